@@ -1,0 +1,1 @@
+//! The native engine of physics-api.

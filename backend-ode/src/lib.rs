@@ -1,0 +1,1 @@
+//! The ODE backend of physics-api.

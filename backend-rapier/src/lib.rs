@@ -1,0 +1,1 @@
+//! The Rapier backend of physics-api.

@@ -1,0 +1,3 @@
+//! Runs the conformance suite of physics-api, and users' scenes, on each backend.
+
+fn main() {}

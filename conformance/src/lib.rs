@@ -1,0 +1,1 @@
+//! Scenarios that show how the backends of physics-api compare.

@@ -1,0 +1,108 @@
+//! What a backend can do, and who does it.
+
+use std::fmt;
+
+/// Something a world can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Ability {
+    /// Spheres.
+    Spheres,
+    /// Boxes.
+    Cuboids,
+    /// Capsules.
+    Capsules,
+    /// Bodies that the game moves, and that push others.
+    KinematicBodies,
+    /// The precession and tumbling of spinning bodies.
+    GyroscopicMotion,
+    /// Damping of velocity.
+    Damping,
+    /// Locked axes of translation and rotation.
+    LockedAxes,
+    /// Bouncing.
+    Restitution,
+    /// Islands that fall asleep and wake as one.
+    Sleep,
+    /// Fixed joints.
+    FixedJoints,
+    /// Ball joints.
+    BallJoints,
+    /// Hinges.
+    HingeJoints,
+    /// Limits on a joint's travel.
+    JointLimits,
+    /// Motors on joints.
+    JointMotors,
+    /// Finding the colliders near a ray or a box.
+    SpatialIndex,
+    /// Spreading a step over several threads. A world without it steps on one, with the same result.
+    Threads,
+}
+
+impl Ability {
+    /// Every ability, in the order in which reports list them.
+    pub const ALL: &[Self] = &[
+        Self::Spheres,
+        Self::Cuboids,
+        Self::Capsules,
+        Self::KinematicBodies,
+        Self::GyroscopicMotion,
+        Self::Damping,
+        Self::LockedAxes,
+        Self::Restitution,
+        Self::Sleep,
+        Self::FixedJoints,
+        Self::BallJoints,
+        Self::HingeJoints,
+        Self::JointLimits,
+        Self::JointMotors,
+        Self::SpatialIndex,
+        Self::Threads,
+    ];
+}
+
+impl fmt::Display for Ability {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Spheres => "spheres",
+            Self::Cuboids => "boxes",
+            Self::Capsules => "capsules",
+            Self::KinematicBodies => "kinematic bodies",
+            Self::GyroscopicMotion => "gyroscopic motion",
+            Self::Damping => "damping",
+            Self::LockedAxes => "locked axes",
+            Self::Restitution => "restitution",
+            Self::Sleep => "sleep",
+            Self::FixedJoints => "fixed joints",
+            Self::BallJoints => "ball joints",
+            Self::HingeJoints => "hinges",
+            Self::JointLimits => "joint limits",
+            Self::JointMotors => "joint motors",
+            Self::SpatialIndex => "spatial index",
+            Self::Threads => "threads",
+        })
+    }
+}
+
+/// Who supplies an [`Ability`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Support {
+    /// The engine itself.
+    Engine,
+    /// The adapter around the engine.
+    Adapter,
+    /// Nobody: asking for it is an [`Error::Unsupported`](crate::Error::Unsupported).
+    Missing,
+}
+
+impl fmt::Display for Support {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Engine => "engine",
+            Self::Adapter => "adapter",
+            Self::Missing => "missing",
+        })
+    }
+}

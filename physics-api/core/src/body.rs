@@ -1,0 +1,208 @@
+//! Bodies, as a backend sees them.
+
+use glam::{BVec3, Mat3, Quat, Vec3};
+
+use crate::{MassProperties, Pose, math};
+
+/// How a body moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BodyKind {
+    /// It stays where it is put.
+    Fixed,
+    /// The game moves it. It pushes dynamic bodies, and nothing pushes it.
+    Kinematic,
+    /// Gravity, forces, contacts and joints move it.
+    #[default]
+    Dynamic,
+}
+
+bitflags::bitflags! {
+    /// The world axes along or about which a dynamic body cannot move. Combine them with `|`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct LockedAxes: u8 {
+        /// No movement along X.
+        const TRANSLATION_X = 1;
+        /// No movement along Y.
+        const TRANSLATION_Y = 1 << 1;
+        /// No movement along Z.
+        const TRANSLATION_Z = 1 << 2;
+        /// No turning about X.
+        const ROTATION_X = 1 << 3;
+        /// No turning about Y.
+        const ROTATION_Y = 1 << 4;
+        /// No turning about Z.
+        const ROTATION_Z = 1 << 5;
+        /// No movement of the centre of mass.
+        const TRANSLATION = 0b000_111;
+        /// No turning.
+        const ROTATION = 0b111_000;
+    }
+}
+
+impl LockedAxes {
+    /// Which of X, Y and Z are locked for movement.
+    #[inline]
+    pub fn translation(self) -> BVec3 {
+        [Self::TRANSLATION_X, Self::TRANSLATION_Y, Self::TRANSLATION_Z]
+            .map(|axis| self.contains(axis))
+            .into()
+    }
+
+    /// Which of X, Y and Z are locked for turning.
+    #[inline]
+    pub fn rotation(self) -> BVec3 {
+        [Self::ROTATION_X, Self::ROTATION_Y, Self::ROTATION_Z]
+            .map(|axis| self.contains(axis))
+            .into()
+    }
+}
+
+/// The velocity of a body, in world axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Velocity {
+    /// Of the centre of mass, in m/s.
+    pub linear: Vec3,
+    /// In rad/s.
+    pub angular: Vec3,
+}
+
+impl Velocity {
+    /// At rest.
+    pub const ZERO: Self = Self { linear: Vec3::ZERO, angular: Vec3::ZERO };
+
+    /// The velocity of the point at `arm` from the centre of mass.
+    #[inline]
+    pub fn at(&self, arm: Vec3) -> Vec3 {
+        self.linear + self.angular.cross(arm)
+    }
+
+    /// What is left when the `locked` axes are taken out.
+    #[inline]
+    pub fn without(&self, locked: LockedAxes) -> Self {
+        Self {
+            linear: Vec3::select(locked.translation(), Vec3::ZERO, self.linear),
+            angular: Vec3::select(locked.rotation(), Vec3::ZERO, self.angular),
+        }
+    }
+}
+
+/// What a step changes about a body.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct BodyState {
+    /// Where its origin is.
+    pub pose: Pose,
+    /// How it moves.
+    pub velocity: Velocity,
+}
+
+impl BodyState {
+    /// Whether it holds no NaN or infinity.
+    #[inline]
+    pub fn is_finite(&self) -> bool {
+        self.pose.position.is_finite()
+            && self.pose.rotation.is_finite()
+            && self.velocity.linear.is_finite()
+            && self.velocity.angular.is_finite()
+    }
+}
+
+/// What a step does not change about a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BodySpec {
+    /// How it moves.
+    pub kind: BodyKind,
+    /// Its mass and inertia. A kinematic body uses only the centre, about which it turns.
+    pub mass: MassProperties,
+    /// The distance from the centre of mass to its farthest solid point, in m.
+    pub reach: f32,
+    /// Each step scales the linear velocity by `exp(−linear_damping · dt)`.
+    pub linear_damping: f32,
+    /// Each step scales the angular velocity by `exp(−angular_damping · dt)`.
+    pub angular_damping: f32,
+    /// The share of gravity that it feels.
+    pub gravity_scale: f32,
+    /// Where it cannot move, if it is dynamic. Velocities arrive with these parts at zero.
+    pub locked_axes: LockedAxes,
+    /// Whether it lets its island fall asleep.
+    pub can_sleep: bool,
+}
+
+impl Default for BodySpec {
+    fn default() -> Self {
+        Self {
+            kind: BodyKind::Dynamic,
+            mass: MassProperties::default(),
+            reach: 0.0,
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            gravity_scale: 1.0,
+            locked_axes: LockedAxes::empty(),
+            can_sleep: true,
+        }
+    }
+}
+
+impl BodySpec {
+    /// The velocity gained per unit of impulse, along each world axis. Zero unless dynamic.
+    #[inline]
+    pub fn inverse_mass(&self) -> Vec3 {
+        if self.kind != BodyKind::Dynamic {
+            return Vec3::ZERO;
+        }
+        Vec3::select(self.locked_axes.translation(), Vec3::ZERO, Vec3::splat(1.0 / self.mass.mass))
+    }
+
+    /// The angular velocity gained per unit of angular impulse, in world axes, for a body turned
+    /// by `rotation`. Zero unless dynamic.
+    #[inline]
+    pub fn inverse_inertia(&self, rotation: Quat) -> Mat3 {
+        if self.kind != BodyKind::Dynamic || self.locked_axes.contains(LockedAxes::ROTATION) {
+            return Mat3::ZERO;
+        }
+        let axes = Mat3::from_quat(math::multiply(rotation, self.mass.principal_axes));
+        let free =
+            axes * Mat3::from_diagonal(self.mass.principal_inertia.recip()) * axes.transpose();
+        if self.locked_axes.intersects(LockedAxes::ROTATION) {
+            lock(free, self.locked_axes.rotation())
+        } else {
+            free
+        }
+    }
+
+    /// How fast its fastest point may be moving. This is the speed that sleep looks at.
+    #[inline]
+    pub fn fastest_speed(&self, velocity: &Velocity) -> f32 {
+        velocity.linear.length() + velocity.angular.length() * self.reach
+    }
+}
+
+/// A lock about `e` answers with just the torque that cancels turning about `e`, which leaves
+/// `W − (W e)(W e)ᵀ / (eᵀ W e)`. Only clearing a row and a column would leave the wrong moment
+/// about the free axes of a tilted body.
+fn lock(mut inverse: Mat3, locked: BVec3) -> Mat3 {
+    for axis in (0..3).filter(|&axis| locked.test(axis)) {
+        let column = inverse.col(axis);
+        if column[axis] > 0.0 {
+            inverse -= math::outer(column, column / column[axis]);
+        }
+    }
+    let free = Mat3::from_diagonal(Vec3::select(locked, Vec3::ZERO, Vec3::ONE));
+    free * inverse * free
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tilted_body_on_one_free_axis_has_its_moment_about_that_axis() {
+        let mut spec = BodySpec::default();
+        spec.mass.principal_inertia = Vec3::new(1.0, 9.0, 9.0);
+        spec.locked_axes = LockedAxes::ROTATION_X | LockedAxes::ROTATION_Z;
+        let inverse = spec.inverse_inertia(Quat::from_rotation_z(45_f32.to_radians()));
+        let expected = Mat3::from_diagonal(Vec3::Y / ((1.0 + 9.0) / 2.0));
+        assert!(inverse.abs_diff_eq(expected, 1e-6), "{inverse}");
+    }
+}

@@ -1,0 +1,58 @@
+//! Axis-aligned boxes.
+
+use glam::Vec3;
+
+/// A box whose sides follow the world's axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Aabb {
+    /// The corner with the least coordinates.
+    pub min: Vec3,
+    /// The corner with the greatest coordinates.
+    pub max: Vec3,
+}
+
+impl Aabb {
+    /// The box between two corners.
+    #[inline]
+    pub const fn new(min: Vec3, max: Vec3) -> Self {
+        Self { min, max }
+    }
+
+    /// The box that reaches `half_size` to each side of `center`.
+    #[inline]
+    pub fn around(center: Vec3, half_size: Vec3) -> Self {
+        Self::new(center - half_size, center + half_size)
+    }
+
+    /// This box with every side moved out by `margin`.
+    #[inline]
+    #[must_use]
+    pub fn grown(&self, margin: f32) -> Self {
+        Self::new(self.min - margin, self.max + margin)
+    }
+
+    /// The box that holds this one all along a move by `displacement`.
+    #[inline]
+    #[must_use]
+    pub fn swept(&self, displacement: Vec3) -> Self {
+        Self::new(self.min + displacement.min(Vec3::ZERO), self.max + displacement.max(Vec3::ZERO))
+    }
+
+    /// Whether the two boxes share a point.
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    /// Whether all of `other` is in this box.
+    #[inline]
+    pub fn contains(&self, other: &Self) -> bool {
+        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+    }
+
+    /// Whether `point` is in this box.
+    #[inline]
+    pub fn contains_point(&self, point: Vec3) -> bool {
+        self.contains(&Self::new(point, point))
+    }
+}

@@ -1,0 +1,61 @@
+//! Colliders, as a backend sees them.
+
+use crate::{BodyIndex, Material, Pose, Shape};
+
+/// Which colliders meet: two do when each one's mask accepts one of the other's groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Filter {
+    /// The groups it belongs to, a bit for each.
+    pub groups: u32,
+    /// The groups it accepts.
+    pub mask: u32,
+}
+
+impl Filter {
+    /// In every group, and accepting every group.
+    pub const ALL: Self = Self::new(u32::MAX, u32::MAX);
+
+    /// A member of `groups` that accepts the groups in `mask`.
+    pub const fn new(groups: u32, mask: u32) -> Self {
+        Self { groups, mask }
+    }
+
+    /// Whether each accepts the other.
+    #[inline]
+    pub const fn meets(self, other: Self) -> bool {
+        self.mask & other.groups != 0 && other.mask & self.groups != 0
+    }
+}
+
+/// In the first group alone, and accepting every group. So a mask can leave out a group of its
+/// choice without also accepting it through colliders that never named any.
+impl Default for Filter {
+    fn default() -> Self {
+        Self::new(1, u32::MAX)
+    }
+}
+
+/// A solid shape on a body.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ColliderSpec {
+    /// The body that carries it.
+    pub body: BodyIndex,
+    /// Its shape.
+    pub shape: Shape,
+    /// Its pose, relative to the body's origin.
+    pub pose: Pose,
+    /// Its surface.
+    pub material: Material,
+    /// What it meets.
+    pub filter: Filter,
+}
+
+impl ColliderSpec {
+    /// `shape` at the origin of `body`, with the default material and filter.
+    pub fn new(body: BodyIndex, shape: Shape) -> Self {
+        let (pose, material, filter) = Default::default();
+        Self { body, shape, pose, material, filter }
+    }
+}

@@ -1,0 +1,85 @@
+//! The contract's rules for touching and bouncing, and how a backend describes a contact.
+
+use glam::Vec3;
+
+use crate::ColliderIndex;
+
+/// A pair that touches goes on touching until it is this far apart, in m. The margin keeps a
+/// resting contact from flickering, and is well inside the contract's centimetre.
+pub const RELEASE_GAP: f32 = 0.005;
+
+/// Whether a pair touches in this step, given whether it `touched` in the last, its least
+/// `separation`, and whether it `pushed`.
+///
+/// A pair that is merely close does not begin to touch, so that the beginning falls in the step
+/// that has the impulse of the hit.
+#[inline]
+pub fn touches(touched: bool, separation: f32, pushed: bool) -> bool {
+    pushed || separation < if touched { RELEASE_GAP } else { 0.0 }
+}
+
+/// The speed at which a pair meets, if it now closes a `gap` at `approach_speed` and gains
+/// `acceleration` on the way: `v² = v₀² + 2 a s`. For a pair that overlaps, the speed at which it
+/// met. Bouncing from this speed keeps a bounce's height wherever in a step the hit falls.
+#[inline]
+pub fn impact_speed(approach_speed: f32, acceleration: f32, gap: f32) -> f32 {
+    if approach_speed <= 0.0 {
+        return 0.0;
+    }
+    (approach_speed * approach_speed + 2.0 * acceleration * gap).max(0.0).sqrt()
+}
+
+/// Two colliders, the lesser index first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Pair(ColliderIndex, ColliderIndex);
+
+impl Pair {
+    /// The pair of two colliders, given in either order.
+    #[inline]
+    pub fn new(one: ColliderIndex, other: ColliderIndex) -> Self {
+        Self(one.min(other), one.max(other))
+    }
+
+    /// The lesser index.
+    #[inline]
+    pub fn first(self) -> ColliderIndex {
+        self.0
+    }
+
+    /// The greater index.
+    #[inline]
+    pub fn second(self) -> ColliderIndex {
+        self.1
+    }
+}
+
+/// One point at which two colliders touch, in world axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactPoint {
+    /// Where it is.
+    pub position: Vec3,
+    /// The unit normal, from the first collider to the second.
+    pub normal: Vec3,
+    /// The gap along the normal, in m; negative where they overlap.
+    pub separation: f32,
+    /// The force on the second collider, friction included, averaged over the step, in N.
+    pub force: Vec3,
+    /// How fast they were closing along the normal before the step's contacts acted, in m/s.
+    pub approach_speed: f32,
+}
+
+impl ContactPoint {
+    /// A point that bears no force and is not closing.
+    #[inline]
+    pub fn new(position: Vec3, normal: Vec3, separation: f32) -> Self {
+        Self { position, normal, separation, force: Vec3::ZERO, approach_speed: 0.0 }
+    }
+
+    /// The same point with the first and second colliders exchanged.
+    #[inline]
+    #[must_use]
+    pub fn flipped(self) -> Self {
+        Self { normal: -self.normal, force: -self.force, ..self }
+    }
+}

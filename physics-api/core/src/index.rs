@@ -1,0 +1,132 @@
+//! Dense indices, and a table to keep things under them.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+/// A small number that names something, and that is used again once it is free.
+pub trait DenseIndex: Copy {
+    /// The index of a place in a table.
+    fn from_slot(slot: usize) -> Self;
+    /// Its place in a table.
+    fn slot(self) -> usize;
+}
+
+/// Declares a [`DenseIndex`] over a `u32`.
+#[macro_export]
+macro_rules! dense_index {
+    ($(#[$doc:meta])* $visibility:vis $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $visibility struct $name(pub u32);
+
+        impl $crate::DenseIndex for $name {
+            #[inline]
+            fn from_slot(slot: usize) -> Self {
+                Self(slot as u32)
+            }
+
+            #[inline]
+            fn slot(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+
+dense_index! {
+    /// Names a body to a backend.
+    pub BodyIndex
+}
+dense_index! {
+    /// Names a collider to a backend.
+    pub ColliderIndex
+}
+dense_index! {
+    /// Names a joint to a backend.
+    pub JointIndex
+}
+
+/// A table of `T` under indices of type `I`. Indexing a vacant place panics.
+///
+/// Either the caller picks every index, with [`insert`](Self::insert) and
+/// [`remove`](Self::remove), or the table does, with [`add`](Self::add) and
+/// [`release`](Self::release).
+#[derive(Clone, Debug)]
+pub struct Slots<I, T> {
+    places: Vec<Option<T>>,
+    released: Vec<u32>,
+    index: PhantomData<I>,
+}
+
+impl<I, T> Default for Slots<I, T> {
+    fn default() -> Self {
+        Self { places: Vec::new(), released: Vec::new(), index: PhantomData }
+    }
+}
+
+impl<I: DenseIndex, T> Slots<I, T> {
+    /// Puts `value` at `index`.
+    pub fn insert(&mut self, index: I, value: T) {
+        if self.places.len() <= index.slot() {
+            self.places.resize_with(index.slot() + 1, || None);
+        }
+        self.places[index.slot()] = Some(value);
+    }
+
+    /// Takes out the value at `index`.
+    pub fn remove(&mut self, index: I) -> T {
+        self.places[index.slot()].take().expect("the index is live")
+    }
+
+    /// Puts `value` in a vacant place.
+    pub fn add(&mut self, value: T) -> I {
+        let slot = self.released.pop().map_or(self.places.len(), |slot| slot as usize);
+        self.insert(I::from_slot(slot), value);
+        I::from_slot(slot)
+    }
+
+    /// Takes out the value at `index`, and lets [`add`](Self::add) use the place again.
+    pub fn release(&mut self, index: I) -> T {
+        self.released.push(index.slot() as u32);
+        self.remove(index)
+    }
+
+    /// The value at `index`, if there is one.
+    #[inline]
+    pub fn get(&self, index: I) -> Option<&T> {
+        self.places.get(index.slot())?.as_ref()
+    }
+
+    /// The value at `index`, if there is one.
+    #[inline]
+    pub fn get_mut(&mut self, index: I) -> Option<&mut T> {
+        self.places.get_mut(index.slot())?.as_mut()
+    }
+
+    /// Every value, in the order of the indices.
+    pub fn iter(&self) -> impl Iterator<Item = (I, &T)> {
+        let places = self.places.iter().enumerate();
+        places.filter_map(|(slot, place)| Some((I::from_slot(slot), place.as_ref()?)))
+    }
+
+    /// Every place, vacant or not, for handing parts of the table to threads.
+    pub fn places_mut(&mut self) -> &mut [Option<T>] {
+        &mut self.places
+    }
+}
+
+impl<I: DenseIndex, T> Index<I> for Slots<I, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: I) -> &T {
+        self.get(index).expect("the index is live")
+    }
+}
+
+impl<I: DenseIndex, T> IndexMut<I> for Slots<I, T> {
+    #[inline]
+    fn index_mut(&mut self, index: I) -> &mut T {
+        self.get_mut(index).expect("the index is live")
+    }
+}

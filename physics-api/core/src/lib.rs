@@ -1,0 +1,49 @@
+//! What a backend of `physics-api` needs. Games use `physics-api` and never name this crate.
+//!
+//! An engine is plugged in by implementing [`Backend`]. It receives validated specifications
+//! under dense indices. What engines often lack is offered here, written once: a bounding-volume
+//! [`Tree`], [`Islands`] with the contract's sleep rule, contact manifolds that look ahead in time
+//! ([`collide`]), and the contract's rules for touching and bouncing ([`contact`]).
+
+#![forbid(unsafe_code)]
+
+mod ability;
+mod backend;
+mod body;
+mod bounds;
+pub mod collide;
+mod collider;
+pub mod contact;
+mod error;
+mod index;
+mod islands;
+mod joint;
+pub mod limits;
+mod mass;
+mod material;
+pub mod math;
+mod ray;
+mod shape;
+mod step;
+#[cfg(test)]
+mod testing;
+mod tree;
+
+pub use ability::{Ability, Support};
+pub use backend::{Backend, Settings};
+pub use body::{BodyKind, BodySpec, BodyState, LockedAxes, Velocity};
+pub use bounds::Aabb;
+pub use collider::{ColliderSpec, Filter};
+pub use contact::{ContactPoint, Pair};
+pub use error::Error;
+pub use glam;
+pub use index::{BodyIndex, ColliderIndex, DenseIndex, JointIndex, Slots};
+pub use islands::{Island, Islands, Link, LinkId, SLEEP_SPEED, SLEEP_TIME};
+pub use joint::{JointKind, JointSpec, Limits, Motor};
+pub use mass::{MassDistribution, MassProperties};
+pub use material::{Material, MixRule};
+pub use math::Pose;
+pub use ray::{Ray, SurfaceHit, Sweep};
+pub use shape::{Geometry, Shape};
+pub use step::{Load, Motion, Report, Step};
+pub use tree::{Proxy, Tree};

@@ -1,0 +1,36 @@
+//! The limits past which input is refused. They keep every engine's arithmetic finite.
+
+/// The least radius, length or side of a shape, in m.
+pub const MIN_SIZE: f32 = 1e-3;
+/// The greatest radius, length or side of a shape, in m.
+pub const MAX_SIZE: f32 = 1e5;
+/// The greatest coordinate of a position, in m. Here an `f32` still resolves 8 mm.
+pub const MAX_DISTANCE: f32 = 1e5;
+/// The least mass of a dynamic body, in kg.
+pub const MIN_MASS: f32 = 1e-7;
+/// The greatest mass of a dynamic body, in kg.
+pub const MAX_MASS: f32 = 1e12;
+/// The least moment of inertia, in kg·m².
+pub const MIN_INERTIA: f32 = 1e-15;
+/// The greatest moment of inertia, in kg·m².
+pub const MAX_INERTIA: f32 = 1e22;
+/// The least density, in kg/m³.
+pub const MIN_DENSITY: f32 = 1e-6;
+/// The greatest density, in kg/m³.
+pub const MAX_DENSITY: f32 = 1e12;
+/// The greatest component of a velocity, in m/s or rad/s.
+pub const MAX_SPEED: f32 = 1e5;
+/// The greatest component of gravity, in m/s².
+pub const MAX_GRAVITY: f32 = 1e5;
+/// The greatest component of a force, torque or impulse, in N, N·m or N·s.
+pub const MAX_FORCE: f32 = 1e18;
+/// The greatest friction, damping or gravity scale.
+pub const MAX_COEFFICIENT: f32 = 1e4;
+/// The shortest step, in s.
+pub const MIN_DT: f32 = 1e-6;
+/// The longest step, in s.
+pub const MAX_DT: f32 = 1.0;
+/// The most bodies in a world; likewise colliders, and joints.
+pub const MAX_COUNT: usize = 1 << 24;
+/// The most threads that a world may ask for.
+pub const MAX_THREADS: usize = 256;

@@ -1,0 +1,204 @@
+//! Mass, centre of mass and inertia.
+
+use std::f64::consts::PI;
+use std::ops::Add;
+
+use glam::{DMat3, DQuat, DVec3, Mat3, Quat, Vec3};
+
+use crate::{Geometry, Pose, Shape, math};
+
+/// How a body resists being moved, in its own axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MassProperties {
+    /// In kg.
+    pub mass: f32,
+    /// The centre of mass, from the body's origin.
+    pub center: Vec3,
+    /// The moments of inertia about the principal axes through the centre, in kg·m².
+    pub principal_inertia: Vec3,
+    /// Turns X, Y and Z onto the principal axes.
+    pub principal_axes: Quat,
+}
+
+/// Those of a 1 kg ball, 1 m across. A body that has nothing else to go by gets these.
+impl Default for MassProperties {
+    fn default() -> Self {
+        Self {
+            mass: 1.0,
+            center: Vec3::ZERO,
+            principal_inertia: Vec3::splat(0.1),
+            principal_axes: Quat::IDENTITY,
+        }
+    }
+}
+
+impl MassProperties {
+    /// The inertia tensor about the centre of mass, in the body's axes.
+    pub fn inertia(&self) -> Mat3 {
+        let axes = Mat3::from_quat(self.principal_axes);
+        axes * Mat3::from_diagonal(self.principal_inertia) * axes.transpose()
+    }
+}
+
+/// Matter spread about an origin. Distributions add up, so they build a body from its parts.
+///
+/// It is kept in `f64`, because moving the inertia to the centre of mass subtracts large and
+/// nearly equal numbers.
+#[derive(Clone, Copy, Debug)]
+pub struct MassDistribution {
+    mass: f64,
+    /// `∫ r dm`
+    first_moment: DVec3,
+    /// `∫ r rᵀ dm`
+    second_moment: DMat3,
+}
+
+impl MassDistribution {
+    /// No matter at all.
+    pub const EMPTY: Self =
+        Self { mass: 0.0, first_moment: DVec3::ZERO, second_moment: DMat3::ZERO };
+
+    /// `shape` at `pose`, filled at `density`.
+    pub fn of(shape: &Shape, pose: &Pose, density: f32) -> Self {
+        let (volume, spread) = volume_and_spread(shape.geometry());
+        let mass = volume * f64::from(density);
+        let axes = DMat3::from_quat(pose.rotation.as_dquat().normalize());
+        let center = pose.position.as_dvec3();
+        let about_center = axes * DMat3::from_diagonal(spread) * axes.transpose();
+        Self {
+            mass,
+            first_moment: center * mass,
+            second_moment: (about_center + square(center)) * mass,
+        }
+    }
+
+    /// Its mass properties, with the whole scaled to `mass` if that is given. Without any matter
+    /// they are the default ones, likewise scaled.
+    pub fn properties(&self, mass: Option<f32>) -> MassProperties {
+        if self.mass == 0.0 {
+            let (ball, mass) = (MassProperties::default(), mass.unwrap_or(1.0));
+            return MassProperties {
+                mass,
+                principal_inertia: ball.principal_inertia * mass,
+                ..ball
+            };
+        }
+        let mass = mass.map_or(self.mass, f64::from);
+        let center = self.first_moment / self.mass;
+        let (spread, axes) = diagonalize((self.second_moment / self.mass - square(center)) * mass);
+        // About X, the moment of inertia is ∫ (y² + z²) dm.
+        let inertia = DVec3::new(spread.y + spread.z, spread.z + spread.x, spread.x + spread.y);
+        MassProperties {
+            mass: mass as f32,
+            center: center.as_vec3(),
+            principal_inertia: inertia.as_vec3(),
+            principal_axes: math::normalize(DQuat::from_mat3(&axes).as_quat()),
+        }
+    }
+}
+
+impl Add for MassDistribution {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            mass: self.mass + other.mass,
+            first_moment: self.first_moment + other.first_moment,
+            second_moment: self.second_moment + other.second_moment,
+        }
+    }
+}
+
+fn square(vector: DVec3) -> DMat3 {
+    DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
+}
+
+/// The volume, and the mean of x², y² and z² over it.
+fn volume_and_spread(geometry: &Geometry) -> (f64, DVec3) {
+    match *geometry {
+        Geometry::Sphere { radius } => capsule(radius.into(), 0.0),
+        Geometry::Capsule { radius, half_length } => capsule(radius.into(), half_length.into()),
+        Geometry::Cuboid { half_size } => {
+            let half = half_size.as_dvec3();
+            (8.0 * half.element_product(), half * half / 3.0)
+        }
+    }
+}
+
+/// A cylinder of radius `r` and half length `h`, and two half balls. A half ball's centroid is
+/// `3r/8` from its flat side, so its mean of `(h + y)²` is `h² + 3hr/4 + r²/5`.
+fn capsule(r: f64, h: f64) -> (f64, DVec3) {
+    let (cylinder, ball) = (2.0 * PI * r * r * h, 4.0 / 3.0 * PI * r * r * r);
+    let across = cylinder * (r * r / 4.0) + ball * (r * r / 5.0);
+    let along = cylinder * (h * h / 3.0) + ball * (h * h + 0.75 * h * r + r * r / 5.0);
+    (cylinder + ball, DVec3::new(across, along, across) / (cylinder + ball))
+}
+
+/// The eigenvalues and eigenvectors of a symmetric matrix, by Jacobi's method: each rotation
+/// clears one element off the diagonal.
+fn diagonalize(mut matrix: DMat3) -> (DVec3, DMat3) {
+    const SWEEPS: usize = 8;
+    let mut axes = DMat3::IDENTITY;
+    for (p, q) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(3 * SWEEPS) {
+        let (first, second, off) = (matrix.col(p)[p], matrix.col(q)[q], matrix.col(q)[p]);
+        if off.abs() <= 1e-14 * (first.abs() + second.abs()) {
+            continue;
+        }
+        let cotangent = (second - first) / (2.0 * off);
+        let tangent = cotangent.signum() / (cotangent.abs() + (cotangent * cotangent + 1.0).sqrt());
+        let cosine = 1.0 / (tangent * tangent + 1.0).sqrt();
+        let mut rotation = DMat3::IDENTITY;
+        (rotation.col_mut(p)[p], rotation.col_mut(p)[q]) = (cosine, -tangent * cosine);
+        (rotation.col_mut(q)[p], rotation.col_mut(q)[q]) = (tangent * cosine, cosine);
+        matrix = rotation.transpose() * matrix * rotation;
+        axes *= rotation;
+    }
+    (DVec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z), axes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_halves_at_any_pose_make_the_whole_box() {
+        let pose = Pose::new(Vec3::new(40.0, -7.0, 3.0), math::rotation(Vec3::new(0.3, 1.1, -0.7)));
+        let half = |x| {
+            let pose = pose * Pose::from(Vec3::X * x);
+            MassDistribution::of(&Shape::cuboid(Vec3::new(2.0, 2.0, 1.0)), &pose, 3.0)
+        };
+        let whole = (half(-1.0) + half(1.0)).properties(None);
+
+        let axes = Mat3::from_quat(pose.rotation);
+        let moments = Vec3::new(4.0 + 1.0, 16.0 + 1.0, 16.0 + 4.0) * 24.0 / 12.0;
+        assert_eq!(whole.mass, 24.0);
+        assert!(whole.center.abs_diff_eq(pose.position, 1e-5));
+        assert!(
+            whole
+                .inertia()
+                .abs_diff_eq(axes * Mat3::from_diagonal(moments) * axes.transpose(), 1e-3)
+        );
+    }
+
+    #[test]
+    fn a_capsule_matches_a_sum_of_thin_discs() {
+        let (radius, length, discs) = (0.3_f64, 1.4, 20_000);
+        let thickness = (length + 2.0 * radius) / f64::from(discs);
+        let (mut mass, mut across, mut along) = (0.0, 0.0, 0.0);
+        for disc in 0..discs {
+            let y = (f64::from(disc) + 0.5) * thickness - length / 2.0 - radius;
+            let squared_radius = radius * radius - (y.abs() - length / 2.0).max(0.0).powi(2);
+            let part = PI * squared_radius * thickness;
+            mass += part;
+            along += part * squared_radius / 2.0;
+            across += part * (squared_radius / 4.0 + y * y);
+        }
+        let shape = Shape::capsule(radius as f32, length as f32);
+        let found = MassDistribution::of(&shape, &Pose::IDENTITY, 1.0).properties(None);
+        assert!((f64::from(found.mass) - mass).abs() < 1e-6);
+        assert!(
+            found.principal_inertia.abs_diff_eq(DVec3::new(across, along, across).as_vec3(), 1e-6)
+        );
+    }
+}

@@ -1,0 +1,81 @@
+//! Friction and restitution, and how two surfaces mix them.
+
+/// How the coefficients of two surfaces give the pair's. Of two different rules, the one listed
+/// earlier wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum MixRule {
+    /// Their mean. Also the rule when neither surface names one.
+    Average,
+    /// The lesser.
+    Minimum,
+    /// The greater.
+    Maximum,
+    /// Their product.
+    Multiply,
+}
+
+/// A collider's surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// Coulomb's coefficient, for sticking and sliding alike. The default is 0.5.
+    pub friction: f32,
+    /// The share of the approach speed that a hit gives back, from 0 (the default) to 1.
+    pub restitution: f32,
+    /// How friction mixes. Without a rule, the other surface decides.
+    pub friction_rule: Option<MixRule>,
+    /// How restitution mixes. Without a rule, the other surface decides.
+    pub restitution_rule: Option<MixRule>,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self { friction: 0.5, restitution: 0.0, friction_rule: None, restitution_rule: None }
+    }
+}
+
+impl Material {
+    /// Sets the friction.
+    #[must_use]
+    pub const fn friction(self, friction: f32) -> Self {
+        Self { friction, ..self }
+    }
+
+    /// Sets the restitution.
+    #[must_use]
+    pub const fn restitution(self, restitution: f32) -> Self {
+        Self { restitution, ..self }
+    }
+
+    /// Names the rule for friction.
+    #[must_use]
+    pub const fn friction_rule(self, rule: MixRule) -> Self {
+        Self { friction_rule: Some(rule), ..self }
+    }
+
+    /// Names the rule for restitution.
+    #[must_use]
+    pub const fn restitution_rule(self, rule: MixRule) -> Self {
+        Self { restitution_rule: Some(rule), ..self }
+    }
+
+    /// The friction between this surface and `other`.
+    pub fn friction_with(&self, other: &Self) -> f32 {
+        mix([self.friction, other.friction], [self.friction_rule, other.friction_rule])
+    }
+
+    /// The restitution between this surface and `other`.
+    pub fn restitution_with(&self, other: &Self) -> f32 {
+        mix([self.restitution, other.restitution], [self.restitution_rule, other.restitution_rule])
+    }
+}
+
+fn mix([one, other]: [f32; 2], rules: [Option<MixRule>; 2]) -> f32 {
+    match rules.into_iter().flatten().min().unwrap_or(MixRule::Average) {
+        MixRule::Average => 0.5 * (one + other),
+        MixRule::Minimum => one.min(other),
+        MixRule::Maximum => one.max(other),
+        MixRule::Multiply => one * other,
+    }
+}

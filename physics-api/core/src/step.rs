@@ -1,0 +1,87 @@
+//! What goes into a step, and what comes out.
+
+use glam::Vec3;
+
+use crate::{BodyIndex, BodyState, Pair};
+
+/// One step to take.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Step<'a> {
+    /// Its length, in s. It may differ from step to step.
+    pub dt: f32,
+    /// In m/s².
+    pub gravity: Vec3,
+    /// What acts all through this step and no longer: at most one load for each dynamic body.
+    /// A load neither wakes a body nor keeps it awake.
+    pub loads: &'a [Load],
+}
+
+impl<'a> Step<'a> {
+    /// A step of `dt` under `gravity` and `loads`.
+    pub fn new(dt: f32, gravity: Vec3, loads: &'a [Load]) -> Self {
+        Self { dt, gravity, loads }
+    }
+}
+
+/// The sum of the game's forces on one body, in world axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Load {
+    /// The body.
+    pub body: BodyIndex,
+    /// At the centre of mass, in N.
+    pub force: Vec3,
+    /// In N·m.
+    pub torque: Vec3,
+}
+
+/// Where a step left a dynamic body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Motion {
+    /// The body.
+    pub body: BodyIndex,
+    /// Its pose and velocity.
+    pub state: BodyState,
+    /// Whether it fell asleep. If so, it is at rest when it wakes.
+    pub asleep: bool,
+}
+
+impl Motion {
+    /// The outcome of a step for `body`.
+    #[inline]
+    pub fn new(body: BodyIndex, state: BodyState, asleep: bool) -> Self {
+        Self { body, state, asleep }
+    }
+}
+
+/// What a step did. Each list may be in any order.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// Every dynamic body that was awake in the step, once.
+    pub motions: Vec<Motion>,
+    /// The pairs that [touch](crate::contact::touches) in this step and did not in the last.
+    pub began: Vec<Pair>,
+    /// The pairs that touched in the last step and do not in this. Sleep ends nothing.
+    pub ended: Vec<Pair>,
+}
+
+impl Report {
+    /// Empties it, keeping its memory.
+    pub fn clear(&mut self) {
+        self.motions.clear();
+        self.began.clear();
+        self.ended.clear();
+    }
+
+    /// Notes that `pair` began or ceased to touch, if `touched` and `touches` differ.
+    #[inline]
+    pub fn note(&mut self, pair: Pair, touched: bool, touches: bool) {
+        match (touched, touches) {
+            (false, true) => self.began.push(pair),
+            (true, false) => self.ended.push(pair),
+            _ => {}
+        }
+    }
+}

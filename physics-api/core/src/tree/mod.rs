@@ -1,0 +1,231 @@
+//! A tree of bounding boxes that stays in shape while its leaves come, move and go.
+//!
+//! A leaf is inserted where it adds the least surface area, and each node on the way back up
+//! trades a child for a grandchild if that shrinks it (Kopta et al., "Fast, Effective BVH Updates
+//! for Animated Scenes", 2012).
+
+mod search;
+
+use glam::Vec3A;
+
+use crate::{Aabb, ColliderIndex};
+
+/// Names a leaf of a [`Tree`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Proxy(u32);
+
+/// A dynamic bounding-volume tree over colliders.
+#[derive(Clone, Debug, Default)]
+pub struct Tree {
+    nodes: Vec<Node>,
+    vacant: Vec<u32>,
+    root: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    volume: Volume,
+    parent: u32,
+    /// A leaf keeps its collider in the first.
+    children: [u32; 2],
+    /// Zero for a leaf.
+    height: u32,
+}
+
+/// The parent of the root.
+const NONE: u32 = u32::MAX;
+
+/// An [`Aabb`] in SIMD registers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Volume {
+    min: Vec3A,
+    max: Vec3A,
+}
+
+impl Volume {
+    #[inline]
+    fn of(bounds: &Aabb) -> Self {
+        Self { min: bounds.min.into(), max: bounds.max.into() }
+    }
+
+    #[inline]
+    fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    fn overlaps(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    /// Half the surface area, to which the chance of a search entering it is proportional.
+    #[inline]
+    fn area(self) -> f32 {
+        let [x, y, z] = (self.max - self.min).to_array();
+        x * y + y * z + z * x
+    }
+}
+
+impl Tree {
+    /// Whether it has no leaves.
+    pub fn is_empty(&self) -> bool {
+        self.root.is_none()
+    }
+
+    /// Adds a leaf.
+    pub fn insert(&mut self, bounds: &Aabb, collider: ColliderIndex) -> Proxy {
+        let volume = Volume::of(bounds);
+        let leaf =
+            self.allocate(Node { volume, parent: NONE, children: [collider.0, NONE], height: 0 });
+        self.attach(leaf);
+        Proxy(leaf)
+    }
+
+    /// Removes a leaf.
+    pub fn remove(&mut self, proxy: Proxy) {
+        self.detach(proxy.0);
+        self.vacant.push(proxy.0);
+    }
+
+    /// Gives a leaf new bounds.
+    pub fn update(&mut self, proxy: Proxy, bounds: &Aabb) {
+        let volume = Volume::of(bounds);
+        let old = std::mem::replace(&mut self.node_mut(proxy.0).volume, volume);
+        if old.overlaps(volume) {
+            self.refit(self.node(proxy.0).parent);
+        } else {
+            self.detach(proxy.0);
+            self.attach(proxy.0);
+        }
+    }
+
+    #[inline]
+    fn node(&self, index: u32) -> &Node {
+        &self.nodes[index as usize]
+    }
+
+    #[inline]
+    fn node_mut(&mut self, index: u32) -> &mut Node {
+        &mut self.nodes[index as usize]
+    }
+
+    fn allocate(&mut self, node: Node) -> u32 {
+        if let Some(index) = self.vacant.pop() {
+            *self.node_mut(index) = node;
+            return index;
+        }
+        self.nodes.push(node);
+        self.nodes.len() as u32 - 1
+    }
+
+    fn attach(&mut self, leaf: u32) {
+        let Some(root) = self.root else {
+            self.node_mut(leaf).parent = NONE;
+            self.root = Some(leaf);
+            return;
+        };
+        let sibling = self.best_sibling(root, self.node(leaf).volume);
+        // The branch starts as the sibling was, so that the refit sees what the leaf changes.
+        let branch = self.allocate(Node { children: [sibling, leaf], ..*self.node(sibling) });
+        self.replace_child(self.node(sibling).parent, sibling, branch);
+        self.node_mut(sibling).parent = branch;
+        self.node_mut(leaf).parent = branch;
+        self.refit(branch);
+    }
+
+    fn detach(&mut self, leaf: u32) {
+        let branch = self.node(leaf).parent;
+        if branch == NONE {
+            self.root = None;
+            return;
+        }
+        let Node { parent, children: [left, right], .. } = *self.node(branch);
+        self.replace_child(parent, branch, if left == leaf { right } else { left });
+        self.vacant.push(branch);
+        self.refit(parent);
+    }
+
+    fn replace_child(&mut self, parent: u32, old: u32, new: u32) {
+        self.node_mut(new).parent = parent;
+        if parent == NONE {
+            self.root = Some(new);
+        } else {
+            let children = &mut self.node_mut(parent).children;
+            children[usize::from(children[1] == old)] = new;
+        }
+    }
+
+    /// Walks down through the children that grow least, and picks the node on that path beside
+    /// which `volume` adds the least area to the tree.
+    fn best_sibling(&self, root: u32, volume: Volume) -> u32 {
+        let (mut best, mut least_cost) = (root, f32::INFINITY);
+        let (mut index, mut growth_above) = (root, 0.0);
+        loop {
+            let node = self.node(index);
+            let joined = node.volume.union(volume).area();
+            if growth_above + joined <= least_cost {
+                (best, least_cost) = (index, growth_above + joined);
+            }
+            growth_above += joined - node.volume.area();
+            if node.height == 0 || growth_above + volume.area() > least_cost {
+                return best;
+            }
+            // Height breaks ties, or leaves in one place would make a list.
+            let [left, right] = node.children.map(|child| {
+                let child = self.node(child);
+                let joined = child.volume.union(volume).area();
+                (joined - child.volume.area(), joined, child.height)
+            });
+            index = node.children[usize::from(right < left)];
+        }
+    }
+
+    /// Mends the nodes from `index` up, as far as they change.
+    fn refit(&mut self, mut index: u32) {
+        while index != NONE {
+            let before = *self.node(index);
+            self.rotate(index);
+            self.fit(index);
+            let after = self.node(index);
+            if (after.volume, after.height) == (before.volume, before.height) {
+                return;
+            }
+            index = after.parent;
+        }
+    }
+
+    #[inline]
+    fn fit(&mut self, index: u32) {
+        let [left, right] = self.node(index).children.map(|child| *self.node(child));
+        let node = self.node_mut(index);
+        node.volume = left.volume.union(right.volume);
+        node.height = 1 + left.height.max(right.height);
+    }
+
+    /// Swaps one child with a child of the other, if that makes the other smaller.
+    fn rotate(&mut self, index: u32) {
+        let [left, right] = self.node(index).children;
+        let (mut best, mut most_gain) = (None, 0.0);
+        for (uncle, branch) in [(left, right), (right, left)] {
+            let Node { volume, children: [first, second], height: 1.., .. } = *self.node(branch)
+            else {
+                continue;
+            };
+            for (raised, kept) in [(first, second), (second, first)] {
+                let gain =
+                    volume.area() - self.node(uncle).volume.union(self.node(kept).volume).area();
+                if gain > most_gain {
+                    (best, most_gain) = (Some((uncle, branch, raised)), gain);
+                }
+            }
+        }
+        if let Some((uncle, branch, raised)) = best {
+            self.replace_child(index, uncle, raised);
+            self.replace_child(branch, raised, uncle);
+            self.fit(branch);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
