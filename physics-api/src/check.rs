@@ -1,0 +1,133 @@
+//! Checks on single values. Each returns the value, made ready for use.
+
+use std::f32::consts::TAU;
+use std::fmt::{self, Display};
+
+use glam::{Quat, Vec3};
+use physics_core::limits::*;
+use physics_core::{Error, Geometry, Limits, Material, Motor, Pose, Ray, Shape, Velocity, math};
+
+/// Prints very large and very small numbers with an exponent.
+struct Number(f32);
+
+impl Display for Number {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 == 0.0 || (1e-4..1e8).contains(&self.0.abs()) {
+            write!(formatter, "{}", self.0)
+        } else {
+            write!(formatter, "{:e}", self.0)
+        }
+    }
+}
+
+fn list(numbers: &[f32]) -> String {
+    let numbers: Vec<_> = numbers.iter().map(|&number| Number(number).to_string()).collect();
+    format!("[{}]", numbers.join(", "))
+}
+
+pub fn range(field: &'static str, value: f32, least: f32, most: f32) -> Result<f32, Error> {
+    if (least..=most).contains(&value) {
+        return Ok(value);
+    }
+    Err(Error::invalid(
+        field,
+        Number(value),
+        format_args!("from {} to {}", Number(least), Number(most)),
+    ))
+}
+
+pub fn components(field: &'static str, value: Vec3, least: f32, most: f32) -> Result<Vec3, Error> {
+    if (value.cmpge(Vec3::splat(least)) & value.cmple(Vec3::splat(most))).all() {
+        return Ok(value);
+    }
+    let expected = format!("from {} to {} in each component", Number(least), Number(most));
+    Err(Error::invalid(field, list(&value.to_array()), expected))
+}
+
+pub fn vector(field: &'static str, value: Vec3, most: f32) -> Result<Vec3, Error> {
+    components(field, value, -most, most)
+}
+
+pub fn point(field: &'static str, value: Vec3) -> Result<Vec3, Error> {
+    vector(field, value, MAX_DISTANCE)
+}
+
+pub fn coefficient(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 0.0, MAX_COEFFICIENT)
+}
+
+/// Scales `value` to unit length.
+pub fn direction(field: &'static str, value: Vec3) -> Result<Vec3, Error> {
+    let unit = value.as_dvec3().try_normalize().map(|unit| unit.as_vec3());
+    unit.ok_or_else(|| Error::invalid(field, list(&value.to_array()), "finite and not zero"))
+}
+
+/// Scales `value` to unit length. One that already has it keeps its bits.
+pub fn rotation(field: &'static str, value: Quat) -> Result<Quat, Error> {
+    let squared_length = value.xyz().length_squared() + value.w * value.w;
+    if (squared_length - 1.0).abs() < 1e-6 {
+        Ok(value)
+    } else if squared_length.is_normal() {
+        Ok(math::normalize(value))
+    } else {
+        Err(Error::invalid(field, list(&value.to_array()), "a finite quaternion that is not zero"))
+    }
+}
+
+/// `fields` name the position and the rotation.
+pub fn pose(fields: [&'static str; 2], value: Pose) -> Result<Pose, Error> {
+    Ok(Pose::new(point(fields[0], value.position)?, rotation(fields[1], value.rotation)?))
+}
+
+pub fn velocity(value: Velocity) -> Result<Velocity, Error> {
+    vector("linear_velocity", value.linear, MAX_SPEED)?;
+    vector("angular_velocity", value.angular, MAX_SPEED)?;
+    Ok(value)
+}
+
+pub fn shape(shape: &Shape) -> Result<(), Error> {
+    let length = |field, value| range(field, value, MIN_SIZE, MAX_SIZE).map(drop);
+    match *shape.geometry() {
+        Geometry::Sphere { radius, .. } => length("radius", radius),
+        Geometry::Cuboid { half_size, .. } => {
+            components("size", 2.0 * half_size, MIN_SIZE, MAX_SIZE).map(drop)
+        }
+        Geometry::Capsule { radius, half_length, .. } => {
+            length("radius", radius).and(length("straight_length", 2.0 * half_length))
+        }
+        _ => Err(Error::invalid("shape", format_args!("{shape:?}"), "known to this version")),
+    }
+}
+
+pub fn material(value: Material) -> Result<Material, Error> {
+    coefficient("friction", value.friction)?;
+    range("restitution", value.restitution, 0.0, 1.0)?;
+    Ok(value)
+}
+
+pub fn limits(value: Limits) -> Result<Limits, Error> {
+    let Limits { lower, upper, .. } = value;
+    let expected = if !(lower.abs() <= TAU && upper.abs() <= TAU) {
+        "within a full turn of zero"
+    } else if lower > upper {
+        "in order, the lower first"
+    } else if upper - lower >= TAU {
+        "less than a full turn apart"
+    } else {
+        return Ok(value);
+    };
+    Err(Error::invalid("limits", list(&[lower, upper]), expected))
+}
+
+pub fn motor(value: Motor) -> Result<Motor, Error> {
+    range("motor.speed", value.speed, -MAX_SPEED, MAX_SPEED)?;
+    range("motor.max_effort", value.max_effort, 0.0, MAX_FORCE)?;
+    Ok(value)
+}
+
+/// Gives `value` a unit direction.
+pub fn ray(value: Ray) -> Result<Ray, Error> {
+    let ray =
+        Ray::new(point("ray.origin", value.origin)?, direction("ray.direction", value.direction)?);
+    Ok(ray.max_distance(range("ray.max_distance", value.max_distance, 0.0, f32::MAX)?))
+}

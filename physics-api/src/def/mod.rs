@@ -1,0 +1,26 @@
+//! Definitions: plain descriptions of what to add to a world, with builders. A world checks them
+//! when it gets them.
+
+mod body;
+mod collider;
+mod joint;
+mod mass;
+mod world;
+
+pub use body::BodyDef;
+pub use collider::ColliderDef;
+pub use joint::{Attachment, JointDef, JointPlacement};
+pub use mass::MassDef;
+pub use world::WorldDef;
+
+/// Builder methods that each set the field of their name.
+macro_rules! builders {
+    ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {$(
+        $(#[$doc])*
+        pub fn $field(mut self, $field: $type) -> Self {
+            self.$field = $field.into();
+            self
+        }
+    )*};
+}
+use builders;

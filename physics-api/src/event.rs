@@ -1,0 +1,154 @@
+//! What happened in a step, as plain data.
+
+use glam::Vec3;
+
+use crate::{BodyId, ColliderId};
+
+/// A collider and its body. In an event, either may have been removed since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Party {
+    /// The body.
+    pub body: BodyId,
+    /// The collider.
+    pub collider: ColliderId,
+    /// The body's user data.
+    pub body_data: u64,
+    /// The collider's user data.
+    pub collider_data: u64,
+}
+
+impl Party {
+    /// What parties are sorted by.
+    pub(crate) fn order(&self) -> (BodyId, ColliderId) {
+        (self.body, self.collider)
+    }
+}
+
+/// Two solid colliders began or ceased to touch, or were struck together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactEvent {
+    /// What happened.
+    pub kind: ContactEventKind,
+    /// The side whose body has the lesser handle.
+    pub first: Party,
+    /// The other side.
+    pub second: Party,
+}
+
+impl ContactEvent {
+    /// The side that `body` met, if the event is about `body`.
+    pub fn other(&self, body: BodyId) -> Option<Party> {
+        [(self.first, self.second), (self.second, self.first)]
+            .into_iter()
+            .find_map(|(own, other)| (own.body == body).then_some(other))
+    }
+
+    /// The impact, unless the contact ended.
+    pub fn impact(&self) -> Option<Impact> {
+        match self.kind {
+            ContactEventKind::Began(impact) | ContactEventKind::Hit(impact) => Some(impact),
+            ContactEventKind::Ended => None,
+        }
+    }
+}
+
+/// What a [`ContactEvent`] tells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ContactEventKind {
+    /// They began to touch. Exactly one `Ended` follows, in a later step.
+    Began(Impact),
+    /// They already touched, and the impulse between them rose by more than one collider's
+    /// [`hit_threshold`](crate::ColliderDef::hit_threshold).
+    Hit(Impact),
+    /// They parted, or one was removed, disabled or filtered out.
+    Ended,
+}
+
+/// How two colliders met.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// Where, in world coordinates.
+    pub point: Vec3,
+    /// The unit normal, from the first collider to the second.
+    pub normal: Vec3,
+    /// How fast they were closing along the normal, in m/s.
+    pub approach_speed: f32,
+    /// The impulse along the normal in this step, in N·s.
+    pub impulse: f32,
+}
+
+/// A solid collider entered or left a sensor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SensorEvent {
+    /// What happened.
+    pub kind: SensorEventKind,
+    /// The sensor.
+    pub sensor: Party,
+    /// What entered or left.
+    pub visitor: Party,
+}
+
+/// What a [`SensorEvent`] tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SensorEventKind {
+    /// They began to overlap. Exactly one `Left` follows, in a later step.
+    Entered,
+    /// They parted, or one was removed, disabled or filtered out.
+    Left,
+}
+
+/// Something happened to one body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BodyEvent {
+    /// What happened.
+    pub kind: BodyEventKind,
+    /// The body.
+    pub body: BodyId,
+    /// Its user data.
+    pub user_data: u64,
+}
+
+/// What a [`BodyEvent`] tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BodyEventKind {
+    /// It fell asleep.
+    FellAsleep,
+    /// It woke.
+    Woke,
+    /// It left the world's [bounds](crate::WorldDef::bounds), and is now disabled.
+    LeftBounds,
+    /// It went non-finite or past the [speed limit](crate::limits::MAX_SPEED). It is now disabled,
+    /// at rest where it last made sense.
+    Diverged,
+}
+
+/// The events of one step.
+#[derive(Default)]
+pub(crate) struct Events {
+    pub contacts: Vec<ContactEvent>,
+    pub sensors: Vec<SensorEvent>,
+    pub bodies: Vec<BodyEvent>,
+}
+
+impl Events {
+    /// Sorts by handles. Events about the same thing stay in the order in which they happened.
+    pub fn sort(&mut self) {
+        self.contacts.sort_by_key(|event| (event.first.order(), event.second.order()));
+        self.sensors.sort_by_key(|event| (event.sensor.order(), event.visitor.order()));
+        self.bodies.sort_by_key(|event| event.body);
+    }
+
+    pub fn clear(&mut self) {
+        self.contacts.clear();
+        self.sensors.clear();
+        self.bodies.clear();
+    }
+}

@@ -1,0 +1,127 @@
+//! The front end: all that a world does the same way on every engine.
+//!
+//! It holds the engine-neutral description of the world, checks every call before it changes
+//! anything, and tells the backend only what the backend must solve. Its cost per step follows
+//! what moved or changed, never the size of the world.
+
+mod bodies;
+mod colliders;
+mod contacts;
+mod forces;
+mod joints;
+mod motion;
+mod overlaps;
+mod pair_map;
+mod queries;
+mod step;
+mod waking;
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+use physics_core::{
+    Aabb, Ability, Backend, BodyIndex, Error, JointIndex, Load, Pair, Report, Support, Tree,
+};
+
+pub(crate) use bodies::BodyRecord;
+pub(crate) use colliders::ColliderRecord;
+pub(crate) use forces::Waking;
+pub(crate) use joints::JointRecord;
+use pair_map::PairMap;
+
+use crate::event::Events;
+use crate::handle::{Arena, WorldTag};
+use crate::{BodyId, ColliderId, JointId, WorldDef};
+
+pub(crate) struct FrontEnd {
+    pub backend: Box<dyn Backend>,
+    /// Once the engine has failed, nothing more is asked of it.
+    failure: Option<Error>,
+    pub gravity: Vec3,
+    bounds: Aabb,
+    /// The length of the last step.
+    dt: f32,
+
+    pub bodies: Arena<BodyId, BodyRecord>,
+    pub colliders: Arena<ColliderId, ColliderRecord>,
+    pub joints: Arena<JointId, JointRecord>,
+    /// The enabled sensors, which the backend knows nothing of.
+    sensors: Tree,
+    sleeping_count: usize,
+
+    /// The solid pairs that have begun to touch and not ended.
+    touching: PairMap<()>,
+    /// Those of them that the backend has forgotten. They end unless the next step finds them.
+    doubted: BTreeSet<Pair>,
+    /// Those of them that report hits, with their last impulse.
+    watched: PairMap<f32>,
+    /// The sensors with what has entered them and not left.
+    sensed: PairMap<()>,
+
+    /// The forces for the next step.
+    loads: Vec<Load>,
+    /// The kinematic bodies that may move in the next step.
+    driven: BTreeSet<BodyIndex>,
+    /// The joints whose motors run.
+    motors: BTreeSet<JointIndex>,
+    /// The bodies that the game has placed or reshaped since the last step.
+    edited: BTreeSet<BodyIndex>,
+
+    report: Report,
+    /// The bodies that the last step moved, in order.
+    pub moved: Vec<BodyId>,
+    /// The events of the last step.
+    pub events: Events,
+    /// The events since then.
+    pending: Events,
+}
+
+impl FrontEnd {
+    pub fn new(def: &WorldDef, backend: Box<dyn Backend>) -> Self {
+        let tag = WorldTag::fresh();
+        Self {
+            backend,
+            failure: None,
+            gravity: def.gravity,
+            bounds: def.bounds,
+            dt: 0.0,
+            bodies: Arena::new(tag),
+            colliders: Arena::new(tag),
+            joints: Arena::new(tag),
+            sensors: Tree::default(),
+            sleeping_count: 0,
+            touching: PairMap::default(),
+            doubted: BTreeSet::new(),
+            watched: PairMap::default(),
+            sensed: PairMap::default(),
+            loads: Vec::new(),
+            driven: BTreeSet::new(),
+            motors: BTreeSet::new(),
+            edited: BTreeSet::new(),
+            report: Report::default(),
+            moved: Vec::new(),
+            events: Events::default(),
+            pending: Events::default(),
+        }
+    }
+
+    /// The way in for every change.
+    #[inline]
+    pub fn working(&mut self) -> Result<&mut Self, Error> {
+        self.check_working()?;
+        Ok(self)
+    }
+
+    #[inline]
+    fn check_working(&self) -> Result<(), Error> {
+        self.failure.as_ref().map_or(Ok(()), |failure| Err(failure.clone()))
+    }
+
+    /// Refuses what is `needed` of a backend that lacks the `ability`.
+    fn require(&self, needed: bool, ability: Ability) -> Result<(), Error> {
+        if needed && self.backend.support(ability) == Support::Missing {
+            return Err(Error::unsupported(self.backend.name(), ability));
+        }
+        Ok(())
+    }
+}

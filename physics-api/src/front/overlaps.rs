@@ -1,0 +1,106 @@
+//! The pairs that push nothing: sensors, and kinematic bodies against what is not dynamic.
+//!
+//! No solver is needed for them, so they are found here by geometry, the same on every engine.
+
+use physics_core::collide::collide;
+use physics_core::contact::touches;
+use physics_core::{BodyIndex, BodyKind, ColliderIndex, Pair};
+
+use super::{ColliderRecord, FrontEnd};
+use crate::handle::Handle;
+use crate::{Party, SensorEvent, SensorEventKind};
+
+impl FrontEnd {
+    pub fn overlaps_of(&self, collider: &ColliderRecord) -> impl Iterator<Item = Party> {
+        self.sensed.partners(collider.id.dense()).map(|other| self.party(other))
+    }
+
+    /// Brings up to date the pairs of every body that moved or was edited.
+    pub(super) fn find_overlaps(&mut self) {
+        let changed: Vec<_> = if self.sensors.is_empty() {
+            let passive = |&body: &BodyIndex| !self.bodies[body].is_dynamic();
+            self.driven.union(&self.edited).copied().filter(passive).collect()
+        } else {
+            self.changed_bodies().collect()
+        };
+        self.edited.clear();
+        changed.iter().for_each(|&body| self.place_sensors(body));
+
+        let mut pairs = Vec::new();
+        for collider in changed.iter().flat_map(|&body| &self.bodies[body].colliders) {
+            self.add_candidates(collider.dense(), &mut pairs);
+        }
+        pairs.sort_unstable();
+        pairs.dedup();
+        pairs.into_iter().for_each(|pair| self.review(pair));
+    }
+
+    /// Moves the sensors of an enabled body to where it is.
+    pub(super) fn place_sensors(&mut self, body: BodyIndex) {
+        for collider in &self.bodies[body].colliders {
+            let collider = &self.colliders[collider.dense()];
+            if let Some(proxy) = collider.proxy {
+                self.sensors.update(proxy, &self.placed(collider).bounds());
+            }
+        }
+    }
+
+    pub(super) fn end_overlap(&mut self, pair: Pair) {
+        if self.sensed.remove(pair) {
+            self.report_overlap(pair, SensorEventKind::Left);
+        }
+    }
+
+    /// Adds the pairs of `index` that overlapped, and those that may now.
+    fn add_candidates(&self, index: ColliderIndex, pairs: &mut Vec<Pair>) {
+        let collider = &self.colliders[index];
+        let bounds = self.placed(collider).bounds();
+        let mut add = |other| pairs.push(Pair::new(index, other));
+        self.sensed.partners(index).for_each(&mut add);
+        if collider.def.sensor {
+            self.backend.colliders_in(&bounds, &mut add);
+            return;
+        }
+        self.sensors.overlapping(&bounds, &mut add);
+        if !self.body_of(index).is_dynamic() {
+            let kinematic = self.body_of(index).spec.kind == BodyKind::Kinematic;
+            let mut add_passive = |other| match self.body_of(other).spec.kind {
+                BodyKind::Dynamic => {}
+                BodyKind::Fixed if !kinematic => {}
+                _ => add(other),
+            };
+            self.touching.partners(index).for_each(&mut add_passive);
+            self.backend.colliders_in(&bounds, &mut add_passive);
+        }
+    }
+
+    fn review(&mut self, pair: Pair) {
+        let [one, other] = [pair.first(), pair.second()].map(|collider| &self.colliders[collider]);
+        let bodies = [pair.first(), pair.second()].map(|collider| self.body_of(collider));
+        let sensing = one.def.sensor || other.def.sensor;
+        let touched = if sensing { &self.sensed } else { &self.touching }.contains(pair);
+        let touching = one.body != other.body
+            && one.def.filter.meets(other.def.filter)
+            && bodies.iter().any(|body| body.spec.kind != BodyKind::Fixed)
+            && (sensing || !self.joined(bodies[0], bodies[1]))
+            && touches(touched, collide(&self.placed(one), &self.placed(other), 0.0).gap, false);
+
+        match (sensing, touching) {
+            (true, true) if touched => {}
+            (true, true) => {
+                self.sensed.insert(pair, ());
+                self.report_overlap(pair, SensorEventKind::Entered);
+            }
+            (true, false) => self.end_overlap(pair),
+            (false, true) => self.begin_contact(pair, &mut Vec::new()),
+            (false, false) => self.end_contact(pair),
+        }
+    }
+
+    fn report_overlap(&mut self, pair: Pair, kind: SensorEventKind) {
+        let mut sides = [pair.first(), pair.second()];
+        sides.sort_by_key(|&collider| !self.colliders[collider].def.sensor);
+        let [sensor, visitor] = sides.map(|collider| self.party(collider));
+        self.pending.sensors.push(SensorEvent { kind, sensor, visitor });
+    }
+}

@@ -1,0 +1,64 @@
+//! One safe 3D game-physics API over three engines.
+//!
+//! Write a game against [`World`], and pick its engine with the cargo feature `native`, `rapier`
+//! or `ode`. Units are SI, angles are radians, and Y is up.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/first.rs")]
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `native` | Our own engine |
+//! | `rapier` | Rapier |
+//! | `ode` | The system's Open Dynamics Engine |
+//! | `gltf` | Reading scenes from glTF and GLB files |
+//! | `mint` | Conversions between the maths types and those of other crates |
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod contact;
+mod def;
+mod event;
+mod front;
+mod handle;
+mod iter;
+mod query;
+mod select;
+mod view;
+mod world;
+
+pub use contact::Contact;
+pub use def::{Attachment, BodyDef, ColliderDef, JointDef, JointPlacement, MassDef, WorldDef};
+pub use event::{
+    BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, Party, SensorEvent,
+    SensorEventKind,
+};
+pub use glam;
+pub use handle::{BodyId, ColliderId, JointId};
+pub use iter::Iter;
+/// What it takes to add an engine: see [`AnyWorld::with_backend`].
+pub use physics_core as backend;
+pub use physics_core::{
+    Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Geometry, JointKind, Limits, LockedAxes,
+    MassProperties, Material, MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape, Support,
+    limits,
+};
+pub use query::{QueryFilter, RayHit};
+pub use view::{
+    Body, BodyMut, BodyRef, Collider, ColliderMut, ColliderRef, Joint, JointMut, JointRef,
+};
+pub use world::{AnyWorld, Simulation, World};
+
+/// What most games need: `use physics_api::prelude::*;`.
+pub mod prelude {
+    pub use glam::{Mat3, Quat, Vec3};
+
+    pub use crate::{
+        Aabb, AnyWorld, Attachment, Body, BodyDef, BodyEvent, BodyEventKind, BodyId, BodyKind,
+        Collider, ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, Filter, Impact,
+        Joint, JointDef, JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose,
+        QueryFilter, Ray, RayHit, SensorEvent, SensorEventKind, Shape, World, WorldDef,
+    };
+}

@@ -1,0 +1,128 @@
+use physics_core::{Aabb, ColliderIndex, Error, Filter, Material, Pose, Shape};
+
+use crate::front::{ColliderRecord, FrontEnd};
+use crate::{BodyId, ColliderId, Iter, Party};
+
+super::views!(
+    Collider,
+    ColliderRef,
+    ColliderMut,
+    ColliderRecord,
+    ColliderIndex,
+    colliders,
+    "collider"
+);
+
+/// What can be read of a collider. This trait is sealed.
+pub trait Collider: sealed::Sealed {
+    /// Its handle.
+    fn id(&self) -> ColliderId {
+        self.view().record.id
+    }
+
+    /// The body that carries it.
+    fn body(&self) -> BodyId {
+        self.view().record.body
+    }
+
+    /// Its shape.
+    fn shape(&self) -> &Shape {
+        &self.view().record.def.shape
+    }
+
+    /// Its pose relative to its body.
+    fn local_pose(&self) -> Pose {
+        self.view().record.def.pose()
+    }
+
+    /// Its pose in the world.
+    fn pose(&self) -> Pose {
+        self.view().front.placed(self.view().record).pose
+    }
+
+    /// The least box in world axes that holds it.
+    fn bounds(&self) -> Aabb {
+        self.shape().bounds(&self.pose())
+    }
+
+    /// In kg/m³.
+    fn density(&self) -> f32 {
+        self.view().record.def.density
+    }
+
+    /// Its friction and restitution.
+    fn material(&self) -> Material {
+        self.view().record.def.material
+    }
+
+    /// What it meets.
+    fn filter(&self) -> Filter {
+        self.view().record.def.filter
+    }
+
+    /// Whether it is a sensor.
+    fn is_sensor(&self) -> bool {
+        self.view().record.def.sensor
+    }
+
+    /// The rise in impulse above which it reports [hits](crate::ContactEventKind::Hit), in N·s.
+    fn hit_threshold(&self) -> Option<f32> {
+        self.view().record.def.hit_threshold
+    }
+
+    /// Its user data.
+    fn user_data(&self) -> u64 {
+        self.view().record.def.user_data
+    }
+
+    /// For a sensor, what has entered and not left. For a solid collider, the sensors it is in.
+    fn overlaps(&self) -> Iter<'_, Party> {
+        Iter::new(self.view().front.overlaps_of(self.view().record))
+    }
+}
+
+/// A change wakes what the collider touches, and the body's mass follows at once. Contacts that
+/// still hold afterwards do not end.
+impl ColliderMut<'_> {
+    /// Replaces its shape.
+    pub fn set_shape(&mut self, shape: Shape) -> Result<(), Error> {
+        self.front.edit_collider(self.index, |def| def.shape = shape)
+    }
+
+    /// Moves it on its body.
+    pub fn set_local_pose(&mut self, pose: Pose) -> Result<(), Error> {
+        self.front.edit_collider(self.index, |def| {
+            (def.position, def.rotation) = (pose.position, pose.rotation)
+        })
+    }
+
+    /// Sets its density, in kg/m³.
+    pub fn set_density(&mut self, density: f32) -> Result<(), Error> {
+        self.front.edit_collider(self.index, |def| def.density = density)
+    }
+
+    /// Sets its friction and restitution.
+    pub fn set_material(&mut self, material: Material) -> Result<(), Error> {
+        self.front.edit_collider(self.index, |def| def.material = material)
+    }
+
+    /// Sets what it meets.
+    pub fn set_filter(&mut self, filter: Filter) -> Result<(), Error> {
+        self.front.edit_collider(self.index, |def| def.filter = filter)
+    }
+
+    /// Makes it a sensor, or solid.
+    pub fn set_sensor(&mut self, sensor: bool) -> Result<(), Error> {
+        self.front.edit_collider(self.index, |def| def.sensor = sensor)
+    }
+
+    /// Sets the rise in impulse above which it reports hits. This wakes nothing.
+    pub fn set_hit_threshold(&mut self, threshold: Option<f32>) -> Result<(), Error> {
+        self.front.edit_collider(self.index, |def| def.hit_threshold = threshold)
+    }
+
+    /// Sets its user data. This wakes nothing.
+    pub fn set_user_data(&mut self, user_data: u64) {
+        self.front.colliders[self.index].def.user_data = user_data;
+    }
+}

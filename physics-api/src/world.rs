@@ -1,0 +1,278 @@
+//! The [`World`] trait and the two types that implement it.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use enum_dispatch::enum_dispatch;
+use glam::Vec3;
+use physics_core::{Ability, Backend, Error, Ray, Settings, Support};
+
+use crate::front::FrontEnd;
+use crate::{
+    BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, ColliderDef, ColliderId, ColliderMut,
+    ColliderRef, Contact, ContactEvent, Iter, JointDef, JointId, JointMut, JointRef, QueryFilter,
+    RayHit, SensorEvent, WorldDef,
+};
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// Bodies, colliders and joints that are simulated together.
+///
+/// A call that returns an [`Error`] has changed nothing. Every call that takes a handle fails if
+/// the handle is stale or from another world, and every value is checked against the
+/// [`limits`](crate::limits).
+///
+/// This trait is sealed. To add an engine, see [`AnyWorld::with_backend`].
+#[enum_dispatch]
+pub trait World: sealed::Sealed + Send + Sync {
+    /// The engine's name, such as `native`.
+    fn backend_name(&self) -> &'static str;
+
+    /// Whether the engine or its adapter supplies `ability`.
+    fn support(&self, ability: Ability) -> Support;
+
+    /// Advances the world by `dt` seconds, and replaces the events with those of this step and of
+    /// the changes made before it. A steady `dt`, such as 1/60, gives the best results.
+    fn step(&mut self, dt: f32) -> Result<(), Error>;
+
+    /// Gravity, in m/s².
+    fn gravity(&self) -> Vec3;
+
+    /// Changes gravity, and wakes every body.
+    fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error>;
+
+    /// Adds a body with its colliders.
+    fn add_body(&mut self, def: BodyDef) -> Result<BodyId, Error>;
+
+    /// Removes a body with its colliders and joints. Its contacts end in the next step's events.
+    fn remove_body(&mut self, body: BodyId) -> Result<(), Error>;
+
+    /// A body, to read.
+    fn body(&self, body: BodyId) -> Result<BodyRef<'_>, Error>;
+
+    /// A body, to read and change.
+    fn body_mut(&mut self, body: BodyId) -> Result<BodyMut<'_>, Error>;
+
+    /// Every body.
+    fn bodies(&self) -> Iter<'_, BodyRef<'_>>;
+
+    /// The bodies that the last step simulated or drove: those that a renderer must update.
+    fn moved_bodies(&self) -> Iter<'_, BodyRef<'_>>;
+
+    /// How many bodies there are.
+    fn body_count(&self) -> usize;
+
+    /// Adds a collider to a body, whose mass follows at once.
+    fn add_collider(&mut self, body: BodyId, def: ColliderDef) -> Result<ColliderId, Error>;
+
+    /// Removes a collider from its body, whose mass follows at once.
+    fn remove_collider(&mut self, collider: ColliderId) -> Result<(), Error>;
+
+    /// A collider, to read.
+    fn collider(&self, collider: ColliderId) -> Result<ColliderRef<'_>, Error>;
+
+    /// A collider, to read and change.
+    fn collider_mut(&mut self, collider: ColliderId) -> Result<ColliderMut<'_>, Error>;
+
+    /// Adds a joint. It acts while both sides are enabled and one is dynamic.
+    fn add_joint(&mut self, def: JointDef) -> Result<JointId, Error>;
+
+    /// Removes a joint.
+    fn remove_joint(&mut self, joint: JointId) -> Result<(), Error>;
+
+    /// A joint, to read.
+    fn joint(&self, joint: JointId) -> Result<JointRef<'_>, Error>;
+
+    /// A joint, to read and change.
+    fn joint_mut(&mut self, joint: JointId) -> Result<JointMut<'_>, Error>;
+
+    /// Every joint.
+    fn joints(&self) -> Iter<'_, JointRef<'_>>;
+
+    /// The contacts that began, ended or were hit in the last step, sorted by their handles.
+    fn contact_events(&self) -> &[ContactEvent];
+
+    /// What entered and left sensors in the last step, sorted by their handles.
+    fn sensor_events(&self) -> &[SensorEvent];
+
+    /// The bodies that fell asleep, woke or were lost in the last step, sorted by their handles.
+    fn body_events(&self) -> &[BodyEvent];
+
+    /// Every contact that has begun and not ended. For one body's, see
+    /// [`Body::contacts`](crate::Body::contacts).
+    fn contacts(&self) -> Iter<'_, Contact>;
+
+    /// The nearest collider that `ray` enters, in the world as it is now. A ray does not see a
+    /// collider that it starts inside. Of equally near ones, it finds that with the least handle.
+    fn cast_ray(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Option<RayHit>, Error>;
+}
+
+/// A world on whichever engine was chosen. Start with [`AnyWorld::new`].
+#[enum_dispatch(World)]
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum AnyWorld {
+    /// On our own engine.
+    #[cfg(feature = "native")]
+    Native(Simulation<physics_backend_native::NativeBackend>),
+    /// On Rapier.
+    #[cfg(feature = "rapier")]
+    Rapier(Simulation<physics_backend_rapier::RapierBackend>),
+    /// On the Open Dynamics Engine.
+    #[cfg(feature = "ode")]
+    Ode(Simulation<physics_backend_ode::OdeBackend>),
+    /// On an engine from [`AnyWorld::with_backend`].
+    Custom(Simulation<dyn Backend>),
+}
+
+impl sealed::Sealed for AnyWorld {}
+
+/// A world on the engine `B`.
+pub struct Simulation<B: Backend + ?Sized> {
+    /// It holds the engine as a trait object, so that it is compiled once for all of them.
+    front: Box<FrontEnd>,
+    engine: PhantomData<B>,
+}
+
+impl<B: Backend> Simulation<B> {
+    /// An empty world on the engine that `create` makes, whichever `def` names.
+    ///
+    /// # Errors
+    ///
+    /// If `def` is invalid, or `create` fails.
+    pub fn new(
+        def: WorldDef,
+        create: impl FnOnce(&Settings) -> Result<B, Error>,
+    ) -> Result<Self, Error> {
+        let backend = Box::new(create(&def.settings()?)?);
+        Ok(Self { front: Box::new(FrontEnd::new(&def, backend)), engine: PhantomData })
+    }
+
+    pub(crate) fn erased(self) -> Simulation<dyn Backend> {
+        Simulation { front: self.front, engine: PhantomData }
+    }
+}
+
+impl<B: Backend + ?Sized> fmt::Debug for Simulation<B> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Simulation")
+            .field("backend", &self.backend_name())
+            .field("bodies", &self.body_count())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<B: Backend + ?Sized> sealed::Sealed for Simulation<B> {}
+
+impl<B: Backend + ?Sized> World for Simulation<B> {
+    fn backend_name(&self) -> &'static str {
+        self.front.backend.name()
+    }
+
+    fn support(&self, ability: Ability) -> Support {
+        self.front.backend.support(ability)
+    }
+
+    fn step(&mut self, dt: f32) -> Result<(), Error> {
+        self.front.working()?.step(dt)
+    }
+
+    fn gravity(&self) -> Vec3 {
+        self.front.gravity
+    }
+
+    fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error> {
+        self.front.working()?.set_gravity(gravity)
+    }
+
+    fn add_body(&mut self, def: BodyDef) -> Result<BodyId, Error> {
+        self.front.working()?.add_body(def)
+    }
+
+    fn remove_body(&mut self, body: BodyId) -> Result<(), Error> {
+        self.front.working()?.remove_body(body)
+    }
+
+    fn body(&self, body: BodyId) -> Result<BodyRef<'_>, Error> {
+        Ok(BodyRef::new(&self.front, self.front.bodies.resolve(body)?))
+    }
+
+    fn body_mut(&mut self, body: BodyId) -> Result<BodyMut<'_>, Error> {
+        let index = self.front.bodies.resolve(body)?;
+        Ok(BodyMut::new(self.front.working()?, index))
+    }
+
+    fn bodies(&self) -> Iter<'_, BodyRef<'_>> {
+        Iter::new(self.front.bodies.iter().map(|record| BodyRef::of(&self.front, record)))
+    }
+
+    fn moved_bodies(&self) -> Iter<'_, BodyRef<'_>> {
+        let records = self.front.moved.iter().filter_map(|&body| self.front.bodies.get(body));
+        Iter::new(records.map(|record| BodyRef::of(&self.front, record)))
+    }
+
+    fn body_count(&self) -> usize {
+        self.front.bodies.count()
+    }
+
+    fn add_collider(&mut self, body: BodyId, def: ColliderDef) -> Result<ColliderId, Error> {
+        self.front.working()?.add_collider(body, def)
+    }
+
+    fn remove_collider(&mut self, collider: ColliderId) -> Result<(), Error> {
+        self.front.working()?.remove_collider(collider)
+    }
+
+    fn collider(&self, collider: ColliderId) -> Result<ColliderRef<'_>, Error> {
+        Ok(ColliderRef::new(&self.front, self.front.colliders.resolve(collider)?))
+    }
+
+    fn collider_mut(&mut self, collider: ColliderId) -> Result<ColliderMut<'_>, Error> {
+        let index = self.front.colliders.resolve(collider)?;
+        Ok(ColliderMut::new(self.front.working()?, index))
+    }
+
+    fn add_joint(&mut self, def: JointDef) -> Result<JointId, Error> {
+        self.front.working()?.add_joint(&def)
+    }
+
+    fn remove_joint(&mut self, joint: JointId) -> Result<(), Error> {
+        self.front.working()?.remove_joint(joint)
+    }
+
+    fn joint(&self, joint: JointId) -> Result<JointRef<'_>, Error> {
+        Ok(JointRef::new(&self.front, self.front.joints.resolve(joint)?))
+    }
+
+    fn joint_mut(&mut self, joint: JointId) -> Result<JointMut<'_>, Error> {
+        let index = self.front.joints.resolve(joint)?;
+        Ok(JointMut::new(self.front.working()?, index))
+    }
+
+    fn joints(&self) -> Iter<'_, JointRef<'_>> {
+        Iter::new(self.front.joints.iter().map(|record| JointRef::of(&self.front, record)))
+    }
+
+    fn contact_events(&self) -> &[ContactEvent] {
+        &self.front.events.contacts
+    }
+
+    fn sensor_events(&self) -> &[SensorEvent] {
+        &self.front.events.sensors
+    }
+
+    fn body_events(&self) -> &[BodyEvent] {
+        &self.front.events.bodies
+    }
+
+    fn contacts(&self) -> Iter<'_, Contact> {
+        Iter::new(self.front.contacts())
+    }
+
+    fn cast_ray(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Option<RayHit>, Error> {
+        self.front.cast_ray(ray, &filter)
+    }
+}
