@@ -1,1 +1,48 @@
-//! Scenarios that show how the backends of physics-api compare.
+//! Scenarios that show how the backends of `physics-api` compare.
+//!
+//! A [`Scenario`] is game code. It makes worlds, measures what happens in them, and holds each
+//! measurement against a closed form or the contract, with one tolerance for all engines. This
+//! crate enables no backend: a [`Suite`] runs on the [`Engine`]s that it is given.
+//!
+//! ```no_run
+//! use physics_api::prelude::*;
+//! use physics_conformance::{Engine, Fallible, Scenario, Suite, Tier, Trial};
+//!
+//! fn crate_falls(trial: &Trial) -> Fallible {
+//!     let mut scene = trial.scene(WorldDef::default())?;
+//!     let cargo = scene.add_body(BodyDef::dynamic().collider(Shape::cuboid(Vec3::ONE)))?;
+//!     scene.run(1.0)?;
+//!     trial.near("speed", scene.body(cargo)?.linear_velocity().length(), 9.81, 0.01, "m/s");
+//!     Ok(())
+//! }
+//!
+//! # fn main() -> Fallible {
+//! let own = Scenario::new("game/crate_falls", Tier::Fidelity, "A crate falls.", crate_falls);
+//! let report = Suite::standard().with(own)?.run(&[Engine::built_in("native")?], |_| {})?;
+//! assert!(report.passed(), "{report}");
+//! # Ok(())
+//! # }
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod deviation;
+mod engine;
+mod error;
+mod report;
+mod scenario;
+mod scenarios;
+mod scene;
+mod suite;
+mod trial;
+
+pub use check::Check;
+pub use deviation::Deviation;
+pub use engine::Engine;
+pub use error::{Fallible, SuiteError};
+pub use report::{Outcome, Report, ScenarioResult};
+pub use scenario::{Scenario, Tier};
+pub use scene::{DT, Log, Scene};
+pub use suite::Suite;
+pub use trial::Trial;

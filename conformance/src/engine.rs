@@ -1,0 +1,92 @@
+//! What a suite runs on.
+
+use std::fmt;
+use std::sync::Arc;
+
+use physics_api::backend::{Backend, Settings};
+use physics_api::{AnyWorld, Error, World, WorldDef};
+
+use crate::{Deviation, SuiteError};
+
+/// A way to make worlds on one backend, with that backend's known deviations.
+#[derive(Clone)]
+pub struct Engine {
+    name: &'static str,
+    create: Arc<dyn Fn(WorldDef) -> Result<AnyWorld, Error> + Send + Sync>,
+    deviations: Vec<Deviation>,
+}
+
+impl Engine {
+    /// One of [`AnyWorld::BACKENDS`], with its deviations.
+    ///
+    /// # Errors
+    ///
+    /// If it is not built in. The error says what to enable.
+    pub fn built_in(name: &str) -> Result<Self, SuiteError> {
+        let name = name.to_owned();
+        let engine = Self::new(move |def| AnyWorld::new(def.backend(&name)))?;
+        let deviations = match engine.name {
+            "rapier" => include_str!("../deviations/rapier.json"),
+            "ode" => include_str!("../deviations/ode.json"),
+            _ => include_str!("../deviations/native.json"),
+        };
+        engine.with_deviations(deviations)
+    }
+
+    /// A backend of your own, which `create` makes anew for each world.
+    ///
+    /// # Errors
+    ///
+    /// If `create` fails for a default world.
+    pub fn custom<B: Backend>(
+        create: impl Fn(&Settings) -> Result<B, Error> + Send + Sync + 'static,
+    ) -> Result<Self, SuiteError> {
+        Self::new(move |def| AnyWorld::with_backend(def, &create))
+    }
+
+    /// Replaces its deviations with the list in `json`: see [`Deviation`].
+    ///
+    /// # Errors
+    ///
+    /// If `json` is no such list.
+    pub fn with_deviations(mut self, json: &str) -> Result<Self, SuiteError> {
+        self.deviations = serde_json::from_str(json).map_err(|error| self.faulty(error))?;
+        Ok(self)
+    }
+
+    /// The backend's name, such as `native`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The checks that it is known to miss.
+    pub fn deviations(&self) -> &[Deviation] {
+        &self.deviations
+    }
+
+    /// An empty world on it, whichever backend `def` names.
+    ///
+    /// # Errors
+    ///
+    /// If `def` is invalid, or the engine fails.
+    pub fn world(&self, def: WorldDef) -> Result<AnyWorld, Error> {
+        (self.create)(def)
+    }
+
+    pub(crate) fn faulty(&self, problem: impl fmt::Display) -> SuiteError {
+        SuiteError::Deviations { backend: self.name.to_owned(), problem: problem.to_string() }
+    }
+
+    fn new(
+        create: impl Fn(WorldDef) -> Result<AnyWorld, Error> + Send + Sync + 'static,
+    ) -> Result<Self, SuiteError> {
+        let name = create(WorldDef::default())?.backend_name();
+        Ok(Self { name, create: Arc::new(create), deviations: Vec::new() })
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Engine").field("name", &self.name).finish_non_exhaustive()
+    }
+}

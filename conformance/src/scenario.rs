@@ -1,0 +1,117 @@
+//! A scenario, and how one run of it is judged.
+
+use std::any::Any;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use serde::Serialize;
+
+use crate::{Check, Engine, Fallible, Outcome, ScenarioResult, Trial};
+
+/// Where a scenario's expected values come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Tier {
+    /// From the contract. Every backend passes all of these.
+    Contract,
+    /// From mechanics, to within what a player would notice. An engine may list
+    /// [deviations](crate::Deviation).
+    Fidelity,
+}
+
+impl fmt::Display for Tier {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Contract => "contract",
+            Self::Fidelity => "fidelity",
+        })
+    }
+}
+
+/// Game code that measures what an engine does.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    name: &'static str,
+    tier: Tier,
+    description: &'static str,
+    run: fn(&Trial) -> Fallible,
+}
+
+impl Scenario {
+    /// A scenario called `topic/case`, described in one line.
+    pub const fn new(
+        name: &'static str,
+        tier: Tier,
+        description: &'static str,
+        run: fn(&Trial) -> Fallible,
+    ) -> Self {
+        Self { name, tier, description, run }
+    }
+
+    /// Its name, as `topic/case`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The first part of its name.
+    pub fn topic(&self) -> &'static str {
+        self.name.split_once('/').map_or(self.name, |(topic, _)| topic)
+    }
+
+    /// Where its expected values come from.
+    pub fn tier(&self) -> Tier {
+        self.tier
+    }
+
+    /// What it shows, in one line.
+    pub fn description(&self) -> &'static str {
+        self.description
+    }
+
+    pub(crate) fn run(&self, engine: &Engine) -> ScenarioResult {
+        let trial = Trial::new(engine.clone());
+        // A panic leaves nothing behind but the trial's findings, which are only ever added to.
+        let ending = match catch_unwind(AssertUnwindSafe(|| (self.run)(&trial))) {
+            Ok(ending) => ending.map_err(|error| error.to_string()),
+            Err(panic) => Err(format!("it panicked: {}", panic_message(&*panic))),
+        };
+        let (mut checks, fault) = trial.finish();
+        let listing = self.attach_deviations(engine, &mut checks);
+        let error = fault.or(ending.err()).or_else(|| flaw(&checks)).or(listing.err());
+        let worst = checks.iter().map(Check::outcome).max();
+        let outcome = worst.filter(|_| error.is_none()).unwrap_or(Outcome::Fail);
+        let (scenario, tier, backend) = (self.name, self.tier, engine.name());
+        ScenarioResult { scenario, tier, backend, outcome, checks, error }
+    }
+
+    fn attach_deviations(&self, engine: &Engine, checks: &mut [Check]) -> Result<(), String> {
+        let mut listing = Ok(());
+        for deviation in engine.deviations().iter().filter(|entry| entry.scenario == self.name) {
+            match checks.iter_mut().find(|check| check.name == deviation.check) {
+                Some(check) => check.deviation = Some(deviation.clone()),
+                None => listing = Err(format!("a deviation names no check: {:?}", deviation.check)),
+            }
+        }
+        listing
+    }
+}
+
+/// What makes a list of checks a failure, whatever their tolerances.
+fn flaw(checks: &[Check]) -> Option<String> {
+    if checks.is_empty() {
+        return Some("it made no checks".to_owned());
+    }
+    checks.iter().enumerate().find_map(|(position, Check { name, measured, .. })| {
+        if !measured.is_finite() {
+            return Some(format!("{name:?} measured {measured}"));
+        }
+        let repeated = checks[..position].iter().any(|earlier| earlier.name == *name);
+        repeated.then(|| format!("two checks are called {name:?}"))
+    })
+}
+
+fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let owned = panic.downcast_ref::<String>().map(String::as_str);
+    owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
