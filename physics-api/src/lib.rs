@@ -23,6 +23,8 @@ mod def;
 mod event;
 mod front;
 mod handle;
+#[cfg(feature = "gltf")]
+pub mod import;
 mod iter;
 mod query;
 mod select;

@@ -1,0 +1,267 @@
+//! The parts of a glTF document that matter to physics, as the schemas give them. All the rest,
+//! such as textures, is skipped unread.
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::{ImportErrorKind, Result};
+use crate::import;
+
+pub fn parse(json: &str) -> Result<Document> {
+    let mut reader = serde_json::Deserializer::from_str(json);
+    let document: Document = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        if error.inner().is_eof() {
+            ImportErrorKind::invalid(format_args!("it is cut short: {}", error.inner()))
+        } else {
+            ImportErrorKind::invalid(error)
+        }
+    })?;
+    reader.end().map_err(ImportErrorKind::invalid)?;
+    let version = &document.asset.version;
+    if version.split('.').next() != Some("2") {
+        return Err(ImportErrorKind::invalid(format_args!(
+            "it is glTF version {version:?}, not 2"
+        )));
+    }
+    Ok(document)
+}
+
+/// A place in one of the document's lists. glTF lets it be written as `1.0` or `1e2`.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Index(usize);
+
+impl TryFrom<f64> for Index {
+    type Error = String;
+
+    fn try_from(number: f64) -> std::result::Result<Self, String> {
+        let whole = number.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(&number);
+        whole.then_some(Self(number as usize)).ok_or_else(|| format!("{number:?} is not an index"))
+    }
+}
+
+impl Index {
+    /// Its place in `list`, which holds each `item`. `user` is what refers to it.
+    pub fn within<T>(self, list: &[T], item: &str, user: impl fmt::Display) -> Result<usize> {
+        let (index, count) = (self.0, list.len());
+        (index < count).then_some(index).ok_or_else(|| {
+            ImportErrorKind::invalid(format_args!(
+                "{user} refers to {item} {index}, but the file has {count}, numbered from 0"
+            ))
+        })
+    }
+
+    /// Likewise, the item itself.
+    pub fn of<'a, T>(self, list: &'a [T], item: &str, user: impl fmt::Display) -> Result<&'a T> {
+        self.within(list, item, user).map(|index| &list[index])
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Document {
+    asset: Asset,
+    pub scene: Option<Index>,
+    #[serde(default)]
+    pub scenes: Vec<Scene>,
+    #[serde(default)]
+    pub nodes: Vec<Node>,
+    #[serde(default)]
+    pub meshes: Vec<IgnoredAny>,
+    #[serde(default)]
+    pub animations: Vec<Animation>,
+    #[serde(default)]
+    pub extensions: Extensions,
+}
+
+impl Document {
+    /// What messages and the scene call the node at `index`.
+    pub fn label(&self, index: usize) -> import::Node {
+        import::Node::new(index, self.nodes[index].name.as_deref())
+    }
+}
+
+#[derive(Deserialize)]
+struct Asset {
+    version: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Scene {
+    pub nodes: Vec<Index>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Animation {
+    pub channels: Vec<Channel>,
+}
+
+#[derive(Deserialize)]
+pub struct Channel {
+    pub target: Target,
+}
+
+#[derive(Deserialize)]
+pub struct Target {
+    pub node: Option<Index>,
+    pub path: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Extensions {
+    #[serde(rename = "KHR_implicit_shapes")]
+    pub implicit: ImplicitShapes,
+    #[serde(rename = "KHR_physics_rigid_bodies")]
+    pub physics: Resources,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ImplicitShapes {
+    pub shapes: Vec<Shape>,
+}
+
+#[derive(Deserialize)]
+pub struct Shape {
+    #[serde(rename = "type")]
+    pub kind: String,
+    #[serde(default)]
+    pub sphere: Sphere,
+    #[serde(default, rename = "box")]
+    pub cuboid: Cuboid,
+    #[serde(default)]
+    pub capsule: Capsule,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Sphere {
+    pub radius: Option<f64>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Cuboid {
+    pub size: Option<[f64; 3]>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Capsule {
+    pub height: Option<f64>,
+    pub radius_bottom: Option<f64>,
+    pub radius_top: Option<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Resources {
+    pub physics_materials: Vec<Material>,
+    pub collision_filters: Vec<Filter>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Material {
+    pub static_friction: Option<f32>,
+    pub dynamic_friction: Option<f32>,
+    pub restitution: Option<f32>,
+    pub friction_combine: Option<Combine>,
+    pub restitution_combine: Option<Combine>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Combine {
+    Average,
+    Minimum,
+    Maximum,
+    Multiply,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Filter {
+    pub collision_systems: Vec<String>,
+    pub collide_with_systems: Option<Vec<String>>,
+    pub not_collide_with_systems: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    name: Option<String>,
+    pub children: Vec<Index>,
+    pub matrix: Option<[f64; 16]>,
+    pub translation: Option<[f64; 3]>,
+    pub rotation: Option<[f64; 4]>,
+    pub scale: Option<[f64; 3]>,
+    pub extensions: NodeExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct NodeExtensions {
+    #[serde(rename = "KHR_physics_rigid_bodies")]
+    pub physics: Option<Physics>,
+    #[serde(rename = "MSFT_rigid_bodies")]
+    microsoft: Option<IgnoredAny>,
+    #[serde(rename = "OMI_physics_body")]
+    open_metaverse: Option<IgnoredAny>,
+}
+
+impl NodeExtensions {
+    /// The name of a physics extension that is present and not read.
+    pub fn other_physics(&self) -> Option<&'static str> {
+        let microsoft = self.microsoft.map(|_| "MSFT_rigid_bodies");
+        microsoft.or(self.open_metaverse.map(|_| "OMI_physics_body"))
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Physics {
+    pub motion: Option<Motion>,
+    pub collider: Option<Collider>,
+    pub trigger: Option<Trigger>,
+    pub joint: Option<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Motion {
+    pub is_kinematic: bool,
+    pub mass: Option<f64>,
+    pub center_of_mass: Option<[f64; 3]>,
+    pub inertia_diagonal: Option<[f64; 3]>,
+    pub inertia_orientation: Option<[f64; 4]>,
+    pub linear_velocity: [f64; 3],
+    pub angular_velocity: [f64; 3],
+    pub gravity_factor: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Collider {
+    pub geometry: Geometry,
+    pub physics_material: Option<Index>,
+    pub collision_filter: Option<Index>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Trigger {
+    pub geometry: Option<Geometry>,
+    pub nodes: Vec<Index>,
+    pub collision_filter: Option<Index>,
+}
+
+/// One draft of the extension names a mesh by its `node`, a later one by `mesh`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Geometry {
+    pub shape: Option<Index>,
+    pub node: Option<Index>,
+    pub mesh: Option<Index>,
+    pub convex_hull: bool,
+}

@@ -1,0 +1,90 @@
+//! What a file holds, whatever its format.
+
+use std::fmt;
+
+use crate::BodyDef;
+
+/// The bodies of a file, on no engine yet. They may be changed before they are
+/// [added to a world](Self::add_to).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Scene {
+    /// What messages call the file.
+    pub file: String,
+    /// Its bodies, in the order of their nodes.
+    pub bodies: Vec<SceneBody>,
+    /// What was ignored or approximated, in the order of the nodes.
+    pub warnings: Vec<Warning>,
+    /// The name of each collision group but the first, which is that of colliders that name none.
+    pub(super) systems: Vec<String>,
+}
+
+impl Scene {
+    /// The bit that stands for the file's collision system `name` in a [`Filter`](crate::Filter).
+    pub fn collision_group(&self, name: &str) -> Option<u32> {
+        group_of(&self.systems, name)
+    }
+}
+
+pub(super) fn group_of(systems: &[String], name: &str) -> Option<u32> {
+    systems.iter().position(|system| system == name).map(|place| 2 << place)
+}
+
+/// A body of a [`Scene`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SceneBody {
+    /// The node that it stands for.
+    pub node: Node,
+    /// The body, placed in the world.
+    pub def: BodyDef,
+    /// The node that each of its colliders came from.
+    pub collider_nodes: Vec<Node>,
+}
+
+/// An object in a file. It prints as `node 3 "Barrel"`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Node {
+    /// Its place among the file's nodes.
+    pub index: usize,
+    /// The file's name for it, else `node<index>`. Several nodes may share a name.
+    pub name: String,
+}
+
+impl Node {
+    pub(super) fn new(index: usize, name: Option<&str>) -> Self {
+        let name = name.filter(|name| !name.is_empty());
+        Self { index, name: name.map_or_else(|| stand_in_name(index), str::to_owned) }
+    }
+}
+
+fn stand_in_name(index: usize) -> String {
+    format!("node{index}")
+}
+
+impl fmt::Display for Node {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "node {}", self.index)?;
+        if self.name != stand_in_name(self.index) {
+            write!(formatter, " {:?}", self.name)?;
+        }
+        Ok(())
+    }
+}
+
+/// Something in a file that was ignored or approximated.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// Where.
+    pub node: Node,
+    /// What the file asked for, and what was done.
+    pub message: String,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: {}", self.node, self.message)
+    }
+}
