@@ -1,0 +1,197 @@
+//! Bodies.
+
+use physics_core::glam::{Quat, Vec3};
+use physics_core::{
+    BodyIndex, BodyKind, BodySpec, BodyState, LockedAxes, Pose, SLEEP_SPEED, SLEEP_TIME, Velocity,
+    math,
+};
+use rapier3d::prelude::{
+    MassProperties, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, RigidBodyVelocity,
+};
+
+use crate::RapierBackend;
+use crate::convert::{from_pose, to_locked_axes, to_pose};
+use crate::pace::Pace;
+use crate::tuning::{KINEMATIC_TOLERANCE, MAX_DAMPING_EXPONENT};
+
+pub(crate) struct BodyRecord {
+    pub index: BodyIndex,
+    pub spec: BodySpec,
+    pub velocity: Velocity,
+    /// Its velocity going into the last step.
+    pub earlier_velocity: Velocity,
+    /// The number and length of the last step in which it was awake.
+    pub last_step: (u64, f32),
+    /// The step length for which its damping and its time to sleep are set.
+    pub fitted_dt: f32,
+    pub pace: Pace,
+    /// Whether its colliders' bounds were swept along a velocity that it no longer has.
+    pub redirected: bool,
+    /// How many of its joints have limits.
+    pub limited_joints: u32,
+}
+
+impl RapierBackend {
+    pub(crate) fn create_body(&mut self, index: BodyIndex, spec: &BodySpec, state: &BodyState) {
+        let body = RigidBodyBuilder::new(body_type(spec.kind, &state.velocity))
+            .pose(to_pose(&state.pose))
+            .linvel(state.velocity.linear)
+            .angvel(state.velocity.angular)
+            // Otherwise it turns by at most 45° in a step.
+            .allow_fast_rotation(true);
+        let handle = self.world.insert_body(body);
+        let record = BodyRecord {
+            index,
+            spec: *spec,
+            velocity: state.velocity,
+            earlier_velocity: state.velocity,
+            last_step: (0, 0.0),
+            fitted_dt: 0.0,
+            pace: Pace::Calm,
+            redirected: false,
+            limited_joints: 0,
+        };
+        self.body_handles.insert(index, handle);
+        self.bodies.insert(handle, record);
+        self.configure_body(handle, spec);
+        if spec.kind != BodyKind::Fixed {
+            self.awake.push(handle);
+        }
+    }
+
+    pub(crate) fn configure_body(&mut self, handle: RigidBodyHandle, spec: &BodySpec) {
+        let (record, body) = (&mut self.bodies[handle], &mut self.world.bodies[handle]);
+        (record.spec, record.fitted_dt) = (*spec, 0.0);
+        body.set_additional_mass_properties(mass_properties(spec, *body.rotation()), false);
+        if spec.kind == BodyKind::Dynamic {
+            body.set_gravity_scale(spec.gravity_scale, false);
+            body.set_locked_axes(to_locked_axes(spec.locked_axes), false);
+            // Rapier's gyroscopic term ignores locks, and would turn the body about them.
+            body.enable_gyroscopic_forces(!spec.locked_axes.intersects(LockedAxes::ROTATION));
+            set_sleep_speed(body, spec, self.settings.sleeping);
+        }
+    }
+
+    pub(crate) fn destroy_body(&mut self, index: BodyIndex) {
+        let handle = self.body_handles.remove(index);
+        self.bodies.remove(handle);
+        self.world.remove_body(handle);
+    }
+
+    pub(crate) fn place_body(&mut self, handle: RigidBodyHandle, pose: Pose) {
+        let spec = &self.bodies[handle].spec;
+        if has_arrived(spec, &from_pose(self.world.bodies[handle].position()), &pose) {
+            return;
+        }
+        let body = &mut self.world.bodies[handle];
+        body.set_position(to_pose(&pose), false);
+        if only_free_axis(spec).is_some() {
+            body.set_additional_mass_properties(mass_properties(spec, pose.rotation), false);
+        }
+        self.refresh_bounds(handle, Vec3::ZERO);
+    }
+
+    pub(crate) fn drive_body(&mut self, handle: RigidBodyHandle, velocity: Velocity) {
+        let record = &mut self.bodies[handle];
+        // Any change to a body makes Rapier rebuild its solver's tables.
+        if record.velocity == velocity {
+            return;
+        }
+        (record.velocity, record.redirected) = (velocity, true);
+        let body = &mut self.world.bodies[handle];
+        let body_type = body_type(record.spec.kind, &velocity);
+        if body.body_type() != body_type {
+            body.set_body_type(body_type, true);
+            record.earlier_velocity = Velocity::ZERO;
+            self.awake.push(handle);
+        }
+        body.set_vels(RigidBodyVelocity::new(velocity.linear, velocity.angular), false);
+    }
+
+    /// Sets what depends on the length of the step.
+    pub(crate) fn fit_to_step(&mut self, handle: RigidBodyHandle, dt: f32) {
+        let record = &mut self.bodies[handle];
+        if std::mem::replace(&mut record.fitted_dt, dt) == dt
+            || record.spec.kind != BodyKind::Dynamic
+        {
+            return;
+        }
+        let linear = exponential_damping(record.spec.linear_damping, dt);
+        let angular = exponential_damping(record.spec.angular_damping, dt);
+        let time = time_to_sleep(dt);
+        let body = &self.world.bodies[handle];
+        if (body.linear_damping(), body.angular_damping(), body.activation().time_until_sleep)
+            != (linear, angular, time)
+        {
+            let body = &mut self.world.bodies[handle];
+            body.set_linear_damping(linear);
+            body.set_angular_damping(angular);
+            body.activation_mut().time_until_sleep = time;
+        }
+    }
+}
+
+/// A kinematic body that stands still is fixed to Rapier, which would otherwise join all that
+/// rests on it into one island.
+fn body_type(kind: BodyKind, velocity: &Velocity) -> RigidBodyType {
+    match kind {
+        BodyKind::Dynamic => RigidBodyType::Dynamic,
+        BodyKind::Kinematic if *velocity != Velocity::ZERO => RigidBodyType::KinematicVelocityBased,
+        _ => RigidBodyType::Fixed,
+    }
+}
+
+/// Whether a kinematic body is at `target` but for rounding. Setting its pose all the same would
+/// wake every body whose bounds it comes near.
+fn has_arrived(spec: &BodySpec, pose: &Pose, target: &Pose) -> bool {
+    let error = || {
+        let offset = target.relative_to(pose);
+        let reach = spec.reach + spec.mass.center.length();
+        offset.position.length() + 2.0 * offset.rotation.xyz().length() * reach
+    };
+    spec.kind == BodyKind::Kinematic && error() < KINEMATIC_TOLERANCE
+}
+
+fn mass_properties(spec: &BodySpec, rotation: Quat) -> MassProperties {
+    let mass = &spec.mass;
+    let inertia = only_free_axis(spec)
+        .map_or(mass.principal_inertia, |axis| Vec3::splat(moment_about(spec, rotation, axis)));
+    MassProperties::with_principal_inertia_frame(
+        mass.center,
+        mass.mass,
+        inertia,
+        mass.principal_axes,
+    )
+}
+
+fn only_free_axis(spec: &BodySpec) -> Option<Vec3> {
+    let free = Vec3::select(spec.locked_axes.rotation(), Vec3::ZERO, Vec3::ONE);
+    (free.element_sum() == 1.0).then_some(free)
+}
+
+/// Rapier locks an axis by clearing its part of the inverse inertia, which leaves a tilted body
+/// too easy to turn. With one free axis only the moment about it matters, and that never changes.
+fn moment_about(spec: &BodySpec, rotation: Quat, axis: Vec3) -> f32 {
+    let axis = math::rotate(math::multiply(rotation, spec.mass.principal_axes).conjugate(), axis);
+    spec.mass.principal_inertia.dot(axis * axis)
+}
+
+/// Rapier holds half the speed of a body's fastest point against its threshold, and the spin of a
+/// body without colliders against another. Below a negative one nothing sleeps.
+fn set_sleep_speed(body: &mut RigidBody, spec: &BodySpec, sleeping: bool) {
+    let speed = if sleeping && spec.can_sleep { SLEEP_SPEED } else { -1.0 };
+    let activation = body.activation_mut();
+    activation.normalized_linear_threshold = 0.5 * speed;
+    activation.angular_threshold = speed / spec.reach;
+}
+
+/// Rapier counts a step as time at rest before it takes it, so in a long one a body that has just
+/// been thrown would fall asleep.
+fn time_to_sleep(dt: f32) -> f32 {
+    SLEEP_TIME.max(1.5 * dt)
+}
+
+/// Rapier scales velocity by `1 / (1 + c′ dt)`, which is `exp(−c dt)` for `c′ = (exp(c dt) − 1) / dt`.
+fn exponential_damping(damping: f32, dt: f32) -> f32 {
+    libm::expm1f((damping * dt).min(MAX_DAMPING_EXPONENT)) / dt
+}

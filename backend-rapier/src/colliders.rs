@@ -1,0 +1,86 @@
+//! Colliders.
+
+use physics_core::collide::Placed;
+use physics_core::{BodyKind, ColliderIndex, ColliderSpec, Material, Pose, Shape};
+use rapier3d::prelude::{ActiveHooks, Collider, ColliderBuilder, ColliderHandle, RigidBodyHandle};
+
+use crate::RapierBackend;
+use crate::contacts::Touches;
+use crate::convert::{from_pose, to_groups, to_pose, to_shape};
+use crate::pace::Pace;
+
+pub(crate) struct ColliderRecord {
+    pub index: ColliderIndex,
+    pub body: RigidBodyHandle,
+    pub dynamic: bool,
+    pub touches: Touches,
+    pub shape: Shape,
+    /// Relative to its body's origin.
+    pub pose: Pose,
+    pub material: Material,
+}
+
+impl ColliderRecord {
+    /// Its shape where Rapier has `collider`.
+    pub fn placed(&self, collider: &Collider) -> Placed<'_> {
+        Placed { shape: &self.shape, pose: from_pose(collider.position()) }
+    }
+
+    /// A hook stops Rapier from reusing contacts, so only colliders that need one have it. Rapier
+    /// averages friction by itself, but has no bounce threshold and ranks the rules differently.
+    pub fn hooks(&self, pace: Pace) -> ActiveHooks {
+        if pace > Pace::Calm
+            || self.material.restitution > 0.0
+            || self.material.friction_rule.is_some()
+        {
+            ActiveHooks::MODIFY_SOLVER_CONTACTS
+        } else {
+            ActiveHooks::empty()
+        }
+    }
+}
+
+impl RapierBackend {
+    pub(crate) fn create_collider(&mut self, index: ColliderIndex, spec: &ColliderSpec) {
+        let body = self.body_handles[spec.body];
+        let record = ColliderRecord {
+            index,
+            body,
+            dynamic: self.bodies[body].spec.kind == BodyKind::Dynamic,
+            touches: Touches::default(),
+            shape: spec.shape.clone(),
+            pose: spec.pose,
+            material: spec.material,
+        };
+        let collider = ColliderBuilder::new(to_shape(&spec.shape))
+            .position(to_pose(&spec.pose))
+            .density(0.0)
+            .friction(spec.material.friction)
+            .collision_groups(to_groups(spec.filter))
+            .active_hooks(record.hooks(self.bodies[body].pace));
+        let handle = self.world.insert_collider(collider, Some(body));
+        self.collider_handles.insert(index, handle);
+        self.colliders.insert(handle, record);
+        self.announce_collider(handle);
+    }
+
+    pub(crate) fn coat_collider(&mut self, handle: ColliderHandle, material: Material) {
+        let (record, collider) = (&mut self.colliders[handle], &mut self.world.colliders[handle]);
+        record.material = material;
+        collider.set_friction(material.friction);
+        collider.set_active_hooks(record.hooks(self.bodies[record.body].pace));
+        renew_contacts(collider);
+    }
+
+    pub(crate) fn destroy_collider(&mut self, index: ColliderIndex) {
+        let handle = self.collider_handles.remove(index);
+        self.colliders.remove(handle);
+        self.world.remove_collider(handle);
+    }
+}
+
+/// Rapier reuses the contacts of a pair that stays put, with their old friction and whatever
+/// joint has come between, unless a shape changes.
+pub(crate) fn renew_contacts(collider: &mut Collider) {
+    collider.set_shape(collider.shared_shape().clone());
+}

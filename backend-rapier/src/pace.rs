@@ -1,0 +1,66 @@
+//! Giving bodies on the move the contacts that they need, and sparing the others the cost.
+
+use physics_core::glam::Vec3;
+use rapier3d::prelude::RigidBodyHandle;
+
+use crate::RapierBackend;
+use crate::tuning::{
+    HEAP_CONTACTS, MAX_LOOK_AHEAD, PACE_HYSTERESIS, PREDICTION_DISTANCE, REVIEW_SPEED,
+};
+
+/// How much care a body's contacts get.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Pace {
+    /// It is slow or lies in a heap. Rapier reuses its contacts.
+    Calm,
+    /// The [hook](crate::hook) reviews its contacts.
+    Moving,
+    /// It also gets contacts with all that it may reach in the step. Without them it would sink
+    /// in by a step's travel, and be stopped a step late.
+    Fast,
+}
+
+impl RapierBackend {
+    pub(crate) fn set_pace(&mut self, handle: RigidBodyHandle, dt: f32) {
+        let pace = self.needed_pace(handle, dt);
+        let record = &mut self.bodies[handle];
+        let earlier = std::mem::replace(&mut record.pace, pace);
+        let redirected = std::mem::take(&mut record.redirected);
+        let travel = (record.velocity.linear * dt).clamp_length_max(MAX_LOOK_AHEAD);
+
+        if (pace == Pace::Calm) != (earlier == Pace::Calm) {
+            for &collider in self.world.bodies[handle].colliders() {
+                self.world.colliders[collider]
+                    .set_active_hooks(self.colliders[collider].hooks(pace));
+            }
+        }
+        // Slow bodies must not look ahead: it takes the prediction distance from their bounds.
+        if (pace == Pace::Fast) != (earlier == Pace::Fast) {
+            let distance = if pace == Pace::Fast { MAX_LOOK_AHEAD } else { 0.0 };
+            self.world.bodies[handle].set_soft_ccd_prediction(distance);
+        }
+        // Rapier swept the bounds at the end of the last step, with what it knew then.
+        if pace == Pace::Fast && (earlier != Pace::Fast || redirected) && travel != Vec3::ZERO {
+            self.refresh_bounds(handle, travel);
+        }
+    }
+
+    fn needed_pace(&self, handle: RigidBodyHandle, dt: f32) -> Pace {
+        let record = &self.bodies[handle];
+        let share = |pace| if record.pace >= pace { PACE_HYSTERESIS } else { 1.0 };
+        let pace = if record.velocity.linear.length() * dt > PREDICTION_DISTANCE * share(Pace::Fast)
+        {
+            Pace::Fast
+        } else if record.spec.fastest_speed(&record.velocity) > REVIEW_SPEED * share(Pace::Moving) {
+            Pace::Moving
+        } else {
+            return Pace::Calm;
+        };
+        let mut colliders = self.world.bodies[handle].colliders().iter();
+        if colliders.any(|&collider| self.colliders[collider].touches.count() >= HEAP_CONTACTS) {
+            Pace::Calm
+        } else {
+            pace
+        }
+    }
+}

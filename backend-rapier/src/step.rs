@@ -1,0 +1,112 @@
+//! One step.
+
+use std::mem::take;
+
+use physics_core::glam::Vec3;
+use physics_core::{BodyKind, BodyState, Error, Load, Motion, Report, Step, Velocity};
+
+use crate::RapierBackend;
+use crate::convert::from_pose;
+use crate::hook::Hook;
+
+impl RapierBackend {
+    pub(crate) fn advance(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
+        self.step_number += 1;
+        self.prepare_awake_bodies(step.dt);
+        self.apply_loads(step.loads);
+        self.run_rapier(step)?;
+        self.lift_loads(step.loads);
+        self.report_motions(step.dt, report);
+        self.report_sleepers(report);
+        self.report_quarantined(report);
+        self.report_beginnings(report);
+        self.report_ends(report);
+        Ok(())
+    }
+
+    fn prepare_awake_bodies(&mut self, dt: f32) {
+        let mut awake = take(&mut self.awake);
+        awake.retain(|&body| self.world.bodies.contains(body));
+        awake.extend(self.world.islands.active_bodies());
+        for &body in &awake {
+            self.fit_to_step(body, dt);
+            self.set_pace(body, dt);
+            self.mind_limits(body, dt);
+        }
+        self.awake = awake;
+    }
+
+    fn apply_loads(&mut self, loads: &[Load]) {
+        for load in loads {
+            let body = &mut self.world.bodies[self.body_handles[load.body]];
+            body.add_force(load.force, false);
+            body.add_torque(load.torque, false);
+        }
+    }
+
+    /// Rapier's forces go on acting until they are taken away.
+    fn lift_loads(&mut self, loads: &[Load]) {
+        for load in loads {
+            let body = &mut self.world.bodies[self.body_handles[load.body]];
+            body.reset_forces(false);
+            body.reset_torques(false);
+        }
+    }
+
+    fn run_rapier(&mut self, step: &Step<'_>) -> Result<(), Error> {
+        let mut world = take(&mut self.world);
+        (world.gravity, world.integration_parameters.dt) = (step.gravity, step.dt);
+        let hook = Hook {
+            colliders: take(&mut self.colliders),
+            dt: step.dt,
+            gravity: step.gravity,
+            bounce_threshold: self.settings.bounce_threshold,
+        };
+        (self.world, self.colliders) = self.threads.run(move || {
+            world.step_with_events(&hook, &());
+            (world, hook.colliders)
+        })?;
+        Ok(())
+    }
+
+    fn report_motions(&mut self, dt: f32, report: &mut Report) {
+        for handle in self.world.islands.active_bodies() {
+            let (record, body) = (&mut self.bodies[handle], &self.world.bodies[handle]);
+            let velocity = Velocity { linear: body.linvel(), angular: body.angvel() };
+            record.earlier_velocity = std::mem::replace(&mut record.velocity, velocity);
+            record.last_step = (self.step_number, dt);
+            if record.spec.kind == BodyKind::Dynamic {
+                let state = BodyState { pose: from_pose(body.position()), velocity };
+                report.motions.push(Motion::new(record.index, state, false));
+            }
+        }
+    }
+
+    /// Reports the bodies that went into the step awake and were left out of it.
+    fn report_sleepers(&mut self, report: &mut Report) {
+        for handle in self.awake.drain(..) {
+            let record = &mut self.bodies[handle];
+            if record.last_step.0 != self.step_number && record.spec.kind == BodyKind::Dynamic {
+                (record.velocity, record.earlier_velocity) = Default::default();
+                let pose = from_pose(self.world.bodies[handle].position());
+                let state = BodyState { pose, velocity: Velocity::ZERO };
+                report.motions.push(Motion::new(record.index, state, true));
+            }
+        }
+    }
+
+    /// Rapier stops a body that goes non-finite at its last good pose, where it would seem to rest.
+    fn report_quarantined(&self, report: &mut Report) {
+        let quarantined = self.world.quarantine().bodies();
+        if quarantined.is_empty() {
+            return;
+        }
+        let mut lost: Vec<_> = quarantined.iter().map(|&body| self.bodies[body].index).collect();
+        lost.sort_unstable();
+        for motion in &mut report.motions {
+            if lost.binary_search(&motion.body).is_ok() {
+                (motion.state.velocity.linear, motion.asleep) = (Vec3::NAN, false);
+            }
+        }
+    }
+}
