@@ -1,3 +1,34 @@
 //! Runs the conformance suite of physics-api, and users' scenes, on each backend.
 
-fn main() {}
+mod arguments;
+mod compare;
+mod failure;
+mod output;
+mod playback;
+mod simulate;
+mod suite;
+mod table;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use physics_conformance::Suite;
+
+use crate::arguments::{Arguments, Command};
+
+fn main() -> ExitCode {
+    let Arguments { command, suite } = Arguments::parse();
+    let ending = match command {
+        None => suite::run(Suite::standard(), &suite),
+        Some(Command::List) => suite::list(&Suite::standard()),
+        Some(Command::Simulate(options)) => simulate::run(&options),
+        Some(Command::Compare(options)) => compare::run(&options),
+    };
+    match ending {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            output::tell("error", &failure);
+            ExitCode::from(failure.status())
+        }
+    }
+}

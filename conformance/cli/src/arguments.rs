@@ -1,0 +1,115 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use physics_api::AnyWorld;
+use physics_api::limits::{MAX_DT, MIN_DT};
+
+use crate::failure::Failure;
+
+/// How long `simulate` and `compare` run unless told: 5 s at 60 steps a second.
+const STEPS: u32 = 300;
+
+/// Runs the conformance suite on each backend, side by side; or runs your own scene.
+#[derive(Parser)]
+#[command(name = "conformance", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Exit status: 0 fine, 1 a scenario or engine failed, 2 bad usage or input.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub suite: SuiteOptions,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the scenarios
+    List,
+    /// Run a glTF or GLB scene on one backend, and print its motion as CSV
+    Simulate(SimulateOptions),
+    /// Run a glTF or GLB scene on each backend, and say which bodies part ways
+    Compare(CompareOptions),
+}
+
+#[derive(Args)]
+pub struct SuiteOptions {
+    /// Run only the scenarios whose names contain one of these
+    #[arg(value_name = "FILTER")]
+    pub filters: Vec<String>,
+    /// Run on native, rapier or ode; may be repeated [default: all that are built in]
+    #[arg(long = "backend", value_name = "NAME", value_parser = backend)]
+    pub backends: Vec<String>,
+    /// Also write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct SimulateOptions {
+    /// The scene
+    pub file: PathBuf,
+    /// Run on native, rapier or ode [default: PHYSICS_BACKEND, else the first that is built in]
+    #[arg(long, value_name = "NAME", value_parser = backend)]
+    pub backend: Option<String>,
+    /// How many steps to take
+    #[arg(long, value_name = "N", default_value_t = STEPS, allow_negative_numbers = true)]
+    pub steps: u32,
+    /// The length of a step, as a number or a fraction
+    #[arg(long, value_name = "SECONDS", default_value = "1/60", value_parser = step_length)]
+    #[arg(allow_negative_numbers = true)]
+    pub dt: f32,
+    /// How many threads a step may use
+    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+    pub threads: usize,
+}
+
+#[derive(Args)]
+pub struct CompareOptions {
+    /// The scene
+    pub file: PathBuf,
+    /// Run on native, rapier or ode; give two or more [default: all that are built in]
+    #[arg(long = "backend", value_name = "NAME", value_parser = backend)]
+    pub backends: Vec<String>,
+    /// How many steps of 1/60 s to take
+    #[arg(long, value_name = "N", default_value_t = STEPS, allow_negative_numbers = true)]
+    pub steps: u32,
+    /// Also write the comparison as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+}
+
+/// The backends that were `named`, or else all that are built in.
+pub fn backends(named: &[String]) -> Result<Vec<&str>, Failure> {
+    match (named, AnyWorld::BACKENDS) {
+        ([], []) => Err(Failure::Usage(
+            "no backend is built in: build with the feature `native`, `rapier` or `ode`".to_owned(),
+        )),
+        ([], built_in) => Ok(built_in.to_vec()),
+        _ => Ok(named.iter().map(String::as_str).collect()),
+    }
+}
+
+/// The library's own message would speak of a `WorldDef`, which the user never wrote.
+fn backend(text: &str) -> Result<String, String> {
+    let name = text.trim().to_lowercase();
+    match name.as_str() {
+        built_in if AnyWorld::BACKENDS.contains(&built_in) => Ok(name),
+        "native" | "rapier" | "ode" => {
+            Err(format!("it is not built in: build with `--features {name}`"))
+        }
+        _ => Err("choose native, rapier or ode".to_owned()),
+    }
+}
+
+fn step_length(text: &str) -> Result<f32, String> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    let parse = |number: &str| number.trim().parse::<f32>().ok();
+    let seconds = parse(above).zip(parse(below)).map(|(above, below)| above / below);
+    seconds
+        .filter(|seconds| (MIN_DT..=MAX_DT).contains(seconds))
+        .ok_or_else(|| format!("it must be from {MIN_DT} to {MAX_DT}, such as 0.01 or 1/60"))
+}

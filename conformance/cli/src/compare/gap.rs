@@ -1,0 +1,90 @@
+//! How far apart two backends have one body.
+
+use physics_api::Pose;
+use physics_api::backend::math;
+use physics_conformance::DT;
+use serde::Serialize;
+
+/// A body parts ways when either of these is passed: about what a player would see.
+pub const THRESHOLD: Gap = Gap { distance: 0.05, angle: 5_f32.to_radians() };
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Gap {
+    /// Between the origins, in m.
+    pub distance: f32,
+    /// Of the turn from one rotation to the other, in radians.
+    pub angle: f32,
+}
+
+impl Gap {
+    pub fn between(one: Pose, other: Pose) -> Self {
+        let turn = math::turn(one.relative_to(&other).rotation);
+        Self { distance: one.position.distance(other.position), angle: turn.length() }
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        Self { distance: self.distance.max(other.distance), angle: self.angle.max(other.angle) }
+    }
+}
+
+/// One body's gap over a run.
+#[derive(Serialize)]
+pub struct Track {
+    /// Its place among the scene's bodies.
+    pub body: usize,
+    pub name: String,
+    /// When it first passed the threshold.
+    pub parted: Option<Moment>,
+    /// The greatest distance and the greatest angle, which may be from different steps.
+    pub greatest: Gap,
+    /// After the last step.
+    pub last: Gap,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Moment {
+    pub step: u32,
+    /// In s.
+    pub time: f32,
+}
+
+impl Track {
+    pub fn new(body: usize, name: &str) -> Self {
+        let (parted, greatest, last) = Default::default();
+        Self { body, name: name.to_owned(), parted, greatest, last }
+    }
+
+    pub fn record(&mut self, step: u32, gap: Gap) {
+        if self.parted.is_none() && gap.max(THRESHOLD) != THRESHOLD {
+            self.parted = Some(Moment { step, time: step as f32 * DT });
+        }
+        (self.greatest, self.last) = (self.greatest.max(gap), gap);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use physics_api::glam::{Quat, Vec3};
+
+    use super::*;
+
+    #[test]
+    fn a_quaternion_and_its_negative_are_the_same_rotation() {
+        let one = Pose::new(Vec3::X * 3.0, Quat::from_rotation_y(0.5));
+        let gap = Gap::between(one, Pose::new(Vec3::Y * 4.0, -Quat::from_rotation_y(0.7)));
+        assert!(gap.distance == 5.0 && (gap.angle - 0.2).abs() < 1e-6, "{gap:?}");
+    }
+
+    #[test]
+    fn a_turn_alone_parts_ways_and_coming_back_does_not_undo_it() {
+        let mut track = Track::new(0, "top");
+        for (step, (distance, angle)) in
+            (1..).zip([(0.04, 0.0), (0.0, 0.1), (0.3, 0.0), (0.01, 0.0)])
+        {
+            track.record(step, Gap { distance, angle });
+        }
+        assert_eq!(track.parted.map(|moment| moment.step), Some(2));
+        assert_eq!(track.greatest, Gap { distance: 0.3, angle: 0.1 });
+        assert_eq!(track.last, Gap { distance: 0.01, angle: 0.0 });
+    }
+}

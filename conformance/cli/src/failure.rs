@@ -1,0 +1,45 @@
+//! Why a command ends with a status other than 0.
+
+use std::io;
+
+use physics_api::Error;
+use physics_api::import::ImportError;
+use physics_conformance::SuiteError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("{failed} of {runs} runs of scenarios failed")]
+    Scenarios { failed: usize, runs: usize },
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot write {target}: {error}")]
+    Output { target: String, error: io::Error },
+    #[error(transparent)]
+    Import(#[from] ImportError),
+    #[error(transparent)]
+    World(#[from] Error),
+    #[error(transparent)]
+    Suite(SuiteError),
+}
+
+impl From<SuiteError> for Failure {
+    fn from(error: SuiteError) -> Self {
+        match error {
+            SuiteError::Engine(error) => Self::World(error),
+            SuiteError::NoMatch { .. } => {
+                Self::Usage(format!("{error}: `conformance list` shows their names"))
+            }
+            _ => Self::Suite(error),
+        }
+    }
+}
+
+impl Failure {
+    /// 1 if an engine is at fault, and 2 for bad usage or input.
+    pub fn status(&self) -> u8 {
+        match self {
+            Self::Scenarios { .. } | Self::World(Error::Engine { .. }) => 1,
+            _ => 2,
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! `conformance simulate`: a scene's motion as CSV.
+
+use std::io::{self, IsTerminal};
+
+use indicatif::ProgressBar;
+use physics_api::prelude::*;
+
+use crate::arguments::SimulateOptions;
+use crate::failure::Failure;
+use crate::output;
+use crate::playback::{self, Playback};
+
+const HEADER: &str = "step,body,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n";
+
+pub fn run(options: &SimulateOptions) -> Result<(), Failure> {
+    let scene = playback::load(&options.file)?;
+    let mut def = WorldDef::default().threads(options.threads);
+    def.backend.clone_from(&options.backend);
+    let mut playback = Playback::new(&scene, def)?;
+    let bodies: Vec<_> =
+        playback::moving_bodies(&scene).map(|(place, name)| (place, cell(name))).collect();
+
+    // On a terminal the rows themselves show the progress.
+    let progress = if io::stdout().is_terminal() {
+        ProgressBar::hidden()
+    } else {
+        output::progress_bar(options.steps.into())
+    };
+    output::print(HEADER)?;
+    for step in 0..=options.steps {
+        if step > 0 {
+            for loss in playback.step(options.dt)? {
+                progress.suspend(|| output::tell("warning", loss));
+            }
+            progress.inc(1);
+        }
+        let mut rows = String::new();
+        for (place, name) in &bodies {
+            rows += &format!("{step},{place},{name},{}\n", state(&playback.body(*place)?));
+        }
+        if !output::print_more(&rows)? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Each number has the fewest digits that give back its bits.
+fn state(body: &impl Body) -> String {
+    let [position, linear, angular] =
+        [body.position(), body.linear_velocity(), body.angular_velocity()].map(<[f32; 3]>::from);
+    let numbers = [&position[..], &body.rotation().to_array(), &linear, &angular].concat();
+    Vec::from_iter(numbers.iter().map(|number| format!("{number:?}"))).join(",")
+}
+
+/// `name` as a cell that stays text. A spreadsheet would run one that starts like a formula, and
+/// in many languages it splits cells at semicolons.
+fn cell(name: &str) -> String {
+    let is_formula =
+        name.starts_with(['\t', '\r']) || name.trim_start().starts_with(['=', '+', '-', '@']);
+    let text = if is_formula { format!("'{name}") } else { name.to_owned() };
+    if text.contains([',', ';', '"', '\t', '\r', '\n']) {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        text
+    }
+}

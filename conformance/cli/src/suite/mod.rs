@@ -1,0 +1,83 @@
+//! Running and listing the suite.
+
+mod abilities;
+mod junit;
+mod numbers;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use physics_conformance::{Engine, Report, Suite};
+use serde::Serialize;
+
+use self::abilities::Abilities;
+use crate::arguments::{self, SuiteOptions};
+use crate::failure::Failure;
+use crate::output::{self, Destination};
+
+/// All that a run found.
+#[derive(Serialize)]
+struct Findings {
+    #[serde(flatten)]
+    report: Report,
+    abilities: Abilities,
+    #[serde(skip)]
+    backends: Vec<&'static str>,
+}
+
+pub fn run(suite: Suite, options: &SuiteOptions) -> Result<(), Failure> {
+    let suite = suite.filtered(&options.filters)?;
+    let engines = engines(&options.backends)?;
+    let json = options.json.as_deref().map(Destination::claim).transpose()?;
+    let junit = options.junit.as_deref().map(Destination::claim).transpose()?;
+    if let (Some(junit), Some(json)) = (&junit, &options.json) {
+        junit.keep_off(json, "JSON file")?;
+    }
+
+    let findings = measure(&suite, &engines)?;
+    // One output that fails, say on a full disk, must not cost the others.
+    let outputs = [
+        output::print(&text::render(&findings)),
+        json.map_or(Ok(()), |json| json.write_json(&findings)),
+        junit.map_or(Ok(()), |junit| junit.write(junit::render(&findings))),
+    ];
+    outputs.into_iter().collect::<Result<(), _>>()?;
+    verdict(&findings.report)
+}
+
+/// Prints a line for each scenario.
+pub fn list(suite: &Suite) -> Result<(), Failure> {
+    let width = suite.scenarios().map(|scenario| scenario.name().len()).max().unwrap_or(0);
+    let lines = suite.scenarios().map(|scenario| {
+        format!("{:width$}  {}  {}\n", scenario.name(), scenario.tier(), scenario.description())
+    });
+    output::print(&lines.collect::<String>())
+}
+
+fn engines(named: &[String]) -> Result<Vec<Engine>, Failure> {
+    let mut engines = Vec::<Engine>::new();
+    for name in arguments::backends(named)? {
+        let engine = Engine::built_in(name)?;
+        if engines.iter().all(|earlier| earlier.name() != engine.name()) {
+            engines.push(engine);
+        }
+    }
+    Ok(engines)
+}
+
+fn measure(suite: &Suite, engines: &[Engine]) -> Result<Findings, Failure> {
+    let progress = output::progress_bar((suite.scenarios().count() * engines.len()) as u64);
+    let report = suite.run(engines, |result| {
+        progress.set_message(result.scenario);
+        progress.inc(1);
+    })?;
+    let backends = engines.iter().map(Engine::name).collect();
+    Ok(Findings { report, abilities: Abilities::of(engines)?, backends })
+}
+
+fn verdict(report: &Report) -> Result<(), Failure> {
+    match report.failures().count() {
+        0 => Ok(()),
+        failed => Err(Failure::Scenarios { failed, runs: report.results.len() }),
+    }
+}

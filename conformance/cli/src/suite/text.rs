@@ -1,0 +1,119 @@
+//! The results, for a person to read.
+
+use console::Style;
+use physics_conformance::{Check, Outcome, ScenarioResult};
+
+use super::{Findings, numbers};
+use crate::table::{Table, heading, paragraph};
+
+/// Ends with what matters most, as that is what stays on the screen.
+pub fn render(findings: &Findings) -> String {
+    let results = &findings.report.results;
+    [
+        measurements(findings),
+        findings.abilities.render(&findings.backends),
+        section("Deviations (*): where an engine is known to fall short", results, deviations),
+        section("Failures (!)", results, failures),
+        summary(findings),
+    ]
+    .concat()
+}
+
+fn measurements(Findings { report, backends, .. }: &Findings) -> String {
+    let mut table = Table::default();
+    let mut topic = None;
+    for results in report.results.chunks(backends.len()) {
+        let ScenarioResult { scenario, tier, .. } = results[0];
+        // The columns are named again for each topic, as the table is many screens long.
+        let next = scenario.split('/').next();
+        if std::mem::replace(&mut topic, next) != next {
+            table.gap();
+            let names = backends.iter().map(|backend| format!("{backend} "));
+            table.header("", ["expected".to_owned()].into_iter().chain(names));
+        }
+        let outcomes = results.iter().map(|result| marked(word(result.outcome), result.outcome));
+        table.header(&format!("{scenario} ({tier})"), [String::new()].into_iter().chain(outcomes));
+        checks(&mut table, results);
+    }
+    table.render()
+}
+
+/// A row for each check that any backend got as far as.
+fn checks(table: &mut Table, results: &[ScenarioResult]) {
+    let mut seen = Vec::new();
+    for check in results.iter().flat_map(|result| &result.checks) {
+        if seen.contains(&&check.name) {
+            continue;
+        }
+        seen.push(&check.name);
+        let cells = results.iter().map(|result| {
+            let own = result.checks.iter().find(|own| own.name == check.name);
+            own.map_or("- ".to_owned(), |own| marked(&numbers::measured(own), own.outcome()))
+        });
+        let expected = numbers::expected(check);
+        table.row(&format!("  {}", check.name), [expected].into_iter().chain(cells));
+    }
+}
+
+fn word(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Pass => "pass",
+        Outcome::Deviation => "deviates",
+        Outcome::Fail => "FAIL",
+    }
+}
+
+/// The mark tells the outcome where there is no colour.
+fn marked(text: &str, outcome: Outcome) -> String {
+    let (style, mark) = match outcome {
+        Outcome::Pass => (Style::new().green(), ' '),
+        Outcome::Deviation => (Style::new().yellow(), '*'),
+        Outcome::Fail => (Style::new().red(), '!'),
+    };
+    style.apply_to(format!("{text}{mark}")).to_string()
+}
+
+/// The lines that `entries` finds in each result, under its name. Nothing, if there are none.
+fn section(
+    title: &str,
+    results: &[ScenarioResult],
+    entries: fn(&ScenarioResult) -> Vec<String>,
+) -> String {
+    let mut text = String::new();
+    for result in results {
+        let entries = entries(result);
+        if !entries.is_empty() {
+            text += &format!("  {} on {}\n", result.scenario, result.backend);
+            text.extend(entries.iter().map(|entry| paragraph(entry, 4)));
+        }
+    }
+    if text.is_empty() { text } else { heading(title) + &text }
+}
+
+/// A line for each known deviation, with its cause.
+pub fn deviations(result: &ScenarioResult) -> Vec<String> {
+    with_outcome(result, Outcome::Deviation).collect()
+}
+
+/// A line for each reason for failing.
+pub fn failures(result: &ScenarioResult) -> Vec<String> {
+    with_outcome(result, Outcome::Fail).chain(result.error.clone()).collect()
+}
+
+fn with_outcome(result: &ScenarioResult, outcome: Outcome) -> impl Iterator<Item = String> {
+    result.checks.iter().filter(move |check| check.outcome() == outcome).map(Check::to_string)
+}
+
+fn summary(Findings { report, backends, .. }: &Findings) -> String {
+    let mut table = Table::default();
+    let outcomes = [Outcome::Pass, Outcome::Deviation, Outcome::Fail];
+    table.gap();
+    table.header("Summary", ["scenarios", "pass", "deviation", "fail"]);
+    for backend in backends {
+        let own = || report.results.iter().filter(|result| result.backend == *backend);
+        let counts =
+            outcomes.map(|outcome| own().filter(|result| result.outcome == outcome).count());
+        table.row(&format!("  {backend}"), [own().count()].into_iter().chain(counts));
+    }
+    table.render()
+}

@@ -1,0 +1,72 @@
+//! `conformance compare`.
+
+use serde_json::{Value, json};
+
+use crate::scenes::*;
+use crate::{BACKENDS, Folder};
+
+/// A cube that rests, and a leaning column of spinning cubes that falls into a heap.
+fn heap() -> Value {
+    let resting = body(json!({"name": "Resting", "translation": [15, 0.5, 15]}), CUBE, json!({}));
+    let falling = (0..8).map(|level| {
+        let level = f64::from(level);
+        let place = json!({"translation": [0.2 * level, 1.0 + 1.8 * level, 0.1 * level]});
+        body(place, CUBE, json!({"angularVelocity": [3, level, 1]}))
+    });
+    scene([floor(), resting].into_iter().chain(falling))
+}
+
+#[test]
+fn a_backend_does_not_part_from_itself() {
+    let folder = Folder::with(&heap());
+    for backend in BACKENDS {
+        let text =
+            folder.output(&["compare", "scene.gltf", "--backend", backend, "--backend", backend]);
+        assert!(text.contains(&format!("{backend} and {backend}: no body parts ways")), "{text}");
+        assert!(text.contains("0.000 m, 0.0°"), "{text}");
+    }
+}
+
+#[test]
+#[cfg(all(feature = "native", feature = "rapier"))]
+fn what_it_reports_is_what_simulate_shows() {
+    let folder = Folder::with(&heap());
+    let text = folder.output(&["compare", "scene.gltf", "--json", "gaps.json"]);
+    let report = folder.json("gaps.json");
+    let pairs = report["pairs"].as_array().unwrap();
+    assert_eq!(pairs.len(), BACKENDS.len() * (BACKENDS.len() - 1) / 2);
+    assert_eq!(pairs[0]["backends"], json!(["native", "rapier"]));
+
+    let [one, other] = ["native", "rapier"]
+        .map(|backend| rows(&folder.output(&["simulate", "scene.gltf", "--backend", backend])));
+    let tracks = pairs[0]["bodies"].as_array().unwrap();
+    for track in tracks {
+        let own = || one.iter().zip(&other).filter(|(row, _)| row.body == track["body"]);
+        let distance = |(one, other): (&Row, &Row)| one.position.distance(other.position);
+        let parted = own().find(|&(one, other)| {
+            distance((one, other)) > 0.05
+                || one.rotation.angle_between(other.rotation) > 5_f32.to_radians()
+        });
+        assert_eq!(track["parted"]["step"].as_u64(), parted.map(|(row, _)| row.step), "{track}");
+        let greatest = own().map(distance).fold(0.0, f32::max);
+        assert_eq!(track["greatest"]["distance"].as_f64().unwrap() as f32, greatest, "{track}");
+    }
+
+    let parted: Vec<_> = tracks.iter().filter(|track| !track["parted"].is_null()).collect();
+    assert!(text.contains(&format!("native and rapier: {} of 9 moving", parted.len())), "{text}");
+    assert!(parted.iter().all(|track| text.contains(track["name"].as_str().unwrap())), "{text}");
+    assert!(!text.contains("Resting"), "{text}");
+}
+
+#[test]
+fn bad_usage_is_found_before_the_run_and_costs_no_file() {
+    let folder = Folder::with(&heap());
+    let endless = |json| ["compare", "scene.gltf", "--steps", "4000000000", "--json", json];
+    folder.assert_refused(&endless("absent/gaps.json"), "cannot write absent/gaps.json");
+    folder.assert_refused(&endless("./scene.gltf"), "it is also the scene");
+    assert_eq!(folder.read("scene.gltf"), Some(heap().to_string()));
+
+    let alone = ["compare", "scene.gltf", "--json", "gaps.json", "--backend", BACKENDS[0]];
+    folder.assert_refused(&alone, "needs two backends");
+    assert_eq!(folder.read("gaps.json"), None);
+}
