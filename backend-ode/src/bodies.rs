@@ -1,0 +1,117 @@
+//! Bodies, as the adapter keeps them between solves.
+
+use physics_core::glam::DVec3;
+use physics_core::limits::MAX_SPEED;
+use physics_core::{
+    BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, JointIndex, Pose, Velocity,
+};
+use smallvec::SmallVec;
+
+use crate::OdeBackend;
+use crate::convert::{Frame, Twist, Wrench};
+use crate::engine::Seat;
+
+pub struct Body {
+    pub spec: BodySpec,
+    /// The centre of mass and principal axes, which ODE needs a body's frame to be.
+    pub frame: Frame,
+    /// The game's origin, relative to `frame`.
+    pub offset: Frame,
+    pub twist: Twist,
+    /// The game's forces in this step.
+    pub load: Wrench,
+    pub colliders: SmallVec<[ColliderIndex; 2]>,
+    pub joints: SmallVec<[JointIndex; 2]>,
+    /// Whether it is in the island that is being advanced.
+    pub in_island: bool,
+    /// Its body in ODE, during a solve.
+    pub seat: Option<Seat>,
+    /// Whether a contact pushed it in the last solve.
+    pub pushed: bool,
+}
+
+impl Body {
+    pub fn is_dynamic(&self) -> bool {
+        self.spec.kind == BodyKind::Dynamic
+    }
+
+    /// Whether it is too fast or not finite. ODE aborts on NaN, so such a body sits out the rest of
+    /// the step, and is reported as it is.
+    pub fn has_run_away(&self) -> bool {
+        // Well past the speed at which the front end gives a body up.
+        let limit = DVec3::splat(4.0 * f64::from(MAX_SPEED));
+        !(self.twist.linear.abs().cmple(limit) & self.twist.angular.abs().cmple(limit)).all()
+            && self.is_dynamic()
+    }
+
+    /// Its frame at `time` into the substep. Dynamic bodies are always up to date, but a kinematic
+    /// one is shared by islands, and moves only when they all have.
+    pub fn frame_at(&self, time: f64) -> Frame {
+        if self.spec.kind == BodyKind::Kinematic && time > 0.0 {
+            self.frame.advanced(self.twist, time)
+        } else {
+            self.frame
+        }
+    }
+
+    pub fn state(&self) -> BodyState {
+        BodyState { pose: (self.frame * self.offset).pose(), velocity: self.twist.velocity() }
+    }
+
+    pub fn set_origin(&mut self, origin: Frame) {
+        self.frame = origin * self.offset.inverse();
+    }
+
+    pub fn set_spec(&mut self, spec: &BodySpec) {
+        let origin = self.frame * self.offset;
+        self.spec = *spec;
+        self.offset = offset_of(spec);
+        self.set_origin(origin);
+    }
+}
+
+fn offset_of(spec: &BodySpec) -> Frame {
+    Frame::from(Pose::new(spec.mass.center, spec.mass.principal_axes)).inverse()
+}
+
+impl OdeBackend {
+    pub(crate) fn add_body(&mut self, index: BodyIndex, spec: &BodySpec, state: &BodyState) {
+        let mut body = Body {
+            spec: *spec,
+            frame: Frame::default(),
+            offset: offset_of(spec),
+            twist: Twist::default(),
+            load: Wrench::default(),
+            colliders: SmallVec::new(),
+            joints: SmallVec::new(),
+            in_island: false,
+            seat: None,
+            pushed: false,
+        };
+        body.set_origin(state.pose.into());
+        if body.is_dynamic() {
+            self.islands.insert(index);
+        }
+        self.bodies.insert(index, body);
+        if spec.kind != BodyKind::Fixed {
+            self.drive(index, state.velocity);
+        }
+    }
+
+    pub(crate) fn drop_body(&mut self, index: BodyIndex) {
+        self.driven.remove(&index);
+        if self.bodies.remove(index).is_dynamic() {
+            self.islands.remove(index);
+        }
+    }
+
+    pub(crate) fn drive(&mut self, index: BodyIndex, velocity: Velocity) {
+        let body = &mut self.bodies[index];
+        body.twist = velocity.into();
+        if body.is_dynamic() || velocity == Velocity::ZERO {
+            self.driven.remove(&index);
+        } else {
+            self.driven.insert(index);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Pairs of colliders that are near each other, and what a step did to them.
+
+use physics_core::contact::{RELEASE_GAP, touches};
+use physics_core::glam::DVec3;
+use physics_core::{BodyIndex, ContactPoint, LinkId, Pair, Report, dense_index};
+
+use crate::OdeBackend;
+use crate::points::Point;
+
+dense_index!(pub ContactIndex);
+
+/// Two colliders whose boxes overlap.
+pub struct Contact {
+    pub pair: Pair,
+    pub bodies: [BodyIndex; 2],
+    /// Where they touch or are about to, as of the last look.
+    pub points: Vec<Point>,
+    /// The number of the substep in which it was last looked at.
+    pub substep: u64,
+    /// The mean force on a point in the last solve.
+    pub last_force: DVec3,
+    /// The speed of a hit that the last solve slowed so that it ended at the surface, or zero.
+    pub landing_speed: f64,
+    /// The points that the game reads, with the forces of the step so far.
+    pub record: Vec<ContactPoint>,
+    pub touching: bool,
+    /// The least separation in the last solve.
+    pub separation: f64,
+    /// Whether it has pushed in this step.
+    pushed: bool,
+    /// Holds two dynamic bodies in one island while it has points.
+    link: Option<LinkId>,
+}
+
+impl Contact {
+    pub fn new(pair: Pair, bodies: [BodyIndex; 2]) -> Self {
+        Self {
+            pair,
+            bodies,
+            points: Vec::new(),
+            substep: 0,
+            last_force: DVec3::ZERO,
+            landing_speed: 0.0,
+            record: Vec::new(),
+            touching: false,
+            separation: f64::INFINITY,
+            pushed: false,
+            link: None,
+        }
+    }
+
+    /// Starts the record of a step of which a `share` has passed. If any has, the pair has just
+    /// been woken, and bore its old forces until now.
+    pub fn open_record(&mut self, share: f32) {
+        self.pushed = false;
+        if self.touching && share > 0.0 {
+            self.record.iter_mut().for_each(|point| point.force *= share);
+        } else {
+            self.record.clear();
+        }
+    }
+
+    /// Adds a solve's `points` to the record. ODE's points have no identity from solve to solve,
+    /// so each older one hands its force to the nearest of the new.
+    pub fn add_to_record(&mut self, points: &[ContactPoint]) {
+        let pushes = points.iter().any(|point| point.force.dot(point.normal) > 0.0);
+        // A hit that has bounced off is remembered where it happened.
+        if self.pushed && !pushes {
+            return;
+        }
+        self.pushed |= pushes;
+        let older = self.record.len();
+        let is_near = |point: &&ContactPoint| {
+            point.separation < RELEASE_GAP || point.force.dot(point.normal) > 0.0
+        };
+        self.record.extend(points.iter().filter(is_near));
+        let (old, new) = self.record.split_at_mut(older);
+        for old in old {
+            let distance = |point: &ContactPoint| point.position.distance_squared(old.position);
+            if let Some(heir) = new.iter_mut().min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+                heir.force += old.force;
+                heir.approach_speed = heir.approach_speed.max(old.approach_speed);
+            }
+        }
+        self.record.drain(..older);
+    }
+}
+
+impl OdeBackend {
+    /// Joins the islands of a contact that has points, which wakes what an awake body runs into.
+    pub(crate) fn update_link(&mut self, index: ContactIndex) {
+        let contact = &mut self.contacts[index];
+        if contact.points.is_empty() {
+            if let Some(link) = contact.link.take() {
+                self.islands.unlink(link);
+            }
+        } else if contact.bodies.iter().all(|&body| self.bodies[body].is_dynamic()) {
+            contact.link.get_or_insert_with(|| self.islands.link(contact.bodies.map(Some), ()));
+        } else {
+            for body in contact.bodies {
+                if !self.islands.is_awake(body) {
+                    self.islands.wake(body);
+                }
+            }
+        }
+    }
+
+    /// Reports what began and ceased to touch, and forgets the pairs whose boxes have parted.
+    pub(crate) fn report_contacts(&mut self, report: &mut Report) {
+        while let Some(index) = self.seen.pop() {
+            let contact = &mut self.contacts[index];
+            let touching = touches(contact.touching, contact.separation as f32, contact.pushed);
+            report.note(contact.pair, std::mem::replace(&mut contact.touching, touching), touching);
+            let [first, second] = [contact.pair.first(), contact.pair.second()]
+                .map(|collider| self.colliders[collider].bounds);
+            if !touching && !first.overlaps(&second) {
+                self.drop_contact(index);
+            }
+        }
+    }
+
+    pub(crate) fn drop_contact(&mut self, index: ContactIndex) {
+        let Contact { pair, link, .. } = self.contacts.release(index);
+        self.colliders[pair.first()].contacts.remove(&pair.second());
+        self.colliders[pair.second()].contacts.remove(&pair.first());
+        if let Some(link) = link {
+            self.islands.unlink(link);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+use physics_core::glam::{DQuat, DVec3};
+use physics_core::{Error, Shape};
+
+use super::{Engine, Geom};
+use crate::convert::{Frame, Twist, Wrench};
+
+/// The speed that 6 N give 2 kg in half a second.
+fn accelerate(engine: &mut Engine) -> Result<f64, Error> {
+    engine.reset(0.0);
+    let seat = engine.add_dynamic(Frame::default(), Twist::default(), 2.0, DVec3::ONE);
+    engine.push(seat, Wrench { force: DVec3::X * 6.0, torque: DVec3::ZERO });
+    engine.solve(0.5, 1, 0)?;
+    Ok(engine.state(seat).1.linear.x)
+}
+
+/// Builds of ODE without assertions check nothing, and so have no aborts to catch.
+fn ode_has_assertions() -> bool {
+    ode_sys::initialize().unwrap();
+    // SAFETY: ODE returns a static string.
+    let configuration = unsafe { std::ffi::CStr::from_ptr(ode_sys::dGetConfiguration()) };
+    !configuration.to_string_lossy().contains("ODE_EXT_no_debug")
+}
+
+#[test]
+fn an_abort_inside_a_step_is_an_error_and_harms_no_other_world() {
+    let mut bystander = Engine::new().unwrap();
+    let mut victim = Engine::new().unwrap();
+    let spin = Twist { linear: DVec3::ZERO, angular: DVec3::NAN };
+    victim.add_dynamic(Frame::default(), spin, 1.0, DVec3::ONE);
+    let outcome = victim.solve(0.5, 1, 0);
+
+    assert_eq!(outcome.is_err(), ode_has_assertions());
+    if let Err(error) = outcome {
+        assert!(matches!(error, Error::Engine { backend: "ode", .. }));
+        assert!(error.to_string().contains("assertion"), "{error}");
+        assert!(accelerate(&mut victim).is_err());
+    }
+    assert_eq!(accelerate(&mut bystander), Ok(1.5));
+    drop(victim);
+    assert_eq!(accelerate(&mut bystander), Ok(1.5));
+    assert_eq!(accelerate(&mut Engine::new().unwrap()), Ok(1.5));
+}
+
+#[test]
+fn an_abort_while_filling_the_world_is_the_error_of_the_solve() {
+    let mut engine = Engine::new().unwrap();
+    let frame = Frame { position: DVec3::ZERO, rotation: DQuat::from_xyzw(0.0, 0.0, 0.0, 0.0) };
+    engine.add_dynamic(frame, Twist::default(), 1.0, DVec3::ONE);
+    assert_eq!(engine.solve(0.5, 1, 0).is_err(), ode_has_assertions());
+}
+
+#[test]
+fn a_capsule_runs_along_y_and_normals_point_at_the_second_shape() {
+    let [mut capsule, mut ball] = [Shape::capsule(0.5, 2.0), Shape::sphere(0.5)]
+        .map(|shape| Geom::new(shape.geometry()).unwrap());
+    let above = Frame { position: DVec3::Y * 1.75, ..Frame::default() };
+    let overlaps: Vec<_> =
+        Geom::collide([&mut capsule, &mut ball], [Frame::default(), above]).unwrap().collect();
+    assert_eq!(overlaps.len(), 1);
+    assert!(overlaps[0].normal.abs_diff_eq(DVec3::Y, 1e-6));
+    assert!((overlaps[0].depth - 0.25).abs() < 1e-6);
+}

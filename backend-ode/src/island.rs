@@ -1,0 +1,141 @@
+//! Taking one island through a substep.
+//!
+//! Most substeps are one solve. ODE has no notion of when within a solve a hit falls, so a substep
+//! with a sharp hit is cut there: the island moves up to the hit, the hit is solved in an instant,
+//! and the island moves on with its new velocities.
+
+use physics_core::{BodyIndex, Error, JointIndex};
+
+use crate::OdeBackend;
+use crate::contacts::ContactIndex;
+use crate::solve::Span;
+use crate::tuning::{MAX_CUT_BODIES, MAX_CUTS, MAX_SPIN_PIECES, MAX_TURN, SHARP_SPEED};
+
+/// What one solve takes in.
+#[derive(Default)]
+pub struct Island {
+    pub bodies: Vec<BodyIndex>,
+    pub joints: Vec<JointIndex>,
+    pub contacts: Vec<ContactIndex>,
+}
+
+impl OdeBackend {
+    /// Advances the awake island at `position`. `island` is only room to work in.
+    pub(crate) fn advance_island(
+        &mut self,
+        position: usize,
+        island: &mut Island,
+    ) -> Result<(), Error> {
+        island.bodies.clear();
+        island.bodies.extend(self.islands.awake_at(position).bodies());
+        island.bodies.iter().for_each(|&body| self.bodies[body].in_island = true);
+        self.gather(island);
+        island.contacts.retain(|&contact| !self.contacts[contact].points.is_empty());
+
+        let end = self.clock.substep_length();
+        let mut cuts = if island.bodies.len() <= MAX_CUT_BODIES { MAX_CUTS } else { 0 };
+        let mut start = 0.0;
+        loop {
+            if self.next_sharp_hit(island, true).is_some() {
+                self.solve(island, Span { start, duration: 0.0 })?;
+                self.look_again(island, start, end - start)?;
+            }
+            let pieces = self.spin_pieces(island, end - start);
+            let mut duration = (end - start) / pieces;
+            let hit =
+                self.next_sharp_hit(island, false).filter(|&hit| cuts > 0 && hit < 0.99 * duration);
+            if let Some(hit) = hit {
+                (duration, cuts) = (hit, cuts - 1);
+            }
+            self.solve(island, Span { start, duration })?;
+            if hit.is_none() && pieces == 1.0 {
+                break;
+            }
+            start += duration;
+            self.look_again(island, start, end - start)?;
+        }
+        if self.clock.is_last_substep() {
+            self.finish_landings(island, end)?;
+        }
+        island.bodies.iter().for_each(|&body| self.bodies[body].in_island = false);
+        Ok(())
+    }
+
+    /// Lists the island's joints, and its contacts with itself and with obstacles, once each.
+    fn gather(&self, island: &mut Island) {
+        island.bodies.retain(|&body| !self.bodies[body].has_run_away());
+        island.joints.clear();
+        island.contacts.clear();
+        for &body in &island.bodies {
+            let is_ours = |other: BodyIndex| {
+                let side = &self.bodies[other];
+                !side.is_dynamic() || side.in_island && other >= body && !side.has_run_away()
+            };
+            let joints = self.bodies[body].joints.iter();
+            island.joints.extend(joints.filter(|&&joint| {
+                self.joints[joint].spec.bodies.into_iter().flatten().all(is_ours)
+            }));
+            let contacts = self.contacts_of(body);
+            island.contacts.extend(
+                contacts.filter(|&contact| self.contacts[contact].bodies.into_iter().all(is_ours)),
+            );
+        }
+    }
+
+    /// Finds the island's contacts anew, because a hit may have sent a body at another obstacle.
+    fn look_again(&mut self, island: &mut Island, start: f64, duration: f64) -> Result<(), Error> {
+        island.bodies.retain(|&body| !self.bodies[body].has_run_away());
+        island.bodies.iter().for_each(|&body| self.fit_bounds(body, duration));
+        self.gather(island);
+        island.contacts.iter().try_for_each(|&contact| self.look_at(contact, start, duration))?;
+        island.contacts.retain(|&contact| !self.contacts[contact].points.is_empty());
+        Ok(())
+    }
+
+    /// The time until the first hit that is fast or bounces, among the points that have `arrived`
+    /// or among those that have not.
+    fn next_sharp_hit(&self, island: &Island, arrived: bool) -> Option<f64> {
+        let times = island.contacts.iter().flat_map(|&index| {
+            let contact = &self.contacts[index];
+            let surface = self.surface(contact);
+            let points = contact.points.iter().filter(move |point| point.arrived == arrived);
+            points.filter_map(move |point| {
+                let speed = surface.hit_speed(point);
+                (speed > SHARP_SPEED || surface.bounce(speed) > 0.0)
+                    .then(|| surface.time_to_hit(point))
+            })
+        });
+        times.reduce(f64::min)
+    }
+
+    /// Into how many solves `duration` must be divided. ODE takes contacts and joints to move in
+    /// straight lines, so a fast spin would swing a corner through a wall, or pull a joint apart.
+    fn spin_pieces(&self, island: &Island, duration: f64) -> f64 {
+        if island.contacts.is_empty() && island.joints.is_empty() {
+            return 1.0;
+        }
+        let swinging = island.bodies.iter().map(|&body| &self.bodies[body]).filter(|body| {
+            !body.joints.is_empty()
+                || body
+                    .colliders
+                    .iter()
+                    .any(|&collider| self.colliders[collider].swing(body, duration) > 0.0)
+        });
+        let spin = swinging.map(|body| body.twist.angular.length()).fold(0.0, f64::max);
+        let longest = (MAX_TURN / spin).max(self.clock.substep_length() / MAX_SPIN_PIECES);
+        (duration / longest).ceil().max(1.0)
+    }
+
+    /// A body that the step's last solve brought to a surface still has some of its speed. Taking
+    /// that now gives the beginning of the contact the whole impulse of the hit.
+    fn finish_landings(&mut self, island: &mut Island, start: f64) -> Result<(), Error> {
+        let mut contacts = island.contacts.iter().map(|&contact| &self.contacts[contact]);
+        if contacts
+            .any(|contact| contact.landing_speed > if contact.touching { SHARP_SPEED } else { 0.0 })
+        {
+            self.look_again(island, start, 0.0)?;
+            self.solve(island, Span { start, duration: 0.0 })?;
+        }
+        Ok(())
+    }
+}

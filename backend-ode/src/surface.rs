@@ -1,0 +1,95 @@
+//! What a contact asks of the solver: how fast to part, and how to rub.
+
+use physics_core::contact::impact_speed;
+use physics_core::glam::DVec3;
+
+use crate::OdeBackend;
+use crate::contacts::Contact;
+use crate::engine::ContactRow;
+use crate::points::Point;
+use crate::solve::Span;
+use crate::tuning::{CONTACT_RECOVERY, MAX_PUSH_OUT, NOISE_SPEED};
+
+/// What all the points of a contact share.
+#[derive(Clone, Copy)]
+pub struct Surface {
+    friction: f64,
+    restitution: f64,
+    bounce_threshold: f64,
+    /// Of the second body relative to the first, by gravity and the game's forces.
+    acceleration: DVec3,
+    /// The approach speed that the last solve took away in order to land.
+    withheld_speed: f64,
+    last_force: DVec3,
+}
+
+impl OdeBackend {
+    pub(crate) fn surface(&self, contact: &Contact) -> Surface {
+        let [one, other] = [contact.pair.first(), contact.pair.second()]
+            .map(|collider| &self.colliders[collider].spec.material);
+        let [first, second] =
+            contact.bodies.map(|body| self.bodies[body].acceleration(self.clock.gravity));
+        let fastest = contact.points.iter().map(Point::approach_speed).fold(0.0, f64::max);
+        Surface {
+            friction: one.friction_with(other).into(),
+            restitution: one.restitution_with(other).into(),
+            bounce_threshold: f64::from(self.settings.bounce_threshold).max(NOISE_SPEED),
+            acceleration: second - first,
+            withheld_speed: (contact.landing_speed - fastest).max(0.0),
+            last_force: contact.last_force,
+        }
+    }
+}
+
+impl Surface {
+    /// The speed at which `point` hits.
+    pub fn hit_speed(&self, point: &Point) -> f64 {
+        if point.arrived {
+            return point.approach_speed() + self.withheld_speed;
+        }
+        let gain = -self.acceleration.dot(point.normal);
+        impact_speed(point.approach_speed() as f32, gain as f32, point.gap as f32).into()
+    }
+
+    /// The length of the solve that just closes the gap at `point`: `(v + a h) h = gap`.
+    pub fn time_to_hit(&self, point: &Point) -> f64 {
+        let (speed, gain) = (point.approach_speed(), -self.acceleration.dot(point.normal));
+        2.0 * point.gap / (speed + (speed * speed + 4.0 * gain * point.gap).max(0.0).sqrt())
+    }
+
+    /// The speed at which a hit at `speed` comes off. ODE's own bounce takes whatever speed is
+    /// left when a solve starts, which after a landing is not that of the hit.
+    pub fn bounce(&self, speed: f64) -> f64 {
+        if speed >= self.bounce_threshold { self.restitution * speed } else { 0.0 }
+    }
+
+    pub fn row(&self, point: &Point, span: Span) -> ContactRow {
+        let parting_speed = if span.is_instant() {
+            self.bounce(self.hit_speed(point))
+        } else if point.gap > 0.0 {
+            -point.gap / span.duration
+        } else {
+            (-point.gap * CONTACT_RECOVERY).min(MAX_PUSH_OUT)
+        };
+        let (tangent, side_slip) = self.friction_cone(point, span);
+        let Point { position, normal, .. } = *point;
+        ContactRow { position, normal, parting_speed, friction: self.friction, tangent, side_slip }
+    }
+
+    /// ODE limits friction in two directions apart, so a diagonal slide would meet √2 times too
+    /// much. The first direction is therefore that of the slip, or of the force that holds the
+    /// point. Across it, Coulomb's force is `μ N v / |slip|`, which ODE's force-dependent slip gives.
+    fn friction_cone(&self, point: &Point, span: Span) -> (DVec3, f64) {
+        let along = |vector: DVec3| vector.reject_from_normalized(point.normal);
+        let slip = along(point.velocity + self.acceleration * span.duration);
+        let speed = along(point.velocity).length();
+        let holding =
+            along(self.last_force).try_normalize().filter(|_| slip.length() < 0.1 * NOISE_SPEED);
+        let tangent = (holding.or(slip.try_normalize()))
+            .and_then(|tangent| along(tangent).try_normalize())
+            .unwrap_or_else(|| point.normal.any_orthonormal_vector());
+        let grip = self.friction * self.last_force.dot(point.normal);
+        let slides = speed > NOISE_SPEED && grip > 0.0 && !span.is_instant();
+        (tangent, if slides { (speed / grip).min(f32::MAX.sqrt().into()) } else { 0.0 })
+    }
+}

@@ -1,0 +1,55 @@
+//! Every number that was chosen rather than derived.
+
+/// The fewest substeps in a step. QuickStep has no warm start, so stacks need short steps.
+pub const MIN_SUBSTEPS: u32 = 4;
+/// The longest substep, in s: a quarter of a step at 60 Hz, with room for rounding.
+pub const MAX_SUBSTEP: f64 = 1.0 / 239.0;
+/// QuickStep's iterations for an ordinary island.
+pub const ITERATIONS: u32 = 20;
+/// QuickStep's over-relaxation. This is ODE's default.
+pub const OVER_RELAXATION: f64 = 1.3;
+
+/// The share of an overlap that is undone per second.
+pub const CONTACT_RECOVERY: f64 = 48.0;
+/// The share of a joint's error that is undone per second.
+pub const JOINT_RECOVERY: f64 = 120.0;
+/// The fastest that an overlap is undone, in m/s. Bodies keep this speed, so it must be gentle.
+pub const MAX_PUSH_OUT: f64 = 1.0;
+/// The fastest that a hinge is turned back within its limits, in rad/s.
+pub const MAX_TURN_BACK: f64 = 4.0;
+
+/// How deep shapes rest in each other, in m. ODE sees no contact without an overlap.
+pub const REST_DEPTH: f64 = 1e-4;
+/// A point whose gap is less than this has arrived, and may bounce, in m.
+pub const ARRIVAL_GAP: f64 = 5e-4;
+/// A path that cuts less deep than this into a shape only grazes it, in m.
+pub const GRAZE_DEPTH: f64 = 1e-3;
+/// Shapes thinner than this get the three lengths above in proportion, in m.
+pub const SMALL_SIZE: f64 = 0.02;
+/// Points of ODE and of core that are closer than this share of a shape's thickness are the same.
+pub const SAME_POINT: f64 = 0.05;
+/// Normals whose cosine is above this are the same.
+pub const SAME_NORMAL: f64 = 0.95;
+
+/// Approach speeds below this are the solver's noise, in m/s.
+pub const NOISE_SPEED: f64 = 0.02;
+/// A hit faster than this is solved at its own instant even if it does not bounce, in m/s.
+pub const SHARP_SPEED: f64 = 1.0;
+/// How often one substep may be cut short at a hit.
+pub const MAX_CUTS: u32 = 4;
+/// Islands with more bodies than this have too many hits to be cut at them.
+pub const MAX_CUT_BODIES: usize = 32;
+/// The most that a body with contacts or joints should turn in one solve, in radians.
+pub const MAX_TURN: f64 = 0.2;
+/// The most pieces into which fast spin divides a substep.
+pub const MAX_SPIN_PIECES: f64 = 8.0;
+/// Rounds of the implicit gyroscopic update. Each one keeps the energy; more keep the momentum.
+pub const GYROSCOPIC_ROUNDS: u32 = 3;
+
+/// How many times its mass or inertia a body has in ODE when all three axes are locked.
+pub const LOCKED_WEIGHT: f64 = 1e9;
+
+/// How far a collider's box in the tree reaches beyond it, in m, so that small moves are free.
+pub const BOUNDS_MARGIN: f32 = 0.05;
+/// For how many substeps of straight travel that box has room.
+pub const BOUNDS_LEAD: f32 = 4.0;
