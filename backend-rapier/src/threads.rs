@@ -97,7 +97,7 @@ mod tests {
 
     #[test]
     fn a_panic_reaches_the_caller() {
-        let run = || Threads::new(1).unwrap().run(|| resume_unwind(Box::new(7))).map(|()| ());
+        let run = || Threads::new(1).unwrap().run::<()>(|| resume_unwind(Box::new(7)));
         assert_eq!(catch_unwind(run).unwrap_err().downcast_ref(), Some(&7));
     }
 }

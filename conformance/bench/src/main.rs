@@ -1,3 +1,142 @@
-//! Times the backends of physics-api beside Rapier and Box3D.
+//! Times the backends beside Rapier and Box3D. `scripts/bench` builds and runs it.
 
-fn main() {}
+mod engines;
+mod quality;
+mod report;
+mod scene;
+mod scenes;
+mod trial;
+
+use std::fs::File;
+use std::io::{Write, stdout};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
+use clap::{Parser, ValueEnum};
+use physics_core::limits::MAX_THREADS;
+
+use crate::engines::Engine;
+use crate::report::Row;
+use crate::scenes::{BENCHMARKS, Benchmark};
+use crate::trial::{Case, Trial};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Times the backends beside Rapier and Box3D. Only ratios within one run mean anything.
+#[derive(Parser)]
+struct Options {
+    /// The scenes to run [default: all]
+    #[arg(value_parser = PossibleValuesParser::new(BENCHMARKS.iter().map(|scene| scene.name)))]
+    scenes: Vec<String>,
+    /// The engines to run [default: all]
+    #[arg(long = "engine", value_name = "NAME", value_delimiter = ',')]
+    engines: Vec<Engine>,
+    /// The numbers of threads to run on
+    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "1,2")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_THREADS as u64))]
+    threads: Vec<usize>,
+    /// The steps in a run [default: each scene's own]
+    #[arg(long, value_name = "N")]
+    steps: Option<NonZeroUsize>,
+    /// How often to run each case
+    #[arg(long, value_name = "N", default_value = "3")]
+    repeats: NonZeroUsize,
+    /// Also write the results to this file
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// The build of this program that runs rapier-simd8
+    #[arg(long, value_name = "PROGRAM")]
+    simd8: Option<PathBuf>,
+    /// Print each trial as JSON, for the build that called this one
+    #[arg(long, hide = true)]
+    child: bool,
+}
+
+fn main() -> ExitCode {
+    match run(&Options::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(options: &Options) -> Result<()> {
+    let engines = choose_engines(options)?;
+    let create = |path: &PathBuf| {
+        File::create(path).map_err(|error| format!("cannot write {}: {error}", path.display()))
+    };
+    let json = options.json.as_ref().map(create).transpose()?;
+    let is_chosen = |benchmark: &&Benchmark| {
+        options.scenes.is_empty() || options.scenes.iter().any(|name| name == benchmark.name)
+    };
+
+    let mut rows: Vec<Row> = Vec::new();
+    for benchmark in BENCHMARKS.iter().filter(is_chosen) {
+        for &threads in &options.threads {
+            let steps = options.steps.map_or(benchmark.steps, NonZeroUsize::get);
+            let cases = engines.iter().map(|&engine| Case { benchmark, engine, threads, steps });
+            if options.child {
+                for case in cases {
+                    serde_json::to_writer(stdout(), &case.run()?)?;
+                }
+            } else {
+                let table = report::summarize(&alternate(cases, options)?);
+                report::write_table(&mut stdout(), &table)?;
+                rows.extend(table);
+            }
+        }
+    }
+    if let Some(mut file) = json {
+        writeln!(file, "{:#}", serde_json::json!({ "results": rows }))?;
+    }
+    Ok(())
+}
+
+/// The engines to run, after a warning about whatever would make the run unfair.
+fn choose_engines(options: &Options) -> Result<Vec<Engine>> {
+    let mut engines = Vec::new();
+    for &engine in Engine::value_variants() {
+        let named = options.engines.contains(&engine);
+        if !named && !options.engines.is_empty() {
+            continue;
+        }
+        let missing = format!("{} needs another build: use scripts/bench", engine.name());
+        if engine.is_built_in() || (engine == Engine::RapierSimd8 && options.simd8.is_some()) {
+            engines.push(engine);
+        } else if named {
+            return Err(missing.into());
+        } else {
+            eprintln!("warning: {missing}");
+        }
+    }
+    if cfg!(debug_assertions) {
+        eprintln!("warning: this is not a release build: use scripts/bench");
+    }
+    if engines.contains(&Engine::Box3d)
+        && !option_env!("CFLAGS").is_some_and(|flags| flags.contains("-DNDEBUG"))
+    {
+        eprintln!("warning: Box3D was built with its assertions: use scripts/bench");
+    }
+    Ok(engines)
+}
+
+/// Runs the cases in turn, round after round, so that a slow spell of the machine falls on all.
+fn alternate(
+    cases: impl Iterator<Item = Case>,
+    options: &Options,
+) -> Result<Vec<(Case, Vec<Trial>)>> {
+    let mut results: Vec<_> = cases.map(|case| (case, Vec::new())).collect();
+    for _ in 0..options.repeats.get() {
+        for (case, trials) in &mut results {
+            trials.push(match &options.simd8 {
+                Some(program) if !case.engine.is_built_in() => case.run_in(program)?,
+                _ => case.run()?,
+            });
+        }
+    }
+    Ok(results)
+}

@@ -1,0 +1,93 @@
+//! The engines that are timed.
+
+mod api;
+mod box3d;
+mod rapier;
+
+use clap::ValueEnum;
+use physics_core::Pose;
+use serde::Serialize;
+
+use crate::Result;
+use crate::scene::Scene;
+
+/// A scene that has been built in an engine.
+pub trait Running {
+    /// Takes one step. This is what is timed.
+    fn step(&mut self) -> Result<()>;
+
+    /// The pose of each of the scene's bodies.
+    fn poses(&self) -> Result<Vec<Pose>>;
+}
+
+/// An engine, and the way it is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Engine {
+    /// The native backend, through the public API.
+    Native,
+    /// The Rapier backend, through the public API.
+    RapierBackend,
+    /// Rapier called directly with the backend's settings, reading poses and contacts.
+    RapierMatched,
+    /// Rapier called directly, at its defaults.
+    Rapier,
+    /// The same with eight lanes and AVX2, in a second build.
+    RapierSimd8,
+    /// Box3D called directly, at its defaults.
+    Box3d,
+}
+
+impl Engine {
+    pub fn name(self) -> String {
+        self.to_possible_value().map_or_else(String::new, |value| value.get_name().to_owned())
+    }
+
+    /// Whether it is one of those to beat.
+    pub fn is_peer(self) -> bool {
+        matches!(self, Self::Rapier | Self::RapierSimd8 | Self::Box3d)
+    }
+
+    /// Whether this build can run it. The one with eight lanes runs nothing else.
+    pub fn is_built_in(self) -> bool {
+        (self == Self::RapierSimd8) == cfg!(feature = "simd8")
+    }
+
+    pub fn start(self, scene: &Scene, threads: usize) -> Result<Box<dyn Running>> {
+        Ok(match self {
+            Self::Native => Box::new(api::Api::new("native", scene, threads)?),
+            Self::RapierBackend => Box::new(api::Api::new("rapier", scene, threads)?),
+            Self::RapierMatched => Box::new(rapier::Matched::new(scene, threads)?),
+            Self::Rapier | Self::RapierSimd8 => Box::new(rapier::Rapier::new(scene, threads)?),
+            Self::Box3d => Box::new(box3d::Box3d::new(scene, threads)),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use physics_core::glam::Vec3;
+
+    use super::*;
+    use crate::scene::{Joint, Solid};
+
+    #[test]
+    fn every_engine_builds_the_same_scene() {
+        let mut scene = Scene::default();
+        scene.add_fixed(Solid::Cuboid { size: Vec3::new(20.0, 1.0, 20.0) }, -0.5 * Vec3::Y);
+        scene.add_dynamic(Solid::Sphere { radius: 0.3 }, Vec3::new(-2.0, 1.0, 0.0));
+        scene.add_dynamic(Solid::Cuboid { size: Vec3::new(1.0, 0.4, 2.0) }, Vec3::Y);
+        let capsule = Solid::Capsule { radius: 0.3, straight_length: 0.6 };
+        scene.add_dynamic(capsule, Vec3::new(2.0, 0.6, 0.0));
+        scene.add_dynamic(Solid::Sphere { radius: 0.3 }, Vec3::new(4.0, 3.0, 0.0));
+        scene.joints.push(Joint { bodies: [0, 4], pivot: Vec3::new(4.0, 4.0, 0.0) });
+
+        for engine in Engine::value_variants() {
+            let mut running = engine.start(&scene, 1).unwrap();
+            (0..40).for_each(|_| running.step().unwrap());
+            for (pose, height) in running.poses().unwrap().iter().zip([-0.5, 0.3, 0.2, 0.6, 3.0]) {
+                assert!((pose.position.y - height).abs() < 0.01, "{engine:?}: {pose:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The results, summed up over the repeats.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::engines::Engine;
+use crate::quality::Quality;
+use crate::trial::{Case, Trial};
+
+/// One engine on one scene. Times are for a step, and medians over the repeats.
+#[derive(Debug, Serialize)]
+pub struct Row {
+    scene: &'static str,
+    engine: Engine,
+    threads: usize,
+    steps: usize,
+    mean_ms: f64,
+    /// The mean of each repeat, in the order in which they ran.
+    repeats_ms: Vec<f64>,
+    /// From the quickest repeat to the slowest, as a share of the median.
+    spread: f64,
+    /// Of the slowest 1% of steps.
+    slowest_ms: f64,
+    /// Its time over the fastest peer's, if any peer ran.
+    ratio: Option<f64>,
+    /// The Rapier backend's cost, as a share of the time of Rapier with its settings.
+    overhead: Option<f64>,
+    /// Of the first repeat. The engines are deterministic.
+    quality: Quality,
+}
+
+/// The rows for the engines that ran one scene on one number of threads.
+pub fn summarize(results: &[(Case, Vec<Trial>)]) -> Vec<Row> {
+    let mut rows: Vec<_> = results.iter().map(|(case, trials)| Row::new(case, trials)).collect();
+    let peers = rows.iter().filter(|row| row.engine.is_peer());
+    let fastest = peers.map(|row| row.mean_ms).reduce(f64::min);
+    let matched =
+        rows.iter().find(|row| row.engine == Engine::RapierMatched).map(|row| row.mean_ms);
+    for row in &mut rows {
+        row.ratio = fastest.map(|fastest| row.mean_ms / fastest);
+        if row.engine == Engine::RapierBackend {
+            row.overhead = matched.map(|matched| row.mean_ms / matched - 1.0);
+        }
+    }
+    rows
+}
+
+impl Row {
+    fn new(case: &Case, trials: &[Trial]) -> Self {
+        let repeats_ms: Vec<_> = trials.iter().map(|trial| trial.mean_ms).collect();
+        let [least, mean_ms, most] = range_and_median(repeats_ms.clone());
+        Self {
+            scene: case.benchmark.name,
+            engine: case.engine,
+            threads: case.threads,
+            steps: case.steps,
+            mean_ms,
+            repeats_ms,
+            spread: (most - least) / mean_ms,
+            slowest_ms: range_and_median(trials.iter().map(|trial| trial.slowest_ms).collect())[1],
+            ratio: None,
+            overhead: None,
+            quality: trials[0].quality,
+        }
+    }
+}
+
+/// The least, the median and the greatest.
+fn range_and_median(mut values: Vec<f64>) -> [f64; 3] {
+    values.sort_by(f64::total_cmp);
+    let last = values.len() - 1;
+    [values[0], values[last / 2].midpoint(values[last.div_ceil(2)]), values[last]]
+}
+
+/// Writes the rows from one call of [`summarize`].
+pub fn write_table(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
+    let Some(Row { scene, threads, steps, repeats_ms, .. }) = rows.first() else { return Ok(()) };
+    writeln!(out, "{scene} (threads {threads}, steps {steps}, repeats {})", repeats_ms.len())?;
+    let headings =
+        ["ms/step", "spread", "worst 1%", "vs peer", "moved mm", "sunk mm", "joint mm", "lost"];
+    write_line(out, "engine", headings.map(String::from))?;
+    let absent = || "-".to_owned();
+    let millimetres =
+        |length: Option<f32>| length.map_or_else(absent, |length| format!("{:.1}", 1e3 * length));
+    for row in rows {
+        let cells = [
+            format!("{:.2}", row.mean_ms),
+            format!("{:.0}%", 100.0 * row.spread),
+            format!("{:.2}", row.slowest_ms),
+            row.ratio.map_or_else(absent, |ratio| format!("{ratio:.2}")),
+            millimetres(row.quality.displacement),
+            millimetres(Some(row.quality.penetration)),
+            millimetres(row.quality.joint_error),
+            row.quality.lost.to_string(),
+        ];
+        write_line(out, &row.engine.name(), cells)?;
+    }
+    if let Some(overhead) = rows.iter().find_map(|row| row.overhead) {
+        writeln!(out, "  rapier-backend over rapier-matched: {:+.1}%", 100.0 * overhead)?;
+    }
+    writeln!(out)
+}
+
+fn write_line(out: &mut impl Write, engine: &str, cells: [String; 8]) -> io::Result<()> {
+    write!(out, "  {engine:<14}")?;
+    cells.iter().try_for_each(|cell| write!(out, " {cell:>9}"))?;
+    writeln!(out)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenes::BENCHMARKS;
+
+    fn result(engine: Engine, times: &[f64]) -> (Case, Vec<Trial>) {
+        let quality = Quality { displacement: None, penetration: 0.0, joint_error: None, lost: 0 };
+        let trials = times.iter().map(|&mean_ms| Trial { mean_ms, slowest_ms: mean_ms, quality });
+        (Case { benchmark: &BENCHMARKS[0], engine, threads: 1, steps: 1 }, trials.collect())
+    }
+
+    #[test]
+    fn medians_are_held_against_the_fastest_peer() {
+        let rows = summarize(&[
+            result(Engine::Native, &[9.0, 1.0, 2.0]),
+            result(Engine::RapierBackend, &[5.0]),
+            result(Engine::RapierMatched, &[4.0]),
+            result(Engine::Rapier, &[16.0]),
+            result(Engine::Box3d, &[7.0, 9.0]),
+        ]);
+        assert_eq!((rows[0].ratio, rows[0].spread), (Some(0.25), 4.0));
+        assert_eq!((rows[0].overhead, rows[1].overhead), (None, Some(0.25)));
+    }
+}

@@ -1,0 +1,145 @@
+//! The scenes. The first three follow Box3D's published benchmarks in kind and size.
+
+use physics_core::glam::Vec3;
+
+use crate::scene::{Body, Joint, Scene, Solid};
+
+/// A scene, and how long it runs.
+pub struct Benchmark {
+    pub name: &'static str,
+    pub steps: usize,
+    pub build: fn() -> Scene,
+}
+
+pub const BENCHMARKS: &[Benchmark] = &[
+    Benchmark { name: "pyramid", steps: 200, build: pyramid },
+    Benchmark { name: "pyramids", steps: 100, build: pyramids },
+    Benchmark { name: "net", steps: 100, build: net },
+    Benchmark { name: "pile", steps: 300, build: pile },
+];
+
+/// One flat pyramid of cubes, 100 at the base.
+fn pyramid() -> Scene {
+    let mut scene = Scene { balanced: true, ..floor(200.0) };
+    add_pyramid(&mut scene, 100, Vec3::ZERO);
+    scene
+}
+
+/// 14 × 14 flat pyramids, 10 at the base and 12 m apart.
+fn pyramids() -> Scene {
+    let mut scene = Scene { balanced: true, ..floor(200.0) };
+    for row in 0..14 {
+        for column in 0..14 {
+            let place = Vec3::new(centered(column, 14), 0.0, centered(row, 14));
+            add_pyramid(&mut scene, 10, 12.0 * place);
+        }
+    }
+    scene
+}
+
+/// 100 × 100 spheres that hang from their top row, each jointed to its neighbours.
+fn net() -> Scene {
+    const SIDE: usize = 100;
+    let confines = [Vec3::splat(-200.0), Vec3::splat(200.0)];
+    let mut scene = Scene { balanced: true, confines, ..Scene::default() };
+    for row in 0..SIDE {
+        for column in 0..SIDE {
+            let (body, position) =
+                (scene.bodies.len(), Vec3::new(centered(column, SIDE), -(row as f32), 0.0));
+            let solid = Solid::Sphere { radius: 0.4 };
+            scene.bodies.push(Body { solid, position, fixed: row == 0 });
+            if row > 0 {
+                let pivot = position + 0.5 * Vec3::Y;
+                scene.joints.push(Joint { bodies: [body - SIDE, body], pivot });
+            }
+            if row > 0 && column > 0 {
+                let pivot = position - 0.5 * Vec3::X;
+                scene.joints.push(Joint { bodies: [body - 1, body], pivot });
+            }
+        }
+    }
+    scene
+}
+
+/// 16 × 16 × 16 spheres, cubes and capsules that fall into a bin.
+fn pile() -> Scene {
+    let solids = [
+        Solid::Sphere { radius: 0.5 },
+        Solid::Cuboid { size: Vec3::splat(0.9) },
+        Solid::Capsule { radius: 0.3, straight_length: 0.6 },
+    ];
+    let mut scene = bin(25.0, 30.0);
+    for (number, position) in lattice([16; 3], Vec3::splat(1.5), 1.0).enumerate() {
+        scene.add_dynamic(solids[number % solids.len()].clone(), position);
+    }
+    scene
+}
+
+/// A square floor with its top at y = 0.
+fn floor(width: f32) -> Scene {
+    let half = 0.5 * width;
+    let confines = [Vec3::new(-half, 0.0, -half), Vec3::new(half, 200.0, half)];
+    let mut scene = Scene { confines, ..Scene::default() };
+    scene.add_fixed(Solid::Cuboid { size: Vec3::new(width, 1.0, width) }, -0.5 * Vec3::Y);
+    scene
+}
+
+/// A floor with four walls, 1 m thick, that stand `width` apart.
+fn bin(width: f32, height: f32) -> Scene {
+    let mut scene = floor(width + 2.0);
+    for (across, along) in [(Vec3::X, Vec3::Z), (Vec3::Z, Vec3::X)] {
+        let size = across + along * (width + 2.0) + Vec3::Y * height;
+        for side in [-1.0, 1.0] {
+            let position = 0.5 * (across * side * (width + 1.0) + Vec3::Y * height);
+            scene.add_fixed(Solid::Cuboid { size }, position);
+        }
+    }
+    scene
+}
+
+/// Cubes of 1 m that touch, with the middle of their base at `foot`.
+fn add_pyramid(scene: &mut Scene, base: usize, foot: Vec3) {
+    for row in 0..base {
+        for column in 0..base - row {
+            let place = Vec3::new(centered(column, base - row), row as f32 + 0.5, 0.0);
+            scene.add_dynamic(Solid::Cuboid { size: Vec3::ONE }, foot + place);
+        }
+    }
+}
+
+/// Points in layers from the height `bottom` up, each nudged so that no column balances.
+fn lattice([x, y, z]: [usize; 3], pitch: Vec3, bottom: f32) -> impl Iterator<Item = Vec3> {
+    (0..x * y * z).map(move |number| {
+        let place = Vec3::new(
+            centered(number % x, x),
+            (number / (x * z)) as f32,
+            centered(number / x % z, z),
+        );
+        let nudge = |stride: usize| 0.02 * (stride * number % 11) as f32 - 0.1;
+        place * pitch + Vec3::new(nudge(3), bottom, nudge(7))
+    })
+}
+
+/// Where one of `count` things in a row is, counted from the row's middle.
+fn centered(number: usize, count: usize) -> f32 {
+    number as f32 - 0.5 * (count - 1) as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::quality::Quality;
+
+    #[test]
+    fn the_scenes_have_their_sizes_and_start_flawless() {
+        let sizes = [(5050, 0), (10_780, 0), (9900, 9900 + 99 * 99), (4096, 0)];
+        for (benchmark, size) in BENCHMARKS.iter().zip(sizes) {
+            let scene = (benchmark.build)();
+            let dynamic = scene.bodies.iter().filter(|body| !body.fixed).count();
+            assert_eq!((dynamic, scene.joints.len()), size, "{}", benchmark.name);
+            let poses: Vec<_> = scene.bodies.iter().map(|body| body.position.into()).collect();
+            let quality = Quality::of(&scene, &poses);
+            assert!(quality.lost == 0 && quality.penetration < 1e-5, "{}", benchmark.name);
+        }
+    }
+}
