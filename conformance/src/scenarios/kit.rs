@@ -1,13 +1,143 @@
 //! The props and the measurements that scenarios share.
 
+pub use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
 pub use physics_api::prelude::*;
 
-pub use crate::{Fallible, Trial};
+pub use crate::{DT, Fallible, Scene, Trial};
 
 /// The contract's gravity, in m/s².
 pub const G: f32 = 9.81;
 
-/// A dynamic body with one collider.
-pub fn dynamic(collider: impl Into<ColliderDef>, position: Vec3) -> BodyDef {
+/// How far a body at rest may be from where geometry puts it, in m: the contract's gap between
+/// touching and not.
+pub const REST: f32 = 0.01;
+
+/// An empty world with the defaults.
+pub fn earth(trial: &Trial) -> Fallible<Scene> {
+    Ok(trial.scene(WorldDef::default())?)
+}
+
+/// An empty world in which nothing sleeps, so that sleep hides no creep or jitter.
+pub fn restless(trial: &Trial) -> Fallible<Scene> {
+    Ok(trial.scene(WorldDef::default().sleeping(false))?)
+}
+
+/// An empty world without gravity or sleep.
+pub fn space(trial: &Trial) -> Fallible<Scene> {
+    Ok(trial.scene(WorldDef::default().gravity(Vec3::ZERO).sleeping(false))?)
+}
+
+pub fn sphere(radius: f32) -> ColliderDef {
+    Shape::sphere(radius).into()
+}
+
+pub fn cuboid(x: f32, y: f32, z: f32) -> ColliderDef {
+    Shape::cuboid(Vec3::new(x, y, z)).into()
+}
+
+pub fn cube(side: f32) -> ColliderDef {
+    cuboid(side, side, side)
+}
+
+pub fn capsule(radius: f32, straight_length: f32) -> ColliderDef {
+    Shape::capsule(radius, straight_length).into()
+}
+
+/// A capsule along X.
+pub fn lying_capsule(radius: f32, straight_length: f32) -> ColliderDef {
+    capsule(radius, straight_length).rotation(Quat::from_rotation_z(FRAC_PI_2))
+}
+
+/// One of each shape, by name, each of them twice `half_height` high.
+pub fn each_shape(half_height: f32) -> [(&'static str, ColliderDef); 3] {
+    [
+        ("sphere", sphere(half_height)),
+        ("box", cube(2.0 * half_height)),
+        ("capsule", lying_capsule(half_height, 2.0 * half_height)),
+    ]
+}
+
+pub fn dynamic(collider: ColliderDef, position: Vec3) -> BodyDef {
     BodyDef::dynamic().collider(collider).position(position)
+}
+
+pub fn kinematic(collider: ColliderDef, position: Vec3) -> BodyDef {
+    BodyDef::kinematic().collider(collider).position(position)
+}
+
+pub fn fixed(collider: ColliderDef, position: Vec3) -> BodyDef {
+    BodyDef::fixed().collider(collider).position(position)
+}
+
+/// A fixed floor, 100 m square, whose top is the plane y = 0 of its body.
+pub fn floor() -> BodyDef {
+    floor_of(Material::default())
+}
+
+pub fn floor_of(material: Material) -> BodyDef {
+    fixed(cuboid(100.0, 1.0, 100.0).position(up(-0.5)).material(material), Vec3::ZERO)
+}
+
+/// A cube of 1 m and 10 kg, whose underside is at `base`.
+pub fn block(base: Vec3) -> BodyDef {
+    dynamic(cube(1.0), base + up(0.5)).mass(10.0)
+}
+
+pub fn friction(friction: f32) -> Material {
+    Material::default().friction(friction)
+}
+
+/// A surface that bounces and does not grip.
+pub fn springy(restitution: f32) -> Material {
+    friction(0.0).restitution(restitution)
+}
+
+pub fn up(height: f32) -> Vec3 {
+    Vec3::Y * height
+}
+
+/// A rotation that lines up with no axis.
+pub fn askew() -> Quat {
+    Quat::from_axis_angle(Vec3::new(1.0, 2.0, 3.0).normalize(), 0.9)
+}
+
+/// The angle between two rotations, in degrees. It stays accurate where that is small.
+pub fn degrees_between(one: Quat, other: Quat) -> f32 {
+    let turn = one * other.inverse();
+    2.0 * turn.xyz().length().atan2(turn.w.abs()).to_degrees()
+}
+
+/// The greatest of `values`, or NaN if there is none or one is NaN.
+pub fn greatest(values: impl IntoIterator<Item = f32>) -> f32 {
+    let greater = |most: f32, value: f32| if value > most || value.is_nan() { value } else { most };
+    values.into_iter().reduce(greater).unwrap_or(f32::NAN)
+}
+
+pub fn least(values: impl IntoIterator<Item = f32>) -> f32 {
+    -greatest(values.into_iter().map(|value| -value))
+}
+
+/// How two coefficients give the pair's.
+type Mix = fn(f32, f32) -> f32;
+
+/// Every two mixing rules that surfaces can name, by name, with the mix that the contract asks for.
+pub fn rule_pairs() -> Vec<(String, [Option<MixRule>; 2], Mix)> {
+    let average: Mix = |one, other| 0.5 * (one + other);
+    let by_priority: [(&str, Option<MixRule>, Mix); 5] = [
+        ("average", Some(MixRule::Average), average),
+        ("minimum", Some(MixRule::Minimum), f32::min),
+        ("maximum", Some(MixRule::Maximum), f32::max),
+        ("multiply", Some(MixRule::Multiply), |one, other| one * other),
+        ("no rule", None, average),
+    ];
+    let mut pairs = Vec::new();
+    for (rank, &(winner, rule, mix)) in by_priority.iter().enumerate() {
+        for &(loser, other, _) in &by_priority[rank..] {
+            // The winner is on either side in turn.
+            let rules = if pairs.len() % 2 == 0 { [rule, other] } else { [other, rule] };
+            pairs.push((format!("{winner} with {loser}"), rules, mix));
+        }
+    }
+    pairs
 }

@@ -17,8 +17,33 @@ macro_rules! scenarios {
     };
 }
 
+mod bounce;
 mod flight;
+mod forces;
+mod friction;
+mod hinge;
+mod impacts;
+mod joints;
 mod kit;
+mod mass;
+mod pendulum;
+mod probe;
+mod resting;
+mod spin;
+mod units;
 
 /// In the order in which they run.
-pub const TOPICS: &[&[crate::Scenario]] = &[flight::SCENARIOS];
+pub const TOPICS: &[&[crate::Scenario]] = &[
+    units::SCENARIOS,
+    mass::SCENARIOS,
+    forces::SCENARIOS,
+    flight::SCENARIOS,
+    spin::SCENARIOS,
+    resting::SCENARIOS,
+    friction::SCENARIOS,
+    bounce::SCENARIOS,
+    impacts::SCENARIOS,
+    joints::SCENARIOS,
+    hinge::SCENARIOS,
+    pendulum::SCENARIOS,
+];
