@@ -141,3 +141,36 @@ pub fn rule_pairs() -> Vec<(String, [Option<MixRule>; 2], Mix)> {
     }
     pairs
 }
+
+/// Something that a game does to a body.
+pub type Change = fn(&mut Scene, BodyId) -> Result<(), physics_api::Error>;
+
+/// The ways to part a body from whatever it touches, at once.
+pub const PARTINGS: [(&str, Change); 7] = [
+    ("removing", |scene, body| scene.remove_body(body)),
+    ("disabling", |scene, body| scene.body_mut(body).map(|mut body| body.set_enabled(false))),
+    ("teleporting", |scene, body| scene.body_mut(body)?.set_position(Vec3::X * 500.0)),
+    ("filtering out", |scene, body| scene.surface(body)?.set_filter(Filter::new(1, 0))),
+    ("stripping", |scene, body| {
+        let collider = scene.collider_of(body)?;
+        scene.remove_collider(collider)
+    }),
+    ("shifting the collider of", |scene, body| {
+        scene.surface(body)?.set_local_pose((Vec3::X * 500.0).into())
+    }),
+    ("replacing", |scene, body| {
+        scene.remove_body(body)?;
+        scene.add_body(block(Vec3::X * 500.0)).map(drop)
+    }),
+];
+
+/// Bodies of every shape, in a spiral that falls into a pile on the floor.
+pub fn pile(scene: &mut Scene, count: usize) -> Fallible<Vec<BodyId>> {
+    let shapes = each_shape(0.25).into_iter().cycle().take(count);
+    let bodies = shapes.enumerate().map(|(index, (_, shape))| {
+        let round = Quat::from_rotation_y(1.7 * index as f32);
+        let position = round * Vec3::X * 0.6 + up(0.6 + 0.25 * index as f32);
+        Ok(scene.add_body(dynamic(shape.restitution(0.3), position).rotation(round * askew()))?)
+    });
+    bodies.collect()
+}

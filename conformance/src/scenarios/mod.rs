@@ -17,33 +17,61 @@ macro_rules! scenarios {
     };
 }
 
+mod bodies;
 mod bounce;
+mod colliders;
+mod contacts;
+mod errors;
+mod events;
+mod extremes;
+mod fast;
+mod filters;
 mod flight;
 mod forces;
 mod friction;
 mod hinge;
 mod impacts;
 mod joints;
+mod kinematic;
 mod kit;
 mod mass;
 mod pendulum;
 mod probe;
+mod rays;
+mod repeatability;
 mod resting;
+mod sensors;
+mod sleep;
 mod spin;
 mod units;
+mod waking;
 
 /// In the order in which they run.
 pub const TOPICS: &[&[crate::Scenario]] = &[
     units::SCENARIOS,
+    bodies::SCENARIOS,
+    colliders::SCENARIOS,
     mass::SCENARIOS,
     forces::SCENARIOS,
     flight::SCENARIOS,
     spin::SCENARIOS,
+    kinematic::SCENARIOS,
     resting::SCENARIOS,
     friction::SCENARIOS,
     bounce::SCENARIOS,
     impacts::SCENARIOS,
+    fast::SCENARIOS,
+    contacts::SCENARIOS,
+    events::SCENARIOS,
+    sensors::SCENARIOS,
+    filters::SCENARIOS,
+    sleep::SCENARIOS,
+    waking::SCENARIOS,
     joints::SCENARIOS,
     hinge::SCENARIOS,
     pendulum::SCENARIOS,
+    rays::SCENARIOS,
+    repeatability::SCENARIOS,
+    errors::SCENARIOS,
+    extremes::SCENARIOS,
 ];
