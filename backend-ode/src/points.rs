@@ -9,7 +9,8 @@ use crate::OdeBackend;
 use crate::contacts::ContactIndex;
 use crate::engine::Geom;
 use crate::tuning::{
-    ARRIVAL_GAP, GRAZE_DEPTH, NOISE_SPEED, REST_DEPTH, SAME_NORMAL, SAME_POINT, SMALL_SIZE,
+    ARRIVAL_GAP, GRAZE_DEPTH, GRAZE_PROBE, NOISE_SPEED, REST_DEPTH, SAME_NORMAL, SAME_POINT,
+    SMALL_SIZE,
 };
 
 /// Where two colliders touch, or are about to.
@@ -85,9 +86,11 @@ impl OdeBackend {
         let swing: f32 = (0..2).map(|side| colliders[side].swing(bodies[side], duration)).sum();
         let (manifold, share) = predict(&first, &second, travel.as_vec3(), RELEASE_GAP + swing);
         let advance = travel * f64::from(share);
-        let normal = manifold.normal.as_dvec3();
-        let is_closing = (twists[0].linear - twists[1].linear).dot(normal) > NOISE_SPEED;
-        let probe = || (advance + travel.normalize_or_zero() * thickness).as_vec3();
+        let normal = manifold.normal.as_dvec3().normalize_or_zero();
+        let heading = twists[1].linear - twists[0].linear;
+        let is_closing = -heading.dot(normal) > NOISE_SPEED;
+        let ahead = (2.0 * heading.length() * duration).max(GRAZE_PROBE).min(thickness);
+        let probe = || (advance + heading.normalize() * ahead).as_vec3();
         if manifold.points.is_empty()
             || is_closing && only_grazes(&first, second, &manifold, probe(), GRAZE_DEPTH * scale)
         {

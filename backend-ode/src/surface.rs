@@ -1,14 +1,14 @@
 //! What a contact asks of the solver: how fast to part, and how to rub.
 
 use physics_core::contact::impact_speed;
-use physics_core::glam::DVec3;
+use physics_core::glam::{DVec2, DVec3};
 
 use crate::OdeBackend;
 use crate::contacts::Contact;
 use crate::engine::ContactRow;
 use crate::points::Point;
 use crate::solve::Span;
-use crate::tuning::{CONTACT_RECOVERY, MAX_PUSH_OUT, NOISE_SPEED};
+use crate::tuning::{CONTACT_RECOVERY, MAX_PUSH_OUT, NOISE_SPEED, STICKING_SPEED};
 
 /// What all the points of a contact share.
 #[derive(Clone, Copy)]
@@ -80,14 +80,14 @@ impl Surface {
     /// much. The first direction is therefore that of the slip, or of the force that holds the
     /// point. Across it, Coulomb's force is `μ N v / |slip|`, which ODE's force-dependent slip gives.
     fn friction_cone(&self, point: &Point, span: Span) -> (DVec3, f64) {
-        let along = |vector: DVec3| vector.reject_from_normalized(point.normal);
-        let slip = along(point.velocity + self.acceleration * span.duration);
-        let speed = along(point.velocity).length();
-        let holding =
-            along(self.last_force).try_normalize().filter(|_| slip.length() < 0.1 * NOISE_SPEED);
-        let tangent = (holding.or(slip.try_normalize()))
-            .and_then(|tangent| along(tangent).try_normalize())
-            .unwrap_or_else(|| point.normal.any_orthonormal_vector());
+        let (x, y) = point.normal.any_orthonormal_pair();
+        let flat = |vector: DVec3| DVec2::new(vector.dot(x), vector.dot(y));
+        let slip = flat(point.velocity + self.acceleration * span.duration);
+        let sticks = slip.length() < STICKING_SPEED;
+        let direction = if sticks { flat(self.last_force) } else { slip }.normalize_or(DVec2::X);
+        let tangent = x * direction.x + y * direction.y;
+
+        let speed = flat(point.velocity).length();
         let grip = self.friction * self.last_force.dot(point.normal);
         let slides = speed > NOISE_SPEED && grip > 0.0 && !span.is_instant();
         (tangent, if slides { (speed / grip).min(f32::MAX.sqrt().into()) } else { 0.0 })

@@ -26,6 +26,8 @@ pub const ARRIVAL_GAP: f64 = 5e-4;
 pub const GRAZE_DEPTH: f64 = 1e-3;
 /// Shapes thinner than this get the three lengths above in proportion, in m.
 pub const SMALL_SIZE: f64 = 0.02;
+/// How far a path is followed at least, to see whether it only grazes, in m.
+pub const GRAZE_PROBE: f64 = 0.02;
 /// Points of ODE and of core that are closer than this share of a shape's thickness are the same.
 pub const SAME_POINT: f64 = 0.05;
 /// Normals whose cosine is above this are the same.
@@ -33,6 +35,8 @@ pub const SAME_NORMAL: f64 = 0.95;
 
 /// Approach speeds below this are the solver's noise, in m/s.
 pub const NOISE_SPEED: f64 = 0.02;
+/// A point that slips more slowly than this has no direction of slip, in m/s.
+pub const STICKING_SPEED: f64 = 0.002;
 /// A hit faster than this is solved at its own instant even if it does not bounce, in m/s.
 pub const SHARP_SPEED: f64 = 1.0;
 /// How often one substep may be cut short at a hit.
