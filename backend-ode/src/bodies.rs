@@ -20,6 +20,8 @@ pub struct Body {
     pub twist: Twist,
     /// The game's forces in this step.
     pub load: Wrench,
+    /// The angular acceleration that torques gave it in the last solve, in its principal axes.
+    pub spin_up: DVec3,
     pub colliders: SmallVec<[ColliderIndex; 2]>,
     pub joints: SmallVec<[JointIndex; 2]>,
     /// Whether it is in the island that is being advanced.
@@ -82,6 +84,7 @@ impl OdeBackend {
             offset: offset_of(spec),
             twist: Twist::default(),
             load: Wrench::default(),
+            spin_up: DVec3::ZERO,
             colliders: SmallVec::new(),
             joints: SmallVec::new(),
             in_island: false,

@@ -63,19 +63,22 @@ impl Body {
             return;
         }
         let spin = self.frame.rotation.conjugate() * self.twist.angular;
-        let mut midway = spin;
+        // The midpoint includes the torques to come, or a gyroscope would droop.
+        let start = spin + self.spin_up * (0.5 * duration);
+        let mut midway = start;
         for _ in 0..GYROSCOPIC_ROUNDS {
             let half = inertia * midway * (0.5 * duration);
             let cross =
                 DMat3::from_cols(half.cross(DVec3::X), half.cross(DVec3::Y), half.cross(DVec3::Z));
-            midway = (DMat3::from_diagonal(inertia) - cross).inverse() * (inertia * spin);
+            midway = (DMat3::from_diagonal(inertia) - cross).inverse() * (inertia * start);
         }
-        self.twist.angular = self.frame.rotation * (2.0 * midway - spin);
+        self.twist.angular = self.frame.rotation * (spin + 2.0 * (midway - start));
     }
 
     /// Takes the outcome of a solve, less what the solver left over on the locked axes.
     pub fn accept(&mut self, (frame, twist): (Frame, Twist), duration: f64) {
         let locked = self.spec.locked_axes;
+        let gained = self.frame.rotation.conjugate() * (twist.angular - self.twist.angular);
         self.twist = Twist {
             linear: without(locked.translation(), twist.linear),
             angular: without(locked.rotation(), twist.angular),
@@ -83,6 +86,7 @@ impl Body {
         if duration == 0.0 {
             return;
         }
+        self.spin_up = gained / duration;
         if locked.rotation().any() {
             self.frame.rotation = self.frame.advanced(self.twist, duration).rotation;
         } else {

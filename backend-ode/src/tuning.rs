@@ -5,7 +5,13 @@ pub const MIN_SUBSTEPS: u32 = 4;
 /// The longest substep, in s: a quarter of a step at 60 Hz, with room for rounding.
 pub const MAX_SUBSTEP: f64 = 1.0 / 239.0;
 /// QuickStep's iterations for an ordinary island.
-pub const ITERATIONS: u32 = 20;
+pub const ITERATIONS: f32 = 20.0;
+/// The ratio of masses in an island up to which those are enough.
+pub const EASY_MASS_RATIO: f32 = 8.0;
+/// The most times as many iterations that a greater ratio gets.
+pub const MAX_EFFORT: f32 = 16.0;
+/// That factor times the island's bodies is at most this.
+pub const EFFORT_BUDGET: f32 = 128.0;
 /// QuickStep's over-relaxation. This is ODE's default.
 pub const OVER_RELAXATION: f64 = 1.3;
 
