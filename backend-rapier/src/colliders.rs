@@ -1,7 +1,8 @@
 //! Colliders.
 
 use physics_core::collide::Placed;
-use physics_core::{BodyKind, ColliderIndex, ColliderSpec, Material, Pose, Shape};
+use physics_core::glam::Vec3;
+use physics_core::{BodyKind, ColliderIndex, ColliderSpec, Geometry, Material, Pose, Shape};
 use rapier3d::prelude::{ActiveHooks, Collider, ColliderBuilder, ColliderHandle, RigidBodyHandle};
 
 use crate::RapierBackend;
@@ -18,12 +19,23 @@ pub(crate) struct ColliderRecord {
     /// Relative to its body's origin.
     pub pose: Pose,
     pub material: Material,
+    /// The angular velocity that Rapier does not know of during the present step.
+    pub hidden_spin: Vec3,
 }
 
 impl ColliderRecord {
     /// Its shape where Rapier has `collider`.
     pub fn placed(&self, collider: &Collider) -> Placed<'_> {
         Placed { shape: &self.shape, pose: from_pose(collider.position()) }
+    }
+
+    /// By how much it is rounded.
+    #[inline]
+    pub fn radius(&self) -> f32 {
+        match *self.shape.geometry() {
+            Geometry::Sphere { radius, .. } | Geometry::Capsule { radius, .. } => radius,
+            _ => 0.0,
+        }
     }
 
     /// A hook stops Rapier from reusing contacts, so only colliders that need one have it. Rapier
@@ -51,6 +63,7 @@ impl RapierBackend {
             shape: spec.shape.clone(),
             pose: spec.pose,
             material: spec.material,
+            hidden_spin: Vec3::ZERO,
         };
         let collider = ColliderBuilder::new(to_shape(&spec.shape))
             .position(to_pose(&spec.pose))

@@ -6,11 +6,11 @@
 use physics_core::collide::collide;
 use physics_core::contact::touches;
 use physics_core::glam::Vec3;
-use physics_core::{ContactPoint, Geometry, Pair, Report};
+use physics_core::{ContactPoint, Pair, Report};
 use rapier3d::prelude::{
     ColliderHandle, ContactManifold, ContactPair, PhysicsWorld, TrackedContact,
 };
-use rapier3d::utils::OrthonormalBasis;
+
 use smallvec::SmallVec;
 
 use crate::RapierBackend;
@@ -125,7 +125,7 @@ impl RapierBackend {
                     _ => surfaces[0].midpoint(surfaces[1]),
                 };
             let mut contact = ContactPoint::new(position, normal, separation);
-            contact.force = impulse_on_second(point, normal) / dt;
+            contact.force = impulse_on_second(manifold, point) / dt;
             contact.approach_speed = (one - other).dot(normal).max(0.0);
             points.push(if pair.collider1 == first { contact } else { contact.flipped() });
         }
@@ -182,14 +182,17 @@ fn note_touch(
     }
 }
 
-/// The points that the solver saw. The others keep impulses from earlier steps.
 #[inline]
 fn solved_points(pair: &ContactPair) -> impl Iterator<Item = (&ContactManifold, &Point)> {
-    pair.solver_manifolds().iter().flat_map(|manifold| {
-        let contacts = manifold.data.solver_contacts.iter();
-        contacts
-            .map(move |contact| (manifold, &manifold.points[contact.contact_indices()[0] as usize]))
-    })
+    let manifolds = pair.solver_manifolds().iter();
+    manifolds.flat_map(|manifold| points_of(manifold).map(move |point| (manifold, point)))
+}
+
+/// The points that the solver saw. The others keep impulses from earlier steps.
+#[inline]
+fn points_of(manifold: &ContactManifold) -> impl Iterator<Item = &Point> {
+    let contacts = manifold.data.solver_contacts.iter();
+    contacts.map(|contact| &manifold.points[contact.contact_indices()[0] as usize])
 }
 
 /// Where a point lies on each surface after the step. Rapier's own distances date from before it,
@@ -202,10 +205,7 @@ fn surfaces(
     point: &Point,
 ) -> [Vec3; 2] {
     let surface = |collider: ColliderHandle, point: Vec3, local_normal: Vec3, normal: Vec3| {
-        let radius = match *records[collider].shape.geometry() {
-            Geometry::Sphere { radius, .. } | Geometry::Capsule { radius, .. } => radius,
-            _ => 0.0,
-        };
+        let radius = records[collider].radius();
         world.colliders[collider].position() * (point - local_normal * radius) + normal * radius
     };
     [
@@ -214,9 +214,11 @@ fn surfaces(
     ]
 }
 
-/// Rapier records what pushes the first collider, along axes that it derives from the normal.
-fn impulse_on_second(point: &Point, normal: Vec3) -> Vec3 {
-    let tangent = OrthonormalBasis::orthonormal_vector(-normal);
-    let friction = point.data.tangent_impulse;
-    normal * point.data.impulse - tangent * friction[0] + normal.cross(tangent) * friction[1]
+/// Rapier sums the normal impulses over the step, but of friction keeps only what acted on the
+/// first collider in the last substep. So friction is taken to have kept its ratio to the load.
+fn impulse_on_second(manifold: &ContactManifold, point: &Point) -> Vec3 {
+    let last_load: f32 = points_of(manifold).map(|point| point.data.warmstart_impulse).sum();
+    let friction =
+        if last_load > 0.0 { point.data.warmstart_tangent_world / last_load } else { Vec3::ZERO };
+    (manifold.data.normal - friction.clamp_length_max(manifold.data.friction)) * point.data.impulse
 }

@@ -15,6 +15,7 @@ mod hook;
 mod joints;
 mod pace;
 mod queries;
+mod spin;
 mod step;
 mod threads;
 mod tuning;
@@ -51,6 +52,10 @@ pub struct RapierBackend {
     awake: Vec<RigidBodyHandle>,
     /// The number of the present or last step.
     step_number: u64,
+    /// A running mean of the steps' lengths, in s.
+    usual_dt: Option<f32>,
+    /// The balls whose spin is hidden from Rapier during the present step.
+    spinning: Vec<ColliderHandle>,
 }
 
 impl RapierBackend {
@@ -74,6 +79,8 @@ impl RapierBackend {
             joints: Slots::default(),
             awake: Vec::new(),
             step_number: 0,
+            usual_dt: None,
+            spinning: Vec::new(),
         })
     }
 }

@@ -8,6 +8,7 @@ use physics_core::{BodyKind, BodyState, Error, Load, Motion, Report, Step, Veloc
 use crate::RapierBackend;
 use crate::convert::from_pose;
 use crate::hook::Hook;
+use crate::tuning::{MAX_SUBSTEPS, RATE_ADAPTATION, SUBSTEPS};
 
 impl RapierBackend {
     pub(crate) fn advance(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
@@ -16,6 +17,7 @@ impl RapierBackend {
         self.apply_loads(step.loads);
         self.run_rapier(step)?;
         self.lift_loads(step.loads);
+        self.restore_spins(step.dt);
         self.report_motions(step.dt, report);
         self.report_sleepers(report);
         self.report_quarantined(report);
@@ -31,6 +33,7 @@ impl RapierBackend {
         for &body in &awake {
             self.fit_to_step(body, dt);
             self.set_pace(body, dt);
+            self.hide_spin(body, dt);
             self.mind_limits(body, dt);
         }
         self.awake = awake;
@@ -53,12 +56,23 @@ impl RapierBackend {
         }
     }
 
+    /// Rapier starts each substep from the impulses of the last, whatever its length was, so a
+    /// stack jumps when the step shortens. Varying their number keeps their length steady.
+    fn choose_substeps(&mut self, dt: f32) -> usize {
+        let usual = self.usual_dt.get_or_insert(dt);
+        *usual += RATE_ADAPTATION * (dt - *usual);
+        (libm::roundf(SUBSTEPS as f32 * dt / *usual) as usize).clamp(1, MAX_SUBSTEPS)
+    }
+
     fn run_rapier(&mut self, step: &Step<'_>) -> Result<(), Error> {
+        let substeps = self.choose_substeps(step.dt);
         let mut world = take(&mut self.world);
         (world.gravity, world.integration_parameters.dt) = (step.gravity, step.dt);
+        world.integration_parameters.num_solver_iterations = substeps;
         let hook = Hook {
             colliders: take(&mut self.colliders),
             dt: step.dt,
+            substep: step.dt / substeps as f32,
             gravity: step.gravity,
             bounce_threshold: self.settings.bounce_threshold,
         };

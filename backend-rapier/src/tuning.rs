@@ -1,9 +1,15 @@
 //! Rapier's settings and the adapter's constants.
 
-use rapier3d::prelude::{FrictionModel, IntegrationParameters};
+use rapier3d::prelude::IntegrationParameters;
 
-/// The substeps in a step. This is Rapier's default.
+/// The substeps in a step of the usual length. This is Rapier's default.
 pub(crate) const SUBSTEPS: usize = 4;
+
+/// The most substeps in a step that is longer than usual.
+pub(crate) const MAX_SUBSTEPS: usize = 16;
+
+/// How much each step counts towards the usual length. A new rate is usual within some 20 steps.
+pub(crate) const RATE_ADAPTATION: f32 = 0.1;
 
 /// Rapier makes contacts across gaps up to this, in m. This is its default.
 pub(crate) const PREDICTION_DISTANCE: f32 = 0.02;
@@ -30,6 +36,17 @@ pub(crate) const MAX_LOOK_AHEAD: f32 = 20.0;
 /// A path that clears a collider by more than this misses it, in m.
 pub(crate) const MISS_DISTANCE: f32 = 0.001;
 
+/// The points of a hit come at once if they close within this distance of each other, and a body
+/// is squarely behind them if its centre of mass is this close to their normal, in m.
+pub(crate) const SQUARE_HIT_TOLERANCE: f32 = 0.001;
+
+/// A ball that turns by more than this in a step has its spin hidden from Rapier, in radians.
+/// Below it, a point of contact rises by under 0.5% of the radius.
+pub(crate) const MAX_VISIBLE_TURN: f32 = 0.1;
+
+/// The share by which rounding may move a uniform ball's centre of mass or part its moments.
+pub(crate) const UNIFORM_BALL_TOLERANCE: f32 = 1e-4;
+
 /// A kinematic body this close to where it should be is left there, in m.
 pub(crate) const KINEMATIC_TOLERANCE: f32 = 1e-4;
 
@@ -42,13 +59,10 @@ pub(crate) const MAX_DAMPING_EXPONENT: f32 = 60.0;
 
 pub(crate) fn parameters() -> IntegrationParameters {
     IntegrationParameters {
-        num_solver_iterations: SUBSTEPS,
         normalized_prediction_distance: PREDICTION_DISTANCE,
         normalized_allowed_linear_error: SWEEP_STANDOFF,
         // The default is a cap of 400 m/s.
         normalized_max_linear_velocity: f32::MAX,
-        // The default model keeps no record of the friction that acted in a step.
-        friction_model: FrictionModel::Coulomb,
         // Without it a motor falls short of its speed, and loaded joints stretch.
         warmstart_joints: true,
         ..IntegrationParameters::default()
