@@ -3,9 +3,9 @@
 use arrayvec::ArrayVec;
 use glam::{Mat3, Vec3};
 
-use super::Manifold;
 use super::capsule_cuboid::edge_towards;
 use super::round::{Round, SAME_NORMAL};
+use super::{Manifold, graze_depth};
 use crate::Pose;
 
 /// An axis must beat an earlier one by this share of the thinner box, so that ties in a resting
@@ -50,10 +50,21 @@ pub(super) fn collide(
         return Manifold::new(edge_normal, edge_gap);
     }
 
-    let preference = PREFERENCE * first.half_size.min(second.half_size).min_element();
+    let half_thickness = first.half_size.min(second.half_size).min_element();
+    let preference = PREFERENCE * half_thickness;
     let on_second = second_gap > first_gap + preference;
     let face_normal = if on_second { second_normal } else { first_normal };
     let edges_are_better = edge_gap > face_gap + preference;
+    let normal = if edges_are_better { edge_normal } else { face_normal };
+    let graze = graze_depth(half_thickness);
+    if grazes(first.half_size, &second, normal, graze)
+        || grazes(second.half_size, &first, first.axes * normal, graze)
+    {
+        return Manifold::new(
+            if edge_gap > face_gap { edge_normal } else { face_normal },
+            face_gap.max(edge_gap),
+        );
+    }
     // Edges that cross nearly flat are about to be faces, which need more than one point.
     if !edges_are_better || edge_normal.dot(face_normal) > SAME_NORMAL {
         let mut manifold = if on_second {
@@ -85,8 +96,21 @@ pub(super) fn collide(
 /// The axis of a box of `half_size` along which `other` is farthest from it, and that gap.
 #[inline]
 fn best_face(half_size: Vec3, other: &Cuboid) -> (usize, f32) {
-    let gaps = other.center.abs() - half_size - other.axes.abs() * other.half_size;
+    let gaps = face_gaps(half_size, other);
     (gaps.max_position(), gaps.max_element())
+}
+
+#[inline]
+fn face_gaps(half_size: Vec3, other: &Cuboid) -> Vec3 {
+    other.center.abs() - half_size - other.axes.abs() * other.half_size
+}
+
+/// Whether the boxes share no more than a sliver of `depth` across `normal`, so that one could
+/// slide on over a face of the other.
+#[inline]
+fn grazes(half_size: Vec3, other: &Cuboid, normal: Vec3, depth: f32) -> bool {
+    (face_gaps(half_size, other).cmpgt(Vec3::splat(-depth)) & normal.abs().cmplt(Vec3::splat(0.1)))
+        .any()
 }
 
 /// The directions of the two edges across which the boxes are farthest apart, the normal to both,

@@ -50,6 +50,13 @@ pub fn collide(first: &Placed<'_>, second: &Placed<'_>, margin: f32) -> Manifold
     }
 }
 
+/// A shape that passes another by no more than this depth only grazes it, in m. It is more than
+/// a resting body sinks in, so that the seams of a tiled floor trip nothing.
+#[inline]
+fn graze_depth(half_thickness: f32) -> f32 {
+    (0.05 * half_thickness).min(0.0025)
+}
+
 #[inline]
 fn round_at(geometry: &Geometry, pose: &Pose) -> Round {
     let (half_axis, radius) = match *geometry {

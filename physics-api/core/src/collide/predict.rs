@@ -2,21 +2,21 @@
 
 use glam::Vec3;
 
-use super::{Manifold, Placed, collide};
+use super::{Manifold, Placed, collide, graze_depth};
 
-/// Grazing paths close in slowly; after this many advances the shapes are as good as touching.
-const MAX_ADVANCES: usize = 12;
+/// Paths that nearly miss close in slowly; after this many advances they count as misses.
+const MAX_ADVANCES: usize = 16;
 
-/// The manifold of two shapes where they first come within `margin`, as the second moves by
-/// `travel` relative to the first; and the share of that travel at which they do.
+/// The manifold of two shapes where they meet, as the second moves by `travel` relative to the
+/// first; and the share of that travel at which they do.
 ///
 /// A solver that holds a contact from before it closes stops a fast body at the surface. Taken at
 /// the present poses, such a contact would have the wrong normal for a glancing hit, and would
 /// stop a body that only passes by. So the second shape advances by what the gap is sure to
 /// allow, until they meet or cannot.
 ///
-/// The manifold is that of the advanced shape. If they do not meet, it is the present one, which
-/// has no points.
+/// The manifold is that of the advanced shape, with the points within `margin`. If they do not
+/// meet it is the present one, without points if those would stand in the way.
 #[inline]
 pub fn predict(
     first: &Placed<'_>,
@@ -24,26 +24,43 @@ pub fn predict(
     travel: Vec3,
     margin: f32,
 ) -> (Manifold, f32) {
-    let present = collide(first, second, margin);
-    if !present.points.is_empty() {
+    let mut present = collide(first, second, margin);
+    let graze = graze_depth(
+        first.shape.geometry().half_thickness().min(second.shape.geometry().half_thickness()),
+    );
+    let closing = -travel.dot(present.normal);
+    if closing <= present.gap.max(0.0) + graze || present.gap <= -graze {
         return (present, 0.0);
     }
-    let (mut normal, mut gap, mut share) = (present.normal, present.gap, 0.0);
-    for _ in 0..MAX_ADVANCES {
-        let closing = -travel.dot(normal);
-        // Within the margin a gap may be no more than a bound, with no points to show for it.
-        let advance = gap.max(0.25 * margin);
-        if closing * (1.0 - share) <= advance - 0.5 * margin || closing <= 0.0 || share >= 1.0 {
-            break;
-        }
-        share = (share + advance / closing).min(1.0);
+    let at = |share: f32| {
         let mut advanced = *second;
         advanced.pose.position += travel * share;
-        let manifold = collide(first, &advanced, margin);
-        if !manifold.points.is_empty() {
-            return (manifold, share);
+        collide(first, &advanced, margin)
+    };
+
+    let (mut manifold, mut share) = (present.clone(), 0.0);
+    for _ in 0..MAX_ADVANCES {
+        let closing = -travel.dot(manifold.normal);
+        if manifold.gap <= 0.1 * graze && !manifold.points.is_empty() {
+            // A ball that rolls over the seam between two tiles meets the second's edge, but
+            // would never get deep into it.
+            let steep = closing > 0.5 * travel.length();
+            if steep
+                || closing.abs() <= graze
+                || (closing > 0.0 && at(share + 2.0 * graze / closing).gap <= -graze)
+            {
+                return (manifold, share);
+            }
+            break;
         }
-        (normal, gap) = (manifold.normal, manifold.gap);
+        // Near a corner the gap is only a bound, and may reach zero with no points to show.
+        let advance = if manifold.gap > 0.1 * graze { manifold.gap } else { graze };
+        if closing * (1.0 - share) <= advance {
+            break;
+        }
+        share += advance / closing;
+        manifold = at(share);
     }
+    present.points.clear();
     (present, 0.0)
 }

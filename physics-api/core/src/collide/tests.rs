@@ -46,7 +46,7 @@ proptest! {
         prop_assert!(manifold.normal.is_normalized());
         prop_assert!(manifold.gap <= distance + 1e-3);
         prop_assert!(distance < 1e-3 || manifold.gap > 0.0);
-        prop_assert!(manifold.gap > 0.0 || !manifold.points.is_empty());
+        prop_assert!(manifold.gap > -0.0025 || !manifold.points.is_empty());
         for point in manifold.points.iter().filter(|_| manifold.gap > -0.05) {
             for placed in [&first, &second] {
                 prop_assert!(distance_to(placed, point.position) <= 0.5 * point.separation.abs() + 5e-3);
@@ -93,5 +93,21 @@ fn lying_shapes_rest_on_the_corners_of_what_they_share() {
             assert!((point.separation + 0.01).abs() < 1e-5);
             assert!(((point.position.x - 0.25).abs() - 0.75).abs() < 1e-3, "{point:?}");
         }
+    }
+}
+
+#[test]
+fn a_seam_in_the_floor_stops_nothing_but_a_step_does() {
+    let tile = Shape::cuboid(Vec3::splat(2.0));
+    let first = Placed { shape: &tile, pose: Vec3::new(1.0, -1.0, 0.0).into() };
+    for shape in [Shape::cuboid(Vec3::ONE), Shape::sphere(0.5), Shape::capsule(0.3, 0.4)] {
+        let stopping = |sunk: f32, start: f32| {
+            let second = Placed { shape: &shape, pose: Vec3::new(start, 0.5 - sunk, 0.0).into() };
+            let (manifold, _) = predict(&first, &second, Vec3::X * 0.3, 0.02);
+            !manifold.points.is_empty() && manifold.normal.x < -0.05
+        };
+        let starts = || (0..200).map(|start| -0.005 * start as f32);
+        assert!(!starts().any(|start| stopping(0.0003, start)), "{shape:?}");
+        assert!(starts().any(|start| stopping(0.02, start)), "{shape:?}");
     }
 }
