@@ -1,0 +1,25 @@
+//! What the engine can do.
+
+use physics_core::{Ability, Support};
+
+pub fn support(ability: Ability) -> Support {
+    match ability {
+        Ability::Spheres
+        | Ability::Cuboids
+        | Ability::Capsules
+        | Ability::KinematicBodies
+        | Ability::GyroscopicMotion
+        | Ability::Damping
+        | Ability::LockedAxes
+        | Ability::Restitution
+        | Ability::Sleep
+        | Ability::FixedJoints
+        | Ability::BallJoints
+        | Ability::HingeJoints
+        | Ability::JointLimits
+        | Ability::JointMotors
+        | Ability::SpatialIndex
+        | Ability::Threads => Support::Engine,
+        _ => Support::Missing,
+    }
+}

@@ -1,0 +1,72 @@
+//! Colliders, and the game's changes to them.
+
+use glam::Vec3;
+use physics_core::collide::Placed;
+use physics_core::{Aabb, BodyKind, ColliderIndex, ColliderSpec, Pose, Proxy};
+
+use crate::NativeBackend;
+use crate::contacts::ContactId;
+use crate::tuning::MARGINS;
+
+pub struct Collider {
+    pub spec: ColliderSpec,
+    /// Of its body.
+    pub kind: BodyKind,
+    /// In the world.
+    pub pose: Pose,
+    /// How close it comes before a contact is solved.
+    pub margin: f32,
+    /// Its box in the broad phase, with room to move.
+    pub fat_bounds: Aabb,
+    pub proxy: Option<Proxy>,
+    /// Whether it has yet to look for pairs in that box.
+    pub searching: bool,
+    pub contacts: Vec<ContactId>,
+}
+
+impl Collider {
+    #[inline]
+    pub fn placed(&self) -> Placed<'_> {
+        Placed { shape: &self.spec.shape, pose: self.pose }
+    }
+
+    #[inline]
+    pub fn follow(&mut self, body: &Pose) {
+        self.pose = *body * self.spec.pose;
+    }
+
+    /// How far it can advance for each radian about `center`, a point in its body's axes.
+    pub fn swing_about(&self, center: Vec3) -> f32 {
+        self.spec.shape.geometry().swing_about(self.spec.pose.inverse_transform_point(center))
+    }
+}
+
+impl NativeBackend {
+    pub(crate) fn add_collider(&mut self, index: ColliderIndex, spec: &ColliderSpec) {
+        let body = &mut self.bodies.all[spec.body];
+        let collider = Collider {
+            spec: spec.clone(),
+            kind: body.spec.kind,
+            pose: body.state.pose * spec.pose,
+            margin: (0.5 * spec.shape.geometry().half_thickness()).clamp(MARGINS[0], MARGINS[1]),
+            fat_bounds: Aabb::default(),
+            proxy: None,
+            searching: false,
+            contacts: Vec::new(),
+        };
+        body.swing = body.swing.max(collider.swing_about(body.spec.mass.center));
+        body.colliders.push(index);
+        self.colliders.insert(index, collider);
+        self.fit_proxy(index);
+    }
+
+    pub(crate) fn drop_collider(&mut self, index: ColliderIndex) {
+        while let Some(&contact) = self.colliders[index].contacts.last() {
+            self.drop_contact(contact);
+        }
+        self.contacts.ended.retain(|pair| pair.first() != index && pair.second() != index);
+        let collider = self.colliders.remove(index);
+        self.broad_phase.remove(&collider);
+        self.bodies.all[collider.spec.body].colliders.retain(|other| *other != index);
+    }
+}

@@ -1,0 +1,103 @@
+//! Symmetric 3 × 3 matrices in lanes.
+
+use super::{Real, Simd, Vector, assignments, operator};
+
+/// A pivot below this share of its diagonal element is rounding: that row cannot move.
+const LEAST_PIVOT: f32 = 1e-6;
+
+#[derive(Clone, Copy)]
+pub struct Symmetric<S: Simd> {
+    pub diagonal: Vector<S>,
+    /// The elements yz, zx and xy.
+    pub across: Vector<S>,
+}
+
+impl<S: Simd> Symmetric<S> {
+    /// The matrix of `left[i] · right[j]`, which the caller knows to be symmetric.
+    #[inline(always)]
+    pub fn of_products(left: &[Vector<S>; 3], right: &[Vector<S>; 3]) -> Self {
+        Self {
+            diagonal: Vector::new(
+                left[0].dot(right[0]),
+                left[1].dot(right[1]),
+                left[2].dot(right[2]),
+            ),
+            across: Vector::new(
+                left[1].dot(right[2]),
+                left[2].dot(right[0]),
+                left[0].dot(right[1]),
+            ),
+        }
+    }
+
+    /// The matrix `M` as three `axes` see it: `axes[i] · M axes[j]`.
+    #[inline(always)]
+    pub fn between(self, axes: &[Vector<S>; 3]) -> Self {
+        Self::of_products(axes, &[self * axes[0], self * axes[1], self * axes[2]])
+    }
+
+    /// At least its greatest eigenvalue, by Gershgorin's theorem.
+    #[inline(always)]
+    pub fn bound(self) -> Real<S> {
+        let (yz, zx, xy) = (self.across.x.abs(), self.across.y.abs(), self.across.z.abs());
+        (self.diagonal.x + xy + zx).max(self.diagonal.y + xy + yz).max(self.diagonal.z + zx + yz)
+    }
+
+    /// Factors it as `L D Lᵀ`. Unlike an inverse by determinant, this neither overflows at extreme
+    /// masses nor fails where an axis is locked: such a row just gets no impulse.
+    #[inline(always)]
+    pub fn factors(self) -> Factors<S> {
+        let Self { diagonal, across: Vector { x: yz, y: zx, z: xy } } = self;
+        let mass_x = diagonal.x.to_mass();
+        let (y_on_x, z_on_x) = (xy * mass_x, zx * mass_x);
+        let mass_y = (diagonal.y - xy * y_on_x).reciprocal_above(diagonal.y * LEAST_PIVOT + 1e-30);
+        let coupling = yz - zx * y_on_x;
+        let z_on_y = coupling * mass_y;
+        let mass_z = (diagonal.z - zx * z_on_x - coupling * z_on_y)
+            .reciprocal_above(diagonal.z * LEAST_PIVOT + 1e-30);
+        Factors { masses: Vector::new(mass_x, mass_y, mass_z), y_on_x, z_on_x, z_on_y }
+    }
+}
+
+operator!(Add::add, |a: Symmetric<S>, b: Symmetric<S>| -> Self {
+    Self { diagonal: a.diagonal + b.diagonal, across: a.across + b.across }
+});
+operator!(Sub::sub, |a: Symmetric<S>, b: Symmetric<S>| -> Self {
+    Self { diagonal: a.diagonal - b.diagonal, across: a.across - b.across }
+});
+operator!(Mul::mul, |matrix: Symmetric<S>, vector: Vector<S>| -> Vector<S> {
+    let (Vector { x: yz, y: zx, z: xy }, Vector { x, y, z }) = (matrix.across, vector);
+    matrix.diagonal * vector + Vector::new(xy * y + zx * z, xy * x + yz * z, zx * x + yz * y)
+});
+assignments!(Symmetric<S>);
+
+/// An inverse mass matrix, ready to turn speeds into the impulses that cause them.
+#[derive(Clone, Copy)]
+pub struct Factors<S: Simd> {
+    /// `D⁻¹`: the mass of each row while the rows before it are held.
+    pub masses: Vector<S>,
+    y_on_x: Real<S>,
+    z_on_x: Real<S>,
+    z_on_y: Real<S>,
+}
+
+impl<S: Simd> Factors<S> {
+    #[inline(always)]
+    pub fn solve(&self, speeds: Vector<S>) -> Vector<S> {
+        self.substitute(self.eliminate(speeds) * self.masses)
+    }
+
+    /// `L⁻¹`: the speed that is left in each row once the rows before it are solved.
+    #[inline(always)]
+    pub fn eliminate(&self, speeds: Vector<S>) -> Vector<S> {
+        let y = speeds.y - self.y_on_x * speeds.x;
+        Vector::new(speeds.x, y, speeds.z - self.z_on_x * speeds.x - self.z_on_y * y)
+    }
+
+    /// `L⁻ᵀ`: adds to each row's impulse what holds it against the rows after it.
+    #[inline(always)]
+    pub fn substitute(&self, impulses: Vector<S>) -> Vector<S> {
+        let y = impulses.y - self.z_on_y * impulses.z;
+        Vector::new(impulses.x - self.y_on_x * y - self.z_on_x * impulses.z, y, impulses.z)
+    }
+}

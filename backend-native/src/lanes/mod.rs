@@ -1,0 +1,54 @@
+//! Arithmetic on as many bodies or constraints at once as the processor has SIMD lanes.
+//!
+//! Every operation here is exactly rounded and works lane by lane, with no fused multiply-add and
+//! no approximate reciprocal. So each lane gets the same bits whatever the width.
+//!
+//! Everything is `#[inline(always)]`, because wide instructions are only allowed inside the
+//! function that [`Simd::vectorize`] makes. For the same reason, lane arithmetic stays out of
+//! closures, which the compiler may leave outside.
+
+mod matrix;
+mod real;
+mod rows;
+mod vector;
+
+pub use fearless_simd::Simd;
+pub use matrix::{Factors, Symmetric};
+pub use real::{MAX_LANES, Mask, Real, width};
+pub use rows::{Row, gather, gather_vector, scatter};
+pub use vector::{Rotation, Twist, Vector};
+
+/// Implements an operator by one expression.
+macro_rules! operator {
+    ($trait:ident::$method:ident, |$left:ident: $type:ty, $right:ident: $other:ty| -> $output:ty $body:block) => {
+        impl<S: Simd> std::ops::$trait<$other> for $type {
+            type Output = $output;
+
+            #[inline(always)]
+            fn $method(self, $right: $other) -> $output {
+                let $left = self;
+                $body
+            }
+        }
+    };
+}
+
+/// Implements `+=` and `-=` by `+` and `-`.
+macro_rules! assignments {
+    ($type:ty) => {
+        impl<S: Simd> std::ops::AddAssign for $type {
+            #[inline(always)]
+            fn add_assign(&mut self, other: Self) {
+                *self = *self + other;
+            }
+        }
+
+        impl<S: Simd> std::ops::SubAssign for $type {
+            #[inline(always)]
+            fn sub_assign(&mut self, other: Self) {
+                *self = *self - other;
+            }
+        }
+    };
+}
+use {assignments, operator};

@@ -1,0 +1,128 @@
+//! A number in each lane.
+
+use fearless_simd::prelude::*;
+
+use super::{assignments, operator};
+
+/// The most lanes that any processor has.
+pub const MAX_LANES: usize = 16;
+
+/// How many lanes there are.
+pub const fn width<S: Simd>() -> usize {
+    S::f32s::LEN
+}
+
+#[derive(Clone, Copy)]
+pub struct Real<S: Simd>(pub(super) S::f32s);
+
+/// A truth value in each lane.
+#[derive(Clone, Copy)]
+pub struct Mask<S: Simd>(S::mask32s);
+
+impl<S: Simd> Real<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, value: f32) -> Self {
+        Self(S::f32s::splat(simd, value))
+    }
+
+    #[inline(always)]
+    pub fn simd(self) -> S {
+        self.0.token()
+    }
+
+    /// `value` in lanes like these.
+    #[inline(always)]
+    pub fn constant(self, value: f32) -> Self {
+        Self::splat(self.simd(), value)
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> f32 {
+        self.0[lane]
+    }
+
+    #[inline(always)]
+    pub fn above(self, other: Self) -> Mask<S> {
+        Mask(self.0.simd_gt(other.0))
+    }
+
+    #[inline(always)]
+    pub fn positive(self) -> Mask<S> {
+        self.above(self.constant(0.0))
+    }
+
+    /// By comparing, since processors' own minimum and maximum differ on zeros and NaN.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        other.above(self).select(self, other)
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        self.above(other).select(self, other)
+    }
+
+    #[inline(always)]
+    pub fn at_least(self, least: f32) -> Self {
+        self.max(self.constant(least))
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self(self.0.abs())
+    }
+
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        Self(self.0.sqrt())
+    }
+
+    /// The reciprocal, or zero where this is not above `least`.
+    #[inline(always)]
+    pub fn reciprocal_above(self, least: Self) -> Self {
+        self.above(least).keep(self.constant(1.0) / self)
+    }
+
+    /// The mass that goes with an inverse mass: zero, and so no impulse, where nothing can move.
+    #[inline(always)]
+    pub fn to_mass(self) -> Self {
+        self.reciprocal_above(self.constant(1e-30))
+    }
+}
+
+impl<S: Simd> Mask<S> {
+    #[inline(always)]
+    pub fn select(self, if_true: Real<S>, if_false: Real<S>) -> Real<S> {
+        Real(self.0.select(if_true.0, if_false.0))
+    }
+
+    /// `value` where true, and zero elsewhere.
+    #[inline(always)]
+    pub fn keep(self, value: Real<S>) -> Real<S> {
+        self.select(value, value.constant(0.0))
+    }
+
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        self.0.any_true()
+    }
+}
+
+operator!(Add::add, |a: Real<S>, b: Real<S>| -> Self { Self(a.0 + b.0) });
+operator!(Sub::sub, |a: Real<S>, b: Real<S>| -> Self { Self(a.0 - b.0) });
+operator!(Mul::mul, |a: Real<S>, b: Real<S>| -> Self { Self(a.0 * b.0) });
+operator!(Div::div, |a: Real<S>, b: Real<S>| -> Self { Self(a.0 / b.0) });
+operator!(Add::add, |a: Real<S>, b: f32| -> Self { a + a.constant(b) });
+operator!(Mul::mul, |a: Real<S>, b: f32| -> Self { a * a.constant(b) });
+operator!(BitAnd::bitand, |a: Mask<S>, b: Mask<S>| -> Self { Self(a.0 & b.0) });
+operator!(BitOr::bitor, |a: Mask<S>, b: Mask<S>| -> Self { Self(a.0 | b.0) });
+assignments!(Real<S>);
+
+impl<S: Simd> std::ops::Neg for Real<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(-self.0)
+    }
+}

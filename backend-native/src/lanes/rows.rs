@@ -1,0 +1,124 @@
+//! Between memory, which holds a row of four numbers for each body or constraint, and lanes.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8, f32x16};
+use glam::{Quat, Vec3};
+
+use super::{MAX_LANES, Real, Vector, width};
+
+/// Four numbers that load as one: often a vector, and one more.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(16))]
+pub struct Row(pub [f32; 4]);
+
+impl Row {
+    pub const ZERO: Self = Self([0.0; 4]);
+
+    #[inline(always)]
+    pub fn new(vector: Vec3, last: f32) -> Self {
+        Self([vector.x, vector.y, vector.z, last])
+    }
+
+    #[inline(always)]
+    pub fn xyz(&self) -> Vec3 {
+        Vec3::from_slice(&self.0)
+    }
+}
+
+impl From<Vec3> for Row {
+    #[inline(always)]
+    fn from(vector: Vec3) -> Self {
+        Self::new(vector, 0.0)
+    }
+}
+
+impl From<Quat> for Row {
+    #[inline(always)]
+    fn from(rotation: Quat) -> Self {
+        Self(rotation.to_array())
+    }
+}
+
+/// The four columns of the rows that `row` gives for each lane.
+#[inline(always)]
+pub fn gather<S: Simd>(simd: S, row: impl Fn(usize) -> Row) -> [Real<S>; 4] {
+    let mut stacks = [Real::splat(simd, 0.0); 4];
+    for (first, stack) in stacks.iter_mut().enumerate() {
+        let mut blocks = [f32x4::splat(simd, 0.0); MAX_LANES / 4];
+        for (index, block) in blocks.iter_mut().enumerate().take(width::<S>() / 4) {
+            *block = f32x4::from_slice(simd, &row(4 * index + first).0);
+        }
+        *stack = join(simd, blocks);
+    }
+    transpose(stacks)
+}
+
+/// The vectors in the rows that `row` gives, and the numbers that come with them.
+#[inline(always)]
+pub fn gather_vector<S: Simd>(simd: S, row: impl Fn(usize) -> Row) -> (Vector<S>, Real<S>) {
+    let [x, y, z, last] = gather(simd, row);
+    (Vector { x, y, z }, last)
+}
+
+/// The row of each lane, from four columns.
+#[inline(always)]
+pub fn scatter<S: Simd>(columns: [Real<S>; 4]) -> [Row; MAX_LANES] {
+    let mut rows = [Row::ZERO; MAX_LANES];
+    for (first, stack) in transpose(columns).iter().enumerate() {
+        let blocks = split(*stack);
+        for (index, block) in blocks.iter().enumerate().take(width::<S>() / 4) {
+            rows[4 * index + first] = Row(block.to_array());
+        }
+    }
+    rows
+}
+
+#[inline(always)]
+fn join<S: Simd>(simd: S, [a, b, c, d]: [f32x4<S>; 4]) -> Real<S> {
+    Real(match width::<S>() {
+        4 => S::f32s::from_slice(simd, a.as_slice()),
+        8 => S::f32s::from_slice(simd, a.combine(b).as_slice()),
+        _ => S::f32s::from_slice(simd, a.combine(b).combine(c.combine(d)).as_slice()),
+    })
+}
+
+#[inline(always)]
+fn split<S: Simd>(stack: Real<S>) -> [f32x4<S>; 4] {
+    let (simd, numbers) = (stack.simd(), stack.0.as_slice());
+    match width::<S>() {
+        4 => [f32x4::from_slice(simd, numbers); 4],
+        8 => {
+            let (a, b) = f32x8::from_slice(simd, numbers).split();
+            [a, b, a, b]
+        }
+        _ => {
+            let (low, high) = f32x16::from_slice(simd, numbers).split();
+            let ((a, b), (c, d)) = (low.split(), high.split());
+            [a, b, c, d]
+        }
+    }
+}
+
+/// Transposes each block of four lanes across the four numbers.
+#[inline(always)]
+fn transpose<S: Simd>([a, b, c, d]: [Real<S>; 4]) -> [Real<S>; 4] {
+    let (low, high) = ([zip(a, c, 0), zip(b, d, 0)], [zip(a, c, 2), zip(b, d, 2)]);
+    [
+        zip(low[0], low[1], 0),
+        zip(low[0], low[1], 2),
+        zip(high[0], high[1], 0),
+        zip(high[0], high[1], 2),
+    ]
+}
+
+/// In each block of four lanes, takes two from each number in turn, beginning at `start`. This
+/// compiles to one shuffle.
+#[inline(always)]
+fn zip<S: Simd>(one: Real<S>, other: Real<S>, start: usize) -> Real<S> {
+    let mut zipped = one;
+    for lane in 0..width::<S>() {
+        zipped.0[lane] =
+            if lane % 2 == 0 { one } else { other }.0[lane / 4 * 4 + start + lane % 4 / 2];
+    }
+    zipped
+}

@@ -1,0 +1,68 @@
+//! Tables that several threads write at once, each in places of its own. This is all the unsafe
+//! code of the engine.
+//!
+//! The compiler cannot see that the places differ. They do, because every parallel loop that
+//! writes through these types runs over one of:
+//!
+//! - a list that names each awake body or contact once, where a body stands for its colliders too;
+//! - batches, which are made of whole islands and so share no dynamic body, contact or joint;
+//! - the bundles of one colour, which share no dynamic body. Debug builds check this when a
+//!   schedule is made.
+//!
+//! Whatever else such a loop reads (fixed and kinematic bodies, the solver's ground slot), no
+//! thread writes while it runs. New uses must keep to this.
+
+use std::marker::PhantomData;
+
+use physics_core::{DenseIndex, Slots};
+
+/// A slice that threads share.
+pub struct Shared<'a, T> {
+    first: *mut T,
+    len: usize,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+// SAFETY: it hands out references to elements on any thread, which `T` allows, and the rule above
+// keeps an element that is being written from being seen by any other thread.
+unsafe impl<T: Send + Sync> Sync for Shared<'_, T> {}
+
+impl<'a, T> Shared<'a, T> {
+    pub fn new(items: &'a mut [T]) -> Self {
+        Self { first: items.as_mut_ptr(), len: items.len(), borrow: PhantomData }
+    }
+
+    /// The reference must not be held across an update of the same place.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> &T {
+        assert!(index < self.len);
+        // SAFETY: the index is in the borrowed slice, and by the rule above nobody writes there.
+        unsafe { &*self.first.add(index) }
+    }
+
+    #[inline(always)]
+    pub fn update<R>(&self, index: usize, change: impl FnOnce(&mut T) -> R) -> R {
+        assert!(index < self.len);
+        // SAFETY: the index is in the borrowed slice, and by the rule above nobody else is there.
+        change(unsafe { &mut *self.first.add(index) })
+    }
+}
+
+/// [`Slots`] that threads share.
+pub struct SharedSlots<'a, I, T>(Shared<'a, Option<T>>, PhantomData<I>);
+
+impl<'a, I: DenseIndex, T> SharedSlots<'a, I, T> {
+    pub fn new(slots: &'a mut Slots<I, T>) -> Self {
+        Self(Shared::new(slots.places_mut()), PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: I) -> &T {
+        self.0.get(index.slot()).as_ref().expect("the index is live")
+    }
+
+    #[inline(always)]
+    pub fn update<R>(&self, index: I, change: impl FnOnce(&mut T) -> R) -> R {
+        self.0.update(index.slot(), |place| change(place.as_mut().expect("the index is live")))
+    }
+}

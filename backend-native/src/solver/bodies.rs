@@ -1,0 +1,225 @@
+//! The bodies of a batch: their tables, which constraints reach into, and their integration.
+
+use glam::{Mat3, Quat, Vec3};
+use physics_core::{BodyIndex, DenseIndex, Velocity, math};
+
+use super::Scene;
+use super::gyroscope::Gyroscope;
+use crate::bodies::{Body, Move};
+use crate::lanes::{MAX_LANES, Real, Rotation, Row, Simd, Twist, gather_vector, width};
+use crate::shared::Shared;
+
+/// Who is in a slot.
+#[derive(Clone, Copy)]
+pub enum Member {
+    /// What never moves, or nobody.
+    Ground,
+    /// A stand-in for a moving kinematic body.
+    Driven(BodyIndex),
+    /// A dynamic body with contacts or joints.
+    Held(BodyIndex),
+    /// A dynamic body in free flight.
+    Free(BodyIndex),
+}
+
+/// How a body answers an impulse, in world axes. It is taken as constant over a step.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub struct Response {
+    pub inverse_mass: Row,
+    /// The diagonal, and the elements yz, zx and xy.
+    pub inverse_inertia: [Row; 2],
+    /// From gravity and the game's forces.
+    pub acceleration: Row,
+}
+
+/// What each slot holds, a table for each use so that a pass loads nothing it does not need.
+#[derive(Default)]
+pub struct Tables {
+    velocities: Vec<[Row; 2]>,
+    displacements: Vec<[Row; 2]>,
+    turns: Vec<Row>,
+    responses: Vec<Response>,
+}
+
+pub struct SharedTables<'a> {
+    pub velocities: Shared<'a, [Row; 2]>,
+    /// The integral of the velocity since the step began.
+    pub displacements: Shared<'a, [Row; 2]>,
+    /// The rotation since the step began.
+    pub turns: Shared<'a, Row>,
+    pub responses: Shared<'a, Response>,
+}
+
+impl Tables {
+    /// With room for `count` slots, which are yet to be filled.
+    pub fn share(&mut self, count: usize) -> SharedTables<'_> {
+        fn grown<T: Clone + Default>(table: &mut Vec<T>, count: usize) -> Shared<'_, T> {
+            table.resize(table.len().max(count), T::default());
+            Shared::new(table)
+        }
+        SharedTables {
+            velocities: grown(&mut self.velocities, count),
+            displacements: grown(&mut self.displacements, count),
+            turns: grown(&mut self.turns, count),
+            responses: grown(&mut self.responses, count),
+        }
+    }
+}
+
+/// A run of slots, one in each lane.
+pub struct BodyBundle<S: Simd> {
+    first_slot: usize,
+    acceleration: Twist<S>,
+    /// What a substep of damping leaves of the linear and the angular velocity.
+    retained: [Real<S>; 2],
+    /// The velocity before this substep's contacts and joints acted.
+    unconstrained: Twist<S>,
+    displacement: Twist<S>,
+    turn: Rotation<S>,
+    gyroscope: Option<Gyroscope<S>>,
+}
+
+impl<S: Simd> BodyBundle<S> {
+    /// Also fills the slots of the tables.
+    #[inline(always)]
+    pub fn new(
+        simd: S,
+        position: usize,
+        members: &[Member],
+        scene: &Scene<'_>,
+        tables: &SharedTables<'_>,
+    ) -> Self {
+        let first_slot = position * width::<S>();
+        let mut bodies = [None; MAX_LANES];
+        let mut drives = [[Row::ZERO; 2]; MAX_LANES];
+        for lane in 0..width::<S>() {
+            if let Member::Driven(body) | Member::Held(body) | Member::Free(body) =
+                members[first_slot + lane]
+            {
+                bodies[lane] = Some(scene.bodies.get(body));
+            }
+            drives[lane] = fill_slot(first_slot + lane, bodies[lane], scene, tables);
+        }
+        let (linear, linear_retained) = gather_vector(simd, |lane| drives[lane][0]);
+        let (angular, angular_retained) = gather_vector(simd, |lane| drives[lane][1]);
+        Self {
+            first_slot,
+            acceleration: Twist { linear, angular },
+            retained: [linear_retained, angular_retained],
+            unconstrained: Twist::gather(simd, |lane| tables.velocities.get(first_slot + lane)),
+            displacement: Twist::zero(simd),
+            turn: Rotation::gather(simd, |_| Quat::IDENTITY.into()),
+            gyroscope: Gyroscope::new(simd, &bodies),
+        }
+    }
+
+    /// Begins a substep of length `h`.
+    ///
+    /// It also applies the last substep's impulses again. Their sum on a body is just what they
+    /// changed its velocity by, so no pass over the contacts and joints is needed.
+    #[inline(always)]
+    pub fn accelerate(&mut self, tables: &SharedTables<'_>, h: f32) {
+        let mut velocity = self.velocity(tables);
+        let constrained = velocity - self.unconstrained;
+        velocity += self.acceleration * h;
+        velocity.linear = velocity.linear * self.retained[0];
+        velocity.angular = velocity.angular * self.retained[1];
+        if let Some(gyroscope) = &self.gyroscope {
+            velocity.angular = gyroscope.precess(velocity.angular, self.turn, h);
+        }
+        self.unconstrained = velocity;
+        self.write(&tables.velocities, velocity + constrained);
+    }
+
+    /// Moves the bodies through a substep of length `h`.
+    #[inline(always)]
+    pub fn advance(&mut self, tables: &SharedTables<'_>, h: f32) {
+        let step = self.velocity(tables) * h;
+        self.displacement += step;
+        self.turn = Rotation::by(step.angular) * self.turn;
+        self.write(&tables.displacements, self.displacement);
+        let turns = self.turn.rows();
+        for (lane, &turn) in turns.iter().enumerate().take(width::<S>()) {
+            tables.turns.update(self.first_slot + lane, |row| *row = turn);
+        }
+    }
+
+    pub fn store(&self, members: &[Member], scene: &Scene<'_>, tables: &SharedTables<'_>) {
+        for (slot, &member) in members.iter().enumerate().skip(self.first_slot).take(width::<S>()) {
+            let (Member::Held(index) | Member::Free(index)) = member else { continue };
+            let [mut shift, turned] = tables.displacements.get(slot).map(|row| row.xyz());
+            if let Member::Free(_) = member {
+                // Each substep moved at its final velocity, which overshoots a parabola by a h²/2.
+                shift -= tables.responses.get(slot).acceleration.xyz()
+                    * (0.5 * scene.substep() * scene.step.dt);
+            }
+            // Adding zero clears a negative zero, which may hang on who shared the lanes.
+            let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz() + 0.0);
+            let swing = scene.bodies.update(index, |body| {
+                let rotation = math::normalize(math::multiply(
+                    Quat::from_array(tables.turns.get(slot).0),
+                    body.state.pose.rotation,
+                ));
+                body.center += shift;
+                body.state.pose.rotation = rotation;
+                body.state.pose.position =
+                    body.center - math::rotate(rotation, body.spec.mass.center);
+                body.state.velocity = Velocity { linear, angular };
+                body.swing * turned.length()
+            });
+            scene
+                .travel
+                .update(index.slot(), |travel| travel.last = Move { shift: shift.into(), swing });
+        }
+    }
+
+    #[inline(always)]
+    fn velocity(&self, tables: &SharedTables<'_>) -> Twist<S> {
+        Twist::gather(self.turn.scalar.simd(), |lane| tables.velocities.get(self.first_slot + lane))
+    }
+
+    #[inline(always)]
+    fn write(&self, table: &Shared<'_, [Row; 2]>, twist: Twist<S>) {
+        let (linear, angular) = (twist.linear.rows(), twist.angular.rows());
+        for lane in 0..width::<S>() {
+            table.update(self.first_slot + lane, |rows| *rows = [linear[lane], angular[lane]]);
+        }
+    }
+}
+
+/// Returns the linear and the angular acceleration, each with what a substep of damping leaves.
+fn fill_slot(
+    slot: usize,
+    body: Option<&Body>,
+    scene: &Scene<'_>,
+    tables: &SharedTables<'_>,
+) -> [Row; 2] {
+    let velocity = body.map_or(Velocity::ZERO, |body| body.state.velocity);
+    tables
+        .velocities
+        .update(slot, |rows| *rows = [velocity.linear.into(), velocity.angular.into()]);
+    tables.displacements.update(slot, |rows| *rows = [Row::ZERO; 2]);
+    tables.turns.update(slot, |row| *row = Quat::IDENTITY.into());
+    let Some(body) = body.filter(|body| body.is_dynamic()) else {
+        tables.responses.update(slot, |response| *response = Response::default());
+        return [Row::new(Vec3::ZERO, 1.0); 2];
+    };
+
+    let acceleration = body.acceleration(scene.step.gravity);
+    let inverse_inertia = body.spec.inverse_inertia(body.state.pose.rotation);
+    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = inverse_inertia;
+    tables.responses.update(slot, |response| {
+        *response = Response {
+            inverse_mass: body.spec.inverse_mass().into(),
+            inverse_inertia: [Row([x.x, y.y, z.z, 0.0]), Row([y.z, z.x, x.y, 0.0])],
+            acceleration: acceleration.into(),
+        }
+    });
+    let retained =
+        |damping: f32| if damping == 0.0 { 1.0 } else { libm::expf(-damping * scene.substep()) };
+    [
+        Row::new(acceleration, retained(body.spec.linear_damping)),
+        Row::new(inverse_inertia * body.torque, retained(body.spec.angular_damping)),
+    ]
+}

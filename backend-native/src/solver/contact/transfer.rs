@@ -1,0 +1,168 @@
+//! From patches into lanes, and back.
+
+use physics_core::Pair;
+use physics_core::collide::MAX_POINTS;
+use physics_core::contact::touches;
+
+use super::{ContactBundle, Frame, Friction, Point};
+use crate::contacts::ContactId;
+use crate::lanes::{
+    MAX_LANES, Real, Simd, Symmetric, Vector, gather, gather_vector, scatter, width,
+};
+use crate::patch::ABSENT;
+use crate::solver::Scene;
+use crate::solver::bodies::SharedTables;
+use crate::solver::schedule::Seats;
+use crate::solver::sides::Sides;
+use crate::solver::softness::Softness;
+use crate::tuning::{ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY};
+use crate::workers::Findings;
+
+impl<S: Simd> ContactBundle<S> {
+    #[inline(always)]
+    pub fn new(simd: S, seats: &Seats, scene: &Scene<'_>, tables: &SharedTables<'_>) -> Self {
+        let (h, zero) = (scene.substep(), Vector::zero(simd));
+        let mut patches = [&scene.contacts.get(ContactId(seats.indices[0])).patch; MAX_LANES];
+        let mut count = 0;
+        for (patch, &index) in patches.iter_mut().zip(&seats.indices).take(width::<S>()) {
+            *patch = &scene.contacts.get(ContactId(index)).patch;
+            count = count.max(patch.count as usize);
+        }
+        let (normal, friction) = gather_vector(simd, |lane| patches[lane].normal);
+        let (tangent, restitution) = gather_vector(simd, |lane| patches[lane].tangent);
+        let (first_arm, radius) = gather_vector(simd, |lane| patches[lane].arms[0]);
+        let frame = Frame {
+            arms: [first_arm, Vector::gather(simd, |lane| patches[lane].arms[1])],
+            normal,
+            tangent,
+        };
+        let sides = Sides::new(simd, seats, tables);
+        let response = opening_response(&frame, &sides);
+
+        let levers = [
+            gather(simd, |lane| patches[lane].levers[0]),
+            gather(simd, |lane| patches[lane].levers[1]),
+        ];
+        let separations = gather(simd, |lane| patches[lane].separations);
+        let pushes = gather(simd, |lane| patches[lane].pushes);
+        let speeds = frame.opening(&sides.velocities(tables));
+        let closing_acceleration =
+            (sides.0[0].acceleration(tables) - sides.0[1].acceleration(tables)).dot(normal);
+        let absent = Point {
+            lever: [zero.x; 2],
+            mass: zero.x,
+            separation: zero.x.constant(ABSENT),
+            impulse: zero.x,
+            total: zero.x,
+        };
+        let (mut points, mut approach_speeds) = ([absent; MAX_POINTS], [zero.x; MAX_POINTS]);
+        for (index, point) in points.iter_mut().enumerate().take(count) {
+            point.lever = [levers[0][index], levers[1][index]];
+            point.separation = separations[index];
+            point.impulse = pushes[index] * h;
+            let present = zero.x.constant(0.5 * ABSENT).above(point.separation);
+            point.mass =
+                present.keep(point.share(response * point.load(zero.x.constant(1.0))).to_mass());
+            approach_speeds[index] = present.keep(impact_speed(
+                -point.share(speeds),
+                closing_acceleration,
+                point.separation,
+            ));
+        }
+
+        let [loose, anchored] = [CONTACT_FREQUENCY, ANCHORED_CONTACT_FREQUENCY]
+            .map(|frequency| Softness::new(frequency, CONTACT_DAMPING_RATIO, h));
+        let gives_way = sides.0[0].inverse_mass.dot(sides.0[0].inverse_mass).positive();
+        Self {
+            count,
+            taken: seats.taken,
+            may_bounce: restitution.positive().any(),
+            sides,
+            frame,
+            response,
+            opened: zero,
+            rate: gives_way.select(Real::splat(simd, loose.rate), Real::splat(simd, anchored.rate)),
+            scale: gives_way
+                .select(Real::splat(simd, loose.scale), Real::splat(simd, anchored.scale)),
+            points,
+            friction: Friction::new(
+                &frame,
+                &sides,
+                friction,
+                radius,
+                Vector::gather(simd, |lane| patches[lane].drag) * h,
+            ),
+            restitution,
+            approach_speeds,
+            indices: seats.indices,
+        }
+    }
+
+    /// Stores forces and not impulses, so that they hold for a next step of any length. Notes the
+    /// pairs that began or ceased to touch.
+    #[inline(always)]
+    pub fn store(&self, scene: &Scene<'_>, changed_pairs: &Findings<(Pair, bool)>) {
+        let (per_substep, per_step) = (1.0 / scene.substep(), 1.0 / scene.step.dt);
+        let zero = self.rate.constant(0.0);
+        let (mut separations, mut pushes, mut mean_pushes) =
+            ([zero.constant(ABSENT); MAX_POINTS], [zero; MAX_POINTS], [zero; MAX_POINTS]);
+        let (mut least_separation, mut pushed) = (separations[0], zero);
+        for (index, point) in self.points[..self.count].iter().enumerate() {
+            separations[index] = point.separation + point.share(self.opened);
+            pushes[index] = point.impulse * per_substep;
+            mean_pushes[index] = point.total * per_step;
+            least_separation = least_separation.min(separations[index]);
+            pushed += point.total;
+        }
+        let (separations, pushes, mean_pushes) =
+            (scatter(separations), scatter(pushes), scatter(mean_pushes));
+        let drag = (self.friction.impulse * per_substep).rows();
+        let mean_drag = scatter([
+            self.friction.total[0] * per_step,
+            self.friction.total[1] * per_step,
+            zero,
+            zero,
+        ]);
+        let approach_speeds = scatter(self.approach_speeds);
+
+        for lane in 0..self.taken {
+            scene.contacts.update(ContactId(self.indices[lane]), |contact| {
+                let patch = &mut contact.patch;
+                (patch.separations, patch.pushes, patch.drag) =
+                    (separations[lane], pushes[lane], drag[lane]);
+                (patch.mean_pushes, patch.mean_drag) = (mean_pushes[lane], mean_drag[lane]);
+                patch.approach_speeds = approach_speeds[lane];
+                if touches(contact.touching, least_separation.lane(lane), pushed.lane(lane) > 0.0)
+                    != contact.touching
+                {
+                    contact.touching = !contact.touching;
+                    changed_pairs.push((contact.pair(), contact.touching));
+                }
+            });
+        }
+    }
+}
+
+#[inline(always)]
+fn opening_response<S: Simd>(frame: &Frame<S>, sides: &Sides<S>) -> Symmetric<S> {
+    let (tangent, bitangent) = (frame.tangent, frame.bitangent());
+    let mut response = sides.0[0].inverse_inertia.between(&[
+        frame.arms[0].cross(frame.normal),
+        tangent,
+        bitangent,
+    ]) + sides.0[1].inverse_inertia.between(&[
+        frame.arms[1].cross(frame.normal),
+        tangent,
+        bitangent,
+    ]);
+    response.diagonal.x += (sides.inverse_mass() * frame.normal).dot(frame.normal);
+    response
+}
+
+/// [`physics_core::contact::impact_speed`], in lanes.
+#[inline(always)]
+fn impact_speed<S: Simd>(approach_speed: Real<S>, acceleration: Real<S>, gap: Real<S>) -> Real<S> {
+    approach_speed
+        .positive()
+        .keep((approach_speed * approach_speed + acceleration * gap * 2.0).at_least(0.0).sqrt())
+}

@@ -1,0 +1,103 @@
+//! Holds a point of each body together.
+//!
+//! ```text
+//! C = x₂ + r₂ − x₁ − r₁        Ċ = v₂ + ω₂ × r₂ − v₁ − ω₁ × r₁
+//! K = Σ 1/m + [r]ᵀ I⁻¹ [r]
+//! ```
+//!
+//! `x` is a centre of mass, `r` its arm to the point, and `[r]` the matrix of `r ×`.
+
+use super::Setting;
+use crate::lanes::{Factors, MAX_LANES, Rotation, Simd, Symmetric, Vector};
+use crate::solver::sides::Sides;
+use crate::solver::softness::Softness;
+use crate::tuning::MAX_MEND_SPEED;
+
+pub struct Pivot<S: Simd> {
+    pub arms: [Vector<S>; 2],
+    /// `K⁻¹`
+    pub mass: Factors<S>,
+    /// `C`
+    error: Vector<S>,
+    /// In this substep, in world axes.
+    pub impulse: Vector<S>,
+    first_arms: [Vector<S>; 2],
+    /// `x₂ − x₁` when the step began.
+    first_span: Vector<S>,
+}
+
+impl<S: Simd> Pivot<S> {
+    #[inline(always)]
+    pub(super) fn new(
+        simd: S,
+        settings: &[Setting<'_>; MAX_LANES],
+        sides: &Sides<S>,
+        h: f32,
+    ) -> Self {
+        let mut arms = [Vector::zero(simd); 2];
+        for (side, arm) in arms.iter_mut().enumerate() {
+            let rotation =
+                Rotation::gather(simd, |lane| settings[lane].centers[side].rotation.into());
+            *arm = rotation * Vector::gather(simd, |lane| settings[lane].local_arms[side].into());
+        }
+        let span = Vector::gather(simd, |lane| {
+            (settings[lane].centers[1].position - settings[lane].centers[0].position).into()
+        });
+        Self {
+            arms,
+            mass: mass(sides, &arms),
+            error: span + arms[1] - arms[0],
+            impulse: Vector::gather(simd, |lane| settings[lane].joint.force) * h,
+            first_arms: arms,
+            first_span: span,
+        }
+    }
+
+    /// Since the step began, the bodies have made `turns` and moved apart by `shift`.
+    #[inline(always)]
+    pub fn follow(&mut self, sides: &Sides<S>, turns: [Rotation<S>; 2], shift: Vector<S>) {
+        self.arms = [turns[0] * self.first_arms[0], turns[1] * self.first_arms[1]];
+        self.mass = mass(sides, &self.arms);
+        self.error = self.first_span + self.arms[1] - self.arms[0] + shift;
+    }
+
+    /// The speed at which the error is to shrink.
+    #[inline(always)]
+    pub fn bias(&self, softness: Softness) -> Vector<S> {
+        (self.error * softness.rate).at_most(self.error.x.constant(MAX_MEND_SPEED))
+    }
+}
+
+#[inline(always)]
+fn mass<S: Simd>(sides: &Sides<S>, arms: &[Vector<S>; 2]) -> Factors<S> {
+    let mut response = lever_response(sides.0[0].inverse_inertia, arms[0])
+        + lever_response(sides.0[1].inverse_inertia, arms[1]);
+    response.diagonal += sides.inverse_mass();
+    response.factors()
+}
+
+/// `[r]ᵀ I⁻¹ [r]`, with the zeros of `[r]` left out.
+#[inline(always)]
+fn lever_response<S: Simd>(inverse_inertia: Symmetric<S>, arm: Vector<S>) -> Symmetric<S> {
+    let Symmetric {
+        diagonal: Vector { x: xx, y: yy, z: zz },
+        across: Vector { x: yz, y: zx, z: xy },
+    } = inverse_inertia;
+    let Vector { x, y, z } = arm;
+    // I⁻¹ (r × X), I⁻¹ (r × Y) and I⁻¹ (r × Z), as far as they are needed.
+    let (from_x_y, from_x_z) = (yy * z - yz * y, yz * z - zz * y);
+    let (from_y_x, from_y_y, from_y_z) = (zx * x - xx * z, yz * x - xy * z, zz * x - zx * z);
+    let (from_z_x, from_z_y, from_z_z) = (xx * y - xy * x, xy * y - yy * x, zx * y - yz * x);
+    Symmetric {
+        diagonal: Vector::new(
+            z * from_x_y - y * from_x_z,
+            x * from_y_z - z * from_y_x,
+            y * from_z_x - x * from_z_y,
+        ),
+        across: Vector::new(
+            x * from_z_z - z * from_z_x,
+            z * from_z_y - y * from_z_z,
+            z * from_y_y - y * from_y_z,
+        ),
+    }
+}

@@ -1,0 +1,134 @@
+//! The two bodies of the constraint in each lane.
+
+use super::bodies::SharedTables;
+use super::schedule::{GROUND, Seats};
+use crate::lanes::{MAX_LANES, Rotation, Row, Simd, Symmetric, Twist, Vector, width};
+use crate::shared::Shared;
+
+#[derive(Clone, Copy)]
+pub struct Side<S: Simd> {
+    slots: [u32; MAX_LANES],
+    pub inverse_mass: Vector<S>,
+    pub inverse_inertia: Symmetric<S>,
+}
+
+impl<S: Simd> Side<S> {
+    #[inline(always)]
+    fn new(simd: S, slots: [u32; MAX_LANES], tables: &SharedTables<'_>) -> Self {
+        let response = |lane: usize| tables.responses.get(slots[lane] as usize);
+        Self {
+            slots,
+            inverse_mass: Vector::gather(simd, |lane| response(lane).inverse_mass),
+            inverse_inertia: Symmetric {
+                diagonal: Vector::gather(simd, |lane| response(lane).inverse_inertia[0]),
+                across: Vector::gather(simd, |lane| response(lane).inverse_inertia[1]),
+            },
+        }
+    }
+
+    #[inline(always)]
+    pub fn acceleration(&self, tables: &SharedTables<'_>) -> Vector<S> {
+        Vector::gather(self.simd(), |lane| {
+            tables.responses.get(self.slots[lane] as usize).acceleration
+        })
+    }
+
+    #[inline(always)]
+    pub fn turn(&self, tables: &SharedTables<'_>) -> Rotation<S> {
+        Rotation::gather(self.simd(), |lane| *tables.turns.get(self.slots[lane] as usize))
+    }
+
+    #[inline(always)]
+    fn read(&self, table: &Shared<'_, [Row; 2]>) -> Twist<S> {
+        Twist::gather(self.simd(), |lane| table.get(self.slots[lane] as usize))
+    }
+
+    #[inline(always)]
+    fn write(&self, table: &Shared<'_, [Row; 2]>, twist: Twist<S>) {
+        let (linear, angular) = (twist.linear.rows(), twist.angular.rows());
+        for lane in 0..width::<S>() {
+            if self.slots[lane] != GROUND {
+                table.update(self.slots[lane] as usize, |rows| {
+                    *rows = [linear[lane], angular[lane]]
+                });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn simd(&self) -> S {
+        self.inverse_mass.x.simd()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Sides<S: Simd>(pub [Side<S>; 2]);
+
+impl<S: Simd> Sides<S> {
+    #[inline(always)]
+    pub fn new(simd: S, seats: &Seats, tables: &SharedTables<'_>) -> Self {
+        Self([Side::new(simd, seats.slots[0], tables), Side::new(simd, seats.slots[1], tables)])
+    }
+
+    #[inline(always)]
+    pub fn velocities(&self, tables: &SharedTables<'_>) -> [Twist<S>; 2] {
+        [self.0[0].read(&tables.velocities), self.0[1].read(&tables.velocities)]
+    }
+
+    #[inline(always)]
+    pub fn displacements(&self, tables: &SharedTables<'_>) -> [Twist<S>; 2] {
+        [self.0[0].read(&tables.displacements), self.0[1].read(&tables.displacements)]
+    }
+
+    #[inline(always)]
+    pub fn set_velocities(&self, tables: &SharedTables<'_>, velocities: [Twist<S>; 2]) {
+        self.0[0].write(&tables.velocities, velocities[0]);
+        self.0[1].write(&tables.velocities, velocities[1]);
+    }
+
+    /// Gives the second body a `linear` impulse with the angular impulse `moments[1]`, and the
+    /// first their opposites.
+    #[inline(always)]
+    pub fn push(&self, velocities: &mut [Twist<S>; 2], linear: Vector<S>, moments: [Vector<S>; 2]) {
+        let [first, second] = &self.0;
+        velocities[0] -= Twist {
+            linear: first.inverse_mass * linear,
+            angular: first.inverse_inertia * moments[0],
+        };
+        velocities[1] += Twist {
+            linear: second.inverse_mass * linear,
+            angular: second.inverse_inertia * moments[1],
+        };
+    }
+
+    /// Like [`push`](Self::push), with no linear impulse.
+    #[inline(always)]
+    pub fn spin(&self, velocities: &mut [Twist<S>; 2], moments: [Vector<S>; 2]) {
+        velocities[0].angular -= self.0[0].inverse_inertia * moments[0];
+        velocities[1].angular += self.0[1].inverse_inertia * moments[1];
+    }
+
+    #[inline(always)]
+    pub fn inverse_mass(&self) -> Vector<S> {
+        self.0[0].inverse_mass + self.0[1].inverse_mass
+    }
+}
+
+/// How the second body's point at `arms[1]` moves against the first's at `arms[0]`.
+#[inline(always)]
+pub fn relative<S: Simd>(twists: &[Twist<S>; 2], arms: &[Vector<S>; 2]) -> Twist<S> {
+    Twist {
+        linear: twists[1].at(arms[1]) - twists[0].at(arms[0]),
+        angular: twists[1].angular - twists[0].angular,
+    }
+}
+
+/// The moment about each centre of mass of an `impulse` at `arms`, together with a `couple`.
+#[inline(always)]
+pub fn moments<S: Simd>(
+    arms: &[Vector<S>; 2],
+    impulse: Vector<S>,
+    couple: Vector<S>,
+) -> [Vector<S>; 2] {
+    [arms[0].cross(impulse) + couple, arms[1].cross(impulse) + couple]
+}

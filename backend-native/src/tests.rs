@@ -1,0 +1,121 @@
+//! What the conformance suite cannot see from outside: the same bits at every lane width.
+
+use fearless_simd::Level;
+use glam::{Quat, Vec3};
+use physics_core::{
+    Backend, BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, ColliderSpec, JointIndex,
+    JointKind, JointSpec, Limits, MassDistribution, Motor, Pose, Report, Settings, Shape, Step,
+    Velocity,
+};
+
+use crate::NativeBackend;
+
+/// Every instruction set that this processor has.
+fn levels() -> Vec<Level> {
+    let mut levels = vec![Level::fallback(), Level::baseline(), Level::new()];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    levels.extend(Level::new().as_avx2().map(Level::Avx2));
+    levels
+}
+
+fn add(world: &mut NativeBackend, index: u32, kind: BodyKind, shape: Shape, position: Vec3) {
+    let mut spec = BodySpec::default();
+    spec.kind = kind;
+    spec.mass = MassDistribution::of(&shape, &Pose::IDENTITY, 1000.0).properties(None);
+    spec.reach = shape.geometry().reach_from(Vec3::ZERO);
+    let spin = if kind == BodyKind::Fixed { Vec3::ZERO } else { Vec3::Y * 0.3 };
+    let state = BodyState {
+        pose: Pose::new(position, Quat::IDENTITY),
+        velocity: Velocity { linear: Vec3::ZERO, angular: spin },
+    };
+    world.insert_body(BodyIndex(index), &spec, &state);
+    let mut collider = ColliderSpec::new(BodyIndex(index), shape);
+    collider.material.restitution = if index.is_multiple_of(7) { 0.8 } else { 0.0 };
+    world.insert_collider(ColliderIndex(index), &collider);
+}
+
+/// The bits of every motion and event of a heap of all shapes and joints, which falls onto a tray
+/// that runs out of colours, on a turning platform.
+fn history(level: Level, threads: usize) -> Vec<u32> {
+    let mut settings = Settings::default();
+    settings.threads = threads;
+    let mut world = NativeBackend::at_level(&settings, level).unwrap();
+    add(&mut world, 0, BodyKind::Fixed, Shape::cuboid(Vec3::new(90.0, 1.0, 90.0)), Vec3::Y * -1.5);
+    add(
+        &mut world,
+        1,
+        BodyKind::Kinematic,
+        Shape::cuboid(Vec3::new(14.0, 0.5, 14.0)),
+        Vec3::Y * -0.75,
+    );
+    add(
+        &mut world,
+        2,
+        BodyKind::Dynamic,
+        Shape::cuboid(Vec3::new(12.0, 0.5, 12.0)),
+        Vec3::Y * -0.25,
+    );
+    for n in 0..900 {
+        let shapes = [
+            Shape::sphere(0.45),
+            Shape::cuboid(Vec3::new(0.9, 0.7, 0.8)),
+            Shape::capsule(0.3, 0.4),
+        ];
+        let cell =
+            Vec3::new((n % 13) as f32 - 6.0, (n / 169) as f32 + 0.55, (n / 13 % 13) as f32 - 6.0);
+        add(
+            &mut world,
+            n + 3,
+            BodyKind::Dynamic,
+            shapes[n as usize % 3].clone(),
+            cell * 1.01 + 0.004 * (n % 11) as f32,
+        );
+        if n % 13 % 4 == 1 {
+            let mut joint = JointSpec::default();
+            joint.kind = [JointKind::Ball, JointKind::Hinge, JointKind::Fixed][n as usize / 4 % 3];
+            joint.bodies = [Some(BodyIndex(n + 2)), Some(BodyIndex(n + 3))];
+            joint.frames = [(Vec3::X * 0.5).into(), (Vec3::X * -0.5).into()];
+            if joint.kind == JointKind::Hinge {
+                (joint.limits, joint.motor) =
+                    (Some(Limits::new(-0.3, 0.5)), Some(Motor::velocity(2.0, 500.0)));
+            }
+            world.insert_joint(JointIndex(n), &joint);
+        }
+    }
+
+    let (mut bits, mut report) = (Vec::new(), Report::default());
+    for _ in 0..60 {
+        report.clear();
+        world.step(&Step::new(1.0 / 60.0, Vec3::Y * -9.81, &[]), &mut report).unwrap();
+        for motion in &report.motions {
+            let BodyState { pose, velocity } = motion.state;
+            assert!(motion.state.is_finite());
+            bits.extend(
+                [pose.position, pose.rotation.xyz(), velocity.linear, velocity.angular]
+                    .iter()
+                    .flat_map(|part| part.to_array().map(f32::to_bits)),
+            );
+        }
+        let mut points = Vec::new();
+        report.began.iter().for_each(|&pair| world.contact_points(pair, &mut points));
+        bits.extend(points.iter().flat_map(|point| point.force.to_array().map(f32::to_bits)));
+        bits.extend(
+            report
+                .began
+                .iter()
+                .chain(&report.ended)
+                .flat_map(|pair| [pair.first().0, pair.second().0]),
+        );
+    }
+    let on_tray = world.colliders[ColliderIndex(2)].contacts.iter();
+    assert!(on_tray.filter(|&&id| world.contacts.all[id].link.is_some()).count() > 64);
+    bits
+}
+
+#[test]
+fn results_depend_on_neither_the_lane_width_nor_the_thread_count() {
+    let expected = history(Level::fallback(), 1);
+    for (level, threads) in levels().into_iter().zip([3, 1, 2, 4]) {
+        assert!(history(level, threads) == expected, "{level:?} on {threads} threads");
+    }
+}

@@ -1,0 +1,53 @@
+//! Every tuning constant, with its unit and its reason.
+
+/// Substeps in a step. Short steps of one iteration converge better than long ones of many
+/// (Macklin et al., "Small Steps in Physics Simulation", 2019).
+pub const SUBSTEPS: usize = 4;
+
+/// The stiffness of a contact between dynamic bodies, in cycles per substep.
+pub const CONTACT_FREQUENCY: f32 = 0.125;
+/// The same against what does not give way, so that a pile cannot press a body through the floor.
+pub const ANCHORED_CONTACT_FREQUENCY: f32 = 0.25;
+/// Far over critical, so that a contact does not ring.
+pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
+/// The fastest that overlapping bodies are pushed apart, in m/s.
+pub const MAX_PUSH_SPEED: f32 = 3.0;
+/// Passes over the points of one contact when it bounces. A box that lands flat leaves without
+/// spin only if its corners agree.
+pub const BOUNCE_ITERATIONS: usize = 8;
+/// A point this close to closed takes part in its contact's bounce, in m.
+pub const BOUNCE_GAP: f32 = 1e-3;
+
+/// The stiffness of a joint, in cycles per substep.
+pub const JOINT_FREQUENCY: f32 = 1.0;
+/// Over critical, so that a chain does not ring.
+pub const JOINT_DAMPING_RATIO: f32 = 2.0;
+/// The fastest that a joint is pulled back together, in m/s or rad/s.
+pub const MAX_MEND_SPEED: f32 = 30.0;
+
+/// A contact is solved from when it is this close, in m: between these, half of the collider's
+/// half thickness. The least is above the gap at which touching ends.
+pub const MARGINS: [f32; 2] = [0.006, 0.02];
+/// The most that spinning widens the margin, in m. The solver takes a corner's arc for a line, so
+/// from farther off it would stop corners that miss.
+pub const MAX_SPIN_MARGIN: f32 = 0.1;
+/// A patch is kept until its bodies have moved against each other by this share of the margin.
+pub const REUSE_SHARE: f32 = 0.2;
+/// Friction acts at the middle of a patch's points, and one that is this much farther apart than
+/// the nearest counts for nothing, in m.
+pub const FRICTION_FALLOFF: f32 = 0.01;
+/// A new patch inherits the forces of the last if the cosine between their normals is above this.
+pub const INHERIT_COSINE: f32 = 0.9;
+
+/// A collider's box in the tree is wider than it needs by this many margins...
+pub const FAT_MARGINS: f32 = 2.5;
+/// ...and long enough for this many steps of its motion, so that it seldom has to move.
+pub const FAT_STEPS: f32 = 4.0;
+
+/// Small islands are solved together up to this many bodies and constraints, which stay in the
+/// processor's cache through all their substeps.
+pub const BATCH_SIZE: usize = 1500;
+/// A world with fewer awake bodies steps on the calling thread: a hand-off would cost more.
+pub const MIN_PARALLEL_BODIES: usize = 200;
+/// The fewest bodies, contacts or joints that are worth handing to another thread.
+pub const GRAIN: usize = 128;
