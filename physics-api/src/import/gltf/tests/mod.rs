@@ -1,5 +1,6 @@
 //! Documents that the tests write themselves, and what must come of them.
 
+mod adding;
 mod broken;
 mod files;
 mod placement;
