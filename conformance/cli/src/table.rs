@@ -42,7 +42,10 @@ impl Table {
     /// Adds a row in bold.
     pub fn header(&mut self, label: &str, cells: impl IntoIterator<Item = impl ToString>) {
         let style = Style::new().bold();
-        let cells = cells.into_iter().map(|cell| style.apply_to(cell.to_string()).to_string());
+        // An empty cell stays empty, so that the label can use its room.
+        let bold =
+            |text: String| if text.is_empty() { text } else { style.apply_to(text).to_string() };
+        let cells = cells.into_iter().map(|cell| bold(cell.to_string()));
         self.rows.push(Row { label: label.to_owned(), cells: cells.collect(), style });
     }
 

@@ -68,8 +68,8 @@ fn engines(named: &[String]) -> Result<Vec<Engine>, Failure> {
 fn measure(suite: &Suite, engines: &[Engine]) -> Result<Findings, Failure> {
     let progress = output::progress_bar((suite.scenarios().count() * engines.len()) as u64);
     let report = suite.run(engines, |result| {
-        progress.set_message(result.scenario);
         progress.inc(1);
+        progress.set_message(result.scenario);
     })?;
     let backends = engines.iter().map(Engine::name).collect();
     Ok(Findings { report, abilities: Abilities::of(engines)?, backends })

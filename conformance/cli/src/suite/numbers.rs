@@ -30,19 +30,24 @@ fn value(number: f32, check: &Check) -> String {
     if check.unit == "bool" {
         return if number == 0.0 { "no" } else { "yes" }.to_owned();
     }
-    let text = if check.tolerance > 0.0 && number != 0.0 {
+    let text = if check.tolerance > 0.0 {
         let decimals = (1.0 - check.tolerance.log10().floor()).max(0.0) as usize;
-        let text = format!("{number:.decimals$}");
-        if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+        format!("{number:.decimals$}")
     } else {
-        (number + 0.0).to_string()
+        number.to_string()
     };
+    let is_zero = text.parse() == Ok(0.0);
+    let text = if is_zero { text.replace('-', "") } else { text };
     match text.find('.') {
         _ if text.len() <= WIDTH => text,
+        _ if is_zero => "0".to_owned(),
         Some(point) if point < WIDTH - 1 && number.abs() >= 0.01 => {
             format!("{number:.*}", WIDTH - 1 - point)
         }
-        _ => format!("{number:.1e}"),
+        _ => {
+            let mut texts = (0..=3).rev().map(|decimals| format!("{number:.decimals$e}"));
+            texts.find(|text| text.len() <= WIDTH).unwrap_or(text)
+        }
     }
 }
 

@@ -10,7 +10,7 @@ const AWKWARD: &str = "<b> & \"quotes\" ]]> \u{1}";
 fn passes(trial: &Trial) -> Fallible {
     trial.near("speed", 9.8123, 9.81, 0.01, "m/s");
     trial.near("drift", -1e-9, 0.0, 0.001, "m");
-    trial.near("exactly", 1.0e-12, 1.0e-12, 0.0, "kg");
+    trial.near("tiny", 6.742e-4, 6.738e-4, 1.38e-6, "kg");
     trial.near("large", 12345.678, 12345.0, 12.345, "N");
     trial.count("events", 20, 20);
     trial.holds(
@@ -54,7 +54,7 @@ fn the_text_has_values_marks_causes_and_counts() {
         let backend = findings.backends[0];
         for expected in [
             "made/passes (contract) pass speed 9.81 ±0.01 m/s 9.812 drift 0 ±0.001 m 0.0000",
-            "exactly 1.0e-12 kg 1.0e-12 large 12345 ±12 N 12346 events 20 20",
+            "tiny 6.738e-4 ±1.4e-6 kg 6.742e-4 large 12345 ±12 N 12346 events 20 20",
             "made/deviates (fidelity) deviates* energy 1 ±0.05 0.640*",
             "made/fails (contract) FAIL! height 2 ±0.1 m 3.00!",
             "known deviation: It leaks.",

@@ -91,7 +91,7 @@ fn section(
 }
 
 /// A line for each known deviation, with its cause.
-pub fn deviations(result: &ScenarioResult) -> Vec<String> {
+fn deviations(result: &ScenarioResult) -> Vec<String> {
     with_outcome(result, Outcome::Deviation).collect()
 }
 
