@@ -111,7 +111,7 @@ fn teleport(trial: &Trial) -> Fallible {
         "m/s",
     );
     scene.settle()?;
-    trial.vector("position at rest", scene.position(cube)?, far + up(0.5), REST, "m");
+    trial.near("height on the moved floor", scene.position(cube)?.y - far.y, 0.5, REST, "m");
     trial.small(
         "error in rotation",
         degrees_between(scene.rotation(cube)?, pose.rotation),

@@ -86,7 +86,10 @@ fn locked_translation(trial: &Trial) -> Fallible {
     let bead = dynamic(cube(1.0), Vec3::ZERO).mass(2.0).locked_axes(locks);
     let bead = scene.add_body(bead.linear_velocity(Vec3::ONE))?;
     scene.body_mut(bead)?.apply_impulse(Vec3::splat(2.0))?;
-    scene.trace(1.0, |scene| Ok(scene.body_mut(bead)?.apply_force(Vec3::Z * 50.0)?))?;
+    for _ in 0..60 {
+        scene.body_mut(bead)?.apply_force(Vec3::Z * 50.0)?;
+        scene.step(DT)?;
+    }
     trial.vector("position on its wire", scene.position(bead)?, Vec3::X * 2.0, 1e-3, "m");
 
     scene.body_mut(bead)?.set_locked_axes(LockedAxes::TRANSLATION_X)?;
