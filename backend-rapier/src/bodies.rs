@@ -28,7 +28,9 @@ pub(crate) struct BodyRecord {
     /// Whether its colliders' bounds were swept along a velocity that it no longer has.
     pub redirected: bool,
     /// How many of its joints have limits.
-    pub limited_joints: u32,
+    pub limited_joints: i32,
+    /// How many are fixed or have motors.
+    pub firm_joints: i32,
 }
 
 impl RapierBackend {
@@ -50,6 +52,7 @@ impl RapierBackend {
             pace: Pace::Calm,
             redirected: false,
             limited_joints: 0,
+            firm_joints: 0,
         };
         self.body_handles.insert(index, handle);
         self.bodies.insert(handle, record);
@@ -89,6 +92,7 @@ impl RapierBackend {
             body.set_additional_mass_properties(mass_properties(spec, pose.rotation), false);
         }
         self.refresh_bounds(handle, Vec3::ZERO);
+        self.forget_angles(handle);
     }
 
     pub(crate) fn drive_body(&mut self, handle: RigidBodyHandle, velocity: Velocity) {

@@ -24,11 +24,6 @@ pub(crate) struct ColliderRecord {
 }
 
 impl ColliderRecord {
-    /// Its shape where Rapier has `collider`.
-    pub fn placed(&self, collider: &Collider) -> Placed<'_> {
-        Placed { shape: &self.shape, pose: from_pose(collider.position()) }
-    }
-
     /// By how much it is rounded.
     #[inline]
     pub fn radius(&self) -> f32 {
@@ -83,6 +78,14 @@ impl RapierBackend {
         collider.set_friction(material.friction);
         collider.set_active_hooks(record.hooks(self.bodies[record.body].pace));
         renew_contacts(collider);
+    }
+
+    /// A collider where its body is now. Rapier's own follows a body that was put somewhere only
+    /// in the next step.
+    pub(crate) fn placed(&self, handle: ColliderHandle) -> Placed<'_> {
+        let record = &self.colliders[handle];
+        let pose = from_pose(self.world.bodies[record.body].position()) * record.pose;
+        Placed { shape: &record.shape, pose }
     }
 
     pub(crate) fn destroy_collider(&mut self, index: ColliderIndex) {

@@ -92,8 +92,7 @@ impl RapierBackend {
     /// Whether a pair still touches although Rapier's contacts do not show it. It drops those of
     /// a fast body as soon as there is any gap, and those that it reuses grow stale.
     fn lingers(&self, pair: [ColliderHandle; 2]) -> bool {
-        let [first, second] =
-            pair.map(|handle| self.colliders[handle].placed(&self.world.colliders[handle]));
+        let [first, second] = pair.map(|handle| self.placed(handle));
         let [one, other] = pair.map(|handle| self.colliders[handle].body);
         let mut joints = self.world.impulse_joints.joints_between(one, other);
         touches(true, collide(&first, &second, 0.0).gap, false)
@@ -117,7 +116,7 @@ impl RapierBackend {
             let arms = [point.data.solver_dp1, point.data.solver_dp2];
             let [one, other] =
                 [0, 1].map(|side| self.bodies[bodies[side]].earlier_velocity.at(arms[side]));
-            // Two surfaces that slid have left the point behind, unless they carry it along.
+            // A body that slid has left the point on the other surface behind.
             let position =
                 match [pair.collider1, pair.collider2].map(|side| self.colliders[side].dynamic) {
                     [true, false] => surfaces[0] + normal * (0.5 * separation),

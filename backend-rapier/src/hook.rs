@@ -1,6 +1,6 @@
 //! The review of a pair's contacts, after Rapier has found them and before it solves them.
 
-use physics_core::collide::predict;
+use physics_core::collide::{Placed, predict};
 use physics_core::contact::impact_speed;
 use physics_core::glam::Vec3;
 use rapier3d::prelude::{
@@ -8,7 +8,7 @@ use rapier3d::prelude::{
 };
 
 use crate::colliders::ColliderRecord;
-use crate::convert::ByHandle;
+use crate::convert::{ByHandle, from_pose};
 use crate::tuning::{MISS_DISTANCE, SQUARE_HIT_TOLERANCE};
 
 /// What the review needs to know of the world and the step.
@@ -115,7 +115,10 @@ impl Hook {
                 side.collider.position().inverse_transform_point(side.body.center_of_mass());
             side.record.shape.geometry().swing_about(center) * side.body.angvel().length() * self.dt
         };
-        let [first, second] = sides.each_ref().map(|side| side.record.placed(side.collider));
+        let [first, second] = sides.each_ref().map(|side| Placed {
+            shape: &side.record.shape,
+            pose: from_pose(side.collider.position()),
+        });
         let margin = MISS_DISTANCE + swing(&sides[0]) + swing(&sides[1]);
         predict(&first, &second, travel(&sides[1]) - travel(&sides[0]), margin).0.points.is_empty()
     }
@@ -134,8 +137,10 @@ impl Hook {
             (contact.dist - first.dist).abs().max((last_gap(contact) - last_gap(&first)).abs())
                 < SQUARE_HIT_TOLERANCE
         });
-        let middle =
-            contacts.iter().map(|contact| contact.anchor1).sum::<Vec3>() / contacts.len() as f32;
+        // Not their mean, because Rapier may give a point twice.
+        let anchors = contacts.iter().map(|contact| contact.anchor1);
+        let least = anchors.clone().fold(first.anchor1, Vec3::min);
+        let middle = least.midpoint(anchors.fold(first.anchor1, Vec3::max));
         let square = sides.iter().filter(|side| side.record.dynamic).all(|side| {
             (side.body.center_of_mass() - middle).cross(normal).length() < SQUARE_HIT_TOLERANCE
         });

@@ -1,6 +1,6 @@
 //! Joints.
 
-use physics_core::{JointIndex, JointKind, JointSpec, Limits};
+use physics_core::{BodyKind, JointIndex, JointKind, JointSpec, Limits};
 use rapier3d::prelude::{
     GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, MotorModel, RigidBodyHandle,
 };
@@ -9,21 +9,23 @@ use smallvec::SmallVec;
 use crate::RapierBackend;
 use crate::colliders::renew_contacts;
 use crate::convert::to_pose;
-use crate::tuning::MAX_HINGE_RANGE;
+use crate::tuning::{FIRM_JOINT_PASSES, MAX_HINGE_RANGE};
 
 const HINGE_AXIS: JointAxis = JointAxis::AngX;
 
 pub(crate) struct JointRecord {
     handle: ImpulseJointHandle,
     spec: JointSpec,
+    /// A limited hinge's angle before the last step. It tells which stop the hinge has overshot.
+    angle: Option<f32>,
 }
 
 impl RapierBackend {
     pub(crate) fn create_joint(&mut self, index: JointIndex, spec: &JointSpec) {
         let [first, second] = self.sides(spec);
         let handle = self.world.impulse_joints.insert(first, second, joint(index, spec), false);
-        self.joints.insert(index, JointRecord { handle, spec: *spec });
-        self.count_limits(spec, 1);
+        self.joints.insert(index, JointRecord { handle, spec: *spec, angle: None });
+        self.count_joint(spec, 1);
         if !spec.collide && spec.bodies.iter().all(Option::is_some) {
             let dynamic = if self.world.bodies[first].is_dynamic() { first } else { second };
             for &collider in self.world.bodies[dynamic].colliders() {
@@ -34,8 +36,11 @@ impl RapierBackend {
 
     pub(crate) fn configure_joint(&mut self, index: JointIndex, spec: &JointSpec) {
         let earlier = std::mem::replace(&mut self.joints[index].spec, *spec);
-        self.count_limits(&earlier, -1);
-        self.count_limits(spec, 1);
+        if earlier.limits != spec.limits {
+            self.joints[index].angle = None;
+        }
+        self.count_joint(&earlier, -1);
+        self.count_joint(spec, 1);
         if let Some(stored) = self.world.impulse_joints.get_mut(self.joints[index].handle, false) {
             stored.data = joint(index, spec);
         }
@@ -43,23 +48,17 @@ impl RapierBackend {
 
     pub(crate) fn destroy_joint(&mut self, index: JointIndex) {
         let record = self.joints.remove(index);
-        self.count_limits(&record.spec, -1);
+        self.count_joint(&record.spec, -1);
         self.world.impulse_joints.remove(record.handle, false);
     }
 
     /// Readies the hinges of `body` that have limits for a step of `dt`.
     pub(crate) fn mind_limits(&mut self, body: RigidBodyHandle, dt: f32) {
-        if self.bodies[body].limited_joints == 0 {
-            return;
-        }
-        let attached = self.world.impulse_joints.attached_joints(body);
-        let indices: SmallVec<[_; 8]> =
-            attached.map(|(.., joint)| JointIndex(joint.data.user_data as u32)).collect();
-        for index in indices {
-            let JointRecord { handle, spec } = &self.joints[index];
+        for index in self.joints_if_limited(body) {
+            let JointRecord { handle, spec, angle } = &self.joints[index];
             let Some(limits) = spec.limits else { continue };
             let rotations = self.sides(spec).map(|side| *self.world.bodies[side].rotation());
-            let angle = spec.angle(rotations, limits.middle());
+            let angle = spec.angle(rotations, angle.unwrap_or(limits.middle()));
             let range = range_near(limits, angle);
             let speed =
                 spec.motor.map_or(0.0, |motor| speed_within(limits, angle, motor.speed, dt));
@@ -74,17 +73,40 @@ impl RapierBackend {
                 joint.data.set_limits(HINGE_AXIS, range);
                 joint.data.motors[HINGE_AXIS as usize].target_vel = speed;
             }
+            self.joints[index].angle = Some(angle);
         }
+    }
+
+    /// For a body that was put somewhere, and so did not turn to get there.
+    pub(crate) fn forget_angles(&mut self, body: RigidBodyHandle) {
+        self.joints_if_limited(body).into_iter().for_each(|index| self.joints[index].angle = None);
+    }
+
+    /// All the joints of `body`, if any of them has limits.
+    fn joints_if_limited(&self, body: RigidBodyHandle) -> SmallVec<[JointIndex; 8]> {
+        if self.bodies[body].limited_joints == 0 {
+            return SmallVec::new();
+        }
+        let attached = self.world.impulse_joints.attached_joints(body);
+        attached.map(|(.., joint)| JointIndex(joint.data.user_data as u32)).collect()
     }
 
     fn sides(&self, spec: &JointSpec) -> [RigidBodyHandle; 2] {
         spec.bodies.map(|body| body.map_or(self.ground, |body| self.body_handles[body]))
     }
 
-    fn count_limits(&mut self, spec: &JointSpec, change: i32) {
-        for body in spec.bodies.into_iter().flatten().filter(|_| spec.limits.is_some()) {
-            let count = &mut self.bodies[self.body_handles[body]].limited_joints;
-            *count = count.saturating_add_signed(change);
+    /// Adds `change` to the counts that a joint's bodies keep.
+    fn count_joint(&mut self, spec: &JointSpec, change: i32) {
+        let firm = spec.motor.is_some() || spec.kind == JointKind::Fixed;
+        for body in spec.bodies.into_iter().flatten() {
+            let handle = self.body_handles[body];
+            let record = &mut self.bodies[handle];
+            record.limited_joints += change * i32::from(spec.limits.is_some());
+            record.firm_joints += change * i32::from(firm);
+            if firm && record.spec.kind == BodyKind::Dynamic {
+                let passes = if record.firm_joints > 0 { FIRM_JOINT_PASSES } else { 0 };
+                self.world.bodies[handle].set_additional_pgs_iterations(passes);
+            }
         }
     }
 }

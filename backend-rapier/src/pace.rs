@@ -1,7 +1,9 @@
 //! Giving bodies on the move the contacts that they need, and sparing the others the cost.
 
+use physics_core::collide::predict;
 use physics_core::glam::Vec3;
 use rapier3d::prelude::RigidBodyHandle;
+use smallvec::SmallVec;
 
 use crate::RapierBackend;
 use crate::tuning::{
@@ -43,6 +45,35 @@ impl RapierBackend {
         if pace == Pace::Fast && (earlier != Pace::Fast || redirected) && travel != Vec3::ZERO {
             self.refresh_bounds(handle, travel);
         }
+    }
+
+    /// Wakes what a moving body is about to reach. Rapier would wake it only after passing over
+    /// its other contacts, so it would take the hit with no ground under it.
+    pub(crate) fn wake_ahead(&mut self, handle: RigidBodyHandle, dt: f32) {
+        let record = &self.bodies[handle];
+        if record.pace == Pace::Calm || !self.settings.sleeping {
+            return;
+        }
+        let travel = record.velocity.linear * dt;
+        let mut sleepers = SmallVec::<[_; 4]>::new();
+        for &own in self.world.bodies[handle].colliders() {
+            let (placed, groups) = (self.placed(own), self.world.colliders[own].collision_groups());
+            let bounds = placed.bounds().swept(travel).grown(PREDICTION_DISTANCE);
+            self.search_bounds(&bounds, &mut |other| {
+                let other = self.collider_handles[other];
+                let body = self.colliders[other].body;
+                let manifold =
+                    || predict(&self.placed(other), &placed, travel, PREDICTION_DISTANCE).0;
+                if self.colliders[other].dynamic
+                    && self.world.bodies[body].is_sleeping()
+                    && groups.test(self.world.colliders[other].collision_groups())
+                    && !manifold().points.is_empty()
+                {
+                    sleepers.push(body);
+                }
+            });
+        }
+        sleepers.into_iter().for_each(|body| self.world.wake_up(body, true));
     }
 
     fn needed_pace(&self, handle: RigidBodyHandle, dt: f32) -> Pace {

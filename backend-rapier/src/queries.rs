@@ -6,7 +6,7 @@ use rapier3d::parry::partitioning::{Bvh, BvhNode};
 use rapier3d::prelude::{ColliderHandle, QueryFilter, Ray, RayCast, RigidBodyHandle};
 
 use crate::RapierBackend;
-use crate::convert::{Place, from_pose, to_bounds};
+use crate::convert::{Place, to_bounds};
 use crate::tuning::PREDICTION_DISTANCE;
 
 impl RapierBackend {
@@ -48,9 +48,7 @@ impl RapierBackend {
     }
 
     fn bounds_of(&self, collider: ColliderHandle) -> Aabb {
-        let record = &self.colliders[collider];
-        let pose = from_pose(self.world.bodies[record.body].position()) * record.pose;
-        record.shape.bounds(&pose).grown(0.5 * PREDICTION_DISTANCE)
+        self.placed(collider).bounds().grown(0.5 * PREDICTION_DISTANCE)
     }
 
     /// A removed collider keeps its leaf until the next step.

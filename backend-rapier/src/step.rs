@@ -33,6 +33,7 @@ impl RapierBackend {
         for &body in &awake {
             self.fit_to_step(body, dt);
             self.set_pace(body, dt);
+            self.wake_ahead(body, dt);
             self.hide_spin(body, dt);
             self.mind_limits(body, dt);
         }

@@ -54,6 +54,10 @@ pub(crate) const KINEMATIC_TOLERANCE: f32 = 1e-4;
 /// either stop before Rapier takes the hinge to be at the other.
 pub(crate) const MAX_HINGE_RANGE: f32 = std::f32::consts::PI;
 
+/// The extra passes in each substep for an island with a motor or a fixed joint. After Rapier's
+/// one pass, a loaded motor lags by a tenth and welded bodies rebound from what hits them.
+pub(crate) const FIRM_JOINT_PASSES: usize = 12;
+
 /// The greatest `damping · dt`. Its exponential is still finite.
 pub(crate) const MAX_DAMPING_EXPONENT: f32 = 60.0;
 
@@ -63,8 +67,6 @@ pub(crate) fn parameters() -> IntegrationParameters {
         normalized_allowed_linear_error: SWEEP_STANDOFF,
         // The default is a cap of 400 m/s.
         normalized_max_linear_velocity: f32::MAX,
-        // Without it a motor falls short of its speed, and loaded joints stretch.
-        warmstart_joints: true,
         ..IntegrationParameters::default()
     }
 }

@@ -72,8 +72,7 @@ impl Matched {
         let parameters = &mut rapier.world.integration_parameters;
         parameters.normalized_allowed_linear_error = 0.001;
         parameters.normalized_max_linear_velocity = f32::MAX;
-        parameters.friction_model = FrictionModel::Coulomb;
-        parameters.warmstart_joints = true;
+
         for &body in &rapier.bodies {
             rapier.world.bodies[body].set_allow_fast_rotation(true);
         }
