@@ -1,0 +1,258 @@
+//! The native backend with one thing spoiled.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use physics_api::backend::glam::Vec3;
+use physics_api::backend::*;
+use physics_backend_native::NativeBackend;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    None,
+    WrongGravity,
+    WrongMass,
+    WrongInertia,
+    IgnoredCenterOfMass,
+    WrongDamping,
+    IgnoredLocks,
+    SpeedCap,
+    PersistentForces,
+    NoFriction,
+    NoRestitution,
+    IgnoredMixRules,
+    IgnoredBounceThreshold,
+    IgnoredFilter,
+    LostBeginning,
+    LostEnd,
+    FlippedNormal,
+    WrongContactForce,
+    NeverSleeps,
+    NeverWakes,
+    StaleQueries,
+    IgnoredJoints,
+    IgnoredLimits,
+    ReversedMotor,
+    JointedBodiesCollide,
+    DependsOnThreads,
+    DependsOnOtherWorlds,
+    /// These strike in the step of this number, counted from one.
+    NanIn(u32),
+    PanicIn(u32),
+    FailureIn(u32),
+    PanicOnInsert,
+    Missing(Ability),
+}
+
+pub struct Spoiled {
+    inner: NativeBackend,
+    fault: Fault,
+    threads: usize,
+    steps: u32,
+    last_loads: Vec<Load>,
+    /// The colliders that were inserted since the last step.
+    fresh: HashSet<ColliderIndex>,
+}
+
+impl Spoiled {
+    pub fn new(settings: &Settings, fault: Fault) -> Result<Self, Error> {
+        let mut settings = *settings;
+        match fault {
+            Fault::NeverSleeps => settings.sleeping = false,
+            Fault::IgnoredBounceThreshold => settings.bounce_threshold = 0.0,
+            _ => {}
+        }
+        let (inner, threads) = (NativeBackend::new(&settings)?, settings.threads);
+        Ok(Self { inner, fault, threads, steps: 0, last_loads: Vec::new(), fresh: HashSet::new() })
+    }
+
+    fn body(&self, spec: &BodySpec) -> BodySpec {
+        let mut spec = *spec;
+        match self.fault {
+            Fault::WrongMass => spec.mass.mass *= 1.05,
+            Fault::WrongInertia => spec.mass.principal_inertia *= 1.2,
+            Fault::IgnoredCenterOfMass => spec.mass.center = Vec3::ZERO,
+            // What 1 / (1 + c dt) amounts to at 60 Hz.
+            Fault::WrongDamping => {
+                spec.linear_damping = (spec.linear_damping / 60.0).ln_1p() * 60.0
+            }
+            Fault::IgnoredLocks => spec.locked_axes = LockedAxes::empty(),
+            _ => {}
+        }
+        spec
+    }
+
+    fn material(&self, mut material: Material) -> Material {
+        match self.fault {
+            Fault::NoFriction => material.friction = 0.0,
+            Fault::NoRestitution => material.restitution = 0.0,
+            Fault::IgnoredMixRules => {
+                (material.friction_rule, material.restitution_rule) = (None, None)
+            }
+            _ => {}
+        }
+        material
+    }
+
+    fn joint(&self, spec: &JointSpec) -> JointSpec {
+        let mut spec = *spec;
+        match (self.fault, &mut spec.motor) {
+            (Fault::IgnoredLimits, _) => spec.limits = None,
+            (Fault::ReversedMotor, Some(motor)) => motor.speed = -motor.speed,
+            (Fault::JointedBodiesCollide, _) => spec.collide = true,
+            _ => {}
+        }
+        spec
+    }
+
+    fn gravity_factor(&self) -> f32 {
+        static STEPS_OF_ALL_WORLDS: AtomicU32 = AtomicU32::new(0);
+        match self.fault {
+            Fault::WrongGravity => 1.02,
+            Fault::DependsOnThreads => 1.0 + f32::EPSILON * (self.threads - 1) as f32,
+            Fault::DependsOnOtherWorlds => {
+                1.0 + f32::EPSILON
+                    * (STEPS_OF_ALL_WORLDS.fetch_add(1, Ordering::Relaxed) % 2) as f32
+            }
+            _ => 1.0,
+        }
+    }
+
+    fn spoil_report(&mut self, report: &mut Report) {
+        match self.fault {
+            Fault::LostBeginning => report.began.clear(),
+            Fault::LostEnd => report.ended.clear(),
+            Fault::NanIn(step) if step == self.steps => {
+                let first = report.motions.iter_mut().min_by_key(|motion| motion.body);
+                first.into_iter().for_each(|motion| motion.state.pose.position.x = f32::NAN);
+            }
+            Fault::SpeedCap => {
+                for Motion { body, state, .. } in &mut report.motions {
+                    state.velocity.angular = state.velocity.angular.clamp_length_max(47.0);
+                    self.inner.set_velocity(*body, state.velocity);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Backend for Spoiled {
+    fn name(&self) -> &'static str {
+        "spoiled"
+    }
+
+    fn support(&self, ability: Ability) -> Support {
+        if self.fault == Fault::Missing(ability) {
+            Support::Missing
+        } else {
+            self.inner.support(ability)
+        }
+    }
+
+    fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState) {
+        assert_ne!(self.fault, Fault::PanicOnInsert, "no room for a body");
+        self.inner.insert_body(body, &self.body(spec), state);
+    }
+
+    fn update_body(&mut self, body: BodyIndex, spec: &BodySpec) {
+        self.inner.update_body(body, &self.body(spec));
+    }
+
+    fn remove_body(&mut self, body: BodyIndex) {
+        self.last_loads.retain(|load| load.body != body);
+        self.inner.remove_body(body);
+    }
+
+    fn set_pose(&mut self, body: BodyIndex, pose: Pose) {
+        self.inner.set_pose(body, pose);
+    }
+
+    fn set_velocity(&mut self, body: BodyIndex, velocity: Velocity) {
+        self.inner.set_velocity(body, velocity);
+    }
+
+    fn wake(&mut self, body: BodyIndex) {
+        if self.fault != Fault::NeverWakes {
+            self.inner.wake(body);
+        }
+    }
+
+    fn insert_collider(&mut self, collider: ColliderIndex, spec: &ColliderSpec) {
+        let mut spec = spec.clone();
+        spec.material = self.material(spec.material);
+        if self.fault == Fault::IgnoredFilter {
+            spec.filter = Filter::ALL;
+        }
+        self.fresh.insert(collider);
+        self.inner.insert_collider(collider, &spec);
+    }
+
+    fn set_material(&mut self, collider: ColliderIndex, material: Material) {
+        self.inner.set_material(collider, self.material(material));
+    }
+
+    fn remove_collider(&mut self, collider: ColliderIndex) {
+        self.inner.remove_collider(collider);
+    }
+
+    fn insert_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
+        if self.fault != Fault::IgnoredJoints {
+            self.inner.insert_joint(joint, &self.joint(spec));
+        }
+    }
+
+    fn update_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
+        if self.fault != Fault::IgnoredJoints {
+            self.inner.update_joint(joint, &self.joint(spec));
+        }
+    }
+
+    fn remove_joint(&mut self, joint: JointIndex) {
+        if self.fault != Fault::IgnoredJoints {
+            self.inner.remove_joint(joint);
+        }
+    }
+
+    fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
+        self.steps += 1;
+        assert_ne!(self.fault, Fault::PanicIn(self.steps), "the solver gave up");
+        if self.fault == Fault::FailureIn(self.steps) {
+            return Err(Error::engine(self.name(), "the solver gave up"));
+        }
+        if self.fault != Fault::PersistentForces || !step.loads.is_empty() {
+            self.last_loads = step.loads.to_vec();
+        }
+        self.fresh.clear();
+        let gravity = step.gravity * self.gravity_factor();
+        self.inner.step(&Step::new(step.dt, gravity, &self.last_loads), report)?;
+        self.spoil_report(report);
+        Ok(())
+    }
+
+    fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {
+        let start = points.len();
+        self.inner.contact_points(pair, points);
+        for point in &mut points[start..] {
+            match self.fault {
+                Fault::FlippedNormal => *point = point.flipped(),
+                Fault::WrongContactForce => point.force *= 0.9,
+                _ => {}
+            }
+        }
+    }
+
+    fn colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex)) {
+        self.inner.colliders_in(bounds, visit);
+    }
+
+    fn colliders_along(&self, sweep: &Sweep, visit: &mut dyn FnMut(ColliderIndex) -> f32) {
+        let mut reach = sweep.ray.max_distance;
+        self.inner.colliders_along(sweep, &mut |collider| {
+            if self.fault != Fault::StaleQueries || !self.fresh.contains(&collider) {
+                reach = visit(collider);
+            }
+            reach
+        });
+    }
+}
