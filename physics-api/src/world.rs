@@ -147,7 +147,9 @@ impl<B: Backend> Simulation<B> {
         create: impl FnOnce(&Settings) -> Result<B, Error>,
     ) -> Result<Self, Error> {
         let backend = Box::new(create(&def.settings()?)?);
-        Ok(Self { front: Box::new(FrontEnd::new(&def, backend)), engine: PhantomData })
+        let front = Box::new(FrontEnd::new(&def, backend));
+        front.require(def.sleeping, Ability::Sleep)?;
+        Ok(Self { front, engine: PhantomData })
     }
 
     pub(crate) fn erased(self) -> Simulation<dyn Backend> {

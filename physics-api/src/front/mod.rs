@@ -118,7 +118,7 @@ impl FrontEnd {
     }
 
     /// Refuses what is `needed` of a backend that lacks the `ability`.
-    fn require(&self, needed: bool, ability: Ability) -> Result<(), Error> {
+    pub fn require(&self, needed: bool, ability: Ability) -> Result<(), Error> {
         if needed && self.backend.support(ability) == Support::Missing {
             return Err(Error::unsupported(self.backend.name(), ability));
         }
