@@ -37,7 +37,7 @@ impl Engine {
     ///
     /// # Errors
     ///
-    /// If `create` fails for a default world.
+    /// If `create` fails.
     pub fn custom<B: Backend>(
         create: impl Fn(&Settings) -> Result<B, Error> + Send + Sync + 'static,
     ) -> Result<Self, SuiteError> {
@@ -80,7 +80,7 @@ impl Engine {
     fn new(
         create: impl Fn(WorldDef) -> Result<AnyWorld, Error> + Send + Sync + 'static,
     ) -> Result<Self, SuiteError> {
-        let name = create(WorldDef::default())?.backend_name();
+        let name = create(WorldDef::default().sleeping(false))?.backend_name();
         Ok(Self { name, create: Arc::new(create), deviations: Vec::new() })
     }
 }

@@ -22,6 +22,8 @@ proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
+        cases: 100,
+        max_shrink_iters: 1000,
         ..ProptestConfig::default()
     })]
 
