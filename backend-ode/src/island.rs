@@ -9,7 +9,7 @@ use physics_core::{BodyIndex, Error, JointIndex};
 use crate::OdeBackend;
 use crate::contacts::ContactIndex;
 use crate::solve::Span;
-use crate::tuning::{MAX_CUT_BODIES, MAX_CUTS, MAX_SPIN_PIECES, MAX_TURN, SHARP_SPEED};
+use crate::tuning::{LATEST_CUT, MAX_CUTS, MAX_SPIN_PIECES, MAX_TURN, SHARP_SPEED, SMALL_ISLAND};
 
 /// What one solve takes in.
 #[derive(Default)]
@@ -17,6 +17,12 @@ pub struct Island {
     pub bodies: Vec<BodyIndex>,
     pub joints: Vec<JointIndex>,
     pub contacts: Vec<ContactIndex>,
+}
+
+impl Island {
+    fn is_small(&self) -> bool {
+        self.bodies.len() <= SMALL_ISLAND
+    }
 }
 
 impl OdeBackend {
@@ -33,17 +39,14 @@ impl OdeBackend {
         island.contacts.retain(|&contact| !self.contacts[contact].points.is_empty());
 
         let end = self.clock.substep_length();
-        let mut cuts = if island.bodies.len() <= MAX_CUT_BODIES { MAX_CUTS } else { 0 };
+        let mut cuts = if island.is_small() { MAX_CUTS } else { 0 };
         let mut start = 0.0;
         loop {
-            if self.next_sharp_hit(island, true).is_some() {
-                self.solve(island, Span { start, duration: 0.0 })?;
-                self.look_again(island, start, end - start)?;
-            }
+            self.solve_hits(island, start, end - start)?;
             let pieces = self.spin_pieces(island, end - start);
             let mut duration = (end - start) / pieces;
-            let hit =
-                self.next_sharp_hit(island, false).filter(|&hit| cuts > 0 && hit < 0.99 * duration);
+            let hits = island.contacts.iter().filter_map(|&contact| self.sharp_hit(contact, false));
+            let hit = hits.reduce(f64::min).filter(|&hit| cuts > 0 && hit < LATEST_CUT * duration);
             if let Some(hit) = hit {
                 (duration, cuts) = (hit, cuts - 1);
             }
@@ -92,20 +95,41 @@ impl OdeBackend {
         Ok(())
     }
 
-    /// The time until the first hit that is fast or bounces, among the points that have `arrived`
-    /// or among those that have not.
-    fn next_sharp_hit(&self, island: &Island, arrived: bool) -> Option<f64> {
-        let times = island.contacts.iter().flat_map(|&index| {
-            let contact = &self.contacts[index];
-            let surface = self.surface(contact);
-            let points = contact.points.iter().filter(move |point| point.arrived == arrived);
-            points.filter_map(move |point| {
+    /// Solves the sharp hits that have arrived. Solved together, a row of touching elastic bodies
+    /// would recoil as one; so a small island passes the hit on from pair to pair.
+    fn solve_hits(&mut self, island: &mut Island, start: f64, duration: f64) -> Result<(), Error> {
+        let relays = if island.is_small() { island.bodies.len() } else { 1 };
+        for remaining in (0..relays).rev() {
+            let is_hit = |contact| self.sharp_hit(contact, true).is_some();
+            if !island.contacts.iter().any(|&contact| is_hit(contact)) {
+                break;
+            }
+            if remaining > 0 {
+                island.contacts.retain(|&contact| is_hit(contact) || !self.can_relay(contact));
+            }
+            self.solve(island, Span { start, duration: 0.0 })?;
+            self.look_again(island, start, duration)?;
+        }
+        Ok(())
+    }
+
+    fn can_relay(&self, index: ContactIndex) -> bool {
+        let contact = &self.contacts[index];
+        contact.bodies.iter().all(|&body| self.bodies[body].is_dynamic())
+            && self.surface(contact).is_elastic()
+    }
+
+    /// The time until a contact's first hit that is fast or bounces, among the points that have
+    /// `arrived` or among those that have not.
+    fn sharp_hit(&self, index: ContactIndex, arrived: bool) -> Option<f64> {
+        let contact = &self.contacts[index];
+        let surface = self.surface(contact);
+        let sharp =
+            contact.points.iter().filter(|point| point.arrived == arrived).filter(|point| {
                 let speed = surface.hit_speed(point);
-                (speed > SHARP_SPEED || surface.bounce(speed) > 0.0)
-                    .then(|| surface.time_to_hit(point))
-            })
-        });
-        times.reduce(f64::min)
+                speed > SHARP_SPEED || surface.bounce(speed) > 0.0
+            });
+        sharp.map(|point| surface.time_to_hit(point)).reduce(f64::min)
     }
 
     /// Into how many solves `duration` must be divided. ODE takes contacts and joints to move in

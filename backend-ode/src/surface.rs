@@ -42,6 +42,10 @@ impl OdeBackend {
 }
 
 impl Surface {
+    pub fn is_elastic(&self) -> bool {
+        self.restitution > 0.0
+    }
+
     /// The speed at which `point` hits.
     pub fn hit_speed(&self, point: &Point) -> f64 {
         if point.arrived {

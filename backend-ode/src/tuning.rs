@@ -30,7 +30,7 @@ pub const REST_DEPTH: f64 = 1e-4;
 pub const ARRIVAL_GAP: f64 = 5e-4;
 /// A path that cuts less deep than this into a shape only grazes it, in m.
 pub const GRAZE_DEPTH: f64 = 1e-3;
-/// Shapes thinner than this get the three lengths above in proportion, in m.
+/// Shapes thinner than this get those three lengths in proportion, in m.
 pub const SMALL_SIZE: f64 = 0.02;
 /// How far a path is followed at least, to see whether it only grazes, in m.
 pub const GRAZE_PROBE: f64 = 0.02;
@@ -47,8 +47,10 @@ pub const STICKING_SPEED: f64 = 0.002;
 pub const SHARP_SPEED: f64 = 1.0;
 /// How often one substep may be cut short at a hit.
 pub const MAX_CUTS: u32 = 4;
-/// Islands with more bodies than this have too many hits to be cut at them.
-pub const MAX_CUT_BODIES: usize = 32;
+/// A hit later than this share of a solve is not worth a cut.
+pub const LATEST_CUT: f64 = 0.99;
+/// Islands with more bodies than this have too many hits to take them one by one.
+pub const SMALL_ISLAND: usize = 32;
 /// The most that a body with contacts or joints should turn in one solve, in radians.
 pub const MAX_TURN: f64 = 0.2;
 /// The most pieces into which fast spin divides a substep.

@@ -1,12 +1,12 @@
-//! What ODE gets wrong by itself when a process has many worlds, or a world has a wild body.
+//! What ODE gets wrong by itself: many worlds in a process, extreme bodies, chains of hits and seams.
 
 use std::thread;
 
 use physics_backend_ode::OdeBackend;
 use physics_core::glam::Vec3;
 use physics_core::{
-    Backend, BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, ColliderSpec, Load, Motion,
-    Pose, Report, Settings, Shape, Step, math,
+    Backend, BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, ColliderSpec, Load, Material,
+    Motion, Pose, Report, Settings, Shape, Step, Velocity, math,
 };
 
 const DT: f32 = 1.0 / 60.0;
@@ -42,6 +42,16 @@ impl Scene {
 
     fn add_cube(&mut self, mass: f32, position: Vec3) -> BodyIndex {
         self.add(BodyKind::Dynamic, Shape::cuboid(Vec3::ONE), mass, position.into())
+    }
+
+    /// Takes the friction from every collider, and gives it `restitution`.
+    fn polish(&mut self, restitution: f32) {
+        let material = Material::default().friction(0.0).restitution(restitution);
+        (0..self.count).for_each(|index| self.backend.set_material(ColliderIndex(index), material));
+    }
+
+    fn launch(&mut self, body: BodyIndex, linear: Vec3) {
+        self.backend.set_velocity(body, Velocity { linear, angular: Vec3::ZERO });
     }
 
     /// The motions of the last of `steps`, in the order of the bodies.
@@ -111,4 +121,36 @@ fn a_body_that_runs_away_is_reported_and_the_rest_carry_on() {
     let motions = scene.run(2, &[load]);
     assert!(!motions[0].state.is_finite() || motions[0].state.velocity.linear.y > 1e5);
     assert!(motions[1].state.pose.position.abs_diff_eq(Vec3::Y * 0.5, 0.001));
+}
+
+#[test]
+fn a_hit_passes_through_a_row_of_elastic_balls() {
+    let mut scene = Scene::new();
+    let balls = [-1.0, 1.0, 2.0, 3.0, 4.0].map(|x| {
+        scene.add(BodyKind::Dynamic, Shape::sphere(0.5), 1.0, Vec3::new(x, 0.5, 0.0).into())
+    });
+    scene.polish(1.0);
+    scene.launch(balls[0], Vec3::X * 2.0);
+    for (motion, expected) in scene.run(60, &[]).iter().zip([0.0, 0.0, 0.0, 0.0, 2.0]) {
+        let speed = motion.state.velocity.linear.x;
+        assert!((speed - expected).abs() < 0.01, "{speed} m/s, not {expected}");
+    }
+}
+
+#[test]
+fn the_seams_of_a_tiled_floor_slow_nothing() {
+    for shape in [Shape::cuboid(Vec3::ONE), Shape::sphere(0.5)] {
+        for speed in [1.0, 8.0] {
+            let mut scene = Scene::new();
+            for x in 0..10 {
+                let tile = Vec3::new(x as f32, 0.5, 0.0);
+                scene.add(BodyKind::Fixed, Shape::cuboid(Vec3::ONE), 1.0, tile.into());
+            }
+            let puck = scene.add(BodyKind::Dynamic, shape.clone(), 1.0, (Vec3::Y * 1.5).into());
+            scene.polish(0.0);
+            scene.launch(puck, Vec3::X * speed);
+            let velocity = scene.run(60, &[])[0].state.velocity.linear;
+            assert!(velocity.abs_diff_eq(Vec3::X * speed, 0.01), "{shape:?}: {velocity}");
+        }
+    }
 }
