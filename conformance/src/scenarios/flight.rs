@@ -88,11 +88,7 @@ fn locked_translation(trial: &Trial) -> Fallible {
     scene.body_mut(bead)?.apply_impulse(Vec3::splat(2.0))?;
     for _ in 0..60 {
         scene.body_mut(bead)?.apply_force(Vec3::Z * 50.0)?;
-<<<<<<< HEAD
         scene.step(DT)?;
-=======
-        scene.step(1.0 / 60.0)?;
->>>>>>> 387638f (Mend the expectations of two scenarios)
     }
     trial.vector("position on its wire", scene.position(bead)?, Vec3::X * 2.0, 1e-3, "m");
 

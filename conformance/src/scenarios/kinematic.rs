@@ -120,11 +120,7 @@ fn pushes(trial: &Trial) -> Fallible {
     scene.add_body(floor())?;
     let cargo = scene.add_body(block(Vec3::ZERO).mass(1000.0))?;
     scene.settle()?;
-<<<<<<< HEAD
     // A blade with friction could bear any share of the crate's weight.
-=======
-    // A blade that gripped could bear a share of the crate's weight, which statics leaves open.
->>>>>>> 387638f (Mend the expectations of two scenarios)
     let slick = friction(0.0).friction_rule(MixRule::Minimum);
     let blade = kinematic(cuboid(0.2, 0.8, 3.0).material(slick), Vec3::new(-1.0, 0.5, 0.0));
     let blade = scene.add_body(blade.linear_velocity(Vec3::X))?;
