@@ -95,6 +95,13 @@ pub fn shape(shape: &Shape) -> Result<(), Error> {
         Geometry::Capsule { radius, half_length, .. } => {
             length("radius", radius).and(length("straight_length", 2.0 * half_length))
         }
+        Geometry::Cylinder { radius, half_length, .. } => {
+            length("radius", radius).and(length("length", 2.0 * half_length))
+        }
+        // These were checked when they were built.
+        Geometry::Hull(_) | Geometry::Mesh(_) | Geometry::Heightfield(_) | Geometry::Plane => {
+            Ok(())
+        }
         _ => Err(Error::invalid("shape", format_args!("{shape:?}"), "known to this version")),
     }
 }

@@ -43,9 +43,9 @@ pub use iter::Iter;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;
 pub use physics_core::{
-    Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Geometry, JointKind, Limits, LockedAxes,
-    MassProperties, Material, MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape, Support,
-    limits,
+    Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Geometry, Heightfield, Hull, HullEdge,
+    HullFace, JointKind, Limits, LockedAxes, MassProperties, Material, Mesh, MixRule, Motor, Pose,
+    Ray, SLEEP_SPEED, SLEEP_TIME, Shape, ShapeId, Support, limits,
 };
 pub use query::{QueryFilter, RayHit};
 pub use view::{

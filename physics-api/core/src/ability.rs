@@ -12,6 +12,16 @@ pub enum Ability {
     Cuboids,
     /// Capsules.
     Capsules,
+    /// Cylinders.
+    Cylinders,
+    /// Convex hulls.
+    ConvexHulls,
+    /// Triangle meshes.
+    Meshes,
+    /// Heightfields.
+    Heightfields,
+    /// Half spaces.
+    Planes,
     /// Bodies that the game moves, and that push others.
     KinematicBodies,
     /// The precession and tumbling of spinning bodies.
@@ -46,6 +56,11 @@ impl Ability {
         Self::Spheres,
         Self::Cuboids,
         Self::Capsules,
+        Self::Cylinders,
+        Self::ConvexHulls,
+        Self::Meshes,
+        Self::Heightfields,
+        Self::Planes,
         Self::KinematicBodies,
         Self::GyroscopicMotion,
         Self::Damping,
@@ -68,6 +83,11 @@ impl fmt::Display for Ability {
             Self::Spheres => "spheres",
             Self::Cuboids => "boxes",
             Self::Capsules => "capsules",
+            Self::Cylinders => "cylinders",
+            Self::ConvexHulls => "convex hulls",
+            Self::Meshes => "meshes",
+            Self::Heightfields => "heightfields",
+            Self::Planes => "planes",
             Self::KinematicBodies => "kinematic bodies",
             Self::GyroscopicMotion => "gyroscopic motion",
             Self::Damping => "damping",

@@ -24,6 +24,27 @@ impl Aabb {
         Self::new(center - half_size, center + half_size)
     }
 
+    /// The least box that holds `points`.
+    #[inline]
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        let empty = Self::new(Vec3::MAX, Vec3::MIN);
+        points
+            .into_iter()
+            .fold(empty, |all, point| Self::new(all.min.min(point), all.max.max(point)))
+    }
+
+    /// Its middle.
+    #[inline]
+    pub fn center(&self) -> Vec3 {
+        0.5 * (self.min + self.max)
+    }
+
+    /// From its middle to each face.
+    #[inline]
+    pub fn half_size(&self) -> Vec3 {
+        0.5 * (self.max - self.min)
+    }
+
     /// This box with every side moved out by `margin`.
     #[inline]
     #[must_use]

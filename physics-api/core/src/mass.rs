@@ -59,18 +59,52 @@ impl MassDistribution {
     pub const EMPTY: Self =
         Self { mass: 0.0, first_moment: DVec3::ZERO, second_moment: DMat3::ZERO };
 
-    /// `shape` at `pose`, filled at `density`.
+    /// `shape` at `pose`, filled at `density`. Meshes, heightfields and planes hold no matter.
     pub fn of(shape: &Shape, pose: &Pose, density: f32) -> Self {
-        let (volume, spread) = volume_and_spread(shape.geometry());
-        let mass = volume * f64::from(density);
+        let (local, density) = (Self::filling(shape.geometry()), f64::from(density));
         let axes = DMat3::from_quat(pose.rotation.as_dquat().normalize());
-        let center = pose.position.as_dvec3();
-        let about_center = axes * DMat3::from_diagonal(spread) * axes.transpose();
+        let (origin, first) = (pose.position.as_dvec3(), axes * local.first_moment);
+        let cross_terms = DMat3::from_cols(first * origin.x, first * origin.y, first * origin.z);
+        let second_moment = axes * local.second_moment * axes.transpose()
+            + (cross_terms + cross_terms.transpose())
+            + square(origin) * local.mass;
         Self {
-            mass,
-            first_moment: center * mass,
-            second_moment: (about_center + square(center)) * mass,
+            mass: local.mass * density,
+            first_moment: (first + origin * local.mass) * density,
+            second_moment: second_moment * density,
         }
+    }
+
+    /// `geometry` in its own axes, at unit density.
+    fn filling(geometry: &Geometry) -> Self {
+        // The volume, and the mean of x², y² and z² over it.
+        let (volume, spread) = match *geometry {
+            Geometry::Sphere { radius } => capsule(radius.into(), 0.0),
+            Geometry::Capsule { radius, half_length } => capsule(radius.into(), half_length.into()),
+            Geometry::Cuboid { half_size } => {
+                let half = half_size.as_dvec3();
+                (8.0 * half.element_product(), half * half / 3.0)
+            }
+            Geometry::Cylinder { radius, half_length } => {
+                let (r, h) = (f64::from(radius), f64::from(half_length));
+                (2.0 * PI * r * r * h, DVec3::new(r * r / 4.0, h * h / 3.0, r * r / 4.0))
+            }
+            Geometry::Hull(ref hull) => {
+                let corner = |vertex: u32| hull.vertices()[vertex as usize].as_dvec3();
+                let parts = hull.triangles().map(|[a, b, c]| [0, a, b, c].map(corner));
+                return parts.map(Self::tetrahedron).fold(Self::EMPTY, Add::add);
+            }
+            Geometry::Mesh(_) | Geometry::Heightfield(_) | Geometry::Plane => return Self::EMPTY,
+        };
+        let second_moment = DMat3::from_diagonal(spread * volume);
+        Self { mass: volume, first_moment: DVec3::ZERO, second_moment }
+    }
+
+    /// With `s` the sum of the corners `p`, the mean of `r rᵀ` is `(Σ p pᵀ + s sᵀ) / 20`.
+    fn tetrahedron([a, b, c, d]: [DVec3; 4]) -> Self {
+        let (mass, sum) = ((b - a).dot((c - a).cross(d - a)) / 6.0, a + b + c + d);
+        let squares = square(a) + square(b) + square(c) + square(d) + square(sum);
+        Self { mass, first_moment: sum * (mass / 4.0), second_moment: squares * (mass / 20.0) }
     }
 
     /// Its mass properties, with the whole scaled to `mass` if that is given. Without any matter
@@ -112,18 +146,6 @@ impl Add for MassDistribution {
 
 fn square(vector: DVec3) -> DMat3 {
     DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
-}
-
-/// The volume, and the mean of x², y² and z² over it.
-fn volume_and_spread(geometry: &Geometry) -> (f64, DVec3) {
-    match *geometry {
-        Geometry::Sphere { radius } => capsule(radius.into(), 0.0),
-        Geometry::Capsule { radius, half_length } => capsule(radius.into(), half_length.into()),
-        Geometry::Cuboid { half_size } => {
-            let half = half_size.as_dvec3();
-            (8.0 * half.element_product(), half * half / 3.0)
-        }
-    }
 }
 
 /// A cylinder of radius `r` and half length `h`, and two half balls. A half ball's centroid is

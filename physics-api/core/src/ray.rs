@@ -69,6 +69,7 @@ impl SurfaceHit {
             Geometry::Capsule { radius, half_length } => {
                 enter_capsule(origin, direction, radius.into(), half_length.into())
             }
+            _ => None,
         }?;
         (0.0..=f64::from(ray.max_distance)).contains(&distance).then(|| Self {
             distance: distance as f32,

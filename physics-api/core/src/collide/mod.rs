@@ -34,7 +34,14 @@ impl Placed<'_> {
 /// The manifold of two shapes, with the points that are at most `margin` apart.
 pub fn collide(first: &Placed<'_>, second: &Placed<'_>, margin: f32) -> Manifold {
     use Geometry::Cuboid;
+    let handled = |placed: &Placed<'_>| {
+        matches!(
+            placed.shape.geometry(),
+            Cuboid { .. } | Geometry::Sphere { .. } | Geometry::Capsule { .. }
+        )
+    };
     match (first.shape.geometry(), second.shape.geometry()) {
+        _ if !handled(first) || !handled(second) => Manifold::new(Vec3::Y, f32::MAX),
         (&Cuboid { half_size: one }, &Cuboid { half_size: other }) => {
             let pose = second.pose.relative_to(&first.pose);
             cuboids::collide(one, other, &pose, margin).placed(&first.pose)
@@ -64,7 +71,7 @@ fn round_at(geometry: &Geometry, pose: &Pose) -> Round {
         Geometry::Capsule { radius, half_length } => {
             (math::rotate(pose.rotation, Vec3::Y * half_length), radius)
         }
-        Geometry::Cuboid { .. } => unreachable!("boxes have routines of their own"),
+        _ => unreachable!("other shapes have routines of their own"),
     };
     Round { center: pose.position, half_axis, radius }
 }

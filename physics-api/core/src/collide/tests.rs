@@ -11,6 +11,7 @@ fn nearest_on_core(placed: &Placed<'_>, point: Vec3) -> (Vec3, f32) {
         Geometry::Sphere { radius } => (Vec3::ZERO, radius),
         Geometry::Capsule { radius, half_length } => (Vec3::Y * half_length, radius),
         Geometry::Cuboid { half_size } => (half_size, 0.0),
+        _ => unreachable!(),
     };
     let local = placed.pose.inverse_transform_point(point);
     (placed.pose.transform_point(local.clamp(-half_size, half_size)), radius)

@@ -1,0 +1,133 @@
+//! Meshes and heightfields, behind one way to find their triangles.
+
+mod bend;
+mod bvh;
+mod heightfield;
+mod mesh;
+
+use glam::Vec3;
+
+pub use bend::Bend;
+pub use heightfield::Heightfield;
+pub use mesh::Mesh;
+
+use crate::{Aabb, Sweep};
+
+/// A shape that is made of triangles. Everything here is in the shape's own axes.
+#[derive(Clone, Copy, Debug)]
+pub enum Surface<'a> {
+    /// Any triangles.
+    Mesh(&'a Mesh),
+    /// Triangles over a grid.
+    Heightfield(&'a Heightfield),
+}
+
+/// A triangle of a [`Surface`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Triangle {
+    /// Anticlockwise, seen from the front. Neighbours share the very same bits.
+    pub corners: [Vec3; 3],
+    /// Its place among the triangles that the shape was made from.
+    pub index: u32,
+}
+
+impl Triangle {
+    /// The unit normal of its front.
+    #[inline]
+    pub fn normal(&self) -> Vec3 {
+        let [a, b, c] = self.corners;
+        (b - a).cross(c - a).normalize()
+    }
+
+    /// The least box that holds it.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        let [a, b, c] = self.corners;
+        Aabb::new(a.min(b).min(c), a.max(b).max(c))
+    }
+}
+
+impl<'a> Surface<'a> {
+    /// The least box that holds it.
+    #[inline]
+    pub fn bounds(self) -> Aabb {
+        match self {
+            Self::Mesh(mesh) => mesh.bounds,
+            Self::Heightfield(field) => field.bounds,
+        }
+    }
+
+    /// The triangle of this index, which must be one of its own.
+    #[inline]
+    pub fn triangle(self, index: u32) -> Triangle {
+        match self {
+            Self::Mesh(mesh) => mesh.triangle(index),
+            Self::Heightfield(field) => field.triangle(index),
+        }
+    }
+
+    /// Visits each triangle with area whose box overlaps `bounds`, once.
+    #[inline]
+    pub fn in_box(self, bounds: &Aabb, mut visit: impl FnMut(&Triangle)) {
+        let visit = |triangle: Triangle| {
+            if triangle.bounds().overlaps(bounds) {
+                visit(&triangle);
+            }
+        };
+        match self {
+            Self::Mesh(mesh) => mesh.in_box(bounds, visit),
+            Self::Heightfield(field) => field.in_box(bounds, visit),
+        }
+    }
+
+    /// Visits each triangle with area that `sweep` may meet, once, and roughly the nearest first.
+    /// `visit` returns how far the search is still to reach; a negative distance ends it.
+    #[inline]
+    pub fn along(self, sweep: &Sweep, visit: impl FnMut(&Triangle) -> f32) {
+        match self {
+            Self::Mesh(mesh) => mesh.along(sweep, visit),
+            Self::Heightfield(field) => field.along(sweep, visit),
+        }
+    }
+
+    /// How the surface bends away at the edge from corner `edge` of a triangle to the next, seen
+    /// from the triangle's front and from its back.
+    #[inline]
+    pub fn bends(self, triangle: u32, edge: usize) -> [Bend; 2] {
+        match self {
+            Self::Mesh(mesh) => mesh.bends[triangle as usize][edge],
+            Self::Heightfield(field) => field.bends(triangle, edge),
+        }
+    }
+
+    /// The material index of each triangle, or nothing if it was given none.
+    #[inline]
+    pub fn material_indices(self) -> &'a [u8] {
+        match self {
+            Self::Mesh(mesh) => &mesh.materials,
+            Self::Heightfield(field) => &field.materials,
+        }
+    }
+
+    /// The material index of a triangle, which is 0 unless set.
+    #[inline]
+    pub fn material_index(self, triangle: u32) -> u8 {
+        self.material_indices().get(triangle as usize).copied().unwrap_or(0)
+    }
+}
+
+/// What a sweep's box is widened by so that rounding loses no triangle, in m.
+#[inline]
+fn slack(sweep: &Sweep, bounds: &Aabb) -> f32 {
+    1e-6 * (sweep.ray.origin.abs() + bounds.max.max(-bounds.min)).max_element()
+}
+
+/// `1 / direction`, kept finite so that no product with it is NaN.
+#[inline]
+fn inverse(direction: Vec3) -> Vec3 {
+    direction.recip().clamp(Vec3::splat(-1e30), Vec3::splat(1e30))
+}
+
+#[cfg(test)]
+mod tests;
