@@ -109,6 +109,8 @@ pub fn shape(shape: &Shape) -> Result<(), Error> {
 pub fn material(value: Material) -> Result<Material, Error> {
     coefficient("friction", value.friction)?;
     range("restitution", value.restitution, 0.0, 1.0)?;
+    coefficient("rolling_resistance", value.rolling_resistance)?;
+    vector("surface_velocity", value.surface_velocity, MAX_SPEED)?;
     Ok(value)
 }
 

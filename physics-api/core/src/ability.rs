@@ -32,6 +32,16 @@ pub enum Ability {
     LockedAxes,
     /// Bouncing.
     Restitution,
+    /// Resistance to rolling.
+    RollingResistance,
+    /// Surfaces that move, as conveyor belts do.
+    Conveyors,
+    /// Colliders that are solid from one side only.
+    OneWayColliders,
+    /// A material for each triangle of a mesh or a heightfield.
+    TriangleMaterials,
+    /// Fast bodies that do not pass through moving ones.
+    Bullets,
     /// Islands that fall asleep and wake as one.
     Sleep,
     /// Fixed joints.
@@ -66,6 +76,11 @@ impl Ability {
         Self::Damping,
         Self::LockedAxes,
         Self::Restitution,
+        Self::RollingResistance,
+        Self::Conveyors,
+        Self::OneWayColliders,
+        Self::TriangleMaterials,
+        Self::Bullets,
         Self::Sleep,
         Self::FixedJoints,
         Self::BallJoints,
@@ -93,6 +108,11 @@ impl fmt::Display for Ability {
             Self::Damping => "damping",
             Self::LockedAxes => "locked axes",
             Self::Restitution => "restitution",
+            Self::RollingResistance => "rolling resistance",
+            Self::Conveyors => "conveyors",
+            Self::OneWayColliders => "one-way colliders",
+            Self::TriangleMaterials => "triangle materials",
+            Self::Bullets => "bullets",
             Self::Sleep => "sleep",
             Self::FixedJoints => "fixed joints",
             Self::BallJoints => "ball joints",

@@ -34,11 +34,13 @@ impl Default for Settings {
 /// - Sensors, disabled bodies, and joints without a dynamic body never arrive. A body that changes
 ///   kind, or a collider that changes in anything but its material, is removed and inserted anew.
 /// - It calls [`wake`](Self::wake) for whatever the game disturbs, and before each step for
-///   whatever a moving kinematic body touches or is jointed to, or a motor drives. The backend
-///   wakes only what an awake or moving body runs into.
+///   whatever a moving kinematic body touches or is jointed to, or a motor or a belt drives. The
+///   backend wakes only what an awake or moving body runs into.
 ///
 /// Two colliders meet if their bodies differ, one of those is dynamic, their filters
-/// [agree](crate::Filter::meets), and no joint between the bodies forbids it.
+/// [agree](crate::Filter::meets), and no joint between the bodies forbids it. Where one is
+/// [one-way](ColliderSpec::one_way), a contact that it does not [block](crate::contact::blocks)
+/// neither pushes nor touches.
 ///
 /// Only [`step`](Self::step) can fail. An engine that fails elsewhere reports it there.
 pub trait Backend: Send + Sync + 'static {

@@ -127,6 +127,8 @@ pub struct BodySpec {
     pub locked_axes: LockedAxes,
     /// Whether it lets its island fall asleep.
     pub can_sleep: bool,
+    /// Whether it must not pass through moving bodies, however fast. None may pass fixed ones.
+    pub bullet: bool,
 }
 
 impl Default for BodySpec {
@@ -140,6 +142,7 @@ impl Default for BodySpec {
             gravity_scale: 1.0,
             locked_axes: LockedAxes::empty(),
             can_sleep: true,
+            bullet: false,
         }
     }
 }

@@ -1,5 +1,9 @@
 //! Colliders, as a backend sees them.
 
+use std::sync::Arc;
+
+use glam::Vec3;
+
 use crate::{BodyIndex, Material, Pose, Shape};
 
 /// Which colliders meet: two do when each one's mask accepts one of the other's groups.
@@ -48,14 +52,24 @@ pub struct ColliderSpec {
     pub pose: Pose,
     /// Its surface.
     pub material: Material,
+    /// The materials that its triangles name, in the place of `material`. Empty if they name none.
+    pub palette: Arc<[Material]>,
     /// What it meets.
     pub filter: Filter,
+    /// The unit vector, in its own axes, that points out of its only solid side.
+    pub one_way: Option<Vec3>,
 }
 
 impl ColliderSpec {
     /// `shape` at the origin of `body`, with the default material and filter.
     pub fn new(body: BodyIndex, shape: Shape) -> Self {
-        let (pose, material, filter) = Default::default();
-        Self { body, shape, pose, material, filter }
+        let (pose, material, palette, filter, one_way) = Default::default();
+        Self { body, shape, pose, material, palette, filter, one_way }
+    }
+
+    /// All the materials that it may show.
+    #[inline]
+    pub fn materials(&self) -> &[Material] {
+        if self.palette.is_empty() { std::slice::from_ref(&self.material) } else { &self.palette }
     }
 }

@@ -1,8 +1,8 @@
-//! The contract's rules for touching and bouncing, and how a backend describes a contact.
+//! The contract's rules for touching, passing and bouncing, and how a backend describes a contact.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
-use crate::ColliderIndex;
+use crate::{ColliderIndex, math};
 
 /// A pair that touches goes on touching until it is this far apart, in m. The margin keeps a
 /// resting contact from flickering, and is well inside the contract's centimetre.
@@ -16,6 +16,38 @@ pub const RELEASE_GAP: f32 = 0.005;
 #[inline]
 pub fn touches(touched: bool, separation: f32, pushed: bool) -> bool {
     pushed || separation < if touched { RELEASE_GAP } else { 0.0 }
+}
+
+/// A one-way collider stops what meets it within 60° of its direction. This is the cosine.
+const ONE_WAY_COSINE: f32 = 0.5;
+
+/// What is deeper than this in a one-way collider has yet to clear it, in m. It is more than a
+/// resting body sinks in, so that one can slide from a floor onto a platform that is level with it.
+const ONE_WAY_DEPTH: f32 = 0.005;
+
+/// Whether a contact with a one-way collider is solid, given whether the pair was `blocked` when
+/// last looked at (a new pair was not), how its normal is [`facing`], and its `gap`.
+///
+/// Ask also while there is a gap, so that a pair is blocked before it hits. Of a pair with several
+/// manifolds, ask for each; the pair is blocked if any is.
+#[inline]
+pub fn blocks(blocked: bool, facing: f32, gap: f32) -> bool {
+    if blocked && gap < RELEASE_GAP {
+        facing > 0.0
+    } else {
+        facing > ONE_WAY_COSINE && gap > -ONE_WAY_DEPTH
+    }
+}
+
+/// The cosine between a contact's `normal` and the solid side of its one-way collider, or the lesser
+/// of two. Each side gives its [direction](crate::ColliderSpec::one_way) and its rotation in the
+/// world. `None` if neither is one-way.
+#[inline]
+pub fn facing(sides: [(Option<Vec3>, Quat); 2], normal: Vec3) -> Option<f32> {
+    let cosine = |((direction, rotation), outward): ((Option<Vec3>, Quat), Vec3)| {
+        Some(math::rotate(rotation, direction?).dot(outward))
+    };
+    sides.into_iter().zip([normal, -normal]).filter_map(cosine).reduce(f32::min)
 }
 
 /// The speed at which a pair meets, if it now closes a `gap` at `approach_speed` and gains

@@ -1,4 +1,6 @@
-//! Friction and restitution, and how two surfaces mix them.
+//! What a surface is like, and how two surfaces mix their friction and restitution.
+
+use glam::Vec3;
 
 /// How the coefficients of two surfaces give the pair's. Of two different rules, the one listed
 /// earlier wins.
@@ -27,11 +29,25 @@ pub struct Material {
     pub friction_rule: Option<MixRule>,
     /// How restitution mixes. Without a rule, the other surface decides.
     pub restitution_rule: Option<MixRule>,
+    /// A torque of up to this × the normal force × the radius opposes rolling, and spinning on the
+    /// spot. A pair takes the greater coefficient, and the greater radius of its balls, capsules
+    /// and cylinders. The default is 0; a tyre on a road has 0.01, and a ball on grass 0.1.
+    pub rolling_resistance: f32,
+    /// How fast the surface runs, like a conveyor belt, in m/s and in the collider's axes. Only the
+    /// part along a contact acts, through friction. The default is zero.
+    pub surface_velocity: Vec3,
 }
 
 impl Default for Material {
     fn default() -> Self {
-        Self { friction: 0.5, restitution: 0.0, friction_rule: None, restitution_rule: None }
+        Self {
+            friction: 0.5,
+            restitution: 0.0,
+            friction_rule: None,
+            restitution_rule: None,
+            rolling_resistance: 0.0,
+            surface_velocity: Vec3::ZERO,
+        }
     }
 }
 
@@ -58,6 +74,24 @@ impl Material {
     #[must_use]
     pub const fn restitution_rule(self, rule: MixRule) -> Self {
         Self { restitution_rule: Some(rule), ..self }
+    }
+
+    /// Sets the rolling resistance.
+    #[must_use]
+    pub const fn rolling_resistance(self, rolling_resistance: f32) -> Self {
+        Self { rolling_resistance, ..self }
+    }
+
+    /// Makes it a conveyor belt.
+    #[must_use]
+    pub const fn surface_velocity(self, surface_velocity: Vec3) -> Self {
+        Self { surface_velocity, ..self }
+    }
+
+    /// Whether it is a belt that runs.
+    #[inline]
+    pub fn runs(&self) -> bool {
+        self.surface_velocity != Vec3::ZERO
     }
 
     /// The friction between this surface and `other`.

@@ -40,6 +40,9 @@ pub struct BodyDef {
     pub locked_axes: LockedAxes,
     /// Whether it may fall asleep. The default is that it may.
     pub can_sleep: bool,
+    /// A bullet does not pass through moving bodies, however fast. No body passes through fixed
+    /// ones. The default is that it is none.
+    pub bullet: bool,
     /// Whether it takes part in the world. The default is that it does.
     pub enabled: bool,
     /// Anything that the game likes. Events carry it.
@@ -62,6 +65,7 @@ impl BodyDef {
             gravity_scale: 1.0,
             locked_axes: LockedAxes::empty(),
             can_sleep: true,
+            bullet: false,
             enabled: true,
             user_data: 0,
         }
@@ -136,6 +140,8 @@ impl BodyDef {
         locked_axes: LockedAxes,
         /// Sets whether it may fall asleep.
         can_sleep: bool,
+        /// Sets whether it is a bullet.
+        bullet: bool,
         /// Sets whether it takes part in the world.
         enabled: bool,
         /// Sets its user data.
@@ -159,6 +165,7 @@ impl BodyDef {
         spec.gravity_scale = self.gravity_scale;
         spec.locked_axes = self.locked_axes;
         spec.can_sleep = self.can_sleep;
+        spec.bullet = self.bullet;
         spec
     }
 }

@@ -161,11 +161,15 @@ impl FrontEnd {
         self.require(spec.kind == BodyKind::Kinematic, Ability::KinematicBodies)?;
         self.require(spec.linear_damping + spec.angular_damping > 0.0, Ability::Damping)?;
         self.require(!spec.locked_axes.is_empty(), Ability::LockedAxes)?;
+        self.require(spec.bullet, Ability::Bullets)?;
         if spec.kind == BodyKind::Fixed {
             (spec.mass, spec.reach) = Default::default();
             return Ok(spec);
         }
 
+        if spec.kind == BodyKind::Dynamic {
+            colliders.clone().try_for_each(ColliderDef::check_movable)?;
+        }
         spec.mass = mass.properties(colliders.clone());
         if spec.kind == BodyKind::Dynamic {
             MassDef::check_movable(&spec.mass)?;

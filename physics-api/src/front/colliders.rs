@@ -1,7 +1,7 @@
 //! Adding, changing and removing colliders.
 
 use physics_core::collide::Placed;
-use physics_core::{Ability, ColliderIndex, ColliderSpec, Error, Proxy};
+use physics_core::{Ability, ColliderIndex, Error, Proxy};
 
 use super::{BodyRecord, FrontEnd};
 use crate::handle::Handle;
@@ -73,8 +73,8 @@ impl FrontEnd {
 
         let (body, enabled) = (body.id.dense(), body.enabled);
         let reenters = enabled
-            && (&new.shape, new.pose(), new.filter, new.sensor)
-                != (&old.shape, old.pose(), old.filter, old.sensor);
+            && (&new.shape, new.pose(), &new.palette, new.filter, new.one_way, new.sensor)
+                != (&old.shape, old.pose(), &old.palette, old.filter, old.one_way, old.sensor);
         let material =
             (enabled && !new.sensor && new.material != old.material).then_some(new.material);
         if reenters {
@@ -89,6 +89,7 @@ impl FrontEnd {
             self.enter_collider(index);
         } else if let Some(material) = material {
             self.backend.set_material(index, material);
+            self.review_belt(index);
             self.wake_around(index);
         }
         if self.colliders[index].def.hit_threshold != old.hit_threshold {
@@ -128,7 +129,13 @@ impl FrontEnd {
     pub(super) fn check_collider(&self, def: ColliderDef) -> Result<ColliderDef, Error> {
         let def = def.checked()?;
         self.require(!def.sensor, def.shape.geometry().ability())?;
-        self.require(def.material.restitution > 0.0, Ability::Restitution)?;
+        self.require(def.is_painted(), Ability::TriangleMaterials)?;
+        self.require(def.one_way.is_some(), Ability::OneWayColliders)?;
+        for material in def.materials() {
+            self.require(material.restitution > 0.0, Ability::Restitution)?;
+            self.require(material.rolling_resistance > 0.0, Ability::RollingResistance)?;
+            self.require(material.runs(), Ability::Conveyors)?;
+        }
         Ok(def)
     }
 
@@ -147,10 +154,8 @@ impl FrontEnd {
             self.colliders[index].proxy = Some(self.sensors.insert(&bounds, index));
             return;
         }
-        let mut spec = ColliderSpec::new(collider.body.dense(), collider.def.shape.clone());
-        (spec.pose, spec.material, spec.filter) =
-            (collider.def.pose(), collider.def.material, collider.def.filter);
-        self.backend.insert_collider(index, &spec);
+        self.backend.insert_collider(index, &collider.def.spec(collider.body.dense()));
+        self.review_belt(index);
         // What is awake finds the newcomer by itself.
         if self.sleeping_count > 0 {
             self.wake_around(index);
@@ -165,6 +170,7 @@ impl FrontEnd {
         }
         self.wake_around(index);
         self.doubted.extend(self.touching.pairs_of(index));
+        self.belts.remove(&index);
         self.backend.remove_collider(index);
     }
 }

@@ -4,6 +4,7 @@
 //! anything, and tells the backend only what the backend must solve. Its cost per step follows
 //! what moved or changed, never the size of the world.
 
+mod belts;
 mod bodies;
 mod colliders;
 mod contacts;
@@ -20,7 +21,8 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 use physics_core::{
-    Aabb, Ability, Backend, BodyIndex, Error, JointIndex, Load, Pair, Report, Support, Tree,
+    Aabb, Ability, Backend, BodyIndex, ColliderIndex, Error, JointIndex, Load, Pair, Report,
+    Support, Tree,
 };
 
 pub(crate) use bodies::BodyRecord;
@@ -64,6 +66,8 @@ pub(crate) struct FrontEnd {
     driven: BTreeSet<BodyIndex>,
     /// The joints whose motors run.
     motors: BTreeSet<JointIndex>,
+    /// The solid colliders whose surfaces run.
+    belts: BTreeSet<ColliderIndex>,
     /// The bodies that the game has placed or reshaped since the last step.
     edited: BTreeSet<BodyIndex>,
 
@@ -97,6 +101,7 @@ impl FrontEnd {
             loads: Vec::new(),
             driven: BTreeSet::new(),
             motors: BTreeSet::new(),
+            belts: BTreeSet::new(),
             edited: BTreeSet::new(),
             report: Report::default(),
             moved: Vec::new(),

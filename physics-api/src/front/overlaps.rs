@@ -3,7 +3,7 @@
 //! No solver is needed for them, so they are found here by geometry, the same on every engine.
 
 use physics_core::collide::collide;
-use physics_core::contact::touches;
+use physics_core::contact::{blocks, facing, touches};
 use physics_core::{BodyIndex, BodyKind, ColliderIndex, Pair};
 
 use super::{ColliderRecord, FrontEnd};
@@ -83,7 +83,8 @@ impl FrontEnd {
             && one.def.filter.meets(other.def.filter)
             && bodies.iter().any(|body| body.spec.kind != BodyKind::Fixed)
             && (sensing || !self.joined(bodies[0], bodies[1]))
-            && touches(touched, collide(&self.placed(one), &self.placed(other), 0.0).gap, false);
+            && touches(touched, collide(&self.placed(one), &self.placed(other), 0.0).gap, false)
+            && (sensing || self.meets_solid_side([one, other], touched));
 
         match (sensing, touching) {
             (true, true) if touched => {}
@@ -95,6 +96,21 @@ impl FrontEnd {
             (false, true) => self.begin_contact(pair, &mut Vec::new()),
             (false, false) => self.end_contact(pair),
         }
+    }
+
+    /// Whether two colliders that push nothing touch where neither is open to the other.
+    fn meets_solid_side(&self, colliders: [&ColliderRecord; 2], touched: bool) -> bool {
+        if colliders.iter().all(|collider| collider.def.one_way.is_none()) {
+            return true;
+        }
+        let placed = colliders.map(|collider| self.placed(collider));
+        let manifold = collide(&placed[0], &placed[1], 0.0);
+        let sides = [0, 1].map(|side| (colliders[side].def.one_way, placed[side].pose.rotation));
+        // Nothing stopped them at the surface, so what counts is the gap before the step.
+        let [first, second] = colliders.map(|one| self.bodies[one.body.dense()].state.velocity);
+        let closing = (first.linear - second.linear).dot(manifold.normal).max(0.0) * self.dt;
+        facing(sides, manifold.normal)
+            .is_none_or(|facing| blocks(touched, facing, manifold.gap + closing))
     }
 
     fn report_overlap(&mut self, pair: Pair, kind: SensorEventKind) {

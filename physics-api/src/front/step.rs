@@ -23,6 +23,7 @@ impl FrontEnd {
         self.shed_overloads();
         self.aim_kinematic_bodies();
         self.keep_motors_awake();
+        self.keep_belts_awake();
         let report = self.step_backend().inspect_err(|error| self.failure = Some(error.clone()))?;
         self.clear_loads();
 

@@ -13,7 +13,7 @@ use crate::handle::Handle;
 /// A body this close to a collider may be resting on it, in m.
 const WAKE_DISTANCE: f32 = 0.02;
 
-type Bodies = SmallVec<[BodyIndex; 16]>;
+pub(super) type Bodies = SmallVec<[BodyIndex; 16]>;
 
 impl FrontEnd {
     pub fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error> {
@@ -91,7 +91,7 @@ impl FrontEnd {
     }
 
     /// In the order of the handles, which no engine's search can sway.
-    fn wake_all(&mut self, mut bodies: Bodies) {
+    pub(super) fn wake_all(&mut self, mut bodies: Bodies) {
         bodies.sort_unstable();
         bodies.dedup();
         bodies.into_iter().for_each(|body| self.wake(body));

@@ -93,6 +93,11 @@ pub trait Body: sealed::Sealed {
         self.view().record.spec.can_sleep
     }
 
+    /// Whether it is a [bullet](crate::BodyDef::bullet).
+    fn is_bullet(&self) -> bool {
+        self.view().record.spec.bullet
+    }
+
     /// Whether it is asleep; only dynamic bodies ever are. A body that the game disturbs is awake
     /// at once, and the rest of its island after the next step.
     fn is_sleeping(&self) -> bool {

@@ -144,6 +144,11 @@ impl BodyMut<'_> {
         self.front.edit_body(self.index, |spec, _| spec.can_sleep = can_sleep)
     }
 
+    /// Sets whether it is a [bullet](crate::BodyDef::bullet).
+    pub fn set_bullet(&mut self, bullet: bool) -> Result<(), Error> {
+        self.front.edit_body(self.index, |spec, _| spec.bullet = bullet)
+    }
+
     /// Sets its user data. This wakes nothing.
     pub fn set_user_data(&mut self, user_data: u64) {
         self.front.bodies[self.index].user_data = user_data;

@@ -1,3 +1,4 @@
+use glam::Vec3;
 use physics_core::{Aabb, ColliderIndex, Error, Filter, Material, Pose, Shape};
 
 use crate::front::{ColliderRecord, FrontEnd};
@@ -50,9 +51,19 @@ pub trait Collider: sealed::Sealed {
         self.view().record.def.density
     }
 
-    /// Its friction and restitution.
+    /// Its surface.
     fn material(&self) -> Material {
         self.view().record.def.material
+    }
+
+    /// The materials that its triangles name.
+    fn palette(&self) -> &[Material] {
+        &self.view().record.def.palette
+    }
+
+    /// The unit vector out of its only solid side, if it is [one-way](crate::ColliderDef::one_way).
+    fn one_way(&self) -> Option<Vec3> {
+        self.view().record.def.one_way
     }
 
     /// What it meets.
@@ -101,9 +112,22 @@ impl ColliderMut<'_> {
         self.front.edit_collider(self.index, |def| def.density = density)
     }
 
-    /// Sets its friction and restitution.
+    /// Sets its surface.
     pub fn set_material(&mut self, material: Material) -> Result<(), Error> {
         self.front.edit_collider(self.index, |def| def.material = material)
+    }
+
+    /// Sets the materials that its triangles name.
+    pub fn set_palette(
+        &mut self,
+        materials: impl IntoIterator<Item = Material>,
+    ) -> Result<(), Error> {
+        self.front.edit_collider(self.index, |def| def.palette = materials.into_iter().collect())
+    }
+
+    /// Makes it [one-way](crate::ColliderDef::one_way), or solid on all sides.
+    pub fn set_one_way(&mut self, direction: Option<Vec3>) -> Result<(), Error> {
+        self.front.edit_collider(self.index, |def| def.one_way = direction)
     }
 
     /// Sets what it meets.
