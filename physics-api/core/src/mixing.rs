@@ -61,7 +61,9 @@ impl MixedSurface {
 #[inline]
 fn rolling_radius(spec: &ColliderSpec) -> f32 {
     match *spec.shape.geometry() {
-        Geometry::Sphere { radius } | Geometry::Capsule { radius, .. } | Geometry::Cylinder { radius, .. } => radius,
+        Geometry::Sphere { radius }
+        | Geometry::Capsule { radius, .. }
+        | Geometry::Cylinder { radius, .. } => radius,
         _ => 0.0,
     }
 }

@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use physics_core::limits::{MAX_DENSITY, MAX_FORCE, MIN_DENSITY};
-use physics_core::{BodyIndex, ColliderSpec, Error, Filter, Geometry, Material, Pose, Shape, Surface};
+use physics_core::{
+    BodyIndex, ColliderSpec, Error, Filter, Geometry, Material, Pose, Shape, Surface,
+};
 
 use crate::check;
 
