@@ -18,6 +18,12 @@ pub enum EdgeKind {
     OrientedJoint,
 }
 
+impl EdgeKind {
+    pub fn is_contact(self) -> bool {
+        matches!(self, Self::PointContact | Self::PatchContact)
+    }
+}
+
 /// A contact or joint, as its island lists it.
 #[derive(Clone, Copy)]
 pub struct Edge {

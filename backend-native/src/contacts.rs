@@ -25,6 +25,8 @@ pub struct Contact {
     pub link: Option<LinkId>,
     /// Whether its beginning has been reported and its end has not.
     pub touching: bool,
+    /// Whether its sides run into each other in this step.
+    pub struck: bool,
     pub patch: Patch,
     /// Its place in the list of each collider.
     places: [u32; 2],
@@ -99,6 +101,7 @@ impl NativeBackend {
             slack: f32::NEG_INFINITY,
             link: None,
             touching: false,
+            struck: false,
             patch: Patch::default(),
             places: colliders.map(|collider| self.colliders[collider].contacts.len() as u32),
             active: None,

@@ -83,6 +83,7 @@ fn update(
     let [first, second] = contact.bodies.map(|body| &bodies.travel[body.slot()]);
     contact.slack -= first.last.against(&second.last);
     if contact.slack >= first.next.against(&second.next) {
+        contact.struck = false;
         contact.patch.center += Vec3::from(second.last.shift);
     } else {
         let colliders = contact.colliders.map(|collider| &colliders[collider]);
@@ -115,6 +116,7 @@ fn measure(contact: &mut Contact, bodies: &Bodies, [first, second]: [&Collider; 
         contact.patch.count = 0;
         return;
     }
+    contact.struck = -travel.dot(manifold.normal) > manifold.gap.max(0.0) + contact.slack;
     let centers = contact.bodies.map(|body| bodies.all[body].center);
     let meeting = Meeting {
         centers: [centers[0], centers[1] + travel * share],

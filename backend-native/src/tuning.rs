@@ -12,14 +12,21 @@ pub const ANCHORED_CONTACT_FREQUENCY: f32 = 0.25;
 pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
 /// The fastest that overlapping bodies are pushed apart, in m/s.
 pub const MAX_PUSH_SPEED: f32 = 3.0;
-/// Passes over the points of one contact when it bounces. A box that lands flat leaves without
-/// spin only if its corners agree.
-pub const BOUNCE_ITERATIONS: usize = 8;
+/// A patch that opens or closes faster than this has its points solved all at once, in m/s.
+pub const IMPACT_SPEED: f32 = 0.1;
+/// Passes over the points of one contact when it bounces, for when not all of them can push.
+pub const BOUNCE_ITERATIONS: usize = 4;
 /// A point this close to closed takes part in its contact's bounce, in m.
 pub const BOUNCE_GAP: f32 = 1e-3;
 
-/// The stiffness of a joint, in cycles per substep.
-pub const JOINT_FREQUENCY: f32 = 1.0;
+/// An island with up to this many contacts and joints, in a step in which it is struck...
+pub const STRUCK_ISLAND_LINKS: usize = 24;
+/// ...is relaxed this many times in each substep.
+pub const STRUCK_RELAX_PASSES: usize = 4;
+
+/// The stiffness of a joint, in cycles per substep. Any stiffer, and the slow stretching of a long
+/// chain, which one pass hardly sees, would grow from swing to swing.
+pub const JOINT_FREQUENCY: f32 = 0.25;
 /// Over critical, so that a chain does not ring.
 pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 /// The fastest that a joint is pulled back together, in m/s or rad/s.

@@ -1,18 +1,17 @@
 //! One batch of islands, from the start of the step to its end.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use physics_core::{BodyIndex, DenseIndex, Pair};
+use physics_core::{BodyIndex, DenseIndex, Island, Pair};
 
 use super::Scene;
 use super::bodies::{BodyBundle, Member, Tables};
 use super::contact::ContactBundle;
 use super::joint::JointBundle;
-use super::schedule::{Entry, GROUND, Schedule};
+use super::schedule::{Entry, GROUND, Schedule, Seats};
 use super::softness::Pass;
 use crate::bodies::Activity;
-use crate::colouring::EdgeKind;
+use crate::colouring::{Edge, EdgeKind};
 use crate::lanes::{Simd, width};
 use crate::tuning::{GRAIN, SUBSTEPS};
 use crate::workers::{Findings, Workers};
@@ -23,11 +22,9 @@ pub struct Workspace<S: Simd> {
     /// Who is in each slot.
     members: Vec<Member>,
     tables: Tables,
-    contact_schedule: Schedule,
-    joint_schedule: Schedule,
     bodies: Vec<BodyBundle<S>>,
-    contacts: Vec<ContactBundle<S>>,
-    joints: Vec<JointBundle<S>>,
+    contacts: Constraints<ContactBundle<S>>,
+    joints: Constraints<JointBundle<S>>,
 }
 
 /// Compiles lane arithmetic with the instructions of `$simd`.
@@ -44,16 +41,20 @@ macro_rules! in_lanes {
 
 impl<S: Simd> Workspace<S> {
     pub fn new(simd: S) -> Self {
-        let (members, tables, contact_schedule, joint_schedule, bodies, contacts, joints) =
-            Default::default();
-        Self { simd, members, tables, contact_schedule, joint_schedule, bodies, contacts, joints }
+        let (members, tables, bodies, contacts, joints) = Default::default();
+        Self { simd, members, tables, bodies, contacts, joints }
     }
 
     /// Gives each body of these awake `islands` a slot, and schedules their contacts and joints.
-    pub fn plan(&mut self, scene: &Scene<'_>, islands: Range<usize>, slots: &[AtomicU32]) {
+    pub fn plan<'a>(
+        &mut self,
+        scene: &Scene<'_>,
+        islands: impl Iterator<Item = &'a Island<Edge>>,
+        slots: &[AtomicU32],
+    ) {
         self.members.clear();
         self.members.push(Member::Ground);
-        for island in islands.map(|position| scene.islands.awake_at(position)) {
+        for island in islands {
             for &body in island.bodies() {
                 slots[body.slot()].store(self.members.len() as u32, Relaxed);
                 self.members.push(if island.links().is_empty() {
@@ -68,16 +69,16 @@ impl<S: Simd> Workspace<S> {
                     slots: edge.bodies.map(|body| self.slot_of(body, scene, slots)),
                 };
                 match edge.kind {
-                    EdgeKind::PointContact => self.contact_schedule.add(edge.colour, false, entry),
-                    EdgeKind::PatchContact => self.contact_schedule.add(edge.colour, true, entry),
-                    EdgeKind::BallJoint => self.joint_schedule.add(edge.colour, false, entry),
-                    EdgeKind::OrientedJoint => self.joint_schedule.add(edge.colour, true, entry),
+                    EdgeKind::PointContact => self.contacts.schedule.add(edge.colour, false, entry),
+                    EdgeKind::PatchContact => self.contacts.schedule.add(edge.colour, true, entry),
+                    EdgeKind::BallJoint => self.joints.schedule.add(edge.colour, false, entry),
+                    EdgeKind::OrientedJoint => self.joints.schedule.add(edge.colour, true, entry),
                 }
             }
         }
         self.members.resize(self.members.len().next_multiple_of(width::<S>()), Member::Ground);
-        self.contact_schedule.arrange(width::<S>(), true);
-        self.joint_schedule.arrange(width::<S>(), false);
+        self.contacts.schedule.arrange(width::<S>(), true);
+        self.joints.schedule.arrange(width::<S>(), false);
     }
 
     /// A moving kinematic body gets a slot for each thing that it holds, so that it joins no
@@ -97,134 +98,92 @@ impl<S: Simd> Workspace<S> {
     pub fn solve(
         &mut self,
         scene: &Scene<'_>,
+        relax_passes: usize,
         changed_pairs: &Findings<(Pair, bool)>,
         workers: Workers,
     ) {
-        let Self {
-            simd,
-            members,
-            tables,
-            contact_schedule,
-            joint_schedule,
-            bodies,
-            contacts,
-            joints,
-        } = self;
+        let Self { simd, members, tables, bodies, contacts, joints } = self;
         let (simd, tables, h) = (*simd, &tables.share(members.len()), scene.substep());
-        let grain = GRAIN / width::<S>();
-        let (contact_colours, joint_colours) =
-            (&contact_schedule.colours[..], &joint_schedule.colours[..]);
+        let crew = Crew { workers, grain: GRAIN / width::<S>() };
 
-        let body_bundles = members.len() / width::<S>();
-        workers.fill(
-            bodies,
-            body_bundles,
-            grain,
-            in_lanes!(simd, |at| BodyBundle::new(simd, at, members, scene, tables)),
-        );
-        workers.fill(
-            joints,
-            joint_schedule.bundle_count(),
-            grain,
-            in_lanes!(simd, |at| JointBundle::new(simd, &joint_schedule.seats(at), scene, tables)),
-        );
-        workers.fill(
-            contacts,
-            contact_schedule.bundle_count(),
-            grain,
-            in_lanes!(simd, |at| ContactBundle::new(
-                simd,
-                &contact_schedule.seats(at),
-                scene,
-                tables
-            )),
-        );
+        let count = members.len() / width::<S>();
+        let new = in_lanes!(simd, |at| BodyBundle::new(simd, at, members, scene, tables));
+        workers.fill(bodies, count, crew.grain, new);
+        joints.fill(crew, in_lanes!(simd, |seats| JointBundle::new(simd, &seats, scene, tables)));
+        contacts
+            .fill(crew, in_lanes!(simd, |seats| ContactBundle::new(simd, &seats, scene, tables)));
 
         for substep in 0..SUBSTEPS {
-            workers.for_each_mut(
-                bodies,
-                4 * grain,
-                in_lanes!(simd, |bundle| bundle.accelerate(tables, h)),
-            );
+            crew.each(bodies, in_lanes!(simd, |bundle| bundle.accelerate(tables, h)));
             if substep == 0 {
-                sweep(
-                    workers,
-                    joints,
-                    joint_colours,
-                    grain,
-                    in_lanes!(simd, |bundle| bundle.warm_start(tables)),
+                joints.sweep(crew, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
+                contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
+            }
+            joints.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
+            contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
+            crew.each(bodies, in_lanes!(simd, |bundle| bundle.advance(tables, h)));
+            for round in 0..relax_passes {
+                let first = round == 0;
+                joints.sweep(
+                    crew,
+                    in_lanes!(simd, |bundle| bundle.solve(Pass::relax(first), tables, h)),
                 );
-                sweep(
-                    workers,
-                    contacts,
-                    contact_colours,
-                    grain,
-                    in_lanes!(simd, |bundle| bundle.warm_start(tables)),
+                contacts.sweep(
+                    crew,
+                    in_lanes!(simd, |bundle| bundle.solve(Pass::relax(first), tables, h)),
                 );
             }
-            sweep(
-                workers,
-                joints,
-                joint_colours,
-                grain,
-                in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)),
-            );
-            sweep(
-                workers,
-                contacts,
-                contact_colours,
-                grain,
-                in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)),
-            );
-            workers.for_each_mut(
-                bodies,
-                4 * grain,
-                in_lanes!(simd, |bundle| bundle.advance(tables, h)),
-            );
-            sweep(
-                workers,
-                joints,
-                joint_colours,
-                grain,
-                in_lanes!(simd, |bundle| bundle.solve(Pass::Relax, tables, h)),
-            );
-            sweep(
-                workers,
-                contacts,
-                contact_colours,
-                grain,
-                in_lanes!(simd, |bundle| bundle.solve(Pass::Relax, tables, h)),
-            );
         }
-        if contacts.iter().any(|bundle| bundle.may_bounce) {
-            sweep(
-                workers,
-                contacts,
-                contact_colours,
-                grain,
-                in_lanes!(simd, |bundle| bundle.bounce(tables, scene.bounce_threshold)),
-            );
+        if contacts.bundles.iter().any(|bundle| bundle.may_bounce) {
+            let threshold = scene.bounce_threshold;
+            contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.bounce(tables, threshold)));
         }
 
-        workers.for_each(
-            contacts,
-            grain,
+        crew.each(
+            &mut contacts.bundles,
             in_lanes!(simd, |bundle| bundle.store(scene, changed_pairs)),
         );
-        workers.for_each(joints, grain, in_lanes!(simd, |bundle| bundle.store(scene)));
-        workers.for_each(bodies, grain, |bundle| bundle.store(members, scene, tables));
+        crew.each(&mut joints.bundles, in_lanes!(simd, |bundle| bundle.store(scene)));
+        crew.each(bodies, |bundle| bundle.store(members, scene, tables));
     }
 }
 
-/// Goes over `bundles` one colour after another.
-fn sweep<B: Send>(
+/// The threads of a batch, and the fewest bundles that are worth handing to one.
+#[derive(Clone, Copy)]
+struct Crew {
     workers: Workers,
-    bundles: &mut [B],
-    colours: &[Range<usize>],
     grain: usize,
-    job: impl Fn(&mut B) + Sync,
-) {
-    for colour in colours {
-        workers.for_each_mut(&mut bundles[colour.clone()], grain, &job);
+}
+
+impl Crew {
+    fn each<B: Send>(self, bundles: &mut [B], job: impl Fn(&mut B) + Send + Sync) {
+        self.workers.for_each_mut(bundles, self.grain, job);
+    }
+}
+
+/// A batch's contacts, or its joints.
+struct Constraints<B> {
+    schedule: Schedule,
+    bundles: Vec<B>,
+}
+
+impl<B> Default for Constraints<B> {
+    fn default() -> Self {
+        Self { schedule: Schedule::default(), bundles: Vec::new() }
+    }
+}
+
+impl<B: Send> Constraints<B> {
+    fn fill(&mut self, crew: Crew, new: impl Fn(Seats) -> B + Sync) {
+        let schedule = &self.schedule;
+        let new = |at| new(schedule.seats(at));
+        crew.workers.fill(&mut self.bundles, schedule.bundle_count(), crew.grain, new);
+    }
+
+    /// Goes over the bundles one colour after another.
+    fn sweep(&mut self, crew: Crew, job: impl Fn(&mut B) + Sync) {
+        for colour in &self.schedule.colours {
+            crew.each(&mut self.bundles[colour.clone()], &job);
+        }
     }
 }

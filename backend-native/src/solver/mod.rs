@@ -10,16 +10,16 @@
 mod batch;
 mod bodies;
 mod contact;
+mod dealing;
 mod gyroscope;
 mod joint;
 mod schedule;
 mod sides;
 mod softness;
 
-use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use physics_core::{BodyIndex, Islands, JointIndex, Pair, Report, Step};
 
 use crate::bodies::{Activity, Body, Travel};
@@ -31,6 +31,7 @@ use crate::shared::{Shared, SharedSlots};
 use crate::tuning::{BATCH_SIZE, SUBSTEPS};
 use crate::workers::{Findings, Workers};
 use batch::Workspace;
+use dealing::Deal;
 
 /// What the solver reads and writes of the world.
 pub struct Scene<'a> {
@@ -58,14 +59,25 @@ pub trait Solver: Send + Sync {
     fn solve(&mut self, scene: &Scene<'_>, report: &mut Report, workers: Workers);
 }
 
+/// The solver is large, so it is compiled for one instruction set of each width.
 pub fn for_level(level: Level) -> Box<dyn Solver> {
-    dispatch!(level, simd => Box::new(LaneSolver::new(simd)))
+    #[cfg(test)]
+    if let Level::Fallback(simd) = level {
+        return LaneSolver::boxed(simd);
+    }
+    #[cfg(target_arch = "x86_64")]
+    return match (level.as_avx512(), level.as_avx2(), level.as_sse2()) {
+        (Some(simd), ..) => LaneSolver::boxed(simd),
+        (_, Some(simd), _) => LaneSolver::boxed(simd),
+        (.., simd) => LaneSolver::boxed(simd.expect("every x86-64 has SSE2")),
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    fearless_simd::dispatch!(level, simd => LaneSolver::boxed(simd))
 }
 
 struct LaneSolver<S: Simd> {
     simd: S,
-    /// Runs of the awake islands, with their sizes.
-    batches: Vec<(Range<usize>, usize)>,
+    deal: Deal,
     /// Each awake body's slot in its batch. Only that batch's thread writes or reads it.
     slots: Vec<AtomicU32>,
     spare_workspaces: Findings<Workspace<S>>,
@@ -74,36 +86,22 @@ struct LaneSolver<S: Simd> {
 }
 
 impl<S: Simd> LaneSolver<S> {
-    fn new(simd: S) -> Self {
-        let (batches, slots, spare_workspaces, changed_pairs) = Default::default();
-        Self { simd, batches, slots, spare_workspaces, changed_pairs }
-    }
-
-    /// How islands are dealt changes no result, since they share nothing.
-    fn deal_batches(&mut self, islands: &Islands<Edge>) {
-        self.batches.clear();
-        for (position, island) in islands.awake().enumerate() {
-            let size = island.bodies().len() + island.links().len();
-            match self.batches.last_mut() {
-                Some((run, total)) if *total + size <= BATCH_SIZE => {
-                    (run.end, *total) = (position + 1, *total + size)
-                }
-                _ => self.batches.push((position..position + 1, size)),
-            }
-        }
+    fn boxed(simd: S) -> Box<dyn Solver> {
+        let (deal, slots, spare_workspaces, changed_pairs) = Default::default();
+        Box::new(Self { simd, deal, slots, spare_workspaces, changed_pairs })
     }
 }
 
 impl<S: Simd> Solver for LaneSolver<S> {
     fn solve(&mut self, scene: &Scene<'_>, report: &mut Report, workers: Workers) {
         self.slots.resize_with(scene.activity.len(), AtomicU32::default);
-        self.deal_batches(scene.islands);
-        workers.for_each(&self.batches, 1, |(islands, size)| {
+        self.deal.renew(scene);
+        workers.for_each(&self.deal.batches, 1, |batch| {
             let mut workspace =
                 self.spare_workspaces.pop().unwrap_or_else(|| Workspace::new(self.simd));
-            let helpers = if *size > BATCH_SIZE { workers } else { Workers::ALONE };
-            workspace.plan(scene, islands.clone(), &self.slots);
-            workspace.solve(scene, &self.changed_pairs, helpers);
+            let helpers = if batch.size > BATCH_SIZE { workers } else { Workers::ALONE };
+            workspace.plan(scene, self.deal.islands(batch, scene), &self.slots);
+            workspace.solve(scene, batch.relax_passes, &self.changed_pairs, helpers);
             self.spare_workspaces.push(workspace);
         });
         for (pair, touches) in self.changed_pairs.drain_sorted(|&(pair, _)| pair) {

@@ -43,11 +43,20 @@ impl Softness {
     }
 }
 
-/// The two passes of a substep.
+/// The passes of a substep.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
     /// Before the bodies move: with springs that mend errors of position.
     Mend,
     /// After they have moved: rigid, and only on velocities.
     Relax,
+    /// The same again.
+    Repeat,
+}
+
+impl Pass {
+    #[inline(always)]
+    pub fn relax(first: bool) -> Self {
+        if first { Self::Relax } else { Self::Repeat }
+    }
 }

@@ -1,4 +1,4 @@
-//! How well an engine did, judged from the final poses alone and so alike for all.
+//! How well an engine did, judged from poses alone and so alike for all.
 
 use std::collections::HashSet;
 
@@ -9,35 +9,60 @@ use serde::{Deserialize, Serialize};
 use crate::scene::Scene;
 
 /// Lengths are in m, and leave out the bodies that were lost.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Quality {
-    /// The farthest that a body moved, in a scene that starts in balance.
+    /// The farthest that a body moved during the run, in a scene that starts in balance.
     pub displacement: Option<f32>,
-    /// The deepest overlap.
+    /// The same at its end. Where a scene swings, this hangs on where in its swing it is.
+    pub last_displacement: Option<f32>,
+    /// The deepest overlap at the end.
     pub penetration: f32,
-    /// The widest that a joint has opened, in a scene that has any.
+    /// The widest that a joint opened during the run, in a scene that has any.
     pub joint_error: Option<f32>,
     /// How many bodies left the scene's confines or went non-finite.
     pub lost: usize,
 }
 
-impl Quality {
-    pub fn of(scene: &Scene, poses: &[Pose]) -> Self {
-        let confines = Aabb::new(scene.confines[0], scene.confines[1]);
-        let is_kept = |&body: &usize| {
-            let Pose { position, rotation } = poses[body];
-            scene.bodies[body].fixed || (confines.contains_point(position) && rotation.is_finite())
-        };
-        let kept: Vec<_> = (0..poses.len()).filter(is_kept).collect();
+/// Watches a run.
+pub struct Judge<'a> {
+    scene: &'a Scene,
+    quality: Quality,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        Self { scene, quality: Quality::default() }
+    }
+
+    pub fn observe(&mut self, poses: &[Pose]) {
+        let (scene, kept) = (self.scene, self.kept(poses));
         let moves =
             kept.iter().map(|&body| poses[body].position.distance(scene.bodies[body].position));
+        let is_kept = |body: &usize| kept.binary_search(body).is_ok();
         let joints = scene.joints.iter().filter(|joint| joint.bodies.iter().all(is_kept));
-        Self {
-            displacement: scene.balanced.then(|| moves.fold(0.0, f32::max)),
-            penetration: penetration(scene, poses, &kept),
-            joint_error: joints.map(|joint| scene.joint_error(joint, poses)).reduce(f32::max),
-            lost: poses.len() - kept.len(),
-        }
+        let errors = joints.map(|joint| scene.joint_error(joint, poses));
+        let Quality { displacement, last_displacement, joint_error, .. } = &mut self.quality;
+        *last_displacement = scene.balanced.then(|| moves.fold(0.0, f32::max));
+        *displacement = last_displacement.map(|last| last.max(displacement.unwrap_or(0.0)));
+        *joint_error = errors.chain(*joint_error).reduce(f32::max);
+    }
+
+    /// Takes the last `poses`.
+    pub fn verdict(mut self, poses: &[Pose]) -> Quality {
+        self.observe(poses);
+        let kept = self.kept(poses);
+        let penetration = penetration(self.scene, poses, &kept);
+        Quality { penetration, lost: poses.len() - kept.len(), ..self.quality }
+    }
+
+    fn kept(&self, poses: &[Pose]) -> Vec<usize> {
+        let confines = Aabb::new(self.scene.confines[0], self.scene.confines[1]);
+        let is_kept = |&body: &usize| {
+            let Pose { position, rotation } = poses[body];
+            self.scene.bodies[body].fixed
+                || (confines.contains_point(position) && rotation.is_finite())
+        };
+        (0..poses.len()).filter(is_kept).collect()
     }
 }
 
@@ -78,13 +103,16 @@ mod tests {
             scene.add_dynamic(Solid::Sphere { radius: 0.5 }, Vec3::X * x);
         }
         scene.joints.push(Joint { bodies: [1, 2], pivot: Vec3::X * 1.5 });
-        let poses = [0.0, 0.875, 1.5, 11.0, f32::NAN].map(|x| Pose::from(Vec3::X * x));
+        let poses = |places: [f32; 5]| places.map(|x| Pose::from(Vec3::X * x));
+        let mut judge = Judge::new(&scene);
+        judge.observe(&poses([0.0, 1.0, 2.0, 5.0, 9.0]));
         let expected = Quality {
-            displacement: Some(0.5),
+            displacement: Some(2.0),
+            last_displacement: Some(0.5),
             penetration: 0.125,
             joint_error: Some(0.375),
             lost: 2,
         };
-        assert_eq!(Quality::of(&scene, &poses), expected);
+        assert_eq!(judge.verdict(&poses([0.0, 0.875, 1.5, 11.0, f32::NAN])), expected);
     }
 }

@@ -77,8 +77,17 @@ fn range_and_median(mut values: Vec<f64>) -> [f64; 3] {
 pub fn write_table(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
     let Some(Row { scene, threads, steps, repeats_ms, .. }) = rows.first() else { return Ok(()) };
     writeln!(out, "{scene} (threads {threads}, steps {steps}, repeats {})", repeats_ms.len())?;
-    let headings =
-        ["ms/step", "spread", "worst 1%", "vs peer", "moved mm", "sunk mm", "joint mm", "lost"];
+    let headings = [
+        "ms/step",
+        "spread",
+        "worst 1%",
+        "vs peer",
+        "moved mm",
+        "at end mm",
+        "sunk mm",
+        "joint mm",
+        "lost",
+    ];
     write_line(out, "engine", headings.map(String::from))?;
     let absent = || "-".to_owned();
     let millimetres =
@@ -90,6 +99,7 @@ pub fn write_table(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
             format!("{:.2}", row.slowest_ms),
             row.ratio.map_or_else(absent, |ratio| format!("{ratio:.2}")),
             millimetres(row.quality.displacement),
+            millimetres(row.quality.last_displacement),
             millimetres(Some(row.quality.penetration)),
             millimetres(row.quality.joint_error),
             row.quality.lost.to_string(),
@@ -102,7 +112,7 @@ pub fn write_table(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
     writeln!(out)
 }
 
-fn write_line(out: &mut impl Write, engine: &str, cells: [String; 8]) -> io::Result<()> {
+fn write_line(out: &mut impl Write, engine: &str, cells: [String; 9]) -> io::Result<()> {
     write!(out, "  {engine:<14}")?;
     cells.iter().try_for_each(|cell| write!(out, " {cell:>9}"))?;
     writeln!(out)
@@ -114,7 +124,7 @@ mod tests {
     use crate::scenes::BENCHMARKS;
 
     fn result(engine: Engine, times: &[f64]) -> (Case, Vec<Trial>) {
-        let quality = Quality { displacement: None, penetration: 0.0, joint_error: None, lost: 0 };
+        let quality = Quality::default();
         let trials = times.iter().map(|&mean_ms| Trial { mean_ms, slowest_ms: mean_ms, quality });
         (Case { benchmark: &BENCHMARKS[0], engine, threads: 1, steps: 1 }, trials.collect())
     }

@@ -128,7 +128,7 @@ fn centered(number: usize, count: usize) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::quality::Quality;
+    use crate::quality::Judge;
 
     #[test]
     fn the_scenes_have_their_sizes_and_start_flawless() {
@@ -138,7 +138,7 @@ mod tests {
             let dynamic = scene.bodies.iter().filter(|body| !body.fixed).count();
             assert_eq!((dynamic, scene.joints.len()), size, "{}", benchmark.name);
             let poses: Vec<_> = scene.bodies.iter().map(|body| body.position.into()).collect();
-            let quality = Quality::of(&scene, &poses);
+            let quality = Judge::new(&scene).verdict(&poses);
             assert!(quality.lost == 0 && quality.penetration < 1e-5, "{}", benchmark.name);
         }
     }

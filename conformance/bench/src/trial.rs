@@ -8,8 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::engines::Engine;
-use crate::quality::Quality;
+use crate::quality::{Judge, Quality};
 use crate::scenes::Benchmark;
+
+/// The steps between looks at the poses. Each look costs the next step some of its cache.
+const OBSERVATION_STEPS: usize = 10;
 
 /// What to run.
 #[derive(Clone, Copy)]
@@ -36,16 +39,20 @@ impl Case {
         let scene = (self.benchmark.build)();
         let mut running = self.engine.start(&scene, self.threads)?;
         let mut times = Vec::with_capacity(self.steps);
-        for _ in 0..self.steps {
+        let mut judge = Judge::new(&scene);
+        for step in 1..=self.steps {
             let start = Instant::now();
             running.step()?;
             times.push(1e3 * start.elapsed().as_secs_f64());
+            if step % OBSERVATION_STEPS == 0 {
+                judge.observe(&running.poses()?);
+            }
         }
         times.sort_by(|one, other| other.total_cmp(one));
         Ok(Trial {
             mean_ms: mean(&times),
             slowest_ms: mean(&times[..self.steps.div_ceil(100)]),
-            quality: Quality::of(&scene, &running.poses()?),
+            quality: judge.verdict(&running.poses()?),
         })
     }
 

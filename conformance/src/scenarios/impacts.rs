@@ -4,6 +4,8 @@ use super::kit::*;
 
 scenarios! { "impacts":
     Fidelity head_on "Two balls part as the impulse (1 + e) v / (1/m₁ + 1/m₂) says.",
+    Fidelity face_to_face "Boxes that meet face to face without bounce go on as one, and do not turn.",
+    Fidelity flat_landing "A box that lands flat without bounce stays where it lands.",
     Fidelity off_center "A ball that strikes a rod off its centre gives (1 + e) v / (1/m + 1/M + r²/I).",
     Fidelity billiards "After a glancing elastic hit, equal balls leave at right angles.",
     Fidelity momentum "A crash of many shapes keeps momentum and angular momentum, and gains no energy.",
@@ -37,6 +39,46 @@ fn head_on(trial: &Trial) -> Fallible {
             0.08,
             "m/s",
         );
+    }
+    Ok(())
+}
+
+const BOXES: [(&str, Vec3); 3] =
+    [("cube", Vec3::ONE), ("post", Vec3::new(0.2, 2.0, 0.2)), ("slab", Vec3::new(2.0, 0.2, 1.0))];
+
+/// The gaps put the hit at the beginning, in the middle and at the end of a step.
+fn face_to_face(trial: &Trial) -> Fallible {
+    for ((name, size), mass) in BOXES.into_iter().zip([1.0, 3.0, 100.0]) {
+        let (mut errors, mut spins) = (Vec::new(), Vec::new());
+        for gap in [0.18, 0.21, 0.24] {
+            let mut scene = space(trial)?;
+            let body = |height| dynamic(Shape::cuboid(size).into(), up(height));
+            let ram = scene.add_body(body(0.0).mass(mass).linear_velocity(up(5.0)))?;
+            let target = scene.add_body(body(size.y + gap).mass(1.0))?;
+            scene.run(0.25)?;
+            for body in [ram, target] {
+                errors.push(scene.velocity(body)?.distance(up(5.0 * mass / (mass + 1.0))));
+                spins.push(scene.spin(body)?.length());
+            }
+        }
+        trial.small(format!("error in a {name}'s velocity"), greatest(errors), 0.1, "m/s");
+        trial.small(format!("spin of a {name}"), greatest(spins), 0.1, "rad/s");
+    }
+    Ok(())
+}
+
+fn flat_landing(trial: &Trial) -> Fallible {
+    for (name, size) in BOXES {
+        let mut strays = Vec::new();
+        for drop in [3.0, 3.05, 3.1] {
+            let mut scene = restless(trial)?;
+            scene.add_body(floor())?;
+            let rest = up(0.5 * size.y);
+            let body = scene.add_body(dynamic(Shape::cuboid(size).into(), rest + up(drop)))?;
+            scene.await_impact()?;
+            strays.extend(scene.trace(1.0, |scene| Ok(scene.position(body)?.distance(rest)))?);
+        }
+        trial.small(format!("farthest that a {name} strays"), greatest(strays), REST, "m");
     }
     Ok(())
 }

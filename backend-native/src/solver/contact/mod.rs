@@ -7,6 +7,7 @@
 
 mod bounce;
 mod friction;
+mod impact;
 mod transfer;
 
 use physics_core::collide::MAX_POINTS;
@@ -15,8 +16,9 @@ use super::bodies::SharedTables;
 use super::sides::{Sides, moments, relative};
 use super::softness::Pass;
 use crate::lanes::{MAX_LANES, Real, Simd, Symmetric, Twist, Vector};
-use crate::tuning::MAX_PUSH_SPEED;
+use crate::tuning::{IMPACT_SPEED, MAX_PUSH_SPEED};
 use friction::Friction;
+use impact::{Part, share_out};
 
 /// In the order of the fields, so that what a pass leaves out is not loaded into cache.
 #[repr(C)]
@@ -103,6 +105,15 @@ impl<S: Simd> Point<S> {
     }
 }
 
+/// What a pass asks of a point.
+#[derive(Clone, Copy)]
+struct Goal<S: Simd> {
+    /// How fast it may close. Negative where it must open.
+    allowance: Real<S>,
+    /// The share of a rigid point's impulse that it gets.
+    scale: Real<S>,
+}
+
 impl<S: Simd> ContactBundle<S> {
     /// Applies the impulses that the last step ended with.
     #[inline(always)]
@@ -121,44 +132,37 @@ impl<S: Simd> ContactBundle<S> {
     pub fn solve(&mut self, pass: Pass, tables: &SharedTables<'_>, h: f32) {
         if pass == Pass::Relax {
             self.opened = self.frame.opening(&self.sides.displacements(tables));
+        } else if pass == Pass::Repeat {
+            self.uncount_impulses();
         }
         let mut velocities = self.sides.velocities(tables);
         let mut speeds = self.frame.opening(&velocities);
         let mut load = Vector::zero(self.rate.simd());
         let mut pressure = load.x;
 
-        for point in &mut self.points[..self.count] {
-            let separation = point.separation + point.share(self.opened);
-            let (open, speed) = (separation.positive(), point.share(speeds));
-            // An open point may close its gap within the substep, and no more.
-            let allowance = separation * (1.0 / h);
-            let impulse = match pass {
-                Pass::Mend => {
-                    let bias =
-                        open.select(allowance, (separation * self.rate).at_least(-MAX_PUSH_SPEED));
-                    let rigid = point.impulse - point.mass * (speed + bias);
-                    open.select(rigid, rigid * self.scale).at_least(0.0)
-                }
-                Pass::Relax => {
-                    // Braking a point before it has arrived would split its hit over two steps.
-                    let engaged = point.impulse.positive() | (-separation).positive();
-                    engaged
-                        .keep(point.impulse - point.mass * (speed + open.keep(allowance)))
-                        .at_least(0.0)
-                }
-            };
+        let mut goals = [self.goal(0, pass, h); MAX_POINTS];
+        for (index, goal) in goals.iter_mut().enumerate().take(self.count).skip(1) {
+            *goal = self.goal(index, pass, h);
+        }
+        if self.count > 1 {
+            load = self.absorb_impact(&goals, speeds);
+            speeds += self.response * load;
+        }
+        for (point, goal) in self.points[..self.count].iter_mut().zip(&goals) {
+            let rigid = point.impulse - point.mass * (point.share(speeds) + goal.allowance);
+            let impulse = (rigid * goal.scale).at_least(0.0);
             let added = point.load(impulse - point.impulse);
             speeds += self.response * added;
             load += added;
             point.impulse = impulse;
-            if pass == Pass::Relax {
+            if pass != Pass::Mend {
                 point.total += impulse;
                 pressure += impulse;
             }
         }
         self.frame.press(&self.sides, &mut velocities, load);
 
-        if pass == Pass::Relax {
+        if pass != Pass::Mend {
             self.friction.impulse = self.friction.solve(
                 &self.frame,
                 &self.sides,
@@ -168,5 +172,62 @@ impl<S: Simd> ContactBundle<S> {
             );
         }
         self.sides.set_velocities(tables, velocities);
+    }
+
+    /// Takes this substep's impulses out of the totals, as they are about to be counted again.
+    #[inline(always)]
+    fn uncount_impulses(&mut self) {
+        for point in &mut self.points[..self.count] {
+            point.total -= point.impulse;
+        }
+        self.friction.total[0] -= self.friction.impulse.x;
+        self.friction.total[1] -= self.friction.impulse.y;
+    }
+
+    #[inline(always)]
+    fn goal(&self, index: usize, pass: Pass, h: f32) -> Goal<S> {
+        let point = &self.points[index];
+        let separation = point.separation + point.share(self.opened);
+        let (open, one) = (separation.positive(), separation.constant(1.0));
+        // An open point may close its gap within the substep, and no more.
+        let closing = separation * (1.0 / h);
+        match pass {
+            Pass::Mend => Goal {
+                allowance: open.select(closing, (separation * self.rate).at_least(-MAX_PUSH_SPEED)),
+                scale: open.select(one, self.scale),
+            },
+            Pass::Relax | Pass::Repeat => Goal {
+                allowance: open.keep(closing),
+                // Braking a point before it has arrived would split its hit over two steps.
+                scale: (point.impulse.positive() | (-separation).positive()).keep(one),
+            },
+        }
+    }
+
+    /// Where a patch is being hit, shares the [`impact`] out over its points. Returns the load.
+    #[inline(always)]
+    fn absorb_impact(&mut self, goals: &[Goal<S>; MAX_POINTS], speeds: Vector<S>) -> Vector<S> {
+        let mut load = Vector::zero(self.rate.simd());
+        let sudden = speeds.x.abs().above(load.x.constant(IMPACT_SPEED));
+        if !sudden.any() {
+            return load;
+        }
+        let mut parts = [Part { takes_part: sudden, excess: load.x, applied: load.x }; MAX_POINTS];
+        let mut taking_part = load.x;
+        for ((point, goal), part) in self.points[..self.count].iter().zip(goals).zip(&mut parts) {
+            let excess = point.share(speeds) + goal.allowance;
+            let takes_part = (-excess * goal.scale).positive() | point.impulse.positive();
+            taking_part += takes_part.keep(excess.constant(1.0));
+            *part = Part { takes_part, excess, applied: point.impulse };
+        }
+        let hit = sudden & taking_part.above(load.x.constant(1.0));
+        if hit.any() {
+            let added = share_out(&self.points[..self.count], &parts, &self.response);
+            for (point, added) in self.points[..self.count].iter_mut().zip(added) {
+                point.impulse += hit.keep(added);
+                load += point.load(hit.keep(added));
+            }
+        }
+        load
     }
 }
