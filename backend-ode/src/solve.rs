@@ -40,7 +40,7 @@ impl OdeBackend {
         let rows: Vec<_> =
             island.contacts.iter().map(|&contact| self.enter_contact(contact, span)).collect();
 
-        self.engine.solve(length, self.iterations(island), self.clock.substep as u32)?;
+        self.engine.solve(length, self.iterations(island, span), self.clock.substep as u32)?;
 
         for (&contact, rows) in island.contacts.iter().zip(&rows) {
             self.read_contact(contact, rows, span, length);
@@ -57,12 +57,14 @@ impl OdeBackend {
     }
 
     /// QuickStep starts cold, and the iterations that it needs to hold up a heavy body by a light
-    /// one grow with the ratio of their masses. Small islands can afford them.
-    fn iterations(&self, island: &Island) -> u32 {
+    /// one grow with the ratio of their masses. A tall body that lands flat needs as many
+    /// to stay upright. Small islands can afford them.
+    fn iterations(&self, island: &Island, span: Span) -> u32 {
         let masses = island.bodies.iter().map(|&body| self.bodies[body].spec.mass.mass);
         let ratio = masses.clone().fold(0.0, f32::max) / masses.fold(f32::MAX, f32::min);
         let affordable = MAX_EFFORT.min(EFFORT_BUDGET / island.bodies.len() as f32);
-        (ITERATIONS * (ratio / EASY_MASS_RATIO).min(affordable).max(1.0)) as u32
+        let wanted = if span.is_instant() { MAX_EFFORT } else { ratio / EASY_MASS_RATIO };
+        (ITERATIONS * wanted.min(affordable).max(1.0)) as u32
     }
 
     /// The body in ODE of one side of a contact or joint. Obstacles get theirs when first needed.

@@ -27,6 +27,8 @@ pub struct Alignment<S: Simd> {
     pub axes: [Vector<S>; 3],
     /// In this substep, about those axes.
     pub impulse: Vector<S>,
+    /// `B` for each row.
+    couplings: [Vector<S>; 3],
     /// `K⁻¹ B` for each row.
     holds: [Vector<S>; 3],
     mass: Factors<S>,
@@ -66,6 +68,7 @@ impl<S: Simd> Alignment<S> {
         let mut alignment = Self {
             axes: [zero; 3],
             impulse: Vector::gather(simd, |lane| settings[lane].joint.torque) * h,
+            couplings: [zero; 3],
             holds: [zero; 3],
             mass: pivot.mass,
             errors: [zero.x; 2],
@@ -97,27 +100,28 @@ impl<S: Simd> Alignment<S> {
         self.turned = turned.dot(self.axes[2]);
     }
 
-    /// Takes the bodies' relative `spin` and the speed that the pivot is about to remove. Returns
+    /// Takes the bodies' relative `spin` and the impulse that the pivot is about to add. Returns
     /// the angular impulse to add, and the impulse with which the pivot holds against it.
     #[inline(always)]
     pub fn solve(
         &mut self,
         spin: Vector<S>,
-        pivot_excess: Vector<S>,
+        pivot_impulse: Vector<S>,
         softness: Softness,
         h: f32,
     ) -> (Vector<S>, Vector<S>) {
         let zero = Vector::zero(spin.x.simd());
         let bias = Vector::new(self.errors[0], self.errors[1], zero.x) * softness.rate;
-        let speeds =
-            self.mass.eliminate(spin.along(&self.axes) - pivot_excess.along(&self.holds) + bias);
+        let speeds = self
+            .mass
+            .eliminate(spin.along(&self.axes) + pivot_impulse.along(&self.couplings) + bias);
         let mut added = zero - speeds * self.mass.masses;
         added.z = self.axial_impulse(speeds.z, softness, h) - self.impulse.z;
         let rigid = self.mass.substitute(added);
 
         let added = Vector { z: rigid.z, ..softness.soften(self.impulse, rigid) };
         self.impulse += added;
-        (added.of(&self.axes), zero - rigid.of(&self.holds))
+        (added.of(&self.axes), zero - added.of(&self.holds))
     }
 
     /// The motor does what it can, and then the limits have their say. They share one impulse, so
@@ -144,15 +148,14 @@ impl<S: Simd> Alignment<S> {
         self.errors = [-second_x.dot(z), second_x.dot(y)];
 
         let [first, second] = &sides.0;
-        let mut couplings = self.axes;
         for (row, &axis) in self.axes.iter().enumerate() {
-            couplings[row] = (first.inverse_inertia * axis).cross(pivot.arms[0])
+            self.couplings[row] = (first.inverse_inertia * axis).cross(pivot.arms[0])
                 + (second.inverse_inertia * axis).cross(pivot.arms[1]);
-            self.holds[row] = pivot.mass.solve(couplings[row]);
+            self.holds[row] = pivot.mass.solve(self.couplings[row]);
         }
         let mut response = (first.inverse_inertia + second.inverse_inertia).between(&self.axes);
         response.diagonal = response.diagonal * (1.0 + REGULARISATION);
-        self.mass = (response - Symmetric::of_products(&couplings, &self.holds)).factors();
+        self.mass = (response - Symmetric::of_products(&self.couplings, &self.holds)).factors();
     }
 }
 

@@ -110,20 +110,17 @@ impl<S: Simd> JointBundle<S> {
         };
 
         let motion = relative(&velocities, &self.pivot.arms);
-        let excess = if pass == Pass::Mend {
-            motion.linear + self.pivot.bias(softness)
+        let mut impulse = if pass == Pass::Mend {
+            let rigid = zero - self.pivot.mass.solve(motion.linear + self.pivot.bias(softness));
+            softness.soften(self.pivot.impulse, rigid)
         } else {
-            motion.linear
+            zero - self.pivot.mass.solve(motion.linear)
         };
-        let mut impulse = zero - self.pivot.mass.solve(excess);
         let mut couple = zero;
         if let Some(alignment) = &mut self.alignment {
             let holding;
-            (couple, holding) = alignment.solve(motion.angular, excess, softness, h);
+            (couple, holding) = alignment.solve(motion.angular, impulse, softness, h);
             impulse += holding;
-        }
-        if pass == Pass::Mend {
-            impulse = softness.soften(self.pivot.impulse, impulse);
         }
         self.pivot.impulse += impulse;
         self.sides.push(&mut velocities, impulse, moments(&self.pivot.arms, impulse, couple));
