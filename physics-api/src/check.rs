@@ -5,7 +5,9 @@ use std::fmt::{self, Display};
 
 use glam::{Quat, Vec3};
 use physics_core::limits::*;
-use physics_core::{Error, Geometry, Limits, Material, Motor, Pose, Ray, Shape, Velocity, math};
+use physics_core::{
+    Aabb, Error, Geometry, Limits, Material, Motor, Pose, Ray, Shape, Velocity, math,
+};
 
 /// Prints very large and very small numbers with an exponent.
 struct Number(f32);
@@ -106,6 +108,25 @@ pub fn shape(shape: &Shape) -> Result<(), Error> {
     }
 }
 
+/// Refuses a shape that has no inside.
+pub fn volume(shape: &Shape, expected: &str) -> Result<(), Error> {
+    let kind = match shape.geometry() {
+        geometry if geometry.has_volume() => return Ok(()),
+        Geometry::Plane => "a plane",
+        Geometry::Heightfield(_) => "a heightfield",
+        _ => "a mesh",
+    };
+    Err(Error::invalid("shape", kind, expected))
+}
+
+pub fn bounds(value: Aabb) -> Result<Aabb, Error> {
+    if point("bounds.min", value.min)?.cmple(point("bounds.max", value.max)?).all() {
+        return Ok(value);
+    }
+    let expected = format_args!("at least bounds.min, {}", list(&value.min.to_array()));
+    Err(Error::invalid("bounds.max", list(&value.max.to_array()), expected))
+}
+
 pub fn material(value: Material) -> Result<Material, Error> {
     coefficient("friction", value.friction)?;
     range("restitution", value.restitution, 0.0, 1.0)?;
@@ -135,6 +156,7 @@ pub fn motor(value: Motor) -> Result<Motor, Error> {
 }
 
 /// Gives `value` a unit direction.
+#[inline]
 pub fn ray(value: Ray) -> Result<Ray, Error> {
     let ray =
         Ray::new(point("ray.origin", value.origin)?, direction("ray.direction", value.direction)?);

@@ -47,7 +47,7 @@ pub use physics_core::{
     HullFace, JointKind, Limits, LockedAxes, MassProperties, Material, Mesh, MixRule, Motor, Pose,
     Ray, SLEEP_SPEED, SLEEP_TIME, Shape, ShapeId, Support, limits,
 };
-pub use query::{QueryFilter, RayHit};
+pub use query::{QueryFilter, QueryHit};
 pub use view::{
     Body, BodyMut, BodyRef, Collider, ColliderMut, ColliderRef, Joint, JointMut, JointRef,
 };
@@ -61,6 +61,6 @@ pub mod prelude {
         Aabb, AnyWorld, Attachment, Body, BodyDef, BodyEvent, BodyEventKind, BodyId, BodyKind,
         Collider, ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, Filter, Impact,
         Joint, JointDef, JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose,
-        QueryFilter, Ray, RayHit, SensorEvent, SensorEventKind, Shape, World, WorldDef,
+        QueryFilter, QueryHit, Ray, SensorEvent, SensorEventKind, Shape, World, WorldDef,
     };
 }

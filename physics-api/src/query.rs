@@ -3,7 +3,7 @@
 use std::fmt;
 
 use glam::Vec3;
-use physics_core::Filter;
+use physics_core::{Filter, Material};
 
 use crate::{BodyId, Collider, ColliderId, ColliderRef};
 
@@ -44,12 +44,13 @@ impl<'a> QueryFilter<'a> {
         Self { exclude: Some(body), ..self }
     }
 
-    /// Sees only what `predicate` accepts. Which colliders it is asked about, and in what order,
-    /// is up to the engine.
+    /// Sees only what `predicate` accepts. Which colliders it is asked about, in what order
+    /// and how often, is up to the engine.
     pub fn predicate(self, predicate: &'a (dyn Fn(ColliderRef<'_>) -> bool + 'a)) -> Self {
         Self { predicate: Some(predicate), ..self }
     }
 
+    #[inline]
     pub(crate) fn accepts(&self, collider: ColliderRef<'_>) -> bool {
         self.filter.meets(collider.filter())
             && self.exclude != Some(collider.body())
@@ -68,18 +69,26 @@ impl fmt::Debug for QueryFilter<'_> {
     }
 }
 
-/// Where a ray enters a collider.
+/// The spot on a collider that a ray, a shape cast or a search for the closest point found.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct RayHit {
+pub struct QueryHit {
     /// The collider's body.
     pub body: BodyId,
     /// The collider.
     pub collider: ColliderId,
-    /// From the ray's origin, in m.
+    /// How far the ray or the shape got, in m. For a closest point, how far that is, and negative
+    /// from inside.
     pub distance: f32,
-    /// In world coordinates.
+    /// On the collider's surface, in world coordinates.
     pub point: Vec3,
-    /// The unit normal, out of the collider.
+    /// The unit normal, out of the collider. On a mesh or a heightfield, it is on the side that the
+    /// query came from.
     pub normal: Vec3,
+    /// On a mesh or a heightfield, the triangle's place among those that the shape was made from.
+    pub triangle: Option<u32>,
+    /// The material at the spot.
+    pub material: Material,
+    /// Its place in the collider's [palette](crate::ColliderDef::palette), if it came from there.
+    pub material_index: Option<u8>,
 }

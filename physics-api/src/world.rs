@@ -4,14 +4,15 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use enum_dispatch::enum_dispatch;
-use glam::Vec3;
-use physics_core::{Ability, Backend, Error, Ray, Settings, Support};
+use glam::{Quat, Vec3};
+use physics_core::collide::Placed;
+use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Settings, Shape, Support};
 
-use crate::front::FrontEnd;
+use crate::front::{FrontEnd, ShapeCast};
 use crate::{
     BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, ColliderDef, ColliderId, ColliderMut,
-    ColliderRef, Contact, ContactEvent, Iter, JointDef, JointId, JointMut, JointRef, QueryFilter,
-    RayHit, SensorEvent, WorldDef,
+    ColliderRef, Contact, ContactEvent, Iter, JointDef, JointId, JointMut, JointRef, Party,
+    QueryFilter, QueryHit, SensorEvent, WorldDef, check,
 };
 
 mod sealed {
@@ -106,7 +107,75 @@ pub trait World: sealed::Sealed + Send + Sync {
 
     /// The nearest collider that `ray` enters, in the world as it is now. A ray does not see a
     /// collider that it starts inside. Of equally near ones, it finds that with the least handle.
-    fn cast_ray(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Option<RayHit>, Error>;
+    fn cast_ray(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Option<QueryHit>, Error>;
+
+    /// Whether `ray` enters any collider. For a line of sight, this is quicker than finding which.
+    fn cast_ray_any(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<bool, Error>;
+
+    /// Replaces `hits` with where `ray` first enters each collider, sorted by distance and handle.
+    fn cast_ray_all(
+        &self,
+        ray: Ray,
+        filter: QueryFilter<'_>,
+        hits: &mut Vec<QueryHit>,
+    ) -> Result<(), Error>;
+
+    /// The first collider that a convex `shape`, turned by `rotation`, touches as its origin moves
+    /// along `ray`. One that it overlaps at the start is hit at distance 0, unless the path leads
+    /// out of that collider or along it.
+    fn cast_shape(
+        &self,
+        shape: &Shape,
+        rotation: Quat,
+        ray: Ray,
+        filter: QueryFilter<'_>,
+    ) -> Result<Option<QueryHit>, Error>;
+
+    /// Replaces `hits` with where that shape first touches each collider, sorted by distance and
+    /// handle.
+    fn cast_shape_all(
+        &self,
+        shape: &Shape,
+        rotation: Quat,
+        ray: Ray,
+        filter: QueryFilter<'_>,
+        hits: &mut Vec<QueryHit>,
+    ) -> Result<(), Error>;
+
+    /// Replaces `found` with the colliders that share a point with `shape` at `pose`, sorted by
+    /// their handles. A mesh or a heightfield has no inside: only its triangles count.
+    fn overlap_shape(
+        &self,
+        shape: &Shape,
+        pose: Pose,
+        filter: QueryFilter<'_>,
+        found: &mut Vec<Party>,
+    ) -> Result<(), Error>;
+
+    /// Likewise for a box along the world's axes. It is their shapes that count, not their bounds.
+    fn overlap_box(
+        &self,
+        bounds: Aabb,
+        filter: QueryFilter<'_>,
+        found: &mut Vec<Party>,
+    ) -> Result<(), Error>;
+
+    /// Likewise for a point.
+    fn overlap_point(
+        &self,
+        point: Vec3,
+        filter: QueryFilter<'_>,
+        found: &mut Vec<Party>,
+    ) -> Result<(), Error>;
+
+    /// The spot on a collider's surface that is nearest to `point`, within `max_distance`. From
+    /// inside colliders, it is the shortest way out of the one that `point` is deepest in.
+    fn closest_point(
+        &self,
+        point: Vec3,
+        max_distance: f32,
+        filter: QueryFilter<'_>,
+    ) -> Result<Option<QueryHit>, Error>;
 }
 
 /// A world on whichever engine was chosen. Start with [`AnyWorld::new`].
@@ -274,7 +343,82 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
         Iter::new(self.front.contacts())
     }
 
-    fn cast_ray(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Option<RayHit>, Error> {
-        self.front.cast_ray(ray, &filter)
+    fn cast_ray(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Option<QueryHit>, Error> {
+        self.front.first_hit(&check::ray(ray)?, &filter)
+    }
+
+    fn cast_ray_any(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<bool, Error> {
+        self.front.any_hit(&check::ray(ray)?, &filter)
+    }
+
+    fn cast_ray_all(
+        &self,
+        ray: Ray,
+        filter: QueryFilter<'_>,
+        hits: &mut Vec<QueryHit>,
+    ) -> Result<(), Error> {
+        self.front.all_hits(&check::ray(ray)?, &filter, hits)
+    }
+
+    fn cast_shape(
+        &self,
+        shape: &Shape,
+        rotation: Quat,
+        ray: Ray,
+        filter: QueryFilter<'_>,
+    ) -> Result<Option<QueryHit>, Error> {
+        self.front.first_hit(&ShapeCast::checked(shape, rotation, ray)?, &filter)
+    }
+
+    fn cast_shape_all(
+        &self,
+        shape: &Shape,
+        rotation: Quat,
+        ray: Ray,
+        filter: QueryFilter<'_>,
+        hits: &mut Vec<QueryHit>,
+    ) -> Result<(), Error> {
+        self.front.all_hits(&ShapeCast::checked(shape, rotation, ray)?, &filter, hits)
+    }
+
+    fn overlap_shape(
+        &self,
+        shape: &Shape,
+        pose: Pose,
+        filter: QueryFilter<'_>,
+        found: &mut Vec<Party>,
+    ) -> Result<(), Error> {
+        check::shape(shape)?;
+        let pose = check::pose(["pose.position", "pose.rotation"], pose)?;
+        self.front.overlapping(&Placed { shape, pose }, &filter, found)
+    }
+
+    fn overlap_box(
+        &self,
+        bounds: Aabb,
+        filter: QueryFilter<'_>,
+        found: &mut Vec<Party>,
+    ) -> Result<(), Error> {
+        let shape = &Shape::cuboid(2.0 * check::bounds(bounds)?.half_size());
+        self.front.overlapping(&Placed { shape, pose: bounds.center().into() }, &filter, found)
+    }
+
+    fn overlap_point(
+        &self,
+        point: Vec3,
+        filter: QueryFilter<'_>,
+        found: &mut Vec<Party>,
+    ) -> Result<(), Error> {
+        let pose = check::point("point", point)?.into();
+        self.front.overlapping(&Placed { shape: &Shape::sphere(0.0), pose }, &filter, found)
+    }
+
+    fn closest_point(
+        &self,
+        point: Vec3,
+        max_distance: f32,
+        filter: QueryFilter<'_>,
+    ) -> Result<Option<QueryHit>, Error> {
+        self.front.closest_point(point, max_distance, &filter)
     }
 }

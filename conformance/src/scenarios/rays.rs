@@ -16,7 +16,7 @@ scenarios! { "rays":
 /// The answers are geometry, so they are held to a tenth of a millimetre.
 const EXACT: f32 = 1e-4;
 
-fn first_hit(scene: &Scene, ray: Ray) -> Fallible<Option<RayHit>> {
+fn first_hit(scene: &Scene, ray: Ray) -> Fallible<Option<QueryHit>> {
     Ok(scene.cast_ray(ray, QueryFilter::default())?)
 }
 

@@ -3,7 +3,8 @@
 //! An engine is plugged in by implementing [`Backend`]. It receives validated specifications
 //! under dense indices. What engines often lack is offered here, written once: a bounding-volume
 //! [`Tree`], [`Islands`] with the contract's sleep rule, contact manifolds that look ahead in time
-//! ([`collide`]), and the contract's rules for touching and bouncing ([`contact`]).
+//! ([`collide`]), casts and overlaps ([`query`]), and the contract's rules for touching and
+//! bouncing ([`contact`]).
 
 #![forbid(unsafe_code)]
 
@@ -26,6 +27,7 @@ mod mass;
 mod material;
 pub mod math;
 mod mixing;
+pub mod query;
 mod ray;
 mod shape;
 mod step;
@@ -50,7 +52,7 @@ pub use mass::{MassDistribution, MassProperties};
 pub use material::{Material, MixRule};
 pub use math::Pose;
 pub use mixing::{Face, MixedSurface};
-pub use ray::{Ray, SurfaceHit, Sweep};
+pub use ray::{Ray, Sweep};
 pub use shape::{Geometry, Shape, ShapeId};
 pub use step::{Load, Motion, Report, Step};
 pub use surface::{Bend, Heightfield, Mesh, Surface, Triangle};

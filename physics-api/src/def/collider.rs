@@ -2,9 +2,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use physics_core::limits::{MAX_DENSITY, MAX_FORCE, MIN_DENSITY};
-use physics_core::{
-    BodyIndex, ColliderSpec, Error, Filter, Geometry, Material, Pose, Shape, Surface,
-};
+use physics_core::{BodyIndex, ColliderSpec, Error, Filter, Material, Pose, Shape, Surface};
 
 use crate::check;
 
@@ -120,21 +118,15 @@ impl ColliderDef {
         !self.material_indices().is_empty()
     }
 
-    fn material_indices(&self) -> &[u8] {
+    pub(crate) fn material_indices(&self) -> &[u8] {
         self.shape.geometry().surface().map_or(&[], Surface::material_indices)
     }
 
     /// Refuses a shape that has no inside, and so no mass.
     pub(crate) fn check_movable(&self) -> Result<(), Error> {
-        let kind = match self.shape.geometry() {
-            geometry if geometry.has_volume() => return Ok(()),
-            Geometry::Plane => "a plane",
-            Geometry::Heightfield(_) => "a heightfield",
-            _ => "a mesh",
-        };
         let expected = "convex on a dynamic body: use `Shape::convex_hull`, or convex decomposition \
             (the feature `decompose`)";
-        Err(Error::invalid("shape", kind, expected))
+        check::volume(&self.shape, expected)
     }
 
     /// All the materials that it may show.

@@ -30,6 +30,7 @@ pub(crate) use colliders::ColliderRecord;
 pub(crate) use forces::Waking;
 pub(crate) use joints::JointRecord;
 use pair_map::PairMap;
+pub(crate) use queries::ShapeCast;
 
 use crate::event::Events;
 use crate::handle::{Arena, WorldTag};

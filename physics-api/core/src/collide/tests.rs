@@ -3,7 +3,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::testing::{config, direction, pose, shape, vector};
-use crate::{Ray, SurfaceHit};
+use crate::{Ray, query};
 
 /// The nearest point of a shape's core to `point`, and the radius around the core.
 fn nearest_on_core(placed: &Placed<'_>, point: Vec3) -> (Vec3, f32) {
@@ -66,7 +66,7 @@ proptest! {
         let second = Placed { shape: &ball, pose: origin.into() };
         let (manifold, share) = predict(&first, &second, ray.direction * 12.0, 1e-3);
 
-        if let Some(hit) = SurfaceHit::find(&ray, &target, &pose) {
+        if let Some(hit) = query::cast_ray(&ray, &Placed { shape: &target, pose }) {
             prop_assert!(distance_to(&first, origin + ray.direction * hit.distance).abs() < 1e-4);
             prop_assert!(!manifold.points.is_empty());
             prop_assert!((share * 12.0 - hit.distance).abs() * -hit.normal.dot(ray.direction) < 3e-3);

@@ -41,6 +41,17 @@ pub fn closest(first: &Convex<'_>, second: &Convex<'_>, pose: &Pose) -> Option<C
     ))
 }
 
+/// The nearest points of two cores, unless they touch, with the second moved on by `shift`.
+pub(crate) fn nearest_points(
+    cores: [Core<'_>; 2],
+    pose: &Pose,
+    shift: DVec3,
+) -> Option<[DVec3; 2]> {
+    let mut difference = Difference::new(cores[0], cores[1], pose);
+    difference.position += shift;
+    Some(difference.search(f64::MAX).ok()?.witnesses())
+}
+
 impl Closest {
     /// From the answer for the cores.
     pub(super) fn between(

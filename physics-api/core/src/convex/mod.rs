@@ -5,6 +5,7 @@ mod simplex;
 
 use glam::{DVec3, Vec3};
 
+pub(crate) use gjk::nearest_points;
 pub use gjk::{Closest, closest};
 
 use crate::{Geometry, Hull, Triangle};

@@ -4,8 +4,10 @@ use glam::Vec3;
 use proptest::prelude::*;
 
 use super::*;
+use crate::collide::Placed;
+use crate::query::cast_ray;
 use crate::testing::{config, direction, vector};
-use crate::{Ray, Shape, SurfaceHit, Sweep};
+use crate::{Ray, Shape, Sweep};
 
 fn bounds() -> impl Strategy<Value = Aabb> {
     (vector(6.0), vector(2.0)).prop_map(|(center, size)| Aabb::around(center, size.abs() + 0.01))
@@ -50,7 +52,7 @@ proptest! {
         });
         prop_assert_eq!(found, matching(&|bounds| {
             let (shape, center) = (Shape::cuboid(bounds.max - bounds.min), bounds.min.midpoint(bounds.max));
-            bounds.contains_point(origin) || SurfaceHit::find(&ray, &shape, &center.into()).is_some()
+            bounds.contains_point(origin) || cast_ray(&ray, &Placed { shape: &shape, pose: center.into() }).is_some()
         }));
     }
 }
