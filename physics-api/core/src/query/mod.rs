@@ -110,3 +110,6 @@ fn keep_nearer(nearest: &mut Option<(Touch, u32)>, touch: Touch, triangle: u32) 
         *nearest = Some((touch, triangle));
     }
 }
+
+#[cfg(test)]
+mod tests;
