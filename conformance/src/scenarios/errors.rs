@@ -19,16 +19,16 @@ const INFINITY: f32 = f32::INFINITY;
 const ZERO_QUATERNION: Quat = Quat::from_xyzw(0.0, 0.0, 0.0, 0.0);
 
 /// A world on which calls are tried: a floor, a cube that sleeps, and a flap that swings.
-struct Bench<'a> {
+pub struct Bench<'a> {
     trial: &'a Trial,
     scene: Scene,
     floor: BodyId,
-    cube: BodyId,
+    pub cube: BodyId,
     hinge: JointId,
 }
 
 impl<'a> Bench<'a> {
-    fn new(trial: &'a Trial) -> Fallible<Self> {
+    pub fn new(trial: &'a Trial) -> Fallible<Self> {
         let mut scene = earth(trial)?;
         let (floor, cube) = (scene.add_body(floor())?, scene.add_body(block(Vec3::ZERO))?);
         scene.settle()?;
@@ -38,7 +38,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Checks that `call` is refused, with a message that starts with `message`.
-    fn refuses<T>(&mut self, message: &str, call: impl FnOnce(&mut Scene) -> Result<T, Error>) {
+    pub fn refuses<T>(&mut self, message: &str, call: impl FnOnce(&mut Scene) -> Result<T, Error>) {
         let said =
             call(&mut self.scene).map_or_else(|error| error.to_string(), |_| "accepted".into());
         let start = if said.starts_with(message) { message } else { &said };
@@ -46,7 +46,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Checks that the world goes on just as one that was spared the bad calls.
-    fn finish(mut self) -> Fallible {
+    pub fn finish(mut self) -> Fallible {
         let mut spared = Bench::new(self.trial)?.scene;
         let [tried, spared] = [&mut self.scene, &mut spared].map(|scene| -> Fallible<_> {
             let newcomer = scene.add_body(block(Vec3::X * 5.0))?;

@@ -17,8 +17,11 @@ macro_rules! scenarios {
     };
 }
 
+mod bad_shapes;
+mod belts;
 mod bodies;
 mod bounce;
+mod bullets;
 mod colliders;
 mod contacts;
 mod errors;
@@ -35,14 +38,20 @@ mod joints;
 mod kinematic;
 mod kit;
 mod mass;
+mod meshes;
+mod one_way;
 mod pendulum;
 mod probe;
+mod props;
 mod rays;
 mod repeatability;
 mod resting;
+mod rolling;
 mod sensors;
+mod shapes;
 mod sleep;
 mod spin;
+mod tunnelling;
 mod units;
 mod waking;
 
@@ -57,10 +66,17 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     spin::SCENARIOS,
     kinematic::SCENARIOS,
     resting::SCENARIOS,
+    shapes::SCENARIOS,
+    meshes::SCENARIOS,
     friction::SCENARIOS,
+    rolling::SCENARIOS,
+    belts::SCENARIOS,
+    one_way::SCENARIOS,
     bounce::SCENARIOS,
     impacts::SCENARIOS,
     fast::SCENARIOS,
+    tunnelling::SCENARIOS,
+    bullets::SCENARIOS,
     contacts::SCENARIOS,
     events::SCENARIOS,
     sensors::SCENARIOS,
@@ -73,5 +89,6 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     rays::SCENARIOS,
     repeatability::SCENARIOS,
     errors::SCENARIOS,
+    bad_shapes::SCENARIOS,
     extremes::SCENARIOS,
 ];

@@ -3,6 +3,7 @@
 use physics_api::SLEEP_SPEED;
 
 use super::kit::*;
+use super::props::guided;
 
 scenarios! { "resting":
     Contract on_fixed_shapes "Every shape rests on every fixed shape, which bears its weight.",
@@ -15,11 +16,6 @@ scenarios! { "resting":
     Fidelity pyramid "A pyramid of 21 cubes stays as it was built.",
     Fidelity heavy_on_light "A cube bears one that is many times heavier.",
     Fidelity sizes "Dice and boulders rest as crates do.",
-}
-
-/// Keeps a body on its vertical, since nothing balances on a round thing.
-fn guided(body: BodyDef) -> BodyDef {
-    body.locked_axes(LockedAxes::all() - LockedAxes::TRANSLATION_Y)
 }
 
 fn every_pair(trial: &Trial, lower_kind: BodyKind) -> Fallible {

@@ -1,0 +1,115 @@
+//! The odd solids and the ground that levels are made of.
+
+use super::kit::*;
+
+pub fn cylinder(radius: f32, length: f32) -> ColliderDef {
+    Shape::cylinder(radius, length).into()
+}
+
+/// A cylinder along X.
+pub fn lying_cylinder(radius: f32, length: f32) -> ColliderDef {
+    cylinder(radius, length).rotation(Quat::from_rotation_z(FRAC_PI_2))
+}
+
+/// A hull between two level hexagons, the upper one turned by 30°. Its centre is its origin.
+pub fn nut(half_height: f32) -> ColliderDef {
+    let corner = |index: u8| {
+        let side = if index.is_multiple_of(2) { -1.0 } else { 1.0 };
+        Quat::from_rotation_y(f32::from(index) * PI / 6.0) * Vec3::new(1.4, side, 0.0) * half_height
+    };
+    hull(&Vec::from_iter((0..12).map(corner)))
+}
+
+/// A box that is given as a hull.
+pub fn hull_box(size: Vec3) -> ColliderDef {
+    let side = |corner: u8, axis: u8| f32::from(corner >> axis & 1) - 0.5;
+    let corner = |index| Vec3::new(side(index, 0), side(index, 1), side(index, 2)) * size;
+    hull(&Vec::from_iter((0..8).map(corner)))
+}
+
+pub fn hull(points: &[Vec3]) -> ColliderDef {
+    Shape::convex_hull(points).expect("a prop's points span a volume").into()
+}
+
+/// One of each shape that a dynamic body can have, each twice `half_height` high. A drum is a
+/// cylinder on its end.
+pub fn each_solid(half_height: f32) -> [(&'static str, ColliderDef); 6] {
+    [
+        ("sphere", sphere(half_height)),
+        ("box", cube(2.0 * half_height)),
+        ("capsule", lying_capsule(half_height, 2.0 * half_height)),
+        ("cylinder", lying_cylinder(half_height, 3.0 * half_height)),
+        ("drum", cylinder(half_height, 2.0 * half_height)),
+        ("hull", nut(half_height)),
+    ]
+}
+
+/// Heights over a square grid that is centred on the origin.
+pub struct Terrain {
+    cells: usize,
+    side: f32,
+    pub vertices: Vec<Vec3>,
+    /// In the order of a heightfield's.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl Terrain {
+    /// `cells` by `cells` squares of `cell` metres, at the `height` for each x and z.
+    pub fn new(cells: usize, cell: f32, height: impl Fn(f32, f32) -> f32) -> Self {
+        let (points, side) = (cells + 1, cells as f32 * cell);
+        let vertex = |index: usize| {
+            let [x, z] = [index % points, index / points].map(|at| at as f32 * cell - 0.5 * side);
+            Vec3::new(x, height(x, z), z)
+        };
+        let halves = |index: usize| {
+            let (first, row) = ((index + index / cells) as u32, points as u32);
+            [[first, first + row, first + 1], [first + row + 1, first + 1, first + row]]
+        };
+        let vertices = (0..points * points).map(vertex).collect();
+        Self { cells, side, vertices, triangles: (0..cells * cells).flat_map(halves).collect() }
+    }
+
+    /// Level cells of 1 m at y = 0, with a vertex at the origin.
+    pub fn flat() -> Self {
+        Self::new(24, 1.0, |_, _| 0.0)
+    }
+
+    /// As a mesh and as a heightfield.
+    pub fn each_form(&self) -> Fallible<[(&'static str, ColliderDef); 2]> {
+        let heights = Vec::from_iter(self.vertices.iter().map(|vertex| vertex.y));
+        let (points, size) = (self.cells + 1, Vec3::new(self.side, 1.0, self.side));
+        Ok([
+            ("mesh", self.mesh()?),
+            ("heightfield", Shape::heightfield(points, points, heights, size)?.into()),
+        ])
+    }
+
+    pub fn mesh(&self) -> Fallible<ColliderDef> {
+        Ok(Shape::mesh(self.vertices.clone(), self.triangles.clone())?.into())
+    }
+
+    /// For each triangle, the material index that `paint` gives its middle.
+    pub fn painted(&self, paint: impl Fn(Vec3) -> u8) -> Vec<u8> {
+        let middle = |corners: &[u32; 3]| {
+            corners.iter().map(|&corner| self.vertices[corner as usize]).sum::<Vec3>() / 3.0
+        };
+        self.triangles.iter().map(middle).map(paint).collect()
+    }
+}
+
+/// Level ground of each kind, at least 24 m square, whose top is y = 0.
+pub fn each_ground() -> Fallible<[(&'static str, ColliderDef); 4]> {
+    let [mesh, heightfield] = Terrain::flat().each_form()?;
+    let slab = cuboid(24.0, 1.0, 24.0).position(up(-0.5));
+    Ok([("box", slab), mesh, heightfield, ("plane", Shape::plane().into())])
+}
+
+/// Keeps a body on its vertical, since nothing balances on a round thing.
+pub fn guided(body: BodyDef) -> BodyDef {
+    body.locked_axes(LockedAxes::all() - LockedAxes::TRANSLATION_Y)
+}
+
+/// A body that rolls without slipping over level ground, `radius` below its centre.
+pub fn rolling(body: BodyDef, radius: f32, velocity: Vec3) -> BodyDef {
+    body.linear_velocity(velocity).angular_velocity(Vec3::Y.cross(velocity) / radius)
+}
