@@ -36,6 +36,11 @@ impl Vectors {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
+    #[inline]
+    pub fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+    }
+
     /// The index of the first of the `packed` vectors that is farthest in `direction`.
     #[inline]
     pub fn farthest(packed: &[Self], direction: Vec3) -> usize {

@@ -10,7 +10,7 @@ use crate::Pose;
 
 /// An axis must beat an earlier one by this share of the thinner box, so that ties in a resting
 /// stack fall the same way each step.
-const PREFERENCE: f32 = 1e-3;
+pub(super) const PREFERENCE: f32 = 1e-3;
 
 /// A rectangle clipped by the four sides of another.
 type Polygon = ArrayVec<Vec3, 12>;

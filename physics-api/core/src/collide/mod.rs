@@ -2,15 +2,25 @@
 
 mod capsule_cuboid;
 mod cuboids;
+mod hulls;
 mod manifold;
+mod outline;
+mod patch;
+mod polytope;
 mod predict;
 mod round;
+mod solid;
+mod solids;
+mod surface;
 
 use glam::Vec3;
 
+pub use hulls::Cache;
 pub use manifold::{MAX_POINTS, Manifold, ManifoldPoint};
-pub use predict::predict;
+pub use predict::{predict, predict_cached};
 use round::Round;
+use solid::Solid;
+pub use surface::{MAX_REGIONS, Region, Regions, predict_surface};
 
 use crate::{Aabb, Geometry, Pose, Shape, math};
 
@@ -32,30 +42,65 @@ impl Placed<'_> {
 }
 
 /// The manifold of two shapes, with the points that are at most `margin` apart.
+///
+/// Of a mesh or heightfield it is the deepest region. Two shapes without volume never touch.
+#[inline]
 pub fn collide(first: &Placed<'_>, second: &Placed<'_>, margin: f32) -> Manifold {
-    use Geometry::Cuboid;
-    let handled = |placed: &Placed<'_>| {
-        matches!(
-            placed.shape.geometry(),
-            Cuboid { .. } | Geometry::Sphere { .. } | Geometry::Capsule { .. }
-        )
-    };
+    collide_cached(first, second, margin, &mut Cache::default())
+}
+
+/// As [`collide`], but sooner for a pair with a hull that keeps its `cache` from step to step.
+pub fn collide_cached(
+    first: &Placed<'_>,
+    second: &Placed<'_>,
+    margin: f32,
+    cache: &mut Cache,
+) -> Manifold {
+    use Geometry::{Capsule, Cuboid, Heightfield, Mesh, Plane, Sphere};
+    let relative = || second.pose.relative_to(&first.pose);
     match (first.shape.geometry(), second.shape.geometry()) {
-        _ if !handled(first) || !handled(second) => Manifold::new(Vec3::Y, f32::MAX),
         (&Cuboid { half_size: one }, &Cuboid { half_size: other }) => {
-            let pose = second.pose.relative_to(&first.pose);
-            cuboids::collide(one, other, &pose, margin).placed(&first.pose)
+            cuboids::collide(one, other, &relative(), margin).placed(&first.pose)
         }
-        (&Cuboid { half_size }, other) => {
-            let round = round_at(other, &second.pose.relative_to(&first.pose));
+        (&Cuboid { half_size }, other @ (Sphere { .. } | Capsule { .. })) => {
+            let round = round_at(other, &relative());
             capsule_cuboid::collide(half_size, &round, margin).placed(&first.pose)
         }
-        (_, Cuboid { .. }) => collide(second, first, margin).flipped(),
-        (one, other) => {
+        (one @ (Sphere { .. } | Capsule { .. }), other @ (Sphere { .. } | Capsule { .. })) => {
             round::collide(&round_at(one, &first.pose), &round_at(other, &second.pose), margin)
         }
+        (Mesh(_) | Heightfield(_), _) => surface::foremost(first, second, Vec3::ZERO, margin).0,
+        (one, other) if rank(one) > rank(other) => {
+            collide_cached(second, first, margin, cache).flipped()
+        }
+        (one, other) => match (one, Solid::new(one), Solid::new(other)) {
+            (Plane, _, Some(other)) => {
+                solids::on_plane(&other.at(&relative()), margin).placed(&first.pose)
+            }
+            (_, Some(one), Some(other)) => {
+                solids::collide(&one, other, &relative(), margin, cache).placed(&first.pose)
+            }
+            _ => Manifold::new(Vec3::Y, f32::MAX),
+        },
     }
 }
+
+/// A pair is worked out in the axes of the shape that comes earlier here.
+#[inline]
+fn rank(geometry: &Geometry) -> u8 {
+    match geometry {
+        Geometry::Mesh(_) | Geometry::Heightfield(_) => 0,
+        Geometry::Plane => 1,
+        Geometry::Cuboid { .. } => 2,
+        Geometry::Hull(_) => 3,
+        Geometry::Cylinder { .. } => 4,
+        Geometry::Capsule { .. } | Geometry::Sphere { .. } => 5,
+    }
+}
+
+/// Whatever the margin, gaps below this are measured and not just bounded, in m. It is above the
+/// gap at which touching ends.
+const MEASURED_GAP: f32 = 0.01;
 
 /// A shape that passes another by no more than this depth only grazes it, in m. It is more than
 /// a resting body sinks in, so that the seams of a tiled floor trip nothing.

@@ -2,10 +2,11 @@
 
 use glam::Vec3;
 
-use super::{Manifold, Placed, collide, graze_depth};
+use super::{Cache, Manifold, Placed, collide_cached, graze_depth, surface};
+use crate::Geometry;
 
 /// Paths that nearly miss close in slowly; after this many advances they count as misses.
-const MAX_ADVANCES: usize = 16;
+pub(super) const MAX_ADVANCES: usize = 16;
 
 /// The manifold of two shapes where they meet, as the second moves by `travel` relative to the
 /// first; and the share of that travel at which they do.
@@ -16,7 +17,9 @@ const MAX_ADVANCES: usize = 16;
 /// allow, until they meet or cannot.
 ///
 /// The manifold is that of the advanced shape, with the points within `margin`. If they do not
-/// meet it is the present one, without points if those would stand in the way.
+/// meet it is the present one, without points if those would stand in the way. Of a mesh or
+/// heightfield it is the foremost of the regions that [`predict_surface`](super::predict_surface)
+/// finds.
 #[inline]
 pub fn predict(
     first: &Placed<'_>,
@@ -24,7 +27,26 @@ pub fn predict(
     travel: Vec3,
     margin: f32,
 ) -> (Manifold, f32) {
-    let mut present = collide(first, second, margin);
+    predict_cached(first, second, travel, margin, &mut Cache::default())
+}
+
+/// As [`predict`], but sooner for a pair with a hull that keeps its `cache` from step to step.
+#[inline]
+pub fn predict_cached(
+    first: &Placed<'_>,
+    second: &Placed<'_>,
+    travel: Vec3,
+    margin: f32,
+    cache: &mut Cache,
+) -> (Manifold, f32) {
+    if first.shape.geometry().surface().is_some() {
+        return surface::foremost(first, second, travel, margin);
+    }
+    if second.shape.geometry().surface().is_some() {
+        let (manifold, share) = surface::foremost(second, first, -travel, margin);
+        return (manifold.flipped().placed(&(travel * share).into()), share);
+    }
+    let mut present = collide_cached(first, second, margin, cache);
     let graze = graze_depth(
         first.shape.geometry().half_thickness().min(second.shape.geometry().half_thickness()),
     );
@@ -32,10 +54,10 @@ pub fn predict(
     if closing <= present.gap.max(0.0) + graze || present.gap <= -graze {
         return (present, 0.0);
     }
-    let at = |share: f32| {
+    let mut at = |share: f32| {
         let mut advanced = *second;
         advanced.pose.position += travel * share;
-        collide(first, &advanced, margin)
+        collide_cached(first, &advanced, margin, cache)
     };
 
     let (mut manifold, mut share) = (present.clone(), 0.0);
@@ -44,7 +66,8 @@ pub fn predict(
         if manifold.gap <= 0.1 * graze && !manifold.points.is_empty() {
             // A ball that rolls over the seam between two tiles meets the second's edge, but
             // would never get deep into it.
-            let steep = closing > 0.5 * travel.length();
+            let steep = closing > 0.5 * travel.length()
+                && (closing < 4.0 * graze || !(may_slant(first) || may_slant(second)));
             if steep
                 || closing.abs() <= graze
                 || (closing > 0.0 && at(share + 2.0 * graze / closing).gap <= -graze)
@@ -63,4 +86,10 @@ pub fn predict(
     }
     present.points.clear();
     (present, 0.0)
+}
+
+/// Whether a shape may meet the seam between two tiles steeply, and yet not square on.
+#[inline]
+fn may_slant(placed: &Placed<'_>) -> bool {
+    matches!(placed.shape.geometry(), Geometry::Hull(_) | Geometry::Cylinder { .. })
 }

@@ -17,6 +17,12 @@ pub(super) struct Round {
 }
 
 impl Round {
+    /// The bare segment between two points.
+    #[inline]
+    pub fn edge(from: Vec3, to: Vec3) -> Self {
+        Self { center: from.midpoint(to), half_axis: 0.5 * (to - from), radius: 0.0 }
+    }
+
     /// The point of the segment at `along`, from −1 to 1.
     #[inline]
     pub fn at(&self, along: f32) -> Vec3 {
@@ -70,15 +76,20 @@ pub(super) fn collide(first: &Round, second: &Round, margin: f32) -> Manifold {
         add_line(&mut manifold, closest, [None; 2], second.radius, margin);
         return manifold;
     }
-    // Capsules that lie side by side rest on both ends of the stretch that they share.
-    let ends = [-1.0, 1.0].map(|end| {
+    add_line(&mut manifold, closest, shared_ends(first, second, normal), second.radius, margin);
+    manifold
+}
+
+/// Capsules that lie side by side across `normal` rest on both ends of the stretch that they
+/// share. These are on the second's segment, each with its separation.
+#[inline]
+pub(super) fn shared_ends(first: &Round, second: &Round, normal: Vec3) -> [Option<(Vec3, f32)>; 2] {
+    [-1.0, 1.0].map(|end| {
         let point = second.at(second.nearest_to(first.at(end)));
         let offset = point - first.at(first.nearest_to(point));
         (offset.dot(normal) >= SAME_NORMAL * offset.length())
-            .then(|| (point, offset.length() - radii))
-    });
-    add_line(&mut manifold, closest, ends, second.radius, margin);
-    manifold
+            .then(|| (point, offset.length() - (first.radius + second.radius)))
+    })
 }
 
 /// Adds the `closest` point of a segment and those `ends` that are apart from it, each given with

@@ -1,10 +1,12 @@
 //! Convex shapes as support maps, and the distance between any two of them.
 
+mod epa;
 mod gjk;
 mod simplex;
 
 use glam::{DVec3, Vec3};
 
+pub(crate) use epa::closest_or_deepest;
 pub(crate) use gjk::nearest_points;
 pub use gjk::{Closest, closest};
 

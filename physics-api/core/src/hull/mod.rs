@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use glam::{Vec3, Vec4};
+use smallvec::SmallVec;
 
-use crate::lanes::Vectors;
+use crate::lanes::{Vectors, greatest};
 use crate::limits::{MAX_ELEMENTS, MIN_SIZE};
 use crate::shape::{check_count, check_points};
 use crate::{Error, ShapeId};
@@ -17,12 +18,18 @@ use crate::{Error, ShapeId};
 pub struct Hull {
     pub(crate) id: ShapeId,
     pub(crate) half_thickness: f32,
+    /// A point well inside it.
+    pub(crate) center: Vec3,
     vertices: Vec<Vec3>,
     faces: Vec<HullFace>,
     edges: Vec<HullEdge>,
     corners: Vec<u8>,
     /// The vertices in fours; the last is repeated to fill up.
     pub(crate) wide_vertices: Vec<Vectors>,
+    /// Likewise the normals and offsets of the faces.
+    pub(crate) wide_faces: Vec<(Vectors, Vec4)>,
+    /// The edges that leave each vertex: their unit directions and their indices.
+    spokes: Vec<SmallVec<[(Vec3, u16); 6]>>,
 }
 
 /// A face of a [`Hull`].
@@ -57,7 +64,10 @@ impl Hull {
         let mut hull = Self {
             id: ShapeId::new(),
             half_thickness: f32::MAX,
+            center: vertices.iter().sum::<Vec3>() / vertices.len() as f32,
             wide_vertices: Vectors::pack(&vertices),
+            wide_faces: Vec::new(),
+            spokes: vec![SmallVec::new(); vertices.len()],
             vertices,
             faces: Vec::new(),
             edges: Vec::new(),
@@ -83,7 +93,21 @@ impl Hull {
         if 2.0 * hull.half_thickness < 0.99 * MIN_SIZE {
             return Err(too_flat(2.0 * hull.half_thickness));
         }
+        hull.prepare_searches();
         Ok(hull)
+    }
+
+    fn prepare_searches(&mut self) {
+        self.wide_faces = Vec::from_iter(self.faces.chunks(4).map(|four| {
+            let four = [0, 1, 2, 3].map(|lane| four[lane.min(four.len() - 1)]);
+            (Vectors::new(four.map(|face| face.normal)), Vec4::from(four.map(|face| face.offset)))
+        }));
+        for (index, edge) in (0..).zip(&self.edges) {
+            let [from, to] = edge.vertices.map(usize::from);
+            let direction = (self.vertices[to] - self.vertices[from]).normalize();
+            self.spokes[from].push((direction, index));
+            self.spokes[to].push((-direction, index));
+        }
     }
 
     /// Its corners, which are some of the points that it was made from.
@@ -121,6 +145,22 @@ impl Hull {
     #[inline]
     pub fn support(&self, direction: Vec3) -> Vec3 {
         self.vertices[Vectors::farthest(&self.wide_vertices, direction)]
+    }
+
+    /// Of the edges at the vertex that is farthest in `direction`, the one that falls away least.
+    #[inline]
+    pub(crate) fn edge_towards(&self, direction: Vec3) -> &HullEdge {
+        let spokes = self.spokes[Vectors::farthest(&self.wide_vertices, direction)].iter();
+        let slopes = spokes.map(|&(along, edge)| (along.dot(direction), edge));
+        let flattest = slopes.reduce(|best, next| if next.0 > best.0 { next } else { best });
+        &self.edges[flattest.map_or(0, |(_, edge)| edge.into())]
+    }
+
+    /// The face whose normal is nearest to `direction`.
+    #[inline]
+    pub(crate) fn face_towards(&self, direction: Vec3) -> &HullFace {
+        let direction = Vectors::splat(direction);
+        &self.faces[greatest(self.wide_faces.iter().map(|(normals, _)| normals.dot(direction))).0]
     }
 
     /// The least and greatest of `direction · vertex`.

@@ -1,0 +1,140 @@
+//! A convex shape against a mesh or a heightfield.
+//!
+//! Each nearby triangle is brought into the convex shape's axes (`facet`), where the axis between
+//! the two is found (`axis`), at present or where they will meet (`meet`). Edges push only in the
+//! directions in which they stick out. What the triangles give is then thinned out and merged into
+//! regions (`hits`).
+
+mod axis;
+mod facet;
+mod hits;
+mod meet;
+
+use arrayvec::ArrayVec;
+use glam::Vec3;
+
+use super::solid::{Frame, Solid};
+use super::{Manifold, Placed, graze_depth};
+use crate::{Aabb, Pose, Ray, Sweep, Triangle, math};
+use facet::Facet;
+use hits::Hits;
+
+/// The most regions between a surface and a convex shape. The earliest and deepest are kept.
+pub const MAX_REGIONS: usize = 8;
+
+/// How far [`collide`](super::collide) looks for triangles whatever the margin, in m. It is above
+/// the gaps that decide about touching and waking.
+const LEAST_REACH: f32 = 0.1;
+/// How deep a body may have sunk into what it slides on, in m.
+const SUNK: f32 = 0.01;
+
+/// Where a convex shape touches triangles that have one material and nearly one normal.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Region {
+    /// At the advanced pose, with the normal from the surface to the convex shape. It has points,
+    /// and its gap is their least separation.
+    pub manifold: Manifold,
+    /// The share of the travel at which they meet.
+    pub share: f32,
+    /// That of its triangles.
+    pub material_index: u8,
+}
+
+/// The regions of a pair, the earliest first, and of those the deepest.
+pub type Regions = ArrayVec<Region, MAX_REGIONS>;
+
+/// The convex shape, in its own axes, and what is asked about it.
+struct Visitor<'a> {
+    solid: Solid<'a>,
+    center: Vec3,
+    travel: Vec3,
+    margin: f32,
+    /// Gaps below this are measured and not just bounded.
+    reach: f32,
+    graze: f32,
+}
+
+/// Fills `regions` with what [`predict`](super::predict) would give for each part of a mesh or
+/// heightfield that a convex shape meets as it moves by `travel` relative to it.
+///
+/// Returns a lower bound of their present distance, which is negative just when they overlap and
+/// is at most `margin`. Other kinds of shapes have no regions, and are `f32::MAX` apart.
+pub fn predict_surface(
+    surface: &Placed<'_>,
+    convex: &Placed<'_>,
+    travel: Vec3,
+    margin: f32,
+    regions: &mut Regions,
+) -> f32 {
+    find_regions(surface, convex, travel, [margin, margin], regions)
+}
+
+/// The earliest or deepest region, with the gap of the whole surface if it is a present one.
+pub(super) fn foremost(
+    surface: &Placed<'_>,
+    convex: &Placed<'_>,
+    travel: Vec3,
+    margin: f32,
+) -> (Manifold, f32) {
+    let mut regions = Regions::new();
+    let gap =
+        find_regions(surface, convex, travel, [margin, margin.max(LEAST_REACH)], &mut regions);
+    match regions.into_iter().next() {
+        Some(Region { manifold, share, .. }) if share > 0.0 => (manifold, share),
+        Some(Region { manifold, .. }) => (Manifold { gap, ..manifold }, 0.0),
+        None => (Manifold::new(math::rotate(surface.pose.rotation, Vec3::Y), gap), 0.0),
+    }
+}
+
+fn find_regions(
+    placed: &Placed<'_>,
+    convex: &Placed<'_>,
+    travel: Vec3,
+    [margin, reach]: [f32; 2],
+    regions: &mut Regions,
+) -> f32 {
+    regions.clear();
+    let (Some(surface), Some(solid)) =
+        (placed.shape.geometry().surface(), Solid::new(convex.shape.geometry()))
+    else {
+        return f32::MAX;
+    };
+    let pose = convex.pose.relative_to(&placed.pose);
+    let path = math::rotate(placed.pose.rotation.conjugate(), travel);
+    let axes = Frame::new(&pose).inverse().axes;
+    let graze = graze_depth(solid.half_thickness);
+    let visitor =
+        Visitor { solid, center: solid.center(), travel: axes * path, margin, reach, graze };
+
+    let (mut hits, mut gap) = (Hits::new(), reach);
+    let mut visit = |triangle: &Triangle| {
+        let facet = Facet::new(surface, triangle, pose.position, &axes, visitor.center);
+        gap = gap.min(visitor.meet(&facet, &mut hits));
+    };
+    let bounds = convex.shape.bounds(&pose).grown(reach);
+    match long_sweep(&bounds, path) {
+        None => surface.in_box(&bounds.swept(path), visit),
+        Some(sweep) => surface.along(&sweep, |triangle| {
+            visit(triangle);
+            sweep.ray.max_distance
+        }),
+    }
+
+    hits.finish(&visitor, |mut region| {
+        let advanced =
+            Pose { position: convex.pose.position + travel * region.share, ..convex.pose };
+        region.manifold = region.manifold.placed(&advanced);
+        regions.push(region);
+    });
+    gap
+}
+
+/// The sweep of `bounds` along `path`, if the box around it all would be mostly empty.
+#[inline]
+fn long_sweep(bounds: &Aabb, path: Vec3) -> Option<Sweep> {
+    (path.abs().max_element() > 4.0 * bounds.half_size().max_element()).then(|| {
+        let ray = Ray::new(bounds.center(), path.normalize()).max_distance(path.length());
+        Sweep::new(ray, bounds.half_size())
+    })
+}
