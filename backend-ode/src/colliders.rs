@@ -16,7 +16,7 @@ use crate::tuning::{BOUNDS_LEAD, BOUNDS_MARGIN};
 
 pub struct Collider {
     pub spec: ColliderSpec,
-    /// `None` if ODE refused the shape, in which case the next step fails.
+    /// `None` if its contacts are all core's, or if ODE refused it and the next step fails.
     pub geom: Option<Geom>,
     /// Its box in the tree, which has room to move in.
     pub bounds: Aabb,
@@ -42,8 +42,10 @@ impl Collider {
 
 impl OdeBackend {
     pub(crate) fn add_collider(&mut self, index: ColliderIndex, spec: &ColliderSpec) {
-        let geom =
-            Geom::new(spec.shape.geometry()).map_err(|error| self.failure = Some(error)).ok();
+        let geom = Geom::new(spec.shape.geometry())
+            .map_err(|error| self.failure = Some(error))
+            .ok()
+            .flatten();
         let body = &mut self.bodies[spec.body];
         body.colliders.push(index);
         let bounds = spec.shape.bounds(&(body.state().pose * spec.pose)).grown(BOUNDS_MARGIN);

@@ -24,6 +24,8 @@ pub struct Contact {
     /// The points that the game reads, with the forces of the step so far.
     pub record: Vec<ContactPoint>,
     pub touching: bool,
+    /// Whether it had points at the last look. That is what a one-way collider remembers.
+    pub blocked: bool,
     /// The least separation in the last solve.
     pub separation: f64,
     /// Whether it has pushed in this step.
@@ -43,6 +45,7 @@ impl Contact {
             landing_speed: 0.0,
             record: Vec::new(),
             touching: false,
+            blocked: false,
             separation: f64::INFINITY,
             pushed: false,
             link: None,

@@ -116,7 +116,7 @@ impl OdeBackend {
     fn can_relay(&self, index: ContactIndex) -> bool {
         let contact = &self.contacts[index];
         contact.bodies.iter().all(|&body| self.bodies[body].is_dynamic())
-            && self.surface(contact).is_elastic()
+            && contact.points.iter().any(|point| point.mixed.restitution > 0.0)
     }
 
     /// The time until a contact's first hit that is fast or bounces, among the points that have
@@ -127,7 +127,7 @@ impl OdeBackend {
         let sharp =
             contact.points.iter().filter(|point| point.arrived == arrived).filter(|point| {
                 let speed = surface.hit_speed(point);
-                speed > SHARP_SPEED || surface.bounce(speed) > 0.0
+                speed > SHARP_SPEED || surface.bounce(point, speed) > 0.0
             });
         sharp.map(|point| surface.time_to_hit(point)).reduce(f64::min)
     }

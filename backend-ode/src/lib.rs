@@ -10,6 +10,7 @@ mod bodies;
 mod colliders;
 mod contacts;
 mod convert;
+mod encounter;
 mod engine;
 mod island;
 mod joints;

@@ -8,44 +8,40 @@ use crate::contacts::Contact;
 use crate::engine::ContactRow;
 use crate::points::Point;
 use crate::solve::Span;
-use crate::tuning::{CONTACT_RECOVERY, MAX_PUSH_OUT, NOISE_SPEED, STICKING_SPEED};
+use crate::tuning::{
+    CONTACT_RECOVERY, LEAST_ROLLING_SHARE, MAX_PUSH_OUT, NOISE_SPEED, STICKING_SPEED, STICKING_SPIN,
+};
 
 /// What all the points of a contact share.
 #[derive(Clone, Copy)]
 pub struct Surface {
-    friction: f64,
-    restitution: f64,
     bounce_threshold: f64,
     /// Of the second body relative to the first, by gravity and the game's forces.
     acceleration: DVec3,
     /// The approach speed that the last solve took away in order to land.
     withheld_speed: f64,
     last_force: DVec3,
+    /// Of the second body relative to the first.
+    spin: DVec3,
 }
 
 impl OdeBackend {
     pub(crate) fn surface(&self, contact: &Contact) -> Surface {
-        let [one, other] = [contact.pair.first(), contact.pair.second()]
-            .map(|collider| &self.colliders[collider].spec.material);
+        let [one, other] = contact.bodies.map(|body| self.bodies[body].twist.angular);
         let [first, second] =
             contact.bodies.map(|body| self.bodies[body].acceleration(self.clock.gravity));
         let fastest = contact.points.iter().map(Point::approach_speed).fold(0.0, f64::max);
         Surface {
-            friction: one.friction_with(other).into(),
-            restitution: one.restitution_with(other).into(),
             bounce_threshold: f64::from(self.settings.bounce_threshold).max(NOISE_SPEED),
             acceleration: second - first,
             withheld_speed: (contact.landing_speed - fastest).max(0.0),
             last_force: contact.last_force,
+            spin: other - one,
         }
     }
 }
 
 impl Surface {
-    pub fn is_elastic(&self) -> bool {
-        self.restitution > 0.0
-    }
-
     /// The speed at which `point` hits.
     pub fn hit_speed(&self, point: &Point) -> f64 {
         if point.arrived {
@@ -63,21 +59,42 @@ impl Surface {
 
     /// The speed at which a hit at `speed` comes off. ODE's own bounce takes whatever speed is
     /// left when a solve starts, which after a landing is not that of the hit.
-    pub fn bounce(&self, speed: f64) -> f64 {
-        if speed >= self.bounce_threshold { self.restitution * speed } else { 0.0 }
+    pub fn bounce(&self, point: &Point, speed: f64) -> f64 {
+        if speed >= self.bounce_threshold {
+            f64::from(point.mixed.restitution) * speed
+        } else {
+            0.0
+        }
     }
 
     pub fn row(&self, point: &Point, span: Span) -> ContactRow {
         let parting_speed = if span.is_instant() {
-            self.bounce(self.hit_speed(point))
+            self.bounce(point, self.hit_speed(point))
         } else if point.gap > 0.0 {
             -point.gap / span.duration
         } else {
             (-point.gap * CONTACT_RECOVERY).min(MAX_PUSH_OUT)
         };
         let (tangent, side_slip) = self.friction_cone(point, span);
-        let Point { position, normal, .. } = *point;
-        ContactRow { position, normal, parting_speed, friction: self.friction, tangent, side_slip }
+        ContactRow {
+            position: point.position,
+            normal: point.normal,
+            parting_speed,
+            friction: point.mixed.friction.into(),
+            tangent,
+            side_slip,
+            belt_velocity: point.mixed.belt_velocity.as_dvec3(),
+            rolling_arms: self.rolling_arms(point, tangent),
+        }
+    }
+
+    /// ODE limits the torque about three axes apart, so each gets its share of the arm.
+    fn rolling_arms(&self, point: &Point, tangent: DVec3) -> Option<DVec3> {
+        let arm = Some(f64::from(point.mixed.rolling_arm)).filter(|&arm| arm > 0.0)?;
+        let axes = [tangent, point.normal.cross(tangent), point.normal];
+        let spin = DVec3::from(axes.map(|axis| self.spin.dot(axis).abs()));
+        let shares = if spin.length() < STICKING_SPIN { DVec3::ONE } else { spin.normalize() };
+        Some(shares.max(DVec3::splat(LEAST_ROLLING_SHARE)) * arm)
     }
 
     /// ODE limits friction in two directions apart, so a diagonal slide would meet √2 times too
@@ -86,13 +103,14 @@ impl Surface {
     fn friction_cone(&self, point: &Point, span: Span) -> (DVec3, f64) {
         let (x, y) = point.normal.any_orthonormal_pair();
         let flat = |vector: DVec3| DVec2::new(vector.dot(x), vector.dot(y));
-        let slip = flat(point.velocity + self.acceleration * span.duration);
+        let velocity = point.velocity - point.mixed.belt_velocity.as_dvec3();
+        let slip = flat(velocity + self.acceleration * span.duration);
         let sticks = slip.length() < STICKING_SPEED;
         let direction = if sticks { flat(self.last_force) } else { slip }.normalize_or(DVec2::X);
         let tangent = x * direction.x + y * direction.y;
 
-        let speed = flat(point.velocity).length();
-        let grip = self.friction * self.last_force.dot(point.normal);
+        let speed = flat(velocity).length();
+        let grip = f64::from(point.mixed.friction) * self.last_force.dot(point.normal);
         let slides = speed > NOISE_SPEED && grip > 0.0 && !span.is_instant();
         (tangent, if slides { (speed / grip).min(f32::MAX.sqrt().into()) } else { 0.0 })
     }

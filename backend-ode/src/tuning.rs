@@ -43,6 +43,10 @@ pub const SAME_NORMAL: f64 = 0.95;
 pub const NOISE_SPEED: f64 = 0.02;
 /// A point that slips more slowly than this has no direction of slip, in m/s.
 pub const STICKING_SPEED: f64 = 0.002;
+/// A pair that turns more slowly than this has no direction of rolling, in rad/s.
+pub const STICKING_SPIN: f64 = 0.01;
+/// The least share of the rolling resistance that an axis gets. ODE leaves a row of zeros for none.
+pub const LEAST_ROLLING_SHARE: f64 = 1e-3;
 /// A hit faster than this is solved at its own instant even if it does not bounce, in m/s.
 pub const SHARP_SPEED: f64 = 1.0;
 /// How often one substep may be cut short at a hit.

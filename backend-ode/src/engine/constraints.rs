@@ -20,6 +20,11 @@ pub struct ContactRow {
     pub tangent: DVec3,
     /// The slip that a newton of friction allows in the second direction, in m/s.
     pub side_slip: f64,
+    /// The velocity of the second body over the first at which friction is content.
+    pub belt_velocity: DVec3,
+    /// The greatest torque against turning per newton of normal force, in m: about the tangent,
+    /// the second direction and the normal.
+    pub rolling_arms: Option<DVec3>,
 }
 
 /// Names a contact of the [`Engine`] until it is reset.
@@ -48,6 +53,14 @@ impl Engine {
         contact.surface.mu = row.friction as dReal;
         contact.surface.motionN = row.parting_speed as dReal;
         contact.surface.slip2 = row.side_slip as dReal;
+        contact.surface.mode |= (dContactMotion1 | dContactMotion2) as i32;
+        contact.surface.motion1 = (row.belt_velocity.dot(row.tangent) * sign) as dReal;
+        contact.surface.motion2 = row.belt_velocity.dot(row.normal.cross(row.tangent)) as dReal;
+        if let Some(arms) = row.rolling_arms {
+            contact.surface.mode |= (dContactRolling | dContactAxisDep) as i32;
+            contact.surface.mu2 = contact.surface.mu;
+            [contact.surface.rho, contact.surface.rho2, contact.surface.rhoN] = reals(arms);
+        }
         // SAFETY: the world and group are live, and ODE copies the contact.
         let joint = unsafe { dJointCreateContact(self.world, self.joints, &contact) };
         self.attach(joint, seats);

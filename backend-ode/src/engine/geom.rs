@@ -14,7 +14,7 @@ use crate::convert::Frame;
 /// Two boxes overlap in at most an octagon.
 const MAX_OVERLAPS: usize = 8;
 
-/// ODE's capsules run along Z, and ours along Y.
+/// ODE's capsules and cylinders run along Z, and ours along Y.
 const Z_TO_Y: DQuat = DQuat::from_xyzw(-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
 
 /// A point at which two shapes overlap.
@@ -29,8 +29,8 @@ pub struct Overlap {
 /// A shape in ODE. It is in no space and on no body, so it costs nothing until it is collided.
 pub struct Geom {
     id: dGeomID,
-    /// From ODE's axes for the shape to ours.
-    axes: DQuat,
+    /// From ODE's axes for the shape to ours. A plane has none, and ODE aborts if it is given a pose.
+    axes: Option<DQuat>,
 }
 
 // SAFETY: it owns its geom, which ODE does not tie to a thread.
@@ -39,26 +39,32 @@ unsafe impl Send for Geom {}
 unsafe impl Sync for Geom {}
 
 impl Geom {
-    pub fn new(geometry: &Geometry) -> Result<Self, Error> {
+    /// `None` for a shape whose contacts in ODE are of no use: a hull gets a single point and
+    /// jitters, and on triangles a lying capsule or cylinder creeps.
+    pub fn new(geometry: &Geometry) -> Result<Option<Self>, Error> {
         initialize().map_err(|message| Error::engine(NAME, message))?;
+        let (same, space) = (Some(DQuat::IDENTITY), null_mut());
         // SAFETY: ODE is initialised, and a geom needs no space.
         let (id, axes) = unsafe {
             match *geometry {
-                Geometry::Sphere { radius, .. } => {
-                    (dCreateSphere(null_mut(), radius as dReal), DQuat::IDENTITY)
-                }
+                Geometry::Sphere { radius, .. } => (dCreateSphere(space, radius as dReal), same),
                 Geometry::Cuboid { half_size, .. } => {
                     let [x, y, z] = reals(2.0 * half_size.as_dvec3());
-                    (dCreateBox(null_mut(), x, y, z), DQuat::IDENTITY)
+                    (dCreateBox(space, x, y, z), same)
                 }
                 Geometry::Capsule { radius, half_length, .. } => (
-                    dCreateCapsule(null_mut(), radius as dReal, 2.0 * half_length as dReal),
-                    Z_TO_Y,
+                    dCreateCapsule(space, radius as dReal, 2.0 * half_length as dReal),
+                    Some(Z_TO_Y),
                 ),
-                _ => return Err(Error::unsupported(NAME, geometry.ability())),
+                Geometry::Cylinder { radius, half_length, .. } => (
+                    dCreateCylinder(space, radius as dReal, 2.0 * half_length as dReal),
+                    Some(Z_TO_Y),
+                ),
+                Geometry::Plane => (dCreatePlane(space, 0.0, 1.0, 0.0, 0.0), None),
+                _ => return Ok(None),
             }
         };
-        check().map(|()| Self { id, axes })
+        check().map(|()| Some(Self { id, axes }))
     }
 
     /// Where two geoms overlap when they are at `frames`.
@@ -66,15 +72,12 @@ impl Geom {
         geoms: [&mut Self; 2],
         frames: [Frame; 2],
     ) -> Result<impl Iterator<Item = Overlap> + use<>, Error> {
+        geoms[0].place(frames[0]);
+        geoms[1].place(frames[1]);
         let mut found = [dContactGeom::default(); MAX_OVERLAPS];
-        // SAFETY: both geoms are live and borrowed exclusively. ODE copies the quaternions, and
-        // writes no more contacts than `found` has room for.
+        // SAFETY: both geoms are live and borrowed exclusively. ODE writes no more contacts than
+        // `found` has room for.
         let count = unsafe {
-            for (geom, frame) in geoms.iter().zip(frames) {
-                let [x, y, z] = reals(frame.position);
-                dGeomSetPosition(geom.id, x, y, z);
-                dGeomSetQuaternion(geom.id, quaternion(frame.rotation * geom.axes).as_ptr());
-            }
             let stride = size_of::<dContactGeom>() as i32;
             dCollide(geoms[0].id, geoms[1].id, MAX_OVERLAPS as i32, found.as_mut_ptr(), stride)
         };
@@ -85,6 +88,21 @@ impl Geom {
             depth: contact.depth as f64,
         });
         Ok(overlaps.filter(is_sound))
+    }
+
+    fn place(&mut self, frame: Frame) {
+        // SAFETY: the geom is live, it is a plane just if it has no axes, and ODE copies the values.
+        unsafe {
+            if let Some(axes) = self.axes {
+                let [x, y, z] = reals(frame.position);
+                dGeomSetPosition(self.id, x, y, z);
+                dGeomSetQuaternion(self.id, quaternion(frame.rotation * axes).as_ptr());
+            } else {
+                let normal = frame.rotation * DVec3::Y;
+                let [x, y, z] = reals(normal);
+                dGeomPlaneSetParams(self.id, x, y, z, normal.dot(frame.position) as dReal);
+            }
+        }
     }
 }
 

@@ -13,7 +13,7 @@ mod geom;
 use std::sync::{Mutex, PoisonError};
 
 pub use constraints::{ContactId, ContactRow};
-pub use geom::Geom;
+pub use geom::{Geom, Overlap};
 use ode_sys::*;
 use physics_core::Error;
 use physics_core::glam::{DQuat, DVec3};

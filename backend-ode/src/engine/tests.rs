@@ -52,7 +52,7 @@ fn an_abort_while_filling_the_world_is_the_error_of_the_solve() {
 #[test]
 fn a_capsule_runs_along_y_and_normals_point_at_the_second_shape() {
     let [mut capsule, mut ball] = [Shape::capsule(0.5, 2.0), Shape::sphere(0.5)]
-        .map(|shape| Geom::new(shape.geometry()).unwrap());
+        .map(|shape| Geom::new(shape.geometry()).unwrap().unwrap());
     let above = Frame { position: DVec3::Y * 1.75, ..Frame::default() };
     let overlaps: Vec<_> =
         Geom::collide([&mut capsule, &mut ball], [Frame::default(), above]).unwrap().collect();

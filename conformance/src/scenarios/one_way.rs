@@ -134,9 +134,10 @@ fn lift(trial: &Trial) -> Fallible {
     scene.add_body(floor())?;
     let load = scene.add_body(block(Vec3::ZERO))?;
     let lift = scene.add_body(kinematic(slab(), up(1.5)).linear_velocity(up(-2.0)))?;
-    scene.run(1.0)?;
+    scene.run(0.65)?;
+    trial.holds("the load falls asleep while it passes", scene.body(load)?.is_sleeping());
+    scene.run(0.35)?;
     trial.vector("position after it went down", scene.position(load)?, up(0.5), REST, "m");
-    trial.holds("the load fell asleep meanwhile", scene.body(load)?.is_sleeping());
     scene.body_mut(lift)?.set_linear_velocity(Vec3::Y)?;
     scene.run(1.5)?;
     trial.vector("position on the way up", scene.position(load)?, up(1.5), REST, "m");

@@ -4,6 +4,7 @@ mod capsule_cuboid;
 mod cuboids;
 mod hulls;
 mod manifold;
+mod meet;
 mod outline;
 mod patch;
 mod polytope;
@@ -17,6 +18,7 @@ use glam::Vec3;
 
 pub use hulls::Cache;
 pub use manifold::{MAX_POINTS, Manifold, ManifoldPoint};
+pub use meet::meet;
 pub use predict::{predict, predict_cached};
 use round::Round;
 use solid::Solid;
