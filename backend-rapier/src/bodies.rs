@@ -25,6 +25,8 @@ pub(crate) struct BodyRecord {
     /// The step length for which its damping and its time to sleep are set.
     pub fitted_dt: f32,
     pub pace: Pace,
+    /// How many of its colliders lie in a [heap](crate::tuning::HEAP_CONTACTS).
+    pub heaped: u32,
     /// Whether its colliders' bounds were swept along a velocity that it no longer has.
     pub redirected: bool,
     /// How many of its joints have limits.
@@ -50,6 +52,7 @@ impl RapierBackend {
             last_step: (0, 0.0),
             fitted_dt: 0.0,
             pace: Pace::Calm,
+            heaped: 0,
             redirected: false,
             limited_joints: 0,
             firm_joints: 0,

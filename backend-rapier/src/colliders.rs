@@ -6,15 +6,14 @@ use physics_core::{BodyKind, ColliderIndex, ColliderSpec, Geometry, Material, Po
 use rapier3d::prelude::{ActiveHooks, Collider, ColliderBuilder, ColliderHandle, RigidBodyHandle};
 
 use crate::RapierBackend;
-use crate::contacts::Touches;
-use crate::convert::{from_pose, to_groups, to_pose, to_shape};
+use crate::convert::{Place, from_pose, to_groups, to_pose, to_shape};
 use crate::pace::Pace;
+use crate::touches::Touches;
 
 pub(crate) struct ColliderRecord {
     pub index: ColliderIndex,
     pub body: RigidBodyHandle,
     pub dynamic: bool,
-    pub touches: Touches,
     pub shape: Shape,
     /// Relative to its body's origin.
     pub pose: Pose,
@@ -54,7 +53,6 @@ impl RapierBackend {
             index,
             body,
             dynamic: self.bodies[body].spec.kind == BodyKind::Dynamic,
-            touches: Touches::default(),
             shape: spec.shape.clone(),
             pose: spec.pose,
             material: spec.material,
@@ -68,6 +66,9 @@ impl RapierBackend {
             .active_hooks(record.hooks(self.bodies[body].pace));
         let handle = self.world.insert_collider(collider, Some(body));
         self.collider_handles.insert(index, handle);
+        if record.dynamic {
+            self.touches.insert(handle, Touches::default());
+        }
         self.colliders.insert(handle, record);
         self.announce_collider(handle);
     }
@@ -88,8 +89,15 @@ impl RapierBackend {
         Placed { shape: &record.shape, pose }
     }
 
+    pub(crate) fn handle_at(&self, place: Place) -> ColliderHandle {
+        self.collider_handles[self.colliders[place].index]
+    }
+
     pub(crate) fn destroy_collider(&mut self, index: ColliderIndex) {
         let handle = self.collider_handles.remove(index);
+        if self.colliders[handle].dynamic {
+            self.forget_touches(handle);
+        }
         self.colliders.remove(handle);
         self.world.remove_collider(handle);
     }

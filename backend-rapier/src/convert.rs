@@ -74,8 +74,12 @@ impl<T> ByHandle<T> {
         self.0.insert(handle.into(), record);
     }
 
-    pub fn remove(&mut self, handle: impl Into<Place>) {
-        self.0.remove(handle.into());
+    pub fn remove(&mut self, handle: impl Into<Place>) -> T {
+        self.0.remove(handle.into())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Place, &T)> {
+        self.0.iter()
     }
 
     #[inline]

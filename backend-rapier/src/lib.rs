@@ -18,6 +18,7 @@ mod queries;
 mod spin;
 mod step;
 mod threads;
+mod touches;
 mod tuning;
 
 use physics_core::{
@@ -32,6 +33,7 @@ use crate::colliders::ColliderRecord;
 use crate::convert::ByHandle;
 use crate::joints::JointRecord;
 use crate::threads::Threads;
+use crate::touches::Touches;
 
 const NAME: &str = "rapier";
 
@@ -46,6 +48,8 @@ pub struct RapierBackend {
     collider_handles: Slots<ColliderIndex, ColliderHandle>,
     bodies: ByHandle<BodyRecord>,
     colliders: ByHandle<ColliderRecord>,
+    /// Of the dynamic colliders.
+    touches: ByHandle<Touches>,
     joints: Slots<JointIndex, JointRecord>,
     /// The bodies that go into the step awake. Between steps, only those that Rapier does not yet
     /// count as active.
@@ -76,6 +80,7 @@ impl RapierBackend {
             collider_handles: Slots::default(),
             bodies: ByHandle::default(),
             colliders: ByHandle::default(),
+            touches: ByHandle::default(),
             joints: Slots::default(),
             awake: Vec::new(),
             step_number: 0,

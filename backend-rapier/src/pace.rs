@@ -6,9 +6,7 @@ use rapier3d::prelude::RigidBodyHandle;
 use smallvec::SmallVec;
 
 use crate::RapierBackend;
-use crate::tuning::{
-    HEAP_CONTACTS, MAX_LOOK_AHEAD, PACE_HYSTERESIS, PREDICTION_DISTANCE, REVIEW_SPEED,
-};
+use crate::tuning::{MAX_LOOK_AHEAD, PACE_HYSTERESIS, PREDICTION_DISTANCE, REVIEW_SPEED};
 
 /// How much care a body's contacts get.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +26,9 @@ impl RapierBackend {
         let record = &mut self.bodies[handle];
         let earlier = std::mem::replace(&mut record.pace, pace);
         let redirected = std::mem::take(&mut record.redirected);
+        if pace == earlier && !redirected {
+            return;
+        }
         let travel = (record.velocity.linear * dt).clamp_length_max(MAX_LOOK_AHEAD);
 
         if (pace == Pace::Calm) != (earlier == Pace::Calm) {
@@ -42,7 +43,7 @@ impl RapierBackend {
             self.world.bodies[handle].set_soft_ccd_prediction(distance);
         }
         // Rapier swept the bounds at the end of the last step, with what it knew then.
-        if pace == Pace::Fast && (earlier != Pace::Fast || redirected) && travel != Vec3::ZERO {
+        if pace == Pace::Fast && travel != Vec3::ZERO {
             self.refresh_bounds(handle, travel);
         }
     }
@@ -79,19 +80,14 @@ impl RapierBackend {
     fn needed_pace(&self, handle: RigidBodyHandle, dt: f32) -> Pace {
         let record = &self.bodies[handle];
         let share = |pace| if record.pace >= pace { PACE_HYSTERESIS } else { 1.0 };
-        let pace = if record.velocity.linear.length() * dt > PREDICTION_DISTANCE * share(Pace::Fast)
-        {
+        if record.heaped > 0 {
+            Pace::Calm
+        } else if record.velocity.linear.length() * dt > PREDICTION_DISTANCE * share(Pace::Fast) {
             Pace::Fast
         } else if record.spec.fastest_speed(&record.velocity) > REVIEW_SPEED * share(Pace::Moving) {
             Pace::Moving
         } else {
-            return Pace::Calm;
-        };
-        let mut colliders = self.world.bodies[handle].colliders().iter();
-        if colliders.any(|&collider| self.colliders[collider].touches.count() >= HEAP_CONTACTS) {
             Pace::Calm
-        } else {
-            pace
         }
     }
 }

@@ -21,8 +21,7 @@ impl RapierBackend {
         self.report_motions(step.dt, report);
         self.report_sleepers(report);
         self.report_quarantined(report);
-        self.report_beginnings(report);
-        self.report_ends(report);
+        self.report_touches(report);
         Ok(())
     }
 

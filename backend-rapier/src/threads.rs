@@ -7,9 +7,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use physics_core::Error;
+use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::NAME;
+use crate::tuning::MIN_PARALLEL_RUNS;
 
 pub(crate) struct Threads {
     /// A world with one thread has none until it needs one.
@@ -33,6 +35,21 @@ impl Threads {
             None if !taken => run_on_this_thread(work),
             None if cfg!(target_family = "wasm") => Ok(work()),
             None => Ok(self.pool.insert(start_pool(1)?).install(work)),
+        }
+    }
+
+    /// What `job` finds in each `run` of `items`, in their order.
+    pub fn gather<T: Sync, U: Send>(
+        &self,
+        items: &[T],
+        run: usize,
+        job: impl Fn(&[T]) -> Vec<U> + Send + Sync,
+    ) -> Vec<U> {
+        match &self.pool {
+            Some(pool) if items.len() >= MIN_PARALLEL_RUNS * run => {
+                pool.install(|| items.par_chunks(run).flat_map_iter(job).collect())
+            }
+            _ => items.chunks(run).flat_map(job).collect(),
         }
     }
 }

@@ -30,6 +30,12 @@ pub(crate) const PACE_HYSTERESIS: f32 = 0.5;
 /// goes, so its velocity foretells little, and reusing contacts saves the most.
 pub(crate) const HEAP_CONTACTS: u32 = 3;
 
+/// The pairs that are read at a time when looking for those that touch. They fit the first cache.
+pub(crate) const SCAN_RUN: usize = 64;
+
+/// The fewest such runs that are worth spreading over threads.
+pub(crate) const MIN_PARALLEL_RUNS: usize = 16;
+
 /// The farthest that a fast body looks ahead, in m. Beyond it, Rapier's sweep alone guards it.
 pub(crate) const MAX_LOOK_AHEAD: f32 = 20.0;
 
