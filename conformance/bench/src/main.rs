@@ -1,5 +1,6 @@
 //! Times the backends beside Rapier and Box3D. `scripts/bench` builds and runs it.
 
+mod child;
 mod engines;
 mod quality;
 mod report;
@@ -17,10 +18,12 @@ use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
 use clap::{Parser, ValueEnum};
 use physics_core::limits::MAX_THREADS;
 
+use crate::child::Child;
 use crate::engines::Engine;
 use crate::report::Row;
+use crate::scene::Scene;
 use crate::scenes::{BENCHMARKS, Benchmark};
-use crate::trial::{Case, Trial};
+use crate::trial::{Case, Local, Trial};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -49,7 +52,7 @@ struct Options {
     /// The build of this program that runs rapier-simd8
     #[arg(long, value_name = "PROGRAM")]
     simd8: Option<PathBuf>,
-    /// Print each trial as JSON, for the build that called this one
+    /// Run one case for the build that called this one
     #[arg(long, hide = true)]
     child: bool,
 }
@@ -76,18 +79,17 @@ fn run(options: &Options) -> Result<()> {
 
     let mut rows: Vec<Row> = Vec::new();
     for benchmark in BENCHMARKS.iter().filter(is_chosen) {
+        let scene = (benchmark.build)();
         for &threads in &options.threads {
             let steps = options.steps.map_or(benchmark.steps, NonZeroUsize::get);
-            let cases = engines.iter().map(|&engine| Case { benchmark, engine, threads, steps });
+            let cases: Vec<_> =
+                engines.iter().map(|&engine| Case { benchmark, engine, threads, steps }).collect();
             if options.child {
-                for case in cases {
-                    serde_json::to_writer(stdout(), &case.run()?)?;
-                }
-            } else {
-                let table = report::summarize(&alternate(cases, options)?);
-                report::write_table(&mut stdout(), &table)?;
-                rows.extend(table);
+                return child::serve(Local::start(&cases[0], &scene)?);
             }
+            let table = report::summarize(&repeat(&cases, &scene, options)?);
+            report::write_table(&mut stdout(), &table)?;
+            rows.extend(table);
         }
     }
     if let Some(mut file) = json {
@@ -124,19 +126,25 @@ fn choose_engines(options: &Options) -> Result<Vec<Engine>> {
     Ok(engines)
 }
 
-/// Runs the cases in turn, round after round, so that a slow spell of the machine falls on all.
-fn alternate(
-    cases: impl Iterator<Item = Case>,
-    options: &Options,
-) -> Result<Vec<(Case, Vec<Trial>)>> {
-    let mut results: Vec<_> = cases.map(|case| (case, Vec::new())).collect();
+fn repeat(cases: &[Case], scene: &Scene, options: &Options) -> Result<Vec<(Case, Vec<Trial>)>> {
+    let mut results: Vec<_> = cases.iter().map(|&case| (case, Vec::new())).collect();
     for _ in 0..options.repeats.get() {
-        for (case, trials) in &mut results {
-            trials.push(match &options.simd8 {
-                Some(program) if !case.engine.is_built_in() => case.run_in(program)?,
-                _ => case.run()?,
-            });
+        for ((_, trials), trial) in results.iter_mut().zip(alternate(cases, scene, options)?) {
+            trials.push(trial);
         }
     }
     Ok(results)
+}
+
+/// Runs the cases side by side, in turns.
+fn alternate(cases: &[Case], scene: &Scene, options: &Options) -> Result<Vec<Trial>> {
+    let start = |case: &Case| match &options.simd8 {
+        Some(program) if !case.engine.is_built_in() => Child::start(case, program),
+        _ => Local::start(case, scene),
+    };
+    let mut runners = cases.iter().map(start).collect::<Result<Vec<_>>>()?;
+    for _ in 0..cases.first().map_or(0, Case::turns) {
+        runners.iter_mut().try_for_each(|runner| runner.take_turn())?;
+    }
+    runners.into_iter().map(|runner| runner.finish()).collect()
 }

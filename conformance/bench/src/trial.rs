@@ -1,18 +1,18 @@
-//! One run of one scene on one engine.
+//! One run of one scene on one engine, taken a turn at a time.
 
-use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::engines::Engine;
+use crate::engines::{Engine, Running};
 use crate::quality::{Judge, Quality};
+use crate::scene::Scene;
 use crate::scenes::Benchmark;
 
-/// The steps between looks at the poses. Each look costs the next step some of its cache.
-const OBSERVATION_STEPS: usize = 10;
+/// The steps in a turn. A slow spell of the machine outlasts a round of turns, and so falls on all
+/// engines alike. Shorter turns would cost each more of its cache.
+const TURN_STEPS: usize = 10;
 
 /// What to run.
 #[derive(Clone, Copy)]
@@ -21,6 +21,12 @@ pub struct Case {
     pub engine: Engine,
     pub threads: usize,
     pub steps: usize,
+}
+
+impl Case {
+    pub fn turns(&self) -> usize {
+        self.steps.div_ceil(TURN_STEPS)
+    }
 }
 
 /// What came of it.
@@ -33,41 +39,47 @@ pub struct Trial {
     pub quality: Quality,
 }
 
-impl Case {
+/// A case that is under way. It does nothing between its turns.
+pub trait Runner {
+    fn take_turn(&mut self) -> Result<()>;
+
+    fn finish(self: Box<Self>) -> Result<Trial>;
+}
+
+/// A case that runs in this process.
+pub struct Local<'a> {
+    running: Box<dyn Running>,
+    judge: Judge<'a>,
+    steps: usize,
+    times: Vec<f64>,
+}
+
+impl<'a> Local<'a> {
     /// Building the scene is not timed; the first step is.
-    pub fn run(&self) -> Result<Trial> {
-        let scene = (self.benchmark.build)();
-        let mut running = self.engine.start(&scene, self.threads)?;
-        let mut times = Vec::with_capacity(self.steps);
-        let mut judge = Judge::new(&scene);
-        for step in 1..=self.steps {
+    pub fn start(case: &Case, scene: &'a Scene) -> Result<Box<dyn Runner + 'a>> {
+        let running = case.engine.start(scene, case.threads)?;
+        Ok(Box::new(Self { running, judge: Judge::new(scene), steps: case.steps, times: vec![] }))
+    }
+}
+
+impl Runner for Local<'_> {
+    fn take_turn(&mut self) -> Result<()> {
+        for _ in 0..TURN_STEPS.min(self.steps - self.times.len()) {
             let start = Instant::now();
-            running.step()?;
-            times.push(1e3 * start.elapsed().as_secs_f64());
-            if step % OBSERVATION_STEPS == 0 {
-                judge.observe(&running.poses()?);
-            }
+            self.running.step()?;
+            self.times.push(1e3 * start.elapsed().as_secs_f64());
         }
-        times.sort_by(|one, other| other.total_cmp(one));
-        Ok(Trial {
-            mean_ms: mean(&times),
-            slowest_ms: mean(&times[..self.steps.div_ceil(100)]),
-            quality: judge.verdict(&running.poses()?),
-        })
+        self.judge.observe(&self.running.poses()?);
+        Ok(())
     }
 
-    /// Has another build of this program run it, and waits.
-    pub fn run_in(&self, program: &Path) -> Result<Trial> {
-        let output = Command::new(program)
-            .args([self.benchmark.name, "--child", "--engine", &self.engine.name()])
-            .args(["--threads", &self.threads.to_string(), "--steps", &self.steps.to_string()])
-            .stderr(Stdio::inherit())
-            .output()
-            .map_err(|error| format!("cannot run {}: {error}", program.display()))?;
-        if !output.status.success() {
-            return Err(format!("{} failed: {}", program.display(), output.status).into());
-        }
-        Ok(serde_json::from_slice(&output.stdout)?)
+    fn finish(mut self: Box<Self>) -> Result<Trial> {
+        self.times.sort_by(|one, other| other.total_cmp(one));
+        Ok(Trial {
+            mean_ms: mean(&self.times),
+            slowest_ms: mean(&self.times[..self.steps.div_ceil(100)]),
+            quality: self.judge.verdict(&self.running.poses()?),
+        })
     }
 }
 

@@ -1,0 +1,65 @@
+//! A case that runs in another build of this program.
+//!
+//! The child writes a line when it is ready. For each line that it reads it takes a turn and
+//! writes another. At the end of its input it writes its trial as JSON.
+
+use std::io::{BufRead, BufReader, Write, stdin, stdout};
+use std::path::Path;
+use std::process::{self, ChildStdin, ChildStdout, Command, Stdio};
+
+use crate::Result;
+use crate::trial::{Case, Runner, Trial};
+
+pub struct Child {
+    process: process::Child,
+    orders: ChildStdin,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Child {
+    pub fn start<'a>(case: &Case, program: &Path) -> Result<Box<dyn Runner + 'a>> {
+        let mut process = Command::new(program)
+            .args([case.benchmark.name, "--child", "--engine", &case.engine.name()])
+            .args(["--threads", &case.threads.to_string(), "--steps", &case.steps.to_string()])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .map_err(|error| format!("cannot run {}: {error}", program.display()))?;
+        let (orders, answers) = process.stdin.take().zip(process.stdout.take()).expect("piped");
+        let mut child = Self { process, orders, answers: BufReader::new(answers) };
+        child.await_answer()?;
+        Ok(Box::new(child))
+    }
+
+    fn await_answer(&mut self) -> Result<()> {
+        if self.answers.read_line(&mut String::new())? == 0 {
+            return Err(format!("the second build failed: {}", self.process.wait()?).into());
+        }
+        Ok(())
+    }
+}
+
+impl Runner for Child {
+    fn take_turn(&mut self) -> Result<()> {
+        writeln!(self.orders)?;
+        self.await_answer()
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<Trial> {
+        drop(self.orders);
+        let trial = serde_json::from_reader(self.answers)?;
+        self.process.wait()?;
+        Ok(trial)
+    }
+}
+
+/// The child's side.
+pub fn serve(mut runner: Box<dyn Runner + '_>) -> Result<()> {
+    writeln!(stdout())?;
+    for order in stdin().lines() {
+        order?;
+        runner.take_turn()?;
+        writeln!(stdout())?;
+    }
+    Ok(serde_json::to_writer(stdout(), &runner.finish()?)?)
+}
