@@ -7,6 +7,13 @@ pub(crate) fn support(ability: Ability) -> Support {
         Ability::Spheres
         | Ability::Cuboids
         | Ability::Capsules
+        | Ability::Cylinders
+        | Ability::ConvexHulls
+        | Ability::Meshes
+        | Ability::Heightfields
+        | Ability::Planes
+        | Ability::Conveyors
+        | Ability::Bullets
         | Ability::KinematicBodies
         | Ability::GyroscopicMotion
         | Ability::Damping
@@ -20,6 +27,9 @@ pub(crate) fn support(ability: Ability) -> Support {
         | Ability::JointMotors
         | Ability::SpatialIndex
         | Ability::Threads => Support::Engine,
+        Ability::RollingResistance | Ability::OneWayColliders | Ability::TriangleMaterials => {
+            Support::Adapter
+        }
         _ => Support::Missing,
     }
 }

@@ -2,11 +2,11 @@
 
 use physics_core::collide::Placed;
 use physics_core::glam::Vec3;
-use physics_core::{BodyKind, ColliderIndex, ColliderSpec, Geometry, Material, Pose, Shape};
+use physics_core::{BodyKind, ColliderIndex, ColliderSpec, Geometry, Material};
 use rapier3d::prelude::{ActiveHooks, Collider, ColliderBuilder, ColliderHandle, RigidBodyHandle};
 
 use crate::RapierBackend;
-use crate::convert::{Place, from_pose, to_groups, to_pose, to_shape};
+use crate::convert::{Place, from_pose, to_groups, to_pose};
 use crate::pace::Pace;
 use crate::touches::Touches;
 
@@ -14,10 +14,7 @@ pub(crate) struct ColliderRecord {
     pub index: ColliderIndex,
     pub body: RigidBodyHandle,
     pub dynamic: bool,
-    pub shape: Shape,
-    /// Relative to its body's origin.
-    pub pose: Pose,
-    pub material: Material,
+    pub spec: ColliderSpec,
     /// The angular velocity that Rapier does not know of during the present step.
     pub hidden_spin: Vec3,
 }
@@ -26,18 +23,36 @@ impl ColliderRecord {
     /// By how much it is rounded.
     #[inline]
     pub fn radius(&self) -> f32 {
-        match *self.shape.geometry() {
+        match *self.spec.shape.geometry() {
             Geometry::Sphere { radius, .. } | Geometry::Capsule { radius, .. } => radius,
             _ => 0.0,
         }
     }
 
+    /// The radius on which it rolls, if it is round.
+    #[inline]
+    pub fn rolling_radius(&self) -> f32 {
+        match *self.spec.shape.geometry() {
+            Geometry::Cylinder { radius, .. } => radius,
+            _ => self.radius(),
+        }
+    }
+
+    pub fn resists_rolling(&self) -> bool {
+        self.spec.materials().iter().any(|material| material.rolling_resistance > 0.0)
+    }
+
     /// A hook stops Rapier from reusing contacts, so only colliders that need one have it. Rapier
     /// averages friction by itself, but has no bounce threshold and ranks the rules differently.
     pub fn hooks(&self, pace: Pace) -> ActiveHooks {
-        if pace > Pace::Calm
-            || self.material.restitution > 0.0
-            || self.material.friction_rule.is_some()
+        let ColliderSpec { material, palette, one_way, .. } = &self.spec;
+        if one_way.is_some() {
+            ActiveHooks::MODIFY_SOLVER_CONTACTS | ActiveHooks::FILTER_CONTACT_PAIRS
+        } else if pace > Pace::Calm
+            || material.restitution > 0.0
+            || material.friction_rule.is_some()
+            || material.runs()
+            || !palette.is_empty()
         {
             ActiveHooks::MODIFY_SOLVER_CONTACTS
         } else {
@@ -53,12 +68,11 @@ impl RapierBackend {
             index,
             body,
             dynamic: self.bodies[body].spec.kind == BodyKind::Dynamic,
-            shape: spec.shape.clone(),
-            pose: spec.pose,
-            material: spec.material,
+            spec: spec.clone(),
             hidden_spin: Vec3::ZERO,
         };
-        let collider = ColliderBuilder::new(to_shape(&spec.shape))
+        self.rolling.resisting += usize::from(record.resists_rolling());
+        let collider = ColliderBuilder::new(self.shapes.acquire(&spec.shape))
             .position(to_pose(&spec.pose))
             .density(0.0)
             .friction(spec.material.friction)
@@ -75,7 +89,9 @@ impl RapierBackend {
 
     pub(crate) fn coat_collider(&mut self, handle: ColliderHandle, material: Material) {
         let (record, collider) = (&mut self.colliders[handle], &mut self.world.colliders[handle]);
-        record.material = material;
+        self.rolling.resisting -= usize::from(record.resists_rolling());
+        record.spec.material = material;
+        self.rolling.resisting += usize::from(record.resists_rolling());
         collider.set_friction(material.friction);
         collider.set_active_hooks(record.hooks(self.bodies[record.body].pace));
         renew_contacts(collider);
@@ -85,8 +101,8 @@ impl RapierBackend {
     /// in the next step.
     pub(crate) fn placed(&self, handle: ColliderHandle) -> Placed<'_> {
         let record = &self.colliders[handle];
-        let pose = from_pose(self.world.bodies[record.body].position()) * record.pose;
-        Placed { shape: &record.shape, pose }
+        let pose = from_pose(self.world.bodies[record.body].position()) * record.spec.pose;
+        Placed { shape: &record.spec.shape, pose }
     }
 
     pub(crate) fn handle_at(&self, place: Place) -> ColliderHandle {
@@ -98,7 +114,9 @@ impl RapierBackend {
         if self.colliders[handle].dynamic {
             self.forget_touches(handle);
         }
-        self.colliders.remove(handle);
+        let record = self.colliders.remove(handle);
+        self.rolling.resisting -= usize::from(record.resists_rolling());
+        self.shapes.release(&record.spec.shape);
         self.world.remove_collider(handle);
     }
 }

@@ -4,12 +4,13 @@ use physics_core::contact::touches;
 use physics_core::glam::Vec3;
 use physics_core::{ContactPoint, Pair};
 use rapier3d::prelude::{
-    ColliderHandle, ContactManifold, ContactPair, PhysicsWorld, TrackedContact,
+    ColliderHandle, ContactManifold, ContactPair, PhysicsWorld, RigidBodyHandle, TrackedContact,
 };
 
 use crate::RapierBackend;
 use crate::colliders::ColliderRecord;
 use crate::convert::ByHandle;
+use crate::tuning::PREDICTION_DISTANCE;
 
 pub(crate) type Point = TrackedContact<rapier3d::geometry::ContactData>;
 
@@ -18,8 +19,7 @@ impl RapierBackend {
         let [first, second] = [pair.first(), pair.second()].map(|side| self.collider_handles[side]);
         let Some(pair) = self.world.narrow_phase.contact_pair(first, second) else { return };
         let bodies = [pair.collider1, pair.collider2].map(|side| self.colliders[side].body);
-        let [one, other] = bodies.map(|body| self.bodies[body].last_step);
-        let (_, dt) = if one.0 > other.0 { one } else { other };
+        let dt = self.last_dt(bodies);
 
         for (manifold, point) in solved_points(pair) {
             let normal = manifold.data.normal;
@@ -31,18 +31,28 @@ impl RapierBackend {
             let arms = [point.data.solver_dp1, point.data.solver_dp2];
             let [one, other] =
                 [0, 1].map(|side| self.bodies[bodies[side]].earlier_velocity.at(arms[side]));
-            // A body that slid has left the point on the other surface behind.
+            let approach_speed = (one - other).dot(normal).max(0.0);
+            // A body that slid has left the point on the other surface behind. That is where a
+            // hit fell.
+            let is_hit = approach_speed * dt > PREDICTION_DISTANCE;
             let position =
                 match [pair.collider1, pair.collider2].map(|side| self.colliders[side].dynamic) {
-                    [true, false] => surfaces[0] + normal * (0.5 * separation),
-                    [false, true] => surfaces[1] - normal * (0.5 * separation),
-                    _ => surfaces[0].midpoint(surfaces[1]),
+                    [true, true] => surfaces[0].midpoint(surfaces[1]),
+                    [dynamic, _] if is_hit => surfaces[usize::from(dynamic)],
+                    [true, _] => surfaces[0] + normal * (0.5 * separation),
+                    [false, _] => surfaces[1] - normal * (0.5 * separation),
                 };
             let mut contact = ContactPoint::new(position, normal, separation);
             contact.force = impulse_on_second(manifold, point) / dt;
-            contact.approach_speed = (one - other).dot(normal).max(0.0);
+            contact.approach_speed = approach_speed;
             points.push(if pair.collider1 == first { contact } else { contact.flipped() });
         }
+    }
+
+    /// The length of the last step in which either of two bodies was awake.
+    pub(crate) fn last_dt(&self, bodies: [RigidBodyHandle; 2]) -> f32 {
+        let [one, other] = bodies.map(|body| self.bodies[body].last_step);
+        if one.0 > other.0 { one.1 } else { other.1 }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use physics_core::{Aabb, Filter, Geometry, LockedAxes, Pose, Shape, Slots, dense_index};
+use physics_core::{Aabb, Filter, LockedAxes, Pose, Slots, dense_index};
 use rapier3d::prelude as rapier;
 
 pub(crate) fn to_pose(pose: &Pose) -> rapier::Pose {
@@ -16,19 +16,6 @@ pub(crate) fn from_pose(pose: &rapier::Pose) -> Pose {
 
 pub(crate) fn to_bounds(bounds: &Aabb) -> rapier::Aabb {
     rapier::Aabb::new(bounds.min, bounds.max)
-}
-
-pub(crate) fn to_shape(shape: &Shape) -> rapier::SharedShape {
-    match *shape.geometry() {
-        Geometry::Sphere { radius, .. } => rapier::SharedShape::ball(radius),
-        Geometry::Cuboid { half_size: half, .. } => {
-            rapier::SharedShape::cuboid(half.x, half.y, half.z)
-        }
-        Geometry::Capsule { radius, half_length, .. } => {
-            rapier::SharedShape::capsule_y(half_length, radius)
-        }
-        _ => unreachable!("the front end refuses shapes whose ability is missing"),
-    }
 }
 
 pub(crate) fn to_groups(filter: Filter) -> rapier::InteractionGroups {

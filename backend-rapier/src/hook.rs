@@ -1,19 +1,26 @@
 //! The review of a pair's contacts, after Rapier has found them and before it solves them.
 
-use physics_core::collide::{Placed, predict};
+use physics_core::Pose;
+use physics_core::collide::{Placed, Regions, meet};
 use physics_core::contact::impact_speed;
 use physics_core::glam::Vec3;
+use rapier3d::pipeline::ModifiableManifold;
 use rapier3d::prelude::{
-    Collider, ContactModificationContext, PhysicsHooks, RigidBody, SolverContact,
+    ColliderHandle, ColliderSet, ContactModificationContext, PairFilterContext, PhysicsHooks,
+    RigidBody, RigidBodySet, SolverContact, SolverFlags,
 };
 
 use crate::colliders::ColliderRecord;
 use crate::convert::{ByHandle, from_pose};
-use crate::tuning::{MISS_DISTANCE, SQUARE_HIT_TOLERANCE};
+use crate::course::{Course, fall};
+use crate::one_way::{Passage, Passages, is_solid};
+use crate::surface::coat;
+use crate::tuning::{MISS_DISTANCE, PREDICTION_DISTANCE, SQUARE_HIT_TOLERANCE};
 
 /// What the review needs to know of the world and the step.
 pub(crate) struct Hook {
     pub colliders: ByHandle<ColliderRecord>,
+    pub passages: Passages,
     pub dt: f32,
     /// The length of a substep, in s.
     pub substep: f32,
@@ -23,8 +30,14 @@ pub(crate) struct Hook {
 
 struct Side<'a> {
     record: &'a ColliderRecord,
-    collider: &'a Collider,
+    pose: Pose,
     body: &'a RigidBody,
+}
+
+impl<'a> Side<'a> {
+    fn posed(&self) -> (&'a ColliderRecord, Pose) {
+        (self.record, self.pose)
+    }
 }
 
 /// How a point of contact closes, if nothing but gravity acts.
@@ -36,17 +49,25 @@ struct Approach {
 }
 
 impl PhysicsHooks for Hook {
-    fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
-        let (bodies, colliders) = (context.bodies, context.colliders);
-        let sides = [context.collider1, context.collider2].map(|handle| {
-            let record = &self.colliders[handle];
-            Side { record, collider: &colliders[handle], body: &bodies[record.body] }
+    fn filter_contact_pair(&self, context: &PairFilterContext<'_>) -> Option<SolverFlags> {
+        let pair = [context.collider1, context.collider2];
+        let passage = self.passages.settle(pair, |blocked| {
+            let sides = self.sides(pair, context.bodies, context.colliders);
+            let regions = self.meeting(&sides, PREDICTION_DISTANCE);
+            Passage::through(sides.each_ref().map(Side::posed), &regions, blocked)
         });
+        (passage != Passage::Passing).then(SolverFlags::default)
+    }
+
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
+        let pair = [context.collider1, context.collider2];
+        let sides = self.sides(pair, context.bodies, context.colliders);
         let Some(contacts) = context.rigid_mut() else { return };
-        let [first, second] = sides.each_ref().map(|side| &side.record.material);
-        *contacts.friction = first.friction_with(second);
-        carry_hidden_spins(&sides, *contacts.normal, contacts.solver_contacts);
-        let restitution = first.restitution_with(second);
+        if self.lets_pass(pair, &sides, contacts) {
+            contacts.solver_contacts.clear();
+        }
+        let restitution = coat(sides.each_ref().map(Side::posed), contacts);
+        aim_across_gaps(&sides, *contacts.normal, contacts.solver_contacts);
         let pushed = contacts.manifold.points.iter().any(|point| point.data.impulse > 0.0);
         if pushed && restitution == 0.0 {
             return;
@@ -72,20 +93,55 @@ impl PhysicsHooks for Hook {
 }
 
 impl Hook {
+    fn sides<'a>(
+        &'a self,
+        pair: [ColliderHandle; 2],
+        bodies: &'a RigidBodySet,
+        colliders: &ColliderSet,
+    ) -> [Side<'a>; 2] {
+        pair.map(|handle| {
+            let record = &self.colliders[handle];
+            Side {
+                record,
+                pose: from_pose(colliders[handle].position()),
+                body: &bodies[record.body],
+            }
+        })
+    }
+
+    /// Where the two come within `margin` of each other in this step.
+    fn meeting(&self, sides: &[Side<'_>; 2], margin: f32) -> Regions {
+        let placed =
+            sides.each_ref().map(|side| Placed { shape: &side.record.spec.shape, pose: side.pose });
+        let [one, other] =
+            [0, 1].map(|side| Course::of(sides[side].body, &placed[side], self.gravity, self.dt));
+        meet(&placed[0], &placed[1], other.travel - one.travel, margin + one.swing + other.swing)
+    }
+
+    /// Whether these are contacts with the open side of a one-way collider.
+    fn lets_pass(
+        &self,
+        pair: [ColliderHandle; 2],
+        sides: &[Side<'_>; 2],
+        contacts: &ModifiableManifold<'_>,
+    ) -> bool {
+        sides.iter().any(|side| side.record.spec.one_way.is_some()) && {
+            let gaps = contacts.solver_contacts.iter().map(|contact| contact.dist);
+            let (gap, blocked) =
+                (gaps.fold(f32::MAX, f32::min), self.passages.get(pair) == Passage::Blocked);
+            !is_solid(sides.each_ref().map(Side::posed), *contacts.normal, gap, blocked)
+        }
+    }
+
     fn approach(&self, sides: &[Side<'_>; 2], contact: &SolverContact, normal: Vec3) -> Approach {
         let velocity = sides[0].body.velocity_at_point(contact.anchor1)
             - sides[1].body.velocity_at_point(contact.anchor2);
         Approach {
             gap: contact.dist,
             speed: velocity.dot(normal),
-            acceleration: (self.fall(&sides[0]) - self.fall(&sides[1])).dot(normal),
+            acceleration: (fall(sides[0].body, self.gravity) - fall(sides[1].body, self.gravity))
+                .dot(normal),
         }
-    }
-
-    /// The acceleration that gravity gives one side.
-    fn fall(&self, side: &Side<'_>) -> Vec3 {
-        let free = side.body.mass_properties().effective_inv_mass.cmpgt(Vec3::ZERO);
-        Vec3::select(free, self.gravity * side.body.gravity_scale(), Vec3::ZERO)
     }
 
     /// Each substep first gains speed and then moves, so in a time `t` those of length `h` cover
@@ -104,23 +160,9 @@ impl Hook {
     /// Rapier takes a contact across a gap for an endless plane, and stops a body that would
     /// cross the plane and miss the collider.
     fn passes_by(&self, sides: &[Side<'_>; 2], approach: &Approach) -> bool {
-        if approach.gap <= MISS_DISTANCE || self.gap_after(approach, self.dt) > 0.0 {
-            return false;
-        }
-        let travel = |side: &Side<'_>| {
-            (side.body.linvel() + self.fall(side) * 0.5 * (self.dt + self.substep)) * self.dt
-        };
-        let swing = |side: &Side<'_>| {
-            let center =
-                side.collider.position().inverse_transform_point(side.body.center_of_mass());
-            side.record.shape.geometry().swing_about(center) * side.body.angvel().length() * self.dt
-        };
-        let [first, second] = sides.each_ref().map(|side| Placed {
-            shape: &side.record.shape,
-            pose: from_pose(side.collider.position()),
-        });
-        let margin = MISS_DISTANCE + swing(&sides[0]) + swing(&sides[1]);
-        predict(&first, &second, travel(&sides[1]) - travel(&sides[0]), margin).0.points.is_empty()
+        approach.gap > MISS_DISTANCE
+            && self.gap_after(approach, self.dt) <= 0.0
+            && self.meeting(sides, MISS_DISTANCE).is_empty()
     }
 
     /// Rapier takes a hit point by point, so a body that lands flat leaves spinning or skips
@@ -163,11 +205,16 @@ impl Hook {
     }
 }
 
-/// Moves the surfaces as the [hidden spins](crate::spin) would.
-fn carry_hidden_spins(sides: &[Side<'_>; 2], normal: Vec3, contacts: &mut [SolverContact]) {
-    let [first, second] =
-        sides.each_ref().map(|side| side.record.hidden_spin * side.record.radius());
-    for contact in contacts {
-        contact.tangent_velocity = (first + second).cross(normal);
+/// Rapier pushes both bodies midway between their two points. Across a wide gap that is far from
+/// either, and friction would spin them wildly. This moves it to the one that will give way.
+fn aim_across_gaps(sides: &[Side<'_>; 2], normal: Vec3, contacts: &mut [SolverContact]) {
+    for contact in contacts.iter_mut().filter(|contact| contact.dist > PREDICTION_DISTANCE) {
+        let [first, second] = sides
+            .each_ref()
+            .map(|side| side.body.mass_properties().effective_inv_mass.max_element());
+        let share = if second > 0.0 { second / (first + second) } else { 0.0 };
+        let (place, half_gap) =
+            (contact.anchor1.lerp(contact.anchor2, share), normal * (0.5 * contact.dist));
+        (contact.anchor1, contact.anchor2) = (place - half_gap, place + half_gap);
     }
 }

@@ -11,15 +11,23 @@ mod bodies;
 mod colliders;
 mod contacts;
 mod convert;
+mod course;
+mod dispatcher;
 mod hook;
 mod joints;
+mod manifolds;
+mod one_way;
 mod pace;
 mod queries;
+mod rolling;
+mod shapes;
 mod spin;
 mod step;
+mod surface;
 mod threads;
 mod touches;
 mod tuning;
+mod twin;
 
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
@@ -31,7 +39,12 @@ use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBod
 use crate::bodies::BodyRecord;
 use crate::colliders::ColliderRecord;
 use crate::convert::ByHandle;
+use crate::course::Courses;
+use crate::dispatcher::Dispatcher;
 use crate::joints::JointRecord;
+use crate::one_way::Passages;
+use crate::rolling::Rolling;
+use crate::shapes::Shapes;
 use crate::threads::Threads;
 use crate::touches::Touches;
 
@@ -58,7 +71,11 @@ pub struct RapierBackend {
     step_number: u64,
     /// A running mean of the steps' lengths, in s.
     usual_dt: Option<f32>,
-    /// The balls whose spin is hidden from Rapier during the present step.
+    shapes: Shapes,
+    courses: Courses,
+    passages: Passages,
+    rolling: Rolling,
+    /// The round colliders whose spin is hidden from Rapier during the present step.
     spinning: Vec<ColliderHandle>,
 }
 
@@ -71,6 +88,8 @@ impl RapierBackend {
     pub fn new(settings: &Settings) -> Result<Self, Error> {
         let mut world =
             PhysicsWorld { integration_parameters: tuning::parameters(), ..Default::default() };
+        let courses = Courses::default();
+        world.narrow_phase.set_query_dispatcher(Dispatcher { courses: courses.clone() });
         Ok(Self {
             ground: world.insert_body(RigidBodyBuilder::fixed()),
             world,
@@ -85,6 +104,10 @@ impl RapierBackend {
             awake: Vec::new(),
             step_number: 0,
             usual_dt: None,
+            shapes: Shapes::default(),
+            courses,
+            passages: Passages::default(),
+            rolling: Rolling::default(),
             spinning: Vec::new(),
         })
     }

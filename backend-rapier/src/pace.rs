@@ -1,17 +1,20 @@
 //! Giving bodies on the move the contacts that they need, and sparing the others the cost.
 
-use physics_core::collide::predict;
+use physics_core::collide::meet;
 use physics_core::glam::Vec3;
+use physics_core::math;
 use rapier3d::prelude::RigidBodyHandle;
 use smallvec::SmallVec;
 
 use crate::RapierBackend;
+use crate::course::Course;
+use crate::one_way::Passage;
 use crate::tuning::{MAX_LOOK_AHEAD, PACE_HYSTERESIS, PREDICTION_DISTANCE, REVIEW_SPEED};
 
 /// How much care a body's contacts get.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Pace {
-    /// It is slow or lies in a heap. Rapier reuses its contacts.
+    /// It is slow, or lies in a heap and is no bullet. Rapier reuses its contacts.
     Calm,
     /// The [hook](crate::hook) reviews its contacts.
     Moving,
@@ -48,6 +51,20 @@ impl RapierBackend {
         }
     }
 
+    /// Tells the [dispatcher](crate::dispatcher) where a fast body's colliders are going.
+    pub(crate) fn set_course(&mut self, handle: RigidBodyHandle, gravity: Vec3, dt: f32) {
+        if self.bodies[handle].pace != Pace::Fast {
+            return;
+        }
+        let body = &self.world.bodies[handle];
+        for &collider in body.colliders() {
+            let placed = self.placed(collider);
+            let Course { travel, swing } = Course::of(body, &placed, gravity, dt);
+            let travel = math::rotate(placed.pose.rotation.conjugate(), travel);
+            self.courses.set(self.world.colliders[collider].shape(), Course { travel, swing });
+        }
+    }
+
     /// Wakes what a moving body is about to reach. Rapier would wake it only after passing over
     /// its other contacts, so it would take the hit with no ground under it.
     pub(crate) fn wake_ahead(&mut self, handle: RigidBodyHandle, dt: f32) {
@@ -63,12 +80,19 @@ impl RapierBackend {
             self.search_bounds(&bounds, &mut |other| {
                 let other = self.collider_handles[other];
                 let body = self.colliders[other].body;
-                let manifold =
-                    || predict(&self.placed(other), &placed, travel, PREDICTION_DISTANCE).0;
+                let is_hit = || {
+                    let sleeper = self.placed(other);
+                    let sides = [
+                        (&self.colliders[other], sleeper.pose),
+                        (&self.colliders[own], placed.pose),
+                    ];
+                    let regions = meet(&sleeper, &placed, travel, PREDICTION_DISTANCE);
+                    Passage::through(sides, &regions, false) == Passage::Blocked
+                };
                 if self.colliders[other].dynamic
                     && self.world.bodies[body].is_sleeping()
                     && groups.test(self.world.colliders[other].collision_groups())
-                    && !manifold().points.is_empty()
+                    && is_hit()
                 {
                     sleepers.push(body);
                 }
@@ -80,7 +104,7 @@ impl RapierBackend {
     fn needed_pace(&self, handle: RigidBodyHandle, dt: f32) -> Pace {
         let record = &self.bodies[handle];
         let share = |pace| if record.pace >= pace { PACE_HYSTERESIS } else { 1.0 };
-        if record.heaped > 0 {
+        if record.heaped > 0 && !record.spec.bullet {
             Pace::Calm
         } else if record.velocity.linear.length() * dt > PREDICTION_DISTANCE * share(Pace::Fast) {
             Pace::Fast

@@ -1,18 +1,20 @@
-//! Balls that spin fast.
+//! Balls and wheels that spin fast.
 //!
 //! Through a step, Rapier fixes each point of contact to its body. On a ball that rolls fast the
 //! point turns away from the ground, so the ball sinks in and loses speed. But a uniform ball is
-//! the same however it is turned. So Rapier steps it without its spin, and with a surface that
-//! moves like a conveyor belt instead; afterwards the spin and the turn are put back.
+//! the same however it is turned, and so is a cylinder or a capsule about its axis. So Rapier steps
+//! it without that spin, and with a surface that moves like a conveyor belt instead; afterwards
+//! the spin and the turn are put back.
 
-use physics_core::glam::Vec3;
-use physics_core::{Geometry, Pose, math};
+use physics_core::glam::{Mat3, Vec3};
+use physics_core::{Geometry, LockedAxes, Pose, math};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 
 use crate::RapierBackend;
+use crate::contacts::solved_points;
 use crate::convert::{from_pose, to_pose};
 use crate::pace::Pace;
-use crate::tuning::{MAX_VISIBLE_TURN, UNIFORM_BALL_TOLERANCE};
+use crate::tuning::{MAX_VISIBLE_TURN, ROLLING_COSINE, SYMMETRY_TOLERANCE};
 
 impl RapierBackend {
     pub(crate) fn hide_spin(&mut self, handle: RigidBodyHandle, dt: f32) {
@@ -20,44 +22,92 @@ impl RapierBackend {
         let spin = record.velocity.angular;
         if record.pace > Pace::Calm
             && spin.length() * dt > MAX_VISIBLE_TURN
-            && let Some(ball) = self.uniform_ball(handle)
+            && let Some(round) = self.uniform_round(handle)
         {
+            let hidden = match self.axle(round) {
+                None => spin,
+                Some(axle) if self.rolls(round, axle) => spin.project_onto_normalized(axle),
+                Some(_) => return,
+            };
             let body = &mut self.world.bodies[handle];
-            body.set_angvel(Vec3::ZERO, false);
+            body.set_angvel(spin - hidden, false);
             body.wake_up(true);
-            self.colliders[ball].hidden_spin = spin;
-            self.spinning.push(ball);
+            self.colliders[round].hidden_spin = hidden;
+            self.spinning.push(round);
         }
     }
 
     pub(crate) fn restore_spins(&mut self, dt: f32) {
-        for ball in self.spinning.drain(..) {
-            let record = &mut self.colliders[ball];
-            let spin = std::mem::take(&mut record.hidden_spin);
-            let (spec, body) =
-                (&self.bodies[record.body].spec, &mut self.world.bodies[record.body]);
+        while let Some(round) = self.spinning.pop() {
+            let hidden = std::mem::take(&mut self.colliders[round].hidden_spin);
+            let (handle, axle) = (self.colliders[round].body, self.axle(round));
+            let (mut spin, mut visible) = (hidden, self.world.bodies[handle].angvel());
+            if let Some(axle) = axle {
+                spin = axle * hidden.length().copysign(hidden.dot(axle));
+                visible = self.precessed(round, visible, spin * dt);
+            }
+            let (spec, body) = (&self.bodies[handle].spec, &mut self.world.bodies[handle]);
             let pose = from_pose(body.position());
             let rotation =
                 math::normalize(math::multiply(math::rotation(spin * dt), pose.rotation));
             let center = spec.mass.center;
             let swing = math::rotate(pose.rotation, center) - math::rotate(rotation, center);
             body.set_position(to_pose(&Pose::new(pose.position + swing, rotation)), false);
-            body.set_angvel(body.angvel() + spin * libm::expf(-spec.angular_damping * dt), false);
+            body.set_angvel(visible + spin * libm::expf(-spec.angular_damping * dt), false);
         }
     }
 
-    /// The collider of a dynamic body that is one ball about its centre of mass, with the same
-    /// moment about every axis and no joint.
-    fn uniform_ball(&self, handle: RigidBodyHandle) -> Option<ColliderHandle> {
-        let &[ball] = self.world.bodies[handle].colliders() else { return None };
-        let (record, mass) = (&self.colliders[ball], &self.bodies[handle].spec.mass);
-        let inertia = mass.principal_inertia;
+    /// The collider of a dynamic body that is one round shape about its centre of mass, with its
+    /// mass spread as evenly and no joint.
+    fn uniform_round(&self, handle: RigidBodyHandle) -> Option<ColliderHandle> {
+        let &[round] = self.world.bodies[handle].colliders() else { return None };
+        let record = &self.colliders[round];
+        let offset = record.spec.pose.position.distance(self.bodies[handle].spec.mass.center);
+        let is_even = || {
+            let inertia = self.own_inertia(round);
+            let across = inertia.x_axis.x;
+            let along = if self.axle(round).is_some() { inertia.y_axis.y } else { across };
+            let even = Mat3::from_diagonal(Vec3::new(across, along, across));
+            inertia.abs_diff_eq(even, SYMMETRY_TOLERANCE * across)
+        };
         let uniform = record.dynamic
-            && matches!(record.shape.geometry(), Geometry::Sphere { .. })
-            && record.pose.position.distance(mass.center)
-                <= UNIFORM_BALL_TOLERANCE * record.radius()
-            && inertia.max_element() <= (1.0 + UNIFORM_BALL_TOLERANCE) * inertia.min_element()
+            && offset < SYMMETRY_TOLERANCE * record.rolling_radius()
+            && is_even()
             && self.world.impulse_joints.attached_joints(handle).next().is_none();
-        uniform.then_some(ball)
+        uniform.then_some(round)
+    }
+
+    /// The inertia of a collider's body, in the collider's axes.
+    fn own_inertia(&self, collider: ColliderHandle) -> Mat3 {
+        let record = &self.colliders[collider];
+        let axes = Mat3::from_quat(record.spec.pose.rotation);
+        axes.transpose() * self.bodies[record.body].spec.mass.inertia() * axes
+    }
+
+    /// The axis of a round collider in the world, unless it is a ball.
+    fn axle(&self, round: ColliderHandle) -> Option<Vec3> {
+        let is_ball =
+            matches!(self.colliders[round].spec.shape.geometry(), Geometry::Sphere { .. });
+        (!is_ball).then(|| math::rotate(self.placed(round).pose.rotation, Vec3::Y))
+    }
+
+    /// Whether a wheel touches something, and only with its side. On its end, the points of a
+    /// moving surface would cancel out, and nothing would brake it.
+    fn rolls(&self, wheel: ColliderHandle, axle: Vec3) -> bool {
+        let pairs = self.world.narrow_phase.contact_pairs_with(wheel);
+        let mut normals = pairs.flat_map(solved_points).map(|(manifold, _)| manifold.data.normal);
+        self.touches[wheel].count() > 0
+            && normals.all(|normal| normal.dot(axle).abs() < ROLLING_COSINE)
+    }
+
+    /// What keeps a rolling coin upright: as a wheel makes a `turn` about its axle, the rest of its
+    /// `spin` goes round that by `turn · I_along / I_across`.
+    fn precessed(&self, wheel: ColliderHandle, spin: Vec3, turn: Vec3) -> Vec3 {
+        let locked = self.bodies[self.colliders[wheel].body].spec.locked_axes;
+        if locked.intersects(LockedAxes::ROTATION) {
+            return spin;
+        }
+        let inertia = self.own_inertia(wheel);
+        math::rotate(math::rotation(turn * (inertia.y_axis.y / inertia.x_axis.x)), spin)
     }
 }

@@ -13,19 +13,23 @@ use crate::tuning::{MAX_SUBSTEPS, RATE_ADAPTATION, SUBSTEPS};
 impl RapierBackend {
     pub(crate) fn advance(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
         self.step_number += 1;
-        self.prepare_awake_bodies(step.dt);
-        self.apply_loads(step.loads);
+        self.prepare_awake_bodies(step);
+        let loads = [step.loads, &self.resist_rolling(step.dt)].concat();
+        self.apply_loads(&loads);
         self.run_rapier(step)?;
-        self.lift_loads(step.loads);
+        self.lift_loads(&loads);
         self.restore_spins(step.dt);
         self.report_motions(step.dt, report);
         self.report_sleepers(report);
         self.report_quarantined(report);
         self.report_touches(report);
+        self.passages.age(&self.world);
+        self.shapes.drop_unused();
         Ok(())
     }
 
-    fn prepare_awake_bodies(&mut self, dt: f32) {
+    fn prepare_awake_bodies(&mut self, &Step { dt, gravity, .. }: &Step<'_>) {
+        self.courses.clear();
         let mut awake = take(&mut self.awake);
         awake.retain(|&body| self.world.bodies.contains(body));
         awake.extend(self.world.islands.active_bodies());
@@ -34,6 +38,7 @@ impl RapierBackend {
             self.set_pace(body, dt);
             self.wake_ahead(body, dt);
             self.hide_spin(body, dt);
+            self.set_course(body, gravity, dt);
             self.mind_limits(body, dt);
         }
         self.awake = awake;
@@ -71,14 +76,15 @@ impl RapierBackend {
         world.integration_parameters.num_solver_iterations = substeps;
         let hook = Hook {
             colliders: take(&mut self.colliders),
+            passages: take(&mut self.passages),
             dt: step.dt,
             substep: step.dt / substeps as f32,
             gravity: step.gravity,
             bounce_threshold: self.settings.bounce_threshold,
         };
-        (self.world, self.colliders) = self.threads.run(move || {
+        (self.world, self.colliders, self.passages) = self.threads.run(move || {
             world.step_with_events(&hook, &());
-            (world, hook.colliders)
+            (world, hook.colliders, hook.passages)
         })?;
         Ok(())
     }

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use crate::RapierBackend;
 use crate::contacts::{Point, solved_points, surfaces};
+use crate::one_way::Passage;
 use crate::tuning::{HEAP_CONTACTS, SCAN_RUN};
 
 /// What a dynamic collider touches. Each pair is kept by one side: the first that is dynamic.
@@ -34,6 +35,10 @@ struct Touch {
 type Sides = [ColliderHandle; 2];
 
 impl Touches {
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+
     #[inline]
     fn search(&self, other: ColliderHandle) -> Result<usize, usize> {
         self.kept
@@ -156,6 +161,7 @@ impl RapierBackend {
         let [one, other] = sides.map(|handle| self.colliders[handle].body);
         let mut joints = self.world.impulse_joints.joints_between(one, other);
         touches(true, collide(&first, &second, 0.0).gap, false)
+            && self.passages.get(sides) != Passage::Passing
             && joints.all(|(_, joint)| joint.data.contacts_enabled)
     }
 

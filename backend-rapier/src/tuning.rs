@@ -39,6 +39,13 @@ pub(crate) const MIN_PARALLEL_RUNS: usize = 16;
 /// The farthest that a fast body looks ahead, in m. Beyond it, Rapier's sweep alone guards it.
 pub(crate) const MAX_LOOK_AHEAD: f32 = 20.0;
 
+/// The farthest that Rapier looks for triangles around a fast body, in m. It visits all in a box
+/// that is this much larger on every side, where core visits those along the path.
+pub(crate) const MAX_MESH_PREDICTION: f32 = 0.2;
+
+/// A contact whose normal has kept this cosine is the same one, and keeps its impulses.
+pub(crate) const SAME_NORMAL: f32 = 0.95;
+
 /// A path that clears a collider by more than this misses it, in m.
 pub(crate) const MISS_DISTANCE: f32 = 0.001;
 
@@ -46,12 +53,15 @@ pub(crate) const MISS_DISTANCE: f32 = 0.001;
 /// is squarely behind them if its centre of mass is this close to their normal, in m.
 pub(crate) const SQUARE_HIT_TOLERANCE: f32 = 0.001;
 
-/// A ball that turns by more than this in a step has its spin hidden from Rapier, in radians.
+/// A round body that turns by more than this in a step has its spin hidden from Rapier, in radians.
 /// Below it, a point of contact rises by under 0.5% of the radius.
 pub(crate) const MAX_VISIBLE_TURN: f32 = 0.1;
 
-/// The share by which rounding may move a uniform ball's centre of mass or part its moments.
-pub(crate) const UNIFORM_BALL_TOLERANCE: f32 = 1e-4;
+/// The share by which rounding may move a round body's centre of mass or part its moments.
+pub(crate) const SYMMETRY_TOLERANCE: f32 = 1e-4;
+
+/// A cylinder or capsule rolls on a contact whose normal has less than this cosine with its axis.
+pub(crate) const ROLLING_COSINE: f32 = 0.5;
 
 /// A kinematic body this close to where it should be is left there, in m.
 pub(crate) const KINEMATIC_TOLERANCE: f32 = 1e-4;

@@ -1,0 +1,128 @@
+//! Rapier's shapes. Those with vertices are converted once, and shared between colliders.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use physics_core::glam::Vec3;
+use physics_core::limits::MIN_SIZE;
+use physics_core::{Geometry, Hull, Shape, ShapeId};
+use rapier3d::prelude::{SharedShape, TriMeshFlags};
+
+use crate::twin::{Converted, Twin};
+
+/// Rapier makes contacts with only the first four corners of a hull's face.
+const MAX_FACE_CORNERS: usize = 4;
+
+/// The hulls, meshes and heightfields that colliders have.
+#[derive(Default)]
+pub(crate) struct Shapes {
+    converted: HashMap<ShapeId, Arc<Converted>>,
+    /// Those that have lost a collider since the last step.
+    released: Vec<ShapeId>,
+}
+
+impl Shapes {
+    /// The shape for one collider. No two have the same address.
+    pub fn acquire(&mut self, shape: &Shape) -> SharedShape {
+        let Some(id) = shape.id() else { return convert(shape).engine };
+        let converted = self.converted.entry(id).or_insert_with(|| Arc::new(convert(shape)));
+        SharedShape::new(Twin(Arc::clone(converted)))
+    }
+
+    pub fn release(&mut self, shape: &Shape) {
+        self.released.extend(shape.id());
+    }
+
+    /// Drops what no collider has. This waits for a step, because a collider that changes is
+    /// removed and inserted anew.
+    pub fn drop_unused(&mut self) {
+        for id in self.released.drain(..) {
+            if self.converted.get(&id).is_some_and(|shape| Arc::strong_count(shape) == 1) {
+                self.converted.remove(&id);
+            }
+        }
+    }
+}
+
+fn convert(shape: &Shape) -> Converted {
+    let plain = |engine| Some((engine, true));
+    let converted = match *shape.geometry() {
+        Geometry::Sphere { radius, .. } => plain(SharedShape::ball(radius)),
+        Geometry::Cuboid { half_size: half, .. } => {
+            plain(SharedShape::cuboid(half.x, half.y, half.z))
+        }
+        Geometry::Capsule { radius, half_length, .. } => {
+            plain(SharedShape::capsule_y(half_length, radius))
+        }
+        Geometry::Cylinder { radius, half_length, .. } => {
+            plain(SharedShape::cylinder(half_length, radius))
+        }
+        Geometry::Plane => plain(SharedShape::halfspace(Vec3::Y)),
+        Geometry::Hull(ref hull) => polyhedron(hull),
+        Geometry::Mesh(ref mesh) => {
+            let triangles = Vec::from_iter(mesh.solid_triangles().map(|(_, corners)| corners));
+            let is_faithful = is_wound_alike(&triangles);
+            triangle_mesh(mesh.vertices().to_vec(), triangles, is_faithful)
+        }
+        // Rapier's own heightfield is solid only from above.
+        Geometry::Heightfield(ref field) => {
+            triangle_mesh(field.vertices().collect(), field.triangles().collect(), true)
+        }
+        _ => unreachable!("the front end refuses shapes whose ability is missing"),
+    };
+    // What Rapier refuses still gets core's contacts.
+    let (engine, is_faithful) = converted.unwrap_or_else(|| (SharedShape::ball(MIN_SIZE), false));
+    Converted { shape: shape.clone(), engine, is_faithful }
+}
+
+fn polyhedron(hull: &Hull) -> Option<(SharedShape, bool)> {
+    let triangles = Vec::from_iter(hull.triangles());
+    let engine = SharedShape::convex_mesh(hull.vertices().to_vec(), &triangles)?;
+    // It merges faces that are nearly in one plane, and those of a tiny hull at random.
+    let is_faithful = engine.as_convex_polyhedron()?.faces().len() == hull.faces().len()
+        && hull.faces().iter().all(|face| hull.corners(face).len() <= MAX_FACE_CORNERS);
+    Some((engine, is_faithful))
+}
+
+fn triangle_mesh(
+    vertices: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    is_faithful: bool,
+) -> Option<(SharedShape, bool)> {
+    // Without the flag, a box that slides on a flat mesh trips over its edges.
+    let flags = if is_faithful {
+        TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED
+    } else {
+        TriMeshFlags::empty()
+    };
+    Some((SharedShape::trimesh_with_flags(vertices, triangles, flags).ok()?, is_faithful))
+}
+
+/// Whether no two triangles run along an edge the same way. Rapier judges an edge by the sum of the
+/// normals there, which is nothing if they are wound against each other.
+fn is_wound_alike(triangles: &[[u32; 3]]) -> bool {
+    let edges = triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+    let mut edges = Vec::from_iter(edges.map(|(from, to)| u64::from(from) << 32 | u64::from(to)));
+    edges.sort_unstable();
+    edges.windows(2).all(|pair| pair[0] != pair[1])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hull_is_converted_once_and_goes_after_its_last_collider() {
+        let hull = Shape::convex_hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).unwrap();
+        let mut shapes = Shapes::default();
+        let colliders = [shapes.acquire(&hull), shapes.acquire(&hull.clone())];
+        let [one, other] = colliders.each_ref().map(|shape| Twin::unwrap(&**shape));
+        assert!(std::ptr::addr_eq(one, other));
+        for (collider, left) in colliders.into_iter().zip([1, 0]) {
+            drop(collider);
+            shapes.release(&hull);
+            shapes.drop_unused();
+            assert_eq!(shapes.converted.len(), left);
+        }
+    }
+}
