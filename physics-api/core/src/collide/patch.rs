@@ -5,7 +5,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::outline::{Outline, clip};
-use super::round::{SAME_NORMAL, shared_ends};
+use super::round::{Round, SAME_NORMAL};
 use super::solid::{Axis, Solid};
 use super::{MAX_POINTS, Manifold};
 use crate::math;
@@ -90,10 +90,11 @@ fn across_faces(
 fn across_lines(first: &Solid<'_>, second: &Solid<'_>, axis: &Axis, touches: &mut Touches) {
     touches.extend(axis.witness.map(|witness| (witness, axis.gap)));
     let Some((one, other)) = first.line(axis.normal).zip(second.line(-axis.normal)) else { return };
-    if one.radius + other.radius > 0.0 {
-        let ends = shared_ends(&one, &other, axis.normal).into_iter().flatten();
-        let to_surface = axis.normal * -other.radius;
-        touches.extend(ends.map(|(end, separation)| (end + to_surface, separation.max(axis.gap))));
+    if one.radius > 0.0 {
+        touches.extend(along_bar(&one, &other, axis.normal));
+    } else if other.radius > 0.0 {
+        let ends = along_bar(&other, &one, -axis.normal);
+        touches.extend(ends.map(|(end, separation)| (end + axis.normal * separation, separation)));
     } else if axis.witness.is_none() {
         // Edges may also pass each other's ends.
         let [from, to] = one.closest_points(&other);
@@ -102,6 +103,22 @@ fn across_lines(first: &Solid<'_>, second: &Solid<'_>, axis: &Axis, touches: &mu
         let cross = distance <= 1.01 * axis.gap.abs() + 1e-5 + rounding;
         touches.push((to, if cross { axis.gap } else { distance }));
     }
+}
+
+/// The ends of the stretch of `line` that is beside `bar`, if they are along `normal` from it.
+fn along_bar(bar: &Round, line: &Round, normal: Vec3) -> impl Iterator<Item = Touch> {
+    let inward = normal.reject_from(line.half_axis).normalize_or_zero();
+    let center = line.center - inward * line.radius - bar.center;
+    let along = |offset: Vec3| offset.dot(bar.half_axis) / bar.half_axis.length_squared();
+    let (middle, slope) = (along(center), along(line.half_axis));
+    let [one, other] = [-1.0, 1.0].map(|end| (end - middle) / slope);
+    let (low, high) = (one.min(other).max(-1.0), one.max(other).min(1.0));
+    [low, high].into_iter().filter(move |_| low <= high).filter_map(move |end| {
+        let offset = center + line.half_axis * end;
+        let radial = offset - bar.half_axis * along(offset);
+        (radial.dot(normal) >= SAME_NORMAL * radial.length())
+            .then(|| (bar.center + offset, radial.length() - bar.radius))
+    })
 }
 
 /// Those of `touches` that keep the deepest point and the most area. Of a line, its ends are kept.

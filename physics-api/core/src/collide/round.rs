@@ -76,20 +76,15 @@ pub(super) fn collide(first: &Round, second: &Round, margin: f32) -> Manifold {
         add_line(&mut manifold, closest, [None; 2], second.radius, margin);
         return manifold;
     }
-    add_line(&mut manifold, closest, shared_ends(first, second, normal), second.radius, margin);
-    manifold
-}
-
-/// Capsules that lie side by side across `normal` rest on both ends of the stretch that they
-/// share. These are on the second's segment, each with its separation.
-#[inline]
-pub(super) fn shared_ends(first: &Round, second: &Round, normal: Vec3) -> [Option<(Vec3, f32)>; 2] {
-    [-1.0, 1.0].map(|end| {
+    // Capsules that lie side by side rest on both ends of the stretch that they share.
+    let ends = [-1.0, 1.0].map(|end| {
         let point = second.at(second.nearest_to(first.at(end)));
         let offset = point - first.at(first.nearest_to(point));
         (offset.dot(normal) >= SAME_NORMAL * offset.length())
-            .then(|| (point, offset.length() - (first.radius + second.radius)))
-    })
+            .then(|| (point, offset.length() - radii))
+    });
+    add_line(&mut manifold, closest, ends, second.radius, margin);
+    manifold
 }
 
 /// Adds the `closest` point of a segment and those `ends` that are apart from it, each given with

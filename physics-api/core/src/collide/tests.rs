@@ -5,6 +5,9 @@ use super::*;
 use crate::testing::{config, direction, pose, shape, vector};
 use crate::{Ray, query};
 
+mod solids;
+mod surfaces;
+
 /// The nearest point of a shape's core to `point`, and the radius around the core.
 fn nearest_on_core(placed: &Placed<'_>, point: Vec3) -> (Vec3, f32) {
     let (half_size, radius) = match *placed.shape.geometry() {
