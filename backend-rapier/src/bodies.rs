@@ -76,6 +76,7 @@ impl RapierBackend {
             body.enable_gyroscopic_forces(!spec.locked_axes.intersects(LockedAxes::ROTATION));
             body.enable_ccd(spec.bullet);
             set_sleep_speed(body, spec, self.settings.sleeping);
+            self.review_hooks(handle);
         }
     }
 

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use crate::RapierBackend;
 use crate::contacts::{Point, solved_points, surfaces};
-use crate::one_way::Passage;
+use crate::passage::Passage;
 use crate::tuning::{HEAP_CONTACTS, SCAN_RUN};
 
 /// What a dynamic collider touches. Each pair is kept by one side: the first that is dynamic.

@@ -10,6 +10,7 @@ scenarios! { "bullets":
     Contract dynamic_plate "A bullet gives its momentum to a plate of 2 cm that flies or sleeps.",
     Contract overtaken "A bullet at rest is not passed by a fast plate.",
     Contract into_a_heap "A bullet that starts among other bodies does not pass a moving plate.",
+    Contract launched "A bullet that gets its speed within the step, from a force or a blow, does not pass a moving plate.",
     Contract made_a_bullet "A live body can be made a bullet.",
 }
 
@@ -119,6 +120,23 @@ fn into_a_heap(trial: &Trial) -> Fallible {
     scene.run(0.05)?;
     scene.body_mut(shot)?.set_linear_velocity(up(-300.0))?;
     trial.holds("the plate stops it", stays_above(&mut scene, shot, plate)?);
+    Ok(())
+}
+
+fn launched(trial: &Trial) -> Fallible {
+    for cause in ["force", "blow"] {
+        let mut scene = space(trial)?;
+        let plate = scene.add_body(dynamic(plate(), Vec3::ZERO).linear_velocity(Vec3::X))?;
+        let shot = scene.add_body(bullet(0.05, up(0.3), Vec3::ZERO))?;
+        scene.step(DT)?;
+        if cause == "force" {
+            scene.body_mut(shot)?.apply_force(up(-100.0 / DT))?;
+        } else {
+            scene.add_body(bullet(0.05, up(0.6), up(-100.0)))?;
+        }
+        trial
+            .holds(format!("it is stopped after a {cause}"), stays_above(&mut scene, shot, plate)?);
+    }
     Ok(())
 }
 

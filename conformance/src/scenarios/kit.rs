@@ -4,6 +4,7 @@ pub use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 pub use physics_api::prelude::*;
 
+use super::props::{lying_cylinder, nut};
 pub use crate::{DT, Fallible, Scene, Trial};
 
 /// The contract's gravity, in m/s².
@@ -50,11 +51,13 @@ pub fn lying_capsule(radius: f32, straight_length: f32) -> ColliderDef {
 }
 
 /// One of each shape, by name, each of them twice `half_height` high.
-pub fn each_shape(half_height: f32) -> [(&'static str, ColliderDef); 3] {
+pub fn each_shape(half_height: f32) -> [(&'static str, ColliderDef); 5] {
     [
         ("sphere", sphere(half_height)),
         ("box", cube(2.0 * half_height)),
         ("capsule", lying_capsule(half_height, 2.0 * half_height)),
+        ("cylinder", lying_cylinder(half_height, 3.0 * half_height)),
+        ("hull", nut(half_height)),
     ]
 }
 

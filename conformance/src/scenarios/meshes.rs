@@ -9,7 +9,7 @@ scenarios! { "meshes":
     Contract vertices_and_edges "Nothing falls through where it lands exactly on a vertex or an edge.",
     Contract peaks "A peak and a ridge bear every shape.",
     Contract layout "A heightfield's rows run along X, and its cells are split as documented.",
-    Contract rim "A mesh ends at its rim.",
+    Contract rim "A mesh ends at its rim, which is solid from the side too.",
     Contract kinematic_ground "Kinematic ground of each kind lifts and carries what rests on it.",
     Contract materials "Each triangle grips and bounces with its own material, and the palette can change.",
     Contract hills "Bodies that tumble down hills stay above them.",
@@ -133,13 +133,23 @@ fn layout(trial: &Trial) -> Fallible {
 fn rim(trial: &Trial) -> Fallible {
     for (form, ground) in Terrain::new(2, 1.0, |_, _| 0.0).each_form()? {
         let mut scene = earth(trial)?;
-        scene.add_body(fixed(ground, Vec3::ZERO))?;
+        scene.add_body(fixed(ground.clone(), Vec3::ZERO))?;
         let beside = scene.add_body(dynamic(sphere(0.25), Vec3::new(1.27, 0.5, 0.0)))?;
         let astride = scene.add_body(block(Vec3::new(-0.8, 0.02, 0.0)))?;
         scene.run(1.0)?;
         trial.vector(format!("fall past a {form}"), scene.velocity(beside)?, up(-G), 0.01, "m/s");
         let (position, seat) = (scene.position(astride)?, Vec3::new(-0.8, 0.5, 0.0));
         trial.vector(format!("rest over a {form}'s rim"), position, seat, REST, "m");
+
+        for (name, shape) in each_solid(0.25).into_iter().take(5) {
+            let mut scene = space(trial)?;
+            scene.add_body(fixed(ground.clone(), Vec3::ZERO))?;
+            let body = dynamic(shape, Vec3::new(0.5, 0.0, 1.5)).linear_velocity(Vec3::NEG_Z);
+            let body = scene.add_body(body)?;
+            scene.run(0.5)?;
+            let name = format!("stop of a {name} at a {form}'s rim");
+            trial.vector(name, scene.position(body)?, Vec3::new(0.5, 0.0, 1.25), REST, "m");
+        }
     }
     Ok(())
 }

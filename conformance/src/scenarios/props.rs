@@ -31,17 +31,10 @@ pub fn hull(points: &[Vec3]) -> ColliderDef {
     Shape::convex_hull(points).expect("a prop's points span a volume").into()
 }
 
-/// One of each shape that a dynamic body can have, each twice `half_height` high. A drum is a
-/// cylinder on its end.
+/// [`each_shape`], and a drum: a cylinder on its end.
 pub fn each_solid(half_height: f32) -> [(&'static str, ColliderDef); 6] {
-    [
-        ("sphere", sphere(half_height)),
-        ("box", cube(2.0 * half_height)),
-        ("capsule", lying_capsule(half_height, 2.0 * half_height)),
-        ("cylinder", lying_cylinder(half_height, 3.0 * half_height)),
-        ("drum", cylinder(half_height, 2.0 * half_height)),
-        ("hull", nut(half_height)),
-    ]
+    let [sphere, cube, capsule, lying, hull] = each_shape(half_height);
+    [sphere, cube, capsule, lying, ("drum", cylinder(half_height, 2.0 * half_height)), hull]
 }
 
 /// Heights over a square grid that is centred on the origin.

@@ -12,6 +12,8 @@ scenarios! { "shapes":
     Contract live_ground "Ground of each kind can be added to a live body, moved on it and removed.",
     Contract plane "A plane has no rim and no underside, and can be tilted.",
     Fidelity cylinder_rolls "A cylinder rolls down a slope at ⅔ g sin θ, smoothly and straight.",
+    Fidelity fast_wheels "A cylinder and a capsule keep rolling at 15 m/s, at their radius.",
+    Fidelity coin "A coin that rolls fast with a slight lean stays up.",
     Fidelity lands_flat "A cylinder and a hull that are dropped askew come to lie flat on any ground.",
     Fidelity stacks "Drums and hulls stand five high.",
 }
@@ -223,6 +225,36 @@ fn cylinder_rolls(trial: &Trial) -> Fallible {
         trial.small(format!("bumps on a {name}"), bumps, 0.003, "m");
         trial.small(format!("swerve on a {name}"), scene.position(body)?.x, 0.03, "m");
     }
+    Ok(())
+}
+
+fn fast_wheels(trial: &Trial) -> Fallible {
+    for (ground_name, ground) in each_ground()? {
+        for (name, shape) in
+            [("cylinder", lying_cylinder(0.3, 0.4)), ("capsule", lying_capsule(0.3, 0.4))]
+        {
+            let mut scene = restless(trial)?;
+            scene.add_body(fixed(ground.clone(), Vec3::ZERO))?;
+            let wheel = dynamic(shape, Vec3::new(0.1, 0.3, -9.0));
+            let wheel = scene.add_body(rolling(wheel, 0.3, Vec3::Z * 15.0))?;
+            let bumps = scene.trace(1.0, |scene| Ok((scene.position(wheel)?.y - 0.3).abs()))?;
+            let (pair, velocity) = (format!("{name} on a {ground_name}"), scene.velocity(wheel)?);
+            trial.vector(format!("velocity of a {pair}"), velocity, Vec3::Z * 15.0, 0.3, "m/s");
+            trial.small(format!("bumps of a {pair}"), greatest(bumps), REST, "m");
+        }
+    }
+    Ok(())
+}
+
+/// A rolling disc is stable above v² = g r / 3. One that stood still would be down in half a second.
+fn coin(trial: &Trial) -> Fallible {
+    let (mut scene, lean) = (restless(trial)?, Quat::from_rotation_z(0.1));
+    scene.add_body(floor_of(friction(1.0)))?;
+    let coin = dynamic(lying_cylinder(0.3, 0.01).friction(1.0), up(0.3)).rotation(lean);
+    let coin = coin.linear_velocity(Vec3::Z * 3.0).angular_velocity(lean * Vec3::X * 10.0);
+    let coin = scene.add_body(coin)?;
+    let leans = scene.trace(3.0, |scene| Ok((scene.rotation(coin)? * Vec3::X).y.abs()))?;
+    trial.near("sine of the greatest lean", greatest(leans), 0.1, 0.1, "");
     Ok(())
 }
 
