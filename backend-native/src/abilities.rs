@@ -7,11 +7,21 @@ pub fn support(ability: Ability) -> Support {
         Ability::Spheres
         | Ability::Cuboids
         | Ability::Capsules
+        | Ability::Cylinders
+        | Ability::ConvexHulls
+        | Ability::Meshes
+        | Ability::Heightfields
+        | Ability::Planes
         | Ability::KinematicBodies
         | Ability::GyroscopicMotion
         | Ability::Damping
         | Ability::LockedAxes
         | Ability::Restitution
+        | Ability::RollingResistance
+        | Ability::Conveyors
+        | Ability::OneWayColliders
+        | Ability::TriangleMaterials
+        | Ability::Bullets
         | Ability::Sleep
         | Ability::FixedJoints
         | Ability::BallJoints

@@ -7,7 +7,9 @@ use physics_core::{
 use smallvec::SmallVec;
 
 use crate::NativeBackend;
+use crate::sweep::Path;
 use crate::tuning::MARGINS;
+use crate::workers::Findings;
 
 pub struct Body {
     pub state: BodyState,
@@ -19,6 +21,8 @@ pub struct Body {
     pub torque: Vec3,
     /// How far its surface can advance for each radian that it turns.
     pub swing: f32,
+    /// No collider of it is thinner.
+    pub half_thickness: f32,
     pub colliders: SmallVec<[ColliderIndex; 2]>,
 }
 
@@ -107,6 +111,8 @@ pub struct Bodies {
     pub disturbed: Vec<BodyIndex>,
     /// Those that this step simulates.
     pub awake: Vec<BodyIndex>,
+    /// Those that this step took far from their foreseen move.
+    pub strays: Findings<Path>,
     pub fell_asleep: Vec<BodyIndex>,
     /// The gravity and length of the step that the next moves were foreseen for.
     pub foreseen: (Vec3, f32),
@@ -140,6 +146,7 @@ impl NativeBackend {
             force: Vec3::ZERO,
             torque: Vec3::ZERO,
             swing: 0.0,
+            half_thickness: f32::MAX,
             colliders: SmallVec::new(),
         };
         let bodies = &mut self.bodies;

@@ -102,6 +102,13 @@ impl NativeBackend {
         self.broad_phase.new_pairs = new_pairs;
     }
 
+    #[inline]
+    pub(crate) fn may_meet(&self, one: &Collider, other: &Collider) -> bool {
+        one.spec.body != other.spec.body
+            && one.spec.filter.meets(other.spec.filter)
+            && !self.joints.keep_apart(one.spec.body, other.spec.body)
+    }
+
     fn search_around(&self, index: ColliderIndex) {
         let collider = &self.colliders[index];
         let dynamic = collider.kind == BodyKind::Dynamic;
@@ -111,10 +118,8 @@ impl NativeBackend {
             let ours = !other.searching || index < other_index;
             if ours
                 && (dynamic || other.kind == BodyKind::Dynamic)
-                && collider.spec.body != other.spec.body
-                && collider.spec.filter.meets(other.spec.filter)
                 && !self.contacts.contains(Pair::new(index, other_index))
-                && !self.joints.keep_apart(collider.spec.body, other.spec.body)
+                && self.may_meet(collider, other)
             {
                 self.broad_phase.new_pairs.push(Pair::new(index, other_index));
             }

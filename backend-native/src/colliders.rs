@@ -1,6 +1,6 @@
 //! Colliders, and the game's changes to them.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use physics_core::collide::Placed;
 use physics_core::{Aabb, BodyKind, ColliderIndex, ColliderSpec, Pose, Proxy};
 
@@ -31,6 +31,17 @@ impl Collider {
     }
 
     #[inline]
+    pub fn is_surface(&self) -> bool {
+        self.spec.shape.geometry().surface().is_some()
+    }
+
+    /// Its direction if it is one-way, and its rotation.
+    #[inline]
+    pub fn solid_side(&self) -> (Option<Vec3>, Quat) {
+        (self.spec.one_way, self.pose.rotation)
+    }
+
+    #[inline]
     pub fn follow(&mut self, body: &Pose) {
         self.pose = *body * self.spec.pose;
     }
@@ -44,17 +55,22 @@ impl Collider {
 impl NativeBackend {
     pub(crate) fn add_collider(&mut self, index: ColliderIndex, spec: &ColliderSpec) {
         let body = &mut self.bodies.all[spec.body];
+        let geometry = spec.shape.geometry();
+        // Triangles have no thickness, so what meets them sets the margin.
+        let half_thickness =
+            if geometry.has_volume() { geometry.half_thickness() } else { f32::MAX };
         let collider = Collider {
             spec: spec.clone(),
             kind: body.spec.kind,
             pose: body.state.pose * spec.pose,
-            margin: (0.5 * spec.shape.geometry().half_thickness()).clamp(MARGINS[0], MARGINS[1]),
+            margin: (0.5 * half_thickness).clamp(MARGINS[0], MARGINS[1]),
             fat_bounds: Aabb::default(),
             proxy: None,
             searching: false,
             contacts: Vec::new(),
         };
         body.swing = body.swing.max(collider.swing_about(body.spec.mass.center));
+        body.half_thickness = body.half_thickness.min(half_thickness);
         body.colliders.push(index);
         self.colliders.insert(index, collider);
         self.fit_proxy(index);

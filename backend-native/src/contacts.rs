@@ -1,13 +1,17 @@
 //! Pairs of colliders whose boxes overlap in the broad phase. They persist from step to step.
+//!
+//! A contact holds one patch. A pair with a mesh may need several, so its contact heads a chain
+//! of more. The solver takes them all alike; everything else knows only the head.
 
+use physics_core::collide::Cache;
 use physics_core::{
-    BodyIndex, BodyKind, ColliderIndex, ContactPoint, Geometry, LinkId, Pair, Slots, dense_index,
+    BodyIndex, BodyKind, ColliderIndex, ContactPoint, Geometry, LinkId, Pair, Report, Slots,
+    dense_index,
 };
 use rustc_hash::FxHashMap;
 
 use crate::NativeBackend;
 use crate::colouring::{Colouring, Edge, EdgeKind};
-use crate::narrow_phase::Change;
 use crate::patch::Patch;
 use crate::workers::Findings;
 
@@ -23,11 +27,19 @@ pub struct Contact {
     pub slack: f32,
     /// It is linked into an island, and solved, while its patch has points.
     pub link: Option<LinkId>,
-    /// Whether its beginning has been reported and its end has not.
+    /// Whether the pair's beginning has been reported and its end has not.
     pub touching: bool,
+    /// Whether this patch touches.
+    pub touches: bool,
+    /// Whether the first collider is made of triangles.
+    pub on_surface: bool,
     /// Whether its sides run into each other in this step.
     pub struck: bool,
     pub patch: Patch,
+    pub cache: Cache,
+    /// Of its chain, unless it is that itself.
+    head: Option<ContactId>,
+    pub next: Option<ContactId>,
     /// Its place in the list of each collider.
     places: [u32; 2],
     /// Its place among the active contacts.
@@ -35,6 +47,25 @@ pub struct Contact {
 }
 
 impl Contact {
+    fn new(bodies: [BodyIndex; 2], colliders: [ColliderIndex; 2]) -> Self {
+        Self {
+            bodies,
+            colliders,
+            slack: f32::NEG_INFINITY,
+            link: None,
+            touching: false,
+            touches: false,
+            on_surface: false,
+            struck: false,
+            patch: Patch::default(),
+            cache: Cache::default(),
+            head: None,
+            next: None,
+            places: [0; 2],
+            active: None,
+        }
+    }
+
     pub fn pair(&self) -> Pair {
         Pair::new(self.colliders[0], self.colliders[1])
     }
@@ -47,7 +78,8 @@ pub struct Contacts {
     pub active: Vec<ContactId>,
     /// The ends to report in the next step.
     pub ended: Vec<Pair>,
-    pub changes: Findings<(ContactId, Change)>,
+    /// Those whose patch began or ceased to touch in this step.
+    pub flipped: Findings<ContactId>,
     by_pair: FxHashMap<Pair, ContactId>,
     colouring: Colouring,
 }
@@ -60,12 +92,34 @@ impl Contacts {
 
     pub fn points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {
         if let Some(&id) = self.by_pair.get(&pair) {
-            let contact = &self.all[id];
-            let in_order = contact.colliders[0] == pair.first();
-            points.extend(
-                contact.patch.points().map(|point| if in_order { point } else { point.flipped() }),
-            );
+            let in_order = self.all[id].colliders[0] == pair.first();
+            let found = self.chain(id).flat_map(|member| member.patch.points());
+            points.extend(found.map(|point| if in_order { point } else { point.flipped() }));
         }
+    }
+
+    fn chain(&self, head: ContactId) -> impl Iterator<Item = &Contact> {
+        std::iter::successors(Some(&self.all[head]), |member| member.next.map(|id| &self.all[id]))
+    }
+
+    /// Gives a pair room for another patch.
+    pub fn lengthen(&mut self, head: ContactId) {
+        let Contact { bodies, colliders, next, .. } = self.all[head];
+        let member = Contact { head: Some(head), next, ..Contact::new(bodies, colliders) };
+        self.all[head].next = Some(self.all.add(member));
+    }
+
+    /// A pair touches while any of its patches does.
+    pub fn report(&mut self, report: &mut Report) {
+        report.ended.append(&mut self.ended);
+        let mut flipped = std::mem::take(&mut self.flipped);
+        for id in flipped.drain_sorted(|&id| id) {
+            let head = self.all[id].head.unwrap_or(id);
+            let touches = self.chain(head).any(|member| member.touches);
+            let head = &mut self.all[head];
+            report.note(head.pair(), std::mem::replace(&mut head.touching, touches), touches);
+        }
+        self.flipped = flipped;
     }
 
     pub fn activate(&mut self, id: ContactId) {
@@ -96,15 +150,9 @@ impl NativeBackend {
             colliders.reverse();
         }
         let id = self.contacts.all.add(Contact {
-            bodies: colliders.map(|collider| self.colliders[collider].spec.body),
-            colliders,
-            slack: f32::NEG_INFINITY,
-            link: None,
-            touching: false,
-            struck: false,
-            patch: Patch::default(),
+            on_surface: self.colliders[colliders[0]].is_surface(),
             places: colliders.map(|collider| self.colliders[collider].contacts.len() as u32),
-            active: None,
+            ..Contact::new(colliders.map(|collider| self.colliders[collider].spec.body), colliders)
         });
         colliders.into_iter().for_each(|collider| self.colliders[collider].contacts.push(id));
         self.contacts.by_pair.insert(pair, id);
@@ -117,6 +165,11 @@ impl NativeBackend {
         self.contacts.deactivate(id);
         let contact = self.contacts.all.release(id);
         self.contacts.by_pair.remove(&contact.pair());
+        let mut next = contact.next;
+        while let Some(member) = next {
+            self.unlink_contact(member);
+            next = self.contacts.all.release(member).next;
+        }
         for (collider, place) in contact.colliders.into_iter().zip(contact.places) {
             let list = &mut self.colliders[collider].contacts;
             list.swap_remove(place as usize);
@@ -156,6 +209,7 @@ impl NativeBackend {
     /// Has the end of a contact reported, if it touches.
     pub(crate) fn end_contact(&mut self, id: ContactId) {
         let contact = &mut self.contacts.all[id];
+        contact.touches = false;
         if std::mem::take(&mut contact.touching) {
             self.contacts.ended.push(contact.pair());
         }

@@ -9,6 +9,7 @@ mod broad_phase;
 mod colliders;
 mod colouring;
 mod contacts;
+mod encounter;
 mod joints;
 mod lanes;
 mod narrow_phase;
@@ -18,6 +19,7 @@ mod queries;
 mod shared;
 mod solver;
 mod step;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod tuning;

@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 use physics_core::collide::{MAX_POINTS, Manifold};
-use physics_core::{ContactPoint, math};
+use physics_core::{ContactPoint, MixedSurface, math};
 
 use crate::lanes::Row;
 use crate::tuning::{FRICTION_FALLOFF, INHERIT_COSINE};
@@ -20,7 +20,9 @@ pub const ABSENT: f32 = 1e12;
 #[repr(C)]
 pub struct Patch {
     pub center: Vec3,
-    pub count: u32,
+    pub count: u16,
+    /// Whether its surface runs or resists rolling. If not, the solver skips the last two rows.
+    pub special: bool,
     /// With the coefficient of friction.
     pub normal: Row,
     /// With the coefficient of restitution.
@@ -41,6 +43,10 @@ pub struct Patch {
     pub mean_drag: Row,
     /// Of each point.
     pub approach_speeds: Row,
+    /// The belt's velocity along `t` and `b`, and the arm of the resistance to rolling.
+    pub surface: Row,
+    /// The torque against rolling in the last substep.
+    pub rolling: Row,
 }
 
 /// Where a manifold was found.
@@ -56,14 +62,17 @@ pub struct Meeting {
 impl Patch {
     /// The patch of a manifold that has points.
     #[inline]
-    pub fn new(manifold: &Manifold, meeting: &Meeting, friction: f32, restitution: f32) -> Self {
+    pub fn new(manifold: &Manifold, meeting: &Meeting, surface: &MixedSurface) -> Self {
+        let MixedSurface { friction, restitution, rolling_arm, belt_velocity: belt, .. } = *surface;
         let normal = manifold.normal;
         let tangent = math::perpendicular(normal);
+        let bitangent = normal.cross(tangent);
         let (center, separation, radius) = middle(manifold);
         let to_surface = normal * (0.5 * separation);
         let mut patch = Self {
             center: center + meeting.drift,
-            count: manifold.points.len() as u32,
+            count: manifold.points.len() as u16,
+            special: rolling_arm > 0.0 || belt != Vec3::ZERO,
             normal: Row::new(normal, friction),
             tangent: Row::new(tangent, restitution),
             arms: [
@@ -71,9 +80,9 @@ impl Patch {
                 Row::new(center - meeting.centers[1] + to_surface, 0.0),
             ],
             separations: Row([ABSENT; MAX_POINTS]),
+            surface: Row([belt.dot(tangent), belt.dot(bitangent), rolling_arm, 0.0]),
             ..Self::default()
         };
-        let bitangent = normal.cross(tangent);
         for (index, point) in manifold.points.iter().enumerate() {
             // (o × n)·t = o·b, and (o × n)·b = −o·t
             patch.levers[0].0[index] = (point.position - center).dot(bitangent);
@@ -81,6 +90,14 @@ impl Patch {
             patch.separations.0[index] = point.separation + meeting.closing;
         }
         patch
+    }
+
+    /// Leaves its forces to the one of `heirs` that faces most as it does.
+    #[inline]
+    pub fn bequeath(&self, heirs: &mut [Self]) {
+        let likeness = |heir: &Self| heir.normal.xyz().dot(self.normal.xyz());
+        let heir = heirs.iter_mut().max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
+        heir.into_iter().for_each(|heir| heir.inherit(self));
     }
 
     /// Takes over the forces of the `old` patch. Each push goes to the nearest new point, so none
@@ -93,9 +110,13 @@ impl Patch {
         let ([tangent, bitangent], [old_tangent, old_bitangent]) =
             (self.tangents(), old.tangents());
         let drag = old_tangent * old.drag.0[0] + old_bitangent * old.drag.0[1];
-        self.drag = Row([drag.dot(tangent), drag.dot(bitangent), old.drag.0[2], 0.0]);
+        let drag = Vec3::new(drag.dot(tangent), drag.dot(bitangent), old.drag.0[2]);
+        self.drag = (self.drag.xyz() + drag).into();
+        if self.surface.0[2] > 0.0 {
+            self.rolling = (self.rolling.xyz() + old.rolling.xyz()).into();
+        }
         if self.count == 1 {
-            self.pushes.0[0] = old.pushes.0.iter().sum();
+            self.pushes.0[0] += old.pushes.0.iter().sum::<f32>();
             return;
         }
         // Places are compared on the second body, which is the smaller and so carries them along.

@@ -4,7 +4,8 @@
 //! The compiler cannot see that the places differ. They do, because every parallel loop that
 //! writes through these types runs over one of:
 //!
-//! - a list that names each awake body or contact once, where a body stands for its colliders too;
+//! - a list that names each awake body or contact once, where a body stands for its colliders too,
+//!   and a contact for its chain;
 //! - batches, which are made of whole islands and so share no dynamic body, contact or joint;
 //! - the bundles of one colour, which share no dynamic body. Debug builds check this when a
 //!   schedule is made.

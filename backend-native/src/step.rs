@@ -29,7 +29,9 @@ impl NativeBackend {
         self.find_pairs(workers);
         self.update_contacts(workers);
         self.admit_woken_bodies();
-        self.solve(step, report, workers);
+        self.solve(step, workers);
+        self.contacts.report(report);
+        self.sweep_strays(workers);
         self.drop_loads(step);
         self.settle(step.dt);
         self.follow_bodies(step, report, workers);
@@ -76,10 +78,9 @@ impl NativeBackend {
         self.bodies.disturbed = disturbed;
     }
 
-    fn solve(&mut self, step: &Step<'_>, report: &mut Report, workers: Workers) {
+    fn solve(&mut self, step: &Step<'_>, workers: Workers) {
         self.bodies.awake.clear();
         self.islands.awake().for_each(|island| self.bodies.awake.extend(island.bodies()));
-        report.ended.append(&mut self.contacts.ended);
         let scene = Scene {
             step,
             bounce_threshold: self.settings.bounce_threshold,
@@ -89,8 +90,10 @@ impl NativeBackend {
             travel: Shared::new(&mut self.bodies.travel),
             contacts: SharedSlots::new(&mut self.contacts.all),
             joints: SharedSlots::new(&mut self.joints.all),
+            flipped: &self.contacts.flipped,
+            strays: &self.bodies.strays,
         };
-        self.solver.solve(&scene, report, workers);
+        self.solver.solve(&scene, workers);
     }
 
     /// Splits islands that came apart, and puts to sleep those that have rested.

@@ -46,6 +46,12 @@ pub const FRICTION_FALLOFF: f32 = 0.01;
 /// A new patch inherits the forces of the last if the cosine between their normals is above this.
 pub const INHERIT_COSINE: f32 = 0.9;
 
+/// A sweep stops a collider that has got this deep into something, as a share of its half
+/// thickness. It may go twice as deep, which still leaves its middle on the near side.
+pub const SWEEP_DEPTH: f32 = 0.25;
+/// The most strides of a sweep past one collider. A body that needs more loses the rest of its step.
+pub const MAX_STRIDES: usize = 400;
+
 /// A collider's box in the tree is wider than it needs by this many margins...
 pub const FAT_MARGINS: f32 = 2.5;
 /// ...and long enough for this many steps of its motion, so that it seldom has to move.

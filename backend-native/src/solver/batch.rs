@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use physics_core::{BodyIndex, DenseIndex, Island, Pair};
+use physics_core::{BodyIndex, DenseIndex, Island};
 
 use super::Scene;
 use super::bodies::{BodyBundle, Member, Tables};
@@ -14,7 +14,7 @@ use crate::bodies::Activity;
 use crate::colouring::{Edge, EdgeKind};
 use crate::lanes::{Simd, width};
 use crate::tuning::{GRAIN, SUBSTEPS};
-use crate::workers::{Findings, Workers};
+use crate::workers::Workers;
 
 /// The memory that a batch is solved in. It is used again for the next, while still in cache.
 pub struct Workspace<S: Simd> {
@@ -95,13 +95,7 @@ impl<S: Simd> Workspace<S> {
         }
     }
 
-    pub fn solve(
-        &mut self,
-        scene: &Scene<'_>,
-        relax_passes: usize,
-        changed_pairs: &Findings<(Pair, bool)>,
-        workers: Workers,
-    ) {
+    pub fn solve(&mut self, scene: &Scene<'_>, relax_passes: usize, workers: Workers) {
         let Self { simd, members, tables, bodies, contacts, joints } = self;
         let (simd, tables, h) = (*simd, &tables.share(members.len()), scene.substep());
         let crew = Crew { workers, grain: GRAIN / width::<S>() };
@@ -139,10 +133,7 @@ impl<S: Simd> Workspace<S> {
             contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.bounce(tables, threshold)));
         }
 
-        crew.each(
-            &mut contacts.bundles,
-            in_lanes!(simd, |bundle| bundle.store(scene, changed_pairs)),
-        );
+        crew.each(&mut contacts.bundles, in_lanes!(simd, |bundle| bundle.store(scene)));
         crew.each(&mut joints.bundles, in_lanes!(simd, |bundle| bundle.store(scene)));
         crew.each(bodies, |bundle| bundle.store(members, scene, tables));
     }

@@ -8,6 +8,7 @@ use super::gyroscope::Gyroscope;
 use crate::bodies::{Body, Move};
 use crate::lanes::{MAX_LANES, Real, Rotation, Row, Simd, Twist, gather_vector, width};
 use crate::shared::Shared;
+use crate::sweep::Path;
 
 /// Who is in a slot.
 #[derive(Clone, Copy)]
@@ -148,7 +149,7 @@ impl<S: Simd> BodyBundle<S> {
     pub fn store(&self, members: &[Member], scene: &Scene<'_>, tables: &SharedTables<'_>) {
         for (slot, &member) in members.iter().enumerate().skip(self.first_slot).take(width::<S>()) {
             let (Member::Held(index) | Member::Free(index)) = member else { continue };
-            let [mut shift, turned] = tables.displacements.get(slot).map(|row| row.xyz());
+            let [mut shift, turn] = tables.displacements.get(slot).map(|row| row.xyz());
             if let Member::Free(_) = member {
                 // Each substep moved at its final velocity, which overshoots a parabola by a h²/2.
                 shift -= tables.responses.get(slot).acceleration.xyz()
@@ -156,7 +157,14 @@ impl<S: Simd> BodyBundle<S> {
             }
             // Adding zero clears a negative zero, which may hang on who shared the lanes.
             let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz() + 0.0);
+            let foreseen = Vec3::from(scene.travel.get(index.slot()).next.shift);
             let swing = scene.bodies.update(index, |body| {
+                let swing = body.swing * turn.length();
+                let surprise = shift.distance(foreseen) + swing;
+                if surprise > body.half_thickness && surprise.is_finite() {
+                    let (center, rotation) = (body.center, body.state.pose.rotation);
+                    scene.strays.push(Path { body: index, center, rotation, shift, turn });
+                }
                 let rotation = math::normalize(math::multiply(
                     Quat::from_array(tables.turns.get(slot).0),
                     body.state.pose.rotation,
@@ -166,7 +174,7 @@ impl<S: Simd> BodyBundle<S> {
                 body.state.pose.position =
                     body.center - math::rotate(rotation, body.spec.mass.center);
                 body.state.velocity = Velocity { linear, angular };
-                body.swing * turned.length()
+                swing
             });
             scene
                 .travel

@@ -20,7 +20,7 @@ mod softness;
 use std::sync::atomic::AtomicU32;
 
 use fearless_simd::Level;
-use physics_core::{BodyIndex, Islands, JointIndex, Pair, Report, Step};
+use physics_core::{BodyIndex, Islands, JointIndex, Step};
 
 use crate::bodies::{Activity, Body, Travel};
 use crate::colouring::Edge;
@@ -28,6 +28,7 @@ use crate::contacts::{Contact, ContactId};
 use crate::joints::Joint;
 use crate::lanes::Simd;
 use crate::shared::{Shared, SharedSlots};
+use crate::sweep::Path;
 use crate::tuning::{BATCH_SIZE, SUBSTEPS};
 use crate::workers::{Findings, Workers};
 use batch::Workspace;
@@ -43,6 +44,10 @@ pub struct Scene<'a> {
     pub travel: Shared<'a, Travel>,
     pub contacts: SharedSlots<'a, ContactId, Contact>,
     pub joints: SharedSlots<'a, JointIndex, Joint>,
+    /// For the contacts whose patch begins or ceases to touch.
+    pub flipped: &'a Findings<ContactId>,
+    /// For the bodies that stray from their foreseen move.
+    pub strays: &'a Findings<Path>,
 }
 
 impl Scene<'_> {
@@ -55,8 +60,7 @@ impl Scene<'_> {
 
 /// The solver, whatever its lanes.
 pub trait Solver: Send + Sync {
-    /// Also reports the pairs that began or ceased to touch.
-    fn solve(&mut self, scene: &Scene<'_>, report: &mut Report, workers: Workers);
+    fn solve(&mut self, scene: &Scene<'_>, workers: Workers);
 }
 
 /// The solver is large, so it is compiled for one instruction set of each width.
@@ -81,19 +85,17 @@ struct LaneSolver<S: Simd> {
     /// Each awake body's slot in its batch. Only that batch's thread writes or reads it.
     slots: Vec<AtomicU32>,
     spare_workspaces: Findings<Workspace<S>>,
-    /// Each with whether it touches now.
-    changed_pairs: Findings<(Pair, bool)>,
 }
 
 impl<S: Simd> LaneSolver<S> {
     fn boxed(simd: S) -> Box<dyn Solver> {
-        let (deal, slots, spare_workspaces, changed_pairs) = Default::default();
-        Box::new(Self { simd, deal, slots, spare_workspaces, changed_pairs })
+        let (deal, slots, spare_workspaces) = Default::default();
+        Box::new(Self { simd, deal, slots, spare_workspaces })
     }
 }
 
 impl<S: Simd> Solver for LaneSolver<S> {
-    fn solve(&mut self, scene: &Scene<'_>, report: &mut Report, workers: Workers) {
+    fn solve(&mut self, scene: &Scene<'_>, workers: Workers) {
         self.slots.resize_with(scene.activity.len(), AtomicU32::default);
         self.deal.renew(scene);
         workers.for_each(&self.deal.batches, 1, |batch| {
@@ -101,11 +103,8 @@ impl<S: Simd> Solver for LaneSolver<S> {
                 self.spare_workspaces.pop().unwrap_or_else(|| Workspace::new(self.simd));
             let helpers = if batch.size > BATCH_SIZE { workers } else { Workers::ALONE };
             workspace.plan(scene, self.deal.islands(batch, scene), &self.slots);
-            workspace.solve(scene, batch.relax_passes, &self.changed_pairs, helpers);
+            workspace.solve(scene, batch.relax_passes, helpers);
             self.spare_workspaces.push(workspace);
         });
-        for (pair, touches) in self.changed_pairs.drain_sorted(|&(pair, _)| pair) {
-            report.note(pair, !touches, touches);
-        }
     }
 }

@@ -53,7 +53,7 @@ impl<S: Simd> ContactBundle<S> {
             point.total += impulse;
         }
         self.frame.press(&self.sides, &mut velocities, load);
-        self.friction.solve(&self.frame, &self.sides, &mut velocities, zero, load.x);
+        self.rub(&mut velocities, zero, load.x);
         self.sides.set_velocities(tables, velocities);
     }
 }

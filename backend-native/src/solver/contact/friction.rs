@@ -43,25 +43,21 @@ impl<S: Simd> Friction<S> {
         Self { coefficient, radius, mass: response.bound().to_mass(), impulse, total: [zero.x; 2] }
     }
 
-    /// Opposes the slip as far as an impulse of `pressure` along the normal allows. Takes the
-    /// impulse that is `applied` already, and returns what it has become.
     #[inline(always)]
-    pub(super) fn solve(
-        &mut self,
-        frame: &Frame<S>,
-        sides: &Sides<S>,
-        velocities: &mut [Twist<S>; 2],
-        applied: Vector<S>,
-        pressure: Real<S>,
-    ) -> Vector<S> {
+    pub(super) fn slip(&self, frame: &Frame<S>, velocities: &[Twist<S>; 2]) -> Vector<S> {
         let Twist { linear, angular } = relative(velocities, &frame.arms);
-        let slip = Vector::new(
+        Vector::new(
             linear.dot(frame.tangent),
             linear.dot(frame.bitangent()),
             angular.dot(frame.normal) * self.radius,
-        );
+        )
+    }
+
+    /// What the `applied` impulse becomes to oppose `slip`, as far as an impulse of `pressure`
+    /// along the normal allows.
+    #[inline(always)]
+    pub fn oppose(&mut self, slip: Vector<S>, applied: Vector<S>, pressure: Real<S>) -> Vector<S> {
         let impulse = (applied - slip * self.mass).at_most(self.coefficient * pressure);
-        self.apply(frame, sides, velocities, impulse - applied);
         self.total = [self.total[0] + impulse.x, self.total[1] + impulse.y];
         impulse
     }

@@ -8,6 +8,7 @@
 mod bounce;
 mod friction;
 mod impact;
+mod rolling;
 mod transfer;
 
 use physics_core::collide::MAX_POINTS;
@@ -19,6 +20,7 @@ use crate::lanes::{MAX_LANES, Real, Simd, Symmetric, Twist, Vector};
 use crate::tuning::{IMPACT_SPEED, MAX_PUSH_SPEED};
 use friction::Friction;
 use impact::{Part, share_out};
+use rolling::Rolling;
 
 /// In the order of the fields, so that what a pass leaves out is not loaded into cache.
 #[repr(C)]
@@ -27,6 +29,7 @@ pub struct ContactBundle<S: Simd> {
     count: usize,
     taken: usize,
     pub may_bounce: bool,
+    special: bool,
     sides: Sides<S>,
     frame: Frame<S>,
     /// How the opening speeds answer an impulse along `n` and angular impulses about `t` and `b`.
@@ -41,6 +44,9 @@ pub struct ContactBundle<S: Simd> {
     restitution: Real<S>,
     approach_speeds: [Real<S>; MAX_POINTS],
     indices: [u32; MAX_LANES],
+    /// These two count only if some lane is [`special`](crate::patch::Patch::special).
+    belt: [Real<S>; 2],
+    rolling: Rolling<S>,
 }
 
 /// Where a patch is, and how it lies.
@@ -125,6 +131,9 @@ impl<S: Simd> ContactBundle<S> {
         }
         self.frame.press(&self.sides, &mut velocities, load);
         self.friction.apply(&self.frame, &self.sides, &mut velocities, self.friction.impulse);
+        if self.special {
+            self.sides.spin(&mut velocities, [self.rolling.impulse; 2]);
+        }
         self.sides.set_velocities(tables, velocities);
     }
 
@@ -163,15 +172,29 @@ impl<S: Simd> ContactBundle<S> {
         self.frame.press(&self.sides, &mut velocities, load);
 
         if pass != Pass::Mend {
-            self.friction.impulse = self.friction.solve(
-                &self.frame,
-                &self.sides,
-                &mut velocities,
-                self.friction.impulse,
-                pressure,
-            );
+            if self.special {
+                self.rolling.solve(&self.sides, &mut velocities, pressure);
+            }
+            self.friction.impulse = self.rub(&mut velocities, self.friction.impulse, pressure);
         }
         self.sides.set_velocities(tables, velocities);
+    }
+
+    /// Solves friction, from the impulse that is `applied` already.
+    #[inline(always)]
+    fn rub(
+        &mut self,
+        velocities: &mut [Twist<S>; 2],
+        applied: Vector<S>,
+        pressure: Real<S>,
+    ) -> Vector<S> {
+        let mut slip = self.friction.slip(&self.frame, velocities);
+        if self.special {
+            (slip.x, slip.y) = (slip.x - self.belt[0], slip.y - self.belt[1]);
+        }
+        let impulse = self.friction.oppose(slip, applied, pressure);
+        self.friction.apply(&self.frame, &self.sides, velocities, impulse - applied);
+        impulse
     }
 
     /// Takes this substep's impulses out of the totals, as they are about to be counted again.

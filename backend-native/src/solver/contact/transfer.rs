@@ -1,10 +1,9 @@
 //! From patches into lanes, and back.
 
-use physics_core::Pair;
 use physics_core::collide::MAX_POINTS;
 use physics_core::contact::touches;
 
-use super::{ContactBundle, Frame, Friction, Point};
+use super::{ContactBundle, Frame, Friction, Point, Rolling};
 use crate::contacts::ContactId;
 use crate::lanes::{
     MAX_LANES, Real, Simd, Symmetric, Vector, gather, gather_vector, scatter, width,
@@ -16,17 +15,17 @@ use crate::solver::schedule::Seats;
 use crate::solver::sides::Sides;
 use crate::solver::softness::Softness;
 use crate::tuning::{ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY};
-use crate::workers::Findings;
 
 impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
     pub fn new(simd: S, seats: &Seats, scene: &Scene<'_>, tables: &SharedTables<'_>) -> Self {
         let (h, zero) = (scene.substep(), Vector::zero(simd));
         let mut patches = [&scene.contacts.get(ContactId(seats.indices[0])).patch; MAX_LANES];
-        let mut count = 0;
+        let (mut count, mut special) = (0, false);
         for (patch, &index) in patches.iter_mut().zip(&seats.indices).take(width::<S>()) {
             *patch = &scene.contacts.get(ContactId(index)).patch;
             count = count.max(patch.count as usize);
+            special |= patch.special;
         }
         let (normal, friction) = gather_vector(simd, |lane| patches[lane].normal);
         let (tangent, restitution) = gather_vector(simd, |lane| patches[lane].tangent);
@@ -70,6 +69,11 @@ impl<S: Simd> ContactBundle<S> {
             ));
         }
 
+        let (mut surface, mut rolling) = (zero, zero);
+        if special {
+            surface = Vector::gather(simd, |lane| patches[lane].surface);
+            rolling = Vector::gather(simd, |lane| patches[lane].rolling) * h;
+        }
         let [loose, anchored] = [CONTACT_FREQUENCY, ANCHORED_CONTACT_FREQUENCY]
             .map(|frequency| Softness::new(frequency, CONTACT_DAMPING_RATIO, h));
         let gives_way = sides.0[0].inverse_mass.dot(sides.0[0].inverse_mass).positive();
@@ -77,6 +81,7 @@ impl<S: Simd> ContactBundle<S> {
             count,
             taken: seats.taken,
             may_bounce: restitution.positive().any(),
+            special,
             sides,
             frame,
             response,
@@ -95,13 +100,15 @@ impl<S: Simd> ContactBundle<S> {
             restitution,
             approach_speeds,
             indices: seats.indices,
+            belt: [surface.x, surface.y],
+            rolling: Rolling::new(&sides, surface.z, rolling),
         }
     }
 
     /// Stores forces and not impulses, so that they hold for a next step of any length. Notes the
-    /// pairs that began or ceased to touch.
+    /// patches that began or ceased to touch.
     #[inline(always)]
-    pub fn store(&self, scene: &Scene<'_>, changed_pairs: &Findings<(Pair, bool)>) {
+    pub fn store(&self, scene: &Scene<'_>) {
         let (per_substep, per_step) = (1.0 / scene.substep(), 1.0 / scene.step.dt);
         let zero = self.rate.constant(0.0);
         let (mut separations, mut pushes, mut mean_pushes) =
@@ -132,13 +139,19 @@ impl<S: Simd> ContactBundle<S> {
                     (separations[lane], pushes[lane], drag[lane]);
                 (patch.mean_pushes, patch.mean_drag) = (mean_pushes[lane], mean_drag[lane]);
                 patch.approach_speeds = approach_speeds[lane];
-                if touches(contact.touching, least_separation.lane(lane), pushed.lane(lane) > 0.0)
-                    != contact.touching
-                {
-                    contact.touching = !contact.touching;
-                    changed_pairs.push((contact.pair(), contact.touching));
+                let touched = contact.touches;
+                contact.touches =
+                    touches(touched, least_separation.lane(lane), pushed.lane(lane) > 0.0);
+                if contact.touches != touched {
+                    scene.flipped.push(ContactId(self.indices[lane]));
                 }
             });
+        }
+        if self.special {
+            let torques = (self.rolling.impulse * per_substep).rows();
+            for (&index, torque) in self.indices[..self.taken].iter().zip(torques) {
+                scene.contacts.update(ContactId(index), |contact| contact.patch.rolling = torque);
+            }
         }
     }
 }

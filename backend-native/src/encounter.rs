@@ -1,0 +1,76 @@
+//! Two colliders as they move against each other in the coming step.
+
+use glam::Vec3;
+use physics_core::collide::Manifold;
+use physics_core::contact::{blocks, facing};
+use physics_core::{DenseIndex, Face, MixedSurface};
+
+use crate::bodies::Bodies;
+use crate::colliders::Collider;
+use crate::contacts::Contact;
+use crate::patch::{Meeting, Patch};
+use crate::tuning::{MAX_SPIN_MARGIN, REUSE_SHARE};
+
+pub struct Encounter<'a> {
+    pub colliders: [&'a Collider; 2],
+    /// Of the second against the first.
+    pub travel: Vec3,
+    /// The margin, widened for spin. Points within it are solved.
+    pub reach: f32,
+    margin: f32,
+    /// How far the first moves.
+    drift: Vec3,
+    bodies: &'a Bodies,
+}
+
+impl<'a> Encounter<'a> {
+    #[inline]
+    pub fn new(colliders: [&'a Collider; 2], bodies: &'a Bodies) -> Self {
+        let moves = colliders.map(|collider| bodies.travel[collider.spec.body.slot()].next);
+        let margin = colliders[0].margin.min(colliders[1].margin);
+        Self {
+            colliders,
+            travel: Vec3::from(moves[1].shift - moves[0].shift),
+            reach: margin + (moves[0].swing + moves[1].swing).min(MAX_SPIN_MARGIN),
+            margin,
+            drift: moves[0].shift.into(),
+            bodies,
+        }
+    }
+
+    /// How far they may move against each other before they need another look.
+    #[inline]
+    pub fn slack(&self, has_patch: bool, gap: f32) -> f32 {
+        if has_patch { REUSE_SHARE * self.margin } else { gap - 0.5 * self.margin }
+    }
+
+    /// Whether `manifold` is solid, which on a one-way collider it may not be.
+    #[inline]
+    pub fn blocks(&self, manifold: &Manifold, so_far: &Contact) -> bool {
+        facing(self.colliders.map(Collider::solid_side), manifold.normal)
+            .is_none_or(|facing| blocks(so_far.patch.count > 0, facing, manifold.gap))
+    }
+
+    /// Whether they run into each other at `manifold`.
+    #[inline]
+    pub fn strikes(&self, manifold: &Manifold) -> bool {
+        -self.travel.dot(manifold.normal) > manifold.gap.max(0.0) + REUSE_SHARE * self.margin
+    }
+
+    /// The patch of a manifold that was found at `share` of the travel.
+    #[inline]
+    pub fn patch(&self, manifold: &Manifold, share: f32, material_index: u8) -> Patch {
+        let centers = self.colliders.map(|collider| self.bodies.all[collider.spec.body].center);
+        let meeting = Meeting {
+            centers: [centers[0], centers[1] + self.travel * share],
+            closing: -self.travel.dot(manifold.normal) * share,
+            drift: self.drift * share,
+        };
+        let faces = self.colliders.map(|collider| Face {
+            spec: &collider.spec,
+            rotation: collider.pose.rotation,
+            material_index,
+        });
+        Patch::new(manifold, &meeting, &MixedSurface::between(faces))
+    }
+}
