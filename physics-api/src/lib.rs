@@ -13,13 +13,17 @@
 //! | `rapier` | Rapier |
 //! | `ode` | The system's Open Dynamics Engine |
 //! | `gltf` | Reading scenes from glTF and GLB files |
+//! | `decompose` | Convex decomposition, for concave bodies that move |
 //! | `mint` | Conversions between the maths types and those of other crates |
 
 #![forbid(unsafe_code)]
 
 mod check;
 mod contact;
+#[cfg(feature = "decompose")]
+mod decompose;
 mod def;
+mod draw;
 mod event;
 mod front;
 mod handle;
@@ -28,11 +32,16 @@ pub mod import;
 mod iter;
 mod query;
 mod select;
+#[cfg(any(feature = "decompose", feature = "gltf"))]
+mod thicken;
 mod view;
 mod world;
 
 pub use contact::Contact;
+#[cfg(feature = "decompose")]
+pub use decompose::{Decomposition, decompose};
 pub use def::{Attachment, BodyDef, ColliderDef, JointDef, JointPlacement, MassDef, WorldDef};
+pub use draw::{DrawOptions, Line, LineKind};
 pub use event::{
     BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, Party, SensorEvent,
     SensorEventKind,

@@ -11,8 +11,8 @@ use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Settings, Shape, Su
 use crate::front::{FrontEnd, ShapeCast};
 use crate::{
     BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, ColliderDef, ColliderId, ColliderMut,
-    ColliderRef, Contact, ContactEvent, Iter, JointDef, JointId, JointMut, JointRef, Party,
-    QueryFilter, QueryHit, SensorEvent, WorldDef, check,
+    ColliderRef, Contact, ContactEvent, DrawOptions, Iter, JointDef, JointId, JointMut, JointRef,
+    Line, Party, QueryFilter, QueryHit, SensorEvent, WorldDef, check, draw,
 };
 
 mod sealed {
@@ -176,6 +176,9 @@ pub trait World: sealed::Sealed + Send + Sync {
         max_distance: f32,
         filter: QueryFilter<'_>,
     ) -> Result<Option<QueryHit>, Error>;
+
+    /// Gives `emit` the lines that show the enabled bodies as they are now, for debugging.
+    fn draw(&self, options: DrawOptions, emit: &mut dyn FnMut(Line)) -> Result<(), Error>;
 }
 
 /// A world on whichever engine was chosen. Start with [`AnyWorld::new`].
@@ -420,5 +423,9 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
         filter: QueryFilter<'_>,
     ) -> Result<Option<QueryHit>, Error> {
         self.front.closest_point(point, max_distance, &filter)
+    }
+
+    fn draw(&self, options: DrawOptions, emit: &mut dyn FnMut(Line)) -> Result<(), Error> {
+        draw::draw(&self.front, options, emit)
     }
 }

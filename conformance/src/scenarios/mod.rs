@@ -22,8 +22,11 @@ mod belts;
 mod bodies;
 mod bounce;
 mod bullets;
+mod casts;
 mod colliders;
 mod contacts;
+mod crossings;
+mod drawing;
 mod errors;
 mod events;
 mod extremes;
@@ -43,6 +46,7 @@ mod one_way;
 mod pendulum;
 mod probe;
 mod props;
+mod queries;
 mod rays;
 mod repeatability;
 mod resting;
@@ -80,6 +84,7 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     contacts::SCENARIOS,
     events::SCENARIOS,
     sensors::SCENARIOS,
+    crossings::SCENARIOS,
     filters::SCENARIOS,
     sleep::SCENARIOS,
     waking::SCENARIOS,
@@ -87,6 +92,9 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     hinge::SCENARIOS,
     pendulum::SCENARIOS,
     rays::SCENARIOS,
+    casts::SCENARIOS,
+    queries::SCENARIOS,
+    drawing::SCENARIOS,
     repeatability::SCENARIOS,
     errors::SCENARIOS,
     bad_shapes::SCENARIOS,

@@ -113,3 +113,16 @@ pub fn guided(body: BodyDef) -> BodyDef {
 pub fn rolling(body: BodyDef, radius: f32, velocity: Vec3) -> BodyDef {
     body.linear_velocity(velocity).angular_velocity(Vec3::Y.cross(velocity) / radius)
 }
+
+/// Every solid, 1 m high, and every kind of ground, with the height of its top.
+pub fn each_target() -> Fallible<impl Iterator<Item = (&'static str, ColliderDef, f32)>> {
+    let solids = each_solid(0.5).map(|(name, solid)| (name, solid, 0.5));
+    let grounds = each_ground()?
+        .map(|(name, ground)| (if name == "box" { "slab" } else { name }, ground, 0.0));
+    Ok(solids.into_iter().chain(grounds))
+}
+
+/// A small mesh and heightfield whose lowest point is `depth` below their origin.
+pub fn each_spike(depth: f32) -> Fallible<[(&'static str, ColliderDef); 2]> {
+    Terrain::new(2, 0.2, |x, z| x.abs() + z.abs() - depth).each_form()
+}

@@ -3,10 +3,14 @@
 use physics_api::ColliderRef;
 
 use super::kit::*;
+use super::props::*;
 
 scenarios! { "rays":
     Contract shapes "A ray finds the distance, the point and the normal on each shape.",
     Contract nearest "It finds the nearest collider within reach that it does not start inside.",
+    Contract any_and_all "It lists each collider that it enters once, in order, or says if there is one.",
+    Contract triangles "On a mesh or a heightfield it finds the triangle and its material, from either side.",
+    Contract watertight "No ray slips through terrain at a vertex or an edge.",
     Contract filters "It sees what its filter, its exclusion and its predicate let it see.",
     Contract always_current "It sees each insertion, move, change and removal with no step between.",
     Contract in_a_crowd "It finds every body of a moving or sleeping crowd where that body is.",
@@ -27,6 +31,13 @@ fn shapes(trial: &Trial) -> Fallible {
         ("box", cuboid(1.0, 2.0, 3.0), Vec3::new(0.5, 0.9, -1.4), Vec3::X),
         ("capsule's side", capsule(0.5, 2.0), Vec3::new(0.4, -0.9, 0.3), Vec3::new(0.8, 0.0, 0.6)),
         ("capsule's cap", capsule(0.5, 2.0), Vec3::new(0.3, 1.4, 0.0), Vec3::new(0.6, 0.8, 0.0)),
+        ("cylinder's side", cylinder(0.5, 2.0), Vec3::new(0.4, 0.9, 0.3), Vec3::new(0.8, 0.0, 0.6)),
+        (
+            "hull",
+            hull(&[Vec3::ZERO, Vec3::X * 4.0, up(3.0), Vec3::Z, Vec3::Z + up(3.0)]),
+            Vec3::new(2.0, 1.5, 0.2),
+            Vec3::new(0.6, 0.8, 0.0),
+        ),
     ];
     let (outer, inner) =
         (Pose::new(Vec3::new(3.0, -2.0, 1.0), askew()), Pose::new(up(2.0), askew()));
@@ -72,6 +83,77 @@ fn nearest(trial: &Trial) -> Fallible {
     ];
     for (name, ray, expected) in cases {
         trial.equal(name, first_hit(&scene, ray)?.map(|hit| hit.body), expected);
+    }
+    Ok(())
+}
+
+fn any_and_all(trial: &Trial) -> Fallible {
+    let (mut scene, all) = (earth(trial)?, QueryFilter::default());
+    let ground = scene.add_body(fixed(Shape::plane().into(), up(-9.0)))?;
+    let left = scene.add_body(dynamic(cylinder(1.0, 1.0), Vec3::new(0.5, -3.5, 0.0)))?;
+    let right = scene.add_body(fixed(cube(1.0), Vec3::new(-0.2, -3.5, 0.0)))?;
+    let sheet = scene.add_body(kinematic(Terrain::flat().mesh()?, up(-1.0)))?;
+    scene.add_body(fixed(sphere(0.5), Vec3::ZERO))?;
+    let (down, mut hits) = (Ray::new(Vec3::ZERO, Vec3::NEG_Y), Vec::new());
+    let listed = [(sheet, 1000.0), (left, 3000.0), (right, 3000.0), (ground, 9000.0)];
+    for (reach, count) in [(f32::MAX, 4), (3.001, 3), (2.999, 1), (0.999, 0)] {
+        let ray = down.max_distance(reach);
+        scene.cast_ray_all(ray, all, &mut hits)?;
+        let found = hits.iter().map(|hit| (hit.body, (1000.0 * hit.distance).round()));
+        trial.equal(
+            format!("hits in mm within {reach:e} m"),
+            found.collect(),
+            listed[..count].to_vec(),
+        );
+        trial.equal(format!("any within {reach:e} m"), scene.cast_ray_any(ray, all)?, count > 0);
+    }
+    Ok(())
+}
+
+fn triangles(trial: &Trial) -> Fallible {
+    let terrain = Terrain::new(4, 1.0, |x, _| 0.75 * x);
+    let (paint, palette) = (terrain.painted(|at| u8::from(at.z > 0.0)), [0.1, 0.9].map(friction));
+    for (name, mut ground) in terrain.each_form()? {
+        ground.shape = ground.shape.with_material_indices(paint.clone())?;
+        let mut scene = earth(trial)?;
+        scene.add_body(fixed(ground.palette(palette), Vec3::ZERO))?;
+        let (mut errors, mut mistaken) = (Vec::new(), 0);
+        for (index, corners) in terrain.triangles.iter().enumerate() {
+            let middle =
+                corners.iter().map(|&at| terrain.vertices[at as usize]).sum::<Vec3>() / 3.0;
+            for side in [1.0, -1.0] {
+                let ray = Ray::new(middle + up(4.0 * side), up(-side));
+                let hit = first_hit(&scene, ray)?.ok_or("a ray misses")?;
+                let normal = Vec3::new(-0.6, 0.8, 0.0) * side;
+                errors.push(hit.point.distance(middle).max(hit.normal.distance(normal)));
+                let (place, triangle) = (paint[index], Some(index as u32));
+                let expected = (triangle, Some(place), palette[usize::from(place)]);
+                mistaken +=
+                    usize::from((hit.triangle, hit.material_index, hit.material) != expected);
+            }
+        }
+        trial.small(format!("worst point or normal on a {name}"), greatest(errors), EXACT, "m");
+        trial.count(format!("wrong triangles or materials on a {name}"), mistaken, 0);
+    }
+    Ok(())
+}
+
+fn watertight(trial: &Trial) -> Fallible {
+    let terrain = Terrain::new(10, 0.7, |x, z| 0.2 * x.sin() * z.cos());
+    let pose = Pose::new(Vec3::new(900.0, -20.0, 300.0), askew());
+    for (name, ground) in terrain.each_form()? {
+        let mut scene = earth(trial)?;
+        scene.add_body(BodyDef::fixed().collider(ground).pose(pose))?;
+        let (eye, mut misses) = (pose.transform_point(Vec3::new(1.0, 9.0, 2.0)), 0);
+        for corners in &terrain.triangles {
+            let [a, b, c] = corners.map(|at| terrain.vertices[at as usize]);
+            let aims = [a, a.midpoint(b), b.midpoint(c), c.lerp(a, 0.3)];
+            for aim in aims.into_iter().filter(|aim| aim.abs().max_element() < 3.4) {
+                let ray = Ray::new(eye, pose.transform_point(aim) - eye);
+                misses += usize::from(first_hit(&scene, ray)?.is_none());
+            }
+        }
+        trial.count(format!("rays that slip through a {name}"), misses, 0);
     }
     Ok(())
 }

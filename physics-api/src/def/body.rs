@@ -92,6 +92,15 @@ impl BodyDef {
         self
     }
 
+    /// Adds several colliders.
+    pub fn colliders(
+        mut self,
+        colliders: impl IntoIterator<Item = impl Into<ColliderDef>>,
+    ) -> Self {
+        self.colliders.extend(colliders.into_iter().map(Into::into));
+        self
+    }
+
     /// Sets its position and rotation.
     pub fn pose(self, pose: Pose) -> Self {
         self.position(pose.position).rotation(pose.rotation)

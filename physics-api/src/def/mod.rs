@@ -23,4 +23,4 @@ macro_rules! builders {
         }
     )*};
 }
-use builders;
+pub(crate) use builders;

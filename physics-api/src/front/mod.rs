@@ -8,6 +8,7 @@ mod belts;
 mod bodies;
 mod colliders;
 mod contacts;
+mod crossings;
 mod forces;
 mod joints;
 mod motion;
@@ -60,6 +61,8 @@ pub(crate) struct FrontEnd {
     watched: PairMap<f32>,
     /// The sensors with what has entered them and not left.
     sensed: PairMap<()>,
+    /// Those of them that went right through in the last step. They leave in the next.
+    crossed: Vec<Pair>,
 
     /// The forces for the next step.
     loads: Vec<Load>,
@@ -99,6 +102,7 @@ impl FrontEnd {
             doubted: BTreeSet::new(),
             watched: PairMap::default(),
             sensed: PairMap::default(),
+            crossed: Vec::new(),
             loads: Vec::new(),
             driven: BTreeSet::new(),
             motors: BTreeSet::new(),

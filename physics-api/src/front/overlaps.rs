@@ -3,9 +3,10 @@
 //! No solver is needed for them, so they are found here by geometry, the same on every engine.
 
 use physics_core::collide::collide;
-use physics_core::contact::{blocks, facing, touches};
-use physics_core::{BodyIndex, BodyKind, ColliderIndex, Pair};
+use physics_core::contact::{RELEASE_GAP, blocks, facing};
+use physics_core::{BodyIndex, BodyKind, ColliderIndex, Pair, query};
 
+use super::crossings::Starts;
 use super::{ColliderRecord, FrontEnd};
 use crate::handle::Handle;
 use crate::{Party, SensorEvent, SensorEventKind};
@@ -16,7 +17,8 @@ impl FrontEnd {
     }
 
     /// Brings up to date the pairs of every body that moved or was edited.
-    pub(super) fn find_overlaps(&mut self) {
+    pub(super) fn find_overlaps(&mut self, starts: &Starts) {
+        std::mem::take(&mut self.crossed).into_iter().for_each(|pair| self.end_overlap(pair));
         let changed: Vec<_> = if self.sensors.is_empty() {
             let passive = |&body: &BodyIndex| !self.bodies[body].is_dynamic();
             self.driven.union(&self.edited).copied().filter(passive).collect()
@@ -24,6 +26,7 @@ impl FrontEnd {
             self.changed_bodies().collect()
         };
         self.edited.clear();
+        let mut crossed = self.find_crossings(starts);
         changed.iter().for_each(|&body| self.place_sensors(body));
 
         let mut pairs = Vec::new();
@@ -33,6 +36,8 @@ impl FrontEnd {
         pairs.sort_unstable();
         pairs.dedup();
         pairs.into_iter().for_each(|pair| self.review(pair));
+        crossed.retain(|&pair| self.begin_overlap(pair));
+        self.crossed = crossed;
     }
 
     /// Moves the sensors of an enabled body to where it is.
@@ -43,6 +48,15 @@ impl FrontEnd {
                 self.sensors.update(proxy, &self.placed(collider).bounds());
             }
         }
+    }
+
+    /// Reports an entry and returns true, unless the pair has entered already.
+    fn begin_overlap(&mut self, pair: Pair) -> bool {
+        let is_new = self.sensed.insert(pair, ()).is_none();
+        if is_new {
+            self.report_overlap(pair, SensorEventKind::Entered);
+        }
+        is_new
     }
 
     pub(super) fn end_overlap(&mut self, pair: Pair) {
@@ -74,24 +88,27 @@ impl FrontEnd {
         }
     }
 
+    /// Whether their bodies and filters let two colliders meet.
+    pub(super) fn may_meet(&self, pair: Pair) -> bool {
+        let [one, other] = [pair.first(), pair.second()].map(|collider| &self.colliders[collider]);
+        let moves = |collider| self.body_of(collider).spec.kind != BodyKind::Fixed;
+        one.body != other.body
+            && one.def.filter.meets(other.def.filter)
+            && (moves(pair.first()) || moves(pair.second()))
+    }
+
     fn review(&mut self, pair: Pair) {
         let [one, other] = [pair.first(), pair.second()].map(|collider| &self.colliders[collider]);
-        let bodies = [pair.first(), pair.second()].map(|collider| self.body_of(collider));
         let sensing = one.def.sensor || other.def.sensor;
         let touched = if sensing { &self.sensed } else { &self.touching }.contains(pair);
-        let touching = one.body != other.body
-            && one.def.filter.meets(other.def.filter)
-            && bodies.iter().any(|body| body.spec.kind != BodyKind::Fixed)
-            && (sensing || !self.joined(bodies[0], bodies[1]))
-            && touches(touched, collide(&self.placed(one), &self.placed(other), 0.0).gap, false)
+        let margin = if touched { RELEASE_GAP } else { 0.0 };
+        let touching = self.may_meet(pair)
+            && (sensing || !self.joined(self.body_of(pair.first()), self.body_of(pair.second())))
+            && query::overlaps(&self.placed(one), &self.placed(other), margin)
             && (sensing || self.meets_solid_side([one, other], touched));
 
         match (sensing, touching) {
-            (true, true) if touched => {}
-            (true, true) => {
-                self.sensed.insert(pair, ());
-                self.report_overlap(pair, SensorEventKind::Entered);
-            }
+            (true, true) => _ = self.begin_overlap(pair),
             (true, false) => self.end_overlap(pair),
             (false, true) => self.begin_contact(pair, &mut Vec::new()),
             (false, false) => self.end_contact(pair),

@@ -27,6 +27,7 @@ impl FrontEnd {
         let report = self.step_backend().inspect_err(|error| self.failure = Some(error.clone()))?;
         self.clear_loads();
 
+        let starts = self.note_starts(&report);
         let mut lost = Vec::new();
         self.accept_motions(&report, &mut lost);
         self.land_kinematic_bodies(&mut lost);
@@ -37,7 +38,7 @@ impl FrontEnd {
 
         self.report_hits(&report.ended);
         self.accept_contacts(&report);
-        self.find_overlaps();
+        self.find_overlaps(&starts);
         self.end_doubted_contacts();
 
         self.pending.sort();

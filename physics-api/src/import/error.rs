@@ -44,7 +44,7 @@ pub enum ImportErrorKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Missing {
-    /// Such as `cylinders`.
+    /// Such as `joints`.
     pub what: &'static str,
     /// Every node that needs it.
     pub nodes: Vec<Node>,

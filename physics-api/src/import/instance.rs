@@ -11,7 +11,8 @@ use crate::{Body, BodyDef, BodyId, BodyKind, ColliderId, Error, MassDef, World, 
 pub struct Instance {
     /// In the order of [`Scene::bodies`].
     pub bodies: Vec<(String, BodyId)>,
-    /// Body by body, each under the name of the node that it came from.
+    /// Body by body, each under the name of the node that it came from. The hulls of a decomposed
+    /// mesh share a name.
     pub colliders: Vec<(String, ColliderId)>,
 }
 

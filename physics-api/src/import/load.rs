@@ -10,7 +10,8 @@ use super::{ImportError, ImportErrorKind, Scene, gltf};
 const MAX_FILE_SIZE: u64 = 1 << 30;
 
 impl Scene {
-    /// Reads a glTF or GLB file, whatever its extension. No other file is opened.
+    /// Reads a glTF or GLB file, whatever its extension. The only other files that it opens are the
+    /// buffers that hold the meshes of colliders.
     ///
     /// # Errors
     ///
@@ -19,7 +20,15 @@ impl Scene {
         let file = path.as_ref().display().to_string();
         let bytes =
             read(path.as_ref()).map_err(|error| ImportErrorKind::Io(error).in_file(&file))?;
-        Self::from_bytes(&file, &bytes)
+        Self::from_bytes_with(&file, &bytes, |buffer| {
+            let path = path.as_ref().with_file_name("").join(buffer);
+            // Reading a pipe or a device might never end.
+            if path.metadata()?.is_file() {
+                read(&path)
+            } else {
+                Err(io::Error::other("it is not a plain file"))
+            }
+        })
     }
 
     /// Reads the contents of a glTF or GLB file. `file` is only what messages call it.
@@ -27,9 +36,25 @@ impl Scene {
     /// # Errors
     ///
     /// If it is broken, has no bodies, needs what this version lacks, or has a value that is past
-    /// the [`limits`](crate::limits).
+    /// the [`limits`](crate::limits). Also if the mesh of a collider is in another file.
     pub fn from_bytes(file: &str, bytes: &[u8]) -> Result<Self, ImportError> {
-        let scene = gltf::read(file, bytes).map_err(|kind| kind.in_file(file))?;
+        Self::from_bytes_with(file, bytes, |_| {
+            Err(io::Error::other("use `Scene::load` or `Scene::from_bytes_with`, or export a GLB"))
+        })
+    }
+
+    /// Likewise, and `fetch` gives the contents of each buffer that a collider needs, by its path
+    /// relative to the file.
+    ///
+    /// # Errors
+    ///
+    /// As [`from_bytes`](Self::from_bytes), or if `fetch` fails.
+    pub fn from_bytes_with(
+        file: &str,
+        bytes: &[u8],
+        fetch: impl Fn(&str) -> io::Result<Vec<u8>>,
+    ) -> Result<Self, ImportError> {
+        let scene = gltf::read(file, bytes, &fetch).map_err(|kind| kind.in_file(file))?;
         scene.check()?;
         Ok(scene)
     }

@@ -6,7 +6,7 @@ use super::point::{to_solid, to_triangle};
 use super::ray::{enter_ball, enter_capsule};
 use super::{Line, SurfaceHit, Touch, first_along};
 use crate::collide::Placed;
-use crate::convex::{Convex, Core, nearest_points};
+use crate::convex::{Closest, Convex, Core, closest_or_deepest, nearest_points};
 use crate::{Geometry, Pose, Ray, Triangle};
 
 /// A cast aims to stop this far short, in m, where the shapes still have a normal between them.
@@ -126,11 +126,23 @@ impl Cast<'_> {
 
     fn gap_to(&self, target: &Convex<'_>, way: f64) -> Option<Touch> {
         let cores = [target.core, self.shape.core];
-        let [on_target, on_shape] = nearest_points(cores, &self.pose, self.line.direction * way)?;
+        let Some([on_target, on_shape]) =
+            nearest_points(cores, &self.pose, self.line.direction * way)
+        else {
+            return self.depth_in(target, way);
+        };
         let (normal, length) = (on_shape - on_target).normalize_and_length();
         let radius = f64::from(target.radius);
         let point = on_target + normal * radius;
         Some(self.less_radius(Touch { distance: length - radius, point, normal }))
+    }
+
+    #[cold]
+    fn depth_in(&self, target: &Convex<'_>, way: f64) -> Option<Touch> {
+        let pose = Pose::new(self.line.at(way).as_vec3(), self.pose.rotation);
+        let Closest { distance, normal, points } = closest_or_deepest(target, &self.shape, &pose)?;
+        let distance = distance.min(0.0).into();
+        Some(Touch { distance, point: points[0].as_dvec3(), normal: normal.as_dvec3() })
     }
 
     #[inline]

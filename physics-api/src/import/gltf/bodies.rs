@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use super::document::{Collider, Document, Geometry, Index, Trigger};
+use super::accessors::Data;
+use super::document::{Collider, Geometry, Index, Trigger};
 use super::hierarchy::Placed;
+use super::meshes::Meshes;
 use super::transform::Transform;
 use super::{Findings, ImportErrorKind, Result, filters, materials, motion, shapes};
 use crate::import::SceneBody;
-use crate::{BodyDef, ColliderDef, Filter, Pose};
+use crate::{BodyDef, BodyKind, ColliderDef, Filter, Pose};
 
 /// A node with a motion is a body, with the colliders and triggers of all the nodes that move with
 /// it. Each other node with a collider or trigger is a fixed body.
 pub fn build(
-    document: &Document,
+    data: &Data<'_>,
     nodes: &[Placed<'_>],
     systems: &[String],
     findings: &mut Findings,
@@ -24,12 +26,14 @@ pub fn build(
         }
     }
 
-    let filters = document.extensions.physics.collision_filters.iter();
+    let filters = data.document.extensions.physics.collision_filters.iter();
     let filters = filters.map(|filter| filters::filter(filter, systems)).collect();
-    let mut reader = Reader { document, filters, findings };
+    let mut reader = Reader { data, meshes: Meshes::default(), filters, findings };
     for node in nodes {
         let owner = node.mover.unwrap_or(node.label.index);
-        for collider in reader.colliders(node)? {
+        let dynamic =
+            bodies.get(&owner).is_some_and(|(body, _)| body.def.kind == BodyKind::Dynamic);
+        for collider in reader.colliders(node, dynamic)? {
             let (body, frame) =
                 bodies.entry(owner).or_insert_with(|| start(node, BodyDef::fixed()));
             let own = owner == node.label.index;
@@ -51,37 +55,41 @@ fn start(node: &Placed<'_>, def: BodyDef) -> (SceneBody, Transform) {
 }
 
 struct Reader<'a> {
-    document: &'a Document,
+    data: &'a Data<'a>,
+    meshes: Meshes,
     filters: Vec<Filter>,
     findings: &'a mut Findings,
 }
 
 impl Reader<'_> {
-    /// The node's solid collider and its sensor, at its origin.
-    fn colliders(&mut self, node: &Placed<'_>) -> Result<Vec<ColliderDef>> {
+    /// The node's solid colliders and its sensors, at its origin. Its body may be `dynamic`.
+    fn colliders(&mut self, node: &Placed<'_>, dynamic: bool) -> Result<Vec<ColliderDef>> {
         let mut colliders = Vec::new();
-        if let Some(collider) = &node.physics.collider {
-            colliders.extend(self.solid(collider, node)?);
+        if let Some(Collider { geometry, physics_material, collision_filter }) =
+            &node.physics.collider
+        {
+            let (document, label) = (self.data.document, &node.label);
+            let material = materials::material(document, *physics_material, label, self.findings)?;
+            let parts = self.parts(geometry, *collision_filter, node, dynamic, dynamic)?;
+            colliders.extend(parts.into_iter().map(|part| part.material(material)));
         }
         if let Some(trigger) = &node.physics.trigger {
-            colliders.extend(self.sensor(trigger, node)?);
+            self.check_trigger(trigger, node)?;
+            if let Some(geometry) = &trigger.geometry {
+                let parts = self.parts(geometry, trigger.collision_filter, node, dynamic, true)?;
+                colliders.extend(parts.into_iter().map(|part| part.sensor(true)));
+            }
         }
         Ok(colliders)
     }
 
-    fn solid(&mut self, collider: &Collider, node: &Placed<'_>) -> Result<Option<ColliderDef>> {
-        let material = collider.physics_material;
-        let material = materials::material(self.document, material, &node.label, self.findings)?;
-        let volume = self.volume(&collider.geometry, collider.collision_filter, node)?;
-        Ok(volume.map(|volume| volume.material(material)))
-    }
-
-    fn sensor(&mut self, trigger: &Trigger, node: &Placed<'_>) -> Result<Option<ColliderDef>> {
+    fn check_trigger(&mut self, trigger: &Trigger, node: &Placed<'_>) -> Result<()> {
+        let document = self.data.document;
         for part in &trigger.nodes {
-            let part = part.within(&self.document.nodes, "node", &node.label)?;
-            let physics = self.document.nodes[part].extensions.physics.as_ref();
+            let part = part.within(&document.nodes, "node", &node.label)?;
+            let physics = document.nodes[part].extensions.physics.as_ref();
             if physics.is_none_or(|physics| physics.trigger.is_none()) {
-                let part = self.document.label(part);
+                let part = document.label(part);
                 let problem = format_args!("its trigger is made of {part}, which has none");
                 return Err(ImportErrorKind::at(&node.label, problem));
             }
@@ -90,29 +98,41 @@ impl Reader<'_> {
             let message =
                 "the parts of its compound trigger are separate sensors, each with its own events";
             self.findings.warn(&node.label, message);
+        } else if trigger.geometry.is_none() {
+            return Err(ImportErrorKind::at(
+                &node.label,
+                "its trigger has neither geometry nor nodes",
+            ));
         }
-        match &trigger.geometry {
-            Some(geometry) => {
-                let volume = self.volume(geometry, trigger.collision_filter, node)?;
-                Ok(volume.map(|volume| volume.sensor(true)))
-            }
-            None if trigger.nodes.is_empty() => {
-                Err(ImportErrorKind::at(&node.label, "its trigger has neither geometry nor nodes"))
-            }
-            None => Ok(None),
-        }
+        Ok(())
     }
 
-    /// What colliders and triggers share. There is none if the shape is one that is missing.
-    fn volume(
+    /// What colliders and triggers share. A mesh that must have a `volume` may give several parts.
+    fn parts(
         &mut self,
         geometry: &Geometry,
         filter: Option<Index>,
         node: &Placed<'_>,
-    ) -> Result<Option<ColliderDef>> {
+        dynamic: bool,
+        volume: bool,
+    ) -> Result<Vec<ColliderDef>> {
         let filter = filter.map(|index| index.of(&self.filters, "collision filter", &node.label));
         let filter = filter.transpose()?.copied().unwrap_or_default();
-        let shape = shapes::shape(self.document, geometry, node, self.findings)?;
-        Ok(shape.map(|shape| ColliderDef::new(shape).filter(filter)))
+        match (geometry.shape, geometry.node, geometry.mesh) {
+            (Some(shape), None, None) => {
+                let shapes = &self.data.document.extensions.implicit.shapes;
+                let shape = shape.of(shapes, "shape", &node.label)?;
+                Ok(vec![shapes::collider(shape, node, dynamic, self.findings)?.filter(filter)])
+            }
+            (None, Some(_), None) | (None, None, Some(_)) => {
+                let shapes =
+                    self.meshes.shapes(self.data, geometry, node, volume, self.findings)?;
+                Ok(shapes.into_iter().map(|shape| ColliderDef::new(shape).filter(filter)).collect())
+            }
+            _ => {
+                let problem = "its geometry must name exactly one shape, node or mesh";
+                Err(ImportErrorKind::at(&node.label, problem))
+            }
+        }
     }
 }

@@ -1,8 +1,11 @@
-//! Finding the JSON text in a file.
+//! Finding the JSON text and the binary chunk in a file.
 
 use std::borrow::Cow;
 
 use super::{ImportErrorKind, Result};
+
+/// How the stand-in starts that Git LFS leaves for a file that it has not fetched.
+pub const LFS_POINTER: &str = "version https://git-lfs";
 
 /// The JSON of a glTF or GLB file.
 pub fn json(bytes: &[u8]) -> Result<Cow<'_, str>> {
@@ -11,7 +14,7 @@ pub fn json(bytes: &[u8]) -> Result<Cow<'_, str>> {
         Ok(start) if start.starts_with('{') => return text,
         Err(_) if bytes.trim_ascii_start().starts_with(b"{") => return text,
         Ok("") => "it is empty",
-        Ok(start) if start.starts_with("version https://git-lfs") => {
+        Ok(start) if start.starts_with(LFS_POINTER) => {
             "it is a Git LFS pointer: fetch the real file with `git lfs pull`"
         }
         _ => "it is neither glTF, which is a JSON object, nor GLB",
@@ -43,6 +46,18 @@ fn json_chunk(bytes: &[u8]) -> Result<&[u8]> {
     let chunk = chunk.ok_or_else(|| cut_short(json_length.saturating_add(header.len())))?;
     // Some exporters pad with zeros where spaces belong.
     Ok(&chunk[..chunk.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)])
+}
+
+/// The second chunk of a GLB file, or as much of it as there is. Like the first, it follows its
+/// length and its type.
+pub fn binary_chunk(bytes: &[u8]) -> Option<&[u8]> {
+    fn chunk(bytes: &[u8]) -> Option<(&[u8; 4], [&[u8]; 2])> {
+        let (length, rest) = bytes.split_first_chunk()?;
+        let (kind, rest) = rest.split_first_chunk()?;
+        Some((kind, rest.split_at(rest.len().min(u32::from_le_bytes(*length) as usize)).into()))
+    }
+    let (_, [_, rest]) = chunk(bytes.strip_prefix(b"glTF")?.get(8..)?)?;
+    chunk(rest).filter(|(kind, _)| *kind == b"BIN\0").map(|(_, [data, _])| data)
 }
 
 /// glTF asks for plain UTF-8, but editors and shells on Windows add a byte-order mark or write UTF-16.

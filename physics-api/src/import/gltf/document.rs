@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::mesh_data::{Accessor, Buffer, BufferView, Mesh};
 use super::{ImportErrorKind, Result};
 use crate::import;
 
@@ -28,8 +29,8 @@ pub fn parse(json: &str) -> Result<Document> {
     Ok(document)
 }
 
-/// A place in one of the document's lists. glTF lets it be written as `1.0` or `1e2`.
-#[derive(Clone, Copy, Deserialize)]
+/// A place in one of the document's lists, or a count. glTF lets it be written as `1.0` or `1e2`.
+#[derive(Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "f64")]
 pub struct Index(usize);
 
@@ -43,6 +44,10 @@ impl TryFrom<f64> for Index {
 }
 
 impl Index {
+    pub fn get(self) -> usize {
+        self.0
+    }
+
     /// Its place in `list`, which holds each `item`. `user` is what refers to it.
     pub fn within<T>(self, list: &[T], item: &str, user: impl fmt::Display) -> Result<usize> {
         let (index, count) = (self.0, list.len());
@@ -60,6 +65,7 @@ impl Index {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Document {
     asset: Asset,
     pub scene: Option<Index>,
@@ -68,7 +74,13 @@ pub struct Document {
     #[serde(default)]
     pub nodes: Vec<Node>,
     #[serde(default)]
-    pub meshes: Vec<IgnoredAny>,
+    pub meshes: Vec<Mesh>,
+    #[serde(default)]
+    pub accessors: Vec<Accessor>,
+    #[serde(default)]
+    pub buffer_views: Vec<BufferView>,
+    #[serde(default)]
+    pub buffers: Vec<Buffer>,
     #[serde(default)]
     pub animations: Vec<Animation>,
     #[serde(default)]
@@ -134,7 +146,11 @@ pub struct Shape {
     #[serde(default, rename = "box")]
     pub cuboid: Cuboid,
     #[serde(default)]
-    pub capsule: Capsule,
+    pub capsule: Round,
+    #[serde(default)]
+    pub cylinder: Round,
+    #[serde(default)]
+    pub plane: Plane,
 }
 
 #[derive(Default, Deserialize)]
@@ -148,8 +164,17 @@ pub struct Cuboid {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Plane {
+    pub double_sided: bool,
+    pub size_x: Option<f64>,
+    pub size_z: Option<f64>,
+}
+
+/// A capsule or a cylinder.
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Capsule {
+pub struct Round {
     pub height: Option<f64>,
     pub radius_bottom: Option<f64>,
     pub radius_top: Option<f64>,
@@ -198,6 +223,9 @@ pub struct Node {
     pub translation: Option<[f64; 3]>,
     pub rotation: Option<[f64; 4]>,
     pub scale: Option<[f64; 3]>,
+    pub mesh: Option<Index>,
+    pub weights: Option<Vec<f64>>,
+    pub skin: Option<IgnoredAny>,
     pub extensions: NodeExtensions,
 }
 

@@ -1,48 +1,44 @@
-//! Shapes, scaled as their nodes are.
+//! Shapes that are given by their sizes, scaled as their nodes are.
+
+use std::f64::consts::{PI, TAU};
 
 use glam::{DVec3, Vec3};
 
-use super::document::{Capsule, Document, Geometry};
+use super::document::{self, Plane, Round};
 use super::hierarchy::Placed;
 use super::transform::ROUNDING;
-use super::{Findings, ImportErrorKind, Result};
-use crate::Shape;
+use super::{Findings, ImportErrorKind, Result, meshes};
 use crate::limits::MIN_SIZE;
+use crate::{ColliderDef, Shape};
 
-/// The shape of `geometry` on `node`, or none if it is of a kind that is missing.
-pub fn shape(
-    document: &Document,
-    geometry: &Geometry,
+/// The sides of a hull that stands in for a cone, and for a rounded shape, whose many rings must
+/// fit a hull's vertices.
+const SIDES: [u8; 2] = [32, 20];
+/// The bands of such a hull from one pole of a ball to the other.
+const BANDS: u8 = 12;
+/// The side of a plane that is endless but not solid below, in m. Its corners are exact to 1 mm.
+const ENDLESS: f64 = 1e4;
+
+/// A collider of `shape` on `node`, whose body may be `dynamic`.
+pub fn collider(
+    shape: &document::Shape,
     node: &Placed<'_>,
+    dynamic: bool,
     findings: &mut Findings,
-) -> Result<Option<Shape>> {
+) -> Result<ColliderDef> {
     let mut reader = Reader { node, findings };
-    let label = &node.label;
-    let shape = match (geometry.shape, geometry.node, geometry.mesh) {
-        (Some(shape), None, None) => {
-            shape.of(&document.extensions.implicit.shapes, "shape", label)?
-        }
-        (None, Some(source), None) => {
-            source.within(&document.nodes, "node", label)?;
-            return reader.mesh(geometry);
-        }
-        (None, None, Some(mesh)) => {
-            mesh.within(&document.meshes, "mesh", label)?;
-            return reader.mesh(geometry);
-        }
-        _ => return reader.refuse("its geometry must name exactly one shape, node or mesh"),
-    };
     // The defaults are those of the extension's schemas.
-    match shape.kind.as_str() {
+    let shape = match shape.kind.as_str() {
         "sphere" => reader.sphere(shape.sphere.radius.unwrap_or(0.5)),
         "box" => reader.cuboid(shape.cuboid.size.map_or(DVec3::ONE, DVec3::from)),
         "capsule" => reader.capsule(&shape.capsule),
-        "cylinder" => reader.lack("cylinders"),
-        "plane" => reader.lack("planes"),
+        "cylinder" => reader.cylinder(&shape.cylinder),
+        "plane" => return reader.plane(&shape.plane, dynamic),
         other => reader.refuse(format_args!(
             "its shape's type is {other:?}, not sphere, box, capsule, cylinder or plane"
         )),
-    }
+    };
+    shape.map(ColliderDef::new)
 }
 
 struct Reader<'a> {
@@ -51,78 +47,153 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn sphere(&mut self, radius: f64) -> Result<Option<Shape>> {
+    fn sphere(&mut self, radius: f64) -> Result<Shape> {
         if radius <= 0.0 {
             return self
                 .refuse(format_args!("its sphere's radius is {radius}, but must be positive"));
         }
-        match self.even_scale() {
-            Some(scale) => Ok(Some(Shape::sphere(self.length(radius * scale)))),
-            None => self.lack("unevenly scaled spheres"),
+        match self.even_scale(DVec3::ONE) {
+            Some(scale) => Ok(Shape::sphere(self.length(radius * scale))),
+            None => self.lathe("unevenly scaled sphere", ball(radius, 0.0), SIDES[1]),
         }
     }
 
-    fn cuboid(&mut self, size: DVec3) -> Result<Option<Shape>> {
+    fn cuboid(&mut self, size: DVec3) -> Result<Shape> {
         if size.min_element() <= 0.0 {
             return self.refuse(format_args!("its box's size is {size}, but must be positive"));
         }
         if self.node.transform.is_sheared() {
-            let message = "its box is sheared, and is replaced by a square one of the same volume";
-            self.findings.warn(&self.node.label, message);
+            self.warn("its box is sheared, and is replaced by a square one of the same volume");
         }
         let size = (size * self.node.transform.scale()).to_array();
-        Ok(Some(Shape::cuboid(Vec3::from(size.map(|side| self.length(side))))))
+        Ok(Shape::cuboid(Vec3::from(size.map(|side| self.length(side)))))
     }
 
-    fn capsule(&mut self, capsule: &Capsule) -> Result<Option<Shape>> {
-        let height = capsule.height.unwrap_or(0.5);
-        let [bottom, top] = [capsule.radius_bottom, capsule.radius_top].map(|r| r.unwrap_or(0.25));
-        let (least, radius) = (bottom.min(top), bottom.max(top));
-        if height < 0.0 || least < 0.0 || radius == 0.0 {
-            return self.refuse(format_args!(
-                "its capsule's height is {height} and its radii {bottom} and {top}, \
-                 but they must be positive"
-            ));
-        }
-        if radius - least > ROUNDING * radius {
-            return self.lack("tapered capsules");
-        }
-        let Some(scale) = self.even_scale() else { return self.lack("unevenly scaled capsules") };
+    fn capsule(&mut self, capsule: &Round) -> Result<Shape> {
+        let (height, [bottom, top], radius) = self.round("capsule", capsule)?;
+        let (Some(radius), Some(scale)) = (radius, self.even_scale(DVec3::ONE)) else {
+            let what = if radius.is_some() { "unevenly scaled capsule" } else { "tapered capsule" };
+            let profile = ball(bottom, -0.5 * height).chain(ball(top, 0.5 * height));
+            return self.lathe(what, profile, SIDES[1]);
+        };
         let radius = self.length(radius * scale);
         // Exporters write no height for a capsule that is as wide as it is tall.
-        Ok(Some(if height == 0.0 {
+        Ok(if height == 0.0 {
             Shape::sphere(radius)
         } else {
             Shape::capsule(radius, self.length(height * scale))
-        }))
+        })
     }
 
-    fn mesh(&mut self, geometry: &Geometry) -> Result<Option<Shape>> {
-        self.lack(if geometry.convex_hull { "convex hulls" } else { "triangle meshes" })
+    fn cylinder(&mut self, cylinder: &Round) -> Result<Shape> {
+        let (height, [bottom, top], radius) = self.round("cylinder", cylinder)?;
+        let what = match (radius, self.even_scale(DVec3::new(1.0, 0.0, 1.0))) {
+            (Some(radius), Some(scale)) => {
+                let length = self.length(height * self.node.transform.scale().y);
+                return Ok(Shape::cylinder(self.length(radius * scale), length));
+            }
+            (Some(_), None) => "unevenly scaled cylinder",
+            _ if bottom.min(top) == 0.0 => "cone",
+            _ => "tapered cylinder",
+        };
+        self.lathe(what, [(bottom, -0.5 * height), (top, 0.5 * height)], SIDES[0])
     }
 
-    /// The node's scale, if it keeps round things round.
-    fn even_scale(&self) -> Option<f64> {
+    /// Its height, its radii from the bottom up, and its one radius unless it tapers.
+    fn round(&self, kind: &str, shape: &Round) -> Result<(f64, [f64; 2], Option<f64>)> {
+        let height = shape.height.unwrap_or(0.5);
+        let [bottom, top] = [shape.radius_bottom, shape.radius_top].map(|r| r.unwrap_or(0.25));
+        let (least, radius) = (bottom.min(top), bottom.max(top));
+        if height < 0.0 || least < 0.0 || radius == 0.0 {
+            return self.refuse(format_args!(
+                "its {kind}'s height is {height} and its radii {bottom} and {top}, \
+                 but they must be positive"
+            ));
+        }
+        Ok((height, [bottom, top], (radius - least <= ROUNDING * radius).then_some(radius)))
+    }
+
+    fn plane(&mut self, plane: &Plane, dynamic: bool) -> Result<ColliderDef> {
+        let sides = [plane.size_x, plane.size_z];
+        if let Some(side) = sides.into_iter().flatten().find(|&side| side <= 0.0) {
+            return self.refuse(format_args!("its plane's size is {side}, but must be positive"));
+        }
+        if dynamic {
+            let [Some(x), Some(z)] = sides else {
+                return self.refuse("its plane is endless, so its body cannot be dynamic");
+            };
+            return self.cuboid(DVec3::new(x, f64::MIN_POSITIVE, z)).map(ColliderDef::new);
+        }
+        if sides == [None; 2] && !plane.double_sided {
+            if self.node.transform.is_sheared() {
+                self.warn("the shear of its plane is ignored");
+            }
+            return Ok(Shape::plane().into());
+        }
+        if sides.contains(&None) {
+            self.warn(format!("its endless plane is cut to {ENDLESS} m"));
+        }
         let scale = self.node.transform.scale();
-        let even = scale.max_element() - scale.min_element() <= ROUNDING * scale.max_element();
-        (even && !self.node.transform.is_sheared()).then_some(scale.element_sum() / 3.0)
+        let [x, z] = [0, 1].map(|side| 0.5 * sides[side].unwrap_or(ENDLESS / scale[2 * side]));
+        let corners = [(-x, -z), (-x, z), (x, -z), (x, z)]
+            .map(|(x, z)| self.node.transform.point(DVec3::new(x, 0.0, z)).as_vec3());
+        let mesh = Shape::mesh(corners, [[0, 1, 2], [3, 2, 1]]);
+        let def = ColliderDef::new(mesh.map_err(|error| self.refused(error))?);
+        Ok(if plane.double_sided { def } else { def.one_way(Vec3::Y) })
+    }
+
+    /// The hull of what a `profile` of radii and heights sweeps about Y.
+    fn lathe(
+        &mut self,
+        what: &str,
+        profile: impl IntoIterator<Item = (f64, f64)>,
+        sides: u8,
+    ) -> Result<Shape> {
+        self.warn(format!("its {what} is approximated by a convex hull"));
+        let ring = |(radius, height): (f64, f64)| {
+            (0..sides).map(move |side| {
+                let (sine, cosine) = libm::sincos(TAU * f64::from(side) / f64::from(sides));
+                DVec3::new(radius * cosine, height, radius * sine)
+            })
+        };
+        let points = profile.into_iter().flat_map(ring);
+        let points = Vec::from_iter(points.map(|point| self.node.transform.point(point).as_vec3()));
+        meshes::hull(&points, |warning| self.warn(warning)).map_err(|error| self.refused(error))
+    }
+
+    /// The node's scale, if it is the same along the `axes` that are 1.
+    fn even_scale(&self, axes: DVec3) -> Option<f64> {
+        let scale = self.node.transform.scale();
+        let mean = scale.dot(axes) / axes.element_sum();
+        let even = ((scale - mean) * axes).abs().max_element() <= 0.5 * ROUNDING * mean;
+        (even && !self.node.transform.is_sheared()).then_some(mean)
     }
 
     /// `length`, made one that a world takes: artists flatten boxes into walls and floors.
     fn length(&mut self, length: f64) -> f32 {
         if (length as f32) < MIN_SIZE {
-            let message = format!("its shape is thickened to the least size, {MIN_SIZE} m");
-            self.findings.warn(&self.node.label, message);
+            self.warn(format!("its shape is thickened to the least size, {MIN_SIZE} m"));
         }
         (length as f32).max(MIN_SIZE)
     }
 
-    fn lack(&mut self, what: &'static str) -> Result<Option<Shape>> {
-        self.findings.lack(&self.node.label, what);
-        Ok(None)
+    fn warn(&mut self, message: impl Into<String>) {
+        self.findings.warn(&self.node.label, message);
     }
 
-    fn refuse(&self, problem: impl std::fmt::Display) -> Result<Option<Shape>> {
+    fn refuse<T>(&self, problem: impl std::fmt::Display) -> Result<T> {
         Err(ImportErrorKind::at(&self.node.label, problem))
     }
+
+    fn refused(&self, error: crate::Error) -> ImportErrorKind {
+        ImportErrorKind::refused(&self.node.label, error)
+    }
+}
+
+/// The profile of a ball whose centre is at `height`.
+fn ball(radius: f64, height: f64) -> impl Iterator<Item = (f64, f64)> {
+    (0..=BANDS).map(move |band| {
+        let (sine, cosine) = libm::sincos(PI * f64::from(band) / f64::from(BANDS));
+        (radius * sine, height + radius * cosine)
+    })
 }

@@ -60,6 +60,10 @@ impl Transform {
         self.affine.matrix3 == DMat3::ZERO
     }
 
+    pub fn is_identity(&self) -> bool {
+        self.affine.abs_diff_eq(DAffine3::IDENTITY, 1e-6)
+    }
+
     /// The images of X, Y and Z, with any mirroring undone.
     fn columns(&self) -> DMat3 {
         self.affine.matrix3 * DMat3::from_diagonal(self.signs)
@@ -120,6 +124,11 @@ impl Transform {
     /// A point of the node's space, as seen from its pose.
     pub fn point(&self, point: DVec3) -> DVec3 {
         self.stretch() * self.vector(point)
+    }
+
+    /// Likewise for all points of a space that is `below` the node's.
+    pub fn placement_of(&self, below: &Self) -> DAffine3 {
+        DAffine3::from_mat3(self.stretch() * DMat3::from_diagonal(self.signs)) * below.affine
     }
 
     /// A vector of the node's space, as seen from its pose. It keeps its length.

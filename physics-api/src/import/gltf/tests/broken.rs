@@ -3,37 +3,28 @@
 use super::*;
 use crate::import::ImportErrorKind;
 
+fn joint() -> Value {
+    node(json!({}), json!({"joint": {"connectedNode": 0, "joint": 0}}))
+}
+
 #[test]
 fn everything_that_is_missing_is_named_with_its_nodes() {
-    let geometry = |geometry| node(json!({}), json!({"collider": {"geometry": geometry}}));
-    let mut document = document([
-        solid(json!({"name": "Drum"}), 3),
-        solid(json!({}), 4),
-        solid(json!({}), 5),
-        solid(json!({"scale": [1, 2, 1]}), SPHERE),
-        solid(json!({"scale": [1, 2, 1]}), CAPSULE),
-        geometry(json!({"node": 0})),
-        geometry(json!({"mesh": 0, "convexHull": true})),
-        node(json!({}), json!({"joint": {"connectedNode": 0, "joint": 0}})),
-        node(json!({}), json!({"trigger": {"geometry": {"shape": 3}}})),
-    ]);
-    document["meshes"] = json!([{}]);
-    shapes(&mut document).as_array_mut().unwrap().extend([
-        json!({"type": "cylinder"}),
-        json!({"type": "plane"}),
-        json!({"type": "capsule", "capsule": {"radiusTop": 0.5}}),
-    ]);
+    let squeezed =
+        |name| node(json!({"name": name}), json!({"collider": {"geometry": {"mesh": 0}}}));
+    let mut document = document([squeezed("Drum"), joint(), squeezed("")]);
+    let draco = json!({"KHR_draco_mesh_compression": {}});
+    document["meshes"] =
+        json!([{"primitives": [{"attributes": {"POSITION": 0}, "extensions": draco}]}]);
+    document["accessors"] = json!([{"componentType": 5126, "count": 3, "type": "VEC3"}]);
     assert_refused(
         document.to_string(),
-        "cylinders (node 0 \"Drum\", node 8); planes (node 1); tapered capsules (node 2); \
-         unevenly scaled spheres (node 3); unevenly scaled capsules (node 4); \
-         triangle meshes (node 5); convex hulls (node 6); joints (node 7)",
+        "meshes compressed with Draco or meshopt (node 0 \"Drum\", node 2); joints (node 1)",
     );
 }
 
 #[test]
 fn a_long_list_of_nodes_is_cut_in_the_message_only() {
-    let document = document(vec![solid(json!({"scale": [1, 2, 1]}), SPHERE); 20]);
+    let document = document(vec![joint(); 20]);
     let error = Scene::from_bytes("test.gltf", document.to_string().as_bytes()).unwrap_err();
     assert!(error.to_string().ends_with("node 11 and 8 more)"), "{error}");
     assert!(matches!(error.kind, ImportErrorKind::Unsupported(all) if all[0].nodes.len() == 20));
@@ -84,6 +75,8 @@ fn a_broken_shape_is_named_with_the_cause() {
         (json!({"type": "sphere", "sphere": {"radius": 0}}), "radius is 0"),
         (json!({"type": "box", "box": {"size": [1, -1, 1]}}), "size is [1, -1, 1]"),
         (json!({"type": "capsule", "capsule": {"height": -1}}), "height is -1"),
+        (json!({"type": "cylinder", "cylinder": {"radiusTop": -1}}), "radii 0.25 and -1"),
+        (json!({"type": "plane", "plane": {"sizeZ": 0}}), "plane's size is 0"),
         (json!({"type": "torus"}), "\"torus\""),
     ];
     for (shape, words) in cases {
@@ -131,16 +124,8 @@ fn deeply_nested_json_does_not_overflow_the_stack() {
     assert_eq!(Scene::from_bytes("test.gltf", text("extras").as_bytes()).unwrap().bodies.len(), 1);
 }
 
-/// Every value of a document that uses every property is replaced in turn by each odd one.
 #[test]
 fn no_single_odd_value_causes_a_panic_or_a_body_that_is_not_finite() {
-    fn pointers(value: &Value, at: String, found: &mut Vec<String>) {
-        let items = value.as_array().into_iter().flatten().enumerate();
-        let fields = value.as_object().into_iter().flatten();
-        items.for_each(|(index, item)| pointers(item, format!("{at}/{index}"), found));
-        fields.for_each(|(name, field)| pointers(field, format!("{at}/{name}"), found));
-        found.push(at);
-    }
     let motion = json!({
         "mass": 1, "centerOfMass": [0, 1, 0], "inertiaDiagonal": [1, 0, 1],
         "inertiaOrientation": [0, 0, 0, 1], "linearVelocity": [1, 0, 0], "angularVelocity": [1, 0, 0],
@@ -149,16 +134,5 @@ fn no_single_odd_value_causes_a_panic_or_a_body_that_is_not_finite() {
         moving(json!({"children": [1], "scale": [1, 1, 1], "rotation": [0, 0, 0, 1]}), motion),
         solid(json!({"matrix": [0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 5, 0, 0, 1]}), BOX),
     ]);
-    let mut places = Vec::new();
-    pointers(&sound, String::new(), &mut places);
-    let odd = json!([0, -1, 1, 1e308, 1e-320, 1e30, null, "", [], {}, true]);
-    for place in places {
-        for value in odd.as_array().unwrap() {
-            let mut document = sound.clone();
-            *document.pointer_mut(&place).unwrap() = value.clone();
-            let found = Scene::from_bytes("test.gltf", document.to_string().as_bytes());
-            let bodies = format!("{:?}", found.map(|scene| scene.bodies).unwrap_or_default());
-            assert!(!bodies.contains("NaN") && !bodies.contains("inf"), "{place} = {value}");
-        }
-    }
+    assert_survives_odd_values(&sound);
 }

@@ -3,8 +3,10 @@
 mod adding;
 mod broken;
 mod files;
+mod meshes;
 mod placement;
 mod properties;
+mod round;
 
 use glam::Vec3;
 use serde_json::{Value, json};
@@ -92,4 +94,33 @@ fn assert_warns(scene: &Scene, expected: &[(&str, &str)]) {
 fn assert_refused(bytes: impl AsRef<[u8]>, words: &str) {
     let message = Scene::from_bytes("test.gltf", bytes.as_ref()).unwrap_err().to_string();
     assert!(message.starts_with("test.gltf: ") && message.contains(words), "{message}");
+}
+
+/// Every value of a `sound` document is replaced in turn by each odd one.
+fn assert_survives_odd_values(sound: &Value) {
+    fn pointers(value: &Value, at: String, found: &mut Vec<String>) {
+        let items = value.as_array().into_iter().flatten().enumerate();
+        let fields = value.as_object().into_iter().flatten();
+        items.for_each(|(index, item)| pointers(item, format!("{at}/{index}"), found));
+        fields.for_each(|(name, field)| pointers(field, format!("{at}/{name}"), found));
+        found.push(at);
+    }
+    let mut places = Vec::new();
+    pointers(sound, String::new(), &mut places);
+    let odd = json!([0, -1, 1, 1e308, 1e-320, 1e30, null, "", [], {}, true]);
+    for place in places {
+        for value in odd.as_array().unwrap() {
+            let mut document = sound.clone();
+            *document.pointer_mut(&place).unwrap() = value.clone();
+            let found = Scene::from_bytes("test.gltf", document.to_string().as_bytes());
+            let bodies = format!("{:?}", found.map(|scene| scene.bodies).unwrap_or_default());
+            assert!(!bodies.contains("NaN") && !bodies.contains("inf"), "{place} = {value}");
+        }
+    }
+}
+
+/// The box around a body's collider, in the world.
+fn extent(def: &BodyDef, collider: usize) -> crate::Aabb {
+    let (body, collider) = (crate::Pose::new(def.position, def.rotation), &def.colliders[collider]);
+    collider.shape.bounds(&(body * collider.pose()))
 }

@@ -1,0 +1,120 @@
+//! Reading lists of numbers out of buffers.
+
+use super::buffers::Buffers;
+use super::document::{Document, Index};
+use super::{ImportErrorKind, Result};
+use crate::limits::MAX_ELEMENTS;
+
+/// How one number is stored.
+#[derive(Clone, Copy)]
+struct Component {
+    size: usize,
+    read: fn(&[u8]) -> f64,
+    /// What stands for 1 if it is normalized.
+    unit: f64,
+}
+
+impl Component {
+    /// From OpenGL's code for it.
+    fn new(code: Index, user: &str) -> Result<Self> {
+        let (size, unit, read): (_, _, fn(&[u8]) -> f64) = match code.get() {
+            5120 => (1, 127.0, |at| at[0].cast_signed().into()),
+            5121 => (1, 255.0, |at| at[0].into()),
+            5122 => (2, 32767.0, |at| i16::from_le_bytes([at[0], at[1]]).into()),
+            5123 => (2, 65535.0, |at| u16::from_le_bytes([at[0], at[1]]).into()),
+            5125 => (4, 1.0, |at| u32::from_le_bytes([at[0], at[1], at[2], at[3]]).into()),
+            5126 => (4, 1.0, |at| f32::from_le_bytes([at[0], at[1], at[2], at[3]]).into()),
+            other => return refuse(user, format_args!("has the unknown componentType {other}")),
+        };
+        Ok(Self { size, read, unit })
+    }
+}
+
+/// A document with its buffers.
+pub struct Data<'a> {
+    pub document: &'a Document,
+    pub buffers: Buffers<'a>,
+}
+
+impl Data<'_> {
+    /// The elements of an accessor, which must have `N` numbers each: 1 or 3.
+    pub fn accessor<const N: usize>(&self, index: Index, user: &str) -> Result<Vec<[f64; N]>> {
+        let accessor = index.of(&self.document.accessors, "accessor", user)?;
+        let (name, count) = (&format!("accessor {}", index.get()), accessor.count.get());
+        let kind = if N == 1 { "SCALAR" } else { "VEC3" };
+        if accessor.kind != kind {
+            return refuse(name, format_args!("is {:?}, but {user} needs {kind}", accessor.kind));
+        }
+        if count * N > 3 * MAX_ELEMENTS {
+            return refuse(name, format_args!("has {count} elements, too many for a collider"));
+        }
+        let component = Component::new(accessor.component_type, name)?;
+        let mut elements = match accessor.buffer_view {
+            Some(view) => self.view(view, accessor.byte_offset, count, component, name)?,
+            None => vec![[0.0; N]; count],
+        };
+        if let Some(sparse) = &accessor.sparse {
+            let (places, values, count) = (&sparse.indices, &sparse.values, sparse.count.get());
+            let place = Component::new(places.component_type, name)?;
+            let places = self.view(places.buffer_view, places.byte_offset, count, place, name)?;
+            let values =
+                self.view(values.buffer_view, values.byte_offset, count, component, name)?;
+            for ([place], value) in places.into_iter().zip(values) {
+                let Some(element) = elements.get_mut(place as usize) else {
+                    return refuse(
+                        name,
+                        format_args!("has the sparse index {place}, past its end"),
+                    );
+                };
+                *element = value;
+            }
+        }
+        if accessor.normalized {
+            let numbers = elements.as_flattened_mut().iter_mut();
+            numbers.for_each(|number| *number = (*number / component.unit).clamp(-1.0, 1.0));
+        }
+        Ok(elements)
+    }
+
+    fn view<const N: usize>(
+        &self,
+        index: Index,
+        offset: Index,
+        count: usize,
+        component: Component,
+        user: &str,
+    ) -> Result<Vec<[f64; N]>> {
+        let view = index.of(&self.document.buffer_views, "buffer view", user)?;
+        let name = &format!("buffer view {}", index.get());
+        let bytes = self.buffers.get(view.buffer, name)?.get(view.byte_offset.get()..);
+        let Some(bytes) = bytes.and_then(|bytes| bytes.get(..view.byte_length.get())) else {
+            return refuse(name, "runs past the end of its buffer");
+        };
+        let size = N * component.size;
+        let stride = view.byte_stride.map(Index::get).filter(|&stride| stride > 0).unwrap_or(size);
+        if stride < size {
+            return refuse(name, format_args!("has a stride of {stride} for elements of {size}"));
+        }
+        let starts = bytes.get(offset.get()..).unwrap_or_default().windows(size).step_by(stride);
+        if starts.len() < count {
+            return refuse(user, format_args!("runs past the end of {name}"));
+        }
+        let read = |at: &[u8]| std::array::from_fn(|n| (component.read)(&at[n * component.size..]));
+        Ok(starts.take(count).map(read).collect())
+    }
+
+    /// Whether an accessor's numbers exist only in a compressed form.
+    pub fn is_compressed(&self, accessor: Index, by_draco: bool) -> bool {
+        let Document { accessors, buffer_views, buffers, .. } = self.document;
+        let Some(accessor) = accessors.get(accessor.get()) else { return false };
+        let Some(view) = accessor.buffer_view else { return by_draco };
+        buffer_views.get(view.get()).is_some_and(|view| {
+            view.extensions.meshopt.is_some()
+                && buffers.get(view.buffer.get()).is_some_and(|plain| plain.uri.is_none())
+        })
+    }
+}
+
+fn refuse<T>(subject: &str, problem: impl std::fmt::Display) -> Result<T> {
+    Err(ImportErrorKind::invalid(format_args!("{subject} {problem}")))
+}

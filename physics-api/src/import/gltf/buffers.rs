@@ -1,0 +1,69 @@
+//! The binary data of a document. A buffer is fetched when a collider first needs it.
+
+use std::cell::OnceCell;
+use std::io;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use percent_encoding::percent_decode_str;
+
+use super::document::Index;
+use super::mesh_data::Buffer;
+use super::{ImportErrorKind, Result};
+
+/// Gives the contents of a file beside the document, by its relative path.
+pub type Fetch<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
+
+pub struct Buffers<'a> {
+    listed: &'a [Buffer],
+    /// What follows the JSON in a GLB file.
+    chunk: Option<&'a [u8]>,
+    fetch: Fetch<'a>,
+    loaded: Vec<OnceCell<Vec<u8>>>,
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(listed: &'a [Buffer], chunk: Option<&'a [u8]>, fetch: Fetch<'a>) -> Self {
+        Self { listed, chunk, fetch, loaded: vec![OnceCell::new(); listed.len()] }
+    }
+
+    pub fn get(&self, buffer: Index, user: &str) -> Result<&[u8]> {
+        let index = buffer.within(self.listed, "buffer", user)?;
+        let refuse = |problem| ImportErrorKind::invalid(format_args!("buffer {index} {problem}"));
+        let bytes = match (&self.listed[index].uri, self.loaded[index].get()) {
+            (_, Some(bytes)) => bytes,
+            (Some(uri), None) => {
+                let bytes = self.load(uri).map_err(refuse)?;
+                &self.loaded[index].get_or_init(|| bytes)[..]
+            }
+            (None, None) => self.chunk.filter(|_| index == 0).ok_or_else(|| {
+                refuse("has no uri, and is not the binary chunk of a GLB file".into())
+            })?,
+        };
+        let (found, stated) = (bytes.len(), self.listed[index].byte_length.get());
+        if found < stated {
+            return Err(refuse(format!("is cut short: it has {found} of {stated} bytes")));
+        }
+        Ok(bytes)
+    }
+
+    fn load(&self, uri: &str) -> std::result::Result<Vec<u8>, String> {
+        if let Some(data) = uri.strip_prefix("data:") {
+            let (_, text) = data.split_once(";base64,").ok_or("has data that is not base64")?;
+            let bytes = STANDARD_PAD_INDIFFERENT.decode(text);
+            return bytes.map_err(|error| format!("has broken base64: {error}"));
+        }
+        // Exporters on Windows write its separator.
+        let path = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+        if path.starts_with('/') || path.contains(':') {
+            return Err(format!("is at {uri:?}, but only relative paths are followed"));
+        }
+        let bytes = (self.fetch)(&path);
+        let bytes =
+            bytes.map_err(|error| format!("is in {path:?}, which cannot be read: {error}"))?;
+        if bytes.starts_with(super::container::LFS_POINTER.as_bytes()) {
+            return Err(format!("is in {path:?}, a Git LFS pointer: fetch it with `git lfs pull`"));
+        }
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,138 @@
+//! Gathering the triangles that a geometry names.
+
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::accessors::Data;
+use super::document::{Document, Geometry, Index};
+use super::hierarchy::Placed;
+use super::mesh_data::Primitive;
+use super::transform::Transform;
+use super::{Findings, ImportErrorKind, Result};
+use crate::limits::MAX_ELEMENTS;
+
+/// One use of a mesh within a collider.
+pub struct Piece<'a> {
+    pub mesh: usize,
+    /// From the mesh's space to the collider's pose.
+    pub placement: DAffine3,
+    /// Of its morph targets.
+    pub weights: &'a [f64],
+}
+
+/// The mesh that `geometry` names, or those of the node that it names and of all below that.
+pub fn pieces<'a>(
+    document: &'a Document,
+    geometry: &Geometry,
+    user: &Placed<'_>,
+    findings: &mut Findings,
+) -> Result<Vec<Piece<'a>>> {
+    let (mut pieces, mut pending) = (Vec::new(), Vec::new());
+    let mut add = |mesh: Index, below: &Transform, weights: Option<&'a [f64]>| {
+        let mesh = mesh.within(&document.meshes, "mesh", &user.label)?;
+        let weights = weights.unwrap_or(&document.meshes[mesh].weights);
+        pieces.push(Piece { mesh, placement: user.transform.placement_of(below), weights });
+        Result::Ok(())
+    };
+    if let Some(mesh) = geometry.mesh {
+        add(mesh, &Transform::IDENTITY, None)?;
+    }
+    if let Some(source) = geometry.node {
+        let source = source.within(&document.nodes, "node", &user.label)?;
+        let label = document.label(source);
+        let own = Transform::IDENTITY.then(&document.nodes[source], &label)?;
+        if source != user.label.index && !own.is_identity() {
+            let message = format!("it takes the mesh of {label}, but not that node's transform");
+            findings.warn(&user.label, message);
+        }
+        pending.push((source, Transform::IDENTITY));
+    }
+    // The nodes are known to form trees.
+    while let Some((index, transform)) = pending.pop() {
+        let node = &document.nodes[index];
+        if let Some(mesh) = node.mesh {
+            add(mesh, &transform, node.weights.as_deref())?;
+            if node.skin.is_some() {
+                findings.warn(&user.label, "its mesh is taken without its skin");
+            }
+        }
+        for child in node.children.iter().rev().map(|child| child.get()) {
+            let below = transform.then(&document.nodes[child], &document.label(child))?;
+            pending.extend((!below.is_collapsed()).then_some((child, below)));
+        }
+    }
+    Ok(pieces)
+}
+
+#[derive(Default)]
+pub struct Soup {
+    pub vertices: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// Whether points or lines were left out.
+    pub had_lines: bool,
+}
+
+impl Soup {
+    /// `None` if a mesh is compressed.
+    pub fn gather(data: &Data<'_>, pieces: &[Piece<'_>]) -> Result<Option<Self>> {
+        let mut soup = Self::default();
+        for piece in pieces {
+            for primitive in &data.document.meshes[piece.mesh].primitives {
+                let Some(positions) = primitive.attributes.position else { continue };
+                if data.is_compressed(positions, primitive.extensions.draco.is_some()) {
+                    return Ok(None);
+                }
+                soup.add(data, piece, primitive, positions)?;
+            }
+        }
+        Ok(Some(soup))
+    }
+
+    fn add(
+        &mut self,
+        data: &Data<'_>,
+        piece: &Piece<'_>,
+        primitive: &Primitive,
+        positions: Index,
+    ) -> Result<()> {
+        let name = &format!("mesh {}", piece.mesh);
+        let refuse = |problem: &str| Err(ImportErrorKind::invalid(format!("{name} {problem}")));
+        let mut points = data.accessor::<3>(positions, name)?;
+        for (target, &weight) in primitive.targets.iter().zip(piece.weights) {
+            let Some(shifts) = target.position.filter(|_| weight != 0.0) else { continue };
+            let shifts = data.accessor::<3>(shifts, name)?;
+            if shifts.len() != points.len() {
+                return refuse("has a morph target with another number of vertices");
+            }
+            let numbers = points.as_flattened_mut().iter_mut().zip(shifts.as_flattened());
+            numbers.for_each(|(number, shift)| *number += weight * shift);
+        }
+
+        let count = points.len();
+        let listed = match primitive.indices {
+            Some(indices) => data.accessor::<1>(indices, name)?.into_flattened(),
+            None => (0..count).map(|index| index as f64).collect(),
+        };
+        let is_vertex = |index: f64| index.fract() == 0.0 && (0.0..count as f64).contains(&index);
+        if let Some(index) = listed.iter().find(|&&index| !is_vertex(index)) {
+            return refuse(&format!("has the index {index}, but {count} vertices"));
+        }
+        if self.vertices.len() + count.max(listed.len()) > 3 * MAX_ELEMENTS
+            || self.triangles.len() > MAX_ELEMENTS
+        {
+            return refuse("makes a collider too large");
+        }
+        let order = Vec::from_iter(listed.iter().map(|&at| self.vertices.len() as u32 + at as u32));
+        match primitive.mode.map_or(4, Index::get) {
+            0..=3 => self.had_lines = true,
+            4 if order.len() % 3 != 0 => return refuse("has corners that make no whole triangle"),
+            4 => self.triangles.extend(order.as_chunks::<3>().0),
+            // A strip, and a fan. Winding does not matter to a collider.
+            5 => self.triangles.extend(order.windows(3).map(|at| [at[0], at[1], at[2]])),
+            6 => self.triangles.extend(order.windows(3).map(|at| [order[0], at[1], at[2]])),
+            mode => return refuse(&format!("has the unknown mode {mode}")),
+        }
+        let place = |point| piece.placement.transform_point3(DVec3::from(point)).as_vec3();
+        self.vertices.extend(points.into_iter().map(place));
+        Ok(())
+    }
+}
