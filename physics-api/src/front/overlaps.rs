@@ -3,7 +3,7 @@
 //! No solver is needed for them, so they are found here by geometry, the same on every engine.
 
 use physics_core::collide::collide;
-use physics_core::contact::{RELEASE_GAP, blocks, facing};
+use physics_core::contact::{RELEASE_GAP, blocks, facing, touches};
 use physics_core::{BodyIndex, BodyKind, ColliderIndex, Pair, query};
 
 use super::crossings::Starts;
@@ -101,11 +101,14 @@ impl FrontEnd {
         let [one, other] = [pair.first(), pair.second()].map(|collider| &self.colliders[collider]);
         let sensing = one.def.sensor || other.def.sensor;
         let touched = if sensing { &self.sensed } else { &self.touching }.contains(pair);
-        let margin = if touched { RELEASE_GAP } else { 0.0 };
         let touching = self.may_meet(pair)
-            && (sensing || !self.joined(self.body_of(pair.first()), self.body_of(pair.second())))
-            && query::overlaps(&self.placed(one), &self.placed(other), margin)
-            && (sensing || self.meets_solid_side([one, other], touched));
+            && if sensing {
+                let margin = if touched { RELEASE_GAP } else { 0.0 };
+                query::overlaps(&self.placed(one), &self.placed(other), margin)
+            } else {
+                !self.joined(self.body_of(pair.first()), self.body_of(pair.second()))
+                    && self.touch_passively([one, other], touched)
+            };
 
         match (sensing, touching) {
             (true, true) => _ = self.begin_overlap(pair),
@@ -116,18 +119,16 @@ impl FrontEnd {
     }
 
     /// Whether two colliders that push nothing touch where neither is open to the other.
-    fn meets_solid_side(&self, colliders: [&ColliderRecord; 2], touched: bool) -> bool {
-        if colliders.iter().all(|collider| collider.def.one_way.is_none()) {
-            return true;
-        }
+    fn touch_passively(&self, colliders: [&ColliderRecord; 2], touched: bool) -> bool {
         let placed = colliders.map(|collider| self.placed(collider));
         let manifold = collide(&placed[0], &placed[1], 0.0);
         let sides = [0, 1].map(|side| (colliders[side].def.one_way, placed[side].pose.rotation));
         // Nothing stopped them at the surface, so what counts is the gap before the step.
         let [first, second] = colliders.map(|one| self.bodies[one.body.dense()].state.velocity);
         let closing = (first.linear - second.linear).dot(manifold.normal).max(0.0) * self.dt;
-        facing(sides, manifold.normal)
-            .is_none_or(|facing| blocks(touched, facing, manifold.gap + closing))
+        touches(touched, manifold.gap, false)
+            && facing(sides, manifold.normal)
+                .is_none_or(|facing| blocks(touched, facing, manifold.gap + closing))
     }
 
     fn report_overlap(&mut self, pair: Pair, kind: SensorEventKind) {
