@@ -6,7 +6,7 @@ use physics_core::collide::{Placed, collide};
 use physics_core::{Aabb, ColliderIndex, DenseIndex, Pose, Tree};
 use serde::{Deserialize, Serialize};
 
-use crate::scene::Scene;
+use crate::scene::{Scene, Solid};
 
 /// Lengths are in m, and leave out the bodies that were lost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub struct Quality {
     pub penetration: f32,
     /// The widest that a joint opened during the run, in a scene that has any.
     pub joint_error: Option<f32>,
-    /// How many bodies left the scene's confines or went non-finite.
+    /// How many bodies left the scene's confines or went non-finite, and how many casts missed.
     pub lost: usize,
 }
 
@@ -67,8 +67,8 @@ impl<'a> Judge<'a> {
 }
 
 fn penetration(scene: &Scene, poses: &[Pose], kept: &[usize]) -> f32 {
-    let shapes: Vec<_> = scene.bodies.iter().map(|body| body.solid.shape()).collect();
-    let placed = |body: usize| Placed { shape: &shapes[body], pose: poses[body] };
+    let shapes = scene.with_shapes(Solid::shape);
+    let placed = |body: usize| Placed { shape: &shapes[body].1, pose: poses[body] };
     let jointed: HashSet<_> = scene.joints.iter().map(|joint| joint.bodies).collect();
     let meet = |one: usize, other: usize| {
         !(scene.bodies[one].fixed && scene.bodies[other].fixed
@@ -93,7 +93,7 @@ mod tests {
     use physics_core::glam::Vec3;
 
     use super::*;
-    use crate::scene::{Joint, Solid};
+    use crate::scene::Joint;
 
     #[test]
     fn each_flaw_is_measured() {

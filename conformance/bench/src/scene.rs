@@ -1,7 +1,9 @@
 //! What a scene is, in terms that belong to no engine.
 
-use physics_core::glam::Vec3;
-use physics_core::{Pose, Shape};
+use std::sync::Arc;
+
+use physics_core::glam::{Quat, Vec3};
+use physics_core::{Pose, Ray, Shape};
 
 /// The length of a step, in s.
 pub const DT: f32 = 1.0 / 60.0;
@@ -13,11 +15,24 @@ pub const DENSITY: f32 = 1000.0;
 pub const FRICTION: f32 = 0.5;
 
 /// A shape. Each engine matches on this, so the compiler shows where a new one must be added.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Solid {
-    Sphere { radius: f32 },
-    Cuboid { size: Vec3 },
-    Capsule { radius: f32, straight_length: f32 },
+    Sphere {
+        radius: f32,
+    },
+    Cuboid {
+        size: Vec3,
+    },
+    Capsule {
+        radius: f32,
+        straight_length: f32,
+    },
+    Hull(Arc<[Vec3]>),
+    /// Wound anticlockwise, seen from above.
+    Mesh {
+        vertices: Arc<[Vec3]>,
+        triangles: Arc<[[u32; 3]]>,
+    },
 }
 
 impl Solid {
@@ -26,16 +41,46 @@ impl Solid {
             Self::Sphere { radius } => Shape::sphere(radius),
             Self::Cuboid { size } => Shape::cuboid(size),
             Self::Capsule { radius, straight_length } => Shape::capsule(radius, straight_length),
+            Self::Hull(ref points) => Shape::convex_hull(points).expect("the hull is sound"),
+            Self::Mesh { ref vertices, ref triangles } => {
+                Shape::mesh(&**vertices, &**triangles).expect("the mesh is sound")
+            }
         }
     }
 }
 
-/// A body of one shape. It starts at rest, and not turned.
+/// A body of one shape. It starts at rest.
 #[derive(Clone, Debug)]
 pub struct Body {
     pub solid: Solid,
     pub position: Vec3,
+    pub rotation: Quat,
     pub fixed: bool,
+    pub can_sleep: bool,
+}
+
+impl Body {
+    pub fn new(solid: Solid, position: Vec3, fixed: bool) -> Self {
+        Self { solid, position, rotation: Quat::IDENTITY, fixed, can_sleep: false }
+    }
+}
+
+/// A ray, or a ball that moves along one.
+#[derive(Clone, Copy, Debug)]
+pub struct Cast {
+    pub ray: Ray,
+    pub radius: Option<f32>,
+}
+
+/// What is timed.
+#[derive(Clone, Debug, Default)]
+pub enum Work {
+    #[default]
+    Stepping,
+    /// One batch in the place of each step. Every cast should hit.
+    Casting(Vec<Vec<Cast>>),
+    /// Making the shapes and the world, with the steps.
+    Building,
 }
 
 /// A ball joint. Its bodies do not collide.
@@ -45,7 +90,7 @@ pub struct Joint {
     pub pivot: Vec3,
 }
 
-/// Nothing in a scene bounces, is damped or sleeps.
+/// Nothing in a scene bounces or is damped.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     pub bodies: Vec<Body>,
@@ -54,15 +99,28 @@ pub struct Scene {
     pub balanced: bool,
     /// The box that holds its bodies if none is lost, as the least and the greatest corner.
     pub confines: [Vec3; 2],
+    /// The steps that are taken before the timing begins.
+    pub lead_in: usize,
+    pub work: Work,
 }
 
 impl Scene {
     pub fn add_dynamic(&mut self, solid: Solid, position: Vec3) {
-        self.bodies.push(Body { solid, position, fixed: false });
+        self.bodies.push(Body::new(solid, position, false));
     }
 
     pub fn add_fixed(&mut self, solid: Solid, position: Vec3) {
-        self.bodies.push(Body { solid, position, fixed: true });
+        self.bodies.push(Body::new(solid, position, true));
+    }
+
+    pub fn sleeps(&self) -> bool {
+        self.bodies.iter().any(|body| body.can_sleep)
+    }
+
+    /// Each body with what `make` gives for its solid. A run of equal solids shares one.
+    pub fn with_shapes<T: Clone>(&self, mut make: impl FnMut(&Solid) -> T) -> Vec<(&Body, T)> {
+        let runs = self.bodies.chunk_by(|one, other| one.solid == other.solid);
+        runs.flat_map(|run| run.iter().zip(std::iter::repeat(make(&run[0].solid)))).collect()
     }
 
     /// Where a joint's pivot is on each of its bodies.

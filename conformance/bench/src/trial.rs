@@ -1,13 +1,13 @@
 //! One run of one scene on one engine, taken a turn at a time.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::engines::{Engine, Running};
 use crate::quality::{Judge, Quality};
-use crate::scene::Scene;
+use crate::scene::{Scene, Work};
 use crate::scenes::Benchmark;
 
 /// The steps in a turn. A slow spell of the machine outlasts a round of turns, and so falls on all
@@ -50,15 +50,31 @@ pub trait Runner {
 pub struct Local<'a> {
     running: Box<dyn Running>,
     judge: Judge<'a>,
+    work: &'a Work,
     steps: usize,
     times: Vec<f64>,
+    /// What the first step's time is yet to have added.
+    owed: Duration,
+    misses: usize,
 }
 
 impl<'a> Local<'a> {
-    /// Building the scene is not timed; the first step is.
     pub fn start(case: &Case, scene: &'a Scene) -> Result<Box<dyn Runner + 'a>> {
-        let running = case.engine.start(scene, case.threads)?;
-        Ok(Box::new(Self { running, judge: Judge::new(scene), steps: case.steps, times: vec![] }))
+        let start = Instant::now();
+        let mut running = case.engine.start(scene, case.threads)?;
+        let (work, steps) = (&scene.work, case.steps);
+        let owed = if let Work::Building = work { start.elapsed() } else { Duration::ZERO };
+        (0..scene.lead_in).try_for_each(|_| running.step())?;
+        let judge = Judge::new(scene);
+        Ok(Box::new(Self { running, judge, work, steps, times: Vec::new(), owed, misses: 0 }))
+    }
+
+    fn work(&mut self) -> Result<()> {
+        let Work::Casting(batches) = self.work else { return self.running.step() };
+        for cast in &batches[self.times.len() % batches.len()] {
+            self.misses += usize::from(self.running.cast(cast)?.is_none());
+        }
+        Ok(())
     }
 }
 
@@ -66,8 +82,9 @@ impl Runner for Local<'_> {
     fn take_turn(&mut self) -> Result<()> {
         for _ in 0..TURN_STEPS.min(self.steps - self.times.len()) {
             let start = Instant::now();
-            self.running.step()?;
-            self.times.push(1e3 * start.elapsed().as_secs_f64());
+            self.work()?;
+            let time = start.elapsed() + std::mem::take(&mut self.owed);
+            self.times.push(1e3 * time.as_secs_f64());
         }
         self.judge.observe(&self.running.poses()?);
         Ok(())
@@ -75,10 +92,11 @@ impl Runner for Local<'_> {
 
     fn finish(mut self: Box<Self>) -> Result<Trial> {
         self.times.sort_by(|one, other| other.total_cmp(one));
+        let quality = self.judge.verdict(&self.running.poses()?);
         Ok(Trial {
             mean_ms: mean(&self.times),
             slowest_ms: mean(&self.times[..self.steps.div_ceil(100)]),
-            quality: self.judge.verdict(&self.running.poses()?),
+            quality: Quality { lost: quality.lost + self.misses, ..quality },
         })
     }
 }

@@ -1,11 +1,13 @@
 //! A backend, called as a game calls it.
 
+use std::hint::black_box;
+
 use physics_api::prelude::*;
 use physics_core::{Material, Pose};
 
 use super::Running;
 use crate::Result;
-use crate::scene::{DENSITY, DT, FRICTION, GRAVITY, Scene};
+use crate::scene::{Cast, DENSITY, DT, FRICTION, GRAVITY, Scene, Solid};
 
 pub struct Api {
     world: AnyWorld,
@@ -15,14 +17,15 @@ pub struct Api {
 impl Api {
     pub fn new(backend: &str, scene: &Scene, threads: usize) -> Result<Self> {
         let def = WorldDef::default().backend(backend).gravity(GRAVITY);
-        let mut world = AnyWorld::new(def.threads(threads).sleeping(false))?;
+        let mut world = AnyWorld::new(def.threads(threads).sleeping(scene.sleeps()))?;
         let mut bodies = Vec::new();
-        for body in &scene.bodies {
-            let collider = ColliderDef::from(body.solid.shape())
+        for (body, shape) in scene.with_shapes(Solid::shape) {
+            let collider = ColliderDef::from(shape)
                 .density(DENSITY)
                 .material(Material::default().friction(FRICTION));
             let def = if body.fixed { BodyDef::fixed() } else { BodyDef::dynamic() };
-            bodies.push(world.add_body(def.collider(collider).position(body.position))?);
+            let def = def.position(body.position).rotation(body.rotation).can_sleep(body.can_sleep);
+            bodies.push(world.add_body(def.collider(collider))?);
         }
         for joint in &scene.joints {
             let [first, second] = joint.bodies.map(|body| bodies[body]);
@@ -35,6 +38,15 @@ impl Api {
 impl Running for Api {
     fn step(&mut self) -> Result<()> {
         Ok(self.world.step(DT)?)
+    }
+
+    fn cast(&self, &Cast { ray, radius }: &Cast) -> Result<Option<f32>> {
+        let filter = QueryFilter::default();
+        let hit = match radius.map(Shape::sphere) {
+            None => self.world.cast_ray(ray, filter)?,
+            Some(ball) => self.world.cast_shape(&ball, Quat::IDENTITY, ray, filter)?,
+        };
+        Ok(black_box(hit).map(|hit| hit.distance))
     }
 
     fn poses(&self) -> Result<Vec<Pose>> {

@@ -2,13 +2,16 @@
 
 #![allow(unsafe_code)]
 
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
 use boxddd_sys::ffi::*;
 use physics_core::Pose;
 use physics_core::glam::{Quat, Vec3};
 
 use super::Running;
 use crate::Result;
-use crate::scene::{Body, DENSITY, DT, FRICTION, GRAVITY, Scene, Solid};
+use crate::scene::{Body, Cast, DENSITY, DT, FRICTION, GRAVITY, Scene, Solid};
 
 /// What Box3D's manual advises.
 const SUBSTEPS: i32 = 4;
@@ -17,6 +20,8 @@ const SUBSTEPS: i32 = 4;
 pub struct Box3d {
     world: b3WorldId,
     bodies: Vec<b3BodyId>,
+    /// The world borrows these.
+    meshes: Vec<*mut b3MeshData>,
 }
 
 impl Box3d {
@@ -25,12 +30,12 @@ impl Box3d {
         let world = unsafe {
             b3CreateWorld(&b3WorldDef {
                 gravity: vector(GRAVITY),
-                enableSleep: false,
+                enableSleep: scene.sleeps(),
                 workerCount: threads as u32,
                 ..b3DefaultWorldDef()
             })
         };
-        let mut engine = Self { world, bodies: Vec::new() };
+        let mut engine = Self { world, bodies: Vec::new(), meshes: Vec::new() };
         scene.bodies.iter().for_each(|body| engine.add_body(body));
         for joint in &scene.joints {
             // SAFETY: the world and both bodies are live, and the definition outlives the call.
@@ -46,10 +51,16 @@ impl Box3d {
 
     fn add_body(&mut self, body: &Body) {
         let kind = if body.fixed { b3BodyType_b3_staticBody } else { b3BodyType_b3_dynamicBody };
-        // SAFETY: the world is live, and Box3D copies each definition and shape during the call.
+        // SAFETY: the world is live, and Box3D copies each definition and shape during the call,
+        // but for meshes, which outlive the world.
         unsafe {
-            let def =
-                b3BodyDef { type_: kind, position: vector(body.position), ..b3DefaultBodyDef() };
+            let def = b3BodyDef {
+                type_: kind,
+                position: vector(body.position),
+                rotation: b3Quat { v: vector(body.rotation.xyz()), s: body.rotation.w },
+                enableSleep: body.can_sleep,
+                ..b3DefaultBodyDef()
+            };
             let id = b3CreateBody(self.world, &def);
             let mut def = b3ShapeDef { density: DENSITY, ..b3DefaultShapeDef() };
             def.baseMaterial.friction = FRICTION;
@@ -67,6 +78,18 @@ impl Box3d {
                         [-0.5, 0.5].map(|end| vector(Vec3::Y * end * straight_length));
                     b3CreateCapsuleShape(id, &def, &b3Capsule { center1, center2, radius })
                 }
+                Solid::Hull(ref points) => {
+                    let count = points.len() as i32;
+                    let hull = b3CreateHull(points.as_ptr().cast(), count, count);
+                    let shape = b3CreateHullShape(id, &def, hull);
+                    b3DestroyHull(hull);
+                    shape
+                }
+                Solid::Mesh { ref vertices, ref triangles } => {
+                    let mesh = create_mesh(&mut vertices.to_vec(), &mut triangles.to_vec());
+                    self.meshes.push(mesh);
+                    b3CreateMeshShape(id, &def, mesh, vector(Vec3::ONE))
+                }
             };
             self.bodies.push(id);
         }
@@ -78,6 +101,25 @@ impl Running for Box3d {
         // SAFETY: the world is live.
         unsafe { b3World_Step(self.world, DT, SUBSTEPS) };
         Ok(())
+    }
+
+    fn cast(&self, &Cast { ray, radius }: &Cast) -> Result<Option<f32>> {
+        let (origin, path) = (vector(ray.origin), vector(ray.direction * ray.max_distance));
+        let mut share: Option<f32> = None;
+        // SAFETY: the world is live, and the proxy, its point and `share` outlive the call.
+        unsafe {
+            let filter = b3DefaultQueryFilter();
+            if let Some(radius) = radius {
+                let center = vector(Vec3::ZERO);
+                let ball = b3ShapeProxy { points: &center, count: 1, radius };
+                let context = (&raw mut share).cast();
+                b3World_CastShape(self.world, origin, &ball, path, filter, Some(note_hit), context);
+            } else {
+                let result = b3World_CastRayClosest(self.world, origin, path, filter);
+                share = result.hit.then_some(result.fraction);
+            }
+        }
+        Ok(share.map(|share| share * ray.max_distance))
     }
 
     fn poses(&self) -> Result<Vec<Pose>> {
@@ -94,7 +136,41 @@ impl Drop for Box3d {
     fn drop(&mut self) {
         // SAFETY: the world is live, and nothing names it afterwards.
         unsafe { b3DestroyWorld(self.world) };
+        // SAFETY: only the world borrowed them.
+        self.meshes.iter().for_each(|&mesh| unsafe { b3DestroyMesh(mesh) });
     }
+}
+
+fn create_mesh(vertices: &mut [Vec3], triangles: &mut [[u32; 3]]) -> *mut b3MeshData {
+    let def = b3MeshDef {
+        vertices: vertices.as_mut_ptr().cast(),
+        indices: triangles.as_mut_ptr().cast(),
+        materialIndices: null_mut(),
+        weldTolerance: 0.0,
+        vertexCount: vertices.len() as i32,
+        triangleCount: triangles.len() as i32,
+        weldVertices: false,
+        useMedianSplit: false,
+        identifyEdges: true,
+    };
+    // SAFETY: both lists have Box3D's layout and the given lengths, and it copies them.
+    unsafe { b3CreateMesh(&def, null_mut(), 0) }
+}
+
+/// Keeps a hit, and has Box3D look only for nearer ones.
+unsafe extern "C" fn note_hit(
+    _: b3ShapeId,
+    _: b3Pos,
+    _: b3Vec3,
+    share: f32,
+    _: u64,
+    _: i32,
+    _: i32,
+    context: *mut c_void,
+) -> f32 {
+    // SAFETY: the context is the `Option<f32>` that `cast` passed.
+    unsafe { *context.cast() = Some(share) };
+    share
 }
 
 fn vector(Vec3 { x, y, z }: Vec3) -> b3Vec3 {

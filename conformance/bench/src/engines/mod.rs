@@ -9,12 +9,15 @@ use physics_core::Pose;
 use serde::Serialize;
 
 use crate::Result;
-use crate::scene::Scene;
+use crate::scene::{Cast, Scene};
 
 /// A scene that has been built in an engine.
 pub trait Running {
-    /// Takes one step. This is what is timed.
+    /// Takes one step.
     fn step(&mut self) -> Result<()>;
+
+    /// The distance to the first hit, whose point and normal are found too.
+    fn cast(&self, cast: &Cast) -> Result<Option<f32>>;
 
     /// The pose of each of the scene's bodies.
     fn poses(&self) -> Result<Vec<Pose>>;
@@ -66,6 +69,7 @@ impl Engine {
 
 #[cfg(test)]
 mod tests {
+    use physics_core::Ray;
     use physics_core::glam::Vec3;
 
     use super::*;
@@ -82,11 +86,24 @@ mod tests {
         scene.add_dynamic(Solid::Sphere { radius: 0.3 }, Vec3::new(4.0, 3.0, 0.0));
         scene.joints.push(Joint { bodies: [0, 4], pivot: Vec3::new(4.0, 4.0, 0.0) });
 
+        let corner = |bits: u32| Vec3::from_array([1, 2, 4].map(|bit| (bits & bit).min(1) as f32));
+        let hull = Solid::Hull((0..8).map(|bits| corner(bits) - 0.5).collect());
+        scene.add_dynamic(hull, Vec3::new(30.0, 1.0, 0.0));
+        let vertices = [Vec3::NEG_X * 4.0, Vec3::new(4.0, 0.0, 4.0), Vec3::new(4.0, 0.0, -4.0)];
+        let mesh = Solid::Mesh { vertices: vertices.into(), triangles: [[0, 1, 2]].into() };
+        scene.add_fixed(mesh, Vec3::X * 30.0);
+        let heights = [-0.5, 0.3, 0.2, 0.6, 3.0, 0.5, 0.0];
+
         for engine in Engine::value_variants() {
             let mut running = engine.start(&scene, 1).unwrap();
             (0..40).for_each(|_| running.step().unwrap());
-            for (pose, height) in running.poses().unwrap().iter().zip([-0.5, 0.3, 0.2, 0.6, 3.0]) {
+            for (pose, height) in running.poses().unwrap().iter().zip(heights) {
                 assert!((pose.position.y - height).abs() < 0.01, "{engine:?}: {pose:?}");
+            }
+            for (x, radius, distance) in [(30.0, None, 4.0), (32.0, Some(0.25), 4.75)] {
+                let ray = Ray::new(Vec3::new(x, 5.0, 0.0), Vec3::NEG_Y).max_distance(9.0);
+                let found = running.cast(&Cast { ray, radius }).unwrap().unwrap();
+                assert!((found - distance).abs() < 0.01, "{engine:?}: {found}");
             }
         }
     }

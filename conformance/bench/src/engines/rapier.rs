@@ -2,11 +2,12 @@
 
 use std::hint::black_box;
 
+use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::*;
 
 use super::Running;
 use crate::Result;
-use crate::scene::{DENSITY, DT, FRICTION, GRAVITY, Scene, Solid};
+use crate::scene::{Cast, DENSITY, DT, FRICTION, GRAVITY, Scene, Solid};
 
 pub struct Rapier {
     world: PhysicsWorld,
@@ -19,10 +20,11 @@ impl Rapier {
         world.integration_parameters.dt = DT;
         world.configure_thread_pool(threads)?;
         let mut bodies = Vec::new();
-        for body in &scene.bodies {
+        for (body, shape) in scene.with_shapes(shape) {
             let kind = if body.fixed { RigidBodyType::Fixed } else { RigidBodyType::Dynamic };
-            let builder = RigidBodyBuilder::new(kind).translation(body.position).can_sleep(false);
-            let collider = collider(&body.solid).density(DENSITY).friction(FRICTION);
+            let pose = Pose::from_parts(body.position, body.rotation);
+            let builder = RigidBodyBuilder::new(kind).pose(pose).can_sleep(body.can_sleep);
+            let collider = ColliderBuilder::new(shape).density(DENSITY).friction(FRICTION);
             bodies.push(world.insert(builder, collider).0);
         }
         for joint in &scene.joints {
@@ -36,12 +38,18 @@ impl Rapier {
     }
 }
 
-fn collider(solid: &Solid) -> ColliderBuilder {
+fn shape(solid: &Solid) -> SharedShape {
     match *solid {
-        Solid::Sphere { radius } => ColliderBuilder::ball(radius),
-        Solid::Cuboid { size } => ColliderBuilder::cuboid(0.5 * size.x, 0.5 * size.y, 0.5 * size.z),
+        Solid::Sphere { radius } => SharedShape::ball(radius),
+        Solid::Cuboid { size } => SharedShape::cuboid(0.5 * size.x, 0.5 * size.y, 0.5 * size.z),
         Solid::Capsule { radius, straight_length } => {
-            ColliderBuilder::capsule_y(0.5 * straight_length, radius)
+            SharedShape::capsule_y(0.5 * straight_length, radius)
+        }
+        Solid::Hull(ref points) => SharedShape::convex_hull(points).expect("the hull is sound"),
+        Solid::Mesh { ref vertices, ref triangles } => {
+            let flags = TriMeshFlags::FIX_INTERNAL_EDGES;
+            SharedShape::trimesh_with_flags(vertices.to_vec(), triangles.to_vec(), flags)
+                .expect("the mesh is sound")
         }
     }
 }
@@ -50,6 +58,19 @@ impl Running for Rapier {
     fn step(&mut self) -> Result<()> {
         self.world.step();
         Ok(())
+    }
+
+    fn cast(&self, &Cast { ray, radius }: &Cast) -> Result<Option<f32>> {
+        let filter = QueryFilter::default();
+        let Some(radius) = radius else {
+            let line = Ray::new(ray.origin, ray.direction);
+            let hit = self.world.cast_ray_and_get_normal(&line, ray.max_distance, true, filter);
+            return Ok(black_box(hit).map(|(_, hit)| hit.time_of_impact));
+        };
+        let (start, ball) = (Pose::from_translation(ray.origin), Ball::new(radius));
+        let options = ShapeCastOptions::with_max_time_of_impact(ray.max_distance);
+        let hit = self.world.cast_shape(&start, ray.direction, &ball, options, filter);
+        Ok(black_box(hit).map(|(_, hit)| hit.time_of_impact))
     }
 
     fn poses(&self) -> Result<Vec<physics_core::Pose>> {
@@ -94,6 +115,10 @@ impl Running for Matched {
         });
         black_box((&self.motions, touching.count()));
         Ok(())
+    }
+
+    fn cast(&self, cast: &Cast) -> Result<Option<f32>> {
+        self.rapier.cast(cast)
     }
 
     fn poses(&self) -> Result<Vec<physics_core::Pose>> {

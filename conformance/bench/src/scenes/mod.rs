@@ -1,5 +1,7 @@
 //! The scenes. The first three follow Box3D's published benchmarks in kind and size.
 
+mod levels;
+
 use physics_core::glam::Vec3;
 
 use crate::scene::{Body, Joint, Scene, Solid};
@@ -16,6 +18,11 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "pyramids", steps: 100, build: pyramids },
     Benchmark { name: "net", steps: 100, build: net },
     Benchmark { name: "pile", steps: 300, build: pile },
+    Benchmark { name: "rocks", steps: 300, build: rocks },
+    Benchmark { name: "terrain", steps: 300, build: levels::terrain },
+    Benchmark { name: "rays", steps: levels::BATCHES, build: levels::rays },
+    Benchmark { name: "idle", steps: 300, build: levels::idle },
+    Benchmark { name: "mesh", steps: 1, build: levels::mesh },
 ];
 
 /// One flat pyramid of cubes, 100 at the base.
@@ -47,7 +54,7 @@ fn net() -> Scene {
             let (body, position) =
                 (scene.bodies.len(), Vec3::new(centered(column, SIDE), -(row as f32), 0.0));
             let solid = Solid::Sphere { radius: 0.4 };
-            scene.bodies.push(Body { solid, position, fixed: row == 0 });
+            scene.bodies.push(Body::new(solid, position, row == 0));
             if row > 0 {
                 let pivot = position + 0.5 * Vec3::Y;
                 scene.joints.push(Joint { bodies: [body - SIDE, body], pivot });
@@ -63,16 +70,36 @@ fn net() -> Scene {
 
 /// 16 × 16 × 16 spheres, cubes and capsules that fall into a bin.
 fn pile() -> Scene {
+    let mut scene = bin(25.0, 30.0);
+    add_mixture(&mut scene, lattice([16; 3], Vec3::splat(1.5), 1.0));
+    scene
+}
+
+/// 16 × 16 × 8 hulls that fall into the same bin. Their 16 points spiral over an ellipsoid.
+fn rocks() -> Scene {
+    let golden_angle = std::f32::consts::PI * (3.0 - 5.0_f32.sqrt());
+    let points = (0..16).map(|number| {
+        let (y, angle) = (1.0 - (number as f32 + 0.5) / 8.0, golden_angle * number as f32);
+        let across = (1.0 - y * y).sqrt();
+        Vec3::new(across * angle.cos(), y, across * angle.sin()) * Vec3::new(0.6, 0.45, 0.5)
+    });
+    let (rock, mut scene) = (Solid::Hull(points.collect()), bin(25.0, 30.0));
+    for position in lattice([16, 8, 16], Vec3::splat(1.5), 1.0) {
+        scene.add_dynamic(rock.clone(), position);
+    }
+    scene
+}
+
+/// In turn a sphere, a cube and a capsule.
+fn add_mixture(scene: &mut Scene, positions: impl Iterator<Item = Vec3>) {
     let solids = [
         Solid::Sphere { radius: 0.5 },
         Solid::Cuboid { size: Vec3::splat(0.9) },
         Solid::Capsule { radius: 0.3, straight_length: 0.6 },
     ];
-    let mut scene = bin(25.0, 30.0);
-    for (number, position) in lattice([16; 3], Vec3::splat(1.5), 1.0).enumerate() {
-        scene.add_dynamic(solids[number % solids.len()].clone(), position);
+    for (solid, position) in solids.iter().cycle().zip(positions) {
+        scene.add_dynamic(solid.clone(), position);
     }
-    scene
 }
 
 /// A square floor with its top at y = 0.
@@ -132,7 +159,8 @@ mod tests {
 
     #[test]
     fn the_scenes_have_their_sizes_and_start_flawless() {
-        let sizes = [(5050, 0), (10_780, 0), (9900, 9900 + 99 * 99), (4096, 0)];
+        let sizes =
+            [(5050, 0), (10_780, 0), (9900, 9900 + 99 * 99), (4096, 0), (2048, 0), (2048, 0)];
         for (benchmark, size) in BENCHMARKS.iter().zip(sizes) {
             let scene = (benchmark.build)();
             let dynamic = scene.bodies.iter().filter(|body| !body.fixed).count();

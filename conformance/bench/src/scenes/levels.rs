@@ -1,0 +1,85 @@
+//! Scenes with the parts of a level: terrain, casts, and much that lies still.
+
+use physics_core::Ray;
+use physics_core::glam::Vec3;
+
+use super::{add_mixture, centered, lattice};
+use crate::engines::Engine;
+use crate::scene::{Body, Cast, Scene, Solid, Work};
+
+/// Of [`rays`], each with 1,000 rays and 100 balls.
+pub const BATCHES: usize = 100;
+
+/// 32 × 32 × 2 spheres, cubes and capsules that fall on hills.
+pub fn terrain() -> Scene {
+    let mut scene = hills(128);
+    add_mixture(&mut scene, lattice([32, 2, 32], Vec3::new(3.0, 1.5, 3.0), 3.0));
+    scene
+}
+
+/// Slanting casts from above into the terrain, as one engine leaves it after 300 steps.
+pub fn rays() -> Scene {
+    let mut scene = terrain();
+    let settled = Engine::Rapier.start(&scene, 1).and_then(|mut running| {
+        (0..300).try_for_each(|_| running.step())?;
+        running.poses()
+    });
+    for (body, pose) in scene.bodies.iter_mut().zip(settled.expect("the terrain runs")) {
+        (body.position, body.rotation) = (pose.position, pose.rotation);
+    }
+
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut within = |reach: f32| reach * (2.0 * random.f32() - 1.0);
+    let mut cast = |number: usize| {
+        let origin = Vec3::new(within(45.0), 10.0, within(45.0));
+        let direction = Vec3::new(within(1.5), -1.0, within(1.5)).normalize();
+        let radius = (number >= 1000).then_some(0.25);
+        Cast { ray: Ray::new(origin, direction).max_distance(100.0), radius }
+    };
+    let batches = (0..BATCHES).map(|_| (0..1100).map(&mut cast).collect()).collect();
+    // The peers' queries see a body only after a step.
+    Scene { lead_in: 1, work: Work::Casting(batches), ..scene }
+}
+
+/// 100,000 fixed tiles with a sleeping cube on every tenth, and a heap of 100 that stays awake.
+pub fn idle() -> Scene {
+    let confines = [Vec3::new(-200.0, 0.0, -125.0), Vec3::new(200.0, 200.0, 125.0)];
+    let mut scene = Scene { confines, lead_in: 120, ..Scene::default() };
+    let tile = |number| Vec3::new(centered(number % 400, 400), -0.5, centered(number / 400, 250));
+    for number in 0..100_000 {
+        scene.add_fixed(Solid::Cuboid { size: Vec3::ONE }, tile(number));
+    }
+    for number in (0..100_000).step_by(10) {
+        let cube = Solid::Cuboid { size: Vec3::splat(0.8) };
+        let body = Body::new(cube, tile(number) + 0.9 * Vec3::Y, false);
+        scene.bodies.push(Body { can_sleep: true, ..body });
+    }
+    let heap = lattice([3, 12, 3], Vec3::splat(1.5), 1.0).take(100);
+    add_mixture(&mut scene, heap.map(|position| position + 5.5 * Vec3::X));
+    scene
+}
+
+/// Hills of a million triangles, from their vertices to the end of the first step.
+pub fn mesh() -> Scene {
+    Scene { work: Work::Building, ..hills(708) }
+}
+
+/// A mesh of `cells` by `cells` square metres.
+pub fn hills(cells: usize) -> Scene {
+    let side = cells + 1;
+    let vertices = (0..side * side).map(|number| {
+        let (x, z) = (centered(number % side, side), centered(number / side, side));
+        Vec3::new(x, 1.5 * (0.2 * x).sin() * (0.2 * z).cos(), z)
+    });
+    let triangles = (0..cells * cells).flat_map(|cell| {
+        let near = (cell / cells * side + cell % cells) as u32;
+        let far = near + side as u32;
+        [[near, far, near + 1], [near + 1, far, far + 1]]
+    });
+    let half = 0.5 * cells as f32;
+    let confines = [Vec3::new(-half, -1.5, -half), Vec3::new(half, 200.0, half)];
+    let mut scene = Scene { confines, ..Scene::default() };
+    let solid = Solid::Mesh { vertices: vertices.collect(), triangles: triangles.collect() };
+    scene.add_fixed(solid, Vec3::ZERO);
+    scene
+}
