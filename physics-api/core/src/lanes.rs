@@ -1,7 +1,7 @@
 //! Four vectors at a time. Every operation works lane by lane and is exactly rounded, so the bits
 //! are the same with and without SIMD.
 
-use std::ops::Sub;
+use std::ops::{Add, Index, Mul, Sub};
 
 use glam::{Vec3, Vec4};
 
@@ -37,6 +37,20 @@ impl Vectors {
     }
 
     #[inline]
+    pub fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
+    }
+
+    #[inline]
+    pub fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.x[lane], self.y[lane], self.z[lane])
+    }
+
+    #[inline]
     pub fn abs(self) -> Self {
         Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
     }
@@ -46,6 +60,33 @@ impl Vectors {
     pub fn farthest(packed: &[Self], direction: Vec3) -> usize {
         let direction = Self::splat(direction);
         greatest(packed.iter().map(|four| four.dot(direction))).0
+    }
+}
+
+impl Index<usize> for Vectors {
+    type Output = Vec4;
+
+    #[inline]
+    fn index(&self, axis: usize) -> &Vec4 {
+        [&self.x, &self.y, &self.z][axis]
+    }
+}
+
+impl Mul<Vec4> for Vectors {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, factors: Vec4) -> Self {
+        Self { x: self.x * factors, y: self.y * factors, z: self.z * factors }
+    }
+}
+
+impl Add for Vectors {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
     }
 }
 
@@ -69,6 +110,13 @@ pub(crate) fn greatest(values: impl Iterator<Item = Vec4>) -> (usize, f32) {
     let value = most.max_element();
     let first = Vec4::select(most.cmplt(Vec4::splat(value)), Vec4::MAX, at).min_element();
     (first as u32 as usize, value)
+}
+
+/// The first lane that holds the greatest of `values`, and that value.
+#[inline]
+pub(crate) fn greatest_lane(values: Vec4) -> (usize, f32) {
+    let value = values.max_element();
+    (values.cmpeq(Vec4::splat(value)).bitmask().trailing_zeros() as usize & 3, value)
 }
 
 /// The lanes whose bits are set in `mask`.

@@ -2,12 +2,12 @@
 //!
 //! Pairs of edges are pruned by their arcs on the sphere of normals, as Dirk Gregorius describes.
 
-use glam::{Vec3, Vec4};
+use glam::{Mat3A, Vec3, Vec3A, Vec4};
 use smallvec::SmallVec;
 
 use super::cuboids::PREFERENCE;
 use super::graze_depth;
-use super::polytope::{FaceGap, Polytope};
+use super::polytope::{Edges, FaceGap, Polytope};
 use super::round::Round;
 use super::solid::{Axis, Solid};
 use crate::lanes::{Vectors, set_lanes};
@@ -106,16 +106,18 @@ impl Pair<'_> {
     /// each shape near the other, in the other's axes.
     fn best_edges(&self, deepest: [Vec3; 2], mut gap: f32) -> Option<[u16; 2]> {
         let ([first, second], solid) = (&self.polytopes, self.solids[1]);
-        let own = first.edges_under(deepest[0], gap);
-        let others = second.edges_under(deepest[1], gap);
+        let (mut own, mut others) = (Edges::new(), Edges::new());
+        first.edges_under(deepest[0], gap, &mut own);
+        second.edges_under(deepest[1], gap, &mut others);
         // In the second's axes; the normals point into the first, as those of the second must.
-        let arcs = own.iter().map(|&index| {
+        let (mut arcs, frame) = (SmallVec::<[_; 48]>::new(), solid.frame?.inverse());
+        let axes = Mat3A::from(frame.axes);
+        for &index in &own {
             let edge = &first.hull.edges()[usize::from(index)];
-            let [from, to] = first.ends(edge);
-            let normals = first.normals(edge).map(|normal| solid.local_direction(-normal));
-            (index, from, solid.local_direction(to - from), normals)
-        });
-        let arcs = SmallVec::<[_; 32]>::from_iter(arcs);
+            let ([from, to], [one, other]) = (first.ends(edge), first.normals(edge));
+            let turned = |vector: Vec3| axes * Vec3A::from(vector);
+            arcs.push((index, from, turned(to - from), [-turned(one), -turned(other)]));
+        }
 
         let mut best = None;
         for four in others.chunks(4) {
@@ -126,6 +128,7 @@ impl Pair<'_> {
             let directions = Vectors::new(ends.map(|[from, to]| to - from));
             let [left, right] = [0, 1].map(|side| Vectors::new(normals.map(|two| two[side])));
             for &(index, from, direction, [one, other]) in &arcs {
+                let [direction, one, other] = [direction, one, other].map(Vec3::from);
                 // Two arcs cross only if each has its ends on both sides of the other's plane.
                 let wide = Vectors::splat(direction);
                 let straddle = (left.dot(wide) * right.dot(wide)).cmplt(Vec4::ZERO)
@@ -134,7 +137,7 @@ impl Pair<'_> {
                 for lane in set_lanes(straddle.bitmask() & ((1 << four.len()) - 1)) {
                     let along = ends[lane][1] - ends[lane][0];
                     let Some(normal) = normal_to(along, direction, normals[lane]) else { continue };
-                    let across = normal.dot(solid.local_point(from) - ends[lane][0]);
+                    let across = normal.dot(frame.point(from) - ends[lane][0]);
                     if across > gap && normal.dot(one + other) > 0.0 {
                         (best, gap) = (Some([index, four[lane]]), across);
                     }

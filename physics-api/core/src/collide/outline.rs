@@ -54,8 +54,9 @@ impl Solid<'_> {
                 cylinder_outline(radius, half_length, local, outline);
             }
             Core::Hull(hull) => {
-                let corners = hull.corners(hull_face(hull, local)).iter();
-                outline.extend(corners.map(|&corner| hull.vertices()[usize::from(corner)]));
+                for &corner in hull.corners(hull_face(hull, local)) {
+                    outline.push(hull.vertices()[usize::from(corner)]);
+                }
             }
             Core::Triangle([a, b, c]) => {
                 let is_front = (b - a).cross(c - a).dot(local) >= 0.0;

@@ -13,7 +13,7 @@ use crate::math;
 /// An axis is the normal of a face but for rounding if the cosine between them is above this.
 pub(super) const ON_FACE: f32 = 1.0 - 2e-6;
 /// A point is as deep as another if it lacks less than this share of the half thickness.
-const AS_DEEP: f32 = 2e-4;
+pub(super) const AS_DEEP: f32 = 2e-4;
 /// Points are in one place or line if they are within this share of the half thickness of it.
 const SAME_PLACE: f32 = 0.02;
 
@@ -39,8 +39,7 @@ pub(super) fn manifold(
     let half_thickness = first.half_thickness.min(second.half_thickness);
     let mut touches = Touches::new();
     let face_normal = across_faces(first, second, axis.normal, &mut touches);
-    let least = touches.iter().fold(f32::MAX, |least, touch| least.min(touch.1));
-    if least > axis.gap + AS_DEEP * half_thickness {
+    if least_separation(&touches) > axis.gap + AS_DEEP * half_thickness {
         across_lines(first, second, axis, &mut touches);
     } else if face_normal.dot(axis.normal) > ON_FACE {
         manifold.normal = face_normal;
@@ -78,10 +77,10 @@ fn across_faces(
         other.outline(-outward, &mut outline);
         clip(&mut outline, &face, outward, 0.0);
         let offset = face[0].dot(outward);
-        touches.extend(outline.iter().map(|&corner| {
+        for &corner in &outline {
             let separation = corner.dot(outward) - offset;
-            (if on_first { corner } else { corner - outward * separation }, separation)
-        }));
+            touches.push((if on_first { corner } else { corner - outward * separation }, separation));
+        }
     }
     face_normal
 }
@@ -121,6 +120,11 @@ fn along_bar(bar: &Round, line: &Round, normal: Vec3) -> impl Iterator<Item = To
     })
 }
 
+#[inline]
+pub(super) fn least_separation(touches: &[Touch]) -> f32 {
+    touches.iter().fold(f32::MAX, |least, touch| if touch.1 < least { touch.1 } else { least })
+}
+
 /// Those of `touches` that keep the deepest point and the most area. Of a line, its ends are kept.
 pub(super) fn widest(
     touches: &[Touch],
@@ -152,7 +156,11 @@ pub(super) fn widest(
         kept.push(deepest);
         return kept;
     }
-    kept.extend([other, one]);
+    kept.push(other);
+    kept.push(one);
+    if touches.len() == 2 {
+        return kept;
+    }
     let across = normal.cross(other.0 - one.0) / squared.sqrt();
     for side in [across, -across] {
         let (corner, width) = best(touches, |touch| (touch.0 - one.0).dot(side));

@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
+use arrayvec::ArrayVec;
 use glam::{Vec3, Vec4};
-use smallvec::SmallVec;
 
 use super::solid::Solid;
 use crate::convex::Core;
 use crate::lanes::{Vectors, greatest, set_lanes};
-use crate::{Hull, HullEdge};
+use crate::limits::MAX_HULL_VERTICES;
+use crate::{Hull, HullEdge, HullFace};
 
 /// Every box has the normals and edges of this one.
 static CUBE: LazyLock<Hull> = LazyLock::new(|| {
@@ -18,7 +19,11 @@ static CUBE: LazyLock<Hull> = LazyLock::new(|| {
 });
 
 /// A number for each face.
-pub(super) type PerFace = SmallVec<[Vec4; 16]>;
+type PerFace = ArrayVec<Vec4, { MAX_HULL_VERTICES / 2 }>;
+
+const MAX_EDGES: usize = 3 * MAX_HULL_VERTICES;
+/// Indices of edges.
+pub(super) type Edges = ArrayVec<u16, MAX_EDGES>;
 
 /// A hull or a box in its own axes.
 #[derive(Clone, Copy)]
@@ -74,7 +79,7 @@ impl<'a> Polytope<'a> {
     #[inline]
     pub fn face_gap(&self, face: usize, support: &impl Fn(Vec3) -> Vec3) -> FaceGap {
         let face = face.min(self.hull.faces().len() - 1);
-        let crate::HullFace { normal, offset, .. } = self.hull.faces()[face];
+        let HullFace { normal, offset, .. } = self.hull.faces()[face];
         let offset = self.half_size.map_or(offset, |size| normal.abs().dot(size));
         let deepest = support(-normal);
         FaceGap { face: face as u16, normal, gap: normal.dot(deepest) - offset, deepest }
@@ -92,7 +97,8 @@ impl<'a> Polytope<'a> {
         support: &impl Fn(Vec3) -> Vec3,
         [least, enough]: [f32; 2],
     ) -> FaceGap {
-        let mut bounds = PerFace::from_iter(self.heights(inside));
+        let mut bounds = PerFace::new();
+        self.heights(inside).for_each(|heights| bounds.push(heights));
         let bounds = bounds.as_mut_slice();
         let mut face = greatest(bounds.iter().copied()).0;
         let mut latest = self.face_gap(face, support);
@@ -123,25 +129,23 @@ impl<'a> Polytope<'a> {
         heights.fold(Vec4::MIN, Vec4::max).max_element() <= face.gap.min(0.0) + 1e-6
     }
 
-    /// The indices of the edges across which a shape that holds `point` might have a gap wider than
-    /// `gap`. An edge's normals lie between those of its faces, so the point must be high over one.
+    /// Adds the indices of the edges across which a shape that holds `point` might have a gap wider
+    /// than `gap`. An edge's normals lie between those of its faces, so the point must be high over
+    /// one of them.
     #[inline]
-    pub fn edges_under(&self, point: Vec3, gap: f32) -> SmallVec<[u16; 64]> {
-        let level = Vec4::splat(gap.min(0.0));
-        let mut high = [0_u8; crate::limits::MAX_HULL_VERTICES / 2];
-        for (lanes, heights) in high.iter_mut().zip(self.heights(point)) {
-            *lanes = heights.cmpgt(level).bitmask() as u8;
+    pub fn edges_under(&self, point: Vec3, gap: f32, found: &mut Edges) {
+        let (level, mut taken) = (Vec4::splat(gap.min(0.0)), [0_u8; MAX_EDGES / 8]);
+        for (four, heights) in self.heights(point).enumerate() {
+            let lanes = set_lanes(heights.cmpgt(level).bitmask());
+            for face in lanes.filter_map(|lane| self.hull.faces().get(4 * four + lane)) {
+                for &edge in self.hull.sides(face) {
+                    let (bits, bit) = (&mut taken[usize::from(edge / 8)], 1 << (edge % 8));
+                    if std::mem::replace(bits, *bits | bit) & bit == 0 {
+                        found.push(edge);
+                    }
+                }
+            }
         }
-        let is_high = |face: u16| high[usize::from(face / 4) % high.len()] >> (face % 4) & 1;
-        let edges = self.hull.edges();
-        let mut found = SmallVec::from_elem(0, edges.len());
-        let (slots, mut count) = (found.as_mut_slice(), 0);
-        for (index, edge) in (0..).zip(edges) {
-            slots[count] = index;
-            count += usize::from(is_high(edge.faces[0]) | is_high(edge.faces[1]));
-        }
-        found.truncate(count);
-        found
     }
 
     /// Whether a shape that touches at `point` shares no more than a sliver of `depth` across
@@ -154,12 +158,16 @@ impl<'a> Polytope<'a> {
         depth: f32,
     ) -> bool {
         let normal = Vectors::splat(normal);
-        let fours = self.hull.wide_faces.iter().zip(self.heights(point)).enumerate();
-        fours.into_iter().any(|(four, ((normals, _), heights))| {
-            let across = normals.dot(normal).abs().cmplt(Vec4::splat(0.1));
+        for (four, heights) in self.heights(point).enumerate() {
             let near = heights.cmpgt(Vec4::splat(-2.0 * depth));
-            set_lanes((across & near).bitmask())
-                .any(|lane| self.face_gap(4 * four + lane, support).gap > -depth)
-        })
+            if near.any() {
+                let across = self.hull.wide_faces[four].0.dot(normal).abs().cmplt(Vec4::splat(0.1));
+                let mut lanes = set_lanes((across & near).bitmask());
+                if lanes.any(|lane| self.face_gap(4 * four + lane, support).gap > -depth) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 }

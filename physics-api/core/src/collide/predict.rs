@@ -70,7 +70,7 @@ pub fn predict_cached(
                 && (closing < 4.0 * graze || !(may_slant(first) || may_slant(second)));
             if steep
                 || closing.abs() <= graze
-                || (closing > 0.0 && at(share + 2.0 * graze / closing).gap <= -graze)
+                || (closing > 0.0 && digs_in(&mut at, share + 2.0 * graze / closing, travel, graze))
             {
                 return (manifold, share);
             }
@@ -86,6 +86,15 @@ pub fn predict_cached(
     }
     present.points.clear();
     (present, 0.0)
+}
+
+/// Whether the manifold `at` this `share` is more than a graze, or goes on to be.
+#[inline]
+fn digs_in(at: &mut impl FnMut(f32) -> Manifold, share: f32, travel: Vec3, graze: f32) -> bool {
+    let probe = at(share);
+    // Past a corner, the shortest way out may be across another face, which deepens more slowly.
+    let further = share + 8.0 * graze / -travel.dot(probe.normal);
+    probe.gap <= -graze || (share..1.0).contains(&further) && at(further).gap <= -4.0 * graze
 }
 
 /// Whether a shape may meet the seam between two tiles steeply, and yet not square on.

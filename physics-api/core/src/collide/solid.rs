@@ -91,12 +91,17 @@ impl<'a> Solid<'a> {
     /// Its farthest point along the unit vector `direction`.
     #[inline]
     pub fn support(&self, direction: Vec3) -> Vec3 {
-        let local = self.local_direction(direction);
-        self.point(match self.convex.core {
-            Core::Cuboid(half_size) => half_size.copysign(local) + local * self.convex.radius,
-            Core::Hull(hull) => hull.support(local),
-            Core::Cylinder { .. } | Core::Triangle(_) => self.convex.support(local),
-        })
+        self.point(self.local_support(self.local_direction(direction)))
+    }
+
+    /// Likewise, in its own axes.
+    #[inline]
+    pub fn local_support(&self, direction: Vec3) -> Vec3 {
+        match self.convex.core {
+            Core::Cuboid(half_size) => half_size.copysign(direction) + direction * self.convex.radius,
+            Core::Hull(hull) => hull.support(direction),
+            Core::Cylinder { .. } | Core::Triangle(_) => self.convex.support(direction),
+        }
     }
 
     /// Whether it is a ball or a capsule.

@@ -81,7 +81,12 @@ fn side_by_side(first: &Solid<'_>, second: &Solid<'_>, enough: f32) -> Option<Ax
     let [from, to] = one.closest_points(&other);
     let mut axis = along(first, second, (to - from).try_normalize()?);
     let is_square = |half_axis: Vec3| half_axis.dot(axis.normal).abs() <= 1e-5 * half_axis.length();
-    let is_shallow = axis.gap > -graze_depth(first.half_thickness.min(second.half_thickness));
+    let graze = graze_depth(first.half_thickness.min(second.half_thickness));
+    let ends_gap = |half_axis: Vec3| {
+        let normal = half_axis.normalize_or_zero();
+        along(first, second, normal).gap.max(along(first, second, -normal).gap)
+    };
+    let is_shallow = axis.gap > (-graze).max(ends_gap(one.half_axis)).max(ends_gap(other.half_axis));
     axis.witness = Some(to - axis.normal * other.radius);
     (axis.gap > enough || is_shallow && is_square(one.half_axis) && is_square(other.half_axis))
         .then_some(axis)

@@ -24,6 +24,8 @@ pub struct Hull {
     faces: Vec<HullFace>,
     edges: Vec<HullEdge>,
     corners: Vec<u8>,
+    /// For each of `corners`, the edge that leaves it along its face.
+    sides: Vec<u16>,
     /// The vertices in fours; the last is repeated to fill up.
     pub(crate) wide_vertices: Vec<Vectors>,
     /// Likewise the normals and offsets of the faces.
@@ -72,6 +74,7 @@ impl Hull {
             faces: Vec::new(),
             edges: Vec::new(),
             corners: Vec::new(),
+            sides: Vec::new(),
         };
         let mut left_faces = BTreeMap::new();
         for (face, polygon) in (0..).zip(&polygons) {
@@ -81,11 +84,14 @@ impl Hull {
             hull.corners.extend(polygon.corners.iter().map(|&corner| corner as u8));
             let corners = [start as u16, hull.corners.len() as u16];
             hull.faces.push(HullFace { normal: polygon.normal, offset, corners });
-            for (from, to) in merge::sides(&hull.corners[start..]) {
-                if let Some(left) = left_faces.remove(&(to, from)) {
+            hull.sides.resize(hull.corners.len(), 0);
+            for (side, (from, to)) in (start..).zip(merge::sides(&hull.corners[start..])) {
+                if let Some((left, twin)) = left_faces.remove(&(to, from)) {
+                    let edge = hull.edges.len() as u16;
+                    (hull.sides[side], hull.sides[twin]) = (edge, edge);
                     hull.edges.push(HullEdge { vertices: [to, from], faces: [left, face] });
                 } else {
-                    left_faces.insert((from, to), face);
+                    left_faces.insert((from, to), (face, side));
                 }
             }
         }
@@ -132,6 +138,12 @@ impl Hull {
     #[inline]
     pub fn corners(&self, face: &HullFace) -> &[u8] {
         &self.corners[face.corners[0].into()..face.corners[1].into()]
+    }
+
+    /// The indices of the edges around one of its faces.
+    #[inline]
+    pub(crate) fn sides(&self, face: &HullFace) -> &[u16] {
+        &self.sides[face.corners[0].into()..face.corners[1].into()]
     }
 
     /// Its faces cut into triangles, anticlockwise from outside.

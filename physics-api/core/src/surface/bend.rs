@@ -1,6 +1,6 @@
 //! Which edges of a surface really stick out.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 /// The angle by which a surface falls away past an edge, seen from one side. An edge can only push
 /// in the directions between the normals of its two faces, and this says which those are.
@@ -24,8 +24,13 @@ impl Bend {
     /// The cosine of the angle.
     #[inline]
     pub fn cosine(self) -> f32 {
-        let sine = f32::from(self.0) / 255.0;
-        1.0 - 2.0 * sine * sine
+        Self::cosines([self; 4]).x
+    }
+
+    #[inline]
+    pub(crate) fn cosines(four: [Self; 4]) -> Vec4 {
+        let sines = Vec4::from(four.map(|bend| f32::from(bend.0))) / 255.0;
+        1.0 - 2.0 * sines * sines
     }
 
     /// The bends at the front and back of a triangle with this unit `normal`, at the edge `from`

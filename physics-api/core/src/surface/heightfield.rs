@@ -145,15 +145,19 @@ impl Heightfield {
         self.halves(row, column)[half]
     }
 
-    pub(super) fn bends(&self, index: u32, edge: usize) -> [Bend; 2] {
+    pub(super) fn bends(&self, index: u32) -> [[Bend; 2]; 3] {
         let (row, column, half) = self.locate(index);
-        let (triangle, (down, right)) = (self.halves(row, column)[half], TIPS[half][edge]);
-        let (row, column) = (row.wrapping_add_signed(down), column.wrapping_add_signed(right));
-        if row >= self.rows || column >= self.columns {
-            return [Bend::OPEN; 2];
-        }
-        let ends = [triangle.corners[edge], triangle.corners[(edge + 1) % 3]];
-        Bend::towards(triangle.normal(), ends, self.vertex(row, column))
+        let triangle = self.halves(row, column)[half];
+        let normal = triangle.normal();
+        [0, 1, 2].map(|edge| {
+            let (down, right) = TIPS[half][edge];
+            let (row, column) = (row.wrapping_add_signed(down), column.wrapping_add_signed(right));
+            if row >= self.rows || column >= self.columns {
+                return [Bend::OPEN; 2];
+            }
+            let ends = [triangle.corners[edge], triangle.corners[(edge + 1) % 3]];
+            Bend::towards(normal, ends, self.vertex(row, column))
+        })
     }
 
     /// The cells along `axis` that reach into the stretch from `low` to `high`.

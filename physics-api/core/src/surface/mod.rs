@@ -95,9 +95,15 @@ impl<'a> Surface<'a> {
     /// from the triangle's front and from its back.
     #[inline]
     pub fn bends(self, triangle: u32, edge: usize) -> [Bend; 2] {
+        self.all_bends(triangle)[edge]
+    }
+
+    /// The [`bends`](Self::bends) at all three edges of a triangle.
+    #[inline]
+    pub(crate) fn all_bends(self, triangle: u32) -> [[Bend; 2]; 3] {
         match self {
-            Self::Mesh(mesh) => mesh.bends[triangle as usize][edge],
-            Self::Heightfield(field) => field.bends(triangle, edge),
+            Self::Mesh(mesh) => mesh.bends[triangle as usize],
+            Self::Heightfield(field) => field.bends(triangle),
         }
     }
 

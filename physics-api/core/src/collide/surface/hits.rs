@@ -4,16 +4,24 @@ use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::facet::Facet;
+use super::meet::Meeting;
 use super::{MAX_REGIONS, Region, SUNK, Visitor};
 use crate::collide::Manifold;
-use crate::collide::patch::{ON_FACE, Touch, Touches, widest};
+use crate::collide::patch::{ON_FACE, Touch, least_separation, widest};
+use crate::lanes::Vectors;
 
-/// Hits make one region if the cosine between their normals is above this: about a degree.
-const SAME_REGION: f32 = 0.9998;
+/// Hits make one region if the cosine between their normals is above this: 2.5°.
+const SAME_REGION: f32 = 0.999;
+/// Likewise for what rolls, and so feels less of a slope: 1°.
+const SAME_ROLLING_REGION: f32 = 0.9998;
 /// Likewise once there is no room for more regions.
 const CROWDED_REGION: f32 = 0.95;
 /// When there are this many hits, they are merged to make room.
 const MAX_HITS: usize = 32;
+
+/// What one triangle gives: at most the corners of a box's face, and two points on each edge.
+pub(super) type Contacts = ArrayVec<Touch, 10>;
+type Gathered = ArrayVec<Touch, 48>;
 
 /// Where the convex shape meets a triangle, in the shape's own axes.
 #[derive(Clone)]
@@ -23,52 +31,26 @@ pub(super) struct Hit {
     /// The least separation of its touches.
     pub gap: f32,
     /// On the convex shape, with their separations at `share`.
-    pub touches: ArrayVec<Touch, { Hit::MAX_TOUCHES }>,
+    pub touches: Contacts,
     /// Of the triangle at present.
-    pub corners: [Vec3; 3],
+    pub corners: Vectors,
     pub material_index: u8,
     /// Whether the normal is the triangle's own.
     pub on_face: bool,
-    /// Whether it makes a region by itself. A triangle that the shape is about to pass must not
-    /// stand in its way, but knows of corners that will come down on the next one.
     pub holds: bool,
 }
 
 impl Hit {
-    /// A box's face, cut by the three sides of a triangle.
-    pub const MAX_TOUCHES: usize = 7;
-
-    #[inline]
-    pub fn new(facet: &Facet<'_>, normal: Vec3, touches: &[Touch]) -> Option<Self> {
-        Some(Self {
-            normal,
-            share: 0.0,
-            gap: touches.iter().map(|touch| touch.1).reduce(f32::min)?,
-            touches: ArrayVec::try_from(touches).ok()?,
-            corners: facet.corners,
-            material_index: facet.material_index(),
-            on_face: normal.dot(facet.front).abs() >= ON_FACE,
-            holds: true,
-        })
-    }
-
     /// Whether the shape cannot get at `other` while this one holds it: all of that triangle is
     /// behind a plane that the shape stays before. So it is with the wall below the edge of a table,
     /// the far side of a seam that is not welded, and all that is behind a wall.
     fn shields(&self, other: &Self, visitor: &Visitor<'_>) -> bool {
-        let cosine = self.normal.dot(other.normal);
-        // Of ground that falls away gently, the faces under the shape are worth having early.
-        let is_ground = other.on_face && other.share == 0.0 && cosine > 0.9;
-        if !self.holds || cosine > SAME_REGION || is_ground {
-            return false;
-        }
         let closing = -visitor.travel.dot(self.normal) * self.share;
         let (point, separation) = self.touches[0];
         let level = point.dot(self.normal) - separation - closing;
-        let is_behind = |corner: &Vec3| corner.dot(self.normal) <= level + visitor.graze;
         let lowest = || visitor.solid.support(-self.normal).dot(self.normal) - level;
-        (self.share <= other.share || closing <= visitor.graze)
-            && other.corners.iter().all(is_behind)
+        self.holds && (self.share <= other.share || closing <= visitor.graze)
+            && other.corners.dot(Vectors::splat(self.normal)).max_element() <= level + visitor.graze
             && lowest() >= self.gap + closing - visitor.graze
     }
 
@@ -76,11 +58,14 @@ impl Hit {
     /// is the true one.
     #[inline]
     fn hides(&self, other: &Self, visitor: &Visitor<'_>) -> bool {
-        self.shields(other, visitor)
-            && (self.share < other.share
-                || self.gap >= other.gap
-                || self.gap >= other.gap - SUNK && !other.shields(self, visitor)
-                || other.gap > 0.0 && !other.shields(self, visitor))
+        let cosine = self.normal.dot(other.normal);
+        // Of ground that falls away gently, the faces under the shape are worth having early.
+        let is_ground = other.on_face && other.share == 0.0 && cosine > 0.9;
+        if cosine > visitor.same_region() || is_ground || !self.shields(other, visitor) {
+            return false;
+        }
+        let is_first = self.share < other.share || self.gap >= other.gap;
+        is_first || self.gap >= other.gap.min(0.0) - SUNK && !other.shields(self, visitor)
     }
 
     /// Sorts the earliest first, and of those the deepest. A face wins a near tie with an edge.
@@ -91,7 +76,7 @@ impl Hit {
 
     /// Adds the touches of `other` as they would be with this one's normal and share.
     #[inline]
-    fn take_in(&self, other: &Self, visitor: &Visitor<'_>, touches: &mut Touches) {
+    fn take_in(&self, other: &Self, visitor: &Visitor<'_>, touches: &mut Gathered) {
         // The lesser of the two closings: neither plane may reach back over the other.
         let between = visitor.travel * (self.share - other.share);
         let opening = between.dot(self.normal).max(between.dot(other.normal));
@@ -100,19 +85,28 @@ impl Hit {
         if !visitor.solid.is_round() {
             shift.y = 0.0;
         }
-        let margin = visitor.margin.max(0.1 * visitor.graze);
         for &(point, separation) in &other.touches {
-            if separation + opening <= margin {
+            if separation + opening <= visitor.margin {
                 touches.push((point + shift, separation + opening));
             }
         }
     }
 
+    /// Keeps the widest of its own touches and these, which it uses up.
     #[inline]
-    fn keep_widest(&mut self, touches: &[Touch], visitor: &Visitor<'_>) {
+    fn keep_widest(&mut self, touches: &mut Gathered, visitor: &Visitor<'_>) {
+        self.touches.iter().for_each(|&touch| touches.push(touch));
         self.touches.clear();
         self.touches.extend(widest(touches, self.normal, visitor.solid.half_thickness));
-        self.gap = self.touches.iter().fold(f32::MAX, |least, touch| least.min(touch.1));
+        self.gap = least_separation(&self.touches);
+        touches.clear();
+    }
+}
+
+impl Visitor<'_> {
+    #[inline]
+    fn same_region(&self) -> f32 {
+        if self.rolling_radius() > 0.0 { SAME_ROLLING_REGION } else { SAME_REGION }
     }
 }
 
@@ -124,13 +118,26 @@ impl Hits {
         Self(ArrayVec::new())
     }
 
+    /// Adds the hit on a triangle, which is given as it lies at present.
     #[inline]
-    pub fn add(&mut self, visitor: &Visitor<'_>, hit: Option<Hit>) {
-        let Some(hit) = hit else { return };
+    pub fn add(&mut self, visitor: &Visitor<'_>, facet: &Facet<'_>, meeting: Meeting, touches: &Contacts) {
         if self.0.is_full() {
             self.merge(visitor, MAX_HITS / 2);
         }
-        self.0.push(hit);
+        let Meeting { normal, share, holds } = meeting;
+        self.0.push(Hit {
+            normal,
+            share,
+            gap: least_separation(touches),
+            touches: Contacts::new(),
+            corners: facet.corners,
+            material_index: facet.material_index(),
+            on_face: normal.dot(facet.front).abs() >= ON_FACE,
+            holds,
+        });
+        if let Some(hit) = self.0.last_mut() {
+            touches.iter().for_each(|&touch| hit.touches.push(touch));
+        }
     }
 
     /// Gives out the regions, in the axes of the advanced shape.
@@ -153,13 +160,13 @@ impl Hits {
             }
         }
 
-        let (mut done, mut touches) = (0, Touches::new());
+        let (mut done, mut touches) = (0, Gathered::new());
         while done < hits.len().min(room) {
             let rank = |index: usize| hits[index].rank(visitor.graze);
             let foremost = (done + 1..hits.len())
                 .fold(done, |best, next| if rank(next) < rank(best) { next } else { best });
             hits.swap(done, foremost);
-            gather(hits, done, done + 1, SAME_REGION, visitor, &mut touches);
+            gather(hits, done, done + 1, visitor.same_region(), visitor, &mut touches);
             done += 1;
         }
         for region in 0..done {
@@ -179,21 +186,19 @@ fn gather(
     start: usize,
     cosine: f32,
     visitor: &Visitor<'_>,
-    touches: &mut Touches,
+    touches: &mut Gathered,
 ) {
-    touches.clear();
-    touches.extend_from_slice(&hits[seed].touches);
     for index in (start..hits.len()).rev() {
         let (own, other) = (&hits[seed], &hits[index]);
         if other.material_index == own.material_index && other.normal.dot(own.normal) > cosine {
             own.take_in(other, visitor, touches);
             hits.swap_remove(index);
-            if touches.len() + Hit::MAX_TOUCHES > touches.inline_size() {
+            if touches.remaining_capacity() < 2 * hits[seed].touches.capacity() {
                 hits[seed].keep_widest(touches, visitor);
-                touches.clear();
-                touches.extend_from_slice(&hits[seed].touches);
             }
         }
     }
-    hits[seed].keep_widest(touches, visitor);
+    if !touches.is_empty() || hits[seed].touches.len() > 1 {
+        hits[seed].keep_widest(touches, visitor);
+    }
 }

@@ -2,13 +2,15 @@
 //!
 //! Each nearby triangle is brought into the convex shape's axes (`facet`), where the axis between
 //! the two is found (`axis`), at present or where they will meet (`meet`). Edges push only in the
-//! directions in which they stick out. What the triangles give is then thinned out and merged into
+//! directions in which they stick out; elsewhere what counts is the part of the shape that is
+//! `over` the triangle. What the triangles give is then thinned out and merged into
 //! regions (`hits`).
 
 mod axis;
 mod facet;
 mod hits;
 mod meet;
+mod over;
 
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -16,7 +18,7 @@ use glam::Vec3;
 use super::solid::{Frame, Solid};
 use super::{Manifold, Placed, graze_depth};
 use crate::{Aabb, Pose, Ray, Sweep, Triangle, math};
-use facet::Facet;
+use facet::{Facet, View};
 use hits::Hits;
 
 /// The most regions between a surface and a convex shape. The earliest and deepest are kept.
@@ -27,6 +29,9 @@ pub const MAX_REGIONS: usize = 8;
 const LEAST_REACH: f32 = 0.1;
 /// How deep a body may have sunk into what it slides on, in m.
 const SUNK: f32 = 0.01;
+
+/// A shape has arrived at a triangle when it is within this share of a graze.
+const ARRIVED: f32 = 0.1;
 
 /// Where a convex shape touches triangles that have one material and nearly one normal.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +52,6 @@ pub type Regions = ArrayVec<Region, MAX_REGIONS>;
 /// The convex shape, in its own axes, and what is asked about it.
 struct Visitor<'a> {
     solid: Solid<'a>,
-    center: Vec3,
     travel: Vec3,
     margin: f32,
     /// Gaps below this are measured and not just bounded.
@@ -80,7 +84,7 @@ pub(super) fn foremost(
     let mut regions = Regions::new();
     let gap =
         find_regions(surface, convex, travel, [margin, margin.max(LEAST_REACH)], &mut regions);
-    match regions.into_iter().next() {
+    match regions.first().cloned() {
         Some(Region { manifold, share, .. }) if share > 0.0 => (manifold, share),
         Some(Region { manifold, .. }) => (Manifold { gap, ..manifold }, 0.0),
         None => (Manifold::new(math::rotate(surface.pose.rotation, Vec3::Y), gap), 0.0),
@@ -104,13 +108,12 @@ fn find_regions(
     let path = math::rotate(placed.pose.rotation.conjugate(), travel);
     let axes = Frame::new(&pose).inverse().axes;
     let graze = graze_depth(solid.half_thickness);
-    let visitor =
-        Visitor { solid, center: solid.center(), travel: axes * path, margin, reach, graze };
+    let visitor = Visitor { solid, travel: axes * path, margin: margin.max(ARRIVED * graze), reach, graze };
+    let view = View::new(surface, pose.position, axes, solid.center());
 
     let (mut hits, mut gap) = (Hits::new(), reach);
     let mut visit = |triangle: &Triangle| {
-        let facet = Facet::new(surface, triangle, pose.position, &axes, visitor.center);
-        gap = gap.min(visitor.meet(&facet, &mut hits));
+        gap = gap.min(visitor.meet(&Facet::new(&view, triangle), &mut hits));
     };
     let bounds = convex.shape.bounds(&pose).grown(reach);
     match long_sweep(&bounds, path) {

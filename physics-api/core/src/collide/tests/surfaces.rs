@@ -146,7 +146,7 @@ proptest! {
         let (manifold, share) =
             predict(&placed, &Placed { shape: &ground, pose: Pose::IDENTITY }, -travel, MARGIN);
 
-        prop_assert!(!manifold.points.is_empty() && share <= start + 1e-4, "{manifold:?} {share}");
+        prop_assert!(!manifold.points.is_empty() && (share - start) * travel.length() < 1e-3, "{manifold:?} {share}");
         let backed_off = moved(&placed, travel * share + Vec3::Y * 0.004);
         prop_assert!(nearest(&ground, &backed_off, 0.01).0 > 0.0, "{manifold:?} {share}");
         let found = regions(&ground, &placed, travel);
