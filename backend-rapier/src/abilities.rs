@@ -13,7 +13,6 @@ pub(crate) fn support(ability: Ability) -> Support {
         | Ability::Heightfields
         | Ability::Planes
         | Ability::Conveyors
-        | Ability::Bullets
         | Ability::KinematicBodies
         | Ability::GyroscopicMotion
         | Ability::Damping
@@ -27,9 +26,10 @@ pub(crate) fn support(ability: Ability) -> Support {
         | Ability::JointMotors
         | Ability::SpatialIndex
         | Ability::Threads => Support::Engine,
-        Ability::RollingResistance | Ability::OneWayColliders | Ability::TriangleMaterials => {
-            Support::Adapter
-        }
+        Ability::Bullets
+        | Ability::RollingResistance
+        | Ability::OneWayColliders
+        | Ability::TriangleMaterials => Support::Adapter,
         _ => Support::Missing,
     }
 }

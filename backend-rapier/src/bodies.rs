@@ -74,9 +74,7 @@ impl RapierBackend {
             body.set_locked_axes(to_locked_axes(spec.locked_axes), false);
             // Rapier's gyroscopic term ignores locks, and would turn the body about them.
             body.enable_gyroscopic_forces(!spec.locked_axes.intersects(LockedAxes::ROTATION));
-            body.enable_ccd(spec.bullet);
             set_sleep_speed(body, spec, self.settings.sleeping);
-            self.review_hooks(handle);
         }
     }
 

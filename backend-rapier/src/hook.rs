@@ -13,7 +13,7 @@ use rapier3d::prelude::{
 use crate::colliders::ColliderRecord;
 use crate::convert::{ByHandle, from_pose};
 use crate::course::{Course, fall};
-use crate::passage::{Passage, Passages, is_solid};
+use crate::one_way::{Passage, Passages, is_solid};
 use crate::surface::coat;
 use crate::tuning::{MISS_DISTANCE, PREDICTION_DISTANCE, SQUARE_HIT_TOLERANCE};
 
@@ -52,27 +52,12 @@ impl PhysicsHooks for Hook {
     /// Rapier asks before it finds a pair's contacts, and again before it sweeps the pair.
     fn filter_contact_pair(&self, context: &PairFilterContext<'_>) -> Option<SolverFlags> {
         let pair = [context.collider1, context.collider2];
-        let sides = self.sides(pair, context.bodies, context.colliders);
-        let judge = || {
-            let blocked = self.passages.get(pair) == Passage::Blocked;
+        let passage = self.passages.settle(pair, |blocked| {
+            let sides = self.sides(pair, context.bodies, context.colliders);
             let regions = self.meeting(&sides, PREDICTION_DISTANCE);
             Passage::through(sides.each_ref().map(Side::posed), &regions, blocked)
-        };
-        let is_kept = match self.passages.settled(pair) {
-            None => {
-                let passage = judge();
-                self.passages.settle(pair, passage);
-                passage != Passage::Passing
-            }
-            Some(Passage::Passing) => false,
-            // The sweep takes a moving body to be where it ends up, and would leave a bullet behind
-            // one that pushes it. So it gets only the hits that were not foreseen.
-            Some(Passage::Blocked) => sides.iter().any(|side| side.body.is_fixed()),
-            Some(Passage::Apart) => {
-                sides.iter().any(|side| side.body.is_fixed()) || judge() == Passage::Blocked
-            }
-        };
-        is_kept.then(SolverFlags::default)
+        });
+        (passage != Passage::Passing).then(SolverFlags::default)
     }
 
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {

@@ -8,6 +8,7 @@
 
 mod abilities;
 mod bodies;
+mod bullets;
 mod colliders;
 mod contacts;
 mod convert;
@@ -16,8 +17,8 @@ mod dispatcher;
 mod hook;
 mod joints;
 mod manifolds;
+mod one_way;
 mod pace;
-mod passage;
 mod queries;
 mod rolling;
 mod shapes;
@@ -42,7 +43,7 @@ use crate::convert::ByHandle;
 use crate::course::Courses;
 use crate::dispatcher::Dispatcher;
 use crate::joints::JointRecord;
-use crate::passage::Passages;
+use crate::one_way::Passages;
 use crate::rolling::Rolling;
 use crate::shapes::Shapes;
 use crate::threads::Threads;
@@ -67,6 +68,8 @@ pub struct RapierBackend {
     /// The bodies that go into the step awake. Between steps, only those that Rapier does not yet
     /// count as active.
     awake: Vec<RigidBodyHandle>,
+    /// The bullets among those.
+    bullets: Vec<RigidBodyHandle>,
     /// The number of the present or last step.
     step_number: u64,
     /// A running mean of the steps' lengths, in s.
@@ -102,6 +105,7 @@ impl RapierBackend {
             touches: ByHandle::default(),
             joints: Slots::default(),
             awake: Vec::new(),
+            bullets: Vec::new(),
             step_number: 0,
             usual_dt: None,
             shapes: Shapes::default(),

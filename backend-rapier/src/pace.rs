@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::RapierBackend;
 use crate::course::Course;
-use crate::passage::Passage;
+use crate::one_way::Passage;
 use crate::tuning::{MAX_LOOK_AHEAD, PACE_HYSTERESIS, PREDICTION_DISTANCE, REVIEW_SPEED};
 
 /// How much care a body's contacts get.
@@ -35,7 +35,10 @@ impl RapierBackend {
         let travel = (record.velocity.linear * dt).clamp_length_max(MAX_LOOK_AHEAD);
 
         if (pace == Pace::Calm) != (earlier == Pace::Calm) {
-            self.review_hooks(handle);
+            for &collider in self.world.bodies[handle].colliders() {
+                self.world.colliders[collider]
+                    .set_active_hooks(self.colliders[collider].hooks(pace));
+            }
         }
         // Slow bodies must not look ahead: it takes the prediction distance from their bounds.
         if (pace == Pace::Fast) != (earlier == Pace::Fast) {

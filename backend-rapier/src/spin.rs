@@ -7,14 +7,14 @@
 //! the spin and the turn are put back.
 
 use physics_core::glam::{Mat3, Vec3};
-use physics_core::{Geometry, LockedAxes, Pose, math};
+use physics_core::{Geometry, Pose, math};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 
 use crate::RapierBackend;
 use crate::contacts::solved_points;
 use crate::convert::{from_pose, to_pose};
 use crate::pace::Pace;
-use crate::tuning::{MAX_VISIBLE_TURN, ROLLING_COSINE, SYMMETRY_TOLERANCE};
+use crate::tuning::{MAX_VISIBLE_TURN, MAX_WOBBLE, SYMMETRY_TOLERANCE};
 
 impl RapierBackend {
     pub(crate) fn hide_spin(&mut self, handle: RigidBodyHandle, dt: f32) {
@@ -26,7 +26,9 @@ impl RapierBackend {
         {
             let hidden = match self.axle(round) {
                 None => spin,
-                Some(axle) if self.rolls(round, axle) => spin.project_onto_normalized(axle),
+                Some(axle) if self.rolls_flat(round, axle, spin) => {
+                    spin.project_onto_normalized(axle)
+                }
                 Some(_) => return,
             };
             let body = &mut self.world.bodies[handle];
@@ -41,11 +43,8 @@ impl RapierBackend {
         while let Some(round) = self.spinning.pop() {
             let hidden = std::mem::take(&mut self.colliders[round].hidden_spin);
             let (handle, axle) = (self.colliders[round].body, self.axle(round));
-            let (mut spin, mut visible) = (hidden, self.world.bodies[handle].angvel());
-            if let Some(axle) = axle {
-                spin = axle * hidden.length().copysign(hidden.dot(axle));
-                visible = self.precessed(round, visible, spin * dt);
-            }
+            let spin =
+                axle.map_or(hidden, |axle| axle * hidden.length().copysign(hidden.dot(axle)));
             let (spec, body) = (&self.bodies[handle].spec, &mut self.world.bodies[handle]);
             let pose = from_pose(body.position());
             let rotation =
@@ -53,7 +52,7 @@ impl RapierBackend {
             let center = spec.mass.center;
             let swing = math::rotate(pose.rotation, center) - math::rotate(rotation, center);
             body.set_position(to_pose(&Pose::new(pose.position + swing, rotation)), false);
-            body.set_angvel(visible + spin * libm::expf(-spec.angular_damping * dt), false);
+            body.set_angvel(body.angvel() + spin * libm::expf(-spec.angular_damping * dt), false);
         }
     }
 
@@ -91,23 +90,13 @@ impl RapierBackend {
         (!is_ball).then(|| math::rotate(self.placed(round).pose.rotation, Vec3::Y))
     }
 
-    /// Whether a wheel touches something, and only with its side. On its end, the points of a
-    /// moving surface would cancel out, and nothing would brake it.
-    fn rolls(&self, wheel: ColliderHandle, axle: Vec3) -> bool {
-        let pairs = self.world.narrow_phase.contact_pairs_with(wheel);
-        let mut normals = pairs.flat_map(solved_points).map(|(manifold, _)| manifold.data.normal);
-        self.touches[wheel].count() > 0
-            && normals.all(|normal| normal.dot(axle).abs() < ROLLING_COSINE)
-    }
-
-    /// What keeps a rolling coin upright: as a wheel makes a `turn` about its axle, the rest of its
-    /// `spin` goes round that by `turn · I_along / I_across`.
-    fn precessed(&self, wheel: ColliderHandle, spin: Vec3, turn: Vec3) -> Vec3 {
-        let locked = self.bodies[self.colliders[wheel].body].spec.locked_axes;
-        if locked.intersects(LockedAxes::ROTATION) {
-            return spin;
+    /// Whether a wheel lies on its side, or flies without wobbling. Otherwise Rapier needs its spin:
+    /// a leaning coin stays up as a gyroscope does, and on an end a moving surface brakes nothing.
+    fn rolls_flat(&self, wheel: ColliderHandle, axle: Vec3, spin: Vec3) -> bool {
+        if self.touches[wheel].count() == 0 {
+            return spin.cross(axle).length() < MAX_WOBBLE * spin.length();
         }
-        let inertia = self.own_inertia(wheel);
-        math::rotate(math::rotation(turn * (inertia.y_axis.y / inertia.x_axis.x)), spin)
+        let mut points = self.world.narrow_phase.contact_pairs_with(wheel).flat_map(solved_points);
+        points.all(|(manifold, _)| manifold.data.normal.dot(axle).abs() < MAX_WOBBLE)
     }
 }

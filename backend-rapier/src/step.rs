@@ -16,7 +16,9 @@ impl RapierBackend {
         self.prepare_awake_bodies(step);
         let loads = [step.loads, &self.resist_rolling(step.dt)].concat();
         self.apply_loads(&loads);
+        let starts = self.note_starts();
         self.run_rapier(step)?;
+        self.hold_back_bullets(&starts);
         self.lift_loads(&loads);
         self.restore_spins(step.dt);
         self.report_motions(step.dt, report);
@@ -40,6 +42,7 @@ impl RapierBackend {
             self.hide_spin(body, dt);
             self.set_course(body, gravity, dt);
             self.mind_limits(body, dt);
+            self.bullets.extend(self.bodies[body].spec.bullet.then_some(body));
         }
         self.awake = awake;
     }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use crate::RapierBackend;
 use crate::contacts::{Point, solved_points, surfaces};
-use crate::passage::Passage;
+use crate::one_way::Passage;
 use crate::tuning::{HEAP_CONTACTS, SCAN_RUN};
 
 /// What a dynamic collider touches. Each pair is kept by one side: the first that is dynamic.
@@ -158,10 +158,14 @@ impl RapierBackend {
     /// a fast body as soon as there is any gap, and those that it reuses grow stale.
     fn lingers(&self, sides: Sides) -> bool {
         let [first, second] = sides.map(|handle| self.placed(handle));
+        touches(true, collide(&first, &second, 0.0).gap, false) && self.may_touch(sides)
+    }
+
+    /// Whether neither a joint nor a one-way collider keeps a pair from touching.
+    pub(crate) fn may_touch(&self, sides: Sides) -> bool {
         let [one, other] = sides.map(|handle| self.colliders[handle].body);
         let mut joints = self.world.impulse_joints.joints_between(one, other);
-        touches(true, collide(&first, &second, 0.0).gap, false)
-            && self.passages.get(sides) != Passage::Passing
+        self.passages.get(sides) != Passage::Passing
             && joints.all(|(_, joint)| joint.data.contacts_enabled)
     }
 

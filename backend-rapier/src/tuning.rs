@@ -46,6 +46,10 @@ pub(crate) const MAX_MESH_PREDICTION: f32 = 0.2;
 /// A contact whose normal has kept this cosine is the same one, and keeps its impulses.
 pub(crate) const SAME_NORMAL: f32 = 0.95;
 
+/// The share of a bullet's half thickness that must stay outside a moving body. Contacts seldom let
+/// it sink in so far, and from there still push it out on the right side.
+pub(crate) const BULLET_CORE: f32 = 0.5;
+
 /// A path that clears a collider by more than this misses it, in m.
 pub(crate) const MISS_DISTANCE: f32 = 0.001;
 
@@ -60,8 +64,9 @@ pub(crate) const MAX_VISIBLE_TURN: f32 = 0.1;
 /// The share by which rounding may move a round body's centre of mass or part its moments.
 pub(crate) const SYMMETRY_TOLERANCE: f32 = 1e-4;
 
-/// A cylinder or capsule rolls on a contact whose normal has less than this cosine with its axis.
-pub(crate) const ROLLING_COSINE: f32 = 0.5;
+/// A cylinder or capsule rolls flat while its lean, and the share of its spin that is wobble, are
+/// less than this.
+pub(crate) const MAX_WOBBLE: f32 = 0.02;
 
 /// A kinematic body this close to where it should be is left there, in m.
 pub(crate) const KINEMATIC_TOLERANCE: f32 = 1e-4;

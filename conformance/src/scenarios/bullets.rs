@@ -8,6 +8,7 @@ scenarios! { "bullets":
     Contract crossing "Bullets whose paths cross hit only if they get there together.",
     Contract kinematic_plate "A bullet at 300 m/s stays before a moving plate or mesh, and reports the point.",
     Contract dynamic_plate "A bullet gives its momentum to a plate of 2 cm that flies or sleeps.",
+    Contract tumbling "A bullet of any shape that hits a moving plate or mesh at a slant, corner first, stays before it.",
     Contract overtaken "A bullet at rest is not passed by a fast plate.",
     Contract into_a_heap "A bullet that starts among other bodies does not pass a moving plate.",
     Contract launched "A bullet that gets its speed within the step, from a force or a blow, does not pass a moving plate.",
@@ -94,6 +95,30 @@ fn dynamic_plate(trial: &Trial) -> Fallible {
             trial.holds(format!("a {pair} stops it"), stays_above(&mut scene, shot, plate)?);
             let (measured, shared) = (scene.velocity(plate)?.y, (19.0 * speed - 300.0) / 20.0);
             trial.near(format!("speed of a {pair}"), measured, shared, 0.75, "m/s");
+        }
+    }
+    Ok(())
+}
+
+fn tumbling(trial: &Trial) -> Fallible {
+    let wide = cuboid(40.0, 0.02, 40.0);
+    let targets = [
+        ("dynamic plate", dynamic(wide.clone(), Vec3::ZERO)),
+        ("kinematic plate", kinematic(wide, Vec3::ZERO)),
+        ("mesh", kinematic(Terrain::new(40, 1.0, |_, _| 0.0).mesh()?, Vec3::ZERO)),
+    ];
+    for (target_name, target) in targets {
+        for (name, shape) in each_solid(0.05) {
+            let mut stopped = 0;
+            for (phase, turn) in [(0.02, askew()), (0.3, askew().inverse()), (0.8, askew())] {
+                let mut scene = space(trial)?;
+                let plate = scene.add_body(target.clone().linear_velocity(up(5.0)))?;
+                let shot = dynamic(shape.clone(), up(305.0 * DT * (1.0 + phase))).rotation(turn);
+                let shot = shot.linear_velocity(Vec3::new(30.0, -300.0, 0.0)).bullet(true);
+                let shot = scene.add_body(shot)?;
+                stopped += usize::from(stays_above(&mut scene, shot, plate)?);
+            }
+            trial.count(format!("shots of a {name} stopped by a {target_name}"), stopped, 3);
         }
     }
     Ok(())

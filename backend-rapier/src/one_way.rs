@@ -1,4 +1,4 @@
-//! Whether a pair with a one-way collider or a bullet meets in the present step.
+//! Which pairs a one-way collider lets pass.
 //!
 //! The verdict is given in Rapier's filter of pairs, because its sweep heeds nothing else.
 
@@ -47,7 +47,7 @@ pub(crate) fn is_solid(
         .is_none_or(|facing| blocks(blocked, facing, gap))
 }
 
-/// The last verdict on each pair that is filtered, and whether it is of this step.
+/// The last verdict on each pair that has a one-way collider, and whether it is of this step.
 #[derive(Default)]
 pub(crate) struct Passages(Mutex<HashMap<[ColliderHandle; 2], (Passage, bool)>>);
 
@@ -56,14 +56,19 @@ impl Passages {
         self.look_up(pair).0
     }
 
-    /// The verdict of this step, if there is one yet.
-    pub fn settled(&self, pair: [ColliderHandle; 2]) -> Option<Passage> {
-        let (passage, is_fresh) = self.look_up(pair);
-        is_fresh.then_some(passage)
-    }
-
-    pub fn settle(&self, pair: [ColliderHandle; 2], passage: Passage) {
+    /// This step's verdict. The first to ask has `judge` give it, from whether the pair was blocked.
+    pub fn settle(
+        &self,
+        pair: [ColliderHandle; 2],
+        judge: impl FnOnce(bool) -> Passage,
+    ) -> Passage {
+        let (last, is_fresh) = self.look_up(pair);
+        if is_fresh {
+            return last;
+        }
+        let passage = judge(last == Passage::Blocked);
         self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(key(pair), (passage, true));
+        passage
     }
 
     /// Forgets the pairs that the last step did not ask about, unless they sleep.
