@@ -6,8 +6,8 @@ pub fn support(ability: Ability) -> Support {
     use Ability::*;
     match ability {
         Spheres | Cuboids | Capsules | KinematicBodies | FixedJoints | BallJoints | HingeJoints
-        | JointLimits | JointMotors => Support::Engine,
-        GyroscopicMotion | Damping | LockedAxes | Restitution | Sleep | SpatialIndex => {
+        | JointLimits | JointMotors | JointSprings | JointFriction | JointReactions => Support::Engine,
+        SliderJoints | DistanceJoints | WheelJoints | SixAxisJoints | GyroscopicMotion | Damping | LockedAxes | Restitution | Sleep | SpatialIndex => {
             Support::Adapter
         }
         _ => Support::Missing,

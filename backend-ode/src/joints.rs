@@ -1,27 +1,39 @@
-//! Joints, and their limits and motors.
+//! Joints, and their reactions.
 
 use physics_core::glam::DVec3;
-use physics_core::{BodyIndex, JointIndex, JointKind, JointSpec, Limits, LinkId};
+use physics_core::{BodyIndex, JointIndex, JointSpec, LinkId, Wrench};
 
 use crate::OdeBackend;
 use crate::convert::{Frame, Twist};
-use crate::engine::Seat;
+use crate::engine::Gauges;
+use crate::joint_rows::Rows;
 use crate::solve::Span;
-use crate::tuning::{ARRIVAL_GAP, JOINT_RECOVERY, MAX_TURN_BACK};
 
 pub struct Joint {
     pub spec: JointSpec,
     link: LinkId,
+    /// Its mean load on the second body, in the step whose first substep is `booked`.
+    pub reaction: Wrench,
+    booked: u64,
+}
+
+/// A joint in ODE, during a solve.
+pub struct Entry {
+    index: JointIndex,
+    gauges: Gauges,
+    /// From its second frame to its second body's centre of mass.
+    arm: DVec3,
 }
 
 impl OdeBackend {
     pub(crate) fn add_joint(&mut self, index: JointIndex, spec: &JointSpec) {
         spec.bodies.into_iter().flatten().for_each(|body| self.bodies[body].joints.push(index));
-        self.joints.insert(index, Joint { spec: *spec, link: self.islands.link(spec.bodies, ()) });
+        let link = self.islands.link(spec.bodies, ());
+        self.joints.insert(index, Joint { spec: *spec, link, reaction: Wrench::ZERO, booked: 0 });
     }
 
     pub(crate) fn drop_joint(&mut self, index: JointIndex) {
-        let Joint { spec, link } = self.joints.remove(index);
+        let Joint { spec, link, .. } = self.joints.remove(index);
         self.islands.unlink(link);
         for body in spec.bodies.into_iter().flatten() {
             self.bodies[body].joints.retain(|other| *other != index);
@@ -38,76 +50,36 @@ impl OdeBackend {
     }
 
     /// Puts a joint into ODE.
-    pub(crate) fn enter_joint(&mut self, index: JointIndex, span: Span) {
-        let spec = self.joints[index].spec;
-        if spec.bodies.into_iter().flatten().any(|body| self.bodies[body].has_run_away()) {
-            return;
+    pub(crate) fn enter_joint(&mut self, index: JointIndex, span: Span) -> Option<Entry> {
+        let sides = self.joints[index].spec.bodies;
+        if sides.into_iter().flatten().any(|body| self.bodies[body].has_run_away()) {
+            return None;
         }
         // ODE reverses a joint's signs when a side is the world, so the world gets a body too.
-        let seats = spec.bodies.map(|body| match body {
+        let seats = sides.map(|body| match body {
             Some(body) => self.seat_of(body, span),
             None => self.engine.add_kinematic(Frame::default(), Twist::default()),
         });
-        let bodies = spec.bodies.map(|body| body.map(|body| &self.bodies[body]));
+        let spec = &self.joints[index].spec;
+        let bodies = sides.map(|body| body.map(|body| &self.bodies[body]));
+        let centers = bodies.map(|body| body.map_or(Frame::default(), |body| body.frame_at(span.start)));
         let frames = [0, 1].map(|side| {
             bodies[side].map_or(Frame::default(), |body| body.offset) * spec.frames[side].into()
         });
-        match spec.kind {
-            JointKind::Ball => self.engine.add_ball(seats, frames),
-            JointKind::Hinge => {
-                let origins = bodies.map(|body| {
-                    body.map_or(Frame::default(), |body| body.frame_at(span.start) * body.offset)
-                });
-                self.engine.add_hinge(seats, frames);
-                self.govern_hinge(&spec, seats, origins, span);
-            }
-            _ => self.engine.add_fixed(seats, frames),
-        }
+        let placed = [0, 1].map(|side| centers[side] * frames[side]);
+        let rows = Rows { spec, seats, frames, placed, span };
+        let gauges = self.engine.gauged(|engine| rows.enter(engine));
+        Some(Entry { index, gauges, arm: centers[1].position - placed[1].position })
     }
 
-    /// Adds a hinge's limits and motor as rows of their own. The hinge's built-in stops ignore
-    /// angles past ±π and act only once passed, and its motor at a stop is a constant torque.
-    fn govern_hinge(
-        &mut self,
-        spec: &JointSpec,
-        [base, body]: [Seat; 2],
-        origins: [Frame; 2],
-        span: Span,
-    ) {
-        let axis = (origins[0] * spec.frames[0].into()).rotation * DVec3::X;
-        let [back, ahead] = spec.limits.map_or([f64::INFINITY; 2], |limits| {
-            let angle =
-                spec.angle(origins.map(|origin| origin.rotation.as_quat()), limits.middle());
-            room_within(limits, angle, span)
-        });
-        for (axis, room) in [(-axis, back), (axis, ahead)] {
-            if room.is_finite() {
-                self.engine.add_stop(body, base, axis, room);
-            }
+    /// Books the load of a joint, which acted for `length`.
+    pub(crate) fn read_joint(&mut self, entry: &Entry, length: f64) {
+        let joint = &mut self.joints[entry.index];
+        if std::mem::replace(&mut joint.booked, self.clock.first_substep) != joint.booked {
+            joint.reaction = Wrench::ZERO;
         }
-        if let Some(motor) = spec.motor.filter(|_| !span.is_instant()) {
-            // The solver cannot settle a fight between a strong motor and a stop.
-            let turn = (f64::from(motor.speed) * span.duration).min(ahead).max(-back);
-            self.engine.add_motor(
-                body,
-                Some(base),
-                axis,
-                turn / span.duration,
-                motor.max_effort.into(),
-            );
-        }
+        let (load, share) = (self.engine.load(&entry.gauges), length / self.clock.dt);
+        joint.reaction.force += (load.force * share).as_vec3();
+        joint.reaction.torque += ((load.torque + entry.arm.cross(load.force)) * share).as_vec3();
     }
-}
-
-/// How far a hinge at `angle` may turn back and ahead in `span`. Past a limit this is negative.
-fn room_within(limits: Limits, angle: f32, span: Span) -> [f64; 2] {
-    [angle - limits.lower, limits.upper - angle].map(f64::from).map(|gap| {
-        if span.is_instant() {
-            if gap < ARRIVAL_GAP { 0.0 } else { f64::INFINITY }
-        } else if gap < 0.0 {
-            (gap * JOINT_RECOVERY).max(-MAX_TURN_BACK) * span.duration
-        } else {
-            gap
-        }
-    })
 }

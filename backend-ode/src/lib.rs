@@ -12,6 +12,7 @@ mod contacts;
 mod convert;
 mod engine;
 mod island;
+mod joint_rows;
 mod joints;
 mod motion;
 mod points;
@@ -27,7 +28,7 @@ use std::fmt;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
     ContactPoint, Error, Islands, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings,
-    Slots, Step, Support, Sweep, Velocity,
+    Slots, Step, Support, Sweep, Velocity, Wrench,
 };
 
 use crate::bodies::Body;
@@ -148,6 +149,10 @@ impl Backend for OdeBackend {
 
     fn remove_joint(&mut self, joint: JointIndex) {
         self.drop_joint(joint);
+    }
+
+    fn joint_reaction(&self, joint: JointIndex) -> Wrench {
+        self.joints[joint].reaction
     }
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use physics_core::glam::{BVec3, DMat3, DVec3};
 
 use crate::bodies::Body;
 use crate::convert::{Frame, Twist, Wrench};
-use crate::engine::{Engine, Seat};
+use crate::engine::{Engine, Line, Seat};
 use crate::tuning::{GYROSCOPIC_ROUNDS, LOCKED_WEIGHT};
 
 impl Body {
@@ -32,7 +32,7 @@ impl Body {
                 engine.add_linear_lock(seat, axis);
             }
             if locked.rotation().test(index) {
-                engine.add_motor(seat, None, axis, 0.0, f64::INFINITY);
+                engine.add_motor((None, seat), Line::About(axis), 0.0, 0.0, f64::INFINITY);
             }
         }
         seat

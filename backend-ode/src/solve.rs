@@ -36,12 +36,13 @@ impl OdeBackend {
         let length = if span.is_instant() { self.clock.substep_length() } else { span.duration };
         self.engine.reset(JOINT_RECOVERY * span.duration);
         island.bodies.iter().for_each(|&body| self.enter_body(body, span));
-        island.joints.iter().for_each(|&joint| self.enter_joint(joint, span));
+        let joints: Vec<_> = island.joints.iter().filter_map(|&joint| self.enter_joint(joint, span)).collect();
         let rows: Vec<_> =
             island.contacts.iter().map(|&contact| self.enter_contact(contact, span)).collect();
 
         self.engine.solve(length, self.iterations(island), self.clock.substep as u32)?;
 
+        joints.iter().for_each(|joint| self.read_joint(joint, length));
         for (&contact, rows) in island.contacts.iter().zip(&rows) {
             self.read_contact(contact, rows, span, length);
         }

@@ -21,8 +21,10 @@ pub const CONTACT_RECOVERY: f64 = 48.0;
 pub const JOINT_RECOVERY: f64 = 120.0;
 /// The fastest that an overlap is undone, in m/s. Bodies keep this speed, so it must be gentle.
 pub const MAX_PUSH_OUT: f64 = 1.0;
-/// The fastest that a hinge is turned back within its limits, in rad/s.
-pub const MAX_TURN_BACK: f64 = 4.0;
+/// The fastest that a joint is brought back within its limits, in m/s or rad/s.
+pub const MAX_RETURN_SPEED: f64 = 4.0;
+/// The fastest that a rod or a single locked axis is pulled right, in m/s or rad/s.
+pub const MAX_LOCK_SPEED: f64 = 30.0;
 
 /// How deep shapes rest in each other, in m. ODE sees no contact without an overlap.
 pub const REST_DEPTH: f64 = 1e-4;

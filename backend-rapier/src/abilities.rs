@@ -16,10 +16,15 @@ pub(crate) fn support(ability: Ability) -> Support {
         | Ability::FixedJoints
         | Ability::BallJoints
         | Ability::HingeJoints
-        | Ability::JointLimits
+        | Ability::SliderJoints
+| Ability::DistanceJoints
+| Ability::SixAxisJoints
+| Ability::JointSprings
+| Ability::JointLimits
         | Ability::JointMotors
         | Ability::SpatialIndex
         | Ability::Threads => Support::Engine,
+        Ability::WheelJoints | Ability::JointFriction | Ability::JointReactions => Support::Adapter,
         _ => Support::Missing,
     }
 }

@@ -2,15 +2,17 @@
 
 use physics_core::glam::{Quat, Vec3};
 use physics_core::{
-    BodyIndex, BodyKind, BodySpec, BodyState, LockedAxes, Pose, SLEEP_SPEED, SLEEP_TIME, Velocity,
+    BodyIndex, BodyKind, BodySpec, BodyState, JointIndex, LockedAxes, Pose, SLEEP_SPEED, SLEEP_TIME, Velocity,
     math,
 };
 use rapier3d::prelude::{
     MassProperties, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, RigidBodyVelocity,
 };
+use smallvec::SmallVec;
 
 use crate::RapierBackend;
 use crate::convert::{from_pose, to_locked_axes, to_pose};
+use crate::joints::Ledger;
 use crate::pace::Pace;
 use crate::tuning::{KINEMATIC_TOLERANCE, MAX_DAMPING_EXPONENT};
 
@@ -27,10 +29,11 @@ pub(crate) struct BodyRecord {
     pub pace: Pace,
     /// Whether its colliders' bounds were swept along a velocity that it no longer has.
     pub redirected: bool,
-    /// How many of its joints have limits.
-    pub limited_joints: i32,
-    /// How many are fixed or have motors.
-    pub firm_joints: i32,
+    /// Its joints, if it is dynamic.
+    pub joints: SmallVec<[JointIndex; 4]>,
+    /// Whether any of them must be readied for each step.
+    pub has_aimed_joints: bool,
+    pub ledger: Ledger,
 }
 
 impl RapierBackend {
@@ -51,8 +54,9 @@ impl RapierBackend {
             fitted_dt: 0.0,
             pace: Pace::Calm,
             redirected: false,
-            limited_joints: 0,
-            firm_joints: 0,
+            joints: SmallVec::new(),
+ has_aimed_joints: false,
+ ledger: Ledger::default(),
         };
         self.body_handles.insert(index, handle);
         self.bodies.insert(handle, record);
@@ -92,7 +96,6 @@ impl RapierBackend {
             body.set_additional_mass_properties(mass_properties(spec, pose.rotation), false);
         }
         self.refresh_bounds(handle, Vec3::ZERO);
-        self.forget_angles(handle);
     }
 
     pub(crate) fn drive_body(&mut self, handle: RigidBodyHandle, velocity: Velocity) {

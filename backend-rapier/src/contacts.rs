@@ -6,9 +6,9 @@
 use physics_core::collide::collide;
 use physics_core::contact::touches;
 use physics_core::glam::Vec3;
-use physics_core::{ContactPoint, Pair, Report};
+use physics_core::{ContactPoint, Pair, Report, Wrench};
 use rapier3d::prelude::{
-    ColliderHandle, ContactManifold, ContactPair, PhysicsWorld, TrackedContact,
+    ColliderHandle, ContactManifold, ContactPair, PhysicsWorld, RigidBodyHandle, TrackedContact,
 };
 
 use smallvec::SmallVec;
@@ -128,6 +128,23 @@ impl RapierBackend {
             contact.approach_speed = (one - other).dot(normal).max(0.0);
             points.push(if pair.collider1 == first { contact } else { contact.flipped() });
         }
+    }
+
+    /// The mean load of all contacts on a body in its last step, about `center`.
+    pub(crate) fn contact_load(&self, body: RigidBodyHandle, center: Vec3) -> Wrench {
+        let mut total = Wrench::ZERO;
+        for &collider in self.world.bodies[body].colliders() {
+            let pairs = self.world.narrow_phase.contact_pairs_with(collider);
+            for pair in pairs.filter(|pair| pair.has_any_active_contact()) {
+                let (side, sign) = if pair.collider2 == collider { (1, 1.0) } else { (0, -1.0) };
+                for (manifold, point) in solved_points(pair) {
+                    let at = surfaces(&self.world, &self.colliders, pair, manifold, point)[side];
+                    let force = impulse_on_second(manifold, point) * sign;
+                    total = total + Wrench { force, ..Wrench::ZERO }.at(at - center);
+                }
+            }
+        }
+        total * (1.0 / self.bodies[body].last_step.1)
     }
 }
 

@@ -23,7 +23,7 @@ mod tuning;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
     ContactPoint, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings, Slots,
-    Step, Support, Sweep, Velocity,
+    Step, Support, Sweep, Velocity, Wrench,
 };
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
 
@@ -149,6 +149,10 @@ impl Backend for RapierBackend {
 
     fn remove_joint(&mut self, joint: JointIndex) {
         self.destroy_joint(joint);
+    }
+
+    fn joint_reaction(&self, joint: JointIndex) -> Wrench {
+        self.reaction(joint)
     }
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {

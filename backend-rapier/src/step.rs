@@ -3,22 +3,24 @@
 use std::mem::take;
 
 use physics_core::glam::Vec3;
-use physics_core::{BodyKind, BodyState, Error, Load, Motion, Report, Step, Velocity};
+use physics_core::{BodyKind, BodyState, Error, Load, Motion, Report, Step, Velocity, Wrench};
 
 use crate::RapierBackend;
 use crate::convert::from_pose;
 use crate::hook::Hook;
+use crate::joints::Ledger;
 use crate::tuning::{MAX_SUBSTEPS, RATE_ADAPTATION, SUBSTEPS};
 
 impl RapierBackend {
     pub(crate) fn advance(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
         self.step_number += 1;
+        self.choose_substeps(step.dt);
         self.prepare_awake_bodies(step.dt);
         self.apply_loads(step.loads);
         self.run_rapier(step)?;
-        self.lift_loads(step.loads);
         self.restore_spins(step.dt);
         self.report_motions(step.dt, report);
+        self.lift_loads(step.loads);
         self.report_sleepers(report);
         self.report_quarantined(report);
         self.report_beginnings(report);
@@ -35,7 +37,7 @@ impl RapierBackend {
             self.set_pace(body, dt);
             self.wake_ahead(body, dt);
             self.hide_spin(body, dt);
-            self.mind_limits(body, dt);
+            self.aim_joints(body);
         }
         self.awake = awake;
     }
@@ -51,25 +53,30 @@ impl RapierBackend {
     /// Rapier's forces go on acting until they are taken away.
     fn lift_loads(&mut self, loads: &[Load]) {
         for load in loads {
-            let body = &mut self.world.bodies[self.body_handles[load.body]];
+            let handle = self.body_handles[load.body];
+            let (record, body) = (&mut self.bodies[handle], &mut self.world.bodies[handle]);
             body.reset_forces(false);
             body.reset_torques(false);
+            if record.last_step.0 == self.step_number {
+                record.ledger.load = Wrench { force: load.force, torque: load.torque };
+            }
         }
     }
 
     /// Rapier starts each substep from the impulses of the last, whatever its length was, so a
     /// stack jumps when the step shortens. Varying their number keeps their length steady.
-    fn choose_substeps(&mut self, dt: f32) -> usize {
+    fn choose_substeps(&mut self, dt: f32) {
         let usual = self.usual_dt.get_or_insert(dt);
         *usual += RATE_ADAPTATION * (dt - *usual);
-        (libm::roundf(SUBSTEPS as f32 * dt / *usual) as usize).clamp(1, MAX_SUBSTEPS)
+        let substeps = libm::roundf(SUBSTEPS as f32 * dt / *usual) as usize;
+        let parameters = &mut self.world.integration_parameters;
+        (parameters.dt, parameters.num_solver_iterations) = (dt, substeps.clamp(1, MAX_SUBSTEPS));
     }
 
     fn run_rapier(&mut self, step: &Step<'_>) -> Result<(), Error> {
-        let substeps = self.choose_substeps(step.dt);
+        let substeps = self.world.integration_parameters.num_solver_iterations;
         let mut world = take(&mut self.world);
-        (world.gravity, world.integration_parameters.dt) = (step.gravity, step.dt);
-        world.integration_parameters.num_solver_iterations = substeps;
+        world.gravity = step.gravity;
         let hook = Hook {
             colliders: take(&mut self.colliders),
             dt: step.dt,
@@ -90,6 +97,10 @@ impl RapierBackend {
             let velocity = Velocity { linear: body.linvel(), angular: body.angvel() };
             record.earlier_velocity = std::mem::replace(&mut record.velocity, velocity);
             record.last_step = (self.step_number, dt);
+            if !record.joints.is_empty() {
+                let velocities = [record.earlier_velocity, velocity];
+                record.ledger = Ledger { velocities, load: Wrench::ZERO };
+            }
             if record.spec.kind == BodyKind::Dynamic {
                 let state = BodyState { pose: from_pose(body.position()), velocity };
                 report.motions.push(Motion::new(record.index, state, false));

@@ -50,9 +50,24 @@ pub(crate) const UNIFORM_BALL_TOLERANCE: f32 = 1e-4;
 /// A kinematic body this close to where it should be is left there, in m.
 pub(crate) const KINEMATIC_TOLERANCE: f32 = 1e-4;
 
-/// The widest range of a hinge that Rapier is told of, in radians. It leaves a quarter turn past
-/// either stop before Rapier takes the hinge to be at the other.
-pub(crate) const MAX_HINGE_RANGE: f32 = std::f32::consts::PI;
+/// Rapier is told of the limits that lie within this angle of a joint, in radians. That leaves a
+/// sixth of a turn past either stop before Rapier takes the joint to be at the other.
+pub(crate) const LIMIT_WINDOW: f32 = 2.1;
+
+/// The share of a rod's error that is undone per second.
+pub(crate) const ROD_RECOVERY: f32 = 240.0;
+
+/// The share of a wheel's tilt that is undone in a substep.
+pub(crate) const SQUARE_RECOVERY: f32 = 0.8;
+
+/// Within this tilt a wheel is held from both sides, in radians. Beyond it, it is pushed back.
+pub(crate) const SQUARE_BAND: f32 = 0.5;
+
+/// The most bodies whose momentum is summed to find one joint's reaction. It bounds the cost of a
+/// long chain of breakable joints, and is more than a ragdoll has.
+pub(crate) const MAX_BRANCH: usize = 32;
+pub(crate) const MAX_JOINT_PASSES: usize = 32;
+pub(crate) const PASSES_PER_LEVERAGE: usize = 32;
 
 /// The extra passes in each substep for an island with a motor or a fixed joint. After Rapier's
 /// one pass, a loaded motor lags by a tenth and welded bodies rebound from what hits them.

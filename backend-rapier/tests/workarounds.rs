@@ -76,19 +76,3 @@ fn a_thrown_body_stays_awake_in_a_long_step() {
     let motion = rig.step(1.0, Vec3::ZERO)[0];
     assert!(!motion.asleep && motion.state.pose.position.abs_diff_eq(Vec3::X, 1e-5), "{motion:?}");
 }
-
-#[test]
-fn a_fast_hinge_does_not_jump_the_gap_between_its_stops() {
-    for speed in [-40.0_f32, 23.0, 40.0] {
-        let mut rig = Rig::new();
-        let wheel = rig.add(BodyKind::Dynamic, Vec3::ONE, Vec3::ZERO);
-        let (mut hinge, stop) = (JointSpec::default(), 179_f32.to_radians());
-        (hinge.kind, hinge.bodies) = (JointKind::Hinge, [None, Some(wheel)]);
-        hinge.limits = Some(Limits::new(-stop, stop));
-        rig.backend.insert_joint(JointIndex(0), &hinge);
-        rig.backend.set_velocity(wheel, Velocity { angular: Vec3::X * speed, ..Velocity::ZERO });
-        let last = (0..25).flat_map(|_| rig.step(DT, Vec3::ZERO)).last().unwrap().state;
-        let angle = hinge.angle([Default::default(), last.pose.rotation], stop.copysign(speed));
-        assert!((angle - stop.copysign(speed)).abs() < 0.01, "{angle} from {speed} rad/s");
-    }
-}

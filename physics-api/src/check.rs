@@ -1,11 +1,11 @@
 //! Checks on single values. Each returns the value, made ready for use.
 
-use std::f32::consts::TAU;
+use std::f32::consts::PI;
 use std::fmt::{self, Display};
 
 use glam::{Quat, Vec3};
 use physics_core::limits::*;
-use physics_core::{Error, Geometry, Limits, Material, Motor, Pose, Ray, Shape, Velocity, math};
+use physics_core::{Error, Freedom, Geometry, JointAxis, Limits, Material, Pose, Ray, Shape, Spring, Velocity, math};
 
 /// Prints very large and very small numbers with an exponent.
 struct Number(f32);
@@ -105,24 +105,49 @@ pub fn material(value: Material) -> Result<Material, Error> {
     Ok(value)
 }
 
-pub fn limits(value: Limits) -> Result<Limits, Error> {
-    let Limits { lower, upper, .. } = value;
-    let expected = if !(lower.abs() <= TAU && upper.abs() <= TAU) {
-        "within a full turn of zero"
-    } else if lower > upper {
-        "in order, the lower first"
-    } else if upper - lower >= TAU {
-        "less than a full turn apart"
-    } else {
-        return Ok(value);
-    };
-    Err(Error::invalid("limits", list(&[lower, upper]), expected))
+pub fn effort(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 0.0, MAX_FORCE)
 }
 
-pub fn motor(value: Motor) -> Result<Motor, Error> {
-    range("motor.speed", value.speed, -MAX_SPEED, MAX_SPEED)?;
-    range("motor.max_effort", value.max_effort, 0.0, MAX_FORCE)?;
-    Ok(value)
+pub fn frames(value: [Pose; 2]) -> Result<[Pose; 2], Error> {
+    let [first, second] = value.map(|frame| pose(["frame.position", "frame.rotation"], frame));
+    Ok([first?, second?])
+}
+
+pub fn freedom(axis: JointAxis, value: &Freedom) -> Result<(), Error> {
+    let most = match axis {
+        JointAxis::AboutX | JointAxis::AboutY | JointAxis::AboutZ => MAX_ANGLE,
+        JointAxis::Swing => PI,
+        _ => MAX_DISTANCE,
+    };
+    let least = if axis.is_radial() { 0.0 } else { -most };
+    if let Some(Limits { lower, upper, spring: softness, .. }) = value.limits {
+        let refuse = |expected| Err(Error::invalid("limits", list(&[lower, upper]), expected));
+        if ![lower, upper].iter().all(|limit| (least..=most).contains(limit)) {
+            return refuse(format!("from {} to {}", Number(least), Number(most)));
+        } else if lower > upper {
+            return refuse("in order, the lower first".into());
+        } else if axis.is_radial() && upper < MIN_SIZE {
+            return refuse(format!("up to at least {MIN_SIZE} on the axis {axis:?}"));
+        }
+        spring(softness)?;
+    }
+    if let Some(motor) = value.motor {
+        range("motor.target", motor.target, least, most)?;
+        range("motor.speed", motor.speed, -MAX_SPEED, MAX_SPEED)?;
+        effort("motor.max_effort", motor.max_effort)?;
+        spring(motor.spring)?;
+    }
+    effort("friction", value.friction)?;
+    if axis == JointAxis::Swing && (value.motor.is_some() || value.friction > 0.0) {
+        return Err(Error::invalid("axis", "Swing", "AboutY or AboutZ for a motor or friction"));
+    }
+    Ok(())
+}
+
+fn spring(value: Option<Spring>) -> Result<(), Error> {
+    let Some(Spring { stiffness, damping, .. }) = value else { return Ok(()) };
+    effort("spring.stiffness", stiffness).and(effort("spring.damping", damping)).map(drop)
 }
 
 /// Gives `value` a unit direction.

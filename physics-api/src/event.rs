@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{BodyId, ColliderId};
+use crate::{Attachment, BodyId, ColliderId, JointId, Wrench};
 
 /// A collider and its body. In an event, either may have been removed since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,12 +130,37 @@ pub enum BodyEventKind {
     Diverged,
 }
 
+/// Something happened to one joint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointEvent {
+    /// What happened.
+    pub kind: JointEventKind,
+    /// The joint.
+    pub joint: JointId,
+    /// What its two sides held on to.
+    pub attachments: [Attachment; 2],
+    /// Its user data.
+    pub user_data: u64,
+    /// Its [reaction](crate::Joint::reaction) in that step.
+    pub reaction: Wrench,
+}
+
+/// What a [`JointEvent`] tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum JointEventKind {
+    /// It bore more than its breaking force or torque, and has been removed.
+    Broke,
+}
+
 /// The events of one step.
 #[derive(Default)]
 pub(crate) struct Events {
     pub contacts: Vec<ContactEvent>,
     pub sensors: Vec<SensorEvent>,
     pub bodies: Vec<BodyEvent>,
+    pub joints: Vec<JointEvent>,
 }
 
 impl Events {
@@ -144,11 +169,13 @@ impl Events {
         self.contacts.sort_by_key(|event| (event.first.order(), event.second.order()));
         self.sensors.sort_by_key(|event| (event.sensor.order(), event.visitor.order()));
         self.bodies.sort_by_key(|event| event.body);
+        self.joints.sort_by_key(|event| event.joint);
     }
 
     pub fn clear(&mut self) {
         self.contacts.clear();
         self.sensors.clear();
         self.bodies.clear();
+        self.joints.clear();
     }
 }

@@ -32,9 +32,9 @@ mod view;
 mod world;
 
 pub use contact::Contact;
-pub use def::{Attachment, BodyDef, ColliderDef, JointDef, JointPlacement, MassDef, WorldDef};
+pub use def::{Attachment, BodyDef, ColliderDef, JointDef, JointKind, JointPlacement, MassDef, WorldDef};
 pub use event::{
-    BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, Party, SensorEvent,
+    BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, JointEvent, JointEventKind, Party, SensorEvent,
     SensorEventKind,
 };
 pub use glam;
@@ -43,8 +43,8 @@ pub use iter::Iter;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;
 pub use physics_core::{
-    Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Geometry, JointKind, Limits, LockedAxes,
-    MassProperties, Material, MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape, Support,
+    Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Freedom, Freedoms, Geometry, JointAxis, Limits, LockedAxes,
+    MassProperties, Material, MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape, Spring, Support, Wrench,
     limits,
 };
 pub use query::{QueryFilter, RayHit};
@@ -59,8 +59,8 @@ pub mod prelude {
 
     pub use crate::{
         Aabb, AnyWorld, Attachment, Body, BodyDef, BodyEvent, BodyEventKind, BodyId, BodyKind,
-        Collider, ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, Filter, Impact,
-        Joint, JointDef, JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose,
-        QueryFilter, Ray, RayHit, SensorEvent, SensorEventKind, Shape, World, WorldDef,
+        Collider, ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, Filter, Freedom, Impact,
+        Joint, JointAxis, JointDef, JointEvent, JointEventKind, JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose,
+        QueryFilter, Ray, RayHit, SensorEvent, SensorEventKind, Shape, Spring, World, WorldDef,
     };
 }

@@ -10,7 +10,7 @@ use physics_core::{Ability, Backend, Error, Ray, Settings, Support};
 use crate::front::FrontEnd;
 use crate::{
     BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, ColliderDef, ColliderId, ColliderMut,
-    ColliderRef, Contact, ContactEvent, Iter, JointDef, JointId, JointMut, JointRef, QueryFilter,
+    ColliderRef, Contact, ContactEvent, Iter, JointDef, JointEvent, JointId, JointMut, JointRef, QueryFilter,
     RayHit, SensorEvent, WorldDef,
 };
 
@@ -99,6 +99,9 @@ pub trait World: sealed::Sealed + Send + Sync {
 
     /// The bodies that fell asleep, woke or were lost in the last step, sorted by their handles.
     fn body_events(&self) -> &[BodyEvent];
+
+    /// The joints that broke in the last step, sorted by their handles.
+    fn joint_events(&self) -> &[JointEvent];
 
     /// Every contact that has begun and not ended. For one body's, see
     /// [`Body::contacts`](crate::Body::contacts).
@@ -268,6 +271,10 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
 
     fn body_events(&self) -> &[BodyEvent] {
         &self.front.events.bodies
+    }
+
+    fn joint_events(&self) -> &[JointEvent] {
+        &self.front.events.joints
     }
 
     fn contacts(&self) -> Iter<'_, Contact> {

@@ -1,12 +1,11 @@
-//! ODE's joints: contacts, the game's joints, motors and stops.
+//! ODE's contact joints, and the gauges that tell what any joint bore.
 
 use std::ptr::null_mut;
 
 use ode_sys::*;
 use physics_core::glam::DVec3;
 
-use super::{Engine, Seat, padded, reals, vector};
-use crate::convert::Frame;
+use super::{Engine, Seat, padded, vector};
 
 /// One point of contact, as the solver takes it.
 pub struct ContactRow {
@@ -26,7 +25,7 @@ pub struct ContactRow {
 #[derive(Clone, Copy, Debug)]
 pub struct ContactId(usize);
 
-pub(super) struct Contact {
+pub(super) struct Gauge {
     pub joint: dJointID,
     pub feedback: dJointFeedback,
     /// Turns the force on ODE's first body into the force on our second.
@@ -48,123 +47,32 @@ impl Engine {
         contact.surface.mu = row.friction as dReal;
         contact.surface.motionN = row.parting_speed as dReal;
         contact.surface.slip2 = row.side_slip as dReal;
-        // SAFETY: the world and group are live, and ODE copies the contact.
-        let joint = unsafe { dJointCreateContact(self.world, self.joints, &contact) };
-        self.attach(joint, seats);
-        self.contacts.push(Contact { joint, feedback: dJointFeedback::default(), sign });
-        ContactId(self.contacts.len() - 1)
+        self.add_contact_joint(seats, &contact, sign)
     }
 
     /// The force of a contact on its second body, in the last solve.
     pub fn contact_force(&self, id: ContactId) -> DVec3 {
-        let contact = &self.contacts[id.0];
-        vector(contact.feedback.f1) * contact.sign
+        let gauge = &self.gauges[id.0];
+        vector(gauge.feedback.f1) * gauge.sign
     }
 
-    /// Holds a frame on each of two bodies together.
-    pub fn add_fixed(&mut self, seats: [Seat; 2], frames: [Frame; 2]) {
-        let joint = self.assemble(dJointCreateFixed, seats, frames);
-        // SAFETY: the joint is a live fixed joint.
-        unsafe { dJointSetFixed(joint) };
-    }
-
-    /// Holds the origins of a frame on each of two bodies together.
-    pub fn add_ball(&mut self, seats: [Seat; 2], frames: [Frame; 2]) {
-        let joint = self.assemble(dJointCreateBall, seats, frames);
-        // SAFETY: the joint is a live ball joint.
-        unsafe { dJointSetBallAnchor(joint, 0.0, 0.0, 0.0) };
-    }
-
-    /// Holds the origins and X axes of a frame on each of two bodies together.
-    pub fn add_hinge(&mut self, seats: [Seat; 2], frames: [Frame; 2]) {
-        let joint = self.assemble(dJointCreateHinge, seats, frames);
-        // SAFETY: the joint is a live hinge.
-        unsafe {
-            dJointSetHingeAnchor(joint, 0.0, 0.0, 0.0);
-            dJointSetHingeAxis(joint, 1.0, 0.0, 0.0);
-        }
-    }
-
-    /// Turns a body about the world `axis` at `speed` relative to `base`, with up to `torque`.
-    pub fn add_motor(
+    /// `sign` turns the force on ODE's first body into the force on our second.
+    pub(super) fn add_contact_joint(
         &mut self,
-        body: Seat,
-        base: Option<Seat>,
-        axis: DVec3,
-        speed: f64,
-        torque: f64,
-    ) {
-        self.add_angular_row(
-            body,
-            base,
-            axis,
-            &[(dParamVel as i32, speed), (dParamFMax as i32, torque)],
-        );
+        seats: [Option<Seat>; 2],
+        contact: &dContact,
+        sign: f64,
+    ) -> ContactId {
+        // SAFETY: the world and group are live, and ODE copies the contact.
+        let joint = unsafe { dJointCreateContact(self.world, self.joints, contact) };
+        self.attach(joint, seats, sign);
+        ContactId(self.gauges.len() - 1)
     }
 
-    /// Lets a body turn about the world `axis`, relative to `base`, by at most `room` in the solve.
-    ///
-    /// A stop of ODE acts only once it has been passed, and then asks for `−ERP · angle`. So this
-    /// one is always passed by a radian, and its ERP stands for the room.
-    pub fn add_stop(&mut self, body: Seat, base: Seat, axis: DVec3, room: f64) {
-        let parameters = [(dParamHiStop as i32, 0.0), (dParamStopERP as i32, -room)];
-        let joint = self.add_angular_row(body, Some(base), axis, &parameters);
-        // SAFETY: the joint is a live angular motor with one axis.
-        unsafe { dJointSetAMotorAngle(joint, 0, 1.0) };
-    }
-
-    /// Keeps a body from moving along the world `axis`.
-    pub fn add_linear_lock(&mut self, body: Seat, axis: DVec3) {
-        let [x, y, z] = reals(axis);
-        // SAFETY: the world and group are live, and the joint is a linear motor with one axis.
-        unsafe {
-            let joint = dJointCreateLMotor(self.world, self.joints);
-            self.attach(joint, [Some(body), None]);
-            dJointSetLMotorNumAxes(joint, 1);
-            dJointSetLMotorAxis(joint, 0, 0, x, y, z);
-            dJointSetLMotorParam(joint, dParamFMax as i32, dReal::INFINITY);
-        }
-    }
-
-    fn add_angular_row(
-        &mut self,
-        body: Seat,
-        base: Option<Seat>,
-        axis: DVec3,
-        parameters: &[(i32, f64)],
-    ) -> dJointID {
-        let [x, y, z] = reals(axis);
-        // SAFETY: the world and group are live, and the joint is an angular motor with one axis.
-        unsafe {
-            let joint = dJointCreateAMotor(self.world, self.joints);
-            self.attach(joint, [Some(body), base]);
-            dJointSetAMotorNumAxes(joint, 1);
-            dJointSetAMotorAxis(joint, 0, 0, x, y, z);
-            for &(parameter, value) in parameters {
-                dJointSetAMotorParam(joint, parameter, value as dReal);
-            }
-            joint
-        }
-    }
-
-    /// ODE takes a joint's frames from where its bodies are, so this puts both frames on the
-    /// world's. The solve puts the bodies back.
-    fn assemble(
-        &mut self,
-        create: unsafe extern "C" fn(dWorldID, dJointGroupID) -> dJointID,
-        seats: [Seat; 2],
-        frames: [Frame; 2],
-    ) -> dJointID {
-        seats.into_iter().zip(frames).for_each(|(seat, frame)| self.place(seat, frame.inverse()));
-        // SAFETY: `create` makes a joint, and the world and group are live.
-        let joint = unsafe { create(self.world, self.joints) };
-        self.attach(joint, seats.map(Some));
-        joint
-    }
-
-    fn attach(&mut self, joint: dJointID, seats: [Option<Seat>; 2]) {
+    pub(super) fn attach(&mut self, joint: dJointID, seats: [Option<Seat>; 2], sign: f64) {
         let [first, second] = seats.map(|seat| seat.map_or(null_mut(), |seat| self.body(seat)));
         // SAFETY: callers pass a joint that they just made in this world, whose bodies these are.
         unsafe { dJointAttach(joint, first, second) };
+        self.gauges.push(Gauge { joint, feedback: dJointFeedback::default(), sign });
     }
 }

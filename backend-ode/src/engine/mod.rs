@@ -9,11 +9,13 @@
 
 mod constraints;
 mod geom;
+mod joints;
 
 use std::sync::{Mutex, PoisonError};
 
 pub use constraints::{ContactId, ContactRow};
 pub use geom::Geom;
+pub use joints::{Gauges, Line};
 use ode_sys::*;
 use physics_core::Error;
 use physics_core::glam::{DQuat, DVec3};
@@ -41,7 +43,7 @@ pub struct Engine {
     joints: dJointGroupID,
     /// Each with the frame at which it starts the solve.
     bodies: Vec<(dBodyID, Frame)>,
-    contacts: Vec<constraints::Contact>,
+    gauges: Vec<constraints::Gauge>,
     failed: bool,
 }
 
@@ -70,7 +72,7 @@ impl Engine {
             (world, dJointGroupCreate(0))
         };
         let engine =
-            Self { world, threading, joints, bodies: vec![], contacts: vec![], failed: false };
+            Self { world, threading, joints, bodies: vec![], gauges: vec![], failed: false };
         check().map(|()| engine)
     }
 
@@ -79,7 +81,7 @@ impl Engine {
         // SAFETY: the group and bodies are live, and every pointer to what goes is dropped.
         unsafe {
             dJointGroupEmpty(self.joints);
-            self.contacts.clear();
+            self.gauges.clear();
             self.bodies.drain(..).for_each(|(body, _)| dBodyDestroy(body));
             dWorldSetERP(self.world, share as dReal);
         }
@@ -122,11 +124,11 @@ impl Engine {
             return Err(Error::engine(NAME, "it has failed before"));
         }
         let _generator = RANDOM_GENERATOR.lock().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: the world and joints are live. `self.contacts` stays put during the step, and
+        // SAFETY: the world and joints are live. `self.gauges` stays put during the step, and
         // every joint gets its feedback's address anew before the next one.
         let stepped = unsafe {
-            for contact in &mut self.contacts {
-                dJointSetFeedback(contact.joint, &raw mut contact.feedback);
+            for gauge in &mut self.gauges {
+                dJointSetFeedback(gauge.joint, &raw mut gauge.feedback);
             }
             dRandSetSeed(seed.into());
             dWorldSetQuickStepNumIterations(self.world, iterations as i32);

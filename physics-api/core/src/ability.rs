@@ -30,10 +30,24 @@ pub enum Ability {
     BallJoints,
     /// Hinges.
     HingeJoints,
+    /// Sliders.
+    SliderJoints,
+    /// Rods, ropes and springs between two points.
+    DistanceJoints,
+    /// Wheels with suspension and steering.
+    WheelJoints,
+    /// Joints with any mix of locked and free axes.
+    SixAxisJoints,
     /// Limits on a joint's travel.
     JointLimits,
     /// Motors on joints.
     JointMotors,
+    /// Springs, position motors and soft limits on joints.
+    JointSprings,
+    /// Friction in joints.
+    JointFriction,
+    /// Reading what a joint bears, and so breaking it.
+    JointReactions,
     /// Finding the colliders near a ray or a box.
     SpatialIndex,
     /// Spreading a step over several threads. A world without it steps on one, with the same result.
@@ -55,8 +69,15 @@ impl Ability {
         Self::FixedJoints,
         Self::BallJoints,
         Self::HingeJoints,
+        Self::SliderJoints,
+        Self::DistanceJoints,
+        Self::WheelJoints,
+        Self::SixAxisJoints,
         Self::JointLimits,
         Self::JointMotors,
+        Self::JointSprings,
+        Self::JointFriction,
+        Self::JointReactions,
         Self::SpatialIndex,
         Self::Threads,
     ];
@@ -77,8 +98,15 @@ impl fmt::Display for Ability {
             Self::FixedJoints => "fixed joints",
             Self::BallJoints => "ball joints",
             Self::HingeJoints => "hinges",
+Self::SliderJoints => "sliders",
+Self::DistanceJoints => "distance joints",
+Self::WheelJoints => "wheel joints",
+Self::SixAxisJoints => "six-axis joints",
             Self::JointLimits => "joint limits",
             Self::JointMotors => "joint motors",
+Self::JointSprings => "joint springs",
+Self::JointFriction => "joint friction",
+Self::JointReactions => "joint reactions",
             Self::SpatialIndex => "spatial index",
             Self::Threads => "threads",
         })

@@ -2,7 +2,7 @@
 
 use crate::{
     Aabb, Ability, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec, ContactPoint,
-    Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Step, Support, Sweep, Velocity,
+    Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Step, Support, Sweep, Velocity, Wrench,
 };
 
 /// What is fixed for the life of a world.
@@ -82,11 +82,18 @@ pub trait Backend: Send + Sync + 'static {
     /// Adds a joint. The next step reports the end of any contact that it forbids.
     fn insert_joint(&mut self, joint: JointIndex, spec: &JointSpec);
 
-    /// Changes a joint's limits or motor.
+    /// Changes anything about a joint but its bodies and whether they collide. It wakes nothing.
     fn update_joint(&mut self, joint: JointIndex, spec: &JointSpec);
 
     /// Removes a joint. Its bodies may meet again.
     fn remove_joint(&mut self, joint: JointIndex);
+
+    /// The mean force that a joint put on its second body, and the torque about its second frame's
+    /// origin, in the last step in which it was awake; before any, zero. Only asked of a backend
+    /// with [`Ability::JointReactions`].
+    fn joint_reaction(&self, _joint: JointIndex) -> Wrench {
+        Wrench::ZERO
+    }
 
     /// Advances the world, and adds what happened to `report`, which arrives empty.
     ///

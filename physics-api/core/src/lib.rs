@@ -39,7 +39,9 @@ pub use error::Error;
 pub use glam;
 pub use index::{BodyIndex, ColliderIndex, DenseIndex, JointIndex, Slots};
 pub use islands::{Island, Islands, Link, LinkId, SLEEP_SPEED, SLEEP_TIME};
-pub use joint::{JointKind, JointSpec, Limits, Motor};
+pub use joint::{
+    Freedom, Freedoms, JointAxis, JointSpec, Limits, Mobility, Motor, Spring, Stance, Wrench,
+};
 pub use mass::{MassDistribution, MassProperties};
 pub use material::{Material, MixRule};
 pub use math::Pose;

@@ -22,8 +22,11 @@ pub const MAX_DENSITY: f32 = 1e12;
 pub const MAX_SPEED: f32 = 1e5;
 /// The greatest component of gravity, in m/s².
 pub const MAX_GRAVITY: f32 = 1e5;
-/// The greatest component of a force, torque or impulse, in N, N·m or N·s.
+/// The greatest component of a force, torque or impulse, in N, N·m or N·s; likewise a spring's
+/// stiffness or damping.
 pub const MAX_FORCE: f32 = 1e18;
+/// The greatest angle of a joint's limit or target, in radians.
+pub const MAX_ANGLE: f32 = 1e5;
 /// The greatest friction, damping or gravity scale.
 pub const MAX_COEFFICIENT: f32 = 1e4;
 /// The shortest step, in s.

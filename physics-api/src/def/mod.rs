@@ -4,12 +4,15 @@
 mod body;
 mod collider;
 mod joint;
+mod joint_kind;
 mod mass;
 mod world;
 
 pub use body::BodyDef;
 pub use collider::ColliderDef;
 pub use joint::{Attachment, JointDef, JointPlacement};
+pub(crate) use joint::axes_along;
+pub use joint_kind::JointKind;
 pub use mass::MassDef;
 pub use world::WorldDef;
 

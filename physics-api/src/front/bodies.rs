@@ -23,8 +23,8 @@ pub(crate) struct BodyRecord {
     pub asleep: bool,
     /// Whether its last event said that it fell asleep.
     pub(super) reported_asleep: bool,
-    /// Whether any of its joints counts turns.
-    pub(super) hinged: bool,
+    /// Whether any of its joints has counted turns or been breakable.
+    pub(super) joints_watched: bool,
     /// Its place among the loads.
     pub(super) load: Option<u32>,
     pub user_data: u64,
@@ -79,7 +79,7 @@ impl FrontEnd {
             enabled: false,
             asleep: false,
             reported_asleep: false,
-            hinged: false,
+            joints_watched: false,
             load: None,
             user_data: def.user_data,
             spec,
@@ -212,6 +212,7 @@ impl FrontEnd {
         } else if enabled {
             self.backend.update_body(index, &spec);
             self.send_velocity(index);
+            self.retune_springs(index);
         }
     }
 

@@ -1,21 +1,28 @@
-//! Adding, changing, reading and removing joints.
+//! Adding, changing and removing joints.
 
-use glam::Vec3;
-use physics_core::{Ability, BodyIndex, BodyState, Error, JointIndex, JointKind, JointSpec, math};
+use std::borrow::Cow;
+
+use physics_core::{Ability, BodyIndex, Error, Freedom, Freedoms, JointIndex, Pose};
 
 use super::{BodyRecord, FrontEnd};
 use crate::handle::Handle;
-use crate::{Attachment, JointDef, JointId, check};
+use crate::{Attachment, JointDef, JointId, JointKind, check};
 
 pub(crate) struct JointRecord {
     pub id: JointId,
+    pub kind: JointKind,
     pub attachments: [Attachment; 2],
-    pub spec: JointSpec,
+    pub bodies: [Option<BodyIndex>; 2],
+    pub frames: [Pose; 2],
+    /// Most joints leave them as their kind has them, and share those.
+    pub freedoms: Cow<'static, Freedoms>,
+    pub collide: bool,
+    /// The force and the torque above which it breaks.
+    pub strength: [Option<f32>; 2],
     pub user_data: u64,
-    /// A hinge's angle after the last step, from which it counts its turns.
-    angle: f32,
+    pub(super) turns: super::turns::Turns,
     /// Whether the backend has it.
-    active: bool,
+    pub(super) active: bool,
 }
 
 impl FrontEnd {
@@ -24,33 +31,36 @@ impl FrontEnd {
         let [first, second] = def
             .attachments
             .map(|side| side.body().map(|body| self.bodies.resolve(body)).transpose());
-        let mut spec = JointSpec::default();
-        spec.bodies = [first?, second?];
-        if spec.bodies[0] == spec.bodies[1] {
+        let bodies = [first?, second?];
+        if bodies[0] == bodies[1] {
             let side =
                 def.attachments[1].body().map_or("the world".into(), |body| body.to_string());
             return Err(Error::invalid("second", side, "different from the joint's first side"));
         }
-        spec.frames = def.frames(self.sides(&spec).map(|state| state.pose))?;
-        (spec.kind, spec.collide, spec.limits, spec.motor) =
-            (def.kind, def.collide, def.limits, def.motor);
-        self.check_joint(&spec)?;
+        let frames = def.frames(self.sides(bodies).map(|state| state.pose))?;
+        self.check_freedoms(def.kind, &def.freedoms)?;
+        let strength = self.check_strength([def.break_force, def.break_torque])?;
 
-        let JointDef { attachments, user_data, .. } = *def;
+        let JointDef { kind, attachments, collide, user_data, .. } = *def;
+        let plain = def.freedoms == *kind.freedoms();
         let id = self.joints.add(|id| JointRecord {
             id,
+            kind,
             attachments,
-            spec,
+            bodies,
+            frames,
+            freedoms: if plain { Cow::Borrowed(kind.freedoms()) } else { Cow::Owned(def.freedoms) },
+            collide,
+            strength,
             user_data,
-            angle: 0.0,
+            turns: Default::default(),
             active: false,
         });
-        for body in spec.bodies.into_iter().flatten() {
-            self.bodies[body].joints.push(id);
-            self.bodies[body].hinged |= spec.kind == JointKind::Hinge;
-        }
+        bodies.into_iter().flatten().for_each(|body| self.bodies[body].joints.push(id));
+        self.restart_turns(id.dense());
+        self.note_watch(id.dense());
         self.enter_joint(id.dense());
-        self.review_passive_contacts(&spec);
+        self.review_passive_contacts(bodies);
         Ok(id)
     }
 
@@ -64,78 +74,65 @@ impl FrontEnd {
     pub fn edit_joint(
         &mut self,
         index: JointIndex,
-        edit: impl FnOnce(&mut JointSpec),
+        edit: impl FnOnce(&mut Freedoms),
     ) -> Result<(), Error> {
-        let mut spec = self.joints[index].spec;
-        edit(&mut spec);
-        if spec == self.joints[index].spec {
+        let joint = &self.joints[index];
+        let mut freedoms = *joint.freedoms;
+        edit(&mut freedoms);
+        if freedoms == *joint.freedoms {
             return Ok(());
         }
-        self.check_joint(&spec)?;
-        self.joints[index].spec = spec;
+        self.check_freedoms(joint.kind, &freedoms)?;
+        *self.joints[index].freedoms.to_mut() = freedoms;
+        self.restart_turns(index);
+        self.note_watch(index);
         if self.joints[index].active {
-            self.backend.update_joint(index, &spec);
+            self.send_joint(index);
             self.note_motor(index);
             self.wake_sides(index);
         }
         Ok(())
     }
 
-    /// The states of a joint's two sides.
-    pub fn sides(&self, spec: &JointSpec) -> [BodyState; 2] {
-        spec.bodies.map(|body| body.map_or(BodyState::default(), |body| self.bodies[body].state))
-    }
-
-    /// The angle of `joint`, which has turned by about `turned` since it was last noted.
-    pub fn joint_angle(&self, joint: &JointRecord, turned: f32) -> f32 {
-        let near = joint.spec.limits.map_or(joint.angle + turned, |limits| limits.middle());
-        joint.spec.angle(self.sides(&joint.spec).map(|state| state.pose.rotation), near)
-    }
-
-    pub fn joint_speed(&self, spec: &JointSpec) -> f32 {
-        let [first, second] = self.sides(spec);
-        let axis = math::rotate((first.pose * spec.frames[0]).rotation, Vec3::X);
-        axis.dot(second.velocity.angular - first.velocity.angular)
-    }
-
-    /// Notes the angle of each hinge that the step moved. Its speed tells how many whole turns
-    /// lie between this angle and the last.
-    pub(super) fn count_turns(&mut self) {
-        let hinged =
-            self.moved.iter().map(|body| &self.bodies[body.dense()]).filter(|body| body.hinged);
-        for (body, joint) in
-            hinged.flat_map(|body| body.joints.iter().map(move |joint| (body.id, joint.dense())))
-        {
-            let record = &self.joints[joint];
-            let first_to_move = record
-                .attachments
-                .iter()
-                .filter_map(|side| side.body())
-                .find(|&side| self.has_moved(side));
-            if record.spec.kind == JointKind::Hinge && first_to_move == Some(body) {
-                self.joints[joint].angle =
-                    self.joint_angle(record, self.joint_speed(&record.spec) * self.dt);
-            }
+    pub fn set_strength(
+        &mut self,
+        index: JointIndex,
+        strength: [Option<f32>; 2],
+    ) -> Result<(), Error> {
+        if self.check_strength(strength)? != self.joints[index].strength {
+            self.joints[index].strength = strength;
+            self.note_watch(index);
+            self.wake_sides(index);
         }
+        Ok(())
     }
 
     /// Whether a joint keeps two bodies from colliding.
     pub(super) fn joined(&self, one: &BodyRecord, other: &BodyRecord) -> bool {
         let (near, far) =
             if one.joints.len() <= other.joints.len() { (one, other) } else { (other, one) };
-        let mut specs = near.joints.iter().map(|joint| &self.joints[joint.dense()].spec);
-        specs.any(|spec| !spec.collide && spec.bodies.contains(&Some(far.id.dense())))
+        let mut joints = near.joints.iter().map(|joint| &self.joints[joint.dense()]);
+        joints.any(|joint| !joint.collide && joint.bodies.contains(&Some(far.id.dense())))
     }
 
     /// Gives a joint to the backend, if there is anything for it to do.
     pub(super) fn enter_joint(&mut self, index: JointIndex) {
-        let spec = self.joints[index].spec;
-        let mut bodies = spec.bodies.iter().flatten().map(|&body| &self.bodies[body]);
+        let sides = self.joints[index].bodies;
+        let mut bodies = sides.iter().flatten().map(|&body| &self.bodies[body]);
         if bodies.clone().all(|body| body.enabled) && bodies.any(BodyRecord::is_dynamic) {
             self.joints[index].active = true;
+            let spec = self.joint_spec(&self.joints[index]);
             self.backend.insert_joint(index, &spec);
             self.note_motor(index);
             self.wake_sides(index);
+        }
+    }
+
+    /// Tells the backend of a change to a joint, if it has it.
+    pub(super) fn send_joint(&mut self, index: JointIndex) {
+        if self.joints[index].active {
+            let spec = self.joint_spec(&self.joints[index]);
+            self.backend.update_joint(index, &spec);
         }
     }
 
@@ -150,17 +147,17 @@ impl FrontEnd {
     /// Forgets a joint that the backend does not have.
     pub(super) fn detach_joint(&mut self, index: JointIndex) {
         let joint = self.joints.remove(index);
-        for body in joint.spec.bodies.into_iter().flatten() {
+        for body in joint.bodies.into_iter().flatten() {
             self.bodies[body].joints.retain(|&other| other != joint.id);
         }
-        self.review_passive_contacts(&joint.spec);
+        self.review_passive_contacts(joint.bodies);
     }
 
     /// The backend sees to contacts that a joint forbids or frees, unless neither side is dynamic.
-    fn review_passive_contacts(&mut self, spec: &JointSpec) {
+    fn review_passive_contacts(&mut self, bodies: [Option<BodyIndex>; 2]) {
         let passive =
             |&body: &BodyIndex| self.bodies[body].enabled && !self.bodies[body].is_dynamic();
-        if let [Some(first), Some(second)] = spec.bodies
+        if let [Some(first), Some(second)] = bodies
             && [first, second].iter().all(passive)
         {
             self.edited.insert(second);
@@ -168,29 +165,35 @@ impl FrontEnd {
     }
 
     fn note_motor(&mut self, index: JointIndex) {
-        if self.joints[index]
-            .spec
-            .motor
-            .is_some_and(|motor| motor.speed != 0.0 && motor.max_effort > 0.0)
-        {
+        let runs = |freedom: &Freedom| {
+            freedom.motor.is_some_and(|motor| motor.speed != 0.0 && motor.max_effort > 0.0)
+        };
+        if self.joints[index].freedoms.iter().any(|(_, freedom)| runs(freedom)) {
             self.motors.insert(index);
         } else {
             self.motors.remove(&index);
         }
     }
 
-    fn check_joint(&self, spec: &JointSpec) -> Result<(), Error> {
-        spec.limits.map(check::limits).transpose()?;
-        spec.motor.map(check::motor).transpose()?;
-        if spec.kind != JointKind::Hinge && (spec.limits.is_some() || spec.motor.is_some()) {
-            return Err(Error::invalid(
-                "kind",
-                format_args!("{:?}", spec.kind),
-                "Hinge to have limits or a motor",
-            ));
+    fn check_freedoms(&self, kind: JointKind, freedoms: &Freedoms) -> Result<(), Error> {
+        kind.check(freedoms)?;
+        self.require(true, kind.ability())?;
+        for (axis, freedom) in freedoms.iter() {
+            if *freedom != kind.freedoms()[axis] {
+                self.require(freedom.limits.is_some(), Ability::JointLimits)?;
+                self.require(freedom.motor.is_some(), Ability::JointMotors)?;
+                self.require(super::joint_spec::springs(freedom).count() > 0, Ability::JointSprings)?;
+                self.require(freedom.friction > 0.0, Ability::JointFriction)?;
+            }
         }
-        self.require(true, spec.kind.ability())?;
-        self.require(spec.limits.is_some(), Ability::JointLimits)?;
-        self.require(spec.motor.is_some(), Ability::JointMotors)
+        Ok(())
+    }
+
+    fn check_strength(&self, strength: [Option<f32>; 2]) -> Result<[Option<f32>; 2], Error> {
+        for (field, most) in ["break_force", "break_torque"].into_iter().zip(strength) {
+            most.map(|most| check::effort(field, most)).transpose()?;
+        }
+        self.require(strength != [None; 2], Ability::JointReactions)?;
+        Ok(strength)
     }
 }

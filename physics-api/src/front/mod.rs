@@ -8,12 +8,15 @@ mod bodies;
 mod colliders;
 mod contacts;
 mod forces;
+mod joint_spec;
+mod joint_watch;
 mod joints;
 mod motion;
 mod overlaps;
 mod pair_map;
 mod queries;
 mod step;
+mod turns;
 mod waking;
 
 use std::collections::BTreeSet;

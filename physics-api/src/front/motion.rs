@@ -53,6 +53,7 @@ impl FrontEnd {
             self.wake_neighbours(index);
             self.edited.insert(index);
         }
+        self.restart_turns_on(index);
         self.wake(index);
         Ok(())
     }

@@ -30,7 +30,7 @@ impl FrontEnd {
         self.accept_motions(&report, &mut lost);
         self.land_kinematic_bodies(&mut lost);
         self.moved.sort_unstable_by_key(|body| body.index());
-        self.count_turns();
+        self.watch_joints();
         lost.sort_unstable_by_key(|&(body, _)| body);
         lost.into_iter().for_each(|lost| self.lose(lost));
 
@@ -38,6 +38,7 @@ impl FrontEnd {
         self.accept_contacts(&report);
         self.find_overlaps();
         self.end_doubted_contacts();
+        self.break_joints();
 
         self.pending.sort();
         std::mem::swap(&mut self.events, &mut self.pending);

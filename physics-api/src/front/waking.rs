@@ -73,7 +73,7 @@ impl FrontEnd {
     }
 
     pub(super) fn wake_sides(&mut self, joint: JointIndex) {
-        self.wake_all(self.joints[joint].spec.bodies.into_iter().flatten().collect());
+        self.wake_all(self.joints[joint].bodies.into_iter().flatten().collect());
     }
 
     pub(super) fn keep_motors_awake(&mut self) {
@@ -86,7 +86,7 @@ impl FrontEnd {
         self.bodies[index]
             .joints
             .iter()
-            .flat_map(|joint| self.joints[joint.dense()].spec.bodies)
+            .flat_map(|joint| self.joints[joint.dense()].bodies)
             .flatten()
     }
 

@@ -1,7 +1,7 @@
-use physics_core::{Error, JointIndex, JointKind, Limits, Motor, Pose};
+use physics_core::{Error, Freedom, JointAxis, JointIndex, Limits, Motor, Pose, Wrench};
 
 use crate::front::{FrontEnd, JointRecord};
-use crate::{Attachment, JointId};
+use crate::{Attachment, JointId, JointKind};
 
 super::views!(Joint, JointRef, JointMut, JointRecord, JointIndex, joints, "joint");
 
@@ -12,9 +12,9 @@ pub trait Joint: sealed::Sealed {
         self.view().record.id
     }
 
-    /// Which motion it leaves free.
+    /// Which motion it may leave free.
     fn kind(&self) -> JointKind {
-        self.view().record.spec.kind
+        self.view().record.kind
     }
 
     /// What its first and second side hold on to.
@@ -24,39 +24,89 @@ pub trait Joint: sealed::Sealed {
 
     /// Its frame on each side, relative to that body's origin.
     fn local_frames(&self) -> [Pose; 2] {
-        self.view().record.spec.frames
+        self.view().record.frames
     }
 
-    /// Its frame on each side, in the world. The distance between them is how far it has given.
+    /// Its frame on each side, in the world.
     fn frames(&self) -> [Pose; 2] {
-        let states = self.view().front.sides(&self.view().record.spec);
+        let states = self.view().front.sides(self.view().record.bodies);
         [0, 1].map(|side| states[side].pose * self.local_frames()[side])
     }
 
-    /// How far the second side has turned about the joint's X axis, relative to the first. A hinge
-    /// without limits counts whole turns; one with limits reads within half a turn of their middle.
+    /// Where it stands along `axis`, in m or radians.
+    fn position(&self, axis: JointAxis) -> f32 {
+        self.view().front.joint_position(self.view().record, axis)
+    }
+
+    /// How fast it moves along `axis`, in m/s or rad/s. This is the speed that a motor holds.
+    fn speed(&self, axis: JointAxis) -> f32 {
+        self.view().front.joint_speed(self.view().record, axis)
+    }
+
+    /// How far the second side has turned about the joint's X axis, or about the only axis that is
+    /// not locked. It counts whole turns, except on a joint that turns freely every way.
     fn angle(&self) -> f32 {
-        self.view().front.joint_angle(self.view().record, 0.0)
+        self.position(self.view().record.angle_axis())
     }
 
     /// How fast that angle grows, in rad/s.
     fn angular_speed(&self) -> f32 {
-        self.view().front.joint_speed(&self.view().record.spec)
+        self.speed(self.view().record.angle_axis())
     }
 
-    /// A hinge's limits.
+    /// The length of a distance joint, how far a wheel has risen, or else the travel along X, in m.
+    fn travel(&self) -> f32 {
+        self.position(self.kind().travel_axis())
+    }
+
+    /// How fast that travel grows, in m/s.
+    fn linear_speed(&self) -> f32 {
+        self.speed(self.kind().travel_axis())
+    }
+
+    /// All that it puts on its second side, motors and springs included: the force, and the torque
+    /// about its second frame's origin. They are means over the last step in which it was awake.
+    ///
+    /// # Errors
+    ///
+    /// If the engine has failed, or a third party's cannot tell.
+    fn reaction(&self) -> Result<Wrench, Error> {
+        self.view().front.reaction(self.view().record)
+    }
+
+    /// What may happen along `axis`.
+    fn freedom(&self, axis: JointAxis) -> Freedom {
+        self.view().record.freedoms[axis]
+    }
+
+    /// The limits of its [main axis](JointKind::main_axis).
     fn limits(&self) -> Option<Limits> {
-        self.view().record.spec.limits
+        self.freedom(self.kind().main_axis()).limits
     }
 
-    /// A hinge's motor.
+    /// The motor or spring of its main axis.
     fn motor(&self) -> Option<Motor> {
-        self.view().record.spec.motor
+        self.freedom(self.kind().main_axis()).motor
+    }
+
+    /// The friction of its main axis.
+    fn friction(&self) -> f32 {
+        self.freedom(self.kind().main_axis()).friction
+    }
+
+    /// The force above which it breaks.
+    fn break_force(&self) -> Option<f32> {
+        self.view().record.strength[0]
+    }
+
+    /// The torque above which it breaks.
+    fn break_torque(&self) -> Option<f32> {
+        self.view().record.strength[1]
     }
 
     /// Whether its two bodies collide with each other.
     fn collides(&self) -> bool {
-        self.view().record.spec.collide
+        self.view().record.collide
     }
 
     /// Its user data.
@@ -65,16 +115,50 @@ pub trait Joint: sealed::Sealed {
     }
 }
 
+/// Any change but to the user data wakes the joint's bodies, and a motor whose speed is not zero
+/// keeps them awake.
 impl JointMut<'_> {
-    /// Sets or lifts a hinge's limits. A change wakes its bodies.
-    pub fn set_limits(&mut self, limits: Option<Limits>) -> Result<(), Error> {
-        self.front.edit_joint(self.index, |spec| spec.limits = limits)
+    /// Sets what may happen along one axis. The kind of joint must allow it.
+    pub fn set_freedom(&mut self, axis: JointAxis, freedom: Freedom) -> Result<(), Error> {
+        self.front.edit_joint(self.index, |freedoms| freedoms[axis] = freedom)
     }
 
-    /// Sets or removes a hinge's motor. A change wakes its bodies, and a motor whose speed is not
-    /// zero keeps them awake.
+    /// Sets or lifts the limits of its [main axis](JointKind::main_axis).
+    pub fn set_limits(&mut self, limits: Option<Limits>) -> Result<(), Error> {
+        let axis = self.kind().main_axis();
+        self.front.edit_joint(self.index, |freedoms| freedoms[axis].limits = limits)
+    }
+
+    /// Sets or removes the motor or spring of its main axis.
     pub fn set_motor(&mut self, motor: Option<Motor>) -> Result<(), Error> {
-        self.front.edit_joint(self.index, |spec| spec.motor = motor)
+        let axis = self.kind().main_axis();
+        self.front.edit_joint(self.index, |freedoms| freedoms[axis].motor = motor)
+    }
+
+    /// Moves the target of the position motor or spring on `axis`, which must have one.
+    pub fn set_target(&mut self, axis: JointAxis, target: f32) -> Result<(), Error> {
+        let freedom = self.freedom(axis);
+        let mut motor = freedom.motor.filter(Motor::seeks_target).ok_or_else(|| {
+            Error::invalid("axis", format_args!("{axis:?}"), "one with a position motor or spring")
+        })?;
+        motor.target = target;
+        self.set_freedom(axis, freedom.motor(motor))
+    }
+
+    /// Sets the friction of its main axis, or of each axis of a ball joint.
+    pub fn set_friction(&mut self, friction: f32) -> Result<(), Error> {
+        let kind = self.kind();
+        self.front.edit_joint(self.index, |freedoms| kind.set_friction(freedoms, friction))
+    }
+
+    /// Sets the force above which it breaks, if any.
+    pub fn set_break_force(&mut self, force: Option<f32>) -> Result<(), Error> {
+        self.front.set_strength(self.index, [force, self.break_torque()])
+    }
+
+    /// Sets the torque above which it breaks, if any.
+    pub fn set_break_torque(&mut self, torque: Option<f32>) -> Result<(), Error> {
+        self.front.set_strength(self.index, [self.break_force(), torque])
     }
 
     /// Sets its user data.

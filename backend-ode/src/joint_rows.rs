@@ -1,0 +1,107 @@
+//! From a joint to ODE's.
+//!
+//! Limits, motors and springs are rows of their own. Those that are built into ODE's joints ignore
+//! angles past ±π and act only once passed, make a box of a cone, and run away at a stop.
+
+use physics_core::JointAxis::{self, AboutX, AboutY, AboutZ};
+use physics_core::glam::{DVec3, Vec3};
+use physics_core::{Freedom, JointSpec, Limits, Stance};
+
+use crate::convert::Frame;
+use crate::engine::{Engine, Line, Seat};
+use crate::solve::Span;
+use crate::tuning::{ARRIVAL_GAP, JOINT_RECOVERY, MAX_LOCK_SPEED, MAX_RETURN_SPEED};
+
+/// A joint as one solve finds it.
+pub struct Rows<'a> {
+    pub spec: &'a JointSpec,
+    pub seats: [Seat; 2],
+    /// Its frames, relative to the bodies in ODE.
+    pub frames: [Frame; 2],
+    /// Its frames in the world.
+    pub placed: [Frame; 2],
+    pub span: Span,
+}
+
+impl Rows<'_> {
+    pub fn enter(&self, engine: &mut Engine) {
+        let held = self.enter_whole_joint(engine);
+        let rest = self.spec.freedoms.iter().filter(|(axis, _)| !held.contains(axis));
+        let mut stance = None;
+        for (axis, freedom) in rest.filter(|(_, freedom)| **freedom != Freedom::FREE) {
+            let stance = stance.get_or_insert_with(|| {
+                let frames = self.placed.map(|frame| frame.pose_from(self.placed[1].position));
+                Stance::new(frames, self.spec.twist_near)
+            });
+            if !self.span.is_instant() {
+                self.enter_drives(engine, stance, axis, freedom);
+            }
+            if let Some(limits) = freedom.limits {
+                self.enter_limits(engine, stance, axis, limits);
+            }
+        }
+    }
+
+    /// Returns the axes that it locks.
+    fn enter_whole_joint(&self, engine: &mut Engine) -> &'static [JointAxis] {
+        use JointAxis::{X, Y, Z};
+        type Add = fn(&mut Engine, [Seat; 2], [Frame; 2]);
+        let joints: [(&'static [JointAxis], Add); 3] = [
+            (&[X, Y, Z, AboutX, AboutY, AboutZ], Engine::add_fixed),
+            (&[X, Y, Z, AboutY, AboutZ], Engine::add_hinge),
+            (&[X, Y, Z], Engine::add_ball),
+        ];
+        let fitting = joints.into_iter().find(|(axes, _)| self.spec.freedoms.locks(axes));
+        fitting.inspect(|(_, add)| add(engine, self.seats, self.frames)).map_or(&[], |(axes, _)| axes)
+    }
+
+    fn enter_drives(&self, engine: &mut Engine, stance: &Stance, axis: JointAxis, freedom: &Freedom) {
+        let (line, h) = (self.line(axis, stance.direction(axis)), self.span.duration as f32);
+        let seats = (Some(self.seats[0]), self.seats[1]);
+        if let Some(motor) = freedom.motor {
+            let speed = freedom.motor_speed(stance.position(axis), h).into();
+            let compliance = motor.spring.map_or(0.0, |spring| 1.0 / spring.resistance(h));
+            engine.add_motor(seats, line, speed, compliance.into(), motor.max_effort.into());
+        }
+        if freedom.friction > 0.0 {
+            engine.add_motor(seats, line, 0.0, 0.0, freedom.friction.into());
+        }
+    }
+
+    fn enter_limits(&self, engine: &mut Engine, stance: &Stance, axis: JointAxis, limits: Limits) {
+        let (direction, slope) = stance.gradient(axis).normalize_and_length();
+        let (line, slope) = (self.line(axis, direction), f64::from(slope));
+        let (position, duration) = (stance.position(axis), self.span.duration);
+        let [back, ahead] = [position - limits.lower, limits.upper - position].map(f64::from);
+        if limits.spring.is_none() && limits.lower == limits.upper {
+            let speed = (ahead * JOINT_RECOVERY).clamp(-MAX_LOCK_SPEED, MAX_LOCK_SPEED);
+            let speed = if self.span.is_instant() { 0.0 } else { speed / slope };
+            engine.add_motor((Some(self.seats[0]), self.seats[1]), line, speed, 0.0, f64::INFINITY);
+            return;
+        }
+
+        let stops = [(line, ahead), (line.reversed(), back)];
+        let count = if axis.is_radial() && limits.lower == 0.0 { 1 } else { 2 };
+        for (line, room) in stops.into_iter().take(count) {
+            let resistance = limits.spring.map(|spring| spring.resistance(duration as f32));
+            let speed = match limits.spring.zip(resistance) {
+                None if self.span.is_instant() && room < ARRIVAL_GAP => 0.0,
+                _ if self.span.is_instant() => continue,
+                _ if room > 0.0 => room / duration,
+                None => (room * JOINT_RECOVERY).max(-MAX_RETURN_SPEED),
+                Some((spring, resistance)) => room * f64::from(spring.stiffness / resistance),
+            };
+            let compliance = resistance.map_or(0.0, |resistance| 1.0 / f64::from(resistance));
+            engine.add_stop(self.seats, line, speed / slope, compliance / (slope * slope), duration);
+        }
+    }
+
+    fn line(&self, axis: JointAxis, direction: Vec3) -> Line {
+        let direction: DVec3 = direction.as_dvec3().normalize();
+        if axis.is_angular() {
+            Line::About(direction)
+        } else {
+            Line::Along(direction, self.placed[1].position)
+        }
+    }
+}

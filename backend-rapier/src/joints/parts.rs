@@ -1,0 +1,312 @@
+//! From a joint to Rapier's generic joints.
+//!
+//! One of those has a lock, a limit and a motor for each axis of its first frame, and measures
+//! angles rightly only while the other two are zero. What does not fit gets a part of its own.
+//! An *aimed* part has its two frames put on each other before every step, so that it measures
+//! small angles from where the joint stands.
+
+use std::f32::consts::FRAC_PI_2;
+
+use physics_core::JointAxis::{self, AboutX, AboutY, AboutZ, Distance, Swing};
+use physics_core::glam::{Mat3, Quat, Vec3};
+use physics_core::limits::MAX_FORCE;
+use physics_core::{
+    Freedom, JointSpec, Limits, Mobility, Motor, Pose, Spring, Stance, Velocity, math,
+};
+use rapier3d::prelude::{
+    GenericJoint, IntegrationParameters, JointAxesMask, JointMotor, MotorModel,
+};
+use smallvec::SmallVec;
+
+use crate::convert::to_pose;
+use crate::tuning::{
+    FIRM_JOINT_PASSES, LIMIT_WINDOW, MAX_JOINT_PASSES, PASSES_PER_LEVERAGE, ROD_RECOVERY,
+    SQUARE_BAND, SQUARE_RECOVERY,
+};
+
+/// Rapier's numbers for its first axes of travel and of turning. The others are like ours.
+const ALONG: usize = 0;
+const ABOUT: usize = 3;
+
+pub(super) struct Parts {
+    /// The one with the locks is last, so that it has the last word.
+    pub joints: SmallVec<[GenericJoint; 2]>,
+    /// Whether they hold only for the coming step.
+    pub aimed: bool,
+}
+
+impl Parts {
+    /// `motion` has the bodies' velocities and centres of mass.
+    pub fn new(
+        spec: &JointSpec,
+        poses: [Pose; 2],
+        motion: ([Velocity; 2], [Vec3; 2]),
+        parameters: &IntegrationParameters,
+    ) -> Self {
+        let mut builder = Builder {
+            spec,
+            poses,
+            motion,
+            stance: spec.stance(poses),
+            dt: parameters.dt,
+            substep: parameters.dt / parameters.num_solver_iterations as f32,
+            parts: Self { joints: SmallVec::new(), aimed: false },
+        };
+        builder.add_drives(|freedom| *freedom);
+        builder.add_drives(|freedom| match freedom.friction {
+            0.0 => Freedom::FREE,
+            friction => Freedom::FREE.motor(Motor::velocity(0.0, friction)),
+        });
+        let mut main = builder.locks();
+        for (axis, freedom) in spec.freedoms.iter().filter(|(_, freedom)| !freedom.is_locked()) {
+            match freedom.limits {
+                Some(limits @ Limits { spring: Some(spring), .. }) => {
+                    builder.add_soft_limits(axis, limits, spring)
+                }
+                Some(limits) => builder.add_hard_limits(axis, limits, &mut main),
+                None => {}
+            }
+        }
+        let is_idle = main.locked_axes.is_empty() && main.limit_axes.is_empty();
+        if !is_idle || builder.parts.joints.is_empty() {
+            builder.parts.joints.push(main);
+        }
+        builder.parts
+    }
+
+    /// Rapier solves a part's locks and limits as one block, but its motors and its other parts in
+    /// turn. That converges the more slowly, the more of what they must move is held by the locks.
+    pub fn passes(&self, spec: &JointSpec, free: &Mobility) -> usize {
+        if self.joints.len() == 1 && !spec.freedoms.locks(&JointAxis::ANGULAR) {
+            return 0;
+        }
+        let (stance, mut held) = (Stance::new([Pose::IDENTITY; 2], 0.0), free.clone());
+        let _ = (stance, &mut held, MAX_JOINT_PASSES, PASSES_PER_LEVERAGE);
+        FIRM_JOINT_PASSES
+    }
+}
+
+struct Builder<'a> {
+    spec: &'a JointSpec,
+    poses: [Pose; 2],
+    motion: ([Velocity; 2], [Vec3; 2]),
+    stance: Stance,
+    dt: f32,
+    substep: f32,
+    parts: Parts,
+}
+
+impl Builder<'_> {
+    fn locks(&mut self) -> GenericJoint {
+        let mut main = self.part(self.spec.frames);
+        let locked = |axis: JointAxis| self.spec.freedoms[axis].is_locked();
+        let lone = match JointAxis::ANGULAR.map(locked) {
+            [false, true, false] => Some(AboutY),
+            [false, false, true] => Some(AboutZ),
+            _ => None,
+        };
+        for axis in JointAxis::ALL.into_iter().filter(|&axis| locked(axis) && Some(axis) != lone) {
+            main.locked_axes |= bit(axis as usize);
+        }
+        fix_row_order(&mut main);
+        lone.into_iter().for_each(|axis| self.add_square(axis));
+        main
+    }
+
+    /// Locks one axis of swing, as a wheel needs. Rapier's lock would tilt a wheel that both steers
+    /// and spins. This is a cone of a right angle, with its limits crossed so that both hold.
+    fn add_square(&mut self, locked: JointAxis) {
+        let [first, second] = self.spec.frames;
+        let turn = math::rotation(if locked == AboutZ { Vec3::Z } else { Vec3::Y } * FRAC_PI_2);
+        let mut part = self.part([first * Pose::new(Vec3::ZERO, turn), second]);
+        set_cone(&mut part, [FRAC_PI_2 + SQUARE_BAND, FRAC_PI_2 - SQUARE_BAND]);
+        // It undoes `h ω / (h ω + 2 ζ)` of an error in a substep, and each limit counts the error.
+        let (share, softness) = (0.5 * SQUARE_RECOVERY, &mut part.softness);
+        softness.damping_ratio =
+            0.5 * self.substep * softness.angular_frequency() * (1.0 / share - 1.0);
+        self.parts.aimed = true;
+        self.parts.joints.push(part);
+    }
+
+    /// Adds the motors that `select` makes of the freedoms.
+    fn add_drives(&mut self, select: impl Fn(&Freedom) -> Freedom) {
+        for axes in [&JointAxis::LINEAR[..], &JointAxis::ANGULAR, &[Distance]] {
+            let driven = axes.iter().map(|&axis| (axis, select(&self.spec.freedoms[axis])));
+            let driven: SmallVec<[_; 3]> =
+                driven.filter(|(_, freedom)| freedom.motor.is_some()).collect();
+            let Some(&(first, _)) = driven.first() else { continue };
+            let seeks = |(_, freedom): &(_, Freedom)| freedom.motor.is_some_and(|m| m.seeks_target());
+            let swings = !self.spec.freedoms.locks(&[AboutY, AboutZ]);
+            let mut part = if first.is_angular() && (swings || driven.iter().any(seeks)) {
+                self.aimed_part(self.stance.swung)
+            } else {
+                self.part_for(first)
+            };
+            for (axis, freedom) in driven {
+                self.set_motor(&mut part, number(axis), axis, &freedom);
+            }
+            self.parts.joints.push(part);
+        }
+    }
+
+    /// Rapier's spring pulls towards where the joint stands, and its speed makes up the rest.
+    fn set_motor(&mut self, part: &mut GenericJoint, at: usize, axis: JointAxis, freedom: &Freedom) {
+        let Some(motor) = freedom.motor else { return };
+        let Spring { stiffness, damping, .. } = motor.spring.unwrap_or(Spring::new(0.0, 0.0));
+        // Rapier would drive a rigid motor past a stop by up to a substep's travel.
+        let stops = motor.spring.is_none() && motor.speed != 0.0 && freedom.limits.is_some();
+        let (mut target_pos, mut target_vel) = (motor.target, motor.speed);
+        if stops || motor.seeks_target() && (axis.is_angular() || motor.speed != 0.0) {
+            let position = self.stance.position(axis);
+            target_pos = if axis.is_angular() { 0.0 } else { position };
+            target_vel = freedom.motor_speed(position, if stops { self.dt } else { self.substep });
+            self.parts.aimed = true;
+        }
+        part.motor_axes |= bit(at);
+        // With neither stiffness nor damping, the motor is rigid up to its greatest effort.
+        part.motors[at] = JointMotor {
+            target_pos,
+            target_vel,
+            stiffness,
+            damping,
+            max_force: motor.max_effort,
+            model: MotorModel::ForceBased,
+            ..JointMotor::default()
+        };
+    }
+
+    fn add_hard_limits(&mut self, axis: JointAxis, limits: Limits, main: &mut GenericJoint) {
+        let Limits { lower, upper, .. } = limits;
+        let swings = !self.spec.freedoms.locks(&[AboutY, AboutZ]);
+        match axis {
+            JointAxis::X | JointAxis::Y | JointAxis::Z => {
+                set_limits(main, number(axis), [lower, upper])
+            }
+            AboutX if !swings => set_limits(main, ABOUT, window(limits, self.spec.twist_near)),
+            Swing if !main.locked_axes.intersects(JointAxesMask::ANG_AXES) => {
+                set_cone(main, [if lower > 0.0 { lower } else { -1.0 }, upper])
+            }
+            Distance if lower == upper => {
+                // Rapier's limit on a distance has no lower stop.
+                let rigid = Spring::new(MAX_FORCE, MAX_FORCE / ROD_RECOVERY);
+                let mut part = self.part_for(axis);
+                self.set_motor(&mut part, ALONG, axis, &Freedom::FREE.spring(lower, rigid));
+                self.parts.joints.push(part);
+            }
+            Distance => {
+                let mut part = self.part_for(axis);
+                set_limits(&mut part, ALONG, [0.0, upper]);
+                self.parts.joints.push(part);
+                if lower > 0.0 {
+                    self.add_aimed_limits(axis, Limits::new(lower, f32::MAX));
+                }
+            }
+            Swing if lower == 0.0 => self.add_aimed_limits(axis, Limits::new(-upper, upper)),
+            _ => self.add_aimed_limits(axis, limits),
+        }
+    }
+
+    fn add_aimed_limits(&mut self, axis: JointAxis, limits: Limits) {
+        let (direction, slope) = self.stance.gradient(axis).normalize_and_length();
+        let room = |limit: f32| (limit - self.stance.position(axis)) / slope;
+        let room = Limits::new(room(limits.lower), room(limits.upper));
+        let mut part = self.aimed_part(along(direction));
+        if axis.is_angular() {
+            set_limits(&mut part, ABOUT, window(room, 0.0));
+        } else {
+            set_limits(&mut part, ALONG, [room.lower, room.upper]);
+        }
+        self.parts.joints.push(part);
+    }
+
+    /// Rapier's soft limits keep none of their push, so this is a spring that is switched on for
+    /// each step that is mostly spent past a limit.
+    fn add_soft_limits(&mut self, axis: JointAxis, limits: Limits, spring: Spring) {
+        let speed = self.stance.speed(axis, self.motion.0, self.motion.1);
+        let midway = self.stance.position(axis) + 0.5 * self.dt * speed;
+        let lower = if axis.is_radial() && limits.lower == 0.0 { f32::MIN } else { limits.lower };
+        let stop = midway.max(lower).min(limits.upper);
+        let depth = midway - stop;
+        let pushes = depth * (spring.stiffness * depth + spring.damping * speed) > 0.0;
+        let effort = if pushes || lower == limits.upper { MAX_FORCE } else { 0.0 };
+        let (mut part, at) = if axis.is_angular() {
+            (self.aimed_part(along(self.stance.gradient(axis).normalize())), ABOUT)
+        } else {
+            (self.part_for(axis), number(axis))
+        };
+        let freedom = Freedom::FREE.motor(Motor::position(stop, spring, effort));
+        self.set_motor(&mut part, at, axis, &freedom);
+        self.parts.aimed = true;
+        self.parts.joints.push(part);
+    }
+
+    fn part(&self, frames: [Pose; 2]) -> GenericJoint {
+        let mut part = GenericJoint::default();
+        [part.local_frame1, part.local_frame2] = frames.each_ref().map(to_pose);
+        part.contacts_enabled = self.spec.collide;
+        part
+    }
+
+    /// One in the joint's own frames, in which Rapier measures `axis`.
+    fn part_for(&self, axis: JointAxis) -> GenericJoint {
+        let mut part = self.part(self.spec.frames);
+        if axis == Distance {
+            part.coupled_axes = JointAxesMask::LIN_AXES;
+        }
+        part
+    }
+
+    /// One whose frames now both have this `rotation` in the world.
+    fn aimed_part(&mut self, rotation: Quat) -> GenericJoint {
+        self.parts.aimed = true;
+        let frame = Pose::new(self.stance.frames[1].position, rotation);
+        self.part(self.poses.map(|pose| frame.relative_to(&pose)))
+    }
+}
+
+/// Rapier's number for the axis that measures ours.
+fn number(axis: JointAxis) -> usize {
+    if axis == Distance { ALONG } else { axis as usize }
+}
+
+pub(super) fn bit(number: usize) -> JointAxesMask {
+    JointAxesMask::from_bits_truncate(1 << number)
+}
+
+fn along(direction: Vec3) -> Quat {
+    let across = math::perpendicular(direction);
+    math::normalize(Quat::from_mat3(&Mat3::from_cols(direction, across, direction.cross(across))))
+}
+
+fn set_limits(part: &mut GenericJoint, at: usize, [min, max]: [f32; 2]) {
+    part.limit_axes |= bit(at);
+    (part.limits[at].min, part.limits[at].max) = (min, max);
+}
+
+fn set_cone(part: &mut GenericJoint, angles: [f32; 2]) {
+    part.coupled_axes |= JointAxesMask::ANG_Y | JointAxesMask::ANG_Z;
+    set_limits(part, AboutY as usize, angles);
+}
+
+/// The part of a range of angles that is near `angle`. Rapier notices a stop only once it is
+/// passed, and if the other is close behind, lets the joint go round again.
+fn window(limits: Limits, angle: f32) -> [f32; 2] {
+    let Limits { lower, upper, .. } = limits;
+    if upper - lower <= 2.0 * LIMIT_WINDOW {
+        return [lower, upper];
+    }
+    let middle = angle.max(lower).min(upper);
+    [lower.max(middle - LIMIT_WINDOW), upper.min(middle + LIMIT_WINDOW)]
+}
+
+/// The meaning of Rapier's impulses depends on the order of its rows, and that on whether it
+/// happens to solve the joint in SIMD lanes. A coupled limit on a locked axis adds no row, but
+/// keeps it from doing so.
+fn fix_row_order(part: &mut GenericJoint) {
+    let linear = part.locked_axes & JointAxesMask::LIN_AXES;
+    if !linear.is_empty() && part.locked_axes != linear {
+        let first = bit(linear.bits().trailing_zeros() as usize);
+        part.coupled_axes |= first;
+        part.limit_axes |= first;
+    }
+}

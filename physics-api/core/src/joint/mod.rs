@@ -1,0 +1,156 @@
+//! Joints, as a backend sees them: two frames, and what may happen along each axis between them.
+
+mod freedom;
+mod mobility;
+mod stance;
+
+use std::ops::{Index, IndexMut};
+
+use glam::Quat;
+
+use crate::{BodyIndex, Pose, math};
+pub use freedom::{Freedom, Limits, Motor, Spring};
+pub use mobility::{Mobility, Wrench};
+pub use stance::Stance;
+
+/// One way in which a joint's second frame can be displaced from its first.
+///
+/// A rotation is taken as a swing, which tilts the X axis, and a twist about the tilted axis. A
+/// twist may be of any number of turns. A swing is of less than half a turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum JointAxis {
+    /// Travel along the first frame's X axis, in m.
+    X,
+    /// Travel along its Y axis, in m.
+    Y,
+    /// Travel along its Z axis, in m.
+    Z,
+    /// The twist, in radians.
+    AboutX,
+    /// The part of the swing that is about Y, in radians.
+    AboutY,
+    /// The part of the swing that is about Z, in radians.
+    AboutZ,
+    /// The angle between the two X axes, in radians. Its limits are a cone.
+    Swing,
+    /// The distance between the two frames' origins, in m.
+    Distance,
+}
+
+impl JointAxis {
+    /// Every axis, in the order of their numbers.
+    pub const ALL: [Self; 8] = {
+        use JointAxis::*;
+        [X, Y, Z, AboutX, AboutY, AboutZ, Swing, Distance]
+    };
+    /// The three axes of travel.
+    pub const LINEAR: [Self; 3] = [Self::X, Self::Y, Self::Z];
+    /// The three axes of turning.
+    pub const ANGULAR: [Self; 3] = [Self::AboutX, Self::AboutY, Self::AboutZ];
+    /// The axis along which a wheel's suspension travels.
+    pub const SUSPENSION: Self = Self::Y;
+    /// The axis about which a wheel steers.
+    pub const STEERING: Self = Self::AboutY;
+
+    /// Whether it measures an angle and not a length.
+    #[inline]
+    pub fn is_angular(self) -> bool {
+        matches!(self, Self::AboutX | Self::AboutY | Self::AboutZ | Self::Swing)
+    }
+
+    /// Whether it is never negative, so that a lower limit of zero stops nothing.
+    #[inline]
+    pub fn is_radial(self) -> bool {
+        matches!(self, Self::Swing | Self::Distance)
+    }
+}
+
+/// A [`Freedom`] for each [`JointAxis`], by which it is indexed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Freedoms([Freedom; 8]);
+
+impl Freedoms {
+    /// With these axes locked, and the others free.
+    pub const fn locking(axes: &[JointAxis]) -> Self {
+        let (mut freedoms, mut next) = ([Freedom::FREE; 8], 0);
+        while next < axes.len() {
+            freedoms[axes[next] as usize] = Freedom::LOCKED;
+            next += 1;
+        }
+        Self(freedoms)
+    }
+
+    /// Each axis with its freedom.
+    pub fn iter(&self) -> impl Iterator<Item = (JointAxis, &Freedom)> + Clone {
+        JointAxis::ALL.into_iter().zip(&self.0)
+    }
+
+    /// Whether all of `axes` are locked.
+    pub fn locks(&self, axes: &[JointAxis]) -> bool {
+        axes.iter().all(|&axis| self[axis].is_locked())
+    }
+
+    /// The same joint described anew, so that what was axis number `shift` (0, 1 or 2) is X.
+    pub fn shifted(mut self, frames: [Pose; 2], shift: usize) -> (Self, [Pose; 2]) {
+        self.0[..3].rotate_left(shift);
+        self.0[3..6].rotate_left(shift);
+        // A third of a turn about the diagonal takes X to Y.
+        let turn = Quat::from_xyzw(0.5, 0.5, 0.5, 0.5);
+        let shifted = |frame: Pose| {
+            let rotation = (0..shift).fold(frame.rotation, |sum, _| math::multiply(sum, turn));
+            Pose::new(frame.position, rotation)
+        };
+        (self, frames.map(shifted))
+    }
+}
+
+impl Default for Freedoms {
+    fn default() -> Self {
+        Self::locking(&[])
+    }
+}
+
+impl Index<JointAxis> for Freedoms {
+    type Output = Freedom;
+
+    #[inline]
+    fn index(&self, axis: JointAxis) -> &Freedom {
+        &self.0[axis as usize]
+    }
+}
+
+impl IndexMut<JointAxis> for Freedoms {
+    #[inline]
+    fn index_mut(&mut self, axis: JointAxis) -> &mut Freedom {
+        &mut self.0[axis as usize]
+    }
+}
+
+/// A joint between two bodies, at least one of them dynamic. Every kind of joint arrives as this.
+///
+/// - Springs are in real units, never [per mass](Spring::per_mass), and never slack.
+/// - A locked axis has no motor or friction. Neither has [`JointAxis::Swing`]. It and
+///   [`JointAxis::Distance`] are never locked.
+/// - A joint that turns about one axis alone turns about X.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct JointSpec {
+    /// The first and second body; `None` is the world.
+    pub bodies: [Option<BodyIndex>; 2],
+    /// The joint's frame on each, relative to the body's origin, or to the world's.
+    pub frames: [Pose; 2],
+    /// Whether the two bodies' colliders meet.
+    pub collide: bool,
+    /// What may happen along each axis.
+    pub freedoms: Freedoms,
+    /// Of the twists that differ by whole turns, the joint's is the one nearest to this. Where a
+    /// limit or a spring depends on that, the front end keeps it within a radian of the twist.
+    pub twist_near: f32,
+}
+
+impl JointSpec {
+    /// How the joint stands when its bodies' origins are at `poses`.
+    pub fn stance(&self, poses: [Pose; 2]) -> Stance {
+        Stance::new([0, 1].map(|side| poses[side] * self.frames[side]), self.twist_near)
+    }
+}
