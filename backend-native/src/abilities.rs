@@ -16,8 +16,15 @@ pub fn support(ability: Ability) -> Support {
         | Ability::FixedJoints
         | Ability::BallJoints
         | Ability::HingeJoints
+        | Ability::SliderJoints
+        | Ability::DistanceJoints
+        | Ability::WheelJoints
+        | Ability::SixAxisJoints
         | Ability::JointLimits
         | Ability::JointMotors
+        | Ability::JointSprings
+        | Ability::JointFriction
+        | Ability::JointReactions
         | Ability::SpatialIndex
         | Ability::Threads => Support::Engine,
         _ => Support::Missing,

@@ -14,8 +14,8 @@ pub enum EdgeKind {
     PointContact,
     PatchContact,
     BallJoint,
-    /// A joint that also holds rotation.
-    OrientedJoint,
+    /// Any other joint.
+    ArticulatedJoint,
 }
 
 impl EdgeKind {

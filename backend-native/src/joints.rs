@@ -1,19 +1,41 @@
 //! Joints, and the game's changes to them.
 
-use physics_core::{BodyIndex, JointIndex, JointKind, JointSpec, LinkId, Slots};
+use glam::Vec3;
+use physics_core::{BodyIndex, JointIndex, JointSpec, LinkId, Pose, Slots, Wrench};
 use rustc_hash::FxHashMap;
 
 use crate::NativeBackend;
+use crate::articulation::Articulation;
 use crate::colouring::{Colouring, Edge, EdgeKind};
 use crate::lanes::Row;
 
 pub struct Joint {
-    pub spec: JointSpec,
-    /// What it last put on its second body, to start the next step from: in world axes...
+    pub bodies: [Option<BodyIndex>; 2],
+    pub frames: [Pose; 2],
+    pub articulation: Option<Box<Articulation>>,
+    /// What its pivot last put on its second body, to start the next step from.
     pub force: Row,
-    /// ...and about the Y, Z and X axes of its first frame.
-    pub torque: Row,
+    /// The mean force of all its parts in the last step.
+    pub reaction: Row,
+    collide: bool,
     link: LinkId,
+}
+
+impl Joint {
+    pub fn layout(&self) -> u64 {
+        self.articulation.as_ref().map_or(0, |articulation| articulation.layout)
+    }
+
+    pub fn wrench(&self) -> Wrench {
+        let torque = self.articulation.as_ref().map_or(Vec3::ZERO, |it| it.torque);
+        Wrench { force: self.reaction.xyz(), torque }
+    }
+
+    /// The bodies that it keeps from colliding, in order.
+    fn separated(&self) -> Option<[BodyIndex; 2]> {
+        let (one, other) = (self.bodies[0]?, self.bodies[1]?);
+        (!self.collide).then_some([one.min(other), one.max(other)])
+    }
 }
 
 #[derive(Default)]
@@ -31,31 +53,35 @@ impl Joints {
     }
 }
 
-/// The bodies that `spec` keeps from colliding, in order.
-fn separated(spec: &JointSpec) -> Option<[BodyIndex; 2]> {
-    let (one, other) = (spec.bodies[0]?, spec.bodies[1]?);
-    (!spec.collide).then_some([one.min(other), one.max(other)])
-}
-
 impl NativeBackend {
     pub(crate) fn add_joint(&mut self, index: JointIndex, spec: &JointSpec) {
         let edge = Edge {
-            kind: if spec.kind == JointKind::Ball {
-                EdgeKind::BallJoint
-            } else {
-                EdgeKind::OrientedJoint
-            },
+            kind: EdgeKind::BallJoint,
             colour: self.joints.colouring.take(self.bodies.dynamic(spec.bodies)),
             index: index.0,
             bodies: self.bodies.movable(spec.bodies),
         };
-        let link = self.islands.link(spec.bodies, edge);
-        self.joints
-            .all
-            .insert(index, Joint { spec: *spec, force: Row::ZERO, torque: Row::ZERO, link });
-        if let Some(bodies) = separated(spec) {
+        let JointSpec { bodies, frames, collide, .. } = *spec;
+        let (link, force, reaction) = (self.islands.link(bodies, edge), Row::ZERO, Row::ZERO);
+        let joint = Joint { bodies, frames, articulation: None, force, reaction, collide, link };
+        self.joints.all.insert(index, joint);
+        self.change_joint(index, spec);
+        if let Some(bodies) = self.joints.all[index].separated() {
             *self.joints.separating.entry(bodies).or_default() += 1;
             self.end_contacts_between(self.dynamic_first(bodies));
+        }
+    }
+
+    pub(crate) fn change_joint(&mut self, index: JointIndex, spec: &JointSpec) {
+        let joint = &mut self.joints.all[index];
+        joint.frames = spec.frames;
+        joint.articulation = Articulation::of(spec, joint.articulation.as_deref());
+        self.islands.payload_mut(joint.link).kind = match &joint.articulation {
+            Some(_) => EdgeKind::ArticulatedJoint,
+            None => EdgeKind::BallJoint,
+        };
+        if joint.articulation.as_ref().is_some_and(|articulation| !articulation.pivoted) {
+            joint.force = Row::ZERO;
         }
     }
 
@@ -63,7 +89,7 @@ impl NativeBackend {
         let joint = self.joints.all.remove(index);
         let edge = self.islands.unlink(joint.link);
         self.joints.colouring.release(self.bodies.dynamic(edge.bodies), edge.colour);
-        let Some(bodies) = separated(&joint.spec) else { return };
+        let Some(bodies) = joint.separated() else { return };
         if let Some(count @ 2..) = self.joints.separating.remove(&bodies) {
             self.joints.separating.insert(bodies, count - 1);
             return;

@@ -4,6 +4,7 @@
 //! `step.rs` lists the stages of a step, and each stage is a module of that name.
 
 mod abilities;
+mod articulation;
 mod bodies;
 mod broad_phase;
 mod colliders;
@@ -29,7 +30,7 @@ use fearless_simd::Level;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
     ContactPoint, Error, Islands, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings,
-    Slots, Step, Support, Sweep, Velocity,
+    Slots, Step, Support, Sweep, Velocity, Wrench,
 };
 use rayon::ThreadPool;
 
@@ -132,11 +133,15 @@ impl Backend for NativeBackend {
     }
 
     fn update_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
-        self.joints.all[joint].spec = *spec;
+        self.change_joint(joint, spec);
     }
 
     fn remove_joint(&mut self, joint: JointIndex) {
         self.drop_joint(joint);
+    }
+
+    fn joint_reaction(&self, joint: JointIndex) -> Wrench {
+        self.joints.all[joint].wrench()
     }
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {

@@ -2,13 +2,15 @@
 
 use fearless_simd::Level;
 use glam::{Quat, Vec3};
+use physics_core::JointAxis::{AboutX, AboutY, AboutZ, Distance, Swing, X, Y, Z};
 use physics_core::{
-    Backend, BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, ColliderSpec, JointIndex,
-    JointKind, JointSpec, Limits, MassDistribution, Motor, Pose, Report, Settings, Shape, Step,
-    Velocity,
+    Backend, BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, ColliderSpec, Freedom,
+    Freedoms, JointIndex, JointSpec, Limits, MassDistribution, Motor, Pose, Report, Settings,
+    Shape, Spring, Step, Velocity,
 };
 
 use crate::NativeBackend;
+use crate::lanes::Real;
 
 /// Every instruction set that this processor has.
 fn levels() -> Vec<Level> {
@@ -32,6 +34,27 @@ fn add(world: &mut NativeBackend, index: u32, kind: BodyKind, shape: Shape, posi
     let mut collider = ColliderSpec::new(BodyIndex(index), shape);
     collider.material.restitution = if index.is_multiple_of(7) { 0.8 } else { 0.0 };
     world.insert_collider(ColliderIndex(index), &collider);
+}
+
+/// Joints with every part, in numbers that differ from one to the next.
+fn freedoms(n: u32) -> Freedoms {
+    let (range, spring) = (0.1 + 0.0003 * n as f32, Spring::new(5e3 + n as f32, 100.0));
+    let limited = Freedom::between(-range, range);
+    let driven = limited.motor(Motor::velocity(2.0, 500.0));
+    let cone = Freedom::between(0.0, range);
+    let soft = Freedom::FREE.limits(Limits::new(0.0, 0.01).soft(spring));
+    let (locks, others): (&[_], &[_]) = match n / 4 % 7 {
+        0 => (&[X, Y, Z], &[]),
+        1 => (&[X, Y, Z, AboutY, AboutZ], &[(AboutX, driven)]),
+        2 => (&[X, Y, Z, AboutX, AboutY, AboutZ], &[]),
+        3 => (&[X, Y, Z], &[(Swing, cone), (AboutX, limited.friction(5.0))]),
+        4 => (&[Y, Z, AboutX, AboutY, AboutZ], &[(X, driven.friction(50.0))]),
+        5 => (&[X, Z, AboutZ], &[(Y, limited.spring(0.0, spring)), (AboutY, driven)]),
+        _ => (&[], &[(Distance, soft)]),
+    };
+    let mut freedoms = Freedoms::locking(locks);
+    others.iter().for_each(|&(axis, freedom)| freedoms[axis] = freedom);
+    freedoms
 }
 
 /// The bits of every motion and event of a heap of all shapes and joints, which falls onto a tray
@@ -72,13 +95,9 @@ fn history(level: Level, threads: usize) -> Vec<u32> {
         );
         if n % 13 % 4 == 1 {
             let mut joint = JointSpec::default();
-            joint.kind = [JointKind::Ball, JointKind::Hinge, JointKind::Fixed][n as usize / 4 % 3];
+            joint.freedoms = freedoms(n);
             joint.bodies = [Some(BodyIndex(n + 2)), Some(BodyIndex(n + 3))];
             joint.frames = [(Vec3::X * 0.5).into(), (Vec3::X * -0.5).into()];
-            if joint.kind == JointKind::Hinge {
-                (joint.limits, joint.motor) =
-                    (Some(Limits::new(-0.3, 0.5)), Some(Motor::velocity(2.0, 500.0)));
-            }
             world.insert_joint(JointIndex(n), &joint);
         }
     }
@@ -117,5 +136,14 @@ fn results_depend_on_neither_the_lane_width_nor_the_thread_count() {
     let expected = history(Level::fallback(), 1);
     for (level, threads) in levels().into_iter().zip([3, 1, 2, 4]) {
         assert!(history(level, threads) == expected, "{level:?} on {threads} threads");
+    }
+}
+
+#[test]
+fn the_arctangent_in_lanes_is_right_all_round() {
+    let Level::Fallback(simd) = Level::fallback() else { unreachable!() };
+    for angle in (-314..=314).map(|step| step as f32 * 0.01) {
+        let [y, x] = [angle.sin(), angle.cos()].map(|part| Real::splat(simd, 3.0 * part));
+        assert!((y.atan2(x).lane(0) - angle).abs() < 5e-7, "{angle}");
     }
 }

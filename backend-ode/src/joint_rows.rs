@@ -52,10 +52,18 @@ impl Rows<'_> {
             (&[X, Y, Z], Engine::add_ball),
         ];
         let fitting = joints.into_iter().find(|(axes, _)| self.spec.freedoms.locks(axes));
-        fitting.inspect(|(_, add)| add(engine, self.seats, self.frames)).map_or(&[], |(axes, _)| axes)
+        fitting
+            .inspect(|(_, add)| add(engine, self.seats, self.frames))
+            .map_or(&[], |(axes, _)| axes)
     }
 
-    fn enter_drives(&self, engine: &mut Engine, stance: &Stance, axis: JointAxis, freedom: &Freedom) {
+    fn enter_drives(
+        &self,
+        engine: &mut Engine,
+        stance: &Stance,
+        axis: JointAxis,
+        freedom: &Freedom,
+    ) {
         let (line, h) = (self.line(axis, stance.direction(axis)), self.span.duration as f32);
         let seats = (Some(self.seats[0]), self.seats[1]);
         if let Some(motor) = freedom.motor {
@@ -92,7 +100,13 @@ impl Rows<'_> {
                 Some((spring, resistance)) => room * f64::from(spring.stiffness / resistance),
             };
             let compliance = resistance.map_or(0.0, |resistance| 1.0 / f64::from(resistance));
-            engine.add_stop(self.seats, line, speed / slope, compliance / (slope * slope), duration);
+            engine.add_stop(
+                self.seats,
+                line,
+                speed / slope,
+                compliance / (slope * slope),
+                duration,
+            );
         }
     }
 

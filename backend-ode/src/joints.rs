@@ -62,7 +62,8 @@ impl OdeBackend {
         });
         let spec = &self.joints[index].spec;
         let bodies = sides.map(|body| body.map(|body| &self.bodies[body]));
-        let centers = bodies.map(|body| body.map_or(Frame::default(), |body| body.frame_at(span.start)));
+        let centers =
+            bodies.map(|body| body.map_or(Frame::default(), |body| body.frame_at(span.start)));
         let frames = [0, 1].map(|side| {
             bodies[side].map_or(Frame::default(), |body| body.offset) * spec.frames[side].into()
         });

@@ -36,7 +36,8 @@ impl OdeBackend {
         let length = if span.is_instant() { self.clock.substep_length() } else { span.duration };
         self.engine.reset(JOINT_RECOVERY * span.duration);
         island.bodies.iter().for_each(|&body| self.enter_body(body, span));
-        let joints: Vec<_> = island.joints.iter().filter_map(|&joint| self.enter_joint(joint, span)).collect();
+        let joints: Vec<_> =
+            island.joints.iter().filter_map(|&joint| self.enter_joint(joint, span)).collect();
         let rows: Vec<_> =
             island.contacts.iter().map(|&contact| self.enter_contact(contact, span)).collect();
 

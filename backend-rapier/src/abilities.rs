@@ -17,10 +17,10 @@ pub(crate) fn support(ability: Ability) -> Support {
         | Ability::BallJoints
         | Ability::HingeJoints
         | Ability::SliderJoints
-| Ability::DistanceJoints
-| Ability::SixAxisJoints
-| Ability::JointSprings
-| Ability::JointLimits
+        | Ability::DistanceJoints
+        | Ability::SixAxisJoints
+        | Ability::JointSprings
+        | Ability::JointLimits
         | Ability::JointMotors
         | Ability::SpatialIndex
         | Ability::Threads => Support::Engine,

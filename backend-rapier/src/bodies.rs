@@ -2,8 +2,8 @@
 
 use physics_core::glam::{Quat, Vec3};
 use physics_core::{
-    BodyIndex, BodyKind, BodySpec, BodyState, JointIndex, LockedAxes, Pose, SLEEP_SPEED, SLEEP_TIME, Velocity,
-    math,
+    BodyIndex, BodyKind, BodySpec, BodyState, JointIndex, LockedAxes, Pose, SLEEP_SPEED,
+    SLEEP_TIME, Velocity, math,
 };
 use rapier3d::prelude::{
     MassProperties, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, RigidBodyVelocity,
@@ -55,8 +55,8 @@ impl RapierBackend {
             pace: Pace::Calm,
             redirected: false,
             joints: SmallVec::new(),
- has_aimed_joints: false,
- ledger: Ledger::default(),
+            has_aimed_joints: false,
+            ledger: Ledger::default(),
         };
         self.body_handles.insert(index, handle);
         self.bodies.insert(handle, record);

@@ -66,12 +66,17 @@ pub(crate) const SQUARE_BAND: f32 = 0.5;
 /// The most bodies whose momentum is summed to find one joint's reaction. It bounds the cost of a
 /// long chain of breakable joints, and is more than a ragdoll has.
 pub(crate) const MAX_BRANCH: usize = 32;
-pub(crate) const MAX_JOINT_PASSES: usize = 32;
-pub(crate) const PASSES_PER_LEVERAGE: usize = 32;
 
 /// The extra passes in each substep for an island with a motor or a fixed joint. After Rapier's
 /// one pass, a loaded motor lags by a tenth and welded bodies rebound from what hits them.
 pub(crate) const FIRM_JOINT_PASSES: usize = 12;
+
+/// A motor that moves `n` times its bodies' own moment gains `1 / n` of what it lacks in a pass. It
+/// gets this many passes for each of those `n`, which leaves 5%...
+pub(crate) const PASSES_PER_LEVERAGE: f32 = 3.0;
+
+/// ...up to this many.
+pub(crate) const MAX_JOINT_PASSES: usize = 64;
 
 /// The greatest `damping · dt`. Its exponential is still finite.
 pub(crate) const MAX_DAMPING_EXPONENT: f32 = 60.0;

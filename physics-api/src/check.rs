@@ -5,7 +5,9 @@ use std::fmt::{self, Display};
 
 use glam::{Quat, Vec3};
 use physics_core::limits::*;
-use physics_core::{Error, Freedom, Geometry, JointAxis, Limits, Material, Pose, Ray, Shape, Spring, Velocity, math};
+use physics_core::{
+    Error, Freedom, Geometry, JointAxis, Limits, Material, Pose, Ray, Shape, Spring, Velocity, math,
+};
 
 /// Prints very large and very small numbers with an exponent.
 struct Number(f32);
@@ -109,6 +111,12 @@ pub fn effort(field: &'static str, value: f32) -> Result<f32, Error> {
     range(field, value, 0.0, MAX_FORCE)
 }
 
+/// The force and the torque above which a joint breaks.
+pub fn strength(value: [Option<f32>; 2]) -> Result<(), Error> {
+    let mut fields = ["break_force", "break_torque"].into_iter().zip(value);
+    fields.try_for_each(|(field, most)| effort(field, most.unwrap_or(0.0)).map(drop))
+}
+
 pub fn frames(value: [Pose; 2]) -> Result<[Pose; 2], Error> {
     let [first, second] = value.map(|frame| pose(["frame.position", "frame.rotation"], frame));
     Ok([first?, second?])
@@ -145,7 +153,7 @@ pub fn freedom(axis: JointAxis, value: &Freedom) -> Result<(), Error> {
     Ok(())
 }
 
-fn spring(value: Option<Spring>) -> Result<(), Error> {
+pub fn spring(value: Option<Spring>) -> Result<(), Error> {
     let Some(Spring { stiffness, damping, .. }) = value else { return Ok(()) };
     effort("spring.stiffness", stiffness).and(effort("spring.damping", damping)).map(drop)
 }

@@ -27,15 +27,18 @@ mod handle;
 pub mod import;
 mod iter;
 mod query;
+mod ragdoll;
 mod select;
 mod view;
 mod world;
 
 pub use contact::Contact;
-pub use def::{Attachment, BodyDef, ColliderDef, JointDef, JointKind, JointPlacement, MassDef, WorldDef};
+pub use def::{
+    Attachment, BodyDef, ColliderDef, JointDef, JointKind, JointPlacement, MassDef, WorldDef,
+};
 pub use event::{
-    BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, JointEvent, JointEventKind, Party, SensorEvent,
-    SensorEventKind,
+    BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, JointEvent, JointEventKind,
+    Party, SensorEvent, SensorEventKind,
 };
 pub use glam;
 pub use handle::{BodyId, ColliderId, JointId};
@@ -43,11 +46,12 @@ pub use iter::Iter;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;
 pub use physics_core::{
-    Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Freedom, Freedoms, Geometry, JointAxis, Limits, LockedAxes,
-    MassProperties, Material, MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape, Spring, Support, Wrench,
-    limits,
+    Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Freedom, Freedoms, Geometry, JointAxis,
+    Limits, LockedAxes, MassProperties, Material, MixRule, Motor, Pose, Ray, SLEEP_SPEED,
+    SLEEP_TIME, Shape, Spring, Support, Wrench, limits,
 };
 pub use query::{QueryFilter, RayHit};
+pub use ragdoll::{Bone, BoneJoint, Ragdoll, Skeleton};
 pub use view::{
     Body, BodyMut, BodyRef, Collider, ColliderMut, ColliderRef, Joint, JointMut, JointRef,
 };
@@ -59,8 +63,10 @@ pub mod prelude {
 
     pub use crate::{
         Aabb, AnyWorld, Attachment, Body, BodyDef, BodyEvent, BodyEventKind, BodyId, BodyKind,
-        Collider, ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, Filter, Freedom, Impact,
-        Joint, JointAxis, JointDef, JointEvent, JointEventKind, JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose,
-        QueryFilter, Ray, RayHit, SensorEvent, SensorEventKind, Shape, Spring, World, WorldDef,
+        Bone, BoneJoint, Collider, ColliderDef, ColliderId, Contact, ContactEvent,
+        ContactEventKind, Filter, Freedom, Impact, Joint, JointAxis, JointDef, JointEvent,
+        JointEventKind, JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose,
+        QueryFilter, Ragdoll, Ray, RayHit, SensorEvent, SensorEventKind, Shape, Skeleton, Spring,
+        World, WorldDef,
     };
 }

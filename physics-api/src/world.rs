@@ -10,8 +10,8 @@ use physics_core::{Ability, Backend, Error, Ray, Settings, Support};
 use crate::front::FrontEnd;
 use crate::{
     BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, ColliderDef, ColliderId, ColliderMut,
-    ColliderRef, Contact, ContactEvent, Iter, JointDef, JointEvent, JointId, JointMut, JointRef, QueryFilter,
-    RayHit, SensorEvent, WorldDef,
+    ColliderRef, Contact, ContactEvent, Iter, JointDef, JointEvent, JointId, JointMut, JointRef,
+    QueryFilter, RayHit, SensorEvent, WorldDef,
 };
 
 mod sealed {

@@ -36,6 +36,12 @@ impl<S: Simd> Symmetric<S> {
         Self::of_products(axes, &[self * axes[0], self * axes[1], self * axes[2]])
     }
 
+    #[inline(always)]
+    pub fn columns(self) -> [Vector<S>; 3] {
+        let Self { diagonal: Vector { x, y, z }, across: Vector { x: yz, y: zx, z: xy } } = self;
+        [Vector::new(x, xy, zx), Vector::new(xy, y, yz), Vector::new(zx, yz, z)]
+    }
+
     /// At least its greatest eigenvalue, by Gershgorin's theorem.
     #[inline(always)]
     pub fn bound(self) -> Real<S> {

@@ -1,5 +1,7 @@
 //! A number in each lane.
 
+use std::f32::consts::{FRAC_PI_2, PI};
+
 use fearless_simd::prelude::*;
 
 use super::{assignments, operator};
@@ -65,6 +67,43 @@ impl<S: Simd> Real<S> {
     #[inline(always)]
     pub fn at_least(self, least: f32) -> Self {
         self.max(self.constant(least))
+    }
+
+    /// No farther from zero than `most`.
+    #[inline(always)]
+    pub fn within(self, most: Self) -> Self {
+        self.min(most).max(-most)
+    }
+
+    /// The nearest whole number, if it is below 2²². The sum has no bits left for a fraction.
+    #[inline(always)]
+    pub fn round(self) -> Self {
+        self + 12_582_912.0 + -12_582_912.0
+    }
+
+    /// The angle of the point `(x, self)`, to within rounding. The series is 4.4.49 of Abramowitz
+    /// and Stegun's "Handbook of Mathematical Functions".
+    #[inline(always)]
+    pub fn atan2(self, x: Self) -> Self {
+        const SERIES: [f32; 8] = [
+            -0.016_165_737,
+            0.042_909_615,
+            -0.075_289_64,
+            0.106_562_64,
+            -0.142_089,
+            0.199_935_51,
+            -0.333_331_47,
+            1.0,
+        ];
+        let (rise, run) = (self.abs(), x.abs());
+        let slope = rise.min(run) / rise.max(run).at_least(f32::MIN_POSITIVE);
+        let mut sum = self.constant(0.002_866_225_7);
+        for coefficient in SERIES {
+            sum = sum * (slope * slope) + coefficient;
+        }
+        let angle = rise.above(run).select(-(sum * slope) + FRAC_PI_2, sum * slope);
+        let angle = (-x).positive().select(-angle + PI, angle);
+        (-self).positive().select(-angle, angle)
     }
 
     #[inline(always)]

@@ -38,6 +38,11 @@ impl<S: Simd> Vector<S> {
     }
 
     #[inline(always)]
+    pub fn sum(self) -> Real<S> {
+        self.x + self.y + self.z
+    }
+
+    #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
         Self::new(
             self.y * other.z - self.z * other.y,
@@ -158,6 +163,11 @@ impl<S: Simd> Rotation<S> {
         let vector = half * ((square * (2.0 / 15.0) + 1.0 / 3.0) * square + 1.0);
         let scalar = square.constant(1.0) / (vector.dot(vector) + 1.0).sqrt();
         Self { vector: vector * scalar, scalar }
+    }
+
+    #[inline(always)]
+    pub fn inverse(self) -> Self {
+        Self { scalar: -self.scalar, ..self }
     }
 
     /// Where it turns X, Y and Z.

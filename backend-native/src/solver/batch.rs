@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use physics_core::{BodyIndex, DenseIndex, Island, Pair};
+use physics_core::{BodyIndex, DenseIndex, Island, JointIndex, Pair};
 
 use super::Scene;
 use super::bodies::{BodyBundle, Member, Tables};
@@ -72,13 +72,16 @@ impl<S: Simd> Workspace<S> {
                     EdgeKind::PointContact => self.contacts.schedule.add(edge.colour, false, entry),
                     EdgeKind::PatchContact => self.contacts.schedule.add(edge.colour, true, entry),
                     EdgeKind::BallJoint => self.joints.schedule.add(edge.colour, false, entry),
-                    EdgeKind::OrientedJoint => self.joints.schedule.add(edge.colour, true, entry),
+                    EdgeKind::ArticulatedJoint => {
+                        self.joints.schedule.add(edge.colour, true, entry)
+                    }
                 }
             }
         }
         self.members.resize(self.members.len().next_multiple_of(width::<S>()), Member::Ground);
-        self.contacts.schedule.arrange(width::<S>(), true);
-        self.joints.schedule.arrange(width::<S>(), false);
+        self.contacts.schedule.arrange(width::<S>(), None);
+        let layout = |joint| scene.joints.get(JointIndex(joint)).layout();
+        self.joints.schedule.arrange(width::<S>(), Some(&layout));
     }
 
     /// A moving kinematic body gets a slot for each thing that it holds, so that it joins no

@@ -44,8 +44,9 @@ impl Schedule {
         self.unsorted.push((2 * colour + u8::from(second_class), entry));
     }
 
-    /// Replaces the schedule with one for what has been added since the last.
-    pub fn arrange(&mut self, width: usize, classes_mix: bool) {
+    /// Replaces the schedule with one for what has been added since the last. With a `layout`
+    /// for each index of the second class, a bundle holds only one class and one layout.
+    pub fn arrange(&mut self, width: usize, layout: Option<&dyn Fn(u32) -> u64>) {
         self.bundles.clear();
         self.colours.clear();
         if self.unsorted.is_empty() {
@@ -56,11 +57,22 @@ impl Schedule {
             let [start, middle, end] = [0, 1, 2].map(|offset| starts[2 * colour + offset]);
             if start < end {
                 let first_bundle = self.bundles.len();
-                let split = if classes_mix { end } else { middle };
-                for run in [start..split, split..end] {
-                    self.bundles.extend(
-                        run.clone().step_by(width).map(|first| first..run.end.min(first + width)),
-                    );
+                let mut next = start;
+                let mut add_run = |length: usize| {
+                    let (first, end) = (next, next + length);
+                    self.bundles
+                        .extend((first..end).step_by(width).map(|at| at..end.min(at + width)));
+                    next = end;
+                };
+                if let Some(layout) = layout {
+                    add_run(middle - start);
+                    let entries = &mut self.entries[middle..end];
+                    entries.sort_by_cached_key(|entry| layout(entry.index));
+                    let runs =
+                        entries.chunk_by(|one, other| layout(one.index) == layout(other.index));
+                    runs.for_each(|run| add_run(run.len()));
+                } else {
+                    add_run(end - start);
                 }
                 self.colours.push(first_bundle..self.bundles.len());
                 debug_assert!(share_no_body(&self.entries[start..end]));

@@ -87,11 +87,13 @@ impl Engine {
     ) {
         match line {
             Line::About(axis) => {
-                let parameters = [(dParamVel, speed), (dParamCFM, compliance), (dParamFMax, effort)];
+                let parameters =
+                    [(dParamVel, speed), (dParamCFM, compliance), (dParamFMax, effort)];
                 self.add_angular_row(base, body, axis, &parameters.map(|(at, to)| (at as i32, to)));
             }
             Line::Along(direction, point) => {
-                let mut contact = row_contact(direction.any_orthonormal_vector(), point, IDLE_SPEED);
+                let mut contact =
+                    row_contact(direction.any_orthonormal_vector(), point, IDLE_SPEED);
                 contact.fdir1 = padded(direction);
                 let surface = &mut contact.surface;
                 surface.mode |=
@@ -118,8 +120,11 @@ impl Engine {
     ) {
         match line {
             Line::About(axis) => {
-                let parameters =
-                    [(dParamHiStop, 0.0), (dParamStopERP, -speed * length), (dParamStopCFM, compliance)];
+                let parameters = [
+                    (dParamHiStop, 0.0),
+                    (dParamStopERP, -speed * length),
+                    (dParamStopCFM, compliance),
+                ];
                 let parameters = parameters.map(|(at, to)| (at as i32, to));
                 let joint = self.add_angular_row(Some(base), body, axis, &parameters);
                 // SAFETY: the joint is a live angular motor with one axis.

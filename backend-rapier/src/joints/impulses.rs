@@ -26,7 +26,8 @@ impl RapierBackend {
 
 fn impulse_on_first(part: &ImpulseJoint, poses: [Pose; 2], mut mobility: Mobility) -> Wrench {
     let data = &part.data;
-    let frames = [poses[0] * from_pose(&data.local_frame1), poses[1] * from_pose(&data.local_frame2)];
+    let frames =
+        [poses[0] * from_pose(&data.local_frame1), poses[1] * from_pose(&data.local_frame2)];
     let stance = Stance::new(frames, 0.0);
     let row = |number: usize, local: Vec3| {
         Wrench::along(JointAxis::ALL[number], math::rotate(frames[0].rotation, local))

@@ -28,10 +28,13 @@ pub(crate) struct JointRecord {
 
 impl RapierBackend {
     pub(crate) fn create_joint(&mut self, index: JointIndex, spec: &JointSpec) {
-        let sides = spec.bodies.map(|body| body.map_or(self.ground, |body| self.body_handles[body]));
+        let sides =
+            spec.bodies.map(|body| body.map_or(self.ground, |body| self.body_handles[body]));
         let (parts, added) = (SmallVec::new(), self.step_number);
-        self.joints
-            .insert(index, JointRecord { spec: *spec, sides, parts, passes: 0, aimed: None, added });
+        self.joints.insert(
+            index,
+            JointRecord { spec: *spec, sides, parts, passes: 0, aimed: None, added },
+        );
         for body in self.dynamic_sides(index) {
             self.bodies[body].joints.push(index);
         }
@@ -48,7 +51,7 @@ impl RapierBackend {
     pub(crate) fn configure_joint(&mut self, index: JointIndex, spec: &JointSpec) {
         self.joints[index].spec = *spec;
         let parts = self.assemble(index);
-        let passes = parts.passes(spec, &self.mobility(index));
+        let passes = parts.passes(spec, &spec.stance(self.poses(index)), &self.mobility(index));
         let record = &mut self.joints[index];
         (record.passes, record.aimed) = (passes, parts.aimed.then_some(self.step_number));
         self.dynamic_sides(index).for_each(|body| self.review_joints(body));
@@ -125,7 +128,11 @@ impl RapierBackend {
     }
 
     fn dynamic_sides(&self, index: JointIndex) -> impl Iterator<Item = RigidBodyHandle> + use<> {
-        self.joints[index].sides.map(|side| self.is_dynamic(side).then_some(side)).into_iter().flatten()
+        self.joints[index]
+            .sides
+            .map(|side| self.is_dynamic(side).then_some(side))
+            .into_iter()
+            .flatten()
     }
 
     fn is_dynamic(&self, body: RigidBodyHandle) -> bool {

@@ -76,13 +76,19 @@ impl Parts {
 
     /// Rapier solves a part's locks and limits as one block, but its motors and its other parts in
     /// turn. That converges the more slowly, the more of what they must move is held by the locks.
-    pub fn passes(&self, spec: &JointSpec, free: &Mobility) -> usize {
+    pub fn passes(&self, spec: &JointSpec, stance: &Stance, free: &Mobility) -> usize {
         if self.joints.len() == 1 && !spec.freedoms.locks(&JointAxis::ANGULAR) {
             return 0;
         }
-        let (stance, mut held) = (Stance::new([Pose::IDENTITY; 2], 0.0), free.clone());
-        let _ = (stance, &mut held, MAX_JOINT_PASSES, PASSES_PER_LEVERAGE);
-        FIRM_JOINT_PASSES
+        let (axes, mut held) = (spec.freedoms.iter(), free.clone());
+        for (axis, _) in axes.clone().filter(|(_, freedom)| freedom.is_locked()) {
+            held.lock(stance.effort(axis));
+        }
+        let efforts =
+            axes.filter(|(_, it)| **it != Freedom::FREE).map(|(axis, _)| stance.effort(axis));
+        let leverage =
+            efforts.map(|effort| held.mass(effort) / free.mass(effort)).fold(0.0, f32::max);
+        ((PASSES_PER_LEVERAGE * leverage) as usize).clamp(FIRM_JOINT_PASSES, MAX_JOINT_PASSES)
     }
 }
 
@@ -135,7 +141,8 @@ impl Builder<'_> {
             let driven: SmallVec<[_; 3]> =
                 driven.filter(|(_, freedom)| freedom.motor.is_some()).collect();
             let Some(&(first, _)) = driven.first() else { continue };
-            let seeks = |(_, freedom): &(_, Freedom)| freedom.motor.is_some_and(|m| m.seeks_target());
+            let seeks =
+                |(_, freedom): &(_, Freedom)| freedom.motor.is_some_and(|m| m.seeks_target());
             let swings = !self.spec.freedoms.locks(&[AboutY, AboutZ]);
             let mut part = if first.is_angular() && (swings || driven.iter().any(seeks)) {
                 self.aimed_part(self.stance.swung)
@@ -150,7 +157,13 @@ impl Builder<'_> {
     }
 
     /// Rapier's spring pulls towards where the joint stands, and its speed makes up the rest.
-    fn set_motor(&mut self, part: &mut GenericJoint, at: usize, axis: JointAxis, freedom: &Freedom) {
+    fn set_motor(
+        &mut self,
+        part: &mut GenericJoint,
+        at: usize,
+        axis: JointAxis,
+        freedom: &Freedom,
+    ) {
         let Some(motor) = freedom.motor else { return };
         let Spring { stiffness, damping, .. } = motor.spring.unwrap_or(Spring::new(0.0, 0.0));
         // Rapier would drive a rigid motor past a stop by up to a substep's travel.

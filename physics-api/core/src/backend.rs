@@ -2,7 +2,8 @@
 
 use crate::{
     Aabb, Ability, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec, ContactPoint,
-    Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Step, Support, Sweep, Velocity, Wrench,
+    Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Step, Support, Sweep, Velocity,
+    Wrench,
 };
 
 /// What is fixed for the life of a world.

@@ -266,6 +266,13 @@ impl JointDef {
         }
     }
 
+    /// Finds what every world would refuse, whatever it is attached to.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.frames([Pose::IDENTITY; 2])?;
+        self.kind.check(&self.freedoms)?;
+        check::strength([self.break_force, self.break_torque])
+    }
+
     /// Its frames, for sides that stand at `poses`.
     pub(crate) fn frames(&self, poses: [Pose; 2]) -> Result<[Pose; 2], Error> {
         let frames = match self.placement {

@@ -10,8 +10,8 @@ mod world;
 
 pub use body::BodyDef;
 pub use collider::ColliderDef;
-pub use joint::{Attachment, JointDef, JointPlacement};
 pub(crate) use joint::axes_along;
+pub use joint::{Attachment, JointDef, JointPlacement};
 pub use joint_kind::JointKind;
 pub use mass::MassDef;
 pub use world::WorldDef;

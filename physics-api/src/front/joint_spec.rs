@@ -1,8 +1,6 @@
 //! From a joint as the game describes it to the one general joint that backends take.
 
-use physics_core::{
-    BodyIndex, Freedom, Freedoms, JointAxis, JointSpec, Mobility, Spring, Stance,
-};
+use physics_core::{BodyIndex, Freedom, Freedoms, JointAxis, JointSpec, Mobility, Spring, Stance};
 
 use super::{FrontEnd, JointRecord};
 use crate::handle::Handle;
@@ -39,6 +37,12 @@ impl FrontEnd {
             (joint.bodies, joint.collide, joint.turns.near);
         (spec.freedoms, spec.frames) =
             joint.freedoms.shifted(joint.frames, turning_axis(&joint.freedoms));
+        if spec.freedoms.locks(&JointAxis::LINEAR) {
+            spec.freedoms[JointAxis::Distance] = Freedom::FREE;
+        }
+        if spec.freedoms.locks(&[JointAxis::AboutY, JointAxis::AboutZ]) {
+            spec.freedoms[JointAxis::Swing] = Freedom::FREE;
+        }
         let needs_mass = spec.freedoms.iter().any(|(_, freedom)| depends_on_mass(freedom));
         let scales = needs_mass.then(|| self.mobility(&spec));
         for axis in JointAxis::ALL {

@@ -36,7 +36,8 @@ impl FrontEnd {
             }
             for place in 0..self.bodies[body.dense()].joints.len() {
                 let index = self.bodies[body.dense()].joints[place].dense();
-                let mut sides = self.joints[index].attachments.iter().filter_map(|side| side.body());
+                let mut sides =
+                    self.joints[index].attachments.iter().filter_map(|side| side.body());
                 if sides.find(|side| moved.binary_search(side).is_ok()) == Some(body) {
                     self.watch_joint(index);
                 }

@@ -182,7 +182,10 @@ impl FrontEnd {
             if *freedom != kind.freedoms()[axis] {
                 self.require(freedom.limits.is_some(), Ability::JointLimits)?;
                 self.require(freedom.motor.is_some(), Ability::JointMotors)?;
-                self.require(super::joint_spec::springs(freedom).count() > 0, Ability::JointSprings)?;
+                self.require(
+                    super::joint_spec::springs(freedom).count() > 0,
+                    Ability::JointSprings,
+                )?;
                 self.require(freedom.friction > 0.0, Ability::JointFriction)?;
             }
         }
@@ -190,9 +193,7 @@ impl FrontEnd {
     }
 
     fn check_strength(&self, strength: [Option<f32>; 2]) -> Result<[Option<f32>; 2], Error> {
-        for (field, most) in ["break_force", "break_torque"].into_iter().zip(strength) {
-            most.map(|most| check::effort(field, most)).transpose()?;
-        }
+        check::strength(strength)?;
         self.require(strength != [None; 2], Ability::JointReactions)?;
         Ok(strength)
     }

@@ -30,7 +30,7 @@ pub enum ImportErrorKind {
     },
     /// The file is sound, but needs things that this version lacks. All of them are listed.
     Unsupported(Vec<Missing>),
-    /// A body or collider is past the [`limits`](crate::limits), or the world would not take it.
+    /// A body, collider or joint is past the [`limits`](crate::limits), or the world would not take it.
     #[non_exhaustive]
     Refused {
         /// Where it came from.

@@ -1,9 +1,7 @@
 //! Adding a scene to a world.
 
-use physics_core::limits::MAX_COEFFICIENT;
-
-use super::{ImportError, ImportErrorKind, Scene, SceneBody};
-use crate::{Body, BodyDef, BodyId, BodyKind, ColliderId, Error, MassDef, World, check};
+use super::{ImportError, ImportErrorKind, Scene, SceneBody, SceneJoint};
+use crate::{Attachment, Body, BodyId, ColliderId, Error, JointDef, JointId, World};
 
 /// The handles of one copy of a [`Scene`] in a world, with their names.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,6 +11,8 @@ pub struct Instance {
     pub bodies: Vec<(String, BodyId)>,
     /// Body by body, each under the name of the node that it came from.
     pub colliders: Vec<(String, ColliderId)>,
+    /// In the order of [`Scene::joints`].
+    pub joints: Vec<(String, JointId)>,
 }
 
 impl Instance {
@@ -24,6 +24,31 @@ impl Instance {
     /// The first collider with this name.
     pub fn collider(&self, name: &str) -> Option<ColliderId> {
         find(&self.colliders, name)
+    }
+
+    /// The first joint with this name.
+    pub fn joint(&self, name: &str) -> Option<JointId> {
+        find(&self.joints, name)
+    }
+
+    fn fill(
+        &mut self,
+        scene: &Scene,
+        world: &mut (impl World + ?Sized),
+    ) -> Result<(), ImportErrorKind> {
+        for body in &scene.bodies {
+            self.add(body, world).map_err(|error| ImportErrorKind::refused(&body.node, error))?;
+        }
+        for SceneJoint { node, bodies, def } in &scene.joints {
+            let attachments = bodies
+                .map(|side| side.map_or(Attachment::World, |body| self.bodies[body].1.into()));
+            let id = world.add_joint(JointDef { attachments, ..def.clone() });
+            self.joints.push((
+                node.name.clone(),
+                id.map_err(|error| ImportErrorKind::refused(node, error))?,
+            ));
+        }
+        Ok(())
     }
 
     fn add(&mut self, body: &SceneBody, world: &mut (impl World + ?Sized)) -> Result<(), Error> {
@@ -40,21 +65,19 @@ fn find<Id: Copy>(handles: &[(String, Id)], wanted: &str) -> Option<Id> {
 }
 
 impl Scene {
-    /// Adds all of its bodies to `world`, or none.
+    /// Adds all of its bodies and joints to `world`, or none.
     ///
     /// # Errors
     ///
-    /// If a body has been made invalid since the scene was read, or the world is full or cannot
+    /// If one has been made invalid since the scene was read, or the world is full or cannot
     /// simulate one.
     pub fn add_to(&self, world: &mut (impl World + ?Sized)) -> Result<Instance, ImportError> {
         self.check()?;
         let mut instance = Instance::default();
-        for body in &self.bodies {
-            if let Err(error) = instance.add(body, world) {
-                // Removal fails only in a world whose engine has failed, which `error` then says.
-                let _ = instance.bodies.iter().rev().try_for_each(|&(_, id)| world.remove_body(id));
-                return Err(ImportErrorKind::refused(&body.node, error).in_file(&self.file));
-            }
+        if let Err(error) = instance.fill(self, world) {
+            // Removal fails only in a world whose engine has failed, which `error` then says.
+            let _ = instance.bodies.iter().rev().try_for_each(|&(_, id)| world.remove_body(id));
+            return Err(error.in_file(&self.file));
         }
         Ok(instance)
     }
@@ -66,18 +89,18 @@ impl Scene {
             for (collider, node) in body.def.colliders.iter().zip(&body.collider_nodes) {
                 collider.clone().checked().map(drop).map_err(|error| refused(node, error))?;
             }
-            check_body(&body.def).map_err(|error| refused(&body.node, error))?;
+            body.def.check().map_err(|error| refused(&body.node, error))?;
+        }
+        for SceneJoint { node, bodies, def } in &self.joints {
+            let count = self.bodies.len();
+            if let Some(body) = bodies.iter().flatten().find(|&&body| body >= count) {
+                return Err(refused(
+                    node,
+                    Error::invalid("bodies", body, format_args!("below {count}")),
+                ));
+            }
+            def.check().map_err(|error| refused(node, error))?;
         }
         Ok(())
     }
-}
-
-fn check_body(def: &BodyDef) -> Result<(), Error> {
-    def.state()?;
-    check::range("gravity_scale", def.gravity_scale, -MAX_COEFFICIENT, MAX_COEFFICIENT)?;
-    let mass = def.mass.checked()?;
-    if def.kind == BodyKind::Dynamic {
-        MassDef::check_movable(&mass.properties(def.colliders.iter()))?;
-    }
-    Ok(())
 }

@@ -26,4 +26,4 @@ mod scene;
 
 pub use error::{ImportError, ImportErrorKind, Missing};
 pub use instance::Instance;
-pub use scene::{Node, Scene, SceneBody, Warning};
+pub use scene::{Node, Scene, SceneBody, SceneJoint, Warning};

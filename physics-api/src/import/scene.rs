@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::BodyDef;
+use crate::{BodyDef, JointDef};
 
-/// The bodies of a file, on no engine yet. They may be changed before they are
+/// The bodies and joints of a file, on no engine yet. They may be changed before they are
 /// [added to a world](Self::add_to).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -13,6 +13,8 @@ pub struct Scene {
     pub file: String,
     /// Its bodies, in the order of their nodes.
     pub bodies: Vec<SceneBody>,
+    /// Its joints, in the order of their nodes.
+    pub joints: Vec<SceneJoint>,
     /// What was ignored or approximated, in the order of the nodes.
     pub warnings: Vec<Warning>,
     /// The name of each collision group but the first, which is that of colliders that name none.
@@ -40,6 +42,18 @@ pub struct SceneBody {
     pub def: BodyDef,
     /// The node that each of its colliders came from.
     pub collider_nodes: Vec<Node>,
+}
+
+/// A joint of a [`Scene`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SceneJoint {
+    /// The node that it stands for.
+    pub node: Node,
+    /// The places of its two sides in [`Scene::bodies`]; `None` is the world.
+    pub bodies: [Option<usize>; 2],
+    /// The joint. Its attachments are filled in when it is added.
+    pub def: JointDef,
 }
 
 /// An object in a file. It prints as `node 3 "Barrel"`.

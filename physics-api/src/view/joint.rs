@@ -1,4 +1,4 @@
-use physics_core::{Error, Freedom, JointAxis, JointIndex, Limits, Motor, Pose, Wrench};
+use physics_core::{Error, Freedom, Freedoms, JointAxis, JointIndex, Limits, Motor, Pose, Wrench};
 
 use crate::front::{FrontEnd, JointRecord};
 use crate::{Attachment, JointId, JointKind};
@@ -74,6 +74,11 @@ pub trait Joint: sealed::Sealed {
         self.view().front.reaction(self.view().record)
     }
 
+    /// What may happen along each axis.
+    fn freedoms(&self) -> Freedoms {
+        *self.view().record.freedoms
+    }
+
     /// What may happen along `axis`.
     fn freedom(&self, axis: JointAxis) -> Freedom {
         self.view().record.freedoms[axis]
@@ -118,6 +123,11 @@ pub trait Joint: sealed::Sealed {
 /// Any change but to the user data wakes the joint's bodies, and a motor whose speed is not zero
 /// keeps them awake.
 impl JointMut<'_> {
+    /// Sets what may happen along every axis at once. The kind of joint must allow it.
+    pub fn set_freedoms(&mut self, freedoms: Freedoms) -> Result<(), Error> {
+        self.front.edit_joint(self.index, |old| *old = freedoms)
+    }
+
     /// Sets what may happen along one axis. The kind of joint must allow it.
     pub fn set_freedom(&mut self, axis: JointAxis, freedom: Freedom) -> Result<(), Error> {
         self.front.edit_joint(self.index, |freedoms| freedoms[axis] = freedom)

@@ -1,14 +1,19 @@
-//! Joints, one in each lane, assembled from parts: every joint has a [`Pivot`], and all but ball
-//! joints have an [`Alignment`].
+//! Joints, one in each lane, assembled from parts. A plain ball joint is a [`Pivot`]. Any other
+//! has [`Rows`] too, or those alone: each is a lock, or has a motor, friction and stops.
 //!
-//! The parts are solved as one block. Taken in turn they would undo each other's work wherever a
-//! body is small beside its distance from the pivot, and such a joint would sag.
+//! The joints of a bundle have the same parts, so it pays for no others. The parts are solved as
+//! one block. Taken in turn they would undo each other's work wherever a body is small beside its
+//! distance from the pivot, and such a joint would sag.
 
-mod alignment;
+mod drive;
+mod line;
 mod pivot;
+mod rows;
+mod stance;
+mod stops;
 
-use glam::Vec3;
-use physics_core::{JointIndex, JointKind, Pose};
+use glam::{Quat, Vec3};
+use physics_core::{Freedom, JointIndex, Pose};
 
 use super::Scene;
 use super::bodies::SharedTables;
@@ -16,21 +21,27 @@ use super::schedule::Seats;
 use super::sides::{Sides, moments, relative};
 use super::softness::{Pass, Softness};
 use crate::joints::Joint;
-use crate::lanes::{MAX_LANES, Simd, Vector, width};
+use crate::lanes::{MAX_LANES, Rotation, Simd, Twist, Vector, width};
 use crate::tuning::{JOINT_DAMPING_RATIO, JOINT_FREQUENCY};
-use alignment::Alignment;
-use pivot::Pivot;
+use pivot::{Anchors, Pivot};
+use rows::Rows;
 
-#[repr(C)]
+/// One axis of the joint in each lane.
+type Freedoms<'a> = [&'a Freedom; MAX_LANES];
+
 pub struct JointBundle<S: Simd> {
     sides: Sides<S>,
+    anchors: Anchors<S>,
+    /// Idle if the rows say so.
     pivot: Pivot<S>,
     /// The bodies apply each substep's impulses again in the next, along arms and axes that have
     /// turned since. This angular impulse on each side makes up the difference.
     arrears: [Vector<S>; 2],
+    /// The sum of the linear impulses of the substeps before this one.
+    forces: Vector<S>,
     indices: [u32; MAX_LANES],
     taken: usize,
-    alignment: Option<Alignment<S>>,
+    rows: Option<Box<Rows<S>>>,
 }
 
 /// A joint with its bodies as the step finds them.
@@ -50,9 +61,9 @@ impl<'a> Setting<'a> {
         let mut setting = Self {
             joint,
             centers: [Pose::IDENTITY; 2],
-            local_arms: joint.spec.frames.map(|frame| frame.position),
+            local_arms: joint.frames.map(|frame| frame.position),
         };
-        for (side, body) in joint.spec.bodies.iter().enumerate() {
+        for (side, body) in joint.bodies.iter().enumerate() {
             if let Some(body) = body.map(|body| scene.bodies.get(body)) {
                 setting.centers[side] = Pose::new(body.center, body.state.pose.rotation);
                 setting.local_arms[side] -= body.spec.mass.center;
@@ -70,104 +81,153 @@ impl<S: Simd> JointBundle<S> {
         {
             *setting = Setting::new(index, scene);
         }
-        let sides = Sides::new(simd, seats, tables);
-        let pivot = Pivot::new(simd, &settings, &sides, scene.substep());
-        let alignment = if settings[0].joint.spec.kind == JointKind::Ball {
-            None
-        } else {
-            Some(Alignment::new(simd, &settings, &sides, &pivot, scene.substep()))
+        let (sides, mut anchors) = (Sides::new(simd, seats, tables), Anchors::new(simd, &settings));
+        let pivot = Pivot {
+            mass: anchors.response(&sides).factors(),
+            impulse: Vector::gather(simd, |lane| settings[lane].joint.force) * scene.substep(),
         };
-        Self {
-            sides,
-            pivot,
-            arrears: [Vector::zero(simd); 2],
-            indices: seats.indices,
-            taken: seats.taken,
-            alignment,
+        // Each substep begins by booking the one before, and the first has none.
+        let zero = Vector::zero(simd);
+        let (mut rows, mut forces) = (None, zero - pivot.impulse);
+        if let Some(first) = &settings[0].joint.articulation {
+            let rows = rows.insert(Box::new(Rows::new(simd, &settings, first, scene.substep())));
+            if !rows.pivoted {
+                anchors.reach_across();
+            }
+            let unturned = Rotation::gather(simd, |_| Quat::IDENTITY.into());
+            rows.measure(&sides, &anchors, &pivot, [unturned; 2]);
+            (forces, rows.couples) = (forces - rows.total.linear, zero - rows.total.angular);
         }
+        let Seats { indices, taken, .. } = *seats;
+        Self { sides, anchors, pivot, arrears: [zero; 2], forces, indices, taken, rows }
     }
 
     /// Applies the impulses that the last step ended with.
     #[inline(always)]
     pub fn warm_start(&self, tables: &SharedTables<'_>) {
         let mut velocities = self.sides.velocities(tables);
-        self.sides.push(&mut velocities, self.pivot.impulse, self.moments());
+        self.push(&mut velocities, self.total());
         self.sides.set_velocities(tables, velocities);
     }
 
     #[inline(always)]
     pub fn solve(&mut self, pass: Pass, tables: &SharedTables<'_>, h: f32) {
-        let zero = Vector::zero(self.pivot.impulse.x.simd());
         if pass == Pass::Relax {
             self.follow_bodies(tables);
         }
         let mut velocities = self.sides.velocities(tables);
         let softness = if pass == Pass::Mend {
-            self.sides.spin(&mut velocities, self.arrears);
+            self.begin_substep(&mut velocities);
             Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, h)
         } else {
             Softness::RIGID
         };
 
-        let motion = relative(&velocities, &self.pivot.arms);
-        let mut impulse = if pass == Pass::Mend {
-            let rigid = zero - self.pivot.mass.solve(motion.linear + self.pivot.bias(softness));
-            softness.soften(self.pivot.impulse, rigid)
-        } else {
-            zero - self.pivot.mass.solve(motion.linear)
-        };
-        let mut couple = zero;
-        if let Some(alignment) = &mut self.alignment {
-            let holding;
-            (couple, holding) = alignment.solve(motion.angular, impulse, softness, h);
-            impulse += holding;
+        let mut motion = relative(&velocities, &self.anchors.arms);
+        let mut added = Twist::zero(motion.linear.x.simd());
+        let pivoted = self.is_pivoted();
+        if pivoted && pass == Pass::Mend {
+            let mut own = self.pivot.impulse;
+            if let Some(rows) = &self.rows {
+                own -= rows.holding(rows.total.angular);
+            }
+            added.linear = self.pivot.mend(motion.linear, self.anchors.offset, own, softness);
+        } else if pivoted {
+            added.linear = self.pivot.hold(motion.linear);
         }
-        self.pivot.impulse += impulse;
-        self.sides.push(&mut velocities, impulse, moments(&self.pivot.arms, impulse, couple));
+        if let Some(rows) = &mut self.rows {
+            motion.angular += rows.spin_from(added.linear);
+            added += rows.solve(motion, pass, softness, h);
+            added.linear += rows.holding(added.angular);
+        }
+        if pivoted {
+            self.pivot.impulse += added.linear;
+        }
+        self.push(&mut velocities, added);
         self.sides.set_velocities(tables, velocities);
     }
 
     /// Stores forces and not impulses, so that they hold for a next step of any length.
     #[inline(always)]
     pub fn store(&self, scene: &Scene<'_>) {
-        let forces = (self.pivot.impulse * (1.0 / scene.substep())).rows();
-        let torques = (self.angular_impulse() * (1.0 / scene.substep())).rows();
+        let (rate, mean) = (1.0 / scene.substep(), 1.0 / scene.step.dt);
+        let forces = (self.pivot.impulse * rate).rows();
+        let reactions = ((self.forces + self.total().linear) * mean).rows();
         for lane in 0..self.taken {
             scene.joints.update(JointIndex(self.indices[lane]), |joint| {
-                (joint.force, joint.torque) = (forces[lane], torques[lane])
+                (joint.force, joint.reaction) = (forces[lane], reactions[lane])
             });
+        }
+        let Some(rows) = &self.rows else { return };
+        let torques = ((rows.couples + rows.total.angular) * mean).rows();
+        for lane in 0..self.taken {
+            scene.joints.update(JointIndex(self.indices[lane]), |joint| {
+                let Some(articulation) = &mut joint.articulation else { return };
+                articulation.torque = torques[lane].xyz();
+                for (constraint, line) in articulation.constraints.iter_mut().zip(&rows.lines) {
+                    constraint.effort = line.impulse.lane(lane) * rate;
+                }
+            });
+        }
+    }
+
+    /// Books the last substep's impulses, and makes up the arrears.
+    #[inline(always)]
+    fn begin_substep(&mut self, velocities: &mut [Twist<S>; 2]) {
+        self.forces += self.total().linear;
+        match &mut self.rows {
+            None => self.sides.spin(velocities, self.arrears),
+            Some(rows) => {
+                rows.couples += rows.total.angular;
+                self.sides.push(velocities, rows.arrears, self.arrears);
+            }
         }
     }
 
     /// Turns the arms and axes with the bodies, and measures the errors again.
     #[inline(always)]
     fn follow_bodies(&mut self, tables: &SharedTables<'_>) {
-        let before = self.moments();
+        let before = self.moments(self.total());
         let turns = [self.sides.0[0].turn(tables), self.sides.0[1].turn(tables)];
         let [first, second] = self.sides.displacements(tables);
-        self.pivot.follow(&self.sides, turns, second.linear - first.linear);
-        if let Some(alignment) = &mut self.alignment {
-            alignment.follow(&self.sides, &self.pivot, turns, second.angular - first.angular);
+        self.anchors.follow(turns, second.linear - first.linear);
+        if self.is_pivoted() {
+            self.pivot.mass = self.anchors.response(&self.sides).factors();
+        } else {
+            self.anchors.reach_across();
         }
-        let after = self.moments();
+        if let Some(rows) = &mut self.rows {
+            let force = rows.total.linear;
+            rows.measure(&self.sides, &self.anchors, &self.pivot, turns);
+            rows.arrears = rows.total.linear - force;
+        }
+        let after = self.moments(self.total());
         self.arrears = [after[0] - before[0], after[1] - before[1]];
     }
 
-    /// Of all the joint's impulses, about each centre of mass.
     #[inline(always)]
-    fn moments(&self) -> [Vector<S>; 2] {
-        let couple = match &self.alignment {
-            Some(alignment) => alignment.impulse.of(&alignment.axes),
-            None => Vector::zero(self.pivot.impulse.x.simd()),
-        };
-        moments(&self.pivot.arms, self.pivot.impulse, couple)
+    fn is_pivoted(&self) -> bool {
+        self.rows.as_ref().is_none_or(|rows| rows.pivoted)
+    }
+
+    /// The linear impulse and the couple of all its parts in this substep.
+    #[inline(always)]
+    fn total(&self) -> Twist<S> {
+        let linear = self.pivot.impulse;
+        match &self.rows {
+            Some(rows) => Twist { linear: linear + rows.total.linear, ..rows.total },
+            None => Twist { linear, angular: Vector::zero(linear.x.simd()) },
+        }
+    }
+
+    /// About each centre of mass.
+    #[inline(always)]
+    fn moments(&self, wrench: Twist<S>) -> [Vector<S>; 2] {
+        moments(&self.anchors.arms, wrench.linear, wrench.angular)
     }
 
     #[inline(always)]
-    fn angular_impulse(&self) -> Vector<S> {
-        match &self.alignment {
-            Some(alignment) => alignment.impulse,
-            None => Vector::zero(self.pivot.impulse.x.simd()),
-        }
+    fn push(&self, velocities: &mut [Twist<S>; 2], wrench: Twist<S>) {
+        self.sides.push(velocities, wrench.linear, self.moments(wrench));
     }
 }

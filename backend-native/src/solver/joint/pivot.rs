@@ -13,27 +13,20 @@ use crate::solver::sides::Sides;
 use crate::solver::softness::Softness;
 use crate::tuning::MAX_MEND_SPEED;
 
-pub struct Pivot<S: Simd> {
+/// The two points.
+pub struct Anchors<S: Simd> {
+    /// To where the joint's force acts.
     pub arms: [Vector<S>; 2],
-    /// `K⁻¹`
-    pub mass: Factors<S>,
     /// `C`
-    error: Vector<S>,
-    /// In this substep, in world axes.
-    pub impulse: Vector<S>,
+    pub offset: Vector<S>,
     first_arms: [Vector<S>; 2],
     /// `x₂ − x₁` when the step began.
     first_span: Vector<S>,
 }
 
-impl<S: Simd> Pivot<S> {
+impl<S: Simd> Anchors<S> {
     #[inline(always)]
-    pub(super) fn new(
-        simd: S,
-        settings: &[Setting<'_>; MAX_LANES],
-        sides: &Sides<S>,
-        h: f32,
-    ) -> Self {
+    pub(super) fn new(simd: S, settings: &[Setting<'_>; MAX_LANES]) -> Self {
         let mut arms = [Vector::zero(simd); 2];
         for (side, arm) in arms.iter_mut().enumerate() {
             let rotation =
@@ -43,37 +36,59 @@ impl<S: Simd> Pivot<S> {
         let span = Vector::gather(simd, |lane| {
             (settings[lane].centers[1].position - settings[lane].centers[0].position).into()
         });
-        Self {
-            arms,
-            mass: mass(sides, &arms),
-            error: span + arms[1] - arms[0],
-            impulse: Vector::gather(simd, |lane| settings[lane].joint.force) * h,
-            first_arms: arms,
-            first_span: span,
-        }
+        Self { arms, offset: span + arms[1] - arms[0], first_arms: arms, first_span: span }
     }
 
     /// Since the step began, the bodies have made `turns` and moved apart by `shift`.
     #[inline(always)]
-    pub fn follow(&mut self, sides: &Sides<S>, turns: [Rotation<S>; 2], shift: Vector<S>) {
+    pub fn follow(&mut self, turns: [Rotation<S>; 2], shift: Vector<S>) {
         self.arms = [turns[0] * self.first_arms[0], turns[1] * self.first_arms[1]];
-        self.mass = mass(sides, &self.arms);
-        self.error = self.first_span + self.arms[1] - self.arms[0] + shift;
+        self.offset = self.first_span + self.arms[1] - self.arms[0] + shift;
     }
 
-    /// The speed at which the error is to shrink.
+    /// Where the points may part, forces act on both bodies at the second.
     #[inline(always)]
-    pub fn bias(&self, softness: Softness) -> Vector<S> {
-        (self.error * softness.rate).at_most(self.error.x.constant(MAX_MEND_SPEED))
+    pub fn reach_across(&mut self) {
+        self.arms[0] += self.offset;
+    }
+
+    /// `K`
+    #[inline(always)]
+    pub fn response(&self, sides: &Sides<S>) -> Symmetric<S> {
+        let mut response = lever_response(sides.0[0].inverse_inertia, self.arms[0])
+            + lever_response(sides.0[1].inverse_inertia, self.arms[1]);
+        response.diagonal += sides.inverse_mass();
+        response
     }
 }
 
-#[inline(always)]
-fn mass<S: Simd>(sides: &Sides<S>, arms: &[Vector<S>; 2]) -> Factors<S> {
-    let mut response = lever_response(sides.0[0].inverse_inertia, arms[0])
-        + lever_response(sides.0[1].inverse_inertia, arms[1]);
-    response.diagonal += sides.inverse_mass();
-    response.factors()
+pub struct Pivot<S: Simd> {
+    /// `K⁻¹`
+    pub mass: Factors<S>,
+    /// In this substep, in world axes.
+    pub impulse: Vector<S>,
+}
+
+impl<S: Simd> Pivot<S> {
+    /// What it adds while the points part at `speed`, which mends nothing.
+    #[inline(always)]
+    pub fn hold(&self, speed: Vector<S>) -> Vector<S> {
+        Vector::zero(speed.x.simd()) - self.mass.solve(speed)
+    }
+
+    /// What it adds to close the `offset` as well. It gives way under what it bears of its `own`,
+    /// and not under what it holds for the joint's other rows.
+    #[inline(always)]
+    pub fn mend(
+        &self,
+        speed: Vector<S>,
+        offset: Vector<S>,
+        own: Vector<S>,
+        softness: Softness,
+    ) -> Vector<S> {
+        let bias = (offset * softness.rate).at_most(offset.x.constant(MAX_MEND_SPEED));
+        softness.soften(own, self.hold(speed + bias))
+    }
 }
 
 /// `[r]ᵀ I⁻¹ [r]`, with the zeros of `[r]` left out.

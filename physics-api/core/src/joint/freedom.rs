@@ -193,9 +193,9 @@ impl Freedom {
                 (spring.stiffness * (target - position) + spring.damping * speed)
                     / spring.resistance(h)
             }
-            (None, Some(Limits { lower, upper, .. })) => speed
-                .max(((lower - position) / h).min(0.0))
-                .min(((upper - position) / h).max(0.0)),
+            (None, Some(Limits { lower, upper, .. })) => {
+                speed.max(((lower - position) / h).min(0.0)).min(((upper - position) / h).max(0.0))
+            }
             (None, None) => speed,
         }
     }

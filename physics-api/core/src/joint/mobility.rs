@@ -101,7 +101,8 @@ impl Mobility {
 
     /// `effort`, together with what the locks answer it with.
     pub fn held(&self, effort: Wrench) -> Wrench {
-        let hold = |held, &(lock, mass): &(Wrench, f32)| held - lock * (self.gain(lock, held) * mass);
+        let hold =
+            |held, &(lock, mass): &(Wrench, f32)| held - lock * (self.gain(lock, held) * mass);
         self.locks.iter().fold(effort, hold)
     }
 
@@ -117,7 +118,8 @@ impl Mobility {
     fn gain(&self, effort: Wrench, impulse: Wrench) -> f32 {
         let gain = |&(inverse_mass, inverse_inertia, arm): &(Vec3, Mat3, Vec3)| {
             let Wrench { force, torque } = impulse.at(arm);
-            let gained = Velocity { linear: inverse_mass * force, angular: inverse_inertia * torque };
+            let gained =
+                Velocity { linear: inverse_mass * force, angular: inverse_inertia * torque };
             effort.at(arm).power(gained)
         };
         self.sides.iter().map(gain).sum()

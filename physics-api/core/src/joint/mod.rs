@@ -130,7 +130,7 @@ impl IndexMut<JointAxis> for Freedoms {
 ///
 /// - Springs are in real units, never [per mass](Spring::per_mass), and never slack.
 /// - A locked axis has no motor or friction. Neither has [`JointAxis::Swing`]. It and
-///   [`JointAxis::Distance`] are never locked.
+///   [`JointAxis::Distance`] are never locked, and are free where locks leave them no motion.
 /// - A joint that turns about one axis alone turns about X.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]

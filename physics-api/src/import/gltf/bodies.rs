@@ -37,9 +37,6 @@ pub fn build(
             body.def.colliders.push(collider.position(pose.position).rotation(pose.rotation));
             body.collider_nodes.push(node.label.clone());
         }
-        if node.physics.joint.is_some() {
-            reader.findings.lack(&node.label, "joints");
-        }
     }
     Ok(bodies.into_values().map(|(body, _)| body).collect())
 }

@@ -160,6 +160,7 @@ pub struct Capsule {
 pub struct Resources {
     pub physics_materials: Vec<Material>,
     pub collision_filters: Vec<Filter>,
+    pub physics_joints: Vec<super::joints::Description>,
 }
 
 #[derive(Default, Deserialize)]
@@ -224,7 +225,7 @@ pub struct Physics {
     pub motion: Option<Motion>,
     pub collider: Option<Collider>,
     pub trigger: Option<Trigger>,
-    pub joint: Option<IgnoredAny>,
+    pub joint: Option<super::joints::Link>,
 }
 
 #[derive(Default, Deserialize)]

@@ -13,6 +13,15 @@ pub struct Placed<'a> {
     pub transform: Transform,
     /// The index of the nearest node with a motion: itself, or an ancestor.
     pub mover: Option<usize>,
+    /// The two ends of its joint, if it has one and both are in the scene.
+    pub anchors: Option<[Anchor; 2]>,
+}
+
+/// One end of a joint.
+pub struct Anchor {
+    pub transform: Transform,
+    /// The index of the node whose body it is on: its mover, else the nearest with a collider.
+    pub holder: Option<usize>,
 }
 
 /// What a node takes from its parent.
@@ -20,14 +29,20 @@ pub struct Placed<'a> {
 struct Heritage {
     transform: Transform,
     mover: Option<usize>,
+    /// The nearest node with a collider.
+    solid: Option<usize>,
     animated: bool,
 }
 
 /// The nodes with physics in the document's default scene, in the order of their indices.
 pub fn place<'a>(document: &'a Document, findings: &mut Findings) -> Result<Vec<Placed<'a>>> {
     let heritages = walk(document)?;
+    let anchor = |index: usize| {
+        let Heritage { transform, mover, solid, .. } = heritages[index]?;
+        (!transform.is_collapsed()).then_some(Anchor { transform, holder: mover.or(solid) })
+    };
     let mut placed = Vec::new();
-    for (index, (node, heritage)) in document.nodes.iter().zip(heritages).enumerate() {
+    for (index, (node, &heritage)) in document.nodes.iter().zip(&heritages).enumerate() {
         let label = document.label(index);
         let Some(physics) = &node.extensions.physics else {
             if let Some(extension) = node.extensions.other_physics() {
@@ -40,11 +55,15 @@ pub fn place<'a>(document: &'a Document, findings: &mut Findings) -> Result<Vec<
             Some(Heritage { transform, .. }) if transform.is_collapsed() => {
                 findings.warn(&label, "it is left out, as its scale is zero");
             }
-            Some(Heritage { transform, mover, animated }) => {
+            Some(Heritage { transform, mover, animated, .. }) => {
                 if animated {
                     findings.warn(&label, "the animation that moves it is ignored");
                 }
-                placed.push(Placed { label, physics, transform, mover });
+                let connected = physics.joint.as_ref().map(|joint| joint.connected_node);
+                let connected = connected.map(|node| node.within(&document.nodes, "node", &label));
+                let anchors =
+                    connected.transpose()?.and_then(|it| Some([anchor(index)?, anchor(it)?]));
+                placed.push(Placed { label, physics, transform, mover, anchors });
             }
         }
     }
@@ -55,15 +74,19 @@ pub fn place<'a>(document: &'a Document, findings: &mut Findings) -> Result<Vec<
 fn walk(document: &Document) -> Result<Vec<Option<Heritage>>> {
     let tree = Tree::new(document)?;
     let animated = animated(document)?;
-    let top = Heritage { transform: Transform::IDENTITY, mover: None, animated: false };
+    let top =
+        Heritage { transform: Transform::IDENTITY, mover: None, solid: None, animated: false };
     let mut pending: Vec<_> = tree.roots(document)?.into_iter().map(|root| (root, top)).collect();
     let mut heritages = vec![None; document.nodes.len()];
     while let Some((index, parent)) = pending.pop() {
         let node = &document.nodes[index];
-        let moves = node.extensions.physics.as_ref().is_some_and(|node| node.motion.is_some());
+        let physics = node.extensions.physics.as_ref();
+        let moves = physics.is_some_and(|node| node.motion.is_some());
+        let solid = physics.is_some_and(|node| node.collider.is_some());
         let heritage = Heritage {
             transform: parent.transform.then(node, &document.label(index))?,
             mover: if moves { Some(index) } else { parent.mover },
+            solid: if solid { Some(index) } else { parent.solid },
             animated: parent.animated || animated[index],
         };
         // A scene that lists a root twice still has it once.

@@ -5,6 +5,7 @@ mod container;
 mod document;
 mod filters;
 mod hierarchy;
+mod joints;
 mod materials;
 mod motion;
 mod shapes;
@@ -23,6 +24,7 @@ pub fn read(file: &str, bytes: &[u8]) -> Result<Scene> {
     let nodes = hierarchy::place(&document, &mut findings)?;
     let systems = filters::systems(&document)?;
     let bodies = bodies::build(&document, &nodes, &systems, &mut findings)?;
+    let joints = joints::build(&document, &nodes, &bodies, &mut findings)?;
     let warnings = findings.finish()?;
     if bodies.is_empty() {
         let reason = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
@@ -30,5 +32,5 @@ pub fn read(file: &str, bytes: &[u8]) -> Result<Scene> {
             "its scene has no bodies{reason}: export it with the extension KHR_physics_rigid_bodies"
         )));
     }
-    Ok(Scene { file: file.to_owned(), bodies, warnings, systems })
+    Ok(Scene { file: file.to_owned(), bodies, joints, warnings, systems })
 }

@@ -14,7 +14,6 @@ fn everything_that_is_missing_is_named_with_its_nodes() {
         solid(json!({"scale": [1, 2, 1]}), CAPSULE),
         geometry(json!({"node": 0})),
         geometry(json!({"mesh": 0, "convexHull": true})),
-        node(json!({}), json!({"joint": {"connectedNode": 0, "joint": 0}})),
         node(json!({}), json!({"trigger": {"geometry": {"shape": 3}}})),
     ]);
     document["meshes"] = json!([{}]);
@@ -27,7 +26,7 @@ fn everything_that_is_missing_is_named_with_its_nodes() {
         document.to_string(),
         "cylinders (node 0 \"Drum\", node 8); planes (node 1); tapered capsules (node 2); \
          unevenly scaled spheres (node 3); unevenly scaled capsules (node 4); \
-         triangle meshes (node 5); convex hulls (node 6); joints (node 7)",
+         triangle meshes (node 5); convex hulls (node 6)",
     );
 }
 

@@ -3,6 +3,7 @@
 mod adding;
 mod broken;
 mod files;
+mod joints;
 mod placement;
 mod properties;
 

@@ -1,0 +1,201 @@
+//! All that a joint has beside its pivot, as [`Line`]s.
+//!
+//! Each row is solved with the pivot and the locks before it held. If a couple moves the pivot at
+//! `B`, the pivot answers with `−K⁻¹ B`, and the rows see `I₁⁻¹ + I₂⁻¹ − Bᵀ K⁻¹ B`. The locks are
+//! taken out in the same way, one by one, which is the factoring `L D Lᵀ` of the rows' matrix.
+//! So locks are exact, and a motor, a spring or a stop feels the mass that it really moves.
+
+use physics_core::math;
+
+use super::Setting;
+use super::line::Line;
+use super::pivot::{Anchors, Pivot};
+use super::stance::Stance;
+use crate::articulation::{Articulation, Role};
+use crate::lanes::{MAX_LANES, Real, Rotation, Row, Simd, Symmetric, Twist, Vector, gather};
+use crate::solver::sides::{Sides, moments, relative};
+use crate::solver::softness::{Pass, Softness};
+
+/// The share of the bodies' whole response that is added to what the locks leave of it, which may
+/// be no more than rounding.
+const REGULARISATION: f32 = 1e-6;
+/// Each axis has at most two.
+const MAX_ROWS: usize = 16;
+
+pub struct Rows<S: Simd> {
+    pub pivoted: bool,
+    /// The locks come first.
+    pub lines: Vec<Line<S>>,
+    locks: usize,
+    /// `L`: for each row and each lock before it, what the lock takes back of the row's impulse.
+    shares: Vec<Real<S>>,
+    /// The columns of `B`.
+    couplings: [Vector<S>; 3],
+    /// Those of `K⁻¹ B`.
+    holds: [Vector<S>; 3],
+    twist: Real<S>,
+    first_frames: [Rotation<S>; 2],
+    /// The linear impulse and the couple of all the rows in this substep.
+    pub total: Twist<S>,
+    /// The linear counterpart of the bundle's arrears.
+    pub arrears: Vector<S>,
+    /// The sum of the couples of the substeps before this one.
+    pub couples: Vector<S>,
+}
+
+impl<S: Simd> Rows<S> {
+    /// They are yet to be measured.
+    #[inline(always)]
+    pub(super) fn new(
+        simd: S,
+        settings: &[Setting<'_>; MAX_LANES],
+        first: &Articulation,
+        h: f32,
+    ) -> Self {
+        let joints = settings.map(|it| it.joint.articulation.as_deref().unwrap_or(first));
+        let mut lines = Vec::with_capacity(first.constraints.len());
+        for row in 0..first.constraints.len() {
+            lines.push(Line::new(simd, &joints.map(|joint| &joint.constraints[row]), h));
+        }
+        let locks = lines.iter().filter(|line| line.role == Role::Lock).count();
+        let frame = |lane: usize, side: usize| {
+            let Setting { joint, centers, .. } = &settings[lane];
+            math::multiply(centers[side].rotation, joint.frames[side].rotation).into()
+        };
+        let zero = Vector::zero(simd);
+        Self {
+            pivoted: first.pivoted,
+            shares: vec![zero.x; lines.len() * locks],
+            lines,
+            locks,
+            couplings: [zero; 3],
+            holds: [zero; 3],
+            twist: gather(simd, |lane| Row([joints[lane].twist_near; 4]))[0],
+            first_frames: [
+                Rotation::gather(simd, |lane| frame(lane, 0)),
+                Rotation::gather(simd, |lane| frame(lane, 1)),
+            ],
+            total: Twist::zero(simd),
+            arrears: zero,
+            couples: zero,
+        }
+    }
+
+    /// Finds each row's direction, position and mass. Since the step began, the bodies have made
+    /// `turns`.
+    #[inline(always)]
+    pub fn measure(
+        &mut self,
+        sides: &Sides<S>,
+        anchors: &Anchors<S>,
+        pivot: &Pivot<S>,
+        turns: [Rotation<S>; 2],
+    ) {
+        let frames = [turns[0] * self.first_frames[0], turns[1] * self.first_frames[1]];
+        let stance = Stance::new(frames, anchors.offset, self.twist);
+        (self.twist, self.total) = (stance.twist, Twist::zero(stance.twist.simd()));
+
+        let mut turning = sides.0[0].inverse_inertia + sides.0[1].inverse_inertia;
+        let mut floors = [turning.diagonal.sum() * REGULARISATION; 2];
+        if self.pivoted {
+            self.couplings = couplings(sides, &anchors.arms);
+            for (hold, &coupling) in self.holds.iter_mut().zip(&self.couplings) {
+                *hold = pivot.mass.solve(coupling);
+            }
+            turning -= Symmetric::of_products(&self.couplings, &self.holds);
+        } else {
+            floors[0] = anchors.response(sides).diagonal.sum() * REGULARISATION;
+        }
+        for row in 0..self.lines.len() {
+            let (earlier, [line, ..]) = self.lines.split_at_mut(row) else { break };
+            line.measure(&stance);
+            line.add_to(&mut self.total, line.impulse);
+            if self.pivoted {
+                line.response.angular = turning * line.direction;
+            } else {
+                line.response = free_response(sides, anchors, line);
+            }
+            for (lock, share) in
+                earlier.iter().zip(&mut self.shares[row * self.locks..][..self.locks])
+            {
+                *share = line.speed(&lock.response) * lock.mass;
+                line.response.angular -= lock.response.angular * *share;
+                if !self.pivoted {
+                    line.response.linear -= lock.response.linear * *share;
+                }
+            }
+            let floor = floors[usize::from(line.axis.is_angular())];
+            line.mass = (line.speed(&line.response).at_least(0.0) + floor).to_mass();
+        }
+    }
+
+    /// The impulse with which the pivot holds against a `couple`.
+    #[inline(always)]
+    pub fn holding(&self, couple: Vector<S>) -> Vector<S> {
+        Vector::zero(couple.x.simd()) - couple.of(&self.holds)
+    }
+
+    /// What an `impulse` of the pivot adds to the bodies' relative spin.
+    #[inline(always)]
+    pub fn spin_from(&self, impulse: Vector<S>) -> Vector<S> {
+        impulse.along(&self.couplings)
+    }
+
+    /// Takes the bodies' relative `motion`. Returns the force and the couple to add.
+    #[inline(always)]
+    pub fn solve(&mut self, mut motion: Twist<S>, pass: Pass, soft: Softness, h: f32) -> Twist<S> {
+        let (locks, count) = (self.locks, self.lines.len());
+        let mut added = [self.twist; MAX_ROWS];
+        for row in 0..count {
+            let speed = self.lines[row].speed(&motion);
+            added[row] = if row < locks {
+                let mut own = self.lines[row].impulse;
+                for later in row + 1..count {
+                    own += self.shares[later * locks + row] * self.lines[later].impulse;
+                }
+                self.lines[row].hold(speed, own, soft)
+            } else {
+                self.lines[row].drive(speed, pass, soft, h)
+            };
+            let response = &self.lines[row].response;
+            motion.angular += response.angular * added[row];
+            if !self.pivoted {
+                motion.linear += response.linear * added[row];
+            }
+        }
+
+        let mut wrench = Twist::zero(self.twist.simd());
+        for (row, line) in self.lines.iter_mut().enumerate().rev() {
+            let impulse = added[row];
+            for lock in 0..locks.min(row) {
+                added[lock] -= self.shares[row * locks + lock] * impulse;
+            }
+            line.impulse += impulse;
+            line.add_to(&mut wrench, impulse);
+        }
+        self.total += wrench;
+        wrench
+    }
+}
+
+/// The columns of `B`.
+#[inline(always)]
+fn couplings<S: Simd>(sides: &Sides<S>, arms: &[Vector<S>; 2]) -> [Vector<S>; 3] {
+    let (first, second) =
+        (sides.0[0].inverse_inertia.columns(), sides.0[1].inverse_inertia.columns());
+    let mut couplings = first;
+    for (axis, coupling) in couplings.iter_mut().enumerate() {
+        *coupling = first[axis].cross(arms[0]) + second[axis].cross(arms[1]);
+    }
+    couplings
+}
+
+/// What a unit impulse on a row adds to the relative motion, with nothing held.
+#[inline(always)]
+fn free_response<S: Simd>(sides: &Sides<S>, anchors: &Anchors<S>, line: &Line<S>) -> Twist<S> {
+    let zero = Twist::zero(line.mass.simd());
+    let (mut unit, mut velocities) = (zero, [zero; 2]);
+    line.add_to(&mut unit, line.mass.constant(1.0));
+    sides.push(&mut velocities, unit.linear, moments(&anchors.arms, unit.linear, unit.angular));
+    relative(&velocities, &anchors.arms)
+}

@@ -1,0 +1,74 @@
+//! The two stops of a row.
+//!
+//! With `room` to go, a row may close it within the substep `h`. Past a stop it must turn back.
+//!
+//! ```text
+//! v ≤ w        w = room / h  or  room · rate        λ ≤ scale · (u + m w)
+//! ```
+//!
+//! `m` is the row's mass, and `u` the impulse that would stop it. A hard stop has the rate and the
+//! scale of the pass. A soft one is a spring as in [`drive`](super::drive), that only pushes.
+
+use physics_core::{Freedom, JointAxis};
+
+use super::Freedoms;
+use crate::lanes::{Real, Row, Simd, gather};
+use crate::solver::softness::{Pass, Softness};
+use crate::tuning::MAX_MEND_SPEED;
+
+/// The position of a stop that is not there, in m or radians.
+const UNLIMITED: f32 = 1e7;
+
+pub struct Stops<S: Simd> {
+    limits: [Real<S>; 2],
+    /// The `g` and the rate of their spring.
+    spring: Option<[Real<S>; 2]>,
+    /// `w`, downwards and upwards.
+    speeds: [Real<S>; 2],
+    scales: [Real<S>; 2],
+}
+
+impl<S: Simd> Stops<S> {
+    #[inline(always)]
+    pub fn new(simd: S, axis: JointAxis, freedoms: &Freedoms<'_>, h: f32) -> Self {
+        let [lower, upper, strength, rate] = gather(simd, |lane| numbers(axis, freedoms[lane], h));
+        let spring = freedoms[0].hard_limits().is_none().then_some([strength, rate]);
+        Self { limits: [lower, upper], spring, speeds: [lower; 2], scales: [lower; 2] }
+    }
+
+    /// Begins a pass at `position`. A spring keeps its aim all through a substep.
+    #[inline(always)]
+    pub fn aim(&mut self, position: Real<S>, mass: Real<S>, pass: Pass, soft: Softness, h: f32) {
+        let rooms = [position - self.limits[0], self.limits[1] - position];
+        for (side, &room) in rooms.iter().enumerate() {
+            let (clear, closing) = (room.positive(), room * (1.0 / h));
+            if let Some([strength, rate]) = self.spring {
+                if pass == Pass::Mend {
+                    self.speeds[side] = clear.select(closing, room * rate);
+                }
+                self.scales[side] = strength / (strength + mass);
+            } else {
+                let back = (room * soft.rate).at_least(-MAX_MEND_SPEED);
+                self.speeds[side] = clear.select(closing, back);
+                self.scales[side] = clear.select(room.constant(1.0), room.constant(soft.scale));
+            }
+        }
+    }
+
+    /// What they make of the `impulse` of the row's drive. The two share one impulse, so a motor
+    /// that is stalled against a stop winds nothing up.
+    #[inline(always)]
+    pub fn bound(&self, impulse: Real<S>, to_stop: Real<S>, mass: Real<S>) -> Real<S> {
+        let (least, most) = (to_stop - mass * self.speeds[0], to_stop + mass * self.speeds[1]);
+        impulse.max(least.min(least * self.scales[0])).min(most.max(most * self.scales[1]))
+    }
+}
+
+fn numbers(axis: JointAxis, freedom: &Freedom, h: f32) -> Row {
+    let Some(limits) = freedom.limits else { return Row::ZERO };
+    let lower = if axis.is_radial() && limits.lower == 0.0 { -UNLIMITED } else { limits.lower };
+    let (strength, rate) = limits.spring.map_or((0.0, 0.0), |spring| {
+        (h * spring.resistance(h), spring.stiffness / spring.resistance(h))
+    });
+    Row([lower, limits.upper, strength, rate])
+}
