@@ -3,7 +3,9 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, OnceLock};
 
-use physics_api::{AnyWorld, BodyEvent, BodyEventKind, ContactEvent, Error, SensorEvent, World};
+use physics_api::{
+    AnyWorld, BodyEvent, BodyEventKind, ContactEvent, Error, JointEvent, SensorEvent, World,
+};
 
 use crate::Fallible;
 
@@ -29,6 +31,8 @@ pub struct Log {
     pub sensors: Vec<SensorEvent>,
     /// Of bodies.
     pub bodies: Vec<BodyEvent>,
+    /// Of joints.
+    pub joints: Vec<JointEvent>,
 }
 
 impl Scene {
@@ -45,6 +49,7 @@ impl Scene {
         self.world.step(dt)?;
         self.log.contacts.extend(self.world.contact_events());
         self.log.sensors.extend(self.world.sensor_events());
+        self.log.joints.extend(self.world.joint_events());
         for event in self.world.body_events() {
             self.log.bodies.push(*event);
             if let (BodyEventKind::Diverged, Some(fault)) = (event.kind, &self.fault) {

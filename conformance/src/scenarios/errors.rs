@@ -196,17 +196,39 @@ fn joints(trial: &Trial) -> Fallible {
         ("axis is [0, 0, 0]", JointDef::hinge(world, cube, Vec3::ZERO, Vec3::ZERO)),
         ("frame.rotation is [0, 0, 0, 0]", JointDef::new(JointKind::Ball, world, cube, frames)),
         ("limits is [1, -1]", def().limits(1.0, -1.0)),
-        ("limits is [-4, 4]", def().limits(-4.0, 4.0)),
+        ("limits is [0, 1000000]", def().limits(0.0, 1e6)),
         ("limits is [NaN, 1]", def().limits(NAN, 1.0)),
         ("motor.speed is inf", def().motor(Motor::velocity(INFINITY, 1.0))),
         ("motor.max_effort is -1", def().motor(Motor::velocity(1.0, -1.0))),
-        ("kind is Ball", JointDef::ball(world, cube, Vec3::ZERO).limits(0.0, 1.0)),
+        ("motor.target is NaN", def().spring(NAN, Spring::new(1.0, 0.0))),
+        ("spring.stiffness is -1", def().spring(0.0, Spring::new(-1.0, 0.0))),
+        ("spring.damping is inf", def().spring(0.0, Spring::frequency(1.0, INFINITY))),
+        ("friction is -1", def().friction(-1.0)),
+        ("break_force is NaN", def().break_force(NAN)),
+        ("break_torque is -1", def().break_torque(-1.0)),
+        ("kind is Fixed", JointDef::fixed(world, cube).limits(0.0, 1.0)),
+        ("kind is Hinge", def().axis(JointAxis::Y, Freedom::FREE)),
+        ("limits is [0, 4]", JointDef::cone(world, cube, Vec3::ZERO, Vec3::X, 4.0)),
+        ("limits is [0, -1]", JointDef::rope(world, cube, [Vec3::ZERO; 2], -1.0)),
+        ("limits is [0, 0]", JointDef::rod(world, cube, [Vec3::ONE; 2])),
+        ("anchor is [NaN, NaN, NaN]", JointDef::rope(world, cube, [Vec3::NAN; 2], 1.0)),
+        ("up is [2, 0, 0]", JointDef::wheel(world, cube, Vec3::ZERO, Vec3::X, Vec3::X * 2.0)),
+        (
+            "axis is Swing",
+            JointDef::ball(world, cube, Vec3::ZERO)
+                .axis(JointAxis::Swing, Freedom::FREE.friction(1.0)),
+        ),
     ];
     for (message, def) in defs {
         bench.refuses(message, |scene| scene.add_joint(def));
     }
     bench.refuses("limits is [2, 1]", |scene| {
         scene.joint_mut(hinge)?.set_limits(Some(Limits::new(2.0, 1.0)))
+    });
+    bench.refuses("friction is NaN", |scene| scene.joint_mut(hinge)?.set_friction(NAN));
+    bench.refuses("break_force is -1", |scene| scene.joint_mut(hinge)?.set_break_force(Some(-1.0)));
+    bench.refuses("axis is AboutX", |scene| {
+        scene.joint_mut(hinge)?.set_target(JointAxis::AboutX, 1.0)
     });
     bench.refuses("motor.speed is NaN", |scene| {
         scene.joint_mut(hinge)?.set_motor(Some(Motor::velocity(NAN, 1.0)))

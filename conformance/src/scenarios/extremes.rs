@@ -139,6 +139,19 @@ fn at_the_limits(trial: &Trial) -> Fallible {
         scene.add_body(block(Vec3::ZERO).mass(MIN_MASS))?;
         Ok(scene.add_body(block(up(1.0)).mass(MAX_MASS)).map(drop)?)
     })?;
+    for (name, number) in [("stiffest", MAX_FORCE), ("weakest", 1e-11)] {
+        survives(trial, &format!("the {name} springs and friction"), |scene| {
+            let body = scene.add_body(block(up(5.0)))?;
+            let spring = Spring::new(number, number);
+            let freedom =
+                Freedom::FREE.limits(Limits::new(0.1, 0.2).soft(spring)).spring(1.0, spring);
+            let mut def = JointDef::six_axis(Attachment::World, body, up(5.0).into());
+            for axis in JointAxis::ALL.into_iter().filter(|&axis| axis != JointAxis::Swing) {
+                def = def.axis(axis, freedom.friction(number));
+            }
+            Ok(scene.add_joint(def).map(drop)?)
+        })?;
+    }
     survives(trial, "the strongest motor", |scene| {
         let wheel = scene.add_body(block(up(5.0)))?;
         let hinge = JointDef::hinge(Attachment::World, wheel, up(5.0), Vec3::Z);

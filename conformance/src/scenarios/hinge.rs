@@ -68,16 +68,13 @@ fn angle(trial: &Trial) -> Fallible {
 }
 
 fn same_signs(trial: &Trial) -> Fallible {
-    for (holder, sign) in [("world", 1.0), ("body", 1.0), ("world", -1.0), ("body", -1.0)] {
+    for (case, holder, sign) in HOLDERS {
         let mut scene = space(trial)?;
-        let post = scene.add_body(BodyDef::fixed().position(Vec3::ONE).rotation(askew()))?;
-        let post = if holder == "world" { Attachment::World } else { post.into() };
         let wheel = scene.add_body(wheel(1.0))?;
-        let [first, second] = if sign > 0.0 { [post, wheel.into()] } else { [wheel.into(), post] };
+        let [first, second] = scene.sides(holder, wheel, sign)?;
         let def = JointDef::hinge(first, second, Vec3::ZERO, Vec3::Z);
         let hinge = scene.add_joint(def.limits(-0.5, 1.5).motor(Motor::velocity(2.0, 100.0)))?;
 
-        let case = format!("with a {holder} {}", if sign > 0.0 { "first" } else { "second" });
         scene.run(0.5)?;
         trial.vector(
             format!("spin {case}"),
@@ -135,7 +132,9 @@ fn motor_torque(trial: &Trial) -> Fallible {
 }
 
 fn limits(trial: &Trial) -> Fallible {
-    for (lower, upper) in [(-179.0_f32, 179.0_f32), (0.0, 270.0), (-300.0, 20.0), (-10.0, 10.0)] {
+    for (lower, upper) in
+        [(-179.0_f32, 179.0_f32), (0.0, 270.0), (-300.0, 20.0), (-10.0, 10.0), (-20.0, 400.0)]
+    {
         let mut scene = space(trial)?;
         let wheel = scene.add_body(wheel(1.0))?;
         let hinge = scene.add_joint(axle(wheel).limits(lower.to_radians(), upper.to_radians()))?;

@@ -2,6 +2,7 @@
 
 pub use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
+pub use physics_api::Wrench;
 pub use physics_api::prelude::*;
 
 pub use crate::{DT, Fallible, Scene, Trial};
@@ -141,6 +142,15 @@ pub fn rule_pairs() -> Vec<(String, [Option<MixRule>; 2], Mix)> {
     }
     pairs
 }
+
+/// The ways to hold a body by a joint: whether by a fixed body and not the world, and the sign of
+/// the held body's motion in the joint's.
+pub const HOLDERS: [(&str, bool, f32); 4] = [
+    ("with the world first", false, 1.0),
+    ("with a body first", true, 1.0),
+    ("with the world second", false, -1.0),
+    ("with a body second", true, -1.0),
+];
 
 /// Something that a game does to a body.
 pub type Change = fn(&mut Scene, BodyId) -> Result<(), physics_api::Error>;

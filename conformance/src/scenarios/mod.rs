@@ -20,7 +20,9 @@ macro_rules! scenarios {
 mod bodies;
 mod bounce;
 mod colliders;
+mod cone;
 mod contacts;
+mod distance;
 mod errors;
 mod events;
 mod extremes;
@@ -34,17 +36,24 @@ mod impacts;
 mod joints;
 mod kinematic;
 mod kit;
+mod linkages;
 mod mass;
 mod pendulum;
 mod probe;
+mod ragdoll;
 mod rays;
+mod reactions;
 mod repeatability;
 mod resting;
 mod sensors;
+mod six_axis;
 mod sleep;
+mod slider;
 mod spin;
+mod springs;
 mod units;
 mod waking;
+mod wheel;
 
 /// In the order in which they run.
 pub const TOPICS: &[&[crate::Scenario]] = &[
@@ -69,6 +78,15 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     waking::SCENARIOS,
     joints::SCENARIOS,
     hinge::SCENARIOS,
+    slider::SCENARIOS,
+    distance::SCENARIOS,
+    cone::SCENARIOS,
+    wheel::SCENARIOS,
+    six_axis::SCENARIOS,
+    springs::SCENARIOS,
+    reactions::SCENARIOS,
+    linkages::SCENARIOS,
+    ragdoll::SCENARIOS,
     pendulum::SCENARIOS,
     rays::SCENARIOS,
     repeatability::SCENARIOS,

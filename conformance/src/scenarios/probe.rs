@@ -1,7 +1,7 @@
 //! Short ways to read a scene.
 
 use physics_api::prelude::*;
-use physics_api::{ColliderMut, Error};
+use physics_api::{ColliderMut, Error, Wrench};
 
 use crate::{Fallible, Log, Scene};
 
@@ -24,6 +24,34 @@ impl Scene {
 
     pub(super) fn angle(&self, joint: JointId) -> Fallible<f32> {
         Ok(self.joint(joint)?.angle())
+    }
+
+    pub(super) fn travel(&self, joint: JointId) -> Fallible<f32> {
+        Ok(self.joint(joint)?.travel())
+    }
+
+    pub(super) fn reaction(&self, joint: JointId) -> Fallible<Wrench> {
+        Ok(self.joint(joint)?.reaction()?)
+    }
+
+    /// The sides of a joint that holds `body` in one of the ways of [`HOLDERS`](super::kit::HOLDERS).
+    pub(super) fn sides(
+        &mut self,
+        by_body: bool,
+        body: BodyId,
+        sign: f32,
+    ) -> Fallible<[Attachment; 2]> {
+        let post = BodyDef::fixed().position(Vec3::ONE).rotation(super::kit::askew());
+        let post = if by_body { self.add_body(post)?.into() } else { Attachment::World };
+        Ok(if sign > 0.0 { [post, body.into()] } else { [body.into(), post] })
+    }
+
+    /// The world's own frame, as each side sees it.
+    pub(super) fn frames_at_origin(&self, sides: [Attachment; 2]) -> Fallible<[Pose; 2]> {
+        let [first, second] = sides.map(|side| {
+            side.body().map_or(Ok(Pose::IDENTITY), |body| self.body(body).map(|body| body.pose()))
+        });
+        Ok([first?, second?].map(|pose| Pose::IDENTITY.relative_to(&pose)))
     }
 
     /// How far a joint's two sides have parted.

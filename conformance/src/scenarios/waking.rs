@@ -11,6 +11,7 @@ scenarios! { "waking":
     Contract lost_support "A cube whose plinth is removed or made lower comes to rest on what is below.",
     Contract by_its_joint "A hanging body follows its anchor, and falls when its joint goes.",
     Contract by_a_hinge "A changed motor or limit wakes a hinge's bodies.",
+    Contract by_a_spring "A new target or less friction wakes a joint's bodies, and what it already has does not.",
 }
 
 /// Two blocks that sleep on a plinth, which is 1 m high and stands on a floor.
@@ -269,5 +270,23 @@ fn by_a_hinge(trial: &Trial) -> Fallible {
     scene.joint_mut(hinge)?.set_motor(Some(Motor::velocity(1.0, 50.0)))?;
     scene.run(1.0)?;
     trial.near("angle 1 s after a motor starts", scene.angle(hinge)?, -0.2, 0.03, "rad");
+    Ok(())
+}
+
+fn by_a_spring(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let lift = scene.add_body(block(Vec3::ZERO))?;
+    let def = JointDef::slider(Attachment::World, lift, up(0.5), Vec3::Y).friction(200.0);
+    let slider = scene.add_joint(def.spring(0.0, Spring::new(1000.0, 100.0)))?;
+    scene.settle()?;
+    scene.joint_mut(slider)?.set_target(JointAxis::X, 0.0)?;
+    scene.joint_mut(slider)?.set_user_data(1);
+    trial.count("sleepers when nothing changes", scene.sleepers(), 1);
+    scene.joint_mut(slider)?.set_friction(0.0)?;
+    scene.settle()?;
+    trial.near("travel without friction", scene.travel(slider)?, -0.01 * G, REST, "m");
+    scene.joint_mut(slider)?.set_target(JointAxis::X, 1.0)?;
+    scene.settle()?;
+    trial.near("travel to a new target", scene.travel(slider)?, 1.0 - 0.01 * G, REST, "m");
     Ok(())
 }

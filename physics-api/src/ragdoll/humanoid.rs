@@ -15,7 +15,8 @@ impl Skeleton {
     /// is a capsule, and has the skeleton's axes.
     pub fn humanoid(height: f32, mass: f32) -> Self {
         let mut person = Person { skeleton: Self::default(), height, mass };
-        let trunk = |y, half_width| [Vec3::new(-half_width, y, 0.0), Vec3::new(half_width, y, 0.0)];
+        let trunk =
+            |y, half_width: f32| [Vec3::new(-half_width, y, 0.0), Vec3::new(half_width, y, 0.0)];
         let spine = |parent| BoneJoint::cone(parent, Vec3::Y, 0.45).limits(-0.35, 0.35);
         let neck = |parent| BoneJoint::cone(parent, Vec3::Y, 0.7).limits(-1.0, 1.0);
         let [hips, waist, ribs, collar] = [0.53, 0.585, 0.69, 0.84].map(|y| Vec3::Y * y);

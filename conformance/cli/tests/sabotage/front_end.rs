@@ -38,7 +38,10 @@ fn a_missing_ability_is_unsupported_and_changes_nothing() {
     fn hinge(body: BodyId) -> JointDef {
         JointDef::hinge(Attachment::World, body, Vec3::ZERO, Vec3::Y)
     }
-    let calls: [(Ability, Call); 14] = [
+    fn plain(kind: JointKind, body: BodyId) -> JointDef {
+        JointDef::new(kind, Attachment::World, body, [Pose::IDENTITY; 2])
+    }
+    let calls: [(Ability, Call); 21] = [
         (Ability::Spheres, |world, _| {
             world.add_body(BodyDef::dynamic().collider(Shape::sphere(1.0))).map(drop)
         }),
@@ -70,6 +73,27 @@ fn a_missing_ability_is_unsupported_and_changes_nothing() {
             world.add_joint(JointDef::ball(Attachment::World, body, Vec3::Y)).map(drop)
         }),
         (Ability::HingeJoints, |world, body| world.add_joint(hinge(body)).map(drop)),
+        (Ability::SliderJoints, |world, body| {
+            world.add_joint(plain(JointKind::Slider, body)).map(drop)
+        }),
+        (Ability::DistanceJoints, |world, body| {
+            world.add_joint(plain(JointKind::Distance, body)).map(drop)
+        }),
+        (Ability::WheelJoints, |world, body| {
+            world.add_joint(plain(JointKind::Wheel, body)).map(drop)
+        }),
+        (Ability::SixAxisJoints, |world, body| {
+            world.add_joint(plain(JointKind::SixAxis, body)).map(drop)
+        }),
+        (Ability::JointSprings, |world, body| {
+            world.add_joint(hinge(body).spring(0.0, Spring::new(1.0, 1.0))).map(drop)
+        }),
+        (Ability::JointFriction, |world, body| {
+            world.add_joint(hinge(body).friction(1.0)).map(drop)
+        }),
+        (Ability::JointReactions, |world, body| {
+            world.add_joint(hinge(body).break_force(1.0)).map(drop)
+        }),
         (Ability::JointLimits, |world, body| {
             world.add_joint(hinge(body).limits(0.0, 1.0)).map(drop)
         }),

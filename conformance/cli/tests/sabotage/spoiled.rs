@@ -33,6 +33,9 @@ pub enum Fault {
     IgnoredJoints,
     IgnoredLimits,
     ReversedMotor,
+    WrongStiffness,
+    NoJointFriction,
+    WrongReaction,
     JointedBodiesCollide,
     DependsOnThreads,
     DependsOnOtherWorlds,
@@ -96,11 +99,19 @@ impl Spoiled {
 
     fn joint(&self, spec: &JointSpec) -> JointSpec {
         let mut spec = *spec;
-        match (self.fault, &mut spec.motor) {
-            (Fault::IgnoredLimits, _) => spec.limits = None,
-            (Fault::ReversedMotor, Some(motor)) => motor.speed = -motor.speed,
-            (Fault::JointedBodiesCollide, _) => spec.collide = true,
-            _ => {}
+        spec.collide |= self.fault == Fault::JointedBodiesCollide;
+        for axis in JointAxis::ALL {
+            let freedom = &mut spec.freedoms[axis];
+            let locked = freedom.is_locked();
+            match (self.fault, &mut freedom.motor) {
+                (Fault::IgnoredLimits, _) if !locked => freedom.limits = None,
+                (Fault::NoJointFriction, _) => freedom.friction = 0.0,
+                (Fault::ReversedMotor, Some(motor)) => motor.speed = -motor.speed,
+                (Fault::WrongStiffness, Some(motor)) => {
+                    motor.spring.iter_mut().for_each(|spring| spring.stiffness *= 1.1)
+                }
+                _ => {}
+            }
         }
         spec
     }
@@ -211,6 +222,14 @@ impl Backend for Spoiled {
     fn remove_joint(&mut self, joint: JointIndex) {
         if self.fault != Fault::IgnoredJoints {
             self.inner.remove_joint(joint);
+        }
+    }
+
+    fn joint_reaction(&self, joint: JointIndex) -> Wrench {
+        match self.fault {
+            Fault::IgnoredJoints => Wrench::ZERO,
+            Fault::WrongReaction => self.inner.joint_reaction(joint) * 0.25,
+            _ => self.inner.joint_reaction(joint),
         }
     }
 

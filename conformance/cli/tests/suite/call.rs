@@ -1,7 +1,7 @@
 //! An arbitrary call, as plain data.
 
 use physics_api::prelude::*;
-use physics_api::{BodyMut, ColliderMut, Error};
+use physics_api::{BodyMut, ColliderMut, Error, JointMut};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Verb {
@@ -36,9 +36,9 @@ pub const VERBS: &[(Verb, usize)] = &[
     (Verb::AddCollider, 1),
     (Verb::RemoveCollider, 1),
     (Verb::EditCollider, 3),
-    (Verb::AddJoint, 2),
+    (Verb::AddJoint, 3),
     (Verb::RemoveJoint, 1),
-    (Verb::EditJoint, 1),
+    (Verb::EditJoint, 4),
     (Verb::SetGravity, 1),
     (Verb::CastRay, 1),
 ];
@@ -81,6 +81,43 @@ impl Call {
         self.choose(1, &[Shape::sphere(size), Shape::cuboid(sides), Shape::capsule(size, 1.0)])
     }
 
+    pub fn joint(&self, first: Attachment, second: BodyId) -> JointDef {
+        let (point, axis) = (self.vector(2.0), self.vector + 2.0);
+        let defs = [
+            JointDef::fixed(first, second),
+            JointDef::ball(first, second, point),
+            JointDef::cone(first, second, point, axis, 0.1 + self.share),
+            JointDef::hinge(first, second, point, axis),
+            JointDef::slider(first, second, point, axis),
+            JointDef::rod(first, second, [point, point + axis]),
+            JointDef::rope(first, second, [point, Vec3::ZERO], 2.0),
+            JointDef::wheel(first, second, point, axis, Vec3::Y),
+            JointDef::six_axis(first, second, self.pose()),
+        ];
+        self.choose(2, &defs).collide(self.share > 0.8)
+    }
+
+    pub fn axis(&self) -> JointAxis {
+        self.choose(2, &JointAxis::ALL)
+    }
+
+    /// What any axis can take.
+    fn freedom(&self) -> Freedom {
+        let (number, spring) = (self.number(0.1, 3.0), Spring::frequency(2.0, self.share));
+        let limited = Freedom::between(0.0, number);
+        let soft = Freedom::FREE.limits(Limits::new(0.05, number).soft(spring));
+        let driven = [
+            limited.motor(Motor::velocity(self.vector.x, 500.0)),
+            Freedom::FREE.spring(number, spring),
+            Freedom::FREE.friction(100.0 * number),
+        ];
+        let drives = self.axis() != JointAxis::Swing && self.vector.y > 0.0;
+        self.choose(
+            1,
+            &if drives { driven } else { [limited, soft, Freedom::between(number, number)] },
+        )
+    }
+
     pub fn collider(&self) -> ColliderDef {
         let def = ColliderDef::new(self.shape()).hit_threshold(10.0);
         def.sensor(self.picks[0] < 40).restitution(self.choose(0, &[0.0, 0.0, 0.7]))
@@ -118,5 +155,13 @@ pub fn edit(mut collider: ColliderMut<'_>, call: &Call) -> Result<(), Error> {
         2 => collider.set_filter(Filter::new(1 << (call.picks[1] % 2), call.choose(1, &[1, 2, 3]))),
         3 => collider.set_sensor(!collider.is_sensor()),
         _ => Ok(()),
+    }
+}
+
+pub fn adjust(mut joint: JointMut<'_>, call: &Call) -> Result<(), Error> {
+    match call.picks[1] % 8 {
+        // It is watched but holds, since engines may differ on the step in which one breaks.
+        0 => joint.set_break_force(Some(call.number(1e15, 1e16))),
+        _ => joint.set_freedom(call.axis(), call.freedom()),
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use physics_api::Error;
 use physics_api::prelude::*;
+use physics_api::{Error, Wrench};
 
-use crate::call::{Call, Verb, edit, push, tune};
+use crate::call::{Call, Verb, adjust, edit, push, tune};
 
 /// A world with the handles that it has ever issued, and what the game knows of them.
 pub struct Game {
@@ -47,6 +47,11 @@ impl Game {
         assert!(self.world.joints().map(|joint| joint.id()).eq(self.joints.keys().copied()));
         let finite = |contact: Contact| (contact.point() + contact.force()).is_finite();
         assert!(self.world.contacts().all(finite), "{backend} has a contact that is not finite");
+        for joint in self.world.joints() {
+            let Wrench { force, torque } = joint.reaction().unwrap();
+            let finite = (force + torque + joint.angle() + joint.travel()).is_finite();
+            assert!(finite, "{backend} has a joint that is not finite");
+        }
         answer
     }
 
@@ -117,23 +122,18 @@ impl Game {
             Verb::AddJoint => {
                 let first = if call.share < 0.2 { Attachment::World } else { other.into() };
                 let first_lives = first.body().is_none_or(|body| self.bodies.contains_key(&body));
-                let defs = [
-                    JointDef::fixed(first, body),
-                    JointDef::ball(first, body, call.vector(2.0)),
-                    JointDef::hinge(first, body, call.vector(2.0), call.vector + 2.0),
-                ];
-                let def = call.choose(2, &defs).collide(call.share > 0.8);
+                let def = call.joint(first, body);
                 let sound = clean || def.kind == JointKind::Fixed;
                 (live && first_lives && first != body.into() && sound, self.add_joint(def))
             }
             Verb::RemoveJoint => (self.joints.remove(&joint).is_some(), world.remove_joint(joint)),
             Verb::EditJoint => {
-                let hinge = self.joints.get(&joint).is_some_and(|def| def.kind == JointKind::Hinge);
-                let answer = world.joint_mut(joint).and_then(|mut joint| match call.picks[1] % 2 {
-                    0 => joint.set_limits(Some(Limits::new(-0.5, call.number(0.0, 4.0)))),
-                    _ => joint.set_motor(Some(Motor::velocity(call.number(-3.0, 3.0), 500.0))),
-                });
-                (hinge && clean, answer)
+                let allows = |def: &JointDef| {
+                    call.picks[1].is_multiple_of(8)
+                        || def.kind.adjustable_axes().contains(&call.axis())
+                };
+                let answer = world.joint_mut(joint).and_then(|joint| adjust(joint, call));
+                (clean && self.joints.get(&joint).is_some_and(allows), answer)
             }
             Verb::SetGravity => (clean, world.set_gravity(call.vector(1.0) - Vec3::Y * 9.0)),
             Verb::CastRay => {
@@ -198,6 +198,7 @@ impl Game {
             };
             assert!(in_turn, "{backend}: {event:?}");
         }
+        assert_eq!(world.joint_events(), [], "{backend}");
         for event in world.body_events() {
             let in_turn = match event.kind {
                 BodyEventKind::FellAsleep => self.asleep.insert(event.body),
