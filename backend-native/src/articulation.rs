@@ -1,7 +1,7 @@
 //! From a joint to the constraints that the solver assembles it from.
 
 use glam::Vec3;
-use physics_core::JointAxis::{self, AboutX, AboutY, AboutZ, Swing};
+use physics_core::JointAxis::{self, AboutY, AboutZ};
 use physics_core::{Freedom, Freedoms, JointSpec};
 
 /// What a constraint does about its axis.
@@ -80,9 +80,8 @@ impl Articulation {
 /// Whether the position of `axis` changes only along the direction in which it is driven.
 fn is_straight(freedoms: &Freedoms, axis: JointAxis) -> bool {
     match axis {
-        AboutX => freedoms.locks(&[AboutY, AboutZ]),
         AboutY => freedoms.locks(&[AboutZ]),
         AboutZ => freedoms.locks(&[AboutY]),
-        _ => axis != Swing,
+        _ => true,
     }
 }

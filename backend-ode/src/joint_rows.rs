@@ -64,15 +64,19 @@ impl Rows<'_> {
         axis: JointAxis,
         freedom: &Freedom,
     ) {
-        let (line, h) = (self.line(axis, stance.direction(axis)), self.span.duration as f32);
-        let seats = (Some(self.seats[0]), self.seats[1]);
+        let (direction, slope) = stance.direction(axis).normalize_and_length();
+        let (line, h) = (self.line(axis, direction), self.span.duration as f32);
+        let mut add = |speed: f32, compliance: f32, effort: f32| {
+            let [speed, compliance, effort] =
+                [speed / slope, compliance / (slope * slope), effort * slope].map(f64::from);
+            engine.add_motor((Some(self.seats[0]), self.seats[1]), line, speed, compliance, effort);
+        };
         if let Some(motor) = freedom.motor {
-            let speed = freedom.motor_speed(stance.position(axis), h).into();
             let compliance = motor.spring.map_or(0.0, |spring| 1.0 / spring.resistance(h));
-            engine.add_motor(seats, line, speed, compliance.into(), motor.max_effort.into());
+            add(freedom.motor_speed(stance.position(axis), h), compliance, motor.max_effort);
         }
         if freedom.friction > 0.0 {
-            engine.add_motor(seats, line, 0.0, 0.0, freedom.friction.into());
+            add(0.0, 0.0, freedom.friction);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Joints, and their reactions.
 
 use physics_core::glam::DVec3;
-use physics_core::{BodyIndex, JointIndex, JointSpec, LinkId, Wrench};
+use physics_core::{BodyIndex, Freedom, JointIndex, JointSpec, LinkId, Mobility, Pose, Wrench};
 
 use crate::OdeBackend;
 use crate::convert::{Frame, Twist};
@@ -47,6 +47,17 @@ impl OdeBackend {
         fewer.iter().map(|&joint| &self.joints[joint].spec).any(|spec| {
             !spec.collide && bodies.iter().all(|&body| spec.bodies.contains(&Some(body)))
         })
+    }
+
+    /// The greatest [leverage](Mobility::leverage) on any axis that a joint holds or drives.
+    pub(crate) fn leverage(&self, index: JointIndex) -> f32 {
+        let spec = &self.joints[index].spec;
+        let sides = spec.bodies.map(|body| body.map(|body| &self.bodies[body]));
+        let sides = sides.map(|body| body.map(|body| (&body.spec, body.state().pose)));
+        let stance = spec.stance(sides.map(|side| side.map_or(Pose::IDENTITY, |(_, pose)| pose)));
+        let mobility = Mobility::new(sides, stance.frames[1].position);
+        let axes = spec.freedoms.iter().filter(|(_, freedom)| **freedom != Freedom::FREE);
+        axes.map(|(axis, _)| mobility.leverage(&spec.freedoms, &stance, axis)).fold(1.0, f32::max)
     }
 
     /// Puts a joint into ODE.

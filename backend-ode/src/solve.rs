@@ -9,7 +9,8 @@ use crate::contacts::ContactIndex;
 use crate::engine::{ContactId, Seat};
 use crate::island::Island;
 use crate::tuning::{
-    EASY_MASS_RATIO, EFFORT_BUDGET, ITERATIONS, JOINT_RECOVERY, MAX_EFFORT, NOISE_SPEED,
+    EASY_LEVERAGE, EASY_MASS_RATIO, EFFORT_BUDGET, ITERATIONS, JOINT_RECOVERY, MAX_EFFORT,
+    NOISE_SPEED,
 };
 
 /// The part of a substep that a solve covers.
@@ -60,12 +61,15 @@ impl OdeBackend {
 
     /// QuickStep starts cold, and the iterations that it needs to hold up a heavy body by a light
     /// one grow with the ratio of their masses. A tall body that lands flat needs as many
-    /// to stay upright. Small islands can afford them.
+    /// to stay upright. So does a joint with a long lever. Small islands can afford them.
     fn iterations(&self, island: &Island, span: Span) -> u32 {
         let masses = island.bodies.iter().map(|&body| self.bodies[body].spec.mass.mass);
         let ratio = masses.clone().fold(0.0, f32::max) / masses.fold(f32::MAX, f32::min);
         let affordable = MAX_EFFORT.min(EFFORT_BUDGET / island.bodies.len() as f32);
         let wanted = if span.is_instant() { MAX_EFFORT } else { ratio / EASY_MASS_RATIO };
+        let leverages =
+            island.joints.iter().filter(|_| affordable > 1.0).map(|&it| self.leverage(it));
+        let wanted = leverages.fold(wanted, |most, leverage| most.max(leverage / EASY_LEVERAGE));
         (ITERATIONS * wanted.min(affordable).max(1.0)) as u32
     }
 

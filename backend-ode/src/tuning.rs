@@ -8,6 +8,8 @@ pub const MAX_SUBSTEP: f64 = 1.0 / 239.0;
 pub const ITERATIONS: f32 = 20.0;
 /// The ratio of masses in an island up to which those are enough.
 pub const EASY_MASS_RATIO: f32 = 8.0;
+/// The leverage of a joint up to which they are enough.
+pub const EASY_LEVERAGE: f32 = 6.0;
 /// The most times as many iterations that a greater ratio gets.
 pub const MAX_EFFORT: f32 = 16.0;
 /// That factor times the island's bodies is at most this.

@@ -109,6 +109,7 @@ impl Backend for RapierBackend {
 
     fn update_body(&mut self, body: BodyIndex, spec: &BodySpec) {
         self.configure_body(self.body_handles[body], spec);
+        self.refit_joints(self.body_handles[body]);
     }
 
     fn remove_body(&mut self, body: BodyIndex) {

@@ -54,6 +54,12 @@ pub(crate) const KINEMATIC_TOLERANCE: f32 = 1e-4;
 /// sixth of a turn past either stop before Rapier takes the joint to be at the other.
 pub(crate) const LIMIT_WINDOW: f32 = 2.1;
 
+/// The stiffness of a stop that a spring presses on, in cycles per substep.
+pub(crate) const STOP_FREQUENCY: f32 = 2.0;
+
+/// The share of the way past such a stop that is undone in a substep.
+pub(crate) const STOP_RECOVERY: f32 = 0.4;
+
 /// The share of a rod's error that is undone per second.
 pub(crate) const ROD_RECOVERY: f32 = 240.0;
 

@@ -67,6 +67,6 @@ pub mod prelude {
         ContactEventKind, Filter, Freedom, Impact, Joint, JointAxis, JointDef, JointEvent,
         JointEventKind, JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose,
         QueryFilter, Ragdoll, Ray, RayHit, SensorEvent, SensorEventKind, Shape, Skeleton, Spring,
-        World, WorldDef,
+        World, WorldDef, Wrench,
     };
 }

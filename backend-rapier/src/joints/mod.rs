@@ -57,6 +57,13 @@ impl RapierBackend {
         self.dynamic_sides(index).for_each(|body| self.review_joints(body));
     }
 
+    /// For a body whose mass or locked axes have changed.
+    pub(crate) fn refit_joints(&mut self, body: RigidBodyHandle) {
+        for index in self.bodies[body].joints.clone() {
+            self.configure_joint(index, &{ self.joints[index].spec });
+        }
+    }
+
     pub(crate) fn destroy_joint(&mut self, index: JointIndex) {
         for body in self.dynamic_sides(index) {
             self.bodies[body].joints.retain(|other| *other != index);
@@ -95,9 +102,12 @@ impl RapierBackend {
         let velocities = sides.map(|side| self.velocity_of(side));
         let centers = sides.map(|side| self.world.bodies[side].center_of_mass());
         let poses = self.poses(index);
+        let is_confined = |body| !self.bodies[body].spec.locked_axes.is_empty();
+        let confined = self.dynamic_sides(index).any(is_confined).then(|| self.mobility(index));
         let (record, joints) = (&mut self.joints[index], &mut self.world.impulse_joints);
         let parameters = &self.world.integration_parameters;
-        let parts = Parts::new(&record.spec, poses, (velocities, centers), parameters);
+        let parts =
+            Parts::new(&record.spec, poses, (velocities, centers), confined.as_ref(), parameters);
 
         while record.parts.len() > parts.joints.len() {
             record.parts.pop().and_then(|part| joints.remove(part, false));

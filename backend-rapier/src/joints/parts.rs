@@ -21,7 +21,7 @@ use smallvec::SmallVec;
 use crate::convert::to_pose;
 use crate::tuning::{
     FIRM_JOINT_PASSES, LIMIT_WINDOW, MAX_JOINT_PASSES, PASSES_PER_LEVERAGE, ROD_RECOVERY,
-    SQUARE_BAND, SQUARE_RECOVERY,
+    SQUARE_BAND, SQUARE_RECOVERY, STOP_FREQUENCY, STOP_RECOVERY,
 };
 
 /// Rapier's numbers for its first axes of travel and of turning. The others are like ours.
@@ -36,11 +36,12 @@ pub(super) struct Parts {
 }
 
 impl Parts {
-    /// `motion` has the bodies' velocities and centres of mass.
+    /// `motion` has the bodies' velocities and centres of mass. Bodies with locked axes are `confined`.
     pub fn new(
         spec: &JointSpec,
         poses: [Pose; 2],
         motion: ([Velocity; 2], [Vec3; 2]),
+        confined: Option<&Mobility>,
         parameters: &IntegrationParameters,
     ) -> Self {
         let mut builder = Builder {
@@ -57,7 +58,7 @@ impl Parts {
             0.0 => Freedom::FREE,
             friction => Freedom::FREE.motor(Motor::velocity(0.0, friction)),
         });
-        let mut main = builder.locks();
+        let mut main = builder.locks(confined);
         for (axis, freedom) in spec.freedoms.iter().filter(|(_, freedom)| !freedom.is_locked()) {
             match freedom.limits {
                 Some(limits @ Limits { spring: Some(spring), .. }) => {
@@ -80,14 +81,9 @@ impl Parts {
         if self.joints.len() == 1 && !spec.freedoms.locks(&JointAxis::ANGULAR) {
             return 0;
         }
-        let (axes, mut held) = (spec.freedoms.iter(), free.clone());
-        for (axis, _) in axes.clone().filter(|(_, freedom)| freedom.is_locked()) {
-            held.lock(stance.effort(axis));
-        }
-        let efforts =
-            axes.filter(|(_, it)| **it != Freedom::FREE).map(|(axis, _)| stance.effort(axis));
+        let axes = spec.freedoms.iter().filter(|(_, it)| **it != Freedom::FREE && !it.is_locked());
         let leverage =
-            efforts.map(|effort| held.mass(effort) / free.mass(effort)).fold(0.0, f32::max);
+            axes.map(|(axis, _)| free.leverage(&spec.freedoms, stance, axis)).fold(1.0, f32::max);
         ((PASSES_PER_LEVERAGE * leverage) as usize).clamp(FIRM_JOINT_PASSES, MAX_JOINT_PASSES)
     }
 }
@@ -103,7 +99,7 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn locks(&mut self) -> GenericJoint {
+    fn locks(&mut self, confined: Option<&Mobility>) -> GenericJoint {
         let mut main = self.part(self.spec.frames);
         let locked = |axis: JointAxis| self.spec.freedoms[axis].is_locked();
         let lone = match JointAxis::ANGULAR.map(locked) {
@@ -114,9 +110,21 @@ impl Builder<'_> {
         for axis in JointAxis::ALL.into_iter().filter(|&axis| locked(axis) && Some(axis) != lone) {
             main.locked_axes |= bit(axis as usize);
         }
+        confined.into_iter().for_each(|mobility| self.drop_idle_locks(&mut main, mobility));
         fix_row_order(&mut main);
         lone.into_iter().for_each(|axis| self.add_square(axis));
         main
+    }
+
+    /// Where the bodies cannot move anyway, Rapier would hold on to the rounding that is left of a
+    /// row, and so brake a hinge between bodies that are locked into its plane.
+    fn drop_idle_locks(&mut self, main: &mut GenericJoint, mobility: &Mobility) {
+        for axis in JointAxis::LINEAR.into_iter().chain(JointAxis::ANGULAR) {
+            if mobility.is_idle(self.stance.effort(axis)) {
+                main.locked_axes -= bit(axis as usize);
+            }
+        }
+        self.parts.aimed = true;
     }
 
     /// Locks one axis of swing, as a wheel needs. Rapier's lock would tilt a wheel that both steers
@@ -126,17 +134,15 @@ impl Builder<'_> {
         let turn = math::rotation(if locked == AboutZ { Vec3::Z } else { Vec3::Y } * FRAC_PI_2);
         let mut part = self.part([first * Pose::new(Vec3::ZERO, turn), second]);
         set_cone(&mut part, [FRAC_PI_2 + SQUARE_BAND, FRAC_PI_2 - SQUARE_BAND]);
-        // It undoes `h ω / (h ω + 2 ζ)` of an error in a substep, and each limit counts the error.
-        let (share, softness) = (0.5 * SQUARE_RECOVERY, &mut part.softness);
-        softness.damping_ratio =
-            0.5 * self.substep * softness.angular_frequency() * (1.0 / share - 1.0);
+        // Each of the two limits counts the error.
+        self.set_recovery(&mut part, 0.5 * SQUARE_RECOVERY);
         self.parts.aimed = true;
         self.parts.joints.push(part);
     }
 
     /// Adds the motors that `select` makes of the freedoms.
     fn add_drives(&mut self, select: impl Fn(&Freedom) -> Freedom) {
-        for axes in [&JointAxis::LINEAR[..], &JointAxis::ANGULAR, &[Distance]] {
+        for axes in [&JointAxis::LINEAR[..], &[AboutX], &[AboutY, AboutZ], &[Distance]] {
             let driven = axes.iter().map(|&axis| (axis, select(&self.spec.freedoms[axis])));
             let driven: SmallVec<[_; 3]> =
                 driven.filter(|(_, freedom)| freedom.motor.is_some()).collect();
@@ -144,13 +150,17 @@ impl Builder<'_> {
             let seeks =
                 |(_, freedom): &(_, Freedom)| freedom.motor.is_some_and(|m| m.seeks_target());
             let swings = !self.spec.freedoms.locks(&[AboutY, AboutZ]);
-            let mut part = if first.is_angular() && (swings || driven.iter().any(seeks)) {
-                self.aimed_part(self.stance.swung)
-            } else {
-                self.part_for(first)
+            let (direction, slope) = self.stance.direction(first).normalize_and_length();
+            let mut part = match first {
+                AboutX if swings || driven.iter().any(seeks) => self.aimed_part(along(direction)),
+                AboutY | AboutZ => self.aimed_part(self.stance.swung),
+                _ => self.part_for(first),
             };
             for (axis, freedom) in driven {
                 self.set_motor(&mut part, number(axis), axis, &freedom);
+            }
+            if first == AboutX && swings {
+                gear(&mut part.motors[ABOUT], slope);
             }
             self.parts.joints.push(part);
         }
@@ -191,11 +201,15 @@ impl Builder<'_> {
     fn add_hard_limits(&mut self, axis: JointAxis, limits: Limits, main: &mut GenericJoint) {
         let Limits { lower, upper, .. } = limits;
         let swings = !self.spec.freedoms.locks(&[AboutY, AboutZ]);
+        let sprung = self.spec.freedoms[axis].motor.is_some_and(|motor| motor.spring.is_some());
         match axis {
+            JointAxis::X | JointAxis::Y | JointAxis::Z | AboutX if sprung => {
+                self.add_aimed_limits(axis, limits)
+            }
             JointAxis::X | JointAxis::Y | JointAxis::Z => {
                 set_limits(main, number(axis), [lower, upper])
             }
-            AboutX if !swings => set_limits(main, ABOUT, window(limits, self.spec.twist_near)),
+            AboutX if !swings => set_window(main, limits, self.spec.twist_near),
             Swing if !main.locked_axes.intersects(JointAxesMask::ANG_AXES) => {
                 set_cone(main, [if lower > 0.0 { lower } else { -1.0 }, upper])
             }
@@ -225,11 +239,25 @@ impl Builder<'_> {
         let room = Limits::new(room(limits.lower), room(limits.upper));
         let mut part = self.aimed_part(along(direction));
         if axis.is_angular() {
-            set_limits(&mut part, ABOUT, window(room, 0.0));
+            set_window(&mut part, room, 0.0);
         } else {
             set_limits(&mut part, ALONG, [room.lower, room.upper]);
         }
+        self.cushion(&mut part);
         self.parts.joints.push(part);
+    }
+
+    /// Rapier's stop acts only while it is passed, and undoes that at once. So whatever presses on it
+    /// is free in every other substep, and rattles. This one stays passed by a hair.
+    fn cushion(&self, part: &mut GenericJoint) {
+        part.softness.natural_frequency = STOP_FREQUENCY / self.substep;
+        self.set_recovery(part, STOP_RECOVERY);
+    }
+
+    /// Makes it undo this `share` of an error in a substep, which is `h ω / (h ω + 2 ζ)`.
+    fn set_recovery(&self, part: &mut GenericJoint, share: f32) {
+        let phase = self.substep * part.softness.angular_frequency();
+        part.softness.damping_ratio = 0.5 * phase * (1.0 / share - 1.0);
     }
 
     /// Rapier's soft limits keep none of their push, so this is a spring that is switched on for
@@ -242,13 +270,15 @@ impl Builder<'_> {
         let depth = midway - stop;
         let pushes = depth * (spring.stiffness * depth + spring.damping * speed) > 0.0;
         let effort = if pushes || lower == limits.upper { MAX_FORCE } else { 0.0 };
+        let (direction, slope) = self.stance.gradient(axis).normalize_and_length();
         let (mut part, at) = if axis.is_angular() {
-            (self.aimed_part(along(self.stance.gradient(axis).normalize())), ABOUT)
+            (self.aimed_part(along(direction)), ABOUT)
         } else {
             (self.part_for(axis), number(axis))
         };
         let freedom = Freedom::FREE.motor(Motor::position(stop, spring, effort));
         self.set_motor(&mut part, at, axis, &freedom);
+        gear(&mut part.motors[at], slope);
         self.parts.aimed = true;
         self.parts.joints.push(part);
     }
@@ -286,6 +316,14 @@ pub(super) fn bit(number: usize) -> JointAxesMask {
     JointAxesMask::from_bits_truncate(1 << number)
 }
 
+/// For a motor on an axis whose position changes `slope` times as fast as Rapier's.
+fn gear(motor: &mut JointMotor, slope: f32) {
+    motor.target_vel /= slope;
+    motor.max_force *= slope;
+    motor.stiffness *= slope * slope;
+    motor.damping *= slope * slope;
+}
+
 fn along(direction: Vec3) -> Quat {
     let across = math::perpendicular(direction);
     math::normalize(Quat::from_mat3(&Mat3::from_cols(direction, across, direction.cross(across))))
@@ -301,15 +339,15 @@ fn set_cone(part: &mut GenericJoint, angles: [f32; 2]) {
     set_limits(part, AboutY as usize, angles);
 }
 
-/// The part of a range of angles that is near `angle`. Rapier notices a stop only once it is
+/// Sets the part of a range of angles that is near `angle`. Rapier notices a stop only once it is
 /// passed, and if the other is close behind, lets the joint go round again.
-fn window(limits: Limits, angle: f32) -> [f32; 2] {
-    let Limits { lower, upper, .. } = limits;
-    if upper - lower <= 2.0 * LIMIT_WINDOW {
-        return [lower, upper];
-    }
+fn set_window(part: &mut GenericJoint, Limits { lower, upper, .. }: Limits, angle: f32) {
     let middle = angle.max(lower).min(upper);
-    [lower.max(middle - LIMIT_WINDOW), upper.min(middle + LIMIT_WINDOW)]
+    match [middle - lower, upper - middle].map(|room| room <= LIMIT_WINDOW) {
+        [true, _] => set_limits(part, ABOUT, [lower, upper.min(lower + 2.0 * LIMIT_WINDOW)]),
+        [_, true] => set_limits(part, ABOUT, [lower.max(upper - 2.0 * LIMIT_WINDOW), upper]),
+        _ => {}
+    }
 }
 
 /// The meaning of Rapier's impulses depends on the order of its rows, and that on whether it

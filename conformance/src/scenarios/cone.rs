@@ -6,6 +6,7 @@ scenarios! { "cone":
     Contract round "A cone stops a swing at the same angle in every direction.",
     Contract twist "Twist limits hold whatever the swing, with the same signs whichever side is the world.",
     Contract aimed "Position motors on all three axes turn a body to a swing and a twist.",
+    Fidelity stalled "A motor that stalls against a twist limit does not drive the swing.",
     Fidelity rolling_round "A limb that is flung round the rim of its cone stays within it.",
 }
 
@@ -75,6 +76,23 @@ fn aimed(trial: &Trial) -> Fallible {
     scene.run(2.0)?;
     let expected = Quat::from_scaled_axis(Vec3::new(0.0, -1.2, 0.9)) * Quat::from_rotation_x(2.0);
     trial.small("error in rotation", degrees_between(scene.rotation(arm)?, expected), 0.5, "°");
+    Ok(())
+}
+
+fn stalled(trial: &Trial) -> Fallible {
+    for (name, motor) in [
+        ("motor", Motor::velocity(1.0, 20.0)),
+        ("spring", Motor::spring(1.0, Spring::new(20.0, 1.0))),
+    ] {
+        let mut scene = space(trial)?;
+        let globe =
+            dynamic(sphere(0.5), Vec3::ZERO).mass(10.0).rotation(Quat::from_rotation_z(0.6));
+        let globe = scene.add_body(globe)?;
+        let def = JointDef::new(JointKind::Ball, Attachment::World, globe, [Pose::IDENTITY; 2]);
+        scene.add_joint(def.limits(-1.0, 0.0).motor(motor))?;
+        scene.run(2.0)?;
+        trial.small(format!("spin under a {name}"), scene.spin(globe)?.length(), 0.1, "rad/s");
+    }
     Ok(())
 }
 

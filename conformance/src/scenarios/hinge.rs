@@ -9,6 +9,7 @@ scenarios! { "hinge":
     Contract motor_speed "A motor holds its speed over many turns, whatever it drives.",
     Contract motor_torque "A motor's effort is in N·m: it gains τ / I, stalls, and brakes.",
     Contract limits "A motor stops at limits anywhere on the circle, and never passes or speeds up.",
+    Contract fast_stop "A fast hinge does not jump the gap between its stops, nor stop before one that is turns away.",
     Contract changed_while_running "Limits and motors can be set, changed and removed while it turns.",
     Fidelity trapdoor "A trapdoor falls to its limit, and lies there.",
     Fidelity reaction "A motor between two free wheels turns them opposite ways, in inverse ratio to I.",
@@ -156,6 +157,19 @@ fn limits(trial: &Trial) -> Fallible {
             0.02,
             "rad/s",
         );
+    }
+    Ok(())
+}
+
+fn fast_stop(trial: &Trial) -> Fallible {
+    for (speed, degrees) in [(-40.0_f32, 179.0_f32), (23.0, 179.0), (40.0, 179.0), (80.0, 1000.0)] {
+        let mut scene = space(trial)?;
+        let wheel = scene.add_body(wheel(1.0).angular_velocity(Vec3::Z * speed))?;
+        let stop = degrees.to_radians();
+        let hinge = scene.add_joint(axle(wheel).limits(-stop, stop))?;
+        scene.run(0.75)?;
+        let angle = scene.angle(hinge)?;
+        trial.near(format!("angle from {speed} rad/s"), angle, stop.copysign(speed), 0.01, "rad");
     }
     Ok(())
 }

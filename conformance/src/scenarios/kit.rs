@@ -2,7 +2,6 @@
 
 pub use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-pub use physics_api::Wrench;
 pub use physics_api::prelude::*;
 
 pub use crate::{DT, Fallible, Scene, Trial};

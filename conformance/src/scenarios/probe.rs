@@ -1,7 +1,7 @@
 //! Short ways to read a scene.
 
 use physics_api::prelude::*;
-use physics_api::{ColliderMut, Error, Wrench};
+use physics_api::{ColliderMut, Error};
 
 use crate::{Fallible, Log, Scene};
 

@@ -7,6 +7,7 @@ scenarios! { "springs":
     Contract period "A spring swings in 2π √(m / k).",
     Contract frequency "A spring by frequency rings at it whatever the bodies weigh, also after that changes.",
     Contract servo "A position motor goes to its target, also turns away, with no more than its effort.",
+    Contract preload "A spring that presses on a stop lies still there, until a load outdoes it.",
     Contract soft_limits "A soft limit does nothing within its range, and is a spring beyond it.",
     Contract friction "Friction holds a lesser load, takes its share of a greater, and works against a motor.",
     Fidelity damping "A damper gives the overshoot of its damping ratio, and a steady speed of F / c.",
@@ -154,6 +155,28 @@ fn servo(trial: &Trial) -> Fallible {
             format!("position of a {kind:?} sent back"),
             rig.end(1.5, 0.0)?,
             -1.0,
+            0.01,
+            "m or rad",
+        );
+    }
+    Ok(())
+}
+
+/// A ball joint is left out: so great a torque about a fixed axis would topple its free swing.
+fn preload(trial: &Trial) -> Fallible {
+    for kind in KINDS.into_iter().filter(|&kind| kind != JointKind::Ball) {
+        let mut rig = Rig::new(trial, kind, |def, zero| {
+            def.limits(zero - 0.2, zero + 1.0).spring(zero - 1.2, Spring::new(2000.0, 120.0))
+        })?;
+        rig.run(0.5, 0.0)?;
+        let strays =
+            rig.run(0.5, 1900.0)?.into_iter().chain(rig.run(0.5, 0.0)?).map(|at| (at + 0.2).abs());
+        trial.small(format!("straying of a {kind:?}"), greatest(strays), 0.005, "m or rad");
+        trial.small(format!("speed of a {kind:?}"), rig.speed()?, 0.02, "m/s or rad/s");
+        trial.near(
+            format!("position of a loaded {kind:?}"),
+            rig.end(1.0, 3000.0)?,
+            0.3,
             0.01,
             "m or rad",
         );

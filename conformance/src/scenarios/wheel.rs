@@ -59,7 +59,7 @@ fn suspension(trial: &Trial) -> Fallible {
     for (mass, rise) in [(200.0, 50.0 * G / 1e4), (600.0, 0.1)] {
         scene.body_mut(chassis)?.set_mass(mass)?;
         scene.run(1.5)?;
-        let load = scene.reaction(joints[3])?.force.y;
+        let load = (scene.reaction(joints[2])?.force + scene.reaction(joints[3])?.force).y;
         trial.near(
             format!("rise of a wheel under {mass} kg"),
             scene.travel(joints[0])?,
@@ -74,7 +74,13 @@ fn suspension(trial: &Trial) -> Fallible {
             REST,
             "m",
         );
-        trial.within(format!("load on a wheel under {mass} kg"), -load, 0.25 * mass * G, 0.03, "N");
+        trial.within(
+            format!("load on the rear wheels under {mass} kg"),
+            -load,
+            0.5 * mass * G,
+            0.03,
+            "N",
+        );
     }
     Ok(())
 }

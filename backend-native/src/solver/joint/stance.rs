@@ -71,7 +71,7 @@ impl<S: Simd> Stance<S> {
         let Self { swung, swing, swing_axis: [about_y, about_z], stretch, offset, .. } = *self;
         let zero = swing.constant(0.0);
         let (position, direction, share) = match axis {
-            JointAxis::AboutX => (self.twist, swung[0], self.tangent),
+            JointAxis::AboutX => (self.twist, swung[0] + self.across * self.tangent, zero),
             JointAxis::AboutY => (swing * about_y, swung[1], -about_z * stretch),
             JointAxis::AboutZ => (swing * about_z, swung[2], about_y * stretch),
             JointAxis::Swing => (swing, swung[1] * about_y + swung[2] * about_z, zero),

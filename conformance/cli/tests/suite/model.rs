@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use physics_api::Error;
 use physics_api::prelude::*;
-use physics_api::{Error, Wrench};
 
 use crate::call::{Call, Verb, adjust, edit, push, tune};
 

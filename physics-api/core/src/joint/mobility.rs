@@ -5,11 +5,14 @@ use std::ops::{Add, Mul, Sub};
 use arrayvec::ArrayVec;
 use glam::{Mat3, Vec3};
 
-use super::JointAxis;
+use super::{Freedoms, JointAxis, Stance};
 use crate::{BodySpec, Pose, Velocity};
 
 /// A response below this share of what it was before the locks is rounding: nothing can move.
 const LEAST_RESPONSE: f32 = 1e-7;
+
+/// The same for a direction that is off a body's locked axis by no more than 10⁻⁴ radians.
+const IDLE_RESPONSE: f32 = 1e-8;
 
 /// A force and a torque, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -114,6 +117,25 @@ impl Mobility {
         if response > least { 1.0 / response } else { 0.0 }
     }
 
+    /// How many times heavier a joint's locks on travel make a turning `axis`, or its locks on
+    /// turning one of travel. A solver that takes rows in turn needs that many times the passes.
+    pub fn leverage(&self, freedoms: &Freedoms, stance: &Stance, axis: JointAxis) -> f32 {
+        let others = if axis.is_angular() { JointAxis::LINEAR } else { JointAxis::ANGULAR };
+        let mut held = self.clone();
+        for other in others.into_iter().filter(|&other| freedoms[other].is_locked()) {
+            held.lock(stance.effort(other));
+        }
+        (held.mass(stance.effort(axis)) / self.mass(stance.effort(axis))).max(1.0)
+    }
+
+    /// Whether the bodies' own locked axes leave `effort` no more than rounding to move.
+    pub fn is_idle(&self, effort: Wrench) -> bool {
+        let axis = if effort.force == Vec3::ZERO { JointAxis::AboutX } else { JointAxis::X };
+        let units = Vec3::AXES.map(|unit| Wrench::along(axis, unit));
+        let whole: f32 = units.into_iter().map(|unit| self.gain(unit, unit)).sum();
+        self.gain(effort, effort) <= IDLE_RESPONSE * whole
+    }
+
     /// The speed that `impulse` adds to the motion on which `effort` works.
     fn gain(&self, effort: Wrench, impulse: Wrench) -> f32 {
         let gain = |&(inverse_mass, inverse_inertia, arm): &(Vec3, Mat3, Vec3)| {
@@ -140,6 +162,13 @@ mod tests {
         }
         let moment = mobility.mass(Wrench::along(JointAxis::AboutZ, Vec3::Z));
         assert!((moment - (0.5 + 3.0 * 4.0)).abs() < 1e-4, "{moment}");
+        let (free, stance) = (
+            Mobility::new([None, Some((&spec, Pose::IDENTITY))], Vec3::X * 2.0),
+            Stance::new([Pose::IDENTITY; 2], 0.0),
+        );
+        let leverage =
+            free.leverage(&Freedoms::locking(&JointAxis::LINEAR), &stance, JointAxis::AboutZ);
+        assert!((leverage - moment / 0.5).abs() < 1e-3, "{leverage}");
         assert_eq!(mobility.mass(Wrench::along(JointAxis::Y, Vec3::Y)), 0.0);
     }
 }

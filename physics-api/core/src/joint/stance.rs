@@ -49,7 +49,7 @@ impl Stance {
             twist: twist + TAU * libm::roundf((twist_near - twist) / TAU),
             swing: 2.0 * libm::atan2f(sine, cosine),
             swing_axis,
-            half_swing: (sine, cosine),
+            half_swing: (sine, cosine.max(Self::LEAST_COSINE)),
         }
     }
 
@@ -65,33 +65,36 @@ impl Stance {
         }
     }
 
-    /// The unit vector along or about which the motor and the friction of `axis` act. A force acts
-    /// on both bodies at the second frame's origin.
+    /// The vector along or about which the motor and the friction of `axis` act. A force acts on
+    /// both bodies at the second frame's origin.
+    ///
+    /// It has unit length, but for the twist's, which is its [`gradient`](Self::gradient). About
+    /// `X₂` alone, a motor that stalls against a stop would drive the swing round for ever.
     pub fn direction(&self, axis: JointAxis) -> Vec3 {
         let first = |local| math::rotate(self.frames[0].rotation, local);
+        let swung = |local| math::rotate(self.swung, local);
+        let (sine, cosine) = self.half_swing;
         match axis {
             JointAxis::X | JointAxis::Y | JointAxis::Z => first(Vec3::AXES[axis as usize]),
-            JointAxis::AboutX | JointAxis::AboutY | JointAxis::AboutZ => {
-                math::rotate(self.swung, Vec3::AXES[axis as usize - JointAxis::AboutX as usize])
-            }
+            JointAxis::AboutX => swung(Vec3::X + self.across() * (sine / cosine)),
+            JointAxis::AboutY => swung(Vec3::Y),
+            JointAxis::AboutZ => swung(Vec3::Z),
             JointAxis::Swing => first(Vec3::new(0.0, self.swing_axis.x, self.swing_axis.y)),
             JointAxis::Distance => self.offset().normalize_or(first(Vec3::X)),
         }
     }
 
     /// How the position of `axis` changes with the relative velocity or spin. Locks and limits act
-    /// along this. Without a swing it is the [`direction`](Self::direction).
+    /// along this. It is the [`direction`](Self::direction), except for the two parts of a swing.
     pub fn gradient(&self, axis: JointAxis) -> Vec3 {
-        let (sine, cosine) = (self.half_swing.0, self.half_swing.1.max(Self::LEAST_COSINE));
+        let (sine, cosine) = self.half_swing;
         let stretch = if sine > 0.0 { self.swing / (2.0 * sine * cosine) - 1.0 } else { 0.0 };
         let share = match axis {
-            JointAxis::AboutX => sine / cosine,
             JointAxis::AboutY => -self.swing_axis.y * stretch,
             JointAxis::AboutZ => self.swing_axis.x * stretch,
             _ => return self.direction(axis),
         };
-        let across = Vec3::new(0.0, -self.swing_axis.y, self.swing_axis.x);
-        self.direction(axis) + math::rotate(self.swung, across) * share
+        self.direction(axis) + math::rotate(self.swung, self.across()) * share
     }
 
     /// A unit of effort along `axis`.
@@ -105,6 +108,11 @@ impl Stance {
             [0, 1].map(|side| velocities[side].at(self.frames[1].position - centers[side]));
         let angular = velocities[1].angular - velocities[0].angular;
         self.effort(axis).power(Velocity { linear: second - first, angular })
+    }
+
+    /// `m`, in the swung axes.
+    fn across(&self) -> Vec3 {
+        Vec3::new(0.0, -self.swing_axis.y, self.swing_axis.x)
     }
 
     fn offset(&self) -> Vec3 {
