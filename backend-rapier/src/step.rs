@@ -23,8 +23,7 @@ impl RapierBackend {
         self.lift_loads(step.loads);
         self.report_sleepers(report);
         self.report_quarantined(report);
-        self.report_beginnings(report);
-        self.report_ends(report);
+        self.report_touches(report);
         Ok(())
     }
 
