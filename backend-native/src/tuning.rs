@@ -23,6 +23,10 @@ pub const BOUNCE_GAP: f32 = 1e-3;
 pub const STRUCK_ISLAND_LINKS: usize = 24;
 /// ...is relaxed this many times in each substep.
 pub const STRUCK_RELAX_PASSES: usize = 4;
+/// One with joints may have this many, which is enough for a ragdoll on the ground...
+pub const STRUCK_JOINTED_LINKS: usize = 48;
+/// ...and is also mended this many times.
+pub const STRUCK_MEND_PASSES: usize = 3;
 
 /// The stiffness of a joint, in cycles per substep. Any stiffer, and the slow stretching of a long
 /// chain, which one pass hardly sees, would grow from swing to swing.

@@ -7,6 +7,7 @@ use physics_core::{BodyIndex, DenseIndex, Island, JointIndex, Pair};
 use super::Scene;
 use super::bodies::{BodyBundle, Member, Tables};
 use super::contact::ContactBundle;
+use super::dealing::Effort;
 use super::joint::JointBundle;
 use super::schedule::{Entry, GROUND, Schedule, Seats};
 use super::softness::Pass;
@@ -101,7 +102,7 @@ impl<S: Simd> Workspace<S> {
     pub fn solve(
         &mut self,
         scene: &Scene<'_>,
-        relax_passes: usize,
+        effort: Effort,
         changed_pairs: &Findings<(Pair, bool)>,
         workers: Workers,
     ) {
@@ -122,14 +123,16 @@ impl<S: Simd> Workspace<S> {
                 joints.sweep(crew, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
                 contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
             }
-            joints.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
-            contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
+            for round in 0..effort.mend_passes {
+                joints.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, round == 0, tables, h)));
+                contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
+            }
             crew.each(bodies, in_lanes!(simd, |bundle| bundle.advance(tables, h)));
-            for round in 0..relax_passes {
+            for round in 0..effort.relax_passes {
                 let first = round == 0;
                 joints.sweep(
                     crew,
-                    in_lanes!(simd, |bundle| bundle.solve(Pass::relax(first), tables, h)),
+                    in_lanes!(simd, |bundle| bundle.solve(Pass::relax(first), false, tables, h)),
                 );
                 contacts.sweep(
                     crew,

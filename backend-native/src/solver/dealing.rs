@@ -8,7 +8,7 @@ use physics_core::Island;
 use super::Scene;
 use crate::colouring::Edge;
 use crate::contacts::ContactId;
-use crate::tuning::{BATCH_SIZE, STRUCK_ISLAND_LINKS, STRUCK_RELAX_PASSES};
+use crate::tuning::{BATCH_SIZE, STRUCK_ISLAND_LINKS, STRUCK_JOINTED_LINKS, STRUCK_MEND_PASSES, STRUCK_RELAX_PASSES};
 
 /// Islands that go through the step together.
 pub struct Batch {
@@ -16,32 +16,39 @@ pub struct Batch {
     run: Range<usize>,
     /// Of bodies, contacts and joints.
     pub size: usize,
+    pub effort: Effort,
+}
+
+/// The passes in each substep.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Effort {
+    pub mend_passes: usize,
     pub relax_passes: usize,
 }
 
 #[derive(Default)]
 pub struct Deal {
-    /// Each awake island's relax passes, and its position among the awake.
-    islands: Vec<(usize, usize)>,
+    /// Each awake island's effort, and its position among the awake.
+    islands: Vec<(Effort, usize)>,
     pub batches: Vec<Batch>,
 }
 
 impl Deal {
     pub fn renew(&mut self, scene: &Scene<'_>) {
         self.islands.clear();
-        self.islands.extend(scene.islands.awake().map(|it| relax_passes(it, scene)).zip(0..));
+        self.islands.extend(scene.islands.awake().map(|it| effort(it, scene)).zip(0..));
         self.islands.sort_unstable();
         self.batches.clear();
-        for (at, &(relax_passes, position)) in self.islands.iter().enumerate() {
+        for (at, &(effort, position)) in self.islands.iter().enumerate() {
             let island = scene.islands.awake_at(position);
             let size = island.bodies().len() + island.links().len();
             match self.batches.last_mut() {
                 Some(last)
-                    if last.relax_passes == relax_passes && last.size + size <= BATCH_SIZE =>
+                    if last.effort == effort && last.size + size <= BATCH_SIZE =>
                 {
                     (last.run.end, last.size) = (at + 1, last.size + size);
                 }
-                _ => self.batches.push(Batch { run: at..at + 1, size, relax_passes }),
+                _ => self.batches.push(Batch { run: at..at + 1, size, effort }),
             }
         }
     }
@@ -57,14 +64,17 @@ impl Deal {
 
 /// A blow that has not spread through an island by the end of its substep is struck again by the
 /// warm start, and the island rebounds. In a small one that shows, so it gets more passes.
-fn relax_passes(island: &Island<Edge>, scene: &Scene<'_>) -> usize {
-    let small =
-        island.bodies().len() > 1 && (2..=STRUCK_ISLAND_LINKS).contains(&island.links().len());
+///
+/// A blow that has not spread before the bodies move also pulls their joints apart.
+fn effort(island: &Island<Edge>, scene: &Scene<'_>) -> Effort {
+    let mut edges = island.links().iter().map(|link| &link.payload);
+    let small = |most| island.bodies().len() > 1 && (2..=most).contains(&island.links().len());
+    let jointed = small(STRUCK_JOINTED_LINKS) && edges.clone().any(|edge| !edge.kind.is_contact());
     let is_struck =
         |edge: &Edge| edge.kind.is_contact() && scene.contacts.get(ContactId(edge.index)).struck;
-    if small && island.links().iter().any(|link| is_struck(&link.payload)) {
-        STRUCK_RELAX_PASSES
-    } else {
-        1
+    let struck = (jointed || small(STRUCK_ISLAND_LINKS)) && edges.any(is_struck);
+    Effort {
+        mend_passes: if struck && jointed { STRUCK_MEND_PASSES } else { 1 },
+        relax_passes: if struck { STRUCK_RELAX_PASSES } else { 1 },
     }
 }

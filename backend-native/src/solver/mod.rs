@@ -101,7 +101,7 @@ impl<S: Simd> Solver for LaneSolver<S> {
                 self.spare_workspaces.pop().unwrap_or_else(|| Workspace::new(self.simd));
             let helpers = if batch.size > BATCH_SIZE { workers } else { Workers::ALONE };
             workspace.plan(scene, self.deal.islands(batch, scene), &self.slots);
-            workspace.solve(scene, batch.relax_passes, &self.changed_pairs, helpers);
+            workspace.solve(scene, batch.effort, &self.changed_pairs, helpers);
             self.spare_workspaces.push(workspace);
         });
         for (pair, touches) in self.changed_pairs.drain_sorted(|&(pair, _)| pair) {

@@ -152,7 +152,7 @@ fn down_the_stairs(trial: &Trial) -> Fallible {
         ))?;
     }
     let ragdoll =
-        Ragdoll::new(&mut *scene, &person(), Pose::new(up(2.05), Quat::from_rotation_y(0.3)))?;
+        Ragdoll::new(&mut *scene, &person(), Pose::new(up(2.05), Quat::from_rotation_y(std::env::var("Y").map_or(0.3, |y| y.parse().unwrap()))))?;
     for &body in ragdoll.bodies() {
         scene.body_mut(body)?.set_linear_velocity(Vec3::Z * 2.0)?;
     }

@@ -110,14 +110,17 @@ impl<S: Simd> JointBundle<S> {
         self.sides.set_velocities(tables, velocities);
     }
 
+    /// `opening` is for the first pass of a substep.
     #[inline(always)]
-    pub fn solve(&mut self, pass: Pass, tables: &SharedTables<'_>, h: f32) {
+    pub fn solve(&mut self, pass: Pass, opening: bool, tables: &SharedTables<'_>, h: f32) {
         if pass == Pass::Relax {
             self.follow_bodies(tables);
         }
         let mut velocities = self.sides.velocities(tables);
-        let softness = if pass == Pass::Mend {
+        if opening {
             self.begin_substep(&mut velocities);
+        }
+        let softness = if pass == Pass::Mend {
             Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, h)
         } else {
             Softness::RIGID
