@@ -6,12 +6,14 @@ pub fn support(ability: Ability) -> Support {
     use Ability::*;
     match ability {
         Spheres | Cuboids | Capsules | Cylinders | Planes => Support::Engine,
-        RollingResistance | Conveyors => Support::Engine,
-        ConvexHulls | Meshes | Heightfields => Support::Adapter,
-        OneWayColliders | TriangleMaterials | Bullets => Support::Adapter,
-        KinematicBodies | FixedJoints | BallJoints | HingeJoints | JointLimits | JointMotors => {
+        KinematicBodies | RollingResistance | Conveyors => Support::Engine,
+        FixedJoints | BallJoints | HingeJoints => Support::Engine,
+        JointLimits | JointMotors | JointSprings | JointFriction | JointReactions => {
             Support::Engine
         }
+        ConvexHulls | Meshes | Heightfields => Support::Adapter,
+        OneWayColliders | TriangleMaterials | Bullets => Support::Adapter,
+        SliderJoints | DistanceJoints | WheelJoints | SixAxisJoints => Support::Adapter,
         GyroscopicMotion | Damping | LockedAxes | Restitution | Sleep | SpatialIndex => {
             Support::Adapter
         }

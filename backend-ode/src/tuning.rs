@@ -8,6 +8,8 @@ pub const MAX_SUBSTEP: f64 = 1.0 / 239.0;
 pub const ITERATIONS: f32 = 20.0;
 /// The ratio of masses in an island up to which those are enough.
 pub const EASY_MASS_RATIO: f32 = 8.0;
+/// The leverage of a joint up to which they are enough.
+pub const EASY_LEVERAGE: f32 = 6.0;
 /// The most times as many iterations that a greater ratio gets.
 pub const MAX_EFFORT: f32 = 16.0;
 /// That factor times the island's bodies is at most this.
@@ -21,8 +23,10 @@ pub const CONTACT_RECOVERY: f64 = 48.0;
 pub const JOINT_RECOVERY: f64 = 120.0;
 /// The fastest that an overlap is undone, in m/s. Bodies keep this speed, so it must be gentle.
 pub const MAX_PUSH_OUT: f64 = 1.0;
-/// The fastest that a hinge is turned back within its limits, in rad/s.
-pub const MAX_TURN_BACK: f64 = 4.0;
+/// The fastest that a joint is brought back within its limits, in m/s or rad/s.
+pub const MAX_RETURN_SPEED: f64 = 4.0;
+/// The fastest that a rod or a single locked axis is pulled right, in m/s or rad/s.
+pub const MAX_LOCK_SPEED: f64 = 30.0;
 
 /// How deep shapes rest in each other, in m. ODE sees no contact without an overlap.
 pub const REST_DEPTH: f64 = 1e-4;

@@ -22,6 +22,10 @@ pub(crate) fn support(ability: Ability) -> Support {
         | Ability::FixedJoints
         | Ability::BallJoints
         | Ability::HingeJoints
+        | Ability::SliderJoints
+        | Ability::DistanceJoints
+        | Ability::SixAxisJoints
+        | Ability::JointSprings
         | Ability::JointLimits
         | Ability::JointMotors
         | Ability::SpatialIndex
@@ -30,6 +34,7 @@ pub(crate) fn support(ability: Ability) -> Support {
         | Ability::RollingResistance
         | Ability::OneWayColliders
         | Ability::TriangleMaterials => Support::Adapter,
+        Ability::WheelJoints | Ability::JointFriction | Ability::JointReactions => Support::Adapter,
         _ => Support::Missing,
     }
 }

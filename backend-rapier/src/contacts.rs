@@ -2,7 +2,7 @@
 
 use physics_core::contact::touches;
 use physics_core::glam::Vec3;
-use physics_core::{ContactPoint, Pair};
+use physics_core::{ContactPoint, Pair, Wrench};
 use rapier3d::prelude::{
     ColliderHandle, ContactManifold, ContactPair, PhysicsWorld, RigidBodyHandle, TrackedContact,
 };
@@ -53,6 +53,23 @@ impl RapierBackend {
     pub(crate) fn last_dt(&self, bodies: [RigidBodyHandle; 2]) -> f32 {
         let [one, other] = bodies.map(|body| self.bodies[body].last_step);
         if one.0 > other.0 { one.1 } else { other.1 }
+    }
+
+    /// The mean load of all contacts on a body in its last step, about `center`.
+    pub(crate) fn contact_load(&self, body: RigidBodyHandle, center: Vec3) -> Wrench {
+        let mut total = Wrench::ZERO;
+        for &collider in self.world.bodies[body].colliders() {
+            let pairs = self.world.narrow_phase.contact_pairs_with(collider);
+            for pair in pairs.filter(|pair| pair.has_any_active_contact()) {
+                let (side, sign) = if pair.collider2 == collider { (1, 1.0) } else { (0, -1.0) };
+                for (manifold, point) in solved_points(pair) {
+                    let at = surfaces(&self.world, &self.colliders, pair, manifold, point)[side];
+                    let force = impulse_on_second(manifold, point) * sign;
+                    total = total + Wrench { force, ..Wrench::ZERO }.at(at - center);
+                }
+            }
+        }
+        total * (1.0 / self.bodies[body].last_step.1)
     }
 }
 

@@ -33,7 +33,7 @@ mod twin;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
     ContactPoint, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings, Slots,
-    Step, Support, Sweep, Velocity,
+    Step, Support, Sweep, Velocity, Wrench,
 };
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
 
@@ -141,6 +141,7 @@ impl Backend for RapierBackend {
 
     fn update_body(&mut self, body: BodyIndex, spec: &BodySpec) {
         self.configure_body(self.body_handles[body], spec);
+        self.refit_joints(self.body_handles[body]);
     }
 
     fn remove_body(&mut self, body: BodyIndex) {
@@ -181,6 +182,10 @@ impl Backend for RapierBackend {
 
     fn remove_joint(&mut self, joint: JointIndex) {
         self.destroy_joint(joint);
+    }
+
+    fn joint_reaction(&self, joint: JointIndex) -> Wrench {
+        self.reaction(joint)
     }
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {

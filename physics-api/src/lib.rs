@@ -31,6 +31,7 @@ mod handle;
 pub mod import;
 mod iter;
 mod query;
+mod ragdoll;
 mod select;
 #[cfg(any(feature = "decompose", feature = "gltf"))]
 mod thicken;
@@ -40,11 +41,13 @@ mod world;
 pub use contact::Contact;
 #[cfg(feature = "decompose")]
 pub use decompose::{Decomposition, decompose};
-pub use def::{Attachment, BodyDef, ColliderDef, JointDef, JointPlacement, MassDef, WorldDef};
+pub use def::{
+    Attachment, BodyDef, ColliderDef, JointDef, JointKind, JointPlacement, MassDef, WorldDef,
+};
 pub use draw::{DrawOptions, Line, LineKind};
 pub use event::{
-    BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, Party, SensorEvent,
-    SensorEventKind,
+    BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, JointEvent, JointEventKind,
+    Party, SensorEvent, SensorEventKind,
 };
 pub use glam;
 pub use handle::{BodyId, ColliderId, JointId};
@@ -52,11 +55,13 @@ pub use iter::Iter;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;
 pub use physics_core::{
-    Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Geometry, Heightfield, Hull, HullEdge,
-    HullFace, JointKind, Limits, LockedAxes, MassProperties, Material, Mesh, MixRule, Motor, Pose,
-    Ray, SLEEP_SPEED, SLEEP_TIME, Shape, ShapeId, Support, limits,
+    Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Freedom, Freedoms, Geometry, Heightfield,
+    Hull, HullEdge, HullFace, JointAxis, Limits, LockedAxes, MassProperties, Material, Mesh,
+    MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape, ShapeId, Spring, Support, Wrench,
+    limits,
 };
 pub use query::{QueryFilter, QueryHit};
+pub use ragdoll::{Bone, BoneJoint, Ragdoll, Skeleton};
 pub use view::{
     Body, BodyMut, BodyRef, Collider, ColliderMut, ColliderRef, Joint, JointMut, JointRef,
 };
@@ -68,8 +73,10 @@ pub mod prelude {
 
     pub use crate::{
         Aabb, AnyWorld, Attachment, Body, BodyDef, BodyEvent, BodyEventKind, BodyId, BodyKind,
-        Collider, ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, Filter, Impact,
-        Joint, JointDef, JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose,
-        QueryFilter, QueryHit, Ray, SensorEvent, SensorEventKind, Shape, World, WorldDef,
+        Bone, BoneJoint, Collider, ColliderDef, ColliderId, Contact, ContactEvent,
+        ContactEventKind, Filter, Freedom, Impact, Joint, JointAxis, JointDef, JointEvent,
+        JointEventKind, JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose,
+        QueryFilter, QueryHit, Ragdoll, Ray, SensorEvent, SensorEventKind, Shape, Skeleton, Spring,
+        World, WorldDef, Wrench,
     };
 }

@@ -11,8 +11,8 @@ use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Settings, Shape, Su
 use crate::front::{FrontEnd, ShapeCast};
 use crate::{
     BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, ColliderDef, ColliderId, ColliderMut,
-    ColliderRef, Contact, ContactEvent, DrawOptions, Iter, JointDef, JointId, JointMut, JointRef,
-    Line, Party, QueryFilter, QueryHit, SensorEvent, WorldDef, check, draw,
+    ColliderRef, Contact, ContactEvent, DrawOptions, Iter, JointDef, JointEvent, JointId, JointMut,
+    JointRef, Line, Party, QueryFilter, QueryHit, SensorEvent, WorldDef, check, draw,
 };
 
 mod sealed {
@@ -100,6 +100,9 @@ pub trait World: sealed::Sealed + Send + Sync {
 
     /// The bodies that fell asleep, woke or were lost in the last step, sorted by their handles.
     fn body_events(&self) -> &[BodyEvent];
+
+    /// The joints that broke in the last step, sorted by their handles.
+    fn joint_events(&self) -> &[JointEvent];
 
     /// Every contact that has begun and not ended. For one body's, see
     /// [`Body::contacts`](crate::Body::contacts).
@@ -340,6 +343,10 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
 
     fn body_events(&self) -> &[BodyEvent] {
         &self.front.events.bodies
+    }
+
+    fn joint_events(&self) -> &[JointEvent] {
+        &self.front.events.joints
     }
 
     fn contacts(&self) -> Iter<'_, Contact> {

@@ -2,11 +2,12 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use physics_core::{BodyIndex, DenseIndex, Island};
+use physics_core::{BodyIndex, DenseIndex, Island, JointIndex};
 
 use super::Scene;
 use super::bodies::{BodyBundle, Member, Tables};
 use super::contact::ContactBundle;
+use super::dealing::Effort;
 use super::joint::JointBundle;
 use super::schedule::{Entry, GROUND, Schedule, Seats};
 use super::softness::Pass;
@@ -72,13 +73,16 @@ impl<S: Simd> Workspace<S> {
                     EdgeKind::PointContact => self.contacts.schedule.add(edge.colour, false, entry),
                     EdgeKind::PatchContact => self.contacts.schedule.add(edge.colour, true, entry),
                     EdgeKind::BallJoint => self.joints.schedule.add(edge.colour, false, entry),
-                    EdgeKind::OrientedJoint => self.joints.schedule.add(edge.colour, true, entry),
+                    EdgeKind::ArticulatedJoint => {
+                        self.joints.schedule.add(edge.colour, true, entry)
+                    }
                 }
             }
         }
         self.members.resize(self.members.len().next_multiple_of(width::<S>()), Member::Ground);
-        self.contacts.schedule.arrange(width::<S>(), true);
-        self.joints.schedule.arrange(width::<S>(), false);
+        self.contacts.schedule.arrange(width::<S>(), None);
+        let layout = |joint| scene.joints.get(JointIndex(joint)).layout();
+        self.joints.schedule.arrange(width::<S>(), Some(&layout));
     }
 
     /// A moving kinematic body gets a slot for each thing that it holds, so that it joins no
@@ -95,7 +99,7 @@ impl<S: Simd> Workspace<S> {
         }
     }
 
-    pub fn solve(&mut self, scene: &Scene<'_>, relax_passes: usize, workers: Workers) {
+    pub fn solve(&mut self, scene: &Scene<'_>, effort: Effort, workers: Workers) {
         let Self { simd, members, tables, bodies, contacts, joints } = self;
         let (simd, tables, h) = (*simd, &tables.share(members.len()), scene.substep());
         let crew = Crew { workers, grain: GRAIN / width::<S>() };
@@ -113,14 +117,19 @@ impl<S: Simd> Workspace<S> {
                 joints.sweep(crew, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
                 contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
             }
-            joints.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
-            contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
+            for round in 0..effort.mend_passes {
+                joints.sweep(
+                    crew,
+                    in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, round == 0, tables, h)),
+                );
+                contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
+            }
             crew.each(bodies, in_lanes!(simd, |bundle| bundle.advance(tables, h)));
-            for round in 0..relax_passes {
+            for round in 0..effort.relax_passes {
                 let first = round == 0;
                 joints.sweep(
                     crew,
-                    in_lanes!(simd, |bundle| bundle.solve(Pass::relax(first), tables, h)),
+                    in_lanes!(simd, |bundle| bundle.solve(Pass::relax(first), false, tables, h)),
                 );
                 contacts.sweep(
                     crew,

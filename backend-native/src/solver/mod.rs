@@ -103,7 +103,7 @@ impl<S: Simd> Solver for LaneSolver<S> {
                 self.spare_workspaces.pop().unwrap_or_else(|| Workspace::new(self.simd));
             let helpers = if batch.size > BATCH_SIZE { workers } else { Workers::ALONE };
             workspace.plan(scene, self.deal.islands(batch, scene), &self.slots);
-            workspace.solve(scene, batch.relax_passes, helpers);
+            workspace.solve(scene, batch.effort, helpers);
             self.spare_workspaces.push(workspace);
         });
     }

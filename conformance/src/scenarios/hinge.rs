@@ -9,6 +9,7 @@ scenarios! { "hinge":
     Contract motor_speed "A motor holds its speed over many turns, whatever it drives.",
     Contract motor_torque "A motor's effort is in N·m: it gains τ / I, stalls, and brakes.",
     Contract limits "A motor stops at limits anywhere on the circle, and never passes or speeds up.",
+    Contract fast_stop "A fast hinge does not jump the gap between its stops, nor stop before one that is turns away.",
     Contract changed_while_running "Limits and motors can be set, changed and removed while it turns.",
     Fidelity trapdoor "A trapdoor falls to its limit, and lies there.",
     Fidelity reaction "A motor between two free wheels turns them opposite ways, in inverse ratio to I.",
@@ -68,16 +69,13 @@ fn angle(trial: &Trial) -> Fallible {
 }
 
 fn same_signs(trial: &Trial) -> Fallible {
-    for (holder, sign) in [("world", 1.0), ("body", 1.0), ("world", -1.0), ("body", -1.0)] {
+    for (case, holder, sign) in HOLDERS {
         let mut scene = space(trial)?;
-        let post = scene.add_body(BodyDef::fixed().position(Vec3::ONE).rotation(askew()))?;
-        let post = if holder == "world" { Attachment::World } else { post.into() };
         let wheel = scene.add_body(wheel(1.0))?;
-        let [first, second] = if sign > 0.0 { [post, wheel.into()] } else { [wheel.into(), post] };
+        let [first, second] = scene.sides(holder, wheel, sign)?;
         let def = JointDef::hinge(first, second, Vec3::ZERO, Vec3::Z);
         let hinge = scene.add_joint(def.limits(-0.5, 1.5).motor(Motor::velocity(2.0, 100.0)))?;
 
-        let case = format!("with a {holder} {}", if sign > 0.0 { "first" } else { "second" });
         scene.run(0.5)?;
         trial.vector(
             format!("spin {case}"),
@@ -135,7 +133,9 @@ fn motor_torque(trial: &Trial) -> Fallible {
 }
 
 fn limits(trial: &Trial) -> Fallible {
-    for (lower, upper) in [(-179.0_f32, 179.0_f32), (0.0, 270.0), (-300.0, 20.0), (-10.0, 10.0)] {
+    for (lower, upper) in
+        [(-179.0_f32, 179.0_f32), (0.0, 270.0), (-300.0, 20.0), (-10.0, 10.0), (-20.0, 400.0)]
+    {
         let mut scene = space(trial)?;
         let wheel = scene.add_body(wheel(1.0))?;
         let hinge = scene.add_joint(axle(wheel).limits(lower.to_radians(), upper.to_radians()))?;
@@ -157,6 +157,19 @@ fn limits(trial: &Trial) -> Fallible {
             0.02,
             "rad/s",
         );
+    }
+    Ok(())
+}
+
+fn fast_stop(trial: &Trial) -> Fallible {
+    for (speed, degrees) in [(-40.0_f32, 179.0_f32), (23.0, 179.0), (40.0, 179.0), (80.0, 1000.0)] {
+        let mut scene = space(trial)?;
+        let wheel = scene.add_body(wheel(1.0).angular_velocity(Vec3::Z * speed))?;
+        let stop = degrees.to_radians();
+        let hinge = scene.add_joint(axle(wheel).limits(-stop, stop))?;
+        scene.run(0.75)?;
+        let angle = scene.angle(hinge)?;
+        trial.near(format!("angle from {speed} rad/s"), angle, stop.copysign(speed), 0.01, "rad");
     }
     Ok(())
 }

@@ -24,8 +24,10 @@ mod bounce;
 mod bullets;
 mod casts;
 mod colliders;
+mod cone;
 mod contacts;
 mod crossings;
+mod distance;
 mod drawing;
 mod errors;
 mod events;
@@ -40,6 +42,7 @@ mod impacts;
 mod joints;
 mod kinematic;
 mod kit;
+mod linkages;
 mod mass;
 mod meshes;
 mod one_way;
@@ -47,17 +50,23 @@ mod pendulum;
 mod probe;
 mod props;
 mod queries;
+mod ragdoll;
 mod rays;
+mod reactions;
 mod repeatability;
 mod resting;
 mod rolling;
 mod sensors;
 mod shapes;
+mod six_axis;
 mod sleep;
+mod slider;
 mod spin;
+mod springs;
 mod tunnelling;
 mod units;
 mod waking;
+mod wheel;
 
 /// In the order in which they run.
 pub const TOPICS: &[&[crate::Scenario]] = &[
@@ -90,6 +99,15 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     waking::SCENARIOS,
     joints::SCENARIOS,
     hinge::SCENARIOS,
+    slider::SCENARIOS,
+    distance::SCENARIOS,
+    cone::SCENARIOS,
+    wheel::SCENARIOS,
+    six_axis::SCENARIOS,
+    springs::SCENARIOS,
+    reactions::SCENARIOS,
+    linkages::SCENARIOS,
+    ragdoll::SCENARIOS,
     pendulum::SCENARIOS,
     rays::SCENARIOS,
     casts::SCENARIOS,

@@ -10,12 +10,15 @@ mod colliders;
 mod contacts;
 mod crossings;
 mod forces;
+mod joint_spec;
+mod joint_watch;
 mod joints;
 mod motion;
 mod overlaps;
 mod pair_map;
 mod queries;
 mod step;
+mod turns;
 mod waking;
 
 use std::collections::BTreeSet;

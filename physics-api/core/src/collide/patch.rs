@@ -79,7 +79,8 @@ fn across_faces(
         let offset = face[0].dot(outward);
         for &corner in &outline {
             let separation = corner.dot(outward) - offset;
-            touches.push((if on_first { corner } else { corner - outward * separation }, separation));
+            touches
+                .push((if on_first { corner } else { corner - outward * separation }, separation));
         }
     }
     face_normal

@@ -98,7 +98,9 @@ impl<'a> Solid<'a> {
     #[inline]
     pub fn local_support(&self, direction: Vec3) -> Vec3 {
         match self.convex.core {
-            Core::Cuboid(half_size) => half_size.copysign(direction) + direction * self.convex.radius,
+            Core::Cuboid(half_size) => {
+                half_size.copysign(direction) + direction * self.convex.radius
+            }
             Core::Hull(hull) => hull.support(direction),
             Core::Cylinder { .. } | Core::Triangle(_) => self.convex.support(direction),
         }

@@ -86,7 +86,8 @@ fn side_by_side(first: &Solid<'_>, second: &Solid<'_>, enough: f32) -> Option<Ax
         let normal = half_axis.normalize_or_zero();
         along(first, second, normal).gap.max(along(first, second, -normal).gap)
     };
-    let is_shallow = axis.gap > (-graze).max(ends_gap(one.half_axis)).max(ends_gap(other.half_axis));
+    let is_shallow =
+        axis.gap > (-graze).max(ends_gap(one.half_axis)).max(ends_gap(other.half_axis));
     axis.witness = Some(to - axis.normal * other.radius);
     (axis.gap > enough || is_shallow && is_square(one.half_axis) && is_square(other.half_axis))
         .then_some(axis)

@@ -185,6 +185,7 @@ pub struct Round {
 pub struct Resources {
     pub physics_materials: Vec<Material>,
     pub collision_filters: Vec<Filter>,
+    pub physics_joints: Vec<super::joints::Description>,
 }
 
 #[derive(Default, Deserialize)]
@@ -252,7 +253,7 @@ pub struct Physics {
     pub motion: Option<Motion>,
     pub collider: Option<Collider>,
     pub trigger: Option<Trigger>,
-    pub joint: Option<IgnoredAny>,
+    pub joint: Option<super::joints::Link>,
 }
 
 #[derive(Default, Deserialize)]

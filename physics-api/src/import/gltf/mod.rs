@@ -7,6 +7,7 @@ mod container;
 mod document;
 mod filters;
 mod hierarchy;
+mod joints;
 mod materials;
 mod mesh_data;
 mod meshes;
@@ -33,6 +34,7 @@ pub fn read(file: &str, bytes: &[u8], fetch: Fetch<'_>) -> Result<Scene> {
     let buffers = Buffers::new(&document.buffers, container::binary_chunk(bytes), fetch);
     let data = Data { document: &document, buffers };
     let bodies = bodies::build(&data, &nodes, &systems, &mut findings)?;
+    let joints = joints::build(&document, &nodes, &bodies, &mut findings)?;
     let warnings = findings.finish()?;
     if bodies.is_empty() {
         let reason = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
@@ -40,5 +42,5 @@ pub fn read(file: &str, bytes: &[u8], fetch: Fetch<'_>) -> Result<Scene> {
             "its scene has no bodies{reason}: export it with the extension KHR_physics_rigid_bodies"
         )));
     }
-    Ok(Scene { file: file.to_owned(), bodies, warnings, systems })
+    Ok(Scene { file: file.to_owned(), bodies, joints, warnings, systems })
 }

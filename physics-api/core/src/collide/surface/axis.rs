@@ -99,7 +99,9 @@ impl Visitor<'_> {
             best = Axis::new(-facet.normal, behind);
         }
         let mut slopes = ArrayVec::<Vec4, { 2 * MAX_HULL_VERTICES }>::new();
-        hull.faces().iter().for_each(|face| slopes.push(facet.edges.dot(Vectors::splat(face.normal))));
+        hull.faces()
+            .iter()
+            .for_each(|face| slopes.push(facet.edges.dot(Vectors::splat(face.normal))));
         for edge in hull.edges() {
             // Only an edge of the hull's silhouette, seen along one of the triangle, can touch it.
             let [left, right] = edge.faces.map(|face| slopes[usize::from(face)]);
@@ -129,7 +131,8 @@ fn is_pierced(facet: &Facet<'_>, half_axis: Vec3) -> bool {
 #[inline]
 fn round_axis(facet: &Facet<'_>, half_length: f32, radius: f32) -> Option<Axis> {
     let (from, edges, end) = (facet.corners, facet.edges, Vec4::splat(half_length));
-    let (ahead, across) = (from.x * edges.x + from.z * edges.z, edges.x * edges.x + edges.z * edges.z);
+    let (ahead, across) =
+        (from.x * edges.x + from.z * edges.z, edges.x * edges.x + edges.z * edges.z);
     let on_edge = |along: Vec4| along.clamp(Vec4::ZERO, Vec4::ONE);
     let on_segment = |along: Vec4| (from.y + edges.y * along).max(-end).min(end);
     let y = on_segment(on_edge(-ahead / across.max(Vec4::splat(f32::MIN_POSITIVE))));
@@ -148,8 +151,10 @@ fn round_axis(facet: &Facet<'_>, half_length: f32, radius: f32) -> Option<Axis> 
 #[inline]
 fn cuboid_axis(facet: &Facet<'_>, half_size: Vec3) -> Axis {
     let (corners, edges) = (&facet.corners, &facet.edges);
-    let before = Vec3::new(corners.x.min_element(), corners.y.min_element(), corners.z.min_element());
-    let behind = -Vec3::new(corners.x.max_element(), corners.y.max_element(), corners.z.max_element());
+    let before =
+        Vec3::new(corners.x.min_element(), corners.y.min_element(), corners.z.min_element());
+    let behind =
+        -Vec3::new(corners.x.max_element(), corners.y.max_element(), corners.z.max_element());
     let (face, face_gap) = greatest_lane((before.max(behind) - half_size).extend(f32::MIN));
 
     // Along the normal `axis × edge`, a point `p` is at `(edge × p) · axis`.

@@ -54,13 +54,16 @@ impl<'a> Facet<'a> {
         let [a, b, c] = triangle.corners;
         let from_origin = Vectors::new([a, b, c, c]) - Vectors::splat(view.origin);
         let [x, y, z] = &view.rows;
-        let corners = Vectors { x: x.dot(from_origin), y: y.dot(from_origin), z: z.dot(from_origin) };
-        let edges = Vectors { x: next(corners.x), y: next(corners.y), z: next(corners.z) } - corners;
+        let corners =
+            Vectors { x: x.dot(from_origin), y: y.dot(from_origin), z: z.dot(from_origin) };
+        let edges =
+            Vectors { x: next(corners.x), y: next(corners.y), z: next(corners.z) } - corners;
 
         let (a, b, c) = (Vec3A::from(a), Vec3A::from(b), Vec3A::from(c));
         let area = (b - a).cross(c - a);
         let normal = area / area.length();
-        let (front, offset) = (Vec3::from(view.axes * normal), normal.dot(a - Vec3A::from(view.origin)));
+        let (front, offset) =
+            (Vec3::from(view.axes * normal), normal.dot(a - Vec3A::from(view.origin)));
         let side = 1.0_f32.copysign(front.dot(view.center) - offset);
         Self {
             corners,
@@ -124,7 +127,8 @@ impl<'a> Facet<'a> {
     #[inline]
     pub fn sticks_out(&self, normal: Vec3) -> bool {
         let wide = Vectors::splat(normal);
-        let (heights, along, out) = (self.corners.dot(wide), self.edges.dot(wide), self.outward.dot(wide));
+        let (heights, along, out) =
+            (self.corners.dot(wide), self.edges.dot(wide), self.outward.dot(wide));
         let at_top = heights.max(next(heights)).cmpeq(Vec4::splat(heights.max_element()));
         let facing = at_top & out.cmpgt(Vec4::ZERO);
         let square = facing & along.abs().cmple(out * SQUARE);
@@ -136,7 +140,8 @@ impl<'a> Facet<'a> {
             let least = Bend::cosines([a[side], b[side], c[side], c[side]]);
             least.cmplt(Vec4::ONE) & cosines.cmpge(least)
         };
-        ((within(0, cosines) | within(1, -cosines)) & if square.any() { square } else { facing }).any()
+        ((within(0, cosines) | within(1, -cosines)) & if square.any() { square } else { facing })
+            .any()
     }
 }
 

@@ -49,7 +49,8 @@ impl Hit {
         let (point, separation) = self.touches[0];
         let level = point.dot(self.normal) - separation - closing;
         let lowest = || visitor.solid.support(-self.normal).dot(self.normal) - level;
-        self.holds && (self.share <= other.share || closing <= visitor.graze)
+        self.holds
+            && (self.share <= other.share || closing <= visitor.graze)
             && other.corners.dot(Vectors::splat(self.normal)).max_element() <= level + visitor.graze
             && lowest() >= self.gap + closing - visitor.graze
     }
@@ -120,7 +121,13 @@ impl Hits {
 
     /// Adds the hit on a triangle, which is given as it lies at present.
     #[inline]
-    pub fn add(&mut self, visitor: &Visitor<'_>, facet: &Facet<'_>, meeting: Meeting, touches: &Contacts) {
+    pub fn add(
+        &mut self,
+        visitor: &Visitor<'_>,
+        facet: &Facet<'_>,
+        meeting: Meeting,
+        touches: &Contacts,
+    ) {
         if self.0.is_full() {
             self.merge(visitor, MAX_HITS / 2);
         }

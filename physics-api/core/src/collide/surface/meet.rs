@@ -64,7 +64,12 @@ impl Visitor<'_> {
     }
 
     /// Advances by what each gap is sure to allow, until they meet or cannot.
-    fn advance(&self, present: &Facet<'_>, mut axis: Axis, touches: &mut Contacts) -> Option<Meeting> {
+    fn advance(
+        &self,
+        present: &Facet<'_>,
+        mut axis: Axis,
+        touches: &mut Contacts,
+    ) -> Option<Meeting> {
         let mut share = 0.0;
         for _ in 0..MAX_ADVANCES {
             let closing = -self.travel.dot(axis.normal);
@@ -134,7 +139,10 @@ impl Visitor<'_> {
         let triangle = Solid::triangle(facet.triangle());
         let manifold = patch::manifold(&triangle, &self.solid, axis, self.margin);
         for point in &manifold.points {
-            touches.push((point.position + manifold.normal * (0.5 * point.separation), point.separation));
+            touches.push((
+                point.position + manifold.normal * (0.5 * point.separation),
+                point.separation,
+            ));
         }
         manifold.normal
     }

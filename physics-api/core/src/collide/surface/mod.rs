@@ -108,7 +108,8 @@ fn find_regions(
     let path = math::rotate(placed.pose.rotation.conjugate(), travel);
     let axes = Frame::new(&pose).inverse().axes;
     let graze = graze_depth(solid.half_thickness);
-    let visitor = Visitor { solid, travel: axes * path, margin: margin.max(ARRIVED * graze), reach, graze };
+    let visitor =
+        Visitor { solid, travel: axes * path, margin: margin.max(ARRIVED * graze), reach, graze };
     let view = View::new(surface, pose.position, axes, solid.center());
 
     let (mut hits, mut gap) = (Hits::new(), reach);

@@ -23,7 +23,9 @@ impl Visitor<'_> {
             Core::Cuboid(half_axis) if self.solid.is_round() => {
                 self.add_round(facet, half_axis, limits(facet, slack), touches);
             }
-            Core::Cuboid(half_size) => self.add_cuboid(facet, half_size, limits(facet, slack), touches),
+            Core::Cuboid(half_size) => {
+                self.add_cuboid(facet, half_size, limits(facet, slack), touches)
+            }
             _ => self.add_outline(facet, Some(slack), touches),
         }
     }
@@ -71,7 +73,8 @@ impl Visitor<'_> {
         let mut add = |points: &Vectors, wanted: u32| {
             let separations = points.dot(normal) - facet.offset;
             let near = separations.cmple(Vec4::splat(self.margin)).bitmask();
-            set_lanes(wanted & near).for_each(|lane| touches.push((points.lane(lane), separations[lane])));
+            set_lanes(wanted & near)
+                .for_each(|lane| touches.push((points.lane(lane), separations[lane])));
         };
         let level = -half_size[axis].copysign(facet.normal[axis]);
         let sides = [(axis + 1) % 3, (axis + 2) % 3];
@@ -90,7 +93,8 @@ impl Visitor<'_> {
         let (mut entry, mut exit) = (Vec4::ZERO, Vec4::ONE);
         for side in sides {
             let inverse = edges[side].recip().clamp(Vec4::splat(-1e30), Vec4::splat(1e30));
-            let [one, other] = [-1.0, 1.0].map(|end| (end * half_size[side] - from[side]) * inverse);
+            let [one, other] =
+                [-1.0, 1.0].map(|end| (end * half_size[side] - from[side]) * inverse);
             (entry, exit) = (entry.max(one.min(other)), exit.min(one.max(other)));
         }
         let under = entry.cmple(exit).bitmask() & THREE;

@@ -3,22 +3,18 @@
 use super::*;
 use crate::import::ImportErrorKind;
 
-fn joint() -> Value {
-    node(json!({}), json!({"joint": {"connectedNode": 0, "joint": 0}}))
-}
-
 #[test]
 fn everything_that_is_missing_is_named_with_its_nodes() {
     let squeezed =
         |name| node(json!({"name": name}), json!({"collider": {"geometry": {"mesh": 0}}}));
-    let mut document = document([squeezed("Drum"), joint(), squeezed("")]);
+    let mut document = document([squeezed("Drum"), squeezed("")]);
     let draco = json!({"KHR_draco_mesh_compression": {}});
     document["meshes"] =
         json!([{"primitives": [{"attributes": {"POSITION": 0}, "extensions": draco}]}]);
     document["accessors"] = json!([{"componentType": 5126, "count": 3, "type": "VEC3"}]);
     assert_refused(
         document.to_string(),
-        "meshes compressed with Draco or meshopt (node 0 \"Drum\", node 2); joints (node 1)",
+        "meshes compressed with Draco or meshopt (node 0 \"Drum\", node 1)",
     );
 }
 
