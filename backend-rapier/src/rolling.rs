@@ -65,7 +65,7 @@ impl RapierBackend {
         let last = last.unwrap_or(Brake { torque: Vec3::ZERO, spin });
 
         // Locked axes would leave the sum without an inverse.
-        let mobility = self.mobility(sides[0]) + self.mobility(sides[1]);
+        let mobility = self.turnability(sides[0]) + self.turnability(sides[1]);
         let trace = mobility.x_axis.x + mobility.y_axis.y + mobility.z_axis.z;
         let inertia = (mobility + DMat3::IDENTITY * (1e-6 * trace)).inverse();
         let correction = inertia * ((2.0 * spin - last.spin) / dt).as_dvec3();
@@ -89,7 +89,7 @@ impl RapierBackend {
 
     /// The inverse inertia of a collider's body, once for each pair that may brake it. Otherwise
     /// each would stop it alone, and together they would set it rocking.
-    fn mobility(&self, collider: ColliderHandle) -> DMat3 {
+    fn turnability(&self, collider: ColliderHandle) -> DMat3 {
         let handle = self.colliders[collider].body;
         let body = &self.world.bodies[handle];
         if !body.is_dynamic() {

@@ -3,8 +3,8 @@
 use physics_backend_rapier::RapierBackend;
 use physics_core::glam::Vec3;
 use physics_core::{
-    Backend, BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, ColliderSpec, JointIndex,
-    JointKind, JointSpec, Limits, Motion, Report, Settings, Shape, Step, Velocity,
+    Backend, BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, ColliderSpec, Motion, Report,
+    Settings, Shape, Step, Velocity,
 };
 
 const DT: f32 = 1.0 / 60.0;

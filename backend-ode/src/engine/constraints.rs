@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use ode_sys::*;
 use physics_core::glam::DVec3;
 
-use super::{Engine, Seat, padded, vector};
+use super::{Engine, Seat, padded, reals, vector};
 
 /// One point of contact, as the solver takes it.
 pub struct ContactRow {

@@ -163,10 +163,10 @@ impl<S: Simd> JointBundle<S> {
         }
         let Some(rows) = &self.rows else { return };
         let torques = ((rows.couples + rows.total.angular) * mean).rows();
-        for lane in 0..self.taken {
+        for (lane, torque) in torques.iter().enumerate().take(self.taken) {
             scene.joints.update(JointIndex(self.indices[lane]), |joint| {
                 let Some(articulation) = &mut joint.articulation else { return };
-                articulation.torque = torques[lane].xyz();
+                articulation.torque = torque.xyz();
                 for (constraint, line) in articulation.constraints.iter_mut().zip(&rows.lines) {
                     constraint.effort = line.impulse.lane(lane) * rate;
                 }

@@ -146,9 +146,9 @@ impl<S: Simd> Rows<S> {
     pub fn solve(&mut self, mut motion: Twist<S>, pass: Pass, soft: Softness, h: f32) -> Twist<S> {
         let (locks, count) = (self.locks, self.lines.len());
         let mut added = [self.twist; MAX_ROWS];
-        for row in 0..count {
+        for (row, added) in added.iter_mut().enumerate().take(count) {
             let speed = self.lines[row].speed(&motion);
-            added[row] = if row < locks {
+            *added = if row < locks {
                 let mut own = self.lines[row].impulse;
                 for later in row + 1..count {
                     own += self.shares[later * locks + row] * self.lines[later].impulse;
@@ -158,17 +158,19 @@ impl<S: Simd> Rows<S> {
                 self.lines[row].drive(speed, pass, soft, h)
             };
             let response = &self.lines[row].response;
-            motion.angular += response.angular * added[row];
+            motion.angular += response.angular * *added;
             if !self.pivoted {
-                motion.linear += response.linear * added[row];
+                motion.linear += response.linear * *added;
             }
         }
 
         let mut wrench = Twist::zero(self.twist.simd());
         for (row, line) in self.lines.iter_mut().enumerate().rev() {
             let impulse = added[row];
-            for lock in 0..locks.min(row) {
-                added[lock] -= self.shares[row * locks + lock] * impulse;
+            for (lock, &share) in
+                added.iter_mut().zip(&self.shares[row * locks..][..locks.min(row)])
+            {
+                *lock -= share * impulse;
             }
             line.impulse += impulse;
             line.add_to(&mut wrench, impulse);

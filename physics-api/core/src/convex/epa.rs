@@ -25,11 +25,11 @@ pub(crate) fn closest_or_deepest(
     pose: &Pose,
 ) -> Option<Closest> {
     let difference = Difference::new(first.core, second.core, pose);
-    let (points, normal, distance) = match difference.search(f64::MAX) {
-        Ok(apart) if apart.nearest != DVec3::ZERO => {
+    let (points, normal, distance) = match difference.search() {
+        apart if apart.is_apart() => {
             (apart.witnesses(), apart.nearest.normalize(), apart.nearest.length())
         }
-        Ok(simplex) | Err(simplex) => Polytope::new(&difference, &simplex)?.expand(&difference),
+        simplex => Polytope::new(&difference, &simplex)?.expand(&difference),
     };
     Some(Closest::between(first, second, points, normal, distance))
 }

@@ -31,7 +31,8 @@ pub struct Closest {
 /// Where two shapes are closest, unless their cores touch or overlap. `pose` is that of the second
 /// in the axes of the first, and the answer is in those axes too.
 pub fn closest(first: &Convex<'_>, second: &Convex<'_>, pose: &Pose) -> Option<Closest> {
-    let simplex = Difference::new(first.core, second.core, pose).search(f64::MAX).ok()?;
+    let simplex =
+        Some(Difference::new(first.core, second.core, pose).search()).filter(Simplex::is_apart)?;
     Some(Closest::between(
         first,
         second,
@@ -49,7 +50,7 @@ pub(crate) fn nearest_points(
 ) -> Option<[DVec3; 2]> {
     let mut difference = Difference::new(cores[0], cores[1], pose);
     difference.position += shift;
-    Some(difference.search(f64::MAX).ok()?.witnesses())
+    Some(Some(difference.search()).filter(Simplex::is_apart)?.witnesses())
 }
 
 impl Closest {
@@ -97,18 +98,17 @@ impl<'a> Difference<'a> {
         Corner { offset: on_second - on_first, on_first }
     }
 
-    /// The simplex that is nearest to the origin, or as an error one that holds it. The search ends
-    /// early once the distance is sure to be above `enough`.
-    pub fn search(&self, enough: f64) -> Result<Simplex, Simplex> {
+    /// The simplex that is nearest to the origin, or one that holds it.
+    pub fn search(&self) -> Simplex {
         let mut simplex = Simplex::new(self.support(-self.position.normalize_or(DVec3::Y)));
         for _ in 0..MAX_STEPS {
             let squared = simplex.nearest.length_squared();
-            if squared <= TOUCHING * TOUCHING {
-                return Err(simplex);
+            if !simplex.is_apart() {
+                break;
             }
             let corner = self.support(-simplex.nearest);
             let bound = corner.offset.dot(simplex.nearest);
-            if squared - bound <= PRECISION * squared || bound > enough * squared.sqrt() {
+            if squared - bound <= PRECISION * squared {
                 break;
             }
             let next = simplex.with(corner);
@@ -117,6 +117,13 @@ impl<'a> Difference<'a> {
             }
             simplex = next;
         }
-        Ok(simplex)
+        simplex
+    }
+}
+
+impl Simplex {
+    /// Whether the origin is clear of it.
+    pub(super) fn is_apart(&self) -> bool {
+        self.nearest.length_squared() > TOUCHING * TOUCHING
     }
 }

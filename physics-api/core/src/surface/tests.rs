@@ -44,7 +44,7 @@ proptest! {
             for triangle in triangles(Surface::Heightfield(field)) {
                 prop_assert!(triangle.normal().y > 0.0);
                 prop_assert_eq!(triangle, mesh.triangle(triangle.index));
-                prop_assert_eq!([0, 1, 2].map(|edge| field.bends(triangle.index, edge)), mesh.bends[triangle.index as usize]);
+                prop_assert_eq!(field.bends(triangle.index), mesh.bends[triangle.index as usize]);
             }
         }
     }
