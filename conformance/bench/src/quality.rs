@@ -102,7 +102,7 @@ mod tests {
         for x in [0.0, 1.0, 2.0, 5.0, 7.0] {
             scene.add_dynamic(Solid::Sphere { radius: 0.5 }, Vec3::X * x);
         }
-        scene.joints.push(Joint { bodies: [1, 2], pivot: Vec3::X * 1.5 });
+        scene.joints.push(Joint::ball([1, 2], Vec3::X * 1.5));
         let poses = |places: [f32; 5]| places.map(|x| Pose::from(Vec3::X * x));
         let mut judge = Judge::new(&scene);
         judge.observe(&poses([0.0, 1.0, 2.0, 5.0, 9.0]));

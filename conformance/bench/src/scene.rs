@@ -63,6 +63,10 @@ impl Body {
     pub fn new(solid: Solid, position: Vec3, fixed: bool) -> Self {
         Self { solid, position, rotation: Quat::IDENTITY, fixed, can_sleep: false }
     }
+
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.position, self.rotation)
+    }
 }
 
 /// A ray, or a ball that moves along one.
@@ -83,11 +87,30 @@ pub enum Work {
     Building,
 }
 
-/// A ball joint. Its bodies do not collide.
+/// A ball joint, or what its socket makes of one. Its bodies do not collide.
 #[derive(Clone, Debug)]
 pub struct Joint {
     pub bodies: [usize; 2],
     pub pivot: Vec3,
+    pub socket: Option<Socket>,
+}
+
+impl Joint {
+    pub fn ball(bodies: [usize; 2], pivot: Vec3) -> Self {
+        Self { bodies, pivot, socket: None }
+    }
+}
+
+/// The limits and the friction of a joint.
+#[derive(Clone, Debug)]
+pub struct Socket {
+    /// The joint's axes on each body, in the world. It twists about X.
+    pub axes: [Quat; 2],
+    /// The greatest angle between the two X axes. A hinge has none.
+    pub cone: Option<f32>,
+    pub twist: [f32; 2],
+    /// In N·m.
+    pub friction: f32,
 }
 
 /// Nothing in a scene bounces or is damped.
@@ -123,14 +146,17 @@ impl Scene {
         runs.flat_map(|run| run.iter().zip(std::iter::repeat(make(&run[0].solid)))).collect()
     }
 
-    /// Where a joint's pivot is on each of its bodies.
-    pub fn anchors(&self, joint: &Joint) -> [Vec3; 2] {
-        joint.bodies.map(|body| joint.pivot - self.bodies[body].position)
+    /// A joint's frame on each of its bodies.
+    pub fn frames(&self, joint: &Joint) -> [Pose; 2] {
+        [0, 1].map(|side| {
+            let axes = joint.socket.as_ref().map_or(Quat::IDENTITY, |socket| socket.axes[side]);
+            Pose::new(joint.pivot, axes).relative_to(&self.bodies[joint.bodies[side]].pose())
+        })
     }
 
     /// How far apart the two halves of a joint are.
     pub fn joint_error(&self, joint: &Joint, poses: &[Pose]) -> f32 {
-        let anchors = self.anchors(joint);
+        let anchors = self.frames(joint).map(|frame| frame.position);
         let [one, other] =
             [0, 1].map(|side| poses[joint.bodies[side]].transform_point(anchors[side]));
         one.distance(other)

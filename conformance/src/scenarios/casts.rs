@@ -80,7 +80,6 @@ fn through_a_gap(trial: &Trial) -> Fallible {
 fn from_a_touch(trial: &Trial) -> Fallible {
     for (ground, collider) in each_ground()? {
         let mut scene = earth(trial)?;
-        let is_tiled = collider.shape.geometry().surface().is_some();
         scene.add_body(fixed(collider, Vec3::ZERO))?;
         let mut wrong = Vec::new();
         for (name, shape) in each_solid(0.5) {
@@ -89,9 +88,8 @@ fn from_a_touch(trial: &Trial) -> Fallible {
                 let stops = cast(&scene, &shape, Ray::new(start, Vec3::new(0.1, -1.0, 0.0)))?
                     .is_some_and(|hit| hit.distance < EXACT && hit.normal.y > 0.9);
                 let leaves = cast(&scene, &shape, Ray::new(start, Vec3::Y))?.is_none();
-                // On a mesh, the edges of the triangles ahead are in its way.
-                let slides = is_tiled
-                    || cast(&scene, &shape, Ray::new(start, Vec3::new(1.0, 0.0, 2.0)))?.is_none();
+                let slides =
+                    cast(&scene, &shape, Ray::new(start, Vec3::new(1.0, 0.0, 2.0)))?.is_none();
                 wrong
                     .extend((!(stops && leaves && slides)).then_some((name, depth, stops, leaves)));
             }

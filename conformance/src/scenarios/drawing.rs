@@ -84,7 +84,14 @@ fn markers(trial: &Trial) -> Fallible {
     let cases = [
         ("a contact", markers, markers.contacts(false), LineKind::Contact, foot, foot + up(0.5)),
         ("a joint's arm", markers, markers.joints(false), LineKind::Joint, up(3.0), up(5.0)),
-        ("a joint's axis", markers, markers.joints(false), LineKind::AxisY, up(5.0), up(5.5)),
+        (
+            "a joint's axis",
+            markers,
+            markers.joints(false),
+            LineKind::AxisX,
+            up(5.0),
+            Vec3::new(0.5, 5.0, 0.0),
+        ),
         (
             "a centre",
             markers.centers_of_mass(true),

@@ -21,7 +21,9 @@ const ZERO_QUATERNION: Quat = Quat::from_xyzw(0.0, 0.0, 0.0, 0.0);
 /// A world on which calls are tried: a floor, a cube that sleeps, and a flap that swings.
 pub struct Bench<'a> {
     trial: &'a Trial,
-    scene: Scene,
+    pub scene: Scene,
+    /// The messages so far. Several calls may earn the same.
+    messages: Vec<String>,
     floor: BodyId,
     pub cube: BodyId,
     hinge: JointId,
@@ -34,7 +36,7 @@ impl<'a> Bench<'a> {
         scene.settle()?;
         let flap = scene.add_body(block(Vec3::new(1.0, 5.0, 0.0)))?;
         let hinge = scene.add_joint(JointDef::hinge(Attachment::World, flap, up(5.0), Vec3::Z))?;
-        Ok(Self { trial, scene, floor, cube, hinge })
+        Ok(Self { trial, scene, messages: Vec::new(), floor, cube, hinge })
     }
 
     /// Checks that `call` is refused, with a message that starts with `message`.
@@ -42,7 +44,11 @@ impl<'a> Bench<'a> {
         let said =
             call(&mut self.scene).map_or_else(|error| error.to_string(), |_| "accepted".into());
         let start = if said.starts_with(message) { message } else { &said };
-        self.trial.equal(message, start, message);
+        self.messages.push(message.to_owned());
+        match self.messages.iter().filter(|earlier| *earlier == message).count() {
+            1 => self.trial.equal(message, start, message),
+            count => self.trial.equal(format!("{message} (call {count})"), start, message),
+        }
     }
 
     /// Checks that the world goes on just as one that was spared the bad calls.

@@ -232,8 +232,8 @@ fn bad_input(trial: &Trial) -> Fallible {
         ("ray.direction is [0, 0, 0]", ball.clone(), level, still),
     ];
     let (mut hits, mut found) = (Vec::new(), Vec::new());
-    bench.refuses("accepted", |scene| scene.cast_ray_all(ray, all, &mut hits));
-    bench.refuses("accepted", |scene| scene.overlap_point(up(0.5), all, &mut found));
+    bench.scene.cast_ray_all(ray, all, &mut hits)?;
+    bench.scene.overlap_point(up(0.5), all, &mut found)?;
     for (message, shape, rotation, ray) in casts {
         bench.refuses(message, |scene| scene.cast_shape(&shape, rotation, ray, all));
         bench.refuses(message, |scene| scene.cast_shape_all(&shape, rotation, ray, all, &mut hits));

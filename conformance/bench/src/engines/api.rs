@@ -7,7 +7,7 @@ use physics_core::{Material, Pose};
 
 use super::Running;
 use crate::Result;
-use crate::scene::{Cast, DENSITY, DT, FRICTION, GRAVITY, Scene, Solid};
+use crate::scene::{Cast, DENSITY, DT, FRICTION, GRAVITY, Scene, Socket, Solid};
 
 pub struct Api {
     world: AnyWorld,
@@ -29,7 +29,16 @@ impl Api {
         }
         for joint in &scene.joints {
             let [first, second] = joint.bodies.map(|body| bodies[body]);
-            world.add_joint(JointDef::ball(first, second, joint.pivot))?;
+            let cone = joint.socket.as_ref().map(|socket| socket.cone);
+            let kind = if cone == Some(None) { JointKind::Hinge } else { JointKind::Ball };
+            let mut def = JointDef::new(kind, first, second, scene.frames(joint));
+            if let Some(Socket { twist: [lower, upper], friction, .. }) = joint.socket {
+                def = def.limits(lower, upper).friction(friction);
+            }
+            if let Some(Some(cone)) = cone {
+                def = def.axis(JointAxis::Swing, Freedom::between(0.0, cone));
+            }
+            world.add_joint(def)?;
         }
         Ok(Self { world, bodies })
     }

@@ -11,7 +11,7 @@ use physics_core::glam::{Quat, Vec3};
 
 use super::Running;
 use crate::Result;
-use crate::scene::{Body, Cast, DENSITY, DT, FRICTION, GRAVITY, Scene, Solid};
+use crate::scene::{Body, Cast, DENSITY, DT, FRICTION, GRAVITY, Joint, Scene, Socket, Solid};
 
 /// What Box3D's manual advises.
 const SUBSTEPS: i32 = 4;
@@ -37,16 +37,40 @@ impl Box3d {
         };
         let mut engine = Self { world, bodies: Vec::new(), meshes: Vec::new() };
         scene.bodies.iter().for_each(|body| engine.add_body(body));
-        for joint in &scene.joints {
-            // SAFETY: the world and both bodies are live, and the definition outlives the call.
-            unsafe {
-                let mut def = b3DefaultSphericalJointDef();
-                [def.base.bodyIdA, def.base.bodyIdB] = joint.bodies.map(|body| engine.bodies[body]);
-                [def.base.localFrameA.p, def.base.localFrameB.p] = scene.anchors(joint).map(vector);
-                b3CreateSphericalJoint(world, &def);
-            }
-        }
+        scene.joints.iter().for_each(|joint| engine.add_joint(joint, scene.frames(joint)));
         engine
+    }
+
+    /// Friction is a motor that holds still.
+    fn add_joint(&mut self, joint: &Joint, frames: [Pose; 2]) {
+        // Box3D twists about Z.
+        let turn = Quat::from_rotation_y(std::f32::consts::FRAC_PI_2);
+        let place = |mut base: b3JointDef| {
+            [base.bodyIdA, base.bodyIdB] = joint.bodies.map(|body| self.bodies[body]);
+            [base.localFrameA, base.localFrameB] = frames.map(|frame| b3Transform {
+                p: vector(frame.position),
+                q: quaternion(frame.rotation * turn),
+            });
+            base
+        };
+        // SAFETY: the world and both bodies are live, and the definition outlives the call.
+        unsafe {
+            if let Some(Socket { cone: None, twist, friction, .. }) = joint.socket {
+                let mut def = b3DefaultRevoluteJointDef();
+                (def.base, def.enableLimit, def.enableMotor) = (place(def.base), true, true);
+                ([def.lowerAngle, def.upperAngle], def.maxMotorTorque) = (twist, friction);
+                b3CreateRevoluteJoint(self.world, &def);
+                return;
+            }
+            let mut def = b3DefaultSphericalJointDef();
+            def.base = place(def.base);
+            if let Some(Socket { cone: Some(cone), twist, friction, .. }) = joint.socket {
+                (def.enableConeLimit, def.enableTwistLimit, def.enableMotor) = (true, true, true);
+                [def.lowerTwistAngle, def.upperTwistAngle] = twist;
+                (def.coneAngle, def.maxMotorTorque) = (cone, friction);
+            }
+            b3CreateSphericalJoint(self.world, &def);
+        }
     }
 
     fn add_body(&mut self, body: &Body) {
@@ -57,7 +81,7 @@ impl Box3d {
             let def = b3BodyDef {
                 type_: kind,
                 position: vector(body.position),
-                rotation: b3Quat { v: vector(body.rotation.xyz()), s: body.rotation.w },
+                rotation: quaternion(body.rotation),
                 enableSleep: body.can_sleep,
                 ..b3DefaultBodyDef()
             };
@@ -175,4 +199,8 @@ unsafe extern "C" fn note_hit(
 
 fn vector(Vec3 { x, y, z }: Vec3) -> b3Vec3 {
     b3Vec3 { x, y, z }
+}
+
+fn quaternion(rotation: Quat) -> b3Quat {
+    b3Quat { v: vector(rotation.xyz()), s: rotation.w }
 }

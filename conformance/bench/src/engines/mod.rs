@@ -84,7 +84,7 @@ mod tests {
         let capsule = Solid::Capsule { radius: 0.3, straight_length: 0.6 };
         scene.add_dynamic(capsule, Vec3::new(2.0, 0.6, 0.0));
         scene.add_dynamic(Solid::Sphere { radius: 0.3 }, Vec3::new(4.0, 3.0, 0.0));
-        scene.joints.push(Joint { bodies: [0, 4], pivot: Vec3::new(4.0, 4.0, 0.0) });
+        scene.joints.push(Joint::ball([0, 4], Vec3::new(4.0, 4.0, 0.0)));
 
         let corner = |bits: u32| Vec3::from_array([1, 2, 4].map(|bit| (bits & bit).min(1) as f32));
         let hull = Solid::Hull((0..8).map(|bits| corner(bits) - 0.5).collect());

@@ -7,7 +7,7 @@ use rapier3d::prelude::*;
 
 use super::Running;
 use crate::Result;
-use crate::scene::{Cast, DENSITY, DT, FRICTION, GRAVITY, Scene, Solid};
+use crate::scene::{Cast, DENSITY, DT, FRICTION, GRAVITY, Scene, Socket, Solid};
 
 pub struct Rapier {
     world: PhysicsWorld,
@@ -28,14 +28,30 @@ impl Rapier {
             bodies.push(world.insert(builder, collider).0);
         }
         for joint in &scene.joints {
-            let ([first, second], anchors) =
-                (joint.bodies.map(|body| bodies[body]), scene.anchors(joint));
-            let builder =
-                SphericalJointBuilder::new().local_anchor1(anchors[0]).local_anchor2(anchors[1]);
-            world.insert_impulse_joint(first, second, builder.contacts_enabled(false));
+            let [first, second] = joint.bodies.map(|body| bodies[body]);
+            let mut data = joint.socket.as_ref().map_or(SphericalJoint::new().data, socket);
+            [data.local_frame1, data.local_frame2] =
+                scene.frames(joint).map(|frame| Pose::from_parts(frame.position, frame.rotation));
+            data.contacts_enabled = false;
+            world.insert_impulse_joint(first, second, data);
         }
         Ok(Self { world, bodies })
     }
+}
+
+/// Friction is a motor that holds still.
+fn socket(socket: &Socket) -> GenericJoint {
+    let (mut joint, mut axes) = (GenericJoint::new(JointAxesMask::LOCKED_REVOLUTE_AXES), 1);
+    if let Some(cone) = socket.cone {
+        (joint, axes) = (SphericalJoint::new().data, 3);
+        joint.coupled_axes = JointAxesMask::ANG_Y | JointAxesMask::ANG_Z;
+        joint.set_limits(JointAxis::AngY, [-cone, cone]);
+    }
+    joint.set_limits(JointAxis::AngX, socket.twist);
+    for axis in [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ].into_iter().take(axes) {
+        joint.set_motor_velocity(axis, 0.0, 0.0).set_motor_max_force(axis, socket.friction);
+    }
+    joint
 }
 
 fn shape(solid: &Solid) -> SharedShape {

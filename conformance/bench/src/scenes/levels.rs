@@ -45,7 +45,8 @@ pub fn rays() -> Scene {
 pub fn idle() -> Scene {
     let confines = [Vec3::new(-200.0, 0.0, -125.0), Vec3::new(200.0, 200.0, 125.0)];
     let mut scene = Scene { confines, lead_in: 120, ..Scene::default() };
-    let tile = |number| Vec3::new(centered(number % 400, 400), -0.5, centered(number / 400, 250));
+    let tile =
+        |number: usize| Vec3::new(centered(number % 400, 400), -0.5, centered(number / 400, 250));
     for number in 0..100_000 {
         scene.add_fixed(Solid::Cuboid { size: Vec3::ONE }, tile(number));
     }

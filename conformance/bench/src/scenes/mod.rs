@@ -1,6 +1,7 @@
 //! The scenes. The first three follow Box3D's published benchmarks in kind and size.
 
 mod levels;
+mod ragdolls;
 
 use physics_core::glam::Vec3;
 
@@ -20,6 +21,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "pile", steps: 300, build: pile },
     Benchmark { name: "rocks", steps: 300, build: rocks },
     Benchmark { name: "terrain", steps: 300, build: levels::terrain },
+    Benchmark { name: "ragdolls", steps: 300, build: ragdolls::ragdolls },
     Benchmark { name: "rays", steps: levels::BATCHES, build: levels::rays },
     Benchmark { name: "idle", steps: 300, build: levels::idle },
     Benchmark { name: "mesh", steps: 1, build: levels::mesh },
@@ -57,11 +59,11 @@ fn net() -> Scene {
             scene.bodies.push(Body::new(solid, position, row == 0));
             if row > 0 {
                 let pivot = position + 0.5 * Vec3::Y;
-                scene.joints.push(Joint { bodies: [body - SIDE, body], pivot });
+                scene.joints.push(Joint::ball([body - SIDE, body], pivot));
             }
             if row > 0 && column > 0 {
                 let pivot = position - 0.5 * Vec3::X;
-                scene.joints.push(Joint { bodies: [body - 1, body], pivot });
+                scene.joints.push(Joint::ball([body - 1, body], pivot));
             }
         }
     }
@@ -159,13 +161,20 @@ mod tests {
 
     #[test]
     fn the_scenes_have_their_sizes_and_start_flawless() {
-        let sizes =
-            [(5050, 0), (10_780, 0), (9900, 9900 + 99 * 99), (4096, 0), (2048, 0), (2048, 0)];
+        let sizes = [
+            (5050, 0),
+            (10_780, 0),
+            (9900, 9900 + 99 * 99),
+            (4096, 0),
+            (2048, 0),
+            (2048, 0),
+            (2800, 2600),
+        ];
         for (benchmark, size) in BENCHMARKS.iter().zip(sizes) {
             let scene = (benchmark.build)();
             let dynamic = scene.bodies.iter().filter(|body| !body.fixed).count();
             assert_eq!((dynamic, scene.joints.len()), size, "{}", benchmark.name);
-            let poses: Vec<_> = scene.bodies.iter().map(|body| body.position.into()).collect();
+            let poses: Vec<_> = scene.bodies.iter().map(Body::pose).collect();
             let quality = Judge::new(&scene).verdict(&poses);
             assert!(quality.lost == 0 && quality.penetration < 1e-5, "{}", benchmark.name);
         }

@@ -7,12 +7,14 @@ use super::ray::{enter_ball, enter_capsule};
 use super::{Line, SurfaceHit, Touch, first_along};
 use crate::collide::Placed;
 use crate::convex::{Closest, Convex, Core, closest_or_deepest, nearest_points};
-use crate::{Geometry, Pose, Ray, Triangle};
+use crate::{Geometry, Pose, Ray, Surface, Triangle};
 
 /// A cast aims to stop this far short, in m, where the shapes still have a normal between them.
 const SKIN: f64 = 2e-6;
 /// A shape that nears another by less than this for each metre of its path moves along it.
 const PARALLEL: f64 = 1e-5;
+/// A touch this near to a triangle's edge is on it, in m.
+const ON_EDGE: f64 = 1e-4;
 /// Each advance at least halves what is left of the way, even on a path that only grazes.
 const MAX_ADVANCES: usize = 64;
 
@@ -38,7 +40,8 @@ pub fn cast_shape(
     };
     let bounds = moving.shape.bounds(&Pose::new(Vec3::ZERO, cast.pose.rotation));
     let sweep = cast.line.sweep(bounds.center(), bounds.half_size() + 2.0 * SKIN as f32);
-    let hit = first_along(surface, &sweep, |triangle, reach| cast.at_triangle(triangle, reach));
+    let hit =
+        first_along(surface, &sweep, |triangle, reach| cast.at_surface(surface, triangle, reach));
     hit.map(|(touch, triangle)| touch.placed(&target.pose, Some(triangle)))
 }
 
@@ -76,6 +79,31 @@ impl Cast<'_> {
         };
         let gap = |way| Some(self.less_radius(to_solid(target, self.line.at(way))?));
         self.advance(start.max(0.0), reach, gap)
+    }
+
+    /// An edge that does not stick out stops nothing by itself, so a shape that has sunk into a
+    /// floor slides over its seams.
+    #[inline]
+    fn at_surface(&self, surface: Surface<'_>, triangle: &Triangle, reach: f64) -> Option<Touch> {
+        let touch = self.at_triangle(triangle, reach)?;
+        let (corners, front) = (triangle.corners.map(DVec3::from), triangle.normal().as_dvec3());
+        if touch.normal.dot(front).abs() > 1.0 - PARALLEL * PARALLEL {
+            return Some(touch);
+        }
+        let middle =
+            self.line.at(touch.distance) + (self.extent(front) + self.extent(-front)) / 2.0;
+        let is_behind = (middle - corners[0]).dot(front) < 0.0;
+        let sticks_out = (0..3).zip(surface.all_bends(triangle.index)).any(|(edge, bends)| {
+            let inward = front.cross(corners[(edge + 1) % 3] - corners[edge]).normalize();
+            bends[usize::from(is_behind)].is_convex()
+                && (touch.point - corners[edge]).dot(inward) < ON_EDGE
+                && touch.normal.dot(inward) < -PARALLEL
+        });
+        if sticks_out {
+            return Some(touch);
+        }
+        let normal = if is_behind { -front } else { front };
+        (-normal.dot(self.line.direction) > PARALLEL).then_some(Touch { normal, ..touch })
     }
 
     /// Nothing is touched before the triangle's plane is, which rules out most triangles cheaply.

@@ -2,9 +2,9 @@
 
 use glam::{Vec3, Vec4};
 
-use super::Visitor;
 use super::facet::{Facet, THREE, next};
 use super::hits::Contacts;
+use super::{SUNK, Visitor};
 use crate::collide::outline::{Outline, clip};
 use crate::collide::patch::{Touches, widest};
 use crate::convex::Core;
@@ -21,11 +21,9 @@ impl Visitor<'_> {
         let slack = UNSEEN_BEND * (self.rolling_radius() + self.graze);
         match self.solid.convex.core {
             Core::Cuboid(half_axis) if self.solid.is_round() => {
-                self.add_round(facet, half_axis, limits(facet, slack), touches);
+                self.add_round(facet, half_axis, limits(facet, Vec4::splat(slack)), touches);
             }
-            Core::Cuboid(half_size) => {
-                self.add_cuboid(facet, half_size, limits(facet, slack), touches)
-            }
+            Core::Cuboid(half_size) => self.add_cuboid(facet, half_size, slack, touches),
             _ => self.add_outline(facet, Some(slack), touches),
         }
     }
@@ -68,7 +66,11 @@ impl Visitor<'_> {
     /// The corners of the box's face that are over the triangle, and the ends of the stretches of
     /// the triangle's edges that are under that face.
     #[inline]
-    fn add_cuboid(&self, facet: &Facet<'_>, half_size: Vec3, limits: Vec4, touches: &mut Contacts) {
+    fn add_cuboid(&self, facet: &Facet<'_>, half_size: Vec3, slack: f32, touches: &mut Contacts) {
+        // A corner that has sunk into a floor is still over the wall that rises from it.
+        let (convex, sunk) = (facet.convex_edges(), SUNK.min(half_size.min_element()));
+        let slacks = [0, 1, 2, 2].map(|edge| if convex >> edge & 1 == 0 { sunk } else { slack });
+        let limits = limits(facet, slacks.into());
         let (axis, normal) = (facet.normal.abs().max_position(), Vectors::splat(facet.normal));
         let mut add = |points: &Vectors, wanted: u32| {
             let separations = points.dot(normal) - facet.offset;
@@ -99,7 +101,7 @@ impl Visitor<'_> {
         }
         let under = entry.cmple(exit).bitmask() & THREE;
         // Where the surface goes on flat or rises, the corners of the box come down first.
-        let wanted = if over == 0 { under } else { under & facet.convex_edges() };
+        let wanted = if over == 0 { under } else { under & convex };
         add(&(from + edges * entry), wanted | under & entry.cmpeq(Vec4::ZERO).bitmask());
         add(&(from + edges * exit), wanted & exit.cmplt(Vec4::ONE).bitmask());
     }
@@ -108,7 +110,7 @@ impl Visitor<'_> {
 /// The greatest `outward · point` of what is over a triangle that is widened by `slack`, and by
 /// enough to lose nothing to rounding.
 #[inline]
-fn limits(facet: &Facet<'_>, slack: f32) -> Vec4 {
+fn limits(facet: &Facet<'_>, slack: Vec4) -> Vec4 {
     let size = facet.corners.abs();
     let slack = (size.x + size.y + size.z) * 1e-6 + slack;
     facet.outward.dot(facet.corners) + slack * facet.edges.dot(facet.edges).sqrt()

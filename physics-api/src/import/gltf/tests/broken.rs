@@ -3,15 +3,21 @@
 use super::*;
 use crate::import::ImportErrorKind;
 
-#[test]
-fn everything_that_is_missing_is_named_with_its_nodes() {
+/// A node of each name, with a compressed mesh.
+fn compressed(names: &[&str]) -> Value {
     let squeezed =
         |name| node(json!({"name": name}), json!({"collider": {"geometry": {"mesh": 0}}}));
-    let mut document = document([squeezed("Drum"), squeezed("")]);
+    let mut document = document(names.iter().map(|&name| squeezed(name)));
     let draco = json!({"KHR_draco_mesh_compression": {}});
     document["meshes"] =
         json!([{"primitives": [{"attributes": {"POSITION": 0}, "extensions": draco}]}]);
     document["accessors"] = json!([{"componentType": 5126, "count": 3, "type": "VEC3"}]);
+    document
+}
+
+#[test]
+fn everything_that_is_missing_is_named_with_its_nodes() {
+    let document = compressed(&["Drum", ""]);
     assert_refused(
         document.to_string(),
         "meshes compressed with Draco or meshopt (node 0 \"Drum\", node 1)",
@@ -20,7 +26,7 @@ fn everything_that_is_missing_is_named_with_its_nodes() {
 
 #[test]
 fn a_long_list_of_nodes_is_cut_in_the_message_only() {
-    let document = document(vec![joint(); 20]);
+    let document = compressed(&[""; 20]);
     let error = Scene::from_bytes("test.gltf", document.to_string().as_bytes()).unwrap_err();
     assert!(error.to_string().ends_with("node 11 and 8 more)"), "{error}");
     assert!(matches!(error.kind, ImportErrorKind::Unsupported(all) if all[0].nodes.len() == 20));

@@ -1,0 +1,60 @@
+//! Heaps of ragdolls.
+
+use physics_api::prelude::{
+    AnyWorld, Body as _, Collider, Joint as _, JointAxis, JointKind, Ragdoll, Skeleton, World,
+    WorldDef,
+};
+use physics_core::glam::{Quat, Vec3};
+use physics_core::{Geometry, Pose};
+
+use super::centered;
+use super::levels::hills;
+use crate::Result;
+use crate::scene::{Body, Joint, Scene, Socket, Solid};
+
+/// 5 × 5 heaps of 8 humanoids, which fall on the hills lying crosswise.
+pub fn ragdolls() -> Scene {
+    let mut scene = hills(128);
+    for number in 0..200 {
+        let (heap, layer) = (number / 8, (number % 8) as f32);
+        let place = Vec3::new(centered(heap % 5, 5), 0.0, centered(heap / 5, 5)) * 12.0;
+        let lying = Quat::from_rotation_y(1.1 * layer + heap as f32) * Quat::from_rotation_x(-1.4);
+        let middle = place + Vec3::Y * (2.5 + 0.6 * layer);
+        add_humanoid(&mut scene, Pose::new(middle - lying * Vec3::Y * 0.9, lying))
+            .expect("the humanoid is sound");
+    }
+    scene
+}
+
+/// Has the library build one, and copies its capsules and joints.
+fn add_humanoid(scene: &mut Scene, placement: Pose) -> Result<()> {
+    let mut world = AnyWorld::new(WorldDef::default())?;
+    Ragdoll::new(&mut world, &Skeleton::humanoid(1.8, 75.0), placement)?;
+    let first = scene.bodies.len();
+    for body in world.bodies() {
+        let collider = world.collider(body.colliders()[0])?;
+        let Geometry::Capsule { radius, half_length, .. } = *collider.shape().geometry() else {
+            return Err("a bone is no capsule".into());
+        };
+        let Pose { position, rotation } = collider.pose();
+        let solid = Solid::Capsule { radius, straight_length: 2.0 * half_length };
+        scene.bodies.push(Body { rotation, ..Body::new(solid, position, false) });
+    }
+    for joint in world.joints() {
+        let limits = joint.limits().ok_or("a joint has no limits")?;
+        let cone = joint.freedom(JointAxis::Swing).limits;
+        let socket = Socket {
+            axes: joint.frames().map(|frame| frame.rotation),
+            cone: cone.filter(|_| joint.kind() == JointKind::Ball).map(|cone| cone.upper),
+            twist: [limits.lower, limits.upper],
+            friction: joint.friction(),
+        };
+        let bodies = joint.attachments().map(|side| first + side.body().map_or(0, |it| it.index()));
+        scene.joints.push(Joint {
+            bodies,
+            pivot: joint.frames()[1].position,
+            socket: Some(socket),
+        });
+    }
+    Ok(())
+}
