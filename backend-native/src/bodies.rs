@@ -1,12 +1,13 @@
 //! Bodies, and the game's changes to them.
 
-use glam::{Vec3, Vec3A};
+use glam::{Mat3, Vec3, Vec3A};
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, DenseIndex, Pose, Slots, Velocity,
 };
 use smallvec::SmallVec;
 
 use crate::NativeBackend;
+use crate::strain::Strain;
 use crate::sweep::Path;
 use crate::tuning::MARGINS;
 use crate::workers::Findings;
@@ -23,6 +24,8 @@ pub struct Body {
     pub swing: f32,
     /// No collider of it is thinner.
     pub half_thickness: f32,
+    /// What its joints' [load](crate::strain) needs its moments of inertia to be.
+    pub least_inertia: f32,
     pub colliders: SmallVec<[ColliderIndex; 2]>,
 }
 
@@ -42,6 +45,17 @@ impl Body {
             gravity * self.spec.gravity_scale,
         );
         if self.force == Vec3::ZERO { fall } else { fall + self.spec.inverse_mass() * self.force }
+    }
+
+    #[inline]
+    pub fn inverse_inertia(&self) -> Mat3 {
+        if self.least_inertia == 0.0 {
+            return self.spec.inverse_inertia(self.state.pose.rotation);
+        }
+        let mut spec = self.spec;
+        spec.mass.principal_inertia =
+            spec.mass.principal_inertia.max(Vec3::splat(self.least_inertia));
+        spec.inverse_inertia(self.state.pose.rotation)
     }
 
     /// How it will move in a step of `dt`, if nothing is in its way.
@@ -113,6 +127,9 @@ pub struct Bodies {
     pub awake: Vec<BodyIndex>,
     /// Those that this step took far from their foreseen move.
     pub strays: Findings<Path>,
+    pub strains: Findings<Strain>,
+    /// Those that have a least inertia. Some may have been removed.
+    pub steadied: Vec<BodyIndex>,
     pub fell_asleep: Vec<BodyIndex>,
     /// The gravity and length of the step that the next moves were foreseen for.
     pub foreseen: (Vec3, f32),
@@ -147,6 +164,7 @@ impl NativeBackend {
             torque: Vec3::ZERO,
             swing: 0.0,
             half_thickness: f32::MAX,
+            least_inertia: 0.0,
             colliders: SmallVec::new(),
         };
         let bodies = &mut self.bodies;

@@ -20,6 +20,7 @@ mod queries;
 mod shared;
 mod solver;
 mod step;
+mod strain;
 mod sweep;
 #[cfg(test)]
 mod tests;

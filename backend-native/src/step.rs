@@ -31,6 +31,7 @@ impl NativeBackend {
         self.admit_woken_bodies();
         self.solve(step, workers);
         self.contacts.report(report);
+        self.bodies.steady_strained();
         self.sweep_strays(workers);
         self.drop_loads(step);
         self.settle(step.dt);
@@ -92,6 +93,7 @@ impl NativeBackend {
             joints: SharedSlots::new(&mut self.joints.all),
             flipped: &self.contacts.flipped,
             strays: &self.bodies.strays,
+            strains: &self.bodies.strains,
         };
         self.solver.solve(&scene, workers);
     }

@@ -5,8 +5,8 @@ use glam::{Quat, Vec3};
 use physics_core::JointAxis::{AboutX, AboutY, AboutZ, Distance, Swing, X, Y, Z};
 use physics_core::{
     Backend, BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, ColliderSpec, Freedom,
-    Freedoms, JointIndex, JointSpec, Limits, MassDistribution, Motor, Pose, Report, Settings,
-    Shape, Spring, Step, Velocity,
+    Freedoms, JointIndex, JointSpec, Limits, LockedAxes, MassDistribution, Motor, Pose, Report,
+    Settings, Shape, Spring, Step, Velocity,
 };
 
 use crate::NativeBackend;
@@ -25,6 +25,9 @@ fn add(world: &mut NativeBackend, index: u32, kind: BodyKind, shape: Shape, posi
     spec.kind = kind;
     spec.mass = MassDistribution::of(&shape, &Pose::IDENTITY, 1000.0).properties(None);
     spec.reach = shape.geometry().reach_from(Vec3::ZERO);
+    if index % 29 == 28 {
+        spec.locked_axes = LockedAxes::TRANSLATION_Z;
+    }
     let spin = if kind == BodyKind::Fixed { Vec3::ZERO } else { Vec3::Y * 0.3 };
     let state = BodyState {
         pose: Pose::new(position, Quat::IDENTITY),
@@ -33,6 +36,8 @@ fn add(world: &mut NativeBackend, index: u32, kind: BodyKind, shape: Shape, posi
     world.insert_body(BodyIndex(index), &spec, &state);
     let mut collider = ColliderSpec::new(BodyIndex(index), shape);
     collider.material.restitution = if index.is_multiple_of(7) { 0.8 } else { 0.0 };
+    collider.material.rolling_resistance = if index.is_multiple_of(11) { 0.1 } else { 0.0 };
+    collider.material.surface_velocity = Vec3::X * f32::from(index.is_multiple_of(17));
     world.insert_collider(ColliderIndex(index), &collider);
 }
 
@@ -78,11 +83,18 @@ fn history(level: Level, threads: usize) -> Vec<u32> {
         Shape::cuboid(Vec3::new(12.0, 0.5, 12.0)),
         Vec3::Y * -0.25,
     );
+    let ridges = Vec::from_iter((0..81).map(|n| (n % 2) as f32));
+    let ground = Shape::heightfield(9, 9, ridges, Vec3::new(4.0, 0.2, 4.0)).unwrap();
+    add(&mut world, 903, BodyKind::Fixed, ground, Vec3::Y * 0.01);
+    let tips = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::splat(-0.6), Vec3::NEG_Y];
+    let rock = Shape::convex_hull(tips.map(|tip| tip * 0.45)).unwrap();
     for n in 0..900 {
         let shapes = [
             Shape::sphere(0.45),
             Shape::cuboid(Vec3::new(0.9, 0.7, 0.8)),
             Shape::capsule(0.3, 0.4),
+            Shape::cylinder(0.4, 0.7),
+            rock.clone(),
         ];
         let cell =
             Vec3::new((n % 13) as f32 - 6.0, (n / 169) as f32 + 0.55, (n / 13 % 13) as f32 - 6.0);
@@ -90,7 +102,7 @@ fn history(level: Level, threads: usize) -> Vec<u32> {
             &mut world,
             n + 3,
             BodyKind::Dynamic,
-            shapes[n as usize % 3].clone(),
+            shapes[n as usize % 5].clone(),
             cell * 1.01 + 0.004 * (n % 11) as f32,
         );
         if n % 13 % 4 == 1 {

@@ -25,8 +25,8 @@ pub const STRUCK_ISLAND_LINKS: usize = 24;
 pub const STRUCK_RELAX_PASSES: usize = 4;
 /// One with joints may have this many, which is enough for a ragdoll on the ground...
 pub const STRUCK_JOINTED_LINKS: usize = 48;
-/// ...and is also mended this many times.
-pub const STRUCK_MEND_PASSES: usize = 3;
+/// ...and gets twice the substeps, each mended and relaxed this many times.
+pub const STRUCK_MEND_PASSES: usize = 2;
 
 /// The stiffness of a joint, in cycles per substep. Any stiffer, and the slow stretching of a long
 /// chain, which one pass hardly sees, would grow from swing to swing.
@@ -35,6 +35,15 @@ pub const JOINT_FREQUENCY: f32 = 0.25;
 pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 /// The fastest that a joint is pulled back together, in m/s or rad/s.
 pub const MAX_MEND_SPEED: f32 = 30.0;
+
+/// A joint that is this far from where it should be is torn, in m or radians.
+pub const TORN: f32 = 0.5;
+/// The share by which a joint gives way if a body has locked axes. Some of its rows can then move
+/// next to nothing, and would answer an error with a boundless impulse.
+pub const CONFINED_GIVE: f32 = 1e-3;
+/// A joint whose load needs less than this share of a body's inertia is left out of its
+/// [strain](crate::strain). Each joint counts thrice, once for each axis.
+pub const NOTICEABLE_STRAIN: f32 = 0.5;
 
 /// A contact is solved from when it is this close, in m: between these, half of the collider's
 /// half thickness. The least is above the gap at which touching ends.

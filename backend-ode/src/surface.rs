@@ -2,6 +2,7 @@
 
 use physics_core::contact::impact_speed;
 use physics_core::glam::{DVec2, DVec3};
+use physics_core::{Mobility, Wrench};
 
 use crate::OdeBackend;
 use crate::contacts::Contact;
@@ -23,6 +24,8 @@ pub struct Surface {
     last_force: DVec3,
     /// Of the second body relative to the first.
     spin: DVec3,
+    /// The share of the usual speed at which an overlap is undone.
+    mobility: f64,
 }
 
 impl OdeBackend {
@@ -37,7 +40,22 @@ impl OdeBackend {
             withheld_speed: (contact.landing_speed - fastest).max(0.0),
             last_force: contact.last_force,
             spin: other - one,
+            mobility: self.mobility(contact).into(),
         }
+    }
+
+    /// What locked axes leave of a pair's readiness to part. Pushed out at the usual speed, a body
+    /// that can hardly move along the normal would shoot away sideways.
+    fn mobility(&self, contact: &Contact) -> f32 {
+        let bodies =
+            contact.bodies.map(|body| Some(&self.bodies[body]).filter(|it| it.is_dynamic()));
+        let is_confined = bodies.iter().flatten().any(|body| !body.spec.locked_axes.is_empty());
+        let Some(point) = contact.points.first().filter(|_| is_confined) else { return 1.0 };
+        let sides = bodies.map(|body| body.map(|body| (&body.spec, body.state().pose)));
+        let push = Wrench { force: point.normal.as_vec3(), ..Wrench::ZERO };
+        let mass = Mobility::new(sides, point.position.as_vec3()).mass(push);
+        let free: f32 = bodies.iter().flatten().map(|body| 1.0 / body.spec.mass.mass).sum();
+        1.0 / (mass * free).max(1.0)
     }
 }
 
@@ -73,7 +91,7 @@ impl Surface {
         } else if point.gap > 0.0 {
             -point.gap / span.duration
         } else {
-            (-point.gap * CONTACT_RECOVERY).min(MAX_PUSH_OUT)
+            (-point.gap * CONTACT_RECOVERY).min(MAX_PUSH_OUT) * self.mobility
         };
         let (tangent, side_slip) = self.friction_cone(point, span);
         ContactRow {

@@ -115,6 +115,7 @@ impl RapierBackend {
             self.forget_touches(handle);
         }
         let record = self.colliders.remove(handle);
+        self.bodies[record.body].ledger.is_current = false;
         self.rolling.resisting -= usize::from(record.resists_rolling());
         self.shapes.release(&record.spec.shape);
         self.world.remove_collider(handle);

@@ -49,6 +49,11 @@ impl RapierBackend {
         }
     }
 
+    /// The pairs of a removed collider stay until the next step.
+    pub(crate) fn is_live(&self, pair: &ContactPair) -> bool {
+        [pair.collider1, pair.collider2].iter().all(|&side| self.world.colliders.contains(side))
+    }
+
     /// The length of the last step in which either of two bodies was awake.
     pub(crate) fn last_dt(&self, bodies: [RigidBodyHandle; 2]) -> f32 {
         let [one, other] = bodies.map(|body| self.bodies[body].last_step);
@@ -60,7 +65,7 @@ impl RapierBackend {
         let mut total = Wrench::ZERO;
         for &collider in self.world.bodies[body].colliders() {
             let pairs = self.world.narrow_phase.contact_pairs_with(collider);
-            for pair in pairs.filter(|pair| pair.has_any_active_contact()) {
+            for pair in pairs.filter(|pair| pair.has_any_active_contact() && self.is_live(pair)) {
                 let (side, sign) = if pair.collider2 == collider { (1, 1.0) } else { (0, -1.0) };
                 for (manifold, point) in solved_points(pair) {
                     let at = surfaces(&self.world, &self.colliders, pair, manifold, point)[side];

@@ -39,9 +39,8 @@ impl RapierBackend {
         let colliders = awake.iter().flat_map(|&body| self.world.bodies[body].colliders());
         for pair in colliders.flat_map(|&own| self.world.narrow_phase.contact_pairs_with(own)) {
             let sides = [pair.collider1, pair.collider2];
-            // The pairs of a removed collider stay until the next step.
             if !brakes.contains_key(&sides)
-                && sides.iter().all(|&side| self.world.colliders.contains(side))
+                && self.is_live(pair)
                 && let Some(brake) = self.brake(pair, dt)
             {
                 brakes.insert(sides, brake);

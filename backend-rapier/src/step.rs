@@ -65,7 +65,8 @@ impl RapierBackend {
             body.reset_forces(false);
             body.reset_torques(false);
             if record.last_step.0 == self.step_number {
-                record.ledger.load = Wrench { force: load.force, torque: load.torque };
+                record.ledger.load =
+                    record.ledger.load + Wrench { force: load.force, torque: load.torque };
             }
         }
     }
@@ -107,7 +108,7 @@ impl RapierBackend {
             record.last_step = (self.step_number, dt);
             if !record.joints.is_empty() {
                 let velocities = [record.earlier_velocity, velocity];
-                record.ledger = Ledger { velocities, load: Wrench::ZERO };
+                record.ledger = Ledger { velocities, load: Wrench::ZERO, is_current: true };
             }
             if record.spec.kind == BodyKind::Dynamic {
                 let state = BodyState { pose: from_pose(body.position()), velocity };

@@ -105,6 +105,9 @@ pub(crate) const PASSES_PER_LEVERAGE: f32 = 3.0;
 /// ...up to this many.
 pub(crate) const MAX_JOINT_PASSES: usize = 64;
 
+/// A lock that the locks before it make this many times heavier has only rounding left to hold.
+pub(crate) const MAX_LOCK_LEVERAGE: f32 = 1e5;
+
 /// The greatest `damping · dt`. Its exponential is still finite.
 pub(crate) const MAX_DAMPING_EXPONENT: f32 = 60.0;
 

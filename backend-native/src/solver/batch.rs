@@ -14,7 +14,7 @@ use super::softness::Pass;
 use crate::bodies::Activity;
 use crate::colouring::{Edge, EdgeKind};
 use crate::lanes::{Simd, width};
-use crate::tuning::{GRAIN, SUBSTEPS};
+use crate::tuning::GRAIN;
 use crate::workers::Workers;
 
 /// The memory that a batch is solved in. It is used again for the next, while still in cache.
@@ -101,7 +101,8 @@ impl<S: Simd> Workspace<S> {
 
     pub fn solve(&mut self, scene: &Scene<'_>, effort: Effort, workers: Workers) {
         let Self { simd, members, tables, bodies, contacts, joints } = self;
-        let (simd, tables, h) = (*simd, &tables.share(members.len()), scene.substep());
+        let (simd, h) = (*simd, scene.step.dt / effort.substeps as f32);
+        let tables = &tables.share(members.len(), h);
         let crew = Crew { workers, grain: GRAIN / width::<S>() };
 
         let count = members.len() / width::<S>();
@@ -111,7 +112,7 @@ impl<S: Simd> Workspace<S> {
         contacts
             .fill(crew, in_lanes!(simd, |seats| ContactBundle::new(simd, &seats, scene, tables)));
 
-        for substep in 0..SUBSTEPS {
+        for substep in 0..effort.substeps {
             crew.each(bodies, in_lanes!(simd, |bundle| bundle.accelerate(tables, h)));
             if substep == 0 {
                 joints.sweep(crew, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
@@ -142,8 +143,8 @@ impl<S: Simd> Workspace<S> {
             contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.bounce(tables, threshold)));
         }
 
-        crew.each(&mut contacts.bundles, in_lanes!(simd, |bundle| bundle.store(scene)));
-        crew.each(&mut joints.bundles, in_lanes!(simd, |bundle| bundle.store(scene)));
+        crew.each(&mut contacts.bundles, in_lanes!(simd, |bundle| bundle.store(scene, h)));
+        crew.each(&mut joints.bundles, in_lanes!(simd, |bundle| bundle.store(scene, h)));
         crew.each(bodies, |bundle| bundle.store(members, scene, tables));
     }
 }

@@ -30,7 +30,7 @@ pub struct Response {
     pub inverse_mass: Row,
     /// The diagonal, and the elements yz, zx and xy.
     pub inverse_inertia: [Row; 2],
-    /// From gravity and the game's forces.
+    /// From gravity and the game's forces. It comes with the inverse mass, whatever is locked.
     pub acceleration: Row,
 }
 
@@ -44,6 +44,8 @@ pub struct Tables {
 }
 
 pub struct SharedTables<'a> {
+    /// The length of the batch's substeps, `h` in the formulas.
+    pub substep: f32,
     pub velocities: Shared<'a, [Row; 2]>,
     /// The integral of the velocity since the step began.
     pub displacements: Shared<'a, [Row; 2]>,
@@ -54,12 +56,13 @@ pub struct SharedTables<'a> {
 
 impl Tables {
     /// With room for `count` slots, which are yet to be filled.
-    pub fn share(&mut self, count: usize) -> SharedTables<'_> {
+    pub fn share(&mut self, count: usize, substep: f32) -> SharedTables<'_> {
         fn grown<T: Clone + Default>(table: &mut Vec<T>, count: usize) -> Shared<'_, T> {
             table.resize(table.len().max(count), T::default());
             Shared::new(table)
         }
         SharedTables {
+            substep,
             velocities: grown(&mut self.velocities, count),
             displacements: grown(&mut self.displacements, count),
             turns: grown(&mut self.turns, count),
@@ -153,7 +156,7 @@ impl<S: Simd> BodyBundle<S> {
             if let Member::Free(_) = member {
                 // Each substep moved at its final velocity, which overshoots a parabola by a h²/2.
                 shift -= tables.responses.get(slot).acceleration.xyz()
-                    * (0.5 * scene.substep() * scene.step.dt);
+                    * (0.5 * tables.substep * scene.step.dt);
             }
             // Adding zero clears a negative zero, which may hang on who shared the lanes.
             let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz() + 0.0);
@@ -215,17 +218,17 @@ fn fill_slot(
     };
 
     let acceleration = body.acceleration(scene.step.gravity);
-    let inverse_inertia = body.spec.inverse_inertia(body.state.pose.rotation);
+    let inverse_inertia = body.inverse_inertia();
     let Mat3 { x_axis: x, y_axis: y, z_axis: z } = inverse_inertia;
     tables.responses.update(slot, |response| {
         *response = Response {
             inverse_mass: body.spec.inverse_mass().into(),
             inverse_inertia: [Row([x.x, y.y, z.z, 0.0]), Row([y.z, z.x, x.y, 0.0])],
-            acceleration: acceleration.into(),
+            acceleration: Row::new(acceleration, 1.0 / body.spec.mass.mass),
         }
     });
     let retained =
-        |damping: f32| if damping == 0.0 { 1.0 } else { libm::expf(-damping * scene.substep()) };
+        |damping: f32| if damping == 0.0 { 1.0 } else { libm::expf(-damping * tables.substep) };
     [
         Row::new(acceleration, retained(body.spec.linear_damping)),
         Row::new(inverse_inertia * body.torque, retained(body.spec.angular_damping)),

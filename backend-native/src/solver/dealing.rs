@@ -10,6 +10,7 @@ use crate::colouring::Edge;
 use crate::contacts::ContactId;
 use crate::tuning::{
     BATCH_SIZE, STRUCK_ISLAND_LINKS, STRUCK_JOINTED_LINKS, STRUCK_MEND_PASSES, STRUCK_RELAX_PASSES,
+    SUBSTEPS,
 };
 
 /// Islands that go through the step together.
@@ -21,9 +22,10 @@ pub struct Batch {
     pub effort: Effort,
 }
 
-/// The passes in each substep.
+/// The substeps, and the passes in each.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Effort {
+    pub substeps: usize,
     pub mend_passes: usize,
     pub relax_passes: usize,
 }
@@ -74,7 +76,14 @@ fn effort(island: &Island<Edge>, scene: &Scene<'_>) -> Effort {
         |edge: &Edge| edge.kind.is_contact() && scene.contacts.get(ContactId(edge.index)).struck;
     let struck = (jointed || small(STRUCK_ISLAND_LINKS)) && edges.any(is_struck);
     Effort {
+        substeps: if struck && jointed { 2 * SUBSTEPS } else { SUBSTEPS },
         mend_passes: if struck && jointed { STRUCK_MEND_PASSES } else { 1 },
-        relax_passes: if struck { STRUCK_RELAX_PASSES } else { 1 },
+        relax_passes: if struck && jointed {
+            STRUCK_MEND_PASSES
+        } else if struck {
+            STRUCK_RELAX_PASSES
+        } else {
+            1
+        },
     }
 }

@@ -28,8 +28,9 @@ use crate::contacts::{Contact, ContactId};
 use crate::joints::Joint;
 use crate::lanes::Simd;
 use crate::shared::{Shared, SharedSlots};
+use crate::strain::Strain;
 use crate::sweep::Path;
-use crate::tuning::{BATCH_SIZE, SUBSTEPS};
+use crate::tuning::BATCH_SIZE;
 use crate::workers::{Findings, Workers};
 use batch::Workspace;
 use dealing::Deal;
@@ -48,14 +49,7 @@ pub struct Scene<'a> {
     pub flipped: &'a Findings<ContactId>,
     /// For the bodies that stray from their foreseen move.
     pub strays: &'a Findings<Path>,
-}
-
-impl Scene<'_> {
-    /// The length of a substep, `h` in the formulas.
-    #[inline(always)]
-    fn substep(&self) -> f32 {
-        self.step.dt / SUBSTEPS as f32
-    }
+    pub strains: &'a Findings<Strain>,
 }
 
 /// The solver, whatever its lanes.

@@ -2,7 +2,9 @@
 
 use super::bodies::SharedTables;
 use super::schedule::{GROUND, Seats};
-use crate::lanes::{MAX_LANES, Rotation, Row, Simd, Symmetric, Twist, Vector, width};
+use crate::lanes::{
+    MAX_LANES, Real, Rotation, Row, Simd, Symmetric, Twist, Vector, gather_vector, width,
+};
 use crate::shared::Shared;
 
 #[derive(Clone, Copy)]
@@ -26,9 +28,10 @@ impl<S: Simd> Side<S> {
         }
     }
 
+    /// And the inverse mass that it would have with no axis locked.
     #[inline(always)]
-    pub fn acceleration(&self, tables: &SharedTables<'_>) -> Vector<S> {
-        Vector::gather(self.simd(), |lane| {
+    pub fn acceleration(&self, tables: &SharedTables<'_>) -> (Vector<S>, Real<S>) {
+        gather_vector(self.simd(), |lane| {
             tables.responses.get(self.slots[lane] as usize).acceleration
         })
     }

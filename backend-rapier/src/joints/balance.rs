@@ -19,6 +19,8 @@ pub(crate) struct Ledger {
     pub velocities: [Velocity; 2],
     /// The game's forces.
     pub load: Wrench,
+    /// Whether its joints and colliders are still those of that step.
+    pub is_current: bool,
 }
 
 type Branch = SmallVec<[RigidBodyHandle; MAX_BRANCH]>;
@@ -50,7 +52,7 @@ impl RapierBackend {
         let (mut branch, mut next): (Branch, _) = (smallvec![sides[side]], 0);
         while let Some(&body) = branch.get(next) {
             let is_held = !self.is_dynamic(body) || !self.bodies[body].spec.locked_axes.is_empty();
-            if is_held || body == sides[1 - side] {
+            if is_held || !self.bodies[body].ledger.is_current || body == sides[1 - side] {
                 return None;
             }
             let others = self.bodies[body].joints.iter().filter(|&&other| other != index);
@@ -70,7 +72,8 @@ impl RapierBackend {
     fn unexplained_load(&self, body: RigidBodyHandle) -> Wrench {
         let record = &self.bodies[body];
         let BodySpec { mass, linear_damping, angular_damping, gravity_scale, .. } = record.spec;
-        let (Ledger { velocities: [start, end], load }, dt) = (record.ledger, record.last_step.1);
+        let (Ledger { velocities: [start, end], load, .. }, dt) =
+            (record.ledger, record.last_step.1);
         let undamped = |rate: f32| libm::expf((rate * dt).min(MAX_DAMPING_EXPONENT));
         let linear = (end.linear * undamped(linear_damping) - start.linear) / dt;
 

@@ -37,6 +37,7 @@ impl RapierBackend {
         );
         for body in self.dynamic_sides(index) {
             self.bodies[body].joints.push(index);
+            self.bodies[body].ledger.is_current = false;
         }
         self.configure_joint(index, spec);
         if !spec.collide && spec.bodies.iter().all(Option::is_some) {
@@ -67,6 +68,7 @@ impl RapierBackend {
     pub(crate) fn destroy_joint(&mut self, index: JointIndex) {
         for body in self.dynamic_sides(index) {
             self.bodies[body].joints.retain(|other| *other != index);
+            self.bodies[body].ledger.is_current = false;
             self.review_joints(body);
         }
         for part in self.joints.remove(index).parts {

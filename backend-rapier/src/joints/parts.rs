@@ -20,8 +20,8 @@ use smallvec::SmallVec;
 
 use crate::convert::to_pose;
 use crate::tuning::{
-    FIRM_JOINT_PASSES, LIMIT_WINDOW, MAX_JOINT_PASSES, PASSES_PER_LEVERAGE, ROD_RECOVERY,
-    SQUARE_BAND, SQUARE_RECOVERY, STOP_FREQUENCY, STOP_RECOVERY,
+    FIRM_JOINT_PASSES, LIMIT_WINDOW, MAX_JOINT_PASSES, MAX_LOCK_LEVERAGE, PASSES_PER_LEVERAGE,
+    ROD_RECOVERY, SQUARE_BAND, SQUARE_RECOVERY, STOP_FREQUENCY, STOP_RECOVERY,
 };
 
 /// Rapier's numbers for its first axes of travel and of turning. The others are like ours.
@@ -119,9 +119,14 @@ impl Builder<'_> {
     /// Where the bodies cannot move anyway, Rapier would hold on to the rounding that is left of a
     /// row, and so brake a hinge between bodies that are locked into its plane.
     fn drop_idle_locks(&mut self, main: &mut GenericJoint, mobility: &Mobility) {
-        for axis in JointAxis::LINEAR.into_iter().chain(JointAxis::ANGULAR) {
-            if mobility.is_idle(self.stance.effort(axis)) {
+        let mut held = mobility.clone();
+        for axis in JointAxis::ANGULAR.into_iter().chain(JointAxis::LINEAR) {
+            let effort = self.stance.effort(axis);
+            let leverage = held.mass(effort) / mobility.mass(effort);
+            if mobility.is_idle(effort) || !(0.5..MAX_LOCK_LEVERAGE).contains(&leverage) {
                 main.locked_axes -= bit(axis as usize);
+            } else if main.locked_axes.contains(bit(axis as usize)) {
+                held.lock(effort);
             }
         }
         self.parts.aimed = true;

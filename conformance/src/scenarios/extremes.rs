@@ -12,6 +12,7 @@ scenarios! { "extremes":
     Contract step_lengths "The shortest and the longest step keep time, and a resting body on the floor.",
     Contract degenerate_scenes "Coincident bodies and impossible joints stay finite, and harm no bystander.",
     Fidelity far_from_the_origin "A kilometre from the origin, a slab slides and rests as it does there.",
+    Fidelity locked_in_a_slope "A body that cannot rise does not shoot out of a gentle slope that it is sunk in.",
 }
 
 /// A world in which a cube rests on a floor, well away from the origin.
@@ -228,5 +229,15 @@ fn far_from_the_origin(trial: &Trial) -> Fallible {
     let slide = scene.position(slab)? - far;
     trial.within("slide", slide.x, 25.0 / (2.0 * 0.5 * G), 0.02, "m");
     trial.near("height", slide.y, 0.1, REST, "m");
+    Ok(())
+}
+
+fn locked_in_a_slope(trial: &Trial) -> Fallible {
+    let mut scene = restless(trial)?;
+    scene.add_body(floor_of(friction(0.0)).rotation(Quat::from_rotation_z(0.01)))?;
+    let locks = LockedAxes::TRANSLATION_Y | LockedAxes::ROTATION;
+    let puck = scene.add_body(dynamic(sphere(0.5).friction(0.0), up(0.4)).locked_axes(locks))?;
+    let speeds = scene.trace(0.5, |scene| Ok(scene.velocity(puck)?.length()))?;
+    trial.small("greatest speed", greatest(speeds), 3.0, "m/s");
     Ok(())
 }

@@ -12,6 +12,7 @@ scenarios! { "mass":
     Contract follows_colliders "Mass follows each change to a live body's colliders.",
     Contract moving_center "A body keeps its place and its motion when its centre of mass moves.",
     Fidelity balance "A plank stays on a ledge only while its centre of mass is over it.",
+    Fidelity made_light "A body that rests or hangs stays put when it is made a thousand times lighter.",
 }
 
 /// The moments of inertia about a body's own axes.
@@ -174,6 +175,23 @@ fn balance(trial: &Trial) -> Fallible {
             on_ledge,
             stays,
         );
+    }
+    Ok(())
+}
+
+fn made_light(trial: &Trial) -> Fallible {
+    let mut scene = restless(trial)?;
+    let slope = Quat::from_rotation_z(0.3);
+    scene.add_body(floor().rotation(slope))?;
+    let resting = scene.add_body(dynamic(cube(1.0), slope * up(0.5)).rotation(slope))?;
+    let hanging = scene.add_body(dynamic(cube(1.0), up(5.0)))?;
+    scene.add_joint(JointDef::ball(Attachment::World, hanging, up(6.0)))?;
+    scene.run(1.0)?;
+    for (name, body) in [("resting", resting), ("hanging", hanging)] {
+        let start = scene.position(body)?;
+        scene.body_mut(body)?.set_mass(1.0)?;
+        let moves = scene.trace(0.5, |scene| Ok(scene.position(body)?.distance(start)))?;
+        trial.small(format!("move of the {name} one"), greatest(moves), REST, "m");
     }
     Ok(())
 }

@@ -57,11 +57,12 @@ fn a_ring_keeps_its_hole_and_its_volume_at_any_size() {
         let ring = ring().scaled(Vec3::splat(size)).unwrap();
         let parts = decompose(&ring, coarse()).unwrap();
         assert_covers(&parts, &ring, 0.003 * size);
-        // Cutting and joining may each fill 1% of the hull. A chord at 0.47 cuts off 2%.
+        // A part may fill 1% of the hull, and joining 1% more. A chord at 0.47 cuts off 2%.
         assert!(distance(&parts, Vec3::Y * 0.2 * size) > 0.47 * size);
         let exact = (prism(1.0, 0.4) - prism(0.6, 0.4)) * size.powi(3);
         let share = parts.iter().map(volume).sum::<f32>() / exact;
-        assert!((0.98..1.08).contains(&share), "{share}");
+        let filled = 0.01 * (parts.len() + 1) as f32 / (1.0 - 0.6 * 0.6);
+        assert!((0.98..1.0 + filled).contains(&share), "{share} in {} parts", parts.len());
     }
 }
 

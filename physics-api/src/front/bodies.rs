@@ -217,6 +217,24 @@ impl FrontEnd {
             self.backend.update_body(index, &spec);
             self.send_velocity(index);
             self.retune_springs(index);
+            if spec.kind == BodyKind::Dynamic && is_much_lighter(&spec.mass, &old.mass) {
+                self.lightened.insert(index);
+            }
+        }
+    }
+
+    /// Engines start each step from the forces of the last, which would launch a body that has lost
+    /// most of its mass. Its contacts and joints forget them by being made anew.
+    pub(super) fn unload_lightened_bodies(&mut self) {
+        while let Some(index) = self.lightened.pop_first() {
+            for joint in self.bodies[index].joints.clone() {
+                self.withdraw_joint(joint.dense());
+                self.enter_joint(joint.dense());
+            }
+            for collider in self.bodies[index].colliders.clone() {
+                self.withdraw_collider(collider.dense());
+                self.enter_collider(collider.dense());
+            }
         }
     }
 
@@ -249,6 +267,7 @@ impl FrontEnd {
         self.backend.remove_body(index);
         self.driven.remove(&index);
         self.edited.remove(&index);
+        self.lightened.remove(&index);
 
         let body = &mut self.bodies[index];
         body.enabled = false;
@@ -256,4 +275,9 @@ impl FrontEnd {
             self.pending.bodies.push(body.event(BodyEventKind::Woke));
         }
     }
+}
+
+fn is_much_lighter(new: &MassProperties, old: &MassProperties) -> bool {
+    2.0 * new.mass < old.mass
+        || 2.0 * new.principal_inertia.min_element() < old.principal_inertia.min_element()
 }

@@ -77,6 +77,8 @@ pub(crate) struct FrontEnd {
     belts: BTreeSet<ColliderIndex>,
     /// The bodies that the game has placed or reshaped since the last step.
     edited: BTreeSet<BodyIndex>,
+    /// Those that it has made much lighter.
+    lightened: BTreeSet<BodyIndex>,
 
     report: Report,
     /// The bodies that the last step moved, in order.
@@ -111,6 +113,7 @@ impl FrontEnd {
             motors: BTreeSet::new(),
             belts: BTreeSet::new(),
             edited: BTreeSet::new(),
+            lightened: BTreeSet::new(),
             report: Report::default(),
             moved: Vec::new(),
             events: Events::default(),

@@ -21,6 +21,7 @@ impl FrontEnd {
         self.moved.clear();
 
         self.shed_overloads();
+        self.unload_lightened_bodies();
         self.aim_kinematic_bodies();
         self.keep_motors_awake();
         self.keep_belts_awake();

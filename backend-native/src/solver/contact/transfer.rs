@@ -19,7 +19,7 @@ use crate::tuning::{ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_F
 impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
     pub fn new(simd: S, seats: &Seats, scene: &Scene<'_>, tables: &SharedTables<'_>) -> Self {
-        let (h, zero) = (scene.substep(), Vector::zero(simd));
+        let (h, zero) = (tables.substep, Vector::zero(simd));
         let mut patches = [&scene.contacts.get(ContactId(seats.indices[0])).patch; MAX_LANES];
         let (mut count, mut special) = (0, false);
         for (patch, &index) in patches.iter_mut().zip(&seats.indices).take(width::<S>()) {
@@ -45,8 +45,11 @@ impl<S: Simd> ContactBundle<S> {
         let separations = gather(simd, |lane| patches[lane].separations);
         let pushes = gather(simd, |lane| patches[lane].pushes);
         let speeds = frame.opening(&sides.velocities(tables));
-        let closing_acceleration =
-            (sides.0[0].acceleration(tables) - sides.0[1].acceleration(tables)).dot(normal);
+        let (first, second) = (sides.0[0].acceleration(tables), sides.0[1].acceleration(tables));
+        let closing_acceleration = (first.0 - second.0).dot(normal);
+        // How many times heavier locked axes make the pair. Pushed out at the usual rate, a body
+        // that can hardly move along the normal would shoot away sideways.
+        let mut confinement = zero.x.constant(1.0);
         let absent = Point {
             lever: [zero.x; 2],
             mass: zero.x,
@@ -62,6 +65,7 @@ impl<S: Simd> ContactBundle<S> {
             let present = zero.x.constant(0.5 * ABSENT).above(point.separation);
             point.mass =
                 present.keep(point.share(response * point.load(zero.x.constant(1.0))).to_mass());
+            confinement = confinement.max(point.mass * (first.1 + second.1));
             approach_speeds[index] = present.keep(impact_speed(
                 -point.share(speeds),
                 closing_acceleration,
@@ -86,7 +90,8 @@ impl<S: Simd> ContactBundle<S> {
             frame,
             response,
             opened: zero,
-            rate: gives_way.select(Real::splat(simd, loose.rate), Real::splat(simd, anchored.rate)),
+            rate: gives_way.select(Real::splat(simd, loose.rate), Real::splat(simd, anchored.rate))
+                / confinement,
             scale: gives_way
                 .select(Real::splat(simd, loose.scale), Real::splat(simd, anchored.scale)),
             points,
@@ -108,8 +113,8 @@ impl<S: Simd> ContactBundle<S> {
     /// Stores forces and not impulses, so that they hold for a next step of any length. Notes the
     /// patches that began or ceased to touch.
     #[inline(always)]
-    pub fn store(&self, scene: &Scene<'_>) {
-        let (per_substep, per_step) = (1.0 / scene.substep(), 1.0 / scene.step.dt);
+    pub fn store(&self, scene: &Scene<'_>, h: f32) {
+        let (per_substep, per_step) = (1.0 / h, 1.0 / scene.step.dt);
         let zero = self.rate.constant(0.0);
         let (mut separations, mut pushes, mut mean_pushes) =
             ([zero.constant(ABSENT); MAX_POINTS], [zero; MAX_POINTS], [zero; MAX_POINTS]);

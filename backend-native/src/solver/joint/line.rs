@@ -24,6 +24,8 @@ pub struct Line<S: Simd> {
     pub response: Twist<S>,
     /// ...and the reciprocal of what it adds to this row's speed.
     pub mass: Real<S>,
+    /// The share of its response that is the bodies' own, and not give.
+    pub mobile: Real<S>,
     /// In this substep.
     pub impulse: Real<S>,
     /// Where a lock holds it.
@@ -52,6 +54,7 @@ impl<S: Simd> Line<S> {
             position: zero,
             response: Twist::zero(simd),
             mass: zero,
+            mobile: zero,
             impulse: effort * h,
             target,
             grip: if driven { friction * h } else { zero },
@@ -72,6 +75,16 @@ impl<S: Simd> Line<S> {
             if self.role == Role::Drive { reading.direction } else { reading.gradient };
     }
 
+    /// How far it is from its lock, or past a hard stop.
+    #[inline(always)]
+    pub fn error(&self) -> Real<S> {
+        match (&self.stops, self.role) {
+            (Some(stops), _) => stops.excess(self.position),
+            (None, Role::Lock) => self.position - self.target,
+            _ => self.position.constant(0.0),
+        }
+    }
+
     /// Its speed in a relative `motion`.
     #[inline(always)]
     pub fn speed(&self, motion: &Twist<S>) -> Real<S> {
@@ -89,7 +102,7 @@ impl<S: Simd> Line<S> {
     #[inline(always)]
     pub fn hold(&self, speed: Real<S>, own: Real<S>, softness: Softness) -> Real<S> {
         let most = speed.constant(MAX_MEND_SPEED);
-        let bias = ((self.position - self.target) * softness.rate).within(most);
+        let bias = ((self.position - self.target) * softness.rate).within(most) * self.mobile;
         -self.mass * (speed + bias) * softness.scale - own * (1.0 - softness.scale)
     }
 
@@ -105,7 +118,7 @@ impl<S: Simd> Line<S> {
             impulse = motor.impulse(to_stop, self.mass, self.grip);
         }
         if let Some(stops) = &mut self.stops {
-            stops.aim(self.position, self.mass, pass, softness, h);
+            stops.aim(self.position, self.mass, self.mobile, pass, softness, h);
             impulse = stops.bound(impulse, to_stop, self.mass);
         }
         impulse - self.impulse

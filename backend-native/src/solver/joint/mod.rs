@@ -21,8 +21,9 @@ use super::schedule::Seats;
 use super::sides::{Sides, moments, relative};
 use super::softness::{Pass, Softness};
 use crate::joints::Joint;
-use crate::lanes::{MAX_LANES, Rotation, Simd, Twist, Vector, width};
-use crate::tuning::{JOINT_DAMPING_RATIO, JOINT_FREQUENCY};
+use crate::lanes::{MAX_LANES, Real, Rotation, Simd, Twist, Vector, width};
+use crate::strain::Strain;
+use crate::tuning::{CONFINED_GIVE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, NOTICEABLE_STRAIN, TORN};
 use pivot::{Anchors, Pivot};
 use rows::Rows;
 
@@ -52,6 +53,8 @@ struct Setting<'a> {
     centers: [Pose; 2],
     /// From each centre of mass to the joint, in that body's axes.
     local_arms: [Vec3; 2],
+    /// What is added to the response of its rows of travel, and of turning.
+    give: [f32; 2],
 }
 
 impl<'a> Setting<'a> {
@@ -62,11 +65,18 @@ impl<'a> Setting<'a> {
             joint,
             centers: [Pose::IDENTITY; 2],
             local_arms: joint.frames.map(|frame| frame.position),
+            give: [0.0; 2],
         };
         for (side, body) in joint.bodies.iter().enumerate() {
             if let Some(body) = body.map(|body| scene.bodies.get(body)) {
                 setting.centers[side] = Pose::new(body.center, body.state.pose.rotation);
                 setting.local_arms[side] -= body.spec.mass.center;
+                if body.is_dynamic() && !body.spec.locked_axes.is_empty() {
+                    let give = CONFINED_GIVE / body.spec.mass.mass;
+                    let lever = setting.local_arms[side].length() + body.spec.reach;
+                    setting.give =
+                        [setting.give[0] + give, setting.give[1] + give / (lever * lever)];
+                }
             }
         }
         setting
@@ -84,13 +94,13 @@ impl<S: Simd> JointBundle<S> {
         let (sides, mut anchors) = (Sides::new(simd, seats, tables), Anchors::new(simd, &settings));
         let pivot = Pivot {
             mass: anchors.response(&sides).factors(),
-            impulse: Vector::gather(simd, |lane| settings[lane].joint.force) * scene.substep(),
+            impulse: Vector::gather(simd, |lane| settings[lane].joint.force) * tables.substep,
         };
         // Each substep begins by booking the one before, and the first has none.
         let zero = Vector::zero(simd);
         let (mut rows, mut forces) = (None, zero - pivot.impulse);
         if let Some(first) = &settings[0].joint.articulation {
-            let rows = rows.insert(Box::new(Rows::new(simd, &settings, first, scene.substep())));
+            let rows = rows.insert(Box::new(Rows::new(simd, &settings, first, tables.substep)));
             if !rows.pivoted {
                 anchors.reach_across();
             }
@@ -134,7 +144,7 @@ impl<S: Simd> JointBundle<S> {
             if let Some(rows) = &self.rows {
                 own -= rows.holding(rows.total.angular);
             }
-            added.linear = self.pivot.mend(motion.linear, self.anchors.offset, own, softness);
+            added.linear = self.pivot.mend(motion.linear, &self.anchors, own, softness);
         } else if pivoted {
             added.linear = self.pivot.hold(motion.linear);
         }
@@ -152,8 +162,8 @@ impl<S: Simd> JointBundle<S> {
 
     /// Stores forces and not impulses, so that they hold for a next step of any length.
     #[inline(always)]
-    pub fn store(&self, scene: &Scene<'_>) {
-        let (rate, mean) = (1.0 / scene.substep(), 1.0 / scene.step.dt);
+    pub fn store(&self, scene: &Scene<'_>, h: f32) {
+        let (rate, mean) = (self.kept_share() * (1.0 / h), 1.0 / scene.step.dt);
         let forces = (self.pivot.impulse * rate).rows();
         let reactions = ((self.forces + self.total().linear) * mean).rows();
         for lane in 0..self.taken {
@@ -161,6 +171,7 @@ impl<S: Simd> JointBundle<S> {
                 (joint.force, joint.reaction) = (forces[lane], reactions[lane])
             });
         }
+        self.report_strains(scene, h);
         let Some(rows) = &self.rows else { return };
         let torques = ((rows.couples + rows.total.angular) * mean).rows();
         for (lane, torque) in torques.iter().enumerate().take(self.taken) {
@@ -168,9 +179,43 @@ impl<S: Simd> JointBundle<S> {
                 let Some(articulation) = &mut joint.articulation else { return };
                 articulation.torque = torque.xyz();
                 for (constraint, line) in articulation.constraints.iter_mut().zip(&rows.lines) {
-                    constraint.effort = line.impulse.lane(lane) * rate;
+                    constraint.effort = line.impulse.lane(lane) * rate.lane(lane);
                 }
             });
+        }
+    }
+
+    /// How much of its load each joint takes into the next step. Joints that cannot all hold would
+    /// wind each other up without end, so one that is torn starts cold.
+    #[inline(always)]
+    fn kept_share(&self) -> Real<S> {
+        let offset = self.anchors.offset;
+        let mut error = offset.x.constant(0.0);
+        if self.is_pivoted() {
+            error = offset.dot(offset);
+        }
+        for line in self.rows.iter().flat_map(|rows| &rows.lines) {
+            error = error.max(line.error() * line.error());
+        }
+        error.constant(TORN * TORN).above(error).keep(error.constant(1.0))
+    }
+
+    /// Tells of the bodies that are too light to bear their joint's load: see [`crate::strain`].
+    #[inline(always)]
+    fn report_strains(&self, scene: &Scene<'_>, h: f32) {
+        let impulse = self.total().linear;
+        for (side, arm) in self.anchors.arms.iter().enumerate() {
+            let inertia = (impulse.dot(impulse) * arm.dot(*arm)).sqrt() * h;
+            let share = inertia * self.sides.0[side].inverse_inertia.diagonal.sum();
+            if !share.above(share.constant(NOTICEABLE_STRAIN)).any() {
+                continue;
+            }
+            for lane in (0..self.taken).filter(|&lane| share.lane(lane) > NOTICEABLE_STRAIN) {
+                let joint = JointIndex(self.indices[lane]);
+                if let Some(body) = scene.joints.get(joint).bodies[side] {
+                    scene.strains.push(Strain { body, joint, inertia: inertia.lane(lane) });
+                }
+            }
         }
     }
 

@@ -8,7 +8,9 @@
 //! `x` is a centre of mass, `r` its arm to the point, and `[r]` the matrix of `r ×`.
 
 use super::Setting;
-use crate::lanes::{Factors, MAX_LANES, Rotation, Simd, Symmetric, Vector};
+use crate::lanes::{
+    Factors, MAX_LANES, Real, Rotation, Row, Simd, Symmetric, Vector, gather, gather_vector,
+};
 use crate::solver::sides::Sides;
 use crate::solver::softness::Softness;
 use crate::tuning::MAX_MEND_SPEED;
@@ -22,6 +24,8 @@ pub struct Anchors<S: Simd> {
     first_arms: [Vector<S>; 2],
     /// `x₂ − x₁` when the step began.
     first_span: Vector<S>,
+    /// What is added to the response of a row of travel, and of turning.
+    pub give: [Real<S>; 2],
 }
 
 impl<S: Simd> Anchors<S> {
@@ -33,10 +37,12 @@ impl<S: Simd> Anchors<S> {
                 Rotation::gather(simd, |lane| settings[lane].centers[side].rotation.into());
             *arm = rotation * Vector::gather(simd, |lane| settings[lane].local_arms[side].into());
         }
-        let span = Vector::gather(simd, |lane| {
-            (settings[lane].centers[1].position - settings[lane].centers[0].position).into()
+        let (span, give) = gather_vector(simd, |lane| {
+            let Setting { centers: [first, second], give, .. } = settings[lane];
+            Row::new(second.position - first.position, give[0])
         });
-        Self { arms, offset: span + arms[1] - arms[0], first_arms: arms, first_span: span }
+        let give = [give, gather(simd, |lane| Row([settings[lane].give[1]; 4]))[0]];
+        Self { arms, offset: span + arms[1] - arms[0], first_arms: arms, first_span: span, give }
     }
 
     /// Since the step began, the bodies have made `turns` and moved apart by `shift`.
@@ -58,6 +64,8 @@ impl<S: Simd> Anchors<S> {
         let mut response = lever_response(sides.0[0].inverse_inertia, self.arms[0])
             + lever_response(sides.0[1].inverse_inertia, self.arms[1]);
         response.diagonal += sides.inverse_mass();
+        let give = self.give[0];
+        response.diagonal += Vector::new(give, give, give);
         response
     }
 }
@@ -76,17 +84,21 @@ impl<S: Simd> Pivot<S> {
         Vector::zero(speed.x.simd()) - self.mass.solve(speed)
     }
 
-    /// What it adds to close the `offset` as well. It gives way under what it bears of its `own`,
+    /// What it adds to close the offset as well. It gives way under what it bears of its `own`,
     /// and not under what it holds for the joint's other rows.
     #[inline(always)]
     pub fn mend(
         &self,
         speed: Vector<S>,
-        offset: Vector<S>,
+        anchors: &Anchors<S>,
         own: Vector<S>,
         softness: Softness,
     ) -> Vector<S> {
-        let bias = (offset * softness.rate).at_most(offset.x.constant(MAX_MEND_SPEED));
+        let mut bias = (anchors.offset * softness.rate).at_most(speed.x.constant(MAX_MEND_SPEED));
+        if anchors.give[0].positive().any() {
+            // What only the give could close is left open.
+            bias -= self.mass.solve(bias) * anchors.give[0];
+        }
         softness.soften(own, self.hold(speed + bias))
     }
 }

@@ -96,7 +96,7 @@ impl<S: Simd> Rows<S> {
         (self.twist, self.total) = (stance.twist, Twist::zero(stance.twist.simd()));
 
         let mut turning = sides.0[0].inverse_inertia + sides.0[1].inverse_inertia;
-        let mut floors = [turning.diagonal.sum() * REGULARISATION; 2];
+        let mut floors = [turning.diagonal.sum() * REGULARISATION + anchors.give[1]; 2];
         if self.pivoted {
             self.couplings = couplings(sides, &anchors.arms);
             for (hold, &coupling) in self.holds.iter_mut().zip(&self.couplings) {
@@ -104,7 +104,7 @@ impl<S: Simd> Rows<S> {
             }
             turning -= Symmetric::of_products(&self.couplings, &self.holds);
         } else {
-            floors[0] = anchors.response(sides).diagonal.sum() * REGULARISATION;
+            floors[0] = anchors.response(sides).diagonal.sum() * REGULARISATION + anchors.give[0];
         }
         for row in 0..self.lines.len() {
             let (earlier, [line, ..]) = self.lines.split_at_mut(row) else { break };
@@ -125,7 +125,9 @@ impl<S: Simd> Rows<S> {
                 }
             }
             let floor = floors[usize::from(line.axis.is_angular())];
-            line.mass = (line.speed(&line.response).at_least(0.0) + floor).to_mass();
+            let own = line.speed(&line.response).at_least(0.0);
+            line.mass = (own + floor).to_mass();
+            line.mobile = own * line.mass;
         }
     }
 

@@ -38,7 +38,15 @@ impl<S: Simd> Stops<S> {
 
     /// Begins a pass at `position`. A spring keeps its aim all through a substep.
     #[inline(always)]
-    pub fn aim(&mut self, position: Real<S>, mass: Real<S>, pass: Pass, soft: Softness, h: f32) {
+    pub fn aim(
+        &mut self,
+        position: Real<S>,
+        mass: Real<S>,
+        mobile: Real<S>,
+        pass: Pass,
+        soft: Softness,
+        h: f32,
+    ) {
         let rooms = [position - self.limits[0], self.limits[1] - position];
         for (side, &room) in rooms.iter().enumerate() {
             let (clear, closing) = (room.positive(), room * (1.0 / h));
@@ -48,11 +56,18 @@ impl<S: Simd> Stops<S> {
                 }
                 self.scales[side] = strength / (strength + mass);
             } else {
-                let back = (room * soft.rate).at_least(-MAX_MEND_SPEED);
+                let back = (room * soft.rate).at_least(-MAX_MEND_SPEED) * mobile;
                 self.speeds[side] = clear.select(closing, back);
                 self.scales[side] = clear.select(room.constant(1.0), room.constant(soft.scale));
             }
         }
+    }
+
+    /// How far `position` is past one, unless they are soft.
+    #[inline(always)]
+    pub fn excess(&self, position: Real<S>) -> Real<S> {
+        let excess = position - position.max(self.limits[0]).min(self.limits[1]);
+        if self.spring.is_some() { position.constant(0.0) } else { excess }
     }
 
     /// What they make of the `impulse` of the row's drive. The two share one impulse, so a motor

@@ -5,11 +5,10 @@ use serde_json::{Value, json};
 
 pub const BALL: usize = 0;
 pub const CUBE: usize = 1;
-pub const DRUM: usize = 2;
 
 /// A document with these nodes. Its shapes are 1 m across.
 pub fn scene(nodes: impl IntoIterator<Item = Value>) -> Value {
-    let shapes = json!([{"type": "sphere"}, {"type": "box"}, {"type": "cylinder"}]);
+    let shapes = json!([{"type": "sphere"}, {"type": "box"}]);
     json!({
         "asset": {"version": "2.0"},
         "nodes": Vec::from_iter(nodes),

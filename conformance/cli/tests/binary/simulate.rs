@@ -125,10 +125,8 @@ fn bad_usage_and_input_give_status_2() {
     ] {
         folder.assert_refused(&["simulate", "scene.gltf", option, value], words);
     }
-    folder.write("drum.gltf", &scene([body(json!({"name": "Drum"}), DRUM, json!({}))]).to_string());
     folder.write("cut.gltf", &drop_scene().to_string()[..100]);
     for command in ["simulate", "compare"] {
-        folder.assert_refused(&[command, "drum.gltf"], "cylinders (node 0 \"Drum\")");
         folder.assert_refused(&[command, "cut.gltf"], "cut.gltf: it is cut short");
         folder.assert_refused(&[command, "absent.glb"], "absent.glb: cannot be read");
         folder.assert_refused(&[command, "."], ".: cannot be read");

@@ -78,7 +78,16 @@ impl Call {
     pub fn shape(&self) -> Shape {
         let size = self.number(0.2, 0.8);
         let sides = self.vector.abs() + size;
-        self.choose(1, &[Shape::sphere(size), Shape::cuboid(sides), Shape::capsule(size, 1.0)])
+        let points = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::splat(-0.5), Vec3::NEG_Y];
+        let hull = Shape::convex_hull(points.map(|point| point * sides));
+        let shapes = [
+            Shape::sphere(size),
+            Shape::cuboid(sides),
+            Shape::capsule(size, 1.0),
+            Shape::cylinder(size, sides.y),
+            hull.unwrap_or(Shape::sphere(size)),
+        ];
+        self.choose(1, &shapes)
     }
 
     pub fn joint(&self, first: Attachment, second: BodyId) -> JointDef {
@@ -119,7 +128,13 @@ impl Call {
     }
 
     pub fn collider(&self) -> ColliderDef {
-        let def = ColliderDef::new(self.shape()).hit_threshold(10.0);
+        let mut def = ColliderDef::new(self.shape()).hit_threshold(10.0);
+        match self.picks[0] % 16 {
+            1 => def.one_way = Some(Vec3::Y),
+            2 => def.material.rolling_resistance = 0.1,
+            3 => def.material.surface_velocity = self.vector,
+            _ => {}
+        }
         def.sensor(self.picks[0] < 40).restitution(self.choose(0, &[0.0, 0.0, 0.7]))
     }
 }
@@ -136,7 +151,11 @@ pub fn push(mut body: BodyMut<'_>, call: &Call) -> Result<(), Error> {
 }
 
 pub fn tune(mut body: BodyMut<'_>, call: &Call) -> Result<(), Error> {
-    match call.picks[1] % 4 {
+    match call.picks[1] % 5 {
+        3 => call
+            .poison
+            .map_or(Ok(()), |poison| body.set_mass(poison))
+            .and_then(|()| body.set_bullet(true)),
         0 => body.set_mass(call.number(20.0, 2000.0)),
         1 => body.set_linear_damping(call.number(0.0, 3.0)),
         2 => body.set_mass_def(body.mass_def().center(call.vector(0.3))),
@@ -161,7 +180,7 @@ pub fn edit(mut collider: ColliderMut<'_>, call: &Call) -> Result<(), Error> {
 pub fn adjust(mut joint: JointMut<'_>, call: &Call) -> Result<(), Error> {
     match call.picks[1] % 8 {
         // It is watched but holds, since engines may differ on the step in which one breaks.
-        0 => joint.set_break_force(Some(call.number(1e15, 1e16))),
+        0 => joint.set_break_force(Some(call.number(1e17, 1e18))),
         _ => joint.set_freedom(call.axis(), call.freedom()),
     }
 }

@@ -20,7 +20,7 @@ pub struct Game {
 }
 
 impl Game {
-    /// Starts with a floor, and a cube that is hinged above it.
+    /// Starts with a floor, a mound, and a cube that is hinged above them.
     pub fn new(backend: &str) -> Self {
         let world = AnyWorld::new(WorldDef::default().backend(backend)).unwrap();
         let (issued, bodies, colliders, joints, touching, sensed, asleep) = Default::default();
@@ -30,6 +30,11 @@ impl Game {
         game.add_body(BodyDef::dynamic().collider(Shape::cuboid(Vec3::ONE))).unwrap();
         let cube = game.issued.0[1];
         game.add_joint(JointDef::hinge(Attachment::World, cube, Vec3::Y, Vec3::Z)).unwrap();
+        let heights = [0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0];
+        let mound = Shape::heightfield(3, 3, heights, Vec3::new(4.0, 0.5, 4.0)).unwrap();
+        let mound = BodyDef::fixed().collider(mound).position(Vec3::new(1.0, -1.6, 0.0));
+        // It is not among the issued handles, because it could not be made dynamic.
+        game.bodies.insert(game.world.add_body(mound).unwrap(), BodyKind::Fixed);
         game
     }
 
@@ -60,6 +65,7 @@ impl Game {
         for body in std::mem::take(&mut self.bodies).into_keys() {
             self.world.remove_body(body).unwrap();
         }
+        self.asleep.clear();
         self.step(0.01).unwrap();
         assert_eq!((self.touching.len(), self.sensed.len()), (0, 0));
     }
@@ -140,7 +146,7 @@ impl Game {
                 let ray = Ray::new(call.vector(3.0), Vec3::NEG_Y);
                 let hit = world.cast_ray(ray, QueryFilter::default().sensors(true));
                 if let Ok(Some(hit)) = hit {
-                    assert_eq!(self.colliders.get(&hit.collider), Some(&hit.body));
+                    assert_eq!(world.collider(hit.collider).unwrap().body(), hit.body);
                     assert!(world.body(hit.body).unwrap().is_enabled());
                 }
                 (clean, hit.map(drop))
@@ -205,6 +211,8 @@ impl Game {
                 BodyEventKind::Woke => {
                     self.asleep.remove(&event.body) || !self.bodies.contains_key(&event.body)
                 }
+                // Joints that contradict each other can blow another engine up. Ours must bear them.
+                BodyEventKind::Diverged => backend != "native",
                 kind => kind == BodyEventKind::LeftBounds,
             };
             assert!(in_turn, "{backend}: {event:?}");

@@ -22,8 +22,8 @@ proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
-        cases: 100,
-        max_shrink_iters: 1000,
+        cases: std::env::var("PROPTEST_CASES").map_or(100, |cases| cases.parse().unwrap()),
+        max_shrink_iters: 400,
         ..ProptestConfig::default()
     })]
 
