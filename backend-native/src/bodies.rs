@@ -7,6 +7,7 @@ use physics_core::{
 use smallvec::SmallVec;
 
 use crate::NativeBackend;
+use crate::solver::Demand;
 use crate::strain::Strain;
 use crate::sweep::Path;
 use crate::tuning::MARGINS;
@@ -121,6 +122,7 @@ pub struct Bodies {
     pub all: Slots<BodyIndex, Body>,
     pub travel: Vec<Travel>,
     pub activity: Vec<Activity>,
+    pub demands: Vec<Demand>,
     /// Those whose next move is not the one that was foreseen. Some may have been removed.
     pub disturbed: Vec<BodyIndex>,
     /// Those that this step simulates.
@@ -149,6 +151,13 @@ impl Bodies {
         self.only(bodies, |kind| kind == BodyKind::Dynamic)
     }
 
+    /// Readies two bodies for a new link between them.
+    pub fn brace(&self, bodies: [Option<BodyIndex>; 2]) {
+        let [Some(one), Some(other)] = self.dynamic(bodies) else { return };
+        let [first, second] = [one, other].map(|body| self.all[body].spec.mass.mass);
+        self.demands[one.slot()].brace(first.max(second) / first.min(second));
+    }
+
     pub fn movable(&self, bodies: [Option<BodyIndex>; 2]) -> [Option<BodyIndex>; 2] {
         self.only(bodies, |kind| kind != BodyKind::Fixed)
     }
@@ -171,6 +180,8 @@ impl NativeBackend {
         let count = bodies.travel.len().max(index.slot() + 1);
         bodies.travel.resize(count, Travel::default());
         bodies.activity.resize(count, Activity::Still);
+        bodies.demands.resize_with(count, Demand::default);
+        bodies.demands[index.slot()] = Demand::default();
         if body.is_dynamic() {
             self.islands.insert(index);
             bodies.activity[index.slot()] = Activity::Awake;

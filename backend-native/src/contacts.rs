@@ -196,6 +196,7 @@ impl NativeBackend {
             index: id.0,
             bodies: self.bodies.movable(bodies),
         };
+        self.bodies.brace(bodies);
         self.contacts.all[id].link = Some(self.islands.link(bodies, edge));
     }
 

@@ -61,6 +61,7 @@ impl NativeBackend {
             index: index.0,
             bodies: self.bodies.movable(spec.bodies),
         };
+        self.bodies.brace(spec.bodies);
         let JointSpec { bodies, frames, collide, .. } = *spec;
         let (link, force, reaction) = (self.islands.link(bodies, edge), Row::ZERO, Row::ZERO);
         let joint = Joint { bodies, frames, articulation: None, force, reaction, collide, link };

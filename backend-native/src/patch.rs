@@ -132,6 +132,11 @@ impl Patch {
         }
     }
 
+    #[inline]
+    pub fn bounces(&self) -> bool {
+        self.tangent.0[3] > 0.0
+    }
+
     /// The points as a game reads them. Friction is shared out as the pushes are.
     pub fn points(&self) -> impl Iterator<Item = ContactPoint> {
         let [tangent, bitangent] = self.tangents();

@@ -87,6 +87,7 @@ impl NativeBackend {
             bounce_threshold: self.settings.bounce_threshold,
             islands: &self.islands,
             activity: &self.bodies.activity,
+            demands: &self.bodies.demands,
             bodies: SharedSlots::new(&mut self.bodies.all),
             travel: Shared::new(&mut self.bodies.travel),
             contacts: SharedSlots::new(&mut self.contacts.all),

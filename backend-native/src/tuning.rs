@@ -21,12 +21,47 @@ pub const BOUNCE_GAP: f32 = 1e-3;
 
 /// An island with up to this many contacts and joints, in a step in which it is struck...
 pub const STRUCK_ISLAND_LINKS: usize = 24;
-/// ...is relaxed this many times in each substep.
+/// ...is relaxed up to this many times in each substep.
 pub const STRUCK_RELAX_PASSES: usize = 4;
 /// One with joints may have this many, which is enough for a ragdoll on the ground...
 pub const STRUCK_JOINTED_LINKS: usize = 48;
-/// ...and gets twice the substeps, each mended and relaxed this many times.
-pub const STRUCK_MEND_PASSES: usize = 2;
+/// ...and gets at least this many substeps.
+pub const STRUCK_JOINTED_SUBSTEPS: f32 = 12.0;
+/// The substeps in which elastic hits are passed on. A hit may come one of them early.
+pub const RELAY_SUBSTEPS: f32 = 16.0;
+/// The most passes over them in one substep. Each takes a hit at least one body farther.
+pub const MAX_RELAYS: usize = 32;
+
+/// An island with up to this many contacts and joints gets the substeps that they need.
+pub const CAREFUL_LINKS: usize = 64;
+/// The numbers of substeps to choose from. Few, so that islands share batches.
+pub const SUBSTEP_LEVELS: [usize; 11] = [SUBSTEPS, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128];
+/// A contact that would give by less than this in the usual substeps at 60 Hz needs no more, in m.
+/// It bears some five times its bodies' weight.
+pub const HARMLESS_CONTACT_GIVE: f32 = 0.0025;
+/// Likewise a joint.
+pub const HARMLESS_JOINT_GIVE: f32 = 0.0003;
+/// Otherwise it may give by this much, in m...
+pub const MAX_GIVE: f32 = 0.001;
+/// ...and by this share of its lighter body's reach. A soft tower of small blocks would buckle.
+pub const MAX_GIVE_SHARE: f32 = 0.002;
+/// An island with more than this many times the substeps that it needs...
+pub const DEMAND_SLACK: f32 = 1.5;
+/// ...for this long, in s...
+pub const DEMAND_PATIENCE: f32 = 1.5;
+/// ...keeps this share of them from step to step.
+pub const DEMAND_DECAY: f32 = 0.95;
+/// How far a cube sinks into the floor for each time its own weight, at 60 Hz, in m.
+pub const GIVE_PER_WEIGHT: f32 = 0.00035;
+/// A new link that could give by more than this gets its substeps before it asks, in m.
+pub const BRACED_GIVE: f32 = 0.004;
+/// So does one between masses that differ by more than this.
+pub const BRACED_RATIO: f32 = 9.0;
+/// The most that a joint's lever should swing in a substep, in radians. The solver takes its arc
+/// for a line, which costs a pendulum energy.
+pub const MAX_SWING: f32 = 0.02;
+/// The most substeps that swinging earns.
+pub const MOST_SWING_SUBSTEPS: f32 = 32.0;
 
 /// The stiffness of a joint, in cycles per substep. Any stiffer, and the slow stretching of a long
 /// chain, which one pass hardly sees, would grow from swing to swing.

@@ -5,16 +5,16 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use physics_core::{BodyIndex, DenseIndex, Island, JointIndex};
 
 use super::Scene;
-use super::bodies::{BodyBundle, Member, Tables};
+use super::bodies::{BodyBundle, Member, SharedTables, Tables};
 use super::contact::ContactBundle;
-use super::dealing::Effort;
+use super::effort::Effort;
 use super::joint::JointBundle;
 use super::schedule::{Entry, GROUND, Schedule, Seats};
 use super::softness::Pass;
 use crate::bodies::Activity;
 use crate::colouring::{Edge, EdgeKind};
 use crate::lanes::{Simd, width};
-use crate::tuning::GRAIN;
+use crate::tuning::{GRAIN, MAX_RELAYS};
 use crate::workers::Workers;
 
 /// The memory that a batch is solved in. It is used again for the next, while still in cache.
@@ -58,11 +58,7 @@ impl<S: Simd> Workspace<S> {
         for island in islands {
             for &body in island.bodies() {
                 slots[body.slot()].store(self.members.len() as u32, Relaxed);
-                self.members.push(if island.links().is_empty() {
-                    Member::Free(body)
-                } else {
-                    Member::Held(body)
-                });
+                self.members.push(Member::Awake(body));
             }
             for edge in island.links().iter().map(|link| &link.payload) {
                 let entry = Entry {
@@ -113,24 +109,26 @@ impl<S: Simd> Workspace<S> {
             .fill(crew, in_lanes!(simd, |seats| ContactBundle::new(simd, &seats, scene, tables)));
 
         for substep in 0..effort.substeps {
-            crew.each(bodies, in_lanes!(simd, |bundle| bundle.accelerate(tables, h)));
+            crew.each(
+                bodies,
+                in_lanes!(simd, |bundle| bundle.accelerate(tables, h, !effort.relays)),
+            );
+            if effort.relays {
+                contacts.relay(simd, tables, scene.bounce_threshold);
+                crew.each(bodies, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
+            }
             if substep == 0 {
                 joints.sweep(crew, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
                 contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
             }
-            for round in 0..effort.mend_passes {
-                joints.sweep(
-                    crew,
-                    in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, round == 0, tables, h)),
-                );
-                contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
-            }
+            joints.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
+            contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
             crew.each(bodies, in_lanes!(simd, |bundle| bundle.advance(tables, h)));
             for round in 0..effort.relax_passes {
                 let first = round == 0;
                 joints.sweep(
                     crew,
-                    in_lanes!(simd, |bundle| bundle.solve(Pass::relax(first), false, tables, h)),
+                    in_lanes!(simd, |bundle| bundle.solve(Pass::relax(first), tables, h)),
                 );
                 contacts.sweep(
                     crew,
@@ -138,11 +136,15 @@ impl<S: Simd> Workspace<S> {
                 );
             }
         }
-        if contacts.bundles.iter().any(|bundle| bundle.may_bounce) {
+        if !effort.relays && contacts.bundles.iter().any(|bundle| bundle.may_bounce) {
             let threshold = scene.bounce_threshold;
             contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.bounce(tables, threshold)));
         }
 
+        if effort.careful {
+            crew.each(&mut contacts.bundles, in_lanes!(simd, |it| it.ask(scene, effort.substeps)));
+            crew.each(&mut joints.bundles, in_lanes!(simd, |it| it.ask(scene, effort.substeps)));
+        }
         crew.each(&mut contacts.bundles, in_lanes!(simd, |bundle| bundle.store(scene, h)));
         crew.each(&mut joints.bundles, in_lanes!(simd, |bundle| bundle.store(scene, h)));
         crew.each(bodies, |bundle| bundle.store(members, scene, tables));
@@ -185,6 +187,19 @@ impl<B: Send> Constraints<B> {
     fn sweep(&mut self, crew: Crew, job: impl Fn(&mut B) + Sync) {
         for colour in &self.schedule.colours {
             crew.each(&mut self.bundles[colour.clone()], &job);
+        }
+    }
+}
+
+impl<S: Simd> Constraints<ContactBundle<S>> {
+    /// Passes elastic hits on until none is left. A pass that finds none changes nothing, so an
+    /// island does not feel how many its neighbours in the batch need.
+    fn relay(&mut self, simd: S, tables: &SharedTables<'_>, threshold: f32) {
+        for _ in 0..MAX_RELAYS {
+            let relay = in_lanes!(simd, |bundle| ContactBundle::relay(bundle, tables, threshold));
+            if self.bundles.iter_mut().map(relay).filter(|&is_hit| is_hit).count() == 0 {
+                return;
+            }
         }
     }
 }

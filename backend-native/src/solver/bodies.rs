@@ -6,7 +6,7 @@ use physics_core::{BodyIndex, DenseIndex, Velocity, math};
 use super::Scene;
 use super::gyroscope::Gyroscope;
 use crate::bodies::{Body, Move};
-use crate::lanes::{MAX_LANES, Real, Rotation, Row, Simd, Twist, gather_vector, width};
+use crate::lanes::{MAX_LANES, Real, Rotation, Row, Simd, Twist, Vector, gather_vector, width};
 use crate::shared::Shared;
 use crate::sweep::Path;
 
@@ -17,10 +17,8 @@ pub enum Member {
     Ground,
     /// A stand-in for a moving kinematic body.
     Driven(BodyIndex),
-    /// A dynamic body with contacts or joints.
-    Held(BodyIndex),
-    /// A dynamic body in free flight.
-    Free(BodyIndex),
+    /// A dynamic body.
+    Awake(BodyIndex),
 }
 
 /// How a body answers an impulse, in world axes. It is taken as constant over a step.
@@ -79,9 +77,13 @@ pub struct BodyBundle<S: Simd> {
     retained: [Real<S>; 2],
     /// The velocity before this substep's contacts and joints acted.
     unconstrained: Twist<S>,
+    /// What forces, damping and precession added to it.
+    gained: Twist<S>,
     displacement: Twist<S>,
     turn: Rotation<S>,
     gyroscope: Option<Gyroscope<S>>,
+    /// What a warm start that is put off will add.
+    withheld: Twist<S>,
 }
 
 impl<S: Simd> BodyBundle<S> {
@@ -98,9 +100,7 @@ impl<S: Simd> BodyBundle<S> {
         let mut bodies = [None; MAX_LANES];
         let mut drives = [[Row::ZERO; 2]; MAX_LANES];
         for lane in 0..width::<S>() {
-            if let Member::Driven(body) | Member::Held(body) | Member::Free(body) =
-                members[first_slot + lane]
-            {
+            if let Member::Driven(body) | Member::Awake(body) = members[first_slot + lane] {
                 bodies[lane] = Some(scene.bodies.get(body));
             }
             drives[lane] = fill_slot(first_slot + lane, bodies[lane], scene, tables);
@@ -112,36 +112,71 @@ impl<S: Simd> BodyBundle<S> {
             acceleration: Twist { linear, angular },
             retained: [linear_retained, angular_retained],
             unconstrained: Twist::gather(simd, |lane| tables.velocities.get(first_slot + lane)),
+            gained: Twist::zero(simd),
             displacement: Twist::zero(simd),
             turn: Rotation::gather(simd, |_| Quat::IDENTITY.into()),
             gyroscope: Gyroscope::new(simd, &bodies),
+            withheld: Twist::zero(simd),
         }
     }
 
     /// Begins a substep of length `h`.
     ///
-    /// It also applies the last substep's impulses again. Their sum on a body is just what they
+    /// With a `warm_start` it also applies the last substep's impulses again. Their sum on a body is just what they
     /// changed its velocity by, so no pass over the contacts and joints is needed.
     #[inline(always)]
-    pub fn accelerate(&mut self, tables: &SharedTables<'_>, h: f32) {
+    pub fn accelerate(&mut self, tables: &SharedTables<'_>, h: f32, warm_start: bool) {
         let mut velocity = self.velocity(tables);
         let constrained = velocity - self.unconstrained;
+        let before = velocity;
         velocity += self.acceleration * h;
         velocity.linear = velocity.linear * self.retained[0];
         velocity.angular = velocity.angular * self.retained[1];
         if let Some(gyroscope) = &self.gyroscope {
             velocity.angular = gyroscope.precess(velocity.angular, self.turn, h);
         }
-        self.unconstrained = velocity;
-        self.write(&tables.velocities, velocity + constrained);
+        self.gained = velocity - before;
+        if warm_start {
+            self.unconstrained = velocity;
+            self.write(&tables.velocities, velocity + constrained);
+        } else {
+            self.withheld = constrained;
+            self.write(&tables.velocities, velocity);
+        }
+    }
+
+    /// Does the warm start that was put off, so that the impulses since are not applied again.
+    #[inline(always)]
+    pub fn warm_start(&mut self, tables: &SharedTables<'_>) {
+        self.unconstrained = self.velocity(tables);
+        self.write(&tables.velocities, self.unconstrained + self.withheld);
     }
 
     /// Moves the bodies through a substep of length `h`.
+    ///
+    /// Contacts and joints hold the velocity that ends the substep, so what they have pushed moves
+    /// at that. What flies freely moves at its mean velocity, which is exact on a parabola.
     #[inline(always)]
     pub fn advance(&mut self, tables: &SharedTables<'_>, h: f32) {
-        let step = self.velocity(tables) * h;
+        let mut velocity = self.velocity(tables);
+        let Twist { linear, angular } = velocity - self.unconstrained;
+        let pushed = (linear.dot(linear) + angular.dot(angular)).positive();
+        let lag = pushed.select(linear.x.constant(0.0), linear.x.constant(0.5));
+        let step = Twist {
+            linear: (velocity.linear - self.gained.linear * lag) * h,
+            angular: (velocity.angular - self.gained.angular * lag) * h,
+        };
+        let turn = Rotation::by(step.angular);
         self.displacement += step;
-        self.turn = Rotation::by(step.angular) * self.turn;
+        self.turn = turn * self.turn;
+        if let Some(gyroscope) = &self.gyroscope {
+            // The spin was found in the axes that the body had, and no longer is what it turned about.
+            let turned = Vector::select(pushed, velocity.angular, turn * velocity.angular);
+            let turned = Vector::select(gyroscope.tumbles, turned, velocity.angular);
+            self.unconstrained.angular = Vector::select(pushed, self.unconstrained.angular, turned);
+            velocity.angular = turned;
+            self.write(&tables.velocities, velocity);
+        }
         self.write(&tables.displacements, self.displacement);
         let turns = self.turn.rows();
         for (lane, &turn) in turns.iter().enumerate().take(width::<S>()) {
@@ -151,13 +186,8 @@ impl<S: Simd> BodyBundle<S> {
 
     pub fn store(&self, members: &[Member], scene: &Scene<'_>, tables: &SharedTables<'_>) {
         for (slot, &member) in members.iter().enumerate().skip(self.first_slot).take(width::<S>()) {
-            let (Member::Held(index) | Member::Free(index)) = member else { continue };
-            let [mut shift, turn] = tables.displacements.get(slot).map(|row| row.xyz());
-            if let Member::Free(_) = member {
-                // Each substep moved at its final velocity, which overshoots a parabola by a h²/2.
-                shift -= tables.responses.get(slot).acceleration.xyz()
-                    * (0.5 * tables.substep * scene.step.dt);
-            }
+            let Member::Awake(index) = member else { continue };
+            let [shift, turn] = tables.displacements.get(slot).map(|row| row.xyz());
             // Adding zero clears a negative zero, which may hang on who shared the lanes.
             let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz() + 0.0);
             let foreseen = Vec3::from(scene.travel.get(index.slot()).next.shift);

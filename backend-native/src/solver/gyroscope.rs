@@ -20,7 +20,7 @@ use crate::lanes::{MAX_LANES, Mask, Rotation, Row, Simd, Vector, gather_vector};
 const EQUAL_MOMENTS: f32 = 1e-5;
 
 pub struct Gyroscope<S: Simd> {
-    tumbles: Mask<S>,
+    pub tumbles: Mask<S>,
     /// The principal axes when the step began.
     axes: Rotation<S>,
     /// `√I`, where `k` is the unit of inertia.

@@ -11,6 +11,8 @@ mod batch;
 mod bodies;
 mod contact;
 mod dealing;
+mod demand;
+mod effort;
 mod gyroscope;
 mod joint;
 mod schedule;
@@ -34,6 +36,7 @@ use crate::tuning::BATCH_SIZE;
 use crate::workers::{Findings, Workers};
 use batch::Workspace;
 use dealing::Deal;
+pub use demand::Demand;
 
 /// What the solver reads and writes of the world.
 pub struct Scene<'a> {
@@ -41,6 +44,7 @@ pub struct Scene<'a> {
     pub bounce_threshold: f32,
     pub islands: &'a Islands<Edge>,
     pub activity: &'a [Activity],
+    pub demands: &'a [Demand],
     pub bodies: SharedSlots<'a, BodyIndex, Body>,
     pub travel: Shared<'a, Travel>,
     pub contacts: SharedSlots<'a, ContactId, Contact>,

@@ -12,7 +12,7 @@
 
 use std::f32::consts::TAU;
 
-use crate::lanes::{Simd, Vector};
+use crate::lanes::{Real, Simd, Vector};
 
 #[derive(Clone, Copy)]
 pub struct Softness {
@@ -41,6 +41,12 @@ impl Softness {
             scale: phase * resistance / (1.0 + phase * resistance),
         }
     }
+}
+
+/// The error at which a row rests if each substep's impulse would give it this `speed` alone.
+#[inline(always)]
+pub fn give<S: Simd>(speed: Real<S>, rate: Real<S>, scale: Real<S>) -> Real<S> {
+    speed * (-scale + 1.0) / (scale * rate)
 }
 
 /// The passes of a substep.

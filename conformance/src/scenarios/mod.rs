@@ -46,6 +46,7 @@ mod linkages;
 mod mass;
 mod meshes;
 mod one_way;
+mod ordeals;
 mod pendulum;
 mod probe;
 mod props;
@@ -109,6 +110,7 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     linkages::SCENARIOS,
     ragdoll::SCENARIOS,
     pendulum::SCENARIOS,
+    ordeals::SCENARIOS,
     rays::SCENARIOS,
     casts::SCENARIOS,
     queries::SCENARIOS,

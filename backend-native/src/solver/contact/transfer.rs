@@ -11,10 +11,13 @@ use crate::lanes::{
 use crate::patch::ABSENT;
 use crate::solver::Scene;
 use crate::solver::bodies::SharedTables;
+use crate::solver::demand::Plea;
 use crate::solver::schedule::Seats;
 use crate::solver::sides::Sides;
-use crate::solver::softness::Softness;
-use crate::tuning::{ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY};
+use crate::solver::softness::{Softness, give};
+use crate::tuning::{
+    ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY, HARMLESS_CONTACT_GIVE,
+};
 
 impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
@@ -108,6 +111,20 @@ impl<S: Simd> ContactBundle<S> {
             belt: [surface.x, surface.y],
             rolling: Rolling::new(&sides, surface.z, rolling),
         }
+    }
+
+    /// Asks for the substeps that its load needs.
+    #[inline(always)]
+    pub fn ask(&self, scene: &Scene<'_>, substeps: usize) {
+        let mut speed = self.rate.constant(0.0);
+        for point in &self.points[..self.count] {
+            speed = speed.max(point.impulse * point.mass.to_mass());
+        }
+        let bodies =
+            |lane: usize| scene.contacts.get(ContactId(self.indices[lane])).bodies.map(Some);
+        let (give, swing) = (give(speed, self.rate, self.scale), speed.constant(0.0));
+        Plea { give, harmless_give: HARMLESS_CONTACT_GIVE, swing, lanes: self.taken }
+            .make(scene, substeps, bodies);
     }
 
     /// Stores forces and not impulses, so that they hold for a next step of any length. Notes the

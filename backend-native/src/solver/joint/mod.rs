@@ -7,6 +7,7 @@
 
 mod drive;
 mod line;
+mod load;
 mod pivot;
 mod rows;
 mod stance;
@@ -21,9 +22,8 @@ use super::schedule::Seats;
 use super::sides::{Sides, moments, relative};
 use super::softness::{Pass, Softness};
 use crate::joints::Joint;
-use crate::lanes::{MAX_LANES, Real, Rotation, Simd, Twist, Vector, width};
-use crate::strain::Strain;
-use crate::tuning::{CONFINED_GIVE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, NOTICEABLE_STRAIN, TORN};
+use crate::lanes::{MAX_LANES, Rotation, Simd, Twist, Vector, width};
+use crate::tuning::{CONFINED_GIVE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY};
 use pivot::{Anchors, Pivot};
 use rows::Rows;
 
@@ -120,14 +120,13 @@ impl<S: Simd> JointBundle<S> {
         self.sides.set_velocities(tables, velocities);
     }
 
-    /// `opening` is for the first pass of a substep.
     #[inline(always)]
-    pub fn solve(&mut self, pass: Pass, opening: bool, tables: &SharedTables<'_>, h: f32) {
+    pub fn solve(&mut self, pass: Pass, tables: &SharedTables<'_>, h: f32) {
         if pass == Pass::Relax {
             self.follow_bodies(tables);
         }
         let mut velocities = self.sides.velocities(tables);
-        if opening {
+        if pass == Pass::Mend {
             self.begin_substep(&mut velocities);
         }
         let softness = if pass == Pass::Mend {
@@ -182,40 +181,6 @@ impl<S: Simd> JointBundle<S> {
                     constraint.effort = line.impulse.lane(lane) * rate.lane(lane);
                 }
             });
-        }
-    }
-
-    /// How much of its load each joint takes into the next step. Joints that cannot all hold would
-    /// wind each other up without end, so one that is torn starts cold.
-    #[inline(always)]
-    fn kept_share(&self) -> Real<S> {
-        let offset = self.anchors.offset;
-        let mut error = offset.x.constant(0.0);
-        if self.is_pivoted() {
-            error = offset.dot(offset);
-        }
-        for line in self.rows.iter().flat_map(|rows| &rows.lines) {
-            error = error.max(line.error() * line.error());
-        }
-        error.constant(TORN * TORN).above(error).keep(error.constant(1.0))
-    }
-
-    /// Tells of the bodies that are too light to bear their joint's load: see [`crate::strain`].
-    #[inline(always)]
-    fn report_strains(&self, scene: &Scene<'_>, h: f32) {
-        let impulse = self.total().linear;
-        for (side, arm) in self.anchors.arms.iter().enumerate() {
-            let inertia = (impulse.dot(impulse) * arm.dot(*arm)).sqrt() * h;
-            let share = inertia * self.sides.0[side].inverse_inertia.diagonal.sum();
-            if !share.above(share.constant(NOTICEABLE_STRAIN)).any() {
-                continue;
-            }
-            for lane in (0..self.taken).filter(|&lane| share.lane(lane) > NOTICEABLE_STRAIN) {
-                let joint = JointIndex(self.indices[lane]);
-                if let Some(body) = scene.joints.get(joint).bodies[side] {
-                    scene.strains.push(Strain { body, joint, inertia: inertia.lane(lane) });
-                }
-            }
         }
     }
 

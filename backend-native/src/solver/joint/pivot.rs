@@ -15,6 +15,9 @@ use crate::solver::sides::Sides;
 use crate::solver::softness::Softness;
 use crate::tuning::MAX_MEND_SPEED;
 
+/// In m.
+const SHORT_ARM: f32 = 0.02;
+
 /// The two points.
 pub struct Anchors<S: Simd> {
     /// To where the joint's force acts.
@@ -56,6 +59,24 @@ impl<S: Simd> Anchors<S> {
     #[inline(always)]
     pub fn reach_across(&mut self) {
         self.arms[0] += self.offset;
+    }
+
+    /// The sine of the greatest angle by which an arm has swung in the step, or the line between
+    /// the points unless they are `pivoted`. Those of a wheel are too short to count.
+    #[inline(always)]
+    pub fn swing(&self, pivoted: bool) -> Real<S> {
+        let [first, second] = self.first_arms;
+        let other = if pivoted {
+            [first, self.arms[0]]
+        } else {
+            [self.first_span + second - first, self.offset]
+        };
+        let mut swing = first.x.constant(0.0);
+        for [before, after] in [other, [second, self.arms[1]]] {
+            let cross = before.cross(after);
+            swing = swing.max(cross.dot(cross).sqrt() / (after.dot(after) + SHORT_ARM * SHORT_ARM));
+        }
+        swing
     }
 
     /// `K`

@@ -1,0 +1,59 @@
+//! How much work each island gets.
+//!
+//! Contacts and joints are springs that are tuned to the masses beside them, so one that bears `n`
+//! times their weight gives `n` times as far. With `N` substeps it gives by `1 / N²` as much. So a
+//! small island takes as many as keep the most burdened of its links within a tolerance. Large
+//! islands are piles, in which nobody sees a few millimetres, and which could not afford it.
+
+use physics_core::Island;
+
+use super::{Scene, demand};
+use crate::colouring::Edge;
+use crate::contacts::ContactId;
+use crate::tuning::{
+    CAREFUL_LINKS, RELAY_SUBSTEPS, STRUCK_ISLAND_LINKS, STRUCK_JOINTED_LINKS,
+    STRUCK_JOINTED_SUBSTEPS, STRUCK_RELAX_PASSES, SUBSTEP_LEVELS, SUBSTEPS,
+};
+
+/// Islands of equal effort can share a batch.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Effort {
+    pub substeps: usize,
+    pub relax_passes: usize,
+    /// Whether its links say how many substeps they need.
+    pub careful: bool,
+    /// Whether elastic hits are passed on from pair to pair.
+    pub relays: bool,
+}
+
+impl Effort {
+    const PLAIN: Self = Self { substeps: SUBSTEPS, relax_passes: 1, careful: false, relays: false };
+
+    pub fn of(island: &Island<Edge>, scene: &Scene<'_>) -> Self {
+        let (links, is_crowd) = (island.links().len(), island.bodies().len() > 1);
+        let edges = || island.links().iter().map(|link| &link.payload);
+        let is_jointed = || edges().any(|edge| !edge.kind.is_contact());
+        if links > CAREFUL_LINKS || !(is_crowd || is_jointed()) {
+            return Self::PLAIN;
+        }
+        let contacts = edges().filter(|edge| edge.kind.is_contact());
+        let contacts = contacts.map(|edge| scene.contacts.get(ContactId(edge.index)));
+        let most_links = if is_jointed() { STRUCK_JOINTED_LINKS } else { STRUCK_ISLAND_LINKS };
+        let is_struck = is_crowd
+            && (2..=most_links).contains(&links)
+            && contacts.clone().any(|contact| contact.struck);
+        let relays = is_struck && contacts.filter(|contact| contact.patch.bounces()).count() > 1;
+
+        // A blow that has not spread before the bodies move pulls their joints apart.
+        let least = if is_struck && is_jointed() { STRUCK_JOINTED_SUBSTEPS } else { 0.0 };
+        let granted = demand::review(island.bodies(), scene, least);
+        let wanted = granted.max(if relays { RELAY_SUBSTEPS } else { 0.0 });
+        let enough = SUBSTEP_LEVELS.into_iter().find(|&level| level as f32 >= wanted);
+        let substeps = enough.unwrap_or(SUBSTEP_LEVELS[SUBSTEP_LEVELS.len() - 1]);
+        // A blow that has not spread by the end of its substep is struck again by the warm start,
+        // and the island rebounds.
+        let affordable = STRUCK_JOINTED_LINKS / links.max(1);
+        let relax_passes = if is_struck { affordable.clamp(2, STRUCK_RELAX_PASSES) } else { 1 };
+        Self { substeps, relax_passes, careful: true, relays }
+    }
+}

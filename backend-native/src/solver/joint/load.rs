@@ -1,0 +1,68 @@
+//! What a joint's load means for the next step.
+
+use physics_core::JointIndex;
+
+use super::JointBundle;
+use crate::articulation::Role;
+use crate::lanes::{Real, Simd};
+use crate::solver::Scene;
+use crate::solver::demand::Plea;
+use crate::solver::softness::{Softness, give};
+use crate::strain::Strain;
+use crate::tuning::{
+    HARMLESS_JOINT_GIVE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, NOTICEABLE_STRAIN, TORN,
+};
+
+impl<S: Simd> JointBundle<S> {
+    /// Asks for the substeps that it needs.
+    #[inline(always)]
+    pub fn ask(&self, scene: &Scene<'_>, substeps: usize) {
+        let speed = self.anchors.response(&self.sides) * self.pivot.impulse;
+        let mut speed = speed.dot(speed).sqrt();
+        for line in self.rows.iter().flat_map(|rows| &rows.lines) {
+            if !line.axis.is_angular() && line.role != Role::Drive {
+                speed = speed.max(line.impulse.abs() * line.mass.to_mass());
+            }
+        }
+        let h = scene.step.dt / substeps as f32;
+        let Softness { rate, scale } = Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, h);
+        let plea = Plea {
+            give: give(speed, speed.constant(rate), speed.constant(scale)),
+            harmless_give: HARMLESS_JOINT_GIVE,
+            swing: self.anchors.swing(self.is_pivoted()),
+            lanes: self.taken,
+        };
+        plea.make(scene, substeps, |lane| scene.joints.get(JointIndex(self.indices[lane])).bodies);
+    }
+
+    /// How much of its load each joint takes into the next step. Joints that cannot all hold would
+    /// wind each other up without end, so one that is torn starts cold.
+    #[inline(always)]
+    pub(super) fn kept_share(&self) -> Real<S> {
+        let offset = self.anchors.offset;
+        let mut error = if self.is_pivoted() { offset.dot(offset) } else { offset.x.constant(0.0) };
+        for line in self.rows.iter().flat_map(|rows| &rows.lines) {
+            error = error.max(line.error() * line.error());
+        }
+        error.constant(TORN * TORN).above(error).keep(error.constant(1.0))
+    }
+
+    /// Tells of the bodies that are too light to bear their joint's load: see [`crate::strain`].
+    #[inline(always)]
+    pub(super) fn report_strains(&self, scene: &Scene<'_>, h: f32) {
+        let impulse = self.total().linear;
+        for (side, arm) in self.anchors.arms.iter().enumerate() {
+            let inertia = (impulse.dot(impulse) * arm.dot(*arm)).sqrt() * h;
+            let share = inertia * self.sides.0[side].inverse_inertia.diagonal.sum();
+            if !share.above(share.constant(NOTICEABLE_STRAIN)).any() {
+                continue;
+            }
+            for lane in (0..self.taken).filter(|&lane| share.lane(lane) > NOTICEABLE_STRAIN) {
+                let joint = JointIndex(self.indices[lane]);
+                if let Some(body) = scene.joints.get(joint).bodies[side] {
+                    scene.strains.push(Strain { body, joint, inertia: inertia.lane(lane) });
+                }
+            }
+        }
+    }
+}
