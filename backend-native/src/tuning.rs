@@ -26,7 +26,7 @@ pub const STRUCK_RELAX_PASSES: usize = 4;
 /// One with joints may have this many, which is enough for a ragdoll on the ground...
 pub const STRUCK_JOINTED_LINKS: usize = 48;
 /// ...and gets at least this many substeps.
-pub const STRUCK_JOINTED_SUBSTEPS: f32 = 12.0;
+pub const STRUCK_JOINTED_SUBSTEPS: f32 = 8.0;
 /// The substeps in which elastic hits are passed on. A hit may come one of them early.
 pub const RELAY_SUBSTEPS: f32 = 16.0;
 /// The most passes over them in one substep. Each takes a hit at least one body farther.
@@ -36,11 +36,8 @@ pub const MAX_RELAYS: usize = 32;
 pub const CAREFUL_LINKS: usize = 64;
 /// The numbers of substeps to choose from. Few, so that islands share batches.
 pub const SUBSTEP_LEVELS: [usize; 11] = [SUBSTEPS, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128];
-/// A contact that would give by less than this in the usual substeps at 60 Hz needs no more, in m.
-/// It bears some five times its bodies' weight.
-pub const HARMLESS_CONTACT_GIVE: f32 = 0.0025;
-/// Likewise a joint.
-pub const HARMLESS_JOINT_GIVE: f32 = 0.0003;
+/// A link whose load would accelerate its lighter body by less than this needs no more, in m/s².
+pub const HARMLESS_BURDEN: f32 = 70.0;
 /// Otherwise it may give by this much, in m...
 pub const MAX_GIVE: f32 = 0.001;
 /// ...and by this share of its lighter body's reach. A soft tower of small blocks would buckle.

@@ -7,7 +7,7 @@ use physics_core::{BodyIndex, BodyKind, DenseIndex};
 use super::Scene;
 use crate::lanes::{Real, Simd};
 use crate::tuning::{
-    BRACED_GIVE, BRACED_RATIO, DEMAND_DECAY, DEMAND_PATIENCE, DEMAND_SLACK, GIVE_PER_WEIGHT, MAX_GIVE,
+    BRACED_GIVE, BRACED_RATIO, DEMAND_DECAY, DEMAND_PATIENCE, DEMAND_SLACK, GIVE_PER_WEIGHT, HARMLESS_BURDEN, MAX_GIVE,
     MAX_GIVE_SHARE, MAX_SWING, MOST_SWING_SUBSTEPS, SUBSTEP_LEVELS, SUBSTEPS,
 };
 
@@ -61,14 +61,14 @@ impl Demand {
     }
 }
 
-/// Grants an island's `bodies` at `least` this many substeps, and what they have asked for in two
-/// steps running, since one alone may be a hit.
+/// Grants an island's `bodies` what they have asked for in two steps running, since one alone may
+/// be a hit.
 ///
 /// Each change moves where the links rest, and costs a little energy. So substeps are taken away
 /// only when there have been far too many for longer than a swing.
-pub fn review(bodies: &[BodyIndex], scene: &Scene<'_>, least: f32) -> f32 {
+pub fn review(bodies: &[BodyIndex], scene: &Scene<'_>) -> f32 {
     let demands = bodies.iter().map(|body| &scene.demands[body.slot()]);
-    let (mut asked, mut granted, mut ratio, mut ample_time) = (least, 0.0_f32, 0.0_f32, f32::MAX);
+    let (mut asked, mut granted, mut ratio, mut ample_time) = (0.0_f32, 0.0_f32, 0.0_f32, f32::MAX);
     for demand in demands.clone() {
         let last = demand.asked.set(0.0);
         asked = asked.max(last.min(demand.asked_before.set(last)));
@@ -107,8 +107,8 @@ fn slowness(scene: &Scene<'_>) -> f32 {
 pub struct Plea<S: Simd> {
     /// How far each gives under its load, in m.
     pub give: Real<S>,
-    /// How far such a link may give at 60 Hz in the usual substeps, and ask for no more.
-    pub harmless_give: f32,
+    /// The acceleration that its load alone would give its lighter body.
+    pub burden: Real<S>,
     /// The angle by which each one's lever has swung in the step.
     pub swing: Real<S>,
     pub lanes: usize,
@@ -124,9 +124,8 @@ impl<S: Simd> Plea<S> {
         bodies: impl Fn(usize) -> [Option<BodyIndex>; 2],
     ) {
         let (count, usual) = (substeps as f32, SUBSTEPS as f32);
-        let harmless =
-            self.harmless_give * slowness(scene).min(1.0) * (usual * usual / (count * count));
-        let give = self.give.above(self.give.constant(harmless)).keep(self.give);
+        let harmless = self.give.constant(HARMLESS_BURDEN / slowness(scene).max(1.0));
+        let give = self.burden.above(harmless).keep(self.give);
         let for_swing = (self.swing * (1.0 / MAX_SWING)).min(give.constant(MOST_SWING_SUBSTEPS));
         if !(give.positive() | for_swing.above(give.constant(usual))).any() {
             return;

@@ -45,9 +45,9 @@ impl Effort {
         let relays = is_struck && contacts.filter(|contact| contact.patch.bounces()).count() > 1;
 
         // A blow that has not spread before the bodies move pulls their joints apart.
-        let least = if is_struck && is_jointed() { STRUCK_JOINTED_SUBSTEPS } else { 0.0 };
-        let granted = demand::review(island.bodies(), scene, least);
-        let wanted = granted.max(if relays { RELAY_SUBSTEPS } else { 0.0 });
+        let for_blow = if is_struck && is_jointed() { STRUCK_JOINTED_SUBSTEPS } else { 0.0 };
+        let for_relay = if relays { RELAY_SUBSTEPS } else { 0.0 };
+        let wanted = demand::review(island.bodies(), scene).max(for_blow).max(for_relay);
         let enough = SUBSTEP_LEVELS.into_iter().find(|&level| level as f32 >= wanted);
         let substeps = enough.unwrap_or(SUBSTEP_LEVELS[SUBSTEP_LEVELS.len() - 1]);
         // A blow that has not spread by the end of its substep is struck again by the warm start,

@@ -111,6 +111,13 @@ impl<S: Simd> Sides<S> {
         velocities[1].angular += self.0[1].inverse_inertia * moments[1];
     }
 
+    /// The inverse mass of the lighter side.
+    #[inline(always)]
+    pub fn lightness(&self) -> Real<S> {
+        let [first, second] = [self.0[0].inverse_mass, self.0[1].inverse_mass];
+        first.x.max(first.y).max(first.z).max(second.x).max(second.y).max(second.z)
+    }
+
     #[inline(always)]
     pub fn inverse_mass(&self) -> Vector<S> {
         self.0[0].inverse_mass + self.0[1].inverse_mass

@@ -16,7 +16,7 @@ use crate::solver::schedule::Seats;
 use crate::solver::sides::Sides;
 use crate::solver::softness::{Softness, give};
 use crate::tuning::{
-    ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY, HARMLESS_CONTACT_GIVE,
+    ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY,
 };
 
 impl<S: Simd> ContactBundle<S> {
@@ -116,14 +116,16 @@ impl<S: Simd> ContactBundle<S> {
     /// Asks for the substeps that its load needs.
     #[inline(always)]
     pub fn ask(&self, scene: &Scene<'_>, substeps: usize) {
-        let mut speed = self.rate.constant(0.0);
+        let (mut speed, mut impulse) = (self.rate.constant(0.0), self.rate.constant(0.0));
         for point in &self.points[..self.count] {
             speed = speed.max(point.impulse * point.mass.to_mass());
+ impulse += point.impulse;
         }
         let bodies =
             |lane: usize| scene.contacts.get(ContactId(self.indices[lane])).bodies.map(Some);
         let (give, swing) = (give(speed, self.rate, self.scale), speed.constant(0.0));
-        Plea { give, harmless_give: HARMLESS_CONTACT_GIVE, swing, lanes: self.taken }
+        let burden = impulse * self.sides.lightness() * (substeps as f32 / scene.step.dt);
+Plea { give, burden, swing, lanes: self.taken }
             .make(scene, substeps, bodies);
     }
 

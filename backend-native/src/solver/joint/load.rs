@@ -10,7 +10,7 @@ use crate::solver::demand::Plea;
 use crate::solver::softness::{Softness, give};
 use crate::strain::Strain;
 use crate::tuning::{
-    HARMLESS_JOINT_GIVE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, NOTICEABLE_STRAIN, TORN,
+    JOINT_DAMPING_RATIO, JOINT_FREQUENCY, NOTICEABLE_STRAIN, TORN,
 };
 
 impl<S: Simd> JointBundle<S> {
@@ -24,11 +24,11 @@ impl<S: Simd> JointBundle<S> {
                 speed = speed.max(line.impulse.abs() * line.mass.to_mass());
             }
         }
-        let h = scene.step.dt / substeps as f32;
+        let (h, impulse) = (scene.step.dt / substeps as f32, self.total().linear);
         let Softness { rate, scale } = Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, h);
         let plea = Plea {
             give: give(speed, speed.constant(rate), speed.constant(scale)),
-            harmless_give: HARMLESS_JOINT_GIVE,
+            burden: impulse.dot(impulse).sqrt() * self.sides.lightness() * (1.0 / h),
             swing: self.anchors.swing(self.is_pivoted()),
             lanes: self.taken,
         };
