@@ -34,6 +34,11 @@ impl<'a> Judge<'a> {
         Self { scene, quality: Quality::default() }
     }
 
+    /// A blow opens a joint for a single step, which a look now and then would miss.
+    pub fn watches_every_step(&self) -> bool {
+        !self.scene.balanced && !self.scene.joints.is_empty()
+    }
+
     pub fn observe(&mut self, poses: &[Pose]) {
         let (scene, kept) = (self.scene, self.kept(poses));
         let moves =

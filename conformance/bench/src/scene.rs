@@ -9,8 +9,6 @@ use physics_core::{Pose, Ray, Shape};
 pub const DT: f32 = 1.0 / 60.0;
 /// In m/s².
 pub const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
-/// Of every body, in kg/m³.
-pub const DENSITY: f32 = 1000.0;
 /// Of every surface.
 pub const FRICTION: f32 = 0.5;
 
@@ -55,13 +53,15 @@ pub struct Body {
     pub solid: Solid,
     pub position: Vec3,
     pub rotation: Quat,
+    /// In kg/m³.
+    pub density: f32,
     pub fixed: bool,
     pub can_sleep: bool,
 }
 
 impl Body {
     pub fn new(solid: Solid, position: Vec3, fixed: bool) -> Self {
-        Self { solid, position, rotation: Quat::IDENTITY, fixed, can_sleep: false }
+        Self { solid, position, rotation: Quat::IDENTITY, density: 1000.0, fixed, can_sleep: false }
     }
 
     pub fn pose(&self) -> Pose {
@@ -125,6 +125,8 @@ pub struct Scene {
     /// The steps that are taken before the timing begins.
     pub lead_in: usize,
     pub work: Work,
+    /// The substeps and the contacts' frequency in Hz for peers whose defaults fail the scene.
+    pub peer_tuning: Option<(usize, f32)>,
 }
 
 impl Scene {

@@ -85,6 +85,9 @@ impl Runner for Local<'_> {
             self.work()?;
             let time = start.elapsed() + std::mem::take(&mut self.owed);
             self.times.push(1e3 * time.as_secs_f64());
+            if self.judge.watches_every_step() {
+                self.judge.observe(&self.running.poses()?);
+            }
         }
         self.judge.observe(&self.running.poses()?);
         Ok(())

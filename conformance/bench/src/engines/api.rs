@@ -7,7 +7,7 @@ use physics_core::{Material, Pose};
 
 use super::Running;
 use crate::Result;
-use crate::scene::{Cast, DENSITY, DT, FRICTION, GRAVITY, Scene, Socket, Solid};
+use crate::scene::{Cast, DT, FRICTION, GRAVITY, Scene, Socket, Solid};
 
 pub struct Api {
     world: AnyWorld,
@@ -21,7 +21,7 @@ impl Api {
         let mut bodies = Vec::new();
         for (body, shape) in scene.with_shapes(Solid::shape) {
             let collider = ColliderDef::from(shape)
-                .density(DENSITY)
+                .density(body.density)
                 .material(Material::default().friction(FRICTION));
             let def = if body.fixed { BodyDef::fixed() } else { BodyDef::dynamic() };
             let def = def.position(body.position).rotation(body.rotation).can_sleep(body.can_sleep);

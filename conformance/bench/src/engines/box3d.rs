@@ -11,7 +11,7 @@ use physics_core::glam::{Quat, Vec3};
 
 use super::Running;
 use crate::Result;
-use crate::scene::{Body, Cast, DENSITY, DT, FRICTION, GRAVITY, Joint, Scene, Socket, Solid};
+use crate::scene::{Body, Cast, DT, FRICTION, GRAVITY, Joint, Scene, Socket, Solid};
 
 /// What Box3D's manual advises.
 const SUBSTEPS: i32 = 4;
@@ -19,6 +19,7 @@ const SUBSTEPS: i32 = 4;
 /// Box3D's table of worlds has no lock, so only one thread may make or drop these.
 pub struct Box3d {
     world: b3WorldId,
+    substeps: i32,
     bodies: Vec<b3BodyId>,
     /// The world borrows these.
     meshes: Vec<*mut b3MeshData>,
@@ -28,14 +29,17 @@ impl Box3d {
     pub fn new(scene: &Scene, threads: usize) -> Self {
         // SAFETY: the definition is Box3D's default with valid changes, and outlives the call.
         let world = unsafe {
+            let default = b3DefaultWorldDef();
             b3CreateWorld(&b3WorldDef {
+ contactHertz: scene.peer_tuning.map_or(default.contactHertz, |tuning| tuning.1),
                 gravity: vector(GRAVITY),
                 enableSleep: scene.sleeps(),
                 workerCount: threads as u32,
-                ..b3DefaultWorldDef()
+                ..default
             })
         };
-        let mut engine = Self { world, bodies: Vec::new(), meshes: Vec::new() };
+        let substeps = scene.peer_tuning.map_or(SUBSTEPS, |tuning| tuning.0 as i32);
+ let mut engine = Self { world, substeps, bodies: Vec::new(), meshes: Vec::new() };
         scene.bodies.iter().for_each(|body| engine.add_body(body));
         scene.joints.iter().for_each(|joint| engine.add_joint(joint, scene.frames(joint)));
         engine
@@ -86,7 +90,7 @@ impl Box3d {
                 ..b3DefaultBodyDef()
             };
             let id = b3CreateBody(self.world, &def);
-            let mut def = b3ShapeDef { density: DENSITY, ..b3DefaultShapeDef() };
+            let mut def = b3ShapeDef { density: body.density, ..b3DefaultShapeDef() };
             def.baseMaterial.friction = FRICTION;
             match body.solid {
                 Solid::Sphere { radius } => {
@@ -123,7 +127,7 @@ impl Box3d {
 impl Running for Box3d {
     fn step(&mut self) -> Result<()> {
         // SAFETY: the world is live.
-        unsafe { b3World_Step(self.world, DT, SUBSTEPS) };
+        unsafe { b3World_Step(self.world, DT, self.substeps) };
         Ok(())
     }
 

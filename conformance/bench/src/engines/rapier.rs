@@ -7,7 +7,7 @@ use rapier3d::prelude::*;
 
 use super::Running;
 use crate::Result;
-use crate::scene::{Cast, DENSITY, DT, FRICTION, GRAVITY, Scene, Socket, Solid};
+use crate::scene::{Cast, DT, FRICTION, GRAVITY, Scene, Socket, Solid};
 
 pub struct Rapier {
     world: PhysicsWorld,
@@ -18,13 +18,19 @@ impl Rapier {
     pub fn new(scene: &Scene, threads: usize) -> Result<Self> {
         let mut world = PhysicsWorld { gravity: GRAVITY, ..Default::default() };
         world.integration_parameters.dt = DT;
+        if let Some((substeps, frequency)) = scene.peer_tuning {
+            let parameters = &mut world.integration_parameters;
+            parameters.num_solver_iterations = substeps;
+            parameters.contact_softness.natural_frequency = frequency;
+            parameters.static_contact_softness.natural_frequency = frequency;
+        }
         world.configure_thread_pool(threads)?;
         let mut bodies = Vec::new();
         for (body, shape) in scene.with_shapes(shape) {
             let kind = if body.fixed { RigidBodyType::Fixed } else { RigidBodyType::Dynamic };
             let pose = Pose::from_parts(body.position, body.rotation);
             let builder = RigidBodyBuilder::new(kind).pose(pose).can_sleep(body.can_sleep);
-            let collider = ColliderBuilder::new(shape).density(DENSITY).friction(FRICTION);
+            let collider = ColliderBuilder::new(shape).density(body.density).friction(FRICTION);
             bodies.push(world.insert(builder, collider).0);
         }
         for joint in &scene.joints {
@@ -107,6 +113,7 @@ impl Matched {
         let mut rapier = Rapier::new(scene, threads)?;
         // As in the backend's `tuning.rs`.
         let parameters = &mut rapier.world.integration_parameters;
+        *parameters = IntegrationParameters { dt: DT, ..Default::default() };
         parameters.normalized_allowed_linear_error = 0.001;
         parameters.normalized_max_linear_velocity = f32::MAX;
 

@@ -22,6 +22,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "rocks", steps: 300, build: rocks },
     Benchmark { name: "terrain", steps: 300, build: levels::terrain },
     Benchmark { name: "ragdolls", steps: 300, build: ragdolls::ragdolls },
+    Benchmark { name: "ordeals", steps: 200, build: ordeals },
     Benchmark { name: "rays", steps: levels::BATCHES, build: levels::rays },
     Benchmark { name: "idle", steps: 300, build: levels::idle },
     Benchmark { name: "mesh", steps: 1, build: levels::mesh },
@@ -88,6 +89,29 @@ fn rocks() -> Scene {
     let (rock, mut scene) = (Solid::Hull(points.collect()), bin(25.0, 30.0));
     for position in lattice([16, 8, 16], Vec3::splat(1.5), 1.0) {
         scene.add_dynamic(rock.clone(), position);
+    }
+    scene
+}
+
+/// 200 each of a tower of 20, a cube under one 1000 times heavier, and a hanging chain of 20 links
+/// whose last is 100 times heavier.
+fn ordeals() -> Scene {
+    let mut scene = Scene { balanced: true, peer_tuning: Some((16, 240.0)), ..floor(200.0) };
+    let cube = Solid::Cuboid { size: Vec3::ONE };
+    let link = Solid::Capsule { radius: 0.1, straight_length: 0.8 };
+    for copy in 0..200 {
+        let foot = Vec3::new(9.0 * centered(copy % 20, 20), 0.0, 3.0 * centered(copy / 20, 10));
+        let at = |x: f32, y: f32| foot + Vec3::new(x, y, 0.0);
+        (0..20).for_each(|level| scene.add_dynamic(cube.clone(), at(0.0, level as f32 + 0.5)));
+        scene.add_dynamic(cube.clone(), at(3.0, 0.5));
+        scene.bodies.push(Body { density: 1e6, ..Body::new(cube.clone(), at(3.0, 1.5), false) });
+        for place in 0..20 {
+            let (body, top) = (scene.bodies.len(), 22.0 - place as f32);
+            let density = if place == 19 { 1e5 } else { 1e3 };
+            scene.bodies.push(Body { density, ..Body::new(link.clone(), at(-3.0, top - 0.5), false) });
+            let holder = if place == 0 { 0 } else { body - 1 };
+            scene.joints.push(Joint::ball([holder, body], at(-3.0, top)));
+        }
     }
     scene
 }
