@@ -7,8 +7,9 @@ use physics_core::{BodyIndex, BodyKind, DenseIndex};
 use super::Scene;
 use crate::lanes::{Real, Simd};
 use crate::tuning::{
-    BRACED_GIVE, BRACED_RATIO, DEMAND_DECAY, DEMAND_PATIENCE, DEMAND_SLACK, GIVE_PER_WEIGHT, HARMLESS_BURDEN, MAX_GIVE,
-    MAX_GIVE_SHARE, MAX_SWING, MOST_SWING_SUBSTEPS, SUBSTEP_LEVELS, SUBSTEPS,
+    BRACED_GIVE, BRACED_RATIO, DEMAND_DECAY, DEMAND_PATIENCE, DEMAND_SLACK, GIVE_PER_WEIGHT,
+    HARMLESS_BURDEN, MAX_GIVE, MAX_GIVE_SHARE, MAX_SWING, MOST_SWING_SUBSTEPS, SUBSTEP_LEVELS,
+    SUBSTEPS,
 };
 
 /// A number that is not negative, which threads can raise in any order.

@@ -15,9 +15,7 @@ use crate::solver::demand::Plea;
 use crate::solver::schedule::Seats;
 use crate::solver::sides::Sides;
 use crate::solver::softness::{Softness, give};
-use crate::tuning::{
-    ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY,
-};
+use crate::tuning::{ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY};
 
 impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
@@ -119,14 +117,13 @@ impl<S: Simd> ContactBundle<S> {
         let (mut speed, mut impulse) = (self.rate.constant(0.0), self.rate.constant(0.0));
         for point in &self.points[..self.count] {
             speed = speed.max(point.impulse * point.mass.to_mass());
- impulse += point.impulse;
+            impulse += point.impulse;
         }
         let bodies =
             |lane: usize| scene.contacts.get(ContactId(self.indices[lane])).bodies.map(Some);
         let (give, swing) = (give(speed, self.rate, self.scale), speed.constant(0.0));
         let burden = impulse * self.sides.lightness() * (substeps as f32 / scene.step.dt);
-Plea { give, burden, swing, lanes: self.taken }
-            .make(scene, substeps, bodies);
+        Plea { give, burden, swing, lanes: self.taken }.make(scene, substeps, bodies);
     }
 
     /// Stores forces and not impulses, so that they hold for a next step of any length. Notes the

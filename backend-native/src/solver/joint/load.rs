@@ -9,9 +9,7 @@ use crate::solver::Scene;
 use crate::solver::demand::Plea;
 use crate::solver::softness::{Softness, give};
 use crate::strain::Strain;
-use crate::tuning::{
-    JOINT_DAMPING_RATIO, JOINT_FREQUENCY, NOTICEABLE_STRAIN, TORN,
-};
+use crate::tuning::{JOINT_DAMPING_RATIO, JOINT_FREQUENCY, NOTICEABLE_STRAIN, TORN};
 
 impl<S: Simd> JointBundle<S> {
     /// Asks for the substeps that it needs.

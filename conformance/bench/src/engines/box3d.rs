@@ -31,7 +31,7 @@ impl Box3d {
         let world = unsafe {
             let default = b3DefaultWorldDef();
             b3CreateWorld(&b3WorldDef {
- contactHertz: scene.peer_tuning.map_or(default.contactHertz, |tuning| tuning.1),
+                contactHertz: scene.peer_tuning.map_or(default.contactHertz, |tuning| tuning.1),
                 gravity: vector(GRAVITY),
                 enableSleep: scene.sleeps(),
                 workerCount: threads as u32,
@@ -39,7 +39,7 @@ impl Box3d {
             })
         };
         let substeps = scene.peer_tuning.map_or(SUBSTEPS, |tuning| tuning.0 as i32);
- let mut engine = Self { world, substeps, bodies: Vec::new(), meshes: Vec::new() };
+        let mut engine = Self { world, substeps, bodies: Vec::new(), meshes: Vec::new() };
         scene.bodies.iter().for_each(|body| engine.add_body(body));
         scene.joints.iter().for_each(|joint| engine.add_joint(joint, scene.frames(joint)));
         engine

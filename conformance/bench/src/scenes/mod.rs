@@ -108,7 +108,9 @@ fn ordeals() -> Scene {
         for place in 0..20 {
             let (body, top) = (scene.bodies.len(), 22.0 - place as f32);
             let density = if place == 19 { 1e5 } else { 1e3 };
-            scene.bodies.push(Body { density, ..Body::new(link.clone(), at(-3.0, top - 0.5), false) });
+            scene
+                .bodies
+                .push(Body { density, ..Body::new(link.clone(), at(-3.0, top - 0.5), false) });
             let holder = if place == 0 { 0 } else { body - 1 };
             scene.joints.push(Joint::ball([holder, body], at(-3.0, top)));
         }
@@ -193,6 +195,7 @@ mod tests {
             (2048, 0),
             (2048, 0),
             (2800, 2600),
+            (8400, 4000),
         ];
         for (benchmark, size) in BENCHMARKS.iter().zip(sizes) {
             let scene = (benchmark.build)();
