@@ -59,6 +59,45 @@ pub fn coefficient(field: &'static str, value: f32) -> Result<f32, Error> {
     range(field, value, 0.0, MAX_COEFFICIENT)
 }
 
+pub fn share(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 0.0, 1.0)
+}
+
+pub fn area(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 0.0, 1e6)
+}
+
+/// A torque or a stiffness of a vehicle's part.
+pub fn rating(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 0.0, 1e10)
+}
+
+/// The moment of inertia of a vehicle's part.
+pub fn rotor(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 1e-7, 1e7)
+}
+
+/// The length of a list.
+pub fn count(field: &'static str, count: usize, least: usize, most: usize) -> Result<(), Error> {
+    if (least..=most).contains(&count) {
+        return Ok(());
+    }
+    let expected = if least == most { format!("{least}") } else { format!("{least} to {most}") };
+    Err(Error::invalid(
+        field,
+        format_args!("a list of {count}"),
+        format_args!("a list of {expected}"),
+    ))
+}
+
+/// A place in a list of `count`.
+pub fn place(field: &'static str, place: usize, count: usize) -> Result<(), Error> {
+    if place < count {
+        return Ok(());
+    }
+    Err(Error::invalid(field, place, format_args!("less than {count}")))
+}
+
 /// Scales `value` to unit length.
 pub fn direction(field: &'static str, value: Vec3) -> Result<Vec3, Error> {
     let unit = value.as_dvec3().try_normalize().map(|unit| unit.as_vec3());

@@ -155,7 +155,7 @@ pub enum JointEventKind {
 }
 
 /// The events of one step.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Events {
     pub contacts: Vec<ContactEvent>,
     pub sensors: Vec<SensorEvent>,

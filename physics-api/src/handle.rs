@@ -69,7 +69,7 @@ pub(crate) trait Handle: Copy + fmt::Display {
 
 macro_rules! handle {
     ($name:ident, $index:ident, $noun:literal) => {
-        #[doc = concat!("Names a ", $noun, " in a world.")]
+        #[doc = concat!("Names one ", $noun, " in a world.")]
         ///
         /// After removal it is stale, and using it is an error, as is using it on another world.
         /// The same calls give equal handles in every world and on every engine.
@@ -116,6 +116,9 @@ macro_rules! handle {
 handle!(BodyId, BodyIndex, "body");
 handle!(ColliderId, ColliderIndex, "collider");
 handle!(JointId, JointIndex, "joint");
+handle!(VehicleId, usize, "vehicle");
+handle!(CharacterId, usize, "character");
+handle!(ActionId, usize, "action");
 
 /// Records under handles of type `H`. Indexing is by dense index, and trusts it.
 pub(crate) struct Arena<H: Handle, T> {
@@ -186,6 +189,15 @@ impl<H: Handle, T> Arena<H, T> {
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.records.iter().map(|(_, record)| record)
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.records.places_mut().iter_mut().flatten()
+    }
+
+    /// Leaves it empty, so that its records can be worked on beside the rest of the world.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::new(self.world))
     }
 }
 

@@ -18,6 +18,8 @@
 
 #![forbid(unsafe_code)]
 
+mod action;
+mod character;
 mod check;
 mod contact;
 #[cfg(feature = "decompose")]
@@ -25,6 +27,7 @@ mod decompose;
 mod def;
 mod draw;
 mod event;
+mod fixed_step;
 mod front;
 mod handle;
 #[cfg(feature = "gltf")]
@@ -33,11 +36,15 @@ mod iter;
 mod query;
 mod ragdoll;
 mod select;
+mod simulation;
 #[cfg(any(feature = "decompose", feature = "gltf"))]
 mod thicken;
+mod vehicle;
 mod view;
 mod world;
 
+pub use action::{Action, Buoyancy, CustomAction, Drag, Explosion, PointGravity, Thruster, Wing};
+pub use character::CharacterDef;
 pub use contact::Contact;
 #[cfg(feature = "decompose")]
 pub use decompose::{Decomposition, decompose};
@@ -49,8 +56,9 @@ pub use event::{
     BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, JointEvent, JointEventKind,
     Party, SensorEvent, SensorEventKind,
 };
+pub use fixed_step::FixedStep;
 pub use glam;
-pub use handle::{BodyId, ColliderId, JointId};
+pub use handle::{ActionId, BodyId, CharacterId, ColliderId, JointId, VehicleId};
 pub use iter::Iter;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;
@@ -62,21 +70,28 @@ pub use physics_core::{
 };
 pub use query::{QueryFilter, QueryHit};
 pub use ragdoll::{Bone, BoneJoint, Ragdoll, Skeleton};
-pub use view::{
-    Body, BodyMut, BodyRef, Collider, ColliderMut, ColliderRef, Joint, JointMut, JointRef,
+pub use simulation::Simulation;
+pub use vehicle::{
+    AntiRollBar, Controls, Differential, Drive, Engine, Gear, Gearbox, Suspension, Tyre,
+    VehicleDef, VehicleMode, WheelCast, WheelDef, WheelState,
 };
-pub use world::{AnyWorld, Simulation, World};
+pub use view::{
+    Body, BodyMut, BodyRef, Character, CharacterMut, CharacterRef, Collider, ColliderMut,
+    ColliderRef, Joint, JointMut, JointRef, Vehicle, VehicleMut, VehicleRef,
+};
+pub use world::{AnyWorld, World};
 
 /// What most games need: `use physics_api::prelude::*;`.
 pub mod prelude {
     pub use glam::{Mat3, Quat, Vec3};
 
     pub use crate::{
-        Aabb, AnyWorld, Attachment, Body, BodyDef, BodyEvent, BodyEventKind, BodyId, BodyKind,
-        Bone, BoneJoint, Collider, ColliderDef, ColliderId, Contact, ContactEvent,
-        ContactEventKind, Filter, Freedom, Impact, Joint, JointAxis, JointDef, JointEvent,
-        JointEventKind, JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose,
-        QueryFilter, QueryHit, Ragdoll, Ray, SensorEvent, SensorEventKind, Shape, Skeleton, Spring,
-        World, WorldDef, Wrench,
+        Aabb, Action, ActionId, AnyWorld, Attachment, Body, BodyDef, BodyEvent, BodyEventKind,
+        BodyId, BodyKind, Bone, BoneJoint, Character, CharacterDef, CharacterId, Collider,
+        ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, Controls, Drive, Filter,
+        FixedStep, Freedom, Gear, Impact, Joint, JointAxis, JointDef, JointEvent, JointEventKind,
+        JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose, QueryFilter,
+        QueryHit, Ragdoll, Ray, SensorEvent, SensorEventKind, Shape, Skeleton, Spring, Vehicle,
+        VehicleDef, VehicleId, VehicleMode, WheelDef, World, WorldDef, Wrench,
     };
 }

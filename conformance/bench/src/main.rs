@@ -82,8 +82,11 @@ fn run(options: &Options) -> Result<()> {
         let scene = (benchmark.build)();
         for &threads in &options.threads {
             let steps = options.steps.map_or(benchmark.steps, NonZeroUsize::get);
-            let cases: Vec<_> =
-                engines.iter().map(|&engine| Case { benchmark, engine, threads, steps }).collect();
+            let cases: Vec<_> = engines
+                .iter()
+                .filter(|engine| engine.can_run(&scene))
+                .map(|&engine| Case { benchmark, engine, threads, steps })
+                .collect();
             if options.child {
                 return child::serve(Local::start(&cases[0], &scene)?);
             }

@@ -85,6 +85,33 @@ pub enum Work {
     Casting(Vec<Vec<Cast>>),
     /// Making the shapes and the world, with the steps.
     Building,
+    /// Steps in which each body that is not fixed is a character, or a car's chassis.
+    Playing(Player),
+}
+
+/// What an engine's own controller moves. Box3D has neither kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Player {
+    Character,
+    Car,
+}
+
+impl Player {
+    /// The centres of a car's wheels, from its own.
+    pub const WHEELS: [Vec3; 4] = [
+        Vec3::new(-0.75, -0.4, -1.3),
+        Vec3::new(0.75, -0.4, -1.3),
+        Vec3::new(-0.75, -0.4, 1.3),
+        Vec3::new(0.75, -0.4, 1.3),
+    ];
+    pub const WHEEL_RADIUS: f32 = 0.3;
+    /// In radians.
+    pub const STEERING: f32 = 0.55;
+
+    /// Each character walks round a circle of its own, at 3 m/s.
+    pub fn walk(number: usize, step: usize) -> Vec3 {
+        Quat::from_rotation_y(number as f32 + 3.0 * DT * step as f32) * Vec3::X * 3.0
+    }
 }
 
 /// A ball joint, or what its socket makes of one. Its bodies do not collide.
@@ -136,6 +163,14 @@ impl Scene {
 
     pub fn add_fixed(&mut self, solid: Solid, position: Vec3) {
         self.bodies.push(Body::new(solid, position, true));
+    }
+
+    pub fn player(&self, body: &Body) -> Option<Player> {
+        if let (Work::Playing(player), false) = (&self.work, body.fixed) {
+            Some(*player)
+        } else {
+            None
+        }
     }
 
     pub fn sleeps(&self) -> bool {

@@ -154,6 +154,14 @@ pub const HOLDERS: [(&str, bool, f32); 4] = [
     ("with a body second", true, -1.0),
 ];
 
+/// The field that a call was refused for.
+pub fn refused_field<T>(outcome: Result<T, physics_api::Error>) -> &'static str {
+    match outcome {
+        Err(physics_api::Error::Invalid { field, .. }) => field,
+        _ => "none",
+    }
+}
+
 /// Something that a game does to a body.
 pub type Change = fn(&mut Scene, BodyId) -> Result<(), physics_api::Error>;
 

@@ -17,12 +17,14 @@ macro_rules! scenarios {
     };
 }
 
+mod actions;
 mod bad_shapes;
 mod belts;
 mod bodies;
 mod bounce;
 mod bullets;
 mod casts;
+mod character;
 mod colliders;
 mod cone;
 mod contacts;
@@ -37,6 +39,7 @@ mod filters;
 mod flight;
 mod forces;
 mod friction;
+mod game_loop;
 mod hinge;
 mod impacts;
 mod joints;
@@ -66,6 +69,7 @@ mod spin;
 mod springs;
 mod tunnelling;
 mod units;
+mod vehicle;
 mod waking;
 mod wheel;
 
@@ -111,6 +115,13 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     ragdoll::SCENARIOS,
     pendulum::SCENARIOS,
     ordeals::SCENARIOS,
+    vehicle::real_cars::SCENARIOS,
+    vehicle::driving::SCENARIOS,
+    vehicle::roads::SCENARIOS,
+    character::walking::SCENARIOS,
+    character::company::SCENARIOS,
+    actions::SCENARIOS,
+    game_loop::SCENARIOS,
     rays::SCENARIOS,
     casts::SCENARIOS,
     queries::SCENARIOS,

@@ -11,6 +11,16 @@ pub trait DenseIndex: Copy {
     fn slot(self) -> usize;
 }
 
+impl DenseIndex for usize {
+    fn from_slot(slot: usize) -> Self {
+        slot
+    }
+
+    fn slot(self) -> usize {
+        self
+    }
+}
+
 /// Declares a [`DenseIndex`] over a `u32`.
 #[macro_export]
 macro_rules! dense_index {

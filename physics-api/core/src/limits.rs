@@ -33,7 +33,7 @@ pub const MAX_COEFFICIENT: f32 = 1e4;
 pub const MIN_DT: f32 = 1e-6;
 /// The longest step, in s.
 pub const MAX_DT: f32 = 1.0;
-/// The most bodies in a world; likewise colliders, and joints.
+/// The most bodies in a world; likewise colliders, joints, vehicles, characters and actions.
 pub const MAX_COUNT: usize = 1 << 24;
 /// The most threads that a world may ask for.
 pub const MAX_THREADS: usize = 256;
@@ -41,3 +41,5 @@ pub const MAX_THREADS: usize = 256;
 pub const MAX_HULL_VERTICES: usize = 256;
 /// The most triangles in a mesh; likewise points given for a hull, and heights in a heightfield.
 pub const MAX_ELEMENTS: usize = 1 << 25;
+/// The most wheels on a vehicle; likewise gears, bars, differentials and points of a torque curve.
+pub const MAX_VEHICLE_PARTS: usize = 255;

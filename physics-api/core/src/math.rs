@@ -95,6 +95,18 @@ impl Pose {
         rotate(self.rotation.conjugate(), point - self.position)
     }
 
+    /// Where a vector with these local coordinates points.
+    #[inline]
+    pub fn direction(&self, vector: Vec3) -> Vec3 {
+        rotate(self.rotation, vector)
+    }
+
+    /// The local coordinates of `vector`.
+    #[inline]
+    pub fn inverse_direction(&self, vector: Vec3) -> Vec3 {
+        rotate(self.rotation.conjugate(), vector)
+    }
+
     /// This pose as seen from `parent`.
     #[inline]
     #[must_use]

@@ -56,6 +56,13 @@ impl BodyRecord {
         self.state.velocity.at(point - self.center())
     }
 
+    /// The speed that `point` gains along a unit `direction` from a unit impulse there.
+    pub fn mobility(&self, point: Vec3, direction: Vec3) -> f32 {
+        let lever = (point - self.center()).cross(direction);
+        direction.dot(self.spec.inverse_mass() * direction)
+            + lever.dot(self.spec.inverse_inertia(self.state.pose.rotation) * lever)
+    }
+
     pub fn event(&self, kind: BodyEventKind) -> BodyEvent {
         BodyEvent { kind, body: self.id, user_data: self.user_data }
     }
@@ -97,6 +104,7 @@ impl FrontEnd {
 
     pub fn remove_body(&mut self, id: BodyId) -> Result<(), Error> {
         let index = self.bodies.resolve(id)?;
+        self.remove_fittings(id);
         // A body that is gone did not wake.
         self.bodies[index].reported_asleep = false;
         self.set_enabled(index, false);

@@ -119,14 +119,14 @@ impl FrontEnd {
         }
     }
 
-    pub(super) fn collider_defs<'a>(
+    pub fn collider_defs<'a>(
         &'a self,
         body: &'a BodyRecord,
     ) -> impl Iterator<Item = &'a ColliderDef> + Clone {
         body.colliders.iter().map(|id| &self.colliders[id.dense()].def)
     }
 
-    pub(super) fn check_collider(&self, def: ColliderDef) -> Result<ColliderDef, Error> {
+    pub fn check_collider(&self, def: ColliderDef) -> Result<ColliderDef, Error> {
         let def = def.checked()?;
         self.require(!def.sensor, def.shape.geometry().ability())?;
         self.require(def.is_painted(), Ability::TriangleMaterials)?;

@@ -6,7 +6,7 @@ use physics_core::{BodyIndex, Error, Load, Velocity};
 
 use super::motion::within_speed_limit;
 use super::{BodyRecord, FrontEnd};
-use crate::{BodyEventKind, check};
+use crate::{BodyEventKind, BodyId, check};
 
 /// Whether a force disturbs a body's sleep.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +52,38 @@ impl FrontEnd {
     pub fn apply_angular_impulse(&mut self, index: BodyIndex, impulse: Vec3) -> Result<(), Error> {
         check::vector("angular_impulse", impulse, MAX_FORCE)?;
         self.strike(index, Vec3::ZERO, impulse).ok_or_else(|| too_hard("angular_impulse", impulse))
+    }
+
+    /// Adds a load that the world itself worked out, and that wakes nothing.
+    pub fn add_passive_load(&mut self, body: BodyIndex, force: Vec3, torque: Vec3) {
+        self.add_load(Load { body, force, torque }, Waking::Leave);
+    }
+
+    /// Likewise for a force at a point.
+    pub fn press(&mut self, index: BodyIndex, force: Vec3, point: Vec3) {
+        if self.bodies[index].is_simulated() {
+            self.add_passive_load(index, force, (point - self.bodies[index].center()).cross(force));
+        }
+    }
+
+    /// The force and the torque that a body has been given for the next step.
+    pub fn load_on(&self, body: &BodyRecord) -> (Vec3, Vec3) {
+        let load = body.load.map(|position| self.loads[position as usize]);
+        load.map_or_else(Default::default, |load| (load.force, load.torque))
+    }
+
+    pub fn pending_loads(&self) -> Vec<(BodyId, Load)> {
+        self.loads.iter().map(|&load| (self.bodies[load.body].id, load)).collect()
+    }
+
+    /// Goes back to [`pending_loads`](Self::pending_loads), for the bodies that are still there.
+    pub fn restore_loads(&mut self, loads: Vec<(BodyId, Load)>) {
+        self.clear_loads();
+        for (body, load) in loads {
+            if self.bodies.get(body).is_some() {
+                self.add_load(load, Waking::Leave);
+            }
+        }
     }
 
     /// Disables the bodies that their loads would take past the speed limit, before they can

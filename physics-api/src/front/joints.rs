@@ -108,7 +108,7 @@ impl FrontEnd {
     }
 
     /// Whether a joint keeps two bodies from colliding.
-    pub(super) fn joined(&self, one: &BodyRecord, other: &BodyRecord) -> bool {
+    pub fn joined(&self, one: &BodyRecord, other: &BodyRecord) -> bool {
         let (near, far) =
             if one.joints.len() <= other.joints.len() { (one, other) } else { (other, one) };
         let mut joints = near.joints.iter().map(|joint| &self.joints[joint.dense()]);

@@ -9,6 +9,7 @@ mod bodies;
 mod colliders;
 mod contacts;
 mod crossings;
+mod fittings;
 mod forces;
 mod joint_spec;
 mod joint_watch;
@@ -31,14 +32,18 @@ use physics_core::{
 
 pub(crate) use bodies::BodyRecord;
 pub(crate) use colliders::ColliderRecord;
+pub(crate) use fittings::Fitting;
 pub(crate) use forces::Waking;
 pub(crate) use joints::JointRecord;
 use pair_map::PairMap;
-pub(crate) use queries::ShapeCast;
+pub(crate) use queries::{ShapeCast, query_hit};
 
+use crate::action::ActionRecord;
+use crate::character::CharacterRecord;
 use crate::event::Events;
 use crate::handle::{Arena, WorldTag};
-use crate::{BodyId, ColliderId, JointId, WorldDef};
+use crate::vehicle::VehicleRecord;
+use crate::{ActionId, BodyId, CharacterId, ColliderId, JointId, VehicleId, WorldDef};
 
 pub(crate) struct FrontEnd {
     pub backend: Box<dyn Backend>,
@@ -47,11 +52,17 @@ pub(crate) struct FrontEnd {
     pub gravity: Vec3,
     bounds: Aabb,
     /// The length of the last step.
-    dt: f32,
+    pub dt: f32,
+    /// Whether one of the game's own actions is running.
+    pub acting: bool,
 
     pub bodies: Arena<BodyId, BodyRecord>,
     pub colliders: Arena<ColliderId, ColliderRecord>,
     pub joints: Arena<JointId, JointRecord>,
+    pub vehicles: Arena<VehicleId, VehicleRecord>,
+    pub characters: Arena<CharacterId, CharacterRecord>,
+    pub actions: Arena<ActionId, ActionRecord>,
+    pub fittings: fittings::Fittings,
     /// The enabled sensors, which the backend knows nothing of.
     sensors: Tree,
     sleeping_count: usize,
@@ -98,9 +109,14 @@ impl FrontEnd {
             gravity: def.gravity,
             bounds: def.bounds,
             dt: 0.0,
+            acting: false,
             bodies: Arena::new(tag),
             colliders: Arena::new(tag),
             joints: Arena::new(tag),
+            vehicles: Arena::new(tag),
+            characters: Arena::new(tag),
+            actions: Arena::new(tag),
+            fittings: Default::default(),
             sensors: Tree::default(),
             sleeping_count: 0,
             touching: PairMap::default(),

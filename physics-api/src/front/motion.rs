@@ -105,25 +105,46 @@ impl FrontEnd {
     /// Gives each kinematic body its velocity for this step, and keeps awake what it carries.
     pub(super) fn aim_kinematic_bodies(&mut self) {
         let mut driven = std::mem::take(&mut self.driven);
-        driven.retain(|&index| {
-            let body = &mut self.bodies[index];
-            body.state.velocity = match body.drive {
-                Drive::Velocity => body.state.velocity,
-                Drive::Target(target) => velocity_towards(body, target, self.dt),
-                Drive::Arrived => Velocity::ZERO,
-            };
-            self.backend.set_velocity(index, body.state.velocity);
-            if body.drive == Drive::Target(body.state.pose) {
-                body.drive = Drive::Arrived;
-            }
-            let moves =
-                body.state.velocity != Velocity::ZERO || matches!(body.drive, Drive::Target(_));
-            if moves {
-                self.wake_riders(index);
-            }
-            moves
-        });
+        driven.retain(|&index| self.aim(index));
         self.driven = driven;
+    }
+
+    /// Sends a kinematic body to `target` in the step that is under way.
+    pub fn drive_now(&mut self, index: BodyIndex, target: Pose) {
+        self.bodies[index].drive = Drive::Target(target);
+        if self.aim(index) {
+            self.driven.insert(index);
+        } else {
+            self.driven.remove(&index);
+        }
+    }
+
+    /// Where a body is bound in the step that is under way, if nothing stops it.
+    pub fn next_pose(&self, body: &BodyRecord) -> Pose {
+        match body.drive {
+            Drive::Target(target) => target,
+            _ if body.state.velocity == Velocity::ZERO => body.state.pose,
+            _ => body.pose_after(self.dt),
+        }
+    }
+
+    /// Returns whether it moves.
+    fn aim(&mut self, index: BodyIndex) -> bool {
+        let body = &mut self.bodies[index];
+        body.state.velocity = match body.drive {
+            Drive::Velocity => body.state.velocity,
+            Drive::Target(target) => velocity_towards(body, target, self.dt),
+            Drive::Arrived => Velocity::ZERO,
+        };
+        self.backend.set_velocity(index, body.state.velocity);
+        if body.drive == Drive::Target(body.state.pose) {
+            body.drive = Drive::Arrived;
+        }
+        let moves = body.state.velocity != Velocity::ZERO || matches!(body.drive, Drive::Target(_));
+        if moves {
+            self.wake_riders(index);
+        }
+        moves
     }
 
     /// Puts each kinematic body exactly where it was bound, whatever the engine made of its path.
@@ -135,7 +156,7 @@ impl FrontEnd {
                 body.drive = Drive::Arrived;
                 target
             } else {
-                pose_after(body, self.dt)
+                body.pose_after(self.dt)
             };
             let state = BodyState { pose, ..body.state };
             self.accept_state(index, &state, lost);
@@ -158,14 +179,17 @@ fn velocity_towards(body: &BodyRecord, target: Pose, dt: f32) -> Velocity {
     if within_speed_limit(&velocity) { velocity } else { Velocity::ZERO }
 }
 
-fn pose_after(body: &BodyRecord, dt: f32) -> Pose {
-    let BodyState { pose, velocity } = body.state;
-    let rotation = if velocity.angular == Velocity::ZERO.angular {
-        pose.rotation
-    } else {
-        math::normalize(math::multiply(math::rotation(velocity.angular * dt), pose.rotation))
-    };
-    let center = body.spec.mass.center;
-    let swing = math::rotate(pose.rotation, center) - math::rotate(rotation, center);
-    Pose::new(pose.position + (velocity.linear * dt + swing), rotation)
+impl BodyRecord {
+    /// Where its velocity takes it.
+    pub fn pose_after(&self, dt: f32) -> Pose {
+        let BodyState { pose, velocity } = self.state;
+        let rotation = if velocity.angular == Velocity::ZERO.angular {
+            pose.rotation
+        } else {
+            math::normalize(math::multiply(math::rotation(velocity.angular * dt), pose.rotation))
+        };
+        let center = self.spec.mass.center;
+        let swing = math::rotate(pose.rotation, center) - math::rotate(rotation, center);
+        Pose::new(pose.position + (velocity.linear * dt + swing), rotation)
+    }
 }

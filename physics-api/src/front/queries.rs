@@ -222,7 +222,7 @@ impl FrontEnd {
 }
 
 #[inline]
-fn query_hit((collider, hit): Found<'_>) -> QueryHit {
+pub(crate) fn query_hit((collider, hit): Found<'_>) -> QueryHit {
     let SurfaceHit { distance, point, normal, triangle, .. } = hit;
     let def = &collider.def;
     let material_index =

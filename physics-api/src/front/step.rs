@@ -15,14 +15,31 @@ use crate::{BodyEventKind, BodyId, check};
 pub(super) type Lost = (BodyIndex, BodyEventKind);
 
 impl FrontEnd {
+    pub fn check_step(&self, dt: f32) -> Result<f32, Error> {
+        self.check_idle("step")?;
+        self.check_working()?;
+        check::range("dt", dt, MIN_DT, MAX_DT)
+    }
+
+    /// Refuses a `call` that one of the game's own actions cannot make.
+    pub fn check_idle(&self, call: &str) -> Result<(), Error> {
+        if self.acting {
+            return Err(Error::invalid("call", call, "made outside an action"));
+        }
+        Ok(())
+    }
+
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
-        self.dt = check::range("dt", dt, MIN_DT, MAX_DT)?;
+        self.dt = dt;
         self.events.clear();
         self.moved.clear();
 
+        self.aim_kinematic_bodies();
+        self.run_actions();
+        self.move_characters();
+        self.drive_vehicles();
         self.shed_overloads();
         self.unload_lightened_bodies();
-        self.aim_kinematic_bodies();
         self.keep_motors_awake();
         self.keep_belts_awake();
         let report = self.step_backend().inspect_err(|error| self.failure = Some(error.clone()))?;
@@ -118,6 +135,11 @@ impl FrontEnd {
             body.state.velocity = Velocity::ZERO;
         }
         self.pending.bodies.push(body.event(cause));
+    }
+
+    /// Whether the game has placed or reshaped `body` since the last step.
+    pub fn is_edited(&self, body: &super::BodyRecord) -> bool {
+        self.edited.contains(&body.id.dense())
     }
 
     /// The enabled bodies that the step moved or the game edited.

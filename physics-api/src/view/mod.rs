@@ -1,13 +1,17 @@
-//! Borrowed views of one body, collider or joint.
+//! Borrowed views of one thing in a world.
 
 mod body;
 mod body_mut;
+mod character;
 mod collider;
 mod joint;
+mod vehicle;
 
 pub use body::{Body, BodyMut, BodyRef};
+pub use character::{Character, CharacterMut, CharacterRef};
 pub use collider::{Collider, ColliderMut, ColliderRef};
 pub use joint::{Joint, JointMut, JointRef};
+pub use vehicle::{Vehicle, VehicleMut, VehicleRef};
 
 /// Declares the reading and the writing view of one kind of record.
 macro_rules! views {

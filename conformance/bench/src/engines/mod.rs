@@ -3,13 +3,14 @@
 mod api;
 mod box3d;
 mod rapier;
+mod rapier_players;
 
 use clap::ValueEnum;
 use physics_core::Pose;
 use serde::Serialize;
 
 use crate::Result;
-use crate::scene::{Cast, Scene};
+use crate::scene::{Cast, Scene, Work};
 
 /// A scene that has been built in an engine.
 pub trait Running {
@@ -54,6 +55,10 @@ impl Engine {
     /// Whether this build can run it. The one with eight lanes runs nothing else.
     pub fn is_built_in(self) -> bool {
         (self == Self::RapierSimd8) == cfg!(feature = "simd8")
+    }
+
+    pub fn can_run(self, scene: &Scene) -> bool {
+        !(self == Self::Box3d && matches!(scene.work, Work::Playing(_)))
     }
 
     pub fn start(self, scene: &Scene, threads: usize) -> Result<Box<dyn Running>> {

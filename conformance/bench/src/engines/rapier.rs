@@ -6,10 +6,12 @@ use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::*;
 
 use super::Running;
+use super::rapier_players::Players;
 use crate::Result;
 use crate::scene::{Cast, DT, FRICTION, GRAVITY, Scene, Socket, Solid};
 
 pub struct Rapier {
+    players: Players,
     world: PhysicsWorld,
     bodies: Vec<RigidBodyHandle>,
 }
@@ -25,13 +27,17 @@ impl Rapier {
             parameters.static_contact_softness.natural_frequency = frequency;
         }
         world.configure_thread_pool(threads)?;
-        let mut bodies = Vec::new();
+        let (mut bodies, mut players) = (Vec::new(), Players::default());
         for (body, shape) in scene.with_shapes(shape) {
             let kind = if body.fixed { RigidBodyType::Fixed } else { RigidBodyType::Dynamic };
             let pose = Pose::from_parts(body.position, body.rotation);
             let builder = RigidBodyBuilder::new(kind).pose(pose).can_sleep(body.can_sleep);
             let collider = ColliderBuilder::new(shape).density(body.density).friction(FRICTION);
-            bodies.push(world.insert(builder, collider).0);
+            let handle = world.insert(builder, collider).0;
+            bodies.push(handle);
+            if let Some(player) = scene.player(body) {
+                players.add(player, handle, &mut world);
+            }
         }
         for joint in &scene.joints {
             let [first, second] = joint.bodies.map(|body| bodies[body]);
@@ -41,7 +47,7 @@ impl Rapier {
             data.contacts_enabled = false;
             world.insert_impulse_joint(first, second, data);
         }
-        Ok(Self { world, bodies })
+        Ok(Self { players, world, bodies })
     }
 }
 
@@ -79,6 +85,7 @@ fn shape(solid: &Solid) -> SharedShape {
 impl Running for Rapier {
     fn step(&mut self) -> Result<()> {
         self.world.step();
+        self.players.control(&mut self.world);
         Ok(())
     }
 

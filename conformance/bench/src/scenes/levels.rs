@@ -5,7 +5,7 @@ use physics_core::glam::Vec3;
 
 use super::{add_mixture, centered, lattice};
 use crate::engines::Engine;
-use crate::scene::{Body, Cast, Scene, Solid, Work};
+use crate::scene::{Body, Cast, Player, Scene, Solid, Work};
 
 /// Of [`rays`], each with 1,000 rays and 100 balls.
 pub const BATCHES: usize = 100;
@@ -15,6 +15,30 @@ pub fn terrain() -> Scene {
     let mut scene = hills(128);
     add_mixture(&mut scene, lattice([32, 2, 32], Vec3::new(3.0, 1.5, 3.0), 3.0));
     scene
+}
+
+/// 1,000 characters that walk on the hills.
+pub fn characters() -> Scene {
+    let mut scene = Scene { lead_in: 60, work: Work::Playing(Player::Character), ..hills(128) };
+    for position in lattice([40, 1, 25], Vec3::new(2.9, 0.0, 4.5), 2.5) {
+        scene.add_dynamic(Solid::Capsule { radius: 0.3, straight_length: 1.2 }, position);
+    }
+    scene
+}
+
+/// 100 cars that drive in circles on the hills.
+pub fn cars() -> Scene {
+    let mut scene = Scene { lead_in: 60, work: Work::Playing(Player::Car), ..hills(128) };
+    for mut position in lattice([10, 1, 10], Vec3::splat(11.5), 1.3) {
+        position.y += height(position.x, position.z);
+        let chassis = Solid::Cuboid { size: Vec3::new(1.6, 0.5, 3.6) };
+        scene.bodies.push(Body { density: 420.0, ..Body::new(chassis, position, false) });
+    }
+    scene
+}
+
+fn height(x: f32, z: f32) -> f32 {
+    1.5 * (0.2 * x).sin() * (0.2 * z).cos()
 }
 
 /// Slanting casts from above into the terrain, as one engine leaves it after 300 steps.
@@ -70,7 +94,7 @@ pub fn hills(cells: usize) -> Scene {
     let side = cells + 1;
     let vertices = (0..side * side).map(|number| {
         let (x, z) = (centered(number % side, side), centered(number / side, side));
-        Vec3::new(x, 1.5 * (0.2 * x).sin() * (0.2 * z).cos(), z)
+        Vec3::new(x, height(x, z), z)
     });
     let triangles = (0..cells * cells).flat_map(|cell| {
         let near = (cell / cells * side + cell % cells) as u32;

@@ -23,6 +23,8 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "terrain", steps: 300, build: levels::terrain },
     Benchmark { name: "ragdolls", steps: 300, build: ragdolls::ragdolls },
     Benchmark { name: "ordeals", steps: 200, build: ordeals },
+    Benchmark { name: "characters", steps: 300, build: levels::characters },
+    Benchmark { name: "cars", steps: 300, build: levels::cars },
     Benchmark { name: "rays", steps: levels::BATCHES, build: levels::rays },
     Benchmark { name: "idle", steps: 300, build: levels::idle },
     Benchmark { name: "mesh", steps: 1, build: levels::mesh },
@@ -196,6 +198,8 @@ mod tests {
             (2048, 0),
             (2800, 2600),
             (8400, 4000),
+            (1000, 0),
+            (100, 0),
         ];
         for (benchmark, size) in BENCHMARKS.iter().zip(sizes) {
             let scene = (benchmark.build)();

@@ -24,3 +24,25 @@ fn rapier_passes() {
 fn ode_passes() {
     passes("ode");
 }
+
+#[test]
+fn real_cars_agree_across_engines_to_two_percent() {
+    let topics = ["loads", "ride", "braking", "turning", "speed"].map(|it| format!("vehicle/{it}"));
+    let engines = physics_api::AnyWorld::BACKENDS.iter().map(|it| Engine::built_in(it).unwrap());
+    let engines = Vec::from_iter(engines);
+    let report = Suite::standard().filtered(topics).unwrap().run(&engines, |_| {}).unwrap();
+    for results in report.results.chunks(engines.len()) {
+        for result in results {
+            let pairs = results[0].checks.iter().zip(&result.checks);
+            for (first, check) in pairs.filter(|(first, _)| first.expected != 0.0) {
+                let apart = (check.measured / first.measured - 1.0).abs();
+                assert!(
+                    apart < 0.02,
+                    "{} on {}: {check}, not {first}",
+                    result.scenario,
+                    result.backend
+                );
+            }
+        }
+    }
+}

@@ -27,6 +27,11 @@ impl Wrench {
     /// Neither force nor torque.
     pub const ZERO: Self = Self { force: Vec3::ZERO, torque: Vec3::ZERO };
 
+    /// This `force` and this `torque`.
+    pub const fn new(force: Vec3, torque: Vec3) -> Self {
+        Self { force, torque }
+    }
+
     /// `effort` as a force or as a torque, whichever `axis` takes.
     pub fn along(axis: JointAxis, effort: Vec3) -> Self {
         if axis.is_angular() {

@@ -1,0 +1,168 @@
+//! Floating in water with a level surface.
+
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+use glam::Vec3;
+use physics_core::limits::{MAX_DENSITY, MAX_SPEED};
+use physics_core::{Error, Geometry, Pose, Wrench};
+
+use super::Subject;
+use crate::check;
+
+/// Round shapes are measured as solids with this many sides, widened to the same cross-section.
+const SIDES: usize = 24;
+/// A capsule's cap is measured in this many rings.
+const RINGS: usize = 6;
+
+/// Archimedes' force on the part of a body's solid colliders that is under water, and the water's
+/// drag on it. The surface is level with the world's gravity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[must_use]
+pub struct Buoyancy {
+    /// The height of the surface, against gravity, in m.
+    pub level: f32,
+    /// The water's density, in kg/m³. The default is 1000.
+    pub density: f32,
+    /// Its drag is this times the mass that is displaced times the speed, in 1/s. The default is 2.
+    pub drag: f32,
+    /// The water's velocity, in m/s.
+    pub current: Vec3,
+}
+
+impl Buoyancy {
+    /// In still, fresh water up to `level`.
+    pub fn new(level: f32) -> Self {
+        Self { level, density: 1000.0, drag: 2.0, current: Vec3::ZERO }
+    }
+
+    crate::def::builders! {
+        /// Sets the water's density.
+        density: f32,
+        /// Sets its drag.
+        drag: f32,
+        /// Sets its velocity.
+        current: Vec3,
+    }
+
+    pub(super) fn checked(self) -> Result<Self, Error> {
+        check::point("level", Vec3::Y * self.level)?;
+        check::range("density", self.density, 0.0, MAX_DENSITY)?;
+        check::coefficient("drag", self.drag)?;
+        check::vector("current", self.current, MAX_SPEED).map(|_| self)
+    }
+
+    pub(super) fn load(&self, subject: &Subject<'_>) -> Wrench {
+        let Subject { front, body, pose } = *subject;
+        let up = -front.gravity.normalize_or(Vec3::NEG_Y);
+        let (mut volume, mut moment) = (0.0, Vec3::ZERO);
+        for solid in front.collider_defs(body).filter(|collider| !collider.sensor) {
+            let pose = pose * solid.pose();
+            let part = sunk(solid.shape.geometry(), &pose, up, self.level);
+            volume += part.volume;
+            moment +=
+                pose.direction(part.moment) + (pose.position - subject.center()) * part.volume;
+        }
+        if volume <= 0.0 {
+            return Wrench::ZERO;
+        }
+        let (displaced, mass, dt) = (volume * self.density, body.spec.mass.mass, front.dt);
+        let lift = -front.gravity * displaced;
+        // Drag is taken at the end of the step, which keeps a light float from leaping.
+        let rate = self.drag * displaced / mass;
+        let gain = lift / mass + front.gravity * body.spec.gravity_scale;
+        let slowing = rate / (1.0 + rate * dt);
+        let drag = (self.current - body.state.velocity.linear - gain * dt) * (slowing * mass);
+        let spin = pose.inverse_direction(body.state.velocity.angular);
+        let swirl = pose.direction(body.spec.mass.inertia() * spin) * slowing;
+        Wrench::new(lift + drag, (moment / volume).cross(lift) - swirl)
+    }
+}
+
+/// A volume, and that times its centre.
+#[derive(Default)]
+struct Part {
+    volume: f32,
+    moment: Vec3,
+}
+
+/// The part of a shape that is under water, in its own axes.
+fn sunk(geometry: &Geometry, pose: &Pose, up: Vec3, level: f32) -> Part {
+    let reach = geometry.reach_from(Vec3::ZERO);
+    let (up, depth) = (pose.inverse_direction(up), (level - pose.position.dot(up)).min(reach));
+    let mut part = Part::default();
+    let mut face = |corners: [Vec3; 3]| part.add_below(corners, up, depth);
+    match *geometry {
+        _ if depth <= -reach => {}
+        Geometry::Sphere { radius, .. } => {
+            let (height, rim) = (depth + radius, radius * radius - depth * depth);
+            let volume = PI * height * height * (radius - height / 3.0);
+            return Part { volume, moment: up * (-0.25 * PI * rim * rim) };
+        }
+        Geometry::Cuboid { half_size, .. } => {
+            let ring = |y| [(0.0, y), (2_f32.sqrt(), y)];
+            let [bottom, [axis, rim]] = [ring(-1.0), ring(1.0)];
+            lathe(&[bottom[0], bottom[1], rim, axis], 4, |it| face(it.map(|at| at * half_size)));
+        }
+        Geometry::Cylinder { radius, half_length: y, .. } => {
+            let radius = widened(radius);
+            lathe(&[(0.0, -y), (radius, -y), (radius, y), (0.0, y)], SIDES, face);
+        }
+        Geometry::Capsule { radius, half_length, .. } => {
+            let ring = |ring: usize| {
+                let (steps, end) = if ring > RINGS { (ring - 1, 1.0) } else { (ring, -1.0) };
+                let (sine, cosine) = libm::sincosf(steps as f32 * FRAC_PI_2 / RINGS as f32);
+                (widened(radius) * sine, half_length * end - radius * cosine)
+            };
+            lathe(&std::array::from_fn::<_, { 2 * RINGS + 2 }, _>(ring), SIDES, face);
+        }
+        Geometry::Hull(ref hull) => {
+            hull.triangles().for_each(|it| face(it.map(|corner| hull.vertices()[corner as usize])));
+        }
+        _ => {}
+    }
+    part
+}
+
+fn widened(radius: f32) -> f32 {
+    let angle = TAU / SIDES as f32;
+    radius * (angle / libm::sinf(angle)).sqrt()
+}
+
+/// The triangles of a solid about Y, from an `outline` of radii and heights that runs upwards.
+fn lathe(outline: &[(f32, f32)], sides: usize, mut face: impl FnMut([Vec3; 3])) {
+    let heading = |side: usize| libm::sincosf((side as f32 + 0.5) * TAU / sides as f32);
+    for side in 0..sides {
+        let edges = [heading(side), heading(side + 1)];
+        for band in outline.windows(2) {
+            let [[a, b], [d, c]] = [band[0], band[1]]
+                .map(|(radius, y)| edges.map(|(x, z)| Vec3::new(x * radius, y, z * radius)));
+            face([a, b, c]);
+            face([a, c, d]);
+        }
+    }
+}
+
+impl Part {
+    /// Adds the cone from a point of the surface to what is under water of a triangle. The cones
+    /// over the cut itself are flat, so the cut need not be found.
+    fn add_below(&mut self, corners: [Vec3; 3], up: Vec3, depth: f32) {
+        let apex = up * depth;
+        let corners = corners.map(|corner| corner - apex);
+        let mut outline = smallvec::SmallVec::<[Vec3; 4]>::new();
+        for (from, to) in [0, 1, 2].map(|edge| (corners[edge], corners[(edge + 1) % 3])) {
+            let (start, end) = (from.dot(up), to.dot(up));
+            if start < 0.0 {
+                outline.push(from);
+            }
+            if (start < 0.0) != (end < 0.0) {
+                outline.push(from + (to - from) * (start / (start - end)));
+            }
+        }
+        for edge in outline.get(1..).unwrap_or_default().windows(2) {
+            let volume = outline[0].dot(edge[0].cross(edge[1])) / 6.0;
+            self.volume += volume;
+            self.moment += (apex + (outline[0] + edge[0] + edge[1]) / 4.0) * volume;
+        }
+    }
+}

@@ -1,0 +1,100 @@
+use glam::{Quat, Vec3};
+use physics_core::{Error, Pose};
+
+use crate::character::CharacterRecord;
+use crate::front::FrontEnd;
+use crate::handle::Handle;
+use crate::{BodyId, CharacterDef, CharacterId, QueryHit};
+
+super::views!(
+    Character,
+    CharacterRef,
+    CharacterMut,
+    CharacterRecord,
+    usize,
+    characters,
+    "character"
+);
+
+/// What can be read of a character. This trait is sealed.
+pub trait Character: sealed::Sealed {
+    /// Its handle.
+    fn id(&self) -> CharacterId {
+        self.view().record.id
+    }
+
+    /// Its kinematic body, by which events and queries name it, and by which it is teleported.
+    fn body(&self) -> BodyId {
+        self.view().record.body
+    }
+
+    /// What it was built from.
+    fn def(&self) -> &CharacterDef {
+        &self.view().record.def
+    }
+
+    /// Where its feet are, and how it is turned.
+    fn pose(&self) -> Pose {
+        self.view().front.bodies[self.body().dense()].state.pose
+    }
+
+    /// Where its feet are.
+    fn position(&self) -> Vec3 {
+        self.pose().position
+    }
+
+    /// How fast it really moved in the last step, in m/s.
+    fn velocity(&self) -> Vec3 {
+        self.view().front.bodies[self.body().dense()].state.velocity.linear
+    }
+
+    /// The velocity at which it tries to walk.
+    fn walk(&self) -> Vec3 {
+        self.view().record.wish.walk
+    }
+
+    /// What it stands on. On a slope that is too steep, that is nothing.
+    fn ground(&self) -> Option<QueryHit> {
+        self.view().record.ground
+    }
+
+    /// What it ran into or landed on in the last step, in that order.
+    fn hits(&self) -> &[QueryHit] {
+        &self.view().record.hits
+    }
+
+    /// Whether it crouches, because it wants to or has no room to stand.
+    fn is_crouching(&self) -> bool {
+        self.view().record.crouching
+    }
+}
+
+/// Each of these acts in the next step.
+impl CharacterMut<'_> {
+    /// Sets the velocity at which it tries to walk, until that is set again. It is in world axes
+    /// and relative to the ground, holds in the air too, and its upward part is ignored.
+    pub fn set_walk(&mut self, velocity: Vec3) -> Result<(), Error> {
+        self.front.set_walk(self.index, velocity)
+    }
+
+    /// Jumps straight up at `speed` if it stands on something, and returns whether it does.
+    pub fn jump(&mut self, speed: f32) -> Result<bool, Error> {
+        self.front.jump(self.index, speed)
+    }
+
+    /// Throws it, from the ground or in the air, as for a second jump or a blast. It flies at
+    /// `velocity` besides its walking until it lands.
+    pub fn launch(&mut self, velocity: Vec3) -> Result<(), Error> {
+        self.front.launch(self.index, velocity)
+    }
+
+    /// Sets whether it wants to crouch. It stands up only where there is room.
+    pub fn set_crouch(&mut self, crouch: bool) {
+        self.front.characters[self.index].wish.crouch = crouch;
+    }
+
+    /// Turns it about its feet. Its Y axis is its up.
+    pub fn set_rotation(&mut self, rotation: Quat) -> Result<(), Error> {
+        self.front.turn_character(self.index, rotation)
+    }
+}

@@ -1,0 +1,88 @@
+use glam::Vec3;
+use physics_core::{Error, Pose};
+
+use crate::front::FrontEnd;
+use crate::handle::Handle;
+use crate::vehicle::VehicleRecord;
+use crate::{BodyId, Controls, Gear, Iter, VehicleDef, VehicleId, WheelState, check};
+
+super::views!(Vehicle, VehicleRef, VehicleMut, VehicleRecord, usize, vehicles, "vehicle");
+
+/// What can be read of a vehicle. This trait is sealed.
+pub trait Vehicle: sealed::Sealed {
+    /// Its handle.
+    fn id(&self) -> VehicleId {
+        self.view().record.id
+    }
+
+    /// The body that its wheels carry.
+    fn chassis(&self) -> BodyId {
+        self.view().record.chassis
+    }
+
+    /// Its settings, with every spring and preload as it was worked out for the chassis.
+    fn def(&self) -> &VehicleDef {
+        &self.view().record.def
+    }
+
+    /// Its pedals and steering.
+    fn controls(&self) -> Controls {
+        self.view().record.controls
+    }
+
+    /// The gear that it is in, or is changing to.
+    fn gear(&self) -> Gear {
+        self.view().record.gear
+    }
+
+    /// In rad/s.
+    fn engine_speed(&self) -> f32 {
+        self.view().record.engine_speed
+    }
+
+    /// How fast it moves where it points, in m/s; negative backwards.
+    fn speed(&self) -> f32 {
+        let VehicleRef { front, record } = self.view();
+        let chassis = &front.bodies[record.chassis.dense()];
+        chassis.state.velocity.linear.dot(record.frame(chassis).direction(Vec3::NEG_Z))
+    }
+
+    /// What one wheel did in the last step.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such wheel.
+    fn wheel(&self, wheel: usize) -> Result<WheelState, Error> {
+        let wheels = &self.view().record.wheels;
+        check::place("wheel", wheel, wheels.len()).map(|()| wheels[wheel].state)
+    }
+
+    /// What each wheel did in the last step.
+    fn wheels(&self) -> Iter<'_, WheelState> {
+        Iter::new(self.view().record.wheels.iter().map(|wheel| wheel.state))
+    }
+
+    /// Where each wheel is in the world, steered and turned. Its axle is its X axis.
+    fn wheel_poses(&self) -> Iter<'_, Pose> {
+        let VehicleRef { front, record } = self.view();
+        Iter::new((0..record.wheels.len()).map(move |wheel| record.wheel_pose(front, wheel)))
+    }
+}
+
+/// A change wakes the chassis, and an open throttle keeps it awake.
+impl VehicleMut<'_> {
+    /// Sets its pedals and steering, until they are set again.
+    pub fn set_controls(&mut self, controls: Controls) -> Result<(), Error> {
+        self.front.set_controls(self.index, controls)
+    }
+
+    /// Changes gear.
+    pub fn set_gear(&mut self, gear: Gear) -> Result<(), Error> {
+        self.front.set_gear(self.index, gear)
+    }
+
+    /// Replaces its settings while it drives on.
+    pub fn set_def(&mut self, def: VehicleDef) -> Result<(), Error> {
+        self.front.retune_vehicle(self.index, def)
+    }
+}
