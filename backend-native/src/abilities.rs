@@ -36,6 +36,8 @@ pub fn support(ability: Ability) -> Support {
         | Ability::JointFriction
         | Ability::JointReactions
         | Ability::SpatialIndex
+        | Ability::Snapshots
+        | Ability::Loading
         | Ability::Threads => Support::Engine,
         _ => Support::Missing,
     }

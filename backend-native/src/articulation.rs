@@ -28,6 +28,7 @@ pub struct Constraint {
 }
 
 /// What a joint has that a plain ball joint has not.
+#[derive(Clone)]
 pub struct Articulation {
     /// Whether the origins of its frames are held together.
     pub pivoted: bool,

@@ -13,6 +13,7 @@ use crate::sweep::Path;
 use crate::tuning::MARGINS;
 use crate::workers::Findings;
 
+#[derive(Clone)]
 pub struct Body {
     pub state: BodyState,
     /// The centre of mass in the world. It is what the solver moves; the origin follows it.
@@ -117,7 +118,7 @@ impl Activity {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bodies {
     pub all: Slots<BodyIndex, Body>,
     pub travel: Vec<Travel>,

@@ -11,7 +11,7 @@ use crate::colliders::Collider;
 use crate::tuning::{FAT_MARGINS, FAT_STEPS, GRAIN, MAX_SPIN_MARGIN};
 use crate::workers::{Findings, Workers};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct BroadPhase {
     fixed: Tree,
     movable: Tree,

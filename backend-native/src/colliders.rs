@@ -8,6 +8,7 @@ use crate::NativeBackend;
 use crate::contacts::ContactId;
 use crate::tuning::MARGINS;
 
+#[derive(Clone)]
 pub struct Collider {
     pub spec: ColliderSpec,
     /// Of its body.

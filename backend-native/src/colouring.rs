@@ -36,7 +36,7 @@ pub struct Edge {
 }
 
 /// The colours in use at each dynamic body.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Colouring(Vec<u64>);
 
 impl Colouring {

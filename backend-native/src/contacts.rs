@@ -18,6 +18,7 @@ use crate::workers::Findings;
 dense_index!(pub ContactId);
 
 /// In the order of the fields, so that a contact which is kept costs one cache line.
+#[derive(Clone)]
 #[repr(C, align(64))]
 pub struct Contact {
     /// The second is dynamic, and the smaller if both are.
@@ -71,7 +72,7 @@ impl Contact {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Contacts {
     pub all: Slots<ContactId, Contact>,
     /// Those that the narrow phase looks at. It drops any whose bodies are both still.

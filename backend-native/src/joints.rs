@@ -9,6 +9,7 @@ use crate::articulation::Articulation;
 use crate::colouring::{Colouring, Edge, EdgeKind};
 use crate::lanes::Row;
 
+#[derive(Clone)]
 pub struct Joint {
     pub bodies: [Option<BodyIndex>; 2],
     pub frames: [Pose; 2],
@@ -38,7 +39,7 @@ impl Joint {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Joints {
     pub all: Slots<JointIndex, Joint>,
     colouring: Colouring,

@@ -48,6 +48,7 @@ use solver::Solver;
 const NAME: &str = "native";
 
 /// Our own engine.
+#[derive(Clone)]
 pub struct NativeBackend {
     settings: Settings,
     pool: Option<Arc<ThreadPool>>,
@@ -150,6 +151,19 @@ impl Backend for NativeBackend {
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
         self.run_step(step, report);
         Ok(())
+    }
+
+    fn duplicate(&self) -> Result<Box<dyn Backend>, Error> {
+        Ok(Box::new(self.clone()))
+    }
+
+    fn blank(&self, settings: &Settings) -> Result<Box<dyn Backend>, Error> {
+        Ok(Box::new(Self::new(settings)?))
+    }
+
+    fn put_to_sleep(&mut self, bodies: &[BodyIndex]) {
+        self.islands.lull(bodies, &mut self.bodies.fell_asleep);
+        self.still_sleepers();
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {

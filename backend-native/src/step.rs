@@ -109,6 +109,11 @@ impl NativeBackend {
             }
         };
         self.islands.settle(dt, at_rest, &mut bodies.fell_asleep);
+        self.still_sleepers();
+    }
+
+    pub(crate) fn still_sleepers(&mut self) {
+        let bodies = &mut self.bodies;
         for body in bodies.fell_asleep.drain(..) {
             bodies.all[body].state.velocity = Velocity::ZERO;
             bodies.travel[body.slot()] = Travel::default();

@@ -143,10 +143,13 @@ fn walk(
         pose.position -= drift * share;
         collide(&other.placed(), &Placed { shape: &own.spec.shape, pose }, 0.0)
     };
-    let depth = SWEEP_DEPTH * own.spec.shape.geometry().half_thickness();
     let travel = path.shift - drift;
     let (mut manifold, mut share) = (at(0.0), 0.0);
     let first_gap = manifold.gap;
+    // One that goes a little deeper in each step must never get its middle through.
+    let thickness = own.spec.shape.geometry().half_thickness();
+    let left = thickness + first_gap.min(0.0);
+    let depth = SWEEP_DEPTH * if left > 0.0 { left } else { thickness };
     let deep = first_gap.min(0.0) - depth;
     for _ in 0..MAX_STRIDES {
         // A plane parts two convex shapes, but the next triangle may lie in any direction.

@@ -8,7 +8,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// A pool of the world's own, so that a game's busy global pool cannot stall a step.
 pub fn pool(threads: usize) -> Result<Option<Arc<ThreadPool>>, Error> {
-    if threads == 1 {
+    if threads == 1 || cfg!(target_family = "wasm") {
         return Ok(None);
     }
     let builder = ThreadPoolBuilder::new()
@@ -82,6 +82,13 @@ pub struct Findings<T>(Mutex<Vec<T>>);
 impl<T> Default for Findings<T> {
     fn default() -> Self {
         Self(Mutex::default())
+    }
+}
+
+/// Between steps there are none.
+impl<T> Clone for Findings<T> {
+    fn clone(&self) -> Self {
+        Self::default()
     }
 }
 

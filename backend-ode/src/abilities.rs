@@ -11,7 +11,7 @@ pub fn support(ability: Ability) -> Support {
         JointLimits | JointMotors | JointSprings | JointFriction | JointReactions => {
             Support::Engine
         }
-        ConvexHulls | Meshes | Heightfields => Support::Adapter,
+        ConvexHulls | Meshes | Heightfields | Snapshots | Loading => Support::Adapter,
         OneWayColliders | TriangleMaterials | Bullets => Support::Adapter,
         SliderJoints | DistanceJoints | WheelJoints | SixAxisJoints => Support::Adapter,
         GyroscopicMotion | Damping | LockedAxes | Restitution | Sleep | SpatialIndex => {

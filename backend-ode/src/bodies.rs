@@ -11,6 +11,7 @@ use crate::OdeBackend;
 use crate::convert::{Frame, Twist, Wrench};
 use crate::engine::Seat;
 
+#[derive(Clone)]
 pub struct Body {
     pub spec: BodySpec,
     /// The centre of mass and principal axes, which ODE needs a body's frame to be.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use physics_core::contact::RELEASE_GAP;
 use physics_core::glam::Vec3;
-use physics_core::{Aabb, BodyIndex, ColliderIndex, ColliderSpec, Pair, Proxy};
+use physics_core::{Aabb, BodyIndex, ColliderIndex, ColliderSpec, Error, Pair, Proxy};
 use smallvec::SmallVec;
 
 use crate::OdeBackend;
@@ -26,6 +26,11 @@ pub struct Collider {
 }
 
 impl Collider {
+    pub fn copy(&self) -> Result<Self, Error> {
+        let geom = Geom::new(self.spec.shape.geometry())?;
+        Ok(Self { spec: self.spec.clone(), geom, contacts: self.contacts.clone(), ..*self })
+    }
+
     /// Where it is when its body is at `frame`.
     pub fn frame(&self, body: &Body, frame: Frame) -> Frame {
         frame * body.offset * self.spec.pose.into()

@@ -10,6 +10,7 @@ use crate::points::Point;
 dense_index!(pub ContactIndex);
 
 /// Two colliders whose boxes overlap.
+#[derive(Clone)]
 pub struct Contact {
     pub pair: Pair,
     pub bodies: [BodyIndex; 2],

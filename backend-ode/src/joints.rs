@@ -9,6 +9,7 @@ use crate::engine::Gauges;
 use crate::joint_rows::Rows;
 use crate::solve::Span;
 
+#[derive(Clone)]
 pub struct Joint {
     pub spec: JointSpec,
     link: LinkId,

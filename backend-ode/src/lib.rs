@@ -18,6 +18,7 @@ mod joints;
 mod motion;
 mod points;
 mod queries;
+mod snapshot;
 mod solve;
 mod step;
 mod surface;
@@ -158,6 +159,18 @@ impl Backend for OdeBackend {
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
         self.take_step(step, report)
+    }
+
+    fn duplicate(&self) -> Result<Box<dyn Backend>, Error> {
+        Ok(Box::new(self.copy()?))
+    }
+
+    fn blank(&self, settings: &Settings) -> Result<Box<dyn Backend>, Error> {
+        Ok(Box::new(Self::new(settings)?))
+    }
+
+    fn put_to_sleep(&mut self, bodies: &[BodyIndex]) {
+        self.islands.lull(bodies, &mut Vec::new());
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {

@@ -3,7 +3,7 @@
 use physics_core::{Aabb, ColliderIndex, Sweep, Tree};
 
 /// The colliders' boxes. The two kinds are apart because obstacles never meet each other.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Trees {
     /// Those on dynamic bodies.
     pub dynamic: Tree,

@@ -10,7 +10,7 @@ use crate::island::Island;
 use crate::tuning::{MAX_SUBSTEP, MIN_SUBSTEPS};
 
 /// The step that is being taken, and how far it has got.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Clock {
     pub dt: f64,
     pub gravity: DVec3,

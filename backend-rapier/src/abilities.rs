@@ -29,6 +29,8 @@ pub(crate) fn support(ability: Ability) -> Support {
         | Ability::JointLimits
         | Ability::JointMotors
         | Ability::SpatialIndex
+        | Ability::Snapshots
+        | Ability::Loading
         | Ability::Threads => Support::Engine,
         Ability::Bullets
         | Ability::RollingResistance

@@ -16,6 +16,7 @@ use crate::joints::Ledger;
 use crate::pace::Pace;
 use crate::tuning::{KINEMATIC_TOLERANCE, MAX_DAMPING_EXPONENT};
 
+#[derive(Clone)]
 pub(crate) struct BodyRecord {
     pub index: BodyIndex,
     pub spec: BodySpec,

@@ -1,25 +1,31 @@
-//! Keeping bullets before the moving bodies that they hit.
+//! Keeping bullets before the moving bodies that they hit, and whirling bodies before fixed ones.
 //!
 //! Contacts across a gap stop most of them. But one that is struck within the step has none, and
 //! one that lands on a corner swings in around it. Rapier's own sweep for bullets is no help: it
 //! takes the other body to be where it ends up, so it leaves a bullet behind a plate that pushes it.
+//! Its sweep for fixed bodies loses one that turns far in a step.
 
 use std::collections::HashMap;
 
 use physics_core::collide::{Placed, predict};
 use physics_core::glam::Vec3;
-use physics_core::{Geometry, Pose, Shape};
+use physics_core::{BodyKind, Geometry, Pose, Shape};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 
 use crate::RapierBackend;
 use crate::convert::from_pose;
 use crate::one_way::Passage;
-use crate::tuning::{BULLET_CORE, MISS_DISTANCE};
+use crate::tuning::{BULLET_CORE, MAX_SWEPT_TURN, MISS_DISTANCE};
 
 /// Where the bodies that were awake began the step.
 pub(crate) type Starts = HashMap<RigidBodyHandle, Pose>;
 
 impl RapierBackend {
+    pub(crate) fn needs_holding_back(&self, body: RigidBodyHandle, dt: f32) -> bool {
+        self.bodies[body].spec.bullet
+            || self.world.bodies[body].angvel().length() * dt > MAX_SWEPT_TURN
+    }
+
     pub(crate) fn note_starts(&self) -> Starts {
         let awake = if self.bullets.is_empty() { &[] } else { &self.awake[..] };
         awake.iter().map(|&body| (body, from_pose(self.world.bodies[body].position()))).collect()
@@ -40,7 +46,7 @@ impl RapierBackend {
         }
     }
 
-    /// How far a ball at the heart of a bullet's collider has gone on since it met a moving body.
+    /// How far a ball at the heart of a bullet's collider has gone on since it met something.
     fn overshoot(&self, own: ColliderHandle, starts: &Starts) -> Option<Vec3> {
         let placed = self.placed(own);
         let geometry = placed.shape.geometry();
@@ -78,13 +84,14 @@ impl RapierBackend {
         starts.get(&body).map_or(Vec3::ZERO, |start| end - start.transform_point(point))
     }
 
-    /// Whether `other` is in a bullet's way, and is not left to Rapier's sweep of fixed bodies.
+    /// Whether `other` is in the way. Only a true bullet is held back by what moves.
     fn stops(&self, own: ColliderHandle, other: ColliderHandle) -> bool {
         let [bullet, target] = [own, other].map(|side| &self.colliders[side]);
         let is_solid = bullet.spec.one_way.or(target.spec.one_way).is_none()
             || self.passages.get([own, other]) == Passage::Blocked;
         bullet.body != target.body
-            && !self.world.bodies[target.body].is_fixed()
+            && (self.bodies[bullet.body].spec.bullet
+                || self.bodies[target.body].spec.kind == BodyKind::Fixed)
             && bullet.spec.filter.meets(target.spec.filter)
             && is_solid
             && self.may_touch([own, other])

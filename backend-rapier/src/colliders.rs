@@ -10,6 +10,7 @@ use crate::convert::{Place, from_pose, to_groups, to_pose};
 use crate::pace::Pace;
 use crate::touches::Touches;
 
+#[derive(Clone)]
 pub(crate) struct ColliderRecord {
     pub index: ColliderIndex,
     pub body: RigidBodyHandle,

@@ -48,6 +48,7 @@ impl From<rapier::ColliderHandle> for Place {
 }
 
 /// The adapter's records under Rapier's handles, in which a step's results arrive.
+#[derive(Clone)]
 pub(crate) struct ByHandle<T>(Slots<Place, T>);
 
 impl<T> Default for ByHandle<T> {

@@ -22,6 +22,7 @@ mod pace;
 mod queries;
 mod rolling;
 mod shapes;
+mod snapshot;
 mod spin;
 mod step;
 mod surface;
@@ -68,7 +69,7 @@ pub struct RapierBackend {
     /// The bodies that go into the step awake. Between steps, only those that Rapier does not yet
     /// count as active.
     awake: Vec<RigidBodyHandle>,
-    /// The bullets among those.
+    /// The bullets among those, and the bodies that turn far.
     bullets: Vec<RigidBodyHandle>,
     /// The number of the present or last step.
     step_number: u64,
@@ -190,6 +191,18 @@ impl Backend for RapierBackend {
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
         self.advance(step, report)
+    }
+
+    fn duplicate(&self) -> Result<Box<dyn Backend>, Error> {
+        Ok(Box::new(self.copy()))
+    }
+
+    fn blank(&self, settings: &Settings) -> Result<Box<dyn Backend>, Error> {
+        Ok(Box::new(Self::new(settings)?))
+    }
+
+    fn put_to_sleep(&mut self, bodies: &[BodyIndex]) {
+        bodies.iter().for_each(|&body| self.world.bodies[self.body_handles[body]].sleep());
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {

@@ -51,6 +51,12 @@ pub(crate) fn is_solid(
 #[derive(Default)]
 pub(crate) struct Passages(Mutex<HashMap<[ColliderHandle; 2], (Passage, bool)>>);
 
+impl Clone for Passages {
+    fn clone(&self) -> Self {
+        Self(self.0.lock().unwrap_or_else(PoisonError::into_inner).clone().into())
+    }
+}
+
 impl Passages {
     pub fn get(&self, pair: [ColliderHandle; 2]) -> Passage {
         self.look_up(pair).0

@@ -15,7 +15,7 @@ use crate::contacts::solved_points;
 use crate::convert::from_pose;
 use crate::surface::mixed_surface;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Rolling {
     /// How many colliders resist. A world with none pays nothing.
     pub resisting: usize,

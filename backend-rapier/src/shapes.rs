@@ -14,7 +14,7 @@ use crate::twin::{Converted, Twin};
 const MAX_FACE_CORNERS: usize = 4;
 
 /// The hulls, meshes and heightfields that colliders have.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Shapes {
     converted: HashMap<ShapeId, Arc<Converted>>,
     /// Those that have lost a collider since the last step.

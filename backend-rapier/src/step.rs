@@ -41,10 +41,12 @@ impl RapierBackend {
             self.fit_to_step(body, dt);
             self.set_pace(body, dt);
             self.wake_ahead(body, dt);
+            if self.needs_holding_back(body, dt) {
+                self.bullets.push(body);
+            }
             self.hide_spin(body, dt);
             self.set_course(body, gravity, dt);
             self.aim_joints(body);
-            self.bullets.extend(self.bodies[body].spec.bullet.then_some(body));
         }
         self.awake = awake;
     }

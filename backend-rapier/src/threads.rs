@@ -13,9 +13,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::NAME;
 use crate::tuning::MIN_PARALLEL_RUNS;
 
+#[derive(Clone)]
 pub(crate) struct Threads {
     /// A world with one thread has none until it needs one.
-    pool: Option<ThreadPool>,
+    pool: Option<Arc<ThreadPool>>,
 }
 
 impl Threads {
@@ -54,10 +55,10 @@ impl Threads {
     }
 }
 
-fn start_pool(count: usize) -> Result<ThreadPool, Error> {
+fn start_pool(count: usize) -> Result<Arc<ThreadPool>, Error> {
     let builder =
         ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("rapier-{index}"));
-    builder.build().map_err(|error| Error::engine(NAME, error))
+    builder.build().map(Arc::new).map_err(|error| Error::engine(NAME, error))
 }
 
 /// Makes the calling thread the only worker of a pool that ends with `work`. Handing a small

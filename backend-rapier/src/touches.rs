@@ -17,7 +17,7 @@ use crate::one_way::Passage;
 use crate::tuning::{HEAP_CONTACTS, SCAN_RUN};
 
 /// What a dynamic collider touches. Each pair is kept by one side: the first that is dynamic.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Touches {
     /// In the order of the handles.
     kept: SmallVec<[Touch; 4]>,
@@ -29,6 +29,12 @@ struct Touch {
     other: ColliderHandle,
     /// The last step in which Rapier's contacts showed it, modulo 2³².
     seen: AtomicU32,
+}
+
+impl Clone for Touch {
+    fn clone(&self) -> Self {
+        Self { seen: self.seen.load(Relaxed).into(), ..*self }
+    }
 }
 
 /// The collider that keeps a pair, and the other.

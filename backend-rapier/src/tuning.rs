@@ -50,6 +50,9 @@ pub(crate) const SAME_NORMAL: f32 = 0.95;
 /// it sink in so far, and from there still push it out on the right side.
 pub(crate) const BULLET_CORE: f32 = 0.5;
 
+/// Rapier's sweep is trusted with a body that turns by up to this in a step, in radians.
+pub(crate) const MAX_SWEPT_TURN: f32 = 0.4;
+
 /// A path that clears a collider by more than this misses it, in m.
 pub(crate) const MISS_DISTANCE: f32 = 0.001;
 

@@ -30,6 +30,8 @@ mod check;
 mod deviation;
 mod engine;
 mod error;
+#[doc(hidden)]
+pub mod fair;
 mod report;
 mod scenario;
 mod scenarios;

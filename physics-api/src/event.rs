@@ -7,6 +7,7 @@ use crate::{Attachment, BodyId, ColliderId, JointId, Wrench};
 /// A collider and its body. In an event, either may have been removed since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Party {
     /// The body.
     pub body: BodyId,
@@ -28,6 +29,7 @@ impl Party {
 /// Two solid colliders began or ceased to touch, or were struck together.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct ContactEvent {
     /// What happened.
     pub kind: ContactEventKind,
@@ -57,6 +59,7 @@ impl ContactEvent {
 /// What a [`ContactEvent`] tells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum ContactEventKind {
     /// They began to touch. Exactly one `Ended` follows, in a later step.
     Began(Impact),
@@ -70,6 +73,7 @@ pub enum ContactEventKind {
 /// How two colliders met.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Impact {
     /// Where, in world coordinates.
     pub point: Vec3,
@@ -84,6 +88,7 @@ pub struct Impact {
 /// A solid collider entered or left a sensor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct SensorEvent {
     /// What happened.
     pub kind: SensorEventKind,
@@ -96,6 +101,7 @@ pub struct SensorEvent {
 /// What a [`SensorEvent`] tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum SensorEventKind {
     /// They began to overlap. Exactly one `Left` follows, in a later step.
     Entered,
@@ -106,6 +112,7 @@ pub enum SensorEventKind {
 /// Something happened to one body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct BodyEvent {
     /// What happened.
     pub kind: BodyEventKind,
@@ -118,6 +125,7 @@ pub struct BodyEvent {
 /// What a [`BodyEvent`] tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum BodyEventKind {
     /// It fell asleep.
     FellAsleep,
@@ -133,6 +141,7 @@ pub enum BodyEventKind {
 /// Something happened to one joint.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct JointEvent {
     /// What happened.
     pub kind: JointEventKind,
@@ -149,6 +158,7 @@ pub struct JointEvent {
 /// What a [`JointEvent`] tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum JointEventKind {
     /// It bore more than its breaking force or torque, and has been removed.
     Broke,
@@ -156,6 +166,7 @@ pub enum JointEventKind {
 
 /// The events of one step.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Events {
     pub contacts: Vec<ContactEvent>,
     pub sensors: Vec<SensorEvent>,

@@ -1,23 +1,29 @@
-//! Handles, and the arena that issues and checks them.
+//! Handles.
 
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::ops::{Index, IndexMut};
 use std::sync::atomic::{self, AtomicU32};
 
-use physics_core::limits::MAX_COUNT;
-use physics_core::{BodyIndex, ColliderIndex, DenseIndex, Error, JointIndex, Slots};
+use physics_core::{BodyIndex, ColliderIndex, DenseIndex, JointIndex};
 
 /// Tells one world's handles from another's. All tags compare equal, so that no order or hash
 /// depends on how many worlds the process has made.
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct WorldTag(u32);
 
 impl WorldTag {
+    /// Of a handle that was read from a file. Every world takes it.
+    const ANY: Self = Self(u32::MAX);
+
     pub fn fresh() -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(0);
         Self(NEXT.fetch_add(1, atomic::Ordering::Relaxed))
+    }
+
+    pub fn admits(self, other: Self) -> bool {
+        other.0 == self.0 || other.0 == Self::ANY.0
     }
 }
 
@@ -46,10 +52,27 @@ impl Hash for WorldTag {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(from = "[u32; 2]", into = "[u32; 2]")
+)]
 pub(crate) struct RawHandle {
-    slot: u32,
-    generation: u32,
-    world: WorldTag,
+    pub slot: u32,
+    pub generation: u32,
+    pub world: WorldTag,
+}
+
+impl From<[u32; 2]> for RawHandle {
+    fn from([slot, generation]: [u32; 2]) -> Self {
+        Self { slot, generation, world: WorldTag::ANY }
+    }
+}
+
+impl From<RawHandle> for [u32; 2] {
+    fn from(handle: RawHandle) -> Self {
+        [handle.slot, handle.generation]
+    }
 }
 
 pub(crate) trait Handle: Copy + fmt::Display {
@@ -74,6 +97,7 @@ macro_rules! handle {
         /// After removal it is stale, and using it is an error, as is using it on another world.
         /// The same calls give equal handles in every world and on every engine.
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
         pub struct $name(RawHandle);
 
         impl $name {
@@ -119,100 +143,3 @@ handle!(JointId, JointIndex, "joint");
 handle!(VehicleId, usize, "vehicle");
 handle!(CharacterId, usize, "character");
 handle!(ActionId, usize, "action");
-
-/// Records under handles of type `H`. Indexing is by dense index, and trusts it.
-pub(crate) struct Arena<H: Handle, T> {
-    world: WorldTag,
-    records: Slots<H::Index, T>,
-    /// How often each slot has been vacated.
-    generations: Vec<u32>,
-    vacant: Vec<u32>,
-    count: usize,
-}
-
-impl<H: Handle, T> Arena<H, T> {
-    pub fn new(world: WorldTag) -> Self {
-        Self { world, records: Slots::default(), generations: vec![], vacant: vec![], count: 0 }
-    }
-
-    pub fn count(&self) -> usize {
-        self.count
-    }
-
-    pub fn check_room(&self, more: usize) -> Result<(), Error> {
-        let count = self.count + more;
-        if count > MAX_COUNT {
-            return Err(Error::invalid(H::COUNT, count, format_args!("at most {MAX_COUNT}")));
-        }
-        Ok(())
-    }
-
-    pub fn add(&mut self, record: impl FnOnce(H) -> T) -> H {
-        let slot = self.vacant.pop().unwrap_or_else(|| {
-            self.generations.push(0);
-            self.generations.len() as u32 - 1
-        });
-        let generation = self.generations[slot as usize];
-        let handle = H::from_raw(RawHandle { slot, generation, world: self.world });
-        self.records.insert(handle.dense(), record(handle));
-        self.count += 1;
-        handle
-    }
-
-    pub fn remove(&mut self, index: H::Index) -> T {
-        let generation = &mut self.generations[index.slot()];
-        *generation += 1;
-        // A slot that has run out of generations retires, so that no stale handle comes back.
-        if *generation < u32::MAX {
-            self.vacant.push(index.slot() as u32);
-        }
-        self.count -= 1;
-        self.records.remove(index)
-    }
-
-    /// The index behind a handle that came from the game.
-    #[inline]
-    pub fn resolve(&self, handle: H) -> Result<H::Index, Error> {
-        let raw = handle.raw();
-        if raw.world.0 != self.world.0 {
-            return Err(Error::foreign_handle(handle));
-        }
-        self.get(handle).map(|_| handle.dense()).ok_or_else(|| Error::stale_handle(handle))
-    }
-
-    /// The record behind one of this world's handles, unless it has been removed.
-    #[inline]
-    pub fn get(&self, handle: H) -> Option<&T> {
-        let current = self.generations.get(handle.dense().slot()) == Some(&handle.raw().generation);
-        self.records.get(handle.dense()).filter(|_| current)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.records.iter().map(|(_, record)| record)
-    }
-
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.records.places_mut().iter_mut().flatten()
-    }
-
-    /// Leaves it empty, so that its records can be worked on beside the rest of the world.
-    pub fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::new(self.world))
-    }
-}
-
-impl<H: Handle, T> Index<H::Index> for Arena<H, T> {
-    type Output = T;
-
-    #[inline]
-    fn index(&self, index: H::Index) -> &T {
-        &self.records[index]
-    }
-}
-
-impl<H: Handle, T> IndexMut<H::Index> for Arena<H, T> {
-    #[inline]
-    fn index_mut(&mut self, index: H::Index) -> &mut T {
-        &mut self.records[index]
-    }
-}

@@ -14,11 +14,13 @@
 //! | `ode` | The system's Open Dynamics Engine |
 //! | `gltf` | Reading scenes from glTF and GLB files |
 //! | `decompose` | Convex decomposition, for concave bodies that move |
+//! | `save` | Save files and recordings, and serde for handles and definitions |
 //! | `mint` | Conversions between the maths types and those of other crates |
 
 #![forbid(unsafe_code)]
 
 mod action;
+mod arena;
 mod character;
 mod check;
 mod contact;
@@ -27,14 +29,19 @@ mod decompose;
 mod def;
 mod draw;
 mod event;
+#[cfg(feature = "save")]
+mod files;
 mod fixed_step;
 mod front;
 mod handle;
 #[cfg(feature = "gltf")]
 pub mod import;
 mod iter;
+#[cfg_attr(feature = "save", path = "files/journal.rs")]
+mod journal;
 mod query;
 mod ragdoll;
+mod save;
 mod select;
 mod simulation;
 #[cfg(any(feature = "decompose", feature = "gltf"))]
@@ -56,10 +63,15 @@ pub use event::{
     BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, JointEvent, JointEventKind,
     Party, SensorEvent, SensorEventKind,
 };
+#[cfg(feature = "save")]
+pub use files::{FileError, Recording, Refusal, Replay};
 pub use fixed_step::FixedStep;
+pub use front::Snapshot;
 pub use glam;
 pub use handle::{ActionId, BodyId, CharacterId, ColliderId, JointId, VehicleId};
 pub use iter::Iter;
+#[cfg(feature = "save")]
+pub use journal::Recorder;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;
 pub use physics_core::{
@@ -70,6 +82,7 @@ pub use physics_core::{
 };
 pub use query::{QueryFilter, QueryHit};
 pub use ragdoll::{Bone, BoneJoint, Ragdoll, Skeleton};
+pub use save::Save;
 pub use simulation::Simulation;
 pub use vehicle::{
     AntiRollBar, Controls, Differential, Drive, Engine, Gear, Gearbox, Suspension, Tyre,

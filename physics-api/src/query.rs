@@ -72,6 +72,7 @@ impl fmt::Debug for QueryFilter<'_> {
 /// The spot on a collider that a ray, a shape cast or a search for the closest point found.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct QueryHit {
     /// The collider's body.
     pub body: BodyId,

@@ -2,6 +2,7 @@
 
 use physics_core::{Backend, Error, Settings};
 
+use crate::world::sealed::Sealed;
 use crate::{AnyWorld, Simulation, WorldDef};
 
 /// The environment variable that names the engine when the definition does not.
@@ -66,6 +67,20 @@ impl AnyWorld {
                  `ode`, and enable the feature of physics-api with that name"
             ))),
         }
+    }
+
+    /// Moves the running world to the built-in engine with this name, as [`save`](crate::World::save)
+    /// and [`load`](crate::World::load) would. A recording goes on.
+    ///
+    /// # Errors
+    ///
+    /// If that engine is not built in, or fails. The world is then as it was.
+    pub fn switch_backend(&mut self, name: &str) -> Result<(), Error> {
+        let old = self.inner().0;
+        let mut new = Self::new(WorldDef::default().backend(name).threads(old.settings.threads))?;
+        new.inner().0.take_over(old)?;
+        *self = new;
+        Ok(())
     }
 
     /// An empty world on an engine of your own, which `create` makes. It gets the same checks,

@@ -7,15 +7,17 @@ use glam::{Quat, Vec3};
 use physics_core::collide::Placed;
 use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Settings, Shape, Support};
 
-use crate::front::{FrontEnd, ShapeCast};
+use crate::front::{Call, FrontEnd, ShapeCast};
 use crate::world::sealed;
 use crate::{
     Action, ActionId, BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, CharacterDef, CharacterId,
     CharacterMut, CharacterRef, ColliderDef, ColliderId, ColliderMut, ColliderRef, Contact,
     ContactEvent, DrawOptions, Explosion, Iter, JointDef, JointEvent, JointId, JointMut, JointRef,
-    Line, Party, QueryFilter, QueryHit, SensorEvent, VehicleDef, VehicleId, VehicleMut, VehicleRef,
-    World, WorldDef, action, check, draw,
+    Line, Party, QueryFilter, QueryHit, Save, SensorEvent, Snapshot, VehicleDef, VehicleId,
+    VehicleMut, VehicleRef, World, WorldDef, action, check, draw,
 };
+#[cfg(feature = "save")]
+use crate::{FileError, Recorder};
 
 /// A world on the engine `B`.
 pub struct Simulation<B: Backend + ?Sized> {
@@ -34,8 +36,9 @@ impl<B: Backend> Simulation<B> {
         def: WorldDef,
         create: impl FnOnce(&Settings) -> Result<B, Error>,
     ) -> Result<Self, Error> {
-        let backend = Box::new(create(&def.settings()?)?);
-        let front = Box::new(FrontEnd::new(&def, backend));
+        let settings = def.settings()?;
+        let backend = Box::new(create(&settings)?);
+        let front = Box::new(FrontEnd::new(&def, settings, backend));
         front.require(def.sleeping, Ability::Sleep)?;
         Ok(Self { front, engine: PhantomData })
     }
@@ -55,7 +58,11 @@ impl<B: Backend + ?Sized> fmt::Debug for Simulation<B> {
     }
 }
 
-impl<B: Backend + ?Sized> sealed::Sealed for Simulation<B> {}
+impl<B: Backend + ?Sized> sealed::Sealed for Simulation<B> {
+    fn inner(&mut self) -> sealed::Inner<'_> {
+        sealed::Inner(&mut self.front)
+    }
+}
 
 impl<B: Backend + ?Sized> World for Simulation<B> {
     fn backend_name(&self) -> &'static str {
@@ -68,6 +75,8 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
 
     fn step(&mut self, dt: f32) -> Result<(), Error> {
         action::run_custom_actions(self, self.front.check_step(dt)?)?;
+        self.front.journal.note(|| Call::Step(dt));
+        self.front.journal.flush();
         self.front.step(dt)
     }
 
@@ -76,15 +85,15 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
     }
 
     fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error> {
-        self.front.working()?.set_gravity(gravity)
+        self.front.perform(gravity, |it, ()| Call::SetGravity(it), FrontEnd::set_gravity)
     }
 
     fn add_body(&mut self, def: BodyDef) -> Result<BodyId, Error> {
-        self.front.working()?.add_body(def)
+        self.front.perform(def, |def, _| Call::AddBody(def.into()), FrontEnd::add_body)
     }
 
     fn remove_body(&mut self, body: BodyId) -> Result<(), Error> {
-        self.front.working()?.remove_body(body)
+        self.front.perform(body, |it, ()| Call::RemoveBody(it), FrontEnd::remove_body)
     }
 
     fn body(&self, body: BodyId) -> Result<BodyRef<'_>, Error> {
@@ -110,11 +119,15 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
     }
 
     fn add_collider(&mut self, body: BodyId, def: ColliderDef) -> Result<ColliderId, Error> {
-        self.front.working()?.add_collider(body, def)
+        self.front.perform(
+            def,
+            |def, _| Call::AddCollider(body, def.into()),
+            |front, def| front.add_collider(body, def),
+        )
     }
 
     fn remove_collider(&mut self, collider: ColliderId) -> Result<(), Error> {
-        self.front.working()?.remove_collider(collider)
+        self.front.perform(collider, |it, ()| Call::RemoveCollider(it), FrontEnd::remove_collider)
     }
 
     fn collider(&self, collider: ColliderId) -> Result<ColliderRef<'_>, Error> {
@@ -127,11 +140,15 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
     }
 
     fn add_joint(&mut self, def: JointDef) -> Result<JointId, Error> {
-        self.front.working()?.add_joint(&def)
+        self.front.perform(
+            &def,
+            |def, &id| Call::AddJoint(id, def.clone().into()),
+            FrontEnd::add_joint,
+        )
     }
 
     fn remove_joint(&mut self, joint: JointId) -> Result<(), Error> {
-        self.front.working()?.remove_joint(joint)
+        self.front.perform(joint, |it, ()| Call::RemoveJoint(it), FrontEnd::remove_joint)
     }
 
     fn joint(&self, joint: JointId) -> Result<JointRef<'_>, Error> {
@@ -148,11 +165,15 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
     }
 
     fn add_vehicle(&mut self, chassis: BodyId, def: VehicleDef) -> Result<VehicleId, Error> {
-        self.front.working()?.add_vehicle(chassis, def)
+        self.front.perform(
+            def,
+            |def, _| Call::AddVehicle(chassis, def.into()),
+            |front, def| front.add_vehicle(chassis, def),
+        )
     }
 
     fn remove_vehicle(&mut self, vehicle: VehicleId) -> Result<(), Error> {
-        self.front.working()?.remove_vehicle(vehicle)
+        self.front.perform(vehicle, |it, ()| Call::RemoveVehicle(it), FrontEnd::remove_vehicle)
     }
 
     fn vehicle(&self, vehicle: VehicleId) -> Result<VehicleRef<'_>, Error> {
@@ -169,11 +190,15 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
     }
 
     fn add_character(&mut self, def: CharacterDef) -> Result<CharacterId, Error> {
-        self.front.working()?.add_character(def)
+        self.front.perform(def, |def, _| Call::AddCharacter(def.into()), FrontEnd::add_character)
     }
 
     fn remove_character(&mut self, character: CharacterId) -> Result<(), Error> {
-        self.front.working()?.remove_character(character)
+        self.front.perform(
+            character,
+            |it, ()| Call::RemoveCharacter(it),
+            FrontEnd::remove_character,
+        )
     }
 
     fn character(&self, character: CharacterId) -> Result<CharacterRef<'_>, Error> {
@@ -190,11 +215,15 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
     }
 
     fn add_action(&mut self, body: BodyId, action: Action) -> Result<ActionId, Error> {
-        self.front.working()?.add_action(body, action)
+        self.front.perform(
+            action,
+            |it, _| Call::AddAction(body, it),
+            |front, it| front.add_action(body, it),
+        )
     }
 
     fn remove_action(&mut self, action: ActionId) -> Result<(), Error> {
-        self.front.working()?.remove_action(action)
+        self.front.perform(action, |it, ()| Call::RemoveAction(it), FrontEnd::remove_action)
     }
 
     fn action(&self, action: ActionId) -> Result<&Action, Error> {
@@ -202,7 +231,11 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
     }
 
     fn set_action(&mut self, id: ActionId, action: Action) -> Result<(), Error> {
-        self.front.working()?.set_action(id, action)
+        self.front.perform(
+            action,
+            |it, ()| Call::SetAction(id, it),
+            |front, it| front.set_action(id, it),
+        )
     }
 
     fn actions(&self) -> Iter<'_, (ActionId, BodyId)> {
@@ -210,7 +243,7 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
     }
 
     fn explode(&mut self, explosion: Explosion) -> Result<(), Error> {
-        self.front.working()?.explode(explosion)
+        self.front.perform(explosion, |it, ()| Call::Explode(it), FrontEnd::explode)
     }
 
     fn contact_events(&self) -> &[ContactEvent] {
@@ -310,6 +343,41 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
         filter: QueryFilter<'_>,
     ) -> Result<Option<QueryHit>, Error> {
         self.front.closest_point(point, max_distance, &filter)
+    }
+
+    fn snapshot(&self) -> Result<Snapshot, Error> {
+        self.front.snapshot()
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        self.front.restore(snapshot)
+    }
+
+    fn state_hash(&self) -> u64 {
+        self.front.state_hash()
+    }
+
+    fn save(&self) -> Save {
+        Save(self.front.describe().into())
+    }
+
+    fn load(&mut self, save: &Save) -> Result<(), Error> {
+        self.front.load(&save.0)
+    }
+
+    #[cfg(feature = "save")]
+    fn record(&mut self, recorder: Recorder) -> Result<(), Error> {
+        self.front.record(recorder)
+    }
+
+    #[cfg(feature = "save")]
+    fn is_recording(&self) -> bool {
+        self.front.journal.is_open()
+    }
+
+    #[cfg(feature = "save")]
+    fn stop_recording(&mut self) -> Result<(), FileError> {
+        self.front.journal.close()
     }
 
     fn draw(&self, options: DrawOptions, emit: &mut dyn FnMut(Line)) -> Result<(), Error> {

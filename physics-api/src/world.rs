@@ -8,12 +8,18 @@ use crate::{
     Action, ActionId, BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, CharacterDef, CharacterId,
     CharacterMut, CharacterRef, ColliderDef, ColliderId, ColliderMut, ColliderRef, Contact,
     ContactEvent, DrawOptions, Explosion, Iter, JointDef, JointEvent, JointId, JointMut, JointRef,
-    Line, Party, QueryFilter, QueryHit, SensorEvent, Simulation, VehicleDef, VehicleId, VehicleMut,
-    VehicleRef,
+    Line, Party, QueryFilter, QueryHit, Save, SensorEvent, Simulation, Snapshot, VehicleDef,
+    VehicleId, VehicleMut, VehicleRef,
 };
+#[cfg(feature = "save")]
+use crate::{FileError, Recorder};
 
 pub(crate) mod sealed {
-    pub trait Sealed {}
+    pub trait Sealed {
+        fn inner(&mut self) -> Inner<'_>;
+    }
+
+    pub struct Inner<'a>(pub(crate) &'a mut crate::front::FrontEnd);
 }
 
 /// Bodies, colliders and joints that are simulated together.
@@ -225,6 +231,36 @@ pub trait World: sealed::Sealed + Send + Sync {
         filter: QueryFilter<'_>,
     ) -> Result<Option<QueryHit>, Error>;
 
+    /// Copies the whole world as it is now, with all that the engine keeps from step to step.
+    fn snapshot(&self) -> Result<Snapshot, Error>;
+
+    /// Goes back to a snapshot that this world took on this engine. The same calls then give the same
+    /// bits and events again. Handles made since are invalid, and may be issued again.
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error>;
+
+    /// A hash of what moves and what touches, for finding where two runs on one engine part ways.
+    fn state_hash(&self) -> u64;
+
+    /// The world as it is now, in terms that belong to no engine.
+    fn save(&self) -> Save;
+
+    /// Replaces all that is in the world with `save`, whose handles it then takes. It keeps its engine
+    /// and its threads. This costs about as much as ten steps.
+    fn load(&mut self, save: &Save) -> Result<(), Error>;
+
+    /// Starts to record all that the game does to the world, in place of any recording that is under
+    /// way. The world is first [loaded](Self::load) from its own state, as a replay will be.
+    #[cfg(feature = "save")]
+    fn record(&mut self, recorder: Recorder) -> Result<(), Error>;
+
+    /// Whether it is recording. A recording stops if its file cannot be written, and the game goes on.
+    #[cfg(feature = "save")]
+    fn is_recording(&self) -> bool;
+
+    /// Ends the recording, if there is one, and returns what kept any of it from being written.
+    #[cfg(feature = "save")]
+    fn stop_recording(&mut self) -> Result<(), FileError>;
+
     /// Gives `emit` the lines that show the enabled bodies as they are now, for debugging.
     fn draw(&self, options: DrawOptions, emit: &mut dyn FnMut(Line)) -> Result<(), Error>;
 }
@@ -247,4 +283,16 @@ pub enum AnyWorld {
     Custom(Simulation<dyn Backend>),
 }
 
-impl sealed::Sealed for AnyWorld {}
+impl sealed::Sealed for AnyWorld {
+    fn inner(&mut self) -> sealed::Inner<'_> {
+        match self {
+            #[cfg(feature = "native")]
+            Self::Native(world) => world.inner(),
+            #[cfg(feature = "rapier")]
+            Self::Rapier(world) => world.inner(),
+            #[cfg(feature = "ode")]
+            Self::Ode(world) => world.inner(),
+            Self::Custom(world) => world.inner(),
+        }
+    }
+}

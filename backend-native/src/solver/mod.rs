@@ -59,6 +59,15 @@ pub struct Scene<'a> {
 /// The solver, whatever its lanes.
 pub trait Solver: Send + Sync {
     fn solve(&mut self, scene: &Scene<'_>, workers: Workers);
+
+    /// Another for the same lanes. A solver keeps nothing from step to step but its memory.
+    fn fresh(&self) -> Box<dyn Solver>;
+}
+
+impl Clone for Box<dyn Solver> {
+    fn clone(&self) -> Self {
+        self.fresh()
+    }
 }
 
 /// The solver is large, so it is compiled for one instruction set of each width.
@@ -93,6 +102,10 @@ impl<S: Simd> LaneSolver<S> {
 }
 
 impl<S: Simd> Solver for LaneSolver<S> {
+    fn fresh(&self) -> Box<dyn Solver> {
+        Self::boxed(self.simd)
+    }
+
     fn solve(&mut self, scene: &Scene<'_>, workers: Workers) {
         self.slots.resize_with(scene.activity.len(), AtomicU32::default);
         self.deal.renew(scene);

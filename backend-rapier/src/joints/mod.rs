@@ -14,6 +14,7 @@ use crate::convert::from_pose;
 pub(crate) use balance::Ledger;
 use parts::Parts;
 
+#[derive(Clone)]
 pub(crate) struct JointRecord {
     spec: JointSpec,
     sides: [RigidBodyHandle; 2],

@@ -8,9 +8,6 @@ use physics_api::limits::{MAX_DT, MIN_DT};
 
 use crate::failure::Failure;
 
-/// How long `simulate` and `compare` run unless told: 5 s at 60 steps a second.
-const STEPS: u32 = 300;
-
 /// Runs the conformance suite on each backend, side by side; or runs your own scene.
 #[derive(Parser)]
 #[command(name = "conformance", version, args_conflicts_with_subcommands = true)]
@@ -26,9 +23,9 @@ pub struct Arguments {
 pub enum Command {
     /// List the scenarios
     List,
-    /// Run a glTF or GLB scene on one backend, and print its motion as CSV
+    /// Run a scene, a save file or a recording on one backend, and print its motion as CSV
     Simulate(SimulateOptions),
-    /// Run a glTF or GLB scene on each backend, and say which bodies part ways
+    /// Run a scene, a save file or a recording on each backend, and say which bodies part ways
     Compare(CompareOptions),
 }
 
@@ -50,18 +47,18 @@ pub struct SuiteOptions {
 
 #[derive(Args)]
 pub struct SimulateOptions {
-    /// The scene
+    /// The scene, save file or recording
     pub file: PathBuf,
     /// Run on native, rapier or ode [default: PHYSICS_BACKEND, else the first that is built in]
     #[arg(long, value_name = "NAME", value_parser = backend)]
     pub backend: Option<String>,
-    /// How many steps to take
-    #[arg(long, value_name = "N", default_value_t = STEPS, allow_negative_numbers = true)]
-    pub steps: u32,
-    /// The length of a step, as a number or a fraction
-    #[arg(long, value_name = "SECONDS", default_value = "1/60", value_parser = step_length)]
+    /// How many steps to take [default: 300, or all of a recording]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub steps: Option<u32>,
+    /// The length of a step, as a number or a fraction [default: 1/60]. A recording has its own
+    #[arg(long, value_name = "SECONDS", value_parser = step_length)]
     #[arg(allow_negative_numbers = true)]
-    pub dt: f32,
+    pub dt: Option<f32>,
     /// How many threads a step may use
     #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
     pub threads: usize,
@@ -69,14 +66,14 @@ pub struct SimulateOptions {
 
 #[derive(Args)]
 pub struct CompareOptions {
-    /// The scene
+    /// The scene, save file or recording
     pub file: PathBuf,
     /// Run on native, rapier or ode; give two or more [default: all that are built in]
     #[arg(long = "backend", value_name = "NAME", value_parser = backend)]
     pub backends: Vec<String>,
-    /// How many steps of 1/60 s to take
-    #[arg(long, value_name = "N", default_value_t = STEPS, allow_negative_numbers = true)]
-    pub steps: u32,
+    /// How many steps to take [default: 300, or all of a recording]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub steps: Option<u32>,
     /// Also write the comparison as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,

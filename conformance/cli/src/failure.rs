@@ -2,8 +2,8 @@
 
 use std::io;
 
-use physics_api::Error;
 use physics_api::import::ImportError;
+use physics_api::{Error, FileError};
 use physics_conformance::SuiteError;
 
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +16,8 @@ pub enum Failure {
     Output { target: String, error: io::Error },
     #[error(transparent)]
     Import(#[from] ImportError),
+    #[error(transparent)]
+    File(#[from] FileError),
     #[error(transparent)]
     World(#[from] Error),
     #[error(transparent)]

@@ -6,6 +6,7 @@ mod failure;
 mod output;
 mod playback;
 mod simulate;
+mod source;
 mod suite;
 mod table;
 

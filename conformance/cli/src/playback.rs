@@ -1,56 +1,68 @@
-//! A user's scene, running on one backend.
+//! A user's file, running on one backend.
 
-use std::path::Path;
+use std::collections::HashMap;
 
-use physics_api::import::{Instance, Scene};
 use physics_api::prelude::*;
-use physics_api::{BodyRef, Error};
+use physics_api::{BodyRef, Error, Refusal, Replay};
 
 use crate::failure::Failure;
-use crate::output;
-
-/// Reads a scene, and shows its warnings.
-pub fn load(file: &Path) -> Result<Scene, Failure> {
-    let scene = Scene::load(file)?;
-    for warning in &scene.warnings {
-        output::tell("warning", format_args!("{}: {warning}", scene.file));
-    }
-    Ok(scene)
-}
-
-/// The place among the scene's bodies, and the name, of each that is not fixed.
-pub fn moving_bodies(scene: &Scene) -> impl Iterator<Item = (usize, &str)> {
-    let bodies = scene.bodies.iter().enumerate();
-    let moving = bodies.filter(|(_, body)| body.def.kind != BodyKind::Fixed);
-    moving.map(|(place, body)| (place, body.node.name.as_str()))
-}
+use crate::source::Source;
 
 pub struct Playback {
-    world: AnyWorld,
-    instance: Instance,
+    pub world: AnyWorld,
+    replay: Option<Replay>,
+    names: HashMap<BodyId, String>,
     steps: u32,
+    /// In s.
+    pub time: f64,
 }
 
 impl Playback {
-    pub fn new(scene: &Scene, def: WorldDef) -> Result<Self, Failure> {
-        let mut world = AnyWorld::new(def)?;
-        Ok(Self { instance: scene.add_to(&mut world)?, world, steps: 0 })
+    /// In an empty `world`.
+    pub fn new(source: &Source, mut world: AnyWorld) -> Result<Self, Failure> {
+        let (mut replay, mut names) = (None, HashMap::new());
+        match source {
+            Source::Scene(scene) => {
+                names.extend(
+                    scene.add_to(&mut world)?.bodies.into_iter().map(|(name, id)| (id, name)),
+                );
+            }
+            Source::Save(save) => world.load(save)?,
+            Source::Recording(recording) => replay = Some(recording.replay(&mut world)?),
+        }
+        Ok(Self { world, replay, names, steps: 0, time: 0.0 })
     }
 
     pub fn backend(&self) -> &'static str {
         self.world.backend_name()
     }
 
-    /// The body at this `place` among the scene's.
-    pub fn body(&self, place: usize) -> Result<BodyRef<'_>, Error> {
-        self.world.body(self.instance.bodies[place].1)
+    pub fn moving_bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
+        self.world.bodies().filter(|body| body.kind() != BodyKind::Fixed)
     }
 
-    /// Takes a step, and returns a warning for each body that the world has lost in it.
+    pub fn name(&self, body: BodyId) -> String {
+        self.names.get(&body).cloned().unwrap_or_else(|| format!("node{}", body.index()))
+    }
+
+    pub fn refusals(&self) -> &[Refusal] {
+        self.replay.as_ref().map_or(&[], Replay::refusals)
+    }
+
+    /// Takes a step, of `dt` unless it is a recording's. Returns a warning for each call that the
+    /// world has refused and each body that it has lost.
     pub fn step(&mut self, dt: f32) -> Result<Vec<String>, Error> {
-        self.world.step(dt)?;
+        let known = self.refusals().len();
+        self.time += f64::from(match &mut self.replay {
+            Some(replay) => replay.step(&mut self.world)?.unwrap_or(0.0),
+            None => self.world.step(dt).map(|()| dt)?,
+        });
         self.steps += 1;
-        Ok(self.world.body_events().iter().filter_map(|event| self.loss(event)).collect())
+        let (backend, step) = (self.backend(), self.steps);
+        let refusals = self.refusals()[known..].iter().map(|Refusal { error, .. }| {
+            format!("on {backend}, a call before step {step} was refused: {error}")
+        });
+        Ok(refusals.chain(self.world.body_events().iter().filter_map(|it| self.loss(it))).collect())
     }
 
     fn loss(&self, event: &BodyEvent) -> Option<String> {
@@ -59,8 +71,7 @@ impl Playback {
             BodyEventKind::Diverged => "diverged",
             _ => return None,
         };
-        let (name, _) = self.instance.bodies.iter().find(|(_, id)| *id == event.body)?;
-        let (backend, step) = (self.backend(), self.steps);
+        let (name, backend, step) = (self.name(event.body), self.backend(), self.steps);
         Some(format!("on {backend}, {name:?} {fate} in step {step}, and moves no more"))
     }
 }

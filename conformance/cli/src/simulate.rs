@@ -4,39 +4,44 @@ use std::io::{self, IsTerminal};
 
 use indicatif::ProgressBar;
 use physics_api::prelude::*;
+use physics_conformance::DT;
 
 use crate::arguments::SimulateOptions;
 use crate::failure::Failure;
 use crate::output;
-use crate::playback::{self, Playback};
+use crate::playback::Playback;
+use crate::source::Source;
 
 const HEADER: &str = "step,body,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n";
 
 pub fn run(options: &SimulateOptions) -> Result<(), Failure> {
-    let scene = playback::load(&options.file)?;
+    let source = Source::read(&options.file)?;
+    if let (Source::Recording(_), Some(_)) = (&source, options.dt) {
+        return Err(Failure::Usage("a recording has its own steps: leave out --dt".into()));
+    }
+    let steps = source.steps(options.steps);
     let mut def = WorldDef::default().threads(options.threads);
     def.backend.clone_from(&options.backend);
-    let mut playback = Playback::new(&scene, def)?;
-    let bodies: Vec<_> =
-        playback::moving_bodies(&scene).map(|(place, name)| (place, cell(name))).collect();
+    let mut playback = Playback::new(&source, AnyWorld::new(def)?)?;
 
     // On a terminal the rows themselves show the progress.
     let progress = if io::stdout().is_terminal() {
         ProgressBar::hidden()
     } else {
-        output::progress_bar(options.steps.into())
+        output::progress_bar(steps.into())
     };
     output::print(HEADER)?;
-    for step in 0..=options.steps {
+    for step in 0..=steps {
         if step > 0 {
-            for loss in playback.step(options.dt)? {
+            for loss in playback.step(options.dt.unwrap_or(DT))? {
                 progress.suspend(|| output::tell("warning", loss));
             }
             progress.inc(1);
         }
         let mut rows = String::new();
-        for (place, name) in &bodies {
-            rows += &format!("{step},{place},{name},{}\n", state(&playback.body(*place)?));
+        for body in playback.moving_bodies() {
+            let (place, name) = (body.id().index(), cell(&playback.name(body.id())));
+            rows += &format!("{step},{place},{name},{}\n", state(&body));
         }
         if !output::print_more(&rows)? {
             break;

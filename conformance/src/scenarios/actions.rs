@@ -12,6 +12,7 @@ scenarios! { "actions":
     Fidelity wing "A wing's lift and drag follow its coefficients, and it stalls.",
     Fidelity floating "Every shape of half the water's density floats half under, and falls asleep.",
     Fidelity draught "A raft floats level at its share of the water's density, drifts with the current, and a stone sinks.",
+    Fidelity foam "A thin sheet of foam comes to rest on the water.",
     Contract explosion "A blast throws bodies outwards, less with distance, and not through a sheltering wall.",
     Contract own_code "The game's own action runs before each step, keeps its state, and may remove its body.",
     Contract own_errors "An action's error stops the step and takes back its forces, and an action cannot step.",
@@ -115,6 +116,19 @@ fn draught(trial: &Trial) -> Fallible {
     // A cap of 1% of a ball is 0.118 radii high.
     trial.near("cork's height", scene.position(cork)?.y, 0.2 * (1.0 - 0.118), 0.003, "m");
     trial.within("stone's speed", -scene.velocity(stone)?.y, (3.0 - 1.0) * G / 2.0, 0.01, "m/s");
+    Ok(())
+}
+
+fn foam(trial: &Trial) -> Fallible {
+    for density in [3.0, 10.0, 30.0] {
+        let mut scene = restless(trial)?;
+        let sheet = dynamic(cuboid(1.0, 0.05, 2.0).density(density), up(0.1));
+        let sheet = scene.add_body(sheet.rotation(Quat::from_rotation_x(0.1)))?;
+        scene.add_action(sheet, Buoyancy::new(0.0).into())?;
+        scene.run(6.0)?;
+        let heights = scene.trace(1.0, |scene| Ok((scene.position(sheet)?.y - 0.025).abs()))?;
+        trial.small(format!("bobbing at {density} kg/m³"), greatest(heights), REST, "m");
+    }
     Ok(())
 }
 

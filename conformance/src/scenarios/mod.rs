@@ -59,6 +59,7 @@ mod rays;
 mod reactions;
 mod repeatability;
 mod resting;
+mod rollback;
 mod rolling;
 mod sensors;
 mod shapes;
@@ -127,6 +128,7 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     queries::SCENARIOS,
     drawing::SCENARIOS,
     repeatability::SCENARIOS,
+    rollback::SCENARIOS,
     errors::SCENARIOS,
     bad_shapes::SCENARIOS,
     extremes::SCENARIOS,

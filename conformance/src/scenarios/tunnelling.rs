@@ -9,6 +9,7 @@ scenarios! { "tunnelling":
     Contract near_miss "A shot that passes just beside a thin wall's rim flies on.",
     Contract spinning_plank "A plank that turns a radian or two in a step does not sweep through a thin wall.",
     Contract thrown_plank "A plank that is thrown down spinning stays above thin ground.",
+    Contract thrown_rod "So does a thin rod that is thrown down at 50 m/s and whirls away.",
     Contract small_boxes "Small boxes that hail on thin ground stay above it.",
     Contract struck_by_a_body "A body that is struck hard just before a thin wall does not pass through.",
     Fidelity spawned_in_ground "A body that starts a third sunk in any ground rises out of it gently.",
@@ -29,6 +30,29 @@ fn each_sheet() -> Fallible<[(&'static str, ColliderDef); 4]> {
 fn dynamic_bodies_below(scene: &Scene) -> usize {
     let dynamic = scene.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
     dynamic.filter(|body| body.position().y < 0.0).count()
+}
+
+fn thrown_rod(trial: &Trial) -> Fallible {
+    let square = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]]
+        .map(|[x, z]| Vec3::new(x, 0.0, z) * 20.0);
+    let square = Shape::mesh(square, [[0, 1, 2], [2, 1, 3]])?.into();
+    let slab = cuboid(40.0, 0.1, 40.0).position(up(-0.05));
+    for (name, ground) in each_sheet()?.into_iter().chain([("square", square), ("slab", slab)]) {
+        let mut below = 0;
+        for height in (0..12_u8).map(|it| 2.7 + 0.1 * f32::from(it)) {
+            let mut scene = earth(trial)?;
+            scene.add_body(fixed(ground.clone(), Vec3::ZERO))?;
+            let rod = dynamic(capsule(0.02, 0.5), Vec3::new(0.0, height, 2.0));
+            scene.add_body(
+                rod.linear_velocity(Vec3::new(1.0, -50.0, 0.0))
+                    .angular_velocity(Vec3::new(30.0, 5.0, 20.0)),
+            )?;
+            scene.run(0.6)?;
+            below += dynamic_bodies_below(&scene);
+        }
+        trial.count(format!("rods below a {name}"), below, 0);
+    }
+    Ok(())
 }
 
 fn thin_walls(trial: &Trial) -> Fallible {

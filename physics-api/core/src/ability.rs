@@ -72,6 +72,10 @@ pub enum Ability {
     SpatialIndex,
     /// Spreading a step over several threads. A world without it steps on one, with the same result.
     Threads,
+    /// Copying the whole engine, for rolling back.
+    Snapshots,
+    /// Starting afresh from a saved world, with its sleeping bodies asleep.
+    Loading,
 }
 
 impl Ability {
@@ -110,6 +114,8 @@ impl Ability {
         Self::JointReactions,
         Self::SpatialIndex,
         Self::Threads,
+        Self::Snapshots,
+        Self::Loading,
     ];
 }
 
@@ -149,6 +155,8 @@ impl fmt::Display for Ability {
             Self::JointReactions => "joint reactions",
             Self::SpatialIndex => "spatial index",
             Self::Threads => "threads",
+            Self::Snapshots => "snapshots",
+            Self::Loading => "loading",
         })
     }
 }

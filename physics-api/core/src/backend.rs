@@ -106,6 +106,28 @@ pub trait Backend: Send + Sync + 'static {
     /// and `support`. One body that goes non-finite is no failure: report it as it is.
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error>;
 
+    /// A copy that gives the same bits for the same calls from here on.
+    ///
+    /// # Errors
+    ///
+    /// If it lacks [`Ability::Snapshots`], or the engine fails.
+    fn duplicate(&self) -> Result<Box<dyn Backend>, Error> {
+        Err(Error::unsupported(self.name(), Ability::Snapshots))
+    }
+
+    /// An empty world on the same engine.
+    ///
+    /// # Errors
+    ///
+    /// If it lacks [`Ability::Loading`], or the engine fails.
+    fn blank(&self, _settings: &Settings) -> Result<Box<dyn Backend>, Error> {
+        Err(Error::unsupported(self.name(), Ability::Loading))
+    }
+
+    /// Puts to sleep the islands that consist of these `bodies`, which are sorted and at rest. It
+    /// comes after a step, in a world that is being loaded.
+    fn put_to_sleep(&mut self, _bodies: &[BodyIndex]) {}
+
     /// Appends the points of a touching pair, as of the last step in which it was awake.
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>);
 

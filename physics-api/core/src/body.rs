@@ -7,6 +7,7 @@ use crate::{MassProperties, Pose, math};
 /// How a body moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum BodyKind {
     /// It stays where it is put.
     Fixed,
@@ -20,6 +21,7 @@ pub enum BodyKind {
 bitflags::bitflags! {
     /// The world axes along or about which a dynamic body cannot move. Combine them with `|`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
     pub struct LockedAxes: u8 {
         /// No movement along X.
         const TRANSLATION_X = 1;
@@ -60,6 +62,7 @@ impl LockedAxes {
 
 /// The velocity of a body, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Velocity {
     /// Of the centre of mass, in m/s.
     pub linear: Vec3,

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 /// A box whose sides follow the world's axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Aabb {
     /// The corner with the least coordinates.
     pub min: Vec3,

@@ -9,6 +9,7 @@ use crate::{BodyIndex, Material, Pose, Shape};
 /// Which colliders meet: two do when each one's mask accepts one of the other's groups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Filter {
     /// The groups it belongs to, a bit for each.
     pub groups: u32,

@@ -55,6 +55,8 @@ pub use material::{Material, MixRule};
 pub use math::Pose;
 pub use mixing::{Face, MixedSurface};
 pub use ray::{Ray, Sweep};
+#[cfg(feature = "serde")]
+pub use shape::stored::ShapeTable;
 pub use shape::{Geometry, Shape, ShapeId};
 pub use step::{Load, Motion, Report, Step};
 pub use surface::{Bend, Heightfield, Mesh, Surface, Triangle};

@@ -6,6 +6,7 @@ use glam::Vec3;
 /// earlier wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum MixRule {
     /// Their mean. Also the rule when neither surface names one.
     Average,
@@ -20,6 +21,7 @@ pub enum MixRule {
 /// A collider's surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Material {
     /// Coulomb's coefficient, for sticking and sliding alike. The default is 0.5.
     pub friction: f32,

@@ -66,6 +66,7 @@ pub fn outer(left: Vec3, right: Vec3) -> Mat3 {
 
 /// A position and a rotation. `parent * child` places a pose that is given relative to another.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pose {
     /// Where the origin is.
     pub position: Vec3,

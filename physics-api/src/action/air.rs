@@ -14,6 +14,7 @@ pub(crate) const AIR_DENSITY: f32 = 1.225;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Drag {
     /// The frontal area times the drag coefficient, in m².
     pub area: f32,
@@ -60,6 +61,7 @@ impl Drag {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Wing {
     /// In m².
     pub area: f32,

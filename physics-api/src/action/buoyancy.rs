@@ -19,6 +19,7 @@ const RINGS: usize = 6;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Buoyancy {
     /// The height of the surface, against gravity, in m.
     pub level: f32,
@@ -55,11 +56,17 @@ impl Buoyancy {
     pub(super) fn load(&self, subject: &Subject<'_>) -> Wrench {
         let Subject { front, body, pose } = *subject;
         let up = -front.gravity.normalize_or(Vec3::NEG_Y);
-        let (mut volume, mut moment) = (0.0, Vec3::ZERO);
+        let (mut volume, mut moment, mut waterline) = (0.0, Vec3::ZERO, 0.0);
         for solid in front.collider_defs(body).filter(|collider| !collider.sensor) {
             let pose = pose * solid.pose();
             let part = sunk(solid.shape.geometry(), &pose, up, self.level);
             volume += part.volume;
+            if (self.level - pose.position.dot(up)).abs()
+                < solid.shape.geometry().reach_from(Vec3::ZERO)
+            {
+                let size = 2.0 * solid.shape.bounds(&Pose::IDENTITY).half_size();
+                waterline += size.element_product() / size.min_element();
+            }
             moment +=
                 pose.direction(part.moment) + (pose.position - subject.center()) * part.volume;
         }
@@ -70,12 +77,18 @@ impl Buoyancy {
         let lift = -front.gravity * displaced;
         // Drag is taken at the end of the step, which keeps a light float from leaping.
         let rate = self.drag * displaced / mass;
+        // One that would bob faster than the steps can follow gets the damping that this takes.
+        let bobbing = self.density * front.gravity.length() * waterline / mass;
+        let calmed = rate + (bobbing * dt - 0.25 / dt).max(0.0);
         let gain = lift / mass + front.gravity * body.spec.gravity_scale;
-        let slowing = rate / (1.0 + rate * dt);
-        let drag = (self.current - body.state.velocity.linear - gain * dt) * (slowing * mass);
+        let [slowing, calming] = [rate, calmed].map(|rate| rate / (1.0 + rate * dt));
+        let flow = self.current - body.state.velocity.linear - gain * dt;
+        let drag = (flow * slowing + flow.project_onto_normalized(up) * (calming - slowing)) * mass;
         let spin = pose.inverse_direction(body.state.velocity.angular);
-        let swirl = pose.direction(body.spec.mass.inertia() * spin) * slowing;
-        Wrench::new(lift + drag, (moment / volume).cross(lift) - swirl)
+        let righting = (moment / volume).cross(lift);
+        let momentum = pose.direction(body.spec.mass.inertia() * spin) + righting * dt;
+        let swirl = momentum * calming - momentum.project_onto_normalized(up) * (calming - slowing);
+        Wrench::new(lift + drag, righting - swirl)
     }
 }
 

@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use physics_core::{Backend, Error};
 
 use super::Action;
+use crate::front::Call;
 use crate::handle::Handle;
 use crate::{ActionId, BodyId, Simulation, World};
 
@@ -27,9 +28,10 @@ where
     }
 }
 
-/// The game's own code, from [`Action::custom`]. It equals nothing, not even itself.
+/// The game's own code, from [`Action::custom`]. It equals nothing, not even itself. A file keeps
+/// only its handle, for [`World::set_action`] to fill again.
 pub struct CustomAction(
-    /// Absent while it runs.
+    /// Absent while it runs, and in what was read from a file.
     Option<Box<dyn Code>>,
 );
 
@@ -55,6 +57,13 @@ impl Action {
         F: FnMut(&mut dyn World, BodyId, f32) -> Result<(), Error> + Clone + Send + Sync + 'static,
     {
         Self::Custom(CustomAction(Some(Box::new(code))))
+    }
+}
+
+#[cfg(feature = "save")]
+impl CustomAction {
+    pub(super) fn absent() -> Self {
+        Self(None)
     }
 }
 
@@ -93,7 +102,8 @@ pub(crate) fn run_custom_actions<B: Backend + ?Sized>(
     });
     world.front.acting = false;
     if !matches!(outcome, Ok(Ok(()))) {
-        world.front.restore_loads(loads);
+        world.front.restore_loads(&loads);
+        world.front.journal.note(|| Call::SetLoads(loads));
     }
     outcome.unwrap_or_else(|panic| resume_unwind(panic))
 }

@@ -18,6 +18,7 @@ use crate::{Collider, ColliderRef, QueryFilter, check};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Explosion {
     /// In the world.
     pub center: Vec3,
@@ -66,7 +67,7 @@ impl FrontEnd {
             let direction = if distance > 0.0 {
                 -nearest.normal
             } else {
-                (body.center() - center).normalize_or_zero()
+                (body.center() - center).normalize_or(Vec3::Y)
             };
             let is_wall =
                 |it: ColliderRef<'_>| self.bodies[it.body().dense()].spec.kind == BodyKind::Fixed;

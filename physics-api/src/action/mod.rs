@@ -31,10 +31,11 @@ macro_rules! actions {
         /// when they are added, changed or removed.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
+        #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
         pub enum Action {
             $($(#[$doc])* $name($name),)*
             /// The game's own code: see [`Action::custom`].
-            Custom(CustomAction),
+            Custom(#[cfg_attr(feature = "save", serde(skip, default = "CustomAction::absent"))] CustomAction),
         }
 
         $(impl From<$name> for Action {
@@ -75,6 +76,7 @@ actions! {
 }
 
 #[derive(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ActionRecord {
     pub id: ActionId,
     pub body: BodyId,

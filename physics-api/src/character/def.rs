@@ -13,6 +13,7 @@ const CROUCH: f32 = 0.6;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct CharacterDef {
     /// Its colliders, which are convex.
     pub colliders: Vec<ColliderDef>,

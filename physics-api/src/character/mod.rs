@@ -27,6 +27,7 @@ use surroundings::Surroundings;
 const MAX_TREAD: f32 = 100.0;
 
 #[derive(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct CharacterRecord {
     pub id: CharacterId,
     pub body: BodyId,
@@ -37,6 +38,7 @@ pub(crate) struct CharacterRecord {
     /// The velocity that it has besides its walking: none on the ground.
     pub flight: Vec3,
     pub crouching: bool,
+    pub crushed: bool,
     pub ground: Option<QueryHit>,
     pub hits: Vec<QueryHit>,
     /// Where its last step ended. If it is elsewhere, the game has teleported it.
@@ -47,6 +49,7 @@ pub(crate) struct CharacterRecord {
 
 /// What the game wants of a character.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Wish {
     pub walk: Vec3,
     pub crouch: bool,
@@ -131,6 +134,21 @@ impl CharacterRecord {
 }
 
 impl FrontEnd {
+    /// Takes over a character that was saved, and trusts none of it.
+    pub fn adopt_character(&mut self, mut saved: CharacterRecord) -> Result<(), Error> {
+        let body = &self.bodies[self.bodies.resolve(saved.body)?];
+        let def = Arc::new(CharacterDef::clone(&saved.def).checked()?);
+        let Wish { walk, launch, rotation, .. } = &mut saved.wish;
+        for velocity in [*walk, launch.unwrap_or_default(), saved.flight] {
+            check::vector("character's velocity", velocity, MAX_SPEED)?;
+        }
+        *rotation = rotation.map(|it| check::rotation("rotation", it)).transpose()?;
+        let (body, ground) = (body.id, self.adopt_hit(saved.ground)?);
+        let id = self.characters.add(|id| CharacterRecord { id, body, def, ground, ..saved });
+        self.fittings.add(body, Fitting::Character(id));
+        Ok(())
+    }
+
     pub fn add_character(&mut self, def: CharacterDef) -> Result<CharacterId, Error> {
         self.characters.check_room(1)?;
         let def = def.checked()?;
@@ -147,6 +165,7 @@ impl FrontEnd {
             wish: Wish::default(),
             flight: Vec3::ZERO,
             crouching: false,
+            crushed: false,
             ground: None,
             hits: Vec::new(),
             clear: false,
@@ -169,14 +188,14 @@ impl FrontEnd {
         Ok(())
     }
 
-    pub fn jump(&mut self, index: usize, speed: f32) -> Result<bool, Error> {
+    pub fn jump(&mut self, index: usize, speed: f32) -> Result<(), Error> {
         check::range("speed", speed, 0.0, MAX_SPEED)?;
         let character = &mut self.characters[index];
         if character.ground.is_some() {
             let rotation = self.bodies[character.body.dense()].state.pose.rotation;
             character.wish.launch = Some(math::rotate(rotation, Vec3::Y * speed));
         }
-        Ok(character.ground.is_some())
+        Ok(())
     }
 
     pub fn turn_character(&mut self, index: usize, rotation: Quat) -> Result<(), Error> {

@@ -75,7 +75,8 @@ impl<'a> Stride<'a> {
         }
         let was_clear =
             character.clear && !front.is_edited(body) && turned.is_none() && spin == Vec3::ZERO;
-        character.clear = stride.escape(was_clear);
+        let escapes = stride.escape(was_clear);
+        (character.clear, character.crushed) = (escapes == 0, escapes == MAX_ESCAPES);
 
         let footing = ground.filter(|_| launch.is_none());
         stride.walk(walk, footing.as_ref());
@@ -118,14 +119,22 @@ impl<'a> Stride<'a> {
         }
     }
 
-    /// Gets out of what it overlaps, and returns whether it was clear.
-    fn escape(&mut self, clear: bool) -> bool {
+    /// Gets out of what it overlaps as far as it can, and returns how many pushes that took.
+    fn escape(&mut self, clear: bool) -> usize {
         for escapes in 0..MAX_ESCAPES {
             let way_out = self.around.way_out(&self.pose, clear && escapes == 0);
-            let Some((normal, depth)) = way_out else { return escapes == 0 };
-            self.pose.position += normal * (depth + 0.5 * self.skin);
+            let Some((normal, depth, body)) = way_out else { return escapes };
+            let push = normal * (depth + 0.5 * self.skin);
+            if body.spec.kind == BodyKind::Fixed {
+                self.pose.position += push;
+            } else {
+                // What moves must not squeeze it through a wall.
+                self.around.ignored = Some(body.id);
+                self.slide(push, &mut Vec3::default(), false);
+                self.around.ignored = None;
+            }
         }
-        false
+        MAX_ESCAPES
     }
 
     /// Moves by `motion`, or until something is a skin away. Returns that, and the share left.

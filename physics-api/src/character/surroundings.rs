@@ -92,9 +92,9 @@ impl<'a> Surroundings<'a> {
         query::cast_ray(ray, &obstacle.placed).map(|hit| hit.normal)
     }
 
-    /// The way out of the deepest overlap. Dynamic bodies are left for the engine to push out, and
+    /// The way out of the deepest overlap, and whose it is. Dynamic bodies are left for the engine to push out, and
     /// fixed ones are passed over if the character was `clear` of them and they have not changed.
-    pub fn way_out(&self, pose: &Pose, clear: bool) -> Option<(Vec3, f32)> {
+    pub fn way_out(&self, pose: &Pose, clear: bool) -> Option<(Vec3, f32, &'a BodyRecord)> {
         let matters = |obstacle: &&Obstacle<'_>| match obstacle.body.spec.kind {
             _ if obstacle.one_way.is_some() => false,
             BodyKind::Fixed => !clear || self.front.is_edited(obstacle.body),
@@ -106,8 +106,8 @@ impl<'a> Surroundings<'a> {
             let near = |it: &&Obstacle<'_>| it.placed.bounds().overlaps(&bounds);
             for obstacle in self.met_by(part.filter).filter(matters).filter(near) {
                 let manifold = collide(&obstacle.placed, &placed, 0.0);
-                if -manifold.gap > deepest.map_or(0.0, |(_, depth)| depth) {
-                    deepest = Some((manifold.normal, -manifold.gap));
+                if -manifold.gap > deepest.map_or(0.0, |(_, depth, _)| depth) {
+                    deepest = Some((manifold.normal, -manifold.gap, obstacle.body));
                 }
             }
         }

@@ -16,6 +16,7 @@ use crate::{ColliderDef, MassDef, check};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct BodyDef {
     /// How it moves.
     pub kind: BodyKind,

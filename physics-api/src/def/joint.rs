@@ -5,6 +5,7 @@ use crate::{BodyId, JointKind, check};
 
 /// What one side of a joint holds on to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum Attachment {
     /// The world, which acts as a fixed body at the origin would.
     World,
@@ -31,6 +32,7 @@ impl From<BodyId> for Attachment {
 /// Where a joint sits on its two bodies.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum JointPlacement {
     /// At the second body's origin, or the first's if the second is the world.
     AtBody,
@@ -65,6 +67,7 @@ pub enum JointPlacement {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct JointDef {
     /// Which motion it may leave free.
     pub kind: JointKind,

@@ -4,6 +4,7 @@ use physics_core::{Ability, Error, Freedoms};
 /// Which motion a joint may leave free.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum JointKind {
     /// None: the two frames stay as one.
     Fixed,

@@ -10,6 +10,7 @@ use crate::{ColliderDef, check};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct MassDef {
     /// In kg. The colliders' inertia is scaled with it.
     pub mass: Option<f32>,

@@ -15,6 +15,7 @@ use crate::{
 };
 
 /// In the order of the fields, so that what each step touches shares cache lines.
+#[derive(Clone)]
 #[repr(C)]
 pub(crate) struct BodyRecord {
     pub state: BodyState,

@@ -7,6 +7,7 @@ use super::{BodyRecord, FrontEnd};
 use crate::handle::Handle;
 use crate::{BodyId, ColliderDef, ColliderId, Party};
 
+#[derive(Clone)]
 pub(crate) struct ColliderRecord {
     pub id: ColliderId,
     pub body: BodyId,
@@ -170,6 +171,7 @@ impl FrontEnd {
         }
         self.wake_around(index);
         self.doubted.extend(self.touching.pairs_of(index));
+        self.handover.forget(index);
         self.belts.remove(&index);
         self.backend.remove_collider(index);
     }

@@ -2,14 +2,15 @@
 
 use glam::Vec3;
 use physics_core::limits::MAX_FORCE;
-use physics_core::{BodyIndex, Error, Load, Velocity};
+use physics_core::{BodyIndex, Error, Load, Velocity, Wrench};
 
 use super::motion::within_speed_limit;
 use super::{BodyRecord, FrontEnd};
 use crate::{BodyEventKind, BodyId, check};
 
 /// Whether a force disturbs a body's sleep.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Waking {
     Wake,
     Leave,
@@ -72,16 +73,19 @@ impl FrontEnd {
         load.map_or_else(Default::default, |load| (load.force, load.torque))
     }
 
-    pub fn pending_loads(&self) -> Vec<(BodyId, Load)> {
-        self.loads.iter().map(|&load| (self.bodies[load.body].id, load)).collect()
+    pub fn pending_loads(&self) -> Vec<(BodyId, Wrench)> {
+        self.loads
+            .iter()
+            .map(|load| (self.bodies[load.body].id, Wrench::new(load.force, load.torque)))
+            .collect()
     }
 
     /// Goes back to [`pending_loads`](Self::pending_loads), for the bodies that are still there.
-    pub fn restore_loads(&mut self, loads: Vec<(BodyId, Load)>) {
+    pub fn restore_loads(&mut self, loads: &[(BodyId, Wrench)]) {
         self.clear_loads();
-        for (body, load) in loads {
-            if self.bodies.get(body).is_some() {
-                self.add_load(load, Waking::Leave);
+        for &(body, Wrench { force, torque }) in loads {
+            if let Ok(index) = self.bodies.resolve(body) {
+                self.add_passive_load(index, force, torque);
             }
         }
     }

@@ -8,6 +8,7 @@ use super::{BodyRecord, FrontEnd};
 use crate::handle::Handle;
 use crate::{Attachment, JointDef, JointId, JointKind, check};
 
+#[derive(Clone)]
 pub(crate) struct JointRecord {
     pub id: JointId,
     pub kind: JointKind,

@@ -6,11 +6,14 @@
 
 mod belts;
 mod bodies;
+mod calls;
 mod colliders;
 mod contacts;
 mod crossings;
+mod describe;
 mod fittings;
 mod forces;
+mod handover;
 mod joint_spec;
 mod joint_watch;
 mod joints;
@@ -18,6 +21,8 @@ mod motion;
 mod overlaps;
 mod pair_map;
 mod queries;
+mod rebuild;
+mod snapshot;
 mod step;
 mod turns;
 mod waking;
@@ -27,21 +32,25 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, ColliderIndex, Error, JointIndex, Load, Pair, Report,
-    Support, Tree,
+    Settings, Support, Tree,
 };
 
 pub(crate) use bodies::BodyRecord;
+pub(crate) use calls::{BodyCall, Call, CharacterCall, ColliderCall, JointCall, VehicleCall};
 pub(crate) use colliders::ColliderRecord;
+pub(crate) use describe::Description;
 pub(crate) use fittings::Fitting;
 pub(crate) use forces::Waking;
 pub(crate) use joints::JointRecord;
 use pair_map::PairMap;
 pub(crate) use queries::{ShapeCast, query_hit};
+pub use snapshot::Snapshot;
 
 use crate::action::ActionRecord;
+use crate::arena::Arena;
 use crate::character::CharacterRecord;
 use crate::event::Events;
-use crate::handle::{Arena, WorldTag};
+use crate::handle::WorldTag;
 use crate::vehicle::VehicleRecord;
 use crate::{ActionId, BodyId, CharacterId, ColliderId, JointId, VehicleId, WorldDef};
 
@@ -49,6 +58,9 @@ pub(crate) struct FrontEnd {
     pub backend: Box<dyn Backend>,
     /// Once the engine has failed, nothing more is asked of it.
     failure: Option<Error>,
+    tag: WorldTag,
+    pub settings: Settings,
+    pub journal: crate::journal::Journal,
     pub gravity: Vec3,
     bounds: Aabb,
     /// The length of the last step.
@@ -71,6 +83,7 @@ pub(crate) struct FrontEnd {
     touching: PairMap<()>,
     /// Those of them that the backend has forgotten. They end unless the next step finds them.
     doubted: BTreeSet<Pair>,
+    handover: handover::Handover,
     /// Those of them that report hits, with their last impulse.
     watched: PairMap<f32>,
     /// The sensors with what has entered them and not left.
@@ -101,11 +114,15 @@ pub(crate) struct FrontEnd {
 }
 
 impl FrontEnd {
-    pub fn new(def: &WorldDef, backend: Box<dyn Backend>) -> Self {
+    pub fn new(def: &WorldDef, settings: Settings, backend: Box<dyn Backend>) -> Self {
         let tag = WorldTag::fresh();
         Self {
             backend,
             failure: None,
+            tag,
+            settings,
+            journal: Default::default(),
+            handover: Default::default(),
             gravity: def.gravity,
             bounds: def.bounds,
             dt: 0.0,
@@ -145,7 +162,7 @@ impl FrontEnd {
     }
 
     #[inline]
-    fn check_working(&self) -> Result<(), Error> {
+    pub fn check_working(&self) -> Result<(), Error> {
         self.failure.as_ref().map_or(Ok(()), |failure| Err(failure.clone()))
     }
 

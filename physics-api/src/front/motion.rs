@@ -8,7 +8,8 @@ use crate::check;
 
 /// What moves a kinematic body.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Drive {
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Drive {
     /// It keeps its velocity.
     Velocity,
     /// It goes here in the next step.

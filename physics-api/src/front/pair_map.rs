@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use physics_core::{ColliderIndex, Pair};
 
 /// Each pair is a key both ways round; its value is under the lesser index.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PairMap<T>(BTreeMap<[ColliderIndex; 2], T>);
 
 impl<T: Default> PairMap<T> {

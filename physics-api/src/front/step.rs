@@ -56,6 +56,7 @@ impl FrontEnd {
 
         self.report_hits(&report.ended);
         self.accept_contacts(&report);
+        self.review_handover(&report);
         self.find_overlaps(&starts);
         self.end_doubted_contacts();
         self.break_joints();
@@ -71,7 +72,7 @@ impl FrontEnd {
         self.moved.binary_search(&body).is_ok()
     }
 
-    fn step_backend(&mut self) -> Result<Report, Error> {
+    pub(super) fn step_backend(&mut self) -> Result<Report, Error> {
         let mut report = std::mem::take(&mut self.report);
         report.clear();
         let step = Step::new(self.dt, self.gravity, &self.loads);
@@ -90,6 +91,10 @@ impl FrontEnd {
 
     fn accept_motions(&mut self, report: &Report, lost: &mut Vec<Lost>) {
         for motion in &report.motions {
+            // An engine may only now come round to a body that was loaded asleep.
+            if motion.asleep && self.bodies[motion.body].asleep {
+                continue;
+            }
             self.accept_state(motion.body, &motion.state, lost);
             let body = &mut self.bodies[motion.body];
             if body.reported_asleep {

@@ -22,7 +22,7 @@ pub(super) struct Turns {
     /// Whether they are counted. If not, `angle` stays as it is.
     pub counted: bool,
     /// What the angle is within half a turn of.
-    angle: f32,
+    pub angle: f32,
     /// Whether a limit or a spring makes them matter to the backend.
     matter: bool,
     /// What the backend takes the angle to be near.

@@ -8,6 +8,7 @@ use crate::check;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Controls {
     /// From 0 to 1.
     pub throttle: f32,
@@ -48,6 +49,7 @@ impl Controls {
 
 /// A position of the gear lever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum Gear {
     /// The throttle drives it backwards.
     Reverse,

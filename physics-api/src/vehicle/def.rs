@@ -23,6 +23,7 @@ use crate::front::{BodyRecord, FrontEnd};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct VehicleDef {
     /// Its wheels. Everything else names them by their places here.
     pub wheels: Vec<WheelDef>,
@@ -58,6 +59,7 @@ pub struct VehicleDef {
 /// Whether a vehicle keeps to the laws of physics.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum VehicleMode {
     /// It does: it can spin its wheels, lock them and roll over.
     #[default]
@@ -69,6 +71,7 @@ pub enum VehicleMode {
 /// How a wheel finds the road.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum WheelCast {
     /// By a ray through its centre. That is quick, but takes a kerb all at once.
     #[default]
@@ -80,6 +83,7 @@ pub enum WheelCast {
 /// A spring that resists one wheel's rising against another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct AntiRollBar {
     /// Their places among the vehicle's wheels.
     pub wheels: [usize; 2],
@@ -135,6 +139,30 @@ impl VehicleDef {
     pub fn each_wheel(mut self, change: impl FnMut(&mut WheelDef)) -> Self {
         self.wheels.iter_mut().for_each(change);
         self
+    }
+
+    /// Scales the parts that it has so far from those of a car of 1200 kg on wheels of 0.3 m, to a
+    /// vehicle of this `mass` on the wheels that it has: torques, inertias, travel, springs and drag.
+    pub fn sized_for(mut self, mass: f32) -> Self {
+        let radius =
+            self.wheels.iter().map(|wheel| wheel.radius).sum::<f32>() / self.wheels.len() as f32;
+        let (size, torque) = (radius / 0.3, mass / 1200.0 * radius / 0.3);
+        self.engine.torque_curve.iter_mut().for_each(|point| point.1 *= torque);
+        self.engine.braking_torque *= torque;
+        self.engine.inertia *= torque * size;
+        self.drag_area *= size * size;
+        self.each_wheel(
+            |WheelDef { width, inertia, brake_torque, handbrake_torque, suspension, .. }| {
+                (*width, *inertia) = (*width * size, *inertia * torque * size);
+                (*brake_torque, *handbrake_torque) =
+                    (*brake_torque * torque, *handbrake_torque * torque);
+                (suspension.bump, suspension.droop) =
+                    (suspension.bump * size, suspension.droop * size);
+                let heft = if suspension.spring.per_mass { 1.0 } else { mass / 1200.0 };
+                suspension.spring.stiffness *= heft / size;
+                suspension.spring.damping *= heft / size.sqrt();
+            },
+        )
     }
 
     /// Adds an anti-roll bar between two wheels.

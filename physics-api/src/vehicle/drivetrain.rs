@@ -20,6 +20,7 @@ pub enum Drive {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Differential {
     /// Their places among the vehicle's wheels. Name one twice to drive it alone.
     pub wheels: [usize; 2],

@@ -11,6 +11,7 @@ use crate::check;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Gearbox {
     /// The ratios of the forward gears, from the first.
     pub forward: Vec<f32>,

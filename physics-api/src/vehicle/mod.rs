@@ -30,10 +30,11 @@ pub use wheel::{Suspension, Tyre, WheelDef, WheelState};
 
 use crate::front::{BodyRecord, Fitting, FrontEnd};
 use crate::handle::Handle;
-use crate::{BodyId, VehicleId};
+use crate::{BodyId, VehicleId, check};
 use wheel::Wheel;
 
 #[derive(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct VehicleRecord {
     pub id: VehicleId,
     pub chassis: BodyId,
@@ -98,6 +99,27 @@ impl VehicleRecord {
 }
 
 impl FrontEnd {
+    /// Takes over a vehicle that was saved, and trusts none of it.
+    pub fn adopt_vehicle(&mut self, mut vehicle: VehicleRecord) -> Result<(), Error> {
+        self.bodies.resolve(vehicle.chassis)?;
+        let def = VehicleDef::clone(&vehicle.def).checked()?;
+        check::count("wheels", vehicle.wheels.len(), def.wheels.len(), def.wheels.len())?;
+        def.gearbox.check_gear(vehicle.gear)?;
+        vehicle.controls = vehicle.controls.checked()?;
+        let mut numbers = [vehicle.shifting, vehicle.engine_speed]
+            .into_iter()
+            .chain(vehicle.couplings.iter().copied());
+        numbers.try_for_each(|number| check::effort("vehicle's state", number.abs()).map(drop))?;
+        for wheel in &mut vehicle.wheels {
+            wheel.check()?;
+            wheel.state.ground = self.adopt_hit(wheel.state.ground)?;
+        }
+        let (chassis, def) = (self.bodies[vehicle.chassis.dense()].id, Arc::new(def));
+        let id = self.vehicles.add(|id| VehicleRecord { id, chassis, def, ..vehicle });
+        self.fittings.add(chassis, Fitting::Vehicle(id));
+        Ok(())
+    }
+
     pub fn add_vehicle(&mut self, chassis: BodyId, def: VehicleDef) -> Result<VehicleId, Error> {
         let index = self.bodies.resolve(chassis)?;
         self.vehicles.check_room(1)?;

@@ -93,14 +93,20 @@ impl VehicleDef {
             front.first_hit(&ShapeCast::checked(&shape, rotation, path(top)).ok()?, &filter).ok()?
         };
         let is_road = |hit: &QueryHit| hit.normal.dot(up) > LEAST_SLOPE_COSINE;
-        // A shape that starts in a wall finds only that, where a ray still finds the road.
-        let hit = (self.cast == WheelCast::Cylinder)
-            .then(by_shape)
-            .flatten()
-            .filter(|hit| hit.distance > 0.0 && is_road(hit))
-            .or_else(|| {
-                front.first_hit(&path(wheel.suspension.bump), &filter).ok()?.filter(is_road)
-            })?;
+        let by_ray = front.first_hit(&path(wheel.suspension.bump), &filter).ok()?.filter(is_road);
+        let by_shape = (self.cast == WheelCast::Cylinder).then(by_shape).flatten();
+        // The shape counts where it meets something first. It lends only its height: a rigid wheel
+        // that took an edge's normal at speed would throw the car, where a real tyre gives.
+        let is_sooner =
+            |hit: &QueryHit| by_ray.is_none_or(|ray| hit.distance < ray.distance - WAKE_DISTANCE);
+        let hit = match by_shape.filter(|hit| hit.distance > 0.0 && is_road(hit) && is_sooner(hit))
+        {
+            Some(hit) => {
+                let point = path(wheel.suspension.bump).origin - up * hit.distance;
+                QueryHit { point, normal: by_ray.map_or(up, |ray| ray.normal), ..hit }
+            }
+            None => by_ray?,
+        };
         Some((hit, top - hit.distance))
     }
 }

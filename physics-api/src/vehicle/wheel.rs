@@ -1,7 +1,7 @@
 //! A wheel: its settings, and its state.
 
 use glam::Vec3;
-use physics_core::limits::{MAX_SIZE, MIN_SIZE};
+use physics_core::limits::{MAX_FORCE, MAX_SIZE, MIN_SIZE};
 use physics_core::{Error, Spring};
 
 use super::tuning::{FULL_SLIP, LEAST_GRIP};
@@ -11,6 +11,7 @@ use crate::{QueryHit, check};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct WheelDef {
     /// Where its centre is at rest, from the chassis's origin and in the vehicle's axes.
     pub position: Vec3,
@@ -80,6 +81,7 @@ impl WheelDef {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Suspension {
     /// One by [frequency](Spring::frequency) is tuned to the wheel's share of the chassis's mass.
     /// The default is 1.5 Hz with a damping ratio of 0.4.
@@ -124,6 +126,7 @@ impl Suspension {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tyre {
     /// Its greatest force is this, times its load, times the road's friction. The default is 1.
     pub grip: f32,
@@ -186,6 +189,7 @@ impl Tyre {
 /// What a wheel did in the last step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct WheelState {
     /// What it stood on, with the material there.
     pub ground: Option<QueryHit>,
@@ -208,6 +212,7 @@ pub struct WheelState {
 }
 
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Wheel {
     pub state: WheelState,
     /// How fast it moves over the road, where it points.
@@ -219,6 +224,20 @@ pub(crate) struct Wheel {
 }
 
 impl Wheel {
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let WheelState { force, load, spin, angle, steering, rise, .. } = self.state;
+        check::effort("wheel.load", load)?;
+        let vectors = [
+            force,
+            self.force,
+            Vec3::new(spin, angle, steering),
+            Vec3::new(rise, self.shear[0], self.shear[1]),
+        ];
+        vectors
+            .into_iter()
+            .try_for_each(|it| check::vector("wheel's state", it, MAX_FORCE).map(drop))
+    }
+
     pub(super) fn rolling(spin: f32) -> Self {
         Self { state: WheelState { spin, ..WheelState::default() }, ..Self::default() }
     }

@@ -2,7 +2,7 @@ use glam::{Quat, Vec3};
 use physics_core::{Error, Pose};
 
 use crate::character::CharacterRecord;
-use crate::front::FrontEnd;
+use crate::front::{CharacterCall, FrontEnd};
 use crate::handle::Handle;
 use crate::{BodyId, CharacterDef, CharacterId, QueryHit};
 
@@ -63,6 +63,11 @@ pub trait Character: sealed::Sealed {
         &self.view().record.hits
     }
 
+    /// Whether it overlaps something and has no room to get out, as under a lift that comes down.
+    fn is_crushed(&self) -> bool {
+        self.view().record.crushed
+    }
+
     /// Whether it crouches, because it wants to or has no room to stand.
     fn is_crouching(&self) -> bool {
         self.view().record.crouching
@@ -74,27 +79,39 @@ impl CharacterMut<'_> {
     /// Sets the velocity at which it tries to walk, until that is set again. It is in world axes
     /// and relative to the ground, holds in the air too, and its upward part is ignored.
     pub fn set_walk(&mut self, velocity: Vec3) -> Result<(), Error> {
-        self.front.set_walk(self.index, velocity)
+        self.call(CharacterCall::SetWalk(velocity))
     }
 
     /// Jumps straight up at `speed` if it stands on something, and returns whether it does.
     pub fn jump(&mut self, speed: f32) -> Result<bool, Error> {
-        self.front.jump(self.index, speed)
+        self.call(CharacterCall::Jump(speed)).map(|()| self.ground().is_some())
     }
 
     /// Throws it, from the ground or in the air, as for a second jump or a blast. It flies at
-    /// `velocity` besides its walking until it lands.
+    /// `velocity` besides its walking until it lands, which without an upward part is at once.
     pub fn launch(&mut self, velocity: Vec3) -> Result<(), Error> {
-        self.front.launch(self.index, velocity)
+        self.call(CharacterCall::Launch(velocity))
     }
 
     /// Sets whether it wants to crouch. It stands up only where there is room.
     pub fn set_crouch(&mut self, crouch: bool) {
-        self.front.characters[self.index].wish.crouch = crouch;
+        self.call_surely(CharacterCall::SetCrouch(crouch));
     }
 
     /// Turns it about its feet. Its Y axis is its up.
     pub fn set_rotation(&mut self, rotation: Quat) -> Result<(), Error> {
-        self.front.turn_character(self.index, rotation)
+        self.call(CharacterCall::SetRotation(rotation))
+    }
+}
+
+impl CharacterMut<'_> {
+    #[inline]
+    fn call(&mut self, call: CharacterCall) -> Result<(), Error> {
+        self.front.call_character(self.index, call)
+    }
+
+    /// For a call that a working world never refuses.
+    fn call_surely(&mut self, call: CharacterCall) {
+        let _ = self.call(call);
     }
 }

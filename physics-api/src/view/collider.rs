@@ -1,7 +1,7 @@
 use glam::Vec3;
 use physics_core::{Aabb, ColliderIndex, Error, Filter, Material, Pose, Shape};
 
-use crate::front::{ColliderRecord, FrontEnd};
+use crate::front::{ColliderCall, ColliderRecord, FrontEnd};
 use crate::{BodyId, ColliderId, Iter, Party};
 
 super::views!(
@@ -97,24 +97,22 @@ pub trait Collider: sealed::Sealed {
 impl ColliderMut<'_> {
     /// Replaces its shape.
     pub fn set_shape(&mut self, shape: Shape) -> Result<(), Error> {
-        self.front.edit_collider(self.index, |def| def.shape = shape)
+        self.call(ColliderCall::SetShape(shape))
     }
 
     /// Moves it on its body.
     pub fn set_local_pose(&mut self, pose: Pose) -> Result<(), Error> {
-        self.front.edit_collider(self.index, |def| {
-            (def.position, def.rotation) = (pose.position, pose.rotation)
-        })
+        self.call(ColliderCall::SetPose(pose))
     }
 
     /// Sets its density, in kg/m³.
     pub fn set_density(&mut self, density: f32) -> Result<(), Error> {
-        self.front.edit_collider(self.index, |def| def.density = density)
+        self.call(ColliderCall::SetDensity(density))
     }
 
     /// Sets its surface.
     pub fn set_material(&mut self, material: Material) -> Result<(), Error> {
-        self.front.edit_collider(self.index, |def| def.material = material)
+        self.call(ColliderCall::SetMaterial(material))
     }
 
     /// Sets the materials that its triangles name.
@@ -122,31 +120,43 @@ impl ColliderMut<'_> {
         &mut self,
         materials: impl IntoIterator<Item = Material>,
     ) -> Result<(), Error> {
-        self.front.edit_collider(self.index, |def| def.palette = materials.into_iter().collect())
+        self.call(ColliderCall::SetPalette(materials.into_iter().collect()))
     }
 
     /// Makes it [one-way](crate::ColliderDef::one_way), or solid on all sides.
     pub fn set_one_way(&mut self, direction: Option<Vec3>) -> Result<(), Error> {
-        self.front.edit_collider(self.index, |def| def.one_way = direction)
+        self.call(ColliderCall::SetOneWay(direction))
     }
 
     /// Sets what it meets.
     pub fn set_filter(&mut self, filter: Filter) -> Result<(), Error> {
-        self.front.edit_collider(self.index, |def| def.filter = filter)
+        self.call(ColliderCall::SetFilter(filter))
     }
 
     /// Makes it a sensor, or solid.
     pub fn set_sensor(&mut self, sensor: bool) -> Result<(), Error> {
-        self.front.edit_collider(self.index, |def| def.sensor = sensor)
+        self.call(ColliderCall::SetSensor(sensor))
     }
 
     /// Sets the rise in impulse above which it reports hits. This wakes nothing.
     pub fn set_hit_threshold(&mut self, threshold: Option<f32>) -> Result<(), Error> {
-        self.front.edit_collider(self.index, |def| def.hit_threshold = threshold)
+        self.call(ColliderCall::SetHitThreshold(threshold))
     }
 
     /// Sets its user data. This wakes nothing.
     pub fn set_user_data(&mut self, user_data: u64) {
-        self.front.colliders[self.index].def.user_data = user_data;
+        self.call_surely(ColliderCall::SetUserData(user_data));
+    }
+}
+
+impl ColliderMut<'_> {
+    #[inline]
+    fn call(&mut self, call: ColliderCall) -> Result<(), Error> {
+        self.front.call_collider(self.index, call)
+    }
+
+    /// For a call that a working world never refuses.
+    fn call_surely(&mut self, call: ColliderCall) {
+        let _ = self.call(call);
     }
 }

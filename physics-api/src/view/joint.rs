@@ -1,6 +1,6 @@
 use physics_core::{Error, Freedom, Freedoms, JointAxis, JointIndex, Limits, Motor, Pose, Wrench};
 
-use crate::front::{FrontEnd, JointRecord};
+use crate::front::{FrontEnd, JointCall, JointRecord};
 use crate::{Attachment, JointId, JointKind};
 
 super::views!(Joint, JointRef, JointMut, JointRecord, JointIndex, joints, "joint");
@@ -125,24 +125,28 @@ pub trait Joint: sealed::Sealed {
 impl JointMut<'_> {
     /// Sets what may happen along every axis at once. The kind of joint must allow it.
     pub fn set_freedoms(&mut self, freedoms: Freedoms) -> Result<(), Error> {
-        self.front.edit_joint(self.index, |old| *old = freedoms)
+        self.call(JointCall::SetFreedoms(Box::new(freedoms)))
     }
 
     /// Sets what may happen along one axis. The kind of joint must allow it.
     pub fn set_freedom(&mut self, axis: JointAxis, freedom: Freedom) -> Result<(), Error> {
-        self.front.edit_joint(self.index, |freedoms| freedoms[axis] = freedom)
+        self.call(JointCall::SetFreedom(axis, freedom))
     }
 
     /// Sets or lifts the limits of its [main axis](JointKind::main_axis).
     pub fn set_limits(&mut self, limits: Option<Limits>) -> Result<(), Error> {
         let axis = self.kind().main_axis();
-        self.front.edit_joint(self.index, |freedoms| freedoms[axis].limits = limits)
+        let mut freedom = self.freedom(axis);
+        freedom.limits = limits;
+        self.set_freedom(axis, freedom)
     }
 
     /// Sets or removes the motor or spring of its main axis.
     pub fn set_motor(&mut self, motor: Option<Motor>) -> Result<(), Error> {
         let axis = self.kind().main_axis();
-        self.front.edit_joint(self.index, |freedoms| freedoms[axis].motor = motor)
+        let mut freedom = self.freedom(axis);
+        freedom.motor = motor;
+        self.set_freedom(axis, freedom)
     }
 
     /// Moves the target of the position motor or spring on `axis`, which must have one.
@@ -157,22 +161,35 @@ impl JointMut<'_> {
 
     /// Sets the friction of its main axis, or of each axis of a ball joint.
     pub fn set_friction(&mut self, friction: f32) -> Result<(), Error> {
-        let kind = self.kind();
-        self.front.edit_joint(self.index, |freedoms| kind.set_friction(freedoms, friction))
+        let mut freedoms = self.freedoms();
+        self.kind().set_friction(&mut freedoms, friction);
+        self.set_freedoms(freedoms)
     }
 
     /// Sets the force above which it breaks, if any.
     pub fn set_break_force(&mut self, force: Option<f32>) -> Result<(), Error> {
-        self.front.set_strength(self.index, [force, self.break_torque()])
+        self.call(JointCall::SetStrength([force, self.break_torque()]))
     }
 
     /// Sets the torque above which it breaks, if any.
     pub fn set_break_torque(&mut self, torque: Option<f32>) -> Result<(), Error> {
-        self.front.set_strength(self.index, [self.break_force(), torque])
+        self.call(JointCall::SetStrength([self.break_force(), torque]))
     }
 
     /// Sets its user data.
     pub fn set_user_data(&mut self, user_data: u64) {
-        self.front.joints[self.index].user_data = user_data;
+        self.call_surely(JointCall::SetUserData(user_data));
+    }
+}
+
+impl JointMut<'_> {
+    #[inline]
+    fn call(&mut self, call: JointCall) -> Result<(), Error> {
+        self.front.call_joint(self.index, call)
+    }
+
+    /// For a call that a working world never refuses.
+    fn call_surely(&mut self, call: JointCall) {
+        let _ = self.call(call);
     }
 }

@@ -1,7 +1,7 @@
 use glam::Vec3;
 use physics_core::{Error, Pose};
 
-use crate::front::FrontEnd;
+use crate::front::{FrontEnd, VehicleCall};
 use crate::handle::Handle;
 use crate::vehicle::VehicleRecord;
 use crate::{BodyId, Controls, Gear, Iter, VehicleDef, VehicleId, WheelState, check};
@@ -73,16 +73,24 @@ pub trait Vehicle: sealed::Sealed {
 impl VehicleMut<'_> {
     /// Sets its pedals and steering, until they are set again.
     pub fn set_controls(&mut self, controls: Controls) -> Result<(), Error> {
-        self.front.set_controls(self.index, controls)
+        self.call(VehicleCall::SetControls(controls))
     }
 
     /// Changes gear.
     pub fn set_gear(&mut self, gear: Gear) -> Result<(), Error> {
-        self.front.set_gear(self.index, gear)
+        self.call(VehicleCall::SetGear(gear))
     }
 
-    /// Replaces its settings while it drives on.
+    /// Replaces its settings while it drives on. Springs by frequency and absent preloads are worked
+    /// out anew; those from [`def`](Vehicle::def) have been already, and stay.
     pub fn set_def(&mut self, def: VehicleDef) -> Result<(), Error> {
-        self.front.retune_vehicle(self.index, def)
+        self.call(VehicleCall::SetDef(Box::new(def)))
+    }
+}
+
+impl VehicleMut<'_> {
+    #[inline]
+    fn call(&mut self, call: VehicleCall) -> Result<(), Error> {
+        self.front.call_vehicle(self.index, call)
     }
 }

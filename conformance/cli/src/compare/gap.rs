@@ -2,11 +2,13 @@
 
 use physics_api::Pose;
 use physics_api::backend::math;
-use physics_conformance::DT;
 use serde::Serialize;
 
 /// A body parts ways when either of these is passed: about what a player would see.
 pub const THRESHOLD: Gap = Gap { distance: 0.05, angle: 5_f32.to_radians() };
+
+/// A few nudged runs show only some of what chaos can do, so this many times their gap is allowed.
+const SPREAD_FACTOR: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Gap {
@@ -20,6 +22,10 @@ impl Gap {
     pub fn between(one: Pose, other: Pose) -> Self {
         let turn = math::turn(one.relative_to(&other).rotation);
         Self { distance: one.position.distance(other.position), angle: turn.length() }
+    }
+
+    pub fn exceeds(self, limit: Self) -> bool {
+        self.max(limit) != limit
     }
 
     pub fn max(self, other: Self) -> Self {
@@ -39,6 +45,10 @@ pub struct Track {
     pub greatest: Gap,
     /// After the last step.
     pub last: Gap,
+    /// The greatest gap that a nudge made on either backend, for it or any body that it met.
+    pub spread: Gap,
+    /// Whether it parted by more than that explains.
+    pub beyond_spread: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -50,13 +60,20 @@ pub struct Moment {
 
 impl Track {
     pub fn new(body: usize, name: &str) -> Self {
-        let (parted, greatest, last) = Default::default();
-        Self { body, name: name.to_owned(), parted, greatest, last }
+        let (parted, greatest, last, spread) = Default::default();
+        Self { body, name: name.to_owned(), parted, greatest, last, spread, beyond_spread: false }
     }
 
-    pub fn record(&mut self, step: u32, gap: Gap) {
-        if self.parted.is_none() && gap.max(THRESHOLD) != THRESHOLD {
-            self.parted = Some(Moment { step, time: step as f32 * DT });
+    pub fn judge(&mut self, spread: Gap) {
+        let allow = |threshold: f32, spread: f32| threshold + SPREAD_FACTOR * spread;
+        let distance = allow(THRESHOLD.distance, spread.distance);
+        let allowed = Gap { distance, angle: allow(THRESHOLD.angle, spread.angle) };
+        (self.spread, self.beyond_spread) = (spread, self.greatest.exceeds(allowed));
+    }
+
+    pub fn record(&mut self, moment: Moment, gap: Gap) {
+        if self.parted.is_none() && gap.exceeds(THRESHOLD) {
+            self.parted = Some(moment);
         }
         (self.greatest, self.last) = (self.greatest.max(gap), gap);
     }
@@ -81,7 +98,7 @@ mod tests {
         for (step, (distance, angle)) in
             (1..).zip([(0.04, 0.0), (0.0, 0.1), (0.3, 0.0), (0.01, 0.0)])
         {
-            track.record(step, Gap { distance, angle });
+            track.record(Moment { step, time: 0.0 }, Gap { distance, angle });
         }
         assert_eq!(track.parted.map(|moment| moment.step), Some(2));
         assert_eq!(track.greatest, Gap { distance: 0.3, angle: 0.1 });

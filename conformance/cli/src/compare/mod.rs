@@ -1,87 +1,158 @@
-//! `conformance compare`: one scene on several backends, step by step.
+//! `conformance compare`: one file on several backends, step by step.
 
+mod events;
 mod gap;
+mod runs;
+#[cfg(test)]
+mod tests;
 mod text;
 
-use physics_api::import::Scene;
-use physics_api::{Body, WorldDef};
-use physics_conformance::DT;
+use std::collections::{BTreeMap, BTreeSet};
+
+use physics_api::prelude::*;
+use physics_conformance::{DT, Engine};
 use serde::Serialize;
 
-use self::gap::{Gap, THRESHOLD, Track};
+use self::gap::{Gap, Moment, THRESHOLD, Track};
+use self::runs::Runs;
 use crate::arguments::{self, CompareOptions};
 use crate::failure::Failure;
 use crate::output::{self, Destination};
-use crate::playback::{self, Playback};
+use crate::source::Source;
 
 #[derive(Serialize)]
 struct Comparison {
     file: String,
     backends: Vec<&'static str>,
     steps: u32,
+    /// The mean, for a recording.
     dt: f32,
     threshold: Gap,
     pairs: Vec<Pair>,
 }
 
-/// Two of the backends, and how far apart they have each moving body.
+/// Two of the backends, and where they differ.
 #[derive(Serialize)]
 struct Pair {
-    #[serde(skip)]
-    places: [usize; 2],
     backends: [&'static str; 2],
     bodies: Vec<Track>,
+    /// The first of each kind between the same bodies, earliest first.
+    events: Vec<Event>,
+    refusals: Vec<Refusal>,
+}
+
+/// An event that only one of a pair has.
+#[derive(Serialize)]
+struct Event {
+    step: u32,
+    backend: &'static str,
+    event: &'static str,
+    bodies: Vec<String>,
+    beyond_spread: bool,
+}
+
+/// A recorded call that only one of a pair refuses.
+#[derive(Serialize)]
+struct Refusal {
+    step: usize,
+    backend: &'static str,
+    error: String,
 }
 
 pub fn run(options: &CompareOptions) -> Result<(), Failure> {
     let json = options.json.as_deref().map(Destination::claim).transpose()?;
     json.iter().try_for_each(|json| json.keep_off(&options.file, "scene"))?;
-    let scene = playback::load(&options.file)?;
-    let start = |name| Playback::new(&scene, WorldDef::default().backend(name));
-    let playbacks = arguments::backends(&options.backends)?.into_iter().map(start);
-    let mut playbacks = playbacks.collect::<Result<Vec<_>, _>>()?;
-    if let [only] = &playbacks[..] {
-        let only = only.backend();
+    let source = Source::read(&options.file)?;
+    let engines = arguments::backends(&options.backends)?.into_iter().map(Engine::built_in);
+    let engines = engines.collect::<Result<Vec<_>, _>>()?;
+    if let [only] = &engines[..] {
+        let only = only.name();
         return Err(Failure::Usage(format!("compare needs two backends, but has only {only}")));
     }
 
-    let comparison = compare(&scene, &mut playbacks, options.steps)?;
+    let file = options.file.display().to_string();
+    let comparison = compare(file, &source, &engines, source.steps(options.steps))?;
     output::print(&text::render(&comparison))?;
     json.map_or(Ok(()), |json| json.write_json(&comparison))
 }
 
-fn compare(scene: &Scene, playbacks: &mut [Playback], steps: u32) -> Result<Comparison, Failure> {
-    let backends: Vec<_> = playbacks.iter().map(Playback::backend).collect();
-    let places =
-        (0..backends.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
-    let pair = |places: [usize; 2]| Pair {
-        places,
-        backends: places.map(|place| backends[place]),
-        bodies: playback::moving_bodies(scene).map(|(body, name)| Track::new(body, name)).collect(),
-    };
-    let mut pairs: Vec<_> = places.map(pair).collect();
+fn compare(
+    file: String,
+    source: &Source,
+    engines: &[Engine],
+    steps: u32,
+) -> Result<Comparison, Failure> {
+    let runs = engines.iter().map(|engine| Runs::new(source, engine));
+    let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
+    let places = (0..runs.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
+    let mut tracks = Vec::from_iter(places.map(|places| (places, BTreeMap::new())));
 
     let progress = output::progress_bar(steps.into());
-    for step in 1..=steps {
-        for playback in &mut *playbacks {
-            for loss in playback.step(DT)? {
-                progress.suspend(|| output::tell("warning", loss));
+    for step in 0..=steps {
+        for run in runs.iter_mut().filter(|_| step > 0) {
+            for warning in run.step(step)? {
+                progress.suspend(|| output::tell("warning", warning));
             }
         }
-        for Pair { places, bodies, .. } in &mut pairs {
-            for track in bodies {
-                let [one, other] = places.map(|place| playbacks[place].body(track.body));
-                track.record(step, Gap::between(one?.pose(), other?.pose()));
+        for (places, tracks) in &mut tracks {
+            let [one, other] = places.map(|place| &runs[place].playback);
+            for body in one.moving_bodies() {
+                let id = body.id();
+                let track =
+                    tracks.entry(id).or_insert_with(|| Track::new(id.index(), &one.name(id)));
+                let gap = Gap::between(body.pose(), other.world.body(id)?.pose());
+                track.record(Moment { step, time: one.time as f32 }, gap);
             }
         }
-        progress.inc(1);
+        progress.set_position(step.into());
     }
+    let judge =
+        |(places, tracks): ([usize; 2], _)| Pair::new(places.map(|it| &runs[it]), tracks, steps);
     Ok(Comparison {
-        file: scene.file.clone(),
-        backends,
+        file,
+        backends: engines.iter().map(Engine::name).collect(),
         steps,
-        dt: DT,
+        dt: if steps > 0 { (runs[0].playback.time / f64::from(steps)) as f32 } else { DT },
         threshold: THRESHOLD,
-        pairs,
+        pairs: tracks.into_iter().map(judge).collect(),
     })
+}
+
+impl Pair {
+    fn new(runs: [&Runs; 2], mut tracks: BTreeMap<BodyId, Track>, steps: u32) -> Self {
+        let spreads = runs::shared_spreads(runs);
+        let spread = |body: &BodyId| spreads.get(body).copied().unwrap_or_default();
+        tracks.iter_mut().for_each(|(body, track)| track.judge(spread(body)));
+
+        let fickle = BTreeSet::from_iter(runs.iter().flat_map(|run| run.fickle(steps)));
+        let (mut events, mut refusals) = (Vec::new(), Vec::new());
+        for [own, other] in [runs, [runs[1], runs[0]]] {
+            let backend = own.playback.backend();
+            for (step, happening @ (event, bodies)) in own.history.unmatched(&other.history, steps)
+            {
+                let is_chaotic = bodies.iter().flatten().any(|it| spread(it).exceeds(THRESHOLD));
+                let beyond_spread = !is_chaotic && !fickle.contains(&happening);
+                let bodies = bodies.into_iter().flatten().map(|it| own.playback.name(it)).collect();
+                events.push(Event { step, backend, event, bodies, beyond_spread });
+            }
+            let alone =
+                own.playback.refusals().iter().filter(|it| !other.playback.refusals().contains(it));
+            refusals.extend(alone.map(|it| Refusal {
+                step: it.step + 1,
+                backend,
+                error: it.error.to_string(),
+            }));
+        }
+        events.sort_by_key(|event| event.step);
+        refusals.sort_by_key(|refusal| refusal.step);
+        let backends = runs.map(|run| run.playback.backend());
+        Self { backends, bodies: tracks.into_values().collect(), events, refusals }
+    }
+
+    /// Whether anything differs that chaos does not explain.
+    fn differs(&self) -> bool {
+        self.bodies.iter().any(|body| body.beyond_spread)
+            || self.events.iter().any(|event| event.beyond_spread)
+            || !self.refusals.is_empty()
+    }
 }

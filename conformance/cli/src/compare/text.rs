@@ -1,26 +1,51 @@
 //! A comparison, for a person to read.
 
 use super::gap::Gap;
-use super::{Comparison, Pair};
+use super::{Comparison, Event, Pair, Refusal};
 use crate::table::{Table, heading, paragraph};
 
 /// The most bodies that are listed for a pair of backends. The JSON has them all.
 const LISTED: usize = 20;
+/// Likewise for events and for refused calls.
+const FIRST: usize = 5;
 
 pub fn render(comparison: &Comparison) -> String {
     let Comparison { file, steps, dt, threshold, pairs, .. } = comparison;
     let (seconds, distance, angle) = (*steps as f32 * dt, threshold.distance, threshold.angle);
     let rule = format!(
         "{steps} steps, {seconds:.2} s. A body parts ways when two backends have it more than \
-         {distance} m or {:.0}° apart.",
+         {distance} m or {:.0}° apart. That is put down to chaos if a minute nudge parts it \
+         about as far on one backend.",
         angle.to_degrees()
     );
     format!("{file}\n") + &paragraph(&rule, 0) + &pairs.iter().map(pair).collect::<String>()
 }
 
-fn pair(Pair { backends: [one, other], bodies, .. }: &Pair) -> String {
+fn pair(pair: &Pair) -> String {
+    let mut text = bodies(pair);
+    for event in pair.events.iter().filter(|event| event.beyond_spread).take(FIRST) {
+        let Event { step, backend, event, bodies, .. } = event;
+        text +=
+            &format!("  Step {step}, only on {backend}: {event}: {}\n", plain(&bodies.join(", ")));
+    }
+    for Refusal { step, backend, error } in pair.refusals.iter().take(FIRST) {
+        text += &format!("  Step {step}, only on {backend}: a call is refused: {error}\n");
+    }
+    text + if pair.differs() {
+        "  These engines differ here.\n"
+    } else {
+        "  Nothing differs beyond chaos.\n"
+    }
+}
+
+/// A name must not steer the terminal.
+fn plain(name: &str) -> String {
+    name.replace(char::is_control, "\u{FFFD}")
+}
+
+fn bodies(Pair { backends: [one, other], bodies, .. }: &Pair) -> String {
     let mut parted: Vec<_> = bodies.iter().filter_map(|body| Some((body.parted?, body))).collect();
-    parted.sort_by_key(|(moment, _)| moment.step);
+    parted.sort_by_key(|(moment, body)| (!body.beyond_spread, moment.step));
     let (count, total) = (parted.len(), bodies.len());
     if parted.is_empty() {
         let greatest = bodies.iter().fold(Gap::default(), |gap, body| gap.max(body.greatest));
@@ -29,12 +54,13 @@ fn pair(Pair { backends: [one, other], bodies, .. }: &Pair) -> String {
     }
 
     let mut table = Table::default();
-    table.header("  name", ["body", "from step", "time", "greatest gap", "last gap"]);
+    table.header("  name", ["body", "from step", "time", "greatest gap", "last gap", "cause"]);
     for (moment, body) in parted.iter().take(LISTED) {
         let (step, time) = (moment.step.to_string(), format!("{:.2} s", moment.time));
-        // A name must not steer the terminal.
-        let name = body.name.replace(char::is_control, "\u{FFFD}");
-        let cells = [body.body.to_string(), step, time, gap(body.greatest), gap(body.last)];
+        let (name, cause) =
+            (plain(&body.name), if body.beyond_spread { "engine" } else { "chaos" });
+        let cells =
+            [body.body.to_string(), step, time, gap(body.greatest), gap(body.last), cause.into()];
         table.row(&format!("  {}", name.trim()), cells);
     }
     let mut text =

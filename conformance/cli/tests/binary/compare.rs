@@ -70,3 +70,21 @@ fn bad_usage_is_found_before_the_run_and_costs_no_file() {
     folder.assert_refused(&alone, "needs two backends");
     assert_eq!(folder.read("gaps.json"), None);
 }
+
+#[test]
+fn save_files_and_recordings_run_too() {
+    let folder = Folder::new();
+    for (name, steps) in [("1.json", 70), ("1.save", 70), ("1.recording", 60)] {
+        let file = format!("{}/tests/files/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+        let rows = rows(&folder.output(&["simulate", &file, "--steps", "70"]));
+        assert_eq!(rows.last().unwrap().step, steps);
+        let twice = ["--backend", BACKENDS[0]].repeat(2);
+        let text = folder.output(&[&["compare", &file, "--steps", "70"], &twice[..]].concat());
+        assert!(
+            text.contains(&format!("{steps} steps")) && text.contains("Nothing differs"),
+            "{text}"
+        );
+    }
+    folder.write("cut.json", r#"{"format": "physics-api save", "vers"#);
+    folder.assert_refused(&["simulate", "cut.json"], "cut.json: the file is cut short");
+}

@@ -47,6 +47,7 @@ pub enum Fault {
     Missing(Ability),
 }
 
+#[derive(Clone)]
 pub struct Spoiled {
     inner: NativeBackend,
     fault: Fault,
@@ -247,6 +248,18 @@ impl Backend for Spoiled {
         self.inner.step(&Step::new(step.dt, gravity, &self.last_loads), report)?;
         self.spoil_report(report);
         Ok(())
+    }
+
+    fn duplicate(&self) -> Result<Box<dyn Backend>, Error> {
+        Ok(Box::new(self.clone()))
+    }
+
+    fn blank(&self, settings: &Settings) -> Result<Box<dyn Backend>, Error> {
+        Ok(Box::new(Self::new(settings, self.fault)?))
+    }
+
+    fn put_to_sleep(&mut self, bodies: &[BodyIndex]) {
+        self.inner.put_to_sleep(bodies);
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {

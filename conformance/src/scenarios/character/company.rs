@@ -8,6 +8,7 @@ scenarios! { "character":
     Contract pushing "It pushes a light crate at its own speed, and is stopped by one that takes more than its force.",
     Contract weight "It weighs on the dynamic body that it stands on.",
     Contract shoved "A moving wall shoves it along, and never ends a step inside it.",
+    Contract crushed "It is not squeezed through a floor or a thin wall, and tells that it is crushed.",
     Contract each_other "Two characters stop at each other.",
     Contract seen "Sensors see it, and what is thrown at it bounces off with an event.",
     Contract teleport "It is teleported by its body, and falls when its floor goes.",
@@ -108,6 +109,30 @@ fn shoved(trial: &Trial) -> Fallible {
         .trace(2.0, |it| Ok(it.character(id)?.position().x - it.position(wall)?.x - 0.8))?;
     trial.near("least gap", least(gaps), 0.01, 0.011, "m");
     trial.vector("velocity", walk.read()?.velocity(), east(4.0), 0.05, "m/s");
+    Ok(())
+}
+
+fn crushed(trial: &Trial) -> Fallible {
+    let lift = kinematic(cuboid(4.0, 1.0, 4.0), up(2.5)).linear_velocity(up(-1.0));
+    let ram =
+        kinematic(cuboid(1.0, 3.0, 9.0), Vec3::new(-1.0, 1.5, 0.0)).linear_velocity(east(1.0));
+    for (name, press) in [("lift", lift), ("ram", ram)] {
+        let ground = fixed(crate::scenarios::props::Terrain::flat().mesh()?, Vec3::ZERO);
+        let props = [press, ground, slab([0.5, 0.0, -9.0], [0.6, 9.0, 9.0])];
+        let mut walk = Walk::of(trial, CharacterDef::default(), props)?;
+        trial.holds(format!("free before the {name}"), !walk.read()?.is_crushed());
+        let mut path = walk.go(Vec3::ZERO, 0.6)?;
+        trial.holds(format!("crushed by the {name}"), walk.read()?.is_crushed());
+        path.extend(walk.go(Vec3::ZERO, 3.0)?);
+        trial.small(
+            format!("depth under the {name}"),
+            least(path.iter().map(|it| it.0.y)),
+            PLACE,
+            "m",
+        );
+        trial
+            .holds(format!("before the wall after the {name}"), path.iter().all(|it| it.0.x < 0.5));
+    }
     Ok(())
 }
 

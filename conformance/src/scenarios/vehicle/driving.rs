@@ -10,6 +10,7 @@ scenarios! { "vehicle":
     Fidelity differentials "With one side on ice an open differential gives both wheels the icy one's force, and a lock adds its torque.",
     Fidelity air "It coasts down as v₀ / (1 + k v₀ t), and downforce loads its wheels.",
     Contract gears "An automatic goes up through its gears and back down; reverse, neutral and the clutch do what they say.",
+    Contract sizes "A toy and a lorry that are sized for their mass pull away as a car does.",
     Contract handbrake "The handbrake locks the rear wheels alone.",
     Contract arcade "An arcade van stays upright and corners harder where a real one rolls, and neither locks nor spins its wheels.",
     Contract bad_settings "Senseless settings and controls are refused by name.",
@@ -114,6 +115,24 @@ fn gears(trial: &Trial) -> Fallible {
     run.shift(Gear::Reverse)?;
     run.drive(pedals().throttle(1.0), 8.0)?;
     trial.within("speed in reverse", run.speed()?, -650.0 * RADIUS / (3.2 * 3.8), 0.02, "m/s");
+    Ok(())
+}
+
+fn sizes(trial: &Trial) -> Fallible {
+    for (mass, size) in [(1.5, 0.1), (1200.0, 1.0), (20e3, 1.8)] {
+        let shell = cuboid(1.6 * size, 0.5 * size, 3.5 * size).position(up(0.55 * size));
+        let def = VehicleDef::car(2.6 * size, 1.5 * size, RADIUS * size).drive(Drive::All);
+        let mut run = Run::new(trial, dynamic(shell, Vec3::ZERO).mass(mass), def.sized_for(mass))?;
+        run.drive(pedals().throttle(1.0), 6.0 * size)?;
+        trial.near(
+            format!("speed of {mass} kg over its size"),
+            run.speed()? / size,
+            18.0,
+            7.0,
+            "m/s",
+        );
+        trial.small(format!("height of {mass} kg"), run.position()?.y, 0.05 * size, "m");
+    }
     Ok(())
 }
 

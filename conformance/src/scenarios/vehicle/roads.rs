@@ -14,6 +14,7 @@ scenarios! { "vehicle":
     Contract carried "A braked car goes along with a platform or a belt.",
     Contract sleep "A parked car sleeps, and wakes when it gets throttle or loses its road.",
     Contract bump_stops "After a hard landing no wheel is far past its stop, and the car does not leap.",
+    Contract kerb_at_speed "By either cast, a kerb at 15 m/s does not throw the car, and it parks beyond and sleeps.",
     Contract kerb "A wheel cast as a cylinder rises over a kerb as a circle does.",
 }
 
@@ -156,6 +157,23 @@ fn bump_stops(trial: &Trial) -> Fallible {
     trial.near("lowest", least(heights.iter().copied()), -0.15, 0.05, "m");
     trial.small("highest rebound", greatest(heights[50..].iter().copied()), 0.15, "m");
     trial.small("height at the end", run.position()?.y, REST, "m");
+    Ok(())
+}
+
+fn kerb_at_speed(trial: &Trial) -> Fallible {
+    for (cast, height) in
+        [WheelCast::Ray, WheelCast::Cylinder].into_iter().flat_map(|it| [(it, 0.1), (it, 0.25)])
+    {
+        let kerb = fixed(cuboid(9.0, 2.0 * height, 200.0).friction(1.0), onward(110.0));
+        let chassis = BMW.chassis().linear_velocity(onward(15.0));
+        let mut run = Run::on(earth(trial)?, [road(1.0), kerb], chassis, BMW.def().cast(cast))?;
+        run.shift(Gear::Neutral)?;
+        let (chassis, name) = (run.chassis, format!("{height} m by {cast:?}"));
+        let peak = greatest(run.scene.trace(2.0, |scene| Ok(scene.position(chassis)?.y))?);
+        trial.near(format!("peak over {name}"), peak, height, 0.6 * height, "m");
+        run.drive(pedals().brake(1.0), 0.0)?;
+        run.scene.settle()?;
+    }
     Ok(())
 }
 

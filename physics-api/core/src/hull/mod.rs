@@ -14,12 +14,18 @@ use crate::limits::{MAX_ELEMENTS, MIN_SIZE};
 use crate::shape::{check_count, check_points};
 use crate::{Error, ShapeId};
 
+/// A larger cloud is not kept. Its hull is made again from the corners.
+const MAX_SOURCE: usize = 1024;
+
 /// A convex solid with flat faces. Faces that lie in one plane are one polygon.
 pub struct Hull {
     pub(crate) id: ShapeId,
     pub(crate) half_thickness: f32,
     /// A point well inside it.
     pub(crate) center: Vec3,
+    /// Points that give this very hull again, bit for bit.
+    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
+    pub(crate) source: Vec<Vec3>,
     vertices: Vec<Vec3>,
     faces: Vec<HullFace>,
     edges: Vec<HullEdge>,
@@ -63,7 +69,11 @@ impl Hull {
             Error::invalid("points", value, format_args!("at least {MIN_SIZE} m thick"))
         };
         let (vertices, polygons) = merge::polyhedron(points).ok_or_else(|| too_flat(0.0))?;
+        if points.len() > MAX_SOURCE {
+            return Self::new(&vertices);
+        }
         let mut hull = Self {
+            source: points.to_vec(),
             id: ShapeId::new(),
             half_thickness: f32::MAX,
             center: vertices.iter().sum::<Vec3>() / vertices.len() as f32,

@@ -209,6 +209,12 @@ impl<T: Copy> Islands<T> {
         }
     }
 
+    /// Puts to sleep at once the islands that consist of the sorted `bodies`, as [`settle`](Self::settle) would in time.
+    pub fn lull(&mut self, bodies: &[BodyIndex], fell_asleep: &mut Vec<BodyIndex>) {
+        bodies.iter().for_each(|&body| self.members[body].time_at_rest = SLEEP_TIME);
+        self.settle(URGENT_SPLIT_DELAY, |body| bodies.binary_search(&body).is_ok(), fell_asleep);
+    }
+
     fn sleep_if_rested(&mut self, id: IslandId, fell_asleep: &mut Vec<BodyIndex>) {
         let bodies = &self.islands[id].bodies;
         if bodies.iter().all(|&body| self.members[body].time_at_rest >= SLEEP_TIME) {

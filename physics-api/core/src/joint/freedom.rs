@@ -8,6 +8,7 @@ use crate::limits::MAX_FORCE;
 /// A spring with a damper beside it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Spring {
     /// In N/m or N·m/rad.
     pub stiffness: f32,
@@ -55,6 +56,7 @@ impl Spring {
 /// The positions between which an axis stays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Limits {
     /// The least position.
     pub lower: f32,
@@ -85,6 +87,7 @@ impl Limits {
 /// Drives an axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Motor {
     /// The position that its spring pulls towards.
     pub target: f32,
@@ -128,6 +131,7 @@ impl Motor {
 /// What may happen along one axis of a joint.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Freedom {
     /// How far it may go.
     pub limits: Option<Limits>,

@@ -16,6 +16,7 @@ const IDLE_RESPONSE: f32 = 1e-8;
 
 /// A force and a torque, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Wrench {
     /// In N.
     pub force: Vec3,

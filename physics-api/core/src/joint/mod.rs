@@ -18,6 +18,7 @@ pub use stance::Stance;
 /// A rotation is taken as a swing, which tilts the X axis, and a twist about the tilted axis. A
 /// twist may be of any number of turns. A swing is of less than half a turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum JointAxis {
     /// Travel along the first frame's X axis, in m.
     X,
@@ -67,6 +68,7 @@ impl JointAxis {
 
 /// A [`Freedom`] for each [`JointAxis`], by which it is indexed.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Freedoms([Freedom; 8]);
 
 impl Freedoms {

@@ -2,6 +2,8 @@
 
 mod extent;
 mod scale;
+#[cfg(feature = "serde")]
+pub(crate) mod stored;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;

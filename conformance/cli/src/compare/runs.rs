@@ -1,0 +1,125 @@
+//! One backend's run, beside twins that are nudged to show how much of it is chaos.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use physics_api::Error;
+use physics_api::prelude::*;
+use physics_conformance::{DT, Engine};
+
+use super::events::{Happening, History};
+use super::gap::Gap;
+use crate::failure::Failure;
+use crate::playback::Playback;
+use crate::source::Source;
+
+const TWINS: u64 = 3;
+/// The most that a nudge adds along each axis, in m/s and rad/s: about what sets engines apart in
+/// a step, and far less than a player sees.
+const NUDGE: f32 = 0.002;
+
+pub struct Runs {
+    pub playback: Playback,
+    pub history: History,
+    twins: Vec<Twin>,
+    /// How far each body has been from itself in a twin.
+    spreads: BTreeMap<BodyId, Gap>,
+    /// The dynamic bodies that have touched or been jointed, each pair both ways round.
+    meetings: BTreeSet<[BodyId; 2]>,
+}
+
+struct Twin {
+    playback: Playback,
+    history: History,
+    nudged: BTreeSet<BodyId>,
+    random: fastrand::Rng,
+}
+
+impl Twin {
+    /// Each body is nudged once, when it is first seen awake.
+    fn step(&mut self, step: u32) -> Result<(), Error> {
+        let world = &mut self.playback.world;
+        let awake = world.bodies().filter(|it| it.kind() == BodyKind::Dynamic && !it.is_sleeping());
+        for id in Vec::from_iter(awake.map(|body| body.id()).filter(|&id| self.nudged.insert(id))) {
+            let mut nudge =
+                || Vec3::from([(); 3].map(|()| NUDGE * (2.0 * self.random.f32() - 1.0)));
+            let mut body = world.body_mut(id)?;
+            // A body at the speed limit goes without.
+            let _ = body.set_linear_velocity(body.linear_velocity() + nudge());
+            let _ = body.set_angular_velocity(body.angular_velocity() + nudge());
+        }
+        self.playback.step(DT)?;
+        self.history.note(step, &self.playback.world);
+        Ok(())
+    }
+}
+
+impl Runs {
+    pub fn new(source: &Source, engine: &Engine) -> Result<Self, Failure> {
+        let start = || Playback::new(source, engine.world(WorldDef::default())?);
+        let twin = |seed| {
+            let (history, nudged) = Default::default();
+            Ok(Twin { playback: start()?, history, nudged, random: fastrand::Rng::with_seed(seed) })
+        };
+        let twins = (0..TWINS).map(twin).collect::<Result<_, Failure>>()?;
+        let (history, spreads, meetings) = Default::default();
+        Ok(Self { playback: start()?, history, twins, spreads, meetings })
+    }
+
+    /// Returns the warnings of the run that is not nudged.
+    pub fn step(&mut self, step: u32) -> Result<Vec<String>, Error> {
+        let warnings = self.playback.step(DT)?;
+        let world = &self.playback.world;
+        self.history.note(step, world);
+        for twin in &mut self.twins {
+            twin.step(step)?;
+            for body in self.playback.moving_bodies() {
+                let gap = Gap::between(body.pose(), twin.playback.world.body(body.id())?.pose());
+                let spread = self.spreads.entry(body.id()).or_default();
+                *spread = spread.max(gap);
+            }
+        }
+        let touching = world.contact_events().iter().map(|it| [it.first.body, it.second.body]);
+        let jointed = world.joints().filter_map(|joint| {
+            let [one, other] = joint.attachments();
+            Some([one.body()?, other.body()?])
+        });
+        let is_dynamic =
+            |&id: &BodyId| world.body(id).is_ok_and(|it| it.kind() == BodyKind::Dynamic);
+        for [one, other] in touching.chain(jointed).filter(|pair| pair.iter().all(is_dynamic)) {
+            self.meetings.extend([[one, other], [other, one]]);
+        }
+        Ok(warnings)
+    }
+
+    /// The happenings that a nudge alone changes.
+    pub fn fickle(&self, steps: u32) -> impl Iterator<Item = Happening> {
+        let unmatched = self.twins.iter().flat_map(move |Twin { history, .. }| {
+            self.history.unmatched(history, steps).chain(history.unmatched(&self.history, steps))
+        });
+        unmatched.map(|(_, happening)| happening)
+    }
+}
+
+/// Each body's spread on either backend. Bodies that have met share the greatest of theirs, as
+/// chaos passes through a whole pile.
+pub fn shared_spreads(runs: [&Runs; 2]) -> BTreeMap<BodyId, Gap> {
+    let mut spreads = BTreeMap::<BodyId, Gap>::new();
+    let mut neighbours = BTreeMap::<BodyId, Vec<BodyId>>::new();
+    for &[one, other] in runs.iter().flat_map(|run| &run.meetings) {
+        neighbours.entry(one).or_default().push(other);
+    }
+    for &first in runs.iter().flat_map(|run| run.spreads.keys()) {
+        let (mut group, mut open) = (Vec::new(), vec![first]);
+        while let Some(body) = open.pop() {
+            if let std::collections::btree_map::Entry::Vacant(entry) = spreads.entry(body) {
+                entry.insert(Gap::default());
+                group.push(body);
+                open.extend(neighbours.get(&body).into_iter().flatten());
+            }
+        }
+        let own = group.iter().flat_map(|body| runs.iter().filter_map(|run| run.spreads.get(body)));
+        let greatest = own.fold(Gap::default(), |most, &gap| most.max(gap));
+        spreads.extend(group.into_iter().map(|body| (body, greatest)));
+    }
+    spreads
+}

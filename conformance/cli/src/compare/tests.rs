@@ -1,0 +1,88 @@
+//! Chaos is not blamed on an engine, and a fault is.
+
+#[path = "../../tests/sabotage/spoiled.rs"]
+#[allow(dead_code)]
+mod spoiled;
+
+use physics_api::{Recorder, Recording};
+use spoiled::{Fault, Spoiled};
+
+use super::*;
+
+fn spoiled(fault: Fault) -> Engine {
+    Engine::custom(move |settings| Spoiled::new(settings, fault)).unwrap()
+}
+
+fn with_floor() -> AnyWorld {
+    let mut world = spoiled(Fault::None).world(WorldDef::default()).unwrap();
+    world.add_body(BodyDef::fixed().collider(Shape::plane())).unwrap();
+    world
+}
+
+fn cube(position: Vec3) -> BodyDef {
+    BodyDef::dynamic().collider(Shape::cuboid(Vec3::ONE)).position(position)
+}
+
+fn pile() -> AnyWorld {
+    let mut world = with_floor();
+    for level in (0..10_u8).map(f32::from) {
+        let cube = cube(Vec3::new(0.2, 1.8, 0.1) * level + Vec3::Y);
+        world.add_body(cube.angular_velocity(Vec3::new(3.0, level, 1.0))).unwrap();
+    }
+    world
+}
+
+fn against(fault: Fault, source: &Source) -> Pair {
+    let engines = [Fault::None, fault].map(spoiled);
+    compare(String::new(), source, &engines, source.steps(None)).unwrap().pairs.remove(0)
+}
+
+#[test]
+fn a_tumbling_pile_is_not_blamed() {
+    let built_in = AnyWorld::BACKENDS.iter().map(|name| Engine::built_in(name).unwrap());
+    let engines = Vec::from_iter(built_in.chain([spoiled(Fault::DependsOnOtherWorlds)]));
+    let comparison = compare(String::new(), &Source::Save(pile().save()), &engines, 300).unwrap();
+    let mut bodies = comparison.pairs.iter().flat_map(|pair| &pair.bodies);
+    assert!(bodies.any(|body| body.parted.is_some()));
+    assert!(!comparison.pairs.iter().any(Pair::differs), "{}", text::render(&comparison));
+}
+
+#[test]
+fn a_spoiled_backend_is_blamed_beside_a_pile() {
+    let mut world = pile();
+    let sliding = cube(Vec3::new(0.0, 0.5, 50.0)).linear_velocity(Vec3::X * 4.0);
+    let sliding = world.add_body(sliding).unwrap();
+    world.add_body(cube(Vec3::new(0.0, 9.0, -50.0))).unwrap();
+    let source = Source::Save(world.save());
+
+    let pair = against(Fault::NoFriction, &source);
+    assert!(pair.bodies.iter().any(|it| it.body == sliding.index() && it.beyond_spread));
+    let pair = against(Fault::WrongGravity, &source);
+    assert!(pair.bodies.last().unwrap().beyond_spread);
+    let pair = against(Fault::LostBeginning, &source);
+    let first = pair.events.iter().find(|event| event.beyond_spread).unwrap();
+    assert_eq!((first.event, &first.bodies[1][..]), ("began to touch", "node11"));
+}
+
+#[test]
+fn a_call_that_only_one_engine_refuses_is_a_difference() {
+    let (mut world, file) = (with_floor(), tempfile::NamedTempFile::new().unwrap());
+    world.record(Recorder::create(file.path()).unwrap()).unwrap();
+    let load = world.add_body(cube(Vec3::Y * 3.0)).unwrap();
+    // It bears its load, but not 2% more.
+    let joint = JointDef::fixed(Attachment::World, load).break_force(1.01 * 9810.0);
+    let joint = world.add_joint(joint).unwrap();
+    world.body_mut(load).unwrap().set_gravity_scale(0.0).unwrap();
+    for step in 0..100_u8 {
+        world.body_mut(load).unwrap().set_gravity_scale((f32::from(step) / 50.0).min(1.0)).unwrap();
+        world.step(DT).unwrap();
+    }
+    world.remove_joint(joint).unwrap();
+    world.step(DT).unwrap();
+
+    let pair =
+        against(Fault::WrongGravity, &Source::Recording(Recording::read(file.path()).unwrap()));
+    let refusals = Vec::from_iter(pair.refusals.iter().map(|it| (it.step, it.error.as_str())));
+    assert_eq!(refusals, [(101, "joint 0v0 has been removed")]);
+    assert!(pair.events.iter().any(|event| event.event == "joint broke" && event.beyond_spread));
+}

@@ -1,0 +1,79 @@
+//! Save files and recordings.
+
+pub(crate) mod frames;
+mod replay;
+mod saves;
+
+use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+pub use replay::{Recording, Refusal, Replay};
+
+/// The newest format that this version reads, and the one that it writes.
+const VERSION: u32 = 1;
+/// The largest file that is read, in bytes.
+const MAX_BYTES: u64 = 1 << 30;
+
+/// Why a save file or a recording could not be read or written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileError {
+    path: Option<PathBuf>,
+    cause: String,
+}
+
+impl FileError {
+    pub(crate) fn new(cause: impl Display) -> Self {
+        Self { path: None, cause: cause.to_string() }
+    }
+
+    pub(crate) fn at(self, path: &Path) -> Self {
+        Self { path: Some(path.to_owned()), ..self }
+    }
+}
+
+impl Display for FileError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.iter().try_for_each(|path| write!(formatter, "{}: ", path.display()))?;
+        formatter.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for FileError {}
+
+fn read<T>(path: &Path, parse: fn(&[u8]) -> Result<T, FileError>) -> Result<T, FileError> {
+    let unreadable = |error| FileError::new(format_args!("cannot be read: {error}"));
+    let parsed = || {
+        let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
+        check_size(file.metadata().map_err(unreadable)?.len())?;
+        file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        parse(&bytes)
+    };
+    parsed().map_err(|error| error.at(path))
+}
+
+fn check_size(bytes: u64) -> Result<(), FileError> {
+    if bytes > MAX_BYTES {
+        return Err(FileError::new("the file is larger than the limit of 1 GiB"));
+    }
+    Ok(())
+}
+
+fn check_version(version: u32) -> Result<(), FileError> {
+    match version {
+        VERSION => Ok(()),
+        0 => Err(corrupt("its version is 0")),
+        _ => Err(FileError::new(format_args!(
+            "the file has format version {version}, which is newer than {VERSION}: update physics-api"
+        ))),
+    }
+}
+
+fn corrupt(cause: impl Display) -> FileError {
+    FileError::new(format_args!("the file is corrupt: {cause}"))
+}
+
+fn cut_short() -> FileError {
+    FileError::new("the file is cut short")
+}
