@@ -22,7 +22,7 @@ pub struct ImportError {
 pub enum ImportErrorKind {
     /// The file could not be opened or read.
     Io(io::Error),
-    /// The file is broken, or holds no scene.
+    /// The file is broken or holds no scene, or an option is out of range.
     #[non_exhaustive]
     Invalid {
         /// What is wrong, and where.
@@ -57,6 +57,10 @@ impl ImportErrorKind {
 
     pub(super) fn at(node: &Node, message: impl fmt::Display) -> Self {
         Self::invalid(format_args!("{node}: {message}"))
+    }
+
+    pub(super) fn on_line(self, line: usize) -> Self {
+        Self::invalid(format_args!("line {line}: {self}"))
     }
 
     pub(super) fn refused(node: &Node, error: Error) -> Self {

@@ -23,11 +23,17 @@ impl Findings {
         }
     }
 
+    /// Fails if something is missing.
+    pub fn check_complete(&self) -> Result<(), ImportErrorKind> {
+        if self.missing.is_empty() {
+            return Ok(());
+        }
+        Err(ImportErrorKind::Unsupported(self.missing.clone()))
+    }
+
     /// The warnings, unless something is missing.
     pub fn finish(mut self) -> Result<Vec<Warning>, ImportErrorKind> {
-        if !self.missing.is_empty() {
-            return Err(ImportErrorKind::Unsupported(self.missing));
-        }
+        self.check_complete()?;
         self.warnings.sort_by_key(|warning| warning.node.index);
         self.warnings.dedup();
         Ok(self.warnings)

@@ -1,4 +1,4 @@
-//! Reading scenes from files. This module needs the feature `gltf`.
+//! Reading scenes from glTF, GLB, OBJ and STL files. This module needs the feature `gltf`.
 //!
 //! A file is read into a [`Scene`], which is plain data, and can be added to any world any number
 //! of times.
@@ -17,13 +17,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod disk;
 mod error;
 mod findings;
+mod format;
 mod gltf;
 mod instance;
 mod load;
+mod model;
+mod obj;
+mod options;
+mod polygon;
 mod scene;
+mod soup;
+mod stl;
+#[cfg(test)]
+mod tests;
+mod text;
 
 pub use error::{ImportError, ImportErrorKind, Missing};
 pub use instance::Instance;
+pub use options::{ImportOptions, ModelKind, UpAxis};
 pub use scene::{Node, Scene, SceneBody, SceneJoint, Warning};
+
+type Result<T, E = ImportErrorKind> = std::result::Result<T, E>;

@@ -56,7 +56,8 @@ pub struct SceneJoint {
     pub def: JointDef,
 }
 
-/// An object in a file. It prints as `node 3 "Barrel"`.
+/// An object in a file. It prints as `node 3 "Barrel"`. A file without physics data is, as a whole,
+/// `node 0 "model"`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Node {

@@ -1,6 +1,6 @@
 //! The binary data of a document. A buffer is fetched when a collider first needs it.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::io;
 
 use base64::Engine;
@@ -10,6 +10,10 @@ use percent_encoding::percent_decode_str;
 use super::document::Index;
 use super::mesh_data::Buffer;
 use super::{ImportErrorKind, Result};
+use crate::import::text::LFS_POINTER;
+
+/// The most bytes in all buffers together. Any number of them may name the same large file.
+const MAX_LOADED: usize = 1 << 30;
 
 /// Gives the contents of a file beside the document, by its relative path.
 pub type Fetch<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
@@ -20,11 +24,13 @@ pub struct Buffers<'a> {
     chunk: Option<&'a [u8]>,
     fetch: Fetch<'a>,
     loaded: Vec<OnceCell<Vec<u8>>>,
+    loaded_size: Cell<usize>,
 }
 
 impl<'a> Buffers<'a> {
     pub fn new(listed: &'a [Buffer], chunk: Option<&'a [u8]>, fetch: Fetch<'a>) -> Self {
-        Self { listed, chunk, fetch, loaded: vec![OnceCell::new(); listed.len()] }
+        let loaded = vec![OnceCell::new(); listed.len()];
+        Self { listed, chunk, fetch, loaded, loaded_size: Cell::new(0) }
     }
 
     pub fn get(&self, buffer: Index, user: &str) -> Result<&[u8]> {
@@ -34,6 +40,10 @@ impl<'a> Buffers<'a> {
             (_, Some(bytes)) => bytes,
             (Some(uri), None) => {
                 let bytes = self.load(uri).map_err(refuse)?;
+                self.loaded_size.set(self.loaded_size.get().saturating_add(bytes.len()));
+                if self.loaded_size.get() > MAX_LOADED {
+                    return Err(refuse("brings the buffers to more than 1 GiB".into()));
+                }
                 &self.loaded[index].get_or_init(|| bytes)[..]
             }
             (None, None) => self.chunk.filter(|_| index == 0).ok_or_else(|| {
@@ -47,23 +57,38 @@ impl<'a> Buffers<'a> {
         Ok(bytes)
     }
 
-    fn load(&self, uri: &str) -> std::result::Result<Vec<u8>, String> {
+    fn load(&self, uri: &str) -> Result<Vec<u8>, String> {
         if let Some(data) = uri.strip_prefix("data:") {
             let (_, text) = data.split_once(";base64,").ok_or("has data that is not base64")?;
             let bytes = STANDARD_PAD_INDIFFERENT.decode(text);
             return bytes.map_err(|error| format!("has broken base64: {error}"));
         }
-        // Exporters on Windows write its separator.
-        let path = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        if path.starts_with('/') || path.contains(':') {
-            return Err(format!("is at {uri:?}, but only relative paths are followed"));
-        }
+        let path = confined_path(uri).map_err(|rule| format!("is at {uri:?}, but {rule}"))?;
         let bytes = (self.fetch)(&path);
         let bytes =
             bytes.map_err(|error| format!("is in {path:?}, which cannot be read: {error}"))?;
-        if bytes.starts_with(super::container::LFS_POINTER.as_bytes()) {
+        if bytes.starts_with(LFS_POINTER.as_bytes()) {
             return Err(format!("is in {path:?}, a Git LFS pointer: fetch it with `git lfs pull`"));
         }
         Ok(bytes)
     }
+}
+
+/// The path that `uri` stands for, without `.` and `..`, or the rule that it breaks. It is decoded
+/// first, so that no escape hides a dot or a separator.
+fn confined_path(uri: &str) -> Result<String, &'static str> {
+    // Exporters on Windows write its separator.
+    let path = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+    if path.starts_with('/') || path.contains(':') {
+        return Err("only relative paths are followed");
+    }
+    let mut names = Vec::new();
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => _ = names.pop().ok_or("no path may lead out of the file's folder")?,
+            name => names.push(name),
+        }
+    }
+    Ok(names.join("/"))
 }

@@ -234,6 +234,8 @@ pub struct Node {
 pub struct NodeExtensions {
     #[serde(rename = "KHR_physics_rigid_bodies")]
     pub physics: Option<Physics>,
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub instancing: Option<IgnoredAny>,
     #[serde(rename = "MSFT_rigid_bodies")]
     microsoft: Option<IgnoredAny>,
     #[serde(rename = "OMI_physics_body")]

@@ -1,9 +1,11 @@
 //! Walking the scene's tree of nodes, without recursion, as it may be of any depth.
 
-use super::document::{Document, Physics};
+use super::document::{Document, Index, Physics};
 use super::transform::Transform;
 use super::{Findings, ImportErrorKind, Result};
 use crate::import::Node;
+
+const ANIMATION_IGNORED: &str = "the animation that moves it is ignored";
 
 /// A node of the scene that has physics.
 pub struct Placed<'a> {
@@ -24,6 +26,14 @@ pub struct Anchor {
     pub holder: Option<usize>,
 }
 
+/// A node of the scene that has a mesh.
+pub struct Shown {
+    pub label: Node,
+    pub mesh: Index,
+    /// From its space to the world.
+    pub transform: Transform,
+}
+
 /// What a node takes from its parent.
 #[derive(Clone, Copy)]
 struct Heritage {
@@ -41,15 +51,15 @@ pub fn place<'a>(document: &'a Document, findings: &mut Findings) -> Result<Vec<
         let Heritage { transform, mover, solid, .. } = heritages[index]?;
         (!transform.is_collapsed()).then_some(Anchor { transform, holder: mover.or(solid) })
     };
+    let anchors = |own: usize, connected: usize| {
+        let (own, connected) = (anchor(own)?, anchor(connected)?);
+        let transform = connected.transform.mirrored_as(&own.transform);
+        Some([own, Anchor { transform, ..connected }])
+    };
     let mut placed = Vec::new();
     for (index, (node, &heritage)) in document.nodes.iter().zip(&heritages).enumerate() {
         let label = document.label(index);
-        let Some(physics) = &node.extensions.physics else {
-            if let Some(extension) = node.extensions.other_physics() {
-                findings.warn(&label, format!("the extension {extension} is ignored"));
-            }
-            continue;
-        };
+        let Some(physics) = &node.extensions.physics else { continue };
         match heritage {
             None => findings.warn(&label, "it is left out, as it is not in the default scene"),
             Some(Heritage { transform, .. }) if transform.is_collapsed() => {
@@ -57,17 +67,31 @@ pub fn place<'a>(document: &'a Document, findings: &mut Findings) -> Result<Vec<
             }
             Some(Heritage { transform, mover, animated, .. }) => {
                 if animated {
-                    findings.warn(&label, "the animation that moves it is ignored");
+                    findings.warn(&label, ANIMATION_IGNORED);
                 }
                 let connected = physics.joint.as_ref().map(|joint| joint.connected_node);
                 let connected = connected.map(|node| node.within(&document.nodes, "node", &label));
-                let anchors =
-                    connected.transpose()?.and_then(|it| Some([anchor(index)?, anchor(it)?]));
+                let anchors = connected.transpose()?.and_then(|it| anchors(index, it));
                 placed.push(Placed { label, physics, transform, mover, anchors });
             }
         }
     }
     Ok(placed)
+}
+
+/// The nodes with meshes in the document's default scene, in the order of their indices.
+pub fn shown(document: &Document, findings: &mut Findings) -> Result<Vec<Shown>> {
+    let mut shown = Vec::new();
+    for (index, heritage) in walk(document)?.into_iter().enumerate() {
+        let heritage = heritage.filter(|heritage| !heritage.transform.is_collapsed());
+        let (Some(heritage), Some(mesh)) = (heritage, document.nodes[index].mesh) else { continue };
+        let label = document.label(index);
+        if heritage.animated {
+            findings.warn(&label, ANIMATION_IGNORED);
+        }
+        shown.push(Shown { label, mesh, transform: heritage.transform });
+    }
+    Ok(shown)
 }
 
 /// What each node of the default scene hands to its children.

@@ -2,14 +2,12 @@
 
 use std::collections::HashMap;
 
-use glam::Vec3;
-
 use super::accessors::Data;
 use super::document::Geometry;
 use super::hierarchy::Placed;
-use super::triangles::{self, Piece, Soup};
+use super::triangles::{self, Gathered, Piece};
 use super::{Findings, ImportErrorKind, Result};
-use crate::thicken::thickened_hull;
+use crate::import::soup::hull;
 use crate::{Error, Shape};
 
 /// What is made of a mesh.
@@ -67,26 +65,27 @@ fn fingerprint(piece: &Piece<'_>) -> Vec<i64> {
 
 fn make(data: &Data<'_>, pieces: &[Piece<'_>], form: Form, node: &Placed<'_>) -> Result<Made> {
     let mut made = Made { shapes: Vec::new(), warnings: Vec::new(), missing: None };
-    let soup =
-        Soup::gather(data, pieces).map_err(|error| ImportErrorKind::at(&node.label, error))?;
-    let Some(Soup { vertices, triangles, had_lines }) = soup else {
-        made.missing = Some("meshes compressed with Draco or meshopt");
+    let gathered =
+        Gathered::new(data, pieces).map_err(|error| ImportErrorKind::at(&node.label, error))?;
+    let Some(Gathered { soup, had_lines }) = gathered else {
+        made.missing = Some(triangles::COMPRESSED);
         return Ok(made);
     };
-    if triangles.is_empty() {
+    if soup.triangles.is_empty() {
         return Err(ImportErrorKind::at(&node.label, "its geometry has no triangles"));
     }
     if had_lines {
-        made.warnings.push("the points and lines of its mesh are ignored".into());
+        made.warnings.push(triangles::LINES_IGNORED.into());
     }
     let added = match form {
-        Form::Surface => Shape::mesh(vertices, triangles).map(|mesh| made.shapes.push(mesh)),
-        Form::Parts => Shape::mesh(vertices, triangles).and_then(|mesh| made.add_parts(&mesh)),
+        Form::Surface => {
+            Shape::mesh(soup.vertices, soup.triangles).map(|mesh| made.shapes.push(mesh))
+        }
+        Form::Parts => {
+            Shape::mesh(soup.vertices, soup.triangles).and_then(|mesh| made.add_parts(&mesh))
+        }
         Form::Hull => {
-            let mut used = triangles.into_flattened();
-            used.sort_unstable();
-            used.dedup();
-            let points = Vec::from_iter(used.into_iter().map(|at| vertices[at as usize]));
+            let points = soup.used_vertices();
             hull(&points, |warning| made.warnings.push(warning)).map(|hull| made.shapes.push(hull))
         }
     };
@@ -96,7 +95,7 @@ fn make(data: &Data<'_>, pieces: &[Piece<'_>], form: Form, node: &Placed<'_>) ->
 
 impl Made {
     #[cfg(feature = "decompose")]
-    fn add_parts(&mut self, mesh: &Shape) -> std::result::Result<(), Error> {
+    fn add_parts(&mut self, mesh: &Shape) -> Result<(), Error> {
         self.shapes = crate::decompose(mesh, crate::Decomposition::default())?;
         let stand_in = match self.shapes.len() {
             1 => "its convex hull".into(),
@@ -107,17 +106,9 @@ impl Made {
     }
 
     #[cfg(not(feature = "decompose"))]
-    fn add_parts(&mut self, _: &Shape) -> std::result::Result<(), Error> {
+    fn add_parts(&mut self, _: &Shape) -> Result<(), Error> {
         self.missing =
             Some("meshes on dynamic bodies or triggers, without the feature `decompose`");
         Ok(())
     }
-}
-
-/// Artists make hulls of flat things too.
-pub fn hull(points: &[Vec3], warn: impl FnOnce(String)) -> std::result::Result<Shape, Error> {
-    Shape::convex_hull(points).or_else(|flat| {
-        warn("its hull is flat, and is thickened to about 2 mm".into());
-        thickened_hull(points).map_err(|_| flat)
-    })
 }

@@ -17,30 +17,53 @@ mod shapes;
 mod tests;
 mod transform;
 mod triangles;
+mod visible;
 
 use accessors::Data;
-use buffers::{Buffers, Fetch};
+use buffers::Buffers;
+pub use buffers::Fetch;
 
 use super::findings::Findings;
-use super::{ImportErrorKind, Scene};
+use super::{ImportErrorKind, ImportOptions, Result, Scene, model};
 
-type Result<T> = std::result::Result<T, ImportErrorKind>;
-
-pub fn read(file: &str, bytes: &[u8], fetch: Fetch<'_>) -> Result<Scene> {
+pub fn read(file: &str, bytes: &[u8], options: ImportOptions, fetch: Fetch<'_>) -> Result<Scene> {
     let document = document::parse(&container::json(bytes)?)?;
-    let mut findings = Findings::default();
-    let nodes = hierarchy::place(&document, &mut findings)?;
-    let systems = filters::systems(&document)?;
     let buffers = Buffers::new(&document.buffers, container::binary_chunk(bytes), fetch);
     let data = Data { document: &document, buffers };
-    let bodies = bodies::build(&data, &nodes, &systems, &mut findings)?;
-    let joints = joints::build(&document, &nodes, &bodies, &mut findings)?;
+    let mut findings = Findings::default();
+    warn_of_other_physics(&document, &mut findings);
+    if document.nodes.iter().any(|node| node.extensions.physics.is_some()) {
+        physical_scene(file, &data, options, findings)
+    } else {
+        model::scene(file, visible::gather(&data, &mut findings)?, options, findings)
+    }
+}
+
+fn warn_of_other_physics(document: &document::Document, findings: &mut Findings) {
+    for (index, node) in document.nodes.iter().enumerate() {
+        if let Some(extension) = node.extensions.other_physics() {
+            findings.warn(&document.label(index), format!("the extension {extension} is ignored"));
+        }
+    }
+}
+
+fn physical_scene(
+    file: &str,
+    data: &Data<'_>,
+    options: ImportOptions,
+    mut findings: Findings,
+) -> Result<Scene> {
+    let nodes = hierarchy::place(data.document, &mut findings)?;
+    let systems = filters::systems(data.document)?;
+    let bodies = bodies::build(data, &nodes, &systems, &mut findings)?;
+    let joints = joints::build(data.document, &nodes, &bodies, &mut findings)?;
+    if let Some(first) = bodies.first().filter(|_| options != ImportOptions::default()) {
+        findings.warn(&first.node, "the file has physics data, so the import options are ignored");
+    }
     let warnings = findings.finish()?;
     if bodies.is_empty() {
         let reason = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
-        return Err(ImportErrorKind::invalid(format_args!(
-            "its scene has no bodies{reason}: export it with the extension KHR_physics_rigid_bodies"
-        )));
+        return Err(ImportErrorKind::invalid(format_args!("its scene has no bodies{reason}")));
     }
     Ok(Scene { file: file.to_owned(), bodies, joints, warnings, systems })
 }

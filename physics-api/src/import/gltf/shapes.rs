@@ -7,7 +7,8 @@ use glam::{DVec3, Vec3};
 use super::document::{self, Plane, Round};
 use super::hierarchy::Placed;
 use super::transform::ROUNDING;
-use super::{Findings, ImportErrorKind, Result, meshes};
+use super::{Findings, ImportErrorKind, Result};
+use crate::import::soup;
 use crate::limits::MIN_SIZE;
 use crate::{ColliderDef, Shape};
 
@@ -158,7 +159,7 @@ impl Reader<'_> {
         };
         let points = profile.into_iter().flat_map(ring);
         let points = Vec::from_iter(points.map(|point| self.node.transform.point(point).as_vec3()));
-        meshes::hull(&points, |warning| self.warn(warning)).map_err(|error| self.refused(error))
+        soup::hull(&points, |warning| self.warn(warning)).map_err(|error| self.refused(error))
     }
 
     /// The node's scale, if it is the same along the `axes` that are 1.

@@ -55,6 +55,17 @@ impl Transform {
         Ok(Self { affine, signs: DVec3::ONE.with_x(affine.matrix3.determinant().signum()) })
     }
 
+    /// The same transform, with its mirroring put down to the same axes as that of `other`, if both
+    /// are of one hand. Two that are equal then have one pose, however they were written.
+    pub fn mirrored_as(&self, other: &Self) -> Self {
+        let same_hand = self.signs.element_product() == other.signs.element_product();
+        Self { signs: if same_hand { other.signs } else { self.signs }, ..*self }
+    }
+
+    pub fn affine(&self) -> DAffine3 {
+        self.affine
+    }
+
     /// Whether it shrinks everything to a point, which is how glTF switches a node off.
     pub fn is_collapsed(&self) -> bool {
         self.affine.matrix3 == DMat3::ZERO

@@ -1,14 +1,18 @@
 //! Gathering the triangles that a geometry names.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3};
 
 use super::accessors::Data;
-use super::document::{Document, Geometry, Index};
+use super::document::{self, Document, Geometry, Index};
 use super::hierarchy::Placed;
 use super::mesh_data::Primitive;
 use super::transform::Transform;
 use super::{Findings, ImportErrorKind, Result};
-use crate::limits::MAX_ELEMENTS;
+use crate::import::Node;
+use crate::import::soup::Soup;
+
+pub const COMPRESSED: &str = "meshes compressed with Draco or meshopt";
+pub const LINES_IGNORED: &str = "the points and lines of its mesh are ignored";
 
 /// One use of a mesh within a collider.
 pub struct Piece<'a> {
@@ -17,6 +21,20 @@ pub struct Piece<'a> {
     pub placement: DAffine3,
     /// Of its morph targets.
     pub weights: &'a [f64],
+}
+
+impl<'a> Piece<'a> {
+    /// Without `weights`, the mesh has its own.
+    pub fn new(
+        document: &'a Document,
+        mesh: Index,
+        placement: DAffine3,
+        weights: Option<&'a [f64]>,
+        user: &Node,
+    ) -> Result<Self> {
+        let mesh = mesh.within(&document.meshes, "mesh", user)?;
+        Ok(Self { mesh, placement, weights: weights.unwrap_or(&document.meshes[mesh].weights) })
+    }
 }
 
 /// The mesh that `geometry` names, or those of the node that it names and of all below that.
@@ -28,10 +46,9 @@ pub fn pieces<'a>(
 ) -> Result<Vec<Piece<'a>>> {
     let (mut pieces, mut pending) = (Vec::new(), Vec::new());
     let mut add = |mesh: Index, below: &Transform, weights: Option<&'a [f64]>| {
-        let mesh = mesh.within(&document.meshes, "mesh", &user.label)?;
-        let weights = weights.unwrap_or(&document.meshes[mesh].weights);
-        pieces.push(Piece { mesh, placement: user.transform.placement_of(below), weights });
-        Result::Ok(())
+        let placement = user.transform.placement_of(below);
+        pieces.push(Piece::new(document, mesh, placement, weights, &user.label)?);
+        Result::<()>::Ok(())
     };
     if let Some(mesh) = geometry.mesh {
         add(mesh, &Transform::IDENTITY, None)?;
@@ -51,9 +68,7 @@ pub fn pieces<'a>(
         let node = &document.nodes[index];
         if let Some(mesh) = node.mesh {
             add(mesh, &transform, node.weights.as_deref())?;
-            if node.skin.is_some() {
-                findings.warn(&user.label, "its mesh is taken without its skin");
-            }
+            warn_of_ignored(node, &user.label, findings);
         }
         for child in node.children.iter().rev().map(|child| child.get()) {
             let below = transform.then(&document.nodes[child], &document.label(child))?;
@@ -63,28 +78,38 @@ pub fn pieces<'a>(
     Ok(pieces)
 }
 
+/// Tells `user` what the mesh of `node` is taken without.
+pub fn warn_of_ignored(node: &document::Node, user: &Node, findings: &mut Findings) {
+    if node.skin.is_some() {
+        findings.warn(user, "its mesh is taken without its skin");
+    }
+    if node.extensions.instancing.is_some() {
+        findings.warn(user, "its mesh is taken once, without its instances");
+    }
+}
+
+/// The triangles of some pieces.
 #[derive(Default)]
-pub struct Soup {
-    pub vertices: Vec<Vec3>,
-    pub triangles: Vec<[u32; 3]>,
+pub struct Gathered {
+    pub soup: Soup,
     /// Whether points or lines were left out.
     pub had_lines: bool,
 }
 
-impl Soup {
+impl Gathered {
     /// `None` if a mesh is compressed.
-    pub fn gather(data: &Data<'_>, pieces: &[Piece<'_>]) -> Result<Option<Self>> {
-        let mut soup = Self::default();
+    pub fn new(data: &Data<'_>, pieces: &[Piece<'_>]) -> Result<Option<Self>> {
+        let mut gathered = Self::default();
         for piece in pieces {
             for primitive in &data.document.meshes[piece.mesh].primitives {
                 let Some(positions) = primitive.attributes.position else { continue };
                 if data.is_compressed(positions, primitive.extensions.draco.is_some()) {
                     return Ok(None);
                 }
-                soup.add(data, piece, primitive, positions)?;
+                gathered.add(data, piece, primitive, positions)?;
             }
         }
-        Ok(Some(soup))
+        Ok(Some(gathered))
     }
 
     fn add(
@@ -116,23 +141,21 @@ impl Soup {
         if let Some(index) = listed.iter().find(|&&index| !is_vertex(index)) {
             return refuse(&format!("has the index {index}, but {count} vertices"));
         }
-        if self.vertices.len() + count.max(listed.len()) > 3 * MAX_ELEMENTS
-            || self.triangles.len() > MAX_ELEMENTS
-        {
-            return refuse("makes a collider too large");
-        }
-        let order = Vec::from_iter(listed.iter().map(|&at| self.vertices.len() as u32 + at as u32));
-        match primitive.mode.map_or(4, Index::get) {
-            0..=3 => self.had_lines = true,
+        let mode = primitive.mode.map_or(4, Index::get);
+        let Self { soup, had_lines } = self;
+        soup.check_room(count, if mode == 4 { listed.len() / 3 } else { listed.len() })?;
+        let order = Vec::from_iter(listed.iter().map(|&at| soup.vertices.len() as u32 + at as u32));
+        match mode {
+            0..=3 => *had_lines = true,
             4 if order.len() % 3 != 0 => return refuse("has corners that make no whole triangle"),
-            4 => self.triangles.extend(order.as_chunks::<3>().0),
+            4 => soup.triangles.extend(order.as_chunks::<3>().0),
             // A strip, and a fan. Winding does not matter to a collider.
-            5 => self.triangles.extend(order.windows(3).map(|at| [at[0], at[1], at[2]])),
-            6 => self.triangles.extend(order.windows(3).map(|at| [order[0], at[1], at[2]])),
+            5 => soup.triangles.extend(order.windows(3).map(|at| [at[0], at[1], at[2]])),
+            6 => soup.triangles.extend(order.windows(3).map(|at| [order[0], at[1], at[2]])),
             mode => return refuse(&format!("has the unknown mode {mode}")),
         }
         let place = |point| piece.placement.transform_point3(DVec3::from(point)).as_vec3();
-        self.vertices.extend(points.into_iter().map(place));
+        soup.vertices.extend(points.into_iter().map(place));
         Ok(())
     }
 }

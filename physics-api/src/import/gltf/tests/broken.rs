@@ -64,7 +64,7 @@ fn a_broken_node_is_named_with_the_cause() {
         (moving(json!({}), json!({"gravityFactor": 1e9})), "node 0: gravity_scale is"),
         (moving(json!({}), json!({"isKinematic": "yes"})), "motion.isKinematic: invalid type"),
         (node(json!({}), json!({"trigger": {}})), "neither geometry nor nodes"),
-        (json!({"mesh": 0}), "its scene has no bodies"),
+        (json!({}), "no bodies"),
     ];
     for (node, words) in cases {
         assert_refused(document([node]).to_string(), words);

@@ -4,7 +4,7 @@ use super::*;
 use crate::{Freedom, JointAxis, JointKind, JointPlacement, Limits, Motor, Spring};
 
 /// A fixed box, and a moving one that hangs a metre below it by a joint of this `description`.
-fn hanging(description: Value) -> Value {
+pub fn hanging(description: Value) -> Value {
     let link = json!({"joint": {"connectedNode": 3, "joint": 0}});
     let mut document = document([
         solid(json!({"children": [1]}), BOX),
@@ -16,7 +16,7 @@ fn hanging(description: Value) -> Value {
     document
 }
 
-fn lock(kind: &str, axes: &[usize]) -> Value {
+pub fn lock(kind: &str, axes: &[usize]) -> Value {
     json!({kind: axes, "min": 0, "max": 0})
 }
 
@@ -76,6 +76,19 @@ fn soft_limits_and_drives_keep_their_numbers_and_follow_a_mirror() {
             .limits(Limits::new(lower, upper).soft(Spring::new(50.0, 3.0)))
             .motor(Motor::position(sign, Spring::per_mass(4.0, 2.0), 9.0).speed(0.5 * sign));
         assert_eq!(read(&document).joints[0].def.freedoms[JointAxis::X], expected);
+    }
+}
+
+#[test]
+fn frames_that_coincide_in_the_file_do_so_however_their_mirrors_are_written() {
+    let mut document = hanging(json!({"limits": [pivot(), lock("angularAxes", &[0, 1, 2])]}));
+    // Both are a mirror in X.
+    document["nodes"][1]["scale"] = json!([-1, 1, 1]);
+    document["nodes"][3]["scale"] = json!([-1, -1, -1]);
+    document["nodes"][3]["rotation"] = json!(turn(Vec3::X, 180.0));
+    let JointPlacement::Frames(frames) = read(&document).joints[0].def.placement else { panic!() };
+    for axis in Vec3::AXES {
+        assert_near(frames[1].rotation * axis, (frames[0].rotation * axis).into());
     }
 }
 

@@ -10,7 +10,7 @@ const POINTS: [[f32; 3]; 5] =
     [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 3.0], [9.0; 3]];
 const INDICES: [u8; 12] = [0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3];
 
-fn buffer() -> Vec<u8> {
+pub fn buffer() -> Vec<u8> {
     POINTS.as_flattened().iter().flat_map(|number| number.to_le_bytes()).chain(INDICES).collect()
 }
 
@@ -20,7 +20,7 @@ fn embed(document: &mut Value, bytes: &[u8]) {
 }
 
 /// A document with these nodes, whose mesh 0 is the tetrahedron.
-fn model(nodes: impl IntoIterator<Item = Value>) -> Value {
+pub fn model(nodes: impl IntoIterator<Item = Value>) -> Value {
     let mut document = document(nodes);
     document["meshes"] = json!([{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}]);
     document["accessors"] = json!([
@@ -37,11 +37,11 @@ fn made_of(properties: Value, geometry: Value) -> Value {
     node(properties, json!({"collider": {"geometry": geometry}}))
 }
 
-fn plain() -> Value {
+pub fn plain() -> Value {
     model([made_of(json!({}), json!({"mesh": 0}))])
 }
 
-fn triangle_count(scene: &Scene) -> usize {
+pub fn triangle_count(scene: &Scene) -> usize {
     match scene.bodies[0].def.colliders[0].shape.geometry() {
         Geometry::Mesh(mesh) => mesh.solid_triangles().count(),
         other => panic!("{other:?} is no mesh"),

@@ -5,9 +5,13 @@ mod broken;
 mod files;
 mod joints;
 mod meshes;
+mod paths;
 mod placement;
+#[cfg(feature = "native")]
+mod playing;
 mod properties;
 mod round;
+mod visible;
 
 use glam::Vec3;
 use serde_json::{Value, json};
