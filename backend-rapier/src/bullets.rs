@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 use physics_core::collide::{Placed, predict};
 use physics_core::glam::Vec3;
+use physics_core::query::cast_shape;
 use physics_core::{BodyKind, Geometry, Pose, Shape};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 
@@ -67,6 +68,15 @@ impl RapierBackend {
             let pivot = self.world.bodies[self.colliders[other].body].center_of_mass();
             let travel = travel - self.travel(other, pivot, starts);
             let start = Placed { shape: &core, pose: (end - travel).into() };
+            if self.bodies[self.colliders[other].body].spec.kind == BodyKind::Fixed {
+                // This also holds one that starts at the surface, and leaves it its way along that.
+                let (direction, length) = travel.normalize_and_length();
+                let hit =
+                    (length > 0.0).then(|| cast_shape(&start, direction, length, &target))??;
+                return Some(
+                    (direction * (length - hit.distance)).project_onto_normalized(hit.normal),
+                );
+            }
             let (_, share) = predict(&target, &start, travel, MISS_DISTANCE);
             (share > 0.0).then(|| travel * (1.0 - share))
         };

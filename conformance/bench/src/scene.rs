@@ -85,6 +85,8 @@ pub enum Work {
     Casting(Vec<Vec<Cast>>),
     /// Making the shapes and the world, with the steps.
     Building,
+    /// Taking a snapshot and restoring it, in the place of each step. Only the backends do this.
+    RollingBack,
     /// Steps in which each body that is not fixed is a character, or a car's chassis.
     Playing(Player),
 }

@@ -70,7 +70,11 @@ impl<'a> Local<'a> {
     }
 
     fn work(&mut self) -> Result<()> {
-        let Work::Casting(batches) = self.work else { return self.running.step() };
+        let batches = match self.work {
+            Work::Casting(batches) => batches,
+            Work::RollingBack => return self.running.roll_back(),
+            _ => return self.running.step(),
+        };
         for cast in &batches[self.times.len() % batches.len()] {
             self.misses += usize::from(self.running.cast(cast)?.is_none());
         }

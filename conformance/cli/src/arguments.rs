@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use physics_api::AnyWorld;
+use physics_api::import::{ImportOptions, ModelKind, UpAxis};
 use physics_api::limits::{MAX_DT, MIN_DT};
 
 use crate::failure::Failure;
@@ -46,9 +47,43 @@ pub struct SuiteOptions {
 }
 
 #[derive(Args)]
-pub struct SimulateOptions {
-    /// The scene, save file or recording
+pub struct Input {
+    /// A glTF, GLB, OBJ or STL scene, a save file or a recording
     pub file: PathBuf,
+    /// What a model without physics data becomes
+    #[arg(long, value_name = "KIND", default_value = "level")]
+    model: Model,
+    /// The length of such a model's unit
+    #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_negative_numbers = true)]
+    scale: f32,
+    /// Such a model has Z up
+    #[arg(long)]
+    z_up: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Model {
+    Level,
+    Hull,
+    Decomposed,
+}
+
+impl Input {
+    pub fn options(&self) -> ImportOptions {
+        let kind = match self.model {
+            Model::Level => ModelKind::Level,
+            Model::Hull => ModelKind::Hull,
+            Model::Decomposed => ModelKind::Decomposed(Default::default()),
+        };
+        let up = if self.z_up { UpAxis::Z } else { UpAxis::Y };
+        ImportOptions::default().kind(kind).scale(self.scale).up(up)
+    }
+}
+
+#[derive(Args)]
+pub struct SimulateOptions {
+    #[command(flatten)]
+    pub input: Input,
     /// Run on native, rapier or ode [default: PHYSICS_BACKEND, else the first that is built in]
     #[arg(long, value_name = "NAME", value_parser = backend)]
     pub backend: Option<String>,
@@ -66,8 +101,8 @@ pub struct SimulateOptions {
 
 #[derive(Args)]
 pub struct CompareOptions {
-    /// The scene, save file or recording
-    pub file: PathBuf,
+    #[command(flatten)]
+    pub input: Input,
     /// Run on native, rapier or ode; give two or more [default: all that are built in]
     #[arg(long = "backend", value_name = "NAME", value_parser = backend)]
     pub backends: Vec<String>,

@@ -1,17 +1,15 @@
 //! A user's file, running on one backend.
 
-use std::collections::HashMap;
-
 use physics_api::prelude::*;
 use physics_api::{BodyRef, Error, Refusal, Replay};
 
 use crate::failure::Failure;
-use crate::source::Source;
+use crate::source::{Names, Source};
 
 pub struct Playback {
     pub world: AnyWorld,
     replay: Option<Replay>,
-    names: HashMap<BodyId, String>,
+    names: Names,
     steps: u32,
     /// In s.
     pub time: f64,
@@ -20,16 +18,10 @@ pub struct Playback {
 impl Playback {
     /// In an empty `world`.
     pub fn new(source: &Source, mut world: AnyWorld) -> Result<Self, Failure> {
-        let (mut replay, mut names) = (None, HashMap::new());
-        match source {
-            Source::Scene(scene) => {
-                names.extend(
-                    scene.add_to(&mut world)?.bodies.into_iter().map(|(name, id)| (id, name)),
-                );
-            }
-            Source::Save(save) => world.load(save)?,
-            Source::Recording(recording) => replay = Some(recording.replay(&mut world)?),
-        }
+        let (replay, names) = match source {
+            Source::Save(save, names) => world.load(save).map(|()| (None, names.clone()))?,
+            Source::Recording(recording) => (Some(recording.replay(&mut world)?), Names::new()),
+        };
         Ok(Self { world, replay, names, steps: 0, time: 0.0 })
     }
 

@@ -15,7 +15,7 @@ use crate::source::Source;
 const HEADER: &str = "step,body,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n";
 
 pub fn run(options: &SimulateOptions) -> Result<(), Failure> {
-    let source = Source::read(&options.file)?;
+    let source = Source::read(&options.input)?;
     if let (Source::Recording(_), Some(_)) = (&source, options.dt) {
         return Err(Failure::Usage("a recording has its own steps: leave out --dt".into()));
     }

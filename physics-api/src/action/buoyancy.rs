@@ -14,6 +14,9 @@ const SIDES: usize = 24;
 /// A capsule's cap is measured in this many rings.
 const RINGS: usize = 6;
 
+/// The square of the most radians of bobbing that a step follows without help.
+const STEADY_BOBBING: f32 = 0.25;
+
 /// Archimedes' force on the part of a body's solid colliders that is under water, and the water's
 /// drag on it. The surface is level with the world's gravity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,16 +59,23 @@ impl Buoyancy {
     pub(super) fn load(&self, subject: &Subject<'_>) -> Wrench {
         let Subject { front, body, pose } = *subject;
         let up = -front.gravity.normalize_or(Vec3::NEG_Y);
+        let (mass, dt) = (body.spec.mass.mass, front.dt);
+        // The square of the rate at which it bobs, for each m² at the waterline.
+        let bobbing = self.density * front.gravity.length() / mass;
         let (mut volume, mut moment, mut waterline) = (0.0, Vec3::ZERO, 0.0);
         for solid in front.collider_defs(body).filter(|collider| !collider.sensor) {
             let pose = pose * solid.pose();
             let part = sunk(solid.shape.geometry(), &pose, up, self.level);
             volume += part.volume;
-            if (self.level - pose.position.dot(up)).abs()
-                < solid.shape.geometry().reach_from(Vec3::ZERO)
-            {
-                let size = 2.0 * solid.shape.bounds(&Pose::IDENTITY).half_size();
-                waterline += size.element_product() / size.min_element();
+            let size = 2.0 * solid.shape.bounds(&Pose::IDENTITY).half_size();
+            let widest = size.element_product() / size.min_element();
+            if widest * bobbing * dt > STEADY_BOBBING / dt {
+                // The area at the waterline, with room for tilting, which the area's rim resists most.
+                let dip = (body.spec.fastest_speed(&body.state.velocity)
+                    + front.gravity.length() * dt)
+                    * dt;
+                let deeper = sunk(solid.shape.geometry(), &pose, up, self.level + dip).volume;
+                waterline += widest.min(4.0 * (deeper - part.volume) / dip);
             }
             moment +=
                 pose.direction(part.moment) + (pose.position - subject.center()) * part.volume;
@@ -73,13 +83,12 @@ impl Buoyancy {
         if volume <= 0.0 {
             return Wrench::ZERO;
         }
-        let (displaced, mass, dt) = (volume * self.density, body.spec.mass.mass, front.dt);
+        let displaced = volume * self.density;
         let lift = -front.gravity * displaced;
         // Drag is taken at the end of the step, which keeps a light float from leaping.
         let rate = self.drag * displaced / mass;
         // One that would bob faster than the steps can follow gets the damping that this takes.
-        let bobbing = self.density * front.gravity.length() * waterline / mass;
-        let calmed = rate + (bobbing * dt - 0.25 / dt).max(0.0);
+        let calmed = rate + (bobbing * waterline * dt - STEADY_BOBBING / dt).max(0.0);
         let gain = lift / mass + front.gravity * body.spec.gravity_scale;
         let [slowing, calming] = [rate, calmed].map(|rate| rate / (1.0 + rate * dt));
         let flow = self.current - body.state.velocity.linear - gain * dt;

@@ -91,8 +91,10 @@ fn from_json(text: &[u8]) -> Result<Description, FileError> {
         format: Option<String>,
         version: Option<u32>,
     }
-    let explain =
-        |error: serde_json::Error| if error.is_eof() { cut_short() } else { corrupt(error) };
+    let is_whole = text.trim_ascii_end().ends_with(b"}");
+    let explain = |error: serde_json::Error| {
+        if error.is_eof() || !is_whole { cut_short() } else { corrupt(error) }
+    };
     let Header { format, version } = serde_json::from_slice(text).map_err(explain)?;
     if format.as_deref() != Some(FORMAT) {
         return Err(FileError::new("the file is not a save file"));

@@ -100,7 +100,7 @@ impl FrontEnd {
         }
     }
 
-    fn hit_threshold(&self, pair: Pair) -> Option<f32> {
+    pub(super) fn hit_threshold(&self, pair: Pair) -> Option<f32> {
         let thresholds = [pair.first(), pair.second()]
             .map(|collider| self.colliders[collider].def.hit_threshold);
         thresholds.into_iter().flatten().reduce(f32::min)

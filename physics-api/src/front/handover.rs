@@ -48,7 +48,10 @@ impl FrontEnd {
             } else if !found.remove(&pair) {
                 self.handover.inherited.insert(pair);
             }
-            self.review_watch(pair.first());
+            // Engines share a load between contacts differently, which is no hit.
+            if self.hit_threshold(pair).is_some() {
+                self.watched.insert(pair, f32::INFINITY);
+            }
         }
         self.handover.untold = found;
         Ok(())

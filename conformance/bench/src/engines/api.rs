@@ -76,6 +76,11 @@ impl Running for Api {
         Ok(self.world.step(DT)?)
     }
 
+    fn roll_back(&mut self) -> Result<()> {
+        let snapshot = self.world.snapshot()?;
+        Ok(self.world.restore(&snapshot)?)
+    }
+
     fn cast(&self, &Cast { ray, radius }: &Cast) -> Result<Option<f32>> {
         let filter = QueryFilter::default();
         let hit = match radius.map(Shape::sphere) {

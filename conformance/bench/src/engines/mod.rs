@@ -17,6 +17,11 @@ pub trait Running {
     /// Takes one step.
     fn step(&mut self) -> Result<()>;
 
+    /// Takes a snapshot and restores it.
+    fn roll_back(&mut self) -> Result<()> {
+        Err("this engine takes no snapshots".into())
+    }
+
     /// The distance to the first hit, whose point and normal are found too.
     fn cast(&self, cast: &Cast) -> Result<Option<f32>>;
 
@@ -58,7 +63,11 @@ impl Engine {
     }
 
     pub fn can_run(self, scene: &Scene) -> bool {
-        !(self == Self::Box3d && matches!(scene.work, Work::Playing(_)))
+        match scene.work {
+            Work::Playing(_) => self != Self::Box3d,
+            Work::RollingBack => matches!(self, Self::Native | Self::RapierBackend),
+            _ => true,
+        }
     }
 
     pub fn start(self, scene: &Scene, threads: usize) -> Result<Box<dyn Running>> {

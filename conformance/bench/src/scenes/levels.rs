@@ -29,7 +29,7 @@ pub fn characters() -> Scene {
 /// 100 cars that drive in circles on the hills.
 pub fn cars() -> Scene {
     let mut scene = Scene { lead_in: 60, work: Work::Playing(Player::Car), ..hills(128) };
-    for mut position in lattice([10, 1, 10], Vec3::splat(11.5), 1.3) {
+    for mut position in lattice([10, 1, 10], Vec3::splat(10.0), 1.3) {
         position.y += height(position.x, position.z);
         let chassis = Solid::Cuboid { size: Vec3::new(1.6, 0.5, 3.6) };
         scene.bodies.push(Body { density: 420.0, ..Body::new(chassis, position, false) });

@@ -5,7 +5,7 @@ mod ragdolls;
 
 use physics_core::glam::Vec3;
 
-use crate::scene::{Body, Joint, Scene, Solid};
+use crate::scene::{Body, Joint, Scene, Solid, Work};
 
 /// A scene, and how long it runs.
 pub struct Benchmark {
@@ -27,6 +27,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "cars", steps: 300, build: levels::cars },
     Benchmark { name: "rays", steps: levels::BATCHES, build: levels::rays },
     Benchmark { name: "idle", steps: 300, build: levels::idle },
+    Benchmark { name: "rollback", steps: 50, build: rollback },
     Benchmark { name: "mesh", steps: 1, build: levels::mesh },
 ];
 
@@ -78,6 +79,11 @@ fn pile() -> Scene {
     let mut scene = bin(25.0, 30.0);
     add_mixture(&mut scene, lattice([16; 3], Vec3::splat(1.5), 1.0));
     scene
+}
+
+/// The pile, once it has landed.
+fn rollback() -> Scene {
+    Scene { lead_in: 200, work: Work::RollingBack, ..pile() }
 }
 
 /// 16 × 16 × 8 hulls that fall into the same bin. Their 16 points spiral over an ellipsoid.

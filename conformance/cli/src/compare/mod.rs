@@ -61,8 +61,8 @@ struct Refusal {
 
 pub fn run(options: &CompareOptions) -> Result<(), Failure> {
     let json = options.json.as_deref().map(Destination::claim).transpose()?;
-    json.iter().try_for_each(|json| json.keep_off(&options.file, "scene"))?;
-    let source = Source::read(&options.file)?;
+    json.iter().try_for_each(|json| json.keep_off(&options.input.file, "scene"))?;
+    let source = Source::read(&options.input)?;
     let engines = arguments::backends(&options.backends)?.into_iter().map(Engine::built_in);
     let engines = engines.collect::<Result<Vec<_>, _>>()?;
     if let [only] = &engines[..] {
@@ -70,7 +70,7 @@ pub fn run(options: &CompareOptions) -> Result<(), Failure> {
         return Err(Failure::Usage(format!("compare needs two backends, but has only {only}")));
     }
 
-    let file = options.file.display().to_string();
+    let file = options.input.file.display().to_string();
     let comparison = compare(file, &source, &engines, source.steps(options.steps))?;
     output::print(&text::render(&comparison))?;
     json.map_or(Ok(()), |json| json.write_json(&comparison))

@@ -41,7 +41,9 @@ fn against(fault: Fault, source: &Source) -> Pair {
 fn a_tumbling_pile_is_not_blamed() {
     let built_in = AnyWorld::BACKENDS.iter().map(|name| Engine::built_in(name).unwrap());
     let engines = Vec::from_iter(built_in.chain([spoiled(Fault::DependsOnOtherWorlds)]));
-    let comparison = compare(String::new(), &Source::Save(pile().save()), &engines, 300).unwrap();
+    let comparison =
+        compare(String::new(), &Source::Save(pile().save(), Default::default()), &engines, 300)
+            .unwrap();
     let mut bodies = comparison.pairs.iter().flat_map(|pair| &pair.bodies);
     assert!(bodies.any(|body| body.parted.is_some()));
     assert!(!comparison.pairs.iter().any(Pair::differs), "{}", text::render(&comparison));
@@ -53,7 +55,7 @@ fn a_spoiled_backend_is_blamed_beside_a_pile() {
     let sliding = cube(Vec3::new(0.0, 0.5, 50.0)).linear_velocity(Vec3::X * 4.0);
     let sliding = world.add_body(sliding).unwrap();
     world.add_body(cube(Vec3::new(0.0, 9.0, -50.0))).unwrap();
-    let source = Source::Save(world.save());
+    let source = Source::Save(world.save(), Default::default());
 
     let pair = against(Fault::NoFriction, &source);
     assert!(pair.bodies.iter().any(|it| it.body == sliding.index() && it.beyond_spread));

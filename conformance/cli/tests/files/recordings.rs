@@ -100,7 +100,8 @@ fn version_1_replays() {
         let mut replay = recording.replay(&mut world).unwrap();
         while replay.step(&mut world).unwrap().is_some() {}
         assert_eq!((recording.steps(), world.body_count(), replay.refusals()), (60, 33, &[][..]));
-        assert!((world.joints().next().unwrap().angle() - 8.0).abs() < 0.3, "{backend}");
+        // A second at 8 rad/s, less a third of a radian for getting up to speed.
+        assert!((world.joints().next().unwrap().angle() - 7.67).abs() < 0.1, "{backend}");
     }
 }
 

@@ -29,7 +29,7 @@ fn a_resting_pyramid_stays_at_rest_and_has_no_events() {
         let mut world =
             AnyWorld::new(WorldDef::default().backend(from).sleeping(sleeping)).unwrap();
         world.add_body(BodyDef::fixed().collider(Shape::plane())).unwrap();
-        let cube = ColliderDef::new(Shape::cuboid(Vec3::ONE)).hit_threshold(100.0);
+        let cube = Shape::cuboid(Vec3::ONE);
         for (row, column) in
             (0..4_u8).flat_map(|row| (0..4 - row).map(move |it| (f32::from(row), f32::from(it))))
         {
