@@ -37,7 +37,10 @@ impl RapierBackend {
             let colliders = self.world.bodies[bullet].colliders().iter();
             let overshoots = colliders
                 .filter(|&&own| self.colliders[own].dynamic)
-                .filter_map(|&own| self.overshoot(own, starts));
+                .flat_map(|&own| {
+                    hearts(self.placed(own).shape.geometry()).map(move |heart| (own, heart))
+                })
+                .filter_map(|(own, heart)| self.overshoot(own, heart, starts));
             if let Some(overshoot) = overshoots.reduce(longer) {
                 let body = &mut self.world.bodies[bullet];
                 body.set_translation(body.translation() - overshoot, false);
@@ -48,11 +51,11 @@ impl RapierBackend {
     }
 
     /// How far a ball at the heart of a bullet's collider has gone on since it met something.
-    fn overshoot(&self, own: ColliderHandle, starts: &Starts) -> Option<Vec3> {
+    fn overshoot(&self, own: ColliderHandle, heart: Vec3, starts: &Starts) -> Option<Vec3> {
         let placed = self.placed(own);
         let geometry = placed.shape.geometry();
         let core = Shape::sphere(BULLET_CORE * geometry.half_thickness());
-        let end = placed.pose.transform_point(heart(geometry));
+        let end = placed.pose.transform_point(heart);
         let travel = self.travel(own, end, starts);
 
         // Those that came to it, and those that it went through.
@@ -108,12 +111,23 @@ impl RapierBackend {
     }
 }
 
-/// A point well inside a solid.
-fn heart(geometry: &Geometry) -> Vec3 {
-    match geometry {
-        Geometry::Hull(hull) => hull.vertices().iter().sum::<Vec3>() / hull.vertices().len() as f32,
-        _ => Vec3::ZERO,
-    }
+/// Points well inside a solid. A long one has one near each end, or it would be left impaled.
+fn hearts(geometry: &Geometry) -> impl Iterator<Item = Vec3> + use<> {
+    let (middle, half_size) = match *geometry {
+        Geometry::Hull(ref hull) => {
+            (hull.vertices().iter().sum::<Vec3>() / hull.vertices().len() as f32, Vec3::ZERO)
+        }
+        Geometry::Capsule { radius, half_length, .. } => {
+            (Vec3::ZERO, Vec3::Y * (half_length + radius))
+        }
+        Geometry::Cylinder { half_length, .. } => (Vec3::ZERO, Vec3::Y * half_length),
+        Geometry::Cuboid { half_size, .. } => (Vec3::ZERO, half_size),
+        _ => (Vec3::ZERO, Vec3::ZERO),
+    };
+    let length = half_size.max_element() - geometry.half_thickness();
+    let reach = Vec3::AXES[half_size.max_position()] * length;
+    let ends = (length > geometry.half_thickness()).then_some([-reach, reach]);
+    ends.into_iter().flatten().chain([middle])
 }
 
 fn longer(one: Vec3, other: Vec3) -> Vec3 {

@@ -12,7 +12,7 @@
 //! | `native` | Our own engine |
 //! | `rapier` | Rapier |
 //! | `ode` | The system's Open Dynamics Engine |
-//! | `gltf` | Reading scenes from glTF and GLB files |
+//! | `gltf` | Reading scenes and models from glTF, GLB, OBJ and STL files |
 //! | `decompose` | Convex decomposition, for concave bodies that move |
 //! | `save` | Save files and recordings, and serde for handles and definitions |
 //! | `mint` | Conversions between the maths types and those of other crates |
