@@ -1,14 +1,11 @@
 //! Prints the state hash of a fixed game, for `scripts/determinism` to compare between builds.
-//! Its arguments are the backend and the number of threads.
+//! Its argument is the number of threads.
 
 use physics_api::Error;
 use physics_api::prelude::*;
 use physics_conformance::fair::Fair;
 
-fn main() -> Result<(), Error> {
-    let mut arguments = std::env::args().skip(1);
-    let backend = arguments.next().unwrap_or_else(|| "native".into());
-    let threads = arguments.next().and_then(|it| it.parse().ok()).unwrap_or(1);
+fn play(backend: &str, threads: usize) -> Result<u64, Error> {
     let mut world = AnyWorld::new(WorldDef::default().backend(backend).threads(threads))?;
     let mut fair = Fair::new(&mut world)?;
     // Enough bodies to bring in the threads, and every kind of joint that a ragdoll has.
@@ -17,6 +14,20 @@ fn main() -> Result<(), Error> {
         Ragdoll::new(&mut world, &Skeleton::humanoid(1.8, 75.0), position.into())?;
     }
     fair.story(&mut world, 0..200)?;
-    println!("{:016x}", world.state_hash());
+    Ok(world.state_hash())
+}
+
+fn main() -> Result<(), Error> {
+    let threads = std::env::args().nth(1).and_then(|it| it.parse().ok()).unwrap_or(1);
+    println!("{:016x}", play("native", threads)?);
     Ok(())
+}
+
+/// WebAssembly has no arguments and no output, so its host calls this.
+#[cfg(target_family = "wasm")]
+#[allow(unsafe_code)]
+// SAFETY: nothing else has this name.
+#[unsafe(no_mangle)]
+pub extern "C" fn hash_on_backend(place: usize) -> u64 {
+    play(AnyWorld::BACKENDS[place], 2).expect("the game runs")
 }

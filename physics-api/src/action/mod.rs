@@ -116,8 +116,12 @@ impl FrontEnd {
     pub fn set_action(&mut self, id: ActionId, action: Action) -> Result<(), Error> {
         let (index, action) = (self.actions.resolve(id)?, action.checked()?);
         if self.actions[index].action != action {
-            self.actions[index].action = action;
-            self.wake(self.actions[index].body.dense());
+            let old = std::mem::replace(&mut self.actions[index].action, action);
+            // The game's own code wakes what it likes, and is put back after every load.
+            if !matches!((old, &self.actions[index].action), (Action::Custom(_), Action::Custom(_)))
+            {
+                self.wake(self.actions[index].body.dense());
+            }
         }
         Ok(())
     }

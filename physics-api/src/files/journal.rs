@@ -42,6 +42,10 @@ impl Recorder {
     /// If it cannot be made.
     pub fn create(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
+        // A recorder that is being replaced may yet write to the old file.
+        if path.symlink_metadata().is_ok_and(|old| old.is_file()) {
+            let _ = std::fs::remove_file(path);
+        }
         let mut recorder = std::fs::File::create(path)
             .map_err(unwritable)
             .and_then(Self::new)

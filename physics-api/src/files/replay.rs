@@ -40,7 +40,9 @@ impl Recording {
         let (mut entries, mut shapes, mut is_cut_short) =
             (Vec::new(), ShapeTable::default(), false);
         while !rest.is_empty() && !is_cut_short {
-            let frame = frames::next(&mut rest)?;
+            // A power cut can leave zeros where the last writes should be.
+            let is_blank = rest.iter().all(|&byte| byte == 0);
+            let frame = if is_blank { None } else { frames::next(&mut rest)? };
             is_cut_short = frame.is_none();
             let mut frame = frame.unwrap_or_default();
             while !frame.is_empty() {

@@ -65,10 +65,24 @@ fn a_recording_that_is_cut_anywhere_gives_its_whole_steps() {
         assert!(again.len() < 40 && again.len() > 25 && story.starts_with(&again), "{lost}");
     }
     assert!(Recording::from_bytes(&bytes[..bytes.len() - 1]).unwrap().is_cut_short());
+    assert!(replay(&[&bytes[..], &[0; 64]].concat(), BACKENDS[0]) == story);
     let refusal = |bytes: &[u8]| Recording::from_bytes(bytes).unwrap_err().to_string();
     assert!(refusal(&bytes[..100]).contains("cut short"));
     assert!(refusal(&[&bytes[..50], &bytes[51..]].concat()).contains("corrupt"));
     assert!(refusal(&world.save().to_bytes()).contains("not a recording"));
+}
+
+#[test]
+fn a_recording_can_be_started_again_in_the_same_file() {
+    let (folder, mut world) = (tempfile::tempdir().unwrap(), world(BACKENDS[0]));
+    let path = folder.path().join("race");
+    for steps in [30, 5] {
+        world.record(Recorder::create(&path).unwrap()).unwrap();
+        (0..steps).for_each(|_| world.step(DT).unwrap());
+        world.set_gravity(Vec3::X).unwrap();
+    }
+    world.stop_recording().unwrap();
+    assert_eq!(Recording::read(&path).unwrap().steps(), 5);
 }
 
 #[test]

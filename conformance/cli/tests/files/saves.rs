@@ -31,6 +31,16 @@ fn a_handle_that_the_game_stored_works_in_the_loaded_world() {
 }
 
 #[test]
+fn an_action_of_the_games_own_is_put_back_without_waking_its_body() {
+    let ((mut world, fair), idle) = (game(BACKENDS[0], 1), Action::custom(|_, _, _| Ok(())));
+    let action = world.add_action(fair.stack[0], idle.clone()).unwrap();
+    (0..60).for_each(|_| world.step(1.0 / 60.0).unwrap());
+    world.load(&Save::from_bytes(&world.save().to_bytes()).unwrap()).unwrap();
+    world.set_action(action, idle).unwrap();
+    assert!(world.body(fair.stack[0]).unwrap().is_sleeping());
+}
+
+#[test]
 fn shared_shapes_are_stored_once() {
     let json = game(BACKENDS[0], 1).0.save().to_json();
     assert_eq!((json.matches("\"Hull\"").count(), json.matches("\"Same\"").count()), (1, 3));
