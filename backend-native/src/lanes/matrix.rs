@@ -45,15 +45,8 @@ impl<S: Simd> Symmetric<S> {
     /// At least its greatest eigenvalue, by Gershgorin's theorem.
     #[inline(always)]
     pub fn bound(self) -> Real<S> {
-        let sums = self.row_sums();
-        sums.x.max(sums.y).max(sums.z)
-    }
-
-    /// Of the sizes of each row's entries.
-    #[inline(always)]
-    pub fn row_sums(self) -> Vector<S> {
         let (yz, zx, xy) = (self.across.x.abs(), self.across.y.abs(), self.across.z.abs());
-        Vector::new(self.diagonal.x + xy + zx, self.diagonal.y + xy + yz, self.diagonal.z + zx + yz)
+        (self.diagonal.x + xy + zx).max(self.diagonal.y + xy + yz).max(self.diagonal.z + zx + yz)
     }
 
     /// Factors it as `L D Lᵀ`. Unlike an inverse by determinant, this neither overflows at extreme

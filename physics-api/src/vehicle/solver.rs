@@ -124,12 +124,16 @@ fn footing(
     let road_velocity = front.surface_velocity(hit);
 
     // A dynamic road gives way to whatever the wheel puts on it beyond its share of the weight,
-    // unless it lies still on something else. The other wheels push it at the same time.
+    // but not downwards if it lies on something. The other wheels push it at the same time.
     let stands_on_it = |other: &&Wheel| other.state.ground.is_some_and(|it| it.body == hit.body);
     let propping = || front.contacts_on(road).map(|it| it.force().dot(hit.normal)).sum::<f32>();
     let is_propped = !road.is_dynamic() || propping() > 0.5 * wheel.state.load;
     let road_mobility = |direction: Vec3| {
-        if !road.is_dynamic() || is_propped && road_velocity.dot(direction).abs() < SLEEP_SPEED {
+        if !road.is_dynamic()
+            || is_propped
+                && direction == hit.normal
+                && road_velocity.dot(direction).abs() < SLEEP_SPEED
+        {
             return 0.0;
         }
         let sharing = vehicle.wheels.iter().filter(stands_on_it).count() as f32;

@@ -10,9 +10,7 @@ use crate::solver::sides::{Sides, moments, relative};
 pub struct Friction<S: Simd> {
     coefficient: Real<S>,
     radius: Real<S>,
-    /// While it sticks, each row has its own mass. With one for all, a wide slab would ring.
-    masses: Vector<S>,
-    /// While it slips, all three have this one. With one each, the limited impulse would not end up opposite
+    /// One mass for all three rows. With one each, the limited impulse would not end up opposite
     /// to the slip, and a slab would curve as it slid.
     mass: Real<S>,
     /// In this substep.
@@ -42,10 +40,7 @@ impl<S: Simd> Friction<S> {
                 frame.normal * radius,
             ]);
         }
-        let sums = response.row_sums();
-        let masses = Vector::new(sums.x.to_mass(), sums.y.to_mass(), sums.z.to_mass());
-        let mass = response.bound().to_mass();
-        Self { coefficient, radius, masses, mass, impulse, total: [zero.x; 2] }
+        Self { coefficient, radius, mass: response.bound().to_mass(), impulse, total: [zero.x; 2] }
     }
 
     #[inline(always)]
@@ -62,10 +57,7 @@ impl<S: Simd> Friction<S> {
     /// along the normal allows.
     #[inline(always)]
     pub fn oppose(&mut self, slip: Vector<S>, applied: Vector<S>, pressure: Real<S>) -> Vector<S> {
-        let (limit, Vector { x, y, z }) = (self.coefficient * pressure, self.masses);
-        let stuck = applied - Vector::new(slip.x * x, slip.y * y, slip.z * z);
-        let slipping = (applied - slip * self.mass).at_most(limit);
-        let impulse = Vector::select((limit * limit).above(stuck.dot(stuck)), stuck, slipping);
+        let impulse = (applied - slip * self.mass).at_most(self.coefficient * pressure);
         self.total = [self.total[0] + impulse.x, self.total[1] + impulse.y];
         impulse
     }
