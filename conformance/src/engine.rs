@@ -6,7 +6,7 @@ use std::sync::Arc;
 use physics_api::backend::{Backend, Settings};
 use physics_api::{AnyWorld, Error, World, WorldDef};
 
-use crate::{Deviation, SuiteError};
+use crate::{Deviation, SuiteError, Watcher};
 
 /// A way to make worlds on one backend, with that backend's known deviations.
 #[derive(Clone)]
@@ -14,6 +14,7 @@ pub struct Engine {
     name: &'static str,
     create: Arc<dyn Fn(WorldDef) -> Result<AnyWorld, Error> + Send + Sync>,
     deviations: Vec<Deviation>,
+    pub(crate) watcher: Option<Arc<dyn Watcher>>,
 }
 
 impl Engine {
@@ -54,6 +55,12 @@ impl Engine {
         Ok(self)
     }
 
+    /// Shows `watcher` every world that a scenario makes on it.
+    #[must_use]
+    pub fn watched_by(self, watcher: Arc<dyn Watcher>) -> Self {
+        Self { watcher: Some(watcher), ..self }
+    }
+
     /// The backend's name, such as `native`.
     pub fn name(&self) -> &'static str {
         self.name
@@ -81,7 +88,7 @@ impl Engine {
         create: impl Fn(WorldDef) -> Result<AnyWorld, Error> + Send + Sync + 'static,
     ) -> Result<Self, SuiteError> {
         let name = create(WorldDef::default().sleeping(false))?.backend_name();
-        Ok(Self { name, create: Arc::new(create), deviations: Vec::new() })
+        Ok(Self { name, create: Arc::new(create), deviations: Vec::new(), watcher: None })
     }
 }
 

@@ -27,6 +27,7 @@
 #![forbid(unsafe_code)]
 
 mod check;
+mod curve;
 mod deviation;
 mod engine;
 mod error;
@@ -38,8 +39,10 @@ mod scenarios;
 mod scene;
 mod suite;
 mod trial;
+mod watcher;
 
 pub use check::Check;
+pub use curve::{Curve, Sample};
 pub use deviation::Deviation;
 pub use engine::Engine;
 pub use error::{Fallible, SuiteError};
@@ -48,3 +51,4 @@ pub use scenario::{Scenario, Tier};
 pub use scene::{DT, Log, Scene};
 pub use suite::Suite;
 pub use trial::Trial;
+pub use watcher::Watcher;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{Check, Tier};
+use crate::{Check, Curve, Tier};
 
 /// How a check or a scenario went. The greater is the worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -42,6 +42,9 @@ pub struct ScenarioResult {
     pub outcome: Outcome,
     /// What it measured, in order, up to any error.
     pub checks: Vec<Check>,
+    /// What it plotted.
+    #[serde(skip)]
+    pub curves: Vec<Curve>,
     /// What went wrong apart from its checks: an error, a panic, or a body that diverged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,

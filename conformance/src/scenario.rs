@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::Serialize;
 
+use crate::trial::Findings;
 use crate::{Check, Engine, Fallible, Outcome, ScenarioResult, Trial};
 
 /// Where a scenario's expected values come from.
@@ -71,18 +72,18 @@ impl Scenario {
 
     pub(crate) fn run(&self, engine: &Engine) -> ScenarioResult {
         let trial = Trial::new(engine.clone());
-        // A panic leaves nothing behind but the trial's findings, which are only ever added to.
+        // A panic leaves nothing behind but the trial's findings.
         let ending = match catch_unwind(AssertUnwindSafe(|| (self.run)(&trial))) {
             Ok(ending) => ending.map_err(|error| error.to_string()),
             Err(panic) => Err(format!("it panicked: {}", panic_message(&*panic))),
         };
-        let (mut checks, fault) = trial.finish();
+        let Findings { mut checks, curves, fault, .. } = trial.finish();
         let listing = self.attach_deviations(engine, &mut checks);
         let error = fault.or(ending.err()).or_else(|| flaw(&checks)).or(listing.err());
         let worst = checks.iter().map(Check::outcome).max();
         let outcome = worst.filter(|_| error.is_none()).unwrap_or(Outcome::Fail);
         let (scenario, tier, backend) = (self.name, self.tier, engine.name());
-        ScenarioResult { scenario, tier, backend, outcome, checks, error }
+        ScenarioResult { scenario, tier, backend, outcome, checks, curves, error }
     }
 
     fn attach_deviations(&self, engine: &Engine, checks: &mut [Check]) -> Result<(), String> {

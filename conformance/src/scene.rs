@@ -1,13 +1,16 @@
 //! A world under observation.
 
+use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use physics_api::{
     AnyWorld, BodyEvent, BodyEventKind, ContactEvent, Error, JointEvent, SensorEvent, World,
 };
 
-use crate::Fallible;
+use crate::curve::Plotter;
+use crate::trial::SharedFindings;
+use crate::{Curve, Fallible, Watcher};
 
 /// The usual length of a step, in s.
 pub const DT: f32 = 1.0 / 60.0;
@@ -17,8 +20,12 @@ pub const DT: f32 = 1.0 / 60.0;
 pub struct Scene {
     world: AnyWorld,
     log: Log,
-    /// Where to tell of a body that diverges, unless that is expected.
-    fault: Option<Arc<OnceLock<String>>>,
+    findings: SharedFindings,
+    may_diverge: bool,
+    plotters: Vec<Plotter>,
+    watcher: Option<Arc<dyn Watcher>>,
+    /// Its place among its trial's scenes.
+    number: usize,
 }
 
 /// The events of many steps, in order.
@@ -36,8 +43,18 @@ pub struct Log {
 }
 
 impl Scene {
-    pub(crate) fn new(world: AnyWorld, fault: Arc<OnceLock<String>>) -> Self {
-        Self { world, log: Log::default(), fault: Some(fault) }
+    pub(crate) fn new(
+        world: AnyWorld,
+        findings: SharedFindings,
+        watcher: Option<Arc<dyn Watcher>>,
+    ) -> Self {
+        let number = {
+            let mut findings = findings.lock();
+            findings.scenes += 1;
+            findings.scenes - 1
+        };
+        let (log, plotters) = Default::default();
+        Self { world, log, findings, may_diverge: false, plotters, watcher, number }
     }
 
     /// Takes one step of `dt` seconds.
@@ -46,14 +63,18 @@ impl Scene {
     ///
     /// As [`World::step`].
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
+        self.watcher.iter().for_each(|watcher| watcher.before_step(self.number, &mut self.world));
         self.world.step(dt)?;
+        self.watcher.iter().for_each(|watcher| watcher.after_step(self.number, &self.world, dt));
+        self.plotters.iter_mut().for_each(|plotter| plotter.sample(&self.world, dt));
         self.log.contacts.extend(self.world.contact_events());
         self.log.sensors.extend(self.world.sensor_events());
         self.log.joints.extend(self.world.joint_events());
         for event in self.world.body_events() {
             self.log.bodies.push(*event);
-            if let (BodyEventKind::Diverged, Some(fault)) = (event.kind, &self.fault) {
-                fault.get_or_init(|| format!("{} went NaN or past the speed limit", event.body));
+            if event.kind == BodyEventKind::Diverged && !self.may_diverge {
+                let fault = format!("{} went NaN or past the speed limit", event.body);
+                self.findings.lock().fault.get_or_insert(fault);
             }
         }
         Ok(())
@@ -105,6 +126,22 @@ impl Scene {
         Err(format!("waited {limit} s in vain until {what}").into())
     }
 
+    /// From now on, records what `measure` finds after each step, beside the `closed_form` at the
+    /// time since this call. The result has it as a [`Curve`].
+    pub fn plot(
+        &mut self,
+        name: impl Display,
+        unit: &'static str,
+        measure: impl Fn(&dyn World) -> Result<f32, Error> + Send + Sync + 'static,
+        closed_form: impl Fn(f32) -> f32 + Send + Sync + 'static,
+    ) {
+        let curve = Curve { name: name.to_string(), unit, samples: Vec::new() };
+        let (measure, closed_form) = (Box::new(measure), Box::new(closed_form));
+        let mut plotter = Plotter { curve, measure, closed_form, time: 0.0 };
+        plotter.sample(&self.world, 0.0);
+        self.plotters.push(plotter);
+    }
+
     /// The events since it was made, or since [`take_log`](Self::take_log).
     pub fn log(&self) -> &Log {
         &self.log
@@ -117,7 +154,14 @@ impl Scene {
 
     /// Lets bodies diverge without failing the scenario.
     pub fn allow_divergence(&mut self) {
-        self.fault = None;
+        self.may_diverge = true;
+    }
+}
+
+impl Drop for Scene {
+    fn drop(&mut self) {
+        self.findings.lock().curves.extend(self.plotters.drain(..).map(|plotter| plotter.curve));
+        self.watcher.iter().for_each(|watcher| watcher.end(self.number, &self.world));
     }
 }
 

@@ -1,31 +1,47 @@
 //! What a running scenario is given: worlds, and a place for its measurements.
 
 use std::fmt::{Debug, Display};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use physics_api::glam::Vec3;
 use physics_api::{Error, WorldDef};
 
-use crate::{Check, Engine, Scene};
+use crate::{Check, Curve, Engine, Scene};
 
 /// One run of a scenario, on an engine that it is not told of. Threads may share it.
 pub struct Trial {
     engine: Engine,
-    checks: Mutex<Vec<Check>>,
-    /// The first thing that one of its scenes saw go wrong.
-    fault: Arc<OnceLock<String>>,
+    findings: SharedFindings,
+}
+
+/// What a trial and its scenes have found so far.
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub checks: Vec<Check>,
+    pub curves: Vec<Curve>,
+    /// The first thing that a scene saw go wrong.
+    pub fault: Option<String>,
+    /// How many scenes were made.
+    pub scenes: usize,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct SharedFindings(Arc<Mutex<Findings>>);
+
+impl SharedFindings {
+    /// Findings are only ever added to, so a panic leaves them sound.
+    pub fn lock(&self) -> MutexGuard<'_, Findings> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Trial {
     pub(crate) fn new(engine: Engine) -> Self {
-        Self { engine, checks: Mutex::default(), fault: Arc::default() }
+        Self { engine, findings: SharedFindings::default() }
     }
 
-    pub(crate) fn finish(self) -> (Vec<Check>, Option<String>) {
-        (
-            self.checks.into_inner().unwrap_or_else(PoisonError::into_inner),
-            self.fault.get().cloned(),
-        )
+    pub(crate) fn finish(self) -> Findings {
+        std::mem::take(&mut self.findings.lock())
     }
 
     /// An empty world. A scenario may have as many as it likes.
@@ -34,7 +50,7 @@ impl Trial {
     ///
     /// If `def` is invalid, or the engine fails.
     pub fn scene(&self, def: WorldDef) -> Result<Scene, Error> {
-        Ok(Scene::new(self.engine.world(def)?, Arc::clone(&self.fault)))
+        Ok(Scene::new(self.engine.world(def)?, self.findings.clone(), self.engine.watcher.clone()))
     }
 
     /// Checks that `measured` is within `tolerance` of `expected`.
@@ -112,6 +128,6 @@ impl Trial {
     }
 
     fn add(&self, check: Check) {
-        self.checks.lock().unwrap_or_else(PoisonError::into_inner).push(check);
+        self.findings.lock().checks.push(check);
     }
 }
