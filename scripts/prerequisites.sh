@@ -86,6 +86,8 @@ package_name() {
         dnf:pkg-config) echo pkgconf-pkg-config ;;
         dnf:c++) echo gcc-c++ ;;
         dnf:shellcheck) echo ShellCheck ;;
+        dnf:npm) echo nodejs-npm ;;
+        brew:npm) echo node ;;
         pacman:libclang) echo clang ;;
         pacman:c++) echo gcc ;;
         brew:libclang | brew:c++) echo llvm ;;

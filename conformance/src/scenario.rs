@@ -37,6 +37,7 @@ pub struct Scenario {
     tier: Tier,
     description: &'static str,
     run: fn(&Trial) -> Fallible,
+    source: &'static str,
 }
 
 impl Scenario {
@@ -47,7 +48,13 @@ impl Scenario {
         description: &'static str,
         run: fn(&Trial) -> Fallible,
     ) -> Self {
-        Self { name, tier, description, run }
+        Self { name, tier, description, run, source: "" }
+    }
+
+    /// Gives it the text of the file in which its function is, under the name of its case.
+    #[must_use]
+    pub const fn with_source(self, source: &'static str) -> Self {
+        Self { source, ..self }
     }
 
     /// Its name, as `topic/case`.
@@ -68,6 +75,27 @@ impl Scenario {
     /// What it shows, in one line.
     pub fn description(&self) -> &'static str {
         self.description
+    }
+
+    /// The doc comment of its function, if it has a [source](Self::with_source) and that has one.
+    pub fn formula(&self) -> Option<String> {
+        let (before, _) = self.split_source()?;
+        let comment = before.lines().rev().map_while(|line| line.strip_prefix("///"));
+        let mut lines = Vec::from_iter(comment.map(str::trim));
+        lines.reverse();
+        (!lines.is_empty()).then(|| lines.join(" "))
+    }
+
+    /// The text of its function, if it has a [source](Self::with_source).
+    pub fn code(&self) -> Option<&'static str> {
+        let (_, from) = self.split_source()?;
+        Some(&from[..from.find("\n}")? + 2])
+    }
+
+    /// At the start of its function.
+    fn split_source(&self) -> Option<(&'static str, &'static str)> {
+        let (_, case) = self.name.split_once('/')?;
+        Some(self.source.split_at(self.source.find(&format!("\nfn {case}("))? + 1))
     }
 
     pub(crate) fn run(&self, engine: &Engine) -> ScenarioResult {
@@ -115,4 +143,20 @@ fn flaw(checks: &[Check]) -> Option<String> {
 fn panic_message(panic: &(dyn Any + Send)) -> &str {
     let owned = panic.downcast_ref::<String>().map(String::as_str);
     owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Suite;
+
+    #[test]
+    fn every_standard_scenario_finds_its_code_and_formula() {
+        for scenario in Suite::standard().scenarios() {
+            let code = scenario.code().unwrap_or_else(|| panic!("{}", scenario.name()));
+            assert!(code.starts_with("fn ") && code.ends_with("\n}"), "{code}");
+            if scenario.name() == "flight/projectile" {
+                assert!(scenario.formula().unwrap().starts_with("x = v t + g t² / 2"));
+            }
+        }
+    }
 }

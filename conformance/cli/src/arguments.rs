@@ -44,6 +44,9 @@ pub struct SuiteOptions {
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// Also write DIR/index.html: one page with plots and 3D replays, which works offline
+    #[arg(long, value_name = "DIR")]
+    pub report: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -112,6 +115,9 @@ pub struct CompareOptions {
     /// Also write the comparison as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
+    /// Also write DIR/index.html: one page with plots and 3D replays, which works offline
+    #[arg(long, value_name = "DIR")]
+    pub report: Option<PathBuf>,
 }
 
 /// The backends that were `named`, or else all that are built in.

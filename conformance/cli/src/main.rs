@@ -5,6 +5,7 @@ mod compare;
 mod failure;
 mod output;
 mod playback;
+mod report;
 mod simulate;
 mod source;
 mod suite;

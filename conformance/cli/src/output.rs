@@ -60,6 +60,16 @@ impl Destination {
         Ok(Self { path: path.to_owned(), real_path, _held_open })
     }
 
+    /// Likewise for the file `name` in `folder`, which is made if it is missing.
+    pub fn claim_in(folder: &Path, name: &str) -> Result<Self, Failure> {
+        fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
+        Self::claim(&folder.join(name))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.real_path.as_ref().unwrap_or(&self.path)
+    }
+
     /// Refuses to overwrite `other`, which is the `role` in the same command.
     pub fn keep_off(&self, other: &Path, role: &str) -> Result<(), Failure> {
         let real_other = other.canonicalize().or_else(|_| std::path::absolute(other)).ok();

@@ -5,7 +5,7 @@ use physics_api::{Buoyancy, Drag, Error, Explosion, PointGravity, Thruster, Wing
 use super::kit::*;
 use super::props::each_solid;
 
-scenarios! { "actions":
+scenarios! { "actions" in "actions.rs":
     Contract thruster "A thruster pushes along the body's axes and turns it when off centre, until it is changed or removed.",
     Fidelity orbit "A circular orbit keeps its radius, and takes 2π √(r³ / g R²).",
     Fidelity drag "A falling body reaches √(2 m g / ρ A) and the wind's speed, and a feather stays calm.",
@@ -33,18 +33,22 @@ fn thruster(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// v² / r = g R² / r²
 fn orbit(trial: &Trial) -> Fallible {
     let mut scene = space(trial)?;
     let speed = (8.0 * 10.0 * 10.0 / 20.0_f32).sqrt();
     let moon =
         scene.add_body(dynamic(sphere(0.5), Vec3::X * 20.0).linear_velocity(Vec3::Z * speed))?;
     scene.add_action(moon, PointGravity::new(Vec3::ZERO, 10.0, 8.0).into())?;
+    let radius = move |world: &dyn World| Ok(world.body(moon)?.position().length());
+    scene.plot("radius", "m", radius, |_| 20.0);
     let radii = scene.trace(TAU * 20.0 / speed, |scene| Ok(scene.position(moon)?.length()))?;
     trial.small("change of radius", greatest(radii.iter().map(|it| (it - 20.0).abs())), 0.1, "m");
     trial.vector("place after one period", scene.position(moon)?, Vec3::X * 20.0, 0.63, "m");
     Ok(())
 }
 
+/// At the terminal speed, m g = ρ A v² / 2.
 fn drag(trial: &Trial) -> Fallible {
     let mut scene = restless(trial)?;
     let stone = scene.add_body(dynamic(sphere(0.5), Vec3::ZERO).mass(10.0))?;
@@ -65,6 +69,7 @@ fn drag(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// F = C ρ A v² / 2, for lift and for drag.
 fn wing(trial: &Trial) -> Fallible {
     for (attack, lift, drag) in [(0.1, 0.5, 0.025), (-0.2, -1.0, 0.055), (0.25 * PI, 1.0, 1.015)] {
         let mut scene = space(trial)?;
@@ -98,6 +103,7 @@ fn floating(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// It displaces its own mass of water.
 fn draught(trial: &Trial) -> Fallible {
     let mut scene = restless(trial)?;
     let raft = dynamic(cuboid(3.0, 0.5, 4.0).density(200.0), Vec3::ZERO)

@@ -4,7 +4,7 @@ use super::errors::Bench;
 use super::kit::*;
 use super::props::*;
 
-scenarios! { "errors":
+scenarios! { "errors" in "bad_shapes.rs":
     Contract geometry "A bad hull, mesh, heightfield or scale is refused by field and value.",
     Contract hollow_and_dynamic "A mesh, heightfield or plane on a dynamic body is refused, however it would get there.",
     Contract surfaces "A bad rolling resistance, belt, palette or solid side is refused by field and value.",

@@ -3,7 +3,7 @@
 use super::kit::*;
 use super::props::*;
 
-scenarios! { "belts":
+scenarios! { "belts" in "belts.rs":
     Contract carry "A belt of any shape brings a crate to its speed at μ g, whichever was added first.",
     Contract own_axes "A belt runs in its collider's axes, and only along the contact.",
     Contract switched "Starting a belt wakes its load, a slow one keeps it awake, and a stopped one lets it sleep.",

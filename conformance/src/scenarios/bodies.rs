@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "bodies":
+scenarios! { "bodies" in "bodies.rs":
     Contract fixed_stays "A fixed body stays exactly where it is put, whatever lands on it.",
     Contract change_kind "A body changes kind, and keeps its velocity unless it becomes fixed.",
     Contract change_kind_in_contact "Contacts that still hold go on through changes of kind.",

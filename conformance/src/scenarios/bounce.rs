@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "bounce":
+scenarios! { "bounce" in "bounce.rs":
     Contract restitution "A hit gives back the share e of its speed, wherever in a step it falls.",
     Contract mixing "Two restitutions mix by the earlier of their rules, or else by their average.",
     Contract threshold "Nothing bounces below the world's threshold, which is 1 m/s unless set.",
@@ -36,6 +36,8 @@ fn dropped(trial: &Trial, shape: ColliderDef, restitution: f32) -> Fallible<(Sce
     let mut scene = earth(trial)?;
     scene.add_body(floor_of(material))?;
     let body = scene.add_body(dynamic(shape.material(material), up(2.25)))?;
+    let hops = move |t| 0.25 + hopping(2.0, restitution, t);
+    scene.plot(format!("height at e = {restitution}"), "m", place_along(body, Vec3::Y), hops);
     Ok((scene, body))
 }
 
@@ -130,6 +132,7 @@ fn first_peak(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// The first peak is at e² h.
 fn every_shape(trial: &Trial) -> Fallible {
     for (name, shape) in each_shape(0.25) {
         let (mut scene, body) = dropped(trial, shape, 0.7)?;
@@ -139,6 +142,7 @@ fn every_shape(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// With e = 1, every peak is at h.
 fn gains_no_height(trial: &Trial) -> Fallible {
     let (mut scene, ball) = dropped(trial, sphere(0.25), 1.0)?;
     trial.small("height gained in 20 s", (peak(&mut scene, ball, 18.0)? - 2.0).max(0.0), 0.02, "m");
@@ -160,6 +164,7 @@ fn comes_to_rest(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// Along the floor v stays, and into it v becomes −e v.
 fn glancing(trial: &Trial) -> Fallible {
     let mut scene = space(trial)?;
     scene.add_body(floor_of(springy(0.6)).rotation(askew()))?;

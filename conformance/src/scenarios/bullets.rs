@@ -3,7 +3,7 @@
 use super::kit::*;
 use super::props::*;
 
-scenarios! { "bullets":
+scenarios! { "bullets" in "bullets.rs":
     Contract head_on "Two bullets that meet at 100 m/s each hit, report it, and keep their momentum.",
     Contract crossing "Bullets whose paths cross hit only if they get there together.",
     Contract kinematic_plate "A bullet at 300 m/s stays before a moving plate or mesh, and reports the point.",

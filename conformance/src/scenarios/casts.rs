@@ -4,7 +4,7 @@ use super::kit::*;
 use super::props::*;
 use super::queries::EXACT;
 
-scenarios! { "casts":
+scenarios! { "casts" in "casts.rs":
     Contract every_pair "Each solid, cast down on each shape, stops on top of it.",
     Contract at_an_edge "A ball and a turned box find the point and the normal at an edge.",
     Contract through_a_gap "A shape passes a gap that is 2 mm wider, and not one that is 2 mm narrower.",

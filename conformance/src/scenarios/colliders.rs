@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "colliders":
+scenarios! { "colliders" in "colliders.rs":
     Contract local_pose "A collider meets others at its own pose on its body.",
     Contract added_and_removed "A body rests on whichever colliders it has now.",
     Contract reshaped "A new shape or pose holds at once, and contacts that still hold go on.",

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "cone":
+scenarios! { "cone" in "cone.rs":
     Contract round "A cone stops a swing at the same angle in every direction.",
     Contract twist "Twist limits hold whatever the swing, with the same signs whichever side is the world.",
     Contract aimed "Position motors on all three axes turn a body to a swing and a twist.",

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "contacts":
+scenarios! { "contacts" in "contacts.rs":
     Contract touching "Pairs that overlap touch, and pairs 1 cm apart do not.",
     Contract near_miss "A fast near miss is no contact, and deflects nothing.",
     Contract brief_hit "A hit that bounces off within a step is a contact.",

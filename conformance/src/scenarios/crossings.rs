@@ -3,7 +3,7 @@
 use super::kit::*;
 use super::props::*;
 
-scenarios! { "sensors":
+scenarios! { "sensors" in "crossings.rs":
     Contract every_shape "A sensor of each shape sees each solid enter and leave, to a centimetre.",
     Contract fast_visitor "A body that crosses a thin sensor in one step enters, and leaves in the next.",
     Contract fast_sensor "A sensor that is shot or swung past a body sees it, and ignores a near miss.",

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "distance":
+scenarios! { "distance" in "distance.rs":
     Contract rod "A rod keeps its length whether it pulls or pushes, and leaves its ends free to turn.",
     Contract rope "A slack rope does nothing, and a taut one holds its length without a rebound.",
     Contract range "A distance stays between two limits.",

@@ -6,7 +6,7 @@ use super::kit::*;
 use super::props::*;
 use super::queries::EXACT;
 
-scenarios! { "drawing":
+scenarios! { "drawing" in "drawing.rs":
     Contract shapes "Each shape's lines end on its surface, and reach as far as it does.",
     Contract colours "A line's kind follows its body's kind and sleep, and the options choose the kinds.",
     Contract markers "Contacts, joints and centres of mass are drawn where they are.",

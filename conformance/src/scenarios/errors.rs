@@ -4,7 +4,7 @@ use physics_api::{Error, MassDef};
 
 use super::kit::*;
 
-scenarios! { "errors":
+scenarios! { "errors" in "errors.rs":
     Contract world "A bad world, gravity or dt is refused by field and value.",
     Contract bodies "A bad body is refused by field and value, and the world is unchanged.",
     Contract colliders "A bad collider is refused by field and value, new or changed.",

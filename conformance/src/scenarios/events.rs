@@ -4,7 +4,7 @@ use physics_api::Party;
 
 use super::kit::*;
 
-scenarios! { "events":
+scenarios! { "events" in "events.rs":
     Contract beginning "A beginning names both sides, and has the point, the normal and the approach speed.",
     Contract every_end "However a contact ends, it gets one end that still names both sides.",
     Contract paired_in_a_pile "In a pile that is shaken and thinned, each beginning gets exactly one end.",

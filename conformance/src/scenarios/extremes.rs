@@ -4,7 +4,7 @@ use physics_api::limits::*;
 
 use super::kit::*;
 
-scenarios! { "extremes":
+scenarios! { "extremes" in "extremes.rs":
     Contract endless_fall "A cube that falls for ever is disabled and reported, and the rest carry on.",
     Contract own_bounds "A body that leaves a world's own bounds is lost with its contacts, and can be put back.",
     Contract overload "A body driven past the speed limit is disabled and reported where it last made sense.",

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "fast":
+scenarios! { "fast" in "fast.rs":
     Contract wall "No shape passes through a fixed wall of 10 cm, at up to 300 m/s, and the hit is reported.",
     Contract struck "A body that gets its speed from a force within the step is stopped too.",
     Fidelity ricochet "A fast ball comes off a wall with e of its speed.",

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "filters":
+scenarios! { "filters" in "filters.rs":
     Contract both_must_accept "Two colliders meet when each one's mask accepts the other's groups.",
     Contract per_collider "Each collider of a body has its own filter.",
     Contract changed_while_running "A new filter lets a resting body fall, and an overlapping one be pushed.",

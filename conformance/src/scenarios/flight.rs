@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "flight":
+scenarios! { "flight" in "flight.rs":
     Fidelity free_fall "Light and heavy bodies fall g t² / 2.",
     Fidelity projectile "A thrown ball follows its parabola.",
     Contract damping "Damping c scales velocity by exp(−c t), whatever the step.",
@@ -12,10 +12,14 @@ scenarios! { "flight":
     Contract no_speed_cap "Nothing slows a fast flight, a fast spin or a fast roll.",
 }
 
+/// y = −g t² / 2
 fn free_fall(trial: &Trial) -> Fallible {
     for mass in [0.01, 1000.0] {
         let mut scene = earth(trial)?;
         let ball = scene.add_body(dynamic(sphere(0.5), Vec3::ZERO).mass(mass))?;
+        scene.plot(format!("height of {mass} kg"), "m", place_along(ball, Vec3::Y), |t| {
+            -0.5 * G * t * t
+        });
         scene.run(1.0)?;
         trial.within(format!("drop of {mass} kg"), -scene.position(ball)?.y, G / 2.0, 0.01, "m");
     }
@@ -27,6 +31,7 @@ fn projectile(trial: &Trial) -> Fallible {
     let (launch, time) = (Vec3::new(8.0, G, -6.0), 2.0);
     let mut scene = earth(trial)?;
     let ball = scene.add_body(dynamic(sphere(0.1), Vec3::ZERO).linear_velocity(launch))?;
+    scene.plot("height", "m", place_along(ball, Vec3::Y), move |t| (launch.y - 0.5 * G * t) * t);
     let heights = scene.trace(time, |scene| Ok(scene.position(ball)?.y))?;
 
     trial.within("peak", greatest(heights), launch.y.powi(2) / (2.0 * G), 0.01, "m");
@@ -42,6 +47,8 @@ fn damping(trial: &Trial) -> Fallible {
         let ball = dynamic(sphere(0.5), Vec3::ZERO).linear_velocity(Vec3::X * speed);
         let ball = scene.add_body(ball.angular_velocity(up(speed)).linear_damping(damping))?;
         scene.body_mut(ball)?.set_angular_damping(0.5 * damping)?;
+        let decay = move |t: f32| speed * (-damping * t).exp();
+        scene.plot(format!("speed at {rate} Hz"), "m/s", speed_along(ball, Vec3::X), decay);
         (0..rate).try_for_each(|_| scene.step(1.0 / rate as f32))?;
 
         let case = format!("after 1 s at {rate} Hz");

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "forces":
+scenarios! { "forces" in "forces.rs":
     Contract next_step_only "Forces and torques add up, act all through the next step, and no longer.",
     Contract at_a_point "A force at a point pushes the centre of mass and twists by r × F.",
     Contract impulses "An impulse changes the velocity at once, and the next step keeps it.",

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "friction":
+scenarios! { "friction" in "friction.rs":
     Contract every_heading "A slab slides v² / 2μg, along its line, at every heading.",
     Contract mixing "Two frictions mix by the earlier of their rules, or else by their average.",
     Contract changed_while_touching "A new friction acts at once on a pair that already touches.",
@@ -38,6 +38,7 @@ fn slope(degrees: f32, heading: f32, material: Material) -> (BodyDef, Vec3) {
     (floor_of(material).rotation(tilt), tilt * level)
 }
 
+/// v = v₀ − μ g t, until it stops.
 fn every_heading(trial: &Trial) -> Fallible {
     let (speed, distance) = (5.0, 25.0 / (2.0 * 0.5 * G));
     for heading in [0.0_f32, 10.0, 30.0, 45.0, 200.0] {
@@ -45,6 +46,8 @@ fn every_heading(trial: &Trial) -> Fallible {
         let slab = slab_on(&mut scene, floor(), Material::default())?;
         let line = Quat::from_rotation_y(heading.to_radians()) * Vec3::X;
         scene.body_mut(slab)?.set_linear_velocity(line * speed)?;
+        let slowing = move |t: f32| (speed - 0.5 * G * t).max(0.0);
+        scene.plot(format!("speed at {heading}°"), "m/s", speed_along(slab, line), slowing);
         scene.run(1.5)?;
         let end = scene.position(slab)?;
         trial.within(format!("slide at {heading}°"), end.dot(line), distance, 0.02, "m");
@@ -77,12 +80,15 @@ fn changed_while_touching(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// a = max(0, F − μ m g) / m
 fn breaking_away(trial: &Trial) -> Fallible {
     let grip = 0.5 * 10.0 * G;
     for (name, push, tolerance) in [("0.9", 0.9 * grip, 0.005), ("1.2", 1.2 * grip, 0.05)] {
         let mut scene = restless(trial)?;
         let slab = slab_on(&mut scene, floor(), Material::default())?;
         let line = Vec3::new(0.6, 0.0, 0.8);
+        let gaining = move |t| (push - grip).max(0.0) / 10.0 * t;
+        scene.plot(format!("speed at {name} μ m g"), "m/s", speed_along(slab, line), gaining);
         for _ in 0..60 {
             scene.body_mut(slab)?.apply_force(line * push)?;
             scene.step(DT)?;
@@ -110,14 +116,17 @@ fn sticking_on_a_slope(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// a = g (sin θ − μ cos θ)
 fn sliding_on_a_slope(trial: &Trial) -> Fallible {
     for (degrees, heading, grip) in [(35.0_f32, 0.0, 0.5), (30.0, 45.0, 0.5), (10.0, 20.0, 0.0)] {
         let mut scene = restless(trial)?;
         let (floor, downhill) = slope(degrees, heading, friction(grip));
         let slab = slab_on(&mut scene, floor, friction(grip))?;
         let start = scene.velocity(slab)?;
-        scene.run(1.0)?;
         let (sine, cosine) = degrees.to_radians().sin_cos();
+        let gaining = move |t| start.dot(downhill) + G * (sine - grip * cosine) * t;
+        scene.plot(format!("speed on {degrees}°"), "m/s", speed_along(slab, downhill), gaining);
+        scene.run(1.0)?;
         let gain = (scene.velocity(slab)? - start).dot(downhill);
         trial.within(
             format!("acceleration on {degrees}°"),
@@ -130,6 +139,7 @@ fn sliding_on_a_slope(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// a = g sin θ / (1 + I / m r²)
 fn rolling_on_a_slope(trial: &Trial) -> Fallible {
     // This capsule is 3/5 tube, with I = m r² / 2, and 2/5 ball.
     let radius = 0.25;
@@ -140,9 +150,13 @@ fn rolling_on_a_slope(trial: &Trial) -> Fallible {
         let (floor, downhill) = slope(20.0, 90.0, friction(0.5));
         let roller = scene.add_body(dynamic(shape, floor.rotation * up(radius)))?;
         scene.add_body(floor)?;
+        let gain = G * 20_f32.to_radians().sin() / (1.0 + inertia_share);
+        scene.plot(format!("speed of a {name}"), "m/s", speed_along(roller, downhill), move |t| {
+            gain * t
+        });
         scene.run(2.0)?;
 
-        let speed = 2.0 * G * 20_f32.to_radians().sin() / (1.0 + inertia_share);
+        let speed = 2.0 * gain;
         trial.within(
             format!("speed of a {name}"),
             scene.velocity(roller)?.dot(downhill),
@@ -167,6 +181,8 @@ fn sliding_to_rolling(trial: &Trial) -> Fallible {
     let mut scene = earth(trial)?;
     scene.add_body(floor())?;
     let ball = scene.add_body(dynamic(sphere(radius), up(radius)).linear_velocity(launch))?;
+    let slowing = move |t: f32| (launch.length() - 0.5 * G * t).max(launch.length() * 5.0 / 7.0);
+    scene.plot("speed", "m/s", speed_along(ball, launch.normalize()), slowing);
     scene.run(1.5)?;
     trial.vector("velocity", scene.velocity(ball)?, launch * 5.0 / 7.0, 0.1, "m/s");
     let slip = scene.body(ball)?.velocity_at(scene.position(ball)? - up(radius));

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "loop":
+scenarios! { "loop" in "game_loop.rs":
     Contract smooth "Whatever the frames, a body is drawn on its path, exactly one step behind, and a teleport is not smeared.",
     Contract same_steps "Long and short frames give the bits and the events of plain steps.",
     Contract stall "After a stall it takes no more than its limit of steps, and owes nothing.",

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "hinge":
+scenarios! { "hinge" in "hinge.rs":
     Contract one_axis "A hinge holds its point and its axis against any push.",
     Contract angle "The angle grows by the right-hand rule, and counts whole turns.",
     Contract same_signs "Angle, motor and limits have the same signs against the world as against a body.",

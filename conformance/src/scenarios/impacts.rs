@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "impacts":
+scenarios! { "impacts" in "impacts.rs":
     Fidelity head_on "Two balls part as the impulse (1 + e) v / (1/m₁ + 1/m₂) says.",
     Fidelity face_to_face "Boxes that meet face to face without bounce go on as one, and do not turn.",
     Fidelity flat_landing "A box that lands flat without bounce stays where it lands.",
@@ -12,6 +12,7 @@ scenarios! { "impacts":
     Fidelity moving_bat "A kinematic bat sends a ball off at (1 + e) times its own speed.",
 }
 
+/// J = (1 + e) v / (1/m₁ + 1/m₂), where v is the speed of approach.
 fn head_on(trial: &Trial) -> Fallible {
     for (mass, restitution) in [(1.0, 1.0), (3.0, 0.5), (1.0, 0.0), (100.0, 0.8)] {
         let mut scene = space(trial)?;
@@ -21,10 +22,12 @@ fn head_on(trial: &Trial) -> Fallible {
         };
         let left = scene.add_body(ball(-1.0, 3.0).mass(1.0))?;
         let right = scene.add_body(ball(1.02, -1.0).mass(mass))?;
-        scene.run(1.0)?;
-
         let impulse = (1.0 + restitution) * 4.0 / (1.0 + 1.0 / mass);
         let case = format!("1 kg on {mass} kg at e = {restitution}");
+        let speed = move |t| if t < 1.02 / 4.0 { 3.0 } else { 3.0 - impulse };
+        scene.plot(format!("first ball, {case}"), "m/s", speed_along(left, Vec3::X), speed);
+        scene.run(1.0)?;
+
         trial.near(
             format!("first ball, {case}"),
             scene.velocity(left)?.x,

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "joints":
+scenarios! { "joints" in "joints.rs":
     Contract weld "A fixed joint holds a body out from the world or from another body, as it stood.",
     Contract ball "A ball joint holds its point and leaves every turn free.",
     Contract frames "A joint between two frames pulls them together.",

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "kinematic":
+scenarios! { "kinematic" in "kinematic.rs":
     Contract by_velocity "A kinematic body keeps its velocity, whatever gravity or a hit does.",
     Contract to_a_target "It reaches a target exactly, in one step, and stays there.",
     Contract carries "A platform carries its load along, whether driven by velocity or to targets.",

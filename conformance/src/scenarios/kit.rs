@@ -2,8 +2,10 @@
 
 pub use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
+use physics_api::Error;
 pub use physics_api::prelude::*;
 
+use super::probe::kinetic_energy;
 use super::props::{lying_cylinder, nut};
 pub use crate::{DT, Fallible, Scene, Trial};
 
@@ -111,6 +113,44 @@ pub fn degrees_between(one: Quat, other: Quat) -> f32 {
     2.0 * turn.xyz().length().atan2(turn.w.abs()).to_degrees()
 }
 
+/// For a plot: how far `body` is along `axis`.
+pub fn place_along(body: BodyId, axis: Vec3) -> impl Fn(&dyn World) -> Result<f32, Error> {
+    move |world| Ok(world.body(body)?.position().dot(axis))
+}
+
+/// For a plot: how fast `body` moves along `axis`.
+pub fn speed_along(body: BodyId, axis: Vec3) -> impl Fn(&dyn World) -> Result<f32, Error> {
+    move |world| Ok(world.body(body)?.linear_velocity().dot(axis))
+}
+
+/// For a plot: how fast `body` spins about `axis`.
+pub fn spin_about(body: BodyId, axis: Vec3) -> impl Fn(&dyn World) -> Result<f32, Error> {
+    move |world| Ok(world.body(body)?.angular_velocity().dot(axis))
+}
+
+/// For a plot: the kinetic energy of `body`, and its potential energy above y = 0.
+pub fn energy_of(body: BodyId) -> impl Fn(&dyn World) -> Result<f32, Error> {
+    move |world| {
+        let body = world.body(body)?;
+        Ok(kinetic_energy(&body) - body.mass() * world.gravity().dot(body.center_of_mass()))
+    }
+}
+
+/// How high a ball is at `time`, if it was dropped from `height`. Each hop starts at `restitution`
+/// times the speed of the last, until a landing is too slow to bounce.
+pub fn hopping(height: f32, restitution: f32, time: f32) -> f32 {
+    let mut speed = (2.0 * G * height).sqrt();
+    let mut time = time + speed / G;
+    while time > 2.0 * speed / G {
+        if speed < 1.0 {
+            return 0.0;
+        }
+        time -= 2.0 * speed / G;
+        speed *= restitution;
+    }
+    speed * time - 0.5 * G * time * time
+}
+
 /// The greatest of `values`, or NaN if there is none or one is NaN.
 pub fn greatest(values: impl IntoIterator<Item = f32>) -> f32 {
     let greater = |most: f32, value: f32| if value > most || value.is_nan() { value } else { most };
@@ -155,15 +195,15 @@ pub const HOLDERS: [(&str, bool, f32); 4] = [
 ];
 
 /// The field that a call was refused for.
-pub fn refused_field<T>(outcome: Result<T, physics_api::Error>) -> &'static str {
+pub fn refused_field<T>(outcome: Result<T, Error>) -> &'static str {
     match outcome {
-        Err(physics_api::Error::Invalid { field, .. }) => field,
+        Err(Error::Invalid { field, .. }) => field,
         _ => "none",
     }
 }
 
 /// Something that a game does to a body.
-pub type Change = fn(&mut Scene, BodyId) -> Result<(), physics_api::Error>;
+pub type Change = fn(&mut Scene, BodyId) -> Result<(), Error>;
 
 /// The ways to part a body from whatever it touches, at once.
 pub const PARTINGS: [(&str, Change); 7] = [

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "linkages":
+scenarios! { "linkages" in "linkages.rs":
     Contract removal_in_any_order "The links and joints of a moving chain can be removed in any order.",
     Contract planar "Hinges work between bodies that are locked into a plane.",
     Fidelity four_bar "A crank drives a closed loop of four hinges as its geometry says.",

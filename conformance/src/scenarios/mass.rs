@@ -4,7 +4,7 @@ use physics_api::MassDef;
 
 use super::kit::*;
 
-scenarios! { "mass":
+scenarios! { "mass" in "mass.rs":
     Contract shapes "Each shape has the textbook mass and inertia.",
     Contract compound "Several colliders add up by the parallel-axis theorem; sensors add nothing.",
     Contract set_by_hand "Mass, centre and inertia can each be set, and given back to the colliders.",

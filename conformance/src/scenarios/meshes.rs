@@ -3,7 +3,7 @@
 use super::kit::*;
 use super::props::*;
 
-scenarios! { "meshes":
+scenarios! { "meshes" in "meshes.rs":
     Contract inner_edges "Every shape glides over flat cells with no hop and no loss of speed.",
     Contract untidy "Duplicate vertices, empty or doubled triangles and any winding make no difference, from either side.",
     Contract vertices_and_edges "Nothing falls through where it lands exactly on a vertex or an edge.",

@@ -5,15 +5,15 @@
 //! rest, and a few percent of a speed, a distance or a force.
 
 /// Lists a topic's scenarios: the tier, the function that gives the case its name, and what it
-/// shows.
+/// shows. A function's doc comment is its formula, which the report takes from the file.
 macro_rules! scenarios {
-    ($topic:literal: $($tier:ident $case:ident $description:literal,)*) => {
+    ($topic:literal in $file:literal: $($tier:ident $case:ident $description:literal,)*) => {
         pub const SCENARIOS: &[crate::Scenario] = &[$(crate::Scenario::new(
             concat!($topic, "/", stringify!($case)),
             crate::Tier::$tier,
             $description,
             $case,
-        )),*];
+        ).with_source(include_str!($file))),*];
     };
 }
 

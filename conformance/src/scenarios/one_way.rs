@@ -3,7 +3,7 @@
 use super::kit::*;
 use super::props::*;
 
-scenarios! { "one_way":
+scenarios! { "one_way" in "one_way.rs":
     Contract jump_through "Every shape jumps up through a platform unhindered and unreported, and lands on it.",
     Contract short_jump "A jump that does not clear the platform falls back.",
     Contract from_the_side "What comes from the side passes.",

@@ -5,6 +5,11 @@ use physics_api::{ColliderMut, Error};
 
 use crate::{Fallible, Log, Scene};
 
+pub fn kinetic_energy(body: &impl Body) -> f32 {
+    let linear = body.mass() * body.linear_velocity().length_squared();
+    0.5 * (linear + body.angular_velocity().dot(spin_momentum(body)))
+}
+
 impl Scene {
     pub(super) fn position(&self, body: BodyId) -> Fallible<Vec3> {
         Ok(self.body(body)?.position())
@@ -107,11 +112,7 @@ impl Scene {
     }
 
     pub(super) fn kinetic_energy(&self) -> f32 {
-        let twice = self.bodies().map(|body| {
-            body.mass() * body.linear_velocity().length_squared()
-                + body.angular_velocity().dot(spin_momentum(&body))
-        });
-        0.5 * twice.sum::<f32>()
+        self.bodies().map(|body| kinetic_energy(&body)).sum()
     }
 
     /// The bits of every body's pose and velocity, and whether it sleeps.

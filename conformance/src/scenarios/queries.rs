@@ -6,7 +6,7 @@ use super::errors::Bench;
 use super::kit::*;
 use super::props::*;
 
-scenarios! { "queries":
+scenarios! { "queries" in "queries.rs":
     Contract overlaps "Shapes, boxes and points overlap what they reach into by 1 mm, and no more.",
     Contract not_bounds "An overlap goes by a collider's shape, and a mesh has no inside.",
     Contract closest_points "The closest point is found on each shape, from outside and inside.",

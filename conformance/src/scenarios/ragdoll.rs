@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "ragdoll":
+scenarios! { "ragdoll" in "ragdoll.rs":
     Contract built "A humanoid has its mass, its height and its rest pose, and is removed whole.",
     Contract neighbours "Jointed bones, and bones that overlap at rest, do not collide. Others do.",
     Contract driven "A driven ragdoll takes up a pose and sleeps in it, and sags when it is relaxed.",

@@ -5,7 +5,7 @@ use physics_api::ColliderRef;
 use super::kit::*;
 use super::props::*;
 
-scenarios! { "rays":
+scenarios! { "rays" in "rays.rs":
     Contract shapes "A ray finds the distance, the point and the normal on each shape.",
     Contract nearest "It finds the nearest collider within reach that it does not start inside.",
     Contract any_and_all "It lists each collider that it enters once, in order, or says if there is one.",

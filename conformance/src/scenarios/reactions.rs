@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "reactions":
+scenarios! { "reactions" in "reactions.rs":
     Contract hanging "Every kind of joint reports the weight that it holds, on its second side, also asleep.",
     Contract cantilever "A weld, a stop, a brake and a spring report the moment m g L.",
     Contract chain "Each joint of a chain bears what hangs below it.",

@@ -3,7 +3,7 @@
 use super::kit::*;
 use crate::Log;
 
-scenarios! { "repeatability":
+scenarios! { "repeatability" in "repeatability.rs":
     Contract same_calls "Two worlds that get the same calls have the same bits and events.",
     Contract thread_counts "The number of threads changes no bit.",
     Contract other_worlds "Other worlds, on this thread or on others, change no bit.",

@@ -5,7 +5,7 @@ use physics_api::SLEEP_SPEED;
 use super::kit::*;
 use super::props::guided;
 
-scenarios! { "resting":
+scenarios! { "resting" in "resting.rs":
     Contract on_fixed_shapes "Every shape rests on every fixed shape, which bears its weight.",
     Contract on_dynamic_shapes "Every shape rests on every dynamic shape, which bears its weight.",
     Contract compound "A table stands on its four legs, and a ball rests on its top.",

@@ -5,7 +5,7 @@ use physics_api::Error;
 use super::kit::*;
 use crate::fair::Fair;
 
-scenarios! { "rollback":
+scenarios! { "rollback" in "rollback.rs":
     Contract exact "From a snapshot at any moment of a busy game, the same calls give the same bits and events, again and again.",
     Contract handles "A restore brings back what was removed, takes away what was added, and queries see that at once.",
     Contract own_actions "The state of the game's own actions is rolled back too.",

@@ -3,7 +3,7 @@
 use super::kit::*;
 use super::props::*;
 
-scenarios! { "rolling":
+scenarios! { "rolling" in "rolling.rs":
     Contract comes_to_rest "A ball rolls v² (1 + k) / 2 c g on any ground and at any heading, and falls asleep.",
     Contract mixing "A pair takes the greater coefficient, and a change holds at once.",
     Contract boxes "Shapes that cannot roll feel no resistance.",
@@ -18,11 +18,14 @@ fn ball(resistance: f32) -> BodyDef {
     dynamic(sphere(RADIUS).rolling_resistance(resistance), up(RADIUS))
 }
 
+/// v = v₀ − c g t / (1 + k), with I = k m r².
 fn comes_to_rest(trial: &Trial) -> Fallible {
     for ((name, ground), heading) in each_ground()?.into_iter().zip([0.0, 0.5, PI / 4.0, 2.0]) {
         let (mut scene, along) = (earth(trial)?, Quat::from_rotation_y(heading) * Vec3::X);
         scene.add_body(fixed(ground, Vec3::ZERO))?;
         let ball = scene.add_body(rolling(ball(0.1), RADIUS, along * 2.0))?;
+        let slowing = |t: f32| (2.0 - 0.1 * G / 1.4 * t).max(0.0);
+        scene.plot(format!("speed on a {name}"), "m/s", speed_along(ball, along), slowing);
         scene.settle()?;
         let distance = 4.0 * 1.4 / (2.0 * 0.1 * G);
         let (position, stop) = (scene.position(ball)?, along * distance + up(RADIUS));
@@ -63,18 +66,22 @@ fn boxes(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// a = −c g / (1 + k), with I = k m r² and k = 1/2.
 fn cylinder_slows(trial: &Trial) -> Fallible {
     for (name, ground) in each_ground()? {
         let mut scene = restless(trial)?;
         scene.add_body(fixed(ground.rolling_resistance(0.1), Vec3::ZERO))?;
         let roller = dynamic(lying_cylinder(RADIUS, 0.6), up(RADIUS));
         let roller = scene.add_body(rolling(roller, RADIUS, Vec3::Z * 2.0))?;
+        let slowing = |t| 2.0 - 0.1 * G / 1.5 * t;
+        scene.plot(format!("speed on a {name}"), "m/s", speed_along(roller, Vec3::Z), slowing);
         let measured = deceleration(&mut scene, roller)?;
         trial.within(format!("deceleration on a {name}"), measured, 0.1 * G / 1.5, 0.05, "m/s²");
     }
     Ok(())
 }
 
+/// a = max(0, g (sin θ − c cos θ)) / (1 + k), with k = 2/5.
 fn slope(trial: &Trial) -> Fallible {
     for angle in [0.15_f32, 0.3] {
         let (mut scene, tilt) = (restless(trial)?, Quat::from_rotation_z(angle));
@@ -88,6 +95,7 @@ fn slope(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// I α = c m g r, with I = k m r².
 fn on_the_spot(trial: &Trial) -> Fallible {
     let rate = 0.05 * G / (0.4 * RADIUS);
     for (name, of_ball, of_table, after) in
@@ -97,6 +105,8 @@ fn on_the_spot(trial: &Trial) -> Fallible {
         let table = kinematic(cuboid(2.0, 1.0, 2.0), up(-0.5));
         scene.add_body(table.angular_velocity(up(of_table)))?;
         let ball = scene.add_body(ball(0.05).angular_velocity(up(of_ball)))?;
+        let matching = move |t: f32| of_ball + f32::clamp(of_table - of_ball, -rate * t, rate * t);
+        scene.plot(format!("spin on {name}"), "rad/s", spin_about(ball, Vec3::Y), matching);
         scene.run(0.5)?;
         trial.near(format!("spin on {name}"), scene.spin(ball)?.y, after, 0.25, "rad/s");
         scene.run(0.75)?;

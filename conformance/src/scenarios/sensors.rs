@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "sensors":
+scenarios! { "sensors" in "sensors.rs":
     Contract enter_and_leave "Dynamic and kinematic bodies enter and leave on time, and are not pushed.",
     Contract staying_inside "A body that circles or falls asleep inside enters once, and does not leave.",
     Contract every_exit "However an overlap ends, it gets one exit that still names both sides.",

@@ -3,7 +3,7 @@
 use super::kit::*;
 use super::props::*;
 
-scenarios! { "shapes":
+scenarios! { "shapes" in "shapes.rs":
     Contract every_pair "Every shape rests on every other, slides v² / 2 μ g on it, and reports one contact.",
     Contract mass "Cylinders and hulls have the textbook mass, centre and inertia.",
     Contract shared "A shape serves many bodies and worlds, and outlives any of them.",

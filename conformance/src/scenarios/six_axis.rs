@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "six_axis":
+scenarios! { "six_axis" in "six_axis.rs":
     Contract each_axis "Each axis can be the only one that is free, driven and limited.",
     Contract each_lock "Each axis can be the only one that is locked.",
     Contract mixed "Locked, free, limited, sprung and driven axes work side by side.",

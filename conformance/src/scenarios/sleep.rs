@@ -4,7 +4,7 @@ use physics_api::{SLEEP_SPEED, SLEEP_TIME};
 
 use super::kit::*;
 
-scenarios! { "sleep":
+scenarios! { "sleep" in "sleep.rs":
     Contract threshold "A body sleeps after 0.5 s in which no point of it moved at 5 cm/s.",
     Contract stillness "A sleeping body is exactly still, and its sleep and waking are events.",
     Contract islands "Bodies that touch or are jointed sleep as one, and a shared floor links nothing.",

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "slider":
+scenarios! { "slider" in "slider.rs":
     Contract one_axis "A slider holds its line and its rotation, and a body slides down it at g sin θ.",
     Contract same_signs "Travel, motor and limits have the same signs whichever side is the world.",
     Contract motor_force "A motor's effort is in N: it gains F / m, lifts a lesser weight and yields to a greater.",

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "spin":
+scenarios! { "spin" in "spin.rs":
     Contract about_center_of_mass "A body turns about its centre of mass, and its position is its origin.",
     Fidelity wobble "The axis of a free disc circles its angular momentum at L / I.",
     Fidelity tumbling "A box spun about its middle axis flips, and keeps its energy and momentum.",
@@ -28,6 +28,7 @@ fn about_center_of_mass(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// The axis turns about L at |L| / I, where I is the moment about a diameter.
 fn wobble(trial: &Trial) -> Fallible {
     let (moments, spin) = (Vec3::new(1.0, 2.0, 1.0), Vec3::new(1.5, 3.0, 0.0));
     let mut scene = space(trial)?;
@@ -50,6 +51,7 @@ fn tumbling(trial: &Trial) -> Fallible {
         let brick = dynamic(cuboid(0.2, 0.4, 0.6), Vec3::ZERO).angular_velocity(axis * 4.0 + 0.05);
         let brick = scene.add_body(brick)?;
         let (energy, momentum) = (scene.kinetic_energy(), scene.angular_momentum());
+        scene.plot(format!("energy about the {name} axis"), "J", energy_of(brick), move |_| energy);
         let leans =
             scene.trace(10.0, |scene| Ok((scene.rotation(brick)? * axis).angle_between(axis)))?;
 
@@ -74,6 +76,7 @@ fn tumbling(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// Ω = m g r / I ω
 fn gyroscope(trial: &Trial) -> Fallible {
     let (mass, arm, moment, spin) = (1.0, 0.25, 0.1, 30.0);
     let precession = mass * G * arm / (moment * spin);
@@ -85,6 +88,8 @@ fn gyroscope(trial: &Trial) -> Fallible {
         .linear_velocity(up(precession).cross(Vec3::X * arm));
     let wheel = scene.add_body(wheel)?;
     scene.add_joint(JointDef::ball(Attachment::World, wheel, Vec3::ZERO))?;
+    let circling = move |t: f32| arm * (precession * t).cos();
+    scene.plot("x of the wheel", "m", place_along(wheel, Vec3::X), circling);
     scene.run(2.0)?;
 
     let axle = scene.position(wheel)?.normalize();

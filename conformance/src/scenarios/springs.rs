@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "springs":
+scenarios! { "springs" in "springs.rs":
     Contract sag "Stiffness is in N/m or N·m/rad: a load F moves a spring by F / k.",
     Contract period "A spring swings in 2π √(m / k).",
     Contract frequency "A spring by frequency rings at it whatever the bodies weigh, also after that changes.",
@@ -66,6 +66,12 @@ impl Rig {
         (0..(seconds / DT).round() as usize).map(step).collect()
     }
 
+    fn plot(&mut self, name: String, closed_form: impl Fn(f32) -> f32 + Send + Sync + 'static) {
+        let Self { joint, axis, zero, .. } = *self;
+        let position = move |world: &dyn World| Ok(world.joint(joint)?.position(axis) - zero);
+        self.scene.plot(name, if axis.is_angular() { "rad" } else { "m" }, position, closed_form);
+    }
+
     fn end(&mut self, seconds: f32, effort: f32) -> Fallible<f32> {
         Ok(self.run(seconds, effort)?.pop().ok_or("it took no step")?)
     }
@@ -101,10 +107,12 @@ fn sag(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// x = x₀ (1 − cos ω t), with ω = √(k / m).
 fn period(trial: &Trial) -> Fallible {
     for kind in KINDS {
         let mut rig =
             Rig::new(trial, kind, |def, zero| def.spring(zero + 0.3, Spring::new(200.0, 0.0)))?;
+        rig.plot(format!("{kind:?}"), |t| 0.3 * (1.0 - (10.0 * t).cos()));
         let period = period_of(&rig.run(2.5, 0.0)?, 0.3);
         trial.within(format!("period of a {kind:?}"), period, TAU * 0.1, 0.01, "s");
     }
@@ -252,12 +260,18 @@ fn friction(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// It overshoots by exp(−π ζ / √(1 − ζ²)).
 fn damping(trial: &Trial) -> Fallible {
     for kind in KINDS {
         for ratio in [0.3_f32, 0.999] {
             let mut rig = Rig::new(trial, kind, |def, zero| {
                 def.spring(zero + 1.0, Spring::frequency(1.0, ratio))
             })?;
+            rig.plot(format!("{kind:?} at a ratio of {ratio}"), move |t| {
+                let share = (1.0 - ratio * ratio).sqrt();
+                let (sine, cosine) = (TAU * share * t).sin_cos();
+                1.0 - (-TAU * ratio * t).exp() * (cosine + ratio / share * sine)
+            });
             let overshoot = (-PI * ratio / (1.0 - ratio * ratio).sqrt()).exp();
             let reach = greatest(rig.run(1.5, 0.0)?);
             trial.near(

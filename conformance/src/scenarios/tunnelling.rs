@@ -3,7 +3,7 @@
 use super::kit::*;
 use super::props::*;
 
-scenarios! { "tunnelling":
+scenarios! { "tunnelling" in "tunnelling.rs":
     Contract thin_walls "No shape passes through a wall of 2 cm, a mesh or a heightfield at 300 m/s.",
     Contract point_of_hit "A slanting shot is reported where it meets the wall.",
     Contract near_miss "A shot that passes just beside a thin wall's rim flies on.",

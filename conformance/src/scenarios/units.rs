@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "units":
+scenarios! { "units" in "units.rs":
     Contract defaults "Gravity, density, friction, restitution and damping default as documented.",
     Contract right_handed "Angles are radians, and turn by the right-hand rule.",
     Contract sizes "A box is given by its full sides, and a capsule runs along Y.",

@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "waking":
+scenarios! { "waking" in "waking.rs":
     Contract by_the_game "A push, a set pose or velocity, or a changed setting wakes the whole island.",
     Contract by_its_support "An island wakes when what it rests on moves, changes or goes.",
     Contract not_by_trifles "Reading, labels, passive forces and changes elsewhere wake nothing.",

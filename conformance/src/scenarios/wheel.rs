@@ -2,7 +2,7 @@
 
 use super::kit::*;
 
-scenarios! { "wheel":
+scenarios! { "wheel" in "wheel.rs":
     Contract steering "A wheel steers about its suspension and spins about its steered axle, without tilting.",
     Contract suspension "A cart sinks by m g / 4 k on its springs, and no farther than their stops.",
     Fidelity driving "A driven cart goes at ω r, and turns on a circle of wheelbase / tan δ.",

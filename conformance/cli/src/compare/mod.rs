@@ -2,6 +2,7 @@
 
 mod events;
 mod gap;
+mod page;
 mod runs;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use self::runs::Runs;
 use crate::arguments::{self, CompareOptions};
 use crate::failure::Failure;
 use crate::output::{self, Destination};
+use crate::report::{Camera, Film, PageFile};
 use crate::source::Source;
 
 #[derive(Serialize)]
@@ -29,6 +31,8 @@ struct Comparison {
     dt: f32,
     threshold: Gap,
     pairs: Vec<Pair>,
+    #[serde(skip)]
+    films: Vec<Film>,
 }
 
 /// Two of the backends, and where they differ.
@@ -39,6 +43,9 @@ struct Pair {
     /// The first of each kind between the same bodies, earliest first.
     events: Vec<Event>,
     refusals: Vec<Refusal>,
+    /// At each step, the time and the greatest distance between a body on the one and on the other.
+    #[serde(skip)]
+    distances: Vec<[f32; 2]>,
 }
 
 /// An event that only one of a pair has.
@@ -62,6 +69,10 @@ struct Refusal {
 pub fn run(options: &CompareOptions) -> Result<(), Failure> {
     let json = options.json.as_deref().map(Destination::claim).transpose()?;
     json.iter().try_for_each(|json| json.keep_off(&options.input.file, "scene"))?;
+    let page = PageFile::claim(
+        options.report.as_deref(),
+        [(Some(&options.input.file), "scene"), (options.json.as_deref(), "JSON file")],
+    )?;
     let source = Source::read(&options.input)?;
     let engines = arguments::backends(&options.backends)?.into_iter().map(Engine::built_in);
     let engines = engines.collect::<Result<Vec<_>, _>>()?;
@@ -71,9 +82,13 @@ pub fn run(options: &CompareOptions) -> Result<(), Failure> {
     }
 
     let file = options.input.file.display().to_string();
-    let comparison = compare(file, &source, &engines, source.steps(options.steps))?;
-    output::print(&text::render(&comparison))?;
-    json.map_or(Ok(()), |json| json.write_json(&comparison))
+    let comparison = compare(file, &source, &engines, source.steps(options.steps), page.is_some())?;
+    let outputs = [
+        output::print(&text::render(&comparison)),
+        json.map_or(Ok(()), |json| json.write_json(&comparison)),
+        page.map_or(Ok(()), |page| page.write(&page::Page::new(&comparison))),
+    ];
+    outputs.into_iter().collect()
 }
 
 fn compare(
@@ -81,11 +96,14 @@ fn compare(
     source: &Source,
     engines: &[Engine],
     steps: u32,
+    filmed: bool,
 ) -> Result<Comparison, Failure> {
     let runs = engines.iter().map(|engine| Runs::new(source, engine));
     let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
     let places = (0..runs.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
-    let mut tracks = Vec::from_iter(places.map(|places| (places, BTreeMap::new())));
+    let mut tracks = Vec::from_iter(places.map(|places| (places, BTreeMap::new(), Vec::new())));
+    let mut cameras =
+        Vec::from_iter(runs.iter().filter(|_| filmed).map(|_| Camera::new(page::POSES)));
 
     let progress = output::progress_bar(steps.into());
     for step in 0..=steps {
@@ -94,20 +112,30 @@ fn compare(
                 progress.suspend(|| output::tell("warning", warning));
             }
         }
-        for (places, tracks) in &mut tracks {
+        for (camera, Runs { playback, .. }) in cameras.iter_mut().zip(&runs) {
+            camera.see(&playback.world, playback.time);
+        }
+        for (places, tracks, distances) in &mut tracks {
             let [one, other] = places.map(|place| &runs[place].playback);
+            let mut greatest = 0.0_f32;
             for body in one.moving_bodies() {
                 let id = body.id();
                 let track =
                     tracks.entry(id).or_insert_with(|| Track::new(id.index(), &one.name(id)));
                 let gap = Gap::between(body.pose(), other.world.body(id)?.pose());
                 track.record(Moment { step, time: one.time as f32 }, gap);
+                greatest = greatest.max(gap.distance);
             }
+            distances.push([one.time as f32, greatest]);
         }
         progress.set_position(step.into());
     }
-    let judge =
-        |(places, tracks): ([usize; 2], _)| Pair::new(places.map(|it| &runs[it]), tracks, steps);
+    let judge = |(places, tracks, distances): ([usize; 2], _, _)| Pair {
+        distances,
+        ..Pair::new(places.map(|it| &runs[it]), tracks, steps)
+    };
+    let finish =
+        |(camera, run): (Camera, &Runs)| camera.finish(&run.playback.world, run.playback.time);
     Ok(Comparison {
         file,
         backends: engines.iter().map(Engine::name).collect(),
@@ -115,6 +143,7 @@ fn compare(
         dt: if steps > 0 { (runs[0].playback.time / f64::from(steps)) as f32 } else { DT },
         threshold: THRESHOLD,
         pairs: tracks.into_iter().map(judge).collect(),
+        films: cameras.into_iter().zip(&runs).map(finish).collect(),
     })
 }
 
@@ -146,7 +175,13 @@ impl Pair {
         events.sort_by_key(|event| event.step);
         refusals.sort_by_key(|refusal| refusal.step);
         let backends = runs.map(|run| run.playback.backend());
-        Self { backends, bodies: tracks.into_values().collect(), events, refusals }
+        Self {
+            backends,
+            bodies: tracks.into_values().collect(),
+            events,
+            refusals,
+            distances: Vec::new(),
+        }
     }
 
     /// Whether anything differs that chaos does not explain.

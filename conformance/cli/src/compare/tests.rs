@@ -34,16 +34,21 @@ fn pile() -> AnyWorld {
 
 fn against(fault: Fault, source: &Source) -> Pair {
     let engines = [Fault::None, fault].map(spoiled);
-    compare(String::new(), source, &engines, source.steps(None)).unwrap().pairs.remove(0)
+    compare(String::new(), source, &engines, source.steps(None), false).unwrap().pairs.remove(0)
 }
 
 #[test]
 fn a_tumbling_pile_is_not_blamed() {
     let built_in = AnyWorld::BACKENDS.iter().map(|name| Engine::built_in(name).unwrap());
     let engines = Vec::from_iter(built_in.chain([spoiled(Fault::DependsOnOtherWorlds)]));
-    let comparison =
-        compare(String::new(), &Source::Save(pile().save(), Default::default()), &engines, 300)
-            .unwrap();
+    let comparison = compare(
+        String::new(),
+        &Source::Save(pile().save(), Default::default()),
+        &engines,
+        300,
+        false,
+    )
+    .unwrap();
     let mut bodies = comparison.pairs.iter().flat_map(|pair| &pair.bodies);
     assert!(bodies.any(|body| body.parted.is_some()));
     assert!(!comparison.pairs.iter().any(Pair::differs), "{}", text::render(&comparison));

@@ -3,17 +3,20 @@
 mod abilities;
 mod junit;
 mod numbers;
+mod page;
 #[cfg(test)]
 mod tests;
 mod text;
 
-use physics_conformance::{Engine, Report, Suite};
+use physics_conformance::{Engine, Report, ScenarioResult, Suite};
 use serde::Serialize;
 
 use self::abilities::Abilities;
+use self::page::Studio;
 use crate::arguments::{self, SuiteOptions};
 use crate::failure::Failure;
 use crate::output::{self, Destination};
+use crate::report::PageFile;
 
 /// All that a run found.
 #[derive(Serialize)]
@@ -27,19 +30,27 @@ struct Findings {
 
 pub fn run(suite: Suite, options: &SuiteOptions) -> Result<(), Failure> {
     let suite = suite.filtered(&options.filters)?;
-    let engines = engines(&options.backends)?;
+    let mut engines = engines(&options.backends)?;
     let json = options.json.as_deref().map(Destination::claim).transpose()?;
     let junit = options.junit.as_deref().map(Destination::claim).transpose()?;
     if let (Some(junit), Some(json)) = (&junit, &options.json) {
         junit.keep_off(json, "JSON file")?;
     }
+    let page = PageFile::claim(
+        options.report.as_deref(),
+        [(options.json.as_deref(), "JSON file"), (options.junit.as_deref(), "JUnit file")],
+    )?;
 
-    let findings = measure(&suite, &engines)?;
+    let mut studio = page.as_ref().map(|_| Studio::new(&mut engines));
+    let findings =
+        measure(&suite, &engines, |result| studio.iter_mut().for_each(|it| it.wrap(result)))?;
     // One output that fails, say on a full disk, must not cost the others.
     let outputs = [
         output::print(&text::render(&findings)),
         json.map_or(Ok(()), |json| json.write_json(&findings)),
         junit.map_or(Ok(()), |junit| junit.write(junit::render(&findings))),
+        page.zip(studio)
+            .map_or(Ok(()), |(page, studio)| page.write(&studio.page(&suite, &findings))),
     ];
     outputs.into_iter().collect::<Result<(), _>>()?;
     verdict(&findings.report)
@@ -65,9 +76,14 @@ fn engines(named: &[String]) -> Result<Vec<Engine>, Failure> {
     Ok(engines)
 }
 
-fn measure(suite: &Suite, engines: &[Engine]) -> Result<Findings, Failure> {
+fn measure(
+    suite: &Suite,
+    engines: &[Engine],
+    mut ended: impl FnMut(&ScenarioResult),
+) -> Result<Findings, Failure> {
     let progress = output::progress_bar((suite.scenarios().count() * engines.len()) as u64);
     let report = suite.run(engines, |result| {
+        ended(result);
         progress.inc(1);
         progress.set_message(result.scenario);
     })?;

@@ -3,6 +3,8 @@
 #![cfg(any(feature = "native", feature = "rapier", feature = "ode"))]
 
 mod compare;
+mod models;
+mod report;
 mod scenarios;
 mod scenes;
 mod simulate;

@@ -2,7 +2,7 @@
 
 use super::*;
 
-scenarios! { "character":
+scenarios! { "character" in "company.rs":
     Contract lifts "It rides a platform that goes up, down or along, and a belt, and a jump keeps their speed.",
     Contract turntable "It goes round with a turning platform, and turns with it.",
     Contract pushing "It pushes a light crate at its own speed, and is stopped by one that takes more than its force.",

@@ -3,7 +3,7 @@
 use super::*;
 use crate::scenarios::props::{Terrain, each_ground};
 
-scenarios! { "character":
+scenarios! { "character" in "walking.rs":
     Contract level_ground "Any build walks at its speed over every kind of ground, and stands still when it stops.",
     Contract slopes "It climbs 30° and stands still on it. It does not climb 60°, even by jumping, and slides down it.",
     Contract walls "At 45° to a wall it slides at 2.12 m/s of its 3, with no stall, and reports the wall.",

@@ -30,6 +30,8 @@ pub fn ball(trial: &Trial, variant: Variant, height: f32) -> Fallible {
     scene.add_body(floor_of(springy(1.0)))?;
     let ball =
         scene.add_body(dynamic(sphere(radius).material(springy(1.0)), up(height + radius)))?;
+    scene
+        .plot("height", "m", place_along(ball, Vec3::Y), move |t| radius + hopping(height, 1.0, t));
     let path = variant.trace(&mut scene, 30.0, |scene| {
         Ok((scene.position(ball)?.y - radius, scene.velocity(ball)?.y))
     })?;
@@ -47,6 +49,12 @@ pub fn flat_cube(trial: &Trial, variant: Variant, height: f32) -> Fallible {
     scene.add_body(floor_of(Material::default().restitution(1.0)))?;
     let def = variant.body(cube(variant.size).restitution(1.0), up(0.5 + height / variant.size));
     let cube = scene.add_body(def)?;
+    scene.plot(
+        "spin",
+        "rad/s",
+        move |world| Ok(world.body(cube)?.angular_velocity().length()),
+        |_| 0.0,
+    );
     // Up to its second landing. A bouncing cube is unstable, so any error grows at each one.
     let flight = 2.9 * (2.0 * height / G).sqrt();
     let spins = variant.trace(&mut scene, flight, |scene| Ok(scene.spin(cube)?.length()))?;

@@ -9,6 +9,7 @@ pub fn tower(trial: &Trial, variant: Variant, count: usize) -> Fallible {
     let cubes = (0..count).map(|level| variant.body(cube(variant.size), up(level as f32 + 0.5)));
     let top = cubes.map(|def| scene.add_body(def)).last().ok_or("there is no cube")??;
     let start = scene.position(top)?;
+    scene.plot("height of the top", "m", place_along(top, Vec3::Y), move |_| start.y);
     let moves = variant.trace(&mut scene, 20.0, |scene| Ok(scene.position(top)? - start))?;
     let sway = greatest(moves.iter().map(|shift| shift.with_y(0.0).length()));
     trial.small("sway of the top, in cubes", sway / variant.size, 0.1, "");
@@ -23,6 +24,7 @@ pub fn pair(trial: &Trial, variant: Variant, ratio: f32, allowed: f32) -> Fallib
     let light = scene.add_body(variant.body(cube(variant.size), up(0.5)))?;
     let heavy =
         scene.add_body(variant.body(cube(variant.size).density(1000.0 * ratio), up(1.5)))?;
+    scene.plot("height of the load", "m", place_along(heavy, Vec3::Y), move |_| 1.5 * variant.size);
     let sinking = variant
         .trace(&mut scene, 5.0, |scene| Ok(1.5 * variant.size - scene.position(heavy)?.y))?;
     trial.small("greatest sinking", greatest(sinking), allowed, "m");
@@ -49,6 +51,11 @@ pub fn chain(trial: &Trial, variant: Variant, count: usize, ratio: f32) -> Falli
             ))?;
             holder = body.into();
         }
+        let gaps = |world: &dyn World| {
+            let frames = world.joints().map(|joint| joint.frames());
+            Ok(frames.map(|[one, other]| one.position.distance(other.position)).sum())
+        };
+        scene.plot(format!("stretch, {name}"), "m", gaps, |_| 0.0);
         let stretches = variant.trace(&mut scene, 6.0, |scene| {
             let gaps = scene.joints().map(|joint| scene.stretch(joint.id()));
             Ok(gaps.sum::<Fallible<f32>>()? / (count as f32 * variant.size))

@@ -10,7 +10,7 @@ mod motion;
 
 use super::kit::*;
 
-scenarios! { "ordeals":
+scenarios! { "ordeals" in "mod.rs":
     Fidelity tower "A tower of 20 cubes stands for 20 s, and its top sinks by under 2 cm.",
     Fidelity heavy_load "A cube bears one that is 100 times heavier, and gives by under 5 mm.",
     Fidelity crushing_load "A cube bears one that is 1000 times heavier, and they go to sleep.",
@@ -66,46 +66,57 @@ impl Variant {
     }
 }
 
+/// Rigid cubes do not give: the top stays where it starts.
 fn tower(trial: &Trial) -> Fallible {
     loads::tower(trial, Variant::PLAIN, 20)
 }
 
+/// A rigid cube does not give, whatever it bears.
 fn heavy_load(trial: &Trial) -> Fallible {
     loads::pair(trial, Variant::PLAIN, 100.0, 0.005)
 }
 
+/// A rigid cube does not give, whatever it bears.
 fn crushing_load(trial: &Trial) -> Fallible {
     loads::pair(trial, Variant::PLAIN, 1000.0, 0.01)
 }
 
+/// The gaps in its joints add up to 0.
 fn chain(trial: &Trial) -> Fallible {
     loads::chain(trial, Variant::PLAIN, 20, 100.0)
 }
 
+/// Equal balls with e = 1 swap velocities at each hit.
 fn cradle(trial: &Trial) -> Fallible {
     blows::cradle(trial, Variant::PLAIN, 5, 2.0)
 }
 
+/// m v² / 2 + I ω² / 2 + m g y is constant.
 fn pendulum(trial: &Trial) -> Fallible {
     motion::pendulum(trial, Variant::PLAIN)
 }
 
+/// Without torque, L = I ω and ω · L / 2 are constant.
 fn tumbling(trial: &Trial) -> Fallible {
     motion::tumbling(trial, Variant::PLAIN, Vec3::new(0.1, 5.0, 0.1))
 }
 
+/// With e = 1, every peak is at h.
 fn elastic_ball(trial: &Trial) -> Fallible {
     blows::ball(trial, Variant::PLAIN, 2.0)
 }
 
+/// The impulse passes through its centre, so ω stays 0.
 fn elastic_cube(trial: &Trial) -> Fallible {
     blows::flat_cube(trial, Variant::PLAIN, 2.0)
 }
 
+/// Each point of the base rubs against its own slip, which drives v / ω to a fixed ratio.
 fn slide_and_spin(trial: &Trial) -> Fallible {
     motion::slide_and_spin(trial, Variant::PLAIN, 4.0, 8.0)
 }
 
+/// y = −g t² / 2
 fn free_fall(trial: &Trial) -> Fallible {
     motion::free_fall(trial, Variant::PLAIN)
 }

@@ -7,6 +7,7 @@ pub fn pendulum(trial: &Trial, variant: Variant) -> Fallible {
     let (mut scene, length) = (restless(trial)?, variant.size);
     let bob = scene.add_body(variant.body(sphere(0.1 * length), Vec3::X).mass(1.0))?;
     scene.add_joint(JointDef::ball(Attachment::World, bob, Vec3::ZERO))?;
+    scene.plot("energy", "J", energy_of(bob), |_| 0.0);
     let states = variant.trace(&mut scene, 20.0, |scene| {
         let height = scene.position(bob)?.y / length;
         Ok((height, scene.kinetic_energy() / (G * length) + height))
@@ -21,8 +22,9 @@ pub fn pendulum(trial: &Trial, variant: Variant) -> Fallible {
 pub fn tumbling(trial: &Trial, variant: Variant, spin: Vec3) -> Fallible {
     let (mut scene, sides) = (space(trial)?, Vec3::new(1.0, 2.0, 3.0) * variant.size);
     let def = variant.body(cuboid(sides.x, sides.y, sides.z), Vec3::ZERO);
-    scene.add_body(def.angular_velocity(variant.turn() * spin))?;
+    let body = scene.add_body(def.angular_velocity(variant.turn() * spin))?;
     let (energy, axis) = (scene.kinetic_energy(), scene.angular_momentum().normalize());
+    scene.plot("energy", "J", energy_of(body), move |_| energy);
     let errors = variant.trace(&mut scene, 20.0, |scene| {
         let tilt = scene.angular_momentum().normalize().cross(axis).length().asin();
         Ok(((scene.kinetic_energy() / energy - 1.0).abs(), tilt.to_degrees()))
@@ -53,6 +55,7 @@ pub fn slide_and_spin(trial: &Trial, variant: Variant, speed: f32, spin: f32) ->
 pub fn free_fall(trial: &Trial, variant: Variant) -> Fallible {
     let mut scene = earth(trial)?;
     let body = scene.add_body(variant.body(cube(variant.size), Vec3::ZERO))?;
+    scene.plot("height", "m", place_along(body, Vec3::Y), |t| -0.5 * G * t * t);
     let time = variant.trace(&mut scene, 1.0, |_| Ok(()))?.len() as f32 / variant.rate;
     trial.within("drop", -scene.position(body)?.y, 0.5 * G * time * time, 0.0005, "m");
     Ok(())

@@ -4,7 +4,7 @@ use physics_api::{Differential, Engine};
 
 use super::*;
 
-scenarios! { "vehicle":
+scenarios! { "vehicle" in "driving.rs":
     Fidelity pulling "In gear it gains T · ratio / r over its mass and that of all that turns, at any step length.",
     Fidelity traction "With spinning wheels it gains what the load on the driven axles allows.",
     Fidelity differentials "With one side on ice an open differential gives both wheels the icy one's force, and a lock adds its torque.",

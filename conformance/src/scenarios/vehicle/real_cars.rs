@@ -2,7 +2,7 @@
 
 use super::*;
 
-scenarios! { "vehicle":
+scenarios! { "vehicle" in "real_cars.rs":
     Fidelity loads_at_rest "Each axle carries m g times the other's distance over the wheelbase, at the height described.",
     Fidelity loads_on_a_slope "Facing uphill, m g sin θ · h / L moves from the front axle to the rear.",
     Fidelity loads_braking "Brakes slow it by their torque over the radius, which moves m a h / L to the front.",

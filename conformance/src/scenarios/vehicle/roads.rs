@@ -5,7 +5,7 @@ use physics_api::WheelCast;
 use super::*;
 use crate::scenarios::props::each_ground;
 
-scenarios! { "vehicle":
+scenarios! { "vehicle" in "roads.rs":
     Contract any_ground "Six wheels drive the same over every kind of ground by either cast, and are drawn on it.",
     Contract pushes_back "A loose slab bears the car's weight, and is driven backwards with the momentum that the car gains.",
     Fidelity on_a_plank "A car parked on a light plank keeps its height and stays still.",

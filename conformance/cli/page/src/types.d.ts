@@ -1,0 +1,100 @@
+// The page's data, as the command writes it.
+
+type Vector = [number, number, number];
+/** A position and a quaternion. */
+type Pose = number[];
+type Outcome = "pass" | "deviation" | "fail";
+
+interface SuitePage {
+  kind: "suite";
+  backends: string[];
+  abilities: { ability: string; backend: string; support: string }[];
+  scenarios: Scenario[];
+}
+
+interface Scenario {
+  name: string;
+  tier: string;
+  description: string;
+  formula: string | null;
+  code: string | null;
+  runs: { outcome: Outcome; error: string | null; checks: Check[] }[];
+  /** A packed `Take` for each engine. */
+  reel: string;
+}
+
+interface Check {
+  name: string;
+  measured: number | null;
+  expected: number;
+  tolerance: number;
+  outcome: Outcome;
+  shown: [string, string];
+  message: string | null;
+}
+
+interface Take {
+  scenes: number;
+  films: Record<string, StoredFilm>;
+  curves: { name: string; unit: string; samples: Vector[] }[];
+}
+
+interface ComparePage {
+  kind: "compare";
+  file: string;
+  backends: string[];
+  steps: number;
+  dt: number;
+  threshold: Gap;
+  pairs: Pair[];
+  differs: boolean[];
+  distances: [number, number][][];
+  /** A packed `StoredFilm` for each engine. */
+  films: string;
+}
+
+interface Gap { distance: number; angle: number }
+
+interface Pair {
+  backends: string[];
+  bodies: {
+    name: string;
+    parted: { step: number; time: number } | null;
+    greatest: Gap;
+    last: Gap;
+    beyond_spread: boolean;
+  }[];
+  events: { step: number; backend: string; event: string; bodies: string[]; beyond_spread: boolean }[];
+  refusals: { step: number; backend: string; error: string }[];
+}
+
+type Form =
+  | { kind: "cuboid"; half_size: Vector }
+  | { kind: "capsule" | "cylinder"; radius: number; half_length: number }
+  | { kind: "triangles"; vertices: Vector[]; triangles: Vector[] }
+  | { kind: "plane" };
+
+/** A list for each number, from the frame `first` on. */
+interface Span { first: number; values: number[][] }
+
+interface Actor extends Span {
+  body: number;
+  role: "fixed" | "kinematic" | "dynamic" | "wheel";
+  parts: { shape: number; pose: Pose; sensor: boolean }[];
+}
+
+/** Its spans hold second differences. */
+interface StoredFilm { times: number[]; shapes: Form[]; actors: Actor[]; links: Span[] }
+
+/** What a film shows at one time. */
+interface Still {
+  parts: { form: Form; pose: Pose; role: Actor["role"]; body: number; sensor: boolean }[];
+  /** The ends of lines, three numbers to each. */
+  lines: number[];
+}
+
+interface Sphere { center: Vector; radius: number }
+
+interface View extends Sphere { yaw: number; pitch: number }
+
+interface Series { color: string; points: number[][]; dashed?: boolean }

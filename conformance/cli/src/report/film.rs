@@ -1,0 +1,135 @@
+//! A world's motion, as the page replays it. `page/src/film.js` reads this.
+
+use physics_api::{Geometry, Pose, Shape};
+use serde::{Serialize, Serializer};
+
+/// Positions are in these parts of a metre, and the elements of quaternions in these parts of 1.
+const STEPS: f64 = 1e4;
+
+#[derive(Default, Serialize)]
+pub struct Film {
+    /// Of each frame, in s.
+    pub times: Vec<f32>,
+    pub shapes: Vec<Form>,
+    pub actors: Vec<Actor>,
+    pub links: Vec<Link>,
+}
+
+/// A body, for as long as it keeps its looks; or a wheel.
+#[derive(Serialize)]
+pub struct Actor {
+    #[serde(flatten)]
+    pub looks: Looks,
+    #[serde(flatten)]
+    pub span: Span<7>,
+}
+
+#[derive(PartialEq, Serialize)]
+pub struct Looks {
+    /// The index of its body's handle.
+    pub body: usize,
+    /// `fixed`, `kinematic`, `dynamic` or `wheel`.
+    pub role: &'static str,
+    pub parts: Vec<Part>,
+}
+
+#[derive(PartialEq, Serialize)]
+pub struct Part {
+    /// Its place among the film's shapes.
+    pub shape: usize,
+    pub pose: [f32; 7],
+    pub sensor: bool,
+}
+
+/// A joint, as a line through four points: a body's origin, the two frames and the other's origin.
+pub type Link = Span<12>;
+
+/// `N` numbers for each of a run of frames.
+#[derive(Serialize)]
+pub struct Span<const N: usize> {
+    pub first: usize,
+    #[serde(serialize_with = "second_differences")]
+    pub values: Vec<[f32; N]>,
+}
+
+impl<const N: usize> Span<N> {
+    /// Keeps the even frames.
+    pub fn thin_out(&mut self) {
+        let mut frames = self.first..;
+        self.values.retain(|_| frames.next().is_some_and(|frame| frame % 2 == 0));
+        self.first = self.first.div_ceil(2);
+    }
+}
+
+/// A list for each of the `N` numbers. Smooth motion is mostly zeros then, which deflate well.
+fn second_differences<const N: usize, S: Serializer>(
+    values: &[[f32; N]],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq((0..N).map(|channel| {
+        let (mut last, mut rate) = (0_i64, 0_i64);
+        Vec::from_iter(values.iter().map(|value| {
+            let now = (f64::from(value[channel]) * STEPS).round() as i64;
+            let change = now - last - rate;
+            (last, rate) = (now, now - last);
+            change
+        }))
+    }))
+}
+
+pub fn numbers(Pose { position, rotation, .. }: Pose) -> [f32; 7] {
+    [position.x, position.y, position.z, rotation.x, rotation.y, rotation.z, rotation.w]
+}
+
+/// A shape. The page makes the triangles of the simple ones.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Form {
+    Cuboid {
+        half_size: [f32; 3],
+    },
+    /// A sphere is a capsule of no length.
+    Capsule {
+        radius: f32,
+        half_length: f32,
+    },
+    Cylinder {
+        radius: f32,
+        half_length: f32,
+    },
+    Triangles {
+        vertices: Vec<[f32; 3]>,
+        triangles: Vec<[u32; 3]>,
+    },
+    Plane,
+}
+
+impl Form {
+    pub fn of(shape: &Shape) -> Self {
+        match *shape.geometry() {
+            Geometry::Sphere { radius, .. } => Self::Capsule { radius, half_length: 0.0 },
+            Geometry::Cuboid { half_size, .. } => Self::Cuboid { half_size: half_size.into() },
+            Geometry::Capsule { radius, half_length, .. } => Self::Capsule { radius, half_length },
+            Geometry::Cylinder { radius, half_length, .. } => {
+                Self::Cylinder { radius, half_length }
+            }
+            Geometry::Hull(ref hull) => {
+                Self::mesh(hull.vertices().iter().copied(), hull.triangles())
+            }
+            Geometry::Mesh(ref mesh) => {
+                Self::mesh(mesh.vertices().iter().copied(), mesh.triangles().iter().copied())
+            }
+            Geometry::Heightfield(ref field) => Self::mesh(field.vertices(), field.triangles()),
+            _ => Self::Plane,
+        }
+    }
+
+    fn mesh(
+        vertices: impl Iterator<Item = impl Into<[f32; 3]>>,
+        triangles: impl Iterator<Item = [u32; 3]>,
+    ) -> Self {
+        let round = |number: f32| ((f64::from(number) * STEPS).round() / STEPS) as f32;
+        let vertices = vertices.map(|vertex| vertex.into().map(round)).collect();
+        Self::Triangles { vertices, triangles: triangles.collect() }
+    }
+}
