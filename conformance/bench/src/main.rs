@@ -4,8 +4,6 @@ mod child;
 mod engines;
 mod quality;
 mod report;
-mod scene;
-mod scenes;
 mod trial;
 
 use std::fs::File;
@@ -16,13 +14,12 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
 use clap::{Parser, ValueEnum};
+use physics_bench_scenes::{BENCHMARKS, Benchmark, Scene};
 use physics_core::limits::MAX_THREADS;
 
 use crate::child::Child;
 use crate::engines::Engine;
 use crate::report::Row;
-use crate::scene::Scene;
-use crate::scenes::{BENCHMARKS, Benchmark};
 use crate::trial::{Case, Local, Trial};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -79,7 +76,7 @@ fn run(options: &Options) -> Result<()> {
 
     let mut rows: Vec<Row> = Vec::new();
     for benchmark in BENCHMARKS.iter().filter(is_chosen) {
-        let scene = (benchmark.build)();
+        let scene = engines::prepare(benchmark)?;
         for &threads in &options.threads {
             let steps = options.steps.map_or(benchmark.steps, NonZeroUsize::get);
             let cases: Vec<_> = engines

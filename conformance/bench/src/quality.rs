@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
+use physics_bench_scenes::{Scene, Solid};
 use physics_core::collide::{Placed, collide};
 use physics_core::{Aabb, ColliderIndex, DenseIndex, Pose, Tree};
 use serde::{Deserialize, Serialize};
-
-use crate::scene::{Scene, Solid};
 
 /// Lengths are in m, and leave out the bodies that were lost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -95,10 +94,10 @@ fn penetration(scene: &Scene, poses: &[Pose], kept: &[usize]) -> f32 {
 
 #[cfg(test)]
 mod tests {
+    use physics_bench_scenes::{BENCHMARKS, Body, Joint};
     use physics_core::glam::Vec3;
 
     use super::*;
-    use crate::scene::Joint;
 
     #[test]
     fn each_flaw_is_measured() {
@@ -119,5 +118,29 @@ mod tests {
             lost: 2,
         };
         assert_eq!(judge.verdict(&poses([0.0, 0.875, 1.5, 11.0, f32::NAN])), expected);
+    }
+
+    #[test]
+    fn the_scenes_have_their_sizes_and_start_flawless() {
+        let sizes = [
+            (5050, 0),
+            (10_780, 0),
+            (9900, 9900 + 99 * 99),
+            (4096, 0),
+            (2048, 0),
+            (2048, 0),
+            (2800, 2600),
+            (8400, 4000),
+            (1000, 0),
+            (100, 0),
+        ];
+        for (benchmark, size) in BENCHMARKS.iter().zip(sizes) {
+            let scene = (benchmark.build)();
+            let dynamic = scene.bodies.iter().filter(|body| !body.fixed).count();
+            assert_eq!((dynamic, scene.joints.len()), size, "{}", benchmark.name);
+            let poses: Vec<_> = scene.bodies.iter().map(Body::pose).collect();
+            let quality = Judge::new(&scene).verdict(&poses);
+            assert!(quality.lost == 0 && quality.penetration < 1e-5, "{}", benchmark.name);
+        }
     }
 }

@@ -120,8 +120,9 @@ fn write_line(out: &mut impl Write, engine: &str, cells: [String; 9]) -> io::Res
 
 #[cfg(test)]
 mod tests {
+    use physics_bench_scenes::BENCHMARKS;
+
     use super::*;
-    use crate::scenes::BENCHMARKS;
 
     fn result(engine: Engine, times: &[f64]) -> (Case, Vec<Trial>) {
         let quality = Quality::default();

@@ -2,13 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use physics_bench_scenes::{Benchmark, Scene, Work};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::engines::{Engine, Running};
 use crate::quality::{Judge, Quality};
-use crate::scene::{Scene, Work};
-use crate::scenes::Benchmark;
 
 /// The steps in a turn. A slow spell of the machine outlasts a round of turns, and so falls on all
 /// engines alike. Shorter turns would cost each more of its cache.

@@ -3,77 +3,15 @@
 use std::hint::black_box;
 
 use physics_api::prelude::*;
-use physics_core::{Material, Pose};
+use physics_bench_scenes::{Cast, Staged};
+use physics_core::Pose;
 
 use super::Running;
 use crate::Result;
-use crate::scene::{Cast, DT, FRICTION, GRAVITY, Player, Scene, Socket, Solid};
 
-pub struct Api {
-    world: AnyWorld,
-    bodies: Vec<BodyId>,
-    characters: Vec<CharacterId>,
-    steps: usize,
-}
-
-impl Api {
-    pub fn new(backend: &str, scene: &Scene, threads: usize) -> Result<Self> {
-        let def = WorldDef::default().backend(backend).gravity(GRAVITY);
-        let mut world = AnyWorld::new(def.threads(threads).sleeping(scene.sleeps()))?;
-        let (mut bodies, mut characters) = (Vec::new(), Vec::new());
-        for (body, shape) in scene.with_shapes(Solid::shape) {
-            let collider = ColliderDef::from(shape)
-                .density(body.density)
-                .material(Material::default().friction(FRICTION));
-            let player = scene.player(body);
-            if player == Some(Player::Character) {
-                let id =
-                    world.add_character(CharacterDef::new([collider]).position(body.position))?;
-                bodies.push(world.character(id)?.body());
-                characters.push(id);
-                continue;
-            }
-            let def = if body.fixed { BodyDef::fixed() } else { BodyDef::dynamic() };
-            let def = def.position(body.position).rotation(body.rotation).can_sleep(body.can_sleep);
-            let id = world.add_body(def.collider(collider))?;
-            bodies.push(id);
-            if player == Some(Player::Car) {
-                let wheel = |at: Vec3| WheelDef::new(at, Player::WHEEL_RADIUS).steers(at.z < 0.0);
-                let def = Player::WHEELS
-                    .map(wheel)
-                    .into_iter()
-                    .fold(VehicleDef::default(), VehicleDef::wheel);
-                let car =
-                    world.add_vehicle(id, def.drive(Drive::All).max_steering(Player::STEERING))?;
-                world
-                    .vehicle_mut(car)?
-                    .set_controls(Controls::default().throttle(0.3).steering(1.0))?;
-            }
-        }
-        for joint in &scene.joints {
-            let [first, second] = joint.bodies.map(|body| bodies[body]);
-            let cone = joint.socket.as_ref().map(|socket| socket.cone);
-            let kind = if cone == Some(None) { JointKind::Hinge } else { JointKind::Ball };
-            let mut def = JointDef::new(kind, first, second, scene.frames(joint));
-            if let Some(Socket { twist: [lower, upper], friction, .. }) = joint.socket {
-                def = def.limits(lower, upper).friction(friction);
-            }
-            if let Some(Some(cone)) = cone {
-                def = def.axis(JointAxis::Swing, Freedom::between(0.0, cone));
-            }
-            world.add_joint(def)?;
-        }
-        Ok(Self { world, bodies, characters, steps: 0 })
-    }
-}
-
-impl Running for Api {
+impl Running for Staged {
     fn step(&mut self) -> Result<()> {
-        for (number, &character) in self.characters.iter().enumerate() {
-            self.world.character_mut(character)?.set_walk(Player::walk(number, self.steps))?;
-        }
-        self.steps += 1;
-        Ok(self.world.step(DT)?)
+        Ok(Staged::step(self)?)
     }
 
     fn roll_back(&mut self) -> Result<()> {

@@ -6,12 +6,12 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 
 use boxddd_sys::ffi::*;
+use physics_bench_scenes::{Body, Cast, DT, FRICTION, GRAVITY, Joint, Scene, Socket, Solid};
 use physics_core::Pose;
 use physics_core::glam::{Quat, Vec3};
 
 use super::Running;
 use crate::Result;
-use crate::scene::{Body, Cast, DT, FRICTION, GRAVITY, Joint, Scene, Socket, Solid};
 
 /// What Box3D's manual advises.
 const SUBSTEPS: i32 = 4;

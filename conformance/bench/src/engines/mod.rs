@@ -6,11 +6,11 @@ mod rapier;
 mod rapier_players;
 
 use clap::ValueEnum;
+use physics_bench_scenes::{Benchmark, Cast, Scene, Staged, Work};
 use physics_core::Pose;
 use serde::Serialize;
 
 use crate::Result;
-use crate::scene::{Cast, Scene, Work};
 
 /// A scene that has been built in an engine.
 pub trait Running {
@@ -72,8 +72,8 @@ impl Engine {
 
     pub fn start(self, scene: &Scene, threads: usize) -> Result<Box<dyn Running>> {
         Ok(match self {
-            Self::Native => Box::new(api::Api::new("native", scene, threads)?),
-            Self::RapierBackend => Box::new(api::Api::new("rapier", scene, threads)?),
+            Self::Native => Box::new(Staged::new("native", scene, threads)?),
+            Self::RapierBackend => Box::new(Staged::new("rapier", scene, threads)?),
             Self::RapierMatched => Box::new(rapier::Matched::new(scene, threads)?),
             Self::Rapier | Self::RapierSimd8 => Box::new(rapier::Rapier::new(scene, threads)?),
             Self::Box3d => Box::new(box3d::Box3d::new(scene, threads)),
@@ -81,13 +81,26 @@ impl Engine {
     }
 }
 
+/// A benchmark's scene, with its bodies where one engine leaves them if it needs settling.
+pub fn prepare(benchmark: &Benchmark) -> Result<Scene> {
+    let mut scene = (benchmark.build)();
+    if scene.settling > 0 {
+        let mut running = Engine::Rapier.start(&scene, 1)?;
+        (0..scene.settling).try_for_each(|_| running.step())?;
+        for (body, pose) in scene.bodies.iter_mut().zip(running.poses()?) {
+            (body.position, body.rotation) = (pose.position, pose.rotation);
+        }
+    }
+    Ok(scene)
+}
+
 #[cfg(test)]
 mod tests {
+    use physics_bench_scenes::{Joint, Solid};
     use physics_core::Ray;
     use physics_core::glam::Vec3;
 
     use super::*;
-    use crate::scene::{Joint, Solid};
 
     #[test]
     fn every_engine_builds_the_same_scene() {

@@ -2,13 +2,13 @@
 
 use std::hint::black_box;
 
+use physics_bench_scenes::{Cast, DT, FRICTION, GRAVITY, Scene, Socket, Solid};
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::*;
 
 use super::Running;
 use super::rapier_players::Players;
 use crate::Result;
-use crate::scene::{Cast, DT, FRICTION, GRAVITY, Scene, Socket, Solid};
 
 pub struct Rapier {
     players: Players,

@@ -1,12 +1,11 @@
 //! Rapier's own character controller and vehicle.
 
+use physics_bench_scenes::{DT, GRAVITY, Player};
 use rapier3d::control::{
     CharacterAutostep, CharacterLength, DynamicRayCastVehicleController,
     KinematicCharacterController, WheelTuning,
 };
 use rapier3d::prelude::*;
-
-use crate::scene::{DT, GRAVITY, Player};
 
 #[derive(Default)]
 pub struct Players {

@@ -9,7 +9,6 @@ use physics_core::{Geometry, Pose};
 
 use super::centered;
 use super::levels::hills;
-use crate::Result;
 use crate::scene::{Body, Joint, Scene, Socket, Solid};
 
 /// 5 × 5 heaps of 8 humanoids, which fall on the hills lying crosswise.
@@ -27,7 +26,7 @@ pub fn ragdolls() -> Scene {
 }
 
 /// Has the library build one, and copies its capsules and joints.
-fn add_humanoid(scene: &mut Scene, placement: Pose) -> Result<()> {
+fn add_humanoid(scene: &mut Scene, placement: Pose) -> Result<(), Box<dyn std::error::Error>> {
     let mut world = AnyWorld::new(WorldDef::default())?;
     Ragdoll::new(&mut world, &Skeleton::humanoid(1.8, 75.0), placement)?;
     let first = scene.bodies.len();

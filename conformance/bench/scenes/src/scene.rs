@@ -151,6 +151,8 @@ pub struct Scene {
     pub balanced: bool,
     /// The box that holds its bodies if none is lost, as the least and the greatest corner.
     pub confines: [Vec3; 2],
+    /// The steps that one engine takes beforehand. Every engine then starts from its poses.
+    pub settling: usize,
     /// The steps that are taken before the timing begins.
     pub lead_in: usize,
     pub work: Work,

@@ -187,33 +187,3 @@ fn lattice([x, y, z]: [usize; 3], pitch: Vec3, bottom: f32) -> impl Iterator<Ite
 fn centered(number: usize, count: usize) -> f32 {
     number as f32 - 0.5 * (count - 1) as f32
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::quality::Judge;
-
-    #[test]
-    fn the_scenes_have_their_sizes_and_start_flawless() {
-        let sizes = [
-            (5050, 0),
-            (10_780, 0),
-            (9900, 9900 + 99 * 99),
-            (4096, 0),
-            (2048, 0),
-            (2048, 0),
-            (2800, 2600),
-            (8400, 4000),
-            (1000, 0),
-            (100, 0),
-        ];
-        for (benchmark, size) in BENCHMARKS.iter().zip(sizes) {
-            let scene = (benchmark.build)();
-            let dynamic = scene.bodies.iter().filter(|body| !body.fixed).count();
-            assert_eq!((dynamic, scene.joints.len()), size, "{}", benchmark.name);
-            let poses: Vec<_> = scene.bodies.iter().map(Body::pose).collect();
-            let quality = Judge::new(&scene).verdict(&poses);
-            assert!(quality.lost == 0 && quality.penetration < 1e-5, "{}", benchmark.name);
-        }
-    }
-}

@@ -4,7 +4,6 @@ use physics_core::Ray;
 use physics_core::glam::Vec3;
 
 use super::{add_mixture, centered, lattice};
-use crate::engines::Engine;
 use crate::scene::{Body, Cast, Player, Scene, Solid, Work};
 
 /// Of [`rays`], each with 1,000 rays and 100 balls.
@@ -43,15 +42,6 @@ fn height(x: f32, z: f32) -> f32 {
 
 /// Slanting casts from above into the terrain, as one engine leaves it after 300 steps.
 pub fn rays() -> Scene {
-    let mut scene = terrain();
-    let settled = Engine::Rapier.start(&scene, 1).and_then(|mut running| {
-        (0..300).try_for_each(|_| running.step())?;
-        running.poses()
-    });
-    for (body, pose) in scene.bodies.iter_mut().zip(settled.expect("the terrain runs")) {
-        (body.position, body.rotation) = (pose.position, pose.rotation);
-    }
-
     let mut random = fastrand::Rng::with_seed(1);
     let mut within = |reach: f32| reach * (2.0 * random.f32() - 1.0);
     let mut cast = |number: usize| {
@@ -62,7 +52,7 @@ pub fn rays() -> Scene {
     };
     let batches = (0..BATCHES).map(|_| (0..1100).map(&mut cast).collect()).collect();
     // The peers' queries see a body only after a step.
-    Scene { lead_in: 1, work: Work::Casting(batches), ..scene }
+    Scene { settling: 300, lead_in: 1, work: Work::Casting(batches), ..terrain() }
 }
 
 /// 100,000 fixed tiles with a sleeping cube on every tenth, and a heap of 100 that stays awake.
