@@ -27,16 +27,23 @@ impl NativeBackend {
         self.take_loads(step);
         self.foresee_disturbed_moves(step);
         self.find_pairs(workers);
+        report.stopwatch.lap("broad phase");
         self.update_contacts(workers);
+        report.stopwatch.lap("narrow phase");
         self.admit_woken_bodies();
         self.solve(step, workers);
         self.contacts.report(report);
         self.bodies.steady_strained();
+        report.stopwatch.lap("solver");
         self.sweep_strays(workers);
+        report.stopwatch.lap("sweep");
         self.drop_loads(step);
         self.settle(step.dt);
+        report.stopwatch.lap("islands");
         self.follow_bodies(step, report, workers);
+        report.stopwatch.lap("following");
         self.place_outgrown_proxies();
+        report.stopwatch.lap("trees");
     }
 
     fn admit_woken_bodies(&mut self) {

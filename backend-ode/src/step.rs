@@ -61,11 +61,13 @@ impl OdeBackend {
         for _ in 0..self.clock.substeps {
             self.clock.substep += 1;
             self.find_contacts()?;
+            report.stopwatch.lap("contacts");
             let count = self.islands.awake().len();
             for position in 0..count {
                 self.advance_island(position, &mut island)?;
             }
             self.advance_kinematic_bodies();
+            report.stopwatch.lap("solver");
         }
         self.set_loads(step.loads, |_| Wrench::default());
         self.report_motions(step.dt, report);

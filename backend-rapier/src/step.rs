@@ -19,7 +19,9 @@ impl RapierBackend {
         let loads = [step.loads, &self.resist_rolling(step.dt)].concat();
         self.apply_loads(&loads);
         let starts = self.note_starts();
+        report.stopwatch.lap("adapter");
         self.run_rapier(step)?;
+        report.stopwatch.lap("engine");
         self.hold_back_bullets(&starts);
         self.restore_spins(step.dt);
         self.report_motions(step.dt, report);

@@ -77,8 +77,8 @@ pub use physics_core as backend;
 pub use physics_core::{
     Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Freedom, Freedoms, Geometry, Heightfield,
     Hull, HullEdge, HullFace, JointAxis, Limits, LockedAxes, MassProperties, Material, Mesh,
-    MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape, ShapeId, Spring, Support, Wrench,
-    limits,
+    MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape, ShapeId, Spring, Stage, Support,
+    Wrench, limits,
 };
 pub use query::{QueryFilter, QueryHit};
 pub use ragdoll::{Bone, BoneJoint, Ragdoll, Skeleton};

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use glam::{Quat, Vec3};
 use physics_core::collide::Placed;
-use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Settings, Shape, Support};
+use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Settings, Shape, Stage, Support};
 
 use crate::front::{Call, FrontEnd, ShapeCast};
 use crate::world::sealed;
@@ -74,7 +74,9 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
     }
 
     fn step(&mut self, dt: f32) -> Result<(), Error> {
-        action::run_custom_actions(self, self.front.check_step(dt)?)?;
+        self.front.check_step(dt)?;
+        self.front.report.stopwatch.restart();
+        action::run_custom_actions(self, dt)?;
         self.front.journal.note(|| Call::Step(dt));
         self.front.journal.flush();
         self.front.step(dt)
@@ -351,6 +353,14 @@ impl<B: Backend + ?Sized> World for Simulation<B> {
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
         self.front.restore(snapshot)
+    }
+
+    fn set_profiling(&mut self, profiling: bool) {
+        self.front.report.stopwatch.switch(profiling);
+    }
+
+    fn profile(&self) -> &[Stage] {
+        self.front.report.stopwatch.stages()
     }
 
     fn state_hash(&self) -> u64 {

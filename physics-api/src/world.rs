@@ -2,7 +2,7 @@
 
 use enum_dispatch::enum_dispatch;
 use glam::{Quat, Vec3};
-use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Shape, Support};
+use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Shape, Stage, Support};
 
 use crate::{
     Action, ActionId, BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, CharacterDef, CharacterId,
@@ -263,6 +263,14 @@ pub trait World: sealed::Sealed + Send + Sync {
 
     /// Gives `emit` the lines that show the enabled bodies as they are now, for debugging.
     fn draw(&self, options: DrawOptions, emit: &mut dyn FnMut(Line)) -> Result<(), Error>;
+
+    /// Sets whether steps time their stages, for [`profile`](Self::profile). At first they do not.
+    /// It changes no result, and lasts through restoring, loading and switching engine.
+    fn set_profiling(&mut self, profiling: bool);
+
+    /// Where the last step's time went, if it was [profiled](Self::set_profiling). The stages add
+    /// up to the whole step.
+    fn profile(&self) -> &[Stage];
 }
 
 /// A world on whichever engine was chosen. Start with [`AnyWorld::new`].

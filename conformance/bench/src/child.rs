@@ -1,4 +1,4 @@
-//! A case that runs in another build of this program.
+//! A case that runs in another process, which may be another build of this program.
 //!
 //! The child writes a line when it is ready. For each line that it reads it takes a turn and
 //! writes another. At the end of its input it writes its trial as JSON.
@@ -7,8 +7,11 @@ use std::io::{BufRead, BufReader, Write, stdin, stdout};
 use std::path::Path;
 use std::process::{self, ChildStdin, ChildStdout, Command, Stdio};
 
+use physics_bench_scenes::Scene;
+
 use crate::Result;
-use crate::trial::{Case, Runner, Trial};
+use crate::memory::Gauge;
+use crate::trial::{Case, Local, Runner, Trial};
 
 pub struct Child {
     process: process::Child,
@@ -21,6 +24,7 @@ impl Child {
         let mut process = Command::new(program)
             .args([case.benchmark.name, "--child", "--engine", &case.engine.name()])
             .args(["--threads", &case.threads.to_string(), "--steps", &case.steps.to_string()])
+            .args(case.profiled.then_some("--profile"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -33,7 +37,7 @@ impl Child {
 
     fn await_answer(&mut self) -> Result<()> {
         if self.answers.read_line(&mut String::new())? == 0 {
-            return Err(format!("the second build failed: {}", self.process.wait()?).into());
+            return Err(format!("the other process failed: {}", self.process.wait()?).into());
         }
         Ok(())
     }
@@ -54,12 +58,15 @@ impl Runner for Child {
 }
 
 /// The child's side.
-pub fn serve(mut runner: Box<dyn Runner + '_>) -> Result<()> {
+pub fn serve(case: &Case, scene: &Scene) -> Result<()> {
+    let gauge = Gauge::start();
+    let mut runner = Local::start(case, scene)?;
     writeln!(stdout())?;
     for order in stdin().lines() {
         order?;
         runner.take_turn()?;
         writeln!(stdout())?;
     }
-    Ok(serde_json::to_writer(stdout(), &runner.finish()?)?)
+    let peak_mb = gauge.and_then(|gauge| gauge.peak());
+    Ok(serde_json::to_writer(stdout(), &Trial { peak_mb, ..runner.finish()? })?)
 }

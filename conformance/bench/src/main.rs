@@ -2,6 +2,7 @@
 
 mod child;
 mod engines;
+mod memory;
 mod quality;
 mod report;
 mod trial;
@@ -46,6 +47,12 @@ struct Options {
     /// Also write the results to this file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Run each case in a process of its own, and give its peak memory (on Linux)
+    #[arg(long)]
+    memory: bool,
+    /// Also show where the time of the backends' steps goes
+    #[arg(long)]
+    profile: bool,
     /// The build of this program that runs rapier-simd8
     #[arg(long, value_name = "PROGRAM")]
     simd8: Option<PathBuf>,
@@ -82,18 +89,26 @@ fn run(options: &Options) -> Result<()> {
             let cases: Vec<_> = engines
                 .iter()
                 .filter(|engine| engine.can_run(&scene))
-                .map(|&engine| Case { benchmark, engine, threads, steps })
+                .map(|&engine| Case {
+                    benchmark,
+                    engine,
+                    threads,
+                    steps,
+                    profiled: options.profile,
+                })
                 .collect();
             if options.child {
-                return child::serve(Local::start(&cases[0], &scene)?);
+                return child::serve(&cases[0], &scene);
             }
             let table = report::summarize(&repeat(&cases, &scene, options)?);
             report::write_table(&mut stdout(), &table)?;
             rows.extend(table);
         }
     }
+    let means = report::means(&rows);
+    report::write_means(&mut stdout(), &means)?;
     if let Some(mut file) = json {
-        writeln!(file, "{:#}", serde_json::json!({ "results": rows }))?;
+        writeln!(file, "{:#}", serde_json::json!({ "results": rows, "means": means }))?;
     }
     Ok(())
 }
@@ -140,6 +155,7 @@ fn repeat(cases: &[Case], scene: &Scene, options: &Options) -> Result<Vec<(Case,
 fn alternate(cases: &[Case], scene: &Scene, options: &Options) -> Result<Vec<Trial>> {
     let start = |case: &Case| match &options.simd8 {
         Some(program) if !case.engine.is_built_in() => Child::start(case, program),
+        _ if options.memory => Child::start(case, &std::env::current_exe()?),
         _ => Local::start(case, scene),
     };
     let mut runners = cases.iter().map(start).collect::<Result<Vec<_>>>()?;

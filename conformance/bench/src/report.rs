@@ -1,5 +1,6 @@
 //! The results, summed up over the repeats.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -28,6 +29,11 @@ pub struct Row {
     overhead: Option<f64>,
     /// Of the first repeat. The engines are deterministic.
     quality: Quality,
+    peak_mb: Option<f64>,
+    /// Of the first repeat.
+    stages_ms: Vec<(String, f64)>,
+    #[serde(skip)]
+    counts: bool,
 }
 
 /// The rows for the engines that ran one scene on one number of threads.
@@ -62,6 +68,9 @@ impl Row {
             ratio: None,
             overhead: None,
             quality: trials[0].quality,
+            peak_mb: trials[0].peak_mb,
+            stages_ms: trials[0].stages_ms.clone(),
+            counts: case.benchmark.counts,
         }
     }
 }
@@ -87,6 +96,7 @@ pub fn write_table(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
         "sunk mm",
         "joint mm",
         "lost",
+        "peak MB",
     ];
     write_line(out, "engine", headings.map(String::from))?;
     let absent = || "-".to_owned();
@@ -94,17 +104,23 @@ pub fn write_table(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
         |length: Option<f32>| length.map_or_else(absent, |length| format!("{:.1}", 1e3 * length));
     for row in rows {
         let cells = [
-            format!("{:.2}", row.mean_ms),
+            milliseconds(row.mean_ms),
             format!("{:.0}%", 100.0 * row.spread),
-            format!("{:.2}", row.slowest_ms),
+            milliseconds(row.slowest_ms),
             row.ratio.map_or_else(absent, |ratio| format!("{ratio:.2}")),
             millimetres(row.quality.displacement),
             millimetres(row.quality.last_displacement),
             millimetres(Some(row.quality.penetration)),
             millimetres(row.quality.joint_error),
             row.quality.lost.to_string(),
+            row.peak_mb.map_or_else(absent, |peak| format!("{peak:.1}")),
         ];
         write_line(out, &row.engine.name(), cells)?;
+        if !row.stages_ms.is_empty() {
+            let stages = row.stages_ms.iter().filter(|(_, time)| *time > 0.002 * row.mean_ms);
+            let stages = stages.map(|(name, time)| format!("{name} {}", milliseconds(*time)));
+            writeln!(out, "    {}", Vec::from_iter(stages).join(", "))?;
+        }
     }
     if let Some(overhead) = rows.iter().find_map(|row| row.overhead) {
         writeln!(out, "  rapier-backend over rapier-matched: {:+.1}%", 100.0 * overhead)?;
@@ -112,7 +128,43 @@ pub fn write_table(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
     writeln!(out)
 }
 
-fn write_line(out: &mut impl Write, engine: &str, cells: [String; 9]) -> io::Result<()> {
+fn milliseconds(time: f64) -> String {
+    format!("{time:.*}", if time < 1.0 { 4 } else { 2 })
+}
+
+/// Native's geometric mean ratio to the fastest peer, over the scenes that count and were run.
+#[derive(Serialize)]
+pub struct Mean {
+    threads: usize,
+    scenes: usize,
+    ratio: f64,
+}
+
+pub fn means(rows: &[Row]) -> Vec<Mean> {
+    let mut logarithms = BTreeMap::<usize, Vec<f64>>::new();
+    for row in rows.iter().filter(|row| row.counts && row.engine == Engine::Native) {
+        if let Some(ratio) = row.ratio {
+            logarithms.entry(row.threads).or_default().push(ratio.ln());
+        }
+    }
+    let mean = |(threads, all): (usize, Vec<f64>)| Mean {
+        threads,
+        scenes: all.len(),
+        ratio: (all.iter().sum::<f64>() / all.len() as f64).exp(),
+    };
+    logarithms.into_iter().map(mean).collect()
+}
+
+pub fn write_means(out: &mut impl Write, means: &[Mean]) -> io::Result<()> {
+    means.iter().filter(|mean| mean.scenes > 1).try_for_each(|Mean { threads, scenes, ratio }| {
+        writeln!(
+            out,
+            "native vs peer, geometric mean of {scenes} scenes (threads {threads}): {ratio:.2}"
+        )
+    })
+}
+
+fn write_line(out: &mut impl Write, engine: &str, cells: [String; 10]) -> io::Result<()> {
     write!(out, "  {engine:<14}")?;
     cells.iter().try_for_each(|cell| write!(out, " {cell:>9}"))?;
     writeln!(out)
@@ -125,9 +177,11 @@ mod tests {
     use super::*;
 
     fn result(engine: Engine, times: &[f64]) -> (Case, Vec<Trial>) {
-        let quality = Quality::default();
-        let trials = times.iter().map(|&mean_ms| Trial { mean_ms, slowest_ms: mean_ms, quality });
-        (Case { benchmark: &BENCHMARKS[0], engine, threads: 1, steps: 1 }, trials.collect())
+        let trials = times.iter().map(|&mean_ms| Trial { mean_ms, ..Trial::default() });
+        (
+            Case { benchmark: &BENCHMARKS[0], engine, threads: 1, steps: 1, profiled: false },
+            trials.collect(),
+        )
     }
 
     #[test]
@@ -141,5 +195,7 @@ mod tests {
         ]);
         assert_eq!((rows[0].ratio, rows[0].spread), (Some(0.25), 4.0));
         assert_eq!((rows[0].overhead, rows[1].overhead), (None, Some(0.25)));
+        let level = summarize(&[result(Engine::Native, &[3.0]), result(Engine::Box3d, &[3.0])]);
+        assert_eq!(means(&Vec::from_iter(rows.into_iter().chain(level)))[0].ratio, 0.5);
     }
 }

@@ -20,6 +20,7 @@ pub struct Case {
     pub engine: Engine,
     pub threads: usize,
     pub steps: usize,
+    pub profiled: bool,
 }
 
 impl Case {
@@ -29,13 +30,17 @@ impl Case {
 }
 
 /// What came of it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Trial {
     /// The mean time of a step.
     pub mean_ms: f64,
     /// The mean time of the slowest 1% of steps.
     pub slowest_ms: f64,
     pub quality: Quality,
+    /// If it had a process of its own.
+    pub peak_mb: Option<f64>,
+    /// The mean time of each stage, if it was profiled.
+    pub stages_ms: Vec<(String, f64)>,
 }
 
 /// A case that is under way. It does nothing between its turns.
@@ -55,6 +60,7 @@ pub struct Local<'a> {
     /// What the first step's time is yet to have added.
     owed: Duration,
     misses: usize,
+    stages_ms: Vec<(String, f64)>,
 }
 
 impl<'a> Local<'a> {
@@ -64,8 +70,28 @@ impl<'a> Local<'a> {
         let (work, steps) = (&scene.work, case.steps);
         let owed = if let Work::Building = work { start.elapsed() } else { Duration::ZERO };
         (0..scene.lead_in).try_for_each(|_| running.step())?;
+        running.set_profiling(case.profiled);
         let judge = Judge::new(scene);
-        Ok(Box::new(Self { running, judge, work, steps, times: Vec::new(), owed, misses: 0 }))
+        Ok(Box::new(Self {
+            running,
+            judge,
+            work,
+            steps,
+            times: Vec::new(),
+            owed,
+            misses: 0,
+            stages_ms: Vec::new(),
+        }))
+    }
+
+    fn note_stages(&mut self) {
+        for stage in self.running.profile() {
+            let share = 1e3 * stage.time.as_secs_f64() / self.steps as f64;
+            match self.stages_ms.iter_mut().find(|(name, _)| name == stage.name) {
+                Some((_, mean)) => *mean += share,
+                None => self.stages_ms.push((stage.name.to_owned(), share)),
+            }
+        }
     }
 
     fn work(&mut self) -> Result<()> {
@@ -88,6 +114,7 @@ impl Runner for Local<'_> {
             self.work()?;
             let time = start.elapsed() + std::mem::take(&mut self.owed);
             self.times.push(1e3 * time.as_secs_f64());
+            self.note_stages();
             if self.judge.watches_every_step() {
                 self.judge.observe(&self.running.poses()?);
             }
@@ -103,6 +130,8 @@ impl Runner for Local<'_> {
             mean_ms: mean(&self.times),
             slowest_ms: mean(&self.times[..self.steps.div_ceil(100)]),
             quality: Quality { lost: quality.lost + self.misses, ..quality },
+            peak_mb: None,
+            stages_ms: self.stages_ms,
         })
     }
 }

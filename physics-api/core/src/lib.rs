@@ -31,6 +31,7 @@ pub mod query;
 mod ray;
 mod shape;
 mod step;
+mod stopwatch;
 mod surface;
 #[cfg(test)]
 mod testing;
@@ -59,5 +60,6 @@ pub use ray::{Ray, Sweep};
 pub use shape::stored::ShapeTable;
 pub use shape::{Geometry, Shape, ShapeId};
 pub use step::{Load, Motion, Report, Step};
+pub use stopwatch::{Stage, Stopwatch};
 pub use surface::{Bend, Heightfield, Mesh, Surface, Triangle};
 pub use tree::{Proxy, Tree};

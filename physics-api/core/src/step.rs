@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{BodyIndex, BodyState, Pair};
+use crate::{BodyIndex, BodyState, Pair, Stopwatch};
 
 /// One step to take.
 #[derive(Clone, Copy, Debug)]
@@ -65,10 +65,12 @@ pub struct Report {
     pub began: Vec<Pair>,
     /// The pairs that touched in the last step and do not in this. Sleep ends nothing.
     pub ended: Vec<Pair>,
+    /// For the backend to mark the end of each of its stages on, if it likes.
+    pub stopwatch: Stopwatch,
 }
 
 impl Report {
-    /// Empties it, keeping its memory.
+    /// Empties its lists, keeping their memory.
     pub fn clear(&mut self) {
         self.motions.clear();
         self.began.clear();

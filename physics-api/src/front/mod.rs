@@ -104,7 +104,7 @@ pub(crate) struct FrontEnd {
     /// Those that it has made much lighter.
     lightened: BTreeSet<BodyIndex>,
 
-    report: Report,
+    pub report: Report,
     /// The bodies that the last step moved, in order.
     pub moved: Vec<BodyId>,
     /// The events of the last step.

@@ -32,6 +32,7 @@ impl FrontEnd {
 
     fn recording(mut self, old: &mut Self, saved: &Description) -> Self {
         self.journal = std::mem::take(&mut old.journal);
+        self.report = std::mem::take(&mut old.report);
         self.journal.note(|| Call::Load(Box::new(saved.clone())));
         self
     }

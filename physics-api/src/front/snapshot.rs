@@ -49,7 +49,9 @@ impl FrontEnd {
             // The recording began later, and starts over from here.
             return self.load(&copy.describe());
         }
-        *self = Self { journal: std::mem::take(&mut self.journal), ..copy };
+        let (journal, report) =
+            (std::mem::take(&mut self.journal), std::mem::take(&mut self.report));
+        *self = Self { journal, report, ..copy };
         Ok(())
     }
 

@@ -15,10 +15,10 @@ use crate::{BodyEventKind, BodyId, check};
 pub(super) type Lost = (BodyIndex, BodyEventKind);
 
 impl FrontEnd {
-    pub fn check_step(&self, dt: f32) -> Result<f32, Error> {
+    pub fn check_step(&self, dt: f32) -> Result<(), Error> {
         self.check_idle("step")?;
         self.check_working()?;
-        check::range("dt", dt, MIN_DT, MAX_DT)
+        check::range("dt", dt, MIN_DT, MAX_DT).map(drop)
     }
 
     /// Refuses a `call` that one of the game's own actions cannot make.
@@ -36,13 +36,18 @@ impl FrontEnd {
 
         self.aim_kinematic_bodies();
         self.run_actions();
+        self.report.stopwatch.lap("actions");
         self.move_characters();
+        self.report.stopwatch.lap("characters");
         self.drive_vehicles();
+        self.report.stopwatch.lap("vehicles");
         self.shed_overloads();
         self.unload_lightened_bodies();
         self.keep_motors_awake();
         self.keep_belts_awake();
-        let report = self.step_backend().inspect_err(|error| self.failure = Some(error.clone()))?;
+        let mut report =
+            self.step_backend().inspect_err(|error| self.failure = Some(error.clone()))?;
+        report.stopwatch.lap("adapter");
         self.clear_loads();
 
         let starts = self.note_starts(&report);
@@ -53,6 +58,7 @@ impl FrontEnd {
         self.watch_joints();
         lost.sort_unstable_by_key(|&(body, _)| body);
         lost.into_iter().for_each(|lost| self.lose(lost));
+        report.stopwatch.lap("poses");
 
         self.report_hits(&report.ended);
         self.accept_contacts(&report);
@@ -63,6 +69,7 @@ impl FrontEnd {
 
         self.pending.sort();
         std::mem::swap(&mut self.events, &mut self.pending);
+        report.stopwatch.lap("events");
         self.report = report;
         Ok(())
     }

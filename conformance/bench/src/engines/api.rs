@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use physics_api::prelude::*;
 use physics_bench_scenes::{Cast, Staged};
-use physics_core::Pose;
+use physics_core::{Pose, Stage};
 
 use super::Running;
 use crate::Result;
@@ -17,6 +17,14 @@ impl Running for Staged {
     fn roll_back(&mut self) -> Result<()> {
         let snapshot = self.world.snapshot()?;
         Ok(self.world.restore(&snapshot)?)
+    }
+
+    fn set_profiling(&mut self, profiling: bool) {
+        self.world.set_profiling(profiling);
+    }
+
+    fn profile(&self) -> &[Stage] {
+        self.world.profile()
     }
 
     fn cast(&self, &Cast { ray, radius }: &Cast) -> Result<Option<f32>> {

@@ -7,7 +7,7 @@ mod rapier_players;
 
 use clap::ValueEnum;
 use physics_bench_scenes::{Benchmark, Cast, Scene, Staged, Work};
-use physics_core::Pose;
+use physics_core::{Pose, Stage};
 use serde::Serialize;
 
 use crate::Result;
@@ -20,6 +20,13 @@ pub trait Running {
     /// Takes a snapshot and restores it.
     fn roll_back(&mut self) -> Result<()> {
         Err("this engine takes no snapshots".into())
+    }
+
+    /// Only the backends time their stages.
+    fn set_profiling(&mut self, _: bool) {}
+
+    fn profile(&self) -> &[Stage] {
+        &[]
     }
 
     /// The distance to the first hit, whose point and normal are found too.

@@ -57,14 +57,23 @@ pub fn rays() -> Scene {
 
 /// 100,000 fixed tiles with a sleeping cube on every tenth, and a heap of 100 that stays awake.
 pub fn idle() -> Scene {
+    tiles(|_| true)
+}
+
+/// [`idle`] without the tiles and the sleepers that its heap does not reach.
+pub fn heap() -> Scene {
+    tiles(|place| (place - 5.5 * Vec3::X).abs().max_element() < 40.0)
+}
+
+fn tiles(is_kept: fn(Vec3) -> bool) -> Scene {
     let confines = [Vec3::new(-200.0, 0.0, -125.0), Vec3::new(200.0, 200.0, 125.0)];
     let mut scene = Scene { confines, lead_in: 120, ..Scene::default() };
     let tile =
         |number: usize| Vec3::new(centered(number % 400, 400), -0.5, centered(number / 400, 250));
-    for number in 0..100_000 {
+    for number in (0..100_000).filter(|&number| is_kept(tile(number))) {
         scene.add_fixed(Solid::Cuboid { size: Vec3::ONE }, tile(number));
     }
-    for number in (0..100_000).step_by(10) {
+    for number in (0..100_000).step_by(10).filter(|&number| is_kept(tile(number))) {
         let cube = Solid::Cuboid { size: Vec3::splat(0.8) };
         let body = Body::new(cube, tile(number) + 0.9 * Vec3::Y, false);
         scene.bodies.push(Body { can_sleep: true, ..body });

@@ -12,23 +12,38 @@ pub struct Benchmark {
     pub name: &'static str,
     pub steps: usize,
     pub build: fn() -> Scene,
+    /// Whether it counts in the mean.
+    pub counts: bool,
+}
+
+impl Benchmark {
+    const fn main(name: &'static str, steps: usize, build: fn() -> Scene) -> Self {
+        Self { name, steps, build, counts: true }
+    }
+
+    const fn extra(name: &'static str, steps: usize, build: fn() -> Scene) -> Self {
+        Self { name, steps, build, counts: false }
+    }
 }
 
 pub const BENCHMARKS: &[Benchmark] = &[
-    Benchmark { name: "pyramid", steps: 200, build: pyramid },
-    Benchmark { name: "pyramids", steps: 100, build: pyramids },
-    Benchmark { name: "net", steps: 100, build: net },
-    Benchmark { name: "pile", steps: 300, build: pile },
-    Benchmark { name: "rocks", steps: 300, build: rocks },
-    Benchmark { name: "terrain", steps: 300, build: levels::terrain },
-    Benchmark { name: "ragdolls", steps: 300, build: ragdolls::ragdolls },
-    Benchmark { name: "ordeals", steps: 200, build: ordeals },
-    Benchmark { name: "characters", steps: 300, build: levels::characters },
-    Benchmark { name: "cars", steps: 300, build: levels::cars },
-    Benchmark { name: "rays", steps: levels::BATCHES, build: levels::rays },
-    Benchmark { name: "idle", steps: 300, build: levels::idle },
-    Benchmark { name: "rollback", steps: 50, build: rollback },
-    Benchmark { name: "mesh", steps: 1, build: levels::mesh },
+    Benchmark::main("pyramid", 200, pyramid),
+    Benchmark::main("pyramids", 100, || pyramids(14)),
+    Benchmark::main("net", 100, net),
+    Benchmark::main("pile", 300, pile),
+    Benchmark::main("rocks", 300, rocks),
+    Benchmark::main("terrain", 300, levels::terrain),
+    Benchmark::main("ragdolls", 300, ragdolls::ragdolls),
+    Benchmark::extra("ordeals", 200, ordeals),
+    Benchmark::extra("characters", 300, levels::characters),
+    Benchmark::extra("cars", 300, levels::cars),
+    Benchmark::main("rays", levels::BATCHES, levels::rays),
+    Benchmark::main("idle", 300, levels::idle),
+    Benchmark::extra("rollback", 50, rollback),
+    Benchmark::extra("mesh", 1, levels::mesh),
+    Benchmark::extra("few", 2000, few),
+    Benchmark::extra("heap", 300, levels::heap),
+    Benchmark::extra("pyramids-10x", 30, || pyramids(44)),
 ];
 
 /// One flat pyramid of cubes, 100 at the base.
@@ -38,12 +53,12 @@ fn pyramid() -> Scene {
     scene
 }
 
-/// 14 × 14 flat pyramids, 10 at the base and 12 m apart.
-fn pyramids() -> Scene {
-    let mut scene = Scene { balanced: true, ..floor(200.0) };
-    for row in 0..14 {
-        for column in 0..14 {
-            let place = Vec3::new(centered(column, 14), 0.0, centered(row, 14));
+/// `side` × `side` flat pyramids, 10 at the base and 12 m apart.
+fn pyramids(side: usize) -> Scene {
+    let mut scene = Scene { balanced: true, ..floor(12.0 * side as f32 + 32.0) };
+    for row in 0..side {
+        for column in 0..side {
+            let place = Vec3::new(centered(column, side), 0.0, centered(row, side));
             add_pyramid(&mut scene, 10, 12.0 * place);
         }
     }
@@ -78,6 +93,13 @@ fn net() -> Scene {
 fn pile() -> Scene {
     let mut scene = bin(25.0, 30.0);
     add_mixture(&mut scene, lattice([16; 3], Vec3::splat(1.5), 1.0));
+    scene
+}
+
+/// 20 of the pile's shapes that fall into a small bin.
+fn few() -> Scene {
+    let mut scene = bin(5.0, 10.0);
+    add_mixture(&mut scene, lattice([2, 5, 2], Vec3::splat(1.5), 1.0));
     scene
 }
 

@@ -1,0 +1,52 @@
+//! Timing the stages of a step.
+
+use std::time::{Duration, Instant};
+
+/// A part of a step, and how long it took.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stage {
+    /// Such as `solver`. The names differ between engines, and may change between versions.
+    pub name: &'static str,
+    /// By the clock, on however many threads.
+    pub time: Duration,
+}
+
+/// Divides a step into stages. While it is off, it never reads the clock.
+#[derive(Clone, Debug, Default)]
+pub struct Stopwatch {
+    /// When the present stage began, if it is on.
+    lap_start: Option<Instant>,
+    stages: Vec<Stage>,
+}
+
+impl Stopwatch {
+    /// Turns it on or off, and forgets its stages. Where there is no clock it stays off.
+    pub fn switch(&mut self, on: bool) {
+        let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+        self.lap_start = (on && has_clock).then(Instant::now);
+        self.stages.clear();
+    }
+
+    /// Begins a step.
+    pub fn restart(&mut self) {
+        self.switch(self.lap_start.is_some());
+    }
+
+    /// Adds the time since the last lap to the stage of this `name`.
+    #[inline]
+    pub fn lap(&mut self, name: &'static str) {
+        let Some(start) = &mut self.lap_start else { return };
+        let time = start.elapsed();
+        *start += time;
+        match self.stages.iter_mut().find(|stage| stage.name == name) {
+            Some(stage) => stage.time += time,
+            None => self.stages.push(Stage { name, time }),
+        }
+    }
+
+    /// In the order in which they first ended.
+    pub fn stages(&self) -> &[Stage] {
+        &self.stages
+    }
+}
