@@ -13,9 +13,13 @@
 //! Whatever else such a loop reads (fixed and kinematic bodies, the solver's ground slot), no
 //! thread writes while it runs. New uses must keep to this.
 
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use physics_core::{DenseIndex, Slots};
+
+use crate::lanes::MAX_LANES;
 
 /// A slice that threads share.
 pub struct Shared<'a, T> {
@@ -46,6 +50,57 @@ impl<'a, T> Shared<'a, T> {
         assert!(index < self.len);
         // SAFETY: the index is in the borrowed slice, and by the rule above nobody else is there.
         change(unsafe { &mut *self.first.add(index) })
+    }
+}
+
+impl<T> Shared<'_, T> {
+    /// The elements at `indices`, which are checked once for all.
+    #[inline(always)]
+    pub fn pick<'p>(&'p self, indices: &'p Indices) -> Picked<'p, T> {
+        assert!((indices.greatest as usize) < self.len);
+        Picked { table: self, indices }
+    }
+}
+
+/// A place in a table for each lane.
+#[derive(Clone, Copy)]
+pub struct Indices {
+    each: [u32; MAX_LANES],
+    greatest: u32,
+}
+
+impl Indices {
+    #[inline(always)]
+    pub fn new(each: [u32; MAX_LANES]) -> Self {
+        Self { each, greatest: each.into_iter().fold(0, u32::max) }
+    }
+
+    #[inline(always)]
+    pub fn are_all_zero(&self) -> bool {
+        self.greatest == 0
+    }
+}
+
+pub struct Picked<'a, T> {
+    table: &'a Shared<'a, T>,
+    indices: &'a Indices,
+}
+
+impl<'a, T: Copy> Picked<'a, T> {
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> &'a T {
+        // SAFETY: `pick` has checked the greatest index, and by the rule above nobody writes there.
+        unsafe { &*self.table.first.add(self.indices.each[lane] as usize) }
+    }
+
+    /// Writes nothing to the table's first place, which all threads read.
+    #[inline(always)]
+    pub fn set(&self, lane: usize, value: T, waste: &mut MaybeUninit<T>) {
+        let index = self.indices.each[lane] as usize;
+        // A branch would be mispredicted.
+        let place = select_unpredictable(index == 0, waste.as_mut_ptr(), self.table.first.wrapping_add(index));
+        // SAFETY: it is `waste`, or else checked by `pick` and by the rule above nobody else's.
+        unsafe { place.write(value) }
     }
 }
 

@@ -102,23 +102,48 @@ fn split<S: Simd>(stack: Real<S>) -> [f32x4<S>; 4] {
 /// Transposes each block of four lanes across the four numbers.
 #[inline(always)]
 fn transpose<S: Simd>([a, b, c, d]: [Real<S>; 4]) -> [Real<S>; 4] {
-    let (low, high) = ([zip(a, c, 0), zip(b, d, 0)], [zip(a, c, 2), zip(b, d, 2)]);
-    [
-        zip(low[0], low[1], 0),
-        zip(low[0], low[1], 2),
-        zip(high[0], high[1], 0),
-        zip(high[0], high[1], 2),
-    ]
+    let ([ac_low, ac_high], [bd_low, bd_high]) = (zip(a, c), zip(b, d));
+    let ([x, y], [z, w]) = (zip(ac_low, bd_low), zip(ac_high, bd_high));
+    [x, y, z, w]
 }
 
-/// In each block of four lanes, takes two from each number in turn, beginning at `start`. This
-/// compiles to one shuffle.
+/// In each block of four lanes, takes from each number in turn: their first two lanes, and their
+/// last two. Left to itself, the compiler makes many times these two shuffles of it.
 #[inline(always)]
-fn zip<S: Simd>(one: Real<S>, other: Real<S>, start: usize) -> Real<S> {
-    let mut zipped = one;
-    for lane in 0..width::<S>() {
-        zipped.0[lane] =
-            if lane % 2 == 0 { one } else { other }.0[lane / 4 * 4 + start + lane % 4 / 2];
+fn zip<S: Simd>(one: Real<S>, other: Real<S>) -> [Real<S>; 2] {
+    let simd = one.simd();
+    #[cfg(target_arch = "x86_64")]
+    {
+        macro_rules! unpack {
+            ($token:ident: $level:ident, $lanes:ident, $register:ident, $low:ident, $high:ident) => {{
+                use std::arch::x86_64::{$high, $low, $register};
+                fearless_simd::kernel!(
+                    #[inline(always)]
+                    fn unpack(_token: $level, a: $register, b: $register) -> [$register; 2] {
+                        [$low(a, b), $high(a, b)]
+                    }
+                );
+                let a = $lanes::from_slice($token, one.0.as_slice());
+                let b = $lanes::from_slice($token, other.0.as_slice());
+                let [low, high] = unpack($token, a.into(), b.into());
+                let (low, high) = ($lanes::simd_from($token, low), $lanes::simd_from($token, high));
+                return [
+                    Real(S::f32s::from_slice(simd, low.as_slice())),
+                    Real(S::f32s::from_slice(simd, high.as_slice())),
+                ];
+            }};
+        }
+        use fearless_simd::Level;
+        match simd.level() {
+            Level::Avx512(token) => {
+                unpack!(token: Avx512, f32x16, __m512, _mm512_unpacklo_ps, _mm512_unpackhi_ps)
+            }
+            Level::Avx2(token) => {
+                unpack!(token: Avx2, f32x8, __m256, _mm256_unpacklo_ps, _mm256_unpackhi_ps)
+            }
+            _ => {}
+        }
     }
-    zipped
+    debug_assert_eq!(width::<S>(), 4);
+    [Real(one.0.zip_low(other.0)), Real(one.0.zip_high(other.0))]
 }

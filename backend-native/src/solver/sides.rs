@@ -1,15 +1,17 @@
 //! The two bodies of the constraint in each lane.
 
+use std::mem::MaybeUninit;
+
 use super::bodies::SharedTables;
 use super::schedule::{GROUND, Seats};
 use crate::lanes::{
     MAX_LANES, Real, Rotation, Row, Simd, Symmetric, Twist, Vector, gather_vector, width,
 };
-use crate::shared::Shared;
+use crate::shared::{Indices, Shared};
 
 #[derive(Clone, Copy)]
 pub struct Side<S: Simd> {
-    slots: [u32; MAX_LANES],
+    slots: Indices,
     pub inverse_mass: Vector<S>,
     pub inverse_inertia: Symmetric<S>,
 }
@@ -17,13 +19,14 @@ pub struct Side<S: Simd> {
 impl<S: Simd> Side<S> {
     #[inline(always)]
     fn new(simd: S, slots: [u32; MAX_LANES], tables: &SharedTables<'_>) -> Self {
-        let response = |lane: usize| tables.responses.get(slots[lane] as usize);
+        let slots = Indices::new(slots);
+        let responses = tables.responses.pick(&slots);
         Self {
             slots,
-            inverse_mass: Vector::gather(simd, |lane| response(lane).inverse_mass),
+            inverse_mass: Vector::gather(simd, |lane| responses.get(lane).inverse_mass),
             inverse_inertia: Symmetric {
-                diagonal: Vector::gather(simd, |lane| response(lane).inverse_inertia[0]),
-                across: Vector::gather(simd, |lane| response(lane).inverse_inertia[1]),
+                diagonal: Vector::gather(simd, |lane| responses.get(lane).inverse_inertia[0]),
+                across: Vector::gather(simd, |lane| responses.get(lane).inverse_inertia[1]),
             },
         }
     }
@@ -31,30 +34,41 @@ impl<S: Simd> Side<S> {
     /// And the inverse mass that it would have with no axis locked.
     #[inline(always)]
     pub fn acceleration(&self, tables: &SharedTables<'_>) -> (Vector<S>, Real<S>) {
-        gather_vector(self.simd(), |lane| {
-            tables.responses.get(self.slots[lane] as usize).acceleration
-        })
+        let responses = tables.responses.pick(&self.slots);
+        gather_vector(self.simd(), |lane| responses.get(lane).acceleration)
     }
 
     #[inline(always)]
     pub fn turn(&self, tables: &SharedTables<'_>) -> Rotation<S> {
-        Rotation::gather(self.simd(), |lane| *tables.turns.get(self.slots[lane] as usize))
+        let turns = tables.turns.pick(&self.slots);
+        Rotation::gather(self.simd(), |lane| *turns.get(lane))
+    }
+
+    /// Whole colours hold on to the ground, which need not be read or written.
+    #[inline(always)]
+    fn is_ground(&self) -> bool {
+        const { assert!(GROUND == 0) };
+        self.slots.are_all_zero()
     }
 
     #[inline(always)]
     fn read(&self, table: &Shared<'_, [Row; 2]>) -> Twist<S> {
-        Twist::gather(self.simd(), |lane| table.get(self.slots[lane] as usize))
+        if self.is_ground() {
+            return Twist::zero(self.simd());
+        }
+        let twists = table.pick(&self.slots);
+        Twist::gather(self.simd(), |lane| twists.get(lane))
     }
 
     #[inline(always)]
     fn write(&self, table: &Shared<'_, [Row; 2]>, twist: Twist<S>) {
+        if self.is_ground() {
+            return;
+        }
         let (linear, angular) = (twist.linear.rows(), twist.angular.rows());
+        let (twists, mut waste) = (table.pick(&self.slots), MaybeUninit::uninit());
         for lane in 0..width::<S>() {
-            if self.slots[lane] != GROUND {
-                table.update(self.slots[lane] as usize, |rows| {
-                    *rows = [linear[lane], angular[lane]]
-                });
-            }
+            twists.set(lane, [linear[lane], angular[lane]], &mut waste);
         }
     }
 
