@@ -1,6 +1,6 @@
 //! Bodies, and the game's changes to them.
 
-use glam::{Mat3, Vec3, Vec3A};
+use glam::{Mat3, Vec3};
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, DenseIndex, Pose, Slots, Velocity,
 };
@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::NativeBackend;
 use crate::solver::Demand;
 use crate::strain::Strain;
-use crate::sweep::Path;
+use crate::sweep::{Path, Stop};
 use crate::tuning::MARGINS;
 use crate::workers::Findings;
 
@@ -69,7 +69,7 @@ impl Body {
         let fall = self.acceleration(gravity) * (0.5 * dt * dt);
         let beyond_margin = fall - fall.clamp_length_max(0.5 * MARGINS[1]);
         Move {
-            shift: (self.state.velocity.linear * dt + beyond_margin).into(),
+            shift: self.state.velocity.linear * dt + beyond_margin,
             swing: self.state.velocity.angular.length() * dt * self.swing,
         }
     }
@@ -77,9 +77,10 @@ impl Body {
 
 /// A bound on how a body's surface moves in one step.
 #[derive(Clone, Copy, Default)]
+#[repr(C, align(16))]
 pub struct Move {
     /// Of the centre of mass.
-    pub shift: Vec3A,
+    pub shift: Vec3,
     /// The most that turning adds to it.
     pub swing: f32,
 }
@@ -123,16 +124,23 @@ pub struct Bodies {
     pub all: Slots<BodyIndex, Body>,
     pub travel: Vec<Travel>,
     pub activity: Vec<Activity>,
+    /// Whether the last step left it slow enough to sleep, and it may.
+    pub is_resting: Vec<bool>,
     pub demands: Vec<Demand>,
     /// Those whose next move is not the one that was foreseen. Some may have been removed.
     pub disturbed: Vec<BodyIndex>,
-    /// Those that this step simulates.
+    /// Those that this step simulates, in order.
     pub awake: Vec<BodyIndex>,
+    /// A bit for each body, to put them in order with. All are clear between steps.
+    pub marks: Vec<u64>,
+    /// How many steps there have been, or its low bits.
+    pub steps: u32,
     /// Those that this step took far from their foreseen move.
     pub strays: Findings<Path>,
     pub strains: Findings<Strain>,
     /// Those that have a least inertia. Some may have been removed.
     pub steadied: Vec<BodyIndex>,
+    pub stops: Vec<Stop>,
     pub fell_asleep: Vec<BodyIndex>,
     /// The gravity and length of the step that the next moves were foreseen for.
     pub foreseen: (Vec3, f32),
@@ -181,6 +189,8 @@ impl NativeBackend {
         let count = bodies.travel.len().max(index.slot() + 1);
         bodies.travel.resize(count, Travel::default());
         bodies.activity.resize(count, Activity::Still);
+        bodies.is_resting.resize(count, false);
+        bodies.marks.resize(count.div_ceil(64), 0);
         bodies.demands.resize_with(count, Demand::default);
         bodies.demands[index.slot()] = Demand::default();
         if body.is_dynamic() {
@@ -218,7 +228,7 @@ impl NativeBackend {
         body.state.pose = pose;
         body.center = pose.transform_point(body.spec.mass.center);
         for collider in body.colliders.clone() {
-            self.colliders[collider].follow(&pose);
+            self.colliders[collider].follow(&self.bodies.all[index]);
             self.fit_proxy(collider);
             self.expire_contacts(collider);
         }

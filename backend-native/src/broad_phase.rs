@@ -3,6 +3,7 @@
 //! Each collider has a fat box in a tree. Only one that has outgrown its box gets another and
 //! looks for new pairs; a pair lasts until the narrow phase sees that its boxes have parted.
 
+use physics_core::prefetch::{AHEAD, prefetch};
 use physics_core::{Aabb, BodyKind, ColliderIndex, DenseIndex, Pair, Tree};
 
 use crate::NativeBackend;
@@ -61,10 +62,9 @@ pub fn new_fat_bounds(collider: &Collider, next: &Move) -> Option<Aabb> {
         collider.placed().bounds().grown(0.5 * collider.margin + next.swing.min(MAX_SPIN_MARGIN));
     let room = FAT_MARGINS * collider.margin;
     let largest = bounds.grown(4.0 * room + 2.0 * FAT_STEPS * next.shift.abs().max_element());
-    let fits = collider.fat_bounds.contains(&bounds.swept(next.shift.into()))
+    let fits = collider.fat_bounds.contains(&bounds.swept(next.shift))
         && largest.contains(&collider.fat_bounds);
-    (collider.proxy.is_none() || !fits)
-        .then(|| bounds.swept((next.shift * FAT_STEPS).into()).grown(room))
+    (collider.proxy.is_none() || !fits).then(|| bounds.swept(next.shift * FAT_STEPS).grown(room))
 }
 
 impl NativeBackend {
@@ -79,9 +79,13 @@ impl NativeBackend {
 
     pub(crate) fn place_outgrown_proxies(&mut self) {
         let mut outgrown = std::mem::take(&mut self.broad_phase.outgrown);
-        for (index, fat_bounds) in outgrown.drain_sorted(|&(index, _)| index) {
+        let mut boxes = outgrown.drain_sorted(|&(index, _)| index);
+        self.broad_phase.movable.warm(boxes.len());
+        while let Some((index, fat_bounds)) = boxes.next() {
+            boxes.as_slice().get(AHEAD).inspect(|(later, _)| self.colliders.prefetch(*later));
             self.broad_phase.place(index, &mut self.colliders[index], fat_bounds);
         }
+        drop(boxes);
         self.broad_phase.outgrown = outgrown;
     }
 
@@ -91,8 +95,16 @@ impl NativeBackend {
             .retain(|&index| self.colliders.get(index).is_some_and(|collider| collider.searching));
         searching.sort_unstable();
         searching.dedup();
-        workers
-            .for_each(&self.broad_phase.searching, GRAIN / 4, |&index| self.search_around(index));
+        let searching = &self.broad_phase.searching;
+        workers.split(searching.len(), GRAIN / 8, |range| {
+            for at in range {
+                searching.get(at + 4).inspect(|&&later| self.colliders.prefetch(later));
+                searching
+                    .get(at + 1)
+                    .inspect(|&&next| prefetch(&self.colliders[next].contacts[..]));
+                self.search_around(searching[at]);
+            }
+        });
         for index in self.broad_phase.searching.drain(..) {
             self.colliders[index].searching = false;
         }
@@ -113,12 +125,14 @@ impl NativeBackend {
         let collider = &self.colliders[index];
         let dynamic = collider.kind == BodyKind::Dynamic;
         let consider = |other_index: ColliderIndex| {
+            if other_index == index || self.contact_between(index, other_index).is_some() {
+                return;
+            }
             let other = &self.colliders[other_index];
             // Of two that both search, the lesser takes the pair.
             let ours = !other.searching || index < other_index;
             if ours
                 && (dynamic || other.kind == BodyKind::Dynamic)
-                && !self.contacts.contains(Pair::new(index, other_index))
                 && self.may_meet(collider, other)
             {
                 self.broad_phase.new_pairs.push(Pair::new(index, other_index));

@@ -3,8 +3,10 @@
 use glam::{Quat, Vec3};
 use physics_core::collide::Placed;
 use physics_core::{Aabb, BodyKind, ColliderIndex, ColliderSpec, Pose, Proxy};
+use smallvec::SmallVec;
 
 use crate::NativeBackend;
+use crate::bodies::Body;
 use crate::contacts::ContactId;
 use crate::tuning::MARGINS;
 
@@ -15,6 +17,8 @@ pub struct Collider {
     pub kind: BodyKind,
     /// In the world.
     pub pose: Pose,
+    /// Its body's centre of mass, in the world.
+    pub center: Vec3,
     /// How close it comes before a contact is solved.
     pub margin: f32,
     /// Its box in the broad phase, with room to move.
@@ -22,7 +26,8 @@ pub struct Collider {
     pub proxy: Option<Proxy>,
     /// Whether it has yet to look for pairs in that box.
     pub searching: bool,
-    pub contacts: Vec<ContactId>,
+    /// Each with the other collider.
+    pub contacts: SmallVec<[(ContactId, ColliderIndex); 2]>,
 }
 
 impl Collider {
@@ -43,8 +48,10 @@ impl Collider {
     }
 
     #[inline]
-    pub fn follow(&mut self, body: &Pose) {
-        self.pose = *body * self.spec.pose;
+    pub fn follow(&mut self, body: &Body) {
+        let is_offset = self.spec.pose != Pose::IDENTITY;
+        self.pose = if is_offset { body.state.pose * self.spec.pose } else { body.state.pose };
+        self.center = body.center;
     }
 
     /// How far it can advance for each radian about `center`, a point in its body's axes.
@@ -64,11 +71,12 @@ impl NativeBackend {
             spec: spec.clone(),
             kind: body.spec.kind,
             pose: body.state.pose * spec.pose,
+            center: body.center,
             margin: (0.5 * half_thickness).clamp(MARGINS[0], MARGINS[1]),
             fat_bounds: Aabb::default(),
             proxy: None,
             searching: false,
-            contacts: Vec::new(),
+            contacts: SmallVec::new(),
         };
         body.swing = body.swing.max(collider.swing_about(body.spec.mass.center));
         body.half_thickness = body.half_thickness.min(half_thickness);
@@ -78,7 +86,7 @@ impl NativeBackend {
     }
 
     pub(crate) fn drop_collider(&mut self, index: ColliderIndex) {
-        while let Some(&contact) = self.colliders[index].contacts.last() {
+        while let Some(&(contact, _)) = self.colliders[index].contacts.last() {
             self.drop_contact(contact);
         }
         self.contacts.ended.retain(|pair| pair.first() != index && pair.second() != index);

@@ -29,7 +29,9 @@ impl EdgeKind {
 pub struct Edge {
     pub kind: EdgeKind,
     pub colour: u8,
-    /// Of the contact or joint.
+    /// Joints that agree in this can share a bundle.
+    pub layout: u32,
+    /// Of the patch or joint.
     pub index: u32,
     /// `None` for what never moves.
     pub bodies: [Option<BodyIndex>; 2],

@@ -7,7 +7,6 @@ use physics_core::{DenseIndex, Face, MixedSurface};
 
 use crate::bodies::Bodies;
 use crate::colliders::Collider;
-use crate::contacts::Contact;
 use crate::patch::{Meeting, Patch};
 use crate::tuning::{MAX_SPIN_MARGIN, REUSE_SHARE};
 
@@ -20,21 +19,19 @@ pub struct Encounter<'a> {
     margin: f32,
     /// How far the first moves.
     drift: Vec3,
-    bodies: &'a Bodies,
 }
 
 impl<'a> Encounter<'a> {
     #[inline]
-    pub fn new(colliders: [&'a Collider; 2], bodies: &'a Bodies) -> Self {
+    pub fn new(colliders: [&'a Collider; 2], bodies: &Bodies) -> Self {
         let moves = colliders.map(|collider| bodies.travel[collider.spec.body.slot()].next);
         let margin = colliders[0].margin.min(colliders[1].margin);
         Self {
             colliders,
-            travel: Vec3::from(moves[1].shift - moves[0].shift),
+            travel: moves[1].shift - moves[0].shift,
             reach: margin + (moves[0].swing + moves[1].swing).min(MAX_SPIN_MARGIN),
             margin,
-            drift: moves[0].shift.into(),
-            bodies,
+            drift: moves[0].shift,
         }
     }
 
@@ -46,9 +43,9 @@ impl<'a> Encounter<'a> {
 
     /// Whether `manifold` is solid, which on a one-way collider it may not be.
     #[inline]
-    pub fn blocks(&self, manifold: &Manifold, so_far: &Contact) -> bool {
+    pub fn blocks(&self, manifold: &Manifold, was_solid: bool) -> bool {
         facing(self.colliders.map(Collider::solid_side), manifold.normal)
-            .is_none_or(|facing| blocks(so_far.patch.count > 0, facing, manifold.gap))
+            .is_none_or(|facing| blocks(was_solid, facing, manifold.gap))
     }
 
     /// Whether they run into each other at `manifold`.
@@ -60,7 +57,7 @@ impl<'a> Encounter<'a> {
     /// The patch of a manifold that was found at `share` of the travel.
     #[inline]
     pub fn patch(&self, manifold: &Manifold, share: f32, material_index: u8) -> Patch {
-        let centers = self.colliders.map(|collider| self.bodies.all[collider.spec.body].center);
+        let centers = self.colliders.map(|collider| collider.center);
         let meeting = Meeting {
             centers: [centers[0], centers[1] + self.travel * share],
             closing: -self.travel.dot(manifold.normal) * share,

@@ -23,10 +23,6 @@ pub struct Joint {
 }
 
 impl Joint {
-    pub fn layout(&self) -> u64 {
-        self.articulation.as_ref().map_or(0, |articulation| articulation.layout)
-    }
-
     pub fn wrench(&self) -> Wrench {
         let torque = self.articulation.as_ref().map_or(Vec3::ZERO, |it| it.torque);
         Wrench { force: self.reaction.xyz(), torque }
@@ -43,6 +39,8 @@ impl Joint {
 pub struct Joints {
     pub all: Slots<JointIndex, Joint>,
     colouring: Colouring,
+    /// A short number for each layout that there has been.
+    layouts: FxHashMap<u64, u32>,
     /// How many joints keep each pair of bodies from colliding.
     separating: FxHashMap<[BodyIndex; 2], u32>,
 }
@@ -50,7 +48,8 @@ pub struct Joints {
 impl Joints {
     #[inline]
     pub fn keep_apart(&self, one: BodyIndex, other: BodyIndex) -> bool {
-        self.separating.contains_key(&[one.min(other), one.max(other)])
+        !self.separating.is_empty()
+            && self.separating.contains_key(&[one.min(other), one.max(other)])
     }
 }
 
@@ -59,6 +58,7 @@ impl NativeBackend {
         let edge = Edge {
             kind: EdgeKind::BallJoint,
             colour: self.joints.colouring.take(self.bodies.dynamic(spec.bodies)),
+            layout: 0,
             index: index.0,
             bodies: self.bodies.movable(spec.bodies),
         };
@@ -78,9 +78,16 @@ impl NativeBackend {
         let joint = &mut self.joints.all[index];
         joint.frames = spec.frames;
         joint.articulation = Articulation::of(spec, joint.articulation.as_deref());
-        self.islands.payload_mut(joint.link).kind = match &joint.articulation {
-            Some(_) => EdgeKind::ArticulatedJoint,
-            None => EdgeKind::BallJoint,
+        let edge = self.islands.payload_mut(joint.link);
+        (edge.kind, edge.layout) = match &joint.articulation {
+            Some(articulation) => {
+                let next = self.joints.layouts.len() as u32;
+                (
+                    EdgeKind::ArticulatedJoint,
+                    *self.joints.layouts.entry(articulation.layout).or_insert(next),
+                )
+            }
+            None => (EdgeKind::BallJoint, 0),
         };
         if joint.articulation.as_ref().is_some_and(|articulation| !articulation.pivoted) {
             joint.force = Row::ZERO;

@@ -10,11 +10,15 @@ mod broad_phase;
 mod colliders;
 mod colouring;
 mod contacts;
+#[allow(unsafe_code)]
+mod crew;
 mod encounter;
+mod following;
 mod joints;
 mod lanes;
 mod narrow_phase;
 mod patch;
+mod patches;
 mod queries;
 #[allow(unsafe_code)]
 mod shared;
@@ -27,22 +31,21 @@ mod tests;
 mod tuning;
 mod workers;
 
-use std::sync::Arc;
-
 use fearless_simd::Level;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
     ContactPoint, Error, Islands, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings,
     Slots, Step, Support, Sweep, Velocity, Wrench,
 };
-use rayon::ThreadPool;
 
 use bodies::Bodies;
 use broad_phase::BroadPhase;
 use colliders::Collider;
 use colouring::Edge;
 use contacts::Contacts;
+use crew::Crew;
 use joints::Joints;
+use patches::Patches;
 use solver::Solver;
 
 const NAME: &str = "native";
@@ -51,14 +54,15 @@ const NAME: &str = "native";
 #[derive(Clone)]
 pub struct NativeBackend {
     settings: Settings,
-    pool: Option<Arc<ThreadPool>>,
+    crew: Option<Crew>,
     bodies: Bodies,
     colliders: Slots<ColliderIndex, Collider>,
     contacts: Contacts,
+    patches: Patches,
     joints: Joints,
     islands: Islands<Edge>,
     broad_phase: BroadPhase,
-    solver: Box<dyn Solver>,
+    solver: Solver,
 }
 
 impl NativeBackend {
@@ -74,14 +78,15 @@ impl NativeBackend {
     fn at_level(settings: &Settings, level: Level) -> Result<Self, Error> {
         Ok(Self {
             settings: *settings,
-            pool: workers::pool(settings.threads)?,
+            crew: Crew::new(settings.threads)?,
             bodies: Bodies::default(),
             colliders: Slots::default(),
             contacts: Contacts::default(),
+            patches: Patches::default(),
             joints: Joints::default(),
             islands: Islands::default(),
             broad_phase: BroadPhase::default(),
-            solver: solver::for_level(level),
+            solver: Solver::new(level),
         })
     }
 }
@@ -167,7 +172,7 @@ impl Backend for NativeBackend {
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {
-        self.contacts.points(pair, points);
+        self.points_of(pair, points);
     }
 
     fn colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex)) {

@@ -1,30 +1,45 @@
-//! Brings the patches of each pair up to date, and links into islands those that have points.
+//! Brings the patches of each contact up to date.
 //!
-//! Most pairs cost almost nothing: each has a slack, which its bodies use up by moving against
+//! Most contacts cost almost nothing: each has a slack, which its bodies use up by moving against
 //! each other, and its geometry is looked at again only when that has run out.
 
 use arrayvec::ArrayVec;
-use glam::Vec3;
-use physics_core::collide::{MAX_REGIONS, Regions, predict_cached, predict_surface};
+use physics_core::collide::{
+    MAX_REGIONS, Regions, Vicinity, predict_cached, predict_surface_cached,
+};
+use physics_core::prefetch::{AHEAD, warm};
 use physics_core::{BodyIndex, ColliderIndex, DenseIndex, Slots};
 
 use crate::NativeBackend;
 use crate::bodies::{Activity, Bodies};
 use crate::colliders::Collider;
-use crate::contacts::{Contact, ContactId};
+use crate::contacts::{Contact, ContactId, VicinityId, Watch};
 use crate::encounter::Encounter;
 use crate::patch::Patch;
-use crate::shared::SharedSlots;
+use crate::patches::{LinkedPatch, PatchId};
+use crate::shared::{Shared, SharedSlots};
 use crate::tuning::GRAIN;
 use crate::workers::{Findings, Workers};
 
-/// What must happen to a contact, once the threads are done.
-#[derive(Clone, Copy)]
-pub enum Change {
-    /// It has gained points, or something is moving against its sleeping side.
-    Engage,
-    /// It has lost its points.
-    Disengage,
+/// The watches are gone through this many at a time, and then the stale ones among them measured.
+const ROUND: usize = 512;
+/// Room for this many new patches is kept from step to step.
+const USUAL_BIRTHS: usize = 2048;
+
+/// What must happen to contacts, once the threads are done.
+#[derive(Clone, Default)]
+pub struct Outcomes {
+    changes: Findings<(ContactId, Change)>,
+    /// New patches, each with its place among its contact's.
+    births: Findings<(ContactId, usize, Patch)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    /// It needs only this many of its patches.
+    Shrink(usize),
+    /// Something is moving against its sleeping side.
+    Wake,
     /// Its fat boxes have parted.
     Part,
     /// Neither side moves.
@@ -34,175 +49,204 @@ pub enum Change {
 struct NarrowPhase<'a> {
     bodies: &'a Bodies,
     colliders: &'a Slots<ColliderIndex, Collider>,
+    watches: Shared<'a, Watch>,
     contacts: SharedSlots<'a, ContactId, Contact>,
-    changes: &'a Findings<(ContactId, Change)>,
-    /// The pairs whose chains are too short, and by how much.
-    crowded: &'a Findings<(ContactId, usize)>,
+    vicinities: SharedSlots<'a, VicinityId, Vicinity>,
+    patches: SharedSlots<'a, PatchId, LinkedPatch>,
+    outcomes: &'a Outcomes,
 }
 
 impl NativeBackend {
     pub(crate) fn update_contacts(&mut self, workers: Workers) {
-        let (mut changes, mut crowded) = Default::default();
-        let active = std::mem::take(&mut self.contacts.active);
-        self.update_pairs(&active, &changes, &crowded, workers);
-        self.contacts.active = active;
+        let (mut outcomes, count) =
+            (std::mem::take(&mut self.contacts.outcomes), self.contacts.watches.len());
+        warm(&self.bodies.travel, count);
+        let phase = NarrowPhase {
+            bodies: &self.bodies,
+            colliders: &self.colliders,
+            watches: Shared::new(&mut self.contacts.watches),
+            contacts: SharedSlots::new(&mut self.contacts.all),
+            vicinities: SharedSlots::new(&mut self.contacts.vicinities),
+            patches: SharedSlots::new(&mut self.patches.all),
+            outcomes: &outcomes,
+        };
+        workers.split(count, GRAIN / 2, |range| {
+            range.clone().step_by(ROUND).for_each(|at| phase.round(at..range.end.min(at + ROUND)));
+        });
 
-        let mut lengthened = Vec::new();
-        for (id, lacking) in crowded.drain_sorted(|&(id, _)| id) {
-            (0..lacking).for_each(|_| self.contacts.lengthen(id));
-            lengthened.push(id);
+        let mut changes = outcomes.changes.drain_sorted(|&change| change);
+        while let Some((id, change)) = changes.next() {
+            self.prefetch_for_change(|ahead| Some(changes.as_slice().get(ahead)?.0));
+            self.apply(id, change);
         }
-        self.update_pairs(&lengthened, &changes, &crowded, workers);
-        changes.drain_sorted(|&(id, _)| id).for_each(|(id, change)| self.apply(id, change));
+        let mut births = outcomes.births.drain_sorted(|&(id, place, _)| (id, place));
+        let born = births.len();
+        while let Some((id, _, patch)) = births.next() {
+            self.prefetch_for_change(|ahead| Some(births.as_slice().get(ahead)?.0));
+            self.add_patch(id, patch);
+        }
+        drop((changes, births));
+        outcomes.births.shrink_to(USUAL_BIRTHS.max(4 * born));
+        self.contacts.outcomes = outcomes;
     }
 
-    fn update_pairs(
-        &mut self,
-        pairs: &[ContactId],
-        changes: &Findings<(ContactId, Change)>,
-        crowded: &Findings<(ContactId, usize)>,
-        workers: Workers,
-    ) {
-        let (bodies, colliders) = (&self.bodies, &self.colliders);
-        let contacts = SharedSlots::new(&mut self.contacts.all);
-        let phase = NarrowPhase { bodies, colliders, contacts, changes, crowded };
-        workers.for_each(pairs, GRAIN, |&id| {
-            phase.contacts.update(id, |contact| phase.update(id, contact));
-        });
+    /// `coming` gives the contact that is so many changes ahead.
+    #[inline]
+    fn prefetch_for_change(&self, coming: impl Fn(usize) -> Option<ContactId>) {
+        coming(AHEAD).inspect(|&later| self.contacts.all.prefetch(later));
+        if let Some(contact) = coming(AHEAD / 2).and_then(|soon| self.contacts.all.get(soon)) {
+            contact.colliders.into_iter().for_each(|collider| self.colliders.prefetch(collider));
+            contact.bodies.into_iter().for_each(|body| self.bodies.all.prefetch(body));
+            contact.first_patch.inspect(|&patch| self.patches.all.prefetch(patch));
+        }
     }
 
     fn apply(&mut self, id: ContactId, change: Change) {
-        match change {
-            Change::Engage => {
-                if self.contacts.all[id].link.is_none() {
-                    self.link_contact(id);
-                }
-                self.wake_if_asleep(self.contacts.all[id].bodies[1]);
-            }
-            Change::Disengage => {
-                self.end_contact(id);
-                self.unlink_contact(id);
-            }
-            Change::Part => {
-                self.end_contact(id);
-                self.drop_contact(id);
-            }
-            Change::Rest => self.contacts.deactivate(id),
+        if matches!(change, Change::Shrink(0) | Change::Part) {
+            self.contacts.end(id);
         }
-    }
-
-    fn wake_if_asleep(&mut self, body: BodyIndex) {
-        if self.bodies.activity[body.slot()] == Activity::Asleep {
-            self.islands.wake(body);
+        match change {
+            Change::Shrink(count) => self.keep_patches(id, count),
+            Change::Wake => self.islands.wake(self.contacts.all[id].bodies[1]),
+            Change::Part => self.drop_contact(id),
+            Change::Rest => self.contacts.unwatch(id),
         }
     }
 }
 
 impl NarrowPhase<'_> {
-    #[inline]
-    fn update(&self, id: ContactId, contact: &mut Contact) {
-        let activities = contact.bodies.map(|body| self.bodies.activity[body.slot()]);
-        if !activities[0].moves() && !activities[1].moves() {
-            return self.changes.push((id, Change::Rest));
-        }
-        let [first, second] = contact.bodies.map(|body| &self.bodies.travel[body.slot()]);
-        contact.slack -= first.last.against(&second.last);
-        if contact.slack >= first.next.against(&second.next) {
-            self.along_chain(id, contact, |_, member| {
-                member.struck = false;
-                member.patch.center += Vec3::from(second.last.shift);
-            });
-        } else if !self.measure(id, contact) {
-            return;
-        }
-
-        let asleep = activities[1] == Activity::Asleep;
-        self.along_chain(id, contact, |id, member| {
-            match (member.patch.count > 0, member.link.is_some()) {
-                (true, linked) if !linked || asleep => self.changes.push((id, Change::Engage)),
-                (false, true) => self.changes.push((id, Change::Disengage)),
-                _ => {}
+    fn round(&self, places: std::ops::Range<usize>) {
+        let mut stale = ArrayVec::<(usize, ContactId), ROUND>::new();
+        for place in places {
+            if let Some(id) = self.watches.update(place, |watch| self.spend(watch)) {
+                self.contacts.prefetch(id);
+                stale.push((place, id));
             }
-        });
-    }
-
-    #[inline]
-    fn along_chain(
-        &self,
-        id: ContactId,
-        head: &mut Contact,
-        mut visit: impl FnMut(ContactId, &mut Contact),
-    ) {
-        visit(id, head);
-        let mut next = if head.on_surface { head.next } else { None };
-        while let Some(id) = next {
-            next = self.contacts.update(id, |member| {
-                visit(id, member);
-                member.next
-            });
+        }
+        let ahead = stale.len().min(AHEAD / 2);
+        stale[..ahead].iter().for_each(|&(_, id)| self.prefetch_parts(id));
+        for (at, &(place, id)) in stale.iter().enumerate() {
+            stale.get(at + ahead).inspect(|&&(_, soon)| self.prefetch_parts(soon));
+            let slack = self.contacts.update(id, |contact| self.measure(id, contact));
+            self.watches.update(place, |watch| watch.slack = slack);
         }
     }
 
-    /// Makes the patches afresh, where the two colliders will meet in this step. Returns whether
-    /// it could.
-    #[inline(never)]
-    fn measure(&self, id: ContactId, contact: &mut Contact) -> bool {
+    /// Takes the last step's motion off the slack. Returns the contact if it is stale.
+    #[inline]
+    fn spend(&self, watch: &mut Watch) -> Option<ContactId> {
+        let activities = watch.bodies.map(|body| self.bodies.activity[body.slot()]);
+        if !activities[0].moves() && !activities[1].moves() {
+            self.outcomes.changes.push((watch.contact, Change::Rest));
+            return None;
+        }
+        let [first, second] = watch.bodies.map(|body| &self.bodies.travel[body.slot()]);
+        watch.slack -= first.last.against(&second.last);
+        let is_fresh = watch.slack >= first.next.against(&second.next);
+        // However slowly a kinematic body moves, it wakes what it holds.
+        (!is_fresh || activities == [Activity::Driven, Activity::Asleep]).then_some(watch.contact)
+    }
+
+    #[inline]
+    fn prefetch_parts(&self, id: ContactId) {
+        let contact = self.contacts.get(id);
+        contact.colliders.into_iter().for_each(|collider| self.colliders.prefetch(collider));
+        contact.first_patch.inspect(|&patch| self.patches.prefetch(patch));
+        contact.vicinity.inspect(|&vicinity| self.vicinities.prefetch(vicinity));
+    }
+
+    /// Makes the patches afresh, where the two colliders will meet in this step. Returns the slack.
+    fn measure(&self, id: ContactId, contact: &mut Contact) -> f32 {
         let colliders = contact.colliders.map(|collider| &self.colliders[collider]);
         if !colliders[0].fat_bounds.overlaps(&colliders[1].fat_bounds) {
-            self.changes.push((id, Change::Part));
-            return false;
+            self.outcomes.changes.push((id, Change::Part));
+            return f32::MIN;
         }
         let encounter = Encounter::new(colliders, self.bodies);
-        if contact.on_surface {
-            return self.measure_surface(id, contact, &encounter);
+        if let Some(vicinity) = contact.vicinity {
+            return self
+                .vicinities
+                .update(vicinity, |it| self.measure_surface(id, contact, it, &encounter));
         }
         let [first, second] = colliders.map(Collider::placed);
         let (travel, reach) = (encounter.travel, encounter.reach);
         let (manifold, share) = predict_cached(&first, &second, travel, reach, &mut contact.cache);
-        let solid = !manifold.points.is_empty() && encounter.blocks(&manifold, contact);
-        contact.slack = encounter.slack(solid, manifold.gap);
+        let was_solid = contact.first_patch.is_some();
+        let solid = !manifold.points.is_empty() && encounter.blocks(&manifold, was_solid);
         if solid {
-            let mut patch = encounter.patch(&manifold, share, 0);
-            patch.inherit(&contact.patch);
-            (contact.patch, contact.struck) = (patch, encounter.strikes(&manifold));
-        } else {
-            contact.patch.count = 0;
+            let mut patch = [encounter.patch(&manifold, share, 0)];
+            contact.first_patch.inspect(|&old| patch[0].inherit(&self.patches.get(old).patch));
+            self.disturb(id, contact.bodies[1], encounter.strikes(&manifold));
+            self.replace_patches(id, contact, &patch);
+        } else if was_solid {
+            self.outcomes.changes.push((id, Change::Shrink(0)));
         }
-        true
+        encounter.slack(solid, manifold.gap)
     }
 
     #[inline(never)]
-    fn measure_surface(&self, id: ContactId, head: &mut Contact, encounter: &Encounter) -> bool {
+    fn measure_surface(
+        &self,
+        id: ContactId,
+        contact: &Contact,
+        vicinity: &mut Vicinity,
+        encounter: &Encounter,
+    ) -> f32 {
         let [surface, convex] = encounter.colliders.map(Collider::placed);
-        let mut regions = Regions::new();
-        let gap =
-            predict_surface(&surface, &convex, encounter.travel, encounter.reach, &mut regions);
-        regions.retain(|region| encounter.blocks(&region.manifold, head));
+        let (mut regions, travel, reach) = (Regions::new(), encounter.travel, encounter.reach);
+        let gap = predict_surface_cached(&surface, &convex, travel, reach, vicinity, &mut regions);
 
         let mut patches = ArrayVec::<Patch, MAX_REGIONS>::new();
+        let mut is_struck = false;
         for region in &regions {
-            patches.push(encounter.patch(&region.manifold, region.share, region.material_index));
-        }
-        let mut length = 0;
-        self.along_chain(id, head, |_, member| {
-            member.patch.bequeath(&mut patches);
-            length += 1;
-        });
-        if length < regions.len() {
-            self.crowded.push((id, regions.len() - length));
-            return false;
-        }
-
-        head.slack = encounter.slack(!regions.is_empty(), gap);
-        let (touching, mut fresh) = (head.touching, patches.iter().zip(&regions));
-        self.along_chain(id, head, |_, member| match fresh.next() {
-            Some((patch, region)) => {
-                (member.patch, member.struck) = (*patch, encounter.strikes(&region.manifold));
-                // Regions change places along the chain, so each starts from what the pair did.
-                member.touches = touching;
+            if encounter.blocks(&region.manifold, contact.first_patch.is_some()) {
+                patches.push(encounter.patch(
+                    &region.manifold,
+                    region.share,
+                    region.material_index,
+                ));
+                is_struck |= encounter.strikes(&region.manifold);
             }
-            None => member.patch.count = 0,
-        });
-        true
+        }
+        let mut next = contact.first_patch;
+        while let Some(old) = next.map(|old| self.patches.get(old)) {
+            old.patch.bequeath(&mut patches);
+            next = old.next;
+        }
+        if !patches.is_empty() {
+            self.disturb(id, contact.bodies[1], is_struck);
+        }
+        self.replace_patches(id, contact, &patches);
+        encounter.slack(!patches.is_empty(), gap)
+    }
+
+    /// For a contact that has a patch on the dynamic `body`.
+    #[inline]
+    fn disturb(&self, id: ContactId, body: BodyIndex, is_struck: bool) {
+        if self.bodies.activity[body.slot()] == Activity::Asleep {
+            self.outcomes.changes.push((id, Change::Wake));
+        }
+        if is_struck {
+            self.bodies.demands[body.slot()].strike(self.bodies.steps);
+        }
+    }
+
+    #[inline]
+    fn replace_patches(&self, id: ContactId, contact: &Contact, patches: &[Patch]) {
+        let mut next = contact.first_patch;
+        for (place, patch) in patches.iter().enumerate() {
+            let Some(old) = next else {
+                self.outcomes.births.push((id, place, *patch));
+                continue;
+            };
+            next = self.patches.update(old, |linked| {
+                // Regions change places, so each starts from what the pair did.
+                (linked.patch, linked.touches) = (*patch, contact.touching);
+                linked.next
+            });
+        }
+        if next.is_some() {
+            self.outcomes.changes.push((id, Change::Shrink(patches.len())));
+        }
     }
 }

@@ -23,6 +23,8 @@ pub struct Patch {
     pub count: u16,
     /// Whether its surface runs or resists rolling. If not, the solver skips the last two rows.
     pub special: bool,
+    /// How far the last step carried its place, by which `center` lags.
+    pub lag: Row,
     /// With the coefficient of friction.
     pub normal: Row,
     /// With the coefficient of restitution.

@@ -1,11 +1,11 @@
-//! Tables that several threads write at once, each in places of its own. This is all the unsafe
-//! code of the engine.
+//! Tables that several threads write at once, each in places of its own. With `crew.rs`, this
+//! is all the unsafe code of the engine.
 //!
 //! The compiler cannot see that the places differ. They do, because every parallel loop that
 //! writes through these types runs over one of:
 //!
 //! - a list that names each awake body or contact once, where a body stands for its colliders too,
-//!   and a contact for its chain;
+//!   and a contact for its patches;
 //! - batches, which are made of whole islands and so share no dynamic body, contact or joint;
 //! - the bundles of one colour, which share no dynamic body. Debug builds check this when a
 //!   schedule is made.
@@ -17,9 +17,11 @@ use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
+use physics_core::prefetch::prefetch_place;
 use physics_core::{DenseIndex, Slots};
 
 use crate::lanes::MAX_LANES;
+use crate::workers::Workers;
 
 /// A slice that threads share.
 pub struct Shared<'a, T> {
@@ -98,10 +100,34 @@ impl<'a, T: Copy> Picked<'a, T> {
     pub fn set(&self, lane: usize, value: T, waste: &mut MaybeUninit<T>) {
         let index = self.indices.each[lane] as usize;
         // A branch would be mispredicted.
-        let place = select_unpredictable(index == 0, waste.as_mut_ptr(), self.table.first.wrapping_add(index));
+        let place = select_unpredictable(
+            index == 0,
+            waste.as_mut_ptr(),
+            self.table.first.wrapping_add(index),
+        );
         // SAFETY: it is `waste`, or else checked by `pick` and by the rule above nobody else's.
         unsafe { place.write(value) }
     }
+}
+
+/// See [`Workers::fill`].
+#[inline]
+pub fn fill<T: Send + Sync>(
+    workers: Workers,
+    items: &mut Vec<T>,
+    count: usize,
+    grain: usize,
+    make: impl Fn(usize) -> T + Sync,
+) {
+    items.clear();
+    if items.capacity() < count {
+        // Growing would copy what is no longer there.
+        *items = Vec::with_capacity(count + count / 2);
+    }
+    let places = &mut items.spare_capacity_mut()[..count];
+    workers.for_each_mut(places, grain, |index, place| _ = place.write(make(index)));
+    // SAFETY: the loop has written every place, or else it has panicked.
+    unsafe { items.set_len(count) };
 }
 
 /// [`Slots`] that threads share.
@@ -115,6 +141,11 @@ impl<'a, I: DenseIndex, T> SharedSlots<'a, I, T> {
     #[inline(always)]
     pub fn get(&self, index: I) -> &T {
         self.0.get(index.slot()).as_ref().expect("the index is live")
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, index: I) {
+        prefetch_place(self.0.first.wrapping_add(index.slot()));
     }
 
     #[inline(always)]

@@ -1,28 +1,28 @@
 //! The stages of a step.
 
 use glam::Vec3;
-use physics_core::{DenseIndex, Motion, Report, SLEEP_SPEED, Step, Velocity};
+use physics_core::{BodyIndex, DenseIndex, Report, Step, Velocity};
 
 use crate::NativeBackend;
 use crate::bodies::{Activity, Travel};
-use crate::broad_phase::new_fat_bounds;
+use crate::crew::Crew;
 use crate::shared::{Shared, SharedSlots};
 use crate::solver::Scene;
-use crate::tuning::{GRAIN, MIN_PARALLEL_BODIES};
+use crate::tuning::MIN_PARALLEL_BODIES;
 use crate::workers::Workers;
 
 impl NativeBackend {
     pub(crate) fn run_step(&mut self, step: &Step<'_>, report: &mut Report) {
         let busy = self.bodies.awake.len().max(self.bodies.disturbed.len()) >= MIN_PARALLEL_BODIES;
-        match self.pool.clone().filter(|_| busy) {
-            Some(pool) => pool.install(|| {
-                self.run_stages(step, report, Workers { threads: self.settings.threads })
-            }),
-            None => self.run_stages(step, report, Workers::ALONE),
-        }
+        let mut crew = self.crew.take();
+        let shift = crew.as_mut().filter(|_| busy).map(Crew::muster);
+        self.run_stages(step, report, Workers(shift.as_ref()));
+        drop(shift);
+        self.crew = crew;
     }
 
     fn run_stages(&mut self, step: &Step<'_>, report: &mut Report, workers: Workers) {
+        self.bodies.steps = self.bodies.steps.wrapping_add(1);
         self.admit_woken_bodies();
         self.take_loads(step);
         self.foresee_disturbed_moves(step);
@@ -31,8 +31,9 @@ impl NativeBackend {
         self.update_contacts(workers);
         report.stopwatch.lap("narrow phase");
         self.admit_woken_bodies();
+        self.list_awake_bodies();
         self.solve(step, workers);
-        self.contacts.report(report);
+        self.report_touches(report);
         self.bodies.steady_strained();
         report.stopwatch.lap("solver");
         self.sweep_strays(workers);
@@ -87,19 +88,19 @@ impl NativeBackend {
     }
 
     fn solve(&mut self, step: &Step<'_>, workers: Workers) {
-        self.bodies.awake.clear();
-        self.islands.awake().for_each(|island| self.bodies.awake.extend(island.bodies()));
         let scene = Scene {
             step,
             bounce_threshold: self.settings.bounce_threshold,
+            number: self.bodies.steps,
             islands: &self.islands,
             activity: &self.bodies.activity,
             demands: &self.bodies.demands,
             bodies: SharedSlots::new(&mut self.bodies.all),
             travel: Shared::new(&mut self.bodies.travel),
-            contacts: SharedSlots::new(&mut self.contacts.all),
+            is_resting: Shared::new(&mut self.bodies.is_resting),
+            patches: SharedSlots::new(&mut self.patches.all),
             joints: SharedSlots::new(&mut self.joints.all),
-            flipped: &self.contacts.flipped,
+            flipped: &self.patches.flipped,
             strays: &self.bodies.strays,
             strains: &self.bodies.strains,
         };
@@ -109,12 +110,7 @@ impl NativeBackend {
     /// Splits islands that came apart, and puts to sleep those that have rested.
     fn settle(&mut self, dt: f32) {
         let bodies = &mut self.bodies;
-        let at_rest = |index| {
-            self.settings.sleeping && {
-                let body = &bodies.all[index];
-                body.spec.can_sleep && body.spec.fastest_speed(&body.state.velocity) < SLEEP_SPEED
-            }
-        };
+        let at_rest = |index: BodyIndex| self.settings.sleeping && bodies.is_resting[index.slot()];
         self.islands.settle(dt, at_rest, &mut bodies.fell_asleep);
         self.still_sleepers();
     }
@@ -126,31 +122,5 @@ impl NativeBackend {
             bodies.travel[body.slot()] = Travel::default();
             bodies.activity[body.slot()] = Activity::Asleep;
         }
-    }
-
-    /// Reports each body's motion, foresees its next, and moves its colliders along.
-    fn follow_bodies(&mut self, step: &Step<'_>, report: &mut Report, workers: Workers) {
-        let (colliders, travel) =
-            (SharedSlots::new(&mut self.colliders), Shared::new(&mut self.bodies.travel));
-        workers.fill(&mut report.motions, self.bodies.awake.len(), GRAIN, |position| {
-            let index = self.bodies.awake[position];
-            let body = &self.bodies.all[index];
-            let asleep = self.bodies.activity[index.slot()] == Activity::Asleep;
-            let next =
-                if asleep { Default::default() } else { body.foresee(step.gravity, step.dt) };
-            travel.update(index.slot(), |travel| travel.next = next);
-            // A body that has gone astray is about to be removed, and must not spoil the tree.
-            let sound = (body.center + Vec3::from(next.shift)).length_squared() < 1e20
-                && body.state.is_finite();
-            for &collider in body.colliders.iter().filter(|_| sound) {
-                colliders.update(collider, |moved| {
-                    moved.follow(&body.state.pose);
-                    if let Some(fat_bounds) = new_fat_bounds(moved, &next) {
-                        self.broad_phase.outgrown.push((collider, fat_bounds));
-                    }
-                });
-            }
-            Motion::new(index, body.state, asleep)
-        });
     }
 }

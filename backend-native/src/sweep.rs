@@ -5,10 +5,13 @@
 //! strides that the gap is sure to allow, and it is left where it first gets deep into something.
 //! It keeps its velocity, and the next step's contacts take the hit.
 
+use std::mem::take;
+
 use glam::{Quat, Vec3};
 use physics_core::collide::{Placed, collide};
 use physics_core::contact::{blocks, facing};
 use physics_core::{Aabb, BodyIndex, ColliderIndex, DenseIndex, Geometry, Pose, math};
+use smallvec::SmallVec;
 
 use crate::NativeBackend;
 use crate::bodies::Activity;
@@ -28,7 +31,8 @@ pub struct Path {
 }
 
 /// Where a body is left.
-struct Stop {
+#[derive(Clone)]
+pub struct Stop {
     /// Of its path.
     share: f32,
     /// How far the thing that it met carries it in the rest of the step.
@@ -63,10 +67,11 @@ impl Path {
 impl NativeBackend {
     /// Colliders are still where the step began.
     pub(crate) fn sweep_strays(&mut self, workers: Workers) {
-        let paths: Vec<_> = self.bodies.strays.drain_sorted(|path| path.body).collect();
-        let mut stops = Vec::new();
-        workers.fill(&mut stops, paths.len(), 1, |at| self.first_stop(&paths[at]));
-        for (path, stop) in paths.iter().zip(stops).filter(|(_, stop)| stop.share < 1.0) {
+        let (mut strays, mut stops) = (take(&mut self.bodies.strays), take(&mut self.bodies.stops));
+        let paths = strays.drain_sorted(|path| path.body);
+        let found = paths.as_slice();
+        workers.fill(&mut stops, found.len(), 1, |at| self.first_stop(&found[at]));
+        for (path, stop) in paths.zip(stops.drain(..)).filter(|(_, stop)| stop.share < 1.0) {
             let body = &mut self.bodies.all[path.body];
             let Pose { position, rotation } =
                 path.advance(&Pose::new(path.center, path.rotation), stop.share);
@@ -75,11 +80,12 @@ impl NativeBackend {
             body.state.pose = Pose::new(origin, rotation);
             body.colliders.clone().into_iter().for_each(|collider| self.expire_contacts(collider));
         }
+        (self.bodies.strays, self.bodies.stops) = (strays, stops);
     }
 
     fn first_stop(&self, path: &Path) -> Stop {
         let body = &self.bodies.all[path.body];
-        let surprise = path.shift.distance(self.bodies.travel[path.body.slot()].next.shift.into());
+        let surprise = path.shift.distance(self.bodies.travel[path.body.slot()].next.shift);
         let mut stop = Stop { share: 1.0, carry: Vec3::ZERO };
         for own in body.colliders.iter().map(|&own| &self.colliders[own]) {
             let swing = path.swing(own);
@@ -98,12 +104,12 @@ impl NativeBackend {
     }
 
     /// What `own` may meet on its way and must not pass, in order.
-    fn obstacles(&self, own: &Collider, path: &Path, swing: f32) -> Vec<ColliderIndex> {
+    fn obstacles(&self, own: &Collider, path: &Path, swing: f32) -> SmallVec<[ColliderIndex; 32]> {
         let body = &self.bodies.all[path.body];
         let ball = Aabb::around(path.center, Vec3::splat(body.spec.reach));
         let turned = own.placed().bounds().grown(swing);
         let bounds = Aabb::new(ball.min.max(turned.min), ball.max.min(turned.max));
-        let mut found = Vec::new();
+        let mut found = SmallVec::new();
         for tree in self.broad_phase.trees() {
             tree.overlapping(&bounds.swept(path.shift), |index| {
                 let other = &self.colliders[index];
@@ -122,8 +128,8 @@ impl NativeBackend {
     fn shift_of(&self, body: BodyIndex) -> Vec3 {
         let travel = &self.bodies.travel[body.slot()];
         match self.bodies.activity[body.slot()] {
-            Activity::Awake => travel.last.shift.into(),
-            Activity::Driven => travel.next.shift.into(),
+            Activity::Awake => travel.last.shift,
+            Activity::Driven => travel.next.shift,
             Activity::Still | Activity::Asleep => Vec3::ZERO,
         }
     }

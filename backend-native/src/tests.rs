@@ -139,7 +139,7 @@ fn history(level: Level, threads: usize) -> Vec<u32> {
         );
     }
     let on_tray = world.colliders[ColliderIndex(2)].contacts.iter();
-    assert!(on_tray.filter(|&&id| world.contacts.all[id].link.is_some()).count() > 64);
+    assert!(on_tray.filter(|(id, _)| world.contacts.all[*id].first_patch.is_some()).count() > 64);
     bits
 }
 

@@ -105,7 +105,11 @@ pub const FAT_STEPS: f32 = 4.0;
 /// Small islands are solved together up to this many bodies and constraints, which stay in the
 /// processor's cache through all their substeps.
 pub const BATCH_SIZE: usize = 1500;
+/// For the sake of threads they may be as few as this.
+pub const LEAST_BATCH_SIZE: usize = 100;
 /// A world with fewer awake bodies steps on the calling thread: a hand-off would cost more.
 pub const MIN_PARALLEL_BODIES: usize = 200;
 /// The fewest bodies, contacts or joints that are worth handing to another thread.
 pub const GRAIN: usize = 128;
+/// Likewise for the solver's bundles.
+pub const BUNDLE_GRAIN: usize = 4;

@@ -1,78 +1,63 @@
 //! Spreading loops over threads. Nothing that runs here may depend on how they are split.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+use std::vec::Drain;
 
-use physics_core::Error;
-use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use crate::crew::Shift;
+use crate::shared::{self, Shared};
 
-/// A pool of the world's own, so that a game's busy global pool cannot stall a step.
-pub fn pool(threads: usize) -> Result<Option<Arc<ThreadPool>>, Error> {
-    if threads == 1 || cfg!(target_family = "wasm") {
-        return Ok(None);
-    }
-    let builder = ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .thread_name(|index| format!("physics-{index}"));
-    builder
-        .build()
-        .map(|pool| Some(Arc::new(pool)))
-        .map_err(|error| Error::engine(crate::NAME, error))
-}
+/// Enough blocks that threads end together, and few enough that taking one costs little.
+const BLOCKS_PER_THREAD: usize = 16;
 
-/// Runs loops, on the current pool if it has more than one thread.
+/// Runs loops, with a crew if there is one. No thread gets fewer than `grain` items.
 #[derive(Clone, Copy)]
-pub struct Workers {
-    pub threads: usize,
-}
+pub struct Workers<'a>(pub Option<&'a Shift<'a>>);
 
-impl Workers {
+impl Workers<'_> {
     /// Just the calling thread.
-    pub const ALONE: Self = Self { threads: 1 };
+    pub const ALONE: Self = Self(None);
 
-    /// No thread gets fewer than `grain` items.
+    pub fn threads(self) -> usize {
+        self.0.map_or(1, Shift::threads)
+    }
+
+    /// Gives `job` ranges that cover each index below `count` once.
     #[inline]
-    pub fn for_each<T: Sync>(self, items: &[T], grain: usize, job: impl Fn(&T) + Send + Sync) {
-        if self.splits(items.len(), grain) {
-            items.par_iter().with_min_len(grain).for_each(job);
-        } else {
-            items.iter().for_each(job);
-        }
+    pub fn split(self, count: usize, grain: usize, job: impl Fn(Range<usize>) + Sync) {
+        let Some(shift) = self.0.filter(|_| count >= 2 * grain) else { return job(0..count) };
+        let blocks = (count / grain).min(BLOCKS_PER_THREAD * shift.threads());
+        shift
+            .run(blocks as u16, &|block| job(count * block / blocks..count * (block + 1) / blocks));
     }
 
     #[inline]
-    pub fn for_each_mut<T: Send>(
+    pub fn for_each(self, count: usize, grain: usize, job: impl Fn(usize) + Sync) {
+        self.split(count, grain, |range| range.for_each(&job));
+    }
+
+    /// `job` also gets the item's index.
+    #[inline]
+    pub fn for_each_mut<T: Send + Sync>(
         self,
         items: &mut [T],
         grain: usize,
-        job: impl Fn(&mut T) + Send + Sync,
+        job: impl Fn(usize, &mut T) + Sync,
     ) {
-        if self.splits(items.len(), grain) {
-            items.par_iter_mut().with_min_len(grain).for_each(job);
-        } else {
-            items.iter_mut().for_each(job);
-        }
+        let (count, items) = (items.len(), Shared::new(items));
+        self.for_each(count, grain, |index| items.update(index, |item| job(index, item)));
     }
 
     /// Replaces `items` with what `make` gives for each index below `count`.
     #[inline]
-    pub fn fill<T: Send>(
+    pub fn fill<T: Send + Sync>(
         self,
         items: &mut Vec<T>,
         count: usize,
         grain: usize,
-        make: impl Fn(usize) -> T + Send + Sync,
+        make: impl Fn(usize) -> T + Sync,
     ) {
-        if self.splits(count, grain) {
-            (0..count).into_par_iter().with_min_len(grain).map(make).collect_into_vec(items);
-        } else {
-            items.clear();
-            items.extend((0..count).map(make));
-        }
-    }
-
-    fn splits(self, count: usize, grain: usize) -> bool {
-        self.threads > 1 && count >= 2 * grain
+        shared::fill(self, items, count, grain, make);
     }
 }
 
@@ -101,8 +86,13 @@ impl<T> Findings<T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).pop()
     }
 
+    /// Gives back the memory of a burst, such as a world's first step.
+    pub fn shrink_to(&mut self, capacity: usize) {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).shrink_to(capacity);
+    }
+
     /// Takes them all, in an order that does not depend on who found them.
-    pub fn drain_sorted<K: Ord>(&mut self, key: impl FnMut(&T) -> K) -> impl Iterator<Item = T> {
+    pub fn drain_sorted<K: Ord>(&mut self, key: impl FnMut(&T) -> K) -> Drain<'_, T> {
         let findings = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
         findings.sort_unstable_by_key(key);
         findings.drain(..)

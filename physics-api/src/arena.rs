@@ -112,6 +112,11 @@ impl<H: Handle, T> Arena<H, T> {
         self.records.get(handle.dense()).filter(|_| current)
     }
 
+    #[inline]
+    pub fn prefetch(&self, index: H::Index) {
+        self.records.prefetch(index);
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.records.iter().map(|(_, record)| record)
     }

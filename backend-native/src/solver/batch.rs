@@ -1,31 +1,34 @@
 //! One batch of islands, from the start of the step to its end.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
-use physics_core::{BodyIndex, DenseIndex, Island, JointIndex};
+use physics_core::JointIndex;
 
 use super::Scene;
-use super::bodies::{BodyBundle, Member, SharedTables, Tables};
+use super::bodies::{BodyBundle, Member, SharedTables};
 use super::contact::ContactBundle;
 use super::effort::Effort;
-use super::joint::JointBundle;
-use super::schedule::{Entry, GROUND, Schedule, Seats};
+use super::joint::{JointBundle, SpareRows};
+use super::plan::Plan;
+use super::schedule::Schedule;
 use super::softness::Pass;
-use crate::bodies::Activity;
-use crate::colouring::{Edge, EdgeKind};
 use crate::lanes::{Simd, width};
-use crate::tuning::{GRAIN, MAX_RELAYS};
+use crate::patches::PatchId;
+use crate::tuning::{BUNDLE_GRAIN, MAX_RELAYS};
 use crate::workers::Workers;
 
-/// The memory that a batch is solved in. It is used again for the next, while still in cache.
-pub struct Workspace<S: Simd> {
+/// The memory that batches are solved in, with lanes of one width. It is used again for the next,
+/// while still in cache.
+pub trait Lanes: Send + Sync {
+    fn width(&self) -> usize;
+
+    fn solve(&mut self, plan: &mut Plan, scene: &Scene<'_>, effort: Effort, workers: Workers);
+}
+
+pub struct Bundles<S: Simd> {
     simd: S,
-    /// Who is in each slot.
-    members: Vec<Member>,
-    tables: Tables,
     bodies: Vec<BodyBundle<S>>,
-    contacts: Constraints<ContactBundle<S>>,
-    joints: Constraints<JointBundle<S>>,
+    contacts: Vec<ContactBundle<S>>,
+    joints: Vec<JointBundle<S>>,
+    spare_rows: SpareRows<S>,
 }
 
 /// Compiles lane arithmetic with the instructions of `$simd`.
@@ -40,166 +43,173 @@ macro_rules! in_lanes {
     };
 }
 
-impl<S: Simd> Workspace<S> {
-    pub fn new(simd: S) -> Self {
-        let (members, tables, bodies, contacts, joints) = Default::default();
-        Self { simd, members, tables, bodies, contacts, joints }
+impl<S: Simd> Bundles<S> {
+    pub fn boxed(simd: S) -> Box<dyn Lanes> {
+        let (bodies, contacts, joints, spare_rows) = Default::default();
+        Box::new(Self { simd, bodies, contacts, joints, spare_rows })
+    }
+}
+
+impl<S: Simd> Lanes for Bundles<S> {
+    fn width(&self) -> usize {
+        width::<S>()
     }
 
-    /// Gives each body of these awake `islands` a slot, and schedules their contacts and joints.
-    pub fn plan<'a>(
-        &mut self,
-        scene: &Scene<'_>,
-        islands: impl Iterator<Item = &'a Island<Edge>>,
-        slots: &[AtomicU32],
-    ) {
-        self.members.clear();
-        self.members.push(Member::Ground);
-        for island in islands {
-            for &body in island.bodies() {
-                slots[body.slot()].store(self.members.len() as u32, Relaxed);
-                self.members.push(Member::Awake(body));
-            }
-            for edge in island.links().iter().map(|link| &link.payload) {
-                let entry = Entry {
-                    index: edge.index,
-                    slots: edge.bodies.map(|body| self.slot_of(body, scene, slots)),
-                };
-                match edge.kind {
-                    EdgeKind::PointContact => self.contacts.schedule.add(edge.colour, false, entry),
-                    EdgeKind::PatchContact => self.contacts.schedule.add(edge.colour, true, entry),
-                    EdgeKind::BallJoint => self.joints.schedule.add(edge.colour, false, entry),
-                    EdgeKind::ArticulatedJoint => {
-                        self.joints.schedule.add(edge.colour, true, entry)
-                    }
-                }
-            }
-        }
-        self.members.resize(self.members.len().next_multiple_of(width::<S>()), Member::Ground);
-        self.contacts.schedule.arrange(width::<S>(), None);
-        let layout = |joint| scene.joints.get(JointIndex(joint)).layout();
-        self.joints.schedule.arrange(width::<S>(), Some(&layout));
-    }
-
-    /// A moving kinematic body gets a slot for each thing that it holds, so that it joins no
-    /// islands and uses up no colours.
-    #[inline]
-    fn slot_of(&mut self, body: Option<BodyIndex>, scene: &Scene<'_>, slots: &[AtomicU32]) -> u32 {
-        match body.map(|body| (body, scene.activity[body.slot()])) {
-            Some((body, Activity::Awake)) => slots[body.slot()].load(Relaxed),
-            Some((body, Activity::Driven)) => {
-                self.members.push(Member::Driven(body));
-                self.members.len() as u32 - 1
-            }
-            _ => GROUND,
-        }
-    }
-
-    pub fn solve(&mut self, scene: &Scene<'_>, effort: Effort, workers: Workers) {
-        let Self { simd, members, tables, bodies, contacts, joints } = self;
-        let (simd, h) = (*simd, scene.step.dt / effort.substeps as f32);
-        let tables = &tables.share(members.len(), h);
-        let crew = Crew { workers, grain: GRAIN / width::<S>() };
-
-        let count = members.len() / width::<S>();
-        let new = in_lanes!(simd, |at| BodyBundle::new(simd, at, members, scene, tables));
-        workers.fill(bodies, count, crew.grain, new);
-        joints.fill(crew, in_lanes!(simd, |seats| JointBundle::new(simd, &seats, scene, tables)));
-        contacts
-            .fill(crew, in_lanes!(simd, |seats| ContactBundle::new(simd, &seats, scene, tables)));
-
-        for substep in 0..effort.substeps {
-            crew.each(
-                bodies,
-                in_lanes!(simd, |bundle| bundle.accelerate(tables, h, !effort.relays)),
+    fn solve(&mut self, plan: &mut Plan, scene: &Scene<'_>, effort: Effort, workers: Workers) {
+        plan.cut(width::<S>());
+        let Plan { members, tables, contacts, joints } = plan;
+        let tables = &tables.share(members.len(), scene.step.dt / effort.substeps as f32);
+        let batch = Batch { scene, members, tables, contacts, joints };
+        self.load(&batch, workers);
+        (0..effort.substeps)
+            .for_each(|substep| self.substep(&batch, substep == 0, effort, workers));
+        if !effort.relays && self.contacts.iter().any(|bundle| bundle.may_bounce) {
+            let (simd, threshold) = (self.simd, scene.bounce_threshold);
+            sweep(
+                workers,
+                contacts,
+                &mut self.contacts,
+                in_lanes!(simd, |it| it.bounce(tables, threshold)),
             );
-            if effort.relays {
-                contacts.relay(simd, tables, scene.bounce_threshold);
-                crew.each(bodies, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
-            }
-            if substep == 0 {
-                joints.sweep(crew, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
-                contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.warm_start(tables)));
-            }
-            joints.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
-            contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.solve(Pass::Mend, tables, h)));
-            crew.each(bodies, in_lanes!(simd, |bundle| bundle.advance(tables, h)));
-            for round in 0..effort.relax_passes {
-                let first = round == 0;
-                joints.sweep(
-                    crew,
-                    in_lanes!(simd, |bundle| bundle.solve(Pass::relax(first), tables, h)),
-                );
-                contacts.sweep(
-                    crew,
-                    in_lanes!(simd, |bundle| bundle.solve(Pass::relax(first), tables, h)),
-                );
-            }
         }
-        if !effort.relays && contacts.bundles.iter().any(|bundle| bundle.may_bounce) {
-            let threshold = scene.bounce_threshold;
-            contacts.sweep(crew, in_lanes!(simd, |bundle| bundle.bounce(tables, threshold)));
-        }
-
-        if effort.careful {
-            crew.each(&mut contacts.bundles, in_lanes!(simd, |it| it.ask(scene, effort.substeps)));
-            crew.each(&mut joints.bundles, in_lanes!(simd, |it| it.ask(scene, effort.substeps)));
-        }
-        crew.each(&mut contacts.bundles, in_lanes!(simd, |bundle| bundle.store(scene, h)));
-        crew.each(&mut joints.bundles, in_lanes!(simd, |bundle| bundle.store(scene, h)));
-        crew.each(bodies, |bundle| bundle.store(members, scene, tables));
+        self.store(&batch, effort, workers);
     }
 }
 
-/// The threads of a batch, and the fewest bundles that are worth handing to one.
 #[derive(Clone, Copy)]
-struct Crew {
-    workers: Workers,
-    grain: usize,
+struct Batch<'a> {
+    scene: &'a Scene<'a>,
+    members: &'a [Member],
+    tables: &'a SharedTables<'a>,
+    contacts: &'a Schedule,
+    joints: &'a Schedule,
 }
 
-impl Crew {
-    fn each<B: Send>(self, bundles: &mut [B], job: impl Fn(&mut B) + Send + Sync) {
-        self.workers.for_each_mut(bundles, self.grain, job);
-    }
-}
-
-/// A batch's contacts, or its joints.
-struct Constraints<B> {
-    schedule: Schedule,
-    bundles: Vec<B>,
-}
-
-impl<B> Default for Constraints<B> {
-    fn default() -> Self {
-        Self { schedule: Schedule::default(), bundles: Vec::new() }
-    }
-}
-
-impl<B: Send> Constraints<B> {
-    fn fill(&mut self, crew: Crew, new: impl Fn(Seats) -> B + Sync) {
-        let schedule = &self.schedule;
-        let new = |at| new(schedule.seats(at));
-        crew.workers.fill(&mut self.bundles, schedule.bundle_count(), crew.grain, new);
+/// Each starts to bring in what the bundle at a position will need.
+impl Batch<'_> {
+    fn prefetch_bodies(&self, position: usize, width: usize) {
+        self.members
+            .iter()
+            .skip(position * width)
+            .take(width)
+            .for_each(|it| it.prefetch(self.scene));
     }
 
-    /// Goes over the bundles one colour after another.
-    fn sweep(&mut self, crew: Crew, job: impl Fn(&mut B) + Sync) {
-        for colour in &self.schedule.colours {
-            crew.each(&mut self.bundles[colour.clone()], &job);
+    fn prefetch_patches(&self, position: usize) {
+        let entries = self.contacts.entries(position).iter();
+        entries.for_each(|entry| self.scene.patches.prefetch(PatchId(entry.index)));
+    }
+
+    fn prefetch_joints(&self, position: usize, with_bodies: bool) {
+        for entry in self.joints.entries(position) {
+            self.scene.joints.prefetch(JointIndex(entry.index));
+            for slot in entry.slots.into_iter().filter(|_| with_bodies) {
+                self.members[slot as usize].prefetch(self.scene);
+            }
         }
     }
 }
 
-impl<S: Simd> Constraints<ContactBundle<S>> {
-    /// Passes elastic hits on until none is left. A pass that finds none changes nothing, so an
-    /// island does not feel how many its neighbours in the batch need.
-    fn relay(&mut self, simd: S, tables: &SharedTables<'_>, threshold: f32) {
-        for _ in 0..MAX_RELAYS {
-            let relay = in_lanes!(simd, |bundle| ContactBundle::relay(bundle, tables, threshold));
-            if self.bundles.iter_mut().map(relay).filter(|&is_hit| is_hit).count() == 0 {
-                return;
-            }
+impl<S: Simd> Bundles<S> {
+    fn load(&mut self, batch: &Batch<'_>, workers: Workers) {
+        let (simd, Batch { scene, members, tables, contacts, joints }) = (self.simd, *batch);
+        let new = in_lanes!(simd, |at| BodyBundle::new(simd, at, members, scene, tables));
+        workers.fill(&mut self.bodies, members.len() / width::<S>(), BUNDLE_GRAIN, |at| {
+            batch.prefetch_bodies(at + 1, width::<S>());
+            new(at)
+        });
+
+        self.joints.iter_mut().for_each(|bundle| bundle.give_up_rows(&self.spare_rows));
+        let spare = &self.spare_rows;
+        let new = in_lanes!(simd, |seats| JointBundle::new(simd, &seats, scene, tables, spare));
+        workers.fill(&mut self.joints, joints.bundle_count(), BUNDLE_GRAIN, |at| {
+            batch.prefetch_joints(at + 1, true);
+            new(joints.seats(at))
+        });
+
+        let new = in_lanes!(simd, |seats| ContactBundle::new(simd, &seats, scene, tables));
+        workers.fill(&mut self.contacts, contacts.bundle_count(), BUNDLE_GRAIN, |at| {
+            batch.prefetch_patches(at + 1);
+            new(contacts.seats(at))
+        });
+    }
+
+    fn substep(&mut self, batch: &Batch<'_>, is_first: bool, effort: Effort, workers: Workers) {
+        let (simd, tables, h) = (self.simd, batch.tables, batch.tables.substep);
+        let Self { bodies, contacts, joints, .. } = self;
+        // Joints go first, so that contacts have the last word.
+        macro_rules! pass {
+            ($method:ident($($argument:expr),*)) => {
+                sweep(workers, batch.joints, joints, in_lanes!(simd, |it| it.$method($($argument),*)));
+                sweep(workers, batch.contacts, contacts, in_lanes!(simd, |it| it.$method($($argument),*)));
+            };
+        }
+        each(workers, bodies, in_lanes!(simd, |it| it.accelerate(tables, h, !effort.relays)));
+        if effort.relays {
+            relay(simd, contacts, tables, batch.scene.bounce_threshold);
+            each(workers, bodies, in_lanes!(simd, |it| it.warm_start(tables)));
+        }
+        if is_first {
+            pass!(warm_start(tables));
+        }
+        pass!(solve(Pass::Mend, tables, h));
+        each(workers, bodies, in_lanes!(simd, |it| it.advance(tables, h)));
+        for round in 0..effort.relax_passes {
+            pass!(solve(Pass::relax(round == 0), tables, h));
+        }
+    }
+
+    fn store(&mut self, batch: &Batch<'_>, effort: Effort, workers: Workers) {
+        let (simd, Batch { scene, members, tables, .. }) = (self.simd, *batch);
+        if effort.careful {
+            each(workers, &mut self.contacts, in_lanes!(simd, |it| it.ask(scene, effort.substeps)));
+            each(workers, &mut self.joints, in_lanes!(simd, |it| it.ask(scene, effort.substeps)));
+        }
+        let store = in_lanes!(simd, |it| ContactBundle::store(it, scene, tables));
+        workers.for_each(self.contacts.len(), BUNDLE_GRAIN, |at| {
+            batch.prefetch_patches(at + 1);
+            store(&self.contacts[at]);
+        });
+        let store = in_lanes!(simd, |it| JointBundle::store(it, scene, tables.substep));
+        workers.for_each(self.joints.len(), BUNDLE_GRAIN, |at| {
+            batch.prefetch_joints(at + 1, false);
+            store(&self.joints[at]);
+        });
+        workers.for_each(self.bodies.len(), BUNDLE_GRAIN, |at| {
+            batch.prefetch_bodies(at + 1, width::<S>());
+            self.bodies[at].store(members, scene, tables);
+        });
+    }
+}
+
+#[inline]
+fn each<B: Send + Sync>(workers: Workers, bundles: &mut [B], job: impl Fn(&mut B) + Sync) {
+    workers.for_each_mut(bundles, BUNDLE_GRAIN, |_, bundle| job(bundle));
+}
+
+/// Goes over the bundles one colour after another.
+#[inline]
+fn sweep<B: Send + Sync>(
+    workers: Workers,
+    schedule: &Schedule,
+    bundles: &mut [B],
+    job: impl Fn(&mut B) + Sync,
+) {
+    schedule.colours.iter().for_each(|colour| each(workers, &mut bundles[colour.clone()], &job));
+}
+
+/// Passes elastic hits on until none is left. A pass that finds none changes nothing, so an island
+/// does not feel how many its neighbours in the batch need.
+fn relay<S: Simd>(
+    simd: S,
+    contacts: &mut [ContactBundle<S>],
+    tables: &SharedTables<'_>,
+    threshold: f32,
+) {
+    for _ in 0..MAX_RELAYS {
+        let relay = in_lanes!(simd, |bundle| ContactBundle::relay(bundle, tables, threshold));
+        if contacts.iter_mut().map(relay).filter(|&is_hit| is_hit).count() == 0 {
+            return;
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The bodies of a batch: their tables, which constraints reach into, and their integration.
 
 use glam::{Mat3, Quat, Vec3};
-use physics_core::{BodyIndex, DenseIndex, Velocity, math};
+use physics_core::{BodyIndex, DenseIndex, SLEEP_SPEED, Velocity, math};
 
 use super::Scene;
 use super::gyroscope::Gyroscope;
@@ -19,6 +19,15 @@ pub enum Member {
     Driven(BodyIndex),
     /// A dynamic body.
     Awake(BodyIndex),
+}
+
+impl Member {
+    #[inline]
+    pub fn prefetch(self, scene: &Scene<'_>) {
+        if let Self::Driven(body) | Self::Awake(body) = self {
+            scene.bodies.prefetch(body);
+        }
+    }
 }
 
 /// How a body answers an impulse, in world axes. It is taken as constant over a step.
@@ -190,7 +199,7 @@ impl<S: Simd> BodyBundle<S> {
             let [shift, turn] = tables.displacements.get(slot).map(|row| row.xyz());
             // Adding zero clears a negative zero, which may hang on who shared the lanes.
             let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz() + 0.0);
-            let foreseen = Vec3::from(scene.travel.get(index.slot()).next.shift);
+            let foreseen = scene.travel.get(index.slot()).next.shift;
             let swing = scene.bodies.update(index, |body| {
                 let swing = body.swing * turn.length();
                 let surprise = shift.distance(foreseen) + swing;
@@ -207,11 +216,11 @@ impl<S: Simd> BodyBundle<S> {
                 body.state.pose.position =
                     body.center - math::rotate(rotation, body.spec.mass.center);
                 body.state.velocity = Velocity { linear, angular };
+                let is_slow = body.spec.fastest_speed(&body.state.velocity) < SLEEP_SPEED;
+                scene.is_resting.update(index.slot(), |it| *it = body.spec.can_sleep && is_slow);
                 swing
             });
-            scene
-                .travel
-                .update(index.slot(), |travel| travel.last = Move { shift: shift.into(), swing });
+            scene.travel.update(index.slot(), |travel| travel.last = Move { shift, swing });
         }
     }
 

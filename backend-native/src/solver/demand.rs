@@ -52,9 +52,19 @@ pub struct Demand {
     ample_time: Gauge,
     /// Of the masses at its new links.
     ratio: Gauge,
+    /// Its bits are the number of the last step in which it ran into something.
+    struck: Gauge,
 }
 
 impl Demand {
+    pub fn strike(&self, step: u32) {
+        self.struck.0.store(step, Relaxed);
+    }
+
+    pub fn is_struck(&self, step: u32) -> bool {
+        self.struck.0.load(Relaxed) == step
+    }
+
     /// A new link between masses of this `ratio` may be about to bear the heavier one. Waiting for
     /// it to ask would be too late for a hit.
     pub fn brace(&self, ratio: f32) {

@@ -5,11 +5,11 @@
 //! small island takes as many as keep the most burdened of its links within a tolerance. Large
 //! islands are piles, in which nobody sees a few millimetres, and which could not afford it.
 
-use physics_core::Island;
+use physics_core::{DenseIndex, Island};
 
 use super::{Scene, demand};
 use crate::colouring::Edge;
-use crate::contacts::ContactId;
+use crate::patches::PatchId;
 use crate::tuning::{
     CAREFUL_LINKS, RELAY_SUBSTEPS, STRUCK_ISLAND_LINKS, STRUCK_JOINTED_LINKS,
     STRUCK_JOINTED_SUBSTEPS, STRUCK_RELAX_PASSES, SUBSTEP_LEVELS, SUBSTEPS,
@@ -27,7 +27,13 @@ pub struct Effort {
 }
 
 impl Effort {
-    const PLAIN: Self = Self { substeps: SUBSTEPS, relax_passes: 1, careful: false, relays: false };
+    pub const PLAIN: Self =
+        Self { substeps: SUBSTEPS, relax_passes: 1, careful: false, relays: false };
+
+    /// Over each link, in a step.
+    pub fn passes(self) -> usize {
+        self.substeps * (1 + self.relax_passes)
+    }
 
     pub fn of(island: &Island<Edge>, scene: &Scene<'_>) -> Self {
         let (links, is_crowd) = (island.links().len(), island.bodies().len() > 1);
@@ -37,12 +43,15 @@ impl Effort {
             return Self::PLAIN;
         }
         let contacts = edges().filter(|edge| edge.kind.is_contact());
-        let contacts = contacts.map(|edge| scene.contacts.get(ContactId(edge.index)));
+        let patches = contacts.map(|edge| &scene.patches.get(PatchId(edge.index)).patch);
         let most_links = if is_jointed() { STRUCK_JOINTED_LINKS } else { STRUCK_ISLAND_LINKS };
         let is_struck = is_crowd
             && (2..=most_links).contains(&links)
-            && contacts.clone().any(|contact| contact.struck);
-        let relays = is_struck && contacts.filter(|contact| contact.patch.bounces()).count() > 1;
+            && island
+                .bodies()
+                .iter()
+                .any(|body| scene.demands[body.slot()].is_struck(scene.number));
+        let relays = is_struck && patches.filter(|patch| patch.bounces()).count() > 1;
 
         // A blow that has not spread before the bodies move pulls their joints apart.
         let for_blow = if is_struck && is_jointed() { STRUCK_JOINTED_SUBSTEPS } else { 0.0 };

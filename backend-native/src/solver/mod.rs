@@ -5,7 +5,7 @@
 //! and solve once more without the springs, so that mending leaves no velocity behind.
 //!
 //! There is one solver, generic over the lanes. Islands are dealt into batches, and each batch
-//! goes through all its substeps before the next is touched.
+//! goes through all its substeps before the next is touched, in the lanes that it fills best.
 
 mod batch;
 mod bodies;
@@ -15,6 +15,7 @@ mod demand;
 mod effort;
 mod gyroscope;
 mod joint;
+mod plan;
 mod schedule;
 mod sides;
 mod softness;
@@ -26,96 +27,102 @@ use physics_core::{BodyIndex, Islands, JointIndex, Step};
 
 use crate::bodies::{Activity, Body, Travel};
 use crate::colouring::Edge;
-use crate::contacts::{Contact, ContactId};
 use crate::joints::Joint;
-use crate::lanes::Simd;
+use crate::patches::{LinkedPatch, PatchId};
 use crate::shared::{Shared, SharedSlots};
 use crate::strain::Strain;
 use crate::sweep::Path;
-use crate::tuning::BATCH_SIZE;
 use crate::workers::{Findings, Workers};
-use batch::Workspace;
+use batch::{Bundles, Lanes};
 use dealing::Deal;
 pub use demand::Demand;
+use plan::Plan;
 
 /// What the solver reads and writes of the world.
 pub struct Scene<'a> {
     pub step: &'a Step<'a>,
+    /// Of the step.
+    pub number: u32,
     pub bounce_threshold: f32,
     pub islands: &'a Islands<Edge>,
     pub activity: &'a [Activity],
     pub demands: &'a [Demand],
     pub bodies: SharedSlots<'a, BodyIndex, Body>,
     pub travel: Shared<'a, Travel>,
-    pub contacts: SharedSlots<'a, ContactId, Contact>,
+    pub is_resting: Shared<'a, bool>,
+    pub patches: SharedSlots<'a, PatchId, LinkedPatch>,
     pub joints: SharedSlots<'a, JointIndex, Joint>,
-    /// For the contacts whose patch begins or ceases to touch.
-    pub flipped: &'a Findings<ContactId>,
+    /// For the patches that begin or cease to touch.
+    pub flipped: &'a Findings<PatchId>,
     /// For the bodies that stray from their foreseen move.
     pub strays: &'a Findings<Path>,
     pub strains: &'a Findings<Strain>,
 }
 
-/// The solver, whatever its lanes.
-pub trait Solver: Send + Sync {
-    fn solve(&mut self, scene: &Scene<'_>, workers: Workers);
-
-    /// Another for the same lanes. A solver keeps nothing from step to step but its memory.
-    fn fresh(&self) -> Box<dyn Solver>;
+/// It keeps nothing from step to step but its memory.
+pub struct Solver {
+    level: Level,
+    deal: Deal,
+    /// Each awake body's slot in its batch. Only that batch's thread writes or reads it.
+    slots: Vec<AtomicU32>,
+    spare_workspaces: Findings<Workspace>,
 }
 
-impl Clone for Box<dyn Solver> {
+struct Workspace {
+    plan: Plan,
+    /// One of each width.
+    lanes: Vec<Box<dyn Lanes>>,
+}
+
+impl Clone for Solver {
     fn clone(&self) -> Self {
-        self.fresh()
+        Self::new(self.level)
+    }
+}
+
+impl Solver {
+    pub fn new(level: Level) -> Self {
+        let (deal, slots, spare_workspaces) = Default::default();
+        Self { level, deal, slots, spare_workspaces }
+    }
+
+    /// The threads share each of the largest batches, and then take whole ones.
+    pub fn solve(&mut self, scene: &Scene<'_>, workers: Workers) {
+        self.slots.resize_with(scene.activity.len(), AtomicU32::default);
+        let (shared, whole) = self.deal.renew(scene, workers.threads());
+        shared.for_each(|batch| self.solve_batch(batch, scene, workers));
+        workers.for_each(whole.len(), 1, |at| {
+            self.solve_batch(whole.start + at, scene, Workers::ALONE)
+        });
+    }
+
+    fn solve_batch(&self, batch: usize, scene: &Scene<'_>, workers: Workers) {
+        let mut workspace = self
+            .spare_workspaces
+            .pop()
+            .unwrap_or_else(|| Workspace { plan: Plan::default(), lanes: lanes(self.level) });
+        let (Workspace { plan, lanes }, batch) = (&mut workspace, &self.deal.batches[batch]);
+        plan.renew(scene, self.deal.islands(batch, scene), &self.slots, workers.threads());
+        if let Some(cheapest) = lanes.iter_mut().min_by_key(|lanes| plan.cost_at(lanes.width())) {
+            cheapest.solve(plan, scene, batch.effort, workers);
+        }
+        self.spare_workspaces.push(workspace);
     }
 }
 
 /// The solver is large, so it is compiled for one instruction set of each width.
-pub fn for_level(level: Level) -> Box<dyn Solver> {
+fn lanes(level: Level) -> Vec<Box<dyn Lanes>> {
     #[cfg(test)]
     if let Level::Fallback(simd) = level {
-        return LaneSolver::boxed(simd);
+        return vec![Bundles::boxed(simd)];
     }
     #[cfg(target_arch = "x86_64")]
-    return match (level.as_avx512(), level.as_avx2(), level.as_sse2()) {
-        (Some(simd), ..) => LaneSolver::boxed(simd),
-        (_, Some(simd), _) => LaneSolver::boxed(simd),
-        (.., simd) => LaneSolver::boxed(simd.expect("every x86-64 has SSE2")),
-    };
+    let all = [
+        level.as_sse2().map(Bundles::boxed),
+        level.as_avx2().map(Bundles::boxed),
+        level.as_avx512().map(Bundles::boxed),
+    ];
     #[cfg(not(target_arch = "x86_64"))]
-    fearless_simd::dispatch!(level, simd => LaneSolver::boxed(simd))
-}
-
-struct LaneSolver<S: Simd> {
-    simd: S,
-    deal: Deal,
-    /// Each awake body's slot in its batch. Only that batch's thread writes or reads it.
-    slots: Vec<AtomicU32>,
-    spare_workspaces: Findings<Workspace<S>>,
-}
-
-impl<S: Simd> LaneSolver<S> {
-    fn boxed(simd: S) -> Box<dyn Solver> {
-        let (deal, slots, spare_workspaces) = Default::default();
-        Box::new(Self { simd, deal, slots, spare_workspaces })
-    }
-}
-
-impl<S: Simd> Solver for LaneSolver<S> {
-    fn fresh(&self) -> Box<dyn Solver> {
-        Self::boxed(self.simd)
-    }
-
-    fn solve(&mut self, scene: &Scene<'_>, workers: Workers) {
-        self.slots.resize_with(scene.activity.len(), AtomicU32::default);
-        self.deal.renew(scene);
-        workers.for_each(&self.deal.batches, 1, |batch| {
-            let mut workspace =
-                self.spare_workspaces.pop().unwrap_or_else(|| Workspace::new(self.simd));
-            let helpers = if batch.size > BATCH_SIZE { workers } else { Workers::ALONE };
-            workspace.plan(scene, self.deal.islands(batch, scene), &self.slots);
-            workspace.solve(scene, batch.effort, helpers);
-            self.spare_workspaces.push(workspace);
-        });
-    }
+    let all = [Some(fearless_simd::dispatch!(level, simd => Bundles::boxed(simd)))];
+    all.into_iter().flatten().collect()
 }

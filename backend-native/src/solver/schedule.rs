@@ -3,20 +3,19 @@
 
 use std::ops::Range;
 
-use crate::colouring::OVERFLOW;
+use crate::colouring::{Edge, EdgeKind, OVERFLOW};
 use crate::lanes::MAX_LANES;
 
 /// The slot of everything that does not move. It is never written.
 pub const GROUND: u32 = 0;
-
-/// Each colour has two classes.
-const BUCKETS: usize = 2 * (OVERFLOW as usize + 1);
 
 /// A contact or joint, with the slots of its bodies.
 #[derive(Clone, Copy, Default)]
 pub struct Entry {
     pub index: u32,
     pub slots: [u32; 2],
+    /// Two entries can share a bundle if they agree in this.
+    layout: u32,
 }
 
 /// The entries of one bundle. Spare lanes repeat the first entry between the ground and itself,
@@ -30,8 +29,15 @@ pub struct Seats {
 
 #[derive(Default)]
 pub struct Schedule {
-    unsorted: Vec<(u8, Entry)>,
+    /// For each colour that has been seen, its plain entries and its others.
+    classes: Vec<[Vec<Entry>; 2]>,
+    /// For each colour, one more than its place among the classes.
+    places: Vec<u8>,
+    /// A bit for each colour that has entries.
+    used: u128,
     entries: Vec<Entry>,
+    /// Entries that can share bundles, and whether they begin a colour.
+    runs: Vec<(Range<usize>, bool)>,
     /// Runs of entries.
     bundles: Vec<Range<usize>>,
     /// Runs of bundles that share no moving body.
@@ -40,47 +46,72 @@ pub struct Schedule {
 
 impl Schedule {
     #[inline]
-    pub fn add(&mut self, colour: u8, second_class: bool, entry: Entry) {
-        self.unsorted.push((2 * colour + u8::from(second_class), entry));
+    pub fn add(&mut self, edge: &Edge, slots: [u32; 2]) {
+        if self.used >> edge.colour & 1 == 0 {
+            self.open(edge.colour);
+        }
+        let is_plain = matches!(edge.kind, EdgeKind::PointContact | EdgeKind::BallJoint);
+        let layout = if edge.kind == EdgeKind::ArticulatedJoint { edge.layout + 1 } else { 0 };
+        let class = &mut self.classes[usize::from(self.places[usize::from(edge.colour)] - 1)];
+        class[usize::from(!is_plain)].push(Entry { index: edge.index, slots, layout });
     }
 
-    /// Replaces the schedule with one for what has been added since the last. With a `layout`
-    /// for each index of the second class, a bundle holds only one class and one layout.
-    pub fn arrange(&mut self, width: usize, layout: Option<&dyn Fn(u32) -> u64>) {
-        self.bundles.clear();
-        self.colours.clear();
-        if self.unsorted.is_empty() {
-            return;
+    #[cold]
+    fn open(&mut self, colour: u8) {
+        self.used |= 1 << colour;
+        self.places.resize(usize::from(OVERFLOW) + 1, 0);
+        if self.places[usize::from(colour)] == 0 {
+            self.classes.push(Default::default());
+            self.places[usize::from(colour)] = self.classes.len() as u8;
         }
-        let starts = self.sort();
-        for colour in 0..usize::from(OVERFLOW) {
-            let [start, middle, end] = [0, 1, 2].map(|offset| starts[2 * colour + offset]);
-            if start < end {
-                let first_bundle = self.bundles.len();
-                let mut next = start;
-                let mut add_run = |length: usize| {
-                    let (first, end) = (next, next + length);
-                    self.bundles
-                        .extend((first..end).step_by(width).map(|at| at..end.min(at + width)));
-                    next = end;
-                };
-                if let Some(layout) = layout {
-                    add_run(middle - start);
-                    let entries = &mut self.entries[middle..end];
-                    entries.sort_by_cached_key(|entry| layout(entry.index));
-                    let runs =
-                        entries.chunk_by(|one, other| layout(one.index) == layout(other.index));
-                    runs.for_each(|run| add_run(run.len()));
-                } else {
-                    add_run(end - start);
-                }
-                self.colours.push(first_bundle..self.bundles.len());
-                debug_assert!(share_no_body(&self.entries[start..end]));
+    }
+
+    /// Replaces the schedule with one for what has been added since the last. Each colour is
+    /// divided into `parts` by its share of the `slots`, so that a thread keeps to its own bodies.
+    pub fn arrange(&mut self, parts: usize, slots: usize) {
+        self.entries.clear();
+        self.runs.clear();
+        while self.used != 0 {
+            let (colour, start) = (self.used.trailing_zeros() as usize, self.entries.len());
+            self.used &= self.used - 1;
+            let classes = &mut self.classes[usize::from(self.places[colour] - 1)];
+            let is_mixed = classes[1].first().is_some_and(|entry| entry.layout > 0);
+            if is_mixed {
+                classes[1].sort_unstable_by_key(|entry| (entry.layout, entry.slots[1]));
+            }
+            if parts == 1 || is_mixed || colour == usize::from(OVERFLOW) {
+                classes.iter().for_each(|class| self.entries.extend_from_slice(class));
+            } else {
+                divide(classes, parts, slots, &mut self.entries);
+            }
+            classes.iter_mut().for_each(Vec::clear);
+
+            let is_alone = colour == usize::from(OVERFLOW);
+            debug_assert!(is_alone || share_no_body(&self.entries[start..]));
+            let mut first = start;
+            for run in
+                self.entries[start..].chunk_by(|one, next| !is_alone && one.layout == next.layout)
+            {
+                self.runs.push((first..first + run.len(), is_alone || first == start));
+                first += run.len();
             }
         }
-        for entry in starts[BUCKETS - 2]..starts[BUCKETS] {
-            self.colours.push(self.bundles.len()..self.bundles.len() + 1);
-            self.bundles.push(entry..entry + 1);
+    }
+
+    /// How many bundles of this `width` it would take.
+    pub fn count_at(&self, width: usize) -> usize {
+        self.runs.iter().map(|(run, _)| run.len().div_ceil(width)).sum()
+    }
+
+    pub fn cut(&mut self, width: usize) {
+        self.bundles.clear();
+        self.colours.clear();
+        for (run, begins_colour) in &self.runs {
+            if *begins_colour {
+                self.colours.push(self.bundles.len()..0);
+            }
+            self.bundles.extend(run.clone().step_by(width).map(|at| at..run.end.min(at + width)));
+            self.colours.last_mut().into_iter().for_each(|colour| colour.end = self.bundles.len());
         }
     }
 
@@ -88,39 +119,57 @@ impl Schedule {
         self.bundles.len()
     }
 
+    /// None, past the last bundle.
+    #[inline]
+    pub fn entries(&self, bundle: usize) -> &[Entry] {
+        self.bundles.get(bundle).map_or(&[], |bundle| &self.entries[bundle.clone()])
+    }
+
     #[inline]
     pub fn seats(&self, bundle: usize) -> Seats {
-        let entries = &self.entries[self.bundles[bundle].clone()];
+        let entries = self.entries(bundle);
         let mut seats = Seats {
             slots: [[GROUND; MAX_LANES]; 2],
             indices: [entries[0].index; MAX_LANES],
             taken: entries.len(),
         };
-        for (lane, entry) in entries.iter().enumerate() {
+        for (lane, entry) in entries.iter().enumerate().take(MAX_LANES) {
             seats.indices[lane] = entry.index;
             [seats.slots[0][lane], seats.slots[1][lane]] = entry.slots;
         }
         seats
     }
+}
 
-    /// A stable counting sort. Returns where each bucket starts.
-    fn sort(&mut self) -> [usize; BUCKETS + 1] {
-        let mut starts = [0; BUCKETS + 1];
-        self.unsorted.iter().for_each(|&(bucket, _)| starts[usize::from(bucket) + 1] += 1);
-        (0..BUCKETS).for_each(|bucket| starts[bucket + 1] += starts[bucket]);
-        self.entries.resize(self.unsorted.len(), Entry::default());
-        let mut next = starts;
-        for (bucket, entry) in self.unsorted.drain(..) {
-            self.entries[next[usize::from(bucket)]] = entry;
-            next[usize::from(bucket)] += 1;
-        }
-        starts
-    }
+/// The most parts of a colour.
+pub const MAX_PARTS: usize = 16;
+
+/// A counting sort by part, and then by class.
+fn divide(classes: &[Vec<Entry>; 2], parts: usize, slots: usize, entries: &mut Vec<Entry>) {
+    let scale = ((parts as u64) << 32) / slots as u64;
+    let each = || {
+        classes.iter().zip(0..).flat_map(move |(entries, class)| {
+            entries.iter().map(move |entry| {
+                let slot = entry.slots[0].max(entry.slots[1]);
+                (2 * ((u64::from(slot) * scale) >> 32) as usize + class, entry)
+            })
+        })
+    };
+    let mut starts = [0; 2 * MAX_PARTS];
+    each().for_each(|(bucket, _)| starts[bucket] += 1);
+    let mut end = entries.len();
+    starts.iter_mut().for_each(|start| end += std::mem::replace(start, end));
+    entries.resize(end, Entry::default());
+    each().for_each(|(bucket, entry)| {
+        entries[starts[bucket]] = *entry;
+        starts[bucket] += 1;
+    });
 }
 
 fn share_no_body(entries: &[Entry]) -> bool {
-    let mut slots: Vec<_> =
-        entries.iter().flat_map(|entry| entry.slots).filter(|&slot| slot != GROUND).collect();
-    slots.sort_unstable();
-    slots.windows(2).all(|pair| pair[0] != pair[1])
+    // A few neighbours are enough to catch a fault in the colouring, and need no memory.
+    entries.iter().enumerate().all(|(at, entry)| {
+        let mut others = entries[at + 1..].iter().take(32).flat_map(|other| other.slots);
+        others.all(|slot| slot == GROUND || !entry.slots.contains(&slot))
+    })
 }

@@ -44,6 +44,12 @@ impl<S: Simd> Side<S> {
         Rotation::gather(self.simd(), |lane| *turns.get(lane))
     }
 
+    /// How far the body in `lane` has moved in the step.
+    #[inline(always)]
+    pub fn shift(&self, tables: &SharedTables<'_>, lane: usize) -> Row {
+        tables.displacements.pick(&self.slots).get(lane)[0]
+    }
+
     /// Whole colours hold on to the ground, which need not be read or written.
     #[inline(always)]
     fn is_ground(&self) -> bool {

@@ -3,6 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
+use crate::prefetch::{prefetch_place, warm};
+
 /// A small number that names something, and that is used again once it is free.
 pub trait DenseIndex: Copy {
     /// The index of a place in a table.
@@ -111,6 +113,18 @@ impl<I: DenseIndex, T> Slots<I, T> {
     #[inline]
     pub fn get_mut(&mut self, index: I) -> Option<&mut T> {
         self.places.get_mut(index.slot())?.as_mut()
+    }
+
+    /// Starts to bring the value at `index` into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self, index: I) {
+        prefetch_place(self.places.as_ptr().wrapping_add(index.slot()));
+    }
+
+    /// Brings the whole table into the cache, if that is quicker than to read so many `places`.
+    #[inline]
+    pub fn warm(&self, places: usize) {
+        warm(&self.places, places);
     }
 
     /// Every value, in the order of the indices.

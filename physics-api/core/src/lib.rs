@@ -6,7 +6,7 @@
 //! ([`collide`]), casts and overlaps ([`query`]), and the contract's rules for touching and
 //! bouncing ([`contact`]).
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod ability;
 mod backend;
@@ -27,6 +27,8 @@ mod mass;
 mod material;
 pub mod math;
 mod mixing;
+#[doc(hidden)]
+pub mod prefetch;
 pub mod query;
 mod ray;
 mod shape;

@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use glam::Vec3;
 use physics_core::limits::{MAX_DISTANCE, MAX_DT, MIN_DT};
+use physics_core::prefetch::AHEAD;
 use physics_core::{BodyIndex, BodyState, Error, Report, Step, Velocity};
 
 use super::FrontEnd;
@@ -97,7 +98,8 @@ impl FrontEnd {
     }
 
     fn accept_motions(&mut self, report: &Report, lost: &mut Vec<Lost>) {
-        for motion in &report.motions {
+        for (at, motion) in report.motions.iter().enumerate() {
+            report.motions.get(at + AHEAD).inspect(|later| self.bodies.prefetch(later.body));
             // An engine may only now come round to a body that was loaded asleep.
             if motion.asleep && self.bodies[motion.body].asleep {
                 continue;

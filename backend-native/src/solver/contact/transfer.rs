@@ -4,11 +4,11 @@ use physics_core::collide::MAX_POINTS;
 use physics_core::contact::touches;
 
 use super::{ContactBundle, Frame, Friction, Point, Rolling};
-use crate::contacts::ContactId;
 use crate::lanes::{
     MAX_LANES, Real, Simd, Symmetric, Vector, gather, gather_vector, scatter, width,
 };
 use crate::patch::ABSENT;
+use crate::patches::PatchId;
 use crate::solver::Scene;
 use crate::solver::bodies::SharedTables;
 use crate::solver::demand::Plea;
@@ -21,10 +21,10 @@ impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
     pub fn new(simd: S, seats: &Seats, scene: &Scene<'_>, tables: &SharedTables<'_>) -> Self {
         let (h, zero) = (tables.substep, Vector::zero(simd));
-        let mut patches = [&scene.contacts.get(ContactId(seats.indices[0])).patch; MAX_LANES];
+        let mut patches = [&scene.patches.get(PatchId(seats.indices[0])).patch; MAX_LANES];
         let (mut count, mut special) = (0, false);
         for (patch, &index) in patches.iter_mut().zip(&seats.indices).take(width::<S>()) {
-            *patch = &scene.contacts.get(ContactId(index)).patch;
+            *patch = &scene.patches.get(PatchId(index)).patch;
             count = count.max(patch.count as usize);
             special |= patch.special;
         }
@@ -119,8 +119,7 @@ impl<S: Simd> ContactBundle<S> {
             speed = speed.max(point.impulse * point.mass.to_mass());
             impulse += point.impulse;
         }
-        let bodies =
-            |lane: usize| scene.contacts.get(ContactId(self.indices[lane])).bodies.map(Some);
+        let bodies = |lane: usize| scene.patches.get(PatchId(self.indices[lane])).bodies.map(Some);
         let (give, swing) = (give(speed, self.rate, self.scale), speed.constant(0.0));
         let burden = impulse * self.sides.lightness() * (substeps as f32 / scene.step.dt);
         Plea { give, burden, swing, lanes: self.taken }.make(scene, substeps, bodies);
@@ -129,8 +128,8 @@ impl<S: Simd> ContactBundle<S> {
     /// Stores forces and not impulses, so that they hold for a next step of any length. Notes the
     /// patches that began or ceased to touch.
     #[inline(always)]
-    pub fn store(&self, scene: &Scene<'_>, h: f32) {
-        let (per_substep, per_step) = (1.0 / h, 1.0 / scene.step.dt);
+    pub fn store(&self, scene: &Scene<'_>, tables: &SharedTables<'_>) {
+        let (per_substep, per_step) = (1.0 / tables.substep, 1.0 / scene.step.dt);
         let zero = self.rate.constant(0.0);
         let (mut separations, mut pushes, mut mean_pushes) =
             ([zero.constant(ABSENT); MAX_POINTS], [zero; MAX_POINTS], [zero; MAX_POINTS]);
@@ -154,24 +153,26 @@ impl<S: Simd> ContactBundle<S> {
         let approach_speeds = scatter(self.approach_speeds);
 
         for lane in 0..self.taken {
-            scene.contacts.update(ContactId(self.indices[lane]), |contact| {
-                let patch = &mut contact.patch;
+            scene.patches.update(PatchId(self.indices[lane]), |linked| {
+                let patch = &mut linked.patch;
                 (patch.separations, patch.pushes, patch.drag) =
                     (separations[lane], pushes[lane], drag[lane]);
                 (patch.mean_pushes, patch.mean_drag) = (mean_pushes[lane], mean_drag[lane]);
                 patch.approach_speeds = approach_speeds[lane];
-                let touched = contact.touches;
-                contact.touches =
+                patch.center += patch.lag.xyz();
+                patch.lag = self.sides.0[1].shift(tables, lane);
+                let touched = linked.touches;
+                linked.touches =
                     touches(touched, least_separation.lane(lane), pushed.lane(lane) > 0.0);
-                if contact.touches != touched {
-                    scene.flipped.push(ContactId(self.indices[lane]));
+                if linked.touches != touched {
+                    scene.flipped.push(PatchId(self.indices[lane]));
                 }
             });
         }
         if self.special {
             let torques = (self.rolling.impulse * per_substep).rows();
             for (&index, torque) in self.indices[..self.taken].iter().zip(torques) {
-                scene.contacts.update(ContactId(index), |contact| contact.patch.rolling = torque);
+                scene.patches.update(PatchId(index), |linked| linked.patch.rolling = torque);
             }
         }
     }

@@ -24,11 +24,15 @@ use super::softness::{Pass, Softness};
 use crate::joints::Joint;
 use crate::lanes::{MAX_LANES, Rotation, Simd, Twist, Vector, width};
 use crate::tuning::{CONFINED_GIVE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY};
+use crate::workers::Findings;
 use pivot::{Anchors, Pivot};
 use rows::Rows;
 
 /// One axis of the joint in each lane.
 type Freedoms<'a> = [&'a Freedom; MAX_LANES];
+
+/// Memory to use again.
+pub type SpareRows<S> = Findings<Box<Rows<S>>>;
 
 pub struct JointBundle<S: Simd> {
     sides: Sides<S>,
@@ -85,7 +89,13 @@ impl<'a> Setting<'a> {
 
 impl<S: Simd> JointBundle<S> {
     #[inline(always)]
-    pub fn new(simd: S, seats: &Seats, scene: &Scene<'_>, tables: &SharedTables<'_>) -> Self {
+    pub fn new(
+        simd: S,
+        seats: &Seats,
+        scene: &Scene<'_>,
+        tables: &SharedTables<'_>,
+        spare: &SpareRows<S>,
+    ) -> Self {
         let mut settings = [Setting::new(seats.indices[0], scene); MAX_LANES];
         for (setting, &index) in settings.iter_mut().zip(&seats.indices).take(width::<S>()).skip(1)
         {
@@ -100,7 +110,7 @@ impl<S: Simd> JointBundle<S> {
         let zero = Vector::zero(simd);
         let (mut rows, mut forces) = (None, zero - pivot.impulse);
         if let Some(first) = &settings[0].joint.articulation {
-            let rows = rows.insert(Box::new(Rows::new(simd, &settings, first, tables.substep)));
+            let rows = rows.insert(Rows::new(simd, &settings, first, tables.substep, spare.pop()));
             if !rows.pivoted {
                 anchors.reach_across();
             }
@@ -110,6 +120,10 @@ impl<S: Simd> JointBundle<S> {
         }
         let Seats { indices, taken, .. } = *seats;
         Self { sides, anchors, pivot, arrears: [zero; 2], forces, indices, taken, rows }
+    }
+
+    pub fn give_up_rows(&mut self, spare: &SpareRows<S>) {
+        self.rows.take().into_iter().for_each(|rows| spare.push(rows));
     }
 
     /// Applies the impulses that the last step ended with.

@@ -5,6 +5,8 @@
 //! taken out in the same way, one by one, which is the factoring `L D Lᵀ` of the rows' matrix.
 //! So locks are exact, and a motor, a spring or a stop feels the mass that it really moves.
 
+use std::mem::take;
+
 use physics_core::math;
 
 use super::Setting;
@@ -44,16 +46,20 @@ pub struct Rows<S: Simd> {
 }
 
 impl<S: Simd> Rows<S> {
-    /// They are yet to be measured.
+    /// They are yet to be measured. They take the memory of any `spare` ones.
     #[inline(always)]
     pub(super) fn new(
         simd: S,
         settings: &[Setting<'_>; MAX_LANES],
         first: &Articulation,
         h: f32,
-    ) -> Self {
+        mut spare: Option<Box<Self>>,
+    ) -> Box<Self> {
         let joints = settings.map(|it| it.joint.articulation.as_deref().unwrap_or(first));
-        let mut lines = Vec::with_capacity(first.constraints.len());
+        let memory = spare.as_mut().map(|spare| (take(&mut spare.lines), take(&mut spare.shares)));
+        let (mut lines, mut shares) = memory.unwrap_or_default();
+        lines.clear();
+        lines.reserve_exact(first.constraints.len());
         for row in 0..first.constraints.len() {
             lines.push(Line::new(simd, &joints.map(|joint| &joint.constraints[row]), h));
         }
@@ -63,9 +69,10 @@ impl<S: Simd> Rows<S> {
             math::multiply(centers[side].rotation, joint.frames[side].rotation).into()
         };
         let zero = Vector::zero(simd);
-        Self {
+        shares.resize(lines.len() * locks, zero.x);
+        let rows = Self {
             pivoted: first.pivoted,
-            shares: vec![zero.x; lines.len() * locks],
+            shares,
             lines,
             locks,
             couplings: [zero; 3],
@@ -78,7 +85,10 @@ impl<S: Simd> Rows<S> {
             total: Twist::zero(simd),
             arrears: zero,
             couples: zero,
-        }
+        };
+        let Some(mut spare) = spare else { return Box::new(rows) };
+        *spare = rows;
+        spare
     }
 
     /// Finds each row's direction, position and mass. Since the step began, the bodies have made

@@ -41,7 +41,7 @@ fn findings() -> impl Iterator<Item = Findings> {
         let suite = scenarios.into_iter().try_fold(Suite::default(), Suite::with).unwrap();
         let known = r#"[{"scenario": "made/deviates", "check": "energy", "cause": "It leaks."}]"#;
         let engine = Engine::built_in(backend).unwrap().with_deviations(known).unwrap();
-        measure(&suite, &[engine]).unwrap()
+        measure(&suite, &[engine], |_| {}).unwrap()
     })
 }
 

@@ -22,7 +22,9 @@ pub use meet::meet;
 pub use predict::{predict, predict_cached};
 use round::Round;
 use solid::Solid;
-pub use surface::{MAX_REGIONS, Region, Regions, predict_surface};
+pub use surface::{
+    MAX_REGIONS, Region, Regions, Vicinity, predict_surface, predict_surface_cached,
+};
 
 use crate::{Aabb, Geometry, Pose, Shape, math};
 

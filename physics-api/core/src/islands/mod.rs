@@ -6,6 +6,9 @@
 
 mod split;
 
+use smallvec::SmallVec;
+
+use crate::prefetch::AHEAD;
 use crate::{BodyIndex, Slots, dense_index};
 
 /// A body is at rest while its [fastest point](crate::BodySpec::fastest_speed) is slower than
@@ -18,6 +21,9 @@ pub const SLEEP_TIME: f32 = 0.5;
 const URGENT_SPLIT_DELAY: f32 = 0.1;
 /// How long it goes unsplit otherwise, in s.
 const SPLIT_DELAY: f32 = 2.0;
+
+/// An island of this many bodies keeps them in order.
+const SORTED_SIZE: usize = 256;
 
 dense_index! {
     /// Names a link in [`Islands`].
@@ -38,8 +44,9 @@ pub struct Link<T> {
 /// Bodies that wake and sleep together.
 #[derive(Clone, Debug)]
 pub struct Island<T> {
-    bodies: Vec<BodyIndex>,
-    links: Vec<Link<T>>,
+    /// Most islands are one body on the ground.
+    bodies: SmallVec<[BodyIndex; 4]>,
+    links: SmallVec<[Link<T>; 2]>,
     /// Its place among the awake islands.
     awake: Option<u32>,
     /// The time since it lost a link and so may have come apart, in s.
@@ -79,12 +86,13 @@ pub struct Islands<T> {
     links: Slots<LinkId, Place>,
     awake: Vec<IslandId>,
     woken: Vec<BodyIndex>,
+    sets: split::DisjointSets,
 }
 
 impl<T> Default for Islands<T> {
     fn default() -> Self {
-        let (islands, members, links, awake, woken) = Default::default();
-        Self { islands, members, links, awake, woken }
+        let (islands, members, links, awake, woken, sets) = Default::default();
+        Self { islands, members, links, awake, woken, sets }
     }
 }
 
@@ -175,6 +183,12 @@ impl<T: Copy> Islands<T> {
         &self.islands[self.awake[position]]
     }
 
+    /// Starts to bring the awake island at `position` into the cache, if there is one.
+    #[inline]
+    pub fn prefetch_awake(&self, position: usize) {
+        self.awake.get(position).into_iter().for_each(|&island| self.islands.prefetch(island));
+    }
+
     /// Ends a step of `dt`. Asks of each awake body whether it is `at_rest` and may sleep, puts to
     /// sleep the islands that have rested long enough, and appends their bodies to `fell_asleep`.
     pub fn settle(
@@ -183,9 +197,12 @@ impl<T: Copy> Islands<T> {
         mut at_rest: impl FnMut(BodyIndex) -> bool,
         fell_asleep: &mut Vec<BodyIndex>,
     ) {
+        self.members.warm(self.awake.len());
         // Backwards, because islands that sleep leave the list and those split off join its end.
         for position in (0..self.awake.len()).rev() {
+            self.prefetch_awake(position.wrapping_sub(AHEAD));
             let id = self.awake[position];
+            self.sort_bodies(id);
             let island = &mut self.islands[id];
             let mut sleepy = 0;
             for &body in &island.bodies {
@@ -215,10 +232,21 @@ impl<T: Copy> Islands<T> {
         self.settle(URGENT_SPLIT_DELAY, |body| bodies.binary_search(&body).is_ok(), fell_asleep);
     }
 
+    /// Bodies that were added together tend to lie together, in the world and in memory.
+    fn sort_bodies(&mut self, id: IslandId) {
+        let bodies = &mut self.islands[id].bodies;
+        if bodies.len() >= SORTED_SIZE && !bodies.is_sorted() {
+            bodies.sort_unstable();
+            (0..)
+                .zip(bodies)
+                .for_each(|(position, body)| self.members[*body].place.position = position);
+        }
+    }
+
     fn sleep_if_rested(&mut self, id: IslandId, fell_asleep: &mut Vec<BodyIndex>) {
         let bodies = &self.islands[id].bodies;
         if bodies.iter().all(|&body| self.members[body].time_at_rest >= SLEEP_TIME) {
-            fell_asleep.extend(bodies);
+            fell_asleep.extend_from_slice(bodies);
             self.leave_awake(id);
         }
     }
@@ -245,8 +273,12 @@ impl<T: Copy> Islands<T> {
     }
 
     fn create(&mut self) -> IslandId {
-        let id =
-            self.islands.add(Island { bodies: vec![], links: vec![], awake: None, frayed: None });
+        let id = self.islands.add(Island {
+            bodies: SmallVec::new(),
+            links: SmallVec::new(),
+            awake: None,
+            frayed: None,
+        });
         self.wake_island(id);
         id
     }

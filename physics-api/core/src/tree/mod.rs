@@ -72,6 +72,11 @@ impl Tree {
         self.root.is_none()
     }
 
+    /// Brings it into the cache, if that is quicker than to make so many `searches` from cold.
+    pub fn warm(&self, searches: usize) {
+        crate::prefetch::warm(&self.nodes, 8 * searches);
+    }
+
     /// Adds a leaf.
     pub fn insert(&mut self, bounds: &Aabb, collider: ColliderIndex) -> Proxy {
         let volume = Volume::of(bounds);

@@ -11,6 +11,7 @@ mod facet;
 mod hits;
 mod meet;
 mod over;
+mod vicinity;
 
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -20,6 +21,7 @@ use super::{Manifold, Placed, graze_depth};
 use crate::{Aabb, Pose, Ray, Sweep, Triangle, math};
 use facet::{Facet, View};
 use hits::Hits;
+pub use vicinity::Vicinity;
 
 /// The most regions between a surface and a convex shape. The earliest and deepest are kept.
 pub const MAX_REGIONS: usize = 8;
@@ -71,7 +73,19 @@ pub fn predict_surface(
     margin: f32,
     regions: &mut Regions,
 ) -> f32 {
-    find_regions(surface, convex, travel, [margin, margin], regions)
+    find_regions(surface, convex, travel, [margin, margin], None, regions)
+}
+
+/// As [`predict_surface`], but sooner for a pair that keeps its `vicinity` from step to step.
+pub fn predict_surface_cached(
+    surface: &Placed<'_>,
+    convex: &Placed<'_>,
+    travel: Vec3,
+    margin: f32,
+    vicinity: &mut Vicinity,
+    regions: &mut Regions,
+) -> f32 {
+    find_regions(surface, convex, travel, [margin, margin], Some(vicinity), regions)
 }
 
 /// The earliest or deepest region, with the gap of the whole surface if it is a present one.
@@ -82,8 +96,14 @@ pub(super) fn foremost(
     margin: f32,
 ) -> (Manifold, f32) {
     let mut regions = Regions::new();
-    let gap =
-        find_regions(surface, convex, travel, [margin, margin.max(LEAST_REACH)], &mut regions);
+    let gap = find_regions(
+        surface,
+        convex,
+        travel,
+        [margin, margin.max(LEAST_REACH)],
+        None,
+        &mut regions,
+    );
     match regions.first().cloned() {
         Some(Region { manifold, share, .. }) if share > 0.0 => (manifold, share),
         Some(Region { manifold, .. }) => (Manifold { gap, ..manifold }, 0.0),
@@ -96,6 +116,7 @@ fn find_regions(
     convex: &Placed<'_>,
     travel: Vec3,
     [margin, reach]: [f32; 2],
+    vicinity: Option<&mut Vicinity>,
     regions: &mut Regions,
 ) -> f32 {
     regions.clear();
@@ -114,11 +135,22 @@ fn find_regions(
 
     let (mut hits, mut gap) = (Hits::new(), reach);
     let mut visit = |triangle: &Triangle| {
-        gap = gap.min(visitor.meet(&Facet::new(&view, triangle), &mut hits));
+        let own = visitor.meet(&Facet::new(&view, triangle), &mut hits);
+        gap = gap.min(own);
+        own
     };
     let bounds = convex.shape.bounds(&pose).grown(reach);
     match long_sweep(&bounds, path) {
-        None => surface.in_box(&bounds.swept(path), visit),
+        None => {
+            let (bounds, range) =
+                (bounds.swept(path), visitor.margin.max(reach).max(path.length()));
+            let vicinity =
+                vicinity.and_then(|it| it.follow(surface, convex.shape, &pose, &bounds, path));
+            match vicinity {
+                Some(vicinity) => vicinity.visit(surface, &bounds, [reach, range], visit),
+                None => surface.in_box(&bounds, |triangle| _ = visit(triangle)),
+            }
+        }
         Some(sweep) => surface.along(&sweep, |triangle| {
             visit(triangle);
             sweep.ray.max_distance
