@@ -98,7 +98,8 @@ impl Scenario {
         Some(self.source.split_at(self.source.find(&format!("\nfn {case}("))? + 1))
     }
 
-    pub(crate) fn run(&self, engine: &Engine) -> ScenarioResult {
+    /// Runs it alone. An error or a panic in it is a failure in the result.
+    pub fn run(&self, engine: &Engine) -> ScenarioResult {
         let trial = Trial::new(engine.clone());
         // A panic leaves nothing behind but the trial's findings.
         let ending = match catch_unwind(AssertUnwindSafe(|| (self.run)(&trial))) {

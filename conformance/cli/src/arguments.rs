@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use physics_api::AnyWorld;
-use physics_api::import::{ImportOptions, ModelKind, UpAxis};
 use physics_api::limits::{MAX_DT, MIN_DT};
+use physics_conformance_input::{ModelOptions, backend};
 
 use crate::failure::Failure;
 
@@ -53,34 +53,8 @@ pub struct SuiteOptions {
 pub struct Input {
     /// A glTF, GLB, OBJ or STL scene, a save file or a recording
     pub file: PathBuf,
-    /// What a model without physics data becomes
-    #[arg(long, value_name = "KIND", default_value = "level")]
-    model: Model,
-    /// The length of such a model's unit
-    #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_negative_numbers = true)]
-    scale: f32,
-    /// Such a model has Z up
-    #[arg(long)]
-    z_up: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Model {
-    Level,
-    Hull,
-    Decomposed,
-}
-
-impl Input {
-    pub fn options(&self) -> ImportOptions {
-        let kind = match self.model {
-            Model::Level => ModelKind::Level,
-            Model::Hull => ModelKind::Hull,
-            Model::Decomposed => ModelKind::Decomposed(Default::default()),
-        };
-        let up = if self.z_up { UpAxis::Z } else { UpAxis::Y };
-        ImportOptions::default().kind(kind).scale(self.scale).up(up)
-    }
+    #[command(flatten)]
+    pub model: ModelOptions,
 }
 
 #[derive(Args)]
@@ -128,18 +102,6 @@ pub fn backends(named: &[String]) -> Result<Vec<&str>, Failure> {
         )),
         ([], built_in) => Ok(built_in.to_vec()),
         _ => Ok(named.iter().map(String::as_str).collect()),
-    }
-}
-
-/// The library's own message would speak of a `WorldDef`, which the user never wrote.
-fn backend(text: &str) -> Result<String, String> {
-    let name = text.trim().to_lowercase();
-    match name.as_str() {
-        built_in if AnyWorld::BACKENDS.contains(&built_in) => Ok(name),
-        "native" | "rapier" | "ode" => {
-            Err(format!("it is not built in: build with `--features {name}`"))
-        }
-        _ => Err("choose native, rapier or ode".to_owned()),
     }
 }
 

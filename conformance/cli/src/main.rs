@@ -4,7 +4,6 @@ mod arguments;
 mod compare;
 mod failure;
 mod output;
-mod playback;
 mod report;
 mod simulate;
 mod source;

@@ -9,13 +9,12 @@ use physics_conformance::DT;
 use crate::arguments::SimulateOptions;
 use crate::failure::Failure;
 use crate::output;
-use crate::playback::Playback;
-use crate::source::Source;
+use crate::source::{self, Playback, Source};
 
 const HEADER: &str = "step,body,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n";
 
 pub fn run(options: &SimulateOptions) -> Result<(), Failure> {
-    let source = Source::read(&options.input)?;
+    let source = source::read(&options.input)?;
     if let (Source::Recording(_), Some(_)) = (&source, options.dt) {
         return Err(Failure::Usage("a recording has its own steps: leave out --dt".into()));
     }

@@ -20,7 +20,7 @@ use crate::arguments::{self, CompareOptions};
 use crate::failure::Failure;
 use crate::output::{self, Destination};
 use crate::report::{Camera, Film, PageFile};
-use crate::source::Source;
+use crate::source::{self, Source};
 
 #[derive(Serialize)]
 struct Comparison {
@@ -73,7 +73,7 @@ pub fn run(options: &CompareOptions) -> Result<(), Failure> {
         options.report.as_deref(),
         [(Some(&options.input.file), "scene"), (options.json.as_deref(), "JSON file")],
     )?;
-    let source = Source::read(&options.input)?;
+    let source = source::read(&options.input)?;
     let engines = arguments::backends(&options.backends)?.into_iter().map(Engine::built_in);
     let engines = engines.collect::<Result<Vec<_>, _>>()?;
     if let [only] = &engines[..] {

@@ -9,8 +9,7 @@ use physics_conformance::{DT, Engine};
 use super::events::{Happening, History};
 use super::gap::Gap;
 use crate::failure::Failure;
-use crate::playback::Playback;
-use crate::source::Source;
+use crate::source::{Playback, Source};
 
 const TWINS: u64 = 3;
 /// The most that a nudge adds along each axis, in m/s and rad/s: about what sets engines apart in

@@ -3,10 +3,11 @@
 use physics_api::prelude::*;
 use physics_api::{BodyRef, Error, Refusal, Replay};
 
-use crate::failure::Failure;
 use crate::source::{Names, Source};
 
+/// A [`Source`] that is being played.
 pub struct Playback {
+    /// Where it plays.
     pub world: AnyWorld,
     replay: Option<Replay>,
     names: Names,
@@ -17,7 +18,7 @@ pub struct Playback {
 
 impl Playback {
     /// In an empty `world`.
-    pub fn new(source: &Source, mut world: AnyWorld) -> Result<Self, Failure> {
+    pub fn new(source: &Source, mut world: AnyWorld) -> Result<Self, Error> {
         let (replay, names) = match source {
             Source::Save(save, names) => world.load(save).map(|()| (None, names.clone()))?,
             Source::Recording(recording) => (Some(recording.replay(&mut world)?), Names::new()),
@@ -25,18 +26,22 @@ impl Playback {
         Ok(Self { world, replay, names, steps: 0, time: 0.0 })
     }
 
+    /// The engine's name.
     pub fn backend(&self) -> &'static str {
         self.world.backend_name()
     }
 
+    /// The dynamic and kinematic bodies.
     pub fn moving_bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
         self.world.bodies().filter(|body| body.kind() != BodyKind::Fixed)
     }
 
+    /// The scene's name for `body`, else `node<index>`.
     pub fn name(&self, body: BodyId) -> String {
         self.names.get(&body).cloned().unwrap_or_else(|| format!("node{}", body.index()))
     }
 
+    /// The recorded calls that the world has refused so far.
     pub fn refusals(&self) -> &[Refusal] {
         self.replay.as_ref().map_or(&[], Replay::refusals)
     }

@@ -1,0 +1,52 @@
+//! Parts of a command line.
+
+use clap::{Args, ValueEnum};
+use physics_api::AnyWorld;
+use physics_api::import::{ImportOptions, ModelKind, UpAxis};
+
+/// How to read a model without physics data.
+#[derive(Args, Clone)]
+pub struct ModelOptions {
+    /// What a model without physics data becomes
+    #[arg(long, value_name = "KIND", default_value = "level")]
+    model: Model,
+    /// The length of such a model's unit
+    #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_negative_numbers = true)]
+    scale: f32,
+    /// Such a model has Z up
+    #[arg(long)]
+    z_up: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Model {
+    Level,
+    Hull,
+    Decomposed,
+}
+
+impl ModelOptions {
+    /// As the importer takes them.
+    pub fn options(&self) -> ImportOptions {
+        let kind = match self.model {
+            Model::Level => ModelKind::Level,
+            Model::Hull => ModelKind::Hull,
+            Model::Decomposed => ModelKind::Decomposed(Default::default()),
+        };
+        let up = if self.z_up { UpAxis::Z } else { UpAxis::Y };
+        ImportOptions::default().kind(kind).scale(self.scale).up(up)
+    }
+}
+
+/// Parses the name of a built-in backend. The library's own message would speak of a `WorldDef`,
+/// which the user never wrote.
+pub fn backend(text: &str) -> Result<String, String> {
+    let name = text.trim().to_lowercase();
+    match name.as_str() {
+        built_in if AnyWorld::BACKENDS.contains(&built_in) => Ok(name),
+        "native" | "rapier" | "ode" => {
+            Err(format!("it is not built in: build with `--features {name}`"))
+        }
+        _ => Err("choose native, rapier or ode".to_owned()),
+    }
+}

@@ -1,0 +1,82 @@
+//! A user's file: a scene, a save file or a recording.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use physics_api::import::{ImportError, ImportOptions, Scene};
+use physics_api::{AnyWorld, BodyId, Error, FileError, Recording, Save, World, WorldDef};
+
+/// How long what is no recording runs unless told: 5 s at 60 steps a second.
+const STEPS: u32 = 300;
+
+/// What a scene calls its bodies.
+pub type Names = HashMap<BodyId, String>;
+
+/// Why a file could not be read.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    /// It was taken for a scene or a model.
+    #[error(transparent)]
+    Import(#[from] ImportError),
+    /// It is a save file or a recording.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// No world could be made for it.
+    #[error(transparent)]
+    World(#[from] Error),
+}
+
+/// What a file holds.
+pub enum Source {
+    /// With the names of its bodies, if it was a scene.
+    Save(Save, Names),
+    /// All that a game did.
+    Recording(Recording),
+}
+
+impl Source {
+    /// Tells the kind by the contents. A scene is put together on `backend`.
+    pub fn read(
+        file: &Path,
+        options: ImportOptions,
+        backend: &str,
+        mut warn: impl FnMut(String),
+    ) -> Result<Self, ReadError> {
+        // A pipe can be read only once. If the file cannot be read, the importer says why.
+        let mut start = Vec::new();
+        if file.is_file() {
+            let _ = File::open(file).and_then(|file| file.take(256).read_to_end(&mut start));
+        }
+        let mut warn = |warning: &dyn Display| warn(format!("{}: {warning}", file.display()));
+        if start.starts_with(b"PHYSRECD") {
+            let recording = Recording::read(file)?;
+            if recording.is_cut_short() {
+                warn(&format_args!("it is cut short after step {}", recording.steps()));
+            }
+            return Ok(Self::Recording(recording));
+        }
+        if start.starts_with(b"PHYSSAVE")
+            || String::from_utf8_lossy(&start).contains("\"physics-api save\"")
+        {
+            return Ok(Self::Save(Save::read(file)?, Names::new()));
+        }
+        let scene = Scene::load_with(file, options)?;
+        scene.warnings.iter().for_each(|warning| warn(warning));
+        // Worlds that load one save take each other's handles.
+        let mut world = AnyWorld::new(WorldDef::default().backend(backend))?;
+        let names =
+            scene.add_to(&mut world)?.bodies.into_iter().map(|(name, id)| (id, name)).collect();
+        Ok(Self::Save(world.save(), names))
+    }
+
+    /// How many steps to take, if the user `asked` for so many.
+    pub fn steps(&self, asked: Option<u32>) -> u32 {
+        match self {
+            Self::Recording(recording) => asked.unwrap_or(u32::MAX).min(recording.steps() as u32),
+            _ => asked.unwrap_or(STEPS),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The loop of each kind of subject.
+
+use std::any::Any;
+use std::error::Error;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::thread::{self, ThreadId};
+
+use physics_api::{AnyWorld, Save, World, WorldDef};
+use physics_bench_scenes::Staged;
+use physics_conformance::{DT, Engine, Scenario, Watcher};
+use physics_conformance_input::{Playback, Source};
+
+use super::stage::{Left, Stage};
+use super::{News, Setup, Verdict, lock};
+use crate::catalogue::Subject;
+
+/// Every loop ends in an error, which is [`Left`] if all went well.
+type Ending = Result<(), Box<dyn Error>>;
+
+pub fn run(subject: &Subject, setup: &Setup, stage: Stage) {
+    let runner = Arc::new(Runner { stage: Mutex::new(stage), thread: thread::current().id() });
+    let failure = match catch_unwind(AssertUnwindSafe(|| runner.play(subject, setup))) {
+        Ok(Err(error)) if !error.is::<Left>() => error.to_string(),
+        Ok(_) => return,
+        Err(panic) => format!("It panicked: {}", panic_message(&*panic)),
+    };
+    runner.stage().tell(News::Failure(failure));
+}
+
+pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let owned = panic.downcast_ref::<String>().map(String::as_str);
+    owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
+struct Runner {
+    stage: Mutex<Stage>,
+    /// The session's own. A scenario may start others.
+    thread: ThreadId,
+}
+
+impl Runner {
+    fn stage(&self) -> MutexGuard<'_, Stage> {
+        lock(&self.stage)
+    }
+
+    fn empty_world(&self, setup: &Setup) -> Result<AnyWorld, physics_api::Error> {
+        AnyWorld::new(WorldDef::default().backend(self.stage().backend).threads(setup.threads))
+    }
+
+    fn play(self: &Arc<Self>, subject: &Subject, setup: &Setup) -> Ending {
+        match subject {
+            Subject::Demo(demo) => {
+                let mut world = self.empty_world(setup)?;
+                (demo.build)(&mut world)?;
+                self.stage().take_first_pilot(&world);
+                self.run_freely(world)
+            }
+            Subject::Bench(benchmark) => {
+                let mut staged = Staged::new(setup.backend, &(benchmark.build)(), setup.threads)?;
+                loop {
+                    staged.direct()?;
+                    self.step(&mut staged.world)?;
+                }
+            }
+            Subject::Scenario(scenario) => match self.run_scenario(scenario, setup)? {
+                Some(remains) => {
+                    let mut world = self.empty_world(setup)?;
+                    world.load(&remains)?;
+                    self.run_freely(world)
+                }
+                None => Ok(()),
+            },
+            Subject::File(file) => self.play_file(file, setup),
+        }
+    }
+
+    fn step(&self, world: &mut AnyWorld) -> Ending {
+        let mut stage = self.stage();
+        let scene = stage.scene();
+        stage.before_step(scene, world)?;
+        world.step(DT)?;
+        stage.after_step(scene, world, DT);
+        Ok(())
+    }
+
+    fn run_freely(&self, mut world: AnyWorld) -> Ending {
+        loop {
+            self.step(&mut world)?;
+        }
+    }
+
+    /// Returns its last world, to play on in.
+    fn run_scenario(
+        self: &Arc<Self>,
+        scenario: &Scenario,
+        setup: &Setup,
+    ) -> Result<Option<Save>, Box<dyn Error>> {
+        let engine = Engine::built_in(setup.backend)?.watched_by(self.clone());
+        let result = scenario.run(&engine);
+        let mut stage = self.stage();
+        stage.pause();
+        stage.tell(News::Verdict(Verdict { result, disturbed: stage.disturbed }));
+        Ok(stage.remains.take())
+    }
+
+    fn play_file(&self, file: &Path, setup: &Setup) -> Ending {
+        let world = self.empty_world(setup)?;
+        let mut stage = self.stage();
+        let warn = |warning| stage.tell(News::Notice(warning));
+        let source = Source::read(file, setup.import.clone(), setup.backend, warn)?;
+        let mut playback = Playback::new(&source, world)?;
+        stage.is_replaying = matches!(source, Source::Recording(_));
+        // Only a recording has a last step.
+        for _ in 0..source.steps(Some(u32::MAX)) {
+            stage.before_step(0, &mut playback.world)?;
+            let before = playback.time;
+            let warnings = playback.step(DT)?;
+            stage.after_step(0, &playback.world, (playback.time - before) as f32);
+            warnings.into_iter().for_each(|warning| stage.tell(News::Notice(warning)));
+        }
+        stage.is_replaying = false;
+        stage.pause();
+        stage.tell(News::Notice("The recording has ended. P plays on from here.".to_owned()));
+        drop(stage);
+        self.run_freely(playback.world)
+    }
+}
+
+impl Watcher for Runner {
+    fn before_step(&self, scene: usize, world: &mut AnyWorld) {
+        let outcome = self.stage().before_step(scene, world);
+        // Unwinding is the only way out of a scenario. The suite catches it, and unlike a panic it
+        // prints nothing. A thread that the scenario started just runs to its end.
+        if outcome.is_err() && thread::current().id() == self.thread {
+            resume_unwind(Box::new(Left));
+        }
+    }
+
+    fn after_step(&self, scene: usize, world: &AnyWorld, dt: f32) {
+        self.stage().after_step(scene, world, dt);
+    }
+
+    fn end(&self, scene: usize, world: &AnyWorld) {
+        self.stage().end(scene, world);
+    }
+}

@@ -1,0 +1,158 @@
+//! The triangles of each kind of shape. Shapes that differ only in size share theirs.
+
+use std::f32::consts::{FRAC_PI_2, TAU};
+
+use physics_api::glam::Vec3;
+use physics_api::{Geometry, Shape, ShapeId};
+
+use super::batch::Four;
+
+/// Which mesh a shape is drawn with. A round one has so many sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    Cube,
+    Ball(u32),
+    Capsule(u32),
+    Cylinder(u32),
+    Square,
+    Own(ShapeId),
+}
+
+impl Form {
+    /// Also the scale of its mesh, and how far a capsule's ends are drawn apart.
+    pub fn of(shape: &Shape, sides: u32) -> Option<(Self, Vec3, f32)> {
+        Some(match *shape.geometry() {
+            Geometry::Cuboid { half_size, .. } => (Self::Cube, half_size, 0.0),
+            Geometry::Sphere { radius, .. } => (Self::Ball(sides), Vec3::splat(radius), 0.0),
+            Geometry::Capsule { radius, half_length, .. } => {
+                (Self::Capsule(sides), Vec3::splat(radius), half_length)
+            }
+            Geometry::Cylinder { radius, half_length, .. } => {
+                (Self::Cylinder(sides), Vec3::new(radius, half_length, radius), 0.0)
+            }
+            Geometry::Plane => (Self::Square, Vec3::ONE, 0.0),
+            _ => (Self::Own(shape.id()?), Vec3::ONE, 0.0),
+        })
+    }
+}
+
+/// A vertex is a place with the end of a capsule that it is on, and a normal. Where that is zero,
+/// the shader finds the face's own, so flat faces can share their corners.
+#[derive(Default)]
+pub struct Triangles {
+    pub vertices: Vec<[Four; 2]>,
+    /// Anticlockwise, seen from outside.
+    pub indices: Vec<u32>,
+}
+
+impl Triangles {
+    pub fn of(form: Form, shape: &Shape) -> Self {
+        match (form, shape.geometry()) {
+            (Form::Cube, _) => {
+                let side = |bits: u32, bit: u32| if bits & bit == 0 { -1.0 } else { 1.0 };
+                let corners = (0..8).map(|bits| Vec3::from([1, 2, 4].map(|bit| side(bits, bit))));
+                let faces = [
+                    [0, 4, 6, 2],
+                    [1, 3, 7, 5],
+                    [0, 1, 5, 4],
+                    [2, 6, 7, 3],
+                    [0, 2, 3, 1],
+                    [4, 5, 7, 6],
+                ];
+                Self::flat(corners, faces.into_iter().flat_map(halves))
+            }
+            (Form::Square, _) => {
+                // A fan, since depths are poor across a triangle that reaches far on every side.
+                let rim = [Vec3::Z, Vec3::X, Vec3::NEG_Z, Vec3::NEG_X, Vec3::ZERO];
+                Self::flat(rim, (0..4).map(|corner| [4, corner, (corner + 1) % 4]))
+            }
+            (Form::Ball(sides) | Form::Capsule(sides), _) => {
+                let quarter = sides / 4;
+                let ring = |end: f32, ring: u32| {
+                    let angle = FRAC_PI_2 * (ring as f32 / quarter as f32 + end.min(0.0));
+                    let place = Vec3::new(angle.cos(), angle.sin(), 0.0);
+                    (place, place, end)
+                };
+                let rings = [-1.0, 1.0].map(|end| (0..=quarter).map(move |place| ring(end, place)));
+                Self::turned(&rings.into_iter().flatten().collect::<Vec<_>>(), sides)
+            }
+            (Form::Cylinder(sides), _) => {
+                let (out, up) = (Vec3::X, Vec3::Y);
+                let places = [-up, out - up, out - up, out + up, out + up, up];
+                let normals = [-up, -up, out, out, up, up];
+                Self::turned(
+                    &[0, 1, 2, 3, 4, 5].map(|ring| (places[ring], normals[ring], 0.0)),
+                    sides,
+                )
+            }
+            (_, Geometry::Hull(hull)) => {
+                Self::flat(hull.vertices().iter().copied(), hull.triangles())
+            }
+            (_, Geometry::Mesh(mesh)) => {
+                Self::flat(mesh.vertices().iter().copied(), mesh.triangles().iter().copied())
+            }
+            (_, Geometry::Heightfield(field)) => Self::flat(field.vertices(), field.triangles()),
+            _ => Self::default(),
+        }
+    }
+
+    fn flat(
+        corners: impl IntoIterator<Item = Vec3>,
+        triangles: impl Iterator<Item = [u32; 3]>,
+    ) -> Self {
+        let vertices = corners.into_iter().map(|corner| [corner.extend(0.0).into(), [0.0; 4]]);
+        Self { vertices: vertices.collect(), indices: triangles.flatten().collect() }
+    }
+
+    /// Turns a profile of places, normals and ends about Y. It runs from the bottom to the top.
+    fn turned(profile: &[(Vec3, Vec3, f32)], sides: u32) -> Self {
+        let mut triangles = Self::default();
+        for (ring, &(place, normal, end)) in (0..).zip(profile) {
+            for side in 0..sides {
+                let angle = TAU * side as f32 / sides as f32;
+                let [place, normal] = [place, normal].map(|vector| vector.rotate_y(angle));
+                triangles.vertices.push([place.extend(end).into(), normal.extend(0.0).into()]);
+                if ring > 0 {
+                    let [this, next] = [side, (side + 1) % sides].map(|side| ring * sides + side);
+                    let face = [this - sides, next - sides, next, this];
+                    triangles.indices.extend(halves(face).as_flattened());
+                }
+            }
+        }
+        triangles
+    }
+}
+
+fn halves([first, second, third, fourth]: [u32; 4]) -> [[u32; 3]; 2] {
+    [[first, second, third], [first, third, fourth]]
+}
+
+#[cfg(test)]
+mod tests {
+    use physics_api::prelude::*;
+
+    use super::*;
+
+    /// A gap, a face that is inside out or a wrong size would each change it.
+    #[test]
+    fn each_solid_is_drawn_with_its_own_volume() {
+        let hull = Shape::convex_hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).unwrap();
+        let cuboid = Shape::cuboid(Vec3::new(1.0, 2.0, 3.0));
+        let round = [Shape::sphere(0.7), Shape::capsule(0.3, 2.0), Shape::cylinder(0.4, 3.0)];
+        let mut world = AnyWorld::new(WorldDef::default()).unwrap();
+        for shape in round.into_iter().chain([hull, cuboid]) {
+            let (form, scale, stretch) = Form::of(&shape, 64).unwrap();
+            let Triangles { vertices, indices } = Triangles::of(form, &shape);
+            let corner = |index: u32| {
+                let [x, y, z, end] = vertices[index as usize][0];
+                Vec3::new(x, y, z) * scale + Vec3::Y * end * stretch
+            };
+            let cone = |it: &[u32]| corner(it[0]).dot(corner(it[1]).cross(corner(it[2]))) / 6.0;
+            let drawn: f32 = indices.chunks(3).map(cone).sum();
+            let body = BodyDef::dynamic().collider(ColliderDef::new(shape).density(1.0));
+            let body = world.add_body(body).unwrap();
+            let volume = world.body(body).unwrap().mass();
+            assert!((drawn / volume - 1.0).abs() < 0.01, "{form:?}: {drawn}, not {volume}");
+        }
+    }
+}
