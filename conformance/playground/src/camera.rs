@@ -2,12 +2,12 @@
 
 use std::f32::consts::{PI, TAU};
 
-use physics_api::Geometry;
 use physics_api::glam::camera::rh::{proj, view};
 use physics_api::glam::{Mat4, Vec2};
 use physics_api::prelude::*;
+use physics_api::{Geometry, LineKind};
 
-use crate::session::{Item, Role};
+use crate::session::{Frame, Item, Role};
 use crate::tools::{Pilot, Progress};
 
 /// From the bottom of the window to the top, in radians.
@@ -80,8 +80,9 @@ impl Camera {
     pub fn track(&mut self, region: Aabb, seconds: f32) {
         let share = eased_share(seconds);
         self.target = self.target.lerp(region.center(), share);
-        let needed = self.distance_to_see(region);
-        self.distance = (self.distance + share * (needed - self.distance)).max(0.95 * needed);
+        // With room to spare, as panels cover the corners.
+        let needed = 1.3 * self.distance_to_see(region);
+        self.distance = (self.distance + share * (needed - self.distance)).max(needed);
     }
 
     /// Takes its place behind what the player has just taken over.
@@ -125,25 +126,33 @@ fn heading(pose: Pose) -> f32 {
     backwards.x.atan2(backwards.z)
 }
 
-/// What is worth looking at: all that moves, with the fixed things of like size near it.
-pub fn region_of_interest(items: &[Item]) -> Aabb {
+/// What is worth looking at: all that moves, with its joints and trails, and the fixed things of
+/// like size near it.
+pub fn region_of_interest(frame: &Frame) -> Aabb {
     let bounds_of = |moving: bool| {
         let wanted = move |item: &&Item| {
             let is_scenery = matches!(item.role, Role::Fixed | Role::Sensor);
             let is_endless = matches!(item.shape.geometry(), Geometry::Plane);
             is_scenery != moving && item.role != Role::Shot && !is_endless
         };
-        items.iter().filter(wanted).map(|item| item.shape.bounds(&item.pose))
+        frame.items.iter().filter(wanted).map(|item| item.shape.bounds(&item.pose))
     };
     let union = |one: Aabb, other: Aabb| Aabb::new(one.min.min(other.min), one.max.max(other.max));
     let Some(moving) = bounds_of(true).reduce(union) else {
         return bounds_of(false).reduce(union).unwrap_or(Aabb::around(Vec3::ZERO, Vec3::ONE));
     };
-    let surroundings = moving.grown(4.0 * moving.half_size().max_element());
+    let size = |bounds: Aabb| bounds.half_size().max_element();
+    let body = bounds_of(true).map(size).fold(0.0, f32::max);
+    let surroundings = moving.grown((0.5 * size(moving)).max(8.0 * body));
     let region = bounds_of(false).filter(|it| surroundings.contains(it)).fold(moving, union);
+    let joints = frame.lines.iter().filter(|line| line.kind == LineKind::Joint);
+    let ends = joints.map(|line| [line.from, line.to]).chain(frame.trails.iter().copied());
+    // All of a long flight would leave the body a speck.
+    let reach = moving.grown(100.0 * body);
+    let ends = ends.flatten().filter(|&end| reach.contains_point(end));
+    let region = ends.map(|end| Aabb::new(end, end)).fold(region, union);
     // A lone body should not fill the window.
-    let body = bounds_of(true).map(|it| it.half_size().max_element()).fold(0.0, f32::max);
-    region.grown((3.0 * body - region.half_size().max_element()).max(0.0))
+    region.grown((3.0 * body - size(region)).max(0.0))
 }
 
 #[cfg(test)]
@@ -180,7 +189,7 @@ mod tests {
         items.push(item(Shape::cuboid(Vec3::new(900.0, 1.0, 900.0)), Vec3::ZERO, Role::Fixed));
         items.push(item(Shape::sphere(0.1), Vec3::X * 400.0, Role::Shot));
         let mut camera = Camera::new(SIZE);
-        camera.frame(region_of_interest(&items));
+        camera.frame(region_of_interest(&Frame { items, ..Frame::default() }));
         let [one, other] = places.map(|place| on_screen(&camera, place));
         assert!(one.min(other).min_element() > 0.0 && one.max(other).cmplt(SIZE).all());
         assert!(one.distance(other) > 300.0);

@@ -30,7 +30,7 @@ fn add_car(world: &mut AnyWorld) -> Result<(), Error> {
         .mass(1200.0)
         .center_of_mass(Vec3::Y * 0.5);
     let chassis = world.add_body(chassis)?;
-    let def = VehicleDef::car(2.6, 1.6, 0.36).drive(Drive::All).mode(VehicleMode::Arcade);
+    let def = VehicleDef::car(2.6, 1.8, 0.36).drive(Drive::All).mode(VehicleMode::Arcade);
     world.add_vehicle(chassis, def.anti_roll_bar(0, 1, 15e3)).map(drop)
 }
 

@@ -71,10 +71,31 @@ pub fn row(text: impl Into<String>, color: Color) -> Row {
     vec![(text.into(), color)]
 }
 
+/// The font has only Latin-1, so the other signs of the scenarios' formulas are spelled out.
+fn spelled(text: &str) -> String {
+    const SPELLINGS: [(char, &str); 13] = [
+        ('⅔', "2/3"),
+        ('−', "-"),
+        ('μ', "µ"),
+        ('θ', "theta"),
+        ('ω', "omega"),
+        ('π', "pi"),
+        ('τ', "tau"),
+        ('δ', "delta"),
+        ('ρ', "rho"),
+        ('√', "sqrt"),
+        ('₀', "0"),
+        ('₁', "1"),
+        ('₂', "2"),
+    ];
+    let spelling = |sign| SPELLINGS.iter().find(|it| it.0 == sign).map(|it| it.1.to_owned());
+    text.chars().map(|sign| spelling(sign).unwrap_or_else(|| sign.into())).collect()
+}
+
 /// Breaks lines between words, and within a word only if it is longer than a line.
 pub fn wrapped(text: &str, columns: usize, color: Color) -> Vec<Row> {
     let mut lines: Vec<Vec<char>> = Vec::new();
-    for word in text.split_whitespace().map(|word| word.chars().collect::<Vec<_>>()) {
+    for word in spelled(text).split_whitespace().map(|word| word.chars().collect::<Vec<_>>()) {
         match lines.last_mut() {
             Some(line) if line.len() + word.len() < columns => {
                 line.extend([' '].iter().chain(&word))
@@ -87,6 +108,7 @@ pub fn wrapped(text: &str, columns: usize, color: Color) -> Vec<Row> {
 
 /// Pads or cuts `text` to just so many characters.
 pub fn fitted(text: &str, columns: usize) -> String {
+    let text = spelled(text);
     match columns.checked_sub(2) {
         Some(kept) if text.chars().count() > columns => format!("{text:.kept$}.."),
         _ => format!("{text:columns$.columns$}"),
@@ -98,4 +120,5 @@ fn text_keeps_within_its_columns() {
     let lines = wrapped("9 m/s² in a/very/long/path", 9, PLAIN);
     assert_eq!(lines, ["9 m/s² in", "a/very/lo", "ng/path"].map(|line| row(line, PLAIN)));
     assert_eq!([fitted("m/s²", 5), fitted("m/s² up", 6)], ["m/s² ", "m/s².."]);
+    assert_eq!(fitted("tan θ", 9), "tan theta");
 }

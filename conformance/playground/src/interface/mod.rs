@@ -195,9 +195,9 @@ impl Interface {
         let needs_framing = std::mem::take(&mut self.needs_framing);
         match &frame.progress {
             Some(progress) => self.camera.follow(progress, seconds),
-            None if needs_framing => self.camera.frame(region_of_interest(&frame.items)),
+            None if needs_framing => self.camera.frame(region_of_interest(frame)),
             None if self.is_tracking && self.gesture.is_none() => {
-                self.camera.track(region_of_interest(&frame.items), seconds);
+                self.camera.track(region_of_interest(frame), seconds);
             }
             None => {}
         }

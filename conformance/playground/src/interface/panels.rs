@@ -104,7 +104,9 @@ impl Interface {
 
     /// Each engine's figures, over a bar for each recent step.
     fn paint_times(&self, canvas: &mut Canvas, frame: &Frame) {
-        let mut rows = vec![row(format!("{:14}{:>10}{:>10}", "ms a step", "mean", "worst"), FAINT)];
+        // Times with assertions are not those that a game would see.
+        let heading = if cfg!(debug_assertions) { "ms, debug build" } else { "ms a step" };
+        let mut rows = vec![row(format!("{heading:16}{:>8}{:>10}", "mean", "worst"), FAINT)];
         for (place, &backend) in AnyWorld::BACKENDS.iter().enumerate() {
             let marker = if backend == frame.backend { '»' } else { ' ' };
             let figures =

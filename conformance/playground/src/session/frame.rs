@@ -37,6 +37,7 @@ pub enum Role {
 pub struct Frame {
     pub items: Vec<Item>,
     pub lines: Vec<Line>,
+    pub trails: Vec<[Vec3; 2]>,
     /// The point that is held, and where it is wanted.
     pub grip: Option<[Vec3; 2]>,
     /// How many tries at a grip have been answered.

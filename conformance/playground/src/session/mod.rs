@@ -11,6 +11,7 @@ mod stage;
 #[cfg(test)]
 pub mod tests;
 mod times;
+mod trails;
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

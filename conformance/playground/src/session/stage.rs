@@ -9,6 +9,7 @@ use physics_conformance::DT;
 
 use super::clock::Clock;
 use super::player::Player;
+use super::trails::Trails;
 use super::{Act, Command, Frame, Mailbox, News, Setup, StepTimes, View, lock};
 use crate::tools::{Intent, Pilot};
 
@@ -25,6 +26,7 @@ pub struct Left;
 struct Shown {
     scene: usize,
     player: Player,
+    trails: Trails,
     steps: usize,
     time: f64,
     has_ended: bool,
@@ -128,6 +130,7 @@ impl Stage {
             self.times.add(world.backend_name(), 1e3 * (now - start).as_secs_f32());
             self.clock.advance(dt / self.view.speed, now);
             self.shown.passed_by.clear();
+            self.shown.trails.extend(world);
             self.shown.steps += 1;
             self.shown.time += f64::from(dt);
             (self.dt, self.is_stale) = (dt, true);
@@ -207,7 +210,9 @@ impl Stage {
         match Frame::of(world, &self.shown.player, self.view.debug_lines) {
             Ok(frame) => {
                 let (times, grabs) = (self.times.clone(), self.grabs);
-                *lock(&self.frames) = Some(Frame { scene, steps, time, times, grabs, ..frame });
+                let trails = self.shown.trails.segments.iter().copied().collect();
+                *lock(&self.frames) =
+                    Some(Frame { scene, steps, time, times, grabs, trails, ..frame });
             }
             Err(error) => self.tell(News::Notice(error.to_string())),
         }

@@ -1,6 +1,7 @@
 //! The window: it hands events to the interface, and draws what that holds.
 
 mod batch;
+mod lines;
 mod meshes;
 mod overlay;
 mod scenery;

@@ -70,15 +70,9 @@ impl Overlay {
     }
 }
 
-/// The font has only Latin-1. What else the scenarios' formulas use gets its nearest likeness.
+/// The font has only Latin-1.
 fn cell_of(character: char) -> u8 {
-    match character {
-        '−' | '–' | '—' => b'-',
-        'μ' => 0xb5,
-        'ω' => b'w',
-        '₀'..='₉' => b'0' + (character as u32 - '₀' as u32) as u8,
-        _ => u8::try_from(character).ok().filter(|_| !character.is_control()).unwrap_or(b'?'),
-    }
+    u8::try_from(character).ok().filter(|_| !character.is_control()).unwrap_or(b'?')
 }
 
 fn atlas(gpu: &mut Gpu, size: RasterHeight) -> TextureId {

@@ -10,10 +10,10 @@ use miniquad::{
 use physics_api::glam::camera::rh::{proj, view};
 use physics_api::glam::{Mat4, Vec3};
 
-use super::Gpu;
-use super::batch::{Batch, Four, Program, unit_color};
+use super::batch::{Batch, Four, Program};
 use super::meshes::{Form, Triangles};
 use super::styles::{Layer, Style};
+use super::{Gpu, lines};
 use crate::camera::Camera;
 use crate::interface::Interface;
 use crate::session::Frame;
@@ -65,10 +65,10 @@ impl Scenery {
             uniforms: uniforms(),
             textures: &["shadow_map"],
         };
-        let (depths, lines) = ("#version 330\nvoid main() {}", include_str!("shaders/line.vert"));
+        let depths = "#version 330\nvoid main() {}";
         let depths = Program { fragment: depths, uniforms: uniforms(), textures: &[], ..shapes };
         let lines = Program {
-            vertex: lines,
+            vertex: include_str!("shaders/line.vert"),
             fragment: include_str!("shaders/line.frag"),
             attributes: [&["share"], &["start", "end", "color"]],
             uniforms: uniforms(),
@@ -105,7 +105,8 @@ impl Scenery {
         let (camera, nothing) = (interface.camera(), Frame::default());
         let frame = interface.frame().unwrap_or(&nothing);
         self.gather_shapes(gpu, frame, camera);
-        self.gather_lines(frame, camera.eye());
+        self.lines.instances.clear();
+        self.lines.instances.extend(lines::of(frame, camera));
 
         let (sun_projection, shadow_pixel) = sun_projection(camera);
         let uniforms = Uniforms {
@@ -168,16 +169,6 @@ impl Scenery {
         }
         let unused = self.batches.extract_if(|_, batch| batch.instances.is_empty());
         unused.for_each(|(_, batch)| batch.delete(gpu));
-    }
-
-    fn gather_lines(&mut self, frame: &Frame, eye: Vec3) {
-        let lines = frame.lines.iter().map(|line| ([line.from, line.to], line.kind.color()));
-        let lines = lines.chain(frame.grip.map(|ends| (ends, [255; 3])));
-        self.lines.instances.clear();
-        self.lines.instances.extend(lines.map(|(ends, [red, green, blue])| {
-            let [start, end] = ends.map(|end| (end - eye).extend(1.0).into());
-            [start, end, unit_color([red, green, blue, 255])]
-        }));
     }
 }
 

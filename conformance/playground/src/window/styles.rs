@@ -86,7 +86,7 @@ impl Style {
 
 fn color(item: &Item) -> Vec3 {
     let [red, green, blue] = match item.role {
-        Role::Fixed if !item.shape.geometry().has_volume() => [176, 182, 180],
+        Role::Fixed if is_ground(item) => [176, 182, 180],
         Role::Fixed => [122, 138, 164],
         Role::Kinematic => [40, 184, 170],
         Role::Dynamic => PALETTE[item.body % PALETTE.len()],
@@ -96,6 +96,14 @@ fn color(item: &Item) -> Vec3 {
     };
     let color = Vec3::from_slice(&unit_color([red, green, blue, 255]));
     if item.asleep && item.role == Role::Dynamic { color.lerp(ASLEEP, 0.4) } else { color }
+}
+
+/// Whether it is a surface or a wide slab, from which other fixed things should stand out.
+pub fn is_ground(item: &Item) -> bool {
+    match *item.shape.geometry() {
+        Geometry::Cuboid { half_size: Vec3 { x, y, z }, .. } => x.min(z) >= (4.0 * y).max(4.0),
+        ref geometry => !geometry.has_volume(),
+    }
 }
 
 /// Whether a large box is between the eye and the middle of the view, as a bin's near walls are.
