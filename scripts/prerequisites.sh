@@ -53,6 +53,8 @@ is_present() {
         c++) [[ -n ${CXX:-} ]] || has_command c++ ;;
         rustfmt) cargo fmt --version ;;
         clippy) cargo clippy --version ;;
+        imagemagick) has_command import && has_command convert ;;
+        libGL | libXi | libxkbcommon) [[ $(PATH=$PATH:/sbin ldconfig -p) == *"$1.so"* ]] ;;
         *) has_command "$1" ;;
     esac >/dev/null 2>&1
 }
@@ -81,6 +83,10 @@ package_name() {
         apt-get:libclang) echo libclang-dev ;;
         apt-get:c++) echo g++ ;;
         apt-get:clippy) echo rust-clippy ;;
+        apt-get:Xvfb) echo xvfb ;;
+        apt-get:libGL) echo libgl1 ;;
+        apt-get:libXi) echo libxi6 ;;
+        apt-get:libxkbcommon) echo libxkbcommon0 ;;
         dnf:ode) echo ode-devel ;;
         dnf:libclang) echo clang-devel ;;
         dnf:pkg-config) echo pkgconf-pkg-config ;;
@@ -88,6 +94,12 @@ package_name() {
         dnf:shellcheck) echo ShellCheck ;;
         dnf:npm) echo nodejs-npm ;;
         brew:npm) echo node ;;
+        dnf:Xvfb) echo xorg-x11-server-Xvfb ;;
+        dnf:imagemagick) echo ImageMagick ;;
+        dnf:libGL) echo mesa-libGL ;;
+        pacman:Xvfb) echo xorg-server-xvfb ;;
+        pacman:libGL) echo mesa ;;
+        pacman:libXi) echo libxi ;;
         pacman:libclang) echo clang ;;
         pacman:c++) echo gcc ;;
         brew:libclang | brew:c++) echo llvm ;;
