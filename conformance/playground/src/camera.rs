@@ -81,7 +81,7 @@ impl Camera {
         let share = eased_share(seconds);
         self.target = self.target.lerp(region.center(), share);
         // With room to spare, as panels cover the corners.
-        let needed = 1.3 * self.distance_to_see(region);
+        let needed = 1.5 * self.distance_to_see(region);
         self.distance = (self.distance + share * (needed - self.distance)).max(needed);
     }
 

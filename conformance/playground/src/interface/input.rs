@@ -27,6 +27,7 @@ pub const HELP: &[(&str, &str)] = &[
     ("Shift drag", "pan"),
     ("Wheel  Z", "zoom, frame all"),
     ("Tab", "drive or walk"),
+    ("T", "time the stages"),
     ("L  K", "lines, shadows"),
     ("I", "print the state"),
     ("H  U", "help, all panels"),
@@ -58,6 +59,7 @@ impl Interface {
             '-' => self.set_view(View { speed: (0.5 * view.speed).max(SPEEDS.0), ..view }),
             '+' | '=' => self.set_view(View { speed: (2.0 * view.speed).min(SPEEDS.1), ..view }),
             'l' => self.set_view(View { debug_lines: !view.debug_lines, ..view }),
+            't' => self.set_view(View { profiling: !view.profiling, ..view }),
             'e' => {
                 let place = AnyWorld::BACKENDS.iter().position(|&it| it == self.setup.backend);
                 self.switch(place.map_or(0, |place| (place + 1) % AnyWorld::BACKENDS.len()));

@@ -119,6 +119,10 @@ impl Interface {
                 (format!("{mean:>10}{worst:>10}"), color),
             ]);
         }
+        let stages = frame.times.stages.iter().filter(|_| self.setup.view.profiling);
+        rows.extend(
+            stages.map(|(name, time)| row(format!("{}{time:>8.3}", fitted(name, 16)), PLAIN)),
+        );
         // One stall should not flatten all the other bars.
         let mut sorted: Vec<_> = frame.times.recent.iter().map(|&(_, time)| time).collect();
         sorted.sort_by(f32::total_cmp);

@@ -100,6 +100,17 @@ fn a_scenario_ends_paused_with_its_checks_and_restarts_running() {
 }
 
 #[test]
+fn the_stages_of_a_step_are_shown_on_request() {
+    let mut interface = opened("demo/car", paused());
+    interface.type_text("tn");
+    interface.until(|it| it.frame().is_some_and(|frame| frame.steps == 1));
+    let (stage, _) = interface.frame().unwrap().times.stages[0];
+    assert!(interface.shows(stage));
+    interface.type_text("tn");
+    interface.until(|it| it.frame().is_some_and(|frame| frame.times.stages.is_empty()));
+}
+
+#[test]
 fn a_window_of_no_size_can_still_be_painted() {
     let mut interface = opened("flight/projectile", View { speed: 64.0, ..View::default() });
     interface.until(|it| it.open.verdict.is_some());

@@ -45,11 +45,13 @@ pub struct View {
     pub speed: f32,
     /// Whether frames have all the lines of `World::draw`, and not only those of joints.
     pub debug_lines: bool,
+    /// Whether the stages of each step are timed.
+    pub profiling: bool,
 }
 
 impl Default for View {
     fn default() -> Self {
-        Self { paused: false, speed: 1.0, debug_lines: false }
+        Self { paused: false, speed: 1.0, debug_lines: false, profiling: false }
     }
 }
 

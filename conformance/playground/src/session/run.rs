@@ -109,7 +109,7 @@ impl Runner {
         let world = self.empty_world(setup)?;
         let mut stage = self.stage();
         let warn = |warning| stage.tell(News::Notice(warning));
-        let source = Source::read(file, setup.import.clone(), setup.backend, warn)?;
+        let source = Source::read(file, setup.import, setup.backend, warn)?;
         let mut playback = Playback::new(&source, world)?;
         stage.is_replaying = matches!(source, Source::Recording(_));
         // Only a recording has a last step.

@@ -29,6 +29,8 @@ struct Shown {
     trails: Trails,
     steps: usize,
     time: f64,
+    /// Whether the player has had it profiled. A scenario's own choice is left alone until then.
+    is_profiled: bool,
     has_ended: bool,
     /// How many it had when it ended.
     bodies: usize,
@@ -118,6 +120,11 @@ impl Stage {
         self.keep_on_engine(world);
         if scene == self.shown.scene {
             self.wait(world)?;
+            if std::mem::replace(&mut self.shown.is_profiled, self.view.profiling)
+                != self.view.profiling
+            {
+                world.set_profiling(self.view.profiling);
+            }
             self.shown.player.prepare_step(world, self.intent, self.dt);
         }
         self.starts.insert(scene, Instant::now());
@@ -128,6 +135,7 @@ impl Stage {
         let now = Instant::now();
         if let Some(start) = self.starts.remove(&scene).filter(|_| scene == self.shown.scene) {
             self.times.add(world.backend_name(), 1e3 * (now - start).as_secs_f32());
+            self.times.add_stages(world.profile());
             self.clock.advance(dt / self.view.speed, now);
             self.shown.passed_by.clear();
             self.shown.trails.extend(world);

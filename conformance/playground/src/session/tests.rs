@@ -11,7 +11,7 @@ use super::*;
 use crate::catalogue::Catalogue;
 use crate::tools::testing::{DT, add_cube, grounds};
 
-const FAST: View = View { paused: false, speed: 1e6, debug_lines: false };
+const FAST: View = View { paused: false, speed: 1e6, debug_lines: false, profiling: false };
 const PAUSED: View = View { paused: true, ..FAST };
 
 pub fn setup(view: View) -> Setup {

@@ -2,14 +2,20 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use physics_api::Stage;
+
 /// How many steps are graphed, and how many make up each engine's figures.
 pub const KEPT_STEPS: usize = 150;
+/// The latest step's share in a running mean.
+const LATEST_SHARE: f32 = 0.1;
 
 /// All in milliseconds.
 #[derive(Clone, Default)]
 pub struct StepTimes {
     /// The latest steps with their engines, oldest first.
     pub recent: VecDeque<(&'static str, f32)>,
+    /// Running means, while steps are profiled.
+    pub stages: Vec<(&'static str, f32)>,
     /// These outlast a switch, so that engines can be compared.
     by_engine: BTreeMap<&'static str, VecDeque<f32>>,
 }
@@ -18,6 +24,15 @@ impl StepTimes {
     pub fn add(&mut self, backend: &'static str, milliseconds: f32) {
         keep(&mut self.recent, (backend, milliseconds));
         keep(self.by_engine.entry(backend).or_default(), milliseconds);
+    }
+
+    pub fn add_stages(&mut self, stages: &[Stage]) {
+        let mean = |stage: &Stage| {
+            let time = 1e3 * stage.time.as_secs_f32();
+            let old = self.stages.iter().find(|old| old.0 == stage.name).map_or(time, |old| old.1);
+            (stage.name, old + LATEST_SHARE * (time - old))
+        };
+        self.stages = stages.iter().map(mean).collect();
     }
 
     /// The mean and the greatest of the latest steps on `backend`.

@@ -46,7 +46,7 @@ impl Gun {
         let muzzle = aim.ray.origin.lerp(mark, 0.15);
         let velocity = (mark - muzzle) / FLIGHT_TIME - 0.5 * world.gravity() * FLIGHT_TIME;
         let shape = Shape::sphere((0.012 * aim.range).max(0.002));
-        let ball = ColliderDef::new(shape).density(2500.0).rolling_resistance(0.05);
+        let ball = ColliderDef::new(shape).density(7800.0).rolling_resistance(0.05);
         let shot = BodyDef::dynamic().collider(ball).bullet(true);
         self.shots.push_back(world.add_body(shot.position(muzzle).linear_velocity(velocity))?);
         if self.shots.len() > MAX_SHOTS {
