@@ -23,7 +23,7 @@ fn family(scene: impl Fn(&Trial, Variant, &mut Rng) -> Fallible) {
         let variant = Variant { size, rate, heading: TAU * random.f32() };
         let trial = Trial::new(Engine::built_in("native").unwrap());
         scene(&trial, variant, &mut random).unwrap();
-        let (checks, fault) = trial.finish();
+        let crate::trial::Findings { checks, fault, .. } = trial.finish();
         let missed = checks.iter().filter(|check| check.outcome() != Outcome::Pass);
         let missed = missed.map(ToString::to_string).chain(fault);
         misses.extend(missed.map(|miss| format!("member {member}, {variant:?}: {miss}")));
