@@ -8,7 +8,8 @@ use physics_core::{DenseIndex, Face, MixedSurface};
 use crate::bodies::Bodies;
 use crate::colliders::Collider;
 use crate::patch::{Meeting, Patch};
-use crate::tuning::{MAX_SPIN_MARGIN, REUSE_SHARE};
+use crate::solver::Blow;
+use crate::tuning::{HARD_BLOW, MAX_SPIN_MARGIN, REUSE_SHARE};
 
 pub struct Encounter<'a> {
     pub colliders: [&'a Collider; 2],
@@ -48,10 +49,14 @@ impl<'a> Encounter<'a> {
             .is_none_or(|facing| blocks(was_solid, facing, manifold.gap))
     }
 
-    /// Whether they run into each other at `manifold`.
+    /// How they run into each other at `manifold`.
     #[inline]
-    pub fn strikes(&self, manifold: &Manifold) -> bool {
-        -self.travel.dot(manifold.normal) > manifold.gap.max(0.0) + REUSE_SHARE * self.margin
+    pub fn blow(&self, manifold: &Manifold) -> Blow {
+        match -self.travel.dot(manifold.normal) - manifold.gap.max(0.0) {
+            excess if excess > HARD_BLOW => Blow::Hard,
+            excess if excess > REUSE_SHARE * self.margin => Blow::Light,
+            _ => Blow::None,
+        }
     }
 
     /// The patch of a manifold that was found at `share` of the travel.

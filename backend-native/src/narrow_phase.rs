@@ -18,6 +18,7 @@ use crate::encounter::Encounter;
 use crate::patch::Patch;
 use crate::patches::{LinkedPatch, PatchId};
 use crate::shared::{Shared, SharedSlots};
+use crate::solver::Blow;
 use crate::tuning::GRAIN;
 use crate::workers::{Findings, Workers};
 
@@ -176,7 +177,7 @@ impl NarrowPhase<'_> {
         if solid {
             let mut patch = [encounter.patch(&manifold, share, 0)];
             contact.first_patch.inspect(|&old| patch[0].inherit(&self.patches.get(old).patch));
-            self.disturb(id, contact.bodies[1], encounter.strikes(&manifold));
+            self.disturb(id, contact.bodies[1], encounter.blow(&manifold));
             self.replace_patches(id, contact, &patch);
         } else if was_solid {
             self.outcomes.changes.push((id, Change::Shrink(0)));
@@ -197,7 +198,7 @@ impl NarrowPhase<'_> {
         let gap = predict_surface_cached(&surface, &convex, travel, reach, vicinity, &mut regions);
 
         let mut patches = ArrayVec::<Patch, MAX_REGIONS>::new();
-        let mut is_struck = false;
+        let mut blow = Blow::None;
         for region in &regions {
             if encounter.blocks(&region.manifold, contact.first_patch.is_some()) {
                 patches.push(encounter.patch(
@@ -205,7 +206,7 @@ impl NarrowPhase<'_> {
                     region.share,
                     region.material_index,
                 ));
-                is_struck |= encounter.strikes(&region.manifold);
+                blow = blow.max(encounter.blow(&region.manifold));
             }
         }
         let mut next = contact.first_patch;
@@ -214,7 +215,7 @@ impl NarrowPhase<'_> {
             next = old.next;
         }
         if !patches.is_empty() {
-            self.disturb(id, contact.bodies[1], is_struck);
+            self.disturb(id, contact.bodies[1], blow);
         }
         self.replace_patches(id, contact, &patches);
         encounter.slack(!patches.is_empty(), gap)
@@ -222,13 +223,11 @@ impl NarrowPhase<'_> {
 
     /// For a contact that has a patch on the dynamic `body`.
     #[inline]
-    fn disturb(&self, id: ContactId, body: BodyIndex, is_struck: bool) {
+    fn disturb(&self, id: ContactId, body: BodyIndex, blow: Blow) {
         if self.bodies.activity[body.slot()] == Activity::Asleep {
             self.outcomes.changes.push((id, Change::Wake));
         }
-        if is_struck {
-            self.bodies.demands[body.slot()].strike(self.bodies.steps);
-        }
+        self.bodies.demands[body.slot()].strike(blow, self.bodies.steps);
     }
 
     #[inline]

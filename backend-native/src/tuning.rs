@@ -27,6 +27,12 @@ pub const STRUCK_RELAX_PASSES: usize = 4;
 pub const STRUCK_JOINTED_LINKS: usize = 48;
 /// ...and gets at least this many substeps.
 pub const STRUCK_JOINTED_SUBSTEPS: f32 = 8.0;
+/// A blow is hard if it closes by this much in a step, in m.
+pub const HARD_BLOW: f32 = 0.06;
+/// A larger island with joints, up to a heap of this many links...
+pub const HEAP_LINKS: usize = 1000;
+/// ...gets this many substeps in a step with a hard blow.
+pub const HEAP_SUBSTEPS: usize = 6;
 /// The substeps in which elastic hits are passed on. A hit may come one of them early.
 pub const RELAY_SUBSTEPS: f32 = 16.0;
 /// The most passes over them in one substep. Each takes a hit at least one body farther.
@@ -44,8 +50,8 @@ pub const MAX_GIVE: f32 = 0.001;
 pub const MAX_GIVE_SHARE: f32 = 0.002;
 /// An island with more than this many times the substeps that it needs...
 pub const DEMAND_SLACK: f32 = 1.5;
-/// ...for this long, in s...
-pub const DEMAND_PATIENCE: f32 = 1.5;
+/// ...for this long, in s, without joints and with them...
+pub const DEMAND_PATIENCE: [f32; 2] = [0.25, 1.5];
 /// ...keeps this share of them from step to step.
 pub const DEMAND_DECAY: f32 = 0.95;
 /// How far a cube sinks into the floor for each time its own weight, at 60 Hz, in m.

@@ -175,12 +175,17 @@ pub(crate) struct Events {
 }
 
 impl Events {
-    /// Sorts by handles. Events about the same thing stay in the order in which they happened.
-    pub fn sort(&mut self) {
-        self.contacts.sort_by_key(|event| (event.first.order(), event.second.order()));
-        self.sensors.sort_by_key(|event| (event.sensor.order(), event.visitor.order()));
-        self.bodies.sort_by_key(|event| event.body);
-        self.joints.sort_by_key(|event| event.joint);
+    /// Becomes the `pending` events, sorted by handles, and leaves them empty.
+    pub fn take_sorted(&mut self, pending: &mut Self, places: &mut Vec<u32>) {
+        let Self { contacts, sensors, bodies, joints } = pending;
+        move_sorted(contacts, &mut self.contacts, places, |it| {
+            (it.first.order(), it.second.order())
+        });
+        move_sorted(sensors, &mut self.sensors, places, |it| {
+            (it.sensor.order(), it.visitor.order())
+        });
+        move_sorted(bodies, &mut self.bodies, places, |it| it.body);
+        move_sorted(joints, &mut self.joints, places, |it| it.joint);
     }
 
     pub fn clear(&mut self) {
@@ -189,4 +194,19 @@ impl Events {
         self.bodies.clear();
         self.joints.clear();
     }
+}
+
+/// Events about the same thing stay in the order in which they happened. A stable sort would do
+/// that too, but allocates.
+fn move_sorted<T: Copy, K: Ord>(
+    from: &mut Vec<T>,
+    to: &mut Vec<T>,
+    places: &mut Vec<u32>,
+    key: impl Fn(&T) -> K,
+) {
+    places.extend(0..from.len() as u32);
+    places.sort_unstable_by_key(|&place| (key(&from[place as usize]), place));
+    to.clear();
+    to.extend(places.drain(..).map(|place| from[place as usize]));
+    from.clear();
 }

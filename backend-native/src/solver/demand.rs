@@ -40,6 +40,14 @@ impl Clone for Gauge {
     }
 }
 
+/// How a body runs into something.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Blow {
+    None,
+    Light,
+    Hard,
+}
+
 /// One body's part in it.
 #[derive(Clone, Default)]
 pub struct Demand {
@@ -52,17 +60,18 @@ pub struct Demand {
     ample_time: Gauge,
     /// Of the masses at its new links.
     ratio: Gauge,
-    /// Its bits are the number of the last step in which it ran into something.
-    struck: Gauge,
+    /// Their bits are the number of the last step in which it ran into something, and in which
+    /// that was hard.
+    struck: [Gauge; 2],
 }
 
 impl Demand {
-    pub fn strike(&self, step: u32) {
-        self.struck.0.store(step, Relaxed);
+    pub fn strike(&self, blow: Blow, step: u32) {
+        self.struck[..blow as usize].iter().for_each(|stamp| stamp.0.store(step, Relaxed));
     }
 
-    pub fn is_struck(&self, step: u32) -> bool {
-        self.struck.0.load(Relaxed) == step
+    pub fn has_had(&self, blow: Blow, step: u32) -> bool {
+        self.struck[..blow as usize].last().is_none_or(|stamp| stamp.0.load(Relaxed) == step)
     }
 
     /// A new link between masses of this `ratio` may be about to bear the heavier one. Waiting for
@@ -73,11 +82,11 @@ impl Demand {
 }
 
 /// Grants an island's `bodies` what they have asked for in two steps running, since one alone may
-/// be a hit.
+/// be a hit. So may any number of steps while loose bodies tumble over each other.
 ///
 /// Each change moves where the links rest, and costs a little energy. So substeps are taken away
-/// only when there have been far too many for longer than a swing.
-pub fn review(bodies: &[BodyIndex], scene: &Scene<'_>) -> f32 {
+/// only when there have been far too many for a while: with joints, for longer than a swing.
+pub fn review(bodies: &[BodyIndex], scene: &Scene<'_>, is_jointed: bool, is_struck: bool) -> f32 {
     let demands = bodies.iter().map(|body| &scene.demands[body.slot()]);
     let (mut asked, mut granted, mut ratio, mut ample_time) = (0.0_f32, 0.0_f32, 0.0_f32, f32::MAX);
     for demand in demands.clone() {
@@ -87,6 +96,9 @@ pub fn review(bodies: &[BodyIndex], scene: &Scene<'_>) -> f32 {
         ratio = ratio.max(demand.ratio.set(0.0));
         ample_time = ample_time.min(demand.ample_time.get());
     }
+    if is_struck && !is_jointed {
+        asked = asked.min(granted);
+    }
     let foreseen_give = ratio * GIVE_PER_WEIGHT * slowness(scene);
     if foreseen_give > BRACED_GIVE || ratio > BRACED_RATIO {
         let reaches = bodies.iter().map(|&body| scene.bodies.get(body).spec.reach);
@@ -95,7 +107,8 @@ pub fn review(bodies: &[BodyIndex], scene: &Scene<'_>) -> f32 {
     }
 
     ample_time = if granted > DEMAND_SLACK * asked { ample_time + scene.step.dt } else { 0.0 };
-    granted *= if ample_time > DEMAND_PATIENCE { DEMAND_DECAY } else { 1.0 };
+    granted *=
+        if ample_time > DEMAND_PATIENCE[usize::from(is_jointed)] { DEMAND_DECAY } else { 1.0 };
     granted = granted.max(asked).min(SUBSTEP_LEVELS[SUBSTEP_LEVELS.len() - 1] as f32);
     for demand in demands {
         demand.granted.set(if granted > SUBSTEPS as f32 { granted } else { 0.0 });

@@ -7,12 +7,12 @@
 
 use physics_core::{DenseIndex, Island};
 
-use super::{Scene, demand};
+use super::{Blow, Scene, demand};
 use crate::colouring::Edge;
 use crate::patches::PatchId;
 use crate::tuning::{
-    CAREFUL_LINKS, RELAY_SUBSTEPS, STRUCK_ISLAND_LINKS, STRUCK_JOINTED_LINKS,
-    STRUCK_JOINTED_SUBSTEPS, STRUCK_RELAX_PASSES, SUBSTEP_LEVELS, SUBSTEPS,
+    CAREFUL_LINKS, HEAP_LINKS, HEAP_SUBSTEPS, RELAY_SUBSTEPS, STRUCK_ISLAND_LINKS,
+    STRUCK_JOINTED_LINKS, STRUCK_JOINTED_SUBSTEPS, STRUCK_RELAX_PASSES, SUBSTEP_LEVELS, SUBSTEPS,
 };
 
 /// Islands of equal effort can share a batch.
@@ -39,24 +39,36 @@ impl Effort {
         let (links, is_crowd) = (island.links().len(), island.bodies().len() > 1);
         let edges = || island.links().iter().map(|link| &link.payload);
         let is_jointed = || edges().any(|edge| !edge.kind.is_contact());
-        if links > CAREFUL_LINKS || !(is_crowd || is_jointed()) {
+        let has_had = |blow| {
+            island
+                .bodies()
+                .iter()
+                .any(|body| scene.demands[body.slot()].has_had(blow, scene.number))
+        };
+        if links > CAREFUL_LINKS {
+            let is_torn_at = links <= HEAP_LINKS && has_had(Blow::Hard) && is_jointed();
+            return Self {
+                substeps: if is_torn_at { HEAP_SUBSTEPS } else { SUBSTEPS },
+                ..Self::PLAIN
+            };
+        }
+        let is_jointed = is_jointed();
+        if !(is_crowd || is_jointed) {
             return Self::PLAIN;
         }
         let contacts = edges().filter(|edge| edge.kind.is_contact());
         let patches = contacts.map(|edge| &scene.patches.get(PatchId(edge.index)).patch);
-        let most_links = if is_jointed() { STRUCK_JOINTED_LINKS } else { STRUCK_ISLAND_LINKS };
-        let is_struck = is_crowd
-            && (2..=most_links).contains(&links)
-            && island
-                .bodies()
-                .iter()
-                .any(|body| scene.demands[body.slot()].is_struck(scene.number));
+        let most_links = if is_jointed { STRUCK_JOINTED_LINKS } else { STRUCK_ISLAND_LINKS };
+        let is_stirred = is_crowd && has_had(Blow::Light);
+        let is_struck = is_stirred && (2..=most_links).contains(&links);
         let relays = is_struck && patches.filter(|patch| patch.bounces()).count() > 1;
 
         // A blow that has not spread before the bodies move pulls their joints apart.
-        let for_blow = if is_struck && is_jointed() { STRUCK_JOINTED_SUBSTEPS } else { 0.0 };
+        let for_blow = if is_struck && is_jointed { STRUCK_JOINTED_SUBSTEPS } else { 0.0 };
         let for_relay = if relays { RELAY_SUBSTEPS } else { 0.0 };
-        let wanted = demand::review(island.bodies(), scene).max(for_blow).max(for_relay);
+        let wanted = demand::review(island.bodies(), scene, is_jointed, is_stirred)
+            .max(for_blow)
+            .max(for_relay);
         let enough = SUBSTEP_LEVELS.into_iter().find(|&level| level as f32 >= wanted);
         let substeps = enough.unwrap_or(SUBSTEP_LEVELS[SUBSTEP_LEVELS.len() - 1]);
         // A blow that has not spread by the end of its substep is struck again by the warm start,

@@ -35,7 +35,7 @@ use crate::sweep::Path;
 use crate::workers::{Findings, Workers};
 use batch::{Bundles, Lanes};
 use dealing::Deal;
-pub use demand::Demand;
+pub use demand::{Blow, Demand};
 use plan::Plan;
 
 /// What the solver reads and writes of the world.

@@ -1,6 +1,7 @@
 //! The game's own actions.
 
 use std::fmt;
+use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use physics_core::{Backend, Error};
@@ -90,21 +91,24 @@ pub(crate) fn run_custom_actions<B: Backend + ?Sized>(
     dt: f32,
 ) -> Result<(), Error> {
     let is_custom = |record: &&super::ActionRecord| matches!(record.action, Action::Custom(_));
-    let due: Vec<_> =
-        world.front.actions.iter().filter(is_custom).map(|it| (it.id, it.body)).collect();
-    if due.is_empty() {
+    let front = &mut *world.front;
+    front.scratch.due.extend(front.actions.iter().filter(is_custom).map(|it| (it.id, it.body)));
+    if front.scratch.due.is_empty() {
         return Ok(());
     }
-    let loads = world.front.pending_loads();
+    let (mut due, mut loads) = (take(&mut front.scratch.due), take(&mut front.scratch.loads));
+    loads.clear();
+    loads.extend(front.pending_loads());
     world.front.acting = true;
-    let outcome = due.into_iter().try_fold(Ok(()), |outcome: Result<_, Error>, (id, body)| {
+    let outcome = due.drain(..).try_fold(Ok(()), |outcome: Result<_, Error>, (id, body)| {
         if outcome.is_err() { Ok(outcome) } else { run(world, id, body, dt) }
     });
     world.front.acting = false;
     if !matches!(outcome, Ok(Ok(()))) {
         world.front.restore_loads(&loads);
-        world.front.journal.note(|| Call::SetLoads(loads));
+        world.front.journal.note(|| Call::SetLoads(loads.clone()));
     }
+    (world.front.scratch.due, world.front.scratch.loads) = (due, loads);
     outcome.unwrap_or_else(|panic| resume_unwind(panic))
 }
 

@@ -19,8 +19,9 @@ impl FrontEnd {
     }
 
     pub(super) fn keep_belts_awake(&mut self) {
-        let carried = self.belts.iter().flat_map(|&belt| self.carried_by(belt)).collect();
-        self.wake_all(carried);
+        let mut carried = std::mem::take(&mut self.scratch.bodies);
+        carried.extend(self.belts.iter().flat_map(|&belt| self.carried_by(belt)));
+        self.wake_listed(carried);
     }
 
     fn carried_by(&self, belt: ColliderIndex) -> impl Iterator<Item = BodyIndex> {

@@ -1,7 +1,10 @@
 //! Contact events, each beginning paired with one end, and reading contacts.
 
+use std::mem::take;
+
 use physics_core::collide::collide;
 use physics_core::contact::RELEASE_GAP;
+use physics_core::prefetch::AHEAD;
 use physics_core::{ColliderIndex, ContactPoint, Pair, Report};
 
 use super::{BodyRecord, FrontEnd};
@@ -23,14 +26,32 @@ impl FrontEnd {
     }
 
     pub(super) fn accept_contacts(&mut self, report: &Report) {
-        report.ended.iter().for_each(|&pair| self.end_contact(pair));
-        let mut scratch = Vec::new();
-        for &pair in &report.began {
+        for (at, &pair) in report.ended.iter().enumerate() {
+            self.prefetch_pairs(&report.ended[at..]);
+            self.end_contact(pair);
+        }
+        let mut scratch = take(&mut self.scratch.points);
+        for (at, &pair) in report.began.iter().enumerate() {
+            self.prefetch_pairs(&report.began[at..]);
             // A body that was lost in this step is gone before its contact could begin.
             if self.body_of(pair.first()).enabled && self.body_of(pair.second()).enabled {
                 self.begin_contact(pair, &mut scratch);
             }
         }
+        self.scratch.points = scratch;
+    }
+
+    /// For the events of some of the pairs that are `coming`.
+    #[inline]
+    fn prefetch_pairs(&self, coming: &[Pair]) {
+        let sides =
+            |ahead: usize| coming.get(ahead).into_iter().flat_map(|it| [it.first(), it.second()]);
+        for collider in sides(AHEAD) {
+            self.colliders.prefetch(collider);
+            self.touching.prefetch(collider);
+        }
+        sides(AHEAD / 2)
+            .for_each(|collider| self.bodies.prefetch(self.colliders[collider].body.dense()));
     }
 
     /// Reports a beginning, unless the pair already touches.
@@ -73,20 +94,23 @@ impl FrontEnd {
             return;
         }
         ended.iter().for_each(|&pair| self.end_contact(pair));
-        let colliders = self.moved.iter().flat_map(|body| &self.bodies[body.dense()].colliders);
-        let mut pairs: Vec<_> =
-            colliders.flat_map(|collider| self.watched.pairs_of(collider.dense())).collect();
+        let (mut pairs, mut scratch) =
+            (take(&mut self.scratch.pairs), take(&mut self.scratch.points));
+        for collider in self.moved.iter().flat_map(|body| &self.bodies[body.dense()].colliders) {
+            let own = collider.dense();
+            pairs.extend(self.watched.partners(own).map(|other| Pair::new(own, other)));
+        }
         pairs.sort_unstable();
         pairs.dedup();
         pairs.retain(|pair| !self.doubted.contains(pair));
-        let mut scratch = Vec::new();
-        for pair in pairs {
+        for pair in pairs.drain(..) {
             let impact = self.impact(pair, &mut scratch);
             let rise = impact.impulse - self.watched.insert(pair, impact.impulse).unwrap_or(0.0);
             if self.hit_threshold(pair).is_some_and(|threshold| rise > threshold) {
                 self.report_contact(pair, ContactEventKind::Hit(impact));
             }
         }
+        (self.scratch.pairs, self.scratch.points) = (pairs, scratch);
     }
 
     /// Starts or stops watching the pairs of a collider whose hit threshold changed.

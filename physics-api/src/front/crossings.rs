@@ -75,28 +75,30 @@ impl<'a> Path<'a> {
 
 impl FrontEnd {
     /// Call it before the step's motions are accepted. Without sensors there is nothing to note.
-    pub(super) fn note_starts(&self, report: &Report) -> Starts {
+    pub(super) fn note_starts(&mut self, report: &Report) -> Starts {
+        let mut starts = std::mem::take(&mut self.scratch.starts);
+        starts.clear();
         if self.sensors.is_empty() {
-            return Starts::new();
+            return starts;
         }
         // A body whose target is too far to drive to has no velocity. It jumps, and crosses nothing.
         let drives = |&body: &BodyIndex| self.bodies[body].state.velocity != Velocity::ZERO;
         let driven = self.driven.iter().copied().filter(drives);
         let bodies = report.motions.iter().map(|motion| motion.body).chain(driven);
-        let mut starts = Starts::from_iter(bodies.map(|body| (body, self.bodies[body].state.pose)));
+        starts.extend(bodies.map(|body| (body, self.bodies[body].state.pose)));
         starts.sort_unstable_by_key(|&(body, _)| body);
         starts
     }
 
     /// The pairs of a sensor and a solid collider that met on their way and were not in each other
     /// already. It leaves the moved sensors to be placed anew.
-    pub(super) fn find_crossings(&mut self, starts: &Starts) -> Vec<Pair> {
+    pub(super) fn find_crossings(&mut self, starts: &Starts, pairs: &mut Vec<Pair>) {
+        let mut fast = std::mem::take(&mut self.scratch.fast);
         let bodies = starts.iter().map(|&(body, _)| &self.bodies[body]).filter(|body| body.enabled);
-        let fast = bodies.flat_map(|body| &body.colliders).filter_map(|collider| {
+        fast.extend(bodies.flat_map(|body| &body.colliders).filter_map(|collider| {
             let path = self.path(collider.dense(), starts);
             path.is_fast().then(|| (collider.dense(), path.bounds()))
-        });
-        let fast: Vec<_> = fast.collect();
+        }));
         // So that a fast collider finds a fast sensor anywhere along the way.
         for (index, bounds) in &fast {
             if let Some(proxy) = self.colliders[*index].proxy {
@@ -104,8 +106,7 @@ impl FrontEnd {
             }
         }
 
-        let mut pairs = Vec::new();
-        for (index, bounds) in fast {
+        for (index, bounds) in fast.drain(..) {
             let mut add = |other| pairs.push(Pair::new(index, other));
             if self.colliders[index].def.sensor {
                 self.backend.colliders_in(&bounds, &mut add);
@@ -120,7 +121,7 @@ impl FrontEnd {
                 && !self.sensed.contains(pair)
                 && self.path(pair.first(), starts).meets(&self.path(pair.second(), starts))
         });
-        pairs
+        self.scratch.fast = fast;
     }
 
     fn path(&self, index: ColliderIndex, starts: &Starts) -> Path<'_> {

@@ -84,7 +84,7 @@ impl FrontEnd {
             vehicles: self.vehicles.iter().cloned().collect(),
             characters: self.characters.iter().cloned().collect(),
             actions: self.actions.iter().cloned().collect(),
-            loads: self.pending_loads(),
+            loads: self.pending_loads().collect(),
             touching: self.touching.pairs().map(sides).collect(),
             sensed: self.sensed.pairs().map(sides).collect(),
             pending: self.pending.clone(),

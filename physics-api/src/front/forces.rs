@@ -73,11 +73,10 @@ impl FrontEnd {
         load.map_or_else(Default::default, |load| (load.force, load.torque))
     }
 
-    pub fn pending_loads(&self) -> Vec<(BodyId, Wrench)> {
+    pub fn pending_loads(&self) -> impl Iterator<Item = (BodyId, Wrench)> {
         self.loads
             .iter()
             .map(|load| (self.bodies[load.body].id, Wrench::new(load.force, load.torque)))
-            .collect()
     }
 
     /// Goes back to [`pending_loads`](Self::pending_loads), for the bodies that are still there.

@@ -31,8 +31,8 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 use physics_core::{
-    Aabb, Ability, Backend, BodyIndex, ColliderIndex, Error, JointIndex, Load, Pair, Report,
-    Settings, Support, Tree,
+    Aabb, Ability, Backend, BodyIndex, ColliderIndex, ContactPoint, Error, JointIndex, Load, Pair,
+    Report, Settings, Support, Tree, Wrench,
 };
 
 pub(crate) use bodies::BodyRecord;
@@ -105,12 +105,26 @@ pub(crate) struct FrontEnd {
     lightened: BTreeSet<BodyIndex>,
 
     pub report: Report,
+    pub scratch: Scratch,
     /// The bodies that the last step moved, in order.
     pub moved: Vec<BodyId>,
     /// The events of the last step.
     pub events: Events,
     /// The events since then.
     pending: Events,
+}
+
+/// Lists that a stage takes, uses and puts back, so that a steady step allocates nothing.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    points: Vec<ContactPoint>,
+    pairs: Vec<Pair>,
+    bodies: Vec<BodyIndex>,
+    starts: crossings::Starts,
+    fast: Vec<(ColliderIndex, Aabb)>,
+    places: Vec<u32>,
+    pub due: Vec<(ActionId, BodyId)>,
+    pub loads: Vec<(BodyId, Wrench)>,
 }
 
 impl FrontEnd {
@@ -148,6 +162,7 @@ impl FrontEnd {
             edited: BTreeSet::new(),
             lightened: BTreeSet::new(),
             report: Report::default(),
+            scratch: Scratch::default(),
             moved: Vec::new(),
             events: Events::default(),
             pending: Events::default(),

@@ -2,6 +2,8 @@
 //!
 //! No solver is needed for them, so they are found here by geometry, the same on every engine.
 
+use std::mem::take;
+
 use physics_core::collide::collide;
 use physics_core::contact::{RELEASE_GAP, blocks, facing, touches};
 use physics_core::{BodyIndex, BodyKind, ColliderIndex, Pair, query};
@@ -18,26 +20,28 @@ impl FrontEnd {
 
     /// Brings up to date the pairs of every body that moved or was edited.
     pub(super) fn find_overlaps(&mut self, starts: &Starts) {
-        std::mem::take(&mut self.crossed).into_iter().for_each(|pair| self.end_overlap(pair));
-        let changed: Vec<_> = if self.sensors.is_empty() {
+        let mut crossed = take(&mut self.crossed);
+        crossed.drain(..).for_each(|pair| self.end_overlap(pair));
+        let mut changed = take(&mut self.scratch.bodies);
+        if self.sensors.is_empty() {
             let passive = |&body: &BodyIndex| !self.bodies[body].is_dynamic();
-            self.driven.union(&self.edited).copied().filter(passive).collect()
+            changed.extend(self.driven.union(&self.edited).copied().filter(passive));
         } else {
-            self.changed_bodies().collect()
-        };
+            changed.extend(self.changed_bodies());
+        }
         self.edited.clear();
-        let mut crossed = self.find_crossings(starts);
+        self.find_crossings(starts, &mut crossed);
         changed.iter().for_each(|&body| self.place_sensors(body));
 
-        let mut pairs = Vec::new();
-        for collider in changed.iter().flat_map(|&body| &self.bodies[body].colliders) {
+        let mut pairs = take(&mut self.scratch.pairs);
+        for collider in changed.drain(..).flat_map(|body| &self.bodies[body].colliders) {
             self.add_candidates(collider.dense(), &mut pairs);
         }
         pairs.sort_unstable();
         pairs.dedup();
-        pairs.into_iter().for_each(|pair| self.review(pair));
+        pairs.drain(..).for_each(|pair| self.review(pair));
         crossed.retain(|&pair| self.begin_overlap(pair));
-        self.crossed = crossed;
+        (self.crossed, self.scratch.bodies, self.scratch.pairs) = (crossed, changed, pairs);
     }
 
     /// Moves the sensors of an enabled body to where it is.
@@ -113,7 +117,11 @@ impl FrontEnd {
         match (sensing, touching) {
             (true, true) => _ = self.begin_overlap(pair),
             (true, false) => self.end_overlap(pair),
-            (false, true) => self.begin_contact(pair, &mut Vec::new()),
+            (false, true) => {
+                let mut points = take(&mut self.scratch.points);
+                self.begin_contact(pair, &mut points);
+                self.scratch.points = points;
+            }
             (false, false) => self.end_contact(pair),
         }
     }

@@ -1,45 +1,82 @@
 //! A map over pairs of colliders that also lists each collider's partners.
 
-use std::collections::BTreeMap;
+use physics_core::{ColliderIndex, DenseIndex, Pair};
+use smallvec::SmallVec;
 
-use physics_core::{ColliderIndex, Pair};
+/// In order. A pair is in the lists of both, and its value is in that of the lesser.
+type Partners<T> = SmallVec<[(ColliderIndex, T); 5]>;
 
-/// Each pair is a key both ways round; its value is under the lesser index.
 #[derive(Clone, Default)]
-pub struct PairMap<T>(BTreeMap<[ColliderIndex; 2], T>);
+pub struct PairMap<T> {
+    /// By collider. They keep their memory, so that a steady step asks for none.
+    lists: Vec<Partners<T>>,
+    count: usize,
+}
 
 impl<T: Default> PairMap<T> {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.count == 0
     }
 
     pub fn contains(&self, pair: Pair) -> bool {
-        self.0.contains_key(&[pair.first(), pair.second()])
+        self.find(pair.second(), pair.first()).is_ok()
     }
 
     /// Returns the value that the pair had.
     pub fn insert(&mut self, pair: Pair, value: T) -> Option<T> {
-        self.0.insert([pair.second(), pair.first()], T::default());
-        self.0.insert([pair.first(), pair.second()], value)
+        let (first, second) = (pair.first(), pair.second());
+        if self.lists.len() <= second.slot() {
+            self.lists.resize_with(second.slot() + 1, Partners::new);
+        }
+        match self.find(first, second) {
+            Ok(place) => {
+                return Some(std::mem::replace(&mut self.lists[first.slot()][place].1, value));
+            }
+            Err(place) => self.lists[first.slot()].insert(place, (second, value)),
+        }
+        let (Ok(place) | Err(place)) = self.find(second, first);
+        self.lists[second.slot()].insert(place, (first, T::default()));
+        self.count += 1;
+        None
     }
 
     /// Returns whether the pair was there.
     pub fn remove(&mut self, pair: Pair) -> bool {
-        self.0.remove(&[pair.second(), pair.first()]).is_some()
-            && self.0.remove(&[pair.first(), pair.second()]).is_some()
+        for [own, other] in [[pair.second(), pair.first()], [pair.first(), pair.second()]] {
+            let Ok(place) = self.find(own, other) else { return false };
+            self.lists[own.slot()].remove(place);
+        }
+        self.count -= 1;
+        true
     }
 
+    /// In order.
     pub fn pairs(&self) -> impl Iterator<Item = Pair> {
-        self.0.keys().filter(|[one, other]| one < other).map(|&[one, other]| Pair::new(one, other))
+        let colliders = (0..self.lists.len()).map(ColliderIndex::from_slot);
+        let greater =
+            |own| self.partners(own).filter(move |&it| it > own).map(move |it| Pair::new(own, it));
+        colliders.flat_map(greater).take(self.count)
     }
 
     pub fn partners(&self, collider: ColliderIndex) -> impl Iterator<Item = ColliderIndex> {
-        let keys = [collider, ColliderIndex(0)]..=[collider, ColliderIndex(u32::MAX)];
-        self.0.range(keys).map(|(&[_, partner], _)| partner)
+        self.list(collider).iter().map(|&(partner, _)| partner)
     }
 
     /// The pairs of `collider`, in a list that outlives changes to the map.
     pub fn pairs_of(&self, collider: ColliderIndex) -> Vec<Pair> {
         self.partners(collider).map(|partner| Pair::new(collider, partner)).collect()
+    }
+
+    #[inline]
+    pub fn prefetch(&self, collider: ColliderIndex) {
+        self.lists.get(collider.slot()).inspect(|&list| physics_core::prefetch::prefetch(list));
+    }
+
+    fn list(&self, collider: ColliderIndex) -> &[(ColliderIndex, T)] {
+        self.lists.get(collider.slot()).map_or(&[], |list| list)
+    }
+
+    fn find(&self, own: ColliderIndex, other: ColliderIndex) -> Result<usize, usize> {
+        self.list(own).binary_search_by_key(&other, |&(partner, _)| partner)
     }
 }

@@ -61,6 +61,7 @@ impl FrontEnd {
             failure: None,
             journal: Default::default(),
             report: Default::default(),
+            scratch: Default::default(),
             bodies: self.bodies.clone(),
             colliders: self.colliders.clone(),
             joints: self.joints.clone(),

@@ -68,8 +68,8 @@ impl FrontEnd {
         self.end_doubted_contacts();
         self.break_joints();
 
-        self.pending.sort();
-        std::mem::swap(&mut self.events, &mut self.pending);
+        self.events.take_sorted(&mut self.pending, &mut self.scratch.places);
+        self.scratch.starts = starts;
         report.stopwatch.lap("events");
         self.report = report;
         Ok(())

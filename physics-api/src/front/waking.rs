@@ -64,12 +64,14 @@ impl FrontEnd {
 
     /// Wakes what touches a body, or is jointed to it.
     pub(super) fn wake_riders(&mut self, index: BodyIndex) {
+        let mut bodies = std::mem::take(&mut self.scratch.bodies);
         let touched = self.bodies[index]
             .colliders
             .iter()
             .flat_map(|collider| self.touching.partners(collider.dense()));
         let riders = touched.map(|collider| self.colliders[collider].body.dense());
-        self.wake_all(riders.chain(self.jointed_to(index)).collect());
+        bodies.extend(riders.chain(self.jointed_to(index)));
+        self.wake_listed(bodies);
     }
 
     pub(super) fn wake_sides(&mut self, joint: JointIndex) {
@@ -90,10 +92,20 @@ impl FrontEnd {
             .flatten()
     }
 
-    /// In the order of the handles, which no engine's search can sway.
     pub(super) fn wake_all(&mut self, mut bodies: Bodies) {
+        self.wake_in_order(&mut bodies);
+    }
+
+    /// Likewise for the scratch list of bodies, which it puts back.
+    pub(super) fn wake_listed(&mut self, mut bodies: Vec<BodyIndex>) {
+        self.wake_in_order(&mut bodies);
+        bodies.clear();
+        self.scratch.bodies = bodies;
+    }
+
+    /// That of the handles, which no engine's search can sway.
+    fn wake_in_order(&mut self, bodies: &mut [BodyIndex]) {
         bodies.sort_unstable();
-        bodies.dedup();
-        bodies.into_iter().for_each(|body| self.wake(body));
+        bodies.chunk_by(PartialEq::eq).for_each(|same| self.wake(same[0]));
     }
 }

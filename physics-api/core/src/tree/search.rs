@@ -1,5 +1,7 @@
 //! Finding leaves.
 
+use std::hint::select_unpredictable;
+
 use glam::Vec3A;
 use smallvec::SmallVec;
 
@@ -9,22 +11,33 @@ use crate::{Aabb, ColliderIndex, Sweep};
 /// Deep enough that searching an ordinary tree allocates nothing.
 type Stack<T> = SmallVec<[T; 64]>;
 
+/// How many nodes may wait to be searched. A power of two.
+const QUEUE: usize = 64;
+
 impl Tree {
     /// Visits the leaves that overlap `bounds`.
     #[inline]
     pub fn overlapping(&self, bounds: &Aabb, mut visit: impl FnMut(ColliderIndex)) {
         let volume = Volume::of(bounds);
-        let mut stack = Stack::new();
-        stack.extend(self.root.filter(|&root| self.node(root).volume.overlaps(volume)));
-        while let Some(index) = stack.pop() {
-            let node = self.node(index);
+        if let Some(root) = self.root.filter(|&root| self.node(root).volume.overlaps(volume)) {
+            self.overlapping_under(root, volume, &mut visit);
+        }
+    }
+
+    /// Level by level and without branches, so that the processor works on many nodes at once.
+    fn overlapping_under(&self, top: u32, volume: Volume, visit: &mut impl FnMut(ColliderIndex)) {
+        let (mut queue, mut next, mut end) = ([top; QUEUE], 0, 1);
+        while next < end {
+            let node = self.node(queue[next % QUEUE]);
+            next += 1;
             if node.height == 0 {
                 visit(ColliderIndex(node.children[0]));
-                continue;
-            }
-            for child in node.children {
-                if self.node(child).volume.overlaps(volume) {
-                    stack.push(child);
+            } else if end - next > QUEUE - 2 {
+                self.overlapping_under(queue[(next - 1) % QUEUE], volume, visit);
+            } else {
+                for child in node.children {
+                    queue[end % QUEUE] = child;
+                    end += usize::from(self.node(child).volume.overlaps(volume));
                 }
             }
         }
@@ -48,17 +61,21 @@ impl Tree {
         let mut reach = sweep.ray.max_distance.min(f32::MAX);
         let mut stack = Stack::new();
         stack.extend(self.root.map(entry));
-        while let Some((distance, index)) = stack.pop() {
-            if distance > reach {
-                continue;
+        while let Some((mut distance, mut index)) = stack.pop() {
+            while distance <= reach {
+                let node = self.node(index);
+                if node.height == 0 {
+                    reach = reach.min(visit(ColliderIndex(node.children[0])));
+                    break;
+                }
+                let (left, right) = (entry(node.children[0]), entry(node.children[1]));
+                let is_left_nearer = left.0 < right.0;
+                let far = select_unpredictable(is_left_nearer, right, left);
+                (distance, index) = select_unpredictable(is_left_nearer, left, right);
+                if far.0 <= reach {
+                    stack.push(far);
+                }
             }
-            let node = self.node(index);
-            if node.height == 0 {
-                reach = reach.min(visit(ColliderIndex(node.children[0])));
-                continue;
-            }
-            let [left, right] = node.children.map(entry);
-            stack.extend_from_slice(&if left.0 < right.0 { [right, left] } else { [left, right] });
         }
     }
 }
