@@ -1,8 +1,12 @@
 //! From a joint to the constraints that the solver assembles it from.
 
+use arrayvec::ArrayVec;
 use glam::Vec3;
 use physics_core::JointAxis::{self, AboutY, AboutZ};
 use physics_core::{Freedom, Freedoms, JointSpec};
+
+/// Each axis has at most two.
+pub const MAX_CONSTRAINTS: usize = 16;
 
 /// What a constraint does about its axis.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +32,7 @@ pub struct Constraint {
 }
 
 /// What a joint has that a plain ball joint has not.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Articulation {
     /// Whether the origins of its frames are held together.
     pub pivoted: bool,
@@ -42,17 +46,17 @@ pub struct Articulation {
 }
 
 impl Articulation {
-    /// It starts from the efforts of the joint's `earlier` one.
-    pub fn of(spec: &JointSpec, earlier: Option<&Self>) -> Option<Box<Self>> {
+    /// It starts from the efforts of the joint's `earlier` one, and takes its memory.
+    pub fn of(spec: &JointSpec, earlier: Option<Box<Self>>) -> Option<Box<Self>> {
         let pivoted = spec.freedoms.locks(&JointAxis::LINEAR);
         let axes = spec.freedoms.iter().skip(if pivoted { 3 } else { 0 });
-        let (mut constraints, mut layout) = (Vec::new(), 0);
+        let (mut constraints, mut layout) = (ArrayVec::<Constraint, MAX_CONSTRAINTS>::new(), 0);
         for (axis, &freedom) in axes {
             let hard = freedom.hard_limits();
             let locked = hard.is_some_and(|limits| limits.lower == limits.upper);
             let (motor, friction) = (freedom.motor.is_some(), freedom.friction > 0.0);
             let mut add = |role, stops| {
-                let mut before = earlier.into_iter().flat_map(|earlier| &earlier.constraints);
+                let mut before = earlier.iter().flat_map(|earlier| &earlier.constraints);
                 let same = before.find(|old| (old.axis, old.role) == (axis, role));
                 let effort = same.map_or(0.0, |same| same.effort);
                 constraints.push(Constraint { axis, role, freedom, stops, effort });
@@ -71,10 +75,16 @@ impl Articulation {
             layout = traits.into_iter().fold(layout, |bits, bit| bits << 1 | u64::from(bit));
         }
         constraints.sort_by_key(|constraint| constraint.role as u8);
-        layout = layout << 1 | u64::from(pivoted);
-        let (twist_near, torque) = (spec.twist_near, earlier.map_or(Vec3::ZERO, |old| old.torque));
-        (!pivoted || !constraints.is_empty())
-            .then(|| Box::new(Self { pivoted, constraints, layout, twist_near, torque }))
+        if pivoted && constraints.is_empty() {
+            return None;
+        }
+        let mut new = earlier.unwrap_or_default();
+        new.constraints.clear();
+        new.constraints.reserve_exact(constraints.len());
+        new.constraints.extend(constraints);
+        (new.pivoted, new.layout, new.twist_near) =
+            (pivoted, layout << 1 | u64::from(pivoted), spec.twist_near);
+        Some(new)
     }
 }
 

@@ -77,7 +77,7 @@ impl NativeBackend {
     pub(crate) fn change_joint(&mut self, index: JointIndex, spec: &JointSpec) {
         let joint = &mut self.joints.all[index];
         joint.frames = spec.frames;
-        joint.articulation = Articulation::of(spec, joint.articulation.as_deref());
+        joint.articulation = Articulation::of(spec, joint.articulation.take());
         let edge = self.islands.payload_mut(joint.link);
         (edge.kind, edge.layout) = match &joint.articulation {
             Some(articulation) => {

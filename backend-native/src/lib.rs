@@ -10,8 +10,6 @@ mod broad_phase;
 mod colliders;
 mod colouring;
 mod contacts;
-#[allow(unsafe_code)]
-mod crew;
 mod encounter;
 mod following;
 mod joints;
@@ -43,9 +41,9 @@ use broad_phase::BroadPhase;
 use colliders::Collider;
 use colouring::Edge;
 use contacts::Contacts;
-use crew::Crew;
 use joints::Joints;
 use patches::Patches;
+use shared::Crew;
 use solver::Solver;
 
 const NAME: &str = "native";

@@ -5,8 +5,7 @@ use physics_core::{BodyIndex, DenseIndex, Report, Step, Velocity};
 
 use crate::NativeBackend;
 use crate::bodies::{Activity, Travel};
-use crate::crew::Crew;
-use crate::shared::{Shared, SharedSlots};
+use crate::shared::{Crew, Shared, SharedSlots};
 use crate::solver::Scene;
 use crate::tuning::MIN_PARALLEL_BODIES;
 use crate::workers::Workers;

@@ -4,8 +4,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::vec::Drain;
 
-use crate::crew::Shift;
-use crate::shared::{self, Shared};
+use crate::shared::{self, Shared, Shift};
 
 /// Enough blocks that threads end together, and few enough that taking one costs little.
 const BLOCKS_PER_THREAD: usize = 16;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use physics_api::Ability;
 use serde::Serialize;
 
 use crate::{Check, Curve, Tier};
@@ -48,6 +49,9 @@ pub struct ScenarioResult {
     /// What went wrong apart from its checks: an error, a panic, or a body that diverged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// What the engine lacks, if that is the error. The scenario has failed all the same.
+    #[serde(skip)]
+    pub missing: Option<Ability>,
 }
 
 /// A line for the outcome, and one for each thing that did not pass.

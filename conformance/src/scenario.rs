@@ -4,6 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use physics_api::Error;
 use serde::Serialize;
 
 use crate::trial::Findings;
@@ -102,7 +103,12 @@ impl Scenario {
     pub fn run(&self, engine: &Engine) -> ScenarioResult {
         let trial = Trial::new(engine.clone());
         // A panic leaves nothing behind but the trial's findings.
-        let ending = match catch_unwind(AssertUnwindSafe(|| (self.run)(&trial))) {
+        let ending = catch_unwind(AssertUnwindSafe(|| (self.run)(&trial)));
+        let missing = match ending.as_ref().ok().and_then(|it| it.as_ref().err()?.downcast_ref()) {
+            Some(&Error::Unsupported { ability, .. }) => Some(ability),
+            _ => None,
+        };
+        let ending = match ending {
             Ok(ending) => ending.map_err(|error| error.to_string()),
             Err(panic) => Err(format!("it panicked: {}", panic_message(&*panic))),
         };
@@ -112,7 +118,7 @@ impl Scenario {
         let worst = checks.iter().map(Check::outcome).max();
         let outcome = worst.filter(|_| error.is_none()).unwrap_or(Outcome::Fail);
         let (scenario, tier, backend) = (self.name, self.tier, engine.name());
-        ScenarioResult { scenario, tier, backend, outcome, checks, curves, error }
+        ScenarioResult { scenario, tier, backend, outcome, checks, curves, error, missing }
     }
 
     fn attach_deviations(&self, engine: &Engine, checks: &mut [Check]) -> Result<(), String> {

@@ -82,11 +82,11 @@ impl Demand {
 }
 
 /// Grants an island's `bodies` what they have asked for in two steps running, since one alone may
-/// be a hit. So may any number of steps while loose bodies tumble over each other.
+/// be a hit.
 ///
 /// Each change moves where the links rest, and costs a little energy. So substeps are taken away
 /// only when there have been far too many for a while: with joints, for longer than a swing.
-pub fn review(bodies: &[BodyIndex], scene: &Scene<'_>, is_jointed: bool, is_struck: bool) -> f32 {
+pub fn review(bodies: &[BodyIndex], scene: &Scene<'_>, is_jointed: bool) -> f32 {
     let demands = bodies.iter().map(|body| &scene.demands[body.slot()]);
     let (mut asked, mut granted, mut ratio, mut ample_time) = (0.0_f32, 0.0_f32, 0.0_f32, f32::MAX);
     for demand in demands.clone() {
@@ -95,9 +95,6 @@ pub fn review(bodies: &[BodyIndex], scene: &Scene<'_>, is_jointed: bool, is_stru
         granted = granted.max(demand.granted.get());
         ratio = ratio.max(demand.ratio.set(0.0));
         ample_time = ample_time.min(demand.ample_time.get());
-    }
-    if is_struck && !is_jointed {
-        asked = asked.min(granted);
     }
     let foreseen_give = ratio * GIVE_PER_WEIGHT * slowness(scene);
     if foreseen_give > BRACED_GIVE || ratio > BRACED_RATIO {

@@ -59,16 +59,14 @@ impl Effort {
         let contacts = edges().filter(|edge| edge.kind.is_contact());
         let patches = contacts.map(|edge| &scene.patches.get(PatchId(edge.index)).patch);
         let most_links = if is_jointed { STRUCK_JOINTED_LINKS } else { STRUCK_ISLAND_LINKS };
-        let is_stirred = is_crowd && has_had(Blow::Light);
-        let is_struck = is_stirred && (2..=most_links).contains(&links);
+        let is_struck = is_crowd && (2..=most_links).contains(&links) && has_had(Blow::Light);
         let relays = is_struck && patches.filter(|patch| patch.bounces()).count() > 1;
 
         // A blow that has not spread before the bodies move pulls their joints apart.
         let for_blow = if is_struck && is_jointed { STRUCK_JOINTED_SUBSTEPS } else { 0.0 };
         let for_relay = if relays { RELAY_SUBSTEPS } else { 0.0 };
-        let wanted = demand::review(island.bodies(), scene, is_jointed, is_stirred)
-            .max(for_blow)
-            .max(for_relay);
+        let wanted =
+            demand::review(island.bodies(), scene, is_jointed).max(for_blow).max(for_relay);
         let enough = SUBSTEP_LEVELS.into_iter().find(|&level| level as f32 >= wanted);
         let substeps = enough.unwrap_or(SUBSTEP_LEVELS[SUBSTEP_LEVELS.len() - 1]);
         // A blow that has not spread by the end of its substep is struck again by the warm start,

@@ -6,7 +6,7 @@
 //! ([`collide`]), casts and overlaps ([`query`]), and the contract's rules for touching and
 //! bouncing ([`contact`]).
 
-#![deny(unsafe_code)]
+#![forbid(unsafe_code)]
 
 mod ability;
 mod backend;

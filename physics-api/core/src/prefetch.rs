@@ -41,11 +41,17 @@ pub fn warm<T>(table: &[T], places: usize) {
 }
 
 #[inline(always)]
-#[allow(unsafe_code, unused_variables)]
+#[allow(unused_variables, reason = "other processors are left to themselves")]
 fn prefetch_line(address: *const u8) {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    // SAFETY: this build has SSE, and a prefetch neither reads nor faults, whatever the address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn ask(_sse2: Sse2, address: *const u8) {
+                _mm_prefetch::<_MM_HINT_T0>(address.cast());
+            }
+        );
+        ask(sse2, address);
     }
 }

@@ -13,7 +13,7 @@ use super::Setting;
 use super::line::Line;
 use super::pivot::{Anchors, Pivot};
 use super::stance::Stance;
-use crate::articulation::{Articulation, Role};
+use crate::articulation::{Articulation, MAX_CONSTRAINTS, Role};
 use crate::lanes::{MAX_LANES, Real, Rotation, Row, Simd, Symmetric, Twist, Vector, gather};
 use crate::solver::sides::{Sides, moments, relative};
 use crate::solver::softness::{Pass, Softness};
@@ -21,8 +21,6 @@ use crate::solver::softness::{Pass, Softness};
 /// The share of the bodies' whole response that is added to what the locks leave of it, which may
 /// be no more than rounding.
 const REGULARISATION: f32 = 1e-6;
-/// Each axis has at most two.
-const MAX_ROWS: usize = 16;
 
 pub struct Rows<S: Simd> {
     pub pivoted: bool,
@@ -157,7 +155,7 @@ impl<S: Simd> Rows<S> {
     #[inline(always)]
     pub fn solve(&mut self, mut motion: Twist<S>, pass: Pass, soft: Softness, h: f32) -> Twist<S> {
         let (locks, count) = (self.locks, self.lines.len());
-        let mut added = [self.twist; MAX_ROWS];
+        let mut added = [self.twist; MAX_CONSTRAINTS];
         for (row, added) in added.iter_mut().enumerate().take(count) {
             let speed = self.lines[row].speed(&motion);
             *added = if row < locks {

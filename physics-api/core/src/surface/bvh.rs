@@ -5,6 +5,7 @@ use glam::{Vec3, Vec3A, Vec4};
 
 use super::inverse;
 use crate::lanes::{Vectors, set_lanes};
+use crate::prefetch::prefetch_place;
 use crate::{Aabb, Ray};
 
 /// The most triangles in a leaf.
@@ -14,11 +15,14 @@ const FREE_DEPTH: usize = 16;
 /// A search puts off at most three children at each level.
 const STACK: usize = 3 * 2 * FREE_DEPTH + 1;
 
+/// The index of a triangle and those of its vertices, which spares a search one wait for memory.
+pub(super) type Leafed = (u32, [u32; 3]);
+
 #[derive(Clone, Default)]
 pub(super) struct Bvh {
     nodes: Vec<Node>,
     /// The triangles, leaf after leaf.
-    order: Vec<u32>,
+    order: Vec<Leafed>,
 }
 
 #[derive(Clone, Default)]
@@ -41,11 +45,12 @@ struct Item {
 
 impl Bvh {
     /// The tree over triangles with these boxes, and the box around all of them.
-    pub fn new(boxes: impl Iterator<Item = (u32, Aabb)>) -> (Self, Aabb) {
+    pub fn new(boxes: impl Iterator<Item = (u32, Aabb)>, triangles: &[[u32; 3]]) -> (Self, Aabb) {
         let mut items =
             Vec::from_iter(boxes.map(|(triangle, Aabb { min, max })| Item { min, max, triangle }));
         let mut bvh = Self { nodes: Vec::new(), order: Vec::with_capacity(items.len()) };
         let (_, bounds) = bvh.add_node(&mut items, 0);
+        bvh.order.iter_mut().for_each(|(index, corners)| *corners = triangles[*index as usize]);
         bvh.nodes.shrink_to_fit();
         (bvh, bounds)
     }
@@ -76,19 +81,28 @@ impl Bvh {
 
     fn add_leaf(&mut self, items: &[Item]) -> (Child, Aabb) {
         let child = (8 * self.order.len() + items.len()) as Child;
-        self.order.extend(items.iter().map(|item| item.triangle));
+        self.order.extend(items.iter().map(|item| (item.triangle, [0; 3])));
         (child, Aabb::of(items.iter().flat_map(|item| [item.min, item.max])))
     }
 
     /// The triangles of `child`. A node has none of its own.
     #[inline]
-    fn leaf(&self, child: Child) -> Option<&[u32]> {
+    fn leaf(&self, child: Child) -> Option<&[Leafed]> {
         let (start, count) = (child as usize / 8, child as usize % 8);
         (count > 0).then(|| &self.order[start..start + count])
     }
 
     #[inline]
-    pub fn in_box(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
+    fn prefetch(&self, child: Child) {
+        let (node, leaf) = (
+            self.nodes.as_ptr().wrapping_add(child as usize / 8),
+            self.order.as_ptr().wrapping_add(child as usize / 8),
+        );
+        prefetch_place(if child.is_multiple_of(8) { node } else { leaf.cast() });
+    }
+
+    #[inline]
+    pub fn in_box(&self, bounds: &Aabb, mut visit: impl FnMut(Leafed)) {
         let (min, max) = (Vectors::splat(bounds.min), Vectors::splat(bounds.max));
         let mut stack = ArrayVec::<Child, STACK>::new();
         stack.push(0);
@@ -107,7 +121,7 @@ impl Bvh {
     }
 
     #[inline]
-    pub fn along(&self, ray: &Ray, half_size: Vec3, mut visit: impl FnMut(u32) -> f32) {
+    pub fn along(&self, ray: &Ray, half_size: Vec3, mut visit: impl FnMut(Leafed) -> f32) {
         let (front, back) =
             (Vectors::splat(ray.origin + half_size), Vectors::splat(ray.origin - half_size));
         let (inverse, mut reach) = (Vectors::splat(inverse(ray.direction)), ray.max_distance);
@@ -137,6 +151,7 @@ impl Bvh {
             }
             let first = stack.len();
             for lane in set_lanes(entry.cmple(exit).bitmask() & node.present) {
+                self.prefetch(node.children[lane]);
                 // The nearest ends on top.
                 let mut at = stack.len();
                 stack.push((node.children[lane], entry[lane]));

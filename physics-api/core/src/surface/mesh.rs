@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::Vec3;
 
-use super::bvh::Bvh;
+use super::bvh::{Bvh, Leafed};
 use super::{Bend, Triangle, slack};
 use crate::limits::MAX_ELEMENTS;
 use crate::shape::{check_count, check_points};
@@ -58,8 +58,10 @@ impl Mesh {
             ));
         }
         mesh.bends = mesh.find_bends(&solid);
-        (mesh.bvh, mesh.bounds) =
-            Bvh::new(solid.iter().map(|&index| (index, mesh.triangle(index).bounds())));
+        (mesh.bvh, mesh.bounds) = Bvh::new(
+            solid.iter().map(|&index| (index, mesh.triangle(index).bounds())),
+            &mesh.triangles,
+        );
         Ok(mesh)
     }
 
@@ -85,20 +87,24 @@ impl Mesh {
 
     #[inline]
     pub(super) fn triangle(&self, index: u32) -> Triangle {
-        let ([a, b, c], at) =
-            (self.triangles[index as usize], |vertex| self.vertices[vertex as usize]);
+        self.with_corners((index, self.triangles[index as usize]))
+    }
+
+    #[inline]
+    fn with_corners(&self, (index, [a, b, c]): Leafed) -> Triangle {
+        let at = |vertex| self.vertices[vertex as usize];
         Triangle { corners: [at(a), at(b), at(c)], index }
     }
 
     #[inline]
     pub(super) fn in_box(&self, bounds: &Aabb, mut visit: impl FnMut(Triangle)) {
-        self.bvh.in_box(bounds, |index| visit(self.triangle(index)));
+        self.bvh.in_box(bounds, |found| visit(self.with_corners(found)));
     }
 
     #[inline]
     pub(super) fn along(&self, sweep: &Sweep, mut visit: impl FnMut(&Triangle) -> f32) {
         let half_size = sweep.half_size + slack(sweep, &self.bounds);
-        self.bvh.along(&sweep.ray, half_size, |index| visit(&self.triangle(index)));
+        self.bvh.along(&sweep.ray, half_size, |found| visit(&self.with_corners(found)));
     }
 
     /// Sorts the edges by their ends, which brings together the triangles that share one.

@@ -1,5 +1,5 @@
-//! Tables that several threads write at once, each in places of its own. With `crew.rs`, this
-//! is all the unsafe code of the engine.
+//! Tables that several threads write at once, each in places of its own. This module has all
+//! the unsafe code of the engine.
 //!
 //! The compiler cannot see that the places differ. They do, because every parallel loop that
 //! writes through these types runs over one of:
@@ -13,6 +13,8 @@
 //! Whatever else such a loop reads (fixed and kinematic bodies, the solver's ground slot), no
 //! thread writes while it runs. New uses must keep to this.
 
+mod crew;
+
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -20,6 +22,7 @@ use std::mem::MaybeUninit;
 use physics_core::prefetch::prefetch_place;
 use physics_core::{DenseIndex, Slots};
 
+pub use self::crew::{Crew, Shift};
 use crate::lanes::MAX_LANES;
 use crate::workers::Workers;
 
