@@ -78,13 +78,14 @@ impl Contact {
         for (side, sign) in [(0, -1.0), (1, 1.0)] {
             let impulse = (self.point.force - force) * (sign * dt);
             bodies[self.bodies[side]].push(impulse, self.arms[side].cross(impulse));
+            bodies[self.bodies[side]].launch = None;
         }
     }
 
     /// The mass that an impulse along the unit vector `direction` meets.
     fn mass(&self, bodies: &Slots<BodyIndex, Body>, direction: Vec3) -> f32 {
         let mobility = |side: usize| {
-            let (Body { spec, state }, lever) =
+            let (Body { spec, state, .. }, lever) =
                 (&bodies[self.bodies[side]], self.arms[side].cross(direction));
             direction.dot(spec.inverse_mass() * direction)
                 + lever.dot(spec.inverse_inertia(state.pose.rotation) * lever)

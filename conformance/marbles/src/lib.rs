@@ -12,6 +12,7 @@ use physics_api::backend::{
     ContactPoint, Error, Islands, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings,
     Slots, Step, Support, Sweep, Velocity,
 };
+use physics_api::glam::Vec3;
 
 use contact::Contact;
 
@@ -30,6 +31,8 @@ pub struct Marbles {
 struct Body {
     spec: BodySpec,
     state: BodyState,
+    /// Its velocity before this step, unless a contact has acted on it since.
+    launch: Option<Vec3>,
 }
 
 impl Marbles {
@@ -65,7 +68,7 @@ impl Backend for Marbles {
     }
 
     fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState) {
-        self.bodies.insert(body, Body { spec: *spec, state: *state });
+        self.bodies.insert(body, Body { spec: *spec, state: *state, launch: None });
         if self.bodies[body].is_dynamic() {
             self.islands.insert(body);
         }

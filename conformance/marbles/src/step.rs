@@ -72,11 +72,14 @@ impl Marbles {
     }
 
     pub(crate) fn accelerate(&mut self, &Step { dt, gravity, loads, .. }: &Step<'_>) {
+        for index in self.awake() {
+            self.bodies[index].launch = Some(self.bodies[index].state.velocity.linear);
+        }
         for load in loads.iter().filter(|load| self.islands.is_awake(load.body)) {
             self.bodies[load.body].push(load.force * dt, load.torque * dt);
         }
         for index in self.awake() {
-            let Body { spec, state } = &mut self.bodies[index];
+            let Body { spec, state, .. } = &mut self.bodies[index];
             state.velocity.linear += gravity * (spec.gravity_scale * dt);
             state.velocity.linear *= (-spec.linear_damping * dt).exp();
             state.velocity.angular *= (-spec.angular_damping * dt).exp();
@@ -102,7 +105,7 @@ impl Marbles {
     pub(crate) fn advance(&mut self, step: &Step<'_>, report: &mut Report) {
         let (awake, mut fell_asleep) = (self.awake(), Vec::new());
         let is_at_rest = |index| {
-            let Body { spec, state } = &self.bodies[index];
+            let Body { spec, state, .. } = &self.bodies[index];
             self.settings.sleeping
                 && spec.can_sleep
                 && spec.fastest_speed(&state.velocity) < SLEEP_SPEED
@@ -111,6 +114,8 @@ impl Marbles {
         for index in awake {
             let body = &mut self.bodies[index];
             let Velocity { linear, angular } = body.state.velocity;
+            // In free flight, the mean velocity is exact.
+            let linear = body.launch.map_or(linear, |launch| launch.midpoint(linear));
             let (center, pose) = (body.center() + linear * step.dt, &mut body.state.pose);
             pose.rotation =
                 math::normalize(math::multiply(math::rotation(angular * step.dt), pose.rotation));
