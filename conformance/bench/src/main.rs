@@ -94,7 +94,7 @@ fn run(options: &Options) -> Result<()> {
                     engine,
                     threads,
                     steps,
-                    profiled: options.profile,
+                    profiled: options.profile || engine.is_for_overhead(),
                 })
                 .collect();
             if options.child {
@@ -118,7 +118,7 @@ fn choose_engines(options: &Options) -> Result<Vec<Engine>> {
     let mut engines = Vec::new();
     for &engine in Engine::value_variants() {
         let named = options.engines.contains(&engine);
-        if !named && !options.engines.is_empty() {
+        if !named && (!options.engines.is_empty() || engine.name() == "ode-backend") {
             continue;
         }
         let missing = format!("{} needs another build: use scripts/bench", engine.name());

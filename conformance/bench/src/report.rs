@@ -25,8 +25,8 @@ pub struct Row {
     slowest_ms: f64,
     /// Its time over the fastest peer's, if any peer ran.
     ratio: Option<f64>,
-    /// The Rapier backend's cost, as a share of the time of Rapier with its settings.
-    overhead: Option<f64>,
+    /// For the Rapier backend.
+    overhead: Option<Overhead>,
     /// Of the first repeat. The engines are deterministic.
     quality: Quality,
     peak_mb: Option<f64>,
@@ -36,23 +36,42 @@ pub struct Row {
     counts: bool,
 }
 
+/// What the Rapier backend costs over Rapier called directly, as shares.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+struct Overhead {
+    /// Outside Rapier's step, over that step and a game's own reading of poses and contacts.
+    wrapper: f64,
+    /// Inside it, for the hooks, look-ahead and iterations that the contract takes.
+    settings: f64,
+}
+
 /// The rows for the engines that ran one scene on one number of threads.
 pub fn summarize(results: &[(Case, Vec<Trial>)]) -> Vec<Row> {
     let mut rows: Vec<_> = results.iter().map(|(case, trials)| Row::new(case, trials)).collect();
     let peers = rows.iter().filter(|row| row.engine.is_peer());
     let fastest = peers.map(|row| row.mean_ms).reduce(f64::min);
-    let matched =
-        rows.iter().find(|row| row.engine == Engine::RapierMatched).map(|row| row.mean_ms);
+    let matched = rows.iter().find(|row| row.engine == Engine::RapierMatched);
+    let matched = matched.and_then(|row| row.stage("engine").zip(row.stage("reading")));
     for row in &mut rows {
         row.ratio = fastest.map(|fastest| row.mean_ms / fastest);
         if row.engine == Engine::RapierBackend {
-            row.overhead = matched.map(|matched| row.mean_ms / matched - 1.0);
+            row.overhead =
+                matched.zip(row.stage("engine")).map(|((plain, reading), engine)| Overhead {
+                    wrapper: row.stages_ms.iter().map(|(_, time)| time).sum::<f64>()
+                        / (engine + reading)
+                        - 1.0,
+                    settings: engine / plain - 1.0,
+                });
         }
     }
     rows
 }
 
 impl Row {
+    fn stage(&self, name: &str) -> Option<f64> {
+        self.stages_ms.iter().find(|stage| stage.0 == name).map(|stage| stage.1)
+    }
+
     fn new(case: &Case, trials: &[Trial]) -> Self {
         let repeats_ms: Vec<_> = trials.iter().map(|trial| trial.mean_ms).collect();
         let [least, mean_ms, most] = range_and_median(repeats_ms.clone());
@@ -122,8 +141,13 @@ pub fn write_table(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
             writeln!(out, "    {}", Vec::from_iter(stages).join(", "))?;
         }
     }
-    if let Some(overhead) = rows.iter().find_map(|row| row.overhead) {
-        writeln!(out, "  rapier-backend over rapier-matched: {:+.1}%", 100.0 * overhead)?;
+    if let Some(Overhead { wrapper, settings }) = rows.iter().find_map(|row| row.overhead) {
+        let [wrapper, settings] =
+            [wrapper, settings].map(|share| format!("{:+.1}%", 100.0 * share));
+        writeln!(
+            out,
+            "  rapier-backend over rapier-matched: wrapper {wrapper}, settings {settings}"
+        )?;
     }
     writeln!(out)
 }
@@ -184,17 +208,26 @@ mod tests {
         )
     }
 
+    fn staged(engine: Engine, stages: [(&str, f64); 2]) -> (Case, Vec<Trial>) {
+        let (case, mut trials) = result(engine, &[stages[0].1 + stages[1].1]);
+        trials[0].stages_ms = stages.map(|(name, time)| (name.to_owned(), time)).to_vec();
+        (case, trials)
+    }
+
     #[test]
     fn medians_are_held_against_the_fastest_peer() {
         let rows = summarize(&[
             result(Engine::Native, &[9.0, 1.0, 2.0]),
-            result(Engine::RapierBackend, &[5.0]),
-            result(Engine::RapierMatched, &[4.0]),
+            staged(Engine::RapierBackend, [("engine", 3.0), ("adapter", 2.0)]),
+            staged(Engine::RapierMatched, [("engine", 2.0), ("reading", 1.0)]),
             result(Engine::Rapier, &[16.0]),
             result(Engine::Box3d, &[7.0, 9.0]),
         ]);
         assert_eq!((rows[0].ratio, rows[0].spread), (Some(0.25), 4.0));
-        assert_eq!((rows[0].overhead, rows[1].overhead), (None, Some(0.25)));
+        assert_eq!(
+            (rows[0].overhead, rows[1].overhead),
+            (None, Some(Overhead { wrapper: 0.25, settings: 0.5 }))
+        );
         let level = summarize(&[result(Engine::Native, &[3.0]), result(Engine::Box3d, &[3.0])]);
         assert_eq!(means(&Vec::from_iter(rows.into_iter().chain(level)))[0].ratio, 0.5);
     }

@@ -22,7 +22,7 @@ pub trait Running {
         Err("this engine takes no snapshots".into())
     }
 
-    /// Only the backends time their stages.
+    /// The peers do not time their stages.
     fn set_profiling(&mut self, _: bool) {}
 
     fn profile(&self) -> &[Stage] {
@@ -44,6 +44,9 @@ pub enum Engine {
     Native,
     /// The Rapier backend, through the public API.
     RapierBackend,
+    /// The ODE backend, likewise. It is slow, and runs only if named.
+    #[cfg(feature = "ode")]
+    OdeBackend,
     /// Rapier called directly with the backend's settings, reading poses and contacts.
     RapierMatched,
     /// Rapier called directly, at its defaults.
@@ -64,6 +67,11 @@ impl Engine {
         matches!(self, Self::Rapier | Self::RapierSimd8 | Self::Box3d)
     }
 
+    /// Whether its stages go into the Rapier backend's overhead.
+    pub fn is_for_overhead(self) -> bool {
+        matches!(self, Self::RapierBackend | Self::RapierMatched)
+    }
+
     /// Whether this build can run it. The one with eight lanes runs nothing else.
     pub fn is_built_in(self) -> bool {
         (self == Self::RapierSimd8) == cfg!(feature = "simd8")
@@ -81,6 +89,8 @@ impl Engine {
         Ok(match self {
             Self::Native => Box::new(Staged::new("native", scene, threads)?),
             Self::RapierBackend => Box::new(Staged::new("rapier", scene, threads)?),
+            #[cfg(feature = "ode")]
+            Self::OdeBackend => Box::new(Staged::new("ode", scene, threads)?),
             Self::RapierMatched => Box::new(rapier::Matched::new(scene, threads)?),
             Self::Rapier | Self::RapierSimd8 => Box::new(rapier::Rapier::new(scene, threads)?),
             Self::Box3d => Box::new(box3d::Box3d::new(scene, threads)),

@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use physics_bench_scenes::{Cast, DT, FRICTION, GRAVITY, Scene, Socket, Solid};
+use physics_core::{Stage, Stopwatch};
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::*;
 
@@ -108,11 +109,11 @@ impl Running for Rapier {
     }
 }
 
-/// What a game that called Rapier itself would do to learn what the backend reports. The
-/// backend's time over this one's is the cost of the adapter and the front end.
+/// What a game that called Rapier itself would do to learn what the backend reports.
 pub struct Matched {
     rapier: Rapier,
     motions: Vec<(Pose, RigidBodyVelocity<f32>)>,
+    stopwatch: Stopwatch,
 }
 
 impl Matched {
@@ -127,13 +128,15 @@ impl Matched {
         for &body in &rapier.bodies {
             rapier.world.bodies[body].set_allow_fast_rotation(true);
         }
-        Ok(Self { rapier, motions: Vec::new() })
+        Ok(Self { rapier, motions: Vec::new(), stopwatch: Stopwatch::default() })
     }
 }
 
 impl Running for Matched {
     fn step(&mut self) -> Result<()> {
+        self.stopwatch.restart();
         self.rapier.step()?;
+        self.stopwatch.lap("engine");
         let world = &self.rapier.world;
         let awake = world.islands.active_bodies().map(|body| &world.bodies[body]);
         self.motions.clear();
@@ -144,7 +147,16 @@ impl Running for Matched {
                 && points.any(|point| point.data.impulse > 0.0 || point.dist < 0.0)
         });
         black_box((&self.motions, touching.count()));
+        self.stopwatch.lap("reading");
         Ok(())
+    }
+
+    fn set_profiling(&mut self, profiling: bool) {
+        self.stopwatch.switch(profiling);
+    }
+
+    fn profile(&self) -> &[Stage] {
+        self.stopwatch.stages()
     }
 
     fn cast(&self, cast: &Cast) -> Result<Option<f32>> {
