@@ -3,7 +3,7 @@
 //! Limits, motors and springs are rows of their own. Those that are built into ODE's joints ignore
 //! angles past ±π and act only once passed, make a box of a cone, and run away at a stop.
 
-use physics_core::JointAxis::{self, AboutX, AboutY, AboutZ};
+use physics_core::JointAxis::{self, AboutY, AboutZ};
 use physics_core::glam::{DVec3, Vec3};
 use physics_core::{Freedom, JointSpec, Limits, Stance};
 
@@ -43,14 +43,14 @@ impl Rows<'_> {
     }
 
     /// Returns the axes that it locks.
+    ///
+    /// A weld is a hinge with one more row. ODE's fixed joint acts at a body's centre and not at
+    /// the frame, and QuickStep lets the other body sag on that lever if it is long.
     fn enter_whole_joint(&self, engine: &mut Engine) -> &'static [JointAxis] {
         use JointAxis::{X, Y, Z};
         type Add = fn(&mut Engine, [Seat; 2], [Frame; 2]);
-        let joints: [(&'static [JointAxis], Add); 3] = [
-            (&[X, Y, Z, AboutX, AboutY, AboutZ], Engine::add_fixed),
-            (&[X, Y, Z, AboutY, AboutZ], Engine::add_hinge),
-            (&[X, Y, Z], Engine::add_ball),
-        ];
+        let joints: [(&'static [JointAxis], Add); 2] =
+            [(&[X, Y, Z, AboutY, AboutZ], Engine::add_hinge), (&[X, Y, Z], Engine::add_ball)];
         let fitting = joints.into_iter().find(|(axes, _)| self.spec.freedoms.locks(axes));
         fitting
             .inspect(|(_, add)| add(engine, self.seats, self.frames))

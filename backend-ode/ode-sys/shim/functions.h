@@ -45,8 +45,6 @@ GUARDED(void, dJointSetBallAnchor, (dJointID j, dReal x, dReal y, dReal z), (j, 
 GUARDED(dJointID, dJointCreateHinge, (dWorldID w, dJointGroupID g), (w, g))
 GUARDED(void, dJointSetHingeAnchor, (dJointID j, dReal x, dReal y, dReal z), (j, x, y, z))
 GUARDED(void, dJointSetHingeAxis, (dJointID j, dReal x, dReal y, dReal z), (j, x, y, z))
-GUARDED(dJointID, dJointCreateFixed, (dWorldID w, dJointGroupID g), (w, g))
-GUARDED(void, dJointSetFixed, (dJointID j), (j))
 GUARDED(dJointID, dJointCreateAMotor, (dWorldID w, dJointGroupID g), (w, g))
 GUARDED(void, dJointSetAMotorNumAxes, (dJointID j, int count), (j, count))
 GUARDED(void, dJointSetAMotorAxis, (dJointID j, int axis, int relative, dReal x, dReal y, dReal z), (j, axis, relative, x, y, z))

@@ -49,13 +49,6 @@ impl Engine {
         }
     }
 
-    /// Holds a frame on each of two bodies together.
-    pub fn add_fixed(&mut self, seats: [Seat; 2], frames: [Frame; 2]) {
-        let joint = self.assemble(dJointCreateFixed, seats, frames);
-        // SAFETY: the joint is a live fixed joint.
-        unsafe { dJointSetFixed(joint) };
-    }
-
     /// Holds the origins of a frame on each of two bodies together.
     pub fn add_ball(&mut self, seats: [Seat; 2], frames: [Frame; 2]) {
         let joint = self.assemble(dJointCreateBall, seats, frames);

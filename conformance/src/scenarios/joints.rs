@@ -4,6 +4,7 @@ use super::kit::*;
 
 scenarios! { "joints" in "joints.rs":
     Contract weld "A fixed joint holds a body out from the world or from another body, as it stood.",
+    Contract distant_weld "A fixed joint holds as well far from the origin of what it holds on to.",
     Contract ball "A ball joint holds its point and leaves every turn free.",
     Contract frames "A joint between two frames pulls them together.",
     Contract collide_only_if_asked "Jointed bodies pass through each other unless asked to collide.",
@@ -34,6 +35,20 @@ fn weld(trial: &Trial) -> Fallible {
             1.0,
             "°",
         );
+    }
+    Ok(())
+}
+
+fn distant_weld(trial: &Trial) -> Fallible {
+    let place = Vec3::new(0.0, 1.0, -40.0);
+    for (name, holder) in [("the world", None), ("a fixed body", Some(BodyDef::fixed()))] {
+        let mut scene = restless(trial)?;
+        let holder = holder.map(|def| scene.add_body(def)).transpose()?;
+        let pole = scene.add_body(dynamic(cuboid(8.0, 0.15, 0.15), place))?;
+        scene
+            .add_joint(JointDef::fixed(holder.map_or(Attachment::World, Attachment::Body), pole))?;
+        scene.run(2.0)?;
+        trial.vector(format!("position on {name}"), scene.position(pole)?, place, REST, "m");
     }
     Ok(())
 }
