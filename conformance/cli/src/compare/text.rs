@@ -18,6 +18,11 @@ pub fn render(comparison: &Comparison) -> String {
          about as far on one backend.",
         angle.to_degrees()
     );
+    if pairs.iter().all(|pair| pair.bodies.is_empty() && !pair.differs()) {
+        let hint = "It has no moving bodies, so there is nothing to compare. A model without \
+                    physics data is a fixed level, unless --model says otherwise.";
+        return format!("{file}\n") + &paragraph(hint, 0);
+    }
     format!("{file}\n") + &paragraph(&rule, 0) + &pairs.iter().map(pair).collect::<String>()
 }
 

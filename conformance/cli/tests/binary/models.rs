@@ -20,6 +20,9 @@ fn with_brick(name: &str, text: &str) -> Folder {
 fn a_model_is_a_level_unless_told_and_else_it_falls() {
     let folder = with_brick("brick.obj", BRICK);
     assert!(rows(&folder.output(&["simulate", "brick.obj"])).is_empty());
+    let backend = ["--backend", BACKENDS[0]];
+    let text = folder.output(&[&["compare", "brick.obj"][..], &backend, &backend].concat());
+    assert!(text.contains("no moving bodies") && text.contains("--model"), "{text}");
     for (backend, model) in BACKENDS.iter().flat_map(|it| [(it, "hull"), (it, "decomposed")]) {
         let options = ["--model", model, "--scale", "0.01", "--steps", "60", "--backend", backend];
         let rows = rows(&folder.output(&[&["simulate", "brick.obj"], &options[..]].concat()));
