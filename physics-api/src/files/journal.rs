@@ -1,7 +1,7 @@
 //! Writing a recording.
 
 use std::fmt;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -47,7 +47,7 @@ impl Recorder {
             let _ = std::fs::remove_file(path);
         }
         let mut recorder = std::fs::File::create(path)
-            .map_err(unwritable)
+            .map_err(FileError::unwritable)
             .and_then(Self::new)
             .map_err(|error| error.at(path))?;
         recorder.path = Some(path.to_owned());
@@ -61,7 +61,7 @@ impl Recorder {
     /// If the header cannot be written.
     pub fn new(mut out: impl Write + Send + Sync + 'static) -> Result<Self, FileError> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        out.write_all(&frames::header(frames::RECORDING)).map_err(unwritable)?;
+        out.write_all(&frames::header(frames::RECORDING)).map_err(FileError::unwritable)?;
         let (number, (unwritten, shapes)) =
             (NEXT.fetch_add(1, Ordering::Relaxed), Default::default());
         Ok(Self { out: Box::new(out), path: None, number, entries: 0, unwritten, shapes })
@@ -80,8 +80,9 @@ impl Recorder {
         let frame = frames::frame(&self.unwritten);
         self.unwritten.clear();
         let written = self.out.write_all(&frame).and_then(|()| self.out.flush());
-        written
-            .map_err(|error| self.path.iter().fold(unwritable(error), |error, path| error.at(path)))
+        written.map_err(|error| {
+            self.path.iter().fold(FileError::unwritable(error), |error, path| error.at(path))
+        })
     }
 }
 
@@ -96,10 +97,6 @@ impl fmt::Debug for Recorder {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Recorder").field("path", &self.path).finish_non_exhaustive()
     }
-}
-
-fn unwritable(error: io::Error) -> FileError {
-    FileError::new(format_args!("cannot be written: {error}"))
 }
 
 /// A world's recording, if it has one.

@@ -6,7 +6,7 @@ mod saves;
 
 use std::fmt::{self, Display};
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub use replay::{Recording, Refusal, Replay};
@@ -21,11 +21,34 @@ const MAX_BYTES: u64 = 1 << 30;
 pub struct FileError {
     path: Option<PathBuf>,
     cause: String,
+    io_kind: Option<io::ErrorKind>,
 }
 
 impl FileError {
+    /// The file, unless the bytes came from or went to somewhere else.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// What the system said, unless the fault is in the file's contents. A save slot that is still
+    /// empty gives [`NotFound`](io::ErrorKind::NotFound).
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.io_kind
+    }
+
     pub(crate) fn new(cause: impl Display) -> Self {
-        Self { path: None, cause: cause.to_string() }
+        Self { path: None, cause: cause.to_string(), io_kind: None }
+    }
+
+    fn unreadable(error: io::Error) -> Self {
+        Self { io_kind: Some(error.kind()), ..Self::new(format_args!("cannot be read: {error}")) }
+    }
+
+    pub(crate) fn unwritable(error: io::Error) -> Self {
+        Self {
+            io_kind: Some(error.kind()),
+            ..Self::new(format_args!("cannot be written: {error}"))
+        }
     }
 
     pub(crate) fn at(self, path: &Path) -> Self {
@@ -43,7 +66,7 @@ impl Display for FileError {
 impl std::error::Error for FileError {}
 
 fn read<T>(path: &Path, parse: fn(&[u8]) -> Result<T, FileError>) -> Result<T, FileError> {
-    let unreadable = |error| FileError::new(format_args!("cannot be read: {error}"));
+    let unreadable = FileError::unreadable;
     let parsed = || {
         let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
         check_size(file.metadata().map_err(unreadable)?.len())?;

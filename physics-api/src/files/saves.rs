@@ -32,8 +32,7 @@ impl Save {
         let is_json = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
         let bytes = if is_json { self.to_json().into_bytes() } else { self.to_bytes() };
         check_size(bytes.len() as u64).map_err(|error| error.at(path))?;
-        replace(path, &bytes)
-            .map_err(|error| FileError::new(format_args!("cannot be written: {error}")).at(path))
+        replace(path, &bytes).map_err(|error| FileError::unwritable(error).at(path))
     }
 
     /// Reads a file of either kind, whatever its name. Its values are checked when it is loaded.

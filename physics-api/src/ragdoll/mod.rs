@@ -3,6 +3,8 @@
 mod humanoid;
 mod muscles;
 mod skeleton;
+#[cfg(feature = "save")]
+mod stored;
 
 use glam::Vec3;
 use physics_core::collide::{Placed, collide};
@@ -27,6 +29,7 @@ pub use skeleton::{Bone, BoneJoint, Skeleton};
 /// # Ok(()) }
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct Ragdoll {
     bodies: Vec<BodyId>,
     /// For each bone, its parent's place and the joint to it.

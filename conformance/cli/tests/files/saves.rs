@@ -1,4 +1,5 @@
 use std::fs;
+use std::io::ErrorKind;
 
 use physics_api::Save;
 use serde_json::{Value, json};
@@ -111,6 +112,30 @@ fn a_write_that_fails_leaves_nothing_behind() {
     let error = world(BACKENDS[0]).save().write(folder.path().join("taken")).unwrap_err();
     assert!(error.to_string().contains("taken: cannot be written"), "{error}");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn an_empty_slot_can_be_told_from_a_corrupt_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let slot = folder.path().join("slot");
+    let error = Save::read(&slot).unwrap_err();
+    assert_eq!((error.path(), error.io_kind()), (Some(&*slot), Some(ErrorKind::NotFound)));
+    fs::write(&slot, "junk").unwrap();
+    assert_eq!(Save::read(&slot).unwrap_err().io_kind(), None);
+}
+
+#[test]
+fn a_stored_ragdoll_comes_back_unless_its_bones_do_not_fit() {
+    let person = Skeleton::humanoid(1.8, 75.0);
+    let ragdoll = Ragdoll::new(&mut world(BACKENDS[0]), &person, Pose::IDENTITY).unwrap();
+    assert_eq!(serde_json::from_value::<Ragdoll>(json!(ragdoll)).unwrap(), ragdoll);
+    let (mut orphaned, mut short) = (json!(ragdoll), json!(ragdoll));
+    orphaned["links"][1][0] = json!(1);
+    short["links"].as_array_mut().unwrap().pop();
+    for stored in [orphaned, short] {
+        let error = serde_json::from_value::<Ragdoll>(stored).unwrap_err();
+        assert!(error.to_string().contains("each bone"), "{error}");
+    }
 }
 
 fn numbers<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Value>) {
