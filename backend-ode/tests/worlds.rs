@@ -117,7 +117,7 @@ fn a_body_that_runs_away_is_reported_and_the_rest_carry_on() {
     let mut scene = Scene::new();
     let wild = scene.add_cube(1e-7, Vec3::new(5.0, 0.5, 0.0));
     scene.add_cube(1.0, Vec3::Y * 0.5);
-    let load = Load { body: wild, force: Vec3::Y * 1e18, torque: Vec3::splat(1e18) };
+    let load = Load::new(wild, Vec3::Y * 1e18, Vec3::splat(1e18));
     let motions = scene.run(2, &[load]);
     assert!(!motions[0].state.is_finite() || motions[0].state.velocity.linear.y > 1e5);
     assert!(motions[1].state.pose.position.abs_diff_eq(Vec3::Y * 0.5, 0.001));

@@ -46,7 +46,7 @@ impl RapierBackend {
                 brakes.insert(sides, brake);
                 for (side, torque) in sides.into_iter().zip([-brake.torque, brake.torque]) {
                     let record = &self.colliders[side];
-                    let load = Load { body: record.spec.body, force: Vec3::ZERO, torque };
+                    let load = Load::new(record.spec.body, Vec3::ZERO, torque);
                     loads.extend(record.dynamic.then_some(load));
                 }
             }

@@ -10,6 +10,7 @@ use crate::{Check, Curve, Tier};
 /// How a check or a scenario went. The greater is the worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Outcome {
     /// Within tolerance.
     Pass,

@@ -1,6 +1,6 @@
 //! A world under observation.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
@@ -63,7 +63,9 @@ impl Scene {
     ///
     /// As [`World::step`].
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
-        self.watcher.iter().for_each(|watcher| watcher.before_step(self.number, &mut self.world));
+        if let Some(watcher) = &self.watcher {
+            watcher.before_step(self.number, &mut self.world, dt);
+        }
         self.world.step(dt)?;
         self.watcher.iter().for_each(|watcher| watcher.after_step(self.number, &self.world, dt));
         self.plotters.iter_mut().for_each(|plotter| plotter.sample(&self.world, dt));
@@ -155,6 +157,16 @@ impl Scene {
     /// Lets bodies diverge without failing the scenario.
     pub fn allow_divergence(&mut self) {
         self.may_diverge = true;
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Scene")
+            .field("number", &self.number)
+            .field("world", &self.world)
+            .finish_non_exhaustive()
     }
 }
 

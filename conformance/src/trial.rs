@@ -1,6 +1,6 @@
 //! What a running scenario is given: worlds, and a place for its measurements.
 
-use std::fmt::{Debug, Display};
+use std::fmt::{self, Debug, Display};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use physics_api::glam::Vec3;
@@ -32,6 +32,13 @@ impl SharedFindings {
     /// Findings are only ever added to, so a panic leaves them sound.
     pub fn lock(&self) -> MutexGuard<'_, Findings> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+// It leaves out the engine, which a scenario must not know.
+impl Debug for Trial {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Trial").finish_non_exhaustive()
     }
 }
 

@@ -9,8 +9,9 @@ use physics_api::AnyWorld;
 /// uses the world, which waits for them.
 #[allow(unused_variables)]
 pub trait Watcher: Send + Sync {
-    /// A step is about to be taken. Whatever this does to `world`, the scenario measures too.
-    fn before_step(&self, scene: usize, world: &mut AnyWorld) {}
+    /// A step of `dt` seconds is about to be taken. Whatever this does to `world`, the scenario
+    /// measures too.
+    fn before_step(&self, scene: usize, world: &mut AnyWorld, dt: f32) {}
 
     /// A step of `dt` seconds has been taken.
     fn after_step(&self, scene: usize, world: &AnyWorld, dt: f32) {}

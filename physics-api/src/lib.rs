@@ -18,6 +18,7 @@
 //! | `mint` | Conversions between the maths types and those of other crates |
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 mod action;
 mod arena;

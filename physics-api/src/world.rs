@@ -19,6 +19,7 @@ pub(crate) mod sealed {
         fn inner(&mut self) -> Inner<'_>;
     }
 
+    #[allow(missing_debug_implementations, reason = "no user can name it")]
     pub struct Inner<'a>(pub(crate) &'a mut crate::front::FrontEnd);
 }
 

@@ -107,7 +107,9 @@ impl Builder<'_> {
             [false, false, true] => Some(AboutZ),
             _ => None,
         };
-        for axis in JointAxis::ALL.into_iter().filter(|&axis| locked(axis) && Some(axis) != lone) {
+        for axis in
+            JointAxis::ALL.iter().copied().filter(|&axis| locked(axis) && Some(axis) != lone)
+        {
             main.locked_axes |= bit(axis as usize);
         }
         confined.into_iter().for_each(|mobility| self.drop_idle_locks(&mut main, mobility));

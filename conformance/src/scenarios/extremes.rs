@@ -147,7 +147,7 @@ fn at_the_limits(trial: &Trial) -> Fallible {
             let freedom =
                 Freedom::FREE.limits(Limits::new(0.1, 0.2).soft(spring)).spring(1.0, spring);
             let mut def = JointDef::six_axis(Attachment::World, body, up(5.0).into());
-            for axis in JointAxis::ALL.into_iter().filter(|&axis| axis != JointAxis::Swing) {
+            for axis in JointAxis::ALL.iter().copied().filter(|&axis| axis != JointAxis::Swing) {
                 def = def.axis(axis, freedom.friction(number));
             }
             Ok(scene.add_joint(def).map(drop)?)

@@ -44,6 +44,9 @@ impl Default for Settings {
 /// neither pushes nor touches.
 ///
 /// Only [`step`](Self::step) can fail. An engine that fails elsewhere reports it there.
+///
+/// A later release adds only methods that have a default. A new shape, joint or setting comes with
+/// a new [`Ability`], so a backend that does not know it is never given it.
 pub trait Backend: Send + Sync + 'static {
     /// A short lower-case name, such as `rapier`.
     fn name(&self) -> &'static str;

@@ -69,12 +69,14 @@ impl Error {
 
     /// An [`Error::StaleHandle`].
     #[cold]
+    #[doc(hidden)]
     pub fn stale_handle(handle: impl Display) -> Self {
         Self::StaleHandle { handle: handle.to_string() }
     }
 
     /// An [`Error::ForeignHandle`].
     #[cold]
+    #[doc(hidden)]
     pub fn foreign_handle(handle: impl Display) -> Self {
         Self::ForeignHandle { handle: handle.to_string() }
     }
@@ -87,6 +89,7 @@ impl Error {
 
     /// An [`Error::NoBackend`].
     #[cold]
+    #[doc(hidden)]
     pub fn no_backend(message: impl Display) -> Self {
         Self::NoBackend { message: message.to_string() }
     }

@@ -117,12 +117,14 @@ impl<I: DenseIndex, T> Slots<I, T> {
 
     /// Starts to bring the value at `index` into the cache.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn prefetch(&self, index: I) {
         prefetch_place(self.places.as_ptr().wrapping_add(index.slot()));
     }
 
     /// Brings the whole table into the cache, if that is quicker than to read so many `places`.
     #[inline]
+    #[doc(hidden)]
     pub fn warm(&self, places: usize) {
         warm(&self.places, places);
     }
@@ -134,6 +136,7 @@ impl<I: DenseIndex, T> Slots<I, T> {
     }
 
     /// Every place, vacant or not, for handing parts of the table to threads.
+    #[doc(hidden)]
     pub fn places_mut(&mut self) -> &mut [Option<T>] {
         &mut self.places
     }

@@ -5,8 +5,12 @@
 //! [`Tree`], [`Islands`] with the contract's sleep rule, contact manifolds that look ahead in time
 //! ([`collide`]), casts and overlaps ([`query`]), and the contract's rules for touching and
 //! bouncing ([`contact`]).
+//!
+//! What is hidden from this documentation serves the built-in engines and the front end, and may
+//! change in any release.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations, unnameable_types)]
 
 mod ability;
 mod backend;
@@ -15,7 +19,7 @@ mod bounds;
 pub mod collide;
 mod collider;
 pub mod contact;
-pub mod convex;
+mod convex;
 mod error;
 mod hull;
 mod index;
@@ -59,6 +63,7 @@ pub use math::Pose;
 pub use mixing::{Face, MixedSurface};
 pub use ray::{Ray, Sweep};
 #[cfg(feature = "serde")]
+#[doc(hidden)]
 pub use shape::stored::ShapeTable;
 pub use shape::{Geometry, Shape, ShapeId};
 pub use step::{Load, Motion, Report, Step};

@@ -26,6 +26,7 @@ impl<'a> Step<'a> {
 
 /// The sum of the game's forces on one body, in world axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Load {
     /// The body.
     pub body: BodyIndex,
@@ -33,6 +34,14 @@ pub struct Load {
     pub force: Vec3,
     /// In N·m.
     pub torque: Vec3,
+}
+
+impl Load {
+    /// A force at the centre of mass of `body`, and a torque.
+    #[inline]
+    pub fn new(body: BodyIndex, force: Vec3, torque: Vec3) -> Self {
+        Self { body, force, torque }
+    }
 }
 
 /// Where a step left a dynamic body.

@@ -5,6 +5,7 @@ use crate::{BodyId, JointKind, check};
 
 /// What one side of a joint holds on to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum Attachment {
     /// The world, which acts as a fixed body at the origin would.

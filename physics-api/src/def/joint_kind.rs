@@ -42,7 +42,7 @@ impl JointKind {
             Self::Slider => &[X],
             Self::Distance => &[Distance],
             Self::Wheel => &[Y, AboutX, AboutY],
-            Self::SixAxis => &JointAxis::ALL,
+            Self::SixAxis => JointAxis::ALL,
         }
     }
 

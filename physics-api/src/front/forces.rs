@@ -25,7 +25,7 @@ impl FrontEnd {
         waking: Waking,
     ) -> Result<(), Error> {
         let torque = self.moment(index, check::vector("force", force, MAX_FORCE)?, point)?;
-        self.add_load(Load { body: index, force, torque }, waking);
+        self.add_load(Load::new(index, force, torque), waking);
         Ok(())
     }
 
@@ -36,7 +36,7 @@ impl FrontEnd {
         waking: Waking,
     ) -> Result<(), Error> {
         check::vector("torque", torque, MAX_FORCE)?;
-        self.add_load(Load { body: index, force: Vec3::ZERO, torque }, waking);
+        self.add_load(Load::new(index, Vec3::ZERO, torque), waking);
         Ok(())
     }
 
@@ -57,7 +57,7 @@ impl FrontEnd {
 
     /// Adds a load that the world itself worked out, and that wakes nothing.
     pub fn add_passive_load(&mut self, body: BodyIndex, force: Vec3, torque: Vec3) {
-        self.add_load(Load { body, force, torque }, Waking::Leave);
+        self.add_load(Load::new(body, force, torque), Waking::Leave);
     }
 
     /// Likewise for a force at a point.
@@ -93,7 +93,7 @@ impl FrontEnd {
     /// take their neighbours or the engine with them.
     pub(super) fn shed_overloads(&mut self) {
         for position in (0..self.loads.len()).rev() {
-            let Load { body, force, torque } = self.loads[position];
+            let Load { body, force, torque, .. } = self.loads[position];
             if velocity_after(&self.bodies[body], force * self.dt, torque * self.dt).is_none() {
                 self.lose((body, BodyEventKind::Diverged));
             }

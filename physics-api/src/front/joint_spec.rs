@@ -45,7 +45,7 @@ impl FrontEnd {
         }
         let needs_mass = spec.freedoms.iter().any(|(_, freedom)| depends_on_mass(freedom));
         let scales = needs_mass.then(|| self.mobility(&spec));
-        for axis in JointAxis::ALL {
+        for &axis in JointAxis::ALL {
             let mass = || {
                 scales.as_ref().map_or(0.0, |(stance, mobility)| mobility.mass(stance.effort(axis)))
             };

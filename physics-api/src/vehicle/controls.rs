@@ -49,6 +49,7 @@ impl Controls {
 
 /// A position of the gear lever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub enum Gear {
     /// The throttle drives it backwards.

@@ -59,7 +59,7 @@ impl Set {
 }
 
 impl Watcher for Set {
-    fn before_step(&self, scene: usize, world: &mut AnyWorld) {
+    fn before_step(&self, scene: usize, world: &mut AnyWorld, _dt: f32) {
         if scene < SCENES {
             self.lock().cameras.entry(scene).or_insert_with(|| {
                 let mut camera = Camera::new(POSES);
@@ -170,7 +170,7 @@ impl<'a> Run<'a> {
             message: match check.outcome() {
                 Outcome::Pass => None,
                 Outcome::Deviation => check.deviation.as_ref().map(|it| it.cause.clone()),
-                Outcome::Fail => Some(check.to_string()),
+                _ => Some(check.to_string()),
             },
         });
         Self { outcome: result.outcome, error: result.error.as_deref(), checks: checks.collect() }

@@ -59,7 +59,7 @@ fn word(outcome: Outcome) -> &'static str {
     match outcome {
         Outcome::Pass => "pass",
         Outcome::Deviation => "deviates",
-        Outcome::Fail => "FAIL",
+        _ => "FAIL",
     }
 }
 
@@ -68,7 +68,7 @@ fn marked(text: &str, outcome: Outcome) -> String {
     let (style, mark) = match outcome {
         Outcome::Pass => (Style::new().green(), ' '),
         Outcome::Deviation => (Style::new().yellow(), '*'),
-        Outcome::Fail => (Style::new().red(), '!'),
+        _ => (Style::new().red(), '!'),
     };
     style.apply_to(format!("{text}{mark}")).to_string()
 }

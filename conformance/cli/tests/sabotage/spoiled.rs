@@ -101,7 +101,7 @@ impl Spoiled {
     fn joint(&self, spec: &JointSpec) -> JointSpec {
         let mut spec = *spec;
         spec.collide |= self.fault == Fault::JointedBodiesCollide;
-        for axis in JointAxis::ALL {
+        for &axis in JointAxis::ALL {
             let freedom = &mut spec.freedoms[axis];
             let locked = freedom.is_locked();
             match (self.fault, &mut freedom.motor) {

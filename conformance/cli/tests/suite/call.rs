@@ -107,7 +107,7 @@ impl Call {
     }
 
     pub fn axis(&self) -> JointAxis {
-        self.choose(2, &JointAxis::ALL)
+        self.choose(2, JointAxis::ALL)
     }
 
     /// What any axis can take.

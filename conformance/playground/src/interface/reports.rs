@@ -41,7 +41,7 @@ fn color(outcome: Outcome) -> Color {
     match outcome {
         Outcome::Pass => GOOD,
         Outcome::Deviation => NOTABLE,
-        Outcome::Fail => BAD,
+        _ => BAD,
     }
 }
 

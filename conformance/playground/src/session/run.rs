@@ -79,7 +79,7 @@ impl Runner {
     fn step(&self, world: &mut AnyWorld) -> Ending {
         let mut stage = self.stage();
         let scene = stage.scene();
-        stage.before_step(scene, world)?;
+        stage.before_step(scene, world, DT)?;
         world.step(DT)?;
         stage.after_step(scene, world, DT);
         Ok(())
@@ -112,12 +112,15 @@ impl Runner {
         let source = Source::read(file, setup.import, setup.backend, warn)?;
         let mut playback = Playback::new(&source, world)?;
         stage.is_replaying = matches!(source, Source::Recording(_));
+        // A recording tells the length of a step only by taking it, so the last one is the guess.
+        let mut dt = DT;
         // Only a recording has a last step.
         for _ in 0..source.steps(Some(u32::MAX)) {
-            stage.before_step(0, &mut playback.world)?;
+            stage.before_step(0, &mut playback.world, dt)?;
             let before = playback.time;
             let warnings = playback.step(DT)?;
-            stage.after_step(0, &playback.world, (playback.time - before) as f32);
+            dt = (playback.time - before) as f32;
+            stage.after_step(0, &playback.world, dt);
             warnings.into_iter().for_each(|warning| stage.tell(News::Notice(warning)));
         }
         stage.is_replaying = false;
@@ -129,8 +132,8 @@ impl Runner {
 }
 
 impl Watcher for Runner {
-    fn before_step(&self, scene: usize, world: &mut AnyWorld) {
-        let outcome = self.stage().before_step(scene, world);
+    fn before_step(&self, scene: usize, world: &mut AnyWorld, dt: f32) {
+        let outcome = self.stage().before_step(scene, world, dt);
         // Unwinding is the only way out of a scenario. The suite catches it, and unlike a panic it
         // prints nothing. A thread that the scenario started just runs to its end.
         if outcome.is_err() && thread::current().id() == self.thread {

@@ -5,7 +5,6 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use physics_api::{AnyWorld, Save, World};
-use physics_conformance::DT;
 
 use super::clock::Clock;
 use super::player::Player;
@@ -49,8 +48,6 @@ pub struct Stage {
     times: StepTimes,
     /// When each world's present step began.
     starts: HashMap<usize, Instant>,
-    /// The length of the last step, which is the best guess at the next.
-    dt: f32,
     grabs: usize,
     /// Whether the last frame is out of date, and when the next may be made.
     is_stale: bool,
@@ -81,7 +78,6 @@ impl Stage {
             shown: Shown::default(),
             times: StepTimes::default(),
             starts: HashMap::new(),
-            dt: DT,
             grabs: 0,
             is_stale: true,
             next_frame: now,
@@ -110,7 +106,7 @@ impl Stage {
     }
 
     /// Returns when the step is due. A world that is not in view never waits.
-    pub fn before_step(&mut self, scene: usize, world: &mut AnyWorld) -> Result<(), Left> {
+    pub fn before_step(&mut self, scene: usize, world: &mut AnyWorld, dt: f32) -> Result<(), Left> {
         // Of worlds that step in turn, one stays in view. Another takes over when it runs on alone.
         let shown = &mut self.shown;
         let is_vacant = shown.has_ended || shown.steps == 0;
@@ -125,7 +121,7 @@ impl Stage {
             {
                 world.set_profiling(self.view.profiling);
             }
-            self.shown.player.prepare_step(world, self.intent, self.dt);
+            self.shown.player.prepare_step(world, self.intent, dt);
         }
         self.starts.insert(scene, Instant::now());
         Ok(())
@@ -141,7 +137,7 @@ impl Stage {
             self.shown.trails.extend(world);
             self.shown.steps += 1;
             self.shown.time += f64::from(dt);
-            (self.dt, self.is_stale) = (dt, true);
+            self.is_stale = true;
         }
     }
 

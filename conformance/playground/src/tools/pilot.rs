@@ -93,8 +93,8 @@ impl Pilot {
                 let vehicle = world.vehicle(vehicle)?;
                 let gear = match vehicle.gear() {
                     Gear::Reverse => "reverse".to_owned(),
-                    Gear::Neutral => "neutral".to_owned(),
                     Gear::Forward(gear) => format!("gear {gear}"),
+                    _ => "neutral".to_owned(),
                 };
                 let (speed, turns) = (vehicle.speed().abs(), vehicle.engine_speed() / TAU);
                 let summary = format!("{:.0} km/h, {gear}, {:.0} rpm", 3.6 * speed, 60.0 * turns);

@@ -10,6 +10,7 @@ pub const MAX_POINTS: usize = 4;
 
 /// A corner of a [`Manifold`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ManifoldPoint {
     /// Midway between the two surfaces.
     pub position: Vec3,

@@ -81,7 +81,7 @@ impl From<&Triangle> for Convex<'_> {
 impl Geometry {
     /// Its support map, unless it is a mesh, a heightfield or a plane.
     #[inline]
-    pub fn convex(&self) -> Option<Convex<'_>> {
+    pub(crate) fn convex(&self) -> Option<Convex<'_>> {
         let (core, radius) = match *self {
             Self::Sphere { radius } => (Core::Cuboid(Vec3::ZERO), radius),
             Self::Cuboid { half_size } => (Core::Cuboid(half_size), 0.0),

@@ -185,6 +185,7 @@ impl<T: Copy> Islands<T> {
 
     /// Starts to bring the awake island at `position` into the cache, if there is one.
     #[inline]
+    #[doc(hidden)]
     pub fn prefetch_awake(&self, position: usize) {
         self.awake.get(position).into_iter().for_each(|&island| self.islands.prefetch(island));
     }

@@ -40,9 +40,9 @@ pub enum JointAxis {
 
 impl JointAxis {
     /// Every axis, in the order of their numbers.
-    pub const ALL: [Self; 8] = {
+    pub const ALL: &[Self] = {
         use JointAxis::*;
-        [X, Y, Z, AboutX, AboutY, AboutZ, Swing, Distance]
+        &[X, Y, Z, AboutX, AboutY, AboutZ, Swing, Distance]
     };
     /// The three axes of travel.
     pub const LINEAR: [Self; 3] = [Self::X, Self::Y, Self::Z];
@@ -84,7 +84,7 @@ impl Freedoms {
 
     /// Each axis with its freedom.
     pub fn iter(&self) -> impl Iterator<Item = (JointAxis, &Freedom)> + Clone {
-        JointAxis::ALL.into_iter().zip(&self.0)
+        JointAxis::ALL.iter().copied().zip(&self.0)
     }
 
     /// Whether all of `axes` are locked.
@@ -93,6 +93,7 @@ impl Freedoms {
     }
 
     /// The same joint described anew, so that what was axis number `shift` (0, 1 or 2) is X.
+    #[doc(hidden)]
     pub fn shifted(mut self, frames: [Pose; 2], shift: usize) -> (Self, [Pose; 2]) {
         self.0[..3].rotate_left(shift);
         self.0[3..6].rotate_left(shift);

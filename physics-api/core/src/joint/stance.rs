@@ -130,7 +130,8 @@ mod tests {
         let swing = math::rotation(Vec3::new(0.0, 1.2, -0.9));
         let second = first * Pose::new(Vec3::Y, swing * math::rotation(Vec3::X * 8.0));
         let stance = Stance::new([first, second], 7.0);
-        for (axis, expected) in JointAxis::ALL.into_iter().zip([0., 1., 0., 8., 1.2, -0.9, 1.5, 1.])
+        for (axis, expected) in
+            JointAxis::ALL.iter().copied().zip([0., 1., 0., 8., 1.2, -0.9, 1.5, 1.])
         {
             assert!((stance.position(axis) - expected).abs() < 1e-5, "{axis:?}");
             for nudge in Vec3::AXES.map(|along| along * 1e-3) {

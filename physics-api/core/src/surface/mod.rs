@@ -15,6 +15,7 @@ use crate::{Aabb, Sweep};
 
 /// A shape that is made of triangles. Everything here is in the shape's own axes.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Surface<'a> {
     /// Any triangles.
     Mesh(&'a Mesh),
