@@ -97,12 +97,12 @@ impl Material {
     }
 
     /// The friction between this surface and `other`.
-    pub(crate) fn friction_with(&self, other: &Self) -> f32 {
+    pub fn friction_with(&self, other: &Self) -> f32 {
         mix([self.friction, other.friction], [self.friction_rule, other.friction_rule])
     }
 
     /// The restitution between this surface and `other`.
-    pub(crate) fn restitution_with(&self, other: &Self) -> f32 {
+    pub fn restitution_with(&self, other: &Self) -> f32 {
         mix([self.restitution, other.restitution], [self.restitution_rule, other.restitution_rule])
     }
 }
