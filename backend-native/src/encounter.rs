@@ -68,11 +68,9 @@ impl<'a> Encounter<'a> {
             closing: -self.travel.dot(manifold.normal) * share,
             drift: self.drift * share,
         };
-        let faces = self.colliders.map(|collider| Face {
-            spec: &collider.spec,
-            rotation: collider.pose.rotation,
-            material_index,
-        });
+        let faces = self
+            .colliders
+            .map(|collider| Face::new(&collider.spec, collider.pose.rotation, material_index));
         Patch::new(manifold, &meeting, &MixedSurface::between(faces))
     }
 }

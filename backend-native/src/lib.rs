@@ -29,6 +29,8 @@ mod tests;
 mod tuning;
 mod workers;
 
+use std::fmt;
+
 use fearless_simd::Level;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
@@ -86,6 +88,15 @@ impl NativeBackend {
             broad_phase: BroadPhase::default(),
             solver: Solver::new(level),
         })
+    }
+}
+
+impl fmt::Debug for NativeBackend {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("NativeBackend")
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
     }
 }
 

@@ -82,11 +82,9 @@ impl OdeBackend {
                 && !encounter.only_grazes(&first, second, region, duration)
         });
         let mix = |&Region { material_index, .. }: &Region| {
-            MixedSurface::between(sides.map(|(spec, rotation)| Face {
-                spec,
-                rotation,
-                material_index,
-            }))
+            MixedSurface::between(
+                sides.map(|(spec, rotation)| Face::new(spec, rotation, material_index)),
+            )
         };
         let surfaces: SmallVec<[_; 2]> = regions.iter().map(mix).collect();
         let max_depth = trusted_depth(specs.map(|spec| spec.shape.geometry()));

@@ -34,10 +34,8 @@ pub(crate) fn coat(
 
 /// Each side gives its collider, the pose of that, and the point on it in the collider's axes.
 pub(crate) fn mixed_surface(sides: [(&ColliderRecord, Pose, Vec3); 2]) -> MixedSurface {
-    MixedSurface::between(sides.map(|(record, pose, point)| Face {
-        spec: &record.spec,
-        rotation: pose.rotation,
-        material_index: material_index(record, point),
+    MixedSurface::between(sides.map(|(record, pose, point)| {
+        Face::new(&record.spec, pose.rotation, material_index(record, point))
     }))
 }
 

@@ -102,7 +102,9 @@ impl Shift<'_> {
         board.work(0);
         spin_until(|| board.unfinished.0.load(Acquire) == 0, || false);
         let panic = board.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
-        panic.into_iter().for_each(|panic| resume_unwind(panic));
+        if let Some(panic) = panic {
+            resume_unwind(panic);
+        }
     }
 }
 

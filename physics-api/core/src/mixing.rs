@@ -6,6 +6,7 @@ use crate::{ColliderSpec, Geometry, Material, math};
 
 /// One collider's side of a contact.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Face<'a> {
     /// The collider.
     pub spec: &'a ColliderSpec,
@@ -15,7 +16,13 @@ pub struct Face<'a> {
     pub material_index: u8,
 }
 
-impl Face<'_> {
+impl<'a> Face<'a> {
+    /// The side of the collider `spec`.
+    #[inline]
+    pub fn new(spec: &'a ColliderSpec, rotation: Quat, material_index: u8) -> Self {
+        Self { spec, rotation, material_index }
+    }
+
     #[inline]
     fn material(&self) -> &Material {
         self.spec.palette.get(usize::from(self.material_index)).unwrap_or(&self.spec.material)

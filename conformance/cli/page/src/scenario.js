@@ -11,10 +11,11 @@ import { replay } from "report/replay.js";
 export async function scenarioView({ name, tier, description, formula, code, runs, reel }, backends) {
   /** @type {Take[]} */
   const takes = await unpack(reel);
+  const filmed = Object.keys(takes[0].films).length;
   const scenes = Object.keys(takes[0].films)
     .filter((scene) => takes[0].films[scene].actors.length)
     .map((scene) => ({
-      name: `World ${Number(scene) + 1} of ${takes[0].scenes}`,
+      name: `World ${Number(scene) + 1} of ${takes[0].scenes}${takes[0].scenes > filmed ? ` (${filmed} filmed)` : ""}`,
       films: takes.map(({ films }) => films[scene]),
     }));
   return html("div", { class: "stack" },

@@ -37,11 +37,11 @@ export function suitePage(page) {
 }
 
 /** @param {SuitePage} page */
-function header({ scenarios, backends }) {
+function header({ scenarios, backends, whole }) {
   const [, deviating, failing] = OUTCOMES.map((outcome) => scenarios.filter((it) => has(it, outcome)).length);
   const verdict = failing
     ? html("h1", { class: "fail" }, `Failures in ${counted(failing, "scenario")}`)
-    : html("h1", {}, html("span", { class: "pass" }, "✓ "), "Every engine keeps the contract");
+    : html("h1", {}, html("span", { class: "pass" }, "✓ "), whole ? "Every engine keeps the contract" : "None of these scenarios fails");
   const scope = `${counted(scenarios.length, "scenario")} on ${counted(backends.length, "engine")}, held against mechanics.`;
   const known = deviating ? ` Known deviations in ${deviating}.` : "";
   const cards = backends.map((backend, place) => {

@@ -7,6 +7,7 @@ type Outcome = "pass" | "deviation" | "fail";
 
 interface SuitePage {
   kind: "suite";
+  whole: boolean;
   backends: string[];
   abilities: { ability: string; backend: string; support: string }[];
   scenarios: Scenario[];

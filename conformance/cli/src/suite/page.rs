@@ -120,13 +120,16 @@ impl Studio {
             reel,
         });
         let Findings { backends, abilities, .. } = findings;
-        Page { kind: "suite", backends, abilities, scenarios: scenarios.collect() }
+        let whole = suite.scenarios().count() >= Suite::standard().scenarios().count();
+        Page { kind: "suite", whole, backends, abilities, scenarios: scenarios.collect() }
     }
 }
 
 #[derive(Serialize)]
 pub struct Page<'a> {
     kind: &'static str,
+    /// Whether it has all the scenarios.
+    whole: bool,
     backends: &'a [&'static str],
     abilities: &'a Abilities,
     scenarios: Vec<Entry<'a>>,

@@ -54,7 +54,7 @@ pub fn collide(first: &Placed<'_>, second: &Placed<'_>, margin: f32) -> Manifold
 }
 
 /// As [`collide`], but sooner for a pair with a hull that keeps its `cache` from step to step.
-pub fn collide_cached(
+pub(crate) fn collide_cached(
     first: &Placed<'_>,
     second: &Placed<'_>,
     margin: f32,

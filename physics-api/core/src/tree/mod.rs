@@ -73,6 +73,7 @@ impl Tree {
     }
 
     /// Brings it into the cache, if that is quicker than to make so many `searches` from cold.
+    #[doc(hidden)]
     pub fn warm(&self, searches: usize) {
         crate::prefetch::warm(&self.nodes, 8 * searches);
     }
