@@ -14,6 +14,9 @@ pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
 pub const MAX_PUSH_SPEED: f32 = 3.0;
 /// A patch that opens or closes faster than this has its points solved all at once, in m/s.
 pub const IMPACT_SPEED: f32 = 0.1;
+/// The most that locked axes multiply the mass at a contact by. A body that can only turn has none
+/// but rounding to stop a push through its axis, and would be spun away.
+pub const MAX_CONFINEMENT: f32 = 1000.0;
 /// Passes over the points of one contact when it bounces, for when not all of them can push.
 pub const BOUNCE_ITERATIONS: usize = 4;
 /// A point this close to closed takes part in its contact's bounce, in m.

@@ -15,7 +15,9 @@ use crate::solver::demand::Plea;
 use crate::solver::schedule::Seats;
 use crate::solver::sides::Sides;
 use crate::solver::softness::{Softness, give};
-use crate::tuning::{ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY};
+use crate::tuning::{
+    ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY, MAX_CONFINEMENT,
+};
 
 impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
@@ -37,7 +39,8 @@ impl<S: Simd> ContactBundle<S> {
             tangent,
         };
         let sides = Sides::new(simd, seats, tables);
-        let response = opening_response(&frame, &sides);
+        let (first, second) = (sides.0[0].acceleration(tables), sides.0[1].acceleration(tables));
+        let response = opening_response(&frame, &sides, first.1 + second.1);
 
         let levers = [
             gather(simd, |lane| patches[lane].levers[0]),
@@ -46,7 +49,6 @@ impl<S: Simd> ContactBundle<S> {
         let separations = gather(simd, |lane| patches[lane].separations);
         let pushes = gather(simd, |lane| patches[lane].pushes);
         let speeds = frame.opening(&sides.velocities(tables));
-        let (first, second) = (sides.0[0].acceleration(tables), sides.0[1].acceleration(tables));
         let closing_acceleration = (first.0 - second.0).dot(normal);
         // How many times heavier locked axes make the pair. Pushed out at the usual rate, a body
         // that can hardly move along the normal would shoot away sideways.
@@ -178,8 +180,13 @@ impl<S: Simd> ContactBundle<S> {
     }
 }
 
+/// `unlocked` is the pair's inverse mass with no axis locked.
 #[inline(always)]
-fn opening_response<S: Simd>(frame: &Frame<S>, sides: &Sides<S>) -> Symmetric<S> {
+fn opening_response<S: Simd>(
+    frame: &Frame<S>,
+    sides: &Sides<S>,
+    unlocked: Real<S>,
+) -> Symmetric<S> {
     let (tangent, bitangent) = (frame.tangent, frame.bitangent());
     let mut response = sides.0[0].inverse_inertia.between(&[
         frame.arms[0].cross(frame.normal),
@@ -190,7 +197,9 @@ fn opening_response<S: Simd>(frame: &Frame<S>, sides: &Sides<S>) -> Symmetric<S>
         tangent,
         bitangent,
     ]);
-    response.diagonal.x += (sides.inverse_mass() * frame.normal).dot(frame.normal);
+    response.diagonal.x += (sides.inverse_mass() * frame.normal)
+        .dot(frame.normal)
+        .max(unlocked * (1.0 / MAX_CONFINEMENT));
     response
 }
 
