@@ -16,7 +16,7 @@ use rapier3d::prelude::Pose;
 use crate::convert::from_pose;
 use crate::course::Courses;
 use crate::manifolds::take_from_core;
-use crate::tuning::{MAX_MESH_PREDICTION, PREDICTION_DISTANCE};
+use crate::tuning::{MAX_MESH_PREDICTION, MAX_SWEEP_STRIDES, PREDICTION_DISTANCE};
 use crate::twin::Twin;
 
 pub(crate) struct Dispatcher {
@@ -106,6 +106,15 @@ fn is_near_rim(surface: Surface<'_>, other: &Placed<'_>, prediction: f32) -> boo
     is_near
 }
 
+/// From an overlap, Rapier's sweep goes on in strides of the pair's thickness, or of about a
+/// radian. At a great speed they are too short to add to the time, and it never ends.
+fn is_endless(motions: [&NonlinearRigidMotion; 2], shapes: [&dyn Shape; 2], time: f32) -> bool {
+    let [one, other] = motions;
+    let thickness = shapes[0].ccd_thickness() + shapes[1].ccd_thickness();
+    let rate = one.linvel.distance(other.linvel) / thickness + one.angvel.distance(other.angvel);
+    rate * time > MAX_SWEEP_STRIDES
+}
+
 /// Hands a query about two shapes at a relative pose to Rapier's own dispatcher.
 macro_rules! delegate {
     ($($query:ident($($extra:ident: $kind:ty)?) -> $answer:ty;)*) => {$(
@@ -152,6 +161,7 @@ impl QueryDispatcher for Dispatcher {
         stops_inside: bool,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
         let [first, second] = [first, second].map(Twin::unwrap);
+        let stops_inside = stops_inside || is_endless([one, other], [first, second], end - start);
         DefaultQueryDispatcher.cast_shapes_nonlinear(
             one,
             first,

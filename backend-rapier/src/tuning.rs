@@ -111,6 +111,9 @@ pub(crate) const MAX_JOINT_PASSES: usize = 64;
 /// A lock that the locks before it make this many times heavier has only rounding left to hold.
 pub(crate) const MAX_LOCK_LEVERAGE: f32 = 1e5;
 
+/// The most strides of a sweep that starts in an overlap. A rifle's bullet needs a few thousand.
+pub(crate) const MAX_SWEEP_STRIDES: f32 = 1e4;
+
 /// The greatest `damping · dt`. Its exponential is still finite.
 pub(crate) const MAX_DAMPING_EXPONENT: f32 = 60.0;
 
