@@ -291,7 +291,9 @@ impl JointDef {
                 [check::point("anchor", first)?.into(), check::point("anchor", second)?.into()]
             }
         };
-        Ok([0, 1].map(|side| frames[side].relative_to(&poses[side])))
+        // A save holds these, and could not be loaded if they were past the limits.
+        let frames = [0, 1].map(|side| frames[side].relative_to(&poses[side]));
+        check::frames(frames).map(|_| frames)
     }
 }
 
