@@ -159,6 +159,9 @@ impl FrontEnd {
         let solved = self.body_of(first).is_dynamic() || self.body_of(second).is_dynamic();
         if solved && self.failure.is_none() && !self.doubted.contains(&pair) {
             self.backend.contact_points(pair, scratch);
+            // A body that diverges can spoil the engine's sums for the contacts near it.
+            scratch
+                .retain(|it| (it.position + it.normal + it.force + it.approach_speed).is_finite());
         }
         if scratch.is_empty() {
             self.measure_contact(pair, scratch);

@@ -17,7 +17,13 @@ impl FrontEnd {
     pub fn reaction(&self, joint: &JointRecord) -> Result<Wrench, Error> {
         self.check_working()?;
         self.require(true, Ability::JointReactions)?;
-        Ok(if joint.active { self.backend.joint_reaction(joint.id.dense()) } else { Wrench::ZERO })
+        Ok(if joint.active { self.finite_reaction(joint.id.dense()) } else { Wrench::ZERO })
+    }
+
+    /// A body that diverges can spoil the engine's sums for the joints near it.
+    fn finite_reaction(&self, index: JointIndex) -> Wrench {
+        let reaction = self.backend.joint_reaction(index);
+        if (reaction.force + reaction.torque).is_finite() { reaction } else { Wrench::ZERO }
     }
 
     /// Marks the bodies of a joint that needs watching.
@@ -58,7 +64,7 @@ impl FrontEnd {
     fn watch_joint(&mut self, index: JointIndex) {
         let joint = &self.joints[index];
         if joint.active && joint.is_breakable() {
-            let reaction = self.backend.joint_reaction(index);
+            let reaction = self.finite_reaction(index);
             let mut loads = [reaction.force, reaction.torque].into_iter().zip(joint.strength);
             if loads.any(|(load, most)| most.is_some_and(|most| load.length() > most)) {
                 self.pending.joints.push(JointEvent {
