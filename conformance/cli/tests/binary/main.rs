@@ -4,6 +4,8 @@
 
 mod compare;
 mod models;
+#[cfg(target_os = "linux")]
+mod oversized;
 mod report;
 mod scenarios;
 mod scenes;

@@ -5,6 +5,9 @@ use super::document::{Document, Index};
 use super::{ImportErrorKind, Result};
 use crate::limits::MAX_ELEMENTS;
 
+/// An accessor without a buffer view is zeros, so a few bytes could ask for gigabytes of them.
+const MAX_UNSTORED: usize = 1 << 20;
+
 /// How one number is stored.
 #[derive(Clone, Copy)]
 struct Component {
@@ -38,7 +41,13 @@ pub struct Data<'a> {
 
 impl Data<'_> {
     /// The elements of an accessor, which must have `N` numbers each: 1 or 3.
-    pub fn accessor<const N: usize>(&self, index: Index, user: &str) -> Result<Vec<[f64; N]>> {
+    /// The caller may know of an `expected` number, which the file then need not store.
+    pub fn accessor<const N: usize>(
+        &self,
+        index: Index,
+        expected: usize,
+        user: &str,
+    ) -> Result<Vec<[f64; N]>> {
         let accessor = index.of(&self.document.accessors, "accessor", user)?;
         let (name, count) = (&format!("accessor {}", index.get()), accessor.count.get());
         let kind = if N == 1 { "SCALAR" } else { "VEC3" };
@@ -51,6 +60,9 @@ impl Data<'_> {
         let component = Component::new(accessor.component_type, name)?;
         let mut elements = match accessor.buffer_view {
             Some(view) => self.view(view, accessor.byte_offset, count, component, name)?,
+            None if count > expected.max(MAX_UNSTORED) => {
+                return refuse(name, format_args!("has {count} elements that it does not store"));
+            }
             None => vec![[0.0; N]; count],
         };
         if let Some(sparse) = &accessor.sparse {

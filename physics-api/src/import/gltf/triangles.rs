@@ -88,6 +88,21 @@ pub fn warn_of_ignored(node: &document::Node, user: &Node, findings: &mut Findin
     }
 }
 
+/// Checks by the counts that they state, before any is read, that one shape could hold `meshes`.
+pub fn check_size(document: &Document, meshes: impl Iterator<Item = usize>) -> Result<()> {
+    let count = |index: Index| document.accessors.get(index.get()).map_or(0, |it| it.count.get());
+    let (mut vertices, mut triangles) = (0_usize, 0_usize);
+    for primitive in meshes.flat_map(|mesh| &document.meshes[mesh].primitives) {
+        let Some(positions) = primitive.attributes.position else { continue };
+        let corners = count(primitive.indices.unwrap_or(positions));
+        let is_list = primitive.mode.is_none_or(|mode| mode.get() == 4);
+        vertices = vertices.saturating_add(count(positions));
+        triangles = triangles.saturating_add(if is_list { corners / 3 } else { corners });
+        Soup::default().check_room(vertices, triangles)?;
+    }
+    Ok(())
+}
+
 /// The triangles of some pieces.
 #[derive(Default)]
 pub struct Gathered {
@@ -99,6 +114,7 @@ pub struct Gathered {
 impl Gathered {
     /// `None` if a mesh is compressed.
     pub fn new(data: &Data<'_>, pieces: &[Piece<'_>]) -> Result<Option<Self>> {
+        check_size(data.document, pieces.iter().map(|piece| piece.mesh))?;
         let mut gathered = Self::default();
         for piece in pieces {
             for primitive in &data.document.meshes[piece.mesh].primitives {
@@ -121,10 +137,10 @@ impl Gathered {
     ) -> Result<()> {
         let name = &format!("mesh {}", piece.mesh);
         let refuse = |problem: &str| Err(ImportErrorKind::invalid(format!("{name} {problem}")));
-        let mut points = data.accessor::<3>(positions, name)?;
+        let mut points = data.accessor::<3>(positions, 0, name)?;
         for (target, &weight) in primitive.targets.iter().zip(piece.weights) {
             let Some(shifts) = target.position.filter(|_| weight != 0.0) else { continue };
-            let shifts = data.accessor::<3>(shifts, name)?;
+            let shifts = data.accessor::<3>(shifts, points.len(), name)?;
             if shifts.len() != points.len() {
                 return refuse("has a morph target with another number of vertices");
             }
@@ -134,7 +150,7 @@ impl Gathered {
 
         let count = points.len();
         let listed = match primitive.indices {
-            Some(indices) => data.accessor::<1>(indices, name)?.into_flattened(),
+            Some(indices) => data.accessor::<1>(indices, 0, name)?.into_flattened(),
             None => (0..count).map(|index| index as f64).collect(),
         };
         let is_vertex = |index: f64| index.fract() == 0.0 && (0.0..count as f64).contains(&index);
@@ -143,7 +159,6 @@ impl Gathered {
         }
         let mode = primitive.mode.map_or(4, Index::get);
         let Self { soup, had_lines } = self;
-        soup.check_room(count, if mode == 4 { listed.len() / 3 } else { listed.len() })?;
         let order = Vec::from_iter(listed.iter().map(|&at| soup.vertices.len() as u32 + at as u32));
         match mode {
             0..=3 => *had_lines = true,

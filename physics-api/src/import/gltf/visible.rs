@@ -10,7 +10,10 @@ use crate::import::soup::Soup;
 pub fn gather(data: &Data<'_>, findings: &mut Findings) -> Result<Soup> {
     let document = data.document;
     let mut whole = Soup::default();
-    for Shown { label, mesh, transform } in hierarchy::shown(document, findings)? {
+    let shown = hierarchy::shown(document, findings)?;
+    let meshes = shown.iter().map(|it| it.mesh.get()).filter(|&it| it < document.meshes.len());
+    triangles::check_size(document, meshes)?;
+    for Shown { label, mesh, transform } in shown {
         let node = &document.nodes[label.index];
         let piece =
             Piece::new(document, mesh, transform.affine(), node.weights.as_deref(), &label)?;
