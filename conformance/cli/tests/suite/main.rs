@@ -3,7 +3,5 @@
 #![cfg(any(feature = "native", feature = "rapier", feature = "ode"))]
 
 mod backends;
-mod call;
 mod harness;
-mod model;
-mod random;
+mod threads;

@@ -1,0 +1,152 @@
+//! What must hold of a world after any calls.
+
+use std::collections::BTreeSet;
+
+use physics_api::limits::{MAX_DISTANCE, MAX_SPEED};
+use physics_api::prelude::*;
+
+use crate::game::Game;
+
+#[track_caller]
+pub fn assert_sound(hit: &QueryHit) {
+    let is_unit = (hit.normal.length() - 1.0).abs() < 1e-2;
+    assert!(is_unit && (hit.point + hit.distance).is_finite(), "a hit is unsound: {hit:?}");
+}
+
+pub const DIVERGED: &str = "a body diverged";
+
+/// Whether a body may pass the speed limit, though all the game's numbers are everyday ones.
+fn may_diverge(world: &AnyWorld) -> bool {
+    // A plane that turns has no greatest speed.
+    let is_plane = |it: &ColliderId| *world.collider(*it).unwrap().shape() == Shape::plane();
+    let mut movers = world.bodies().filter(|body| body.kind() == BodyKind::Kinematic);
+    // Rapier's own solver blows up on joints that cannot hold.
+    movers.any(|body| body.colliders().iter().any(is_plane))
+        || world.backend_name() == "rapier" && world.joints().next().is_some()
+}
+
+impl Game {
+    pub fn audit_handles(&self) {
+        let (world, books) = (&self.world, &self.books);
+        books.bodies.assert_lists(world.bodies().map(|body| body.id()));
+        books.joints.assert_lists(world.joints().map(|joint| joint.id()));
+        books.vehicles.assert_lists(world.vehicles().map(|vehicle| vehicle.id()));
+        books.characters.assert_lists(world.characters().map(|character| character.id()));
+        books.actions.assert_lists(world.actions().map(|(action, _)| action));
+        assert_eq!(world.body_count(), books.bodies.live.len());
+    }
+
+    /// Nothing that can be read is NaN or infinite.
+    pub fn audit_numbers(&self) {
+        let (world, mut colliders) = (&self.world, BTreeSet::new());
+        for body in world.bodies() {
+            let speed = body.linear_velocity().abs().max(body.angular_velocity().abs());
+            let is_sound = body.position().abs().cmple(Vec3::splat(MAX_DISTANCE)).all()
+                && speed.cmple(Vec3::splat(MAX_SPEED)).all()
+                && body.rotation().is_normalized()
+                && (body.center_of_mass() + body.velocity_at(Vec3::ONE) + body.mass()).is_finite();
+            assert!(is_sound, "a body is unsound: {:?} {speed}", body.pose());
+            assert!(!body.is_sleeping() || speed == Vec3::ZERO, "a sleeper moves");
+            colliders.extend(body.colliders());
+        }
+        self.books.colliders.assert_lists(colliders.into_iter());
+        for contact in world.contacts() {
+            let sum = contact.point() + contact.normal() + contact.force();
+            assert!(sum.is_finite(), "a contact is not finite: {contact:?}");
+        }
+        for joint in world.joints() {
+            let Wrench { force, torque } = joint.reaction().unwrap();
+            assert!((force + torque).is_finite(), "a reaction is not finite");
+            let sum = joint.angle() + joint.travel() + joint.angular_speed() + joint.linear_speed();
+            let motions = JointAxis::ALL.map(|axis| joint.position(axis) + joint.speed(axis));
+            assert!((sum + motions.iter().sum::<f32>()).is_finite(), "a joint is not finite");
+        }
+        for vehicle in world.vehicles() {
+            assert!((vehicle.speed() + vehicle.engine_speed()).is_finite(), "a car is not finite");
+            for (wheel, pose) in vehicle.wheels().zip(vehicle.wheel_poses()) {
+                let sum = wheel.force + wheel.load + wheel.slip_ratio + wheel.slip_angle;
+                let sum = sum + wheel.spin + pose.position + pose.rotation.xyz();
+                assert!(sum.is_finite(), "a wheel is not finite: {wheel:?}");
+            }
+        }
+        for character in world.characters() {
+            assert!(character.velocity().is_finite(), "a character is not finite");
+            character.hits().iter().chain(&character.ground()).for_each(assert_sound);
+        }
+    }
+
+    /// Enters the last step's events, which must alternate and add up to what the world says.
+    pub fn follow_events(&mut self) {
+        self.bury_doomed_bodies();
+        let (world, books) = (&self.world, &mut self.books);
+        for event in world.contact_events() {
+            let pair = [event.first.collider, event.second.collider];
+            let in_turn = match event.kind {
+                ContactEventKind::Began(_) => books.touching.insert(pair),
+                ContactEventKind::Ended => books.touching.remove(&pair),
+                _ => books.touching.contains(&pair),
+            };
+            assert!(in_turn, "out of turn: {event:?}");
+            if let Some(Impact { point, normal, approach_speed, impulse, .. }) = event.impact() {
+                let sum = point + normal + approach_speed + impulse;
+                assert!(sum.is_finite(), "an impact is not finite: {event:?}");
+            }
+        }
+        for event in world.sensor_events() {
+            let pair = [event.sensor.collider, event.visitor.collider];
+            let in_turn = match event.kind {
+                SensorEventKind::Entered => books.sensed.insert(pair),
+                _ => books.sensed.remove(&pair),
+            };
+            assert!(in_turn, "out of turn: {event:?}");
+        }
+        for event in world.joint_events() {
+            let Wrench { force, torque } = event.reaction;
+            assert!((force + torque).is_finite(), "a break is not finite");
+            books.joints.remove(event.joint);
+            self.has_parted = true;
+        }
+        for event in world.body_events() {
+            let in_turn = match event.kind {
+                BodyEventKind::FellAsleep => books.asleep.insert(event.body),
+                BodyEventKind::Woke => books.asleep.remove(&event.body) || !books.has(event.body),
+                kind => {
+                    self.has_parted = true;
+                    let is_due = kind != BodyEventKind::Diverged || self.wild || may_diverge(world);
+                    assert!(is_due, "{DIVERGED}: {event:?}");
+                    !world.body(event.body).unwrap().is_enabled()
+                }
+            };
+            assert!(in_turn, "out of turn: {event:?}");
+        }
+        self.audit_pairs();
+    }
+
+    pub fn bury_doomed_bodies(&mut self) {
+        for body in self.books.doomed.clone() {
+            if self.books.has(body) && self.world.body(body).is_err() {
+                self.books.remove_body(body);
+            }
+        }
+    }
+
+    fn audit_pairs(&self) {
+        let (world, books) = (&self.world, &self.books);
+        let contacts = world.contacts().map(|now| [now.first.collider, now.second.collider]);
+        assert_eq!(BTreeSet::from_iter(contacts), books.touching, "contacts");
+        let sleepers = world.bodies().filter(Body::is_sleeping).map(|body| body.id());
+        assert_eq!(BTreeSet::from_iter(sleepers), books.asleep, "sleepers");
+        for (pairs, sensing) in [(&books.touching, false), (&books.sensed, true)] {
+            for pair in pairs {
+                let [first, second] = pair.map(|collider| world.collider(collider).unwrap());
+                let is_enabled = |body| world.body(body).unwrap().is_enabled();
+                let may_meet = first.filter().meets(second.filter())
+                    && (first.is_sensor(), second.is_sensor()) == (sensing, false)
+                    && is_enabled(first.body())
+                    && is_enabled(second.body())
+                    && (!sensing || first.overlaps().any(|it| it.collider == pair[1]));
+                assert!(may_meet, "should have parted: {pair:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! What a game knows of its world, from its own calls and from events alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use physics_api::prelude::*;
+
+use crate::dice::{Dice, Fault};
+
+/// The handles of one kind.
+#[derive(Clone)]
+pub struct Ledger<H> {
+    /// Each with the bodies that it goes with.
+    pub live: BTreeMap<H, Vec<BodyId>>,
+    stale: Vec<H>,
+    foreign: H,
+}
+
+impl<H: Copy + Ord + std::fmt::Debug> Ledger<H> {
+    fn new(foreign: H) -> Self {
+        Self { live: BTreeMap::new(), stale: Vec::new(), foreign }
+    }
+
+    /// Most often a live one.
+    pub fn pick(&self, dice: &mut Dice) -> H {
+        if !self.live.is_empty() && !dice.one_in(16) {
+            *self.live.keys().nth(dice.below(self.live.len())).unwrap()
+        } else if !self.stale.is_empty() && !dice.one_in(4) {
+            dice.faults.push(Fault::Stale);
+            dice.choose(&self.stale)
+        } else {
+            dice.faults.push(Fault::Foreign);
+            self.foreign
+        }
+    }
+
+    pub fn add(&mut self, handle: H, bodies: impl IntoIterator<Item = BodyId>) {
+        let is_new = self.live.insert(handle, Vec::from_iter(bodies)).is_none();
+        assert!(is_new && !self.stale.contains(&handle), "{handle:?} is issued twice");
+    }
+
+    pub fn remove(&mut self, handle: H) -> Vec<BodyId> {
+        self.stale.push(handle);
+        self.live.remove(&handle).unwrap_or_else(|| panic!("{handle:?} goes twice"))
+    }
+
+    pub fn assert_lists(&self, handles: impl Iterator<Item = H>) {
+        assert_eq!(Vec::from_iter(handles), Vec::from_iter(self.live.keys().copied()));
+    }
+
+    fn remove_with(&mut self, body: BodyId) {
+        self.live.retain(|&handle, bodies| {
+            self.stale.extend(bodies.contains(&body).then_some(handle));
+            !bodies.contains(&body)
+        });
+    }
+}
+
+#[derive(Clone)]
+pub struct Books {
+    pub bodies: Ledger<BodyId>,
+    pub colliders: Ledger<ColliderId>,
+    pub joints: Ledger<JointId>,
+    pub vehicles: Ledger<VehicleId>,
+    pub characters: Ledger<CharacterId>,
+    pub actions: Ledger<ActionId>,
+    pub ragdoll: Option<Ragdoll>,
+    /// The bodies that have been given an action which removes them.
+    pub doomed: BTreeSet<BodyId>,
+    pub touching: BTreeSet<[ColliderId; 2]>,
+    pub sensed: BTreeSet<[ColliderId; 2]>,
+    pub asleep: BTreeSet<BodyId>,
+}
+
+impl Books {
+    /// Empty ones, with foreign handles from the `other` world.
+    pub fn new(mut other: AnyWorld) -> Self {
+        let body = other.add_body(BodyDef::dynamic()).unwrap();
+        let joint = JointDef::fixed(Attachment::World, body);
+        let drag = physics_api::Drag::new(1.0).into();
+        Self {
+            bodies: Ledger::new(body),
+            colliders: Ledger::new(other.add_collider(body, Shape::sphere(1.0).into()).unwrap()),
+            joints: Ledger::new(other.add_joint(joint).unwrap()),
+            vehicles: Ledger::new(other.add_vehicle(body, VehicleDef::car(2.0, 1.0, 0.3)).unwrap()),
+            characters: Ledger::new(other.add_character(CharacterDef::default()).unwrap()),
+            actions: Ledger::new(other.add_action(body, drag).unwrap()),
+            ragdoll: None,
+            doomed: BTreeSet::new(),
+            touching: BTreeSet::new(),
+            sensed: BTreeSet::new(),
+            asleep: BTreeSet::new(),
+        }
+    }
+
+    /// Enters a new body with its colliders.
+    pub fn add_body(&mut self, world: &AnyWorld, body: BodyId) {
+        self.bodies.add(body, []);
+        for &collider in world.body(body).unwrap().colliders() {
+            self.colliders.add(collider, [body]);
+        }
+    }
+
+    pub fn remove_body(&mut self, body: BodyId) {
+        self.bodies.remove(body);
+        self.colliders.remove_with(body);
+        self.joints.remove_with(body);
+        self.vehicles.remove_with(body);
+        self.characters.remove_with(body);
+        self.actions.remove_with(body);
+        self.asleep.remove(&body);
+    }
+
+    pub fn has(&self, body: BodyId) -> bool {
+        self.bodies.live.contains_key(&body)
+    }
+}

@@ -1,0 +1,59 @@
+//! Corners that random calls reach too seldom to guard them.
+
+use physics_api::prelude::*;
+use physics_api::{Error, limits};
+
+fn worlds() -> impl Iterator<Item = AnyWorld> {
+    AnyWorld::BACKENDS.iter().map(|&it| AnyWorld::new(WorldDef::default().backend(it)).unwrap())
+}
+
+#[test]
+fn a_joint_that_no_save_could_hold_is_refused() -> Result<(), Error> {
+    for mut world in worlds() {
+        let body = world.add_body(BodyDef::dynamic().position(Vec3::X * -10.0))?;
+        let at = |x| JointDef::ball(Attachment::World, body, Vec3::X * x);
+        let refusal = world.add_joint(at(limits::MAX_DISTANCE));
+        assert!(matches!(refusal, Err(Error::Invalid { field: "frame.position", .. })));
+        world.add_joint(at(limits::MAX_DISTANCE - 10.0))?;
+        world.load(&world.save())?;
+    }
+    Ok(())
+}
+
+/// The floor's push goes through its axle, so it has no way out and no cause to turn.
+#[cfg(feature = "native")]
+#[test]
+fn a_wheel_whose_axle_is_too_low_stays_calm() -> Result<(), Error> {
+    for offset in [0.0, 1e-7, 1e-6, 1e-5, 1e-4] {
+        let mut world = AnyWorld::new(WorldDef::default().backend("native"))?;
+        world.add_body(BodyDef::fixed().collider(Shape::plane()))?;
+        let wheel = BodyDef::dynamic()
+            .collider(ColliderDef::new(Shape::sphere(0.5)).friction(0.0))
+            .center_of_mass(Vec3::X * offset)
+            .position(Vec3::Y * 0.3)
+            .locked_axes(LockedAxes::TRANSLATION);
+        let wheel = world.add_body(wheel)?;
+        for _ in 0..10 {
+            world.step(1.0 / 60.0)?;
+            let wheel = world.body(wheel)?;
+            let spin = wheel.angular_velocity().length();
+            assert!(wheel.is_enabled() && spin < 1.0, "{spin} rad/s at {offset} m off centre");
+        }
+    }
+    Ok(())
+}
+
+/// A sweep that went by the thickness of the two would take a hundred million strides.
+#[test]
+fn a_speck_leaves_another_at_the_speed_limit() -> Result<(), Error> {
+    let speck = Shape::cylinder(limits::MIN_SIZE, limits::MIN_SIZE);
+    for mut world in worlds() {
+        world.set_gravity(Vec3::ZERO)?;
+        world.add_body(BodyDef::fixed().collider(speck.clone()))?;
+        let def = BodyDef::dynamic().collider(speck.clone()).mass(1.0).position(Vec3::X * 0.001);
+        let body = world.add_body(def.linear_velocity(Vec3::X * 0.9 * limits::MAX_SPEED))?;
+        world.step(limits::MAX_DT)?;
+        assert!(world.body(body)?.position().x > 5e4, "{}", world.backend_name());
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! Random calls, valid and not, do the same on each backend as a model of the contract says.
+//!
+//! `STRESS_CALLS` sets how many each backend gets, `STRESS_GAME_CALLS` how many make a game,
+//! `STRESS_SEED` the first game, and `STRESS_BACKEND` the only backend.
+
+#![cfg(any(feature = "native", feature = "rapier", feature = "ode"))]
+
+mod audit;
+mod books;
+mod corners;
+mod dice;
+mod game;
+mod verbs;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::Command;
+
+use game::{Answer, Game};
+use physics_api::prelude::*;
+
+/// Faults that are yet to be mended: the games in which native flings a light body that a joint
+/// holds on a long lever. One that passes must leave this list.
+const KNOWN_TO_DIVERGE: &[(u64, &str)] = &[(24, "native")];
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().expect(name))
+}
+
+fn calls_in_a_game() -> u64 {
+    setting("STRESS_GAME_CALLS", 100)
+}
+
+/// Each call is the seed of its arguments, so that any of them can be left out.
+#[derive(Clone)]
+struct Script {
+    seed: u64,
+    calls: Vec<u64>,
+}
+
+impl Script {
+    fn new(seed: u64) -> Self {
+        let mut random = fastrand::Rng::with_seed(seed);
+        Self { seed, calls: Vec::from_iter((0..calls_in_a_game()).map(|_| random.u64(..))) }
+    }
+
+    /// The answers, or the message of the panic.
+    fn play(&self, backend: &str) -> Result<Vec<Answer>, String> {
+        let play = || {
+            let mut game = Game::new(backend, self.seed, self.seed % 3 == 2);
+            let answers = Vec::from_iter(self.calls.iter().map(|&call| game.play(call)));
+            game.finish();
+            answers
+        };
+        catch_unwind(AssertUnwindSafe(play)).map_err(|panic| {
+            let text = panic.downcast_ref::<&str>().map(|&text| text.to_owned());
+            text.or(panic.downcast_ref::<String>().cloned()).unwrap_or_default()
+        })
+    }
+
+    /// The names of as few of its calls as still fail.
+    fn shrunk(mut self, backend: &str) -> Vec<&'static str> {
+        let hook = std::panic::take_hook();
+        std::panic::set_hook(Box::new(|_| {}));
+        for length in [64, 16, 4, 1, 1] {
+            for start in (0..self.calls.len()).step_by(length).rev() {
+                let mut shorter = self.clone();
+                shorter.calls.drain(start..self.calls.len().min(start + length));
+                if shorter.play(backend).is_err() {
+                    self = shorter;
+                }
+            }
+        }
+        std::panic::set_hook(hook);
+        Vec::from_iter(self.calls.iter().map(|&call| verbs::choose(call).0))
+    }
+}
+
+/// The first call that two backends must answer alike, and do not.
+fn disagreement(one: &[Answer], other: &[Answer]) -> Option<String> {
+    let (one, other) = one.iter().zip(other).find(|(one, other)| one.result != other.result)?;
+    (one.is_certain && other.is_certain)
+        .then(|| format!("{:?}, not {:?}", other.result, one.result))
+}
+
+#[test]
+fn random_calls_keep_the_contract() {
+    let only = std::env::var("STRESS_BACKEND").ok();
+    let backends = only.as_deref().map_or(AnyWorld::BACKENDS.to_vec(), |only| vec![only]);
+    let games = setting("STRESS_CALLS", 6000).div_ceil(calls_in_a_game());
+    let mut failures = 0;
+    for seed in (setting("STRESS_SEED", 0)..).take(games as usize) {
+        let (script, mut first) = (Script::new(seed), None::<Vec<Answer>>);
+        for backend in &backends {
+            let failure = match (script.play(backend), &first) {
+                (Ok(answers), Some(first)) => disagreement(first, &answers),
+                (Ok(answers), None) => first.replace(answers).and(None),
+                (Err(panic), _) if games > 1 => Some(panic),
+                (Err(panic), _) => {
+                    Some(format!("{panic}, by {:?}", script.clone().shrunk(backend)))
+                }
+            };
+            let failure = match failure {
+                _ if !KNOWN_TO_DIVERGE.contains(&(seed, backend)) => failure,
+                None => Some("it no longer diverges".to_owned()),
+                Some(failure) => Some(failure).filter(|it| !it.starts_with(audit::DIVERGED)),
+            };
+            if let Some(failure) = failure {
+                println!("STRESS_SEED={seed} on {backend}: {failure}");
+                failures += 1;
+            }
+        }
+    }
+    let advice = "With STRESS_CALLS=1, one game is cut down to the calls that matter.";
+    assert_eq!(failures, 0, "{advice}");
+}
+
+/// An engine's C code would write past the harness's capture, so this takes a process of its own.
+#[test]
+fn random_calls_print_nothing() {
+    let run = Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", "random_calls_keep_the_contract", "--nocapture", "--quiet"])
+        .env("STRESS_CALLS", setting("STRESS_CALLS", 2000).min(20_000).to_string())
+        .output()
+        .unwrap();
+    let text = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();
+    let is_the_harness = |line: &&str| {
+        ["", ".", "running 1 test"].contains(line) || line.starts_with("test result: ok. 1 passed")
+    };
+    assert!(run.status.success() && text.lines().all(|line| is_the_harness(&line)), "{text}");
+}
