@@ -1,0 +1,113 @@
+//! Memory is given back. `scripts/stress` runs each of these in a process of its own.
+
+#![cfg(all(target_os = "linux", any(feature = "native", feature = "rapier", feature = "ode")))]
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+use physics_api::prelude::*;
+use physics_api::{Drag, Error};
+
+/// How many bodies there are at once.
+const CROWD: usize = 24;
+/// A leak of 4 bytes in each of 100,000 steps is more than this, in kB.
+const SLACK: u64 = 256;
+
+fn setting(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |value| value.parse().expect(name))
+}
+
+/// A world in which each step brings a body, and takes the oldest.
+struct Yard {
+    world: AnyWorld,
+    bodies: VecDeque<BodyId>,
+    random: Rng,
+    contacts: usize,
+}
+
+impl Yard {
+    fn new(backend: &str, seed: u64) -> Result<Self, Error> {
+        let mut world = AnyWorld::new(WorldDef::default().backend(backend))?;
+        world.add_body(BodyDef::fixed().collider(Shape::plane()))?;
+        Ok(Self { world, bodies: VecDeque::new(), random: Rng::with_seed(seed), contacts: 0 })
+    }
+
+    fn step(&mut self) -> Result<(), Error> {
+        let body = self.add_body()?;
+        self.bodies.push_back(body);
+        if self.bodies.len() > CROWD {
+            self.world.remove_body(self.bodies.pop_front().unwrap())?;
+        }
+        self.world.step(1.0 / 60.0)?;
+        self.contacts += self.world.contact_events().len();
+        Ok(())
+    }
+
+    fn add_body(&mut self) -> Result<BodyId, Error> {
+        let Self { world, random, .. } = self;
+        let place = Vec3::new(8.0 * random.f32(), 0.3, 8.0 * random.f32());
+        let corners = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::splat(-0.5)].map(|corner| 0.5 * corner);
+        let (fixed, dynamic) = (BodyDef::fixed(), BodyDef::dynamic());
+        let def = match random.u8(..9) {
+            0 => {
+                let character = world.add_character(CharacterDef::default().position(place))?;
+                return Ok(world.character(character)?.body());
+            }
+            1 => fixed.collider(Shape::mesh(corners, [[0, 1, 2], [1, 2, 3]])?),
+            2 => fixed.collider(Shape::heightfield(2, 2, [0.0, 0.1, 0.2, 0.0], Vec3::ONE)?),
+            3 => fixed.collider(ColliderDef::new(Shape::sphere(1.0)).sensor(true)),
+            4 => dynamic.collider(Shape::convex_hull(corners)?),
+            5 => dynamic.collider(Shape::sphere(0.3)),
+            6 => dynamic.collider(Shape::capsule(0.2, 0.2)),
+            7 => dynamic.collider(Shape::cylinder(0.3, 0.6)),
+            _ => dynamic.collider(ColliderDef::new(Shape::cuboid(Vec3::ONE)).hit_threshold(1.0)),
+        };
+        let is_dynamic = def.kind == BodyKind::Dynamic;
+        let body = world.add_body(def.position(place))?;
+        match (random.u8(..8), self.bodies.back()) {
+            (0, Some(&last)) => _ = world.add_joint(JointDef::hinge(last, body, place, Vec3::X))?,
+            (1, _) => _ = world.add_action(body, Drag::new(1.0).into())?,
+            (2, _) if is_dynamic => _ = world.add_vehicle(body, VehicleDef::car(1.0, 1.0, 0.2))?,
+            _ => {}
+        }
+        Ok(body)
+    }
+}
+
+/// In kB. Unlike a counting allocator, this sees what ODE takes too.
+fn resident_memory() -> u64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    line.trim().trim_end_matches(" kB").parse().unwrap()
+}
+
+#[test]
+#[ignore = "scripts/stress soak"]
+fn soak() -> Result<(), Error> {
+    let mut yard = Yard::new(AnyWorld::new(WorldDef::default())?.backend_name(), 0)?;
+    let (steps, mut readings) = (setting("STRESS_STEPS", 100_000), Vec::new());
+    for _ in 0..5 {
+        (0..steps / 5).try_for_each(|_| yard.step())?;
+        readings.push(resident_memory());
+    }
+    println!("{}: {readings:?} kB", yard.world.backend_name());
+    assert!(yard.contacts > steps / 2, "the bodies hardly meet");
+    assert!(readings[4] <= readings[0] + SLACK, "memory grows");
+    Ok(())
+}
+
+/// Valgrind judges the memory.
+#[cfg(feature = "ode")]
+#[test]
+#[ignore = "scripts/stress valgrind"]
+fn worlds_on_ode() -> Result<(), Error> {
+    for seed in 0..setting("STRESS_WORLDS", 1000) {
+        let mut yard = Yard::new("ode", seed as u64)?;
+        (0..6).try_for_each(|_| yard.step())?;
+        let (snapshot, hash) = (yard.world.snapshot()?, yard.world.state_hash());
+        yard.step()?;
+        yard.world.restore(&snapshot)?;
+        assert_eq!(yard.world.state_hash(), hash);
+    }
+    Ok(())
+}
