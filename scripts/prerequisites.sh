@@ -55,6 +55,7 @@ is_present() {
         clippy) cargo clippy --version ;;
         imagemagick) has_command import && has_command convert ;;
         libGL | libXi | libxkbcommon) [[ $(PATH=$PATH:/sbin ldconfig -p) == *"$1.so"* ]] ;;
+        cargo-*) cargo "${1#cargo-}" --version ;;
         *) has_command "$1" ;;
     esac >/dev/null 2>&1
 }
@@ -131,6 +132,7 @@ choose_installer() {
         pacman) installer=(pacman -S --needed --noconfirm) ;;
         brew) installer=(brew install) ;;
         rustup) installer=(rustup component add) ;;
+        cargo) installer=(cargo install --locked) ;;
     esac
     for prerequisite in "$@"; do
         installer+=("$(package_name "$manager" "$prerequisite")")
@@ -144,7 +146,7 @@ install_with() {
     (($#)) || return 0
     choose_installer "$manager" "$@"
     case $manager in
-        brew | rustup) advice=${installer[*]} ;;
+        brew | rustup | cargo) advice=${installer[*]} ;;
         apt-get) advice="sudo apt-get update && sudo ${installer[*]}" ;;
         *) advice="sudo ${installer[*]}" ;;
     esac
@@ -152,7 +154,7 @@ install_with() {
     if has_command "$manager"; then
         say "Missing: $*. Installing with: ${installer[*]}"
         case $manager in
-            brew | rustup) "${installer[@]}" ;;
+            brew | rustup | cargo) "${installer[@]}" ;;
             apt-get)
                 # A fresh machine has no package lists. One source that is down must not stop us.
                 as_root apt-get update || true
@@ -173,10 +175,12 @@ install_with() {
 
 # Installs those of the prerequisites that are missing. Succeeds if all are there afterwards.
 provide() {
-    local prerequisite packages=() components=() status=0
+    local prerequisite packages=() components=() crates=() status=0
     for prerequisite in $(missing_of "$@"); do
         if [[ $prerequisite == rustfmt || $prerequisite == clippy ]] && has_command rustup; then
             components+=("$prerequisite")
+        elif [[ $prerequisite == cargo-* ]]; then
+            crates+=("$prerequisite")
         else
             packages+=("$prerequisite")
         fi
@@ -184,5 +188,6 @@ provide() {
     # The long forms are for bash 3, to which an empty array is unset.
     install_with "$(package_manager)" ${packages[@]+"${packages[@]}"} || status=1
     install_with rustup ${components[@]+"${components[@]}"} || status=1
+    install_with cargo ${crates[@]+"${crates[@]}"} || status=1
     return "$status"
 }
