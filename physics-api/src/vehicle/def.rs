@@ -279,7 +279,8 @@ impl VehicleDef {
 
         let lean = right.dot(-front.gravity.normalize_or_zero());
         let mobility = back.dot(chassis.spec.inverse_inertia(chassis.state.pose.rotation) * back);
-        if self.mode != VehicleMode::Arcade || lean.abs() <= ARCADE_LEAN || mobility <= 0.0 {
+        let rolls = mobility * chassis.spec.mass.principal_inertia.max_element() > LEAST_ROLL;
+        if self.mode != VehicleMode::Arcade || lean.abs() <= ARCADE_LEAN || !rolls {
             return (force, Vec3::ZERO);
         }
         let rate = ARCADE_RIGHTING.min(0.5 / front.dt);
