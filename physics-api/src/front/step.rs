@@ -58,6 +58,7 @@ impl FrontEnd {
         self.moved.sort_unstable_by_key(|body| body.index());
         self.watch_joints();
         lost.sort_unstable_by_key(|&(body, _)| body);
+        let sleepers = self.sleeping_count;
         lost.into_iter().for_each(|lost| self.lose(lost));
         report.stopwatch.lap("poses");
 
@@ -67,6 +68,9 @@ impl FrontEnd {
         self.find_overlaps(&starts);
         self.end_doubted_contacts();
         self.break_joints();
+        if self.sleeping_count < sleepers {
+            self.report_late_wakes();
+        }
 
         self.events.take_sorted(&mut self.pending, &mut self.scratch.places);
         self.scratch.starts = starts;

@@ -7,8 +7,8 @@ use physics_core::{BodyIndex, ColliderIndex, Error, JointIndex};
 use smallvec::SmallVec;
 
 use super::FrontEnd;
-use crate::check;
 use crate::handle::Handle;
+use crate::{BodyEventKind, check};
 
 /// A body this close to a collider may be resting on it, in m.
 const WAKE_DISTANCE: f32 = 0.02;
@@ -30,6 +30,19 @@ impl FrontEnd {
         if body.is_simulated() {
             self.sleeping_count -= usize::from(std::mem::take(&mut body.asleep));
             self.backend.wake(index);
+        }
+    }
+
+    /// Tells of the sleepers that a broken joint or a lost body has woken at the end of a step. One
+    /// that had only just fallen asleep never did.
+    pub(super) fn report_late_wakes(&mut self) {
+        let events = &mut self.pending.bodies;
+        for body in self.bodies.iter_mut().filter(|body| body.reported_asleep && !body.asleep) {
+            body.reported_asleep = false;
+            match events.iter().rposition(|&it| it == body.event(BodyEventKind::FellAsleep)) {
+                Some(place) => _ = events.remove(place),
+                None => events.push(body.event(BodyEventKind::Woke)),
+            }
         }
     }
 
