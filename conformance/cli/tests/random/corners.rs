@@ -57,3 +57,37 @@ fn a_speck_leaves_another_at_the_speed_limit() -> Result<(), Error> {
     }
     Ok(())
 }
+
+/// Only rounding says that it could roll at all.
+#[test]
+fn an_arcade_car_that_cannot_roll_is_not_righted() -> Result<(), Error> {
+    for yaw in [0.0, 1e-20, 1e-16, 1e-7, 1e-3] {
+        for mut world in worlds() {
+            let on_its_side = Quat::from_rotation_y(yaw) * Quat::from_rotation_z(1.5);
+            let chassis = BodyDef::dynamic().collider(Shape::cuboid(Vec3::new(2.0, 0.5, 4.0)));
+            let chassis = chassis.rotation(on_its_side).locked_axes(LockedAxes::ROTATION_Z);
+            let chassis = world.add_body(chassis)?;
+            world.add_vehicle(chassis, VehicleDef::car(2.5, 1.5, 0.3).mode(VehicleMode::Arcade))?;
+            world.step(1.0 / 60.0)?;
+            let chassis = world.body(chassis)?;
+            assert!(chassis.is_enabled() && chassis.angular_velocity().length() < 1e-3, "{yaw}");
+        }
+    }
+    Ok(())
+}
+
+/// One long step is enough to fall asleep in.
+#[test]
+fn a_body_whose_joint_breaks_is_not_said_to_fall_asleep() -> Result<(), Error> {
+    for mut world in worlds() {
+        world.set_gravity(Vec3::Y * -0.01)?;
+        let body = world.add_body(BodyDef::dynamic())?;
+        let joint = world.add_joint(JointDef::fixed(Attachment::World, body))?;
+        world.step(0.4)?;
+        world.joint_mut(joint)?.set_break_force(Some(1e-3))?;
+        world.step(1.0)?;
+        assert_eq!((world.joint_events().len(), world.body_events()), (1, &[][..]));
+        assert!(!world.body(body)?.is_sleeping());
+    }
+    Ok(())
+}
