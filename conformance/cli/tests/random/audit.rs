@@ -13,8 +13,6 @@ pub fn assert_sound(hit: &QueryHit) {
     assert!(is_unit && (hit.point + hit.distance).is_finite(), "a hit is unsound: {hit:?}");
 }
 
-pub const DIVERGED: &str = "a body diverged";
-
 /// Whether a body may pass the speed limit, though all the game's numbers are everyday ones.
 fn may_diverge(world: &AnyWorld) -> bool {
     // A plane that turns has no greatest speed.
@@ -113,7 +111,7 @@ impl Game {
                 kind => {
                     self.has_parted = true;
                     let is_due = kind != BodyEventKind::Diverged || self.wild || may_diverge(world);
-                    assert!(is_due, "{DIVERGED}: {event:?}");
+                    assert!(is_due, "a body diverged: {event:?}");
                     !world.body(event.body).unwrap().is_enabled()
                 }
             };

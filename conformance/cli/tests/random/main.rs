@@ -18,10 +18,6 @@ use std::process::Command;
 use game::{Answer, Game};
 use physics_api::prelude::*;
 
-/// Faults that are yet to be mended: the games in which native flings a light body that a joint
-/// holds on a long lever. One that passes must leave this list.
-const KNOWN_TO_DIVERGE: &[(u64, &str)] = &[(24, "native")];
-
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().expect(name))
 }
@@ -98,11 +94,6 @@ fn random_calls_keep_the_contract() {
                 (Err(panic), _) => {
                     Some(format!("{panic}, by {:?}", script.clone().shrunk(backend)))
                 }
-            };
-            let failure = match failure {
-                _ if !KNOWN_TO_DIVERGE.contains(&(seed, backend)) => failure,
-                None => Some("it no longer diverges".to_owned()),
-                Some(failure) => Some(failure).filter(|it| !it.starts_with(audit::DIVERGED)),
             };
             if let Some(failure) = failure {
                 println!("STRESS_SEED={seed} on {backend}: {failure}");
