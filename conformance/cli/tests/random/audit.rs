@@ -56,8 +56,8 @@ impl Game {
             let Wrench { force, torque } = joint.reaction().unwrap();
             assert!((force + torque).is_finite(), "a reaction is not finite");
             let sum = joint.angle() + joint.travel() + joint.angular_speed() + joint.linear_speed();
-            let motions = JointAxis::ALL.map(|axis| joint.position(axis) + joint.speed(axis));
-            assert!((sum + motions.iter().sum::<f32>()).is_finite(), "a joint is not finite");
+            let motions = JointAxis::ALL.iter().map(|&it| joint.position(it) + joint.speed(it));
+            assert!((sum + motions.sum::<f32>()).is_finite(), "a joint is not finite");
         }
         for vehicle in world.vehicles() {
             assert!((vehicle.speed() + vehicle.engine_speed()).is_finite(), "a car is not finite");

@@ -111,7 +111,7 @@ pub fn edit(game: &mut Game, dice: &mut Dice) -> Outcome {
     let mut joint = game.world.joint_mut(game.books.joints.pick(dice))?;
     let (main, adjustable) = (joint.kind().main_axis(), joint.kind().adjustable_axes());
     let is_any = adjustable.is_empty() || dice.one_in(8);
-    let axis = dice.choose(if is_any { &JointAxis::ALL } else { adjustable });
+    let axis = dice.choose(if is_any { JointAxis::ALL } else { adjustable });
     let old = joint.freedoms();
     // Setting an axis to what it is already is no change, and is allowed on any.
     let judge = |dice: &mut Dice, axis, new: Freedom| {
