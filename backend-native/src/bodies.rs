@@ -10,7 +10,7 @@ use crate::NativeBackend;
 use crate::solver::Demand;
 use crate::strain::Strain;
 use crate::sweep::{Path, Stop};
-use crate::tuning::MARGINS;
+use crate::tuning::{LEAST_GYRATION, MARGINS};
 use crate::workers::Findings;
 
 #[derive(Clone)]
@@ -28,6 +28,9 @@ pub struct Body {
     pub half_thickness: f32,
     /// What its joints' [load](crate::strain) needs its moments of inertia to be.
     pub least_inertia: f32,
+    /// The longest arm to a joint that it has had since it last had none, and how many it has.
+    pub lever: f32,
+    pub joints: u32,
     pub colliders: SmallVec<[ColliderIndex; 2]>,
 }
 
@@ -51,12 +54,13 @@ impl Body {
 
     #[inline]
     pub fn inverse_inertia(&self) -> Mat3 {
-        if self.least_inertia == 0.0 {
+        let gyration = LEAST_GYRATION * self.lever;
+        let least = self.least_inertia.max(self.spec.mass.mass * gyration * gyration);
+        if least == 0.0 {
             return self.spec.inverse_inertia(self.state.pose.rotation);
         }
         let mut spec = self.spec;
-        spec.mass.principal_inertia =
-            spec.mass.principal_inertia.max(Vec3::splat(self.least_inertia));
+        spec.mass.principal_inertia = spec.mass.principal_inertia.max(Vec3::splat(least));
         spec.inverse_inertia(self.state.pose.rotation)
     }
 
@@ -183,6 +187,8 @@ impl NativeBackend {
             swing: 0.0,
             half_thickness: f32::MAX,
             least_inertia: 0.0,
+            lever: 0.0,
+            joints: 0,
             colliders: SmallVec::new(),
         };
         let bodies = &mut self.bodies;

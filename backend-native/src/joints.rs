@@ -63,6 +63,7 @@ impl NativeBackend {
             bodies: self.bodies.movable(spec.bodies),
         };
         self.bodies.brace(spec.bodies);
+        spec.bodies.into_iter().flatten().for_each(|body| self.bodies.all[body].joints += 1);
         let JointSpec { bodies, frames, collide, .. } = *spec;
         let (link, force, reaction) = (self.islands.link(bodies, edge), Row::ZERO, Row::ZERO);
         let joint = Joint { bodies, frames, articulation: None, force, reaction, collide, link };
@@ -77,6 +78,10 @@ impl NativeBackend {
     pub(crate) fn change_joint(&mut self, index: JointIndex, spec: &JointSpec) {
         let joint = &mut self.joints.all[index];
         joint.frames = spec.frames;
+        for (body, frame) in spec.bodies.into_iter().zip(spec.frames) {
+            let Some(body) = body.map(|body| &mut self.bodies.all[body]) else { continue };
+            body.lever = body.lever.max(frame.position.distance(body.spec.mass.center));
+        }
         joint.articulation = Articulation::of(spec, joint.articulation.take());
         let edge = self.islands.payload_mut(joint.link);
         (edge.kind, edge.layout) = match &joint.articulation {
@@ -96,6 +101,11 @@ impl NativeBackend {
 
     pub(crate) fn drop_joint(&mut self, index: JointIndex) {
         let joint = self.joints.all.remove(index);
+        for body in joint.bodies.into_iter().flatten() {
+            let body = &mut self.bodies.all[body];
+            body.joints -= 1;
+            body.lever = if body.joints > 0 { body.lever } else { 0.0 };
+        }
         let edge = self.islands.unlink(joint.link);
         self.joints.colouring.release(self.bodies.dynamic(edge.bodies), edge.colour);
         let Some(bodies) = joint.separated() else { return };

@@ -3,6 +3,9 @@
 //! Most contacts cost almost nothing: each has a slack, which its bodies use up by moving against
 //! each other, and its geometry is looked at again only when that has run out.
 
+use std::mem::take;
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 use physics_core::collide::{
     MAX_REGIONS, Regions, Vicinity, predict_cached, predict_surface_cached,
@@ -24,8 +27,8 @@ use crate::workers::{Findings, Workers};
 
 /// The watches are gone through this many at a time, and then the stale ones among them measured.
 const ROUND: usize = 512;
-/// Room for this many new patches is kept from step to step.
-const USUAL_BIRTHS: usize = 2048;
+/// New patches are put in place after this many, so that a world's first step hoards few.
+const SITTING: usize = 8192;
 
 /// What must happen to contacts, once the threads are done.
 #[derive(Clone, Default)]
@@ -60,35 +63,38 @@ struct NarrowPhase<'a> {
 impl NativeBackend {
     pub(crate) fn update_contacts(&mut self, workers: Workers) {
         let (mut outcomes, count) =
-            (std::mem::take(&mut self.contacts.outcomes), self.contacts.watches.len());
+            (take(&mut self.contacts.outcomes), self.contacts.watches.len());
         warm(&self.bodies.travel, count);
-        let phase = NarrowPhase {
-            bodies: &self.bodies,
-            colliders: &self.colliders,
-            watches: Shared::new(&mut self.contacts.watches),
-            contacts: SharedSlots::new(&mut self.contacts.all),
-            vicinities: SharedSlots::new(&mut self.contacts.vicinities),
-            patches: SharedSlots::new(&mut self.patches.all),
-            outcomes: &outcomes,
-        };
-        workers.split(count, GRAIN / 2, |range| {
-            range.clone().step_by(ROUND).for_each(|at| phase.round(at..range.end.min(at + ROUND)));
-        });
-
+        for first in (0..count).step_by(SITTING) {
+            self.review_watches(first..count.min(first + SITTING), &outcomes, workers);
+            let mut births = outcomes.births.drain_sorted(|&(id, place, _)| (id, place));
+            while let Some((id, _, patch)) = births.next() {
+                self.prefetch_for_change(|ahead| Some(births.as_slice().get(ahead)?.0));
+                self.add_patch(id, patch);
+            }
+        }
         let mut changes = outcomes.changes.drain_sorted(|&change| change);
         while let Some((id, change)) = changes.next() {
             self.prefetch_for_change(|ahead| Some(changes.as_slice().get(ahead)?.0));
             self.apply(id, change);
         }
-        let mut births = outcomes.births.drain_sorted(|&(id, place, _)| (id, place));
-        let born = births.len();
-        while let Some((id, _, patch)) = births.next() {
-            self.prefetch_for_change(|ahead| Some(births.as_slice().get(ahead)?.0));
-            self.add_patch(id, patch);
-        }
-        drop((changes, births));
-        outcomes.births.shrink_to(USUAL_BIRTHS.max(4 * born));
+        drop(changes);
         self.contacts.outcomes = outcomes;
+    }
+
+    fn review_watches(&mut self, places: Range<usize>, outcomes: &Outcomes, workers: Workers) {
+        let phase = NarrowPhase {
+            bodies: &self.bodies,
+            colliders: &self.colliders,
+            watches: Shared::new(&mut self.contacts.watches[places.clone()]),
+            contacts: SharedSlots::new(&mut self.contacts.all),
+            vicinities: SharedSlots::new(&mut self.contacts.vicinities),
+            patches: SharedSlots::new(&mut self.patches.all),
+            outcomes,
+        };
+        workers.split(places.len(), GRAIN / 2, |range| {
+            range.clone().step_by(ROUND).for_each(|at| phase.round(at..range.end.min(at + ROUND)));
+        });
     }
 
     /// `coming` gives the contact that is so many changes ahead.
@@ -116,7 +122,7 @@ impl NativeBackend {
 }
 
 impl NarrowPhase<'_> {
-    fn round(&self, places: std::ops::Range<usize>) {
+    fn round(&self, places: Range<usize>) {
         let mut stale = ArrayVec::<(usize, ContactId), ROUND>::new();
         for place in places {
             if let Some(id) = self.watches.update(place, |watch| self.spend(watch)) {

@@ -86,6 +86,10 @@ pub const CONFINED_GIVE: f32 = 1e-3;
 /// [strain](crate::strain). Each joint counts thrice, once for each axis.
 pub const NOTICEABLE_STRAIN: f32 = 0.5;
 
+/// A body's radius of gyration is taken to be at least this share of its arm to a joint. Any less,
+/// and the slightest error there would spin it beyond what a substep can follow.
+pub const LEAST_GYRATION: f32 = 0.03;
+
 /// A contact is solved from when it is this close, in m: between these, half of the collider's
 /// half thickness. The least is above the gap at which touching ends.
 pub const MARGINS: [f32; 2] = [0.006, 0.02];
@@ -117,7 +121,7 @@ pub const BATCH_SIZE: usize = 1500;
 /// For the sake of threads they may be as few as this.
 pub const LEAST_BATCH_SIZE: usize = 100;
 /// A world with fewer awake bodies steps on the calling thread: a hand-off would cost more.
-pub const MIN_PARALLEL_BODIES: usize = 200;
+pub const MIN_PARALLEL_BODIES: usize = 64;
 /// The fewest bodies, contacts or joints that are worth handing to another thread.
 pub const GRAIN: usize = 128;
 /// Likewise for the solver's bundles.

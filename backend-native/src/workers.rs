@@ -85,11 +85,6 @@ impl<T> Findings<T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).pop()
     }
 
-    /// Gives back the memory of a burst, such as a world's first step.
-    pub fn shrink_to(&mut self, capacity: usize) {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).shrink_to(capacity);
-    }
-
     /// Takes them all, in an order that does not depend on who found them.
     pub fn drain_sorted<K: Ord>(&mut self, key: impl FnMut(&T) -> K) -> Drain<'_, T> {
         let findings = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);

@@ -84,23 +84,22 @@ fn run(options: &Options) -> Result<()> {
     let mut rows: Vec<Row> = Vec::new();
     for benchmark in BENCHMARKS.iter().filter(is_chosen) {
         let scene = engines::prepare(benchmark)?;
+        let steps = options.steps.map_or(benchmark.steps, NonZeroUsize::get);
+        let is_spared =
+            |engine| benchmark.is_huge && options.engines.is_empty() && engine != Engine::Native;
+        let mut cases = Vec::new();
         for &threads in &options.threads {
-            let steps = options.steps.map_or(benchmark.steps, NonZeroUsize::get);
-            let cases: Vec<_> = engines
-                .iter()
-                .filter(|engine| engine.can_run(&scene))
-                .map(|&engine| Case {
-                    benchmark,
-                    engine,
-                    threads,
-                    steps,
-                    profiled: options.profile || engine.is_for_overhead(),
-                })
-                .collect();
-            if options.child {
-                return child::serve(&cases[0], &scene);
+            for &engine in engines.iter().filter(|&&it| it.can_run(&scene) && !is_spared(it)) {
+                let profiled = options.profile || engine.is_for_overhead();
+                cases.push(Case { benchmark, engine, threads, steps, profiled });
             }
-            let table = report::summarize(&repeat(&cases, &scene, options)?);
+        }
+        if options.child {
+            return child::serve(&cases[0], &scene);
+        }
+        let results = repeat(&cases, &scene, options)?;
+        for results in results.chunk_by(|one, other| one.0.threads == other.0.threads) {
+            let table = report::summarize(results);
             report::write_table(&mut stdout(), &table)?;
             rows.extend(table);
         }

@@ -33,6 +33,11 @@ impl<'a> Judge<'a> {
         Self { scene, quality: Quality::default() }
     }
 
+    /// Reading a large world's poses would empty the cache for nothing.
+    pub fn watches(&self) -> bool {
+        self.scene.balanced || !self.scene.joints.is_empty()
+    }
+
     /// A blow opens a joint for a single step, which a look now and then would miss.
     pub fn watches_every_step(&self) -> bool {
         !self.scene.balanced && !self.scene.joints.is_empty()

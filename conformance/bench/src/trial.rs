@@ -119,7 +119,9 @@ impl Runner for Local<'_> {
                 self.judge.observe(&self.running.poses()?);
             }
         }
-        self.judge.observe(&self.running.poses()?);
+        if self.judge.watches() {
+            self.judge.observe(&self.running.poses()?);
+        }
         Ok(())
     }
 

@@ -35,11 +35,9 @@ impl FrontEnd {
     }
 
     pub(super) fn watch_joints(&mut self) {
-        let moved = std::mem::take(&mut self.moved);
+        let mut moved = std::mem::take(&mut self.scratch.jointed);
+        moved.sort_unstable();
         for &body in &moved {
-            if !self.bodies[body.dense()].joints_watched {
-                continue;
-            }
             for place in 0..self.bodies[body.dense()].joints.len() {
                 let index = self.bodies[body.dense()].joints[place].dense();
                 let mut sides =
@@ -49,7 +47,7 @@ impl FrontEnd {
                 }
             }
         }
-        self.moved = moved;
+        self.scratch.jointed = moved;
     }
 
     /// Removes the joints that the step overloaded.

@@ -120,6 +120,8 @@ pub(crate) struct Scratch {
     points: Vec<ContactPoint>,
     pairs: Vec<Pair>,
     bodies: Vec<BodyIndex>,
+    /// The bodies that moved and have joints to watch.
+    jointed: Vec<BodyId>,
     starts: crossings::Starts,
     fast: Vec<(ColliderIndex, Aabb)>,
     places: Vec<u32>,

@@ -34,6 +34,7 @@ impl FrontEnd {
         self.dt = dt;
         self.events.clear();
         self.moved.clear();
+        self.scratch.jointed.clear();
 
         self.aim_kinematic_bodies();
         self.run_actions();
@@ -134,6 +135,9 @@ impl FrontEnd {
     ) {
         let body = &mut self.bodies[index];
         self.moved.push(body.id);
+        if body.joints_watched {
+            self.scratch.jointed.push(body.id);
+        }
         if !(state.is_finite() && within_speed_limit(&state.velocity)) {
             lost.push((index, BodyEventKind::Diverged));
             return;

@@ -14,15 +14,17 @@ pub struct Benchmark {
     pub build: fn() -> Scene,
     /// Whether it counts in the mean.
     pub counts: bool,
+    /// Whether it is too large to run on any engine but native, unless they are named.
+    pub is_huge: bool,
 }
 
 impl Benchmark {
     const fn main(name: &'static str, steps: usize, build: fn() -> Scene) -> Self {
-        Self { name, steps, build, counts: true }
+        Self { name, steps, build, counts: true, is_huge: false }
     }
 
     const fn extra(name: &'static str, steps: usize, build: fn() -> Scene) -> Self {
-        Self { name, steps, build, counts: false }
+        Self { counts: false, ..Self::main(name, steps, build) }
     }
 }
 
@@ -43,7 +45,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::extra("mesh", 1, levels::mesh),
     Benchmark::extra("few", 2000, few),
     Benchmark::extra("heap", 300, levels::heap),
-    Benchmark::extra("pyramids-10x", 30, || pyramids(44)),
+    Benchmark { is_huge: true, ..Benchmark::extra("pyramids-10x", 100, || pyramids(44)) },
 ];
 
 /// One flat pyramid of cubes, 100 at the base.
