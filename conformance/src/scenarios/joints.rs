@@ -50,6 +50,22 @@ fn distant_weld(trial: &Trial) -> Fallible {
         scene.run(2.0)?;
         trial.vector(format!("position on {name}"), scene.position(pole)?, place, REST, "m");
     }
+
+    // Named first, it is held at the floor's origin, which so bears the moment of its weight.
+    let mut scene = restless(trial)?;
+    let floor = scene.add_body(BodyDef::fixed())?;
+    let bead = scene.add_body(dynamic(sphere(0.03), place).mass(0.5))?;
+    let weld = scene.add_joint(JointDef::fixed(bead, floor))?;
+    scene.run(2.0)?;
+    trial.vector("position of a bead", scene.position(bead)?, place, REST, "m");
+    let moment = place.cross(up(-0.5 * G));
+    trial.vector(
+        "its moment",
+        scene.joint(weld)?.reaction()?.torque,
+        moment,
+        0.02 * moment.length(),
+        "N·m",
+    );
     Ok(())
 }
 

@@ -1,8 +1,12 @@
 //! From a joint as the game describes it to the one general joint that backends take.
 
-use physics_core::{BodyIndex, Freedom, Freedoms, JointAxis, JointSpec, Mobility, Spring, Stance};
+use glam::Vec3;
+use physics_core::{
+    BodyIndex, BodyKind, Freedom, Freedoms, JointAxis, JointSpec, Mobility, Spring, Stance,
+};
 
 use super::{FrontEnd, JointRecord};
+use crate::JointKind;
 use crate::handle::Handle;
 
 /// A spring whose stiffness and damping add up to less than this is slack. The reciprocals of
@@ -37,6 +41,7 @@ impl FrontEnd {
             (joint.bodies, joint.collide, joint.turns.near);
         (spec.freedoms, spec.frames) =
             joint.freedoms.shifted(joint.frames, turning_axis(&joint.freedoms));
+        spec.frames.iter_mut().for_each(|it| it.position = it.transform_point(joint.shift));
         if spec.freedoms.locks(&JointAxis::LINEAR) {
             spec.freedoms[JointAxis::Distance] = Freedom::FREE;
         }
@@ -52,6 +57,21 @@ impl FrontEnd {
             spec.freedoms[axis] = in_real_units(spec.freedoms[axis], mass);
         }
         spec
+    }
+
+    /// A weld holds alike wherever its frames are, but no solver copes with a small body at the end
+    /// of a long lever. So the backend gets them within reach of the smaller body.
+    pub(super) fn weld_shift(&self, joint: &JointRecord) -> Vec3 {
+        let sides = joint.bodies.into_iter().zip(joint.frames);
+        let dynamic = sides.filter_map(|(body, frame)| Some((&self.bodies[body?].spec, frame)));
+        let dynamic = dynamic.filter(|(spec, _)| spec.kind == BodyKind::Dynamic);
+        match dynamic.min_by(|one, other| one.0.reach.total_cmp(&other.0.reach)) {
+            Some((spec, frame)) if joint.kind == JointKind::Fixed => {
+                let to_center = frame.inverse_transform_point(spec.mass.center);
+                to_center - to_center.clamp_length_max(spec.reach)
+            }
+            _ => Vec3::ZERO,
+        }
     }
 
     /// Keeps the frequencies of the springs on a body whose mass has changed.

@@ -22,7 +22,11 @@ impl FrontEnd {
 
     /// A body that diverges can spoil the engine's sums for the joints near it.
     fn finite_reaction(&self, index: JointIndex) -> Wrench {
-        let reaction = self.backend.joint_reaction(index);
+        let (joint, mut reaction) = (&self.joints[index], self.backend.joint_reaction(index));
+        if joint.shift != glam::Vec3::ZERO {
+            let frame = self.sides(joint.bodies)[1].pose * joint.frames[1];
+            reaction.torque += frame.direction(joint.shift).cross(reaction.force);
+        }
         if (reaction.force + reaction.torque).is_finite() { reaction } else { Wrench::ZERO }
     }
 

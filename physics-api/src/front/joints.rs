@@ -22,6 +22,8 @@ pub(crate) struct JointRecord {
     pub strength: [Option<f32>; 2],
     pub user_data: u64,
     pub(super) turns: super::turns::Turns,
+    /// How far the backend's frames are from these, in their own axes.
+    pub(super) shift: glam::Vec3,
     /// Whether the backend has it.
     pub(super) active: bool,
 }
@@ -55,6 +57,7 @@ impl FrontEnd {
             strength,
             user_data,
             turns: Default::default(),
+            shift: glam::Vec3::ZERO,
             active: false,
         });
         bodies.into_iter().flatten().for_each(|body| self.bodies[body].joints.push(id));
@@ -122,6 +125,7 @@ impl FrontEnd {
         let mut bodies = sides.iter().flatten().map(|&body| &self.bodies[body]);
         if bodies.clone().all(|body| body.enabled) && bodies.any(BodyRecord::is_dynamic) {
             self.joints[index].active = true;
+            self.joints[index].shift = self.weld_shift(&self.joints[index]);
             let spec = self.joint_spec(&self.joints[index]);
             self.backend.insert_joint(index, &spec);
             self.note_motor(index);

@@ -94,10 +94,11 @@ fn a_body_whose_joint_breaks_is_not_said_to_fall_asleep() -> Result<(), Error> {
 
 /// The weld is at the floor's origin, which is hundreds of times as far as a limb is thick.
 #[test]
-#[cfg(feature = "native")]
 fn a_limb_that_is_welded_to_a_distant_origin_stays_there() -> Result<(), physics_api::Error> {
-    for limb in 0..14 {
-        let mut world = AnyWorld::new(WorldDef::default().backend("native"))?;
+    for (&backend, limb) in
+        AnyWorld::BACKENDS.iter().flat_map(|it| (0..14).map(move |limb| (it, limb)))
+    {
+        let mut world = AnyWorld::new(WorldDef::default().backend(backend))?;
         let floor = world.add_body(BodyDef::fixed().collider(Shape::plane()))?;
         let place = Vec3::new(12.0, 3.0, -9.0);
         Ragdoll::new(&mut world, &Skeleton::humanoid(1.8, 75.0), place.into())?;
@@ -105,9 +106,9 @@ fn a_limb_that_is_welded_to_a_distant_origin_stays_there() -> Result<(), physics
             world.bodies().nth(1 + limb).map(|it| (it.id(), it.position())).unwrap();
         world.add_joint(JointDef::fixed(limb, floor))?;
         (0..60).try_for_each(|_| world.step(1.0 / 60.0))?;
-        assert!(world.bodies().all(|body| body.is_enabled()), "{limb}");
+        assert!(world.bodies().all(|body| body.is_enabled()), "{limb} on {backend}");
         let shift = world.body(limb)?.position().distance(start);
-        assert!(shift < 0.05, "{limb} has moved by {shift} m");
+        assert!(shift < 0.05, "{limb} has moved by {shift} m on {backend}");
     }
     Ok(())
 }

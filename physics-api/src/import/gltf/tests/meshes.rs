@@ -182,7 +182,7 @@ fn broken_mesh_data_is_named_with_the_cause() {
         ("/buffers/0/byteLength", json!(99), "it has 72 of 99 bytes"),
         ("/bufferViews/1/byteLength", json!(13), "buffer view 1 runs past the end"),
         ("/accessors/0/count", json!(6), "accessor 0 runs past the end of buffer view 0"),
-        ("/accessors/0/count", json!(4e9), "too many"),
+        ("/accessors/0/count", json!(4e9), "it is too large"),
         ("/accessors/0/count", json!(3), "mesh 0 has the index 3, but 3 vertices"),
         ("/accessors/1/count", json!(11), "no whole triangle"),
         ("/accessors/0/type", json!("VEC2"), "but mesh 0 needs VEC3"),
