@@ -7,6 +7,7 @@ use crate::{Ray, query};
 
 mod solids;
 mod surfaces;
+mod vicinity;
 
 /// The nearest point of a shape's core to `point`, and the radius around the core.
 fn nearest_on_core(placed: &Placed<'_>, point: Vec3) -> (Vec3, f32) {
