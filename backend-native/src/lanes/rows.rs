@@ -111,9 +111,9 @@ fn transpose<S: Simd>([a, b, c, d]: [Real<S>; 4]) -> [Real<S>; 4] {
 /// last two. Left to itself, the compiler makes many times these two shuffles of it.
 #[inline(always)]
 fn zip<S: Simd>(one: Real<S>, other: Real<S>) -> [Real<S>; 2] {
-    let simd = one.simd();
     #[cfg(target_arch = "x86_64")]
     {
+        let simd = one.simd();
         macro_rules! unpack {
             ($token:ident: $level:ident, $lanes:ident, $register:ident, $low:ident, $high:ident) => {{
                 use std::arch::x86_64::{$high, $low, $register};
