@@ -1,6 +1,7 @@
 //! A world as plain data. Files hold just this, so add fields only at the end, and with defaults.
 
 use glam::Vec3;
+use physics_core::limits::MAX_FORCE;
 use physics_core::{Aabb, Pair, Wrench};
 
 use super::motion::Drive;
@@ -133,5 +134,6 @@ fn describe_joint(joint: &JointRecord) -> SavedJoint {
         user_data: joint.user_data,
         ..JointDef::new(joint.kind, first, second, joint.frames)
     };
-    SavedJoint { id: joint.id, def, angle: joint.turns.angle }
+    // An angle that was loaded at the limit can round past it, and must load again.
+    SavedJoint { id: joint.id, def, angle: joint.turns.angle.clamp(-MAX_FORCE, MAX_FORCE) }
 }

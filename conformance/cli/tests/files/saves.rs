@@ -167,3 +167,18 @@ fn an_edited_number_is_refused_and_changes_nothing_or_else_runs() {
     }
     assert!(outcomes.iter().all(|&count| count > 50), "{outcomes:?}");
 }
+
+#[test]
+fn a_world_that_was_loaded_at_the_greatest_angle_saves_and_loads_again() {
+    let mut edited: Value =
+        serde_json::from_str(&game(BACKENDS[0], 60).0.save().to_json()).unwrap();
+    for joint in edited["world"]["joints"].as_array_mut().unwrap() {
+        joint["angle"] = json!(physics_api::limits::MAX_FORCE);
+    }
+    let mut world = world(BACKENDS[0]);
+    world.load(&Save::from_bytes(edited.to_string().as_bytes()).unwrap()).unwrap();
+    for _ in 0..3 {
+        world.step(1.0 / 60.0).unwrap();
+        world.load(&world.save()).unwrap();
+    }
+}
