@@ -7,8 +7,8 @@
 //! - a list that names each awake body or contact once, where a body stands for its colliders too,
 //!   and a contact for its patches;
 //! - batches, which are made of whole islands and so share no dynamic body, contact or joint;
-//! - the bundles of one colour, which share no dynamic body. Debug builds check this among
-//!   neighbours when a schedule is made.
+//! - the bundles of one colour, which share no dynamic body. Debug builds check this when a
+//!   schedule is made.
 //!
 //! Whatever else such a loop reads (fixed and kinematic bodies, the solver's ground slot), no
 //! thread writes while it runs. New uses must keep to this.

@@ -166,10 +166,13 @@ fn divide(classes: &[Vec<Entry>; 2], parts: usize, slots: usize, entries: &mut V
     });
 }
 
+/// It takes the slots a page at a time, so that debug builds allocate no more than others.
 fn share_no_body(entries: &[Entry]) -> bool {
-    // A few neighbours are enough to catch a fault in the colouring, and need no memory.
-    entries.iter().enumerate().all(|(at, entry)| {
-        let mut others = entries[at + 1..].iter().take(32).flat_map(|other| other.slots);
-        others.all(|slot| slot == GROUND || !entry.slots.contains(&slot))
+    const PAGE: u32 = 1024;
+    let slots = || entries.iter().flat_map(|entry| entry.slots).filter(|&slot| slot != GROUND);
+    (0..=slots().max().unwrap_or(0) / PAGE).all(|page| {
+        let mut seen = [false; PAGE as usize];
+        let mut on_page = slots().filter(|slot| slot / PAGE == page);
+        on_page.all(|slot| !std::mem::replace(&mut seen[(slot % PAGE) as usize], true))
     })
 }
