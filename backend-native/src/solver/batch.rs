@@ -1,5 +1,7 @@
 //! One batch of islands, from the start of the step to its end.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use physics_core::JointIndex;
 
 use super::Scene;
@@ -151,6 +153,8 @@ impl<S: Simd> Bundles<S> {
         }
         if is_first {
             pass!(warm_start(tables));
+        } else if tables.has_tear.swap(false, Relaxed) {
+            sweep(workers, batch.joints, joints, in_lanes!(simd, |it| it.let_go(tables)));
         }
         pass!(solve(Pass::Mend, tables, h));
         each(workers, bodies, in_lanes!(simd, |it| it.advance(tables, h)));

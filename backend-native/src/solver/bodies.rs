@@ -1,5 +1,7 @@
 //! The bodies of a batch: their tables, which constraints reach into, and their integration.
 
+use std::sync::atomic::AtomicBool;
+
 use glam::{Mat3, Quat, Vec3};
 use physics_core::{BodyIndex, DenseIndex, SLEEP_SPEED, Velocity, math};
 
@@ -59,6 +61,8 @@ pub struct SharedTables<'a> {
     /// The rotation since the step began.
     pub turns: Shared<'a, Row>,
     pub responses: Shared<'a, Response>,
+    /// Whether the last substep left any joint torn.
+    pub has_tear: AtomicBool,
 }
 
 impl Tables {
@@ -74,6 +78,7 @@ impl Tables {
             displacements: grown(&mut self.displacements, count),
             turns: grown(&mut self.turns, count),
             responses: grown(&mut self.responses, count),
+            has_tear: AtomicBool::new(false),
         }
     }
 }

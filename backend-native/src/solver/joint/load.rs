@@ -4,12 +4,12 @@ use physics_core::JointIndex;
 
 use super::JointBundle;
 use crate::articulation::Role;
-use crate::lanes::{Real, Simd};
+use crate::lanes::Simd;
 use crate::solver::Scene;
 use crate::solver::demand::Plea;
 use crate::solver::softness::{Softness, give};
 use crate::strain::Strain;
-use crate::tuning::{JOINT_DAMPING_RATIO, JOINT_FREQUENCY, NOTICEABLE_STRAIN, TORN};
+use crate::tuning::{JOINT_DAMPING_RATIO, JOINT_FREQUENCY, NOTICEABLE_STRAIN};
 
 impl<S: Simd> JointBundle<S> {
     /// Asks for the substeps that it needs.
@@ -31,18 +31,6 @@ impl<S: Simd> JointBundle<S> {
             lanes: self.taken,
         };
         plea.make(scene, substeps, |lane| scene.joints.get(JointIndex(self.indices[lane])).bodies);
-    }
-
-    /// How much of its load each joint takes into the next step. Joints that cannot all hold would
-    /// wind each other up without end, so one that is torn starts cold.
-    #[inline(always)]
-    pub(super) fn kept_share(&self) -> Real<S> {
-        let offset = self.anchors.offset;
-        let mut error = if self.is_pivoted() { offset.dot(offset) } else { offset.x.constant(0.0) };
-        for line in self.rows.iter().flat_map(|rows| &rows.lines) {
-            error = error.max(line.error() * line.error());
-        }
-        error.constant(TORN * TORN).above(error).keep(error.constant(1.0))
     }
 
     /// Tells of the bodies that are too light to bear their joint's load: see [`crate::strain`].

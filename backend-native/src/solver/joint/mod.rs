@@ -12,6 +12,7 @@ mod pivot;
 mod rows;
 mod stance;
 mod stops;
+mod tear;
 
 use glam::{Quat, Vec3};
 use physics_core::{Freedom, JointIndex, Pose};
@@ -176,7 +177,7 @@ impl<S: Simd> JointBundle<S> {
     /// Stores forces and not impulses, so that they hold for a next step of any length.
     #[inline(always)]
     pub fn store(&self, scene: &Scene<'_>, h: f32) {
-        let (rate, mean) = (self.kept_share() * (1.0 / h), 1.0 / scene.step.dt);
+        let (rate, mean) = ((-self.torn() + 1.0) * (1.0 / h), 1.0 / scene.step.dt);
         let forces = (self.pivot.impulse * rate).rows();
         let reactions = ((self.forces + self.total().linear) * mean).rows();
         for lane in 0..self.taken {
@@ -230,6 +231,7 @@ impl<S: Simd> JointBundle<S> {
         }
         let after = self.moments(self.total());
         self.arrears = [after[0] - before[0], after[1] - before[1]];
+        self.report_tears(tables);
     }
 
     #[inline(always)]
