@@ -1,8 +1,8 @@
 //! The patch over which two convex shapes touch.
 
-use arrayvec::ArrayVec;
 use glam::Vec3;
 
+use super::ShortList;
 use crate::{Pose, math};
 
 /// Four points hold a face steady.
@@ -27,13 +27,13 @@ pub struct Manifold {
     /// They are at least this far apart. It is negative just when they overlap.
     pub gap: f32,
     /// The corners of the patch. There are none if the shapes are beyond the margin.
-    pub points: ArrayVec<ManifoldPoint, MAX_POINTS>,
+    pub points: ShortList<ManifoldPoint, MAX_POINTS>,
 }
 
 impl Manifold {
     #[inline]
     pub(super) fn new(normal: Vec3, gap: f32) -> Self {
-        Self { normal, gap, points: ArrayVec::new() }
+        Self { normal, gap, points: ShortList::new() }
     }
 
     /// Adds the point of the second shape at `surface`, if it is within `margin` of the first.

@@ -10,6 +10,7 @@ mod patch;
 mod polytope;
 mod predict;
 mod round;
+mod short_list;
 mod solid;
 mod solids;
 mod surface;
@@ -21,6 +22,7 @@ pub use manifold::{MAX_POINTS, Manifold, ManifoldPoint};
 pub use meet::meet;
 pub use predict::{predict, predict_cached};
 use round::Round;
+pub use short_list::ShortList;
 use solid::Solid;
 pub use surface::{
     MAX_REGIONS, Region, Regions, Vicinity, predict_surface, predict_surface_cached,
@@ -38,7 +40,7 @@ pub struct Placed<'a> {
 }
 
 impl Placed<'_> {
-    /// The least box that holds it.
+    /// A box that holds it, as from [`Shape::bounds`].
     #[inline]
     pub fn bounds(&self) -> Aabb {
         self.shape.bounds(&self.pose)

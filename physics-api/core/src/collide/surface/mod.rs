@@ -13,11 +13,10 @@ mod meet;
 mod over;
 mod vicinity;
 
-use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::solid::{Frame, Solid};
-use super::{Manifold, Placed, graze_depth};
+use super::{Manifold, Placed, ShortList, graze_depth};
 use crate::{Aabb, Pose, Ray, Sweep, Triangle, math};
 use facet::{Facet, View};
 use hits::Hits;
@@ -49,7 +48,7 @@ pub struct Region {
 }
 
 /// The regions of a pair, the earliest first, and of those the deepest.
-pub type Regions = ArrayVec<Region, MAX_REGIONS>;
+pub type Regions = ShortList<Region, MAX_REGIONS>;
 
 /// The convex shape, in its own axes, and what is asked about it.
 struct Visitor<'a> {

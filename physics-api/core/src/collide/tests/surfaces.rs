@@ -4,17 +4,17 @@ use glam::{Vec2, Vec3};
 use proptest::prelude::*;
 
 use super::solids::{convex, least_separation, moved, outside, support};
-use crate::collide::{Placed, Regions, collide, predict, predict_surface};
+use crate::collide::{Placed, Region, Regions, collide, predict, predict_surface};
 use crate::convex::closest_or_deepest;
 use crate::testing::{config, corners, direction, pose, solid, surface, triangles, vector};
 use crate::{Pose, Shape, math};
 
 const MARGIN: f32 = 0.02;
 
-fn regions(surface: &Shape, placed: &Placed<'_>, travel: Vec3) -> Regions {
+fn regions(surface: &Shape, placed: &Placed<'_>, travel: Vec3) -> Vec<Region> {
     let (surface, mut regions) = (Placed { shape: surface, pose: Pose::IDENTITY }, Regions::new());
     predict_surface(&surface, placed, travel, MARGIN, &mut regions);
-    regions
+    regions.to_vec()
 }
 
 /// The signed distance to the nearest triangle and the way from it, if one is within `reach`.
