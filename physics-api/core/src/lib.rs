@@ -7,7 +7,7 @@
 //! bouncing ([`contact`]).
 //!
 //! What is hidden from this documentation serves the built-in engines and the front end, and may
-//! change in any release.
+//! change in any release. They ask for one exact version of this crate.
 
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations, unnameable_types)]
@@ -68,5 +68,7 @@ pub use shape::stored::ShapeTable;
 pub use shape::{Geometry, Shape, ShapeId};
 pub use step::{Load, Motion, Report, Step};
 pub use stopwatch::{Stage, Stopwatch};
-pub use surface::{Bend, Heightfield, Mesh, Surface, Triangle};
+#[doc(hidden)]
+pub use surface::Bend;
+pub use surface::{Heightfield, Mesh, Surface, Triangle};
 pub use tree::{Proxy, Tree};

@@ -85,6 +85,7 @@ impl<S: Simd> Stance<S> {
                 let along = offset * (zero.constant(1.0) / length);
                 (length, Vector::select(apart, along, self.first_frame.axes()[0]), zero)
             }
+            _ => unreachable!("a new axis comes with a new ability"),
         };
         Reading { position, direction, gradient: direction + self.across * share }
     }

@@ -18,6 +18,7 @@ pub use stance::Stance;
 /// A rotation is taken as a swing, which tilts the X axis, and a twist about the tilted axis. A
 /// twist may be of any number of turns. A swing is of less than half a turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum JointAxis {
     /// Travel along the first frame's X axis, in m.

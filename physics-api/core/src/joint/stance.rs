@@ -33,6 +33,7 @@ pub struct Stance {
 impl Stance {
     /// Towards a swing of half a turn the twist loses its meaning, and changes without bound. Below
     /// this `cos(θ/2)` its gradient grows no more.
+    #[doc(hidden)]
     pub const LEAST_COSINE: f32 = 0.1;
 
     /// Of the twists that differ by whole turns, it takes the one nearest to `twist_near`.

@@ -11,22 +11,17 @@ pub struct Bend(u8);
 
 impl Bend {
     /// The surface goes on flat, or rises.
-    pub const NONE: Self = Self(0);
+    pub(crate) const NONE: Self = Self(0);
     /// The surface ends.
     pub const OPEN: Self = Self(u8::MAX);
 
     /// Whether the edge sticks out.
     #[inline]
-    pub fn is_convex(self) -> bool {
+    pub(crate) fn is_convex(self) -> bool {
         self != Self::NONE
     }
 
-    /// The cosine of the angle.
-    #[inline]
-    pub fn cosine(self) -> f32 {
-        Self::cosines([self; 4]).x
-    }
-
+    /// The cosines of the angles.
     #[inline]
     pub(crate) fn cosines(four: [Self; 4]) -> Vec4 {
         let sines = Vec4::from(four.map(|bend| f32::from(bend.0))) / 255.0;

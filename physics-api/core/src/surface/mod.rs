@@ -59,7 +59,11 @@ impl<'a> Surface<'a> {
         }
     }
 
-    /// The triangle of this index, which must be one of its own.
+    /// The triangle of this index.
+    ///
+    /// # Panics
+    ///
+    /// If it has no such triangle.
     #[inline]
     pub fn triangle(self, index: u32) -> Triangle {
         match self {
@@ -95,6 +99,7 @@ impl<'a> Surface<'a> {
     /// How the surface bends away at the edge from corner `edge` of a triangle to the next, seen
     /// from the triangle's front and from its back.
     #[inline]
+    #[doc(hidden)]
     pub fn bends(self, triangle: u32, edge: usize) -> [Bend; 2] {
         self.all_bends(triangle)[edge]
     }

@@ -65,7 +65,7 @@ fn only_edges_that_stick_out_are_convex() {
     assert_eq!(bends_in_fan(&[floor, onward]), [Bend::NONE; 2]);
     assert_eq!(bends_in_fan(&[floor, up, down]), [Bend::NONE; 2]);
     let [front, back] = bends_in_fan(&[floor, down]);
-    assert!(front.cosine().abs() < 0.01 && !back.is_convex());
+    assert!(Bend::cosines([front; 4]).x.abs() < 0.01 && !back.is_convex());
 }
 
 #[test]
