@@ -16,6 +16,9 @@
 //! | `decompose` | Convex decomposition, for concave bodies that move |
 //! | `save` | Save files and recordings, and serde for handles and definitions |
 //! | `mint` | Conversions between the maths types and those of other crates |
+//!
+//! The maths types are those of [`glam`], which is re-exported. The only other crates that show in
+//! the API are `bitflags`, in [`LockedAxes`], and `serde`.
 
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]

@@ -25,11 +25,13 @@ pub(crate) mod sealed {
 
 /// Bodies, colliders and joints that are simulated together.
 ///
-/// A call that returns an [`Error`] has changed nothing. Every call that takes a handle fails if
-/// the handle is stale or from another world, and every value is checked against the
-/// [`limits`](crate::limits).
-///
 /// This trait is sealed. To add an engine, see [`AnyWorld::with_backend`].
+///
+/// # Errors
+///
+/// Every call fails on a handle that is stale or from another world, on a value that is past the
+/// [`limits`](crate::limits), and on what needs an [`Ability`] that the engine lacks. A call other
+/// than [`step`](Self::step) that returns an [`Error`] has changed nothing.
 #[enum_dispatch]
 pub trait World: sealed::Sealed + Send + Sync {
     /// The engine's name, such as `native`.
@@ -40,6 +42,11 @@ pub trait World: sealed::Sealed + Send + Sync {
 
     /// Advances the world by `dt` seconds, and replaces the events with those of this step and of
     /// the changes made before it. A steady `dt`, such as 1/60, gives the best results.
+    ///
+    /// # Errors
+    ///
+    /// If `dt` is past the limits, or an [action](Action::custom) fails or is the caller. Also
+    /// [`Error::Engine`] if the engine fails: see there for what is left of the world.
     fn step(&mut self, dt: f32) -> Result<(), Error>;
 
     /// Gravity, in m/s².
@@ -49,6 +56,10 @@ pub trait World: sealed::Sealed + Send + Sync {
     fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error>;
 
     /// Adds a body with its colliders.
+    ///
+    /// # Errors
+    ///
+    /// If a value is invalid, a dynamic body has a shape without volume, or a fixed one a velocity.
     fn add_body(&mut self, def: BodyDef) -> Result<BodyId, Error>;
 
     /// Removes a body with its colliders and joints. Its contacts end in the next step's events.
@@ -82,6 +93,10 @@ pub trait World: sealed::Sealed + Send + Sync {
     fn collider_mut(&mut self, collider: ColliderId) -> Result<ColliderMut<'_>, Error>;
 
     /// Adds a joint. It acts while both sides are enabled and one is dynamic.
+    ///
+    /// # Errors
+    ///
+    /// If a value is invalid, both sides are the same, or its kind does not allow its freedoms.
     fn add_joint(&mut self, def: JointDef) -> Result<JointId, Error>;
 
     /// Removes a joint.
@@ -97,6 +112,10 @@ pub trait World: sealed::Sealed + Send + Sync {
     fn joints(&self) -> Iter<'_, JointRef<'_>>;
 
     /// Puts wheels on a dynamic body. They act while it is enabled and dynamic, and go when it does.
+    ///
+    /// # Errors
+    ///
+    /// If a value is invalid, or the chassis is not dynamic.
     fn add_vehicle(&mut self, chassis: BodyId, def: VehicleDef) -> Result<VehicleId, Error>;
 
     /// Takes the wheels off a chassis, which stays.
@@ -178,6 +197,10 @@ pub trait World: sealed::Sealed + Send + Sync {
     /// The first collider that a convex `shape`, turned by `rotation`, touches as its origin moves
     /// along `ray`. One that it overlaps at the start is hit at distance 0, unless the path leads
     /// out of that collider or along it.
+    ///
+    /// # Errors
+    ///
+    /// If a value is invalid, or the shape is a mesh, a heightfield or a plane.
     fn cast_shape(
         &self,
         shape: &Shape,
@@ -233,10 +256,18 @@ pub trait World: sealed::Sealed + Send + Sync {
     ) -> Result<Option<QueryHit>, Error>;
 
     /// Copies the whole world as it is now, with all that the engine keeps from step to step.
+    ///
+    /// # Errors
+    ///
+    /// If the engine has failed or lacks [`Ability::Snapshots`], or an action is the caller.
     fn snapshot(&self) -> Result<Snapshot, Error>;
 
     /// Goes back to a snapshot that this world took on this engine. The same calls then give the same
     /// bits and events again. Handles made since are invalid, and may be issued again.
+    ///
+    /// # Errors
+    ///
+    /// If the snapshot is from another world or engine, or an action is the caller.
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error>;
 
     /// A hash of what moves and what touches, for finding where two runs on one engine part ways.
@@ -247,10 +278,19 @@ pub trait World: sealed::Sealed + Send + Sync {
 
     /// Replaces all that is in the world with `save`, whose handles it then takes. It keeps its engine
     /// and its threads. This costs about as much as ten steps.
+    ///
+    /// # Errors
+    ///
+    /// If the save holds what is invalid or what the engine lacks, the engine lacks
+    /// [`Ability::Loading`], or an action is the caller.
     fn load(&mut self, save: &Save) -> Result<(), Error>;
 
     /// Starts to record all that the game does to the world, in place of any recording that is under
     /// way. The world is first [loaded](Self::load) from its own state, as a replay will be.
+    ///
+    /// # Errors
+    ///
+    /// As [`load`](Self::load), or if the engine has failed.
     #[cfg(feature = "save")]
     fn record(&mut self, recorder: Recorder) -> Result<(), Error>;
 

@@ -105,8 +105,8 @@ pub trait Backend: Send + Sync + 'static {
     ///
     /// # Errors
     ///
-    /// [`Error::Engine`] if the engine failed. Nothing is called afterwards but `drop`, `name`
-    /// and `support`. One body that goes non-finite is no failure: report it as it is.
+    /// [`Error::Engine`] if the engine failed. Nothing is called afterwards but `drop`, `name`,
+    /// `support` and `blank`. One body that goes non-finite is no failure: report it as it is.
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error>;
 
     /// A copy that gives the same bits for the same calls from here on.

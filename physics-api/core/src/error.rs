@@ -49,7 +49,8 @@ pub enum Error {
         /// What was asked for, and what to enable.
         message: String,
     },
-    /// The engine failed. The world's bodies can still be read, but it takes no more changes.
+    /// The engine failed. The world's bodies can still be read, but it takes no more changes until
+    /// it is restored, loaded or switched to another engine.
     #[error("the {backend} engine failed: {message}")]
     #[non_exhaustive]
     Engine {

@@ -58,7 +58,7 @@ dense_index! {
     pub JointIndex
 }
 
-/// A table of `T` under indices of type `I`. Indexing a vacant place panics.
+/// A table of `T` under indices of type `I`. Indexing or taking from a vacant place panics.
 ///
 /// Either the caller picks every index, with [`insert`](Self::insert) and
 /// [`remove`](Self::remove), or the table does, with [`add`](Self::add) and

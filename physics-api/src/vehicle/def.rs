@@ -143,6 +143,7 @@ impl VehicleDef {
 
     /// Scales the parts that it has so far from those of a car of 1200 kg on wheels of 0.3 m, to a
     /// vehicle of this `mass` on the wheels that it has: torques, inertias, travel, springs and drag.
+    /// Anti-roll bars, locking torques, preloads and downforce stay as they were given.
     pub fn sized_for(mut self, mass: f32) -> Self {
         let radius =
             self.wheels.iter().map(|wheel| wheel.radius).sum::<f32>() / self.wheels.len() as f32;

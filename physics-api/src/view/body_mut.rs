@@ -34,6 +34,10 @@ impl BodyMut<'_> {
 
     /// Drives a kinematic body to `target` during the next step, pushing and carrying what it
     /// touches. It stays there until it gets another target or a velocity.
+    ///
+    /// # Errors
+    ///
+    /// If the target is invalid, or the body is not kinematic.
     pub fn move_to(&mut self, target: Pose) -> Result<(), Error> {
         self.call(BodyCall::MoveTo(target))
     }

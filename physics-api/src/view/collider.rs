@@ -41,7 +41,7 @@ pub trait Collider: sealed::Sealed {
         self.view().front.placed(self.view().record).pose
     }
 
-    /// The least box in world axes that holds it.
+    /// A box in world axes that holds it: the least one, except for a turned mesh or heightfield.
     fn bounds(&self) -> Aabb {
         self.shape().bounds(&self.pose())
     }

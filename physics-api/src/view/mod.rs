@@ -30,6 +30,11 @@ macro_rules! views {
         }
 
         #[doc = concat!("A ", $noun, ", to change, and to read through [`", stringify!($trait), "`].")]
+        ///
+        /// # Errors
+        ///
+        /// A change is refused, and changes nothing, if its value is past the
+        /// [`limits`](crate::limits) or needs an [`Ability`](crate::Ability) that the engine lacks.
         pub struct $write<'a> {
             pub(super) front: &'a mut FrontEnd,
             pub(super) index: $index,
