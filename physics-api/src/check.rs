@@ -6,8 +6,8 @@ use std::fmt::{self, Display};
 use glam::{Quat, Vec3};
 use physics_core::limits::*;
 use physics_core::{
-    Aabb, Error, Freedom, Geometry, JointAxis, Limits, Material, Pose, Ray, Shape, Spring,
-    Velocity, math,
+    Aabb, BodySpec, Error, Freedom, Geometry, JointAxis, Limits, Material, Pose, Ray, Shape,
+    Spring, Velocity, math,
 };
 
 /// Prints very large and very small numbers with an exponent.
@@ -77,6 +77,13 @@ pub fn rotor(field: &'static str, value: f32) -> Result<f32, Error> {
     range(field, value, 1e-7, 1e7)
 }
 
+pub fn whole(field: &'static str, value: usize, least: usize, most: usize) -> Result<(), Error> {
+    if (least..=most).contains(&value) {
+        return Ok(());
+    }
+    Err(Error::invalid(field, value, format_args!("from {least} to {most}")))
+}
+
 /// The length of a list.
 pub fn count(field: &'static str, count: usize, least: usize, most: usize) -> Result<(), Error> {
     if (least..=most).contains(&count) {
@@ -125,6 +132,13 @@ pub fn velocity(value: Velocity) -> Result<Velocity, Error> {
     vector("linear_velocity", value.linear, MAX_SPEED)?;
     vector("angular_velocity", value.angular, MAX_SPEED)?;
     Ok(value)
+}
+
+/// All of a body's `spec` that does not follow from its mass and its colliders.
+pub fn body(spec: &BodySpec) -> Result<(), Error> {
+    coefficient("linear_damping", spec.linear_damping)?;
+    coefficient("angular_damping", spec.angular_damping)?;
+    range("gravity_scale", spec.gravity_scale, -MAX_COEFFICIENT, MAX_COEFFICIENT).map(drop)
 }
 
 pub fn shape(shape: &Shape) -> Result<(), Error> {

@@ -44,13 +44,8 @@ impl Decomposition {
     }
 
     fn check(&self) -> Result<(), Error> {
-        let counts =
-            [("max_parts", self.max_parts, 1, 64), ("resolution", self.resolution, 8, 256)];
-        for (field, count, least, most) in counts {
-            if !(least..=most).contains(&count) {
-                return Err(Error::invalid(field, count, format_args!("from {least} to {most}")));
-            }
-        }
+        check::whole("max_parts", self.max_parts, 1, 64)?;
+        check::whole("resolution", self.resolution, 8, 256)?;
         check::range("concavity", self.concavity, 0.0, 1.0).map(drop)
     }
 }

@@ -1,5 +1,4 @@
 use glam::{Quat, Vec3};
-use physics_core::limits::MAX_COEFFICIENT;
 use physics_core::{BodyKind, BodySpec, BodyState, Error, LockedAxes, Pose, Velocity};
 
 use crate::{ColliderDef, MassDef, check};
@@ -170,9 +169,7 @@ impl BodyDef {
     /// Finds what every world would refuse in a body whose colliders are sound.
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.state()?;
-        check::coefficient("linear_damping", self.linear_damping)?;
-        check::coefficient("angular_damping", self.angular_damping)?;
-        check::range("gravity_scale", self.gravity_scale, -MAX_COEFFICIENT, MAX_COEFFICIENT)?;
+        check::body(&self.spec())?;
         let mass = self.mass.checked()?;
         if self.kind == BodyKind::Dynamic {
             MassDef::check_movable(&mass.properties(self.colliders.iter()))?;

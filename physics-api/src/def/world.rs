@@ -66,13 +66,7 @@ impl WorldDef {
         if !min.cmplt(max).all() {
             return Err(Error::invalid("bounds.max", max, format_args!("above bounds.min, {min}")));
         }
-        if !(1..=MAX_THREADS).contains(&self.threads) {
-            return Err(Error::invalid(
-                "threads",
-                self.threads,
-                format_args!("from 1 to {MAX_THREADS}"),
-            ));
-        }
+        check::whole("threads", self.threads, 1, MAX_THREADS)?;
         let mut settings = Settings::default();
         settings.threads = self.threads;
         settings.sleeping = self.sleeping;

@@ -1,7 +1,7 @@
 //! Adding, changing and removing bodies.
 
 use glam::Vec3;
-use physics_core::limits::{MAX_COEFFICIENT, MAX_SPEED};
+use physics_core::limits::MAX_SPEED;
 use physics_core::{
     Ability, BodyIndex, BodyKind, BodySpec, BodyState, Error, MassProperties, Velocity, math,
 };
@@ -164,9 +164,7 @@ impl FrontEnd {
         mass: &MassDef,
         colliders: impl Iterator<Item = &'a ColliderDef> + Clone,
     ) -> Result<BodySpec, Error> {
-        check::coefficient("linear_damping", spec.linear_damping)?;
-        check::coefficient("angular_damping", spec.angular_damping)?;
-        check::range("gravity_scale", spec.gravity_scale, -MAX_COEFFICIENT, MAX_COEFFICIENT)?;
+        check::body(&spec)?;
         self.require(spec.kind == BodyKind::Kinematic, Ability::KinematicBodies)?;
         self.require(spec.linear_damping + spec.angular_damping > 0.0, Ability::Damping)?;
         self.require(!spec.locked_axes.is_empty(), Ability::LockedAxes)?;

@@ -76,12 +76,10 @@ impl Gearbox {
     }
 
     pub(crate) fn check_gear(&self, gear: Gear) -> Result<Gear, Error> {
-        match gear {
-            Gear::Forward(number) if !(1..=self.forward.len()).contains(&number.into()) => Err(
-                Error::invalid("gear", number, format_args!("from 1 to {}", self.forward.len())),
-            ),
-            _ => Ok(gear),
+        if let Gear::Forward(number) = gear {
+            check::whole("gear", number.into(), 1, self.forward.len())?;
         }
+        Ok(gear)
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
