@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::{Attachment, BodyId, ColliderId, JointId, Wrench};
 
 /// A collider and its body. In an event, either may have been removed since.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct Party {
@@ -86,7 +86,7 @@ pub struct Impact {
 }
 
 /// A solid collider entered or left a sensor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct SensorEvent {
@@ -110,7 +110,7 @@ pub enum SensorEventKind {
 }
 
 /// Something happened to one body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct BodyEvent {

@@ -8,6 +8,7 @@ use crate::check;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub struct WorldDef {
     /// The engine that [`AnyWorld::new`](crate::AnyWorld::new) takes: `native`, `rapier` or `ode`.
     pub backend: Option<String>,

@@ -54,7 +54,7 @@ pub enum ModelKind {
 }
 
 /// The axis of a file that points up. The model is turned, never mirrored, to make that Y.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum UpAxis {
     /// As in the world, and in glTF.
