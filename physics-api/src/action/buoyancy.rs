@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::Vec3;
-use physics_core::limits::{MAX_DENSITY, MAX_SPEED};
+use physics_core::limits::{MAX_DENSITY, MAX_DISTANCE, MAX_SPEED};
 use physics_core::{Error, Geometry, Pose, Wrench};
 
 use super::Subject;
@@ -50,7 +50,7 @@ impl Buoyancy {
     }
 
     pub(super) fn checked(self) -> Result<Self, Error> {
-        check::point("level", Vec3::Y * self.level)?;
+        check::range("level", self.level, -MAX_DISTANCE, MAX_DISTANCE)?;
         check::range("density", self.density, 0.0, MAX_DENSITY)?;
         check::coefficient("drag", self.drag)?;
         check::vector("current", self.current, MAX_SPEED).map(|_| self)

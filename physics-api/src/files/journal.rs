@@ -151,7 +151,9 @@ impl FrontEnd {
         self.check_idle("record")?;
         self.check_working()?;
         let saved = self.describe();
-        *self = self.rebuild(&saved)?.succeeding(self);
+        let mut loaded = self.rebuild(&saved)?.succeeding(self);
+        loaded.report = std::mem::take(&mut self.report);
+        *self = loaded;
         recorder.add(&Entry::Backend(self.backend.name().into()));
         recorder.add(&Entry::Call(Call::Load(Box::new(saved))));
         self.journal = Journal { recorder: Some(Box::new(recorder)), failure: None };

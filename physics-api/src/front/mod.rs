@@ -24,6 +24,8 @@ mod queries;
 mod rebuild;
 mod snapshot;
 mod step;
+#[cfg(test)]
+mod tests;
 mod turns;
 mod waking;
 

@@ -1,7 +1,7 @@
 //! Making a world from its description, by the calls that check what a game adds.
 
 use physics_core::limits::{MAX_DT, MAX_FORCE};
-use physics_core::{BodyKind, Error, Pair};
+use physics_core::{Ability, BodyKind, Error, Pair};
 
 use super::describe::{Description, SavedBody, SavedJoint};
 use super::motion::Drive;
@@ -40,6 +40,7 @@ impl FrontEnd {
     /// On a new engine of this one's kind.
     pub fn rebuild(&self, saved: &Description) -> Result<Self, Error> {
         let Description { tag, gravity, bounds, sleeping, bounce_threshold, .. } = *saved;
+        self.require(sleeping, Ability::Sleep)?;
         let threads = self.settings.threads;
         let def = WorldDef { backend: None, gravity, threads, sleeping, bounce_threshold, bounds };
         let (settings, handles) = (def.settings()?, &saved.handles);
