@@ -13,7 +13,6 @@ mod convert;
 mod encounter;
 mod engine;
 mod island;
-mod joint_rows;
 mod joints;
 mod motion;
 mod points;

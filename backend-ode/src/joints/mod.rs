@@ -1,12 +1,14 @@
 //! Joints, and their reactions.
 
+mod parts;
+
 use physics_core::glam::DVec3;
 use physics_core::{BodyIndex, Freedom, JointIndex, JointSpec, LinkId, Mobility, Pose, Wrench};
 
+use self::parts::Rows;
 use crate::OdeBackend;
 use crate::convert::{Frame, Twist};
 use crate::engine::Gauges;
-use crate::joint_rows::Rows;
 use crate::solve::Span;
 
 #[derive(Clone)]
