@@ -1,4 +1,8 @@
 //! What the command line and the playground both take from a user: files, and how to read them.
+//!
+//! This crate has no stable API. The command line depends on its exact version.
+
+#![doc(hidden)]
 
 mod options;
 mod playback;
