@@ -26,6 +26,9 @@ struct Findings {
     abilities: Abilities,
     #[serde(skip)]
     backends: Vec<&'static str>,
+    /// Whether no scenario was filtered out.
+    #[serde(skip)]
+    whole: bool,
 }
 
 pub fn run(suite: Suite, options: &SuiteOptions) -> Result<(), Failure> {
@@ -88,7 +91,8 @@ fn measure(
         progress.set_message(result.scenario);
     })?;
     let backends = engines.iter().map(Engine::name).collect();
-    Ok(Findings { report, abilities: Abilities::of(engines)?, backends })
+    let whole = suite.scenarios().count() >= Suite::standard().scenarios().count();
+    Ok(Findings { report, abilities: Abilities::of(engines)?, backends, whole })
 }
 
 fn verdict(report: &Report) -> Result<(), Failure> {

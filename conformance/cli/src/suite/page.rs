@@ -119,9 +119,8 @@ impl Studio {
             runs: results.iter().map(Run::new).collect(),
             reel,
         });
-        let Findings { backends, abilities, .. } = findings;
-        let whole = suite.scenarios().count() >= Suite::standard().scenarios().count();
-        Page { kind: "suite", whole, backends, abilities, scenarios: scenarios.collect() }
+        let Findings { backends, abilities, whole, .. } = findings;
+        Page { kind: "suite", whole: *whole, backends, abilities, scenarios: scenarios.collect() }
     }
 }
 

@@ -67,6 +67,16 @@ fn the_text_has_values_marks_causes_and_counts() {
 }
 
 #[test]
+fn the_text_has_the_abilities_only_after_the_whole_suite() {
+    for mut findings in findings() {
+        assert!(!text::render(&findings).contains("Who supplies what"));
+        findings.whole = true;
+        let text = text::render(&findings);
+        assert!(text.contains("Who supplies what") && text.contains("convex hulls"), "{text}");
+    }
+}
+
+#[test]
 fn junit_counts_only_failures_and_keeps_messages_text() {
     for findings in findings() {
         let xml = String::from_utf8(junit::render(&findings).unwrap()).unwrap();

@@ -11,7 +11,7 @@ pub fn render(findings: &Findings) -> String {
     let results = &findings.report.results;
     [
         measurements(findings),
-        findings.abilities.render(&findings.backends),
+        if findings.whole { findings.abilities.render(&findings.backends) } else { String::new() },
         section("Deviations (*): where an engine is known to fall short", results, deviations),
         section("Failures (!)", results, failures),
         summary(findings),

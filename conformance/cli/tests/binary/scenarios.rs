@@ -29,11 +29,10 @@ fn the_table_the_json_and_the_xml_cover_what_the_filters_select() {
         text.lines().all(|line| line.chars().count() <= 80) && !text.contains('\u{1B}'),
         "{text}"
     );
-    for words in
-        ["expected", "adapter", "front end", "Summary"].iter().chain(BACKENDS).chain(&filters)
-    {
+    for words in ["expected", "Summary"].iter().chain(BACKENDS).chain(&filters) {
         assert!(text.contains(words), "no {words} in {text}");
     }
+    assert!(!text.contains("Who supplies what"), "{text}");
 
     let selected =
         names().into_iter().filter(|name| filters.iter().any(|filter| name.contains(filter)));
@@ -45,6 +44,7 @@ fn the_table_the_json_and_the_xml_cover_what_the_filters_select() {
         .iter()
         .map(|result| ["scenario", "backend"].map(|key| result[key].as_str().unwrap()));
     assert_eq!(Vec::from_iter(found), runs);
+    assert_eq!(json["abilities"][0]["support"], "engine");
     for result in results {
         assert!(result["tier"] == "contract" || result["tier"] == "fidelity");
         assert!(result["outcome"] == "pass" || result["outcome"] == "deviation");
