@@ -4,11 +4,10 @@ use physics_api::Pose;
 use physics_api::backend::math;
 use serde::Serialize;
 
+use super::spread::Spread;
+
 /// A body parts ways when either of these is passed: about what a player would see.
 pub const THRESHOLD: Gap = Gap { distance: 0.05, angle: 5_f32.to_radians() };
-
-/// A few nudged runs show only some of what chaos can do, so this many times their gap is allowed.
-const SPREAD_FACTOR: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Gap {
@@ -29,7 +28,12 @@ impl Gap {
     }
 
     pub fn max(self, other: Self) -> Self {
-        Self { distance: self.distance.max(other.distance), angle: self.angle.max(other.angle) }
+        self.combine(other, f32::max)
+    }
+
+    /// Applies `rule` to the distances, and to the angles.
+    pub fn combine(self, other: Self, rule: impl Fn(f32, f32) -> f32) -> Self {
+        Self { distance: rule(self.distance, other.distance), angle: rule(self.angle, other.angle) }
     }
 }
 
@@ -45,7 +49,7 @@ pub struct Track {
     pub greatest: Gap,
     /// After the last step.
     pub last: Gap,
-    /// The greatest gap that a nudge made on either backend, for it or any body that it met.
+    /// The greatest gap that a nudge grew into on either backend, for it or any body that it met.
     pub spread: Gap,
     /// Whether it parted by more than that explains.
     pub beyond_spread: bool,
@@ -64,11 +68,9 @@ impl Track {
         Self { body, name: name.to_owned(), parted, greatest, last, spread, beyond_spread: false }
     }
 
-    pub fn judge(&mut self, spread: Gap) {
-        let allow = |threshold: f32, spread: f32| threshold + SPREAD_FACTOR * spread;
-        let distance = allow(THRESHOLD.distance, spread.distance);
-        let allowed = Gap { distance, angle: allow(THRESHOLD.angle, spread.angle) };
-        (self.spread, self.beyond_spread) = (spread, self.greatest.exceeds(allowed));
+    pub fn judge(&mut self, spread: Spread) {
+        self.spread = spread.greatest;
+        self.beyond_spread = self.parted.is_some_and(|it| !spread.explains(self.greatest, it.time));
     }
 
     pub fn record(&mut self, moment: Moment, gap: Gap) {

@@ -4,6 +4,7 @@ mod events;
 mod gap;
 mod page;
 mod runs;
+mod spread;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -159,7 +160,8 @@ impl Pair {
             let backend = own.playback.backend();
             for (step, happening @ (event, bodies)) in own.history.unmatched(&other.history, steps)
             {
-                let is_chaotic = bodies.iter().flatten().any(|it| spread(it).exceeds(THRESHOLD));
+                let is_chaotic =
+                    bodies.iter().flatten().any(|it| spread(it).greatest.exceeds(THRESHOLD));
                 let beyond_spread = !is_chaotic && !fickle.contains(&happening);
                 let bodies = bodies.into_iter().flatten().map(|it| own.playback.name(it)).collect();
                 events.push(Event { step, backend, event, bodies, beyond_spread });

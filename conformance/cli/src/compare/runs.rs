@@ -8,20 +8,18 @@ use physics_conformance::{DT, Engine};
 
 use super::events::{Happening, History};
 use super::gap::Gap;
+use super::spread::{Drift, NUDGE, Spread};
 use crate::failure::Failure;
 use crate::source::{Playback, Source};
 
 const TWINS: u64 = 3;
-/// The most that a nudge adds along each axis, in m/s and rad/s: about what sets engines apart in
-/// a step, and far less than a player sees.
-const NUDGE: f32 = 0.002;
 
 pub struct Runs {
     pub playback: Playback,
     pub history: History,
     twins: Vec<Twin>,
     /// How far each body has been from itself in a twin.
-    spreads: BTreeMap<BodyId, Gap>,
+    spreads: BTreeMap<BodyId, Spread>,
     /// The dynamic bodies that have touched or been jointed, each pair both ways round.
     meetings: BTreeSet<[BodyId; 2]>,
 }
@@ -30,6 +28,7 @@ struct Twin {
     playback: Playback,
     history: History,
     nudged: BTreeSet<BodyId>,
+    drifts: BTreeMap<BodyId, Drift>,
     random: fastrand::Rng,
 }
 
@@ -56,8 +55,9 @@ impl Runs {
     pub fn new(source: &Source, engine: &Engine) -> Result<Self, Failure> {
         let start = || Playback::new(source, engine.world(WorldDef::default())?);
         let twin = |seed| {
-            let (history, nudged) = Default::default();
-            Ok(Twin { playback: start()?, history, nudged, random: fastrand::Rng::with_seed(seed) })
+            let (history, nudged, drifts) = Default::default();
+            let random = fastrand::Rng::with_seed(seed);
+            Ok(Twin { playback: start()?, history, nudged, drifts, random })
         };
         let twins = (0..TWINS).map(twin).collect::<Result<_, Failure>>()?;
         let (history, spreads, meetings) = Default::default();
@@ -66,15 +66,18 @@ impl Runs {
 
     /// Returns the warnings of the run that is not nudged.
     pub fn step(&mut self, step: u32) -> Result<Vec<String>, Error> {
+        let before = self.playback.time;
         let warnings = self.playback.step(DT)?;
+        let (time, dt) = (self.playback.time as f32, (self.playback.time - before) as f32);
         let world = &self.playback.world;
         self.history.note(step, world);
         for twin in &mut self.twins {
             twin.step(step)?;
             for body in self.playback.moving_bodies() {
                 let gap = Gap::between(body.pose(), twin.playback.world.body(body.id())?.pose());
+                let growth = twin.drifts.entry(body.id()).or_default().discount(gap, dt);
                 let spread = self.spreads.entry(body.id()).or_default();
-                *spread = spread.max(gap);
+                *spread = spread.merge(Spread::new(growth, time));
             }
         }
         let touching = world.contact_events().iter().map(|it| [it.first.body, it.second.body]);
@@ -101,8 +104,8 @@ impl Runs {
 
 /// Each body's spread on either backend. Bodies that have met share the greatest of theirs, as
 /// chaos passes through a whole pile.
-pub fn shared_spreads(runs: [&Runs; 2]) -> BTreeMap<BodyId, Gap> {
-    let mut spreads = BTreeMap::<BodyId, Gap>::new();
+pub fn shared_spreads(runs: [&Runs; 2]) -> BTreeMap<BodyId, Spread> {
+    let mut spreads = BTreeMap::new();
     let mut neighbours = BTreeMap::<BodyId, Vec<BodyId>>::new();
     for &[one, other] in runs.iter().flat_map(|run| &run.meetings) {
         neighbours.entry(one).or_default().push(other);
@@ -111,14 +114,14 @@ pub fn shared_spreads(runs: [&Runs; 2]) -> BTreeMap<BodyId, Gap> {
         let (mut group, mut open) = (Vec::new(), vec![first]);
         while let Some(body) = open.pop() {
             if let std::collections::btree_map::Entry::Vacant(entry) = spreads.entry(body) {
-                entry.insert(Gap::default());
+                entry.insert(Spread::default());
                 group.push(body);
                 open.extend(neighbours.get(&body).into_iter().flatten());
             }
         }
         let own = group.iter().flat_map(|body| runs.iter().filter_map(|run| run.spreads.get(body)));
-        let greatest = own.fold(Gap::default(), |most, &gap| most.max(gap));
-        spreads.extend(group.into_iter().map(|body| (body, greatest)));
+        let shared = own.copied().fold(Spread::default(), Spread::merge);
+        spreads.extend(group.into_iter().map(|body| (body, shared)));
     }
     spreads
 }

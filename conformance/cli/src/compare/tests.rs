@@ -72,6 +72,19 @@ fn a_spoiled_backend_is_blamed_beside_a_pile() {
 }
 
 #[test]
+fn a_steady_gap_is_blamed_however_long_a_nudge_has_to_drift() {
+    let mut world = spoiled(Fault::None).world(WorldDef::default().sleeping(false)).unwrap();
+    world.set_gravity(Vec3::ZERO).unwrap();
+    world.add_body(cube(Vec3::ZERO).linear_velocity(Vec3::X)).unwrap();
+    let source = Source::Save(world.save(), Default::default());
+    let engines = [Fault::None, Fault::ReportsAside].map(spoiled);
+    let pair = compare(String::new(), &source, &engines, 3600, false).unwrap().pairs.remove(0);
+    let body = &pair.bodies[0];
+    assert!([body.greatest, body.last].iter().all(|gap| (gap.distance - 0.1).abs() < 1e-3));
+    assert!(body.beyond_spread && body.spread.distance < 0.01, "{:?}", body.spread);
+}
+
+#[test]
 fn a_call_that_only_one_engine_refuses_is_a_difference() {
     let (mut world, file) = (with_floor(), tempfile::NamedTempFile::new().unwrap());
     world.record(Recorder::create(file.path()).unwrap()).unwrap();

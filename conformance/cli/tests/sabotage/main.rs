@@ -30,6 +30,7 @@ const WRONG_RESULTS: &[(Fault, &[&str])] = &[
     (Fault::WrongDamping, &["flight/damping"]),
     (Fault::IgnoredLocks, &["flight/locked_translation", "flight/locked_rotation"]),
     (Fault::SpeedCap, &["flight/no_speed_cap"]),
+    (Fault::ReportsAside, &["joints/ball"]),
     (Fault::PersistentForces, &["forces/next_step_only"]),
     (Fault::NoFriction, &["friction/every_heading", "friction/sticking", "kinematic/carries"]),
     (Fault::NoRestitution, &["bounce/restitution", "bounce/first_peak", "impacts/head_on"]),

@@ -17,6 +17,8 @@ pub enum Fault {
     WrongDamping,
     IgnoredLocks,
     SpeedCap,
+    /// Every moving body is reported 10 cm from where it is.
+    ReportsAside,
     PersistentForces,
     NoFriction,
     NoRestitution,
@@ -137,6 +139,9 @@ impl Spoiled {
             Fault::NanIn(step) if step == self.steps => {
                 let first = report.motions.iter_mut().min_by_key(|motion| motion.body);
                 first.into_iter().for_each(|motion| motion.state.pose.position.x = f32::NAN);
+            }
+            Fault::ReportsAside => {
+                report.motions.iter_mut().for_each(|motion| motion.state.pose.position.z += 0.1)
             }
             Fault::SpeedCap => {
                 for Motion { body, state, .. } in &mut report.motions {

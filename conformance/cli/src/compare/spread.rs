@@ -1,0 +1,85 @@
+//! How much of a gap chaos explains: as much as a minute nudge grows into on one backend.
+
+use super::gap::{Gap, THRESHOLD};
+
+/// The most that a nudge adds along each axis, in m/s and rad/s: about what sets engines apart in
+/// a step, and far less than a player sees.
+pub const NUDGE: f32 = 0.002;
+/// A few nudged runs show only some of what chaos can do, so this many times their gap is allowed.
+const FACTOR: f32 = 3.0;
+/// How long before the nudges show it chaos may part two engines, in s. A hit can set them further
+/// apart than a nudge does, which is a head start.
+const HEAD_START: f32 = 1.0;
+
+/// The part of a nudged body's gap that is no chaos: it coasts away at the speed of its nudge.
+#[derive(Default)]
+pub struct Drift(Gap);
+
+impl Drift {
+    /// Follows `gap` through a step of `dt`, no faster than a nudge, and returns what is left of it.
+    pub fn discount(&mut self, gap: Gap, dt: f32) -> Gap {
+        let reach = 3_f32.sqrt() * NUDGE * dt;
+        self.0 = gap.combine(self.0, |gap, drift| gap.min(drift + reach));
+        gap.combine(self.0, |gap, drift| gap - drift)
+    }
+}
+
+/// What nudges have grown into, for one body or for several.
+#[derive(Clone, Copy, Default)]
+pub struct Spread {
+    pub greatest: Gap,
+    /// When it first became enough to part a body, in s.
+    onset: Option<f32>,
+}
+
+impl Spread {
+    /// Of one `gap`, seen at `time`.
+    pub fn new(gap: Gap, time: f32) -> Self {
+        Self { greatest: gap, onset: (allowance(gap) != THRESHOLD).then_some(time) }
+    }
+
+    pub fn merge(self, other: Self) -> Self {
+        let onset = self.onset.into_iter().chain(other.onset).reduce(f32::min);
+        Self { greatest: self.greatest.max(other.greatest), onset }
+    }
+
+    /// Whether chaos is both large enough for the `greatest` gap of a body, and early enough for
+    /// the time at which it `parted`.
+    pub fn explains(self, greatest: Gap, parted: f32) -> bool {
+        !greatest.exceeds(allowance(self.greatest))
+            && self.onset.is_some_and(|onset| onset <= parted + HEAD_START)
+    }
+}
+
+fn allowance(spread: Gap) -> Gap {
+    spread.combine(THRESHOLD, |spread, threshold| threshold.max(FACTOR * spread))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn apart(distance: f32) -> Gap {
+        Gap { distance, angle: 0.0 }
+    }
+
+    #[test]
+    fn chaos_explains_a_gap_of_about_its_size() {
+        assert!(Spread::new(apart(0.04), 1.0).explains(apart(0.1), 1.0));
+        assert!(!Spread::new(apart(0.02), 1.0).explains(apart(0.1), 1.0));
+    }
+
+    #[test]
+    fn chaos_does_not_explain_a_gap_that_stood_long_before_it() {
+        let late = Spread::new(apart(0.001), 0.1).merge(Spread::new(apart(2.0), 4.0));
+        assert!(late.explains(apart(0.1), 3.5) && !late.explains(apart(0.1), 1.0));
+        assert!(late.merge(Spread::new(apart(0.03), 1.5)).explains(apart(0.1), 1.0));
+    }
+
+    #[test]
+    fn a_long_rest_is_no_drift() {
+        let mut drift = Drift::default();
+        assert_eq!(drift.discount(apart(0.0), 600.0), apart(0.0));
+        assert!(drift.discount(apart(0.1), 0.1).distance > 0.099);
+    }
+}
