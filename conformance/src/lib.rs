@@ -18,7 +18,7 @@
 //!
 //! # fn main() -> Fallible {
 //! let own = Scenario::new("game/crate_falls", Tier::Fidelity, "A crate falls.", crate_falls);
-//! let report = Suite::standard().with(own)?.run(&[Engine::built_in("native")?], |_| {})?;
+//! let report = Suite::default().with(own)?.run(&[Engine::built_in("native")?], |_| {})?;
 //! assert!(report.passed(), "{report}");
 //! # Ok(())
 //! # }

@@ -64,14 +64,16 @@ impl Suite {
     ///
     /// # Errors
     ///
-    /// If an engine lists a deviation that no scenario of this suite, selected or not, may have.
+    /// If an engine lists a deviation that no scenario may have, of this suite or the standard one.
     pub fn run(
         &self,
         engines: &[Engine],
         mut progress: impl FnMut(&ScenarioResult),
     ) -> Result<Report, SuiteError> {
+        // A built-in engine brings its deviations to a suite that has only a game's own scenarios.
+        let known = [&self.scenarios[..], &Self::standard().scenarios].concat();
         for engine in engines {
-            deviation::validate(engine.deviations(), &self.scenarios)
+            deviation::validate(engine.deviations(), &known)
                 .map_err(|problem| engine.faulty(problem))?;
         }
         let runs =

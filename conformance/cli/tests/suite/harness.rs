@@ -141,6 +141,13 @@ fn a_faulty_list_of_deviations_is_an_error() {
 }
 
 #[test]
+fn a_suite_of_ones_own_runs_on_every_built_in_engine() {
+    let engines = Vec::from_iter(AnyWorld::BACKENDS.iter().map(|it| Engine::built_in(it).unwrap()));
+    let report = only(Tier::Fidelity, one_hit_one_miss).run(&engines, |_| {}).unwrap();
+    assert_eq!(report.results.len(), engines.len());
+}
+
+#[test]
 fn a_filter_matches_any_part_of_a_name_and_must_match_something() {
     let suite = Suite::standard().filtered(["ight/proj", "units/def"]).unwrap();
     let names: Vec<_> = suite.scenarios().map(Scenario::name).collect();
