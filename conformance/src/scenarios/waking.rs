@@ -172,7 +172,9 @@ fn by_a_newcomer(trial: &Trial) -> Fallible {
     for (name, start) in [("added", place), ("teleported", up(50.0))] {
         let Sleepers { mut scene, upper, .. } = sleepers(trial, BodyKind::Fixed)?;
         let newcomer = scene.add_body(fixed(cube(1.0), start))?;
-        scene.body_mut(newcomer)?.set_position(place)?;
+        if start != place {
+            scene.body_mut(newcomer)?.set_position(place)?;
+        }
         trial.count(format!("woken when it is {name}"), woken(&mut scene)?, 2);
         scene.run(1.0)?;
         trial.holds(
