@@ -17,6 +17,9 @@ pub const DT: f32 = 1.0 / 60.0;
 
 /// A [`World`] that a scenario got from its [`Trial`](crate::Trial). It keeps the events of all
 /// its steps, and a body that diverges in it fails the scenario.
+///
+/// That holds for the steps of its own methods. One that is taken through the `dyn World` which it
+/// derefs to is not logged, plotted or watched.
 pub struct Scene {
     world: AnyWorld,
     log: Log,

@@ -16,3 +16,5 @@ mod samples {
 
 #[cfg(all(test, feature = "ode"))]
 mod tables;
+#[cfg(test)]
+mod topics;
