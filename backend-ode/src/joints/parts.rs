@@ -51,7 +51,11 @@ impl Rows<'_> {
         type Add = fn(&mut Engine, [Seat; 2], [Frame; 2]);
         let joints: [(&'static [JointAxis], Add); 2] =
             [(&[X, Y, Z, AboutY, AboutZ], Engine::add_hinge), (&[X, Y, Z], Engine::add_ball)];
-        let fitting = joints.into_iter().find(|(axes, _)| self.spec.freedoms.locks(axes));
+        // ODE's joints pull back at any speed, which the bodies keep. Our rows have a limit.
+        let gap = self.placed[0].position.distance(self.placed[1].position);
+        let is_torn = gap * JOINT_RECOVERY > MAX_LOCK_SPEED;
+        let fitting =
+            joints.into_iter().find(|(axes, _)| !is_torn && self.spec.freedoms.locks(axes));
         fitting
             .inspect(|(_, add)| add(engine, self.seats, self.frames))
             .map_or(&[], |(axes, _)| axes)
