@@ -72,6 +72,7 @@ impl RapierBackend {
 
     pub(crate) fn configure_body(&mut self, handle: RigidBodyHandle, spec: &BodySpec) {
         let (record, body) = (&mut self.bodies[handle], &mut self.world.bodies[handle]);
+        let is_relocked = record.spec.locked_axes != spec.locked_axes;
         (record.spec, record.fitted_dt) = (*spec, 0.0);
         body.set_additional_mass_properties(mass_properties(spec, *body.rotation()), false);
         if spec.kind == BodyKind::Dynamic {
@@ -80,6 +81,9 @@ impl RapierBackend {
             // Rapier's gyroscopic term ignores locks, and would turn the body about them.
             body.enable_gyroscopic_forces(!spec.locked_axes.intersects(LockedAxes::ROTATION));
             set_sleep_speed(body, spec, self.settings.sleeping);
+        }
+        if is_relocked {
+            self.renew_hooks(handle);
         }
     }
 

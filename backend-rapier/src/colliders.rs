@@ -6,6 +6,7 @@ use physics_core::{BodyKind, ColliderIndex, ColliderSpec, Geometry, Material};
 use rapier3d::prelude::{ActiveHooks, Collider, ColliderBuilder, ColliderHandle, RigidBodyHandle};
 
 use crate::RapierBackend;
+use crate::bodies::BodyRecord;
 use crate::convert::{Place, from_pose, to_groups, to_pose};
 use crate::pace::Pace;
 use crate::touches::Touches;
@@ -45,13 +46,14 @@ impl ColliderRecord {
 
     /// A hook stops Rapier from reusing contacts, so only colliders that need one have it. Rapier
     /// averages friction by itself, but has no bounce threshold and ranks the rules differently.
-    pub fn hooks(&self, pace: Pace) -> ActiveHooks {
+    pub fn hooks(&self, body: &BodyRecord) -> ActiveHooks {
         let ColliderSpec { material, palette, one_way, .. } = &self.spec;
         let mut hooks = ActiveHooks::empty();
         hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, one_way.is_some());
         hooks.set(
             ActiveHooks::MODIFY_SOLVER_CONTACTS,
-            pace > Pace::Calm
+            body.pace > Pace::Calm
+                || self.dynamic && body.spec.locked_axes.translation().any()
                 || material.restitution > 0.0
                 || material.friction_rule.is_some()
                 || material.runs()
@@ -78,7 +80,7 @@ impl RapierBackend {
             .density(0.0)
             .friction(spec.material.friction)
             .collision_groups(to_groups(spec.filter))
-            .active_hooks(record.hooks(self.bodies[body].pace));
+            .active_hooks(record.hooks(&self.bodies[body]));
         let handle = self.world.insert_collider(collider, Some(body));
         self.collider_handles.insert(index, handle);
         if record.dynamic {
@@ -94,8 +96,15 @@ impl RapierBackend {
         record.spec.material = material;
         self.rolling.resisting += usize::from(record.resists_rolling());
         collider.set_friction(material.friction);
-        collider.set_active_hooks(record.hooks(self.bodies[record.body].pace));
+        collider.set_active_hooks(record.hooks(&self.bodies[record.body]));
         renew_contacts(collider);
+    }
+
+    pub(crate) fn renew_hooks(&mut self, body: RigidBodyHandle) {
+        for &collider in self.world.bodies[body].colliders() {
+            let hooks = self.colliders[collider].hooks(&self.bodies[body]);
+            self.world.colliders[collider].set_active_hooks(hooks);
+        }
     }
 
     /// A collider where its body is now. Rapier's own follows a body that was put somewhere only

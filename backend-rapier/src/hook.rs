@@ -15,7 +15,9 @@ use crate::convert::{ByHandle, from_pose};
 use crate::course::{Course, fall};
 use crate::one_way::{Passage, Passages, is_solid};
 use crate::surface::coat;
-use crate::tuning::{MISS_DISTANCE, PREDICTION_DISTANCE, SQUARE_HIT_TOLERANCE};
+use crate::tuning::{
+    MAX_CONFINEMENT, MISS_DISTANCE, PREDICTION_DISTANCE, SQUARE_HIT_TOLERANCE, TRAPPED_GAP,
+};
 
 /// What the review needs to know of the world and the step.
 pub(crate) struct Hook {
@@ -64,11 +66,23 @@ impl PhysicsHooks for Hook {
         let pair = [context.collider1, context.collider2];
         let sides = self.sides(pair, context.bodies, context.colliders);
         let Some(contacts) = context.rigid_mut() else { return };
-        if self.lets_pass(pair, &sides, contacts) {
+        self.review(pair, &sides, contacts);
+        spare_trapped_points(&sides, *contacts.normal, contacts.solver_contacts);
+    }
+}
+
+impl Hook {
+    fn review(
+        &self,
+        pair: [ColliderHandle; 2],
+        sides: &[Side<'_>; 2],
+        contacts: &mut ModifiableManifold<'_>,
+    ) {
+        if self.lets_pass(pair, sides, contacts) {
             contacts.solver_contacts.clear();
         }
         let restitution = coat(sides.each_ref().map(Side::posed), contacts);
-        aim_across_gaps(&sides, *contacts.normal, contacts.solver_contacts);
+        aim_across_gaps(sides, *contacts.normal, contacts.solver_contacts);
         let pushed = contacts.manifold.points.iter().any(|point| point.data.impulse > 0.0);
         if pushed && restitution == 0.0 {
             return;
@@ -77,7 +91,7 @@ impl PhysicsHooks for Hook {
         let approaches = contacts
             .solver_contacts
             .iter()
-            .map(|contact| self.approach(&sides, contact, *contacts.normal));
+            .map(|contact| self.approach(sides, contact, *contacts.normal));
         let last_gap = |approach: &Approach| self.gap_after(approach, self.dt);
         let Some(leading) =
             approaches.min_by(|one, other| last_gap(one).total_cmp(&last_gap(other)))
@@ -85,15 +99,13 @@ impl PhysicsHooks for Hook {
             return;
         };
         *contacts.restitution = self.effective_restitution(restitution, &leading);
-        if !pushed && (self.hits_in_next_step(&leading) || self.passes_by(&sides, &leading)) {
+        if !pushed && (self.hits_in_next_step(&leading) || self.passes_by(sides, &leading)) {
             contacts.solver_contacts.clear();
         } else if !pushed && last_gap(&leading) < 0.0 {
-            self.center_square_hit(&sides, *contacts.normal, contacts.solver_contacts);
+            self.center_square_hit(sides, *contacts.normal, contacts.solver_contacts);
         }
     }
-}
 
-impl Hook {
     fn sides<'a>(
         &'a self,
         pair: [ColliderHandle; 2],
@@ -217,5 +229,25 @@ fn aim_across_gaps(sides: &[Side<'_>; 2], normal: Vec3, contacts: &mut [SolverCo
         let (place, half_gap) =
             (contact.anchor1.lerp(contact.anchor2, share), normal * (0.5 * contact.dist));
         (contact.anchor1, contact.anchor2) = (place - half_gap, place + half_gap);
+    }
+}
+
+/// Where locked axes leave no way out of an overlap, Rapier pushes on whatever lever rounding
+/// gives it, and spins the body away. Such a point is put out of the solver's reach.
+fn spare_trapped_points(sides: &[Side<'_>; 2], normal: Vec3, contacts: &mut [SolverContact]) {
+    let masses = sides.iter().filter(|side| side.record.dynamic);
+    let masses = masses.map(|side| side.body.mass_properties());
+    let least =
+        masses.clone().map(|mass| mass.local_mprops.inv_mass).sum::<f32>() / MAX_CONFINEMENT;
+    let sliding: f32 =
+        masses.clone().map(|mass| mass.effective_inv_mass.dot(normal * normal)).sum();
+    for contact in contacts.iter_mut().filter(|_| sliding < least) {
+        let turning = masses.clone().map(|mass| {
+            let lever = (contact.anchor1 - mass.world_com).cross(normal);
+            lever.dot(mass.effective_world_inv_inertia * lever)
+        });
+        if sliding + turning.sum::<f32>() < least {
+            contact.dist = TRAPPED_GAP;
+        }
     }
 }

@@ -35,10 +35,7 @@ impl RapierBackend {
         let travel = (record.velocity.linear * dt).clamp_length_max(MAX_LOOK_AHEAD);
 
         if (pace == Pace::Calm) != (earlier == Pace::Calm) {
-            for &collider in self.world.bodies[handle].colliders() {
-                self.world.colliders[collider]
-                    .set_active_hooks(self.colliders[collider].hooks(pace));
-            }
+            self.renew_hooks(handle);
         }
         // Slow bodies must not look ahead: it takes the prediction distance from their bounds.
         if (pace == Pace::Fast) != (earlier == Pace::Fast) {

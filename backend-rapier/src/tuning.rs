@@ -59,6 +59,10 @@ pub(crate) const MISS_DISTANCE: f32 = 0.001;
 /// The points of a hit come at once if they close within this distance of each other, and a body
 /// is squarely behind them if its centre of mass is this close to their normal, in m.
 pub(crate) const SQUARE_HIT_TOLERANCE: f32 = 0.001;
+/// A point is trapped if locked axes multiply the mass there by more than this.
+pub(crate) const MAX_CONFINEMENT: f32 = 1000.0;
+/// The gap that the solver is told of at such a point, in m. Without the point, the pair would not touch.
+pub(crate) const TRAPPED_GAP: f32 = 1.0;
 
 /// A round body that turns by more than this in a step has its spin hidden from Rapier, in radians.
 /// Below it, a point of contact rises by under 0.5% of the radius.

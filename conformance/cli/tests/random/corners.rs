@@ -21,11 +21,11 @@ fn a_joint_that_no_save_could_hold_is_refused() -> Result<(), Error> {
 }
 
 /// The floor's push goes through its axle, so it has no way out and no cause to turn.
-#[cfg(feature = "native")]
 #[test]
 fn a_wheel_whose_axle_is_too_low_stays_calm() -> Result<(), Error> {
-    for offset in [0.0, 1e-7, 1e-6, 1e-5, 1e-4] {
-        let mut world = AnyWorld::new(WorldDef::default().backend("native"))?;
+    let offsets = [0.0, 1e-7, 1e-6, 1e-5, 1e-4].into_iter();
+    for (offset, mut world) in offsets.flat_map(|it| worlds().map(move |world| (it, world))) {
+        let name = world.backend_name();
         world.add_body(BodyDef::fixed().collider(Shape::plane()))?;
         let wheel = BodyDef::dynamic()
             .collider(ColliderDef::new(Shape::sphere(0.5)).friction(0.0))
@@ -37,7 +37,36 @@ fn a_wheel_whose_axle_is_too_low_stays_calm() -> Result<(), Error> {
             world.step(1.0 / 60.0)?;
             let wheel = world.body(wheel)?;
             let spin = wheel.angular_velocity().length();
-            assert!(wheel.is_enabled() && spin < 1.0, "{spin} rad/s at {offset} m off centre");
+            assert!(
+                wheel.is_enabled() && spin < 1.0,
+                "{spin} rad/s at {offset} m off centre on {name}"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Nothing but rounding gives the floor a lever on it.
+#[test]
+fn a_ball_that_is_locked_below_the_floor_gains_no_speed() -> Result<(), Error> {
+    for case in 0..20 {
+        for mut world in worlds() {
+            let (turn, name) = (Vec3::new(0.3, 0.2, -0.1) * case as f32, world.backend_name());
+            world.add_body(BodyDef::fixed().collider(Shape::plane()))?;
+            let ball = BodyDef::dynamic()
+                .collider(ColliderDef::new(Shape::sphere(0.7)).position(Vec3::new(-0.4, 0.1, 0.2)))
+                .rotation(Quat::from_scaled_axis(turn))
+                .linear_velocity(Vec3::X)
+                .locked_axes(LockedAxes::TRANSLATION_Y);
+            let ball = world.add_body(ball)?;
+            for _ in 0..10 {
+                world.step(1.0 / 60.0)?;
+                let ball = world.body(ball)?;
+                let is_calm = ball.linear_velocity().length() < 1.01
+                    && ball.angular_velocity().length() < 1.01 / 0.7;
+                assert!(ball.is_enabled() && is_calm, "case {case} on {name}");
+                assert_eq!(world.contacts().count(), 1, "case {case} on {name}");
+            }
         }
     }
     Ok(())
@@ -109,6 +138,53 @@ fn a_limb_that_is_welded_to_a_distant_origin_stays_there() -> Result<(), physics
         assert!(world.bodies().all(|body| body.is_enabled()), "{limb} on {backend}");
         let shift = world.body(limb)?.position().distance(start);
         assert!(shift < 0.05, "{limb} has moved by {shift} m on {backend}");
+    }
+    Ok(())
+}
+
+/// The limb stays where the game has put it, so the rest must come there, and not within a step.
+#[test]
+fn a_ragdoll_follows_a_limb_that_is_put_far_away() -> Result<(), Error> {
+    for (limb, distance) in (0..14).zip([3.0, 6.0].into_iter().cycle()) {
+        // Rapier's own joints pull back at any speed.
+        for mut world in worlds().filter(|world| world.backend_name() != "rapier") {
+            let ragdoll = Ragdoll::new(&mut world, &Skeleton::humanoid(1.8, 75.0), Pose::IDENTITY)?;
+            let (place, name) = (Vec3::new(0.6, 0.0, 0.8) * distance, world.backend_name());
+            let mut held = world.body_mut(ragdoll.bodies()[limb])?;
+            held.set_kind(BodyKind::Kinematic)?;
+            held.set_position(place)?;
+            let mut farthest = 0.0;
+            for _ in 0..120 {
+                world.step(1.0 / 60.0)?;
+                let gaps = world.bodies().map(|body| body.position().distance(place));
+                farthest = gaps.fold(0.0, f32::max);
+                let speeds = world.bodies().map(|body| body.linear_velocity().length());
+                let (speed, snap) = (speeds.fold(0.0, f32::max), distance * 60.0);
+                assert!(speed < snap, "thrown at {speed} m/s by {limb} on {name}");
+            }
+            assert!(farthest < 2.5 && world.bodies().all(|it| it.is_enabled()), "{name}");
+        }
+    }
+    Ok(())
+}
+
+/// Neither joint can hold, and their pulls must not feed each other.
+#[cfg(feature = "native")]
+#[test]
+fn a_body_between_two_joints_that_cannot_both_hold_stays_near_them() -> Result<(), Error> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut point = || Vec3::from_array([(); 3].map(|()| 4.0 * random.f32() - 2.0));
+    for case in 0..200 {
+        let mut world = AnyWorld::new(WorldDef::default().backend("native"))?;
+        let body = world.add_body(BodyDef::dynamic().collider(Shape::cuboid(Vec3::splat(0.5))))?;
+        world.add_joint(JointDef::ball(body, Attachment::World, point()))?;
+        world.add_joint(JointDef::slider(body, Attachment::World, point(), point()))?;
+        world.body_mut(body)?.set_pose(Pose::new(point(), Quat::from_scaled_axis(point())))?;
+        for _ in 0..20 {
+            world.step(1.0 / 60.0)?;
+            let body = world.body(body)?;
+            assert!(body.is_enabled() && body.position().length() < 20.0, "case {case}");
+        }
     }
     Ok(())
 }
