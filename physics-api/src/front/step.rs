@@ -86,11 +86,11 @@ impl FrontEnd {
     }
 
     pub(super) fn step_backend(&mut self) -> Result<Report, Error> {
-        let mut report = std::mem::take(&mut self.report);
+        let report = &mut self.report;
         report.clear();
         let step = Step::new(self.dt, self.gravity, &self.loads);
         // Whatever state a panic leaves the engine in, it is never used again.
-        catch_unwind(AssertUnwindSafe(|| self.backend.step(&step, &mut report))).map_err(
+        catch_unwind(AssertUnwindSafe(|| self.backend.step(&step, report))).map_err(
             |panic| {
                 let message = panic
                     .downcast_ref::<String>()
@@ -99,7 +99,7 @@ impl FrontEnd {
                 Error::engine(self.backend.name(), message.unwrap_or("it panicked"))
             },
         )??;
-        Ok(report)
+        Ok(std::mem::take(report))
     }
 
     fn accept_motions(&mut self, report: &Report, lost: &mut Vec<Lost>) {
