@@ -119,7 +119,7 @@ impl Marbles {
             let (center, pose) = (body.center() + linear * step.dt, &mut body.state.pose);
             pose.rotation =
                 math::normalize(math::multiply(math::rotation(angular * step.dt), pose.rotation));
-            pose.position = center - pose.direction(body.spec.mass.center);
+            pose.position = center - pose.transform_vector(body.spec.mass.center);
             let asleep = fell_asleep.contains(&index);
             if asleep {
                 body.state.velocity = Velocity::ZERO;

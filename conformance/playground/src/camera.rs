@@ -122,7 +122,7 @@ fn eased_share(seconds: f32) -> f32 {
 }
 
 fn heading(pose: Pose) -> f32 {
-    let backwards = pose.direction(Vec3::Z);
+    let backwards = pose.transform_vector(Vec3::Z);
     backwards.x.atan2(backwards.z)
 }
 

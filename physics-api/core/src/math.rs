@@ -98,13 +98,13 @@ impl Pose {
 
     /// Where a vector with these local coordinates points.
     #[inline]
-    pub fn direction(&self, vector: Vec3) -> Vec3 {
+    pub fn transform_vector(&self, vector: Vec3) -> Vec3 {
         rotate(self.rotation, vector)
     }
 
     /// The local coordinates of `vector`.
     #[inline]
-    pub fn inverse_direction(&self, vector: Vec3) -> Vec3 {
+    pub fn inverse_transform_vector(&self, vector: Vec3) -> Vec3 {
         rotate(self.rotation.conjugate(), vector)
     }
 

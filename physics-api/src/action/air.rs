@@ -143,7 +143,7 @@ impl Wing {
         let flow = Flow::at(subject, self.position, self.wind);
         let forward = self.forward.as_dvec3().normalize();
         let up = self.up.as_dvec3().reject_from_normalized(forward).normalize();
-        let [forward, up] = [forward, up].map(|axis| subject.pose.direction(axis.as_vec3()));
+        let [forward, up] = [forward, up].map(|axis| subject.pose.transform_vector(axis.as_vec3()));
         let (head_on, below) = (-flow.velocity.dot(forward), flow.velocity.dot(up));
         let (lift, drag) = self.coefficients(libm::atan2f(below, head_on));
         let (downwind, across) = (up * below - forward * head_on, up * head_on + forward * below);
@@ -177,7 +177,7 @@ struct Flow {
 
 impl Flow {
     fn at(subject: &Subject<'_>, position: Vec3, wind: Vec3) -> Self {
-        let arm = subject.pose.direction(position - subject.body.spec.mass.center);
+        let arm = subject.pose.transform_vector(position - subject.body.spec.mass.center);
         Self { arm, velocity: wind - subject.body.state.velocity.at(arm) }
     }
 

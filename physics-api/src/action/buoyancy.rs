@@ -77,8 +77,8 @@ impl Buoyancy {
                 let deeper = sunk(solid.shape.geometry(), &pose, up, self.level + dip).volume;
                 waterline += widest.min(4.0 * (deeper - part.volume) / dip);
             }
-            moment +=
-                pose.direction(part.moment) + (pose.position - subject.center()) * part.volume;
+            moment += pose.transform_vector(part.moment)
+                + (pose.position - subject.center()) * part.volume;
         }
         if volume <= 0.0 {
             return Wrench::ZERO;
@@ -93,9 +93,9 @@ impl Buoyancy {
         let [slowing, calming] = [rate, calmed].map(|rate| rate / (1.0 + rate * dt));
         let flow = self.current - body.state.velocity.linear - gain * dt;
         let drag = (flow * slowing + flow.project_onto_normalized(up) * (calming - slowing)) * mass;
-        let spin = pose.inverse_direction(body.state.velocity.angular);
+        let spin = pose.inverse_transform_vector(body.state.velocity.angular);
         let righting = (moment / volume).cross(lift);
-        let momentum = pose.direction(body.spec.mass.inertia() * spin) + righting * dt;
+        let momentum = pose.transform_vector(body.spec.mass.inertia() * spin) + righting * dt;
         let swirl = momentum * calming - momentum.project_onto_normalized(up) * (calming - slowing);
         Wrench::new(lift + drag, righting - swirl)
     }
@@ -111,7 +111,8 @@ struct Part {
 /// The part of a shape that is under water, in its own axes.
 fn sunk(geometry: &Geometry, pose: &Pose, up: Vec3, level: f32) -> Part {
     let reach = geometry.reach_from(Vec3::ZERO);
-    let (up, depth) = (pose.inverse_direction(up), (level - pose.position.dot(up)).min(reach));
+    let (up, depth) =
+        (pose.inverse_transform_vector(up), (level - pose.position.dot(up)).min(reach));
     let mut part = Part::default();
     let mut face = |corners: [Vec3; 3]| part.add_below(corners, up, depth);
     match *geometry {

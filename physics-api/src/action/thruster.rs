@@ -35,6 +35,9 @@ impl Thruster {
 
     pub(super) fn load(&self, subject: &Subject<'_>) -> Wrench {
         let position = self.position.unwrap_or(subject.body.spec.mass.center);
-        subject.push_at(subject.pose.direction(self.force), subject.pose.transform_point(position))
+        subject.push_at(
+            subject.pose.transform_vector(self.force),
+            subject.pose.transform_point(position),
+        )
     }
 }

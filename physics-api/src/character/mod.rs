@@ -105,7 +105,7 @@ impl CharacterRecord {
     fn push(&self, front: &mut FrontEnd) {
         let body = &front.bodies[self.body.dense()];
         let (gravity, up) =
-            (front.gravity * body.spec.gravity_scale, body.state.pose.direction(Vec3::Y));
+            (front.gravity * body.spec.gravity_scale, body.state.pose.transform_vector(Vec3::Y));
         if let Some(ground) = self.ground.filter(|it| front.bodies[it.body.dense()].is_dynamic()) {
             let most = front.bodies[ground.body.dense()].spec.mass.mass * MAX_TREAD;
             let weight = (gravity * self.def.mass).clamp_length_max(most);

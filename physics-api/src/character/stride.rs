@@ -40,7 +40,7 @@ impl<'a> Stride<'a> {
         let (body, dt) = (&front.bodies[character.body.dense()], front.dt);
         let turned = character.wish.rotation.take().filter(|it| *it != body.state.pose.rotation);
         let pose = Pose { rotation: turned.unwrap_or(body.state.pose.rotation), ..body.state.pose };
-        let up = pose.direction(Vec3::Y);
+        let up = pose.transform_vector(Vec3::Y);
         let walk = character.wish.walk.reject_from_normalized(up) * dt;
         let gravity = front.gravity * body.spec.gravity_scale;
         let launch = character.wish.launch.take();

@@ -41,7 +41,7 @@ impl<'a> Surroundings<'a> {
             let placed = Placed { shape: &record.def.shape, pose: pose * record.def.pose() };
             // Engines list more than they must, and each lists other ones.
             if front.placed(record).bounds().overlaps(bounds) {
-                let one_way = record.def.one_way.map(|side| placed.pose.direction(side));
+                let one_way = record.def.one_way.map(|side| placed.pose.transform_vector(side));
                 obstacles.push(Obstacle { record, body, placed, one_way });
             }
         });

@@ -25,7 +25,7 @@ impl FrontEnd {
         let (joint, mut reaction) = (&self.joints[index], self.backend.joint_reaction(index));
         if joint.shift != glam::Vec3::ZERO {
             let frame = self.sides(joint.bodies)[1].pose * joint.frames[1];
-            reaction.torque += frame.direction(joint.shift).cross(reaction.force);
+            reaction.torque += frame.transform_vector(joint.shift).cross(reaction.force);
         }
         if (reaction.force + reaction.torque).is_finite() { reaction } else { Wrench::ZERO }
     }

@@ -81,7 +81,7 @@ impl VehicleRecord {
         let stirs = road_changed
             || chassis.spec.fastest_speed(&chassis.state.velocity) >= SLEEP_SPEED
             || self.controls.throttle > 0.0;
-        let (center, up) = (chassis.center(), self.frame(chassis).direction(Vec3::Y));
+        let (center, up) = (chassis.center(), self.frame(chassis).transform_vector(Vec3::Y));
         let (mut force, mut torque) = self.def.air_and_aids(front, chassis);
         for WheelState { ground, force: push, .. } in self.wheels.iter().map(|wheel| &wheel.state) {
             let Some(ground) = ground else { continue };
@@ -126,7 +126,8 @@ impl FrontEnd {
         let def = self.fit(def, chassis)?;
         // One that is added on the move has its wheels rolling.
         let BodyState { pose, velocity } = self.bodies[index].state;
-        let speed = -math::rotate(def.axes, Vec3::Z).dot(pose.inverse_direction(velocity.linear));
+        let speed =
+            -math::rotate(def.axes, Vec3::Z).dot(pose.inverse_transform_vector(velocity.linear));
         let id = self.vehicles.add(|id| VehicleRecord {
             id,
             chassis,

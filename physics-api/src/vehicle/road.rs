@@ -76,9 +76,9 @@ impl VehicleDef {
         wheel: &WheelDef,
         steering: f32,
     ) -> Option<(QueryHit, f32)> {
-        let (up, top) = (frame.direction(Vec3::Y), wheel.suspension.bump + wheel.radius);
+        let (up, top) = (frame.transform_vector(Vec3::Y), wheel.suspension.bump + wheel.radius);
         let bears = |collider: ColliderRef<'_>| {
-            let side = collider.one_way().map(|side| collider.pose().direction(side));
+            let side = collider.one_way().map(|side| collider.pose().transform_vector(side));
             side.is_none_or(|side| contact::blocks(false, side.dot(up), 0.0))
         };
         let filter = QueryFilter::default().filter(self.filter).exclude(chassis).predicate(&bears);
@@ -122,7 +122,7 @@ impl FrontEnd {
             return Vec3::ZERO;
         }
         let pose = self.placed(&self.colliders[hit.collider.dense()]).pose;
-        pose.direction(hit.material.surface_velocity).reject_from_normalized(hit.normal)
+        pose.transform_vector(hit.material.surface_velocity).reject_from_normalized(hit.normal)
     }
 
     fn road_moves(&self, hit: &QueryHit) -> bool {

@@ -118,7 +118,8 @@ fn footing(
     let hit = wheel.state.ground.as_ref()?;
     let (body, road) = (&front.bodies[vehicle.chassis.dense()], &front.bodies[hit.body.dense()]);
     let (sine, cosine) = libm::sincosf(wheel.state.steering);
-    let (axle, up) = (frame.direction(Vec3::new(cosine, 0.0, sine)), frame.direction(Vec3::Y));
+    let (axle, up) =
+        (frame.transform_vector(Vec3::new(cosine, 0.0, sine)), frame.transform_vector(Vec3::Y));
     let forward = hit.normal.cross(axle).normalize();
     let [to_contact, to_friction] = vehicle.def.mode.arms(hit.point - body.center(), up);
     let road_velocity = front.surface_velocity(hit);

@@ -44,7 +44,7 @@ pub trait Vehicle: sealed::Sealed {
     fn speed(&self) -> f32 {
         let VehicleRef { front, record } = self.view();
         let chassis = &front.bodies[record.chassis.dense()];
-        chassis.state.velocity.linear.dot(record.frame(chassis).direction(Vec3::NEG_Z))
+        chassis.state.velocity.linear.dot(record.frame(chassis).transform_vector(Vec3::NEG_Z))
     }
 
     /// What one wheel did in the last step.

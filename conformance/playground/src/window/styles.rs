@@ -54,7 +54,7 @@ impl Style {
         let mut position = item.pose.position - eye;
         if form == Form::Square {
             // A plane has no edge, so its square stays under the camera and ends in the haze.
-            let normal = item.pose.direction(Vec3::Y);
+            let normal = item.pose.transform_vector(Vec3::Y);
             position = normal * position.dot(normal);
             scale *= 80.0 * camera.distance;
         }
