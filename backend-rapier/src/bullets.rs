@@ -5,13 +5,12 @@
 //! takes the other body to be where it ends up, so it leaves a bullet behind a plate that pushes it.
 //! Its sweep for fixed bodies loses one that turns far in a step.
 
-use std::collections::HashMap;
-
 use physics_core::collide::{Placed, predict};
 use physics_core::glam::Vec3;
 use physics_core::query::cast_shape;
 use physics_core::{BodyKind, Geometry, Pose, Shape};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
+use rustc_hash::FxHashMap;
 
 use crate::RapierBackend;
 use crate::convert::from_pose;
@@ -19,12 +18,12 @@ use crate::one_way::Passage;
 use crate::tuning::{BULLET_CORE, MAX_SWEPT_TURN, MISS_DISTANCE};
 
 /// Where the bodies that were awake began the step.
-pub(crate) type Starts = HashMap<RigidBodyHandle, Pose>;
+pub(crate) type Starts = FxHashMap<RigidBodyHandle, Pose>;
 
 impl RapierBackend {
     pub(crate) fn needs_holding_back(&self, body: RigidBodyHandle, dt: f32) -> bool {
-        self.bodies[body].spec.bullet
-            || self.world.bodies[body].angvel().length() * dt > MAX_SWEPT_TURN
+        let record = &self.bodies[body];
+        record.spec.bullet || record.velocity.angular.length() * dt > MAX_SWEPT_TURN
     }
 
     pub(crate) fn note_starts(&self) -> Starts {

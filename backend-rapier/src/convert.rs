@@ -74,6 +74,11 @@ impl<T> ByHandle<T> {
     pub fn get(&self, handle: impl Into<Place>) -> Option<&T> {
         self.0.get(handle.into())
     }
+
+    #[inline]
+    pub fn prefetch(&self, handle: impl Into<Place>) {
+        self.0.prefetch(handle.into());
+    }
 }
 
 impl<T, H: Into<Place>> Index<H> for ByHandle<T> {

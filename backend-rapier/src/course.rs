@@ -1,12 +1,12 @@
 //! Where colliders are going in the present step.
 
-use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use physics_core::collide::Placed;
 use physics_core::glam::Vec3;
 use rapier3d::parry::shape::Shape;
 use rapier3d::prelude::RigidBody;
+use rustc_hash::FxHashMap;
 
 /// How a collider moves in a step, if nothing but gravity acts.
 #[derive(Clone, Copy, Default)]
@@ -39,15 +39,13 @@ pub(crate) fn fall(body: &RigidBody, gravity: Vec3) -> Vec3 {
 /// The courses of the fast colliders, each in its own axes. Rapier shows a dispatcher nothing of a
 /// collider but its shape, so they are found by the address of that.
 #[derive(Clone, Default)]
-pub(crate) struct Courses(Arc<RwLock<HashMap<usize, Course>>>);
+pub(crate) struct Courses(Arc<RwLock<FxHashMap<usize, Course>>>);
 
 impl Courses {
-    pub fn clear(&self) {
-        self.0.write().unwrap_or_else(PoisonError::into_inner).clear();
-    }
-
-    pub fn set(&self, shape: &dyn Shape, course: Course) {
-        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(address(shape), course);
+    pub fn replace<'a>(&self, new: impl Iterator<Item = (&'a dyn Shape, Course)>) {
+        let mut courses = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        courses.clear();
+        courses.extend(new.map(|(shape, course)| (address(shape), course)));
     }
 
     pub fn of(&self, shapes: [&dyn Shape; 2]) -> [Course; 2] {

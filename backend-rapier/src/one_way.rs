@@ -2,7 +2,6 @@
 //!
 //! The verdict is given in Rapier's filter of pairs, because its sweep heeds nothing else.
 
-use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use physics_core::Pose;
@@ -10,6 +9,7 @@ use physics_core::collide::Regions;
 use physics_core::contact::{blocks, facing};
 use physics_core::glam::Vec3;
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
+use rustc_hash::FxHashMap;
 
 use crate::colliders::ColliderRecord;
 
@@ -49,7 +49,7 @@ pub(crate) fn is_solid(
 
 /// The last verdict on each pair that has a one-way collider, and whether it is of this step.
 #[derive(Default)]
-pub(crate) struct Passages(Mutex<HashMap<[ColliderHandle; 2], (Passage, bool)>>);
+pub(crate) struct Passages(Mutex<FxHashMap<[ColliderHandle; 2], (Passage, bool)>>);
 
 impl Clone for Passages {
     fn clone(&self) -> Self {

@@ -48,18 +48,19 @@ impl RapierBackend {
         }
     }
 
-    /// Tells the [dispatcher](crate::dispatcher) where a fast body's colliders are going.
-    pub(crate) fn set_course(&mut self, handle: RigidBodyHandle, gravity: Vec3, dt: f32) {
-        if self.bodies[handle].pace != Pace::Fast {
-            return;
-        }
-        let body = &self.world.bodies[handle];
-        for &collider in body.colliders() {
+    /// Tells the [dispatcher](crate::dispatcher) where the colliders of fast bodies are going.
+    pub(crate) fn set_courses(&self, gravity: Vec3, dt: f32) {
+        let fast = self.awake.iter().filter(|&&body| self.bodies[body].pace == Pace::Fast);
+        let colliders = fast.flat_map(|&body| {
+            let body = &self.world.bodies[body];
+            body.colliders().iter().map(move |&collider| (body, collider))
+        });
+        self.courses.replace(colliders.map(|(body, collider)| {
             let placed = self.placed(collider);
             let Course { travel, swing } = Course::of(body, &placed, gravity, dt);
             let travel = math::rotate(placed.pose.rotation.conjugate(), travel);
-            self.courses.set(self.world.colliders[collider].shape(), Course { travel, swing });
-        }
+            (self.world.colliders[collider].shape(), Course { travel, swing })
+        }));
     }
 
     /// Wakes what a moving body is about to reach. Rapier would wake it only after passing over

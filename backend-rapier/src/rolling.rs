@@ -4,11 +4,10 @@
 //! that limit it is the last torque, corrected by what would undo the spin `ω` and the spin `Δω`
 //! that was gained under it: `τ′ = τ − I (ω + Δω) / dt`. So it also holds a ball on a slope.
 
-use std::collections::HashMap;
-
 use physics_core::Load;
 use physics_core::glam::{DMat3, Vec3};
 use rapier3d::prelude::{ColliderHandle, ContactPair};
+use rustc_hash::FxHashMap;
 
 use crate::RapierBackend;
 use crate::contacts::solved_points;
@@ -20,7 +19,7 @@ pub(crate) struct Rolling {
     /// How many colliders resist. A world with none pays nothing.
     pub resisting: usize,
     /// The pairs that were braked in the last step.
-    brakes: HashMap<[ColliderHandle; 2], Brake>,
+    brakes: FxHashMap<[ColliderHandle; 2], Brake>,
 }
 
 /// Of the second body relative to the first.
@@ -34,7 +33,7 @@ struct Brake {
 impl RapierBackend {
     /// The torques for a step of `dt`.
     pub(crate) fn resist_rolling(&mut self, dt: f32) -> Vec<Load> {
-        let (mut loads, mut brakes) = (Vec::new(), HashMap::new());
+        let (mut loads, mut brakes) = (Vec::new(), FxHashMap::default());
         let awake = if self.rolling.resisting > 0 { &self.awake[..] } else { &[] };
         let colliders = awake.iter().flat_map(|&body| self.world.bodies[body].colliders());
         for pair in colliders.flat_map(|&own| self.world.narrow_phase.contact_pairs_with(own)) {

@@ -1,12 +1,12 @@
 //! Rapier's shapes. Those with vertices are converted once, and shared between colliders.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use physics_core::glam::Vec3;
 use physics_core::limits::MIN_SIZE;
 use physics_core::{Geometry, Hull, Shape, ShapeId};
 use rapier3d::prelude::{SharedShape, TriMeshFlags};
+use rustc_hash::FxHashMap;
 
 use crate::twin::{Converted, Twin};
 
@@ -16,7 +16,7 @@ const MAX_FACE_CORNERS: usize = 4;
 /// The hulls, meshes and heightfields that colliders have.
 #[derive(Clone, Default)]
 pub(crate) struct Shapes {
-    converted: HashMap<ShapeId, Arc<Converted>>,
+    converted: FxHashMap<ShapeId, Arc<Converted>>,
     /// Those that have lost a collider since the last step.
     released: Vec<ShapeId>,
 }

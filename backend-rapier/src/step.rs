@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use physics_core::glam::Vec3;
+use physics_core::prefetch::AHEAD;
 use physics_core::{BodyKind, BodyState, Error, Load, Motion, Report, Step, Velocity, Wrench};
 
 use crate::RapierBackend;
@@ -15,7 +16,8 @@ impl RapierBackend {
     pub(crate) fn advance(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
         self.step_number += 1;
         self.choose_substeps(step.dt);
-        self.prepare_awake_bodies(step);
+        self.prepare_awake_bodies(step.dt);
+        self.set_courses(step.gravity, step.dt);
         let loads = [step.loads, &self.resist_rolling(step.dt)].concat();
         self.apply_loads(&loads);
         let starts = self.note_starts();
@@ -34,12 +36,12 @@ impl RapierBackend {
         Ok(())
     }
 
-    fn prepare_awake_bodies(&mut self, &Step { dt, gravity, .. }: &Step<'_>) {
-        self.courses.clear();
+    fn prepare_awake_bodies(&mut self, dt: f32) {
         let mut awake = take(&mut self.awake);
         awake.retain(|&body| self.world.bodies.contains(body));
         awake.extend(self.world.islands.active_bodies());
-        for &body in &awake {
+        for (at, &body) in awake.iter().enumerate() {
+            awake.get(at + AHEAD).inspect(|&&later| self.bodies.prefetch(later));
             self.fit_to_step(body, dt);
             self.set_pace(body, dt);
             self.wake_ahead(body, dt);
@@ -47,7 +49,6 @@ impl RapierBackend {
                 self.bullets.push(body);
             }
             self.hide_spin(body, dt);
-            self.set_course(body, gravity, dt);
             self.aim_joints(body);
         }
         self.awake = awake;
@@ -105,7 +106,9 @@ impl RapierBackend {
     }
 
     fn report_motions(&mut self, dt: f32, report: &mut Report) {
+        let mut ahead = self.world.islands.active_bodies().skip(AHEAD);
         for handle in self.world.islands.active_bodies() {
+            ahead.next().inspect(|&later| self.bodies.prefetch(later));
             let (record, body) = (&mut self.bodies[handle], &self.world.bodies[handle]);
             let velocity = Velocity { linear: body.linvel(), angular: body.angvel() };
             record.earlier_velocity = std::mem::replace(&mut record.velocity, velocity);
