@@ -56,7 +56,7 @@ impl Workers<'_> {
         grain: usize,
         make: impl Fn(usize) -> T + Sync,
     ) {
-        shared::fill(self, items, count, grain, make);
+        shared::fill(self, items, count, grain, |index, place| place.write(make(index)));
     }
 }
 

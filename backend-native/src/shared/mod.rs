@@ -113,14 +113,14 @@ impl<'a, T: Copy> Picked<'a, T> {
     }
 }
 
-/// See [`Workers::fill`].
+/// Like [`Workers::fill`], but `make` writes each item in its place, and returns it as proof.
 #[inline]
 pub fn fill<T: Send + Sync>(
     workers: Workers,
     items: &mut Vec<T>,
     count: usize,
     grain: usize,
-    make: impl Fn(usize) -> T + Sync,
+    make: impl Fn(usize, &mut MaybeUninit<T>) -> &mut T + Sync,
 ) {
     items.clear();
     if items.capacity() < count {
@@ -128,7 +128,9 @@ pub fn fill<T: Send + Sync>(
         *items = Vec::with_capacity(count + count / 2);
     }
     let places = &mut items.spare_capacity_mut()[..count];
-    workers.for_each_mut(places, grain, |index, place| _ = place.write(make(index)));
+    workers.for_each_mut(places, grain, |index, place| {
+        assert!(std::ptr::eq(place.as_ptr(), make(index, place)));
+    });
     // SAFETY: the loop has written every place, or else it has panicked.
     unsafe { items.set_len(count) };
 }

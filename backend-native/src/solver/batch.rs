@@ -14,6 +14,7 @@ use super::schedule::Schedule;
 use super::softness::Pass;
 use crate::lanes::{Simd, width};
 use crate::patches::PatchId;
+use crate::shared;
 use crate::tuning::{BUNDLE_GRAIN, MAX_RELAYS};
 use crate::workers::Workers;
 
@@ -115,25 +116,37 @@ impl Batch<'_> {
 impl<S: Simd> Bundles<S> {
     fn load(&mut self, batch: &Batch<'_>, workers: Workers) {
         let (simd, Batch { scene, members, tables, contacts, joints }) = (self.simd, *batch);
-        let new = in_lanes!(simd, |at| BodyBundle::new(simd, at, members, scene, tables));
-        workers.fill(&mut self.bodies, members.len() / width::<S>(), BUNDLE_GRAIN, |at| {
-            batch.prefetch_bodies(at + 1, width::<S>());
-            new(at)
-        });
-
+        // A bundle is large, so it is made in its place and not copied there.
+        macro_rules! fill {
+            ($bundles:expr, $count:expr, |$at:ident| $prefetch:expr, $new:expr) => {
+                shared::fill(workers, $bundles, $count, BUNDLE_GRAIN, |$at, place| {
+                    $prefetch;
+                    simd.vectorize(
+                        #[inline(always)]
+                        || place.write($new),
+                    )
+                })
+            };
+        }
+        fill!(
+            &mut self.bodies,
+            members.len() / width::<S>(),
+            |at| batch.prefetch_bodies(at + 1, width::<S>()),
+            BodyBundle::new(simd, at, members, scene, tables)
+        );
         self.joints.iter_mut().for_each(|bundle| bundle.give_up_rows(&self.spare_rows));
-        let spare = &self.spare_rows;
-        let new = in_lanes!(simd, |seats| JointBundle::new(simd, &seats, scene, tables, spare));
-        workers.fill(&mut self.joints, joints.bundle_count(), BUNDLE_GRAIN, |at| {
-            batch.prefetch_joints(at + 1, true);
-            new(joints.seats(at))
-        });
-
-        let new = in_lanes!(simd, |seats| ContactBundle::new(simd, &seats, scene, tables));
-        workers.fill(&mut self.contacts, contacts.bundle_count(), BUNDLE_GRAIN, |at| {
-            batch.prefetch_patches(at + 1);
-            new(contacts.seats(at))
-        });
+        fill!(
+            &mut self.joints,
+            joints.bundle_count(),
+            |at| batch.prefetch_joints(at + 1, true),
+            JointBundle::new(simd, &joints.seats(at), scene, tables, &self.spare_rows)
+        );
+        fill!(
+            &mut self.contacts,
+            contacts.bundle_count(),
+            |at| batch.prefetch_patches(at + 1),
+            ContactBundle::new(simd, &contacts.seats(at), scene, tables)
+        );
     }
 
     fn substep(&mut self, batch: &Batch<'_>, is_first: bool, effort: Effort, workers: Workers) {

@@ -37,7 +37,8 @@ impl Plan {
                 self.members.push(Member::Awake(body));
             }
             for edge in island.links().iter().map(|link| &link.payload) {
-                let slots = edge.bodies.map(|body| self.slot_of(body, scene, slots));
+                let [first, second] = edge.bodies;
+                let slots = [self.slot_of(first, scene, slots), self.slot_of(second, scene, slots)];
                 let schedule =
                     if edge.kind.is_contact() { &mut self.contacts } else { &mut self.joints };
                 schedule.add(edge, slots);
@@ -50,7 +51,7 @@ impl Plan {
 
     /// A moving kinematic body gets a slot for each thing that it holds, so that it joins no
     /// islands and uses up no colours.
-    #[inline]
+    #[inline(always)]
     fn slot_of(&mut self, body: Option<BodyIndex>, scene: &Scene<'_>, slots: &[AtomicU32]) -> u32 {
         match body.map(|body| (body, scene.activity[body.slot()])) {
             Some((body, Activity::Awake)) => slots[body.slot()].load(Relaxed),

@@ -167,9 +167,13 @@ impl BodySpec {
         if self.kind != BodyKind::Dynamic || self.locked_axes.contains(LockedAxes::ROTATION) {
             return Mat3::ZERO;
         }
-        let axes = Mat3::from_quat(math::multiply(rotation, self.mass.principal_axes));
-        let free =
-            axes * Mat3::from_diagonal(self.mass.principal_inertia.recip()) * axes.transpose();
+        let moments = self.mass.principal_inertia;
+        let mut free = Mat3::from_diagonal(moments.recip());
+        // That of a ball or a cube is the same however it is turned.
+        if moments != Vec3::splat(moments.x) {
+            let axes = Mat3::from_quat(math::multiply(rotation, self.mass.principal_axes));
+            free = axes * free * axes.transpose();
+        }
         if self.locked_axes.intersects(LockedAxes::ROTATION) {
             lock(free, self.locked_axes.rotation())
         } else {
