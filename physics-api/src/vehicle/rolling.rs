@@ -163,18 +163,27 @@ impl Rolling {
         let reaction = self.radius * self.inverse_inertia;
         let grip = |spin: f32, give| friction(slip - Vec2::X * (spin * self.radius), give, limit);
 
-        let (mut impulse, _) = grip(self.target, give);
-        let needed = (self.target - self.driven_spin + impulse.x * reaction) / self.inverse_inertia;
-        let braking = needed.clamp(self.range[0], self.range[1]);
-        (self.spin, self.mobility) = (self.target, 0.0);
-        if braking != needed {
+        // Each gives the tyre's impulse, and the wheel's spin and mobility.
+        let roll = |braking: f32| {
             let spin = self.driven_spin + braking * self.inverse_inertia;
-            let slides;
-            (impulse, slides) = grip(spin, give + Vec2::X * (self.radius * reaction));
-            self.spin = spin - impulse.x * reaction;
+            let (impulse, slides) = grip(spin, give + Vec2::X * (self.radius * reaction));
             let held = if slides { 0.0 } else { self.radius * reaction / give.x };
-            self.mobility = self.inverse_inertia / (1.0 + held);
-        }
+            (impulse, spin - impulse.x * reaction, self.inverse_inertia / (1.0 + held))
+        };
+        let hold = || {
+            let (impulse, _) = grip(self.target, give);
+            let needed =
+                (self.target - self.driven_spin + impulse.x * reaction) / self.inverse_inertia;
+            let braking = needed.clamp(self.range[0], self.range[1]);
+            if braking == needed { (impulse, self.target, 0.0) } else { roll(braking) }
+        };
+        // Most wheels go on turning under all that their brake can do, so that is tried first.
+        let lead = self.spin - self.target;
+        let most = self.range[usize::from(lead < 0.0)];
+        let rolling = (lead != 0.0 && most.abs() < f32::MAX).then(|| roll(most));
+        let (impulse, spin, mobility) =
+            rolling.filter(|&(_, spin, _)| (spin - self.target) * lead > 0.0).unwrap_or_else(hold);
+        (self.spin, self.mobility) = (spin, mobility);
         if let Some(contact) = &self.contact {
             (0..2).for_each(|i| chassis.push(&contact.axes[i], impulse[i] - self.impulse[i]));
             self.impulse = impulse.extend(self.impulse.z);
