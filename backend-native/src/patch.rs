@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 use physics_core::collide::{MAX_POINTS, Manifold};
-use physics_core::{ContactPoint, MixedSurface, math};
+use physics_core::{ContactPoint, MixedSurface, Velocity, math};
 
 use crate::lanes::Row;
 use crate::tuning::{FRICTION_FALLOFF, INHERIT_COSINE};
@@ -92,6 +92,20 @@ impl Patch {
             patch.separations.0[index] = point.separation + meeting.closing;
         }
         patch
+    }
+
+    /// How fast each point closes, at these `velocities` of the two bodies.
+    pub fn closing_speeds(&self, velocities: [Velocity; 2]) -> impl Iterator<Item = f32> {
+        let (normal, tangent) = (self.normal.xyz(), self.tangent.xyz());
+        let [first, second] = [0, 1].map(|side| {
+            velocities[side].linear + velocities[side].angular.cross(self.arms[side].xyz())
+        });
+        let rocking = velocities[0].angular - velocities[1].angular;
+        (0..usize::from(self.count)).map(move |point| {
+            let [along, across] = self.levers.map(|lever| lever.0[point]);
+            let lever = tangent * along + normal.cross(tangent) * across;
+            (first - second).dot(normal) + rocking.dot(lever)
+        })
     }
 
     /// Leaves its forces to the one of `heirs` that faces most as it does.

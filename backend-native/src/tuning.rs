@@ -40,6 +40,15 @@ pub const HEAP_SUBSTEPS: usize = 6;
 pub const RELAY_SUBSTEPS: f32 = 16.0;
 /// The most passes over them in one substep. Each takes a hit at least one body farther.
 pub const MAX_RELAYS: usize = 32;
+/// A contact is a support if its load alone would give one of its bodies this, in m/s².
+pub const SUPPORT_BURDEN: f32 = 1.0;
+/// The passes in which a bounce reaches what holds the struck body. With a striker `r` times as
+/// heavy as that, each leaves `r / (1 + r)` of what the bounce lacks.
+pub const HELD_BOUNCE_PASSES: usize = 64;
+/// The most relaxing passes before that, lest the blow throw the body clear of its support.
+pub const HELD_RELAX_PASSES: usize = 24;
+/// A joint this near a stop is held by it in that bounce, in m or radians.
+pub const HELD_SLACK: f32 = 0.01;
 
 /// An island with up to this many contacts and joints gets the substeps that they need.
 pub const CAREFUL_LINKS: usize = 64;

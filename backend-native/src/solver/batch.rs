@@ -15,7 +15,7 @@ use super::softness::Pass;
 use crate::lanes::{Simd, width};
 use crate::patches::PatchId;
 use crate::shared;
-use crate::tuning::{BUNDLE_GRAIN, MAX_RELAYS};
+use crate::tuning::{BUNDLE_GRAIN, HELD_BOUNCE_PASSES, MAX_RELAYS};
 use crate::workers::Workers;
 
 /// The memory that batches are solved in, with lanes of one width. It is used again for the next,
@@ -46,6 +46,22 @@ macro_rules! in_lanes {
     };
 }
 
+/// Solves each link once. Joints go first, so that contacts have the last word. As a macro, it is
+/// compiled apart for each kind of `$pass`.
+macro_rules! pass {
+    ($bundles:ident, $batch:ident, $workers:ident, $pass:expr) => {
+        let (simd, tables, h) = ($bundles.simd, $batch.tables, $batch.tables.substep);
+        let Bundles { contacts, joints, .. } = $bundles;
+        sweep($workers, $batch.joints, joints, in_lanes!(simd, |it| it.solve($pass, tables, h)));
+        sweep(
+            $workers,
+            $batch.contacts,
+            contacts,
+            in_lanes!(simd, |it| it.solve($pass, tables, h)),
+        );
+    };
+}
+
 impl<S: Simd> Bundles<S> {
     pub fn boxed(simd: S) -> Box<dyn Lanes> {
         let (bodies, contacts, joints, spare_rows) = Default::default();
@@ -66,14 +82,13 @@ impl<S: Simd> Lanes for Bundles<S> {
         self.load(&batch, workers);
         (0..effort.substeps)
             .for_each(|substep| self.substep(&batch, substep == 0, effort, workers));
-        if !effort.relays && self.contacts.iter().any(|bundle| bundle.may_bounce) {
-            let (simd, threshold) = (self.simd, scene.bounce_threshold);
-            sweep(
-                workers,
-                contacts,
-                &mut self.contacts,
-                in_lanes!(simd, |it| it.bounce(tables, threshold)),
-            );
+        if effort.careful {
+            self.ask(scene, effort.substeps, workers);
+        }
+        if effort.holds {
+            self.bounce_off_held(&batch, workers);
+        } else if !effort.relays && self.contacts.iter().any(|bundle| bundle.may_bounce) {
+            self.bounce(&batch, workers);
         }
         self.store(&batch, effort, workers);
     }
@@ -152,42 +167,70 @@ impl<S: Simd> Bundles<S> {
     fn substep(&mut self, batch: &Batch<'_>, is_first: bool, effort: Effort, workers: Workers) {
         let (simd, tables, h) = (self.simd, batch.tables, batch.tables.substep);
         let Self { bodies, contacts, joints, .. } = self;
-        // Joints go first, so that contacts have the last word.
-        macro_rules! pass {
-            ($method:ident($($argument:expr),*)) => {
-                sweep(workers, batch.joints, joints, in_lanes!(simd, |it| it.$method($($argument),*)));
-                sweep(workers, batch.contacts, contacts, in_lanes!(simd, |it| it.$method($($argument),*)));
-            };
-        }
         each(workers, bodies, in_lanes!(simd, |it| it.accelerate(tables, h, !effort.relays)));
         if effort.relays {
             relay(simd, contacts, tables, batch.scene.bounce_threshold);
             each(workers, bodies, in_lanes!(simd, |it| it.warm_start(tables)));
         }
         if is_first {
-            pass!(warm_start(tables));
+            sweep(workers, batch.joints, joints, in_lanes!(simd, |it| it.warm_start(tables)));
+            sweep(workers, batch.contacts, contacts, in_lanes!(simd, |it| it.warm_start(tables)));
         } else if tables.has_tear.swap(false, Relaxed) {
             sweep(workers, batch.joints, joints, in_lanes!(simd, |it| it.let_go(tables)));
         }
-        pass!(solve(Pass::Mend, tables, h));
-        each(workers, bodies, in_lanes!(simd, |it| it.advance(tables, h)));
+        pass!(self, batch, workers, Pass::Mend);
+        each(workers, &mut self.bodies, in_lanes!(simd, |it| it.advance(tables, h)));
         for round in 0..effort.relax_passes {
-            pass!(solve(Pass::relax(round == 0), tables, h));
+            self.relax(round == 0, batch, workers);
+        }
+    }
+
+    fn relax(&mut self, is_first: bool, batch: &Batch<'_>, workers: Workers) {
+        pass!(self, batch, workers, Pass::relax(is_first));
+    }
+
+    fn ask(&mut self, scene: &Scene<'_>, substeps: usize, workers: Workers) {
+        let simd = self.simd;
+        each(workers, &mut self.contacts, in_lanes!(simd, |it| it.ask(scene, substeps)));
+        each(workers, &mut self.joints, in_lanes!(simd, |it| it.ask(scene, substeps)));
+    }
+
+    fn bounce(&mut self, batch: &Batch<'_>, workers: Workers) {
+        let (simd, Batch { scene, tables, contacts, .. }) = (self.simd, *batch);
+        let (bundles, threshold) = (&mut self.contacts, scene.bounce_threshold);
+        sweep(workers, contacts, bundles, in_lanes!(simd, |it| it.bounce(tables, threshold)));
+    }
+
+    /// A bounce alone would knock the struck body into what holds it, and be lost there.
+    fn bounce_off_held(&mut self, batch: &Batch<'_>, workers: Workers) {
+        let simd = self.simd;
+        each(workers, &mut self.joints, in_lanes!(simd, |it| it.take_up_slack()));
+        for _ in 0..HELD_BOUNCE_PASSES {
+            self.bounce(batch, workers);
+            self.relax(false, batch, workers);
         }
     }
 
     fn store(&mut self, batch: &Batch<'_>, effort: Effort, workers: Workers) {
         let (simd, Batch { scene, members, tables, .. }) = (self.simd, *batch);
-        if effort.careful {
-            each(workers, &mut self.contacts, in_lanes!(simd, |it| it.ask(scene, effort.substeps)));
-            each(workers, &mut self.joints, in_lanes!(simd, |it| it.ask(scene, effort.substeps)));
-        }
-        let store = in_lanes!(simd, |it| ContactBundle::store(it, scene, tables));
+        // After a held bounce the forces from before it are the better start. Its own would strike
+        // again, faster than one pass could take them back.
+        let store = in_lanes!(simd, |it| {
+            ContactBundle::store(it, scene, tables);
+            if !effort.holds {
+                it.remember(scene, tables.substep);
+            }
+        });
         workers.for_each(self.contacts.len(), BUNDLE_GRAIN, |at| {
             batch.prefetch_patches(at + 1);
             store(&self.contacts[at]);
         });
-        let store = in_lanes!(simd, |it| JointBundle::store(it, scene, tables.substep));
+        let store = in_lanes!(simd, |it| {
+            JointBundle::store(it, scene, tables.substep);
+            if !effort.holds {
+                it.remember(scene, tables.substep);
+            }
+        });
         workers.for_each(self.joints.len(), BUNDLE_GRAIN, |at| {
             batch.prefetch_joints(at + 1, false);
             store(&self.joints[at]);

@@ -9,10 +9,11 @@ use physics_core::{DenseIndex, Island};
 
 use super::{Blow, Scene, demand};
 use crate::colouring::Edge;
-use crate::patches::PatchId;
+use crate::patches::{LinkedPatch, PatchId};
 use crate::tuning::{
-    CAREFUL_LINKS, HEAP_LINKS, HEAP_SUBSTEPS, RELAY_SUBSTEPS, STRUCK_ISLAND_LINKS,
-    STRUCK_JOINTED_LINKS, STRUCK_JOINTED_SUBSTEPS, STRUCK_RELAX_PASSES, SUBSTEP_LEVELS, SUBSTEPS,
+    CAREFUL_LINKS, HEAP_LINKS, HEAP_SUBSTEPS, HELD_RELAX_PASSES, IMPACT_SPEED, RELAY_SUBSTEPS,
+    STRUCK_ISLAND_LINKS, STRUCK_JOINTED_LINKS, STRUCK_JOINTED_SUBSTEPS, STRUCK_RELAX_PASSES,
+    SUBSTEP_LEVELS, SUBSTEPS, SUPPORT_BURDEN,
 };
 
 /// Islands of equal effort can share a batch.
@@ -24,11 +25,13 @@ pub struct Effort {
     pub careful: bool,
     /// Whether elastic hits are passed on from pair to pair.
     pub relays: bool,
+    /// Whether its joints and resting contacts hold while a hit bounces.
+    pub holds: bool,
 }
 
 impl Effort {
     pub const PLAIN: Self =
-        Self { substeps: SUBSTEPS, relax_passes: 1, careful: false, relays: false };
+        Self { substeps: SUBSTEPS, relax_passes: 1, careful: false, relays: false, holds: false };
 
     /// Over each link, in a step.
     pub fn passes(self) -> usize {
@@ -57,10 +60,14 @@ impl Effort {
             return Self::PLAIN;
         }
         let contacts = edges().filter(|edge| edge.kind.is_contact());
-        let patches = contacts.map(|edge| &scene.patches.get(PatchId(edge.index)).patch);
+        let patches = contacts.map(|edge| scene.patches.get(PatchId(edge.index)));
         let most_links = if is_jointed { STRUCK_JOINTED_LINKS } else { STRUCK_ISLAND_LINKS };
-        let is_struck = is_crowd && (2..=most_links).contains(&links) && has_had(Blow::Light);
-        let relays = is_struck && patches.filter(|patch| patch.bounces()).count() > 1;
+        let is_hit = (2..=most_links).contains(&links) && has_had(Blow::Light);
+        let is_struck = is_hit && is_crowd;
+        let may_bounce = |it: &&LinkedPatch| it.patch.bounces() && !is_support(it, scene);
+        let mut bouncing = patches.filter(may_bounce);
+        let relays = is_struck && bouncing.clone().count() > 1;
+        let holds = is_hit && !relays && bouncing.any(|it| will_bounce(it, scene));
 
         // A blow that has not spread before the bodies move pulls their joints apart.
         let for_blow = if is_struck && is_jointed { STRUCK_JOINTED_SUBSTEPS } else { 0.0 };
@@ -72,7 +79,23 @@ impl Effort {
         // A blow that has not spread by the end of its substep is struck again by the warm start,
         // and the island rebounds.
         let affordable = STRUCK_JOINTED_LINKS / links.max(1);
-        let relax_passes = if is_struck { affordable.clamp(2, STRUCK_RELAX_PASSES) } else { 1 };
-        Self { substeps, relax_passes, careful: true, relays }
+        let most_passes = if holds { HELD_RELAX_PASSES } else { STRUCK_RELAX_PASSES };
+        let relax_passes = if is_struck { affordable.clamp(2, most_passes) } else { 1 };
+        Self { substeps, relax_passes, careful: true, relays, holds }
     }
+}
+
+/// Whether a body rests on it. A hit on that body then meets what is behind it too.
+fn is_support(linked: &LinkedPatch, scene: &Scene<'_>) -> bool {
+    let load: f32 = linked.patch.pushes.0.iter().sum();
+    let bodies = linked.bodies.iter().map(|&body| scene.bodies.get(body));
+    bodies.filter(|it| it.is_dynamic()).any(|it| load > SUPPORT_BURDEN * it.spec.mass.mass)
+}
+
+/// Whether a point of it closes in this step, fast enough to bounce.
+fn will_bounce(linked: &LinkedPatch, scene: &Scene<'_>) -> bool {
+    let velocities = linked.bodies.map(|body| scene.bodies.get(body).state.velocity);
+    let mut points = linked.patch.closing_speeds(velocities).zip(linked.patch.separations.0);
+    let threshold = scene.bounce_threshold.max(IMPACT_SPEED);
+    points.any(|(speed, gap)| speed > threshold && speed * scene.step.dt > gap)
 }

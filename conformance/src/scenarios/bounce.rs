@@ -12,6 +12,8 @@ scenarios! { "bounce" in "bounce.rs":
     Fidelity gains_no_height "A perfectly elastic ball never rises above where it was dropped.",
     Fidelity comes_to_rest "A lively ball stops bouncing, and falls asleep.",
     Fidelity glancing "A smooth ball keeps its speed along the floor, and e of its speed into it.",
+    Fidelity off_a_held_body "A light body that a joint or the floor holds sends a ball back as a fixed one does.",
+    Fidelity of_a_hinged_rod "A hinged rod that swings into a post comes back at e times its spin.",
 }
 
 /// The share of its `speed` that a ball keeps when it hits a floor from `gap` away, without gravity.
@@ -173,5 +175,59 @@ fn glancing(trial: &Trial) -> Fallible {
     scene.run(0.5)?;
     trial.vector("velocity", scene.velocity(ball)?, askew() * Vec3::new(8.0, 1.8, 1.0), 0.1, "m/s");
     trial.small("spin", scene.spin(ball)?.length(), 0.05, "rad/s");
+    Ok(())
+}
+
+/// What holds the plate takes the recoil, so the ball leaves at e v whatever their masses.
+fn off_a_held_body(trial: &Trial) -> Fallible {
+    let (speed, material) = (6.0, springy(0.6));
+    let cases = [0.5, 2.0, 20.0].map(|mass| [0.1, 0.5, 0.9].map(|phase| (mass, phase)));
+    for holder in ["the floor", "a weld", "a hinge's stop"] {
+        let mut errors = Vec::new();
+        for (mass, phase) in cases.into_iter().flatten() {
+            let mut scene = earth(trial)?;
+            let plate = dynamic(cuboid(1.0, 0.2, 1.0).material(material), up(0.1)).mass(mass);
+            let plate = scene.add_body(plate)?;
+            let hinge =
+                JointDef::hinge(Attachment::World, plate, Vec3::new(-0.5, 0.1, 0.0), Vec3::Z);
+            match holder {
+                "the floor" => _ = scene.add_body(floor())?,
+                "a weld" => _ = scene.add_joint(JointDef::fixed(Attachment::World, plate))?,
+                _ => _ = scene.add_joint(hinge.limits(0.0, 1.0))?,
+            }
+            scene.run(0.25)?;
+
+            let ball =
+                dynamic(sphere(0.2).material(material), up(0.4 + speed * DT * (3.0 + phase)));
+            let ball = ball.mass(5.0).gravity_scale(0.0).linear_velocity(up(-speed));
+            let ball = scene.add_body(ball)?;
+            scene.run(0.25)?;
+            errors.push((scene.velocity(ball)?.y / speed - 0.6).abs());
+        }
+        trial.small(format!("error in e, on {holder}"), greatest(errors), 0.05, "");
+    }
+    Ok(())
+}
+
+/// The hinge leaves it one way to move, so ω becomes −e ω wherever the post stands.
+fn of_a_hinged_rod(trial: &Trial) -> Fallible {
+    let (spin, material) = (5.0, springy(0.6));
+    for arm in [0.5, 0.95] {
+        let mut scene = space(trial)?;
+        let rod = dynamic(cuboid(1.0, 0.1, 0.1).material(material), Vec3::X * 0.5);
+        let rod =
+            scene.add_body(rod.linear_velocity(up(0.5 * spin)).angular_velocity(Vec3::Z * spin))?;
+        scene.add_joint(JointDef::hinge(Attachment::World, rod, Vec3::ZERO, Vec3::Z))?;
+        let post = Quat::from_rotation_z(0.6) * Vec3::new(arm, 0.15, 0.0);
+        scene.add_body(fixed(sphere(0.1).material(material), post))?;
+        scene.run(0.3)?;
+        trial.near(
+            format!("e, with the post at {arm} m"),
+            -scene.spin(rod)?.z / spin,
+            0.6,
+            0.05,
+            "",
+        );
+    }
     Ok(())
 }

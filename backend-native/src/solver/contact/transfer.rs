@@ -127,38 +127,50 @@ impl<S: Simd> ContactBundle<S> {
         Plea { give, burden, swing, lanes: self.taken }.make(scene, substeps, bodies);
     }
 
-    /// Stores forces and not impulses, so that they hold for a next step of any length. Notes the
-    /// patches that began or ceased to touch.
+    /// Leaves the next step the forces to start from. Unlike impulses, they hold for any length.
+    #[inline(always)]
+    pub fn remember(&self, scene: &Scene<'_>, h: f32) {
+        let per_substep = 1.0 / h;
+        let mut pushes = [self.rate.constant(0.0); MAX_POINTS];
+        for (push, point) in pushes.iter_mut().zip(&self.points[..self.count]) {
+            *push = point.impulse * per_substep;
+        }
+        let (pushes, drag) = (scatter(pushes), (self.friction.impulse * per_substep).rows());
+        for lane in 0..self.taken {
+            scene.patches.update(PatchId(self.indices[lane]), |linked| {
+                (linked.patch.pushes, linked.patch.drag) = (pushes[lane], drag[lane]);
+            });
+        }
+        if self.special {
+            let torques = (self.rolling.impulse * per_substep).rows();
+            for (&index, torque) in self.indices[..self.taken].iter().zip(torques) {
+                scene.patches.update(PatchId(index), |linked| linked.patch.rolling = torque);
+            }
+        }
+    }
+
+    /// Stores what the step came to, and notes the patches that began or ceased to touch.
     #[inline(always)]
     pub fn store(&self, scene: &Scene<'_>, tables: &SharedTables<'_>) {
-        let (per_substep, per_step) = (1.0 / tables.substep, 1.0 / scene.step.dt);
-        let zero = self.rate.constant(0.0);
-        let (mut separations, mut pushes, mut mean_pushes) =
-            ([zero.constant(ABSENT); MAX_POINTS], [zero; MAX_POINTS], [zero; MAX_POINTS]);
+        let (zero, per_step) = (self.rate.constant(0.0), 1.0 / scene.step.dt);
+        let (mut separations, mut mean_pushes) =
+            ([zero.constant(ABSENT); MAX_POINTS], [zero; MAX_POINTS]);
         let (mut least_separation, mut pushed) = (separations[0], zero);
         for (index, point) in self.points[..self.count].iter().enumerate() {
             separations[index] = point.separation + point.share(self.opened);
-            pushes[index] = point.impulse * per_substep;
             mean_pushes[index] = point.total * per_step;
             least_separation = least_separation.min(separations[index]);
             pushed += point.total;
         }
-        let (separations, pushes, mean_pushes) =
-            (scatter(separations), scatter(pushes), scatter(mean_pushes));
-        let drag = (self.friction.impulse * per_substep).rows();
-        let mean_drag = scatter([
-            self.friction.total[0] * per_step,
-            self.friction.total[1] * per_step,
-            zero,
-            zero,
-        ]);
+        let (separations, mean_pushes) = (scatter(separations), scatter(mean_pushes));
+        let [along, across] = [self.friction.total[0], self.friction.total[1]];
+        let mean_drag = scatter([along * per_step, across * per_step, zero, zero]);
         let approach_speeds = scatter(self.approach_speeds);
 
         for lane in 0..self.taken {
             scene.patches.update(PatchId(self.indices[lane]), |linked| {
                 let patch = &mut linked.patch;
-                (patch.separations, patch.pushes, patch.drag) =
-                    (separations[lane], pushes[lane], drag[lane]);
+                patch.separations = separations[lane];
                 (patch.mean_pushes, patch.mean_drag) = (mean_pushes[lane], mean_drag[lane]);
                 patch.approach_speeds = approach_speeds[lane];
                 patch.center += patch.lag.xyz();
@@ -170,12 +182,6 @@ impl<S: Simd> ContactBundle<S> {
                     scene.flipped.push(PatchId(self.indices[lane]));
                 }
             });
-        }
-        if self.special {
-            let torques = (self.rolling.impulse * per_substep).rows();
-            for (&index, torque) in self.indices[..self.taken].iter().zip(torques) {
-                scene.patches.update(PatchId(index), |linked| linked.patch.rolling = torque);
-            }
         }
     }
 }

@@ -85,6 +85,13 @@ impl<S: Simd> Line<S> {
         }
     }
 
+    #[inline(always)]
+    pub fn take_up_slack(&mut self) {
+        if let Some(stops) = &mut self.stops {
+            stops.take_up_slack(self.position);
+        }
+    }
+
     /// Its speed in a relative `motion`.
     #[inline(always)]
     pub fn speed(&self, motion: &Twist<S>) -> Real<S> {

@@ -33,6 +33,24 @@ impl<S: Simd> JointBundle<S> {
         plea.make(scene, substeps, |lane| scene.joints.get(JointIndex(self.indices[lane])).bodies);
     }
 
+    /// Leaves the next step the forces to start from. Unlike impulses, they hold for any length.
+    #[inline(always)]
+    pub fn remember(&self, scene: &Scene<'_>, h: f32) {
+        let rate = (-self.torn() + 1.0) * (1.0 / h);
+        let forces = (self.pivot.impulse * rate).rows();
+        for (lane, &index) in self.indices[..self.taken].iter().enumerate() {
+            scene.joints.update(JointIndex(index), |joint| {
+                joint.force = forces[lane];
+                let (Some(rows), Some(parts)) = (&self.rows, &mut joint.articulation) else {
+                    return;
+                };
+                for (constraint, line) in parts.constraints.iter_mut().zip(&rows.lines) {
+                    constraint.effort = line.impulse.lane(lane) * rate.lane(lane);
+                }
+            });
+        }
+    }
+
     /// Tells of the bodies that are too light to bear their joint's load: see [`crate::strain`].
     #[inline(always)]
     pub(super) fn report_strains(&self, scene: &Scene<'_>, h: f32) {

@@ -174,27 +174,28 @@ impl<S: Simd> JointBundle<S> {
         self.sides.set_velocities(tables, velocities);
     }
 
-    /// Stores forces and not impulses, so that they hold for a next step of any length.
+    /// A blow can leave a joint just clear of the stop that bore it, which must bear the bounce too.
+    #[inline(always)]
+    pub fn take_up_slack(&mut self) {
+        for line in self.rows.iter_mut().flat_map(|rows| &mut rows.lines) {
+            line.take_up_slack();
+        }
+    }
+
+    /// Stores the mean force and torque of the step.
     #[inline(always)]
     pub fn store(&self, scene: &Scene<'_>, h: f32) {
-        let (rate, mean) = ((-self.torn() + 1.0) * (1.0 / h), 1.0 / scene.step.dt);
-        let forces = (self.pivot.impulse * rate).rows();
-        let reactions = ((self.forces + self.total().linear) * mean).rows();
-        for lane in 0..self.taken {
-            scene.joints.update(JointIndex(self.indices[lane]), |joint| {
-                (joint.force, joint.reaction) = (forces[lane], reactions[lane])
-            });
-        }
         self.report_strains(scene, h);
+        let mean = 1.0 / scene.step.dt;
+        let reactions = ((self.forces + self.total().linear) * mean).rows();
+        for (&index, reaction) in self.indices[..self.taken].iter().zip(reactions) {
+            scene.joints.update(JointIndex(index), |joint| joint.reaction = reaction);
+        }
         let Some(rows) = &self.rows else { return };
         let torques = ((rows.couples + rows.total.angular) * mean).rows();
-        for (lane, torque) in torques.iter().enumerate().take(self.taken) {
-            scene.joints.update(JointIndex(self.indices[lane]), |joint| {
-                let Some(articulation) = &mut joint.articulation else { return };
-                articulation.torque = torque.xyz();
-                for (constraint, line) in articulation.constraints.iter_mut().zip(&rows.lines) {
-                    constraint.effort = line.impulse.lane(lane) * rate.lane(lane);
-                }
+        for (&index, torque) in self.indices[..self.taken].iter().zip(torques) {
+            scene.joints.update(JointIndex(index), |joint| {
+                joint.articulation.iter_mut().for_each(|it| it.torque = torque.xyz());
             });
         }
     }

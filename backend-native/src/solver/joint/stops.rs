@@ -14,7 +14,7 @@ use physics_core::{Freedom, JointAxis};
 use super::Freedoms;
 use crate::lanes::{Real, Row, Simd, gather};
 use crate::solver::softness::{Pass, Softness};
-use crate::tuning::MAX_MEND_SPEED;
+use crate::tuning::{HELD_SLACK, MAX_MEND_SPEED};
 
 /// The position of a stop that is not there, in m or radians.
 const UNLIMITED: f32 = 1e7;
@@ -61,6 +61,16 @@ impl<S: Simd> Stops<S> {
                 self.scales[side] = clear.select(room.constant(1.0), room.constant(soft.scale));
             }
         }
+    }
+
+    /// Moves a stop that is all but reached up to `position`.
+    #[inline(always)]
+    pub fn take_up_slack(&mut self, position: Real<S>) {
+        let ([lower, upper], slack) = (self.limits, position.constant(HELD_SLACK));
+        self.limits = [
+            slack.above(position - lower).select(lower.max(position), lower),
+            slack.above(upper - position).select(upper.min(position), upper),
+        ];
     }
 
     /// How far `position` is past one, unless they are soft.
