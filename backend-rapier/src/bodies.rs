@@ -1,6 +1,7 @@
 //! Bodies.
 
 use physics_core::glam::{Quat, Vec3};
+use physics_core::limits::MAX_DT;
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, BodyState, JointIndex, LockedAxes, Pose, SLEEP_SPEED,
     SLEEP_TIME, Velocity, math,
@@ -121,6 +122,25 @@ impl RapierBackend {
             self.awake.push(handle);
         }
         body.set_vels(RigidBodyVelocity::new(velocity.linear, velocity.angular), false);
+    }
+
+    /// Has a body fall asleep as the next step begins, unless its island is woken before. Rapier's
+    /// own `sleep` would leave it in that island with its joints and contacts unsolved.
+    pub(crate) fn lull(&mut self, handle: RigidBodyHandle) {
+        let body = &mut self.world.bodies[handle];
+        body.set_vels(RigidBodyVelocity::zero(), false);
+        let activation = body.activation_mut();
+        activation.time_since_can_sleep = activation.time_until_sleep + MAX_DT;
+        activation.normalized_linear_threshold = f32::MAX;
+        self.lulled.push(handle);
+    }
+
+    pub(crate) fn end_lull(&mut self) {
+        for handle in std::mem::take(&mut self.lulled) {
+            if let Some(body) = self.world.bodies.get_mut(handle) {
+                set_sleep_speed(body, &self.bodies[handle].spec, self.settings.sleeping);
+            }
+        }
     }
 
     /// Sets what depends on the length of the step.

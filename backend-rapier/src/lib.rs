@@ -69,6 +69,8 @@ pub struct RapierBackend {
     /// The bodies that go into the step awake. Between steps, only those that Rapier does not yet
     /// count as active.
     awake: Vec<RigidBodyHandle>,
+    /// Those that were loaded asleep, until the next step.
+    lulled: Vec<RigidBodyHandle>,
     /// The bullets among those, and the bodies that turn far.
     bullets: Vec<RigidBodyHandle>,
     /// The number of the present or last step.
@@ -106,6 +108,7 @@ impl RapierBackend {
             touches: ByHandle::default(),
             joints: Slots::default(),
             awake: Vec::new(),
+            lulled: Vec::new(),
             bullets: Vec::new(),
             step_number: 0,
             usual_dt: None,
@@ -202,7 +205,7 @@ impl Backend for RapierBackend {
     }
 
     fn put_to_sleep(&mut self, bodies: &[BodyIndex]) {
-        bodies.iter().for_each(|&body| self.world.bodies[self.body_handles[body]].sleep());
+        bodies.iter().for_each(|&body| self.lull(self.body_handles[body]));
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {

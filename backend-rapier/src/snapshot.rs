@@ -34,6 +34,7 @@ impl RapierBackend {
             touches: self.touches.clone(),
             joints: self.joints.clone(),
             awake: self.awake.clone(),
+            lulled: self.lulled.clone(),
             bullets: self.bullets.clone(),
             shapes: self.shapes.clone(),
             passages: self.passages.clone(),

@@ -24,6 +24,7 @@ impl RapierBackend {
         report.stopwatch.lap("adapter");
         self.run_rapier(step)?;
         report.stopwatch.lap("engine");
+        self.end_lull();
         self.hold_back_bullets(&starts);
         self.restore_spins(step.dt);
         self.report_motions(step.dt, report);

@@ -182,3 +182,27 @@ fn a_world_that_was_loaded_at_the_greatest_angle_saves_and_loads_again() {
         world.load(&world.save()).unwrap();
     }
 }
+
+#[test]
+fn a_chain_that_is_woken_right_after_loading_bears_just_its_weight() {
+    for &backend in BACKENDS {
+        let (mut world, mut above, mut links) = (world(backend), Attachment::World, Vec::new());
+        for (depth, mass) in (0_u8..).map(f32::from).zip([5.0, 5.0, 5.0, 5.0, 5.0, 100.0]) {
+            let link = BodyDef::dynamic().collider(Shape::capsule(0.1, 0.7)).mass(mass);
+            let link = world.add_body(link.position(Vec3::NEG_Y * (depth + 0.5))).unwrap();
+            let joint = world.add_joint(JointDef::ball(above, link, Vec3::NEG_Y * depth)).unwrap();
+            links.push((link, joint));
+            above = link.into();
+        }
+        (0..600).for_each(|_| world.step(1.0 / 60.0).unwrap());
+        let (link, joint) = links[0];
+        assert!(world.body(link).unwrap().is_sleeping(), "{backend}");
+        world.load(&world.save()).unwrap();
+        world.body_mut(link).unwrap().wake();
+        for _ in 0..30 {
+            world.step(1.0 / 60.0).unwrap();
+            let load = world.joint(joint).unwrap().reaction().unwrap().force.length();
+            assert!((load / (125.0 * 9.81) - 1.0).abs() < 0.2, "{backend}: {load}");
+        }
+    }
+}
