@@ -75,9 +75,9 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether nothing failed.
+    /// Whether something ran, and nothing failed.
     pub fn passed(&self) -> bool {
-        self.failures().next().is_none()
+        !self.results.is_empty() && self.failures().next().is_none()
     }
 
     /// The results that failed.

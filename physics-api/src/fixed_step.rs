@@ -31,6 +31,7 @@ pub struct FixedStep {
     moves: Vec<(BodyId, Pose, Pose)>,
     /// Those that the step before it moved, as they stood before the last.
     starts: Vec<(BodyId, Pose)>,
+    moved: Vec<BodyId>,
 }
 
 impl FixedStep {
@@ -41,8 +42,8 @@ impl FixedStep {
     /// If no world would take such a step.
     pub fn new(dt: f32) -> Result<Self, Error> {
         let dt = check::range("dt", dt, MIN_DT, MAX_DT)?;
-        let (events, moves, starts) = Default::default();
-        Ok(Self { dt, max_steps: 5, owed: 0.0, dropped: 0.0, events, moves, starts })
+        let (events, moves, starts, moved) = Default::default();
+        Ok(Self { dt, max_steps: 5, owed: 0.0, dropped: 0.0, events, moves, starts, moved })
     }
 
     /// Sets the most steps in a frame. Time beyond them is dropped: after a stall the game slows
@@ -85,6 +86,8 @@ impl FixedStep {
     ) -> Result<u32, E> {
         self.owed += f64::from(check::range("frame_time", frame_time, 0.0, f32::MAX)?);
         self.events.clear();
+        self.moved.clear();
+        self.moved.extend(self.moves.iter().map(|&(body, ..)| body));
         let dt = f64::from(self.dt);
         // A frame that is a whole number of steps but for rounding gets them all.
         let due = (self.owed / dt + 1e-4).floor();
@@ -131,6 +134,12 @@ impl FixedStep {
         })
     }
 
+    /// The bodies whose [`pose`](Self::pose) the last frame's time may have changed, sorted. Like
+    /// events, they can name one that has since been removed.
+    pub fn moved_bodies(&self) -> &[BodyId] {
+        &self.moved
+    }
+
     /// The contact events of all the steps of the last frame, step by step.
     pub fn contact_events(&self) -> &[ContactEvent] {
         &self.events.contacts
@@ -162,6 +171,10 @@ impl FixedStep {
         self.events.sensors.extend(world.sensor_events());
         self.events.bodies.extend(world.body_events());
         self.events.joints.extend(world.joint_events());
+        self.moved.extend(world.moved_bodies().map(|body| body.id()));
+        // This sort is quick on two sorted runs.
+        self.moved.sort();
+        self.moved.dedup();
         self.moves.clear();
         if is_last {
             self.moves.extend(world.moved_bodies().map(|body| {

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::sync::LazyLock;
 use std::sync::atomic::{self, AtomicU32};
 
 use physics_core::{BodyIndex, ColliderIndex, DenseIndex, JointIndex};
@@ -17,8 +18,10 @@ impl WorldTag {
     /// Of a handle that was read from a file. Every world takes it.
     const ANY: Self = Self(u32::MAX);
 
+    /// They count on from a random number, so that one in a file from another process matches none.
     pub fn fresh() -> Self {
-        static NEXT: AtomicU32 = AtomicU32::new(0);
+        static NEXT: LazyLock<AtomicU32> =
+            LazyLock::new(|| AtomicU32::new(RandomState::new().hash_one(()) as u32 >> 1));
         Self(NEXT.fetch_add(1, atomic::Ordering::Relaxed))
     }
 

@@ -3,9 +3,11 @@
 use std::fmt;
 
 use glam::Vec3;
-use physics_core::{Filter, Material};
+use physics_core::{Error, Filter, Material};
 
 use crate::{BodyId, Collider, ColliderId, ColliderRef};
+
+const MAX_EXCLUDED: usize = 4;
 
 /// Which colliders a query sees. By default, all that are solid and whose mask is not empty.
 #[derive(Clone, Copy)]
@@ -16,15 +18,22 @@ pub struct QueryFilter<'a> {
     pub filter: Filter,
     /// Whether it sees sensors too.
     pub sensors: bool,
-    /// A body that it does not see.
-    pub exclude: Option<BodyId>,
+    excluded: [Option<BodyId>; MAX_EXCLUDED],
+    /// It may be too many, which the query then refuses.
+    excluded_count: usize,
     /// It sees only what this accepts.
     pub predicate: Option<&'a (dyn Fn(ColliderRef<'_>) -> bool + 'a)>,
 }
 
 impl Default for QueryFilter<'_> {
     fn default() -> Self {
-        Self { filter: Filter::ALL, sensors: false, exclude: None, predicate: None }
+        Self {
+            filter: Filter::ALL,
+            sensors: false,
+            excluded: [None; MAX_EXCLUDED],
+            excluded_count: 0,
+            predicate: None,
+        }
     }
 }
 
@@ -39,9 +48,13 @@ impl<'a> QueryFilter<'a> {
         Self { sensors, ..self }
     }
 
-    /// Leaves out one body, such as the one that is looking.
-    pub fn exclude(self, body: BodyId) -> Self {
-        Self { exclude: Some(body), ..self }
+    /// Leaves out one more body, such as the one that is looking, or what that holds. A query takes
+    /// up to four: for more, use a [`predicate`](Self::predicate).
+    pub fn exclude(mut self, body: BodyId) -> Self {
+        if let Some(place) = self.excluded.get_mut(self.excluded_count) {
+            *place = Some(body);
+        }
+        Self { excluded_count: self.excluded_count + 1, ..self }
     }
 
     /// Sees only what `predicate` accepts. Which colliders it is asked about, in what order
@@ -51,9 +64,18 @@ impl<'a> QueryFilter<'a> {
     }
 
     #[inline]
+    pub(crate) fn excluded(&self) -> Result<impl Iterator<Item = BodyId>, Error> {
+        let Some(bodies) = self.excluded.get(..self.excluded_count) else {
+            let expected = format_args!("at most {MAX_EXCLUDED}: use a predicate");
+            return Err(Error::invalid("excluded count", self.excluded_count, expected));
+        };
+        Ok(bodies.iter().flatten().copied())
+    }
+
+    #[inline]
     pub(crate) fn accepts(&self, collider: ColliderRef<'_>) -> bool {
         self.filter.meets(collider.filter())
-            && self.exclude != Some(collider.body())
+            && (self.excluded_count == 0 || !self.excluded.contains(&Some(collider.body())))
             && self.predicate.is_none_or(|accepts| accepts(collider))
     }
 }
@@ -64,7 +86,7 @@ impl fmt::Debug for QueryFilter<'_> {
             .debug_struct("QueryFilter")
             .field("filter", &self.filter)
             .field("sensors", &self.sensors)
-            .field("exclude", &self.exclude)
+            .field("excluded", &Vec::from_iter(self.excluded.iter().flatten()))
             .finish_non_exhaustive()
     }
 }

@@ -74,7 +74,8 @@ pub trait World: sealed::Sealed + Send + Sync {
     /// Every body.
     fn bodies(&self) -> Iter<'_, BodyRef<'_>>;
 
-    /// The bodies that the last step simulated or drove: those that a renderer must update.
+    /// The bodies that the last step simulated or drove. A renderer must update these, any others
+    /// that the game has teleported, and all after a [`restore`](Self::restore) or a [`load`](Self::load).
     fn moved_bodies(&self) -> Iter<'_, BodyRef<'_>>;
 
     /// How many bodies there are.

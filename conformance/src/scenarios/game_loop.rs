@@ -5,6 +5,7 @@ use super::kit::*;
 scenarios! { "loop" in "game_loop.rs":
     Contract smooth "Whatever the frames, a body is drawn on its path, exactly one step behind, and a teleport is not smeared.",
     Contract same_steps "Long and short frames give the bits and the events of plain steps.",
+    Contract redrawn "A game that redraws the moved bodies of each frame shows every body where it is.",
     Contract stall "After a stall it takes no more than its limit of steps, and owes nothing.",
 }
 
@@ -46,6 +47,23 @@ fn same_steps(trial: &Trial) -> Fallible {
     trial.count("steps", calls, (10.0 * FRAMES.iter().sum::<f32>() / DT) as usize);
     trial.holds("equal states", framed.state_bits() == plain.state_bits());
     trial.holds("equal events", events.len() > 10 && events == plain.log().contacts);
+    Ok(())
+}
+
+fn redrawn(trial: &Trial) -> Fallible {
+    let (mut scene, mut clock, mut stale) = (earth(trial)?, FixedStep::new(DT)?, 0);
+    scene.add_body(floor())?;
+    let body = scene.add_body(block(up(0.5)))?;
+    let mut shown = clock.pose(&*scene, body)?;
+    for frame in FRAMES.into_iter().cycle().take(100) {
+        clock.advance(&mut *scene, frame)?;
+        if clock.moved_bodies() == [body] {
+            shown = clock.pose(&*scene, body)?;
+        }
+        stale += usize::from(shown != clock.pose(&*scene, body)?);
+    }
+    trial.count("frames with a stale pose", stale, 0);
+    trial.count("moved bodies once it sleeps", clock.moved_bodies().len(), 0);
     Ok(())
 }
 

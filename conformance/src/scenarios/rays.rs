@@ -177,6 +177,7 @@ fn filters(trial: &Trial) -> Fallible {
         ("a sensor if asked", all.sensors(true), 0),
         ("no sensor by default", all, 1),
         ("not what it excludes", all.exclude(bodies[1]), 2),
+        ("not any that it excludes", all.exclude(bodies[2]).exclude(bodies[1]), 3),
         ("not what refuses its groups", all.filter(Filter::new(0b10, 0b11)), 2),
         ("not what its mask refuses", all.filter(Filter::new(0b11, 0b10)), 3),
         ("not what its predicate refuses", all.predicate(&labelled), 4),
@@ -185,6 +186,9 @@ fn filters(trial: &Trial) -> Fallible {
         let hit = scene.cast_ray(Ray::new(Vec3::NEG_X, Vec3::X), filter)?;
         trial.equal(name, hit.map(|hit| hit.body), Some(bodies[place]));
     }
+    let too_many = bodies.into_iter().fold(all, QueryFilter::exclude);
+    let refusal = scene.cast_ray(Ray::new(Vec3::NEG_X, Vec3::X), too_many);
+    trial.equal("excluding five", refused_field(refusal), "excluded count");
     Ok(())
 }
 

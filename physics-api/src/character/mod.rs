@@ -59,6 +59,11 @@ pub(crate) struct Wish {
 }
 
 impl CharacterRecord {
+    /// Its ground, if it is still at the `position` where it found that.
+    pub fn footing(&self, position: Vec3) -> Option<QueryHit> {
+        self.ground.filter(|_| self.arrival == position)
+    }
+
     fn advance(&mut self, front: &mut FrontEnd) {
         let index = self.body.dense();
         let body = &front.bodies[index];
@@ -188,11 +193,20 @@ impl FrontEnd {
         Ok(())
     }
 
+    /// A character's body goes where the character takes it, whatever its own velocity.
+    pub fn launch_owner(&mut self, body: BodyId, velocity: Vec3) {
+        for fitting in self.fittings.of(body) {
+            if let Fitting::Character(id) = fitting {
+                self.characters[id.dense()].wish.launch = Some(velocity);
+            }
+        }
+    }
+
     pub fn jump(&mut self, index: usize, speed: f32) -> Result<(), Error> {
         check::range("speed", speed, 0.0, MAX_SPEED)?;
         let character = &mut self.characters[index];
-        if character.ground.is_some() {
-            let rotation = self.bodies[character.body.dense()].state.pose.rotation;
+        let Pose { position, rotation } = self.bodies[character.body.dense()].state.pose;
+        if character.footing(position).is_some() {
             character.wish.launch = Some(math::rotate(rotation, Vec3::Y * speed));
         }
         Ok(())

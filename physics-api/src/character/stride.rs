@@ -46,7 +46,7 @@ impl<'a> Stride<'a> {
         let launch = character.wish.launch.take();
         let mut flight = launch.unwrap_or(character.flight);
 
-        let ground = character.ground.filter(|_| character.arrival == pose.position).filter(|it| {
+        let ground = character.footing(pose.position).filter(|it| {
             front.colliders.get(it.collider).is_some() && front.bodies[it.body.dense()].enabled
         });
         let (carry, spin) = ground.map_or_else(Default::default, |it| carriage(front, &it, &pose));

@@ -148,7 +148,8 @@ impl FrontEnd {
         match call {
             BodyCall::SetPose(pose) => self.set_pose(index, pose)?,
             BodyCall::SetLinearVelocity(linear) => {
-                self.set_velocity(index, |old| Velocity { linear, ..old })?
+                self.set_velocity(index, |old| Velocity { linear, ..old })?;
+                self.launch_owner(self.bodies[index].id, linear);
             }
             BodyCall::SetAngularVelocity(angular) => {
                 self.set_velocity(index, |old| Velocity { angular, ..old })?

@@ -172,7 +172,7 @@ impl FrontEnd {
 
     #[inline]
     fn check_query(&self, filter: &QueryFilter<'_>) -> Result<(), Error> {
-        filter.exclude.map(|body| self.bodies.resolve(body)).transpose()?;
+        filter.excluded()?.try_for_each(|body| self.bodies.resolve(body).map(drop))?;
         self.check_working()
     }
 

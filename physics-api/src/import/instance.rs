@@ -1,7 +1,7 @@
 //! Adding a scene to a world.
 
 use super::{ImportError, ImportErrorKind, Scene, SceneBody, SceneJoint};
-use crate::{Attachment, Body, BodyId, ColliderId, Error, JointDef, JointId, World};
+use crate::{Attachment, BodyId, ColliderId, Error, JointDef, JointId, World};
 
 /// The handles of one copy of a [`Scene`] in a world, with their names.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

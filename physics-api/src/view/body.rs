@@ -116,17 +116,35 @@ pub trait Body: sealed::Sealed {
 
     /// Its colliders, in the order in which they were added.
     fn colliders(&self) -> &[ColliderId] {
-        &self.view().record.colliders
+        self.view().colliders()
     }
 
     /// Its joints, in the order in which they were added.
     fn joints(&self) -> &[JointId] {
-        &self.view().record.joints
+        self.view().joints()
     }
 
     /// What touches it now. It is the second side of each contact, so normals point at it and
     /// forces act on it.
     fn contacts(&self) -> Iter<'_, Contact> {
-        Iter::new(self.view().front.contacts_on(self.view().record))
+        self.view().contacts()
+    }
+}
+
+/// What these return outlives the view, for as long as the world is borrowed.
+impl<'a> BodyRef<'a> {
+    /// As [`Body::colliders`].
+    pub fn colliders(self) -> &'a [ColliderId] {
+        &self.record.colliders
+    }
+
+    /// As [`Body::joints`].
+    pub fn joints(self) -> &'a [JointId] {
+        &self.record.joints
+    }
+
+    /// As [`Body::contacts`].
+    pub fn contacts(self) -> Iter<'a, Contact> {
+        Iter::new(self.front.contacts_on(self.record))
     }
 }

@@ -24,13 +24,14 @@ pub trait Character: sealed::Sealed {
     }
 
     /// Its kinematic body, by which events and queries name it, and by which it is teleported.
+    /// Setting that body's linear velocity is a [`launch`](CharacterMut::launch).
     fn body(&self) -> BodyId {
         self.view().record.body
     }
 
     /// What it was built from.
     fn def(&self) -> &CharacterDef {
-        &self.view().record.def
+        self.view().def()
     }
 
     /// Where its feet are, and how it is turned.
@@ -53,14 +54,15 @@ pub trait Character: sealed::Sealed {
         self.view().record.wish.walk
     }
 
-    /// What it stands on. On a slope that is too steep, that is nothing.
+    /// What it stands on. On a slope that is too steep that is nothing, and so it is from being added
+    /// or teleported until the next step.
     fn ground(&self) -> Option<QueryHit> {
-        self.view().record.ground
+        self.view().record.footing(self.position())
     }
 
     /// What it ran into or landed on in the last step, in that order.
     fn hits(&self) -> &[QueryHit] {
-        &self.view().record.hits
+        self.view().hits()
     }
 
     /// Whether it overlaps something and has no room to get out, as under a lift that comes down.
@@ -71,6 +73,19 @@ pub trait Character: sealed::Sealed {
     /// Whether it crouches, because it wants to or has no room to stand.
     fn is_crouching(&self) -> bool {
         self.view().record.crouching
+    }
+}
+
+/// What these return outlives the view, for as long as the world is borrowed.
+impl<'a> CharacterRef<'a> {
+    /// As [`Character::def`].
+    pub fn def(self) -> &'a CharacterDef {
+        &self.record.def
+    }
+
+    /// As [`Character::hits`].
+    pub fn hits(self) -> &'a [QueryHit] {
+        &self.record.hits
     }
 }
 

@@ -28,7 +28,7 @@ pub trait Collider: sealed::Sealed {
 
     /// Its shape.
     fn shape(&self) -> &Shape {
-        &self.view().record.def.shape
+        self.view().shape()
     }
 
     /// Its pose relative to its body.
@@ -58,7 +58,7 @@ pub trait Collider: sealed::Sealed {
 
     /// The materials that its triangles name.
     fn palette(&self) -> &[Material] {
-        &self.view().record.def.palette
+        self.view().palette()
     }
 
     /// The unit vector out of its only solid side, if it is [one-way](crate::ColliderDef::one_way).
@@ -88,7 +88,25 @@ pub trait Collider: sealed::Sealed {
 
     /// For a sensor, what has entered and not left. For a solid collider, the sensors it is in.
     fn overlaps(&self) -> Iter<'_, Party> {
-        Iter::new(self.view().front.overlaps_of(self.view().record))
+        self.view().overlaps()
+    }
+}
+
+/// What these return outlives the view, for as long as the world is borrowed.
+impl<'a> ColliderRef<'a> {
+    /// As [`Collider::shape`].
+    pub fn shape(self) -> &'a Shape {
+        &self.record.def.shape
+    }
+
+    /// As [`Collider::palette`].
+    pub fn palette(self) -> &'a [Material] {
+        &self.record.def.palette
+    }
+
+    /// As [`Collider::overlaps`].
+    pub fn overlaps(self) -> Iter<'a, Party> {
+        Iter::new(self.front.overlaps_of(self.record))
     }
 }
 

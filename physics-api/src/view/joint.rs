@@ -153,7 +153,11 @@ impl JointMut<'_> {
     pub fn set_target(&mut self, axis: JointAxis, target: f32) -> Result<(), Error> {
         let freedom = self.freedom(axis);
         let mut motor = freedom.motor.filter(Motor::seeks_target).ok_or_else(|| {
-            Error::invalid("axis", format_args!("{axis:?}"), "one with a position motor or spring")
+            let main = self.kind().main_axis();
+            let expected = format_args!(
+                "one with a position motor or spring. Axes are the joint's own, and its main one is {main:?}"
+            );
+            Error::invalid("axis", format_args!("{axis:?}"), expected)
         })?;
         motor.target = target;
         self.set_freedom(axis, freedom.motor(motor))

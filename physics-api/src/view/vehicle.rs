@@ -22,7 +22,7 @@ pub trait Vehicle: sealed::Sealed {
 
     /// Its settings, with every spring and preload as it was worked out for the chassis.
     fn def(&self) -> &VehicleDef {
-        &self.view().record.def
+        self.view().def()
     }
 
     /// Its pedals and steering.
@@ -59,12 +59,30 @@ pub trait Vehicle: sealed::Sealed {
 
     /// What each wheel did in the last step.
     fn wheels(&self) -> Iter<'_, WheelState> {
-        Iter::new(self.view().record.wheels.iter().map(|wheel| wheel.state))
+        self.view().wheels()
     }
 
     /// Where each wheel is in the world, steered and turned. Its axle is its X axis.
     fn wheel_poses(&self) -> Iter<'_, Pose> {
-        let VehicleRef { front, record } = self.view();
+        self.view().wheel_poses()
+    }
+}
+
+/// What these return outlives the view, for as long as the world is borrowed.
+impl<'a> VehicleRef<'a> {
+    /// As [`Vehicle::def`].
+    pub fn def(self) -> &'a VehicleDef {
+        &self.record.def
+    }
+
+    /// As [`Vehicle::wheels`].
+    pub fn wheels(self) -> Iter<'a, WheelState> {
+        Iter::new(self.record.wheels.iter().map(|wheel| wheel.state))
+    }
+
+    /// As [`Vehicle::wheel_poses`].
+    pub fn wheel_poses(self) -> Iter<'a, Pose> {
+        let VehicleRef { front, record } = self;
         Iter::new((0..record.wheels.len()).map(move |wheel| record.wheel_pose(front, wheel)))
     }
 }

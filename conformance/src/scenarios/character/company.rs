@@ -171,8 +171,13 @@ fn teleport(trial: &Trial) -> Fallible {
     let mut walk = Walk::new(trial, [])?;
     let body = walk.read()?.body();
     walk.scene.body_mut(body)?.set_position(Vec3::new(9.0, 3.0, 0.0))?;
+    trial.holds("it has left its ground", walk.read()?.ground().is_none());
     walk.go(Vec3::ZERO, 0.5)?;
     trial.vector("place", walk.position()?, Vec3::new(9.0, 3.0 - 0.125 * G, 0.0), PLACE, "m");
+    walk.scene.body_mut(body)?.set_position(Vec3::new(9.0, 3.0, 0.0))?;
+    walk.scene.body_mut(body)?.set_linear_velocity(Vec3::ZERO)?;
+    walk.go(Vec3::ZERO, 0.5)?;
+    trial.near("height when stopped too", walk.position()?.y, 3.0 - 0.125 * G, PLACE, "m");
     walk.go(Vec3::ZERO, 0.5)?;
     walk.scene.remove_body(walk.props[0])?;
     walk.go(Vec3::ZERO, 0.5)?;

@@ -1,8 +1,7 @@
 //! Heaps of ragdolls.
 
 use physics_api::prelude::{
-    AnyWorld, Body as _, Collider, Joint as _, JointAxis, JointKind, Ragdoll, Skeleton, World,
-    WorldDef,
+    AnyWorld, Collider, Joint as _, JointAxis, JointKind, Ragdoll, Skeleton, World, WorldDef,
 };
 use physics_core::glam::{Quat, Vec3};
 use physics_core::{Geometry, Pose};

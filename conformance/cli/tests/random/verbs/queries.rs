@@ -13,11 +13,15 @@ fn is_even(collider: ColliderRef<'_>) -> bool {
     collider.id().index().is_multiple_of(2)
 }
 
-fn filter(game: &Game, dice: &mut Dice) -> QueryFilter<'static> {
+/// A filter, and the body that it excludes.
+type Sight = (QueryFilter<'static>, Option<BodyId>);
+
+fn sight(game: &Game, dice: &mut Dice) -> Sight {
     let mut filter = QueryFilter::default().sensors(dice.one_in(2));
     filter.filter = dice.maybe(4, shapes::filter).unwrap_or(Filter::ALL);
-    filter.exclude = game.books.bodies.live.keys().nth(dice.below(30)).copied();
-    if dice.one_in(4) { filter.predicate(&is_even) } else { filter }
+    let excluded = game.books.bodies.live.keys().nth(dice.below(30)).copied();
+    let filter = excluded.into_iter().fold(filter, QueryFilter::exclude);
+    (if dice.one_in(4) { filter.predicate(&is_even) } else { filter }, excluded)
 }
 
 fn distance(dice: &mut Dice) -> f32 {
@@ -28,47 +32,47 @@ fn ray(dice: &mut Dice) -> Ray {
     Ray::new(dice.point(3.0), dice.direction()).max_distance(distance(dice))
 }
 
-fn assert_seen(game: &Game, filter: QueryFilter<'_>, body: BodyId, collider: ColliderId) {
+fn assert_seen(game: &Game, (filter, excluded): Sight, body: BodyId, collider: ColliderId) {
     let collider = game.world.collider(collider).unwrap();
     let may_be_seen = collider.body() == body
         && game.world.body(body).unwrap().is_enabled()
         && filter.filter.meets(collider.filter())
-        && filter.exclude != Some(body)
+        && excluded != Some(body)
         && (filter.sensors || !collider.is_sensor())
         && filter.predicate.is_none_or(|accepts| accepts(collider));
     assert!(may_be_seen, "a query sees {collider:?} through {filter:?}");
 }
 
-fn assert_hits(game: &Game, filter: QueryFilter<'_>, first: Option<QueryHit>, all: &[QueryHit]) {
+fn assert_hits(game: &Game, sight: Sight, first: Option<QueryHit>, all: &[QueryHit]) {
     assert!(all.is_sorted_by_key(|hit| (hit.distance, hit.collider)), "unsorted: {all:?}");
     assert_eq!(first.as_ref(), all.first(), "the first hit");
     for hit in all {
         assert_sound(hit);
-        assert_seen(game, filter, hit.body, hit.collider);
+        assert_seen(game, sight, hit.body, hit.collider);
     }
 }
 
 pub fn cast_ray(game: &mut Game, dice: &mut Dice) -> Outcome {
-    let (ray, filter, mut hits) = (ray(dice), filter(game, dice), Vec::new());
+    let (ray, sight @ (filter, _), mut hits) = (ray(dice), sight(game, dice), Vec::new());
     let first = game.world.cast_ray(ray, filter);
     assert_eq!(game.world.cast_ray_any(ray, filter), first.clone().map(|hit| hit.is_some()));
     game.world.cast_ray_all(ray, filter, &mut hits)?;
-    assert_hits(game, filter, first.unwrap(), &hits);
+    assert_hits(game, sight, first.unwrap(), &hits);
     Ok(())
 }
 
 pub fn cast_shape(game: &mut Game, dice: &mut Dice) -> Outcome {
     let (shape, rotation) = (shapes::shape(dice, BodyKind::Dynamic)?, dice.rotation());
-    let (ray, filter, mut hits) = (ray(dice), filter(game, dice), Vec::new());
+    let (ray, sight @ (filter, _), mut hits) = (ray(dice), sight(game, dice), Vec::new());
     let first = game.world.cast_shape(&shape, rotation, ray, filter);
     let all = game.world.cast_shape_all(&shape, rotation, ray, filter, &mut hits);
     assert_eq!(first.as_ref().err(), all.as_ref().err());
-    assert_hits(game, filter, first?, &hits);
+    assert_hits(game, sight, first?, &hits);
     Ok(())
 }
 
 pub fn overlap(game: &mut Game, dice: &mut Dice) -> Outcome {
-    let (world, filter, mut found) = (&game.world, filter(game, dice), Vec::new());
+    let (world, sight @ (filter, _), mut found) = (&game.world, sight(game, dice), Vec::new());
     match dice.below(3) {
         0 => world.overlap_point(dice.point(2.0), filter, &mut found)?,
         1 => world.overlap_box(bounds(dice), filter, &mut found)?,
@@ -78,7 +82,7 @@ pub fn overlap(game: &mut Game, dice: &mut Dice) -> Outcome {
         }
     }
     assert!(found.is_sorted_by(|one, other| one.collider < other.collider), "unsorted: {found:?}");
-    found.iter().for_each(|party| assert_seen(game, filter, party.body, party.collider));
+    found.iter().for_each(|party| assert_seen(game, sight, party.body, party.collider));
     Ok(())
 }
 
@@ -91,11 +95,11 @@ fn bounds(dice: &mut Dice) -> Aabb {
 }
 
 pub fn closest_point(game: &mut Game, dice: &mut Dice) -> Outcome {
-    let (filter, reach) = (filter(game, dice), distance(dice));
+    let (sight @ (filter, _), reach) = (sight(game, dice), distance(dice));
     if let Some(hit) = game.world.closest_point(dice.point(3.0), reach, filter)? {
         assert!(hit.distance <= reach, "out of reach: {hit:?}");
         assert_sound(&hit);
-        assert_seen(game, filter, hit.body, hit.collider);
+        assert_seen(game, sight, hit.body, hit.collider);
     }
     Ok(())
 }
