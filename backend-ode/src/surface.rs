@@ -77,8 +77,11 @@ impl Surface {
 
     /// The speed at which a hit at `speed` comes off. ODE's own bounce takes whatever speed is
     /// left when a solve starts, which after a landing is not that of the hit.
+    ///
+    /// A point that is parting, at a negative `speed`, may likewise be turned back. Held, it would
+    /// be a wall that moves, and give the hit energy.
     pub fn bounce(&self, point: &Point, speed: f64) -> f64 {
-        if speed >= self.bounce_threshold {
+        if speed >= self.bounce_threshold || speed < 0.0 {
             f64::from(point.mixed.restitution) * speed
         } else {
             0.0

@@ -13,6 +13,7 @@ scenarios! { "bounce" in "bounce.rs":
     Fidelity comes_to_rest "A lively ball stops bouncing, and falls asleep.",
     Fidelity glancing "A smooth ball keeps its speed along the floor, and e of its speed into it.",
     Fidelity off_a_held_body "A light body that a joint or the floor holds sends a ball back as a fixed one does.",
+    Fidelity on_a_stack "A ball that lands on a stack of light, lively plates gains no energy.",
     Fidelity of_a_hinged_rod "A hinged rod that swings into a post comes back at e times its spin.",
 }
 
@@ -205,6 +206,34 @@ fn off_a_held_body(trial: &Trial) -> Fallible {
             errors.push((scene.velocity(ball)?.y / speed - 0.6).abs());
         }
         trial.small(format!("error in e, on {holder}"), greatest(errors), 0.05, "");
+    }
+    Ok(())
+}
+
+/// With e < 1, every hit loses some of ½ m v² + m g y.
+fn on_a_stack(trial: &Trial) -> Fallible {
+    for plates in [2_u8, 3] {
+        let (mut scene, material) = (earth(trial)?, springy(0.9));
+        scene.add_body(floor_of(material))?;
+        for level in 0..plates {
+            let plate = cuboid(2.0, 0.3, 2.0).material(material);
+            scene.add_body(dynamic(plate, up(0.15 + 0.3 * f32::from(level))).mass(2.0))?;
+        }
+        scene.add_body(
+            dynamic(sphere(0.2).material(material), Vec3::new(0.1, 4.0, 0.0)).mass(5.0),
+        )?;
+        let energy = |scene: &Scene| {
+            let lifted = scene.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
+            scene.kinetic_energy() + lifted.map(|it| it.mass() * G * it.position().y).sum::<f32>()
+        };
+        let first = energy(&scene);
+        let most = greatest(scene.trace(3.0, |scene| Ok(energy(scene)))?);
+        trial.small(
+            format!("energy gained on {plates} plates"),
+            (most / first - 1.0).max(0.0),
+            0.01,
+            "",
+        );
     }
     Ok(())
 }
