@@ -139,13 +139,15 @@ impl RapierBackend {
     }
 
     /// Rapier stops a body that goes non-finite at its last good pose, where it would seem to rest.
-    fn report_quarantined(&self, report: &mut Report) {
+    /// It disables the body too, which is not for it to decide: a load's steps on the spot lose none.
+    fn report_quarantined(&mut self, report: &mut Report) {
         let quarantined = self.world.quarantine().bodies();
         if quarantined.is_empty() {
             return;
         }
         let mut lost: Vec<_> = quarantined.iter().map(|&body| self.bodies[body].index).collect();
         lost.sort_unstable();
+        lost.iter().for_each(|&body| self.world.bodies[self.body_handles[body]].set_enabled(true));
         for motion in &mut report.motions {
             if lost.binary_search(&motion.body).is_ok() {
                 (motion.state.velocity.linear, motion.asleep) = (Vec3::NAN, false);
