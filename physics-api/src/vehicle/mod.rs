@@ -73,6 +73,18 @@ impl VehicleRecord {
             solver::solve(self, front);
         }
         self.push(front, road_changed);
+        // Numbers near the limits can take it past them, where its save would be refused.
+        if self.check_motion().is_err() {
+            self.wheels.fill(Wheel::default());
+            self.couplings.clear();
+            self.engine_speed = self.def.engine.idle_speed;
+        }
+    }
+
+    fn check_motion(&self) -> Result<(), Error> {
+        let mut numbers = [&self.shifting, &self.engine_speed].into_iter().chain(&self.couplings);
+        numbers.try_for_each(|number| check::effort("vehicle's state", number.abs()).map(drop))?;
+        self.wheels.iter().try_for_each(Wheel::check)
     }
 
     /// A sleeping chassis gets its last forces, in case something wakes it within the step.
@@ -106,12 +118,8 @@ impl FrontEnd {
         check::count("wheels", vehicle.wheels.len(), def.wheels.len(), def.wheels.len())?;
         def.gearbox.check_gear(vehicle.gear)?;
         vehicle.controls = vehicle.controls.checked()?;
-        let mut numbers = [vehicle.shifting, vehicle.engine_speed]
-            .into_iter()
-            .chain(vehicle.couplings.iter().copied());
-        numbers.try_for_each(|number| check::effort("vehicle's state", number.abs()).map(drop))?;
+        vehicle.check_motion()?;
         for wheel in &mut vehicle.wheels {
-            wheel.check()?;
             wheel.state.ground = self.adopt_hit(wheel.state.ground)?;
         }
         let (chassis, def) = (self.bodies[vehicle.chassis.dense()].id, Arc::new(def));

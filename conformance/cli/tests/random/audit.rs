@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use physics_api::limits::{MAX_DISTANCE, MAX_SPEED};
 use physics_api::prelude::*;
+use physics_api::{BodyRef, JointRef};
 
 use crate::game::Game;
 
@@ -18,9 +19,23 @@ fn may_diverge(world: &AnyWorld) -> bool {
     // A plane that turns has no greatest speed.
     let is_plane = |it: &ColliderId| *world.collider(*it).unwrap().shape() == Shape::plane();
     let mut movers = world.bodies().filter(|body| body.kind() == BodyKind::Kinematic);
-    // Rapier's own solver blows up on joints that cannot hold.
     movers.any(|body| body.colliders().iter().any(is_plane))
-        || world.backend_name() == "rapier" && world.joints().next().is_some()
+        || world.joints().any(|joint| is_sling(world, joint))
+        || has_joints_on_rapier(world)
+}
+
+/// Nor has a bead on an endless rod, if that is swung or locked axes make a wedge of it.
+fn is_sling(world: &AnyWorld, joint: JointRef<'_>) -> bool {
+    let is_free = |axis| joint.freedom(axis).limits.is_none();
+    let mut bodies = joint.attachments().into_iter().filter_map(|it| world.body(it.body()?).ok());
+    JointAxis::LINEAR.into_iter().any(is_free)
+        && is_free(JointAxis::Distance)
+        && bodies.any(|body| body.kind() == BodyKind::Kinematic || !body.locked_axes().is_empty())
+}
+
+/// Rapier's own solver blows up on joints that cannot hold.
+fn has_joints_on_rapier(world: &AnyWorld) -> bool {
+    world.backend_name() == "rapier" && world.joints().next().is_some()
 }
 
 impl Game {
@@ -110,13 +125,18 @@ impl Game {
                 BodyEventKind::Woke => books.asleep.remove(&event.body) || !books.has(event.body),
                 kind => {
                     self.has_parted = true;
-                    let is_due = kind != BodyEventKind::Diverged || self.wild || may_diverge(world);
+                    let is_due = kind != BodyEventKind::Diverged
+                        || self.wild
+                        || self.was_thrown
+                        || may_diverge(world);
                     assert!(is_due, "a body diverged: {event:?}");
                     !world.body(event.body).unwrap().is_enabled()
                 }
             };
             assert!(in_turn, "out of turn: {event:?}");
         }
+        let is_thrown = |body: BodyRef<'_>| body.linear_velocity().length() > 100.0;
+        self.was_thrown |= has_joints_on_rapier(world) && world.bodies().any(is_thrown);
         self.audit_pairs();
     }
 

@@ -34,9 +34,9 @@ struct Script {
 }
 
 impl Script {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, calls: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
-        Self { seed, calls: Vec::from_iter((0..calls_in_a_game()).map(|_| random.u64(..))) }
+        Self { seed, calls: Vec::from_iter((0..calls).map(|_| random.u64(..))) }
     }
 
     /// The answers, or the message of the panic.
@@ -85,7 +85,7 @@ fn random_calls_keep_the_contract() {
     let games = setting("STRESS_CALLS", 6000).div_ceil(calls_in_a_game());
     let mut failures = 0;
     for seed in (setting("STRESS_SEED", 0)..).take(games as usize) {
-        let (script, mut first) = (Script::new(seed), None::<Vec<Answer>>);
+        let (script, mut first) = (Script::new(seed, calls_in_a_game()), None::<Vec<Answer>>);
         for backend in &backends {
             let failure = match (script.play(backend), &first) {
                 (Ok(answers), Some(first)) => disagreement(first, &answers),
@@ -103,6 +103,17 @@ fn random_calls_keep_the_contract() {
     }
     let advice = "With STRESS_CALLS=1, one game is cut down to the calls that matter.";
     assert_eq!(failures, 0, "{advice}");
+}
+
+/// In the first a wheel's load passes the limit of force. In the others a body goes non-finite on
+/// Rapier while the world is being loaded. The seeds hold for as long as the verbs do.
+#[test]
+fn rare_games_keep_the_contract() {
+    for (seed, backend) in [(5879, "ode"), (6494, "rapier"), (8141, "rapier")] {
+        if AnyWorld::BACKENDS.contains(&backend) {
+            assert_eq!(Script::new(seed, 100).play(backend).err(), None, "{seed}");
+        }
+    }
 }
 
 /// An engine's C code would write past the harness's capture, so this takes a process of its own.
