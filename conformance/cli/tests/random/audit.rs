@@ -35,7 +35,8 @@ fn is_sling(world: &AnyWorld, joint: JointRef<'_>) -> bool {
 
 /// Rapier's own solver blows up on joints that cannot hold.
 fn has_joints_on_rapier(world: &AnyWorld) -> bool {
-    world.backend_name() == "rapier" && world.joints().next().is_some()
+    let had_joints = world.joints().next().is_some() || !world.joint_events().is_empty();
+    world.backend_name() == "rapier" && had_joints
 }
 
 impl Game {
