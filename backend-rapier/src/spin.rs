@@ -46,6 +46,8 @@ impl RapierBackend {
             let spin =
                 axle.map_or(hidden, |axle| axle * hidden.length().copysign(hidden.dot(axle)));
             let (spec, body) = (&self.bodies[handle].spec, &mut self.world.bodies[handle]);
+            // Rounding tilts an axle off the one axis that locks leave it.
+            let spin = Vec3::select(spec.locked_axes.rotation(), Vec3::ZERO, spin);
             let pose = from_pose(body.position());
             let rotation =
                 math::normalize(math::multiply(math::rotation(spin * dt), pose.rotation));

@@ -105,11 +105,16 @@ fn random_calls_keep_the_contract() {
     assert_eq!(failures, 0, "{advice}");
 }
 
-/// In the first a wheel's load passes the limit of force. In the others a body goes non-finite on
-/// Rapier while the world is being loaded. The seeds hold for as long as the verbs do.
+/// The seeds hold for as long as the verbs do.
 #[test]
 fn rare_games_keep_the_contract() {
-    for (seed, backend) in [(5879, "ode"), (6494, "rapier"), (8141, "rapier")] {
+    let games = [
+        (5879, "ode"),     // A wheel's load passes the limit of force.
+        (6494, "rapier"),  // A body goes non-finite while the world is being loaded...
+        (8141, "rapier"),  // ...and likewise with a joint on it.
+        (19503, "rapier"), // A wheel with locked axes spins fast.
+    ];
+    for (seed, backend) in games {
         if AnyWorld::BACKENDS.contains(&backend) {
             assert_eq!(Script::new(seed, 100).play(backend).err(), None, "{seed}");
         }
