@@ -7,7 +7,7 @@
 //! the spin and the turn are put back.
 
 use physics_core::glam::{Mat3, Vec3};
-use physics_core::{Geometry, Pose, math};
+use physics_core::{BodySpec, Geometry, Pose, math};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 
 use crate::RapierBackend;
@@ -27,7 +27,7 @@ impl RapierBackend {
             let hidden = match self.axle(round) {
                 None => spin,
                 Some(axle) if self.rolls_flat(round, axle, spin) => {
-                    spin.project_onto_normalized(axle)
+                    unlocked(&record.spec, spin.project_onto_normalized(axle))
                 }
                 Some(_) => return,
             };
@@ -46,8 +46,7 @@ impl RapierBackend {
             let spin =
                 axle.map_or(hidden, |axle| axle * hidden.length().copysign(hidden.dot(axle)));
             let (spec, body) = (&self.bodies[handle].spec, &mut self.world.bodies[handle]);
-            // Rounding tilts an axle off the one axis that locks leave it.
-            let spin = Vec3::select(spec.locked_axes.rotation(), Vec3::ZERO, spin);
+            let spin = unlocked(spec, spin);
             let pose = from_pose(body.position());
             let rotation =
                 math::normalize(math::multiply(math::rotation(spin * dt), pose.rotation));
@@ -101,4 +100,9 @@ impl RapierBackend {
         let mut points = self.world.narrow_phase.contact_pairs_with(wheel).flat_map(solved_points);
         points.all(|(manifold, _)| manifold.data.normal.dot(axle).abs() < MAX_WOBBLE)
     }
+}
+
+/// Rounding tilts an axle off the one axis that locks leave it, and Rapier would keep that spin.
+fn unlocked(spec: &BodySpec, spin: Vec3) -> Vec3 {
+    Vec3::select(spec.locked_axes.rotation(), Vec3::ZERO, spin)
 }
