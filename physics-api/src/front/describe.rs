@@ -127,7 +127,7 @@ impl FrontEnd {
 fn describe_joint(joint: &JointRecord) -> SavedJoint {
     let ([first, second], [break_force, break_torque]) = (joint.attachments, joint.strength);
     let def = JointDef {
-        freedoms: *joint.freedoms,
+        freedoms: *joint.freedoms(),
         collide: joint.collide,
         break_force,
         break_torque,

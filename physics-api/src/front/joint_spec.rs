@@ -40,7 +40,7 @@ impl FrontEnd {
         (spec.bodies, spec.collide, spec.twist_near) =
             (joint.bodies, joint.collide, joint.turns.near);
         (spec.freedoms, spec.frames) =
-            joint.freedoms.shifted(joint.frames, turning_axis(&joint.freedoms));
+            joint.freedoms().shifted(joint.frames, turning_axis(joint.freedoms()));
         spec.frames.iter_mut().for_each(|it| it.position = it.transform_point(joint.shift));
         if spec.freedoms.locks(&JointAxis::LINEAR) {
             spec.freedoms[JointAxis::Distance] = Freedom::FREE;
@@ -78,7 +78,7 @@ impl FrontEnd {
     pub(super) fn retune_springs(&mut self, body: BodyIndex) {
         for place in 0..self.bodies[body].joints.len() {
             let joint = self.bodies[body].joints[place].dense();
-            if self.joints[joint].freedoms.iter().any(|(_, freedom)| depends_on_mass(freedom)) {
+            if self.joints[joint].freedoms().iter().any(|(_, freedom)| depends_on_mass(freedom)) {
                 self.send_joint(joint);
             }
         }

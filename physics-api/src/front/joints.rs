@@ -1,6 +1,6 @@
 //! Adding, changing and removing joints.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use physics_core::{Ability, BodyIndex, Error, Freedom, Freedoms, JointIndex, Pose};
 
@@ -15,8 +15,8 @@ pub(crate) struct JointRecord {
     pub attachments: [Attachment; 2],
     pub bodies: [Option<BodyIndex>; 2],
     pub frames: [Pose; 2],
-    /// Most joints leave them as their kind has them, and share those.
-    pub freedoms: Cow<'static, Freedoms>,
+    /// Its freedoms, unless they are its kind's. They would be most of the record.
+    own_freedoms: Option<Arc<Freedoms>>,
     pub collide: bool,
     /// The force and the torque above which it breaks.
     pub strength: [Option<f32>; 2],
@@ -26,6 +26,12 @@ pub(crate) struct JointRecord {
     pub(super) shift: glam::Vec3,
     /// Whether the backend has it.
     pub(super) active: bool,
+}
+
+impl JointRecord {
+    pub fn freedoms(&self) -> &Freedoms {
+        self.own_freedoms.as_deref().unwrap_or(self.kind.freedoms())
+    }
 }
 
 impl FrontEnd {
@@ -52,7 +58,7 @@ impl FrontEnd {
             attachments,
             bodies,
             frames,
-            freedoms: if plain { Cow::Borrowed(kind.freedoms()) } else { Cow::Owned(def.freedoms) },
+            own_freedoms: (!plain).then(|| Arc::new(def.freedoms)),
             collide,
             strength,
             user_data,
@@ -81,13 +87,14 @@ impl FrontEnd {
         edit: impl FnOnce(&mut Freedoms),
     ) -> Result<(), Error> {
         let joint = &self.joints[index];
-        let mut freedoms = *joint.freedoms;
+        let mut freedoms = *joint.freedoms();
         edit(&mut freedoms);
-        if freedoms == *joint.freedoms {
+        if freedoms == *joint.freedoms() {
             return Ok(());
         }
         self.check_freedoms(joint.kind, &freedoms)?;
-        *self.joints[index].freedoms.to_mut() = freedoms;
+        *Arc::make_mut(self.joints[index].own_freedoms.get_or_insert_with(|| freedoms.into())) =
+            freedoms;
         self.restart_turns(index);
         self.note_watch(index);
         if self.joints[index].active {
@@ -173,7 +180,7 @@ impl FrontEnd {
         let runs = |freedom: &Freedom| {
             freedom.motor.is_some_and(|motor| motor.speed != 0.0 && motor.max_effort > 0.0)
         };
-        if self.joints[index].freedoms.iter().any(|(_, freedom)| runs(freedom)) {
+        if self.joints[index].freedoms().iter().any(|(_, freedom)| runs(freedom)) {
             self.motors.insert(index);
         } else {
             self.motors.remove(&index);

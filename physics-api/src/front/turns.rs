@@ -32,7 +32,7 @@ pub(super) struct Turns {
 impl JointRecord {
     /// The axis whose position is its angle.
     pub fn angle_axis(&self) -> JointAxis {
-        JointAxis::ANGULAR[turning_axis(&self.freedoms)]
+        JointAxis::ANGULAR[turning_axis(self.freedoms())]
     }
 }
 
@@ -71,10 +71,10 @@ impl FrontEnd {
     /// dropped or added to bring it nearest to them.
     pub(super) fn restart_turns(&mut self, index: JointIndex) {
         let joint = &self.joints[index];
-        let freedom = joint.freedoms[joint.angle_axis()];
+        let freedom = joint.freedoms()[joint.angle_axis()];
         let matter =
             freedom.limits.is_some() || freedom.motor.is_some_and(|motor| motor.seeks_target());
-        let swings = JointAxis::ANGULAR.iter().all(|&axis| !joint.freedoms[axis].is_locked());
+        let swings = JointAxis::ANGULAR.iter().all(|&axis| !joint.freedoms()[axis].is_locked());
         let narrow =
             freedom.hard_limits().filter(|limits| limits.upper - limits.lower <= NARROW_SPAN);
         let counted = narrow.is_none() && (matter || !swings);
@@ -113,11 +113,11 @@ impl FrontEnd {
     /// The stance in which `axis` is measured, and what it is called there.
     fn stance(&self, joint: &JointRecord, axis: JointAxis, near: f32) -> (Stance, JointAxis) {
         let (mut frames, mut axis) = (joint.frames, axis);
-        let shift = turning_axis(&joint.freedoms);
+        let shift = turning_axis(joint.freedoms());
         if shift > 0
             && let Some(place) = JointAxis::ANGULAR.iter().position(|&other| other == axis)
         {
-            frames = joint.freedoms.shifted(frames, shift).1;
+            frames = joint.freedoms().shifted(frames, shift).1;
             axis = JointAxis::ANGULAR[(place + 3 - shift) % 3];
         }
         let states = self.sides(joint.bodies);

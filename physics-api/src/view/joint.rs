@@ -76,12 +76,12 @@ pub trait Joint: sealed::Sealed {
 
     /// What may happen along each axis.
     fn freedoms(&self) -> Freedoms {
-        *self.view().record.freedoms
+        *self.view().record.freedoms()
     }
 
     /// What may happen along `axis`.
     fn freedom(&self, axis: JointAxis) -> Freedom {
-        self.view().record.freedoms[axis]
+        self.view().record.freedoms()[axis]
     }
 
     /// The limits of its [main axis](JointKind::main_axis).
