@@ -31,6 +31,7 @@ mod contacts;
 mod crossings;
 mod distance;
 mod drawing;
+mod energy;
 mod errors;
 mod events;
 mod extremes;
@@ -116,6 +117,7 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     ragdoll::SCENARIOS,
     pendulum::SCENARIOS,
     ordeals::SCENARIOS,
+    energy::SCENARIOS,
     vehicle::real_cars::SCENARIOS,
     vehicle::driving::SCENARIOS,
     vehicle::roads::SCENARIOS,
