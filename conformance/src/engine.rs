@@ -6,6 +6,7 @@ use std::sync::Arc;
 use physics_api::backend::{Backend, Settings};
 use physics_api::{AnyWorld, Error, World, WorldDef};
 
+use crate::properties::KnownFailure;
 use crate::{Deviation, SuiteError, Watcher};
 
 /// A way to make worlds on one backend, with that backend's known deviations.
@@ -14,11 +15,12 @@ pub struct Engine {
     name: &'static str,
     create: Arc<dyn Fn(WorldDef) -> Result<AnyWorld, Error> + Send + Sync>,
     deviations: Vec<Deviation>,
+    known_failures: Vec<KnownFailure>,
     pub(crate) watcher: Option<Arc<dyn Watcher>>,
 }
 
 impl Engine {
-    /// One of [`AnyWorld::BACKENDS`], with its deviations.
+    /// One of [`AnyWorld::BACKENDS`], with its deviations and known failures.
     ///
     /// # Errors
     ///
@@ -31,7 +33,9 @@ impl Engine {
             "ode" => include_str!("../deviations/ode.json"),
             _ => include_str!("../deviations/native.json"),
         };
-        engine.with_deviations(deviations)
+        engine
+            .with_deviations(deviations)?
+            .with_known_failures(include_str!("../known-failures.json"))
     }
 
     /// A backend of your own, which `create` makes anew for each world.
@@ -55,6 +59,18 @@ impl Engine {
         Ok(self)
     }
 
+    /// Replaces its known failures with those that name it in the list `json`: see [`KnownFailure`].
+    ///
+    /// # Errors
+    ///
+    /// If `json` is no such list.
+    pub fn with_known_failures(mut self, json: &str) -> Result<Self, SuiteError> {
+        self.known_failures = KnownFailure::parse(json, self.name).map_err(|problem| {
+            SuiteError::KnownFailures { backend: self.name.to_owned(), problem }
+        })?;
+        Ok(self)
+    }
+
     /// Shows `watcher` every world that a scenario makes on it.
     #[must_use]
     pub fn watched_by(self, watcher: Arc<dyn Watcher>) -> Self {
@@ -69,6 +85,11 @@ impl Engine {
     /// The checks that it is known to miss.
     pub fn deviations(&self) -> &[Deviation] {
         &self.deviations
+    }
+
+    /// The properties that it is known to break.
+    pub fn known_failures(&self) -> &[KnownFailure] {
+        &self.known_failures
     }
 
     /// An empty world on it, whichever backend `def` names.
@@ -88,7 +109,8 @@ impl Engine {
         create: impl Fn(WorldDef) -> Result<AnyWorld, Error> + Send + Sync + 'static,
     ) -> Result<Self, SuiteError> {
         let name = create(WorldDef::default().sleeping(false))?.backend_name();
-        Ok(Self { name, create: Arc::new(create), deviations: Vec::new(), watcher: None })
+        let (deviations, known_failures, watcher) = Default::default();
+        Ok(Self { name, create: Arc::new(create), deviations, known_failures, watcher })
     }
 }
 

@@ -36,4 +36,13 @@ pub enum SuiteError {
         /// What is wrong with the list.
         problem: String,
     },
+    /// An engine's list of known failures is faulty.
+    #[error("the known failures of {backend} are faulty: {problem}")]
+    #[non_exhaustive]
+    KnownFailures {
+        /// The engine's name.
+        backend: String,
+        /// What is wrong with the list.
+        problem: String,
+    },
 }

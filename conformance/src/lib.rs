@@ -2,7 +2,8 @@
 //!
 //! A [`Scenario`] is game code. It makes worlds, measures what happens in them, and holds each
 //! measurement against a closed form or the contract, with one tolerance for all engines. This
-//! crate enables no backend: a [`Suite`] runs on the [`Engine`]s that it is given.
+//! crate enables no backend: a [`Suite`] runs on the [`Engine`]s that it is given. So do the
+//! [`properties`], which need no closed form and are checked on generated scenes.
 //!
 //! ```no_run
 //! use physics_api::prelude::*;
@@ -27,6 +28,8 @@
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations, unnameable_types)]
 
+#[doc(hidden)]
+pub mod chaos;
 mod check;
 mod curve;
 mod deviation;
@@ -34,6 +37,7 @@ mod engine;
 mod error;
 #[doc(hidden)]
 pub mod fair;
+pub mod properties;
 mod report;
 mod scenario;
 mod scenarios;

@@ -2,17 +2,23 @@
 
 use std::path::PathBuf;
 
+use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand};
 use physics_api::AnyWorld;
 use physics_api::limits::{MAX_DT, MIN_DT};
+use physics_conformance::Engine;
+use physics_conformance::properties::Family;
 use physics_conformance_input::{ModelOptions, backend};
 
 use crate::failure::Failure;
 
+/// The verdicts of so many scenes still fit in memory.
+const MAX_SCENES: u64 = 10_000_000;
+
 /// Runs the conformance suite on each backend, side by side; or runs your own scene.
 #[derive(Parser)]
 #[command(name = "conformance", version, args_conflicts_with_subcommands = true)]
-#[command(after_help = "Exit status: 0 fine, 1 a scenario or engine failed, 2 bad usage or input.")]
+#[command(after_help = "Exit status: 0 fine, 1 a check or engine failed, 2 bad usage or input.")]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -24,6 +30,10 @@ pub struct Arguments {
 pub enum Command {
     /// List the scenarios
     List,
+    /// Check the properties on generated scenes, and say how often each backend breaks each
+    Properties(PropertyOptions),
+    /// Check one generated scene; if it fails, cut it down, describe it and save it
+    Shrink(ShrinkOptions),
     /// Run a scene, a save file or a recording on one backend, and print its motion as CSV
     Simulate(SimulateOptions),
     /// Run a scene, a save file or a recording on each backend, and say which bodies part ways
@@ -47,6 +57,55 @@ pub struct SuiteOptions {
     /// Also write DIR/index.html: one page with plots and 3D replays, which works offline
     #[arg(long, value_name = "DIR")]
     pub report: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct PropertyOptions {
+    /// Check only the properties whose names contain one of these
+    #[arg(value_name = "FILTER")]
+    pub filters: Vec<String>,
+    /// Run on native, rapier or ode; may be repeated [default: all that are built in]
+    #[arg(long = "backend", value_name = "NAME", value_parser = backend)]
+    pub backends: Vec<String>,
+    /// How many scenes to generate
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_SCENES))]
+    pub scenes: usize,
+    /// The seed of the first. The rest have the seeds that follow
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Generate only heap, cloud, structure, demolition, tumbling, dropped or hung; may be repeated
+    #[arg(long = "family", value_name = "NAME", value_parser = family)]
+    pub families: Vec<Family>,
+    /// Also write the rates, and each failing seed, as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub saves: Saves,
+}
+
+#[derive(Args)]
+pub struct ShrinkOptions {
+    /// The scene's seed
+    pub seed: u64,
+    /// Check only the properties whose names contain one of these
+    #[arg(value_name = "FILTER")]
+    pub filters: Vec<String>,
+    /// Run on native, rapier or ode; may be repeated [default: all that are built in]
+    #[arg(long = "backend", value_name = "NAME", value_parser = backend)]
+    pub backends: Vec<String>,
+    /// Describe and save a failing scene as it is
+    #[arg(long)]
+    pub whole: bool,
+    #[command(flatten)]
+    pub saves: Saves,
+}
+
+#[derive(Args)]
+pub struct Saves {
+    /// Where to save generated scenes that fail
+    #[arg(long = "saves", value_name = "DIR", default_value = "target/failures")]
+    pub folder: PathBuf,
 }
 
 #[derive(Args)]
@@ -103,6 +162,25 @@ pub fn backends(named: &[String]) -> Result<Vec<&str>, Failure> {
         ([], built_in) => Ok(built_in.to_vec()),
         _ => Ok(named.iter().map(String::as_str).collect()),
     }
+}
+
+/// An engine for each of those, once.
+pub fn engines(named: &[String]) -> Result<Vec<Engine>, Failure> {
+    let mut engines = Vec::<Engine>::new();
+    for name in backends(named)? {
+        let engine = Engine::built_in(name)?;
+        if engines.iter().all(|earlier| earlier.name() != engine.name()) {
+            engines.push(engine);
+        }
+    }
+    Ok(engines)
+}
+
+fn family(name: &str) -> Result<Family, String> {
+    Family::ALL.iter().copied().find(|family| family.name() == name).ok_or_else(|| {
+        let names = Vec::from_iter(Family::ALL.iter().map(|family| family.name()));
+        format!("it must be one of {}", names.join(", "))
+    })
 }
 
 fn step_length(text: &str) -> Result<f32, String> {

@@ -10,6 +10,8 @@ use physics_conformance::SuiteError;
 pub enum Failure {
     #[error("{failed} of {runs} runs of scenarios failed")]
     Scenarios { failed: usize, runs: usize },
+    #[error("{failed} of {rates} checks of properties failed")]
+    Properties { failed: usize, rates: usize },
     #[error("{0}")]
     Usage(String),
     #[error("cannot write {target}: {error}")]
@@ -40,7 +42,9 @@ impl Failure {
     /// 1 if an engine is at fault, and 2 for bad usage or input.
     pub fn status(&self) -> u8 {
         match self {
-            Self::Scenarios { .. } | Self::World(Error::Engine { .. }) => 1,
+            Self::Scenarios { .. }
+            | Self::Properties { .. }
+            | Self::World(Error::Engine { .. }) => 1,
             _ => 2,
         }
     }

@@ -4,6 +4,7 @@ mod arguments;
 mod compare;
 mod failure;
 mod output;
+mod properties;
 mod report;
 mod simulate;
 mod source;
@@ -22,6 +23,8 @@ fn main() -> ExitCode {
     let ending = match command {
         None => suite::run(Suite::standard(), &suite),
         Some(Command::List) => suite::list(&Suite::standard()),
+        Some(Command::Properties(options)) => properties::run(&options),
+        Some(Command::Shrink(options)) => properties::replay::run(&options),
         Some(Command::Simulate(options)) => simulate::run(&options),
         Some(Command::Compare(options)) => compare::run(&options),
     };

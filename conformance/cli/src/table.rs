@@ -1,6 +1,7 @@
 //! Text that fits a terminal. It has colour only where standard output is one.
 
 use console::{Alignment, Style, Term, measure_text_width, pad_str};
+use physics_conformance::Outcome;
 
 /// The width of text for a file or pipe, and the least for a terminal.
 const NARROW: usize = 80;
@@ -24,6 +25,16 @@ pub fn paragraph(text: &str, indent: usize) -> String {
     let options =
         textwrap::Options::new(width()).initial_indent(&indent).subsequent_indent(&indent);
     textwrap::fill(text, options) + "\n"
+}
+
+/// `text` in the colour of `outcome`. A mark tells the outcome where there is no colour.
+pub fn marked(text: &str, outcome: Outcome) -> String {
+    let (style, mark) = match outcome {
+        Outcome::Pass => (Style::new().green(), ' '),
+        Outcome::Deviation => (Style::new().yellow(), '*'),
+        _ => (Style::new().red(), '!'),
+    };
+    style.apply_to(format!("{text}{mark}")).to_string()
 }
 
 /// Rows that each have a label, which wraps where room is short, and cells that align right.

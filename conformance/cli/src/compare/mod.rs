@@ -1,22 +1,22 @@
 //! `conformance compare`: one file on several backends, step by step.
 
 mod events;
-mod gap;
 mod page;
 mod runs;
-mod spread;
 #[cfg(test)]
 mod tests;
 mod text;
+mod track;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use physics_api::prelude::*;
+use physics_conformance::chaos::{Gap, THRESHOLD};
 use physics_conformance::{DT, Engine};
 use serde::Serialize;
 
-use self::gap::{Gap, Moment, THRESHOLD, Track};
 use self::runs::Runs;
+use self::track::{Moment, Track};
 use crate::arguments::{self, CompareOptions};
 use crate::failure::Failure;
 use crate::output::{self, Destination};

@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use physics_api::Error;
 use physics_api::prelude::*;
+use physics_conformance::chaos::{self, Drift, Gap, Spread};
 use physics_conformance::{DT, Engine};
 
 use super::events::{Happening, History};
-use super::gap::Gap;
-use super::spread::{Drift, NUDGE, Spread};
 use crate::failure::Failure;
 use crate::source::{Playback, Source};
 
@@ -38,12 +37,7 @@ impl Twin {
         let world = &mut self.playback.world;
         let awake = world.bodies().filter(|it| it.kind() == BodyKind::Dynamic && !it.is_sleeping());
         for id in Vec::from_iter(awake.map(|body| body.id()).filter(|&id| self.nudged.insert(id))) {
-            let mut nudge =
-                || Vec3::from([(); 3].map(|()| NUDGE * (2.0 * self.random.f32() - 1.0)));
-            let mut body = world.body_mut(id)?;
-            // A body at the speed limit goes without.
-            let _ = body.set_linear_velocity(body.linear_velocity() + nudge());
-            let _ = body.set_angular_velocity(body.angular_velocity() + nudge());
+            chaos::nudge(&mut world.body_mut(id)?, &mut self.random);
         }
         self.playback.step(DT)?;
         self.history.note(step, &self.playback.world);

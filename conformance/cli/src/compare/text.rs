@@ -1,6 +1,7 @@
 //! A comparison, for a person to read.
 
-use super::gap::Gap;
+use physics_conformance::chaos::Gap;
+
 use super::{Comparison, Event, Pair, Refusal};
 use crate::table::{Table, heading, paragraph};
 

@@ -33,7 +33,7 @@ struct Findings {
 
 pub fn run(suite: Suite, options: &SuiteOptions) -> Result<(), Failure> {
     let suite = suite.filtered(&options.filters)?;
-    let mut engines = engines(&options.backends)?;
+    let mut engines = arguments::engines(&options.backends)?;
     let json = options.json.as_deref().map(Destination::claim).transpose()?;
     let junit = options.junit.as_deref().map(Destination::claim).transpose()?;
     if let (Some(junit), Some(json)) = (&junit, &options.json) {
@@ -66,17 +66,6 @@ pub fn list(suite: &Suite) -> Result<(), Failure> {
         format!("{:width$}  {}  {}\n", scenario.name(), scenario.tier(), scenario.description())
     });
     output::print(&lines.collect::<String>())
-}
-
-fn engines(named: &[String]) -> Result<Vec<Engine>, Failure> {
-    let mut engines = Vec::<Engine>::new();
-    for name in arguments::backends(named)? {
-        let engine = Engine::built_in(name)?;
-        if engines.iter().all(|earlier| earlier.name() != engine.name()) {
-            engines.push(engine);
-        }
-    }
-    Ok(engines)
 }
 
 fn measure(

@@ -1,10 +1,9 @@
 //! The results, for a person to read.
 
-use console::Style;
 use physics_conformance::{Check, Outcome, ScenarioResult};
 
 use super::{Findings, numbers};
-use crate::table::{Table, heading, paragraph};
+use crate::table::{Table, heading, marked, paragraph};
 
 /// Ends with what matters most, as that is what stays on the screen.
 pub fn render(findings: &Findings) -> String {
@@ -61,16 +60,6 @@ fn word(outcome: Outcome) -> &'static str {
         Outcome::Deviation => "deviates",
         _ => "FAIL",
     }
-}
-
-/// The mark tells the outcome where there is no colour.
-fn marked(text: &str, outcome: Outcome) -> String {
-    let (style, mark) = match outcome {
-        Outcome::Pass => (Style::new().green(), ' '),
-        Outcome::Deviation => (Style::new().yellow(), '*'),
-        _ => (Style::new().red(), '!'),
-    };
-    style.apply_to(format!("{text}{mark}")).to_string()
 }
 
 /// The lines that `entries` finds in each result, under its name. Nothing, if there are none.

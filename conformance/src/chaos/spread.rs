@@ -1,5 +1,8 @@
 //! How much of a gap chaos explains: as much as a minute nudge grows into on one backend.
 
+use physics_api::BodyMut;
+use physics_api::prelude::*;
+
 use super::gap::{Gap, THRESHOLD};
 
 /// The most that a nudge adds along each axis, in m/s and rad/s: about what sets engines apart in
@@ -11,8 +14,16 @@ const FACTOR: f32 = 3.0;
 /// apart than a nudge does, which is a head start.
 const HEAD_START: f32 = 1.0;
 
+/// Changes the velocity and the spin of `body` by up to [`NUDGE`].
+pub fn nudge(body: &mut BodyMut<'_>, random: &mut fastrand::Rng) {
+    let mut nudge = || Vec3::from([(); 3].map(|()| NUDGE * (2.0 * random.f32() - 1.0)));
+    // A body at the speed limit goes without.
+    let _ = body.set_linear_velocity(body.linear_velocity() + nudge());
+    let _ = body.set_angular_velocity(body.angular_velocity() + nudge());
+}
+
 /// The part of a nudged body's gap that is no chaos: it coasts away at the speed of its nudge.
-#[derive(Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Drift(Gap);
 
 impl Drift {
@@ -25,7 +36,7 @@ impl Drift {
 }
 
 /// What nudges have grown into, for one body or for several.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Spread {
     pub greatest: Gap,
     /// When it first became enough to part a body, in s.

@@ -1,0 +1,76 @@
+//! Checking the properties on generated scenes.
+
+mod files;
+pub mod replay;
+pub mod text;
+
+use std::path::Path;
+
+use physics_conformance::properties::{Family, Property, Rate, SceneDef, Survey, shrink};
+use physics_conformance::{Engine, Outcome};
+use serde::Serialize;
+
+use crate::arguments::{self, PropertyOptions};
+use crate::failure::Failure;
+use crate::output::{self, Destination};
+
+#[derive(Serialize)]
+struct Findings<'a> {
+    properties: &'a [Rate],
+}
+
+/// `conformance properties`
+pub fn run(options: &PropertyOptions) -> Result<(), Failure> {
+    let properties = select(&options.filters)?;
+    let engines = arguments::engines(&options.backends)?;
+    let json = options.json.as_deref().map(Destination::claim).transpose()?;
+
+    let families = &options.families;
+    let seeds = (options.seed..=u64::MAX)
+        .filter(|&seed| families.is_empty() || families.contains(&Family::of(seed)));
+    let rates = survey(seeds.take(options.scenes).collect(), properties, &engines);
+    let outputs = [
+        output::print(&text::render(&rates)),
+        json.map_or(Ok(()), |json| json.write_json(&Findings { properties: &rates })),
+        save_failures(&rates, &engines, &options.saves.folder),
+    ];
+    outputs.into_iter().collect::<Result<(), _>>()?;
+    verdict(&rates)
+}
+
+pub fn survey(seeds: Vec<u64>, properties: Vec<Property>, engines: &[Engine]) -> Vec<Rate> {
+    let progress = output::progress_bar(seeds.len() as u64).with_message("generated scenes");
+    Survey::new(seeds).only(properties).run(engines, || progress.inc(1))
+}
+
+/// For each rate that is a failure, shrinks its smallest scene and writes that to `folder`.
+pub fn save_failures(rates: &[Rate], engines: &[Engine], folder: &Path) -> Result<(), Failure> {
+    for (rate, engine) in rates.iter().zip(engines.iter().cycle()) {
+        if let (Outcome::Fail, Some(failure)) = (rate.outcome, rate.failures.first()) {
+            let scene = shrink(SceneDef::generate(failure.seed), rate.property, engine);
+            files::write(&scene, rate.property, engine, folder)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn verdict(rates: &[Rate]) -> Result<(), Failure> {
+    match rates.iter().filter(|rate| rate.outcome == Outcome::Fail).count() {
+        0 => Ok(()),
+        failed => Err(Failure::Properties { failed, rates: rates.len() }),
+    }
+}
+
+/// The properties whose names contain any of `filters`, or all if there are none.
+fn select(filters: &[String]) -> Result<Vec<Property>, Failure> {
+    let all = || Property::ALL.iter().copied();
+    if let Some(filter) = filters.iter().find(|&filter| !all().any(|it| it.name().contains(filter)))
+    {
+        let names = Vec::from_iter(all().map(Property::name)).join(", ");
+        return Err(Failure::Usage(format!("no property's name contains {filter:?}: try {names}")));
+    }
+    let is_selected = |property: &Property| {
+        filters.is_empty() || filters.iter().any(|filter| property.name().contains(filter))
+    };
+    Ok(all().filter(is_selected).collect())
+}

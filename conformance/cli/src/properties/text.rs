@@ -1,0 +1,65 @@
+//! The rates, for a person to read.
+
+use physics_conformance::Outcome;
+use physics_conformance::properties::{Family, Rate};
+
+use crate::table::{Table, heading, marked, paragraph};
+
+/// How many seeds are named for a rate.
+const SEEDS: usize = 6;
+
+pub fn render(rates: &[Rate]) -> String {
+    [
+        table(rates),
+        section("Known failures (*) of properties", rates, Outcome::Deviation),
+        section(
+            "Failures (!) of properties: `conformance shrink SEED` shows one",
+            rates,
+            Outcome::Fail,
+        ),
+    ]
+    .concat()
+}
+
+/// Such as `3/200 1.5%`.
+pub fn cell(rate: &Rate) -> String {
+    match (rate.failures.len(), rate.checked) {
+        (_, 0) => "-".to_owned(),
+        (0, checked) => format!("0/{checked}"),
+        (failed, checked) => format!("{failed}/{checked} {:.2}%", 100.0 * rate.fraction()),
+    }
+}
+
+fn table(rates: &[Rate]) -> String {
+    let mut table = Table::default();
+    for (row, rates) in rates.chunk_by(|one, other| one.property == other.property).enumerate() {
+        if row == 0 {
+            table.gap();
+            table.header("Scenes that fail", rates.iter().map(|it| format!("{} ", it.backend)));
+        }
+        let cells = rates.iter().map(|rate| marked(&cell(rate), rate.outcome));
+        table.row(&format!("  {}", rates[0].property), cells);
+    }
+    table.render()
+}
+
+/// The rates that have this `outcome`. Nothing, if there are none.
+fn section(title: &str, rates: &[Rate], outcome: Outcome) -> String {
+    let entries = rates.iter().filter(|rate| rate.outcome == outcome).map(|rate| {
+        paragraph(&rate.to_string(), 2)
+            + &examples(rate).map_or_else(String::new, |it| paragraph(&it, 4))
+    });
+    let text: String = entries.collect();
+    if text.is_empty() { text } else { heading(title) + &text }
+}
+
+/// How the failures fall among the families, and the seeds of the smallest.
+pub fn examples(rate: &Rate) -> Option<String> {
+    let families = Family::ALL.iter().filter_map(|&family| {
+        let count = rate.failures.iter().filter(|failure| failure.family == family).count();
+        (count > 0).then(|| format!("{count} {family}"))
+    });
+    let seeds = rate.failures.iter().take(SEEDS).map(|failure| failure.seed.to_string());
+    let (families, seeds) = (Vec::from_iter(families).join(", "), Vec::from_iter(seeds).join(" "));
+    (!rate.failures.is_empty()).then(|| format!("{families}. Seeds, smallest scene first: {seeds}"))
+}

@@ -1,0 +1,57 @@
+//! Judging a trace by what must hold at every moment.
+
+use super::{Property, Sample, SceneDef, Trace, Verdict};
+
+/// A hard hit may open a joint for this long, in s.
+const JOINT_RECOVERY: f32 = 0.25;
+
+/// How `trace` did on `property`. It is `None` unless that is an invariant that `scene` must keep.
+pub fn judge(property: Property, scene: &SceneDef, trace: &Trace) -> Option<Verdict> {
+    let samples = &trace.samples[..];
+    let peak = |measure: fn(&Sample) -> f32| {
+        greatest(property, samples.iter().map(|sample| (sample.time, measure(sample))))
+    };
+    Some(match property {
+        Property::Finite => {
+            let time = samples.last().map_or(0.0, |sample| sample.time);
+            Verdict::new(property, trace.breakdown.is_some().into(), time)
+        }
+        Property::NoExplosion | Property::NoEnergyGain => peak(|sample| sample.energy),
+        Property::EnergyKept if scene.is_conservative() => peak(|sample| -sample.energy),
+        Property::Momentum if scene.is_free() => peak(|sample| sample.momentum),
+        Property::AngularMomentum if scene.is_free() => peak(|sample| sample.angular_momentum),
+        Property::JointsHold if !scene.joints.is_empty() => {
+            greatest(property, lasting_joint_errors(samples))
+        }
+        Property::NoTunnelling if !scene.ground.floor.is_empty() => {
+            // A body that sinks in and comes back out is not lost.
+            let last_spell = samples.iter().rev().take_while(|sample| sample.lost > 0);
+            let lost = samples.last().map_or(0, |sample| sample.lost);
+            Verdict::new(property, lost as f32, last_spell.last().map_or(0.0, |it| it.time))
+        }
+        Property::Stands if scene.stable => peak(|sample| sample.displacement),
+        _ => return None,
+    })
+}
+
+/// The greatest of some values, each with its time. The verdict has the time of the first that is
+/// past the limit.
+fn greatest(property: Property, values: impl Iterator<Item = (f32, f32)>) -> Verdict {
+    let mut verdict = Verdict::new(property, 0.0, 0.0);
+    for (time, value) in values {
+        if value > verdict.measured {
+            let time = if verdict.holds() { time } else { verdict.time };
+            verdict = Verdict::new(property, value, time);
+        }
+    }
+    verdict
+}
+
+/// At each time, the least joint error of the last [`JOINT_RECOVERY`].
+fn lasting_joint_errors(samples: &[Sample]) -> impl Iterator<Item = (f32, f32)> {
+    samples.iter().enumerate().map(|(step, &Sample { time, .. })| {
+        let first = samples.partition_point(|sample| sample.time < time - JOINT_RECOVERY);
+        let errors = samples[first..=step].iter().map(|sample| sample.joint_error);
+        (time, errors.fold(f32::INFINITY, f32::min))
+    })
+}

@@ -1,0 +1,103 @@
+//! Changes to a scene that, by mechanics, leave its motion relative to the ground as it was.
+
+use physics_api::Geometry;
+use physics_api::backend::collide::Placed;
+use physics_api::backend::query::cast_shape;
+use physics_api::prelude::*;
+
+use super::random::Random;
+use super::scene::{bounds_of, pose_of, shapes_of};
+use super::{Property, SceneDef};
+
+/// How far a scene is moved at most, in m. An `f32` resolves 0.008 mm there.
+const MAX_OFFSET: f32 = 100.0;
+/// In m/s.
+const MAX_PLATFORM_SPEED: f32 = 10.0;
+/// The most crates along each side of a crowd.
+pub const MAX_CROWD_SIDE: usize = 12;
+/// How many cuts run across a floor each way.
+const CUTS: usize = 5;
+
+impl SceneDef {
+    /// The scene that `relation` holds against this one, if it is a relation that applies. This
+    /// one's bodies come first in it.
+    pub fn variant(&self, relation: Property) -> Option<Self> {
+        // A scene keeps its seed as it shrinks, and so it keeps its variants.
+        let random = &mut Random::new(!self.seed);
+        let (scene, direction) = (self.clone(), random.direction());
+        match relation {
+            Property::SameTurned => Some(displaced(scene, Pose::new(Vec3::ZERO, random.yaw()))),
+            Property::SameMoved => {
+                Some(displaced(scene, (direction * random.uniform(1.0, MAX_OFFSET)).into()))
+            }
+            Property::SameCarried => {
+                Some(carried(scene, direction * random.uniform(1.0, MAX_PLATFORM_SPEED)))
+            }
+            Property::SameCrowded => crowded(scene, random.integer(1, MAX_CROWD_SIDE)),
+            Property::SameTiled => tiled(scene, random),
+            _ => None,
+        }
+    }
+}
+
+fn displaced(mut scene: SceneDef, by: Pose) -> SceneDef {
+    scene.ground.pose = by * scene.ground.pose;
+    for body in &mut scene.bodies {
+        Pose { position: body.position, rotation: body.rotation } = by * pose_of(body);
+        body.linear_velocity = by.transform_vector(body.linear_velocity);
+        body.angular_velocity = by.transform_vector(body.angular_velocity);
+    }
+    scene
+}
+
+fn carried(mut scene: SceneDef, velocity: Vec3) -> SceneDef {
+    scene.ground.velocity += velocity;
+    scene.bodies.iter_mut().for_each(|body| body.linear_velocity += velocity);
+    scene
+}
+
+/// Slides a square of crates along the floor until it touches a structure. They join its island,
+/// but bear none of its load.
+fn crowded(mut scene: SceneDef, side: usize) -> Option<SceneDef> {
+    let base = scene.bodies.first().filter(|_| scene.stable)?;
+    // Low enough to pass under whatever the base carries.
+    let size = 1.8 * bounds_of([base]).half_size().min_element();
+    let width = size * side as f32;
+    let distance = width + 2.0 * bounds_of(&scene.bodies).half_size().length();
+    let (rotation, towards) = (base.rotation, base.rotation * Vec3::NEG_X);
+    let mut pose = Pose::new(base.position.with_y(0.5 * size) - towards * distance, rotation);
+
+    let outline = Shape::cuboid(Vec3::new(width, size, width));
+    let hits = scene.bodies.iter().flat_map(shapes_of).filter_map(|shape| {
+        cast_shape(&Placed { shape: &outline, pose }, towards, distance, &shape)
+    });
+    pose.position += towards * hits.map(|hit| hit.distance).reduce(f32::min)?;
+
+    let offset = |place: usize| size * (place as f32 + 0.5) - 0.5 * width;
+    scene.bodies.extend((0..side * side).map(|place| {
+        let center = Vec3::new(offset(place / side), 0.0, offset(place % side));
+        BodyDef::dynamic().collider(Shape::cuboid(Vec3::splat(size))).pose(pose * center.into())
+    }));
+    Some(scene)
+}
+
+/// Cuts a floor that is a box into a grid of boxes, with the seams where the bodies are.
+fn tiled(mut scene: SceneDef, random: &mut Random) -> Option<SceneDef> {
+    let floor = scene.ground.floor.pop()?;
+    let Geometry::Cuboid { half_size, .. } = *floor.shape.geometry() else { return None };
+    let busy = 2.0 * bounds_of(&scene.bodies).half_size().max_element();
+    let [along_x, along_z] = [half_size.x, half_size.z].map(|half| {
+        let spacing = 2.0 * busy.min(half) / CUTS as f32;
+        let first = spacing * (random.uniform(0.25, 0.75) - 0.5 * CUTS as f32);
+        let cuts = (0..CUTS).map(|cut| first + spacing * cut as f32);
+        Vec::from_iter([-half].into_iter().chain(cuts).chain([half]))
+    });
+    for (x, z) in along_x.windows(2).flat_map(|x| along_z.windows(2).map(move |z| (x, z))) {
+        let piece =
+            Aabb::new(Vec3::new(x[0], -half_size.y, z[0]), Vec3::new(x[1], half_size.y, z[1]));
+        let mut tile = floor.clone().position(floor.position + piece.center());
+        tile.shape = Shape::cuboid(2.0 * piece.half_size());
+        scene.ground.floor.push(tile);
+    }
+    Some(scene)
+}
