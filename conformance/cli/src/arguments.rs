@@ -1,9 +1,10 @@
 //! The command line.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, value_parser};
 use physics_api::AnyWorld;
 use physics_api::limits::{MAX_DT, MIN_DT};
 use physics_conformance::Engine;
@@ -32,7 +33,7 @@ pub enum Command {
     List,
     /// Check the properties on generated scenes, and say how often each backend breaks each
     Properties(PropertyOptions),
-    /// Check one generated scene; if it fails, cut it down, describe it and save it
+    /// Check one generated scene; if it fails, cut it down and describe it
     Shrink(ShrinkOptions),
     /// Run a scene, a save file or a recording on one backend, and print its motion as CSV
     Simulate(SimulateOptions),
@@ -48,6 +49,11 @@ pub struct SuiteOptions {
     /// Run on native, rapier or ode; may be repeated [default: all that are built in]
     #[arg(long = "backend", value_name = "NAME", value_parser = backend)]
     pub backends: Vec<String>,
+    /// How many generated scenes to check too [default: the quick set, or none after a FILTER]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=MAX_SCENES))]
+    pub scenes: Option<u64>,
+    #[command(flatten)]
+    pub survey: SurveyOptions,
     /// Also write the results as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
@@ -81,7 +87,7 @@ pub struct PropertyOptions {
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
     #[command(flatten)]
-    pub saves: Saves,
+    pub survey: SurveyOptions,
 }
 
 #[derive(Args)]
@@ -94,18 +100,22 @@ pub struct ShrinkOptions {
     /// Run on native, rapier or ode; may be repeated [default: all that are built in]
     #[arg(long = "backend", value_name = "NAME", value_parser = backend)]
     pub backends: Vec<String>,
-    /// Describe and save a failing scene as it is
+    /// Leave a failing scene as it is
     #[arg(long)]
     pub whole: bool,
-    #[command(flatten)]
-    pub saves: Saves,
+    /// Save a failing scene in this folder, for `simulate`, `compare` and the playground
+    #[arg(long, value_name = "DIR")]
+    pub saves: Option<PathBuf>,
 }
 
 #[derive(Args)]
-pub struct Saves {
-    /// Where to save generated scenes that fail
-    #[arg(long = "saves", value_name = "DIR", default_value = "target/failures")]
-    pub folder: PathBuf,
+pub struct SurveyOptions {
+    /// How many generated scenes to run at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// For each property that fails, shrink a scene and save it in this folder
+    #[arg(long, value_name = "DIR")]
+    pub saves: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -34,6 +34,8 @@ mod relations;
 mod scene;
 mod shrink;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod timing;
 mod trace;
 mod variants;

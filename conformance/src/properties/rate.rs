@@ -72,10 +72,12 @@ impl fmt::Display for Rate {
         let Self { property, backend, checked, .. } = self;
         let (failed, percent) = (self.failures.len(), 100.0 * self.fraction());
         write!(formatter, "{property} on {backend}: {failed} of {checked} fail ({percent:.2}%)")?;
-        let Some(KnownFailure { rate, cause, .. }) = &self.known else { return Ok(()) };
-        match self.outcome {
-            Outcome::Fail => write!(formatter, ", but it is listed at {:.2}%", 100.0 * rate),
-            _ => write!(formatter, "; known failure: {cause}"),
+        match (&self.known, self.outcome) {
+            (None, _) => write!(formatter, "."),
+            (Some(known), Outcome::Fail) => {
+                write!(formatter, ", but it is listed at {:.2}%.", 100.0 * known.rate)
+            }
+            (Some(known), _) => write!(formatter, ". Known failure: {}", known.cause),
         }
     }
 }

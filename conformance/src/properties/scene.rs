@@ -124,7 +124,7 @@ impl SceneDef {
 }
 
 impl Ground {
-    fn body(&self) -> BodyDef {
+    pub fn body(&self) -> BodyDef {
         let body = if self.velocity == Vec3::ZERO {
             BodyDef::fixed()
         } else {

@@ -1,6 +1,7 @@
 //! Cutting a failing scene down to a small one that fails too.
 
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use physics_api::prelude::*;
 
@@ -10,8 +11,8 @@ use super::timing::Timing;
 use super::{Property, SceneDef, check};
 use crate::{DT, Engine};
 
-/// The work that shrinking may take, in steps of one body: some seconds on native.
-const BUDGET: usize = 5_000_000;
+/// No further edit is tried after this long. Only large scenes get that far.
+const TIME_LIMIT: Duration = Duration::from_secs(20);
 /// How long a shrunk scene runs on after it has failed, in s.
 const AFTERMATH: f32 = 0.5;
 
@@ -34,8 +35,9 @@ const BODY_EDITS: &[fn(&mut BodyDef)] = &[
 /// A simpler scene that breaks `property` on `engine` too, or else `scene` itself.
 ///
 /// It removes bodies and joints, makes what is left plainer, and ends the run soon after the failure.
+/// It stops trying after 20 s.
 pub fn shrink(scene: SceneDef, property: Property, engine: &Engine) -> SceneDef {
-    let mut shrinker = Shrinker { scene, property, engine, budget: BUDGET };
+    let mut shrinker = Shrinker { scene, property, engine, deadline: Instant::now() + TIME_LIMIT };
     loop {
         let before = shrinker.scene.clone();
         shrinker.shorten();
@@ -52,7 +54,7 @@ struct Shrinker<'a> {
     scene: SceneDef,
     property: Property,
     engine: &'a Engine,
-    budget: usize,
+    deadline: Instant,
 }
 
 impl Shrinker<'_> {
@@ -92,7 +94,7 @@ impl Shrinker<'_> {
 
     /// Keeps `edit` if the scene still fails with it.
     fn attempt(&mut self, edit: impl FnOnce(&mut SceneDef)) {
-        if self.budget == 0 {
+        if Instant::now() > self.deadline {
             return;
         }
         let mut candidate = self.scene.clone();
@@ -102,8 +104,6 @@ impl Shrinker<'_> {
         if candidate == self.scene {
             return;
         }
-        self.budget =
-            self.budget.saturating_sub(candidate.bodies.len() * candidate.steps().count());
         if check(&candidate, &[self.property], self.engine).iter().any(|it| !it.holds()) {
             self.scene = candidate;
         }

@@ -1,8 +1,11 @@
 //! Checking properties on many scenes.
 
-use rayon::prelude::*;
+use std::num::NonZeroUsize;
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{iter, thread};
 
-use super::{Counterexample, Property, Rate, SceneDef, check};
+use super::{Counterexample, Family, Property, Rate, SceneDef, Verdict, check};
 use crate::Engine;
 
 /// The properties to check, and the seeds of the scenes to check them on.
@@ -11,12 +14,28 @@ use crate::Engine;
 pub struct Survey {
     seeds: Vec<u64>,
     properties: Vec<Property>,
+    threads: NonZeroUsize,
+}
+
+/// One scene on every engine.
+struct Checked {
+    seed: u64,
+    bodies: usize,
+    /// By engine.
+    verdicts: Vec<Vec<Verdict>>,
 }
 
 impl Survey {
-    /// Of every property, on the scenes of these `seeds`.
+    /// The seeds from zero up to this are the quick set: some scenes of each family.
+    pub const QUICK: u64 = 70;
+
+    /// Of every property, on the scenes of these `seeds`, with a thread for each core.
     pub fn new(seeds: impl IntoIterator<Item = u64>) -> Self {
-        Self { seeds: seeds.into_iter().collect(), properties: Property::ALL.to_vec() }
+        Self {
+            seeds: seeds.into_iter().collect(),
+            properties: Property::ALL.to_vec(),
+            threads: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+        }
     }
 
     /// Checks these `properties` alone.
@@ -24,36 +43,66 @@ impl Survey {
         Self { properties: properties.into_iter().collect(), ..self }
     }
 
+    /// Runs this many scenes at once, which changes no result.
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// How many scenes it has.
+    pub fn scene_count(&self) -> usize {
+        self.seeds.len()
+    }
+
     /// Runs each scene on each engine, and calls `progress` after each scene. The rates are by
     /// property, and then by engine.
-    ///
-    /// Scenes run side by side on rayon's thread pool, which changes no result.
     pub fn run(&self, engines: &[Engine], progress: impl Fn() + Sync) -> Vec<Rate> {
-        let scenes = self.seeds.par_iter().with_max_len(1).map(|&seed| {
+        let scenes = &self.map_seeds(|seed| {
             let scene = SceneDef::generate(seed);
             let verdicts = engines.iter().map(|engine| check(&scene, &self.properties, engine));
-            let verdicts = Vec::from_iter(verdicts);
+            let checked =
+                Checked { seed, bodies: scene.body_count(), verdicts: verdicts.collect() };
             progress();
-            (seed, scene.family(), scene.body_count(), verdicts)
+            checked
         });
-        let scenes: Vec<_> = scenes.collect();
-
-        let rate = |property: Property, (place, engine): (usize, &Engine)| {
-            let (mut checked, mut failures) = (0, Vec::new());
-            for &(seed, family, bodies, ref verdicts) in &scenes {
-                if let Some(verdict) = verdicts[place].iter().find(|it| it.property == property) {
-                    checked += 1;
-                    let measured = verdict.measured;
-                    let failure = Counterexample { seed, family, bodies, measured };
-                    failures.extend((!verdict.holds()).then_some(failure));
-                }
-            }
-            let known = engine.known_failures().iter().find(|known| known.property == property);
-            Rate::new(property, engine.name(), checked, failures, known.cloned())
-        };
         let rates = self.properties.iter().flat_map(|&property| {
-            engines.iter().enumerate().map(move |engine| rate(property, engine))
+            let engines = engines.iter().enumerate();
+            engines.map(move |(place, engine)| tally(scenes, property, place, engine))
         });
         rates.collect()
     }
+
+    /// The results are in no particular order.
+    ///
+    /// These are plain threads. A rayon worker that waits for a step in an engine's own pool would
+    /// steal the next scene meanwhile, and the next, until its stack overflows.
+    fn map_seeds<T: Send>(&self, job: impl Fn(u64) -> T + Sync) -> Vec<T> {
+        let taken = AtomicUsize::new(0);
+        let work = || {
+            let seeds = iter::from_fn(|| self.seeds.get(taken.fetch_add(1, Ordering::Relaxed)));
+            Vec::from_iter(seeds.map(|&seed| job(seed)))
+        };
+        thread::scope(|scope| {
+            let count = self.threads.get().min(self.seeds.len());
+            let workers = Vec::from_iter((0..count).map(|_| scope.spawn(work)));
+            let results = workers.into_iter().map(|worker| worker.join());
+            results.flat_map(|result| result.unwrap_or_else(|panic| resume_unwind(panic))).collect()
+        })
+    }
+}
+
+/// The rate of `engine`, which has this `place` among the engines.
+fn tally(scenes: &[Checked], property: Property, place: usize, engine: &Engine) -> Rate {
+    let (mut checked, mut failures) = (0, Vec::new());
+    for &Checked { seed, bodies, ref verdicts } in scenes {
+        let Some(verdict) = verdicts[place].iter().find(|it| it.property == property) else {
+            continue;
+        };
+        checked += 1;
+        if !verdict.holds() {
+            let (family, measured) = (Family::of(seed), verdict.measured);
+            failures.push(Counterexample { seed, family, bodies, measured });
+        }
+    }
+    let known = engine.known_failures().iter().find(|known| known.property == property);
+    Rate::new(property, engine.name(), checked, failures, known.cloned())
 }

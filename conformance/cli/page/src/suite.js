@@ -1,6 +1,7 @@
 // The suite's page: the verdict, and the matrix from which a scenario is chosen.
 
 import { counted, engineLabel, html, select, table } from "report/dom.js";
+import { propertiesView } from "report/properties.js";
 import { scenarioView } from "report/scenario.js";
 
 /** @type {Outcome[]} */
@@ -19,7 +20,7 @@ export function suitePage(page) {
     html("table", {}, html("thead", {}, html("tr", {}, ...head)), html("tbody", {}, ...rows.values())));
   const detail = html("main", { class: "panel" });
   const panes = html("div", { class: "panes" }, html("nav", { class: "panel" }, filters(rows), matrix), detail);
-  document.body.append(header(page), panes, abilities(page));
+  document.body.append(header(page), panes, page.generated ? propertiesView(page) : "", abilities(page));
 
   let turn = 0;
   async function show() {
@@ -37,13 +38,16 @@ export function suitePage(page) {
 }
 
 /** @param {SuitePage} page */
-function header({ scenarios, backends, whole }) {
+function header({ scenarios, properties, generated, backends, whole }) {
   const [, deviating, failing] = OUTCOMES.map((outcome) => scenarios.filter((it) => has(it, outcome)).length);
-  const verdict = failing
-    ? html("h1", { class: "fail" }, `Failures in ${counted(failing, "scenario")}`)
+  const broken = properties.filter(({ rates }) => rates.some(({ outcome }) => outcome === "fail")).length;
+  const failures = [failing && counted(failing, "scenario"), broken && `${broken} of the properties`].filter(Boolean);
+  const verdict = failures.length
+    ? html("h1", { class: "fail" }, `Failures in ${failures.join(" and ")}`)
     : html("h1", {}, html("span", { class: "pass" }, "✓ "), whole ? "Every engine keeps the contract" : "None of these scenarios fails");
   const scope = `${counted(scenarios.length, "scenario")} on ${counted(backends.length, "engine")}, held against mechanics.`;
   const known = deviating ? ` Known deviations in ${deviating}.` : "";
+  const below = generated ? ` The rates on ${counted(generated, "generated scene")} are below.` : "";
   const cards = backends.map((backend, place) => {
     const counts = OUTCOMES.map((outcome) => ({
       outcome,
@@ -51,11 +55,11 @@ function header({ scenarios, backends, whole }) {
     }));
     const bars = counts.filter(({ count }) => count)
       .map(({ outcome, count }) => html("span", { class: outcome, style: `flex: ${count}` }));
-    const [passes, deviations, failures] = counts.map(({ count }) => count);
+    const [passes, deviations, fails] = counts.map(({ count }) => count);
     return html("div", { class: "panel card" }, engineLabel(backend), html("div", { class: "bar" }, ...bars),
-      html("p", { class: "quiet" }, `${passes} pass · ${deviations} deviate · ${failures} fail`));
+      html("p", { class: "quiet" }, `${passes} pass · ${deviations} deviate · ${fails} fail`));
   });
-  return html("header", {}, html("div", {}, verdict, html("p", { class: "quiet" }, scope + known)), ...cards);
+  return html("header", {}, html("div", {}, verdict, html("p", { class: "quiet" }, scope + known + below)), ...cards);
 }
 
 /** @param {Scenario} scenario */

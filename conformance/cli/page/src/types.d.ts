@@ -11,6 +11,15 @@ interface SuitePage {
   backends: string[];
   abilities: { ability: string; backend: string; support: string }[];
   scenarios: Scenario[];
+  /** How many scenes the properties were checked on. */
+  generated: number;
+  properties: Property[];
+}
+
+interface Property {
+  name: string;
+  statement: string;
+  rates: { outcome: Outcome; shown: string; message: string | null }[];
 }
 
 interface Scenario {

@@ -12,11 +12,11 @@ import { chromium } from "playwright-core";
 const { CONFORMANCE, CHROMIUM, SCREENSHOTS } = process.env;
 const folder = mkdtempSync(join(tmpdir(), "report-"));
 const conformance = (...words) => execFileSync(CONFORMANCE, words, { cwd: folder, stdio: "pipe" });
-let browser, results;
+let browser, results, properties;
 
 before(async () => {
   conformance("--report", "suite", "--json", "suite.json");
-  ({ results } = JSON.parse(readFileSync(join(folder, "suite.json"))));
+  ({ results, properties } = JSON.parse(readFileSync(join(folder, "suite.json"))));
   const args = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"];
   browser = await chromium.launch({ executablePath: CHROMIUM, args });
 });
@@ -85,6 +85,16 @@ test("the matrix has every result, and the filters narrow it", async (context) =
   assert.deepEqual(await listed(), names(({ scenario, tier }) => scenario.startsWith("flight/") && tier === "contract"));
   await page.getByText("flight/damping").click();
   await page.waitForSelector("h2:text('flight/damping')");
+});
+
+test("the properties have each engine's rate, and the cause of a known failure", async (context) => {
+  const page = await open(context, "suite");
+  const cells = await page.locator(".properties td:not(:first-child)").allTextContents();
+  assert.deepEqual(cells.map((cell) => cell.split(" ")[0]), properties.map(({ failures, checked }) => `${failures.length}/${checked}`));
+  const { known } = properties.find(({ outcome }) => outcome === "deviation");
+  await page.locator(".properties").getByText(known.cause).first().waitFor();
+  await page.locator(".properties").scrollIntoViewIfNeeded();
+  await keep(page, "properties");
 });
 
 test("a scenario shows its formula, its plots and the cause of a deviation", async (context) => {

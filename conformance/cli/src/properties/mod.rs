@@ -1,16 +1,17 @@
 //! Checking the properties on generated scenes.
 
 mod files;
+pub mod page;
 pub mod replay;
+#[cfg(test)]
+mod tests;
 pub mod text;
-
-use std::path::Path;
 
 use physics_conformance::properties::{Family, Property, Rate, SceneDef, Survey, shrink};
 use physics_conformance::{Engine, Outcome};
 use serde::Serialize;
 
-use crate::arguments::{self, PropertyOptions};
+use crate::arguments::{self, PropertyOptions, SurveyOptions};
 use crate::failure::Failure;
 use crate::output::{self, Destination};
 
@@ -28,23 +29,34 @@ pub fn run(options: &PropertyOptions) -> Result<(), Failure> {
     let families = &options.families;
     let seeds = (options.seed..=u64::MAX)
         .filter(|&seed| families.is_empty() || families.contains(&Family::of(seed)));
-    let rates = survey(seeds.take(options.scenes).collect(), properties, &engines);
+    let rates = measure(
+        Survey::new(seeds.take(options.scenes)).only(properties),
+        &engines,
+        &options.survey,
+    );
     let outputs = [
-        output::print(&text::render(&rates)),
+        output::print(&(text::causes(&rates) + &text::table(&rates))),
         json.map_or(Ok(()), |json| json.write_json(&Findings { properties: &rates })),
-        save_failures(&rates, &engines, &options.saves.folder),
+        save_failures(&rates, &engines, &options.survey),
     ];
     outputs.into_iter().collect::<Result<(), _>>()?;
     verdict(&rates)
 }
 
-pub fn survey(seeds: Vec<u64>, properties: Vec<Property>, engines: &[Engine]) -> Vec<Rate> {
-    let progress = output::progress_bar(seeds.len() as u64).with_message("generated scenes");
-    Survey::new(seeds).only(properties).run(engines, || progress.inc(1))
+/// Runs `survey` with a progress bar.
+pub fn measure(survey: Survey, engines: &[Engine], options: &SurveyOptions) -> Vec<Rate> {
+    let progress = output::progress_bar(survey.scene_count() as u64);
+    progress.set_message("generated scenes");
+    options.jobs.into_iter().fold(survey, Survey::threads).run(engines, || progress.inc(1))
 }
 
-/// For each rate that is a failure, shrinks its smallest scene and writes that to `folder`.
-pub fn save_failures(rates: &[Rate], engines: &[Engine], folder: &Path) -> Result<(), Failure> {
+/// For each rate that is a failure, shrinks its smallest scene and saves it, if asked to.
+pub fn save_failures(
+    rates: &[Rate],
+    engines: &[Engine],
+    options: &SurveyOptions,
+) -> Result<(), Failure> {
+    let Some(folder) = &options.saves else { return Ok(()) };
     for (rate, engine) in rates.iter().zip(engines.iter().cycle()) {
         if let (Outcome::Fail, Some(failure)) = (rate.outcome, rate.failures.first()) {
             let scene = shrink(SceneDef::generate(failure.seed), rate.property, engine);

@@ -30,7 +30,9 @@ pub fn run(options: &ShrinkOptions) -> Result<(), Failure> {
             let scene = scene.clone();
             let scene = if options.whole { scene } else { shrink(scene, property, engine) };
             output::print(&details(&scene, property, engine))?;
-            files::write(&scene, property, engine, &options.saves.folder)?;
+            if let Some(folder) = &options.saves {
+                files::write(&scene, property, engine, folder)?;
+            }
         }
     }
     if failed == 0 { Ok(()) } else { Err(Failure::Properties { failed, rates: judged }) }

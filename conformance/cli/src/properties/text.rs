@@ -8,17 +8,11 @@ use crate::table::{Table, heading, marked, paragraph};
 /// How many seeds are named for a rate.
 const SEEDS: usize = 6;
 
-pub fn render(rates: &[Rate]) -> String {
-    [
-        table(rates),
-        section("Known failures (*) of properties", rates, Outcome::Deviation),
-        section(
-            "Failures (!) of properties: `conformance shrink SEED` shows one",
-            rates,
-            Outcome::Fail,
-        ),
-    ]
-    .concat()
+/// Why the rates that did not pass are as they are.
+pub fn causes(rates: &[Rate]) -> String {
+    let failures = "Failures (!) of properties: `conformance shrink SEED` shows one";
+    section("Known failures (*) of properties", rates, Outcome::Deviation)
+        + &section(failures, rates, Outcome::Fail)
 }
 
 /// Such as `3/200 1.5%`.
@@ -30,12 +24,16 @@ pub fn cell(rate: &Rate) -> String {
     }
 }
 
-fn table(rates: &[Rate]) -> String {
+/// A row for each property, and a column for each engine.
+pub fn table(rates: &[Rate]) -> String {
     let mut table = Table::default();
     for (row, rates) in rates.chunk_by(|one, other| one.property == other.property).enumerate() {
         if row == 0 {
             table.gap();
-            table.header("Scenes that fail", rates.iter().map(|it| format!("{} ", it.backend)));
+            table.header(
+                "Generated scenes that fail",
+                rates.iter().map(|it| format!("{} ", it.backend)),
+            );
         }
         let cells = rates.iter().map(|rate| marked(&cell(rate), rate.outcome));
         table.row(&format!("  {}", rates[0].property), cells);
@@ -45,21 +43,21 @@ fn table(rates: &[Rate]) -> String {
 
 /// The rates that have this `outcome`. Nothing, if there are none.
 fn section(title: &str, rates: &[Rate], outcome: Outcome) -> String {
-    let entries = rates.iter().filter(|rate| rate.outcome == outcome).map(|rate| {
-        paragraph(&rate.to_string(), 2)
-            + &examples(rate).map_or_else(String::new, |it| paragraph(&it, 4))
-    });
-    let text: String = entries.collect();
+    let mut text = String::new();
+    for rate in rates.iter().filter(|rate| rate.outcome == outcome) {
+        text.extend(explanation(rate).iter().zip([2, 4]).map(|(it, indent)| paragraph(it, indent)));
+    }
     if text.is_empty() { text } else { heading(title) + &text }
 }
 
-/// How the failures fall among the families, and the seeds of the smallest.
-pub fn examples(rate: &Rate) -> Option<String> {
+/// The rate in words. If any scene failed, then also their families and the seeds of the smallest.
+pub fn explanation(rate: &Rate) -> Vec<String> {
     let families = Family::ALL.iter().filter_map(|&family| {
         let count = rate.failures.iter().filter(|failure| failure.family == family).count();
         (count > 0).then(|| format!("{count} {family}"))
     });
     let seeds = rate.failures.iter().take(SEEDS).map(|failure| failure.seed.to_string());
     let (families, seeds) = (Vec::from_iter(families).join(", "), Vec::from_iter(seeds).join(" "));
-    (!rate.failures.is_empty()).then(|| format!("{families}. Seeds, smallest scene first: {seeds}"))
+    let examples = format!("By family: {families}. Seeds of the smallest: {seeds}");
+    [rate.to_string()].into_iter().chain((!rate.failures.is_empty()).then_some(examples)).collect()
 }

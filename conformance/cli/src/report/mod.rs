@@ -29,6 +29,7 @@ const MODULES: &[(&str, &str)] = &modules![
     "maths.js",
     "meshes.js",
     "plot.js",
+    "properties.js",
     "renderer.js",
     "replay.js",
     "scenario.js",

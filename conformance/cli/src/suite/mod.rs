@@ -8,6 +8,7 @@ mod page;
 mod tests;
 mod text;
 
+use physics_conformance::properties::{Rate, Survey};
 use physics_conformance::{Engine, Report, ScenarioResult, Suite};
 use serde::Serialize;
 
@@ -16,6 +17,7 @@ use self::page::Studio;
 use crate::arguments::{self, SuiteOptions};
 use crate::failure::Failure;
 use crate::output::{self, Destination};
+use crate::properties;
 use crate::report::PageFile;
 
 /// All that a run found.
@@ -23,6 +25,10 @@ use crate::report::PageFile;
 struct Findings {
     #[serde(flatten)]
     report: Report,
+    properties: Vec<Rate>,
+    /// How many scenes those were checked on.
+    #[serde(skip)]
+    generated: u64,
     abilities: Abilities,
     #[serde(skip)]
     backends: Vec<&'static str>,
@@ -45,8 +51,14 @@ pub fn run(suite: Suite, options: &SuiteOptions) -> Result<(), Failure> {
     )?;
 
     let mut studio = page.as_ref().map(|_| Studio::new(&mut engines));
-    let findings =
+    let mut findings =
         measure(&suite, &engines, |result| studio.iter_mut().for_each(|it| it.wrap(result)))?;
+    let quick = if options.filters.is_empty() { Survey::QUICK } else { 0 };
+    findings.generated = options.scenes.unwrap_or(quick);
+    if findings.generated > 0 {
+        let survey = Survey::new(0..findings.generated);
+        findings.properties = properties::measure(survey, &engines, &options.survey);
+    }
     // One output that fails, say on a full disk, must not cost the others.
     let outputs = [
         output::print(&text::render(&findings)),
@@ -54,9 +66,10 @@ pub fn run(suite: Suite, options: &SuiteOptions) -> Result<(), Failure> {
         junit.map_or(Ok(()), |junit| junit.write(junit::render(&findings))),
         page.zip(studio)
             .map_or(Ok(()), |(page, studio)| page.write(&studio.page(&suite, &findings))),
+        properties::save_failures(&findings.properties, &engines, &options.survey),
     ];
     outputs.into_iter().collect::<Result<(), _>>()?;
-    verdict(&findings.report)
+    verdict(&findings.report).and(properties::verdict(&findings.properties))
 }
 
 /// Prints a line for each scenario.
@@ -81,7 +94,8 @@ fn measure(
     })?;
     let backends = engines.iter().map(Engine::name).collect();
     let whole = suite.scenarios().count() >= Suite::standard().scenarios().count();
-    Ok(Findings { report, abilities: Abilities::of(engines)?, backends, whole })
+    let abilities = Abilities::of(engines)?;
+    Ok(Findings { report, properties: Vec::new(), generated: 0, abilities, backends, whole })
 }
 
 fn verdict(report: &Report) -> Result<(), Failure> {

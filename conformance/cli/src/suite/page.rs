@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::abilities::Abilities;
 use super::{Findings, numbers};
+use crate::properties;
 use crate::report::{Camera, Film, Packed};
 
 /// So many of a scenario's worlds are filmed, with so many poses each. They bound the page's size.
@@ -119,8 +120,15 @@ impl Studio {
             runs: results.iter().map(Run::new).collect(),
             reel,
         });
-        let Findings { backends, abilities, whole, .. } = findings;
-        Page { kind: "suite", whole: *whole, backends, abilities, scenarios: scenarios.collect() }
+        Page {
+            kind: "suite",
+            whole: findings.whole,
+            backends: &findings.backends,
+            abilities: &findings.abilities,
+            scenarios: scenarios.collect(),
+            generated: findings.generated,
+            properties: properties::page::rows(&findings.properties),
+        }
     }
 }
 
@@ -132,6 +140,9 @@ pub struct Page<'a> {
     backends: &'a [&'static str],
     abilities: &'a Abilities,
     scenarios: Vec<Entry<'a>>,
+    /// How many scenes the properties were checked on.
+    generated: u64,
+    properties: Vec<properties::page::Row>,
 }
 
 #[derive(Serialize)]

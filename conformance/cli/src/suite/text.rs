@@ -3,6 +3,7 @@
 use physics_conformance::{Check, Outcome, ScenarioResult};
 
 use super::{Findings, numbers};
+use crate::properties;
 use crate::table::{Table, heading, marked, paragraph};
 
 /// Ends with what matters most, as that is what stays on the screen.
@@ -13,6 +14,8 @@ pub fn render(findings: &Findings) -> String {
         if findings.whole { findings.abilities.render(&findings.backends) } else { String::new() },
         section("Deviations (*): where an engine is known to fall short", results, deviations),
         section("Failures (!)", results, failures),
+        properties::text::causes(&findings.properties),
+        properties::text::table(&findings.properties),
         summary(findings),
     ]
     .concat()

@@ -6,6 +6,7 @@ mod compare;
 mod models;
 #[cfg(target_os = "linux")]
 mod oversized;
+mod properties;
 mod report;
 mod scenarios;
 mod scenes;

@@ -1,6 +1,7 @@
 //! The suite catches backends that are spoiled on purpose, and the front end copes with them.
 
 mod front_end;
+mod properties;
 mod spoiled;
 
 use physics_api::Ability;

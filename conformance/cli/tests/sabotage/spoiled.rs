@@ -41,6 +41,17 @@ pub enum Fault {
     JointedBodiesCollide,
     DependsOnThreads,
     DependsOnOtherWorlds,
+    /// Every body slows at this rate, in 1/s.
+    Drag(f32),
+    /// Gravity has this much more along X, in m/s².
+    Wind(f32),
+    /// It blows only in worlds of more than eight bodies.
+    WindInCrowds,
+    PullToOrigin,
+    /// Nothing meets a mesh or a heightfield.
+    IgnoredTriangles,
+    /// Each collider that is off its body's Y axis is 5 cm too high.
+    Seams,
     /// These strike in the step of this number, counted from one.
     NanIn(u32),
     PanicIn(u32),
@@ -55,6 +66,7 @@ pub struct Spoiled {
     fault: Fault,
     threads: usize,
     steps: u32,
+    bodies: usize,
     last_loads: Vec<Load>,
     /// The colliders that were inserted since the last step.
     fresh: HashSet<ColliderIndex>,
@@ -69,7 +81,15 @@ impl Spoiled {
             _ => {}
         }
         let (inner, threads) = (NativeBackend::new(&settings)?, settings.threads);
-        Ok(Self { inner, fault, threads, steps: 0, last_loads: Vec::new(), fresh: HashSet::new() })
+        Ok(Self {
+            inner,
+            fault,
+            threads,
+            steps: 0,
+            bodies: 0,
+            last_loads: Vec::new(),
+            fresh: HashSet::new(),
+        })
     }
 
     fn body(&self, spec: &BodySpec) -> BodySpec {
@@ -132,7 +152,22 @@ impl Spoiled {
         }
     }
 
-    fn spoil_report(&mut self, report: &mut Report) {
+    fn wind(&self) -> f32 {
+        match self.fault {
+            Fault::Wind(acceleration) => acceleration,
+            Fault::WindInCrowds if self.bodies > 8 => 5.0,
+            _ => 0.0,
+        }
+    }
+
+    fn spoil_velocities(&mut self, report: &mut Report, spoil: impl Fn(&BodyState) -> Velocity) {
+        for Motion { body, state, .. } in &mut report.motions {
+            state.velocity = spoil(state);
+            self.inner.set_velocity(*body, state.velocity);
+        }
+    }
+
+    fn spoil_report(&mut self, dt: f32, report: &mut Report) {
         match self.fault {
             Fault::LostBeginning => report.began.clear(),
             Fault::LostEnd => report.ended.clear(),
@@ -143,11 +178,18 @@ impl Spoiled {
             Fault::ReportsAside => {
                 report.motions.iter_mut().for_each(|motion| motion.state.pose.position.z += 0.1)
             }
-            Fault::SpeedCap => {
-                for Motion { body, state, .. } in &mut report.motions {
-                    state.velocity.angular = state.velocity.angular.clamp_length_max(47.0);
-                    self.inner.set_velocity(*body, state.velocity);
-                }
+            Fault::SpeedCap => self.spoil_velocities(report, |&BodyState { velocity, .. }| {
+                Velocity { angular: velocity.angular.clamp_length_max(47.0), ..velocity }
+            }),
+            Fault::Drag(rate) => self.spoil_velocities(report, |BodyState { velocity, .. }| {
+                let kept = (-rate * dt).exp();
+                Velocity { linear: velocity.linear * kept, angular: velocity.angular * kept }
+            }),
+            Fault::PullToOrigin => {
+                self.spoil_velocities(report, |&BodyState { pose, velocity, .. }| Velocity {
+                    linear: velocity.linear - 0.01 * dt * pose.position,
+                    ..velocity
+                })
             }
             _ => {}
         }
@@ -169,6 +211,7 @@ impl Backend for Spoiled {
 
     fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState) {
         assert_ne!(self.fault, Fault::PanicOnInsert, "no room for a body");
+        self.bodies += 1;
         self.inner.insert_body(body, &self.body(spec), state);
     }
 
@@ -198,8 +241,13 @@ impl Backend for Spoiled {
     fn insert_collider(&mut self, collider: ColliderIndex, spec: &ColliderSpec) {
         let mut spec = spec.clone();
         spec.material = self.material(spec.material);
-        if self.fault == Fault::IgnoredFilter {
-            spec.filter = Filter::ALL;
+        match self.fault {
+            Fault::IgnoredFilter => spec.filter = Filter::ALL,
+            Fault::IgnoredTriangles if spec.shape.geometry().surface().is_some() => {
+                spec.filter = Filter::new(0, 0)
+            }
+            Fault::Seams if spec.pose.position.x != 0.0 => spec.pose.position.y += 0.05,
+            _ => {}
         }
         self.fresh.insert(collider);
         self.inner.insert_collider(collider, &spec);
@@ -249,9 +297,9 @@ impl Backend for Spoiled {
             self.last_loads = step.loads.to_vec();
         }
         self.fresh.clear();
-        let gravity = step.gravity * self.gravity_factor();
+        let gravity = step.gravity * self.gravity_factor() + Vec3::X * self.wind();
         self.inner.step(&Step::new(step.dt, gravity, &self.last_loads), report)?;
-        self.spoil_report(report);
+        self.spoil_report(step.dt, report);
         Ok(())
     }
 

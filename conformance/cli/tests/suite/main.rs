@@ -4,4 +4,5 @@
 
 mod backends;
 mod harness;
+mod properties;
 mod threads;

@@ -6,8 +6,6 @@ mod joints;
 mod mechanisms;
 mod props;
 mod structures;
-#[cfg(test)]
-mod tests;
 
 use std::fmt;
 
@@ -96,8 +94,9 @@ impl SceneDef {
             Family::Cloud => (heaps::cloud(random, style, count), Vec::new()),
             Family::Structure => (structures::structure(random, style, count), Vec::new()),
             Family::Demolition => (structures::demolition(random, style, count), Vec::new()),
-            Family::Tumbling => mechanisms::mechanism(random, style, count, Mounting::Free),
-            Family::Dropped => mechanisms::mechanism(random, style, count, Mounting::Free),
+            Family::Tumbling | Family::Dropped => {
+                mechanisms::mechanism(random, style, count, Mounting::Free)
+            }
             Family::Hung => mechanisms::mechanism(random, style, count, Mounting::Anchored),
         };
         limit_speeds(&mut bodies);
