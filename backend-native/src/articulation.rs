@@ -29,6 +29,8 @@ pub struct Constraint {
     pub stops: bool,
     /// Its last force or torque, to start the next step from.
     pub effort: f32,
+    /// That of its spring, if it is a lock or has hard stops.
+    pub preload: f32,
 }
 
 /// What a joint has that a plain ball joint has not.
@@ -58,8 +60,8 @@ impl Articulation {
             let mut add = |role, stops| {
                 let mut before = earlier.iter().flat_map(|earlier| &earlier.constraints);
                 let same = before.find(|old| (old.axis, old.role) == (axis, role));
-                let effort = same.map_or(0.0, |same| same.effort);
-                constraints.push(Constraint { axis, role, freedom, stops, effort });
+                let (effort, preload) = same.map_or((0.0, 0.0), |it| (it.effort, it.preload));
+                constraints.push(Constraint { axis, role, freedom, stops, effort, preload });
             };
             let shared = (motor || friction) && hard.is_some() && is_straight(&spec.freedoms, axis);
             if locked {

@@ -2,15 +2,15 @@
 
 use glam::{Mat3, Vec3};
 use physics_core::{
-    BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, DenseIndex, Pose, Slots, Velocity,
+    BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, DenseIndex, LockedAxes,
+    MassProperties, Pose, Slots, Velocity, substeps,
 };
 use smallvec::SmallVec;
 
 use crate::NativeBackend;
-use crate::solver::Demand;
-use crate::strain::Strain;
+use crate::solver::Rates;
 use crate::sweep::{Path, Stop};
-use crate::tuning::{LEAST_GYRATION, MARGINS};
+use crate::tuning::{LEAST_MOMENT, MARGINS};
 use crate::workers::Findings;
 
 #[derive(Clone)]
@@ -26,8 +26,6 @@ pub struct Body {
     pub swing: f32,
     /// No collider of it is thinner.
     pub half_thickness: f32,
-    /// What its joints' [load](crate::strain) needs its moments of inertia to be.
-    pub least_inertia: f32,
     /// The longest arm to a joint that it has had since it last had none, and how many it has.
     pub lever: f32,
     pub joints: u32,
@@ -52,16 +50,37 @@ impl Body {
         if self.force == Vec3::ZERO { fall } else { fall + self.spec.inverse_mass() * self.force }
     }
 
+    /// Its principal moments of inertia. An `f32` cannot tell one from rounding if it is tiny
+    /// beside another, or beside what the mass has about a joint, so such a moment is raised.
+    #[inline]
+    pub fn moments(&self) -> Vec3 {
+        let MassProperties { mass, principal_inertia: moments, .. } = self.spec.mass;
+        let greatest = moments.max_element().max(mass * self.lever * self.lever);
+        moments.max(Vec3::splat(LEAST_MOMENT * greatest))
+    }
+
+    /// Whether its inertia changes as it turns. A cube's moments differ only by rounding, and a
+    /// lock supplies the torque that would make a body precess.
+    #[inline]
+    pub fn tumbles(&self) -> bool {
+        let moments = self.moments();
+        self.is_dynamic()
+            && !self.spec.locked_axes.intersects(LockedAxes::ROTATION)
+            && moments.max_element() > moments.min_element() * (1.0 + 1e-5)
+    }
+
     #[inline]
     pub fn inverse_inertia(&self) -> Mat3 {
-        let gyration = LEAST_GYRATION * self.lever;
-        let least = self.least_inertia.max(self.spec.mass.mass * gyration * gyration);
-        if least == 0.0 {
-            return self.spec.inverse_inertia(self.state.pose.rotation);
-        }
         let mut spec = self.spec;
-        spec.mass.principal_inertia = spec.mass.principal_inertia.max(Vec3::splat(least));
+        spec.mass.principal_inertia = self.moments();
         spec.inverse_inertia(self.state.pose.rotation)
+    }
+
+    /// How far its contacts and joints may deflect. Its arms to joints count as part of it.
+    #[inline]
+    pub fn tolerance(&self) -> f32 {
+        let radius = self.spec.reach.max(self.lever);
+        substeps::tolerance(if radius > 0.0 { radius } else { f32::MAX }, self.half_thickness)
     }
 
     /// How it will move in a step of `dt`, if nothing is in its way.
@@ -130,20 +149,16 @@ pub struct Bodies {
     pub activity: Vec<Activity>,
     /// Whether the last step left it slow enough to sleep, and it may.
     pub is_resting: Vec<bool>,
-    pub demands: Vec<Demand>,
+    /// The substeps in 1/60 s that its island was last granted.
+    pub rates: Vec<Rates>,
     /// Those whose next move is not the one that was foreseen. Some may have been removed.
     pub disturbed: Vec<BodyIndex>,
     /// Those that this step simulates, in order.
     pub awake: Vec<BodyIndex>,
     /// A bit for each body, to put them in order with. All are clear between steps.
     pub marks: Vec<u64>,
-    /// How many steps there have been, or its low bits.
-    pub steps: u32,
     /// Those that this step took far from their foreseen move.
     pub strays: Findings<Path>,
-    pub strains: Findings<Strain>,
-    /// Those that have a least inertia. Some may have been removed.
-    pub steadied: Vec<BodyIndex>,
     pub stops: Vec<Stop>,
     pub fell_asleep: Vec<BodyIndex>,
     /// The gravity and length of the step that the next moves were foreseen for.
@@ -164,13 +179,6 @@ impl Bodies {
         self.only(bodies, |kind| kind == BodyKind::Dynamic)
     }
 
-    /// Readies two bodies for a new link between them.
-    pub fn brace(&self, bodies: [Option<BodyIndex>; 2]) {
-        let [Some(one), Some(other)] = self.dynamic(bodies) else { return };
-        let [first, second] = [one, other].map(|body| self.all[body].spec.mass.mass);
-        self.demands[one.slot()].brace(first.max(second) / first.min(second));
-    }
-
     pub fn movable(&self, bodies: [Option<BodyIndex>; 2]) -> [Option<BodyIndex>; 2] {
         self.only(bodies, |kind| kind != BodyKind::Fixed)
     }
@@ -186,7 +194,6 @@ impl NativeBackend {
             torque: Vec3::ZERO,
             swing: 0.0,
             half_thickness: f32::MAX,
-            least_inertia: 0.0,
             lever: 0.0,
             joints: 0,
             colliders: SmallVec::new(),
@@ -197,8 +204,8 @@ impl NativeBackend {
         bodies.activity.resize(count, Activity::Still);
         bodies.is_resting.resize(count, false);
         bodies.marks.resize(count.div_ceil(64), 0);
-        bodies.demands.resize_with(count, Demand::default);
-        bodies.demands[index.slot()] = Demand::default();
+        bodies.rates.resize(count, Rates::default());
+        bodies.rates[index.slot()] = Rates::default();
         if body.is_dynamic() {
             self.islands.insert(index);
             bodies.activity[index.slot()] = Activity::Awake;

@@ -8,8 +8,7 @@ use physics_core::{DenseIndex, Face, MixedSurface};
 use crate::bodies::Bodies;
 use crate::colliders::Collider;
 use crate::patch::{Meeting, Patch};
-use crate::solver::Blow;
-use crate::tuning::{HARD_BLOW, MAX_SPIN_MARGIN, REUSE_SHARE};
+use crate::tuning::{MAX_SPIN_MARGIN, REUSE_SHARE};
 
 pub struct Encounter<'a> {
     pub colliders: [&'a Collider; 2],
@@ -49,23 +48,13 @@ impl<'a> Encounter<'a> {
             .is_none_or(|facing| blocks(was_solid, facing, manifold.gap))
     }
 
-    /// How they run into each other at `manifold`.
-    #[inline]
-    pub fn blow(&self, manifold: &Manifold) -> Blow {
-        match -self.travel.dot(manifold.normal) - manifold.gap.max(0.0) {
-            excess if excess > HARD_BLOW => Blow::Hard,
-            excess if excess > REUSE_SHARE * self.margin => Blow::Light,
-            _ => Blow::None,
-        }
-    }
-
     /// The patch of a manifold that was found at `share` of the travel.
     #[inline]
     pub fn patch(&self, manifold: &Manifold, share: f32, material_index: u8) -> Patch {
         let centers = self.colliders.map(|collider| collider.center);
         let meeting = Meeting {
             centers: [centers[0], centers[1] + self.travel * share],
-            closing: -self.travel.dot(manifold.normal) * share,
+            travel: self.travel * share,
             drift: self.drift * share,
         };
         let faces = self

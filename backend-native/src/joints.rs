@@ -1,7 +1,7 @@
 //! Joints, and the game's changes to them.
 
 use glam::Vec3;
-use physics_core::{BodyIndex, JointIndex, JointSpec, LinkId, Pose, Slots, Wrench};
+use physics_core::{BodyIndex, DenseIndex, JointIndex, JointSpec, LinkId, Pose, Slots, Wrench};
 use rustc_hash::FxHashMap;
 
 use crate::NativeBackend;
@@ -14,7 +14,8 @@ pub struct Joint {
     pub bodies: [Option<BodyIndex>; 2],
     pub frames: [Pose; 2],
     pub articulation: Option<Box<Articulation>>,
-    /// What its pivot last put on its second body, to start the next step from.
+    /// What its pivot last put on its second body, to start the next step from. It comes with
+    /// the preload of the pivot's spring.
     pub force: Row,
     /// The mean force of all its parts in the last step.
     pub reaction: Row,
@@ -62,8 +63,10 @@ impl NativeBackend {
             index: index.0,
             bodies: self.bodies.movable(spec.bodies),
         };
-        self.bodies.brace(spec.bodies);
-        spec.bodies.into_iter().flatten().for_each(|body| self.bodies.all[body].joints += 1);
+        for body in spec.bodies.into_iter().flatten() {
+            self.bodies.all[body].joints += 1;
+            self.bodies.rates[body.slot()].has_new_joint = true;
+        }
         let JointSpec { bodies, frames, collide, .. } = *spec;
         let (link, force, reaction) = (self.islands.link(bodies, edge), Row::ZERO, Row::ZERO);
         let joint = Joint { bodies, frames, articulation: None, force, reaction, collide, link };

@@ -22,7 +22,6 @@ mod queries;
 mod shared;
 mod solver;
 mod step;
-mod strain;
 mod sweep;
 #[cfg(test)]
 mod tests;

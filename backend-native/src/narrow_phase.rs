@@ -21,7 +21,6 @@ use crate::encounter::Encounter;
 use crate::patch::Patch;
 use crate::patches::{LinkedPatch, PatchId};
 use crate::shared::{Shared, SharedSlots};
-use crate::solver::Blow;
 use crate::tuning::GRAIN;
 use crate::workers::{Findings, Workers};
 
@@ -183,7 +182,7 @@ impl NarrowPhase<'_> {
         if solid {
             let mut patch = [encounter.patch(&manifold, share, 0)];
             contact.first_patch.inspect(|&old| patch[0].inherit(&self.patches.get(old).patch));
-            self.disturb(id, contact.bodies[1], encounter.blow(&manifold));
+            self.wake(id, contact.bodies[1]);
             self.replace_patches(id, contact, &patch);
         } else if was_solid {
             self.outcomes.changes.push((id, Change::Shrink(0)));
@@ -204,7 +203,6 @@ impl NarrowPhase<'_> {
         let gap = predict_surface_cached(&surface, &convex, travel, reach, vicinity, &mut regions);
 
         let mut patches = ArrayVec::<Patch, MAX_REGIONS>::new();
-        let mut blow = Blow::None;
         for region in &regions {
             if encounter.blocks(&region.manifold, contact.first_patch.is_some()) {
                 patches.push(encounter.patch(
@@ -212,7 +210,6 @@ impl NarrowPhase<'_> {
                     region.share,
                     region.material_index,
                 ));
-                blow = blow.max(encounter.blow(&region.manifold));
             }
         }
         let mut next = contact.first_patch;
@@ -221,7 +218,7 @@ impl NarrowPhase<'_> {
             next = old.next;
         }
         if !patches.is_empty() {
-            self.disturb(id, contact.bodies[1], blow);
+            self.wake(id, contact.bodies[1]);
         }
         self.replace_patches(id, contact, &patches);
         encounter.slack(!patches.is_empty(), gap)
@@ -229,11 +226,10 @@ impl NarrowPhase<'_> {
 
     /// For a contact that has a patch on the dynamic `body`.
     #[inline]
-    fn disturb(&self, id: ContactId, body: BodyIndex, blow: Blow) {
+    fn wake(&self, id: ContactId, body: BodyIndex) {
         if self.bodies.activity[body.slot()] == Activity::Asleep {
             self.outcomes.changes.push((id, Change::Wake));
         }
-        self.bodies.demands[body.slot()].strike(blow, self.bodies.steps);
     }
 
     #[inline]

@@ -1,12 +1,12 @@
 //! A manifold as the solver wants it, with the forces that it bore.
 //!
-//! The points share a normal `n` and lie around one centre, where friction acts. With tangents
+//! The points share a normal `n` and lie around one centre. With tangents
 //! `t` and `b = n × t`, a push at offset `o` from the centre has the moment `o × n`, which lies in
 //! their plane: its two coordinates there are the point's *lever*.
 
 use glam::Vec3;
 use physics_core::collide::{MAX_POINTS, Manifold};
-use physics_core::{ContactPoint, MixedSurface, Velocity, math};
+use physics_core::{ContactPoint, MixedSurface, math};
 
 use crate::lanes::Row;
 use crate::tuning::{FRICTION_FALLOFF, INHERIT_COSINE};
@@ -29,8 +29,11 @@ pub struct Patch {
     pub normal: Row,
     /// With the coefficient of restitution.
     pub tangent: Row,
-    /// From each centre of mass to the centre. The first comes with the patch's mean radius.
+    /// From each centre of mass to the centre. The first comes with the patch's mean radius, and
+    /// the second with the preload of its springs.
     pub arms: [Row; 2],
+    /// From the end of the first arm to that of the second.
+    pub span: Row,
     /// Of each point, along `t` and `b`.
     pub levers: [Row; 2],
     /// Of each point. The solver keeps them up to date for as long as the patch is kept.
@@ -55,8 +58,8 @@ pub struct Patch {
 pub struct Meeting {
     /// The centres of mass at that time.
     pub centers: [Vec3; 2],
-    /// How much the gap closes until then.
-    pub closing: f32,
+    /// How far the second moves against the first until then.
+    pub travel: Vec3,
     /// How far the place of the manifold moves until then.
     pub drift: Vec3,
 }
@@ -81,6 +84,7 @@ impl Patch {
                 Row::new(center - meeting.centers[0] - to_surface, radius),
                 Row::new(center - meeting.centers[1] + to_surface, 0.0),
             ],
+            span: (to_surface * 2.0 - meeting.travel).into(),
             separations: Row([ABSENT; MAX_POINTS]),
             surface: Row([belt.dot(tangent), belt.dot(bitangent), rolling_arm, 0.0]),
             ..Self::default()
@@ -89,23 +93,9 @@ impl Patch {
             // (o × n)·t = o·b, and (o × n)·b = −o·t
             patch.levers[0].0[index] = (point.position - center).dot(bitangent);
             patch.levers[1].0[index] = -(point.position - center).dot(tangent);
-            patch.separations.0[index] = point.separation + meeting.closing;
+            patch.separations.0[index] = point.separation - meeting.travel.dot(normal);
         }
         patch
-    }
-
-    /// How fast each point closes, at these `velocities` of the two bodies.
-    pub fn closing_speeds(&self, velocities: [Velocity; 2]) -> impl Iterator<Item = f32> {
-        let (normal, tangent) = (self.normal.xyz(), self.tangent.xyz());
-        let [first, second] = [0, 1].map(|side| {
-            velocities[side].linear + velocities[side].angular.cross(self.arms[side].xyz())
-        });
-        let rocking = velocities[0].angular - velocities[1].angular;
-        (0..usize::from(self.count)).map(move |point| {
-            let [along, across] = self.levers.map(|lever| lever.0[point]);
-            let lever = tangent * along + normal.cross(tangent) * across;
-            (first - second).dot(normal) + rocking.dot(lever)
-        })
     }
 
     /// Leaves its forces to the one of `heirs` that faces most as it does.
@@ -126,8 +116,10 @@ impl Patch {
         let ([tangent, bitangent], [old_tangent, old_bitangent]) =
             (self.tangents(), old.tangents());
         let drag = old_tangent * old.drag.0[0] + old_bitangent * old.drag.0[1];
-        let drag = Vec3::new(drag.dot(tangent), drag.dot(bitangent), old.drag.0[2]);
+        let twist = if self.count > 1 { old.drag.0[2] } else { 0.0 };
+        let drag = Vec3::new(drag.dot(tangent), drag.dot(bitangent), twist);
         self.drag = (self.drag.xyz() + drag).into();
+        self.arms[1].0[3] = self.arms[1].0[3].max(old.arms[1].0[3]);
         if self.surface.0[2] > 0.0 {
             self.rolling = (self.rolling.xyz() + old.rolling.xyz()).into();
         }
@@ -146,11 +138,6 @@ impl Patch {
                 .fold(0, |best, to| if distance(to) < distance(best) { to } else { best });
             self.pushes.0[nearest] += old.pushes.0[from];
         }
-    }
-
-    #[inline]
-    pub fn bounces(&self) -> bool {
-        self.tangent.0[3] > 0.0
     }
 
     /// The points as a game reads them. Friction is shared out as the pushes are.
@@ -183,8 +170,8 @@ impl Patch {
     }
 }
 
-/// The centre of the points that are likely to bear the load, their mean separation, and their
-/// mean distance from that centre.
+/// The centre of the points that are likely to bear the load, their mean separation, and the
+/// mean distance of all points from that centre.
 #[inline]
 fn middle(manifold: &Manifold) -> (Vec3, f32, f32) {
     let (points, first) = (&manifold.points, manifold.points[0]);
@@ -204,7 +191,6 @@ fn middle(manifold: &Manifold) -> (Vec3, f32, f32) {
             .sum::<Vec3>()
             / total;
     let separation: f32 = weighted().map(|(point, weight)| point.separation * weight).sum();
-    let radius: f32 =
-        weighted().map(|(point, weight)| point.position.distance(center) * weight).sum();
-    (center, separation / total, radius / total)
+    let radius: f32 = points.iter().map(|point| point.position.distance(center)).sum();
+    (center, separation / total, radius / points.len() as f32)
 }

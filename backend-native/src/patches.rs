@@ -1,7 +1,7 @@
 //! The patches of all contacts. Each is linked into an island, and solved, for as long as it lasts.
 
 use physics_core::{
-    BodyIndex, ColliderIndex, ContactPoint, Geometry, LinkId, Pair, Report, Slots, dense_index,
+    ColliderIndex, ContactPoint, Geometry, LinkId, Pair, Report, Slots, dense_index,
 };
 
 use crate::NativeBackend;
@@ -15,7 +15,6 @@ dense_index!(pub PatchId);
 #[derive(Clone)]
 pub struct LinkedPatch {
     pub patch: Patch,
-    pub bodies: [BodyIndex; 2],
     pub touches: bool,
     /// Of the same contact.
     pub next: Option<PatchId>,
@@ -70,7 +69,7 @@ impl NativeBackend {
         let last = self.patches_of(contact).last().map(|(id, _)| id);
         let record = &self.contacts.all[contact];
         let (bodies, colliders, touches) = (record.bodies, record.colliders, record.touching);
-        let linked = LinkedPatch { patch, bodies, touches, next: None, contact, link: None };
+        let linked = LinkedPatch { patch, touches, next: None, contact, link: None };
         let id = self.patches.all.add(linked);
         *self.place_after(contact, last) = Some(id);
 
@@ -85,7 +84,6 @@ impl NativeBackend {
             index: id.0,
             bodies: self.bodies.movable(bodies),
         };
-        self.bodies.brace(bodies);
         self.patches.all[id].link = Some(self.islands.link(bodies, edge));
     }
 

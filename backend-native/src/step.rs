@@ -21,7 +21,6 @@ impl NativeBackend {
     }
 
     fn run_stages(&mut self, step: &Step<'_>, report: &mut Report, workers: Workers) {
-        self.bodies.steps = self.bodies.steps.wrapping_add(1);
         self.admit_woken_bodies();
         self.take_loads(step);
         self.foresee_disturbed_moves(step);
@@ -33,7 +32,6 @@ impl NativeBackend {
         self.list_awake_bodies();
         self.solve(step, workers);
         self.report_touches(report);
-        self.bodies.steady_strained();
         report.stopwatch.lap("solver");
         self.sweep_strays(workers);
         report.stopwatch.lap("sweep");
@@ -89,11 +87,10 @@ impl NativeBackend {
     fn solve(&mut self, step: &Step<'_>, workers: Workers) {
         let scene = Scene {
             step,
-            bounce_threshold: self.settings.bounce_threshold,
-            number: self.bodies.steps,
+            settings: &self.settings,
             islands: &self.islands,
             activity: &self.bodies.activity,
-            demands: &self.bodies.demands,
+            rates: Shared::new(&mut self.bodies.rates),
             bodies: SharedSlots::new(&mut self.bodies.all),
             travel: Shared::new(&mut self.bodies.travel),
             is_resting: Shared::new(&mut self.bodies.is_resting),
@@ -101,7 +98,6 @@ impl NativeBackend {
             joints: SharedSlots::new(&mut self.joints.all),
             flipped: &self.patches.flipped,
             strays: &self.bodies.strays,
-            strains: &self.bodies.strains,
         };
         self.solver.solve(&scene, workers);
     }

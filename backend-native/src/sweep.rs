@@ -77,6 +77,11 @@ impl NativeBackend {
                 path.advance(&Pose::new(path.center, path.rotation), stop.share);
             body.center = position + stop.carry;
             let origin = body.center - math::rotate(rotation, body.spec.mass.center);
+            // The spin turns back with the body. Across a slender one it would have far more energy.
+            if body.tumbles() {
+                let back = math::multiply(rotation, body.state.pose.rotation.conjugate());
+                body.state.velocity.angular = math::rotate(back, body.state.velocity.angular);
+            }
             body.state.pose = Pose::new(origin, rotation);
             body.colliders.clone().into_iter().for_each(|collider| self.expire_contacts(collider));
         }

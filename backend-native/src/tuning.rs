@@ -1,103 +1,89 @@
 //! Every tuning constant, with its unit and its reason.
 
-/// Substeps in a step. Short steps of one iteration converge better than long ones of many
-/// (Macklin et al., "Small Steps in Physics Simulation", 2019).
-pub const SUBSTEPS: usize = 4;
-
-/// The stiffness of a contact between dynamic bodies, in cycles per substep.
-pub const CONTACT_FREQUENCY: f32 = 0.125;
+/// The stiffness of a contact between dynamic bodies, in cycles per substep. At 0.18 one pass is
+/// too little to damp the swaying of a large pyramid.
+pub const CONTACT_FREQUENCY: f32 = 0.16;
 /// The same against what does not give way, so that a pile cannot press a body through the floor.
 pub const ANCHORED_CONTACT_FREQUENCY: f32 = 0.25;
 /// Far over critical, so that a contact does not ring.
 pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
-/// The fastest that overlapping bodies are pushed apart, in m/s.
-pub const MAX_PUSH_SPEED: f32 = 3.0;
-/// A patch that opens or closes faster than this has its points solved all at once, in m/s.
-pub const IMPACT_SPEED: f32 = 0.1;
-/// The most that locked axes multiply the mass at a contact by. A body that can only turn has none
-/// but rounding to stop a push through its axis, and would be spun away.
-pub const MAX_CONFINEMENT: f32 = 1000.0;
-/// Passes over the points of one contact when it bounces, for when not all of them can push.
-pub const BOUNCE_ITERATIONS: usize = 4;
-/// A point this close to closed takes part in its contact's bounce, in m.
-pub const BOUNCE_GAP: f32 = 1e-3;
-
-/// An island with up to this many contacts and joints, in a step in which it is struck...
-pub const STRUCK_ISLAND_LINKS: usize = 24;
-/// ...is relaxed up to this many times in each substep.
-pub const STRUCK_RELAX_PASSES: usize = 4;
-/// One with joints may have this many, which is enough for a ragdoll on the ground...
-pub const STRUCK_JOINTED_LINKS: usize = 48;
-/// ...and gets at least this many substeps.
-pub const STRUCK_JOINTED_SUBSTEPS: f32 = 8.0;
-/// A blow is hard if it closes by this much in a step, in m.
-pub const HARD_BLOW: f32 = 0.06;
-/// A larger island with joints, up to a heap of this many links...
-pub const HEAP_LINKS: usize = 1000;
-/// ...gets this many substeps in a step with a hard blow.
-pub const HEAP_SUBSTEPS: usize = 6;
-/// The substeps in which elastic hits are passed on. A hit may come one of them early.
-pub const RELAY_SUBSTEPS: f32 = 16.0;
-/// The most passes over them in one substep. Each takes a hit at least one body farther.
-pub const MAX_RELAYS: usize = 32;
-/// A contact is a support if its load alone would give one of its bodies this, in m/s².
-pub const SUPPORT_BURDEN: f32 = 1.0;
-/// The passes in which a bounce reaches what holds the struck body. With a striker `r` times as
-/// heavy as that, each leaves `r / (1 + r)` of what the bounce lacks.
-pub const HELD_BOUNCE_PASSES: usize = 64;
-/// The most relaxing passes before that, lest the blow throw the body clear of its support.
-pub const HELD_RELAX_PASSES: usize = 24;
-/// A joint this near a stop is held by it in that bounce, in m or radians.
-pub const HELD_SLACK: f32 = 0.01;
-
-/// An island with up to this many contacts and joints gets the substeps that they need.
-pub const CAREFUL_LINKS: usize = 64;
-/// The numbers of substeps to choose from. Few, so that islands share batches.
-pub const SUBSTEP_LEVELS: [usize; 11] = [SUBSTEPS, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128];
-/// A link whose load would accelerate its lighter body by less than this needs no more, in m/s².
-pub const HARMLESS_BURDEN: f32 = 70.0;
-/// Otherwise it may give by this much, in m...
-pub const MAX_GIVE: f32 = 0.001;
-/// ...and by this share of its lighter body's reach. A soft tower of small blocks would buckle.
-pub const MAX_GIVE_SHARE: f32 = 0.002;
-/// An island with more than this many times the substeps that it needs...
-pub const DEMAND_SLACK: f32 = 1.5;
-/// ...for this long, in s, without joints and with them...
-pub const DEMAND_PATIENCE: [f32; 2] = [0.25, 1.5];
-/// ...keeps this share of them from step to step.
-pub const DEMAND_DECAY: f32 = 0.95;
-/// How far a cube sinks into the floor for each time its own weight, at 60 Hz, in m.
-pub const GIVE_PER_WEIGHT: f32 = 0.00035;
-/// A new link that could give by more than this gets its substeps before it asks, in m.
-pub const BRACED_GIVE: f32 = 0.004;
-/// So does one between masses that differ by more than this.
-pub const BRACED_RATIO: f32 = 9.0;
-/// The most that a joint's lever should swing in a substep, in radians. The solver takes its arc
-/// for a line, which costs a pendulum energy.
-pub const MAX_SWING: f32 = 0.02;
-/// The most substeps that swinging earns.
-pub const MOST_SWING_SUBSTEPS: f32 = 32.0;
-
 /// The stiffness of a joint, in cycles per substep. Any stiffer, and the slow stretching of a long
 /// chain, which one pass hardly sees, would grow from swing to swing.
 pub const JOINT_FREQUENCY: f32 = 0.25;
 /// Over critical, so that a chain does not ring.
 pub const JOINT_DAMPING_RATIO: f32 = 2.0;
-/// The fastest that a joint is pulled back together, in m/s or rad/s.
-pub const MAX_MEND_SPEED: f32 = 30.0;
-
-/// A joint that is this far from where it should be is torn, in m or radians.
-pub const TORN: f32 = 0.5;
+/// A contact takes a body's inverse inertia anew once turning may have changed it by this share.
+pub const STALE_INERTIA: f32 = 0.1;
+/// The arms of a contact are joined anew once their ends are this many tolerances apart.
+pub const SPAN_TOLERANCE: f32 = 10.0;
+/// The least moment of inertia, as a share of a body's greatest about its centre or a joint.
+pub const LEAST_MOMENT: f32 = 2e-5;
+/// The most that locked axes multiply the mass at a contact by. A body that can only turn has none
+/// but rounding to stop a push through its axis, and would be spun away.
+pub const MAX_CONFINEMENT: f32 = 1000.0;
 /// The share by which a joint gives way if a body has locked axes. Some of its rows can then move
 /// next to nothing, and would answer an error with a boundless impulse.
 pub const CONFINED_GIVE: f32 = 1e-3;
-/// A joint whose load needs less than this share of a body's inertia is left out of its
-/// [strain](crate::strain). Each joint counts thrice, once for each axis.
-pub const NOTICEABLE_STRAIN: f32 = 0.5;
 
-/// A body's radius of gyration is taken to be at least this share of its arm to a joint. Any less,
-/// and the slightest error there would spin it beyond what a substep can follow.
-pub const LEAST_GYRATION: f32 = 0.03;
+/// How fast the position correction mends drift, in 1/s: half of it in 1/60 s.
+pub const CORRECTION_RATE: f32 = 30.0;
+/// The fastest that overlapping bodies are pushed apart, in m/s.
+pub const MAX_PUSH_SPEED: f32 = 3.0;
+/// The fastest that a joint is pulled back together, in m/s or rad/s.
+pub const MAX_MEND_SPEED: f32 = 30.0;
+/// How fast drift creeps into a constraint's spring, in tolerances per second.
+pub const CREEP_RATE: f32 = 10.0;
+
+/// A patch that opens or closes faster than this has its points solved all at once, in m/s.
+/// Nothing slower bounces.
+pub const IMPACT_SPEED: f32 = 0.1;
+/// A hit bounces when it is this many substeps from closing.
+pub const IMPACT_LOOKAHEAD: f32 = 1.25;
+/// A round of impacts ends when no speed is wrong by this share of its fastest hit...
+pub const IMPACT_RESIDUAL: f32 = 0.005;
+/// ...or after this many passes. Where the striker is `r` times as heavy as a body that something
+/// holds, each leaves `r / (1 + r)` of what the bounce lacks.
+pub const IMPACT_PASSES: usize = 128;
+/// What large islands get of those passes falls with their size, of which this is the scale.
+pub const IMPACT_BUDGET: usize = 1 << 18;
+/// A hit that does not bounce has a round of impacts too, if it is faster than this, in m/s...
+pub const HARD_HIT: f32 = 1.0;
+/// ...and its island can afford this many passes.
+pub const LEAST_INELASTIC_PASSES: usize = 8;
+/// A joint this near a limit is held by it in an impact, in m or radians.
+pub const LIMIT_SLACK: f32 = 0.01;
+
+/// How far a hit may drive a constraint in one step, or bounce early, in tolerances.
+pub const IMPACT_TOLERANCE: f32 = 16.0;
+/// That grows by as much again for so many bodies and constraints in the island.
+pub const IMPACT_CROWD: f32 = 200.0;
+/// The share by which the effective mass of a loaded contact may change in a substep, as a slender
+/// body turns. The warm start was sized for the old mass.
+pub const MAX_MASS_CHANGE: f32 = 0.3;
+/// The tolerance of a joint's angles, in radians.
+pub const ANGULAR_TOLERANCE: f32 = 0.004;
+/// The most that a jointed body should turn in a substep, about any axis, in radians.
+pub const MAX_JOINTED_TURN: f32 = 0.4;
+/// The share of the energy that a joint bears which its damping may take in a second.
+pub const MAX_JOINT_LOSS: f32 = 0.01;
+/// A step is taken again if it needed this many times its substeps.
+pub const RETRY_FACTOR: f32 = 1.5;
+/// The rate of an island that has this many times what it needs...
+pub const RATE_SLACK: f32 = 1.3;
+/// ...decays at this rate, in 1/s: in general, and for the loads on joints, which return at each swing.
+pub const RATE_DECAY: [f32; 2] = [4.0, 1.0];
+
+/// A substep with a direct solve of a tree of joints costs as much as this many without.
+pub const DIRECT_COST: f32 = 6.0;
+/// Joints that the most substeps cannot hold may cost this many times those.
+pub const MOST_DIRECT_COST: f32 = 32.0;
+/// An island with a new joint is solved directly if that costs under this many times a tree.
+pub const NEW_JOINT_BUDGET: f32 = 3.0;
+/// In a direct solve, the joints' springs are tuned to this many times the mechanism's mass.
+pub const DIRECT_STIFFNESS: f64 = 4.0;
+/// The most steps of Newton's method in a direct solve. One is enough unless a limit, a motor or
+/// friction begins or ceases to hold.
+pub const NEWTON_ITERATIONS: usize = 24;
 
 /// A contact is solved from when it is this close, in m: between these, half of the collider's
 /// half thickness. The least is above the gap at which touching ends.

@@ -30,6 +30,16 @@ impl<S: Simd> Symmetric<S> {
         }
     }
 
+    /// `weight · axis axisᵀ`
+    #[inline(always)]
+    pub fn outer(axis: Vector<S>, weight: Real<S>) -> Self {
+        let scaled = axis * weight;
+        Self {
+            diagonal: scaled * axis,
+            across: Vector::new(scaled.y * axis.z, scaled.z * axis.x, scaled.x * axis.y),
+        }
+    }
+
     /// The matrix `M` as three `axes` see it: `axes[i] · M axes[j]`.
     #[inline(always)]
     pub fn between(self, axes: &[Vector<S>; 3]) -> Self {
@@ -88,6 +98,13 @@ pub struct Factors<S: Simd> {
 }
 
 impl<S: Simd> Factors<S> {
+    /// Of what cannot move, and so gets no impulse.
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        let masses = Vector::zero(simd);
+        Self { masses, y_on_x: masses.x, z_on_x: masses.x, z_on_y: masses.x }
+    }
+
     #[inline(always)]
     pub fn solve(&self, speeds: Vector<S>) -> Vector<S> {
         self.substitute(self.eliminate(speeds) * self.masses)

@@ -52,3 +52,14 @@ macro_rules! assignments {
     };
 }
 use {assignments, operator};
+
+/// Compiles lane arithmetic with the instructions of `$simd`.
+macro_rules! in_lanes {
+    ($simd:expr, $body:expr) => {
+        $simd.vectorize(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(crate) use in_lanes;

@@ -28,6 +28,11 @@ impl<S: Simd> Real<S> {
     }
 
     #[inline(always)]
+    pub fn from_lanes(simd: S, values: &[f32; MAX_LANES]) -> Self {
+        Self(S::f32s::from_slice(simd, &values[..width::<S>()]))
+    }
+
+    #[inline(always)]
     pub fn simd(self) -> S {
         self.0.token()
     }
@@ -41,6 +46,11 @@ impl<S: Simd> Real<S> {
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> f32 {
         self.0[lane]
+    }
+
+    #[inline(always)]
+    pub fn set_lane(&mut self, lane: usize, value: f32) {
+        self.0[lane] = value;
     }
 
     #[inline(always)]
@@ -106,6 +116,12 @@ impl<S: Simd> Real<S> {
         (-self).positive().select(-angle, angle)
     }
 
+    /// `tan x / x`, where this is `x²`. Three terms of the series are within 1% up to 0.75 radians.
+    #[inline(always)]
+    pub fn tangent_ratio(self) -> Self {
+        (self * (2.0 / 15.0) + 1.0 / 3.0) * self + 1.0
+    }
+
     #[inline(always)]
     pub fn abs(self) -> Self {
         Self(self.0.abs())
@@ -130,6 +146,11 @@ impl<S: Simd> Real<S> {
 }
 
 impl<S: Simd> Mask<S> {
+    #[inline(always)]
+    pub fn none(simd: S) -> Self {
+        Real::splat(simd, 0.0).positive()
+    }
+
     #[inline(always)]
     pub fn select(self, if_true: Real<S>, if_false: Real<S>) -> Real<S> {
         Real(self.0.select(if_true.0, if_false.0))
@@ -163,5 +184,14 @@ impl<S: Simd> std::ops::Neg for Real<S> {
     #[inline(always)]
     fn neg(self) -> Self {
         Self(-self.0)
+    }
+}
+
+impl<S: Simd> std::ops::Not for Mask<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
     }
 }

@@ -19,6 +19,12 @@ impl Row {
         Self([vector.x, vector.y, vector.z, last])
     }
 
+    /// The `weight` of the way from this to `other`, which a weight of one gives exactly.
+    #[inline(always)]
+    pub fn lerp(self, other: Self, weight: f32) -> Self {
+        Self(std::array::from_fn(|at| self.0[at] * (1.0 - weight) + other.0[at] * weight))
+    }
+
     #[inline(always)]
     pub fn xyz(&self) -> Vec3 {
         Vec3::from_slice(&self.0)

@@ -1,5 +1,7 @@
 //! Vectors and rotations in lanes.
 
+use glam::Vec3;
+
 use super::{Mask, Real, Row, Simd, assignments, gather_vector, operator, scatter};
 use crate::lanes::MAX_LANES;
 
@@ -33,8 +35,25 @@ impl<S: Simd> Vector<S> {
     }
 
     #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.x.lane(lane), self.y.lane(lane), self.z.lane(lane))
+    }
+
+    #[inline(always)]
+    pub fn set_lane(&mut self, lane: usize, value: Vec3) {
+        self.x.set_lane(lane, value.x);
+        self.y.set_lane(lane, value.y);
+        self.z.set_lane(lane, value.z);
+    }
+
+    #[inline(always)]
     pub fn dot(self, other: Self) -> Real<S> {
         self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> Real<S> {
+        self.dot(self).sqrt()
     }
 
     #[inline(always)]
@@ -66,7 +85,7 @@ impl<S: Simd> Vector<S> {
     /// Shortened to `most` where it is longer.
     #[inline(always)]
     pub fn at_most(self, most: Real<S>) -> Self {
-        let length = self.dot(self).sqrt();
+        let length = self.length();
         self * length.above(most).select(most / length, most.constant(1.0))
     }
 
@@ -155,14 +174,32 @@ impl<S: Simd> Rotation<S> {
     }
 
     /// The rotation about `turn` by its length `θ`. It is `(axis · tan(θ/2), 1)` scaled to unit
-    /// length, and three terms of the tangent's series are within 1% up to 1.5 radians.
+    /// length.
     #[inline(always)]
     pub fn by(turn: Vector<S>) -> Self {
         let half = turn * 0.5;
         let square = half.dot(half);
-        let vector = half * ((square * (2.0 / 15.0) + 1.0 / 3.0) * square + 1.0);
+        let vector = half * square.tangent_ratio();
         let scalar = square.constant(1.0) / (vector.dot(vector) + 1.0).sqrt();
         Self { vector: vector * scalar, scalar }
+    }
+
+    /// For one that rounding has taken a little off unit length.
+    #[inline(always)]
+    pub fn normalized(self) -> Self {
+        let excess = (self.vector.dot(self.vector) + self.scalar * self.scalar + -1.0) * 0.5;
+        Self {
+            vector: self.vector - self.vector * excess,
+            scalar: self.scalar - self.scalar * excess,
+        }
+    }
+
+    #[inline(always)]
+    pub fn select(mask: Mask<S>, if_true: Self, if_false: Self) -> Self {
+        Self {
+            vector: Vector::select(mask, if_true.vector, if_false.vector),
+            scalar: mask.select(if_true.scalar, if_false.scalar),
+        }
     }
 
     #[inline(always)]

@@ -81,6 +81,11 @@ impl Indices {
     }
 
     #[inline(always)]
+    pub fn get(&self, lane: usize) -> usize {
+        self.each[lane] as usize
+    }
+
+    #[inline(always)]
     pub fn are_all_zero(&self) -> bool {
         self.greatest == 0
     }

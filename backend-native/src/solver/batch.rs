@@ -1,21 +1,22 @@
 //! One batch of islands, from the start of the step to its end.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use physics_core::JointIndex;
 
 use super::Scene;
-use super::bodies::{BodyBundle, Member, SharedTables};
-use super::contact::ContactBundle;
-use super::effort::Effort;
-use super::joint::{JointBundle, SpareRows};
-use super::plan::Plan;
+use super::batching::Attempt;
+use super::bodies::{BodyBundle, Member};
+use super::contact::{ContactBundle, Projection};
+use super::direct::Mechanism;
+use super::impacts::Impacts;
+use super::joint::{JointBundle, Purpose, SpareRows, Stage};
+use super::layout::{IslandEntry, Layout};
 use super::schedule::Schedule;
-use super::softness::Pass;
-use crate::lanes::{Simd, width};
+use super::softness::{Pass, Timing};
+use super::tables::SharedTables;
+use crate::lanes::{Simd, in_lanes, width};
 use crate::patches::PatchId;
-use crate::shared;
-use crate::tuning::{BUNDLE_GRAIN, HELD_BOUNCE_PASSES, MAX_RELAYS};
+use crate::shared::{self, Shared};
+use crate::tuning::BUNDLE_GRAIN;
 use crate::workers::Workers;
 
 /// The memory that batches are solved in, with lanes of one width. It is used again for the next,
@@ -23,7 +24,7 @@ use crate::workers::Workers;
 pub trait Lanes: Send + Sync {
     fn width(&self) -> usize;
 
-    fn solve(&mut self, plan: &mut Plan, scene: &Scene<'_>, effort: Effort, workers: Workers);
+    fn solve(&mut self, layout: &mut Layout, scene: &Scene<'_>, workers: Workers);
 }
 
 pub struct Bundles<S: Simd> {
@@ -31,41 +32,15 @@ pub struct Bundles<S: Simd> {
     bodies: Vec<BodyBundle<S>>,
     contacts: Vec<ContactBundle<S>>,
     joints: Vec<JointBundle<S>>,
+    /// One for each bundle of contacts, in an impact or a position correction.
+    projections: Vec<Projection<S>>,
     spare_rows: SpareRows<S>,
-}
-
-/// Compiles lane arithmetic with the instructions of `$simd`.
-macro_rules! in_lanes {
-    ($simd:expr, |$argument:ident| $body:expr) => {
-        |$argument| {
-            $simd.vectorize(
-                #[inline(always)]
-                || $body,
-            )
-        }
-    };
-}
-
-/// Solves each link once. Joints go first, so that contacts have the last word. As a macro, it is
-/// compiled apart for each kind of `$pass`.
-macro_rules! pass {
-    ($bundles:ident, $batch:ident, $workers:ident, $pass:expr) => {
-        let (simd, tables, h) = ($bundles.simd, $batch.tables, $batch.tables.substep);
-        let Bundles { contacts, joints, .. } = $bundles;
-        sweep($workers, $batch.joints, joints, in_lanes!(simd, |it| it.solve($pass, tables, h)));
-        sweep(
-            $workers,
-            $batch.contacts,
-            contacts,
-            in_lanes!(simd, |it| it.solve($pass, tables, h)),
-        );
-    };
 }
 
 impl<S: Simd> Bundles<S> {
     pub fn boxed(simd: S) -> Box<dyn Lanes> {
-        let (bodies, contacts, joints, spare_rows) = Default::default();
-        Box::new(Self { simd, bodies, contacts, joints, spare_rows })
+        let (bodies, contacts, joints, projections, spare_rows) = Default::default();
+        Box::new(Self { simd, bodies, contacts, joints, projections, spare_rows })
     }
 }
 
@@ -74,23 +49,35 @@ impl<S: Simd> Lanes for Bundles<S> {
         width::<S>()
     }
 
-    fn solve(&mut self, plan: &mut Plan, scene: &Scene<'_>, effort: Effort, workers: Workers) {
-        plan.cut(width::<S>());
-        let Plan { members, tables, contacts, joints } = plan;
-        let tables = &tables.share(members.len(), scene.step.dt / effort.substeps as f32);
-        let batch = Batch { scene, members, tables, contacts, joints };
-        self.load(&batch, workers);
-        (0..effort.substeps)
-            .for_each(|substep| self.substep(&batch, substep == 0, effort, workers));
-        if effort.careful {
-            self.ask(scene, effort.substeps, workers);
+    fn solve(&mut self, layout: &mut Layout, scene: &Scene<'_>, workers: Workers) {
+        layout.cut(width::<S>());
+        let Layout { members, slot_islands, islands, tables, contacts, joints, mechanisms } =
+            layout;
+        let (Attempt { rate, method, .. }, dt) = (islands[0].attempt, scene.step.dt);
+        let mechanisms = &mut mechanisms[..if method.is_direct { islands.len() } else { 0 }];
+        let substeps = rate.substeps(dt, scene.settings.max_substeps);
+        let h = dt / substeps as f32;
+        let timing = Timing { dt, h, period: rate.period().max(h), method };
+        let tables = &tables.share(slot_islands, timing, joints.bundle_count() > 0);
+        let batch = &Batch { scene, members, tables, contacts, joints, workers };
+
+        self.load(batch);
+        let may_be_hit = self.contacts.iter().any(|bundle| bundle.may_be_hit(islands, tables));
+        for substep in 0..substeps {
+            if may_be_hit {
+                self.solve_impacts(batch, islands, mechanisms);
+            }
+            self.substep(batch, mechanisms, substep == 0);
         }
-        if effort.holds {
-            self.bounce_off_held(&batch, workers);
-        } else if !effort.relays && self.contacts.iter().any(|bundle| bundle.may_bounce) {
-            self.bounce(&batch, workers);
+        if may_be_hit {
+            self.contacts.iter_mut().for_each(ContactBundle::expect_no_more_hits);
+            self.solve_impacts(batch, islands, mechanisms);
         }
-        self.store(&batch, effort, workers);
+        self.review(batch, islands);
+        if islands.iter().any(|island| island.is_accepted) {
+            self.correct_positions(batch, mechanisms, substeps.div_ceil(4));
+            self.store(batch, islands);
+        }
     }
 }
 
@@ -101,175 +88,215 @@ struct Batch<'a> {
     tables: &'a SharedTables<'a>,
     contacts: &'a Schedule,
     joints: &'a Schedule,
+    workers: Workers<'a>,
 }
 
-/// Each starts to bring in what the bundle at a position will need.
 impl Batch<'_> {
-    fn prefetch_bodies(&self, position: usize, width: usize) {
-        self.members
-            .iter()
-            .skip(position * width)
-            .take(width)
-            .for_each(|it| it.prefetch(self.scene));
+    #[inline]
+    fn each<B: Send + Sync>(&self, bundles: &mut [B], job: impl Fn(&mut B) + Sync) {
+        self.workers.for_each_mut(bundles, BUNDLE_GRAIN, |_, bundle| job(bundle));
     }
 
-    fn prefetch_patches(&self, position: usize) {
-        let entries = self.contacts.entries(position).iter();
-        entries.for_each(|entry| self.scene.patches.prefetch(PatchId(entry.index)));
+    /// Goes over the bundles one colour after another, as Gauss-Seidel does.
+    #[inline]
+    fn sweep<B: Send + Sync>(
+        &self,
+        order: &Schedule,
+        bundles: &mut [B],
+        job: impl Fn(&mut B) + Sync,
+    ) {
+        order.colours.iter().for_each(|colour| self.each(&mut bundles[colour.clone()], &job));
     }
 
-    fn prefetch_joints(&self, position: usize, with_bodies: bool) {
-        for entry in self.joints.entries(position) {
-            self.scene.joints.prefetch(JointIndex(entry.index));
-            for slot in entry.slots.into_iter().filter(|_| with_bodies) {
-                self.members[slot as usize].prefetch(self.scene);
-            }
+    /// Solves those of the `mechanisms` that are `chosen`.
+    fn solve_directly<S: Simd>(
+        &self,
+        simd: S,
+        stage: Stage,
+        mechanisms: &mut [Mechanism],
+        joints: &mut [JointBundle<S>],
+        chosen: fn(&Mechanism) -> bool,
+    ) {
+        if mechanisms.iter().any(chosen) {
+            joints.iter_mut().for_each(|it| in_lanes!(simd, it.aim(stage, self.tables)));
+            let chosen = mechanisms.iter_mut().filter(|it| chosen(it));
+            chosen.for_each(|it| it.solve_joints(stage, joints, self.tables));
         }
     }
 }
 
 impl<S: Simd> Bundles<S> {
-    fn load(&mut self, batch: &Batch<'_>, workers: Workers) {
-        let (simd, Batch { scene, members, tables, contacts, joints }) = (self.simd, *batch);
+    fn load(&mut self, batch: &Batch<'_>) {
+        let (simd, Batch { scene, members, tables, contacts, joints, workers }) =
+            (self.simd, *batch);
         // A bundle is large, so it is made in its place and not copied there.
         macro_rules! fill {
             ($bundles:expr, $count:expr, |$at:ident| $prefetch:expr, $new:expr) => {
                 shared::fill(workers, $bundles, $count, BUNDLE_GRAIN, |$at, place| {
                     $prefetch;
-                    simd.vectorize(
-                        #[inline(always)]
-                        || place.write($new),
-                    )
+                    in_lanes!(simd, place.write($new))
                 })
             };
         }
         fill!(
             &mut self.bodies,
             members.len() / width::<S>(),
-            |at| batch.prefetch_bodies(at + 1, width::<S>()),
+            |at| prefetch_bodies(scene, members, at + 1, width::<S>()),
             BodyBundle::new(simd, at, members, scene, tables)
         );
         self.joints.iter_mut().for_each(|bundle| bundle.give_up_rows(&self.spare_rows));
         fill!(
             &mut self.joints,
             joints.bundle_count(),
-            |at| batch.prefetch_joints(at + 1, true),
+            |at| prefetch_joints(scene, joints, at + 1, members),
             JointBundle::new(simd, &joints.seats(at), scene, tables, &self.spare_rows)
         );
         fill!(
             &mut self.contacts,
             contacts.bundle_count(),
-            |at| batch.prefetch_patches(at + 1),
+            |at| prefetch_patches(scene, contacts, at + 1),
             ContactBundle::new(simd, &contacts.seats(at), scene, tables)
         );
     }
 
-    fn substep(&mut self, batch: &Batch<'_>, is_first: bool, effort: Effort, workers: Workers) {
-        let (simd, tables, h) = (self.simd, batch.tables, batch.tables.substep);
+    fn solve_impacts(
+        &mut self,
+        batch: &Batch<'_>,
+        islands: &mut [IslandEntry],
+        mechanisms: &mut [Mechanism],
+    ) {
+        let (simd, tables, threshold) =
+            (self.simd, batch.tables, batch.scene.settings.bounce_threshold);
+        let Self { bodies, contacts, joints, projections, .. } = self;
+        let mut impacts =
+            Impacts { simd, contacts, joints, mechanisms, projections, islands, tables, threshold };
+        if impacts.find() {
+            batch.each(bodies, |it| in_lanes!(simd, it.begin_impacts(tables)));
+            impacts.propagate();
+            batch.each(bodies, |it| in_lanes!(simd, it.end_impacts(tables)));
+        }
+    }
+
+    /// Joints go first in each pass, so that contacts have the last word. A direct solve comes last
+    /// instead: its springs are far too stiff to be left open by a contact on a light body.
+    fn substep(&mut self, batch: &Batch<'_>, mechanisms: &mut [Mechanism], is_first: bool) {
+        let (simd, tables) = (self.simd, batch.tables);
         let Self { bodies, contacts, joints, .. } = self;
-        each(workers, bodies, in_lanes!(simd, |it| it.accelerate(tables, h, !effort.relays)));
-        if effort.relays {
-            relay(simd, contacts, tables, batch.scene.bounce_threshold);
-            each(workers, bodies, in_lanes!(simd, |it| it.warm_start(tables)));
-        }
+        batch.each(bodies, |it| in_lanes!(simd, it.integrate_velocities(tables)));
+        batch.sweep(batch.joints, joints, |it| in_lanes!(simd, it.warm_start(tables)));
         if is_first {
-            sweep(workers, batch.joints, joints, in_lanes!(simd, |it| it.warm_start(tables)));
-            sweep(workers, batch.contacts, contacts, in_lanes!(simd, |it| it.warm_start(tables)));
-        } else if tables.has_tear.swap(false, Relaxed) {
-            sweep(workers, batch.joints, joints, in_lanes!(simd, |it| it.let_go(tables)));
+            batch.sweep(batch.contacts, contacts, |it| in_lanes!(simd, it.warm_start(tables)));
         }
-        pass!(self, batch, workers, Pass::Mend);
-        each(workers, &mut self.bodies, in_lanes!(simd, |it| it.advance(tables, h)));
-        for round in 0..effort.relax_passes {
-            self.relax(round == 0, batch, workers);
+        if mechanisms.is_empty() {
+            batch.sweep(batch.joints, joints, |it| in_lanes!(simd, it.solve(Pass::Biased, tables)));
         }
-    }
+        batch.solve_directly(simd, Stage::Substep(Pass::Biased), mechanisms, joints, |_| true);
+        batch.sweep(batch.contacts, contacts, |it| in_lanes!(simd, it.solve(Pass::Biased, tables)));
+        batch.solve_directly(simd, Stage::Substep(Pass::Biased), mechanisms, joints, |it| {
+            it.has_contacts
+        });
 
-    fn relax(&mut self, is_first: bool, batch: &Batch<'_>, workers: Workers) {
-        pass!(self, batch, workers, Pass::relax(is_first));
-    }
+        batch.each(bodies, |it| in_lanes!(simd, it.integrate_positions(tables)));
 
-    fn ask(&mut self, scene: &Scene<'_>, substeps: usize, workers: Workers) {
-        let simd = self.simd;
-        each(workers, &mut self.contacts, in_lanes!(simd, |it| it.ask(scene, substeps)));
-        each(workers, &mut self.joints, in_lanes!(simd, |it| it.ask(scene, substeps)));
-    }
-
-    fn bounce(&mut self, batch: &Batch<'_>, workers: Workers) {
-        let (simd, Batch { scene, tables, contacts, .. }) = (self.simd, *batch);
-        let (bundles, threshold) = (&mut self.contacts, scene.bounce_threshold);
-        sweep(workers, contacts, bundles, in_lanes!(simd, |it| it.bounce(tables, threshold)));
-    }
-
-    /// A bounce alone would knock the struck body into what holds it, and be lost there.
-    fn bounce_off_held(&mut self, batch: &Batch<'_>, workers: Workers) {
-        let simd = self.simd;
-        each(workers, &mut self.joints, in_lanes!(simd, |it| it.take_up_slack()));
-        for _ in 0..HELD_BOUNCE_PASSES {
-            self.bounce(batch, workers);
-            self.relax(false, batch, workers);
+        if mechanisms.is_empty() {
+            batch.sweep(batch.joints, joints, |it| in_lanes!(simd, it.solve(Pass::Relax, tables)));
+        } else {
+            batch.each(joints, |it| in_lanes!(simd, it.follow_direct_solve(tables)));
+            mechanisms.iter_mut().for_each(Mechanism::forget_factors);
+        }
+        batch.sweep(batch.contacts, contacts, |it| in_lanes!(simd, it.solve(Pass::Relax, tables)));
+        if !mechanisms.is_empty() {
+            batch.solve_directly(simd, Stage::Substep(Pass::Relax), mechanisms, joints, |_| true);
+            batch.each(joints, |it| in_lanes!(simd, it.end_direct_solve()));
         }
     }
 
-    fn store(&mut self, batch: &Batch<'_>, effort: Effort, workers: Workers) {
-        let (simd, Batch { scene, members, tables, .. }) = (self.simd, *batch);
-        // After a held bounce the forces from before it are the better start. Its own would strike
-        // again, faster than one pass could take them back.
-        let store = in_lanes!(simd, |it| {
-            ContactBundle::store(it, scene, tables);
-            if !effort.holds {
-                it.remember(scene, tables.substep);
-            }
-        });
-        workers.for_each(self.contacts.len(), BUNDLE_GRAIN, |at| {
-            batch.prefetch_patches(at + 1);
-            store(&self.contacts[at]);
-        });
-        let store = in_lanes!(simd, |it| {
-            JointBundle::store(it, scene, tables.substep);
-            if !effort.holds {
-                it.remember(scene, tables.substep);
-            }
-        });
-        workers.for_each(self.joints.len(), BUNDLE_GRAIN, |at| {
-            batch.prefetch_joints(at + 1, false);
-            store(&self.joints[at]);
-        });
-        workers.for_each(self.bodies.len(), BUNDLE_GRAIN, |at| {
-            batch.prefetch_bodies(at + 1, width::<S>());
-            self.bodies[at].store(members, scene, tables);
-        });
+    /// Grants the islands their next rates, and decides which must take the step again.
+    fn review(&mut self, batch: &Batch<'_>, islands: &mut [IslandEntry]) {
+        let (simd, Batch { scene, tables, .. }) = (self.simd, *batch);
+        self.contacts.iter_mut().for_each(|it| in_lanes!(simd, it.request(islands, tables)));
+        self.joints.iter_mut().for_each(|it| in_lanes!(simd, it.request(islands, tables)));
+        islands.iter_mut().for_each(|it| it.grant(&tables.timing, scene.settings.max_substeps));
     }
-}
 
-#[inline]
-fn each<B: Send + Sync>(workers: Workers, bundles: &mut [B], job: impl Fn(&mut B) + Sync) {
-    workers.for_each_mut(bundles, BUNDLE_GRAIN, |_, bundle| job(bundle));
-}
-
-/// Goes over the bundles one colour after another.
-#[inline]
-fn sweep<B: Send + Sync>(
-    workers: Workers,
-    schedule: &Schedule,
-    bundles: &mut [B],
-    job: impl Fn(&mut B) + Sync,
-) {
-    schedule.colours.iter().for_each(|colour| each(workers, &mut bundles[colour.clone()], &job));
-}
-
-/// Passes elastic hits on until none is left. A pass that finds none changes nothing, so an island
-/// does not feel how many its neighbours in the batch need.
-fn relay<S: Simd>(
-    simd: S,
-    contacts: &mut [ContactBundle<S>],
-    tables: &SharedTables<'_>,
-    threshold: f32,
-) {
-    for _ in 0..MAX_RELAYS {
-        let relay = in_lanes!(simd, |bundle| ContactBundle::relay(bundle, tables, threshold));
-        if contacts.iter_mut().map(relay).filter(|&is_hit| is_hit).count() == 0 {
+    fn correct_positions(
+        &mut self,
+        batch: &Batch<'_>,
+        mechanisms: &mut [Mechanism],
+        passes: usize,
+    ) {
+        let (simd, Batch { tables, workers, .. }) = (self.simd, *batch);
+        let Self { bodies, contacts, joints, projections, .. } = self;
+        let has_drift =
+            contacts.iter().any(|it| it.has_drift) || joints.iter().any(|it| it.has_drift);
+        if !has_drift {
             return;
         }
+        batch.each(bodies, |it| in_lanes!(simd, it.begin_correction(tables)));
+        shared::fill(workers, projections, contacts.len(), BUNDLE_GRAIN, |at, place| {
+            in_lanes!(simd, place.write(contacts[at].aim_correction(tables)))
+        });
+        let projections = Shared::new(projections);
+        for pass in 0..passes {
+            if mechanisms.is_empty() {
+                batch
+                    .sweep(batch.joints, joints, |it| in_lanes!(simd, it.correct_position(tables)));
+            }
+            for colour in &batch.contacts.colours {
+                workers.for_each(colour.len(), BUNDLE_GRAIN, |at| {
+                    let bundle = &contacts[colour.start + at];
+                    projections.update(colour.start + at, |projection| {
+                        in_lanes!(simd, bundle.correct_position(projection, tables));
+                    });
+                });
+            }
+            let chosen =
+                if pass == 0 { |_: &Mechanism| true } else { |it: &Mechanism| it.has_contacts };
+            batch.solve_directly(
+                simd,
+                Stage::Projection(Purpose::Correction),
+                mechanisms,
+                joints,
+                chosen,
+            );
+        }
+        batch.each(bodies, |it| in_lanes!(simd, it.end_correction(tables)));
+        batch.each(contacts, |it| in_lanes!(simd, it.follow_correction(tables)));
+    }
+
+    fn store(&mut self, batch: &Batch<'_>, islands: &[IslandEntry]) {
+        let (simd, Batch { scene, members, tables, contacts, joints, workers }) =
+            (self.simd, *batch);
+        workers.for_each(self.contacts.len(), BUNDLE_GRAIN, |at| {
+            prefetch_patches(scene, contacts, at + 1);
+            in_lanes!(simd, self.contacts[at].store(islands, scene, tables));
+        });
+        workers.for_each(self.joints.len(), BUNDLE_GRAIN, |at| {
+            prefetch_joints(scene, joints, at + 1, &[]);
+            in_lanes!(simd, self.joints[at].store(islands, scene, tables));
+        });
+        workers.for_each(self.bodies.len(), BUNDLE_GRAIN, |at| {
+            prefetch_bodies(scene, members, at + 1, width::<S>());
+            in_lanes!(simd, self.bodies[at].store(members, islands, scene, tables));
+        });
+    }
+}
+
+// Each of these starts to bring in what the bundle at a position will need.
+
+fn prefetch_bodies(scene: &Scene<'_>, members: &[Member], position: usize, width: usize) {
+    members.iter().skip(position * width).take(width).for_each(|it| it.prefetch(scene));
+}
+
+fn prefetch_patches(scene: &Scene<'_>, contacts: &Schedule, position: usize) {
+    contacts.entries(position).iter().for_each(|it| scene.patches.prefetch(PatchId(it.index)));
+}
+
+/// With their bodies, if there are `members` to find them among.
+fn prefetch_joints(scene: &Scene<'_>, joints: &Schedule, position: usize, members: &[Member]) {
+    for entry in joints.entries(position) {
+        scene.joints.prefetch(JointIndex(entry.index));
+        let bodies = entry.slots.iter().filter_map(|&slot| members.get(slot as usize));
+        bodies.for_each(|body| body.prefetch(scene));
     }
 }

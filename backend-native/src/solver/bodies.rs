@@ -1,14 +1,16 @@
-//! The bodies of a batch: their tables, which constraints reach into, and their integration.
-
-use std::sync::atomic::AtomicBool;
+//! The integration of the bodies of a batch.
 
 use glam::{Mat3, Quat, Vec3};
-use physics_core::{BodyIndex, DenseIndex, SLEEP_SPEED, Velocity, math};
+use physics_core::{BodyIndex, DenseIndex, SLEEP_SPEED, Velocity, math, substeps};
 
 use super::Scene;
 use super::gyroscope::Gyroscope;
+use super::layout::IslandEntry;
+use super::tables::{Response, SharedTables};
 use crate::bodies::{Body, Move};
-use crate::lanes::{MAX_LANES, Real, Rotation, Row, Simd, Twist, Vector, gather_vector, width};
+use crate::lanes::{
+    MAX_LANES, Real, Rotation, Row, Simd, Twist, Vector, gather_vector, scatter, width,
+};
 use crate::shared::Shared;
 use crate::sweep::Path;
 
@@ -32,57 +34,6 @@ impl Member {
     }
 }
 
-/// How a body answers an impulse, in world axes. It is taken as constant over a step.
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
-pub struct Response {
-    pub inverse_mass: Row,
-    /// The diagonal, and the elements yz, zx and xy.
-    pub inverse_inertia: [Row; 2],
-    /// From gravity and the game's forces. It comes with the inverse mass, whatever is locked.
-    pub acceleration: Row,
-}
-
-/// What each slot holds, a table for each use so that a pass loads nothing it does not need.
-#[derive(Default)]
-pub struct Tables {
-    velocities: Vec<[Row; 2]>,
-    displacements: Vec<[Row; 2]>,
-    turns: Vec<Row>,
-    responses: Vec<Response>,
-}
-
-pub struct SharedTables<'a> {
-    /// The length of the batch's substeps, `h` in the formulas.
-    pub substep: f32,
-    pub velocities: Shared<'a, [Row; 2]>,
-    /// The integral of the velocity since the step began.
-    pub displacements: Shared<'a, [Row; 2]>,
-    /// The rotation since the step began.
-    pub turns: Shared<'a, Row>,
-    pub responses: Shared<'a, Response>,
-    /// Whether the last substep left any joint torn.
-    pub has_tear: AtomicBool,
-}
-
-impl Tables {
-    /// With room for `count` slots, which are yet to be filled.
-    pub fn share(&mut self, count: usize, substep: f32) -> SharedTables<'_> {
-        fn grown<T: Clone + Default>(table: &mut Vec<T>, count: usize) -> Shared<'_, T> {
-            table.resize(table.len().max(count), T::default());
-            Shared::new(table)
-        }
-        SharedTables {
-            substep,
-            velocities: grown(&mut self.velocities, count),
-            displacements: grown(&mut self.displacements, count),
-            turns: grown(&mut self.turns, count),
-            responses: grown(&mut self.responses, count),
-            has_tear: AtomicBool::new(false),
-        }
-    }
-}
-
 /// A run of slots, one in each lane.
 pub struct BodyBundle<S: Simd> {
     first_slot: usize,
@@ -91,13 +42,13 @@ pub struct BodyBundle<S: Simd> {
     retained: [Real<S>; 2],
     /// The velocity before this substep's contacts and joints acted.
     unconstrained: Twist<S>,
-    /// What forces, damping and precession added to it.
+    /// What forces and damping added to it.
     gained: Twist<S>,
     displacement: Twist<S>,
     turn: Rotation<S>,
     gyroscope: Option<Gyroscope<S>>,
-    /// What a warm start that is put off will add.
-    withheld: Twist<S>,
+    /// The velocity before an impact or a position correction.
+    saved: Twist<S>,
 }
 
 impl<S: Simd> BodyBundle<S> {
@@ -121,7 +72,7 @@ impl<S: Simd> BodyBundle<S> {
         }
         let (linear, linear_retained) = gather_vector(simd, |lane| drives[lane][0]);
         let (angular, angular_retained) = gather_vector(simd, |lane| drives[lane][1]);
-        Self {
+        let bundle = Self {
             first_slot,
             acceleration: Twist { linear, angular },
             retained: [linear_retained, angular_retained],
@@ -130,102 +81,120 @@ impl<S: Simd> BodyBundle<S> {
             displacement: Twist::zero(simd),
             turn: Rotation::gather(simd, |_| Quat::IDENTITY.into()),
             gyroscope: Gyroscope::new(simd, &bodies),
-            withheld: Twist::zero(simd),
+            saved: Twist::zero(simd),
+        };
+        if tables.has_joints {
+            bundle.write_spins(tables, bundle.unconstrained.angular);
         }
+        bundle
     }
 
-    /// Begins a substep of length `h`.
-    ///
-    /// With a `warm_start` it also applies the last substep's impulses again. Their sum on a body is just what they
-    /// changed its velocity by, so no pass over the contacts and joints is needed.
+    /// Begins a substep, with the warm start. The sum of the last substep's impulses on a body is
+    /// just what they changed its velocity by, so no pass over the contacts is needed.
     #[inline(always)]
-    pub fn accelerate(&mut self, tables: &SharedTables<'_>, h: f32, warm_start: bool) {
-        let mut velocity = self.velocity(tables);
-        let constrained = velocity - self.unconstrained;
-        let before = velocity;
-        velocity += self.acceleration * h;
+    pub fn integrate_velocities(&mut self, tables: &SharedTables<'_>) {
+        let before = self.velocity(tables);
+        let warm_start = before - self.unconstrained;
+        let mut velocity = before + self.acceleration * tables.timing.h;
         velocity.linear = velocity.linear * self.retained[0];
         velocity.angular = velocity.angular * self.retained[1];
-        if let Some(gyroscope) = &self.gyroscope {
-            velocity.angular = gyroscope.precess(velocity.angular, self.turn, h);
-        }
-        self.gained = velocity - before;
-        if warm_start {
-            self.unconstrained = velocity;
-            self.write(&tables.velocities, velocity + constrained);
-        } else {
-            self.withheld = constrained;
-            self.write(&tables.velocities, velocity);
-        }
+        (self.gained, self.unconstrained) = (velocity - before, velocity);
+        self.write(&tables.velocities, velocity + warm_start);
     }
 
-    /// Does the warm start that was put off, so that the impulses since are not applied again.
-    #[inline(always)]
-    pub fn warm_start(&mut self, tables: &SharedTables<'_>) {
-        self.unconstrained = self.velocity(tables);
-        self.write(&tables.velocities, self.unconstrained + self.withheld);
-    }
-
-    /// Moves the bodies through a substep of length `h`.
+    /// Moves the bodies through a substep.
     ///
     /// Contacts and joints hold the velocity that ends the substep, so what they have pushed moves
     /// at that. What flies freely moves at its mean velocity, which is exact on a parabola.
     #[inline(always)]
-    pub fn advance(&mut self, tables: &SharedTables<'_>, h: f32) {
-        let mut velocity = self.velocity(tables);
+    pub fn integrate_positions(&mut self, tables: &SharedTables<'_>) {
+        let (h, mut velocity) = (tables.timing.h, self.velocity(tables));
         let Twist { linear, angular } = velocity - self.unconstrained;
         let pushed = (linear.dot(linear) + angular.dot(angular)).positive();
         let lag = pushed.select(linear.x.constant(0.0), linear.x.constant(0.5));
-        let step = Twist {
-            linear: (velocity.linear - self.gained.linear * lag) * h,
-            angular: (velocity.angular - self.gained.angular * lag) * h,
+        let mean = Twist {
+            linear: velocity.linear - self.gained.linear * lag,
+            angular: velocity.angular - self.gained.angular * lag,
         };
-        let turn = Rotation::by(step.angular);
-        self.displacement += step;
-        self.turn = turn * self.turn;
-        if let Some(gyroscope) = &self.gyroscope {
-            // The spin was found in the axes that the body had, and no longer is what it turned about.
-            let turned = Vector::select(pushed, velocity.angular, turn * velocity.angular);
-            let turned = Vector::select(gyroscope.tumbles, turned, velocity.angular);
-            self.unconstrained.angular = Vector::select(pushed, self.unconstrained.angular, turned);
-            velocity.angular = turned;
+        self.displacement += mean * h;
+        let mut turn = Rotation::by(mean.angular * h) * self.turn;
+        if let Some(gyroscope) = &mut self.gyroscope {
+            // Impulses and torques stay as they are while the inertia turns under them.
+            let tumbles = gyroscope.tumbles;
+            let impulse = gyroscope.momentum(angular);
+            let torque = self.acceleration.angular;
+            let torque = torque.dot(torque).positive().any().then_some(gyroscope.momentum(torque));
+            let (tumbled, spin) = gyroscope.rotate(self.turn, mean.angular, h);
+            let spin = spin + (velocity.angular - mean.angular);
+            turn = Rotation::select(tumbles, tumbled, turn);
+            velocity.angular = Vector::select(tumbles, spin, velocity.angular);
+            self.unconstrained.angular =
+                Vector::select(tumbles, spin - gyroscope.spin(impulse), self.unconstrained.angular);
+            if let Some(torque) = torque {
+                self.acceleration.angular =
+                    Vector::select(tumbles, gyroscope.spin(torque), self.acceleration.angular);
+            }
             self.write(&tables.velocities, velocity);
+            self.write_inverse_inertia(tables);
         }
-        self.write(&tables.displacements, self.displacement);
-        let turns = self.turn.rows();
-        for (lane, &turn) in turns.iter().enumerate().take(width::<S>()) {
-            tables.turns.update(self.first_slot + lane, |row| *row = turn);
+        self.turn = turn;
+        self.write_displacement(tables);
+        if tables.has_joints {
+            self.write_turn(tables);
+            self.write_spins(tables, velocity.angular);
         }
     }
 
-    pub fn store(&self, members: &[Member], scene: &Scene<'_>, tables: &SharedTables<'_>) {
+    #[inline(always)]
+    pub fn begin_impacts(&mut self, tables: &SharedTables<'_>) {
+        self.saved = self.velocity(tables);
+    }
+
+    /// Keeps the impacts' impulses out of the warm start, which would strike them again.
+    #[inline(always)]
+    pub fn end_impacts(&mut self, tables: &SharedTables<'_>) {
+        self.unconstrained += self.velocity(tables) - self.saved;
+    }
+
+    /// Lends the table of velocities to the position correction.
+    #[inline(always)]
+    pub fn begin_correction(&mut self, tables: &SharedTables<'_>) {
+        self.saved = self.velocity(tables);
+        self.write(&tables.velocities, Twist::zero(self.turn.scalar.simd()));
+    }
+
+    /// Moves the bodies as the correction says, and gives them their own velocities back. The spin
+    /// of one that tumbles turns with it, which keeps its energy.
+    #[inline(always)]
+    pub fn end_correction(&mut self, tables: &SharedTables<'_>) {
+        let correction = self.velocity(tables) * tables.timing.dt;
+        let turn = Rotation::by(correction.angular);
+        self.displacement += correction;
+        self.turn = turn * self.turn;
+        if let Some(gyroscope) = &self.gyroscope {
+            let spin = self.saved.angular;
+            self.saved.angular = Vector::select(gyroscope.tumbles, turn * spin, spin);
+        }
+        self.write(&tables.velocities, self.saved);
+        self.write_displacement(tables);
+    }
+
+    /// Leaves out the `islands` that must take the step again.
+    #[inline(always)]
+    pub fn store(
+        &self,
+        members: &[Member],
+        islands: &[IslandEntry],
+        scene: &Scene<'_>,
+        tables: &SharedTables<'_>,
+    ) {
+        self.write_turn(tables);
         for (slot, &member) in members.iter().enumerate().skip(self.first_slot).take(width::<S>()) {
-            let Member::Awake(index) = member else { continue };
-            let [shift, turn] = tables.displacements.get(slot).map(|row| row.xyz());
-            // Adding zero clears a negative zero, which may hang on who shared the lanes.
-            let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz() + 0.0);
-            let foreseen = scene.travel.get(index.slot()).next.shift;
-            let swing = scene.bodies.update(index, |body| {
-                let swing = body.swing * turn.length();
-                let surprise = shift.distance(foreseen) + swing;
-                if surprise > body.half_thickness && surprise.is_finite() {
-                    let (center, rotation) = (body.center, body.state.pose.rotation);
-                    scene.strays.push(Path { body: index, center, rotation, shift, turn });
-                }
-                let rotation = math::normalize(math::multiply(
-                    Quat::from_array(tables.turns.get(slot).0),
-                    body.state.pose.rotation,
-                ));
-                body.center += shift;
-                body.state.pose.rotation = rotation;
-                body.state.pose.position =
-                    body.center - math::rotate(rotation, body.spec.mass.center);
-                body.state.velocity = Velocity { linear, angular };
-                let is_slow = body.spec.fastest_speed(&body.state.velocity) < SLEEP_SPEED;
-                scene.is_resting.update(index.slot(), |it| *it = body.spec.can_sleep && is_slow);
-                swing
-            });
-            scene.travel.update(index.slot(), |travel| travel.last = Move { shift, swing });
+            let island = &islands[tables.islands[slot] as usize];
+            if let (Member::Awake(body), true) = (member, island.is_accepted) {
+                scene.rates.update(body.slot(), |rate| *rate = island.next);
+                store_slot(slot, body, scene, tables);
+            }
         }
     }
 
@@ -236,9 +205,58 @@ impl<S: Simd> BodyBundle<S> {
 
     #[inline(always)]
     fn write(&self, table: &Shared<'_, [Row; 2]>, twist: Twist<S>) {
-        let (linear, angular) = (twist.linear.rows(), twist.angular.rows());
+        self.write_rows(table, [twist.linear.rows(), twist.angular.rows()]);
+    }
+
+    #[inline(always)]
+    fn write_rows(&self, table: &Shared<'_, [Row; 2]>, [first, second]: [[Row; MAX_LANES]; 2]) {
         for lane in 0..width::<S>() {
-            table.update(self.first_slot + lane, |rows| *rows = [linear[lane], angular[lane]]);
+            table.update(self.first_slot + lane, |rows| *rows = [first[lane], second[lane]]);
+        }
+    }
+
+    #[inline(always)]
+    fn write_displacement(&self, tables: &SharedTables<'_>) {
+        let Twist { linear, angular } = self.displacement;
+        let change = match &self.gyroscope {
+            Some(gyroscope) => angular.dot(angular) * gyroscope.anisotropy,
+            None => angular.x.constant(0.0),
+        };
+        let angular = scatter([angular.x, angular.y, angular.z, change]);
+        self.write_rows(&tables.displacements, [linear.rows(), angular]);
+    }
+
+    #[inline(always)]
+    fn write_turn(&self, tables: &SharedTables<'_>) {
+        let turns = self.turn.rows();
+        for (lane, &turn) in turns.iter().enumerate().take(width::<S>()) {
+            tables.turns.update(self.first_slot + lane, |row| *row = turn);
+        }
+    }
+
+    /// Joints take the path of an anchor for a parabola. That fails at a radian in a substep,
+    /// which only a bound on the substeps allows, and there the spin that they see fades away.
+    #[inline(always)]
+    fn write_spins(&self, tables: &SharedTables<'_>, spin: Vector<S>) {
+        let square = spin.dot(spin) * (tables.timing.h * tables.timing.h);
+        let spin =
+            spin * (square.constant(1.0) / (square * square * (square * square) * 4.0 + 1.0));
+        let precession = match &self.gyroscope {
+            Some(gyroscope) => gyroscope.precession(spin),
+            None => Vector::zero(square.simd()),
+        };
+        self.write_rows(&tables.spins, [spin.rows(), precession.rows()]);
+    }
+
+    #[inline(always)]
+    fn write_inverse_inertia(&self, tables: &SharedTables<'_>) {
+        let Some(gyroscope) = &self.gyroscope else { return };
+        let inverse_inertia = gyroscope.inverse_inertia();
+        let (diagonal, across) = (inverse_inertia.diagonal.rows(), inverse_inertia.across.rows());
+        for lane in (0..width::<S>()).filter(|&lane| gyroscope.anisotropy.lane(lane) > 0.0) {
+            tables.responses.update(self.first_slot + lane, |response| {
+                response.inverse_inertia = [diagonal[lane], across[lane]];
+            });
         }
     }
 }
@@ -255,9 +273,9 @@ fn fill_slot(
         .velocities
         .update(slot, |rows| *rows = [velocity.linear.into(), velocity.angular.into()]);
     tables.displacements.update(slot, |rows| *rows = [Row::ZERO; 2]);
-    tables.turns.update(slot, |row| *row = Quat::IDENTITY.into());
     let Some(body) = body.filter(|body| body.is_dynamic()) else {
-        tables.responses.update(slot, |response| *response = Response::default());
+        let inverse_mass = Row::new(Vec3::ZERO, substeps::tolerance(f32::MAX, f32::MAX));
+        tables.responses.update(slot, |it| *it = Response { inverse_mass, ..Response::default() });
         return [Row::new(Vec3::ZERO, 1.0); 2];
     };
 
@@ -266,15 +284,44 @@ fn fill_slot(
     let Mat3 { x_axis: x, y_axis: y, z_axis: z } = inverse_inertia;
     tables.responses.update(slot, |response| {
         *response = Response {
-            inverse_mass: body.spec.inverse_mass().into(),
+            inverse_mass: Row::new(body.spec.inverse_mass(), body.tolerance()),
             inverse_inertia: [Row([x.x, y.y, z.z, 0.0]), Row([y.z, z.x, x.y, 0.0])],
             acceleration: Row::new(acceleration, 1.0 / body.spec.mass.mass),
         }
     });
     let retained =
-        |damping: f32| if damping == 0.0 { 1.0 } else { libm::expf(-damping * tables.substep) };
+        |damping: f32| if damping == 0.0 { 1.0 } else { libm::expf(-damping * tables.timing.h) };
     [
         Row::new(acceleration, retained(body.spec.linear_damping)),
         Row::new(inverse_inertia * body.torque, retained(body.spec.angular_damping)),
     ]
+}
+
+fn store_slot(slot: usize, index: BodyIndex, scene: &Scene<'_>, tables: &SharedTables<'_>) {
+    let [shift, turn] = tables.displacements.get(slot).map(|row| row.xyz());
+    // Adding zero clears a negative zero, which may hang on who shared the lanes.
+    let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz() + 0.0);
+    let foreseen = scene.travel.get(index.slot()).next.shift;
+    let swing = scene.bodies.update(index, |body| {
+        let swing = body.swing * turn.length();
+        let surprise = shift.distance(foreseen) + swing;
+        if surprise > body.half_thickness && surprise.is_finite() {
+            let (center, rotation) = (body.center, body.state.pose.rotation);
+            scene.strays.push(Path { body: index, center, rotation, shift, turn });
+        }
+        let rotation = math::normalize(math::multiply(
+            Quat::from_array(tables.turns.get(slot).0),
+            body.state.pose.rotation,
+        ));
+        body.center += shift;
+        body.state.pose.rotation = rotation;
+        body.state.pose.position = body.center - math::rotate(rotation, body.spec.mass.center);
+        body.state.velocity = Velocity { linear, angular };
+        // The position correction moves a body without a velocity.
+        let is_slow = body.spec.fastest_speed(&body.state.velocity) < SLEEP_SPEED
+            && shift.length() + swing < SLEEP_SPEED * tables.timing.dt;
+        scene.is_resting.update(index.slot(), |it| *it = body.spec.can_sleep && is_slow);
+        swing
+    });
+    scene.travel.update(index.slot(), |travel| travel.last = Move { shift, swing });
 }

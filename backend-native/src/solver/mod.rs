@@ -1,52 +1,55 @@
 //! Moves the awake islands through a step, keeping their contacts and joints.
 //!
-//! The method is Erin Catto's soft step ("Solver2D", 2024): substeps that each apply the last
-//! one's impulses again, solve once with springs that mend errors of position, move the bodies,
-//! and solve once more without the springs, so that mending leaves no velocity behind.
+//! The method is Erin Catto's soft step ("Solver2D", 2024): substeps that each warm start from
+//! the last one's impulses, solve once with the constraints as [springs](softness), move the
+//! bodies, and solve once more without the springs, so that their bias leaves no velocity behind.
+//! Each island gets the substeps that its constraints [request]. Elastic hits are
+//! [propagated](impacts) before a substep, and errors of position are [corrected](correction) after
+//! the last.
 //!
-//! There is one solver, generic over the lanes. Islands are dealt into batches, and each batch
+//! There is one solver, generic over the lanes. Islands are grouped into batches, and each batch
 //! goes through all its substeps before the next is touched, in the lanes that it fills best.
 
 mod batch;
+mod batching;
 mod bodies;
 mod contact;
-mod dealing;
-mod demand;
-mod effort;
+mod correction;
+mod direct;
 mod gyroscope;
+mod impacts;
 mod joint;
-mod plan;
+mod layout;
+mod request;
 mod schedule;
 mod sides;
 mod softness;
+mod tables;
 
 use std::sync::atomic::AtomicU32;
 
 use fearless_simd::Level;
-use physics_core::{BodyIndex, Islands, JointIndex, Step};
+use physics_core::{BodyIndex, Islands, JointIndex, Settings, Step};
 
 use crate::bodies::{Activity, Body, Travel};
 use crate::colouring::Edge;
 use crate::joints::Joint;
 use crate::patches::{LinkedPatch, PatchId};
 use crate::shared::{Shared, SharedSlots};
-use crate::strain::Strain;
 use crate::sweep::Path;
 use crate::workers::{Findings, Workers};
 use batch::{Bundles, Lanes};
-use dealing::Deal;
-pub use demand::{Blow, Demand};
-use plan::Plan;
+pub use batching::Rates;
+use batching::{Attempt, Batches};
+use layout::Layout;
 
 /// What the solver reads and writes of the world.
 pub struct Scene<'a> {
     pub step: &'a Step<'a>,
-    /// Of the step.
-    pub number: u32,
-    pub bounce_threshold: f32,
+    pub settings: &'a Settings,
     pub islands: &'a Islands<Edge>,
     pub activity: &'a [Activity],
-    pub demands: &'a [Demand],
+    pub rates: Shared<'a, Rates>,
     pub bodies: SharedSlots<'a, BodyIndex, Body>,
     pub travel: Shared<'a, Travel>,
     pub is_resting: Shared<'a, bool>,
@@ -56,20 +59,21 @@ pub struct Scene<'a> {
     pub flipped: &'a Findings<PatchId>,
     /// For the bodies that stray from their foreseen move.
     pub strays: &'a Findings<Path>,
-    pub strains: &'a Findings<Strain>,
 }
 
 /// It keeps nothing from step to step but its memory.
 pub struct Solver {
     level: Level,
-    deal: Deal,
+    batches: Batches,
+    /// The islands that must take the step again.
+    retries: Findings<Attempt>,
     /// Each awake body's slot in its batch. Only that batch's thread writes or reads it.
     slots: Vec<AtomicU32>,
     spare_workspaces: Findings<Workspace>,
 }
 
 struct Workspace {
-    plan: Plan,
+    layout: Layout,
     /// One of each width.
     lanes: Vec<Box<dyn Lanes>>,
 }
@@ -82,29 +86,38 @@ impl Clone for Solver {
 
 impl Solver {
     pub fn new(level: Level) -> Self {
-        let (deal, slots, spare_workspaces) = Default::default();
-        Self { level, deal, slots, spare_workspaces }
+        let (batches, retries, slots, spare_workspaces) = Default::default();
+        Self { level, batches, retries, slots, spare_workspaces }
     }
 
     /// The threads share each of the largest batches, and then take whole ones.
     pub fn solve(&mut self, scene: &Scene<'_>, workers: Workers) {
         self.slots.resize_with(scene.activity.len(), AtomicU32::default);
-        let (shared, whole) = self.deal.renew(scene, workers.threads());
-        shared.for_each(|batch| self.solve_batch(batch, scene, workers));
-        workers.for_each(whole.len(), 1, |at| {
-            self.solve_batch(whole.start + at, scene, Workers::ALONE)
-        });
+        self.batches.admit_awake_islands(scene);
+        while !self.batches.attempts.is_empty() {
+            self.batches.choose_methods(scene, &self.slots);
+            let (shared, whole) = self.batches.arrange(workers.threads());
+            shared.for_each(|batch| self.solve_batch(batch, scene, workers));
+            workers.for_each(whole.len(), 1, |at| {
+                self.solve_batch(whole.start + at, scene, Workers::ALONE)
+            });
+            self.batches.attempts.clear();
+            self.batches.attempts.extend(self.retries.drain_sorted(|retry| retry.position));
+        }
     }
 
     fn solve_batch(&self, batch: usize, scene: &Scene<'_>, workers: Workers) {
         let mut workspace = self
             .spare_workspaces
             .pop()
-            .unwrap_or_else(|| Workspace { plan: Plan::default(), lanes: lanes(self.level) });
-        let (Workspace { plan, lanes }, batch) = (&mut workspace, &self.deal.batches[batch]);
-        plan.renew(scene, self.deal.islands(batch, scene), &self.slots, workers.threads());
-        if let Some(cheapest) = lanes.iter_mut().min_by_key(|lanes| plan.cost_at(lanes.width())) {
-            cheapest.solve(plan, scene, batch.effort, workers);
+            .unwrap_or_else(|| Workspace { layout: Layout::default(), lanes: lanes(self.level) });
+        let Workspace { layout, lanes } = &mut workspace;
+        layout.renew(scene, self.batches.get(batch), &self.slots, workers.threads());
+        if let Some(cheapest) = lanes.iter_mut().min_by_key(|lanes| layout.cost_at(lanes.width())) {
+            cheapest.solve(layout, scene, workers);
+        }
+        for island in layout.islands.iter().filter(|island| !island.is_accepted) {
+            self.retries.push(Attempt { wanted: island.next, ..island.attempt });
         }
         self.spare_workspaces.push(workspace);
     }

@@ -2,10 +2,11 @@
 
 use std::mem::MaybeUninit;
 
-use super::bodies::SharedTables;
+use super::layout::IslandEntry;
 use super::schedule::{GROUND, Seats};
+use super::tables::SharedTables;
 use crate::lanes::{
-    MAX_LANES, Real, Rotation, Row, Simd, Symmetric, Twist, Vector, gather_vector, width,
+    MAX_LANES, Mask, Real, Rotation, Row, Simd, Symmetric, Twist, Vector, gather_vector, width,
 };
 use crate::shared::{Indices, Shared};
 
@@ -17,18 +18,55 @@ pub struct Side<S: Simd> {
 }
 
 impl<S: Simd> Side<S> {
+    /// With the bodies' tolerance.
     #[inline(always)]
-    fn new(simd: S, slots: [u32; MAX_LANES], tables: &SharedTables<'_>) -> Self {
+    fn new(simd: S, slots: [u32; MAX_LANES], tables: &SharedTables<'_>) -> (Self, Real<S>) {
         let slots = Indices::new(slots);
         let responses = tables.responses.pick(&slots);
-        Self {
-            slots,
-            inverse_mass: Vector::gather(simd, |lane| responses.get(lane).inverse_mass),
-            inverse_inertia: Symmetric {
-                diagonal: Vector::gather(simd, |lane| responses.get(lane).inverse_inertia[0]),
-                across: Vector::gather(simd, |lane| responses.get(lane).inverse_inertia[1]),
-            },
+        let (inverse_mass, tolerance) =
+            gather_vector(simd, |lane| responses.get(lane).inverse_mass);
+        let inverse_inertia = Self::inverse_inertia(simd, &slots, tables);
+        (Self { slots, inverse_mass, inverse_inertia }, tolerance)
+    }
+
+    #[inline(always)]
+    fn inverse_inertia(simd: S, slots: &Indices, tables: &SharedTables<'_>) -> Symmetric<S> {
+        let responses = tables.responses.pick(slots);
+        Symmetric {
+            diagonal: Vector::gather(simd, |lane| responses.get(lane).inverse_inertia[0]),
+            across: Vector::gather(simd, |lane| responses.get(lane).inverse_inertia[1]),
         }
+    }
+
+    /// Takes the inverse inertia that the bodies of the `chosen` lanes have now.
+    #[inline(always)]
+    pub fn update_inertia(&mut self, chosen: Mask<S>, tables: &SharedTables<'_>) {
+        if chosen.any() {
+            let (new, old) =
+                (Self::inverse_inertia(self.simd(), &self.slots, tables), self.inverse_inertia);
+            self.inverse_inertia = Symmetric {
+                diagonal: Vector::select(chosen, new.diagonal, old.diagonal),
+                across: Vector::select(chosen, new.across, old.across),
+            };
+        }
+    }
+
+    /// The angular velocity with which the bodies last moved, and their precession.
+    #[inline(always)]
+    pub fn spin(&self, tables: &SharedTables<'_>) -> [Vector<S>; 2] {
+        let Twist { linear: spin, angular: precession } = self.read(&tables.spins);
+        [spin, precession]
+    }
+
+    /// With the square of the share by which their inverse inertia may have changed.
+    #[inline(always)]
+    fn displacement(&self, tables: &SharedTables<'_>) -> (Twist<S>, Real<S>) {
+        if self.is_ground() {
+            return (Twist::zero(self.simd()), Real::splat(self.simd(), 0.0));
+        }
+        let rows = tables.displacements.pick(&self.slots);
+        let (angular, change) = gather_vector(self.simd(), |lane| rows.get(lane)[1]);
+        (Twist { linear: Vector::gather(self.simd(), |lane| rows.get(lane)[0]), angular }, change)
     }
 
     /// And the inverse mass that it would have with no axis locked.
@@ -88,9 +126,34 @@ impl<S: Simd> Side<S> {
 pub struct Sides<S: Simd>(pub [Side<S>; 2]);
 
 impl<S: Simd> Sides<S> {
+    /// With the [tolerance](physics_core::substeps::tolerance) of the smaller body.
     #[inline(always)]
-    pub fn new(simd: S, seats: &Seats, tables: &SharedTables<'_>) -> Self {
-        Self([Side::new(simd, seats.slots[0], tables), Side::new(simd, seats.slots[1], tables)])
+    pub fn new(simd: S, seats: &Seats, tables: &SharedTables<'_>) -> (Self, Real<S>) {
+        let first = Side::new(simd, seats.slots[0], tables);
+        let second = Side::new(simd, seats.slots[1], tables);
+        (Self([first.0, second.0]), first.1.min(second.1))
+    }
+
+    /// The place of a lane's island among those of the batch.
+    #[inline(always)]
+    pub fn island(&self, lane: usize, tables: &SharedTables<'_>) -> usize {
+        tables.islands[self.0[0].slots.get(lane).max(self.0[1].slots.get(lane))] as usize
+    }
+
+    /// Which of the first so many `lanes` are in a round of impacts, if any is.
+    #[inline(always)]
+    pub fn in_round(
+        &self,
+        lanes: usize,
+        islands: &[IslandEntry],
+        tables: &SharedTables<'_>,
+    ) -> Option<Mask<S>> {
+        let mut speeds = [0.0; MAX_LANES];
+        for (lane, speed) in speeds.iter_mut().enumerate().take(lanes) {
+            *speed = islands[self.island(lane, tables)].impacts.speed;
+        }
+        let in_round = Real::from_lanes(self.0[0].simd(), &speeds).positive();
+        in_round.any().then_some(in_round)
     }
 
     #[inline(always)]
@@ -98,9 +161,11 @@ impl<S: Simd> Sides<S> {
         [self.0[0].read(&tables.velocities), self.0[1].read(&tables.velocities)]
     }
 
+    /// With the square of the share by which each side's inverse inertia may have changed.
     #[inline(always)]
-    pub fn displacements(&self, tables: &SharedTables<'_>) -> [Twist<S>; 2] {
-        [self.0[0].read(&tables.displacements), self.0[1].read(&tables.displacements)]
+    pub fn displacements(&self, tables: &SharedTables<'_>) -> ([Twist<S>; 2], [Real<S>; 2]) {
+        let (first, second) = (self.0[0].displacement(tables), self.0[1].displacement(tables));
+        ([first.0, second.0], [first.1, second.1])
     }
 
     #[inline(always)]
@@ -131,9 +196,8 @@ impl<S: Simd> Sides<S> {
         velocities[1].angular += self.0[1].inverse_inertia * moments[1];
     }
 
-    /// The inverse mass of the lighter side.
     #[inline(always)]
-    pub fn lightness(&self) -> Real<S> {
+    pub fn greatest_inverse_mass(&self) -> Real<S> {
         let [first, second] = [self.0[0].inverse_mass, self.0[1].inverse_mass];
         first.x.max(first.y).max(first.z).max(second.x).max(second.y).max(second.z)
     }

@@ -1,7 +1,7 @@
 //! Constraints as damped springs.
 //!
 //! One implicit step `h` of a spring with angular frequency `ω` and damping ratio `ζ`, on a row of
-//! mass `m` with error `C`, speed `v` and impulse so far `λ`, gives
+//! effective mass `m` with deflection `C`, speed `v` and accumulated impulse `λ`, gives
 //!
 //! ```text
 //! λ' = scale · (λ − m (v + rate · C))
@@ -9,20 +9,99 @@
 //! ```
 //!
 //! A rigid row has a scale of one.
+//!
+//! Only the *deflection* that a load has caused is the spring's. Any other error of position is
+//! *drift*: an overlap that the game made, a torn joint, or what a softer spring left behind. A
+//! spring would turn that into motion, so the [position correction](super::correction) mends it.
 
 use std::f32::consts::TAU;
 
+use super::batching::Method;
 use crate::lanes::{Real, Simd, Vector};
+use crate::tuning::CREEP_RATE;
+
+/// How a batch goes through its step. Times are in s.
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub dt: f32,
+    /// The length of a substep.
+    pub h: f32,
+    /// What the springs are tuned to: the length of a substep in a step of the usual length.
+    pub period: f32,
+    pub method: Method,
+}
+
+impl Timing {
+    /// How much of the last substep's force goes into the next step's warm start. A very short
+    /// substep stops any velocity with a huge force, which says nothing about the load.
+    #[inline(always)]
+    pub fn warm_start_weight(&self) -> f32 {
+        (2.0 * self.h / self.period).min(1.0)
+    }
+
+    /// A `deflection` in the form that is kept from step to step, which is its force per mass.
+    #[inline(always)]
+    pub fn preload<S: Simd>(&self, deflection: Real<S>) -> Real<S> {
+        deflection * (1.0 / (self.period * self.period))
+    }
+
+    /// The most of its error that a constraint with this `preload` takes for deflection. Drift
+    /// creeps into it slowly, which mends what is under too heavy a load for the position
+    /// correction. That stops at the `tolerance`, so that a jam builds up no force.
+    #[inline(always)]
+    pub fn deflection<S: Simd>(&self, preload: Real<S>, tolerance: Real<S>) -> Real<S> {
+        let deflection = preload * (self.period * self.period);
+        (deflection + tolerance * (CREEP_RATE * self.dt)).min(tolerance).max(deflection)
+    }
+
+    /// As [`preload`](Self::preload). The springs of a direct solve are far stiffer than others,
+    /// so its preloads are marked by their sign, and mean nothing to the other method.
+    #[inline(always)]
+    pub fn joint_preload<S: Simd>(&self, deflection: Real<S>) -> Real<S> {
+        let Method { is_direct, is_damped } = self.method;
+        self.preload(deflection)
+            * if is_damped {
+                0.0
+            } else if is_direct {
+                -1.0
+            } else {
+                1.0
+            }
+    }
+
+    /// As [`deflection`](Self::deflection).
+    #[inline(always)]
+    pub fn joint_deflection<S: Simd>(&self, preload: Real<S>, tolerance: Real<S>) -> Real<S> {
+        if self.method.is_direct {
+            (-preload).at_least(0.0) * (self.period * self.period)
+        } else {
+            self.deflection(preload.at_least(0.0), tolerance)
+        }
+    }
+
+    /// The drift that the position correction leaves. In a direct solve it works under any load,
+    /// so nothing need creep.
+    #[inline(always)]
+    pub fn joint_slop<S: Simd>(&self, tolerance: Real<S>) -> Real<S> {
+        if self.method.is_direct { tolerance * 0.05 } else { tolerance }
+    }
+
+    /// What turns a joint's free acceleration into its [curvature](super::joint) term.
+    #[inline(always)]
+    pub fn curvature_time(&self) -> f32 {
+        if self.method.is_damped { 0.0 } else { 0.5 * self.h }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Softness {
-    /// How fast an error is mended, in 1/s.
+    /// The bias for each unit of deflection, in 1/s.
     pub rate: f32,
     pub scale: f32,
 }
 
 impl Softness {
-    /// Holds velocities exactly, and mends nothing.
+    /// Holds velocities exactly, with no bias.
     pub const RIGID: Self = Self { rate: 0.0, scale: 1.0 };
 
     /// What is added to `applied` where a rigid row would add `rigid`.
@@ -31,38 +110,29 @@ impl Softness {
         rigid * self.scale - applied * (1.0 - self.scale)
     }
 
-    /// `frequency` is in cycles per substep.
+    /// `frequency` is in cycles per period.
     #[inline(always)]
-    pub fn new(frequency: f32, damping_ratio: f32, substep: f32) -> Self {
-        let phase = TAU * frequency;
+    pub fn new(frequency: f32, damping_ratio: f32, timing: &Timing) -> Self {
+        let phase = TAU * frequency * (timing.h / timing.period);
         let resistance = 2.0 * damping_ratio + phase;
         Self {
-            rate: phase / (substep * resistance),
+            rate: phase / (timing.h * resistance),
             scale: phase * resistance / (1.0 + phase * resistance),
         }
     }
 }
 
-/// The error at which a row rests if each substep's impulse would give it this `speed` alone.
-#[inline(always)]
-pub fn give<S: Simd>(speed: Real<S>, rate: Real<S>, scale: Real<S>) -> Real<S> {
-    speed * (-scale + 1.0) / (scale * rate)
+/// The deflection at which a spring of this `frequency` rests under an acceleration of 1 m/s².
+pub fn compliance(frequency: f32, timing: &Timing) -> f32 {
+    let time = timing.period / (TAU * frequency);
+    time * time
 }
 
 /// The passes of a substep.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
-    /// Before the bodies move: with springs that mend errors of position.
-    Mend,
+    /// Before the bodies move: with the springs.
+    Biased,
     /// After they have moved: rigid, and only on velocities.
     Relax,
-    /// The same again.
-    Repeat,
-}
-
-impl Pass {
-    #[inline(always)]
-    pub fn relax(first: bool) -> Self {
-        if first { Self::Relax } else { Self::Repeat }
-    }
 }

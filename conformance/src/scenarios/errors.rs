@@ -73,6 +73,7 @@ fn world(trial: &Trial) -> Fallible {
         ("gravity is [0, NaN, 0]", def().gravity(Vec3::new(0.0, NAN, 0.0))),
         ("threads is 0", def().threads(0)),
         ("threads is 257", def().threads(257)),
+        ("max_substeps is 0", def().max_substeps(0)),
         ("bounce_threshold is -1", def().bounce_threshold(-1.0)),
         ("bounds.max is [0, 0, 0]", def().bounds(Aabb::new(Vec3::ONE, Vec3::ZERO))),
         (

@@ -16,11 +16,13 @@ pub struct Settings {
     pub sleeping: bool,
     /// The approach speed below which nothing bounces, in m/s.
     pub bounce_threshold: f32,
+    /// The most substeps that an island may take in a step, and in 1/60 s; at least one.
+    pub max_substeps: usize,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { threads: 1, sleeping: true, bounce_threshold: 1.0 }
+        Self { threads: 1, sleeping: true, bounce_threshold: 1.0, max_substeps: 256 }
     }
 }
 

@@ -38,6 +38,8 @@ mod ray;
 mod shape;
 mod step;
 mod stopwatch;
+#[doc(hidden)]
+pub mod substeps;
 mod surface;
 #[cfg(test)]
 mod testing;

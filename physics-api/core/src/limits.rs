@@ -37,6 +37,8 @@ pub const MAX_DT: f32 = 1.0;
 pub const MAX_COUNT: usize = 1 << 24;
 /// The most threads that a world may ask for.
 pub const MAX_THREADS: usize = 256;
+/// The most substeps that a world may allow an island in a step.
+pub const MAX_SUBSTEPS: usize = 4096;
 /// The most vertices that a convex hull keeps.
 pub const MAX_HULL_VERTICES: usize = 256;
 /// The most triangles in a mesh; likewise points given for a hull, and heights in a heightfield.

@@ -15,6 +15,8 @@ pub use joint::{Attachment, JointDef, JointPlacement};
 pub use joint_kind::JointKind;
 pub use mass::MassDef;
 pub use world::WorldDef;
+#[cfg(feature = "save")]
+pub(crate) use world::default_max_substeps;
 
 /// Builder methods that each set the field of their name.
 macro_rules! builders {

@@ -1,5 +1,5 @@
 use glam::Vec3;
-use physics_core::limits::{MAX_DISTANCE, MAX_GRAVITY, MAX_SPEED, MAX_THREADS};
+use physics_core::limits::{MAX_DISTANCE, MAX_GRAVITY, MAX_SPEED, MAX_SUBSTEPS, MAX_THREADS};
 use physics_core::{Aabb, Error, Settings};
 
 use crate::check;
@@ -23,6 +23,15 @@ pub struct WorldDef {
     /// A moving body whose origin leaves this box is disabled and reported. The default reaches
     /// 50 km each way.
     pub bounds: Aabb,
+    /// The most substeps that an island may take in a step, and in 1/60 s. An island takes 4, and
+    /// more only while it bears a heavy load, swings fast or is hit hard. A lower bound caps the
+    /// cost of a step, and leaves such scenes softer. The default is 256.
+    #[cfg_attr(feature = "save", serde(default = "default_max_substeps"))]
+    pub max_substeps: usize,
+}
+
+pub(crate) fn default_max_substeps() -> usize {
+    Settings::default().max_substeps
 }
 
 impl Default for WorldDef {
@@ -35,6 +44,7 @@ impl Default for WorldDef {
             sleeping,
             bounce_threshold,
             bounds: Aabb::around(Vec3::ZERO, Vec3::splat(0.5 * MAX_DISTANCE)),
+            max_substeps: default_max_substeps(),
         }
     }
 }
@@ -57,6 +67,8 @@ impl WorldDef {
         bounce_threshold: f32,
         /// Sets the box that moving bodies must stay in.
         bounds: Aabb,
+        /// Sets the most substeps that an island may take in a step.
+        max_substeps: usize,
     }
 
     /// Checks all of it, and returns the backend's part.
@@ -68,7 +80,9 @@ impl WorldDef {
             return Err(Error::invalid("bounds.max", max, format_args!("above bounds.min, {min}")));
         }
         check::whole("threads", self.threads, 1, MAX_THREADS)?;
+        check::whole("max_substeps", self.max_substeps, 1, MAX_SUBSTEPS)?;
         let mut settings = Settings::default();
+        settings.max_substeps = self.max_substeps;
         settings.threads = self.threads;
         settings.sleeping = self.sleeping;
         settings.bounce_threshold =

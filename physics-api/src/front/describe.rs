@@ -35,6 +35,8 @@ pub(crate) struct Description {
     /// The events that the next step owes.
     pub pending: Events,
     pub handles: Layouts,
+    #[cfg_attr(feature = "save", serde(default = "crate::def::default_max_substeps"))]
+    pub max_substeps: usize,
 }
 
 #[derive(Clone)]
@@ -97,6 +99,7 @@ impl FrontEnd {
                 characters: self.characters.layout(),
                 actions: self.actions.layout(),
             },
+            max_substeps: self.settings.max_substeps,
         }
     }
 

@@ -39,10 +39,19 @@ impl FrontEnd {
 
     /// On a new engine of this one's kind.
     pub fn rebuild(&self, saved: &Description) -> Result<Self, Error> {
-        let Description { tag, gravity, bounds, sleeping, bounce_threshold, .. } = *saved;
+        let Description { tag, gravity, bounds, sleeping, bounce_threshold, max_substeps, .. } =
+            *saved;
         self.require(sleeping, Ability::Sleep)?;
         let threads = self.settings.threads;
-        let def = WorldDef { backend: None, gravity, threads, sleeping, bounce_threshold, bounds };
+        let def = WorldDef {
+            backend: None,
+            gravity,
+            threads,
+            sleeping,
+            bounce_threshold,
+            bounds,
+            max_substeps,
+        };
         let (settings, handles) = (def.settings()?, &saved.handles);
         let colliders = saved.bodies.iter().flat_map(|body| body.colliders.iter().copied());
         let mut front = Self {

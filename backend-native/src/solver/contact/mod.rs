@@ -5,21 +5,23 @@
 //! slide and twist, and belong to friction. So the points are solved against each other in a space
 //! of three dimensions, and the bodies are pushed once for all of them.
 
-mod bounce;
+mod block;
 mod friction;
-mod impact;
+mod projection;
 mod rolling;
 mod transfer;
 
 use physics_core::collide::MAX_POINTS;
 
-use super::bodies::SharedTables;
 use super::sides::{Sides, moments, relative};
 use super::softness::Pass;
-use crate::lanes::{MAX_LANES, Real, Simd, Symmetric, Twist, Vector};
-use crate::tuning::{IMPACT_SPEED, MAX_PUSH_SPEED};
-use friction::Friction;
-use impact::{Part, share_out};
+use super::tables::SharedTables;
+use crate::lanes::{MAX_LANES, Mask, Real, Simd, Symmetric, Twist, Vector, in_lanes};
+use crate::patch::ABSENT;
+use crate::tuning::{IMPACT_SPEED, MAX_CONFINEMENT, MAX_PUSH_SPEED, STALE_INERTIA};
+use block::{Part, share_out};
+use friction::{Friction, Pressure};
+pub use projection::Projection;
 use rolling::Rolling;
 
 /// In the order of the fields, so that what a pass leaves out is not loaded into cache.
@@ -28,7 +30,11 @@ pub struct ContactBundle<S: Simd> {
     /// The most points in any lane.
     count: usize,
     taken: usize,
-    pub may_bounce: bool,
+    /// Whether any lane has restitution, and whether any `began_fast`.
+    pub is_elastic: bool,
+    pub is_fast: bool,
+    /// Whether the position correction has work here.
+    pub has_drift: bool,
     special: bool,
     sides: Sides<S>,
     frame: Frame<S>,
@@ -36,12 +42,35 @@ pub struct ContactBundle<S: Simd> {
     response: Symmetric<S>,
     /// The integral of the opening speeds since the step began.
     opened: Vector<S>,
-    /// The [softness](super::softness) of the mending pass.
+    /// The [softness](super::softness) of the biased pass.
     rate: Real<S>,
     scale: Real<S>,
     points: [Point<S>; MAX_POINTS],
     friction: Friction<S>,
+    /// From the end of the first arm to that of the second, before the bodies' displacements...
+    span: Vector<S>,
+    /// ...and the square of how far that may grow before the first arm is moved to close it.
+    span_tolerance: Real<S>,
+    /// The pair's inverse mass, with no axis locked.
+    inverse_mass: Real<S>,
+    /// How many times heavier locked axes make the pair. Pushed out at the usual rate, a body that
+    /// can hardly move along the normal would shoot away sideways.
+    confinement: Real<S>,
+    tolerance: Real<S>,
+    /// Of the deepest point: when the step began, and once it has made its request.
+    deflection: Real<S>,
+    /// The penetration of each point that its spring does not see.
+    drifts: [Real<S>; MAX_POINTS],
     restitution: Real<S>,
+    /// Whether a point was closing fast enough for a hard hit when the step began.
+    began_fast: Mask<S>,
+    /// A hard hit is first braked so as to arrive, and stopped after the substep that takes it there.
+    arriving: Mask<S>,
+    arrived: Mask<S>,
+    /// The greatest speed that made a hit inexact: of a bounce, which comes early, or of a slip.
+    hit_speed: Real<S>,
+    /// The greatest share by which an effective mass changed at once, under a load.
+    mass_change: Real<S>,
     approach_speeds: [Real<S>; MAX_POINTS],
     indices: [u32; MAX_LANES],
     /// These two count only if some lane is [`special`](crate::patch::Patch::special).
@@ -74,6 +103,22 @@ impl<S: Simd> Frame<S> {
         )
     }
 
+    /// How the opening speeds answer a load. The pair's `inverse_mass` is with no axis locked.
+    #[inline(always)]
+    fn response(&self, sides: &Sides<S>, inverse_mass: Real<S>) -> Symmetric<S> {
+        let (normal, tangent, bitangent) = (self.normal, self.tangent, self.bitangent());
+        let mut response =
+            sides.0[0].inverse_inertia.between(&[self.arms[0].cross(normal), tangent, bitangent])
+                + sides.0[1].inverse_inertia.between(&[
+                    self.arms[1].cross(normal),
+                    tangent,
+                    bitangent,
+                ]);
+        response.diagonal.x +=
+            (sides.inverse_mass() * normal).dot(normal).max(inverse_mass * (1.0 / MAX_CONFINEMENT));
+        response
+    }
+
     /// Applies an impulse along `n`, and angular impulses about `t` and `b`.
     #[inline(always)]
     fn press(&self, sides: &Sides<S>, velocities: &mut [Twist<S>; 2], load: Vector<S>) {
@@ -89,7 +134,7 @@ struct Point<S: Simd> {
     lever: [Real<S>; 2],
     /// Zero for a point that is not there.
     mass: Real<S>,
-    /// When the step began.
+    /// When the step began, leaving out its drift.
     separation: Real<S>,
     /// In this substep.
     impulse: Real<S>,
@@ -102,6 +147,18 @@ impl<S: Simd> Point<S> {
     #[inline(always)]
     fn share(&self, opening: Vector<S>) -> Real<S> {
         opening.x + self.lever[0] * opening.y + self.lever[1] * opening.z
+    }
+
+    #[inline(always)]
+    fn is_present(&self) -> Mask<S> {
+        self.mass.constant(0.5 * ABSENT).above(self.separation)
+    }
+
+    /// Finds its effective mass from the patch's `response`.
+    #[inline(always)]
+    fn weigh(&mut self, response: &Symmetric<S>) {
+        let speeds = *response * self.load(self.mass.constant(1.0));
+        self.mass = self.is_present().keep(self.share(speeds).to_mass());
     }
 
     /// What an `impulse` on it puts on the patch.
@@ -138,16 +195,15 @@ impl<S: Simd> ContactBundle<S> {
     }
 
     #[inline(always)]
-    pub fn solve(&mut self, pass: Pass, tables: &SharedTables<'_>, h: f32) {
+    pub fn solve(&mut self, pass: Pass, tables: &SharedTables<'_>) {
+        let h = tables.timing.h;
         if pass == Pass::Relax {
-            self.opened = self.frame.opening(&self.sides.displacements(tables));
-        } else if pass == Pass::Repeat {
-            self.uncount_impulses();
+            self.follow_bodies(tables);
         }
         let mut velocities = self.sides.velocities(tables);
         let mut speeds = self.frame.opening(&velocities);
         let mut load = Vector::zero(self.rate.simd());
-        let mut pressure = load.x;
+        let mut pressure = Pressure::zero(self.rate.simd());
 
         let mut goals = [self.goal(0, pass, h); MAX_POINTS];
         for (index, goal) in goals.iter_mut().enumerate().take(self.count).skip(1) {
@@ -164,29 +220,34 @@ impl<S: Simd> ContactBundle<S> {
             speeds += self.response * added;
             load += added;
             point.impulse = impulse;
-            if pass != Pass::Mend {
+            pressure.add(point, impulse);
+            if pass == Pass::Relax {
                 point.total += impulse;
-                pressure += impulse;
             }
         }
         self.frame.press(&self.sides, &mut velocities, load);
 
-        if pass != Pass::Mend {
-            if self.special {
-                self.rolling.solve(&self.sides, &mut velocities, pressure);
+        if self.special {
+            self.rolling.solve(&self.sides, &mut velocities, pressure.total());
+        }
+        self.friction.impulse =
+            self.solve_friction(&mut velocities, self.friction.impulse, &pressure);
+        if pass == Pass::Relax {
+            self.friction.count(self.friction.impulse);
+            if self.is_fast {
+                self.arrived = std::mem::replace(&mut self.arriving, Mask::none(self.rate.simd()));
             }
-            self.friction.impulse = self.rub(&mut velocities, self.friction.impulse, pressure);
         }
         self.sides.set_velocities(tables, velocities);
     }
 
     /// Solves friction, from the impulse that is `applied` already.
     #[inline(always)]
-    fn rub(
-        &mut self,
+    fn solve_friction(
+        &self,
         velocities: &mut [Twist<S>; 2],
         applied: Vector<S>,
-        pressure: Real<S>,
+        pressure: &Pressure<S>,
     ) -> Vector<S> {
         let mut slip = self.friction.slip(&self.frame, velocities);
         if self.special {
@@ -197,14 +258,60 @@ impl<S: Simd> ContactBundle<S> {
         impulse
     }
 
-    /// Takes this substep's impulses out of the totals, as they are about to be counted again.
+    /// Measures the separations again, and the masses of bodies that have turned far enough.
     #[inline(always)]
-    fn uncount_impulses(&mut self) {
-        for point in &mut self.points[..self.count] {
-            point.total -= point.impulse;
+    fn follow_bodies(&mut self, tables: &SharedTables<'_>) {
+        let (displacements, changes) = self.sides.displacements(tables);
+        let most = self.rate.constant(STALE_INERTIA * STALE_INERTIA);
+        let stale = [changes[0].above(most), changes[1].above(most)];
+        let span = self.span + displacements[1].linear - displacements[0].linear;
+        let has_slid = span.dot(span).above(self.span_tolerance);
+        if (stale[0] | stale[1] | has_slid).any() {
+            if has_slid.any() {
+                self.move_first_arm(
+                    Vector::select(has_slid, span, Vector::zero(most.simd())),
+                    tables,
+                );
+            }
+            self.update_masses(stale, tables);
         }
-        self.friction.total[0] -= self.friction.impulse.x;
-        self.friction.total[1] -= self.friction.impulse.y;
+        self.opened = self.frame.opening(&displacements);
+    }
+
+    /// Impulses keep the angular momentum only while both arms end at one point. Those of this
+    /// substep move with the arm, so that the warm start is still the sum of them.
+    #[inline(always)]
+    fn move_first_arm(&mut self, shift: Vector<S>, tables: &SharedTables<'_>) {
+        let (frame, drag) = (&self.frame, self.friction.impulse);
+        let mut impulse = frame.tangent * drag.x + frame.bitangent() * drag.y;
+        for point in &self.points[..self.count] {
+            impulse += frame.normal * point.impulse;
+        }
+        let mut velocities = self.sides.velocities(tables);
+        self.sides.spin(&mut velocities, [shift.cross(impulse), Vector::zero(drag.x.simd())]);
+        self.sides.set_velocities(tables, velocities);
+        self.frame.arms[0] += shift;
+        self.span -= shift;
+    }
+
+    /// Takes the inertia that the bodies have now, in the `chosen` lanes of each side.
+    #[inline(never)]
+    fn update_masses(&mut self, chosen: [Mask<S>; 2], tables: &SharedTables<'_>) {
+        in_lanes!(self.rate.simd(), {
+            self.sides.0[0].update_inertia(chosen[0], tables);
+            self.sides.0[1].update_inertia(chosen[1], tables);
+            self.response = self.frame.response(&self.sides, self.inverse_mass);
+            let (mobility, mut load) = (self.friction.mobility(), self.rate.constant(0.0));
+            self.friction.update_mass(&self.frame, &self.sides);
+            let mut change = relative_change(mobility, self.friction.mobility());
+            for point in &mut self.points[..self.count] {
+                let mass = point.mass;
+                point.weigh(&self.response);
+                change = change.max(relative_change(mass, point.mass));
+                load += point.impulse;
+            }
+            self.mass_change = self.mass_change.max(load.positive().keep(change));
+        });
     }
 
     #[inline(always)]
@@ -215,19 +322,20 @@ impl<S: Simd> ContactBundle<S> {
         // An open point may close its gap within the substep, and no more.
         let closing = separation * (1.0 / h);
         match pass {
-            Pass::Mend => Goal {
+            Pass::Biased => Goal {
                 allowance: open.select(closing, (separation * self.rate).at_least(-MAX_PUSH_SPEED)),
                 scale: open.select(one, self.scale),
             },
-            Pass::Relax | Pass::Repeat => Goal {
+            Pass::Relax => Goal {
                 allowance: open.keep(closing),
                 // Braking a point before it has arrived would split its hit over two steps.
-                scale: (point.impulse.positive() | (-separation).positive()).keep(one),
+                scale: ((point.impulse.positive() | (-separation).positive()) & !self.arriving)
+                    .keep(one),
             },
         }
     }
 
-    /// Where a patch is being hit, shares the [`impact`] out over its points. Returns the load.
+    /// Where a patch is being hit, solves its points as a [`block`]. Returns the load.
     #[inline(always)]
     fn absorb_impact(&mut self, goals: &[Goal<S>; MAX_POINTS], speeds: Vector<S>) -> Vector<S> {
         let mut load = Vector::zero(self.rate.simd());
@@ -253,4 +361,10 @@ impl<S: Simd> ContactBundle<S> {
         }
         load
     }
+}
+
+/// Over the lesser of the two.
+#[inline(always)]
+fn relative_change<S: Simd>(old: Real<S>, new: Real<S>) -> Real<S> {
+    (new - old).abs() * old.min(new).to_mass()
 }

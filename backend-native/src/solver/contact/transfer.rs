@@ -5,24 +5,26 @@ use physics_core::contact::touches;
 
 use super::{ContactBundle, Frame, Friction, Point, Rolling};
 use crate::lanes::{
-    MAX_LANES, Real, Simd, Symmetric, Vector, gather, gather_vector, scatter, width,
+    MAX_LANES, Mask, Real, Simd, Symmetric, Vector, gather, gather_vector, scatter, width,
 };
 use crate::patch::ABSENT;
 use crate::patches::PatchId;
 use crate::solver::Scene;
-use crate::solver::bodies::SharedTables;
-use crate::solver::demand::Plea;
+use crate::solver::layout::IslandEntry;
+use crate::solver::request::Request;
 use crate::solver::schedule::Seats;
 use crate::solver::sides::Sides;
-use crate::solver::softness::{Softness, give};
+use crate::solver::softness::Softness;
+use crate::solver::tables::SharedTables;
 use crate::tuning::{
-    ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY, MAX_CONFINEMENT,
+    ANCHORED_CONTACT_FREQUENCY, CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY, HARD_HIT,
+    IMPACT_TOLERANCE, MAX_MASS_CHANGE, SPAN_TOLERANCE,
 };
 
 impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
     pub fn new(simd: S, seats: &Seats, scene: &Scene<'_>, tables: &SharedTables<'_>) -> Self {
-        let (h, zero) = (tables.substep, Vector::zero(simd));
+        let (h, zero) = (tables.timing.h, Vector::zero(simd));
         let mut patches = [&scene.patches.get(PatchId(seats.indices[0])).patch; MAX_LANES];
         let (mut count, mut special) = (0, false);
         for (patch, &index) in patches.iter_mut().zip(&seats.indices).take(width::<S>()) {
@@ -33,14 +35,12 @@ impl<S: Simd> ContactBundle<S> {
         let (normal, friction) = gather_vector(simd, |lane| patches[lane].normal);
         let (tangent, restitution) = gather_vector(simd, |lane| patches[lane].tangent);
         let (first_arm, radius) = gather_vector(simd, |lane| patches[lane].arms[0]);
-        let frame = Frame {
-            arms: [first_arm, Vector::gather(simd, |lane| patches[lane].arms[1])],
-            normal,
-            tangent,
-        };
-        let sides = Sides::new(simd, seats, tables);
+        let (second_arm, preload) = gather_vector(simd, |lane| patches[lane].arms[1]);
+        let frame = Frame { arms: [first_arm, second_arm], normal, tangent };
+        let (sides, tolerance) = Sides::new(simd, seats, tables);
         let (first, second) = (sides.0[0].acceleration(tables), sides.0[1].acceleration(tables));
-        let response = opening_response(&frame, &sides, first.1 + second.1);
+        let inverse_mass = first.1 + second.1;
+        let response = frame.response(&sides, inverse_mass);
 
         let levers = [
             gather(simd, |lane| patches[lane].levers[0]),
@@ -50,8 +50,11 @@ impl<S: Simd> ContactBundle<S> {
         let pushes = gather(simd, |lane| patches[lane].pushes);
         let speeds = frame.opening(&sides.velocities(tables));
         let closing_acceleration = (first.0 - second.0).dot(normal);
-        // How many times heavier locked axes make the pair. Pushed out at the usual rate, a body
-        // that can hardly move along the normal would shoot away sideways.
+        // The springs see the same share of each point's penetration, which keeps their balance.
+        let depth = -separations[0].min(separations[1]).min(separations[2]).min(separations[3]);
+        let deflection = depth.at_least(0.0).min(tables.timing.deflection(preload, tolerance));
+        let drift_share = depth.above(deflection).keep((depth - deflection) / depth);
+        let mut drifts = [zero.x; MAX_POINTS];
         let mut confinement = zero.x.constant(1.0);
         let absent = Point {
             lever: [zero.x; 2],
@@ -63,38 +66,47 @@ impl<S: Simd> ContactBundle<S> {
         let (mut points, mut approach_speeds) = ([absent; MAX_POINTS], [zero.x; MAX_POINTS]);
         for (index, point) in points.iter_mut().enumerate().take(count) {
             point.lever = [levers[0][index], levers[1][index]];
-            point.separation = separations[index];
+            drifts[index] = (-separations[index]).at_least(0.0) * drift_share;
+            point.separation = separations[index] + drifts[index];
             point.impulse = pushes[index] * h;
-            let present = zero.x.constant(0.5 * ABSENT).above(point.separation);
-            point.mass =
-                present.keep(point.share(response * point.load(zero.x.constant(1.0))).to_mass());
-            confinement = confinement.max(point.mass * (first.1 + second.1));
-            approach_speeds[index] = present.keep(impact_speed(
+            point.weigh(&response);
+            confinement = confinement.max(point.mass * inverse_mass);
+            approach_speeds[index] = point.is_present().keep(impact_speed(
                 -point.share(speeds),
                 closing_acceleration,
                 point.separation,
             ));
         }
 
+        let [a, b, c, d] = approach_speeds;
+        let began_fast = a.max(b).max(c).max(d).above(zero.x.constant(HARD_HIT));
+
         let (mut surface, mut rolling) = (zero, zero);
         if special {
             surface = Vector::gather(simd, |lane| patches[lane].surface);
             rolling = Vector::gather(simd, |lane| patches[lane].rolling) * h;
         }
-        let [loose, anchored] = [CONTACT_FREQUENCY, ANCHORED_CONTACT_FREQUENCY]
-            .map(|frequency| Softness::new(frequency, CONTACT_DAMPING_RATIO, h));
+        // A direct solve holds a body rigidly from the other side, and leaves this spring all the load.
+        let is_direct = tables.timing.method.is_direct;
+        let [loose, anchored] = [
+            CONTACT_FREQUENCY,
+            if is_direct { CONTACT_FREQUENCY } else { ANCHORED_CONTACT_FREQUENCY },
+        ]
+        .map(|frequency| Softness::new(frequency, CONTACT_DAMPING_RATIO, &tables.timing));
         let gives_way = sides.0[0].inverse_mass.dot(sides.0[0].inverse_mass).positive();
         Self {
             count,
             taken: seats.taken,
-            may_bounce: restitution.positive().any(),
+            is_elastic: restitution.positive().any(),
+            is_fast: began_fast.any(),
+            has_drift: (depth - deflection).above(tolerance).any(),
             special,
             sides,
             frame,
             response,
             opened: zero,
             rate: gives_way.select(Real::splat(simd, loose.rate), Real::splat(simd, anchored.rate))
-                / confinement,
+                / (confinement * redundancy(&points[..count], &response)),
             scale: gives_way
                 .select(Real::splat(simd, loose.scale), Real::splat(simd, anchored.scale)),
             points,
@@ -105,7 +117,22 @@ impl<S: Simd> ContactBundle<S> {
                 radius,
                 Vector::gather(simd, |lane| patches[lane].drag) * h,
             ),
+            span: Vector::gather(simd, |lane| patches[lane].span),
+            span_tolerance: gives_way.select(
+                tolerance * tolerance * (SPAN_TOLERANCE * SPAN_TOLERANCE),
+                zero.x + f32::MAX,
+            ),
+            inverse_mass,
+            confinement,
+            tolerance,
+            deflection,
+            drifts,
             restitution,
+            began_fast,
+            arriving: Mask::none(simd),
+            arrived: Mask::none(simd),
+            hit_speed: zero.x,
+            mass_change: zero.x,
             approach_speeds,
             indices: seats.indices,
             belt: [surface.x, surface.y],
@@ -113,68 +140,77 @@ impl<S: Simd> ContactBundle<S> {
         }
     }
 
-    /// Asks for the substeps that its load needs.
+    /// Requests the substeps that the step's loads and hits needed.
     #[inline(always)]
-    pub fn ask(&self, scene: &Scene<'_>, substeps: usize) {
-        let (mut speed, mut impulse) = (self.rate.constant(0.0), self.rate.constant(0.0));
+    pub fn request(&mut self, islands: &mut [IslandEntry], tables: &SharedTables<'_>) {
+        let (zero, timing) = (self.rate.constant(0.0), &tables.timing);
+        let (mut speed, mut impulse, mut depth) = (zero, zero, zero);
         for point in &self.points[..self.count] {
-            speed = speed.max(point.impulse * point.mass.to_mass());
-            impulse += point.impulse;
+            // An impact raises the last substep's impulse or the mean, and seldom both.
+            let steady = point.impulse.min(point.total * (timing.h / timing.dt));
+            speed = speed.max(steady * point.mass.to_mass());
+            impulse += steady;
+            depth = depth.max(-(point.separation + point.share(self.opened)));
         }
-        let bodies = |lane: usize| scene.patches.get(PatchId(self.indices[lane])).bodies.map(Some);
-        let (give, swing) = (give(speed, self.rate, self.scale), speed.constant(0.0));
-        let burden = impulse * self.sides.lightness() * (substeps as f32 / scene.step.dt);
-        Plea { give, burden, swing, lanes: self.taken }.make(scene, substeps, bodies);
+        let sunk = depth - std::mem::replace(&mut self.deflection, depth);
+        let early = self.hit_speed * timing.h;
+        let request = Request {
+            deflection: speed * (-self.scale + 1.0) / (self.scale * self.rate)
+                * timing.warm_start_weight(),
+            tolerance: self.tolerance,
+            force: impulse * (1.0 / timing.h),
+            motion: None,
+            impact: (sunk.max(early) / (self.tolerance * IMPACT_TOLERANCE))
+                .max((self.mass_change * (1.0 / MAX_MASS_CHANGE)).min(zero + 4.0)),
+        };
+        request.submit(&self.sides, self.taken, islands, tables);
     }
 
-    /// Leaves the next step the forces to start from. Unlike impulses, they hold for any length.
+    /// Stores what the step came to, and notes the patches that began or ceased to touch. The warm
+    /// start is kept as forces, which hold for a substep of any length.
     #[inline(always)]
-    pub fn remember(&self, scene: &Scene<'_>, h: f32) {
-        let per_substep = 1.0 / h;
-        let mut pushes = [self.rate.constant(0.0); MAX_POINTS];
-        for (push, point) in pushes.iter_mut().zip(&self.points[..self.count]) {
-            *push = point.impulse * per_substep;
-        }
-        let (pushes, drag) = (scatter(pushes), (self.friction.impulse * per_substep).rows());
-        for lane in 0..self.taken {
-            scene.patches.update(PatchId(self.indices[lane]), |linked| {
-                (linked.patch.pushes, linked.patch.drag) = (pushes[lane], drag[lane]);
-            });
-        }
-        if self.special {
-            let torques = (self.rolling.impulse * per_substep).rows();
-            for (&index, torque) in self.indices[..self.taken].iter().zip(torques) {
-                scene.patches.update(PatchId(index), |linked| linked.patch.rolling = torque);
-            }
-        }
-    }
-
-    /// Stores what the step came to, and notes the patches that began or ceased to touch.
-    #[inline(always)]
-    pub fn store(&self, scene: &Scene<'_>, tables: &SharedTables<'_>) {
-        let (zero, per_step) = (self.rate.constant(0.0), 1.0 / scene.step.dt);
-        let (mut separations, mut mean_pushes) =
-            ([zero.constant(ABSENT); MAX_POINTS], [zero; MAX_POINTS]);
+    pub fn store(&self, islands: &[IslandEntry], scene: &Scene<'_>, tables: &SharedTables<'_>) {
+        let (zero, timing) = (self.rate.constant(0.0), &tables.timing);
+        let (per_step, per_substep, weight) =
+            (1.0 / timing.dt, 1.0 / timing.h, timing.warm_start_weight());
+        let mut separations = [zero.constant(ABSENT); MAX_POINTS];
+        let (mut pushes, mut mean_pushes) = ([zero; MAX_POINTS], [zero; MAX_POINTS]);
         let (mut least_separation, mut pushed) = (separations[0], zero);
         for (index, point) in self.points[..self.count].iter().enumerate() {
-            separations[index] = point.separation + point.share(self.opened);
+            separations[index] = point.separation + point.share(self.opened) - self.drifts[index];
+            pushes[index] = point.impulse * per_substep;
             mean_pushes[index] = point.total * per_step;
             least_separation = least_separation.min(separations[index]);
             pushed += point.total;
         }
-        let (separations, mean_pushes) = (scatter(separations), scatter(mean_pushes));
+        let (separations, pushes, mean_pushes) =
+            (scatter(separations), scatter(pushes), scatter(mean_pushes));
         let [along, across] = [self.friction.total[0], self.friction.total[1]];
         let mean_drag = scatter([along * per_step, across * per_step, zero, zero]);
-        let approach_speeds = scatter(self.approach_speeds);
+        let drag = (self.friction.impulse * per_substep).rows();
+        let rolling =
+            if self.special { Some((self.rolling.impulse * per_substep).rows()) } else { None };
+        let (approach_speeds, preload) =
+            (scatter(self.approach_speeds), timing.preload(self.deflection));
 
-        for lane in 0..self.taken {
+        for lane in (0..self.taken).filter(|&it| islands[self.sides.island(it, tables)].is_accepted)
+        {
             scene.patches.update(PatchId(self.indices[lane]), |linked| {
                 let patch = &mut linked.patch;
                 patch.separations = separations[lane];
+                patch.arms[1].0[3] = preload.lane(lane);
+                patch.pushes = patch.pushes.lerp(pushes[lane], weight);
+                patch.drag = patch.drag.lerp(drag[lane], weight);
+                if let Some(rolling) = &rolling {
+                    patch.rolling = patch.rolling.lerp(rolling[lane], weight);
+                }
                 (patch.mean_pushes, patch.mean_drag) = (mean_pushes[lane], mean_drag[lane]);
                 patch.approach_speeds = approach_speeds[lane];
                 patch.center += patch.lag.xyz();
                 patch.lag = self.sides.0[1].shift(tables, lane);
+                patch.span = (patch.span.xyz() + patch.lag.xyz()
+                    - self.sides.0[0].shift(tables, lane).xyz())
+                .into();
                 let touched = linked.touches;
                 linked.touches =
                     touches(touched, least_separation.lane(lane), pushed.lane(lane) > 0.0);
@@ -186,27 +222,23 @@ impl<S: Simd> ContactBundle<S> {
     }
 }
 
-/// `unlocked` is the pair's inverse mass with no axis locked.
+/// By how much the springs of a patch's `points` must be softened. Each is tuned as if it were
+/// alone, so four close together would be four times too stiff for one pass to keep stable.
 #[inline(always)]
-fn opening_response<S: Simd>(
-    frame: &Frame<S>,
-    sides: &Sides<S>,
-    unlocked: Real<S>,
-) -> Symmetric<S> {
-    let (tangent, bitangent) = (frame.tangent, frame.bitangent());
-    let mut response = sides.0[0].inverse_inertia.between(&[
-        frame.arms[0].cross(frame.normal),
-        tangent,
-        bitangent,
-    ]) + sides.0[1].inverse_inertia.between(&[
-        frame.arms[1].cross(frame.normal),
-        tangent,
-        bitangent,
-    ]);
-    response.diagonal.x += (sides.inverse_mass() * frame.normal)
-        .dot(frame.normal)
-        .max(unlocked * (1.0 / MAX_CONFINEMENT));
-    response
+fn redundancy<S: Simd>(points: &[Point<S>], response: &Symmetric<S>) -> Real<S> {
+    /// That of a cube's corners, which the contact frequency allows for.
+    const USUAL: f32 = 1.375;
+    let one = response.diagonal.x.constant(1.0);
+    let (mut count, mut overlap) = (one * 0.0, one * 0.0);
+    for (index, point) in points.iter().enumerate() {
+        let speeds = *response * point.load(one);
+        count += point.is_present().keep(one);
+        for other in &points[..index] {
+            let coupling = other.share(speeds);
+            overlap += coupling * point.mass * (coupling * other.mass);
+        }
+    }
+    ((overlap * 2.0 / count + 1.0) * (1.0 / USUAL)).at_least(1.0)
 }
 
 /// [`physics_core::contact::impact_speed`], in lanes.

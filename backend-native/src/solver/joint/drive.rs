@@ -14,6 +14,7 @@ use physics_core::{Freedom, Limits};
 
 use super::Freedoms;
 use crate::lanes::{Real, Row, Simd, gather};
+use crate::solver::direct::Term;
 
 /// The `g` of a motor without a spring, in kg or kg·m². It dwarfs every mass.
 const RIGID: f32 = 1e30;
@@ -48,6 +49,20 @@ impl<S: Simd> Motor<S> {
         let least = ((self.range[0] - position) * (1.0 / h)).min(zero);
         let most = ((self.range[1] - position) * (1.0 / h)).max(zero);
         self.speed = (self.glide + self.rate * (self.target - position)).max(least).min(most);
+    }
+
+    /// One `lane` of it for a direct solve, no stiffer than a `lock`, with its impulse at rest.
+    pub fn term(&self, lane: usize, lock: &Term) -> Term {
+        let [strength, speed, most] =
+            [&self.strength, &self.speed, &self.most].map(|it| f64::from(it.lane(lane)));
+        let guess = (strength * speed).clamp(-most, most);
+        Term {
+            offset: 0.0,
+            gain: strength.min(lock.gain),
+            target: lock.target + speed,
+            bounds: [-most, most],
+            guess,
+        }
     }
 
     /// The impulse of the motor together with a friction of up to `grip`.

@@ -4,16 +4,22 @@
 //! Ċ = direction · (v₂ + ω₂ × r₂ − v₁ − ω₁ × r₁)        or        Ċ = direction · (ω₂ − ω₁)
 //! ```
 
+use glam::DVec3;
 use physics_core::JointAxis;
 
 use super::Freedoms;
+use super::curvature::Curvature;
 use super::drive::Motor;
+use super::equations::{Spring, Stage};
+use super::projection::Purpose;
 use super::stance::Stance;
 use super::stops::Stops;
 use crate::articulation::{Constraint, Role};
 use crate::lanes::{MAX_LANES, Real, Row, Simd, Twist, Vector, gather};
-use crate::solver::softness::{Pass, Softness};
-use crate::tuning::MAX_MEND_SPEED;
+use crate::solver::correction;
+use crate::solver::direct::{Equation, Term};
+use crate::solver::softness::{Pass, Softness, Timing};
+use crate::tuning::{ANGULAR_TOLERANCE, MAX_MEND_SPEED};
 
 pub struct Line<S: Simd> {
     pub axis: JointAxis,
@@ -28,6 +34,17 @@ pub struct Line<S: Simd> {
     pub mobile: Real<S>,
     /// In this substep.
     pub impulse: Real<S>,
+    /// `h C̈ / 2`: see [`curvature`](super::curvature).
+    curvature: Real<S>,
+    /// What a direct solve adds to its speed.
+    bias: Real<S>,
+    /// The part of its error that its spring does not see.
+    drift: Real<S>,
+    /// When the step began. Until its drift is set aside, this is the most that it may be.
+    pub first_deflection: Real<S>,
+    /// For the next step.
+    pub preload: Real<S>,
+    pub tolerance: Real<S>,
     /// Where a lock holds it.
     target: Real<S>,
     /// The most impulse of its friction.
@@ -39,14 +56,25 @@ pub struct Line<S: Simd> {
 impl<S: Simd> Line<S> {
     /// It is yet to be measured and weighed.
     #[inline(always)]
-    pub fn new(simd: S, constraints: &[&Constraint; MAX_LANES], h: f32) -> Self {
+    pub fn new(
+        simd: S,
+        constraints: &[&Constraint; MAX_LANES],
+        tolerance: Real<S>,
+        timing: &Timing,
+    ) -> Self {
         let Constraint { axis, role, freedom, stops, .. } = *constraints[0];
         let freedoms: Freedoms<'_> = constraints.map(|constraint| &constraint.freedom);
-        let [effort, friction, target, zero] = gather(simd, |lane| {
+        let [effort, friction, target, preload] = gather(simd, |lane| {
             let target = freedoms[lane].limits.map_or(0.0, |limits| limits.lower);
-            Row([constraints[lane].effort, freedoms[lane].friction, target, 0.0])
+            Row([
+                constraints[lane].effort,
+                freedoms[lane].friction,
+                target,
+                constraints[lane].preload,
+            ])
         });
-        let driven = role == Role::Drive;
+        let (driven, zero, h) = (role == Role::Drive, effort.constant(0.0), timing.h);
+        let tolerance = if axis.is_angular() { zero + ANGULAR_TOLERANCE } else { tolerance };
         Self {
             axis,
             role,
@@ -56,6 +84,12 @@ impl<S: Simd> Line<S> {
             mass: zero,
             mobile: zero,
             impulse: effort * h,
+            curvature: zero,
+            bias: zero,
+            drift: zero,
+            first_deflection: timing.joint_deflection(preload, tolerance),
+            preload,
+            tolerance,
             target,
             grip: if driven { friction * h } else { zero },
             motor: if driven && freedom.motor.is_some() {
@@ -75,21 +109,44 @@ impl<S: Simd> Line<S> {
             if self.role == Role::Drive { reading.direction } else { reading.gradient };
     }
 
-    /// How far it is from its lock, or past a hard stop.
+    /// Ends a measurement. Returns its free acceleration.
     #[inline(always)]
-    pub fn error(&self) -> Real<S> {
-        match (&self.stops, self.role) {
-            (Some(stops), _) => stops.excess(self.position),
-            (None, Role::Lock) => self.position - self.target,
-            _ => self.position.constant(0.0),
-        }
+    pub fn follow(&mut self, curvature: &Curvature<S>, timing: &Timing) -> Real<S> {
+        let acceleration = curvature.along(self.axis, self.direction, self.position);
+        self.curvature = acceleration * timing.curvature_time();
+        self.preload = timing.joint_preload(self.deflection());
+        acceleration
+    }
+
+    /// Returns whether there is enough of it for the position correction.
+    #[inline(always)]
+    pub fn set_drift_aside(&mut self, timing: &Timing) -> bool {
+        let error = self.error();
+        self.drift = error - error.within(self.first_deflection);
+        self.first_deflection = self.deflection();
+        self.drift.abs().above(timing.joint_slop(self.tolerance)).any()
     }
 
     #[inline(always)]
-    pub fn take_up_slack(&mut self) {
-        if let Some(stops) = &mut self.stops {
-            stops.take_up_slack(self.position);
+    pub fn deflection(&self) -> Real<S> {
+        self.error().abs()
+    }
+
+    /// How far it is from its lock, or past a hard stop, leaving out its drift.
+    #[inline(always)]
+    fn error(&self) -> Real<S> {
+        let position = self.position - self.drift;
+        match (&self.stops, self.role) {
+            (Some(stops), _) => stops.excess(position),
+            (None, Role::Lock) => position - self.target,
+            _ => position.constant(0.0),
         }
+    }
+
+    /// Its mean speed in the substep ahead or, when relaxing, in the one behind.
+    #[inline(always)]
+    pub fn chord_speed(&self, motion: &Twist<S>, pass: Pass) -> Real<S> {
+        self.speed(motion) + if pass == Pass::Biased { self.curvature } else { -self.curvature }
     }
 
     /// Its speed in a relative `motion`.
@@ -109,7 +166,8 @@ impl<S: Simd> Line<S> {
     #[inline(always)]
     pub fn hold(&self, speed: Real<S>, own: Real<S>, softness: Softness) -> Real<S> {
         let most = speed.constant(MAX_MEND_SPEED);
-        let bias = ((self.position - self.target) * softness.rate).within(most) * self.mobile;
+        let bias =
+            ((self.position - self.drift - self.target) * softness.rate).within(most) * self.mobile;
         -self.mass * (speed + bias) * softness.scale - own * (1.0 - softness.scale)
     }
 
@@ -119,15 +177,119 @@ impl<S: Simd> Line<S> {
         let to_stop = self.impulse - self.mass * speed;
         let mut impulse = to_stop.within(self.grip);
         if let Some(motor) = &mut self.motor {
-            if pass == Pass::Mend {
+            if pass == Pass::Biased {
                 motor.aim(self.position, h);
             }
             impulse = motor.impulse(to_stop, self.mass, self.grip);
         }
         if let Some(stops) = &mut self.stops {
-            stops.aim(self.position, self.mass, self.mobile, pass, softness, h);
+            stops.aim(self.position - self.drift, self.mass, self.mobile, pass, softness, h);
             impulse = stops.bound(impulse, to_stop, self.mass);
         }
         impulse - self.impulse
+    }
+
+    /// What its lock or hard stops add in a rigid solve from no impulse.
+    #[inline(always)]
+    pub fn project(&self, motion: &Twist<S>, purpose: Purpose, timing: &Timing) -> Real<S> {
+        let (position, zero) = (self.position - self.drift, self.mass.constant(0.0));
+        let (speed, bias) = match purpose {
+            Purpose::Impact => (self.chord_speed(motion, Pass::Relax), zero),
+            Purpose::Correction => {
+                let bias = correction::speed(self.drift, self.tolerance, MAX_MEND_SPEED, timing);
+                (self.speed(motion), bias * self.mobile)
+            }
+        };
+        let excess = match (&self.stops, self.role) {
+            (Some(stops), _) => {
+                let most = stops.projected_speeds(position, purpose, timing);
+                speed + bias - (speed + bias).max(-most[0]).min(most[1])
+            }
+            (None, Role::Lock) => speed + bias,
+            _ => zero,
+        };
+        -self.mass * excess
+    }
+
+    /// Finds the speeds that its parts aim at in a direct solve.
+    #[inline(always)]
+    pub fn aim(&mut self, stage: Stage, timing: &Timing) {
+        let (position, zero) = (self.position - self.drift, self.mass.constant(0.0));
+        match stage {
+            Stage::Substep(pass) => {
+                let softness = super::softness(pass, timing);
+                self.bias = if pass == Pass::Biased { self.curvature } else { -self.curvature };
+                if self.role == Role::Lock {
+                    self.bias +=
+                        ((position - self.target) * softness.rate).within(zero + MAX_MEND_SPEED);
+                }
+                if let (Some(motor), Pass::Biased) = (&mut self.motor, pass) {
+                    motor.aim(self.position, timing.h);
+                }
+                if let Some(stops) = &mut self.stops {
+                    stops.aim(position, self.mass, zero + 1.0, pass, softness, timing.h);
+                }
+            }
+            Stage::Projection(purpose) => {
+                self.bias = match purpose {
+                    Purpose::Impact => -self.curvature,
+                    Purpose::Correction => correction::speed(
+                        self.drift,
+                        timing.joint_slop(self.tolerance),
+                        MAX_MEND_SPEED,
+                        timing,
+                    ),
+                };
+                if let Some(stops) = &mut self.stops {
+                    stops.aim_projection(position, purpose, timing);
+                }
+            }
+        }
+    }
+
+    /// One `lane` of it for a direct solve, in which a force acts at `arms`.
+    #[inline]
+    pub fn equation(
+        &self,
+        lane: usize,
+        arms: [DVec3; 2],
+        stage: Stage,
+        spring: &Spring,
+    ) -> Equation {
+        let (is_warm, is_angular) = (matches!(stage, Stage::Substep(_)), self.axis.is_angular());
+        let impulse = if is_warm { f64::from(self.impulse.lane(lane)) } else { 0.0 };
+        let lock = spring.lock(is_angular, -f64::from(self.bias.lane(lane)), impulse);
+        let direction = self.direction.lane(lane).as_dvec3();
+        let mut equation = Equation::new(direction, (!is_angular).then_some(arms), impulse);
+
+        // The parts share one impulse. Each is guessed to bear what it can of what is left.
+        let mut left = impulse;
+        if self.role == Role::Lock {
+            equation.push(lock);
+        } else if self.role == Role::Drive && is_warm {
+            let motor = self.motor.as_ref().map(|motor| motor.term(lane, &lock));
+            let grip = f64::from(self.grip.lane(lane));
+            let friction = (left - motor.map_or(0.0, |motor| motor.guess)).clamp(-grip, grip);
+            if grip > 0.0 {
+                equation.push(Term {
+                    offset: friction,
+                    bounds: [-grip, grip],
+                    guess: friction,
+                    ..lock
+                });
+            }
+            left -= friction;
+            if let Some(motor) = motor {
+                let guess = left.clamp(motor.bounds[0], motor.bounds[1]);
+                let offset = if motor.gain == lock.gain { guess } else { 0.0 };
+                equation.push(Term { offset, guess, ..motor });
+                left -= guess;
+            }
+        }
+        if let Some(stops) = &self.stops {
+            let terms = stops.terms(lane, &spring.lock(is_angular, lock.target, left), is_warm);
+            terms.into_iter().for_each(|term| equation.push(term));
+        }
+        equation
     }
 }

@@ -9,21 +9,22 @@
 
 use super::Setting;
 use crate::lanes::{
-    Factors, MAX_LANES, Real, Rotation, Row, Simd, Symmetric, Vector, gather, gather_vector,
+    Factors, MAX_LANES, Mask, Real, Rotation, Row, Simd, Symmetric, Vector, gather, gather_vector,
 };
 use crate::solver::sides::Sides;
 use crate::solver::softness::Softness;
 use crate::tuning::MAX_MEND_SPEED;
 
-/// In m.
-const SHORT_ARM: f32 = 0.02;
-
 /// The two points.
 pub struct Anchors<S: Simd> {
     /// To where the joint's force acts.
     pub arms: [Vector<S>; 2],
-    /// `C`
+    /// `C`, leaving out a pivot's drift.
     pub offset: Vector<S>,
+    /// Whether it is the first body whose arm reaches across to the other's point.
+    first_reaches: Mask<S>,
+    /// When the step began.
+    first_drift: Vector<S>,
     first_arms: [Vector<S>; 2],
     /// `x₂ − x₁` when the step began.
     first_span: Vector<S>,
@@ -33,7 +34,12 @@ pub struct Anchors<S: Simd> {
 
 impl<S: Simd> Anchors<S> {
     #[inline(always)]
-    pub(super) fn new(simd: S, settings: &[Setting<'_>; MAX_LANES]) -> Self {
+    pub(super) fn new(
+        simd: S,
+        settings: &[Setting<'_>; MAX_LANES],
+        sides: &Sides<S>,
+        pivoted: bool,
+    ) -> Self {
         let mut arms = [Vector::zero(simd); 2];
         for (side, arm) in arms.iter_mut().enumerate() {
             let rotation =
@@ -45,7 +51,37 @@ impl<S: Simd> Anchors<S> {
             Row::new(second.position - first.position, give[0])
         });
         let give = [give, gather(simd, |lane| Row([settings[lane].give[1]; 4]))[0]];
-        Self { arms, offset: span + arms[1] - arms[0], first_arms: arms, first_span: span, give }
+        // The axes along which points may part are the first body's. At a pivot, a longer arm
+        // matters least to the body that is harder to turn.
+        let [first, second] =
+            [sides.0[0].inverse_inertia.diagonal.sum(), sides.0[1].inverse_inertia.diagonal.sum()];
+        let first_reaches =
+            if pivoted { second.above(first) } else { first.constant(1.0).positive() };
+        let (offset, first_drift) = (span + arms[1] - arms[0], Vector::zero(simd));
+        Self { arms, offset, first_reaches, first_drift, first_arms: arms, first_span: span, give }
+    }
+
+    /// Lengthens an arm by all of the offset beyond `deflection`, so that the pivot holds the
+    /// bodies as they are. Returns the length of that drift.
+    #[inline(always)]
+    pub fn set_drift_aside(&mut self, deflection: Real<S>) -> Real<S> {
+        let offset = self.offset.at_most(deflection);
+        (self.first_drift, self.offset) = (self.offset - offset, offset);
+        self.lengthen(self.first_drift);
+        self.first_arms = self.arms;
+        self.first_drift.length()
+    }
+
+    /// The speed at which a pivot's spring closes its deflection.
+    #[inline(always)]
+    pub fn bias(&self, softness: Softness) -> Vector<S> {
+        (self.offset * softness.rate).at_most(self.offset.x.constant(MAX_MEND_SPEED))
+    }
+
+    /// The drift, after the bodies have made `turns`.
+    #[inline(always)]
+    pub fn drift(&self, turns: [Rotation<S>; 2]) -> Vector<S> {
+        Rotation::select(self.first_reaches, turns[0], turns[1]) * self.first_drift
     }
 
     /// Since the step began, the bodies have made `turns` and moved apart by `shift`.
@@ -55,28 +91,25 @@ impl<S: Simd> Anchors<S> {
         self.offset = self.first_span + self.arms[1] - self.arms[0] + shift;
     }
 
-    /// Where the points may part, forces act on both bodies at the second.
+    /// Makes both arms end at one point, so that the joint keeps the angular momentum.
     #[inline(always)]
-    pub fn reach_across(&mut self) {
-        self.arms[0] += self.offset;
+    pub fn join_arms(&mut self) {
+        self.lengthen(self.offset);
     }
 
-    /// The sine of the greatest angle by which an arm has swung in the step, or the line between
-    /// the points unless they are `pivoted`. Those of a wheel are too short to count.
+    /// The joined arms, with a long reach across taken back.
     #[inline(always)]
-    pub fn swing(&self, pivoted: bool) -> Real<S> {
-        let [first, second] = self.first_arms;
-        let other = if pivoted {
-            [first, self.arms[0]]
-        } else {
-            [self.first_span + second - first, self.offset]
-        };
-        let mut swing = first.x.constant(0.0);
-        for [before, after] in [other, [second, self.arms[1]]] {
-            let cross = before.cross(after);
-            swing = swing.max(cross.dot(cross).sqrt() / (after.dot(after) + SHORT_ARM * SHORT_ARM));
-        }
-        swing
+    pub fn own_arms(&self, pivoted: bool) -> [Vector<S>; 2] {
+        if pivoted { self.arms } else { [self.arms[0] - self.offset, self.arms[1]] }
+    }
+
+    #[inline(always)]
+    fn lengthen(&mut self, by: Vector<S>) {
+        let [first, second] = self.arms;
+        self.arms = [
+            Vector::select(self.first_reaches, first + by, first),
+            Vector::select(self.first_reaches, second, second - by),
+        ];
     }
 
     /// `K`
@@ -96,31 +129,56 @@ pub struct Pivot<S: Simd> {
     pub mass: Factors<S>,
     /// In this substep, in world axes.
     pub impulse: Vector<S>,
+    /// `h C̈ / 2`: see [`curvature`](super::curvature).
+    pub curvature: Vector<S>,
+    /// What a direct solve adds to its speed.
+    pub bias: Vector<S>,
+    /// When the step began.
+    pub first_deflection: Real<S>,
 }
 
 impl<S: Simd> Pivot<S> {
-    /// What it adds while the points part at `speed`, which mends nothing.
+    /// It is yet to be measured.
+    #[inline(always)]
+    pub fn new(impulse: Vector<S>, first_deflection: Real<S>) -> Self {
+        let zero = Vector::zero(first_deflection.simd());
+        Self {
+            mass: Factors::zero(zero.x.simd()),
+            impulse,
+            curvature: zero,
+            bias: zero,
+            first_deflection,
+        }
+    }
+
+    /// What it adds to stop the points parting at `speed`.
     #[inline(always)]
     pub fn hold(&self, speed: Vector<S>) -> Vector<S> {
         Vector::zero(speed.x.simd()) - self.mass.solve(speed)
     }
 
-    /// What it adds to close the offset as well. It gives way under what it bears of its `own`,
-    /// and not under what it holds for the joint's other rows.
+    /// What it adds as a spring. It gives way under what it bears of its `own`, and not under what
+    /// it holds for the joint's other rows.
     #[inline(always)]
-    pub fn mend(
+    pub fn spring(
         &self,
         speed: Vector<S>,
         anchors: &Anchors<S>,
         own: Vector<S>,
         softness: Softness,
     ) -> Vector<S> {
-        let mut bias = (anchors.offset * softness.rate).at_most(speed.x.constant(MAX_MEND_SPEED));
+        let bias = anchors.bias(softness);
+        softness.soften(own, self.hold(speed + self.curvature + self.reachable(bias, anchors)))
+    }
+
+    /// A `bias` without the part that locked axes keep the bodies from following.
+    #[inline(always)]
+    pub fn reachable(&self, bias: Vector<S>, anchors: &Anchors<S>) -> Vector<S> {
         if anchors.give[0].positive().any() {
-            // What only the give could close is left open.
-            bias -= self.mass.solve(bias) * anchors.give[0];
+            bias - self.mass.solve(bias) * anchors.give[0]
+        } else {
+            bias
         }
-        softness.soften(own, self.hold(speed + bias))
     }
 }
 

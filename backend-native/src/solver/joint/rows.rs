@@ -12,11 +12,12 @@ use physics_core::math;
 use super::Setting;
 use super::line::Line;
 use super::pivot::{Anchors, Pivot};
+use super::projection::Purpose;
 use super::stance::Stance;
 use crate::articulation::{Articulation, MAX_CONSTRAINTS, Role};
 use crate::lanes::{MAX_LANES, Real, Rotation, Row, Simd, Symmetric, Twist, Vector, gather};
 use crate::solver::sides::{Sides, moments, relative};
-use crate::solver::softness::{Pass, Softness};
+use crate::solver::softness::{Pass, Softness, Timing};
 
 /// The share of the bodies' whole response that is added to what the locks leave of it, which may
 /// be no more than rounding.
@@ -37,10 +38,6 @@ pub struct Rows<S: Simd> {
     first_frames: [Rotation<S>; 2],
     /// The linear impulse and the couple of all the rows in this substep.
     pub total: Twist<S>,
-    /// The linear counterpart of the bundle's arrears.
-    pub arrears: Vector<S>,
-    /// The sum of the couples of the substeps before this one.
-    pub couples: Vector<S>,
 }
 
 impl<S: Simd> Rows<S> {
@@ -50,7 +47,8 @@ impl<S: Simd> Rows<S> {
         simd: S,
         settings: &[Setting<'_>; MAX_LANES],
         first: &Articulation,
-        h: f32,
+        tolerance: Real<S>,
+        timing: &Timing,
         mut spare: Option<Box<Self>>,
     ) -> Box<Self> {
         let joints = settings.map(|it| it.joint.articulation.as_deref().unwrap_or(first));
@@ -59,7 +57,12 @@ impl<S: Simd> Rows<S> {
         lines.clear();
         lines.reserve_exact(first.constraints.len());
         for row in 0..first.constraints.len() {
-            lines.push(Line::new(simd, &joints.map(|joint| &joint.constraints[row]), h));
+            lines.push(Line::new(
+                simd,
+                &joints.map(|joint| &joint.constraints[row]),
+                tolerance,
+                timing,
+            ));
         }
         let locks = lines.iter().filter(|line| line.role == Role::Lock).count();
         let frame = |lane: usize, side: usize| {
@@ -81,8 +84,6 @@ impl<S: Simd> Rows<S> {
                 Rotation::gather(simd, |lane| frame(lane, 1)),
             ],
             total: Twist::zero(simd),
-            arrears: zero,
-            couples: zero,
         };
         let Some(mut spare) = spare else { return Box::new(rows) };
         *spare = rows;
@@ -157,7 +158,7 @@ impl<S: Simd> Rows<S> {
         let (locks, count) = (self.locks, self.lines.len());
         let mut added = [self.twist; MAX_CONSTRAINTS];
         for (row, added) in added.iter_mut().enumerate().take(count) {
-            let speed = self.lines[row].speed(&motion);
+            let speed = self.lines[row].chord_speed(&motion, pass);
             *added = if row < locks {
                 let mut own = self.lines[row].impulse;
                 for later in row + 1..count {
@@ -167,25 +168,48 @@ impl<S: Simd> Rows<S> {
             } else {
                 self.lines[row].drive(speed, pass, soft, h)
             };
-            let response = &self.lines[row].response;
-            motion.angular += response.angular * *added;
-            if !self.pivoted {
-                motion.linear += response.linear * *added;
-            }
+            self.respond(&mut motion, row, *added);
         }
-
-        let mut wrench = Twist::zero(self.twist.simd());
-        for (row, line) in self.lines.iter_mut().enumerate().rev() {
-            let impulse = added[row];
-            for (lock, &share) in
-                added.iter_mut().zip(&self.shares[row * locks..][..locks.min(row)])
-            {
-                *lock -= share * impulse;
-            }
-            line.impulse += impulse;
-            line.add_to(&mut wrench, impulse);
+        let wrench = self.substitute(&mut added);
+        for (line, added) in self.lines.iter_mut().zip(added) {
+            line.impulse += added;
         }
         self.total += wrench;
+        wrench
+    }
+
+    /// Likewise for a rigid solve that leaves the accumulated impulses alone.
+    #[inline(always)]
+    pub fn project(&self, mut motion: Twist<S>, purpose: Purpose, timing: &Timing) -> Twist<S> {
+        let mut added = [self.twist; MAX_CONSTRAINTS];
+        for (row, (line, added)) in self.lines.iter().zip(&mut added).enumerate() {
+            *added = line.project(&motion, purpose, timing);
+            self.respond(&mut motion, row, *added);
+        }
+        self.substitute(&mut added)
+    }
+
+    #[inline(always)]
+    fn respond(&self, motion: &mut Twist<S>, row: usize, impulse: Real<S>) {
+        let response = &self.lines[row].response;
+        motion.angular += response.angular * impulse;
+        if !self.pivoted {
+            motion.linear += response.linear * impulse;
+        }
+    }
+
+    /// Adds to each lock's impulse what holds it against the rows after it. Returns the force and
+    /// the couple of them all.
+    #[inline(always)]
+    fn substitute(&self, impulses: &mut [Real<S>; MAX_CONSTRAINTS]) -> Twist<S> {
+        let mut wrench = Twist::zero(self.twist.simd());
+        for (row, line) in self.lines.iter().enumerate().rev() {
+            let (impulse, shares) = (impulses[row], &self.shares[row * self.locks..]);
+            for (lock, &share) in impulses.iter_mut().zip(&shares[..self.locks.min(row)]) {
+                *lock -= share * impulse;
+            }
+            line.add_to(&mut wrench, impulse);
+        }
         wrench
     }
 }

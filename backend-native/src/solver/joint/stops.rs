@@ -12,9 +12,11 @@
 use physics_core::{Freedom, JointAxis};
 
 use super::Freedoms;
+use super::projection::Purpose;
 use crate::lanes::{Real, Row, Simd, gather};
-use crate::solver::softness::{Pass, Softness};
-use crate::tuning::{HELD_SLACK, MAX_MEND_SPEED};
+use crate::solver::direct::Term;
+use crate::solver::softness::{Pass, Softness, Timing};
+use crate::tuning::{LIMIT_SLACK, MAX_MEND_SPEED};
 
 /// The position of a stop that is not there, in m or radians.
 const UNLIMITED: f32 = 1e7;
@@ -51,7 +53,7 @@ impl<S: Simd> Stops<S> {
         for (side, &room) in rooms.iter().enumerate() {
             let (clear, closing) = (room.positive(), room * (1.0 / h));
             if let Some([strength, rate]) = self.spring {
-                if pass == Pass::Mend {
+                if pass == Pass::Biased {
                     self.speeds[side] = clear.select(closing, room * rate);
                 }
                 self.scales[side] = strength / (strength + mass);
@@ -63,14 +65,44 @@ impl<S: Simd> Stops<S> {
         }
     }
 
-    /// Moves a stop that is all but reached up to `position`.
+    /// How fast the row may go downwards and upwards in a rigid solve, which soft stops stay out of.
     #[inline(always)]
-    pub fn take_up_slack(&mut self, position: Real<S>) {
-        let ([lower, upper], slack) = (self.limits, position.constant(HELD_SLACK));
-        self.limits = [
-            slack.above(position - lower).select(lower.max(position), lower),
-            slack.above(upper - position).select(upper.min(position), upper),
-        ];
+    pub fn projected_speeds(
+        &self,
+        position: Real<S>,
+        purpose: Purpose,
+        timing: &Timing,
+    ) -> [Real<S>; 2] {
+        let mut most = [position - self.limits[0], self.limits[1] - position];
+        for room in &mut most {
+            *room = match purpose {
+                _ if self.spring.is_some() => room.constant(UNLIMITED),
+                Purpose::Impact => {
+                    room.above(room.constant(LIMIT_SLACK)).keep(room.constant(UNLIMITED))
+                }
+                Purpose::Correction => room.at_least(0.0) * (1.0 / timing.dt),
+            };
+        }
+        most
+    }
+
+    /// Begins a rigid, direct solve.
+    #[inline(always)]
+    pub fn aim_projection(&mut self, position: Real<S>, purpose: Purpose, timing: &Timing) {
+        self.speeds = self.projected_speeds(position, purpose, timing);
+    }
+
+    /// One `lane` of them for a direct solve, from the term that a `lock` would have in their place.
+    pub fn terms(&self, lane: usize, lock: &Term, is_warm: bool) -> [Term; 2] {
+        let [down, up] = self.speeds.each_ref().map(|speed| f64::from(speed.lane(lane)));
+        let spring = self.spring.as_ref().filter(|_| is_warm);
+        let (offset, gain) =
+            spring.map_or((lock.offset, lock.gain), |it| (0.0, f64::from(it[0].lane(lane))));
+        let term = |speed: f64, bounds: [f64; 2]| {
+            let offset = offset.clamp(bounds[0], bounds[1]);
+            Term { offset, gain, target: lock.target + speed, bounds, guess: lock.guess }
+        };
+        [term(-down, [0.0, f64::INFINITY]), term(up, [f64::NEG_INFINITY, 0.0])]
     }
 
     /// How far `position` is past one, unless they are soft.

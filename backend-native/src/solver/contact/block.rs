@@ -51,12 +51,16 @@ pub(super) fn share_out<S: Simd>(
             system.diagonal = system.diagonal * (1.0 + REGULARISATION);
             let plane = system.factors().solve(shortfall);
 
-            let (mut added, mut share) = ([zero.x; MAX_POINTS], one);
+            let (mut added, mut share, mut load) = ([zero.x; MAX_POINTS], one, zero);
             for ((point, part), added) in points.iter().zip(parts).zip(&mut added) {
                 *added = part.takes_part.keep(point.share(plane));
                 let pulls = (-*added).above(part.applied);
                 share = pulls.select(share.min(part.applied / -*added), share);
+                load += point.load(*added);
             }
+            // Rounding can spoil `y` on a slender body, so it goes no farther than does good.
+            let (gain, cost) = (plane.dot(shortfall), load.dot(*response * load));
+            share = share.min((gain * cost.to_mass()).at_least(0.0) * 1.01);
             for added in &mut added {
                 *added = *added * share;
             }

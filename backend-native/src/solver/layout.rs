@@ -1,37 +1,60 @@
-//! Who sits where in a batch, whatever the width of the lanes.
+//! Which body is in which slot of a batch, whatever the width of the lanes.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use physics_core::{BodyIndex, DenseIndex, Island};
+use physics_core::{BodyIndex, DenseIndex};
 
 use super::Scene;
-use super::bodies::{Member, Tables};
+use super::batching::{Attempt, Rates};
+use super::bodies::Member;
+use super::direct::Mechanism;
+use super::impacts::Progress;
+use super::request::Requests;
 use super::schedule::{GROUND, MAX_PARTS, Schedule};
+use super::tables::Tables;
 use crate::bodies::Activity;
-use crate::colouring::Edge;
+
+/// An island of a batch.
+pub struct IslandEntry {
+    pub attempt: Attempt,
+    pub impacts: Progress,
+    pub requests: Requests,
+    /// If not, nothing of it is stored, and it takes the step again.
+    pub is_accepted: bool,
+    /// For the next step, or for its next attempt at this one.
+    pub next: Rates,
+}
 
 #[derive(Default)]
-pub struct Plan {
+pub struct Layout {
     /// Who is in each slot.
     pub members: Vec<Member>,
+    /// For each slot, a place in `islands`.
+    pub slot_islands: Vec<u32>,
+    pub islands: Vec<IslandEntry>,
     pub tables: Tables,
     pub contacts: Schedule,
     pub joints: Schedule,
+    /// In a direct batch, one for each island. Any more are memory to use again.
+    pub mechanisms: Vec<Mechanism>,
 }
 
-impl Plan {
-    /// Gives each body of these awake `islands` a slot, and schedules their contacts and joints
-    /// for so many `threads`.
-    pub fn renew<'a>(
+impl Layout {
+    /// Gives each body of the islands of these `attempts` a slot, and schedules their contacts and
+    /// joints for so many `threads`.
+    pub fn renew(
         &mut self,
         scene: &Scene<'_>,
-        islands: impl Iterator<Item = &'a Island<Edge>>,
+        attempts: &[Attempt],
         slots: &[AtomicU32],
         threads: usize,
     ) {
         self.members.clear();
         self.members.push(Member::Ground);
-        for island in islands {
+        self.slot_islands.clear();
+        self.islands.clear();
+        for &attempt in attempts {
+            let island = scene.islands.awake_at(attempt.position as usize);
             for &body in island.bodies() {
                 slots[body.slot()].store(self.members.len() as u32, Relaxed);
                 self.members.push(Member::Awake(body));
@@ -43,6 +66,14 @@ impl Plan {
                     if edge.kind.is_contact() { &mut self.contacts } else { &mut self.joints };
                 schedule.add(edge, slots);
             }
+            if attempt.method.is_direct {
+                let at = self.islands.len();
+                self.mechanisms.resize_with(self.mechanisms.len().max(at + 1), Mechanism::default);
+                self.mechanisms[at].analyse(island, scene, slots, f32::INFINITY);
+            }
+            self.slot_islands.resize(self.members.len(), self.islands.len() as u32);
+            let (impacts, requests, is_accepted, next) = Default::default();
+            self.islands.push(IslandEntry { attempt, impacts, requests, is_accepted, next });
         }
         let parts = if threads == 1 { 1 } else { MAX_PARTS.min(4 * threads) };
         self.contacts.arrange(parts, self.members.len());
@@ -72,7 +103,19 @@ impl Plan {
 
     pub fn cut(&mut self, width: usize) {
         self.members.resize(self.members.len().next_multiple_of(width), Member::Ground);
+        self.slot_islands.resize(self.members.len(), 0);
         self.contacts.cut(width);
         self.joints.cut(width);
+        if !self.islands[0].attempt.method.is_direct {
+            return;
+        }
+        for bundle in 0..self.joints.bundle_count() {
+            for (lane, entry) in self.joints.entries(bundle).iter().enumerate() {
+                let island = self.slot_islands[entry.slots[0].max(entry.slots[1]) as usize];
+                let links = &mut self.mechanisms[island as usize].links;
+                let at = links.partition_point(|link| link.index < entry.index);
+                (links[at].bundle, links[at].lane, links[at].slots) = (bundle, lane, entry.slots);
+            }
+        }
     }
 }

@@ -1,0 +1,60 @@
+//! How a joint's coordinates accelerate while its bodies move freely.
+//!
+//! An anchor moves on an arc. If the solver held its velocity to the tangent, the joint would open
+//! in every substep, and closing it again would change the energy. So a row with the free
+//! acceleration `C̈` is held to the chords: the one ahead before the bodies move, and the one behind
+//! after.
+//!
+//! ```text
+//! Ċ ± h C̈ / 2 = 0        a = ω × (ω × r) + α × r
+//! ```
+//!
+//! `a` is the acceleration of an anchor at the arm `r`, and `α` the body's precession. This makes
+//! the step that of SHAKE (Ryckaert, Ciccotti and Berendsen, 1977), which keeps the energy.
+
+use physics_core::JointAxis;
+
+use crate::lanes::{Real, Simd, Twist, Vector};
+
+/// The angular velocity of each body, and its precession.
+pub type Spins<S> = [[Vector<S>; 2]; 2];
+
+/// Of the second anchor against the first, in the world.
+#[inline(always)]
+pub fn of_anchors<S: Simd>(spins: &Spins<S>, arms: &[Vector<S>; 2]) -> Vector<S> {
+    of_point(spins[1], arms[1]) - of_point(spins[0], arms[0])
+}
+
+#[inline(always)]
+fn of_point<S: Simd>([spin, precession]: [Vector<S>; 2], arm: Vector<S>) -> Vector<S> {
+    spin.cross(spin.cross(arm)) + precession.cross(arm)
+}
+
+/// What the rows of a joint need to find their `C̈`.
+pub struct Curvature<S: Simd> {
+    pub spins: Spins<S>,
+    /// See [`of_anchors`].
+    pub anchors: Vector<S>,
+    /// From the first anchor to the second.
+    pub offset: Vector<S>,
+    /// Of the second anchor, as the first body sees it.
+    pub motion: Twist<S>,
+}
+
+impl<S: Simd> Curvature<S> {
+    /// Of a row at `position` on `axis`, whose `direction` turns with the first body.
+    #[inline(always)]
+    pub fn along(&self, axis: JointAxis, direction: Vector<S>, position: Real<S>) -> Real<S> {
+        let [[first_spin, first_precession], [second_spin, second_precession]] = self.spins;
+        if axis.is_angular() {
+            direction.dot(second_spin.cross(first_spin) + second_precession - first_precession)
+        } else if axis == JointAxis::Distance {
+            let across = direction.cross(self.motion.linear + first_spin.cross(self.offset));
+            let orbit = across.dot(across) * position.reciprocal_above(position.constant(1e-4));
+            direction.dot(self.anchors) + orbit
+        } else {
+            let coriolis = first_spin.cross(self.motion.linear) * 2.0;
+            direction.dot(self.anchors - of_point(self.spins[0], self.offset) - coriolis)
+        }
+    }
+}

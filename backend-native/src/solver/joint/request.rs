@@ -1,0 +1,87 @@
+//! The substeps that a joint's load and motion need.
+
+use physics_core::substeps::MAX_SWING;
+
+use super::JointBundle;
+use crate::lanes::{Real, Simd};
+use crate::solver::layout::IslandEntry;
+use crate::solver::request::{Motion, Request};
+use crate::solver::softness::{Softness, compliance};
+use crate::solver::tables::SharedTables;
+use crate::tuning::{
+    IMPACT_TOLERANCE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, MAX_JOINT_LOSS, MAX_JOINTED_TURN,
+};
+
+impl<S: Simd> JointBundle<S> {
+    #[inline(always)]
+    pub fn request(&self, islands: &mut [IslandEntry], tables: &SharedTables<'_>) {
+        let (timing, tolerance) = (&tables.timing, self.tolerance);
+        // An impact raises the last substep's impulse or the mean, and seldom both.
+        let (last, substeps) = (self.total(), timing.dt / timing.h);
+        let steady = [
+            share_of(self.impulses.linear.length(), last.linear.length() * substeps),
+            share_of(self.impulses.angular.length(), last.angular.length() * substeps),
+        ];
+        let per_substep = timing.warm_start_weight() / timing.h;
+
+        // These are in tolerances, which puts lengths and angles on one scale.
+        let (mut acceleration, mut growth) = (tolerance.constant(0.0), tolerance.constant(0.0));
+        if self.is_pivoted() {
+            let speed = self.anchors.response(&self.sides) * self.own_pivot_impulse();
+            acceleration = speed.length() * steady[0] / tolerance;
+            growth = (self.anchors.offset.length() - self.pivot.first_deflection) / tolerance;
+        }
+        for line in self.rows.iter().flat_map(|rows| &rows.lines) {
+            let speed = line.impulse.abs() * line.mass.to_mass();
+            let (share, tolerance) = (steady[usize::from(line.axis.is_angular())], line.tolerance);
+            acceleration = acceleration.max(speed * share / tolerance);
+            growth = growth.max((line.deflection() - line.first_deflection) / tolerance);
+        }
+        let deflection =
+            acceleration * tolerance * (per_substep * compliance(JOINT_FREQUENCY, timing));
+        let force = last.linear.length() * steady[0] * per_substep;
+
+        let (swing, turn) =
+            (self.fastest_swing.sqrt() * timing.period, self.fastest_spin.sqrt() * timing.period);
+        let buckling = (self.geometric_stiffness() * force).sqrt() * timing.period;
+        // A load that turns at `ω` works the damper, which takes `2 ω² deflection / (rate · length)`
+        // of its energy in a second. That falls with the cube of the rate of substeps.
+        let rate = Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing).rate;
+        let loss =
+            self.fastest_swing * deflection * self.inverse_length * (2.0 / (rate * MAX_JOINT_LOSS));
+        let request = Request {
+            deflection,
+            tolerance,
+            force,
+            impact: growth * (1.0 / IMPACT_TOLERANCE),
+            motion: Some(Motion {
+                accuracy: (swing * (1.0 / MAX_SWING))
+                    .max(turn * (1.0 / MAX_JOINTED_TURN))
+                    .max(buckling * 1.0),
+                stability: (swing * 3.0).max(turn * 1.4).max(buckling * 0.7)
+                    * (timing.h / timing.period),
+                loss,
+            }),
+        };
+        request.submit(&self.sides, self.taken, islands, tables);
+    }
+
+    /// A force at an arm turns a body back like a spring, which the solver takes explicitly. This
+    /// is the square of that spring's angular frequency, for each newton.
+    #[inline(always)]
+    fn geometric_stiffness(&self) -> Real<S> {
+        let mut stiffness = self.tolerance.constant(0.0);
+        for (side, arm) in self.sides.0.iter().zip(self.anchors.own_arms(self.is_pivoted())) {
+            let (square, inverse_inertia) = (arm.dot(arm), side.inverse_inertia);
+            let across = square * inverse_inertia.diagonal.sum() - arm.dot(inverse_inertia * arm);
+            stiffness = stiffness.max(across * square.sqrt().to_mass());
+        }
+        stiffness
+    }
+}
+
+/// Up to one.
+#[inline(always)]
+fn share_of<S: Simd>(part: Real<S>, whole: Real<S>) -> Real<S> {
+    whole.above(part).select(part / whole, part.constant(1.0))
+}

@@ -1,0 +1,139 @@
+//! The substeps that the constraints of an island request, and what it is granted.
+//!
+//! Requests are made after a step, from what happened in it. A step that turns out to have been
+//! far too coarse is taken again at a higher rate, as in any integrator with error control.
+
+use physics_core::substeps::{self, LoadRequests, Rate, STANDARD_GRAVITY, TIGHTEST};
+
+use super::batching::Rates;
+use super::layout::IslandEntry;
+use super::sides::Sides;
+use super::softness::Timing;
+use super::tables::SharedTables;
+use crate::lanes::{Real, Simd};
+use crate::tuning::{IMPACT_CROWD, RATE_DECAY, RATE_SLACK, RETRY_FACTOR};
+
+/// What the constraints of a bundle request.
+pub struct Request<S: Simd> {
+    /// The deflection that each one's load would settle at, and its tolerance, in m.
+    pub deflection: Real<S>,
+    pub tolerance: Real<S>,
+    /// Its load, in N.
+    pub force: Real<S>,
+    /// The factor on the rate that the impacts of this step needed.
+    pub impact: Real<S>,
+    /// For joints.
+    pub motion: Option<Motion<S>>,
+}
+
+/// What the motion of joints needs.
+pub struct Motion<S: Simd> {
+    /// The factor on the rate that follows it well.
+    pub accuracy: Real<S>,
+    /// The factor on the rate below which it is unstable.
+    pub stability: Real<S>,
+    /// The energy that a joint's damping takes, over what it may.
+    pub loss: Real<S>,
+}
+
+impl<S: Simd> Request<S> {
+    /// Hands the requests of the first so many `lanes` to their `islands`.
+    #[inline(always)]
+    pub fn submit(
+        &self,
+        sides: &Sides<S>,
+        lanes: usize,
+        islands: &mut [IslandEntry],
+        tables: &SharedTables<'_>,
+    ) {
+        let rate = 1.0 / (60.0 * tables.timing.period);
+        // Most constraints would do with the base rate.
+        let base = self.force.constant((Rate::BASE.get() / rate).min(1.0));
+        let mut is_notable = self.deflection.above(self.tolerance * base * base * TIGHTEST)
+            | self.impact.above(base);
+        if let Some(Motion { accuracy, loss, .. }) = self.motion {
+            is_notable = is_notable | accuracy.above(base) | loss.above(base * base * base);
+        }
+        if !is_notable.any() {
+            return;
+        }
+        let load_ratio = self.force * sides.greatest_inverse_mass() * (1.0 / STANDARD_GRAVITY);
+        let notable = is_notable.keep(base);
+        for lane in (0..lanes).filter(|&lane| notable.lane(lane) > 0.0) {
+            let requests = &mut islands[sides.island(lane, tables)].requests;
+            let (deflection, tolerance) = (self.deflection.lane(lane), self.tolerance.lane(lane));
+            let kind = usize::from(self.motion.is_some());
+            requests.loads[kind]
+                .add(rate * substeps::for_load(deflection, tolerance, load_ratio.lane(lane)));
+            requests.impacts[kind] = requests.impacts[kind].max(rate * self.impact.lane(lane));
+            if let Some(motion) = &self.motion {
+                requests.accuracy = requests.accuracy.max(rate * motion.accuracy.lane(lane));
+                requests.stability = requests.stability.max(motion.stability.lane(lane));
+                requests.loss = requests.loss.max(motion.loss.lane(lane));
+            }
+        }
+    }
+}
+
+/// The requests of an island.
+#[derive(Clone, Copy, Default)]
+pub struct Requests {
+    /// Of its contacts and of its joints, in substeps in 1/60 s.
+    loads: [LoadRequests; 2],
+    impacts: [f32; 2],
+    accuracy: f32,
+    /// These two are as in [`Motion`].
+    stability: f32,
+    loss: f32,
+}
+
+impl IslandEntry {
+    /// Accepts its step or not, and sets its next rates.
+    pub fn grant(&mut self, timing: &Timing, max_substeps: usize) {
+        let Requests { loads, impacts, accuracy, stability, loss } = self.requests;
+        let (attempt, rate) = (self.attempt, self.attempt.rate.get());
+        let for_loss = if loss > 0.0 { libm::cbrtf(loss) / (60.0 * timing.period) } else { 0.0 };
+        let steady = Rates {
+            general: loads[0].wanted().max(accuracy),
+            joints: loads[1].wanted().max(for_loss),
+            has_new_joint: false,
+        };
+        // Something is always being hit in a large pile, and all of it would pay.
+        let impacts = impacts.map(|wanted| wanted / (1.0 + attempt.size as f32 / IMPACT_CROWD));
+        let needed = steady.max(Rates { general: impacts[0], joints: impacts[1], ..steady });
+
+        // The joints of a direct solve give way only to what the rate is too low for.
+        let is_coarse = |needed: f32| needed > RETRY_FACTOR * rate;
+        let substeps = |rate: Rate| rate.substeps(timing.dt, max_substeps);
+        let can_refine =
+            |needed: f32| substeps(Rate::at_least(needed, max_substeps)) > substeps(attempt.rate);
+        let can_switch =
+            needed.joints > max_substeps as f32 && attempt.wanted.joints <= max_substeps as f32;
+        let retries = is_coarse(needed.general) && can_refine(needed.general)
+            || !timing.method.is_direct
+                && is_coarse(needed.joints)
+                && (can_refine(needed.joints) || can_switch);
+        let must_damp = !retries && stability > 1.0 && !timing.method.is_damped;
+        self.is_accepted = !retries && !must_damp;
+        self.next = if self.is_accepted {
+            // Each change of rate moves where the constraints rest, so a rate falls only slowly.
+            let next = |wanted: f32, carried: f32, decay: f32| {
+                let kept = if RATE_SLACK * wanted < carried {
+                    carried / (1.0 + decay * timing.dt)
+                } else {
+                    carried
+                };
+                wanted.max(kept)
+            };
+            let most = max_substeps as f32;
+            Rates {
+                general: next(steady.general, attempt.carried.general, RATE_DECAY[0]).min(most),
+                joints: next(steady.joints, attempt.carried.joints, RATE_DECAY[1]).min(2.0 * most),
+                has_new_joint: false,
+            }
+        } else {
+            needed.max(attempt.wanted)
+        };
+        self.attempt.method.is_damped |= must_damp;
+    }
+}

@@ -1,0 +1,97 @@
+//! How many substeps an island needs.
+//!
+//! An iterative solver holds a constraint like a spring that is tuned to the lighter of its two
+//! bodies. One that bears `n` times that body's weight, its *load ratio*, deflects `n` times as
+//! far, and at `k` times the rate of substeps it deflects `1 / k²` as far. So each constraint
+//! requests the rate that keeps it within a tolerance, and its island is granted a [`Rate`].
+//!
+//! A rate is in substeps per unit of time, and not per step. So the length of a step changes
+//! neither how stiff a scene is nor what a second of it costs.
+
+/// The acceleration that turns a mass into the weight of a load ratio, in m/s².
+pub const STANDARD_GRAVITY: f32 = 9.81;
+
+/// How many substeps an island takes in 1/60 s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rate(u32);
+
+impl Rate {
+    /// What an island with no load or swing to speak of gets.
+    pub const BASE: Self = Self(4);
+
+    /// The lowest rate of at least `wanted` substeps in 1/60 s, within `max_substeps`.
+    ///
+    /// There are four rates to each doubling, so that islands can be solved together.
+    pub fn at_least(wanted: f32, max_substeps: usize) -> Self {
+        let wanted = (wanted.min(max_substeps as f32).ceil() as u32).max(Self::BASE.0);
+        Self(wanted.next_multiple_of(1 << (wanted.ilog2() - 2)).min(max_substeps as u32))
+    }
+
+    /// Substeps in 1/60 s.
+    pub fn get(self) -> f32 {
+        self.0 as f32
+    }
+
+    /// The time from one substep to the next, in s.
+    pub fn period(self) -> f32 {
+        1.0 / (60.0 * self.get())
+    }
+
+    /// How many substeps a step of `dt` takes. They may be a little longer than the period, so
+    /// that a frame that is slightly late costs no more.
+    pub fn substeps(self, dt: f32, max_substeps: usize) -> usize {
+        ((dt / self.period() - 0.1).ceil() as usize).clamp(1, max_substeps)
+    }
+}
+
+/// How far a constraint may deflect under a load ratio of 20, in m, on a body with this bounding
+/// `radius` and `half_thickness`. It follows the body's size, or towers of small blocks would buckle.
+pub fn tolerance(radius: f32, half_thickness: f32) -> f32 {
+    (0.002 * radius).min(0.05 * half_thickness).min(0.00075)
+}
+
+/// The least share of its [`tolerance`] that a constraint is held to.
+pub const TIGHTEST: f32 = 0.5;
+
+/// By what factor the rate must rise for a constraint that deflects by `deflection`.
+///
+/// Deflections add up along the path of a load, and the load ratio says how long that may be. So
+/// the `tolerance` is wider for a light load, and narrower for a heavy one.
+pub fn for_load(deflection: f32, tolerance: f32, load_ratio: f32) -> f32 {
+    let share = 20.0 / load_ratio;
+    let share = if share < 1.0 { share.sqrt().max(TIGHTEST) } else { share.min(4.0) };
+    (deflection / (tolerance * share)).sqrt()
+}
+
+/// The most that a joint's arm should swing in a substep, in radians.
+pub const MAX_SWING: f32 = 0.05;
+
+/// The requests of the loaded constraints of an island, summed up in any order.
+///
+/// A few constraints under a heavy load get what they request, however many lie idle beside them.
+/// Where thousands request more, the island is a pile, and the tolerance widens smoothly.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LoadRequests {
+    count: u32,
+    /// Of the third and fourth powers of what each requests above the base rate, in eighths.
+    sums: [u64; 2],
+}
+
+impl LoadRequests {
+    /// Adds a request for so many substeps in 1/60 s.
+    pub fn add(&mut self, wanted: f32) {
+        let excess = (8.0 * (wanted - Rate::BASE.get())).min(8192.0) as u64;
+        self.count += u32::from(excess > 0);
+        for (sum, power) in self.sums.iter_mut().zip([3, 4]) {
+            *sum = sum.saturating_add(excess.pow(power));
+        }
+    }
+
+    /// The substeps in 1/60 s that the island needs: a mean that leans to the greatest requests.
+    pub fn wanted(&self) -> f32 {
+        let excess = self.sums[1] as f32 / (8.0 * self.sums[0].max(1) as f32);
+        let crowd = self.count as f32 / 2000.0;
+        let widening = 1.0 + 4.0 * crowd / (1.0 + crowd);
+        (Rate::BASE.get() + excess) / widening.sqrt()
+    }
+}
