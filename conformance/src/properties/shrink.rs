@@ -83,7 +83,7 @@ impl Shrinker<'_> {
         SCENE_EDITS.iter().for_each(|edit| self.attempt(edit));
         for joint in (0..self.scene.joints.len()).rev() {
             self.attempt(|scene| remove_angular_stops(&mut scene.joints[joint]));
-            self.attempt(|scene| drop(scene.joints.remove(joint)));
+            self.attempt(|scene| _ = scene.joints.remove(joint));
         }
         for body in 0..self.scene.bodies.len() {
             for &edit in BODY_EDITS {

@@ -6,7 +6,7 @@ use physics_api::prelude::*;
 
 use crate::properties::random::Random;
 
-/// The kinds that can do without limits, and then the rest. Ball joints and hinges are the commonest.
+/// Ball joints and hinges are the commonest. The slider is last, as it alone must have limits.
 const KINDS: [JointKind; 9] = [
     JointKind::Ball,
     JointKind::Ball,
@@ -55,6 +55,7 @@ impl JointStyle {
             JointKind::Hinge | JointKind::Wheel => &[X, Y, Z, AboutY, AboutZ],
             _ => &[X, Y, Z, AboutX, AboutY, AboutZ],
         });
+        // Gives `axis` limits with this probability, and returns whether it has any.
         let mut limit = |axis, most: f32, probability: f32| {
             if random.chance(probability) {
                 let [back, forth] = [(); 2].map(|()| most * random.uniform(0.1, 1.0));
@@ -68,7 +69,8 @@ impl JointStyle {
         };
         match kind {
             JointKind::Ball => {
-                if limit(Swing, MAX_SWING, self.limited) {
+                let is_cone = limit(Swing, MAX_SWING, self.limited);
+                if is_cone {
                     limit(AboutX, 2.0, 0.5);
                 }
             }
