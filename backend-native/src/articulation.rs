@@ -27,6 +27,9 @@ pub struct Constraint {
     pub freedom: Freedom,
     /// Whether it enforces the freedom's limits as stops.
     pub stops: bool,
+    /// Whether it locks one axis of swing at zero while the other is not locked. The joint can
+    /// then swing by half a turn, where its angles of swing mean nothing.
+    pub is_universal: bool,
     /// Its last force or torque, to start the next step from.
     pub effort: f32,
     /// That of its spring, if it is a lock or has hard stops.
@@ -57,11 +60,22 @@ impl Articulation {
             let hard = freedom.hard_limits();
             let locked = hard.is_some_and(|limits| limits.lower == limits.upper);
             let (motor, friction) = (freedom.motor.is_some(), freedom.friction > 0.0);
+            let is_universal = locked
+                && !is_straight(&spec.freedoms, axis)
+                && hard.is_some_and(|it| it.lower == 0.0);
             let mut add = |role, stops| {
                 let mut before = earlier.iter().flat_map(|earlier| &earlier.constraints);
                 let same = before.find(|old| (old.axis, old.role) == (axis, role));
                 let (effort, preload) = same.map_or((0.0, 0.0), |it| (it.effort, it.preload));
-                constraints.push(Constraint { axis, role, freedom, stops, effort, preload });
+                constraints.push(Constraint {
+                    axis,
+                    role,
+                    freedom,
+                    stops,
+                    is_universal,
+                    effort,
+                    preload,
+                });
             };
             let shared = (motor || friction) && hard.is_some() && is_straight(&spec.freedoms, axis);
             if locked {
@@ -72,8 +86,15 @@ impl Articulation {
             if freedom.limits.is_some() && !locked && !shared {
                 add(Role::Stops, true);
             }
-            let traits =
-                [locked, motor, friction, hard.is_some(), freedom.limits.is_some(), shared];
+            let traits = [
+                locked,
+                motor,
+                friction,
+                hard.is_some(),
+                freedom.limits.is_some(),
+                shared,
+                is_universal,
+            ];
             layout = traits.into_iter().fold(layout, |bits, bit| bits << 1 | u64::from(bit));
         }
         constraints.sort_by_key(|constraint| constraint.role as u8);

@@ -12,6 +12,9 @@ pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
 pub const JOINT_FREQUENCY: f32 = 0.25;
 /// Over critical, so that a chain does not ring.
 pub const JOINT_DAMPING_RATIO: f32 = 2.0;
+/// The bodies carry the warm start for this many substeps. Its rounding acts as a steady force, and
+/// any longer would show in the momentum.
+pub const WARM_START_INTERVAL: usize = 8;
 /// A contact takes a body's inverse inertia anew once turning may have changed it by this share.
 pub const STALE_INERTIA: f32 = 0.1;
 /// The arms of a contact are joined anew once their ends are this many tolerances apart.

@@ -13,10 +13,10 @@ use super::layout::{IslandEntry, Layout};
 use super::schedule::Schedule;
 use super::softness::{Pass, Timing};
 use super::tables::SharedTables;
-use crate::lanes::{Simd, in_lanes, width};
+use crate::lanes::{Mask, Simd, in_lanes, width};
 use crate::patches::PatchId;
 use crate::shared::{self, Shared};
-use crate::tuning::BUNDLE_GRAIN;
+use crate::tuning::{BUNDLE_GRAIN, WARM_START_INTERVAL};
 use crate::workers::Workers;
 
 /// The memory that batches are solved in, with lanes of one width. It is used again for the next,
@@ -67,7 +67,7 @@ impl<S: Simd> Lanes for Bundles<S> {
             if may_be_hit {
                 self.solve_impacts(batch, islands, mechanisms);
             }
-            self.substep(batch, mechanisms, substep == 0);
+            self.substep(batch, mechanisms, substep % WARM_START_INTERVAL == 0);
         }
         if may_be_hit {
             self.contacts.iter_mut().for_each(ContactBundle::expect_no_more_hits);
@@ -179,12 +179,12 @@ impl<S: Simd> Bundles<S> {
 
     /// Joints go first in each pass, so that contacts have the last word. A direct solve comes last
     /// instead: its springs are far too stiff to be left open by a contact on a light body.
-    fn substep(&mut self, batch: &Batch<'_>, mechanisms: &mut [Mechanism], is_first: bool) {
+    fn substep(&mut self, batch: &Batch<'_>, mechanisms: &mut [Mechanism], is_afresh: bool) {
         let (simd, tables) = (self.simd, batch.tables);
         let Self { bodies, contacts, joints, .. } = self;
-        batch.each(bodies, |it| in_lanes!(simd, it.integrate_velocities(tables)));
-        batch.sweep(batch.joints, joints, |it| in_lanes!(simd, it.warm_start(tables)));
-        if is_first {
+        batch.each(bodies, |it| in_lanes!(simd, it.integrate_velocities(is_afresh, tables)));
+        batch.sweep(batch.joints, joints, |it| in_lanes!(simd, it.warm_start(is_afresh, tables)));
+        if is_afresh {
             batch.sweep(batch.contacts, contacts, |it| in_lanes!(simd, it.warm_start(tables)));
         }
         if mechanisms.is_empty() {
@@ -233,6 +233,10 @@ impl<S: Simd> Bundles<S> {
             return;
         }
         batch.each(bodies, |it| in_lanes!(simd, it.begin_correction(tables)));
+        mechanisms.iter_mut().for_each(|it| it.begin_correction(tables));
+        if !mechanisms.is_empty() {
+            batch.each(contacts, |it| it.update_masses([!Mask::none(simd); 2], tables));
+        }
         shared::fill(workers, projections, contacts.len(), BUNDLE_GRAIN, |at, place| {
             in_lanes!(simd, place.write(contacts[at].aim_correction(tables)))
         });

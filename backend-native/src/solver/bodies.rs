@@ -90,16 +90,17 @@ impl<S: Simd> BodyBundle<S> {
     }
 
     /// Begins a substep, with the warm start. The sum of the last substep's impulses on a body is
-    /// just what they changed its velocity by, so no pass over the contacts is needed.
+    /// just what they changed its velocity by, so no pass over the contacts is needed, unless
+    /// the constraints apply it `afresh`.
     #[inline(always)]
-    pub fn integrate_velocities(&mut self, tables: &SharedTables<'_>) {
+    pub fn integrate_velocities(&mut self, afresh: bool, tables: &SharedTables<'_>) {
         let before = self.velocity(tables);
         let warm_start = before - self.unconstrained;
         let mut velocity = before + self.acceleration * tables.timing.h;
         velocity.linear = velocity.linear * self.retained[0];
         velocity.angular = velocity.angular * self.retained[1];
         (self.gained, self.unconstrained) = (velocity - before, velocity);
-        self.write(&tables.velocities, velocity + warm_start);
+        self.write(&tables.velocities, if afresh { velocity } else { velocity + warm_start });
     }
 
     /// Moves the bodies through a substep.

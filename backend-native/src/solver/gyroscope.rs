@@ -18,8 +18,11 @@ use physics_core::math;
 use crate::bodies::Body;
 use crate::lanes::{MAX_LANES, Mask, Real, Rotation, Row, Simd, Symmetric, Vector, gather_vector};
 
-/// Past this turn in a substep, in radians, the error in the energy would show, and is scaled away.
-const LARGE_TURN: f32 = 0.3;
+/// The most that a body with no axis of symmetry turns in one round of the three, in radians. The
+/// energy then swings by under 0.5%.
+const MAX_TURN: f32 = 0.2;
+/// Enough rounds for the greatest spin that a body may have, at the base rate of substeps.
+const MAX_ROUNDS: f32 = 4096.0;
 
 pub struct Gyroscope<S: Simd> {
     pub tumbles: Mask<S>,
@@ -95,26 +98,42 @@ impl<S: Simd> Gyroscope<S> {
         let own_spin = spin.along(&self.axes);
         let start = own_spin * self.moments;
         let (about_x, about_z) = (self.inverse_moments.x + -1.0, self.inverse_moments.z + -1.0);
-        let zero = about_x.constant(0.0);
+        let (zero, one) = (about_x.constant(0.0), about_x.constant(1.0));
+        let is_lopsided = about_x.abs().min(about_z.abs()).above(zero + 1e-5);
+        let wanted = (own_spin.length() * (h / MAX_TURN)).min(zero + MAX_ROUNDS);
+        let mut rounds = is_lopsided.select((wanted + 0.5).round().at_least(1.0), one);
+        let mut time = (zero + h) / rounds;
 
-        let (first, [x, y]) = plane_turn(about_z * start.z * (0.5 * h), [start.x, start.y]);
-        let (second, [y, z]) = plane_turn(about_x * x * h, [y, start.z]);
-        let (third, [x, y]) = plane_turn(about_z * z * (0.5 * h), [x, y]);
-        let own_turn = Rotation { vector: Vector::new(zero, zero, first[0]), scalar: first[1] }
-            * Rotation { vector: Vector::new(second[0], zero, zero), scalar: second[1] }
-            * Rotation { vector: Vector::new(zero, zero, third[0]), scalar: third[1] };
-        let own_turn = Rotation { vector: own_turn.vector.of(&self.axes), ..own_turn };
-        let turn = Rotation::by(start.of(&self.axes) * h) * own_turn * turn;
-        self.axes = (turn * self.first_axes).normalized().axes();
-
-        let end = Vector::new(x, y, z);
-        let mut spin = end * self.inverse_moments;
-        let is_fast = (own_spin.dot(own_spin) * (h * h)).above(zero + LARGE_TURN * LARGE_TURN);
-        if is_fast.any() {
-            let scale = (own_spin.dot(start) / spin.dot(end)).sqrt();
-            spin = Vector::select(is_fast, spin * scale, spin);
+        let (mut momentum, mut own_turn) =
+            (start, Rotation { vector: Vector::zero(zero.simd()), scalar: one });
+        while rounds.positive().any() {
+            let Vector { x, y, z } = momentum;
+            let (first, [x, y]) = plane_turn(about_z * z * time * 0.5, [x, y]);
+            let (second, [y, z]) = plane_turn(about_x * x * time, [y, z]);
+            let (third, [x, y]) = plane_turn(about_z * z * time * 0.5, [x, y]);
+            momentum = Vector::new(x, y, z);
+            own_turn = own_turn * about_z_x_z([first, second, third]);
+            rounds = rounds + -1.0;
+            time = rounds.positive().keep(time);
         }
-        (turn, spin.of(&self.axes))
+        let own_turn = Rotation { vector: own_turn.vector.of(&self.axes), ..own_turn };
+        let turn = (Rotation::by(start.of(&self.axes) * h) * own_turn * turn).normalized();
+        self.axes = (turn * self.first_axes).normalized().axes();
+        (turn, (momentum * self.inverse_moments).of(&self.axes))
+    }
+}
+
+/// Turns about Z, X and Z of the turning axes, from the sines and cosines of their half angles.
+#[inline(always)]
+fn about_z_x_z<S: Simd>([[s1, c1], [s2, c2], [s3, c3]]: [[Real<S>; 2]; 3]) -> Rotation<S> {
+    let (sines, cosines, mixed) = (s1 * s3, c1 * c3, [s1 * c3, c1 * s3]);
+    Rotation {
+        vector: Vector::new(
+            s2 * (cosines + sines),
+            s2 * (mixed[0] - mixed[1]),
+            c2 * (mixed[0] + mixed[1]),
+        ),
+        scalar: c2 * (cosines - sines),
     }
 }
 

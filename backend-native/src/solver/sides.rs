@@ -203,6 +203,11 @@ impl<S: Simd> Sides<S> {
     }
 
     #[inline(always)]
+    pub fn is_first_harder_to_turn(&self) -> Mask<S> {
+        self.0[1].inverse_inertia.diagonal.sum().above(self.0[0].inverse_inertia.diagonal.sum())
+    }
+
+    #[inline(always)]
     pub fn inverse_mass(&self) -> Vector<S> {
         self.0[0].inverse_mass + self.0[1].inverse_mass
     }

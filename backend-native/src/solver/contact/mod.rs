@@ -36,6 +36,8 @@ pub struct ContactBundle<S: Simd> {
     /// Whether the position correction has work here.
     pub has_drift: bool,
     special: bool,
+    /// Whether an arm has moved since the last biased pass.
+    has_moved: bool,
     sides: Sides<S>,
     frame: Frame<S>,
     /// How the opening speeds answer an impulse along `n` and angular impulses about `t` and `b`.
@@ -49,8 +51,10 @@ pub struct ContactBundle<S: Simd> {
     friction: Friction<S>,
     /// From the end of the first arm to that of the second, before the bodies' displacements...
     span: Vector<S>,
-    /// ...and the square of how far that may grow before the first arm is moved to close it.
+    /// ...and the square of how far that may grow before an arm is moved to close it.
     span_tolerance: Real<S>,
+    /// The angular impulse on each side that the warm start lacks since then.
+    pending: [Vector<S>; 2],
     /// The pair's inverse mass, with no axis locked.
     inverse_mass: Real<S>,
     /// How many times heavier locked axes make the pair. Pushed out at the usual rate, a body that
@@ -178,9 +182,10 @@ struct Goal<S: Simd> {
 }
 
 impl<S: Simd> ContactBundle<S> {
-    /// Applies the impulses that the last step ended with.
+    /// Applies the impulses of the last substep afresh.
     #[inline(always)]
-    pub fn warm_start(&self, tables: &SharedTables<'_>) {
+    pub fn warm_start(&mut self, tables: &SharedTables<'_>) {
+        self.has_moved = false;
         let mut velocities = self.sides.velocities(tables);
         let mut load = Vector::zero(self.rate.simd());
         for point in &self.points[..self.count] {
@@ -201,6 +206,9 @@ impl<S: Simd> ContactBundle<S> {
             self.follow_bodies(tables);
         }
         let mut velocities = self.sides.velocities(tables);
+        if pass == Pass::Biased && std::mem::take(&mut self.has_moved) {
+            self.sides.spin(&mut velocities, self.pending);
+        }
         let mut speeds = self.frame.opening(&velocities);
         let mut load = Vector::zero(self.rate.simd());
         let mut pressure = Pressure::zero(self.rate.simd());
@@ -268,35 +276,33 @@ impl<S: Simd> ContactBundle<S> {
         let has_slid = span.dot(span).above(self.span_tolerance);
         if (stale[0] | stale[1] | has_slid).any() {
             if has_slid.any() {
-                self.move_first_arm(
-                    Vector::select(has_slid, span, Vector::zero(most.simd())),
-                    tables,
-                );
+                self.close_span(Vector::select(has_slid, span, Vector::zero(most.simd())));
             }
             self.update_masses(stale, tables);
         }
         self.opened = self.frame.opening(&displacements);
     }
 
-    /// Impulses keep the angular momentum only while both arms end at one point. Those of this
-    /// substep move with the arm, so that the warm start is still the sum of them.
+    /// Impulses keep the angular momentum only while both arms end at one point. A longer arm
+    /// matters least to the body that is harder to turn.
     #[inline(always)]
-    fn move_first_arm(&mut self, shift: Vector<S>, tables: &SharedTables<'_>) {
-        let (frame, drag) = (&self.frame, self.friction.impulse);
+    fn close_span(&mut self, span: Vector<S>) {
+        let (frame, drag, zero) = (&self.frame, self.friction.impulse, Vector::zero(span.x.simd()));
         let mut impulse = frame.tangent * drag.x + frame.bitangent() * drag.y;
         for point in &self.points[..self.count] {
             impulse += frame.normal * point.impulse;
         }
-        let mut velocities = self.sides.velocities(tables);
-        self.sides.spin(&mut velocities, [shift.cross(impulse), Vector::zero(drag.x.simd())]);
-        self.sides.set_velocities(tables, velocities);
-        self.frame.arms[0] += shift;
-        self.span -= shift;
+        let first = Vector::select(self.sides.is_first_harder_to_turn(), span, zero);
+        let shifts = [first, first - span];
+        self.pending = [shifts[0].cross(impulse), shifts[1].cross(impulse)];
+        self.frame.arms = [frame.arms[0] + shifts[0], frame.arms[1] + shifts[1]];
+        self.span -= span;
+        self.has_moved = true;
     }
 
     /// Takes the inertia that the bodies have now, in the `chosen` lanes of each side.
     #[inline(never)]
-    fn update_masses(&mut self, chosen: [Mask<S>; 2], tables: &SharedTables<'_>) {
+    pub fn update_masses(&mut self, chosen: [Mask<S>; 2], tables: &SharedTables<'_>) {
         in_lanes!(self.rate.simd(), {
             self.sides.0[0].update_inertia(chosen[0], tables);
             self.sides.0[1].update_inertia(chosen[1], tables);

@@ -101,6 +101,8 @@ impl<S: Simd> ContactBundle<S> {
             is_fast: began_fast.any(),
             has_drift: (depth - deflection).above(tolerance).any(),
             special,
+            has_moved: false,
+            pending: [zero; 2],
             sides,
             frame,
             response,

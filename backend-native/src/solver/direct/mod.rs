@@ -31,6 +31,7 @@ use super::Scene;
 use super::tables::{Response, SharedTables};
 use crate::bodies::Activity;
 use crate::colouring::Edge;
+use crate::lanes::Row;
 use crate::tuning::{DIRECT_STIFFNESS, NEWTON_ITERATIONS};
 use cholesky::{Block, Matrix, Vector6, add_scaled, dot};
 pub use equation::{Equation, Term};
@@ -65,8 +66,6 @@ pub struct Mechanism {
     slots: Vec<u32>,
     /// For each place, the body's longest arm to a joint, or its radius of gyration if that is more.
     levers: Vec<f32>,
-    /// Whether the matrix was factored for a position correction.
-    is_correcting: bool,
     /// For each body of the island, its number among those that have joints.
     nodes: Vec<Option<u32>>,
     pattern: Pattern,
@@ -142,11 +141,23 @@ impl Mechanism {
         self.factored_gains.clear();
     }
 
-    /// Changes the bodies' velocities and the equations' impulses until they agree.
-    pub fn solve(&mut self, is_correcting: bool, tables: &SharedTables<'_>) {
-        if std::mem::replace(&mut self.is_correcting, is_correcting) != is_correcting {
-            self.forget_factors();
+    /// Gives its bodies the inertia for a position correction. The cheapest way to shorten a taut
+    /// chain would be to spin its light links, far past where their arms are taken to stay. So
+    /// there turning a body costs what moving the whole mechanism does.
+    pub fn begin_correction(&mut self, tables: &SharedTables<'_>) {
+        self.forget_factors();
+        for (&slot, &lever) in self.slots.iter().zip(&self.levers) {
+            let inverse = (DIRECT_STIFFNESS / self.masses[0]) as f32 / (lever * lever);
+            tables.responses.update(slot as usize, |response| {
+                let [_, _, _, x, y, z] =
+                    free_axes(response).map(|is_free| if is_free { inverse } else { 0.0 });
+                response.inverse_inertia = [Row([x, y, z, 0.0]), Row::ZERO];
+            });
         }
+    }
+
+    /// Changes the bodies' velocities and the equations' impulses until they agree.
+    pub fn solve(&mut self, tables: &SharedTables<'_>) {
         for link in &self.links {
             let velocities = link.slots.map(|slot| {
                 let [linear, angular] = tables.velocities.get(slot as usize).map(|row| row.0);
@@ -226,14 +237,6 @@ impl Mechanism {
         diagonal.extend(
             self.slots.iter().map(|&slot| mass(tables.responses.get(slot as usize), self.masses)),
         );
-        if self.is_correcting {
-            // The cheapest way to shorten a taut chain would be to spin its light links, far past
-            // where their arms are taken to stay. So here turning costs what moving it all does.
-            for (block, &lever) in diagonal.iter_mut().zip(&self.levers) {
-                let inertia = self.masses[0] / DIRECT_STIFFNESS * f64::from(lever * lever);
-                (3..6).for_each(|axis| block[axis][axis] += inertia);
-            }
-        }
         couplings.clear();
         couplings.resize(self.pattern.couplings.len(), [[0.0; 6]; 6]);
         for link in &self.links {

@@ -42,6 +42,15 @@ pub struct Curvature<S: Simd> {
 }
 
 impl<S: Simd> Curvature<S> {
+    /// Of the product of two `axes`, one on each body.
+    #[inline(always)]
+    pub fn of_product(&self, axes: [Vector<S>; 2]) -> Real<S> {
+        let [first, second] = self.spins;
+        of_point(first, axes[0]).dot(axes[1])
+            + of_point(second, axes[1]).dot(axes[0])
+            + first[0].cross(axes[0]).dot(second[0].cross(axes[1])) * 2.0
+    }
+
     /// Of a row at `position` on `axis`, whose `direction` turns with the first body.
     #[inline(always)]
     pub fn along(&self, axis: JointAxis, direction: Vector<S>, position: Real<S>) -> Real<S> {

@@ -60,7 +60,7 @@ impl Mechanism {
             bundles[link.bundle].write_equations(link.lane, stage, &spring, &mut self.equations);
             link.equations = start..self.equations.len();
         }
-        self.solve(stage == Stage::Projection(Purpose::Correction), tables);
+        self.solve(tables);
         for link in &self.links {
             bundles[link.bundle].read_impulses(
                 link.lane,

@@ -24,6 +24,7 @@ use crate::tuning::{ANGULAR_TOLERANCE, MAX_MEND_SPEED};
 pub struct Line<S: Simd> {
     pub axis: JointAxis,
     pub role: Role,
+    is_universal: bool,
     pub direction: Vector<S>,
     position: Real<S>,
     /// What a unit impulse adds to the bodies' relative motion, with the locks before it held...
@@ -34,7 +35,8 @@ pub struct Line<S: Simd> {
     pub mobile: Real<S>,
     /// In this substep.
     pub impulse: Real<S>,
-    /// `h C̈ / 2`: see [`curvature`](super::curvature).
+    /// `C̈`, and `h C̈ / 2`: see [`curvature`](super::curvature).
+    pub acceleration: Real<S>,
     curvature: Real<S>,
     /// What a direct solve adds to its speed.
     bias: Real<S>,
@@ -62,7 +64,7 @@ impl<S: Simd> Line<S> {
         tolerance: Real<S>,
         timing: &Timing,
     ) -> Self {
-        let Constraint { axis, role, freedom, stops, .. } = *constraints[0];
+        let Constraint { axis, role, freedom, stops, is_universal, .. } = *constraints[0];
         let freedoms: Freedoms<'_> = constraints.map(|constraint| &constraint.freedom);
         let [effort, friction, target, preload] = gather(simd, |lane| {
             let target = freedoms[lane].limits.map_or(0.0, |limits| limits.lower);
@@ -78,12 +80,14 @@ impl<S: Simd> Line<S> {
         Self {
             axis,
             role,
+            is_universal,
             direction: Vector::zero(simd),
             position: zero,
             response: Twist::zero(simd),
             mass: zero,
             mobile: zero,
             impulse: effort * h,
+            acceleration: zero,
             curvature: zero,
             bias: zero,
             drift: zero,
@@ -102,20 +106,20 @@ impl<S: Simd> Line<S> {
     }
 
     #[inline(always)]
-    pub fn measure(&mut self, stance: &Stance<S>) {
-        let reading = stance.read(self.axis);
-        self.position = reading.position;
-        self.direction =
-            if self.role == Role::Drive { reading.direction } else { reading.gradient };
-    }
-
-    /// Ends a measurement. Returns its free acceleration.
-    #[inline(always)]
-    pub fn follow(&mut self, curvature: &Curvature<S>, timing: &Timing) -> Real<S> {
-        let acceleration = curvature.along(self.axis, self.direction, self.position);
-        self.curvature = acceleration * timing.curvature_time();
+    pub fn measure(&mut self, stance: &Stance<S>, curvature: &Curvature<S>, timing: &Timing) {
+        if self.is_universal {
+            let axes = stance.crossed_axes(self.axis);
+            (self.position, self.direction) = (axes[0].dot(axes[1]), axes[1].cross(axes[0]));
+            self.acceleration = curvature.of_product(axes);
+        } else {
+            let reading = stance.read(self.axis);
+            self.position = reading.position;
+            self.direction =
+                if self.role == Role::Drive { reading.direction } else { reading.gradient };
+            self.acceleration = curvature.along(self.axis, self.direction, self.position);
+        }
+        self.curvature = self.acceleration * timing.curvature_time();
         self.preload = timing.joint_preload(self.deflection());
-        acceleration
     }
 
     /// Returns whether there is enough of it for the position correction.
@@ -162,13 +166,13 @@ impl<S: Simd> Line<S> {
         *part += self.direction * impulse;
     }
 
-    /// What a lock adds at this `speed`. It gives way under what it bears of its `own`.
+    /// What a rigid lock adds at this `speed`, with the bias of a spring.
     #[inline(always)]
-    pub fn hold(&self, speed: Real<S>, own: Real<S>, softness: Softness) -> Real<S> {
+    pub fn hold(&self, speed: Real<S>, softness: Softness) -> Real<S> {
         let most = speed.constant(MAX_MEND_SPEED);
         let bias =
             ((self.position - self.drift - self.target) * softness.rate).within(most) * self.mobile;
-        -self.mass * (speed + bias) * softness.scale - own * (1.0 - softness.scale)
+        -self.mass * (speed + bias)
     }
 
     /// What its motor, friction and stops add at this `speed`.

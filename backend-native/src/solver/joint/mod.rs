@@ -63,9 +63,13 @@ pub struct JointBundle<S: Simd> {
 
 impl<S: Simd> JointBundle<S> {
     #[inline(always)]
-    pub fn warm_start(&self, tables: &SharedTables<'_>) {
+    pub fn warm_start(&self, afresh: bool, tables: &SharedTables<'_>) {
         let mut velocities = self.sides.velocities(tables);
-        self.sides.push(&mut velocities, self.pending.0, self.pending.1);
+        if afresh {
+            self.push(&mut velocities, self.total());
+        } else {
+            self.sides.push(&mut velocities, self.pending.0, self.pending.1);
+        }
         self.sides.set_velocities(tables, velocities);
     }
 
@@ -80,15 +84,23 @@ impl<S: Simd> JointBundle<S> {
         let mut motion = relative(&velocities, &self.anchors.arms);
         let mut added = Twist::zero(motion.linear.x.simd());
         let pivoted = self.is_pivoted();
+        let mut rigid = added.linear;
         if pivoted && pass == Pass::Biased {
-            added.linear =
-                self.pivot.spring(motion.linear, &self.anchors, self.own_pivot_impulse(), softness);
+            let bias = self.pivot.reachable(self.anchors.bias(softness), &self.anchors);
+            rigid = self.pivot.hold(motion.linear + self.pivot.curvature + bias);
+            let mut own = self.pivot.impulse;
+            if let Some(rows) = &self.rows {
+                own -= rows.holding(rows.lock_impulse().angular);
+            }
+            added.linear = softness.soften(own, rigid);
         } else if pivoted {
-            added.linear = self.pivot.hold(motion.linear - self.pivot.curvature);
+            rigid = self.pivot.hold(motion.linear - self.pivot.curvature);
+            added.linear = rigid;
         }
         if let Some(rows) = &mut self.rows {
+            let rigid = Twist { angular: motion.angular + rows.spin_from(rigid), ..motion };
             motion.angular += rows.spin_from(added.linear);
-            added += rows.solve(motion, pass, softness, tables.timing.h);
+            added += rows.solve([motion, rigid], pass, softness, tables.timing.h);
             added.linear += rows.holding(added.angular);
         }
         if pivoted {
@@ -134,9 +146,16 @@ impl<S: Simd> JointBundle<S> {
         if let Some(rows) = &mut self.rows {
             let motion = relative(velocities, &self.anchors.arms);
             let curvature = Curvature { spins, anchors, offset: self.anchors.offset, motion };
-            rows.measure(&self.sides, &self.anchors, &self.pivot, turns);
-            for line in &mut rows.lines {
-                let acceleration = line.follow(&curvature, &tables.timing).abs();
+            rows.measure(
+                &self.sides,
+                &self.anchors,
+                &self.pivot,
+                turns,
+                &curvature,
+                &tables.timing,
+            );
+            for line in &rows.lines {
+                let acceleration = line.acceleration.abs();
                 swing = swing.max(if line.axis.is_angular() {
                     acceleration
                 } else {
@@ -147,15 +166,6 @@ impl<S: Simd> JointBundle<S> {
         let [first, second] = [velocities[0].angular, velocities[1].angular];
         self.fastest_spin = self.fastest_spin.max(first.dot(first)).max(second.dot(second));
         self.fastest_swing = self.fastest_swing.max(swing);
-    }
-
-    /// What the pivot bears, leaving out what it holds for the joint's other rows.
-    #[inline(always)]
-    fn own_pivot_impulse(&self) -> Vector<S> {
-        match &self.rows {
-            Some(rows) => self.pivot.impulse - rows.holding(rows.total.angular),
-            None => self.pivot.impulse,
-        }
     }
 
     #[inline(always)]

@@ -53,10 +53,8 @@ impl<S: Simd> Anchors<S> {
         let give = [give, gather(simd, |lane| Row([settings[lane].give[1]; 4]))[0]];
         // The axes along which points may part are the first body's. At a pivot, a longer arm
         // matters least to the body that is harder to turn.
-        let [first, second] =
-            [sides.0[0].inverse_inertia.diagonal.sum(), sides.0[1].inverse_inertia.diagonal.sum()];
         let first_reaches =
-            if pivoted { second.above(first) } else { first.constant(1.0).positive() };
+            if pivoted { sides.is_first_harder_to_turn() } else { !Mask::none(simd) };
         let (offset, first_drift) = (span + arms[1] - arms[0], Vector::zero(simd));
         Self { arms, offset, first_reaches, first_drift, first_arms: arms, first_span: span, give }
     }
@@ -155,20 +153,6 @@ impl<S: Simd> Pivot<S> {
     #[inline(always)]
     pub fn hold(&self, speed: Vector<S>) -> Vector<S> {
         Vector::zero(speed.x.simd()) - self.mass.solve(speed)
-    }
-
-    /// What it adds as a spring. It gives way under what it bears of its `own`, and not under what
-    /// it holds for the joint's other rows.
-    #[inline(always)]
-    pub fn spring(
-        &self,
-        speed: Vector<S>,
-        anchors: &Anchors<S>,
-        own: Vector<S>,
-        softness: Softness,
-    ) -> Vector<S> {
-        let bias = anchors.bias(softness);
-        softness.soften(own, self.hold(speed + self.curvature + self.reachable(bias, anchors)))
     }
 
     /// A `bias` without the part that locked axes keep the bodies from following.

@@ -3,9 +3,11 @@
 use physics_core::substeps::MAX_SWING;
 
 use super::JointBundle;
-use crate::lanes::{Real, Simd};
+use crate::articulation::Role;
+use crate::lanes::{Real, Simd, Twist};
 use crate::solver::layout::IslandEntry;
 use crate::solver::request::{Motion, Request};
+use crate::solver::sides::relative;
 use crate::solver::softness::{Softness, compliance};
 use crate::solver::tables::SharedTables;
 use crate::tuning::{
@@ -26,15 +28,19 @@ impl<S: Simd> JointBundle<S> {
 
         // These are in tolerances, which puts lengths and angles on one scale.
         let (mut acceleration, mut growth) = (tolerance.constant(0.0), tolerance.constant(0.0));
+        let locked = self.response_to_locks();
         if self.is_pivoted() {
-            let speed = self.anchors.response(&self.sides) * self.own_pivot_impulse();
-            acceleration = speed.length() * steady[0] / tolerance;
+            acceleration = locked.linear.length() * steady[0] / tolerance;
             growth = (self.anchors.offset.length() - self.pivot.first_deflection) / tolerance;
         }
         for line in self.rows.iter().flat_map(|rows| &rows.lines) {
-            let speed = line.impulse.abs() * line.mass.to_mass();
+            let speed = if line.role == Role::Lock {
+                line.speed(&locked)
+            } else {
+                line.impulse * line.mass.to_mass()
+            };
             let (share, tolerance) = (steady[usize::from(line.axis.is_angular())], line.tolerance);
-            acceleration = acceleration.max(speed * share / tolerance);
+            acceleration = acceleration.max(speed.abs() * share / tolerance);
             growth = growth.max((line.deflection() - line.first_deflection) / tolerance);
         }
         let deflection =
@@ -43,6 +49,8 @@ impl<S: Simd> JointBundle<S> {
 
         let (swing, turn) =
             (self.fastest_swing.sqrt() * timing.period, self.fastest_spin.sqrt() * timing.period);
+        // This also turns what is not a number into a request for all that there is.
+        let turn = turn.min(tolerance.constant(1e3));
         let buckling = (self.geometric_stiffness() * force).sqrt() * timing.period;
         // A load that turns at `ω` works the damper, which takes `2 ω² deflection / (rate · length)`
         // of its energy in a second. That falls with the cube of the rate of substeps.
@@ -56,14 +64,27 @@ impl<S: Simd> JointBundle<S> {
             impact: growth * (1.0 / IMPACT_TOLERANCE),
             motion: Some(Motion {
                 accuracy: (swing * (1.0 / MAX_SWING))
-                    .max(turn * (1.0 / MAX_JOINTED_TURN))
-                    .max(buckling * 1.0),
-                stability: (swing * 3.0).max(turn * 1.4).max(buckling * 0.7)
+                    .max(buckling * 1.0)
+                    .max(turn * (1.0 / MAX_JOINTED_TURN)),
+                stability: (swing * 3.0).max(buckling * 0.7).max(turn * 1.4)
                     * (timing.h / timing.period),
                 loss,
             }),
         };
         request.submit(&self.sides, self.taken, islands, tables);
+    }
+
+    /// The relative motion that the impulse of its pivot and locks would cause alone.
+    #[inline(always)]
+    fn response_to_locks(&self) -> Twist<S> {
+        let zero = Twist::zero(self.tolerance.simd());
+        let (mut impulse, mut velocities) = (zero, [zero; 2]);
+        if let Some(rows) = &self.rows {
+            impulse = rows.lock_impulse();
+        }
+        impulse.linear += self.pivot.impulse;
+        self.push(&mut velocities, impulse);
+        relative(&velocities, &self.anchors.arms)
     }
 
     /// A force at an arm turns a body back like a spring, which the solver takes explicitly. This

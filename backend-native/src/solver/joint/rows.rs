@@ -10,6 +10,7 @@ use std::mem::take;
 use physics_core::math;
 
 use super::Setting;
+use super::curvature::Curvature;
 use super::line::Line;
 use super::pivot::{Anchors, Pivot};
 use super::projection::Purpose;
@@ -99,6 +100,8 @@ impl<S: Simd> Rows<S> {
         anchors: &Anchors<S>,
         pivot: &Pivot<S>,
         turns: [Rotation<S>; 2],
+        curvature: &Curvature<S>,
+        timing: &Timing,
     ) {
         let frames = [turns[0] * self.first_frames[0], turns[1] * self.first_frames[1]];
         let stance = Stance::new(frames, anchors.offset, self.twist);
@@ -117,7 +120,7 @@ impl<S: Simd> Rows<S> {
         }
         for row in 0..self.lines.len() {
             let (earlier, [line, ..]) = self.lines.split_at_mut(row) else { break };
-            line.measure(&stance);
+            line.measure(&stance, curvature, timing);
             line.add_to(&mut self.total, line.impulse);
             if self.pivoted {
                 line.response.angular = turning * line.direction;
@@ -152,22 +155,49 @@ impl<S: Simd> Rows<S> {
         impulse.along(&self.couplings)
     }
 
-    /// Takes the bodies' relative `motion`. Returns the force and the couple to add.
+    /// The force and the couple of the locks alone.
     #[inline(always)]
-    pub fn solve(&mut self, mut motion: Twist<S>, pass: Pass, soft: Softness, h: f32) -> Twist<S> {
+    pub fn lock_impulse(&self) -> Twist<S> {
+        let mut wrench = Twist::zero(self.twist.simd());
+        for line in &self.lines[..self.locks] {
+            line.add_to(&mut wrench, line.impulse);
+        }
+        wrench
+    }
+
+    /// Takes the bodies' relative `motion`, and what it would be had the pivot been `rigid`.
+    /// Returns the force and the couple to add.
+    ///
+    /// The pivot and the locks are softened as one block, after a rigid elimination. Softened one
+    /// by one, they would be a spring that is not symmetric, and such a spring adds energy.
+    #[inline(always)]
+    pub fn solve(
+        &mut self,
+        [mut motion, mut rigid]: [Twist<S>; 2],
+        pass: Pass,
+        soft: Softness,
+        h: f32,
+    ) -> Twist<S> {
         let (locks, count) = (self.locks, self.lines.len());
         let mut added = [self.twist; MAX_CONSTRAINTS];
-        for (row, added) in added.iter_mut().enumerate().take(count) {
-            let speed = self.lines[row].chord_speed(&motion, pass);
-            *added = if row < locks {
+        for (row, added) in added.iter_mut().enumerate().take(locks) {
+            *added = self.lines[row].hold(self.lines[row].chord_speed(&rigid, pass), soft);
+            self.respond(&mut rigid, row, *added);
+            if pass == Pass::Biased {
                 let mut own = self.lines[row].impulse;
-                for later in row + 1..count {
+                for later in row + 1..locks {
                     own += self.shares[later * locks + row] * self.lines[later].impulse;
                 }
-                self.lines[row].hold(speed, own, soft)
-            } else {
-                self.lines[row].drive(speed, pass, soft, h)
-            };
+                *added = *added * soft.scale - own * (1.0 - soft.scale);
+                self.respond(&mut motion, row, *added);
+            }
+        }
+        if pass == Pass::Relax {
+            motion = rigid;
+        }
+        for (row, added) in added.iter_mut().enumerate().take(count).skip(locks) {
+            let speed = self.lines[row].chord_speed(&motion, pass);
+            *added = self.lines[row].drive(speed, pass, soft, h);
             self.respond(&mut motion, row, *added);
         }
         let wrench = self.substitute(&mut added);

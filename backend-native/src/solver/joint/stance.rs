@@ -11,7 +11,7 @@ use crate::lanes::{Real, Rotation, Simd, Vector};
 const TINY: f32 = 1e-12;
 
 pub struct Stance<S: Simd> {
-    first_frame: Rotation<S>,
+    frames: [Rotation<S>; 2],
     /// From the first frame's origin to the second's.
     offset: Vector<S>,
     /// The axes of the first frame after the swing.
@@ -54,7 +54,7 @@ impl<S: Simd> Stance<S> {
         let swung = (frames[0] * Rotation { vector, scalar: cosine }).axes();
         let cosine = cosine.at_least(physics_core::Stance::LEAST_COSINE);
         Self {
-            first_frame: frames[0],
+            frames,
             offset,
             swung,
             twist: twist + ((twist_near - twist) * (1.0 / TAU)).round() * TAU,
@@ -64,6 +64,13 @@ impl<S: Simd> Stance<S> {
             tangent: sine / cosine,
             stretch: swings.keep(swing / (sine * cosine * 2.0) - one),
         }
+    }
+
+    /// Two axes, one of each frame, whose product is zero where there is no swing about `axis`.
+    #[inline(always)]
+    pub fn crossed_axes(&self, axis: JointAxis) -> [Vector<S>; 2] {
+        let [_, y, z] = self.frames[0].axes();
+        [if axis == JointAxis::AboutY { z * -1.0 } else { y }, self.frames[1].axes()[0]]
     }
 
     #[inline(always)]
@@ -76,14 +83,14 @@ impl<S: Simd> Stance<S> {
             JointAxis::AboutZ => (swing * about_z, swung[2], about_y * stretch),
             JointAxis::Swing => (swing, swung[1] * about_y + swung[2] * about_z, zero),
             JointAxis::X | JointAxis::Y | JointAxis::Z => {
-                let direction = self.first_frame.axes()[axis as usize];
+                let direction = self.frames[0].axes()[axis as usize];
                 (offset.dot(direction), direction, zero)
             }
             JointAxis::Distance => {
                 let length = offset.dot(offset).sqrt();
                 let apart = length.above(zero + TINY);
                 let along = offset * (zero.constant(1.0) / length);
-                (length, Vector::select(apart, along, self.first_frame.axes()[0]), zero)
+                (length, Vector::select(apart, along, self.frames[0].axes()[0]), zero)
             }
             _ => unreachable!("a new axis comes with a new ability"),
         };

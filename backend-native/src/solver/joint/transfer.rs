@@ -110,7 +110,6 @@ impl<S: Simd> JointBundle<S> {
         for line in bundle.rows.iter_mut().flat_map(|rows| &mut rows.lines) {
             bundle.has_drift |= line.set_drift_aside(timing);
         }
-        bundle.pending = (bundle.total().linear, bundle.moments(bundle.total()));
         bundle
     }
 
