@@ -8,6 +8,10 @@
 //! A rate is in substeps per unit of time, and not per step. So the length of a step changes
 //! neither how stiff a scene is nor what a second of it costs.
 
+mod joint;
+
+pub use joint::{JointRequest, JointReview};
+
 /// The acceleration that turns a mass into the weight of a load ratio, in m/s².
 pub const STANDARD_GRAVITY: f32 = 9.81;
 
