@@ -14,7 +14,6 @@ pub(crate) fn support(ability: Ability) -> Support {
         | Ability::Planes
         | Ability::Conveyors
         | Ability::KinematicBodies
-        | Ability::GyroscopicMotion
         | Ability::Damping
         | Ability::LockedAxes
         | Ability::Restitution
@@ -33,6 +32,7 @@ pub(crate) fn support(ability: Ability) -> Support {
         | Ability::Loading
         | Ability::Threads => Support::Engine,
         Ability::Bullets
+        | Ability::GyroscopicMotion
         | Ability::RollingResistance
         | Ability::OneWayColliders
         | Ability::TriangleMaterials => Support::Adapter,

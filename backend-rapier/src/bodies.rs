@@ -3,24 +3,29 @@
 use physics_core::glam::{Quat, Vec3};
 use physics_core::limits::MAX_DT;
 use physics_core::{
-    BodyIndex, BodyKind, BodySpec, BodyState, JointIndex, LockedAxes, Pose, SLEEP_SPEED,
-    SLEEP_TIME, Velocity, math,
+    BodyIndex, BodyKind, BodySpec, BodyState, JointIndex, Pose, SLEEP_SPEED, SLEEP_TIME, Velocity,
 };
 use rapier3d::prelude::{
-    MassProperties, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, RigidBodyVelocity,
+    RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, RigidBodyVelocity,
 };
 use smallvec::SmallVec;
 
 use crate::RapierBackend;
 use crate::convert::{from_pose, to_locked_axes, to_pose};
 use crate::joints::Ledger;
+use crate::locks::{has_world_inertia, mass_properties, rigid_locks};
 use crate::pace::Pace;
+use crate::substeps::Grant;
 use crate::tuning::{KINEMATIC_TOLERANCE, MAX_DAMPING_EXPONENT};
 
 #[derive(Clone)]
 pub(crate) struct BodyRecord {
     pub index: BodyIndex,
     pub spec: BodySpec,
+    /// Between steps, and during one at its start.
+    pub rotation: Quat,
+    /// Its rotation when the game last placed or changed it, which its locked axes keep.
+    pub placed_rotation: Quat,
     pub velocity: Velocity,
     /// Its velocity going into the last step.
     pub earlier_velocity: Velocity,
@@ -37,6 +42,7 @@ pub(crate) struct BodyRecord {
     pub joints: SmallVec<[JointIndex; 4]>,
     /// Whether any of them must be readied for each step.
     pub has_aimed_joints: bool,
+    pub grant: Grant,
     pub ledger: Ledger,
 }
 
@@ -52,6 +58,8 @@ impl RapierBackend {
         let record = BodyRecord {
             index,
             spec: *spec,
+            rotation: state.pose.rotation,
+            placed_rotation: state.pose.rotation,
             velocity: state.velocity,
             earlier_velocity: state.velocity,
             last_step: (0, 0.0),
@@ -61,6 +69,7 @@ impl RapierBackend {
             redirected: false,
             joints: SmallVec::new(),
             has_aimed_joints: false,
+            grant: Grant::default(),
             ledger: Ledger::default(),
         };
         self.body_handles.insert(index, handle);
@@ -74,13 +83,13 @@ impl RapierBackend {
     pub(crate) fn configure_body(&mut self, handle: RigidBodyHandle, spec: &BodySpec) {
         let (record, body) = (&mut self.bodies[handle], &mut self.world.bodies[handle]);
         let is_relocked = record.spec.locked_axes != spec.locked_axes;
-        (record.spec, record.fitted_dt) = (*spec, 0.0);
+        (record.spec, record.fitted_dt, record.placed_rotation) = (*spec, 0.0, *body.rotation());
+        self.reweighed.push(handle);
         body.set_additional_mass_properties(mass_properties(spec, *body.rotation()), false);
         if spec.kind == BodyKind::Dynamic {
             body.set_gravity_scale(spec.gravity_scale, false);
-            body.set_locked_axes(to_locked_axes(spec.locked_axes), false);
-            // Rapier's gyroscopic term ignores locks, and would turn the body about them.
-            body.enable_gyroscopic_forces(!spec.locked_axes.intersects(LockedAxes::ROTATION));
+            body.set_locked_axes(to_locked_axes(rigid_locks(spec)), false);
+            body.enable_gyroscopic_forces(false);
             set_sleep_speed(body, spec, self.settings.sleeping);
         }
         if is_relocked {
@@ -101,9 +110,16 @@ impl RapierBackend {
         }
         let body = &mut self.world.bodies[handle];
         body.set_position(to_pose(&pose), false);
-        if only_free_axis(spec).is_some() {
+        if has_world_inertia(spec) {
             body.set_additional_mass_properties(mass_properties(spec, pose.rotation), false);
+            self.reweighed.push(handle);
         }
+        if spec.kind == BodyKind::Dynamic {
+            self.overlaps.placed.extend(body.colliders());
+        }
+        let record = &mut self.bodies[handle];
+        (record.rotation, record.placed_rotation) = (pose.rotation, pose.rotation);
+        self.disturb_joints(handle);
         self.refresh_bounds(handle, Vec3::ZERO);
     }
 
@@ -185,30 +201,6 @@ fn has_arrived(spec: &BodySpec, pose: &Pose, target: &Pose) -> bool {
         offset.position.length() + 2.0 * offset.rotation.xyz().length() * reach
     };
     spec.kind == BodyKind::Kinematic && error() < KINEMATIC_TOLERANCE
-}
-
-fn mass_properties(spec: &BodySpec, rotation: Quat) -> MassProperties {
-    let mass = &spec.mass;
-    let inertia = only_free_axis(spec)
-        .map_or(mass.principal_inertia, |axis| Vec3::splat(moment_about(spec, rotation, axis)));
-    MassProperties::with_principal_inertia_frame(
-        mass.center,
-        mass.mass,
-        inertia,
-        mass.principal_axes,
-    )
-}
-
-fn only_free_axis(spec: &BodySpec) -> Option<Vec3> {
-    let free = Vec3::select(spec.locked_axes.rotation(), Vec3::ZERO, Vec3::ONE);
-    (free.element_sum() == 1.0).then_some(free)
-}
-
-/// Rapier locks an axis by clearing its part of the inverse inertia, which leaves a tilted body
-/// too easy to turn. With one free axis only the moment about it matters, and that never changes.
-fn moment_about(spec: &BodySpec, rotation: Quat, axis: Vec3) -> f32 {
-    let axis = math::rotate(math::multiply(rotation, spec.mass.principal_axes).conjugate(), axis);
-    spec.mass.principal_inertia.dot(axis * axis)
 }
 
 /// Rapier holds half the speed of a body's fastest point against its threshold, and the spin of a

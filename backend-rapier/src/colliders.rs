@@ -1,13 +1,14 @@
 //! Colliders.
 
 use physics_core::collide::Placed;
-use physics_core::glam::Vec3;
+use physics_core::glam::{BVec3, Vec3};
 use physics_core::{BodyKind, ColliderIndex, ColliderSpec, Geometry, Material};
-use rapier3d::prelude::{ActiveHooks, Collider, ColliderBuilder, ColliderHandle, RigidBodyHandle};
+use rapier3d::prelude::{ActiveHooks, ColliderBuilder, ColliderHandle, RigidBodyHandle};
 
 use crate::RapierBackend;
 use crate::bodies::BodyRecord;
 use crate::convert::{Place, from_pose, to_groups, to_pose};
+use crate::locks::idle_axes;
 use crate::pace::Pace;
 use crate::touches::Touches;
 
@@ -16,9 +17,13 @@ pub(crate) struct ColliderRecord {
     pub index: ColliderIndex,
     pub body: RigidBodyHandle,
     pub dynamic: bool,
+    /// Its body's [idle axes](crate::locks::idle_axes).
+    pub idle_axes: BVec3,
     pub spec: ColliderSpec,
     /// The angular velocity that Rapier does not know of during the present step.
     pub hidden_spin: Vec3,
+    /// How many of its [overlaps](crate::overlaps) Rapier sees only in part.
+    pub hidden_overlaps: u32,
 }
 
 impl ColliderRecord {
@@ -54,6 +59,7 @@ impl ColliderRecord {
             ActiveHooks::MODIFY_SOLVER_CONTACTS,
             body.pace > Pace::Calm
                 || self.dynamic && body.spec.locked_axes.translation().any()
+                || self.hidden_overlaps > 0
                 || material.restitution > 0.0
                 || material.friction_rule.is_some()
                 || material.runs()
@@ -71,8 +77,10 @@ impl RapierBackend {
             index,
             body,
             dynamic: self.bodies[body].spec.kind == BodyKind::Dynamic,
+            idle_axes: idle_axes(&self.bodies[body].spec),
             spec: spec.clone(),
             hidden_spin: Vec3::ZERO,
+            hidden_overlaps: 0,
         };
         self.rolling.resisting += usize::from(record.resists_rolling());
         let collider = ColliderBuilder::new(self.shapes.acquire(&spec.shape))
@@ -85,8 +93,10 @@ impl RapierBackend {
         self.collider_handles.insert(index, handle);
         if record.dynamic {
             self.touches.insert(handle, Touches::default());
+            self.overlaps.placed.push(handle);
         }
         self.colliders.insert(handle, record);
+        self.reweighed.push(body);
         self.announce_collider(handle);
     }
 
@@ -97,11 +107,12 @@ impl RapierBackend {
         self.rolling.resisting += usize::from(record.resists_rolling());
         collider.set_friction(material.friction);
         collider.set_active_hooks(record.hooks(&self.bodies[record.body]));
-        renew_contacts(collider);
+        self.renew_contacts(handle);
     }
 
     pub(crate) fn renew_hooks(&mut self, body: RigidBodyHandle) {
         for &collider in self.world.bodies[body].colliders() {
+            self.colliders[collider].idle_axes = idle_axes(&self.bodies[body].spec);
             let hooks = self.colliders[collider].hooks(&self.bodies[body]);
             self.world.colliders[collider].set_active_hooks(hooks);
         }
@@ -126,14 +137,17 @@ impl RapierBackend {
         }
         let record = self.colliders.remove(handle);
         self.bodies[record.body].ledger.is_current = false;
+        self.reweighed.push(record.body);
         self.rolling.resisting -= usize::from(record.resists_rolling());
         self.shapes.release(&record.spec.shape);
         self.world.remove_collider(handle);
     }
-}
 
-/// Rapier reuses the contacts of a pair that stays put, with their old friction and whatever
-/// joint has come between, unless a shape changes.
-pub(crate) fn renew_contacts(collider: &mut Collider) {
-    collider.set_shape(collider.shared_shape().clone());
+    /// Rapier reuses the contacts of a pair that stays put, with their old friction and whatever
+    /// joint has come between, unless a shape changes.
+    pub(crate) fn renew_contacts(&mut self, handle: ColliderHandle) {
+        let collider = &mut self.world.colliders[handle];
+        collider.set_shape(collider.shared_shape().clone());
+        self.reweighed.push(self.colliders[handle].body);
+    }
 }

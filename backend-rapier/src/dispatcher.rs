@@ -16,7 +16,7 @@ use rapier3d::prelude::Pose;
 use crate::convert::from_pose;
 use crate::course::Courses;
 use crate::manifolds::take_from_core;
-use crate::tuning::{MAX_MESH_PREDICTION, MAX_SWEEP_STRIDES, PREDICTION_DISTANCE};
+use crate::tuning::{MAX_MESH_PREDICTION, MAX_SWEEP_STRIDES, PREDICTION_DISTANCE, SAME_CORNER};
 use crate::twin::Twin;
 
 pub(crate) struct Dispatcher {
@@ -43,7 +43,11 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         }
         let [first, second] = shapes.map(Twin::unwrap);
         DefaultQueryDispatcher
-            .contact_manifolds(pose, first, second, prediction, manifolds, workspace)
+            .contact_manifolds(pose, first, second, prediction, manifolds, workspace)?;
+        if workspace.is_none() && manifolds.first().is_some_and(may_lack_a_corner) {
+            take_from_core(&self.courses, shapes, pose, prediction, manifolds, workspace);
+        }
+        Ok(())
     }
 
     /// Only the routines for composite shapes call this, and they get Rapier's own dispatcher.
@@ -67,6 +71,18 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
 fn is_arriving(prediction: f32, manifolds: &[ContactManifold]) -> bool {
     let mut points = manifolds.iter().flat_map(|manifold| &manifold.points);
     prediction > PREDICTION_DISTANCE && points.all(|point| point.dist > PREDICTION_DISTANCE)
+}
+
+/// Where the edges of two faces coincide, Rapier finds some corners twice and can miss another. A
+/// stack then tips over the three that are left.
+fn may_lack_a_corner(manifold: &ContactManifold) -> bool {
+    let places = manifold.points.iter().map(|point| point.local_p1);
+    let Some(first) = places.clone().next().filter(|_| places.len() > 3) else { return false };
+    let same = SAME_CORNER * places.clone().map(|place| place.distance(first)).fold(0.0, f32::max);
+    let corners = places.clone().enumerate().filter(|&(index, place)| {
+        places.clone().take(index).all(|earlier| earlier.distance(place) > same)
+    });
+    corners.count() == 3
 }
 
 /// Whether Rapier is wrong about `shape` when `other` is at `pose` relative to it.

@@ -3,7 +3,7 @@
 use physics_core::Pose;
 use physics_core::collide::{Placed, Regions, meet};
 use physics_core::contact::impact_speed;
-use physics_core::glam::Vec3;
+use physics_core::glam::{BVec3, Vec3};
 use rapier3d::pipeline::ModifiableManifold;
 use rapier3d::prelude::{
     ColliderHandle, ColliderSet, ContactModificationContext, PairFilterContext, PhysicsHooks,
@@ -14,6 +14,7 @@ use crate::colliders::ColliderRecord;
 use crate::convert::{ByHandle, from_pose};
 use crate::course::{Course, fall};
 use crate::one_way::{Passage, Passages, is_solid};
+use crate::overlaps::Overlaps;
 use crate::surface::coat;
 use crate::tuning::{
     MAX_CONFINEMENT, MISS_DISTANCE, PREDICTION_DISTANCE, SQUARE_HIT_TOLERANCE, TRAPPED_GAP,
@@ -23,6 +24,7 @@ use crate::tuning::{
 pub(crate) struct Hook {
     pub colliders: ByHandle<ColliderRecord>,
     pub passages: Passages,
+    pub overlaps: Overlaps,
     pub dt: f32,
     /// The length of a substep, in s.
     pub substep: f32,
@@ -67,6 +69,12 @@ impl PhysicsHooks for Hook {
         let sides = self.sides(pair, context.bodies, context.colliders);
         let Some(contacts) = context.rigid_mut() else { return };
         self.review(pair, &sides, contacts);
+        if sides.iter().all(|side| side.record.hidden_overlaps > 0) {
+            let hidden = self.overlaps.hidden_depth(pair);
+            let overlapping = contacts.solver_contacts.iter_mut().filter(|it| it.dist < 0.0);
+            overlapping.for_each(|contact| contact.dist = (contact.dist + hidden).min(0.0));
+        }
+        flatten_into_plane(&sides, contacts.solver_contacts);
         spare_trapped_points(&sides, *contacts.normal, contacts.solver_contacts);
     }
 }
@@ -229,6 +237,20 @@ fn aim_across_gaps(sides: &[Side<'_>; 2], normal: Vec3, contacts: &mut [SolverCo
         let (place, half_gap) =
             (contact.anchor1.lerp(contact.anchor2, share), normal * (0.5 * contact.dist));
         (contact.anchor1, contact.anchor2) = (place - half_gap, place + half_gap);
+    }
+}
+
+/// A push beside the plane of a [confined](crate::locks) body would make it lean, and friction would
+/// be spent on holding it up. The push moves it just the same from within that plane.
+fn flatten_into_plane(sides: &[Side<'_>; 2], contacts: &mut [SolverContact]) {
+    let moving = sides.iter().filter(|side| side.record.dynamic);
+    let idle = moving.clone().fold(BVec3::TRUE, |idle, side| idle & side.record.idle_axes);
+    let centers = moving.map(|side| side.body.center_of_mass());
+    let Some(center) = centers.reduce(Vec3::midpoint).filter(|_| idle.any()) else { return };
+    for contact in contacts {
+        let shift =
+            Vec3::select(idle, center - contact.anchor1.midpoint(contact.anchor2), Vec3::ZERO);
+        (contact.anchor1, contact.anchor2) = (contact.anchor1 + shift, contact.anchor2 + shift);
     }
 }
 

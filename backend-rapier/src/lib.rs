@@ -14,10 +14,14 @@ mod contacts;
 mod convert;
 mod course;
 mod dispatcher;
+mod gyroscopic;
 mod hook;
+mod inertia;
 mod joints;
+mod locks;
 mod manifolds;
 mod one_way;
+mod overlaps;
 mod pace;
 mod queries;
 mod rolling;
@@ -25,6 +29,7 @@ mod shapes;
 mod snapshot;
 mod spin;
 mod step;
+mod substeps;
 mod surface;
 mod threads;
 mod touches;
@@ -45,6 +50,7 @@ use crate::course::Courses;
 use crate::dispatcher::Dispatcher;
 use crate::joints::JointRecord;
 use crate::one_way::Passages;
+use crate::overlaps::Overlaps;
 use crate::rolling::Rolling;
 use crate::shapes::Shapes;
 use crate::threads::Threads;
@@ -71,7 +77,9 @@ pub struct RapierBackend {
     awake: Vec<RigidBodyHandle>,
     /// Those that were loaded asleep, until the next step.
     lulled: Vec<RigidBodyHandle>,
-    /// The bullets among those, and the bodies that turn far.
+    /// Those whose [`inertia`] Rapier will sum up anew in the next step.
+    reweighed: Vec<RigidBodyHandle>,
+    /// The awake bullets, and the bodies that turn far.
     bullets: Vec<RigidBodyHandle>,
     /// The number of the present or last step.
     step_number: u64,
@@ -80,6 +88,7 @@ pub struct RapierBackend {
     shapes: Shapes,
     courses: Courses,
     passages: Passages,
+    overlaps: Overlaps,
     rolling: Rolling,
     /// The round colliders whose spin is hidden from Rapier during the present step.
     spinning: Vec<ColliderHandle>,
@@ -109,12 +118,14 @@ impl RapierBackend {
             joints: Slots::default(),
             awake: Vec::new(),
             lulled: Vec::new(),
+            reweighed: Vec::new(),
             bullets: Vec::new(),
             step_number: 0,
             usual_dt: None,
             shapes: Shapes::default(),
             courses,
             passages: Passages::default(),
+            overlaps: Overlaps::default(),
             rolling: Rolling::default(),
             spinning: Vec::new(),
         })

@@ -35,9 +35,11 @@ impl RapierBackend {
             joints: self.joints.clone(),
             awake: self.awake.clone(),
             lulled: self.lulled.clone(),
+            reweighed: self.reweighed.clone(),
             bullets: self.bullets.clone(),
             shapes: self.shapes.clone(),
             passages: self.passages.clone(),
+            overlaps: self.overlaps.clone(),
             rolling: self.rolling.clone(),
             spinning: self.spinning.clone(),
             ..*self

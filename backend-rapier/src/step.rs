@@ -15,7 +15,10 @@ use crate::tuning::{MAX_SUBSTEPS, RATE_ADAPTATION, SUBSTEPS};
 impl RapierBackend {
     pub(crate) fn advance(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
         self.step_number += 1;
+        self.keep_inertias()?;
         self.choose_substeps(step.dt);
+        self.hide_new_overlaps();
+        self.reveal_overlaps(step.dt);
         self.prepare_awake_bodies(step.dt);
         self.set_courses(step.gravity, step.dt);
         let loads = [step.loads, &self.resist_rolling(step.dt)].concat();
@@ -26,6 +29,7 @@ impl RapierBackend {
         report.stopwatch.lap("engine");
         self.end_lull();
         self.hold_back_bullets(&starts);
+        self.correct_spins(step.dt);
         self.restore_spins(step.dt);
         self.report_motions(step.dt, report);
         self.lift_loads(&loads);
@@ -38,9 +42,10 @@ impl RapierBackend {
     }
 
     fn prepare_awake_bodies(&mut self, dt: f32) {
-        let mut awake = take(&mut self.awake);
-        awake.retain(|&body| self.world.bodies.contains(body));
-        awake.extend(self.world.islands.active_bodies());
+        self.awake.retain(|&body| self.world.bodies.contains(body));
+        self.awake.extend(self.world.islands.active_bodies());
+        self.grant_substeps(dt);
+        let awake = take(&mut self.awake);
         for (at, &body) in awake.iter().enumerate() {
             awake.get(at + AHEAD).inspect(|&&later| self.bodies.prefetch(later));
             self.fit_to_step(body, dt);
@@ -50,9 +55,17 @@ impl RapierBackend {
                 self.bullets.push(body);
             }
             self.hide_spin(body, dt);
+            self.begin_precession(body, dt);
             self.aim_joints(body);
         }
         self.awake = awake;
+    }
+
+    fn correct_spins(&mut self, dt: f32) {
+        for body in Vec::from_iter(self.world.islands.active_bodies()) {
+            self.end_precession(body, dt);
+            self.enforce_locks(body);
+        }
     }
 
     fn apply_loads(&mut self, loads: &[Load]) {
@@ -83,8 +96,9 @@ impl RapierBackend {
         let usual = self.usual_dt.get_or_insert(dt);
         *usual += RATE_ADAPTATION * (dt - *usual);
         let substeps = libm::roundf(SUBSTEPS as f32 * dt / *usual) as usize;
+        let most = MAX_SUBSTEPS.min(self.settings.max_substeps);
         let parameters = &mut self.world.integration_parameters;
-        (parameters.dt, parameters.num_solver_iterations) = (dt, substeps.clamp(1, MAX_SUBSTEPS));
+        (parameters.dt, parameters.num_solver_iterations) = (dt, substeps.clamp(1, most));
     }
 
     fn run_rapier(&mut self, step: &Step<'_>) -> Result<(), Error> {
@@ -94,15 +108,17 @@ impl RapierBackend {
         let hook = Hook {
             colliders: take(&mut self.colliders),
             passages: take(&mut self.passages),
+            overlaps: take(&mut self.overlaps),
             dt: step.dt,
             substep: step.dt / substeps as f32,
             gravity: step.gravity,
             bounce_threshold: self.settings.bounce_threshold,
         };
-        (self.world, self.colliders, self.passages) = self.threads.run(move || {
-            world.step_with_events(&hook, &());
-            (world, hook.colliders, hook.passages)
-        })?;
+        (self.world, self.colliders, self.passages, self.overlaps) =
+            self.threads.run(move || {
+                world.step_with_events(&hook, &());
+                (world, hook.colliders, hook.passages, hook.overlaps)
+            })?;
         Ok(())
     }
 
@@ -113,7 +129,7 @@ impl RapierBackend {
             let (record, body) = (&mut self.bodies[handle], &self.world.bodies[handle]);
             let velocity = Velocity { linear: body.linvel(), angular: body.angvel() };
             record.earlier_velocity = std::mem::replace(&mut record.velocity, velocity);
-            record.last_step = (self.step_number, dt);
+            (record.rotation, record.last_step) = (*body.rotation(), (self.step_number, dt));
             if !record.joints.is_empty() {
                 let velocities = [record.earlier_velocity, velocity];
                 record.ledger = Ledger { velocities, load: Wrench::ZERO, is_current: true };

@@ -75,6 +75,41 @@ pub(crate) const SYMMETRY_TOLERANCE: f32 = 1e-4;
 /// less than this.
 pub(crate) const MAX_WOBBLE: f32 = 0.02;
 
+/// A flywheel's greatest moment of inertia is under this many times its least...
+pub(crate) const FLYWHEEL_SLENDERNESS: f32 = 4.0;
+
+/// ...and its inertia turns at under this fraction of its spin.
+pub(crate) const FLYWHEEL_WOBBLE: f32 = 0.1;
+
+/// Rapier's gyroscopic term is trusted with a flywheel up to this turn in a step, in radians.
+pub(crate) const MAX_FLYWHEEL_TURN: f32 = 4.0;
+
+/// A body that turns by less than this in a step has no gyroscopic motion, in radians. Changing
+/// its spin would make Rapier rebuild its tables.
+pub(crate) const NEGLIGIBLE_TURN: f32 = 1e-3;
+
+/// Euler's equations are solved in pieces of up to this turn, in radians...
+pub(crate) const MAX_GYROSCOPIC_TURN: f32 = 0.25;
+
+/// ...and in up to this many.
+pub(crate) const MAX_GYROSCOPIC_PIECES: f32 = 16.0;
+
+/// Rounds of the midpoint rule. Each one keeps the energy; more keep the momentum.
+pub(crate) const GYROSCOPIC_ROUNDS: u32 = 3;
+
+/// How many times its greatest moment a body has about an axis that Rapier does not lock. Much
+/// more would leave the friction of a confined body to rounding.
+pub(crate) const LOCKED_WEIGHT: f32 = 300.0;
+
+/// Such a body is turned back when half its angle out passes this, in radians. That wakes it.
+pub(crate) const LOCK_TOLERANCE: f32 = 2e-5;
+
+/// Points of a manifold are one corner if they are within this fraction of its width.
+pub(crate) const SAME_CORNER: f32 = 0.01;
+
+/// Rapier's inverse inertia may be off by this fraction of its trace.
+pub(crate) const INERTIA_TOLERANCE: f32 = 1e-3;
+
 /// A kinematic body this close to where it should be is left there, in m.
 pub(crate) const KINEMATIC_TOLERANCE: f32 = 1e-4;
 
@@ -88,8 +123,20 @@ pub(crate) const STOP_FREQUENCY: f32 = 2.0;
 /// The share of the way past such a stop that is undone in a substep.
 pub(crate) const STOP_RECOVERY: f32 = 0.4;
 
-/// The share of a rod's error that is undone per second.
-pub(crate) const ROD_RECOVERY: f32 = 240.0;
+/// The fraction of a joint's error that is undone per second...
+pub(crate) const JOINT_RECOVERY: f32 = 240.0;
+
+/// ...at no more than this speed, in m/s; or in radii per second, for bodies larger than a metre.
+pub(crate) const MAX_CLOSING_SPEED: f32 = 3.0;
+
+/// A joint that its load has opened also closes at no more than this many radii per second.
+pub(crate) const MAX_LOADED_CLOSING: f32 = 10.0;
+
+/// The recovery of a joint that the game has left open starts at this, per second...
+pub(crate) const TORN_RECOVERY: f32 = 15.0;
+
+/// ...and any that has been slowed grows by a factor of e in this time, in s.
+pub(crate) const EASING: f32 = 0.1;
 
 /// The share of a wheel's tilt that is undone in a substep.
 pub(crate) const SQUARE_RECOVERY: f32 = 0.8;
@@ -110,7 +157,35 @@ pub(crate) const FIRM_JOINT_PASSES: usize = 12;
 pub(crate) const PASSES_PER_LEVERAGE: f32 = 3.0;
 
 /// ...up to this many.
+pub(crate) const MAX_MOTOR_PASSES: usize = 64;
+
+/// The passes in each substep of an island with joints. They grow with the square of the rate that
+/// its load requests.
+pub(crate) const PASSES_AT_BASE_RATE: f32 = 2.0;
+
+/// The most extra passes that a load gets...
 pub(crate) const MAX_JOINT_PASSES: usize = 64;
+
+/// ...and the most, times the bodies of its island, since Rapier passes over all of them...
+pub(crate) const PASS_BUDGET: usize = 8192;
+
+/// ...unless that would leave fewer than this.
+pub(crate) const MIN_PASS_ALLOWANCE: usize = 8;
+
+/// The most substeps that an island takes in 1/60 s. Rounding grows as they shorten.
+pub(crate) const MAX_RATE: usize = 32;
+
+/// A swing loses the square of its angle in each substep. It is kept below this, in radians...
+pub(crate) const LOSSLESS_SWING: f32 = 0.005;
+
+/// ...as far as this many substeps in 1/60 s allow.
+pub(crate) const MAX_LOSSLESS_RATE: f32 = 8.0;
+
+/// Colliders that are put into `n` others part from each at this speed over `n`, in m/s.
+pub(crate) const CROWD_PARTING_SPEED: f32 = 3.0;
+
+/// Shallower overlaps are left to Rapier, which parts them slowly enough, in m.
+pub(crate) const LEAST_HIDDEN_DEPTH: f32 = 0.005;
 
 /// A lock that the locks before it make this many times heavier has only rounding left to hold.
 pub(crate) const MAX_LOCK_LEVERAGE: f32 = 1e5;

@@ -14,13 +14,16 @@ use crate::convert::from_pose;
 impl RapierBackend {
     /// Right for a steady load. It misses a blow, unless that fell in the last substep.
     pub(super) fn reaction_by_impulses(&self, index: JointIndex) -> Wrench {
+        self.last_impulse(index) * self.substep(index).recip()
+    }
+
+    /// On the second body, in the last substep.
+    pub(super) fn last_impulse(&self, index: JointIndex) -> Wrench {
         let parts = self.joints[index].parts.iter();
-        let impulse = parts
+        parts
             .filter_map(|&part| self.world.impulse_joints.get(part))
             .map(|part| impulse_on_first(part, self.poses(index), self.mobility(index)))
-            .fold(Wrench::ZERO, |sum, impulse| sum - impulse);
-        let parameters = &self.world.integration_parameters;
-        impulse * (parameters.num_solver_iterations as f32 / parameters.dt)
+            .fold(Wrench::ZERO, |sum, impulse| sum - impulse)
     }
 }
 

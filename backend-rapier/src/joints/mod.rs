@@ -3,16 +3,17 @@
 mod balance;
 mod impulses;
 mod parts;
+mod request;
 
 use physics_core::{BodyKind, JointIndex, JointSpec, Mobility, Pose, Wrench};
 use rapier3d::prelude::{GenericJoint, ImpulseJointHandle, RigidBodyHandle};
 use smallvec::SmallVec;
 
 use crate::RapierBackend;
-use crate::colliders::renew_contacts;
 use crate::convert::from_pose;
+use crate::tuning::TORN_RECOVERY;
 pub(crate) use balance::Ledger;
-use parts::Parts;
+use parts::{Parts, Timing};
 
 #[derive(Clone)]
 pub(crate) struct JointRecord {
@@ -20,7 +21,11 @@ pub(crate) struct JointRecord {
     sides: [RigidBodyHandle; 2],
     parts: SmallVec<[ImpulseJointHandle; 2]>,
     /// The extra passes that it needs in each substep.
-    passes: usize,
+    pub passes: usize,
+    /// The fraction of its error that it undoes per second.
+    recovery: f32,
+    /// Whether it has not been seen closed since the game made it, or placed one of its bodies.
+    is_torn: bool,
     /// If its parts depend on how it stands, the number of the last step that they were made for.
     aimed: Option<u64>,
     /// The number of the last step before it was added.
@@ -34,7 +39,16 @@ impl RapierBackend {
         let (parts, added) = (SmallVec::new(), self.step_number);
         self.joints.insert(
             index,
-            JointRecord { spec: *spec, sides, parts, passes: 0, aimed: None, added },
+            JointRecord {
+                spec: *spec,
+                sides,
+                parts,
+                passes: 0,
+                recovery: TORN_RECOVERY,
+                is_torn: true,
+                aimed: None,
+                added,
+            },
         );
         for body in self.dynamic_sides(index) {
             self.bodies[body].joints.push(index);
@@ -43,8 +57,8 @@ impl RapierBackend {
         self.configure_joint(index, spec);
         if !spec.collide && spec.bodies.iter().all(Option::is_some) {
             for body in self.dynamic_sides(index).take(1) {
-                for &collider in self.world.bodies[body].colliders() {
-                    renew_contacts(&mut self.world.colliders[collider]);
+                for collider in self.world.bodies[body].colliders().to_vec() {
+                    self.renew_contacts(collider);
                 }
             }
         }
@@ -56,7 +70,7 @@ impl RapierBackend {
         let passes = parts.passes(spec, &spec.stance(self.poses(index)), &self.mobility(index));
         let record = &mut self.joints[index];
         (record.passes, record.aimed) = (passes, parts.aimed.then_some(self.step_number));
-        self.dynamic_sides(index).for_each(|body| self.review_joints(body));
+        self.dynamic_sides(index).for_each(|body| self.note_joints(body));
     }
 
     /// For a body whose mass or locked axes have changed.
@@ -66,11 +80,26 @@ impl RapierBackend {
         }
     }
 
+    /// For a body that the game has placed.
+    pub(crate) fn disturb_joints(&mut self, body: RigidBodyHandle) {
+        // Only a dynamic body lists its joints.
+        let neighbours =
+            self.world.impulse_joints.attached_joints(body).flat_map(|it| [it.0, it.1]);
+        for side in neighbours.filter(|&side| side != self.ground) {
+            for &joint in &self.bodies[side].joints {
+                let record = &mut self.joints[joint];
+                if record.sides.contains(&body) {
+                    (record.is_torn, record.recovery) = (true, TORN_RECOVERY);
+                }
+            }
+        }
+    }
+
     pub(crate) fn destroy_joint(&mut self, index: JointIndex) {
         for body in self.dynamic_sides(index) {
             self.bodies[body].joints.retain(|other| *other != index);
             self.bodies[body].ledger.is_current = false;
-            self.review_joints(body);
+            self.note_joints(body);
         }
         for part in self.joints.remove(index).parts {
             self.world.impulse_joints.remove(part, false);
@@ -107,10 +136,14 @@ impl RapierBackend {
         let poses = self.poses(index);
         let is_confined = |body| !self.bodies[body].spec.locked_axes.is_empty();
         let confined = self.dynamic_sides(index).any(is_confined).then(|| self.mobility(index));
+        let timing = Timing {
+            dt: self.world.integration_parameters.dt,
+            substep: self.substep(index),
+            recovery: self.joints[index].recovery,
+        };
         let (record, joints) = (&mut self.joints[index], &mut self.world.impulse_joints);
-        let parameters = &self.world.integration_parameters;
         let parts =
-            Parts::new(&record.spec, poses, (velocities, centers), confined.as_ref(), parameters);
+            Parts::new(&record.spec, poses, (velocities, centers), confined.as_ref(), timing);
 
         while record.parts.len() > parts.joints.len() {
             record.parts.pop().and_then(|part| joints.remove(part, false));
@@ -131,16 +164,25 @@ impl RapierBackend {
         parts
     }
 
-    fn review_joints(&mut self, body: RigidBodyHandle) {
-        let joints = self.bodies[body].joints.iter().map(|&joint| &self.joints[joint]);
-        let passes = joints.clone().map(|joint| joint.passes).max().unwrap_or(0);
-        self.bodies[body].has_aimed_joints = joints.into_iter().any(|joint| joint.aimed.is_some());
-        if self.world.bodies[body].additional_pgs_iterations() != passes {
-            self.world.bodies[body].set_additional_pgs_iterations(passes);
+    fn note_joints(&mut self, body: RigidBodyHandle) {
+        let mut joints = self.bodies[body].joints.iter().map(|&joint| &self.joints[joint]);
+        self.bodies[body].has_aimed_joints = joints.any(|joint| joint.aimed.is_some());
+        if self.bodies[body].joints.is_empty() {
+            self.revoke_grant(body);
         }
     }
 
-    fn dynamic_sides(&self, index: JointIndex) -> impl Iterator<Item = RigidBodyHandle> + use<> {
+    /// The length of its island's substeps in the present or last step, in s.
+    fn substep(&self, index: JointIndex) -> f32 {
+        let parameters = &self.world.integration_parameters;
+        let granted = self.dynamic_sides(index).map(|body| self.bodies[body].grant.substeps);
+        parameters.dt / granted.fold(parameters.num_solver_iterations, usize::max) as f32
+    }
+
+    pub(crate) fn dynamic_sides(
+        &self,
+        index: JointIndex,
+    ) -> impl Iterator<Item = RigidBodyHandle> + use<> {
         self.joints[index]
             .sides
             .map(|side| self.is_dynamic(side).then_some(side))
@@ -148,7 +190,7 @@ impl RapierBackend {
             .flatten()
     }
 
-    fn is_dynamic(&self, body: RigidBodyHandle) -> bool {
+    pub(crate) fn is_dynamic(&self, body: RigidBodyHandle) -> bool {
         body != self.ground && self.bodies[body].spec.kind == BodyKind::Dynamic
     }
 

@@ -5,7 +5,7 @@
 //! An *aimed* part has its two frames put on each other before every step, so that it measures
 //! small angles from where the joint stands.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
 
 use physics_core::JointAxis::{self, AboutX, AboutY, AboutZ, Distance, Swing};
 use physics_core::glam::{Mat3, Quat, Vec3};
@@ -13,15 +13,13 @@ use physics_core::limits::MAX_FORCE;
 use physics_core::{
     Freedom, JointSpec, Limits, Mobility, Motor, Pose, Spring, Stance, Velocity, math,
 };
-use rapier3d::prelude::{
-    GenericJoint, IntegrationParameters, JointAxesMask, JointMotor, MotorModel,
-};
+use rapier3d::prelude::{GenericJoint, JointAxesMask, JointMotor, MotorModel};
 use smallvec::SmallVec;
 
 use crate::convert::to_pose;
 use crate::tuning::{
-    FIRM_JOINT_PASSES, LIMIT_WINDOW, MAX_JOINT_PASSES, MAX_LOCK_LEVERAGE, PASSES_PER_LEVERAGE,
-    ROD_RECOVERY, SQUARE_BAND, SQUARE_RECOVERY, STOP_FREQUENCY, STOP_RECOVERY,
+    FIRM_JOINT_PASSES, LIMIT_WINDOW, MAX_LOCK_LEVERAGE, MAX_MOTOR_PASSES, PASSES_PER_LEVERAGE,
+    SQUARE_BAND, SQUARE_RECOVERY, STOP_FREQUENCY, STOP_RECOVERY,
 };
 
 /// Rapier's numbers for its first axes of travel and of turning. The others are like ours.
@@ -35,6 +33,15 @@ pub(super) struct Parts {
     pub aimed: bool,
 }
 
+/// In s, and per second.
+#[derive(Clone, Copy)]
+pub(super) struct Timing {
+    pub dt: f32,
+    pub substep: f32,
+    /// The fraction of an error that the locks undo.
+    pub recovery: f32,
+}
+
 impl Parts {
     /// `motion` has the bodies' velocities and centres of mass. Bodies with locked axes are `confined`.
     pub fn new(
@@ -42,15 +49,16 @@ impl Parts {
         poses: [Pose; 2],
         motion: ([Velocity; 2], [Vec3; 2]),
         confined: Option<&Mobility>,
-        parameters: &IntegrationParameters,
+        Timing { dt, substep, recovery }: Timing,
     ) -> Self {
         let mut builder = Builder {
             spec,
             poses,
             motion,
             stance: spec.stance(poses),
-            dt: parameters.dt,
-            substep: parameters.dt / parameters.num_solver_iterations as f32,
+            dt,
+            substep,
+            recovery,
             parts: Self { joints: SmallVec::new(), aimed: false },
         };
         builder.add_drives(|freedom| *freedom);
@@ -84,7 +92,7 @@ impl Parts {
         let axes = spec.freedoms.iter().filter(|(_, it)| **it != Freedom::FREE && !it.is_locked());
         let leverage =
             axes.map(|(axis, _)| free.leverage(&spec.freedoms, stance, axis)).fold(1.0, f32::max);
-        ((PASSES_PER_LEVERAGE * leverage) as usize).clamp(FIRM_JOINT_PASSES, MAX_JOINT_PASSES)
+        ((PASSES_PER_LEVERAGE * leverage) as usize).clamp(FIRM_JOINT_PASSES, MAX_MOTOR_PASSES)
     }
 }
 
@@ -95,12 +103,15 @@ struct Builder<'a> {
     stance: Stance,
     dt: f32,
     substep: f32,
+    recovery: f32,
     parts: Parts,
 }
 
 impl Builder<'_> {
     fn locks(&mut self, confined: Option<&Mobility>) -> GenericJoint {
         let mut main = self.part(self.spec.frames);
+        self.set_recovery_rate(&mut main);
+        self.unfold(&mut main);
         let locked = |axis: JointAxis| self.spec.freedoms[axis].is_locked();
         let lone = match JointAxis::ANGULAR.map(locked) {
             [false, true, false] => Some(AboutY),
@@ -116,6 +127,18 @@ impl Builder<'_> {
         fix_row_order(&mut main);
         lone.into_iter().for_each(|axis| self.add_square(axis));
         main
+    }
+
+    /// Rapier's locks on turning lose their grip at half a turn out. From beyond a quarter, they
+    /// are asked to come back only halfway.
+    fn unfold(&self, main: &mut GenericJoint) {
+        let ([first, second], freedoms) = (self.stance.frames, &self.spec.freedoms);
+        let held = if freedoms[AboutX].is_locked() { second.rotation } else { self.stance.swung };
+        let error = math::multiply(first.rotation.conjugate(), held);
+        if freedoms.locks(&[AboutY, AboutZ]) && error.w.abs() < FRAC_1_SQRT_2 {
+            let halfway = Pose::new(Vec3::ZERO, math::rotation(0.5 * math::turn(error)));
+            main.local_frame1 = to_pose(&(self.spec.frames[0] * halfway));
+        }
     }
 
     /// Where the bodies cannot move anyway, Rapier would hold on to the rounding that is left of a
@@ -222,7 +245,7 @@ impl Builder<'_> {
             }
             Distance if lower == upper => {
                 // Rapier's limit on a distance has no lower stop.
-                let rigid = Spring::new(MAX_FORCE, MAX_FORCE / ROD_RECOVERY);
+                let rigid = Spring::new(MAX_FORCE, MAX_FORCE / self.recovery);
                 let mut part = self.part_for(axis);
                 self.set_motor(&mut part, ALONG, axis, &Freedom::FREE.spring(lower, rigid));
                 self.parts.joints.push(part);
@@ -259,6 +282,12 @@ impl Builder<'_> {
     fn cushion(&self, part: &mut GenericJoint) {
         part.softness.natural_frequency = STOP_FREQUENCY / self.substep;
         self.set_recovery(part, STOP_RECOVERY);
+    }
+
+    /// By default it undoes a whole error in one substep, however short, and the bodies keep some of
+    /// that speed. This makes the rate `ω / 2 ζ`.
+    fn set_recovery_rate(&self, part: &mut GenericJoint) {
+        part.softness.damping_ratio = 0.5 * part.softness.angular_frequency() / self.recovery;
     }
 
     /// Makes it undo this `share` of an error in a substep, which is `h ω / (h ω + 2 ζ)`.

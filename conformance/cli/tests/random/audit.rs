@@ -21,7 +21,6 @@ fn may_diverge(world: &AnyWorld) -> bool {
     let mut movers = world.bodies().filter(|body| body.kind() == BodyKind::Kinematic);
     movers.any(|body| body.colliders().iter().any(is_plane))
         || world.joints().any(|joint| is_sling(world, joint))
-        || has_joints_on_rapier(world)
 }
 
 /// Nor has a bead on an endless rod, if that is swung or locked axes make a wedge of it.
@@ -31,12 +30,6 @@ fn is_sling(world: &AnyWorld, joint: JointRef<'_>) -> bool {
     JointAxis::LINEAR.into_iter().any(is_free)
         && is_free(JointAxis::Distance)
         && bodies.any(|body| body.kind() == BodyKind::Kinematic || !body.locked_axes().is_empty())
-}
-
-/// Rapier's own solver blows up on joints that cannot hold.
-fn has_joints_on_rapier(world: &AnyWorld) -> bool {
-    let had_joints = world.joints().next().is_some() || !world.joint_events().is_empty();
-    world.backend_name() == "rapier" && had_joints
 }
 
 impl Game {
@@ -126,18 +119,13 @@ impl Game {
                 BodyEventKind::Woke => books.asleep.remove(&event.body) || !books.has(event.body),
                 kind => {
                     self.has_parted = true;
-                    let is_due = kind != BodyEventKind::Diverged
-                        || self.wild
-                        || self.was_thrown
-                        || may_diverge(world);
+                    let is_due = kind != BodyEventKind::Diverged || self.wild || may_diverge(world);
                     assert!(is_due, "a body diverged: {event:?}");
                     !world.body(event.body).unwrap().is_enabled()
                 }
             };
             assert!(in_turn, "out of turn: {event:?}");
         }
-        let is_thrown = |body: BodyRef<'_>| body.linear_velocity().length() > 100.0;
-        self.was_thrown |= has_joints_on_rapier(world) && world.bodies().any(is_thrown);
         self.audit_pairs();
     }
 

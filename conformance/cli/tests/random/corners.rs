@@ -146,8 +146,7 @@ fn a_limb_that_is_welded_to_a_distant_origin_stays_there() -> Result<(), physics
 #[test]
 fn a_ragdoll_follows_a_limb_that_is_put_far_away() -> Result<(), Error> {
     for (limb, distance) in (0..14).zip([3.0, 6.0].into_iter().cycle()) {
-        // Rapier's own joints pull back at any speed.
-        for mut world in worlds().filter(|world| world.backend_name() != "rapier") {
+        for mut world in worlds() {
             let ragdoll = Ragdoll::new(&mut world, &Skeleton::humanoid(1.8, 75.0), Pose::IDENTITY)?;
             let (place, name) = (Vec3::new(0.6, 0.0, 0.8) * distance, world.backend_name());
             let mut held = world.body_mut(ragdoll.bodies()[limb])?;
@@ -169,13 +168,12 @@ fn a_ragdoll_follows_a_limb_that_is_put_far_away() -> Result<(), Error> {
 }
 
 /// Neither joint can hold, and their pulls must not feed each other.
-#[cfg(feature = "native")]
 #[test]
 fn a_body_between_two_joints_that_cannot_both_hold_stays_near_them() -> Result<(), Error> {
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut point = || Vec3::from_array([(); 3].map(|()| 4.0 * random.f32() - 2.0));
-    for case in 0..200 {
-        let mut world = AnyWorld::new(WorldDef::default().backend("native"))?;
+    for (case, mut world) in (0..200).flat_map(|case| worlds().map(move |world| (case, world))) {
+        let mut random = fastrand::Rng::with_seed(case);
+        let mut point = || Vec3::from_array([(); 3].map(|()| 4.0 * random.f32() - 2.0));
+        let backend = world.backend_name();
         let body = world.add_body(BodyDef::dynamic().collider(Shape::cuboid(Vec3::splat(0.5))))?;
         world.add_joint(JointDef::ball(body, Attachment::World, point()))?;
         world.add_joint(JointDef::slider(body, Attachment::World, point(), point()))?;
@@ -183,7 +181,10 @@ fn a_body_between_two_joints_that_cannot_both_hold_stays_near_them() -> Result<(
         for _ in 0..20 {
             world.step(1.0 / 60.0)?;
             let body = world.body(body)?;
-            assert!(body.is_enabled() && body.position().length() < 20.0, "case {case}");
+            assert!(
+                body.is_enabled() && body.position().length() < 20.0,
+                "case {case} on {backend}"
+            );
         }
     }
     Ok(())

@@ -18,8 +18,6 @@ pub struct Game {
     pub world: AnyWorld,
     pub books: Books,
     pub wild: bool,
-    /// Whether Rapier has blown up a joint, after which speeds are not everyday ones on any engine.
-    pub was_thrown: bool,
     /// Whether a joint has broken or a body been lost, which engines may do in different steps.
     pub has_parted: bool,
     pub snapshot: Option<(Snapshot, Books, u64)>,
@@ -40,8 +38,7 @@ impl Game {
             .bounce_threshold(dice.choose(&[0.0, 1.0, 1.0]))
             .bounds(Aabb::new(-reach, reach));
         let (world, (snapshot, save, tape)) = (AnyWorld::new(def).unwrap(), Default::default());
-        let mut game =
-            Self { world, books, wild, was_thrown: false, has_parted: false, snapshot, save, tape };
+        let mut game = Self { world, books, wild, has_parted: false, snapshot, save, tape };
 
         let floor = Shape::cuboid(Vec3::new(30.0, 1.0, 30.0));
         let heights = [0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0];
