@@ -10,6 +10,8 @@ use smallvec::SmallVec;
 use crate::OdeBackend;
 use crate::convert::{Frame, Twist, Wrench};
 use crate::engine::Seat;
+use crate::mending::Tear;
+use crate::tuning::MENDED_ERROR;
 
 #[derive(Clone)]
 pub struct Body {
@@ -31,6 +33,8 @@ pub struct Body {
     pub seat: Option<Seat>,
     /// Whether a contact pushed it in the last solve.
     pub pushed: bool,
+    /// Whether [mending](crate::mending) has moved it in this step, which keeps it awake.
+    pub is_mending: bool,
 }
 
 impl Body {
@@ -91,6 +95,7 @@ impl OdeBackend {
             in_island: false,
             seat: None,
             pushed: false,
+            is_mending: false,
         };
         body.set_origin(state.pose.into());
         if body.is_dynamic() {
@@ -107,6 +112,17 @@ impl OdeBackend {
         if self.bodies.remove(index).is_dynamic() {
             self.islands.remove(index);
         }
+    }
+
+    pub(crate) fn place_body(&mut self, index: BodyIndex, pose: Pose) {
+        let body = &mut self.bodies[index];
+        // A kinematic body is put on its target after each step, which it missed by rounding.
+        let shift = pose.relative_to(&body.state().pose);
+        if shift.position.length().max(shift.rotation.xyz().length()) > MENDED_ERROR {
+            body.joints.iter().for_each(|&joint| self.joints[joint].tear = Tear::Suspected);
+        }
+        body.set_origin(pose.into());
+        self.fit_bounds(index, 0.0);
     }
 
     pub(crate) fn drive(&mut self, index: BodyIndex, velocity: Velocity) {

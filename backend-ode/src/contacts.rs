@@ -22,11 +22,15 @@ pub struct Contact {
     pub last_force: DVec3,
     /// The speed of a hit that the last solve slowed so that it ended at the surface, or zero.
     pub landing_speed: f64,
+    /// The energy that this took from it, in J.
+    pub landing_energy: f64,
     /// The points that the game reads, with the forces of the step so far.
     pub record: Vec<ContactPoint>,
     pub touching: bool,
     /// Whether it had points at the last look. That is what a one-way collider remembers.
     pub blocked: bool,
+    /// Whether it overlaps deeply, and is parted by [mending](crate::mending).
+    pub is_embedded: bool,
     /// The least separation in the last solve.
     pub separation: f64,
     /// Whether it has pushed in this step.
@@ -44,9 +48,11 @@ impl Contact {
             substep: 0,
             last_force: DVec3::ZERO,
             landing_speed: 0.0,
+            landing_energy: 0.0,
             record: Vec::new(),
             touching: false,
             blocked: false,
+            is_embedded: false,
             separation: f64::INFINITY,
             pushed: false,
             link: None,

@@ -9,7 +9,7 @@ use physics_core::{BodyIndex, Error, JointIndex};
 use crate::OdeBackend;
 use crate::contacts::ContactIndex;
 use crate::solve::Span;
-use crate::tuning::{LATEST_CUT, MAX_CUTS, MAX_SPIN_PIECES, MAX_TURN, SHARP_SPEED, SMALL_ISLAND};
+use crate::tuning::{LATEST_CUT, MAX_CUTS, SHARP_SPEED, SMALL_ISLAND};
 
 /// What one solve takes in.
 #[derive(Default)]
@@ -37,13 +37,15 @@ impl OdeBackend {
         island.bodies.iter().for_each(|&body| self.bodies[body].in_island = true);
         self.gather(island);
         island.contacts.retain(|&contact| !self.contacts[contact].points.is_empty());
+        self.mend(island)?;
+        let least_pieces = self.joint_pieces(island);
 
         let end = self.clock.substep_length();
         let mut cuts = if island.is_small() { MAX_CUTS } else { 0 };
         let mut start = 0.0;
         loop {
             self.solve_hits(island, start, end - start)?;
-            let pieces = self.spin_pieces(island, end - start);
+            let pieces = self.pieces(island, end - start, least_pieces);
             let mut duration = (end - start) / pieces;
             let hits = island.contacts.iter().filter_map(|&contact| self.sharp_hit(contact, false));
             let hit = hits.reduce(f64::min).filter(|&hit| cuts > 0 && hit < LATEST_CUT * duration);
@@ -86,7 +88,12 @@ impl OdeBackend {
     }
 
     /// Finds the island's contacts anew, because a hit may have sent a body at another obstacle.
-    fn look_again(&mut self, island: &mut Island, start: f64, duration: f64) -> Result<(), Error> {
+    pub(crate) fn look_again(
+        &mut self,
+        island: &mut Island,
+        start: f64,
+        duration: f64,
+    ) -> Result<(), Error> {
         island.bodies.retain(|&body| !self.bodies[body].has_run_away());
         island.bodies.iter().for_each(|&body| self.fit_bounds(body, duration));
         self.gather(island);
@@ -130,24 +137,6 @@ impl OdeBackend {
                 speed > SHARP_SPEED || surface.bounce(point, speed) > 0.0
             });
         sharp.map(|point| surface.time_to_hit(point)).reduce(f64::min)
-    }
-
-    /// Into how many solves `duration` must be divided. ODE takes contacts and joints to move in
-    /// straight lines, so a fast spin would swing a corner through a wall, or pull a joint apart.
-    fn spin_pieces(&self, island: &Island, duration: f64) -> f64 {
-        if island.contacts.is_empty() && island.joints.is_empty() {
-            return 1.0;
-        }
-        let swinging = island.bodies.iter().map(|&body| &self.bodies[body]).filter(|body| {
-            !body.joints.is_empty()
-                || body
-                    .colliders
-                    .iter()
-                    .any(|&collider| self.colliders[collider].swing(body, duration) > 0.0)
-        });
-        let spin = swinging.map(|body| body.twist.angular.length()).fold(0.0, f64::max);
-        let longest = (MAX_TURN / spin).max(self.clock.substep_length() / MAX_SPIN_PIECES);
-        (duration / longest).ceil().max(1.0)
     }
 
     /// A body that the step's last solve brought to a surface still has some of its speed. Taking

@@ -14,12 +14,14 @@ mod encounter;
 mod engine;
 mod island;
 mod joints;
+mod mending;
 mod motion;
 mod points;
 mod queries;
 mod snapshot;
 mod solve;
 mod step;
+mod substeps;
 mod surface;
 mod tuning;
 
@@ -116,8 +118,7 @@ impl Backend for OdeBackend {
     }
 
     fn set_pose(&mut self, body: BodyIndex, pose: Pose) {
-        self.bodies[body].set_origin(pose.into());
-        self.fit_bounds(body, 0.0);
+        self.place_body(body, pose);
     }
 
     fn set_velocity(&mut self, body: BodyIndex, velocity: Velocity) {

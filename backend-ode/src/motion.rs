@@ -19,14 +19,14 @@ impl Body {
         without(self.spec.locked_axes.translation(), free)
     }
 
-    /// Puts it into ODE, with its locks.
-    pub fn enter(&self, engine: &mut Engine) -> Seat {
+    /// Puts it into ODE, with its locks and this `twist`.
+    pub fn enter(&self, engine: &mut Engine, twist: Twist) -> Seat {
         let locked = self.spec.locked_axes;
         // The solver converges slowly on locks, so a body that is locked all round is also heavy.
         let weight = |axes| if locked.contains(axes) { LOCKED_WEIGHT } else { 1.0 };
         let mass = f64::from(self.spec.mass.mass) * weight(LockedAxes::TRANSLATION);
         let inertia = self.spec.mass.principal_inertia.as_dvec3() * weight(LockedAxes::ROTATION);
-        let seat = engine.add_dynamic(self.frame, self.twist, mass, inertia);
+        let seat = engine.add_dynamic(self.frame, twist, mass, inertia);
         for (index, axis) in DVec3::AXES.into_iter().enumerate() {
             if locked.translation().test(index) {
                 engine.add_linear_lock(seat, axis);
@@ -75,14 +75,20 @@ impl Body {
         self.twist.angular = self.frame.rotation * (spin + 2.0 * (midway - start));
     }
 
+    /// `twist` without its parts on the locked axes.
+    pub fn unlocked(&self, twist: Twist) -> Twist {
+        let locked = self.spec.locked_axes;
+        Twist {
+            linear: without(locked.translation(), twist.linear),
+            angular: without(locked.rotation(), twist.angular),
+        }
+    }
+
     /// Takes the outcome of a solve, less what the solver left over on the locked axes.
     pub fn accept(&mut self, (frame, twist): (Frame, Twist), duration: f64) {
         let locked = self.spec.locked_axes;
         let gained = self.frame.rotation.conjugate() * (twist.angular - self.twist.angular);
-        self.twist = Twist {
-            linear: without(locked.translation(), twist.linear),
-            angular: without(locked.rotation(), twist.angular),
-        };
+        self.twist = self.unlocked(twist);
         if duration == 0.0 {
             return;
         }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::OdeBackend;
 use crate::contacts::ContactIndex;
 use crate::engine::Geom;
-use crate::tuning::ARRIVAL_GAP;
+use crate::tuning::{ARRIVAL_GAP, CONTACT_RECOVERY, EMBEDDED_DEPTH, MAX_PUSH_OUT};
 
 /// Where two colliders touch, or are about to.
 #[derive(Clone, Copy, Debug)]
@@ -49,22 +49,35 @@ impl OdeBackend {
         }
         contact.substep = self.clock.substep;
         contact.separation = f64::INFINITY;
+        let normal = contact.points.first().map_or(DVec3::ZERO, |point| point.normal);
         contact.points.clear();
         let bodies = contact.bodies;
         if !(bodies.iter().any(|&body| self.bodies[body].has_run_away())
             || self.joint_forbids(bodies))
         {
-            self.find_points(index, time, duration)?;
+            self.find_points(index, time, duration, normal)?;
         }
         let contact = &mut self.contacts[index];
+        let depth = contact.points.iter().map(|point| -point.gap).fold(0.0, f64::max);
+        let is_inherited = contact.is_embedded || !contact.blocked;
+        contact.is_embedded =
+            depth > if is_inherited { EMBEDDED_DEPTH } else { MAX_PUSH_OUT / CONTACT_RECOVERY };
         contact.blocked = !contact.points.is_empty();
         if contact.points.is_empty() {
-            (contact.last_force, contact.landing_speed) = (DVec3::ZERO, 0.0);
+            contact.last_force = DVec3::ZERO;
+            (contact.landing_speed, contact.landing_energy) = (0.0, 0.0);
         }
         Ok(())
     }
 
-    fn find_points(&mut self, index: ContactIndex, time: f64, duration: f64) -> Result<(), Error> {
+    /// The pair had this `normal` at the last look, or zero if it had no points.
+    fn find_points(
+        &mut self,
+        index: ContactIndex,
+        time: f64,
+        duration: f64,
+        normal: DVec3,
+    ) -> Result<(), Error> {
         let (pair, blocked) = (self.contacts[index].pair, self.contacts[index].blocked);
         let encounter = self.encounter(index, time, duration);
         let specs = [pair.first(), pair.second()].map(|collider| &self.colliders[collider].spec);
@@ -74,7 +87,9 @@ impl OdeBackend {
         });
         let sides = [(specs[0], first.pose.rotation), (specs[1], second.pose.rotation)];
         let travel = encounter.travel.as_vec3();
-        let mut regions = meet(&first, &second, travel, RELEASE_GAP + encounter.swing);
+        // While one end is held, the other comes down by the whole travel.
+        let closing = (-encounter.travel.dot(normal)).max(0.0) as f32;
+        let mut regions = meet(&first, &second, travel, RELEASE_GAP + encounter.swing + closing);
         regions.retain(|region| {
             let Manifold { normal, gap, .. } = region.manifold;
             facing(sides.map(|(spec, rotation)| (spec.one_way, rotation)), normal)

@@ -15,7 +15,7 @@ pub struct Clock {
     pub dt: f64,
     pub gravity: DVec3,
     /// How many substeps it has.
-    substeps: u32,
+    pub substeps: u32,
     /// The number of its first substep, counted from one over the world's life.
     pub first_substep: u64,
     /// The number of the present substep.
@@ -23,10 +23,11 @@ pub struct Clock {
 }
 
 impl Clock {
-    fn start(&mut self, step: &Step<'_>) {
+    fn start(&mut self, step: &Step<'_>, max_substeps: usize) {
         self.dt = step.dt.into();
         self.gravity = step.gravity.as_dvec3();
-        self.substeps = MIN_SUBSTEPS.max((self.dt / MAX_SUBSTEP).ceil() as u32);
+        let wanted = MIN_SUBSTEPS.max((self.dt / MAX_SUBSTEP).ceil() as u32);
+        self.substeps = wanted.min(max_substeps as u32);
         self.first_substep = self.substep + 1;
     }
 
@@ -52,7 +53,7 @@ impl Clock {
 impl OdeBackend {
     pub(crate) fn take_step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
         self.failure.take().map_or(Ok(()), Err)?;
-        self.clock.start(step);
+        self.clock.start(step, self.settings.max_substeps);
         self.set_loads(step.loads, |load| Wrench {
             force: load.force.as_dvec3(),
             torque: load.torque.as_dvec3(),
@@ -115,15 +116,17 @@ impl OdeBackend {
     fn report_motions(&mut self, dt: f32, report: &mut Report) {
         let moved: Vec<_> = self.awake_bodies().collect();
         let at_rest = |body| {
-            let Body { spec, twist, .. } = &self.bodies[body];
+            let Body { spec, twist, is_mending, .. } = &self.bodies[body];
             self.settings.sleeping
                 && spec.can_sleep
+                && !is_mending
                 && spec.fastest_speed(&twist.velocity()) < SLEEP_SPEED
         };
         self.islands.settle(dt, at_rest, &mut Vec::new());
         for index in moved {
             let asleep = !self.islands.is_awake(index);
             let body = &mut self.bodies[index];
+            body.is_mending = false;
             if asleep {
                 body.twist = Twist::default();
             }

@@ -8,7 +8,7 @@ use crate::OdeBackend;
 use crate::contacts::Contact;
 use crate::engine::ContactRow;
 use crate::points::Point;
-use crate::solve::Span;
+use crate::solve::{Goal, Span};
 use crate::tuning::{
     CONTACT_RECOVERY, LEAST_ROLLING_SHARE, MAX_PUSH_OUT, NOISE_SPEED, STICKING_SPEED, STICKING_SPIN,
 };
@@ -26,6 +26,7 @@ pub struct Surface {
     spin: DVec3,
     /// The share of the usual speed at which an overlap is undone.
     mobility: f64,
+    is_embedded: bool,
 }
 
 impl OdeBackend {
@@ -41,6 +42,7 @@ impl OdeBackend {
             last_force: contact.last_force,
             spin: other - one,
             mobility: self.mobility(contact).into(),
+            is_embedded: contact.is_embedded,
         }
     }
 
@@ -88,14 +90,16 @@ impl Surface {
         }
     }
 
-    pub fn row(&self, point: &Point, span: Span) -> ContactRow {
-        let parting_speed = if span.is_instant() {
-            self.bounce(point, self.hit_speed(point))
-        } else if point.gap > 0.0 {
-            -point.gap / span.duration
-        } else {
-            (-point.gap * CONTACT_RECOVERY).min(MAX_PUSH_OUT) * self.mobility
+    pub fn row(&self, point: &Point, span: Span, goal: Goal) -> ContactRow {
+        let parting_speed = match goal {
+            Goal::Hits { restitution } => restitution * self.bounce(point, self.hit_speed(point)),
+            _ if point.gap > 0.0 => -point.gap / span.duration,
+            _ if self.is_embedded != (goal == Goal::Mending) => 0.0,
+            _ => (-point.gap * CONTACT_RECOVERY).min(MAX_PUSH_OUT) * self.mobility,
         };
+        if goal == Goal::Mending {
+            return ContactRow::frictionless(point.position, point.normal, parting_speed);
+        }
         let (tangent, side_slip) = self.friction_cone(point, span);
         ContactRow {
             position: point.position,

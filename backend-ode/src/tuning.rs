@@ -6,13 +6,17 @@ pub const MIN_SUBSTEPS: u32 = 4;
 pub const MAX_SUBSTEP: f64 = 1.0 / 239.0;
 /// QuickStep's iterations for an ordinary island.
 pub const ITERATIONS: f32 = 20.0;
-/// The ratio of masses in an island up to which those are enough.
-pub const EASY_MASS_RATIO: f32 = 8.0;
+/// The load ratio up to which those are enough.
+pub const EASY_LOAD_RATIO: f32 = 8.0;
+/// A ratio of masses is taken for a load ratio before they meet, up to this.
+pub const MAX_FORESEEN_RATIO: f32 = 128.0;
 /// The leverage of a joint up to which they are enough.
 pub const EASY_LEVERAGE: f32 = 6.0;
-/// The most times as many iterations that a greater ratio gets.
-pub const MAX_EFFORT: f32 = 16.0;
-/// That factor times the island's bodies is at most this.
+/// The most times as many iterations that a greater leverage gets.
+pub const MAX_LEVER_EFFORT: f32 = 16.0;
+/// How many times as many a hit gets.
+pub const HIT_EFFORT: f32 = 16.0;
+/// Any such factor times the island's bodies is at most this.
 pub const EFFORT_BUDGET: f32 = 128.0;
 /// QuickStep's over-relaxation. This is ODE's default.
 pub const OVER_RELAXATION: f64 = 1.3;
@@ -27,6 +31,15 @@ pub const MAX_PUSH_OUT: f64 = 1.0;
 pub const MAX_RETURN_SPEED: f64 = 4.0;
 /// The fastest that a rod or a single locked axis is pulled right, in m/s or rad/s.
 pub const MAX_LOCK_SPEED: f64 = 30.0;
+
+/// The fastest that mending moves a body, in m/s; or in radii per second, if it is larger than a metre.
+pub const MAX_MENDING_SPEED: f64 = 3.0;
+/// A joint that is out by less than this needs no mending, in m.
+pub const MENDED_ERROR: f32 = 1e-4;
+/// How long a joint is mended without coming any nearer to closing, in s.
+pub const MENDING_PATIENCE: f64 = 0.5;
+/// An overlap that is deeper than this when it is first seen is mended, down to this depth, in m.
+pub const EMBEDDED_DEPTH: f64 = 1e-3;
 
 /// How deep shapes rest in each other, in m. ODE sees no contact without an overlap.
 pub const REST_DEPTH: f64 = 1e-4;
@@ -53,6 +66,10 @@ pub const STICKING_SPIN: f64 = 0.01;
 pub const LEAST_ROLLING_SHARE: f64 = 1e-3;
 /// A hit faster than this is solved at its own instant even if it does not bounce, in m/s.
 pub const SHARP_SPEED: f64 = 1.0;
+/// The fractions of its restitution that a hit is tried with, until it adds no energy.
+pub const RESTITUTION_STEPS: [f64; 4] = [1.0, 0.95, 0.8, 0.5];
+/// The fraction of a bounce's energy that it may add, since QuickStep does not converge fully.
+pub const BOUNCE_TOLERANCE: f64 = 0.002;
 /// How often one substep may be cut short at a hit.
 pub const MAX_CUTS: u32 = 4;
 /// A hit later than this share of a solve is not worth a cut.
@@ -61,8 +78,10 @@ pub const LATEST_CUT: f64 = 0.99;
 pub const SMALL_ISLAND: usize = 32;
 /// The most that a body with contacts or joints should turn in one solve, in radians.
 pub const MAX_TURN: f64 = 0.2;
-/// The most pieces into which fast spin divides a substep.
-pub const MAX_SPIN_PIECES: f64 = 8.0;
+/// The most pieces into which a substep is divided.
+pub const MAX_PIECES: u32 = 8;
+/// How many times the shared tolerance a joint may open by. Each piece is a whole run of QuickStep.
+pub const JOINT_SLACK: f32 = 8.0;
 /// Rounds of the implicit gyroscopic update. Each one keeps the energy; more keep the momentum.
 pub const GYROSCOPIC_ROUNDS: u32 = 3;
 

@@ -26,6 +26,21 @@ pub struct ContactRow {
     pub rolling_arms: Option<DVec3>,
 }
 
+impl ContactRow {
+    pub fn frictionless(position: DVec3, normal: DVec3, parting_speed: f64) -> Self {
+        Self {
+            position,
+            normal,
+            parting_speed,
+            friction: 0.0,
+            tangent: normal.any_orthonormal_vector(),
+            side_slip: 0.0,
+            belt_velocity: DVec3::ZERO,
+            rolling_arms: None,
+        }
+    }
+}
+
 /// Names a contact of the [`Engine`] until it is reset.
 #[derive(Clone, Copy, Debug)]
 pub struct ContactId(usize);

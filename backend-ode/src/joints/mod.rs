@@ -3,13 +3,15 @@
 mod parts;
 
 use physics_core::glam::DVec3;
+use physics_core::substeps::{JointRequest, JointReview};
 use physics_core::{BodyIndex, Freedom, JointIndex, JointSpec, LinkId, Mobility, Pose, Wrench};
 
 use self::parts::Rows;
 use crate::OdeBackend;
 use crate::convert::{Frame, Twist};
 use crate::engine::Gauges;
-use crate::solve::Span;
+use crate::mending::Tear;
+use crate::solve::{Goal, Span};
 
 #[derive(Clone)]
 pub struct Joint {
@@ -18,6 +20,9 @@ pub struct Joint {
     /// Its mean load on the second body, in the step whose first substep is `booked`.
     pub reaction: Wrench,
     booked: u64,
+    pub tear: Tear,
+    /// What its island last requested.
+    pub request: JointRequest,
 }
 
 /// A joint in ODE, during a solve.
@@ -32,7 +37,17 @@ impl OdeBackend {
     pub(crate) fn add_joint(&mut self, index: JointIndex, spec: &JointSpec) {
         spec.bodies.into_iter().flatten().for_each(|body| self.bodies[body].joints.push(index));
         let link = self.islands.link(spec.bodies, ());
-        self.joints.insert(index, Joint { spec: *spec, link, reaction: Wrench::ZERO, booked: 0 });
+        self.joints.insert(
+            index,
+            Joint {
+                spec: *spec,
+                link,
+                reaction: Wrench::ZERO,
+                booked: 0,
+                tear: Tear::Suspected,
+                request: JointRequest::default(),
+            },
+        );
     }
 
     pub(crate) fn drop_joint(&mut self, index: JointIndex) {
@@ -63,15 +78,28 @@ impl OdeBackend {
         axes.map(|(axis, _)| mobility.leverage(&spec.freedoms, &stance, axis)).fold(1.0, f32::max)
     }
 
+    /// How it stands, under its load of the last step.
+    pub(crate) fn review(&self, index: JointIndex) -> JointReview {
+        let Joint { spec, reaction, .. } = &self.joints[index];
+        let sides = spec.bodies.map(|body| body.map(|body| &self.bodies[body]));
+        let sides = sides.map(|body| body.map(|body| (&body.spec, body.state())));
+        JointReview::new(spec, sides, reaction.force.length())
+    }
+
     /// Puts a joint into ODE.
-    pub(crate) fn enter_joint(&mut self, index: JointIndex, span: Span) -> Option<Entry> {
+    pub(crate) fn enter_joint(
+        &mut self,
+        index: JointIndex,
+        span: Span,
+        goal: Goal,
+    ) -> Option<Entry> {
         let sides = self.joints[index].spec.bodies;
         if sides.into_iter().flatten().any(|body| self.bodies[body].has_run_away()) {
             return None;
         }
         // ODE reverses a joint's signs when a side is the world, so the world gets a body too.
         let seats = sides.map(|body| match body {
-            Some(body) => self.seat_of(body, span),
+            Some(body) => self.seat_of(body, span, goal),
             None => self.engine.add_kinematic(Frame::default(), Twist::default()),
         });
         let spec = &self.joints[index].spec;
@@ -82,7 +110,8 @@ impl OdeBackend {
             bodies[side].map_or(Frame::default(), |body| body.offset) * spec.frames[side].into()
         });
         let placed = [0, 1].map(|side| centers[side] * frames[side]);
-        let rows = Rows { spec, seats, frames, placed, span };
+        let is_mended_apart = goal == Goal::Motion && self.joints[index].tear != Tear::Closed;
+        let rows = Rows { spec, seats, frames, placed, span, goal, is_mended_apart };
         let gauges = self.engine.gauged(|engine| rows.enter(engine));
         Some(Entry { index, gauges, arm: centers[1].position - placed[1].position })
     }

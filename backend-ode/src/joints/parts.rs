@@ -9,7 +9,7 @@ use physics_core::{Freedom, JointSpec, Limits, Stance};
 
 use crate::convert::Frame;
 use crate::engine::{Engine, Line, Seat};
-use crate::solve::Span;
+use crate::solve::{Goal, Span};
 use crate::tuning::{ARRIVAL_GAP, JOINT_RECOVERY, MAX_LOCK_SPEED, MAX_RETURN_SPEED};
 
 /// A joint as one solve finds it.
@@ -21,6 +21,9 @@ pub struct Rows<'a> {
     /// Its frames in the world.
     pub placed: [Frame; 2],
     pub span: Span,
+    pub goal: Goal,
+    /// Whether this solve leaves its error to [mending](crate::mending).
+    pub is_mended_apart: bool,
 }
 
 impl Rows<'_> {
@@ -33,10 +36,11 @@ impl Rows<'_> {
                 let frames = self.placed.map(|frame| frame.pose_from(self.placed[1].position));
                 Stance::new(frames, self.spec.twist_near)
             });
-            if !self.span.is_instant() {
+            if self.goal == Goal::Motion {
                 self.enter_drives(engine, stance, axis, freedom);
             }
-            if let Some(limits) = freedom.limits {
+            let holds = |limits: &Limits| limits.spring.is_none() || self.goal == Goal::Motion;
+            if let Some(limits) = freedom.limits.filter(holds) {
                 self.enter_limits(engine, stance, axis, limits);
             }
         }
@@ -53,7 +57,7 @@ impl Rows<'_> {
             [(&[X, Y, Z, AboutY, AboutZ], Engine::add_hinge), (&[X, Y, Z], Engine::add_ball)];
         // ODE's joints pull back at any speed, which the bodies keep. Our rows have a limit.
         let gap = self.placed[0].position.distance(self.placed[1].position);
-        let is_torn = gap * JOINT_RECOVERY > MAX_LOCK_SPEED;
+        let is_torn = self.is_mended_apart || gap * JOINT_RECOVERY > MAX_LOCK_SPEED;
         let fitting =
             joints.into_iter().find(|(axes, _)| !is_torn && self.spec.freedoms.locks(axes));
         fitting
@@ -91,7 +95,8 @@ impl Rows<'_> {
         let [back, ahead] = [position - limits.lower, limits.upper - position].map(f64::from);
         if limits.spring.is_none() && limits.lower == limits.upper {
             let speed = (ahead * JOINT_RECOVERY).clamp(-MAX_LOCK_SPEED, MAX_LOCK_SPEED);
-            let speed = if self.span.is_instant() { 0.0 } else { speed / slope };
+            let speed =
+                if self.span.is_instant() || self.is_mended_apart { 0.0 } else { speed / slope };
             engine.add_motor((Some(self.seats[0]), self.seats[1]), line, speed, 0.0, f64::INFINITY);
             return;
         }
@@ -104,6 +109,7 @@ impl Rows<'_> {
                 None if self.span.is_instant() && room < ARRIVAL_GAP => 0.0,
                 _ if self.span.is_instant() => continue,
                 _ if room > 0.0 => room / duration,
+                None if self.is_mended_apart => 0.0,
                 None => (room * JOINT_RECOVERY).max(-MAX_RETURN_SPEED),
                 Some((spring, resistance)) => room * f64::from(spring.stiffness / resistance),
             };
