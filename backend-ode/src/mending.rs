@@ -12,7 +12,9 @@ use crate::OdeBackend;
 use crate::convert::Twist;
 use crate::island::Island;
 use crate::solve::{Goal, Span};
-use crate::tuning::{JOINT_RECOVERY, MAX_MENDING_SPEED, MENDED_ERROR, MENDING_PATIENCE};
+use crate::tuning::{
+    JOINT_RECOVERY, MAX_CLOSING_SPEED, MAX_PARTING_SPEED, MENDED_ERROR, MENDING_PATIENCE,
+};
 
 /// Whether a joint's error is mended apart from its motion.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,9 +34,8 @@ impl OdeBackend {
     pub(crate) fn mend(&mut self, island: &mut Island) -> Result<(), Error> {
         let duration = self.clock.substep_length();
         island.joints.iter().for_each(|&joint| self.review_tear(joint, duration));
-        if island.joints.iter().all(|&joint| self.joints[joint].tear == Tear::Closed)
-            && island.contacts.iter().all(|&contact| !self.contacts[contact].is_embedded)
-        {
+        let is_torn = island.joints.iter().any(|&joint| self.joints[joint].tear != Tear::Closed);
+        if !is_torn && island.contacts.iter().all(|&contact| !self.contacts[contact].is_embedded) {
             return Ok(());
         }
         let span = Span { start: 0.0, duration };
@@ -56,7 +57,8 @@ impl OdeBackend {
             let spec = &self.bodies[body].spec;
             f64::from(spec.fastest_speed(&twist.velocity()) / spec.reach.max(1.0))
         });
-        let scale = MAX_MENDING_SPEED / speeds.fold(MAX_MENDING_SPEED, f64::max);
+        let limit = if is_torn { MAX_CLOSING_SPEED } else { MAX_PARTING_SPEED };
+        let scale = limit / speeds.fold(limit, f64::max);
         for (&index, &twist) in island.bodies.iter().zip(&twists) {
             let body = &mut self.bodies[index];
             if (twist.linear + twist.angular).abs().cmplt(DVec3::INFINITY).all() {

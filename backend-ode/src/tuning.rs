@@ -32,8 +32,11 @@ pub const MAX_RETURN_SPEED: f64 = 4.0;
 /// The fastest that a rod or a single locked axis is pulled right, in m/s or rad/s.
 pub const MAX_LOCK_SPEED: f64 = 30.0;
 
-/// The fastest that mending moves a body, in m/s; or in radii per second, if it is larger than a metre.
-pub const MAX_MENDING_SPEED: f64 = 3.0;
+/// The fastest that mending moves a body out of an overlap, in m/s; or in radii per second, if it is
+/// larger than a metre.
+pub const MAX_PARTING_SPEED: f64 = 3.0;
+/// The same while it closes a joint, which a teleport may have torn by metres.
+pub const MAX_CLOSING_SPEED: f64 = 15.0;
 /// A joint that is out by less than this needs no mending, in m.
 pub const MENDED_ERROR: f32 = 1e-4;
 /// How long a joint is mended without coming any nearer to closing, in s.
