@@ -32,8 +32,8 @@ pub struct Constraint {
     pub is_universal: bool,
     /// Its last force or torque, to start the next step from.
     pub effort: f32,
-    /// That of its spring, if it is a lock or has hard stops.
-    pub preload: f32,
+    /// The preload of its spring and how far that has crept, if it is a lock or has hard stops.
+    pub memory: [f32; 2],
 }
 
 /// What a joint has that a plain ball joint has not.
@@ -66,7 +66,7 @@ impl Articulation {
             let mut add = |role, stops| {
                 let mut before = earlier.iter().flat_map(|earlier| &earlier.constraints);
                 let same = before.find(|old| (old.axis, old.role) == (axis, role));
-                let (effort, preload) = same.map_or((0.0, 0.0), |it| (it.effort, it.preload));
+                let (effort, memory) = same.map_or((0.0, [0.0; 2]), |it| (it.effort, it.memory));
                 constraints.push(Constraint {
                     axis,
                     role,
@@ -74,7 +74,7 @@ impl Articulation {
                     stops,
                     is_universal,
                     effort,
-                    preload,
+                    memory,
                 });
             };
             let shared = (motor || friction) && hard.is_some() && is_straight(&spec.freedoms, axis);

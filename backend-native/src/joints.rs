@@ -17,7 +17,7 @@ pub struct Joint {
     /// What its pivot last put on its second body, to start the next step from. It comes with
     /// the preload of the pivot's spring.
     pub force: Row,
-    /// The mean force of all its parts in the last step.
+    /// The mean force of all its parts in the last step, with how far that spring has crept.
     pub reaction: Row,
     collide: bool,
     link: LinkId,
@@ -65,7 +65,7 @@ impl NativeBackend {
         };
         for body in spec.bodies.into_iter().flatten() {
             self.bodies.all[body].joints += 1;
-            self.bodies.rates[body.slot()].has_new_joint = true;
+            self.bodies.rates[body.slot()].prefers_direct = true;
         }
         let JointSpec { bodies, frames, collide, .. } = *spec;
         let (link, force, reaction) = (self.islands.link(bodies, edge), Row::ZERO, Row::ZERO);

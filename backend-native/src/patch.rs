@@ -32,7 +32,7 @@ pub struct Patch {
     /// From each centre of mass to the centre. The first comes with the patch's mean radius, and
     /// the second with the preload of its springs.
     pub arms: [Row; 2],
-    /// From the end of the first arm to that of the second.
+    /// From the end of the first arm to that of the second, with how far its springs have crept.
     pub span: Row,
     /// Of each point, along `t` and `b`.
     pub levers: [Row; 2],
@@ -120,6 +120,7 @@ impl Patch {
         let drag = Vec3::new(drag.dot(tangent), drag.dot(bitangent), twist);
         self.drag = (self.drag.xyz() + drag).into();
         self.arms[1].0[3] = self.arms[1].0[3].max(old.arms[1].0[3]);
+        self.span.0[3] = self.span.0[3].max(old.span.0[3]);
         if self.surface.0[2] > 0.0 {
             self.rolling = (self.rolling.xyz() + old.rolling.xyz()).into();
         }

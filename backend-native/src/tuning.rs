@@ -34,8 +34,13 @@ pub const CORRECTION_RATE: f32 = 30.0;
 pub const MAX_PUSH_SPEED: f32 = 3.0;
 /// The fastest that a joint is pulled back together, in m/s or rad/s.
 pub const MAX_MEND_SPEED: f32 = 30.0;
+/// The drift of a joint that the correction leaves, in tolerances: when joints are solved one by
+/// one, which only hands a light body's drift from one joint to the next, and in a direct solve.
+pub const JOINT_SLOP: [f32; 2] = [4.0, 0.05];
 /// How fast drift creeps into a constraint's spring, in tolerances per second.
-pub const CREEP_RATE: f32 = 10.0;
+pub const CREEP_RATE: f32 = 15.0;
+/// The most of it that the spring holds at once, in tolerances.
+pub const MAX_CREEP: f32 = 0.25;
 
 /// A patch that opens or closes faster than this has its points solved all at once, in m/s.
 /// Nothing slower bounces.
@@ -67,8 +72,11 @@ pub const MAX_MASS_CHANGE: f32 = 0.3;
 pub const ANGULAR_TOLERANCE: f32 = 0.004;
 /// The most that a jointed body should turn in a substep, about any axis, in radians.
 pub const MAX_JOINTED_TURN: f32 = 0.4;
-/// The share of the energy that a joint bears which its damping may take in a second.
-pub const MAX_JOINT_LOSS: f32 = 0.01;
+/// The share of an island's energy that the damping of its joints may take in a second: while it
+/// touches nothing, and while it does or is driven, when friction and motors matter more.
+pub const MAX_JOINT_LOSS: [f32; 2] = [0.004, 0.2];
+/// The share of its energy that an island with joints and nothing to drive it may gain in a step.
+pub const MAX_GAIN: f32 = 0.01;
 /// A step is taken again if it needed this many times its substeps.
 pub const RETRY_FACTOR: f32 = 1.5;
 /// The rate of an island that has this many times what it needs...
@@ -80,8 +88,8 @@ pub const RATE_DECAY: [f32; 2] = [4.0, 1.0];
 pub const DIRECT_COST: f32 = 6.0;
 /// Joints that the most substeps cannot hold may cost this many times those.
 pub const MOST_DIRECT_COST: f32 = 32.0;
-/// An island with a new joint is solved directly if that costs under this many times a tree.
-pub const NEW_JOINT_BUDGET: f32 = 3.0;
+/// An island with a new or drifted joint is solved directly if that costs under this many times a tree.
+pub const PREFERRED_DIRECT_COST: f32 = 3.0;
 /// In a direct solve, the joints' springs are tuned to this many times the mechanism's mass.
 pub const DIRECT_STIFFNESS: f64 = 4.0;
 /// The most steps of Newton's method in a direct solve. One is enough unless a limit, a motor or

@@ -51,14 +51,22 @@ impl<S: Simd> Lanes for Bundles<S> {
 
     fn solve(&mut self, layout: &mut Layout, scene: &Scene<'_>, workers: Workers) {
         layout.cut(width::<S>());
-        let Layout { members, slot_islands, islands, tables, contacts, joints, mechanisms } =
-            layout;
+        let Layout {
+            members,
+            slot_islands,
+            islands,
+            jointed_islands,
+            tables,
+            contacts,
+            joints,
+            mechanisms,
+        } = layout;
         let (Attempt { rate, method, .. }, dt) = (islands[0].attempt, scene.step.dt);
         let mechanisms = &mut mechanisms[..if method.is_direct { islands.len() } else { 0 }];
         let substeps = rate.substeps(dt, scene.settings.max_substeps);
         let h = dt / substeps as f32;
         let timing = Timing { dt, h, period: rate.period().max(h), method };
-        let tables = &tables.share(slot_islands, timing, joints.bundle_count() > 0);
+        let tables = &tables.share(slot_islands, jointed_islands, timing);
         let batch = &Batch { scene, members, tables, contacts, joints, workers };
 
         self.load(batch);
@@ -213,7 +221,10 @@ impl<S: Simd> Bundles<S> {
 
     /// Grants the islands their next rates, and decides which must take the step again.
     fn review(&mut self, batch: &Batch<'_>, islands: &mut [IslandEntry]) {
-        let (simd, Batch { scene, tables, .. }) = (self.simd, *batch);
+        let (simd, Batch { scene, members, tables, .. }) = (self.simd, *batch);
+        for (island, _) in islands.iter_mut().zip(tables.jointed_islands).filter(|it| *it.1) {
+            island.requests.energy = island.energy(members, scene, tables);
+        }
         self.contacts.iter_mut().for_each(|it| in_lanes!(simd, it.request(islands, tables)));
         self.joints.iter_mut().for_each(|it| in_lanes!(simd, it.request(islands, tables)));
         islands.iter_mut().for_each(|it| it.grant(&tables.timing, scene.settings.max_substeps));

@@ -10,7 +10,7 @@ use physics_core::substeps::Rate;
 use super::Scene;
 use super::direct::Mechanism;
 use crate::tuning::{
-    BATCH_SIZE, DIRECT_COST, LEAST_BATCH_SIZE, MOST_DIRECT_COST, NEW_JOINT_BUDGET,
+    BATCH_SIZE, DIRECT_COST, LEAST_BATCH_SIZE, MOST_DIRECT_COST, PREFERRED_DIRECT_COST,
 };
 
 /// The substeps in 1/60 s that an island wants.
@@ -20,8 +20,8 @@ pub struct Rates {
     pub general: f32,
     /// If its joints are solved one by one.
     pub joints: f32,
-    /// Whether it has a joint whose load is yet to be found, which a direct solve does at once.
-    pub has_new_joint: bool,
+    /// Whether a joint is new or has drifted. A direct solve finds its load at once, and closes it.
+    pub prefers_direct: bool,
 }
 
 impl Rates {
@@ -29,7 +29,7 @@ impl Rates {
         Self {
             general: self.general.max(other.general),
             joints: self.joints.max(other.joints),
-            has_new_joint: self.has_new_joint | other.has_new_joint,
+            prefers_direct: self.prefers_direct | other.prefers_direct,
         }
     }
 }
@@ -97,12 +97,12 @@ impl Batches {
     pub fn choose_methods(&mut self, scene: &Scene<'_>, slots: &[AtomicU32]) {
         let most = scene.settings.max_substeps;
         for attempt in &mut self.attempts {
-            let Rates { general, joints, has_new_joint } = attempt.wanted;
+            let Rates { general, joints, prefers_direct } = attempt.wanted;
             let rate = Rate::at_least(general, most);
             let is_beyond_reach = joints > most as f32 || attempt.method.is_damped;
             let affordable = if is_beyond_reach { MOST_DIRECT_COST * most as f32 } else { joints };
             let budget = affordable / (DIRECT_COST * rate.get());
-            let budget = if has_new_joint { budget.max(NEW_JOINT_BUDGET) } else { budget };
+            let budget = if prefers_direct { budget.max(PREFERRED_DIRECT_COST) } else { budget };
             attempt.method.is_direct = budget > 1.0 && {
                 let island = scene.islands.awake_at(attempt.position as usize);
                 island

@@ -1,4 +1,4 @@
-//! The position correction, which mends [drift](super::softness) without giving anything a velocity.
+//! The position correction, which mends [drift](super::deflection) without giving anything a velocity.
 //!
 //! After the substeps, the constraints are solved once more from rest, for velocities that would
 //! close their drift. The bodies move by those and forget them. This is also called split impulse.

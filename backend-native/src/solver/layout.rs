@@ -1,5 +1,6 @@
 //! Which body is in which slot of a batch, whatever the width of the lanes.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use physics_core::{BodyIndex, DenseIndex};
@@ -17,6 +18,10 @@ use crate::bodies::Activity;
 /// An island of a batch.
 pub struct IslandEntry {
     pub attempt: Attempt,
+    /// Of its bodies, and of the kinematic ones that it meets.
+    pub slots: Range<usize>,
+    /// Whether it has a contact or joint with what is not dynamic.
+    pub is_anchored: bool,
     pub impacts: Progress,
     pub requests: Requests,
     /// If not, nothing of it is stored, and it takes the step again.
@@ -32,6 +37,8 @@ pub struct Layout {
     /// For each slot, a place in `islands`.
     pub slot_islands: Vec<u32>,
     pub islands: Vec<IslandEntry>,
+    /// For each island, whether it has joints.
+    pub jointed_islands: Vec<bool>,
     pub tables: Tables,
     pub contacts: Schedule,
     pub joints: Schedule,
@@ -53,8 +60,10 @@ impl Layout {
         self.members.push(Member::Ground);
         self.slot_islands.clear();
         self.islands.clear();
+        self.jointed_islands.clear();
         for &attempt in attempts {
             let island = scene.islands.awake_at(attempt.position as usize);
+            let (first_slot, mut has_joints, mut is_anchored) = (self.members.len(), false, false);
             for &body in island.bodies() {
                 slots[body.slot()].store(self.members.len() as u32, Relaxed);
                 self.members.push(Member::Awake(body));
@@ -65,6 +74,8 @@ impl Layout {
                 let schedule =
                     if edge.kind.is_contact() { &mut self.contacts } else { &mut self.joints };
                 schedule.add(edge, slots);
+                has_joints |= !edge.kind.is_contact();
+                is_anchored |= slots.contains(&GROUND);
             }
             if attempt.method.is_direct {
                 let at = self.islands.len();
@@ -72,8 +83,20 @@ impl Layout {
                 self.mechanisms[at].analyse(island, scene, slots, f32::INFINITY);
             }
             self.slot_islands.resize(self.members.len(), self.islands.len() as u32);
-            let (impacts, requests, is_accepted, next) = Default::default();
-            self.islands.push(IslandEntry { attempt, impacts, requests, is_accepted, next });
+            let slots = first_slot..self.members.len();
+            let is_driven = slots.len() > island.bodies().len();
+            let (requests, is_anchored) = (Requests::new(is_driven), is_anchored | is_driven);
+            let (impacts, is_accepted, next) = Default::default();
+            self.islands.push(IslandEntry {
+                attempt,
+                slots,
+                is_anchored,
+                impacts,
+                requests,
+                is_accepted,
+                next,
+            });
+            self.jointed_islands.push(has_joints);
         }
         let parts = if threads == 1 { 1 } else { MAX_PARTS.min(4 * threads) };
         self.contacts.arrange(parts, self.members.len());

@@ -6,12 +6,13 @@
 use physics_core::substeps::{self, LoadRequests, Rate, STANDARD_GRAVITY, TIGHTEST};
 
 use super::batching::Rates;
+use super::energy::Energy;
 use super::layout::IslandEntry;
 use super::sides::Sides;
 use super::softness::Timing;
 use super::tables::SharedTables;
 use crate::lanes::{Real, Simd};
-use crate::tuning::{IMPACT_CROWD, RATE_DECAY, RATE_SLACK, RETRY_FACTOR};
+use crate::tuning::{IMPACT_CROWD, MAX_GAIN, MAX_JOINT_LOSS, RATE_DECAY, RATE_SLACK, RETRY_FACTOR};
 
 /// What the constraints of a bundle request.
 pub struct Request<S: Simd> {
@@ -32,8 +33,6 @@ pub struct Motion<S: Simd> {
     pub accuracy: Real<S>,
     /// The factor on the rate below which it is unstable.
     pub stability: Real<S>,
-    /// The energy that a joint's damping takes, over what it may.
-    pub loss: Real<S>,
 }
 
 impl<S: Simd> Request<S> {
@@ -51,8 +50,8 @@ impl<S: Simd> Request<S> {
         let base = self.force.constant((Rate::BASE.get() / rate).min(1.0));
         let mut is_notable = self.deflection.above(self.tolerance * base * base * TIGHTEST)
             | self.impact.above(base);
-        if let Some(Motion { accuracy, loss, .. }) = self.motion {
-            is_notable = is_notable | accuracy.above(base) | loss.above(base * base * base);
+        if let Some(Motion { accuracy, .. }) = self.motion {
+            is_notable = is_notable | accuracy.above(base);
         }
         if !is_notable.any() {
             return;
@@ -69,7 +68,6 @@ impl<S: Simd> Request<S> {
             if let Some(motion) = &self.motion {
                 requests.accuracy = requests.accuracy.max(rate * motion.accuracy.lane(lane));
                 requests.stability = requests.stability.max(motion.stability.lane(lane));
-                requests.loss = requests.loss.max(motion.loss.lane(lane));
             }
         }
     }
@@ -82,25 +80,66 @@ pub struct Requests {
     loads: [LoadRequests; 2],
     impacts: [f32; 2],
     accuracy: f32,
-    /// These two are as in [`Motion`].
+    /// As in [`Motion`].
     stability: f32,
-    loss: f32,
+    /// Zero unless it has joints.
+    pub energy: Energy,
+    /// The share of that energy which its joints' damping takes in a second, in [`LOSS_UNIT`]s.
+    /// Whole numbers have one sum in any order.
+    loss: u64,
+    /// Whether any of its contacts pushed.
+    pub touches: bool,
+    /// Whether a motor, a spring, a belt or a kinematic body may have given it energy.
+    pub is_driven: bool,
+    /// Whether a joint has drifted.
+    pub has_drift: bool,
+}
+
+const LOSS_UNIT: f32 = 1e-9;
+
+impl Requests {
+    pub fn new(is_driven: bool) -> Self {
+        Self { is_driven, ..Self::default() }
+    }
+
+    /// For a joint whose damping takes this `power`.
+    pub fn add_loss(&mut self, power: f32) {
+        self.loss = self.loss.saturating_add((power / (self.energy.scale * LOSS_UNIT)) as u64);
+    }
 }
 
 impl IslandEntry {
     /// Accepts its step or not, and sets its next rates.
     pub fn grant(&mut self, timing: &Timing, max_substeps: usize) {
-        let Requests { loads, impacts, accuracy, stability, loss } = self.requests;
+        let Requests {
+            loads,
+            impacts,
+            accuracy,
+            stability,
+            energy,
+            loss,
+            touches,
+            is_driven,
+            has_drift,
+        } = self.requests;
         let (attempt, rate) = (self.attempt, self.attempt.rate.get());
-        let for_loss = if loss > 0.0 { libm::cbrtf(loss) / (60.0 * timing.period) } else { 0.0 };
+        // The loss falls with the cube of the rate.
+        let excess =
+            loss as f32 * LOSS_UNIT / (MAX_JOINT_LOSS[usize::from(touches || is_driven)] * 1.0);
+        let for_loss = if loss > 0 { libm::cbrtf(excess) / (60.0 * timing.period) } else { 0.0 };
+        let has_gained = !is_driven && energy.gain > MAX_GAIN * energy.scale;
         let steady = Rates {
             general: loads[0].wanted().max(accuracy),
-            joints: loads[1].wanted().max(for_loss),
-            has_new_joint: false,
+            joints: loads[1].wanted(),
+            prefers_direct: false,
         };
         // Something is always being hit in a large pile, and all of it would pay.
         let impacts = impacts.map(|wanted| wanted / (1.0 + attempt.size as f32 / IMPACT_CROWD));
-        let needed = steady.max(Rates { general: impacts[0], joints: impacts[1], ..steady });
+        let needed = steady.max(Rates {
+            general: impacts[0].max(if has_gained { 2.0 * rate } else { 0.0 }),
+            joints: impacts[1].max(0.5 * for_loss),
+            ..steady
+        });
 
         // The joints of a direct solve give way only to what the rate is too low for.
         let is_coarse = |needed: f32| needed > RETRY_FACTOR * rate;
@@ -113,7 +152,7 @@ impl IslandEntry {
             || !timing.method.is_direct
                 && is_coarse(needed.joints)
                 && (can_refine(needed.joints) || can_switch);
-        let must_damp = !retries && stability > 1.0 && !timing.method.is_damped;
+        let must_damp = !retries && (stability > 1.0 || has_gained) && !timing.method.is_damped;
         self.is_accepted = !retries && !must_damp;
         self.next = if self.is_accepted {
             // Each change of rate moves where the constraints rest, so a rate falls only slowly.
@@ -128,8 +167,9 @@ impl IslandEntry {
             let most = max_substeps as f32;
             Rates {
                 general: next(steady.general, attempt.carried.general, RATE_DECAY[0]).min(most),
-                joints: next(steady.joints, attempt.carried.joints, RATE_DECAY[1]).min(2.0 * most),
-                has_new_joint: false,
+                joints: next(steady.joints.max(for_loss), attempt.carried.joints, RATE_DECAY[1])
+                    .min(2.0 * most),
+                prefers_direct: has_drift,
             }
         } else {
             needed.max(attempt.wanted)

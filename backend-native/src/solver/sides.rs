@@ -140,6 +140,18 @@ impl<S: Simd> Sides<S> {
         tables.islands[self.0[0].slots.get(lane).max(self.0[1].slots.get(lane))] as usize
     }
 
+    /// The lanes whose island has joints.
+    #[inline(always)]
+    pub fn is_in_mechanism(&self, tables: &SharedTables<'_>) -> Mask<S> {
+        let mut flags = [0.0; MAX_LANES];
+        for (lane, flag) in
+            flags.iter_mut().enumerate().take(if tables.has_joints { width::<S>() } else { 0 })
+        {
+            *flag = f32::from(tables.jointed_islands[self.island(lane, tables)]);
+        }
+        Real::from_lanes(self.0[0].simd(), &flags).positive()
+    }
+
     /// Which of the first so many `lanes` are in a round of impacts, if any is.
     #[inline(always)]
     pub fn in_round(

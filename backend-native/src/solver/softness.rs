@@ -9,16 +9,12 @@
 //! ```
 //!
 //! A rigid row has a scale of one.
-//!
-//! Only the *deflection* that a load has caused is the spring's. Any other error of position is
-//! *drift*: an overlap that the game made, a torn joint, or what a softer spring left behind. A
-//! spring would turn that into motion, so the [position correction](super::correction) mends it.
 
 use std::f32::consts::TAU;
 
 use super::batching::Method;
-use crate::lanes::{Real, Simd, Vector};
-use crate::tuning::CREEP_RATE;
+use crate::lanes::{Simd, Vector};
+use crate::tuning::JOINT_SLOP;
 
 /// How a batch goes through its step. Times are in s.
 #[derive(Clone, Copy)]
@@ -39,51 +35,10 @@ impl Timing {
         (2.0 * self.h / self.period).min(1.0)
     }
 
-    /// A `deflection` in the form that is kept from step to step, which is its force per mass.
+    /// The drift of a joint that the position correction leaves, in tolerances.
     #[inline(always)]
-    pub fn preload<S: Simd>(&self, deflection: Real<S>) -> Real<S> {
-        deflection * (1.0 / (self.period * self.period))
-    }
-
-    /// The most of its error that a constraint with this `preload` takes for deflection. Drift
-    /// creeps into it slowly, which mends what is under too heavy a load for the position
-    /// correction. That stops at the `tolerance`, so that a jam builds up no force.
-    #[inline(always)]
-    pub fn deflection<S: Simd>(&self, preload: Real<S>, tolerance: Real<S>) -> Real<S> {
-        let deflection = preload * (self.period * self.period);
-        (deflection + tolerance * (CREEP_RATE * self.dt)).min(tolerance).max(deflection)
-    }
-
-    /// As [`preload`](Self::preload). The springs of a direct solve are far stiffer than others,
-    /// so its preloads are marked by their sign, and mean nothing to the other method.
-    #[inline(always)]
-    pub fn joint_preload<S: Simd>(&self, deflection: Real<S>) -> Real<S> {
-        let Method { is_direct, is_damped } = self.method;
-        self.preload(deflection)
-            * if is_damped {
-                0.0
-            } else if is_direct {
-                -1.0
-            } else {
-                1.0
-            }
-    }
-
-    /// As [`deflection`](Self::deflection).
-    #[inline(always)]
-    pub fn joint_deflection<S: Simd>(&self, preload: Real<S>, tolerance: Real<S>) -> Real<S> {
-        if self.method.is_direct {
-            (-preload).at_least(0.0) * (self.period * self.period)
-        } else {
-            self.deflection(preload.at_least(0.0), tolerance)
-        }
-    }
-
-    /// The drift that the position correction leaves. In a direct solve it works under any load,
-    /// so nothing need creep.
-    #[inline(always)]
-    pub fn joint_slop<S: Simd>(&self, tolerance: Real<S>) -> Real<S> {
-        if self.method.is_direct { tolerance * 0.05 } else { tolerance }
+    pub fn joint_slop(&self) -> f32 {
+        JOINT_SLOP[usize::from(self.method.is_direct)]
     }
 
     /// What turns a joint's free acceleration into its [curvature](super::joint) term.

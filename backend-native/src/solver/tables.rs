@@ -32,6 +32,8 @@ pub struct SharedTables<'a> {
     pub has_joints: bool,
     /// The place of each slot's island among those of the batch.
     pub islands: &'a [u32],
+    /// For each island, whether it has joints.
+    pub jointed_islands: &'a [bool],
     pub velocities: Shared<'a, [Row; 2]>,
     /// The integral of the velocity since the step began. Its angular part comes with the square
     /// of the share by which that may have changed the inverse inertia.
@@ -48,8 +50,8 @@ impl Tables {
     pub fn share<'a>(
         &'a mut self,
         islands: &'a [u32],
+        jointed_islands: &'a [bool],
         timing: Timing,
-        has_joints: bool,
     ) -> SharedTables<'a> {
         fn grown<T: Clone + Default>(table: &mut Vec<T>, count: usize) -> Shared<'_, T> {
             table.resize(table.len().max(count), T::default());
@@ -58,8 +60,9 @@ impl Tables {
         let count = islands.len();
         SharedTables {
             timing,
-            has_joints,
+            has_joints: jointed_islands.contains(&true),
             islands,
+            jointed_islands,
             velocities: grown(&mut self.velocities, count),
             displacements: grown(&mut self.displacements, count),
             turns: grown(&mut self.turns, count),

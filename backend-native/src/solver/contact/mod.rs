@@ -13,6 +13,7 @@ mod transfer;
 
 use physics_core::collide::MAX_POINTS;
 
+use super::deflection::Deflection;
 use super::sides::{Sides, moments, relative};
 use super::softness::Pass;
 use super::tables::SharedTables;
@@ -60,9 +61,9 @@ pub struct ContactBundle<S: Simd> {
     /// How many times heavier locked axes make the pair. Pushed out at the usual rate, a body that
     /// can hardly move along the normal would shoot away sideways.
     confinement: Real<S>,
-    tolerance: Real<S>,
-    /// Of the deepest point: when the step began, and once it has made its request.
-    deflection: Real<S>,
+    /// Of the deepest point, and how deep that is after the substeps.
+    deflection: Deflection<S>,
+    last_deflection: Real<S>,
     /// The penetration of each point that its spring does not see.
     drifts: [Real<S>; MAX_POINTS],
     restitution: Real<S>,

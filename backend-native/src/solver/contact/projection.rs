@@ -166,7 +166,8 @@ impl<S: Simd> ContactBundle<S> {
         for (index, point) in self.points[..self.count].iter().enumerate() {
             let gap =
                 (point.separation + point.share(self.opened)).at_least(0.0) - self.drifts[index];
-            let push = correction::speed(gap, self.tolerance, MAX_PUSH_SPEED, &tables.timing);
+            let push =
+                correction::speed(gap, self.deflection.tolerance, MAX_PUSH_SPEED, &tables.timing);
             projection.allowances[index] =
                 gap.positive().select(gap * (1.0 / tables.timing.dt), push / self.confinement);
         }

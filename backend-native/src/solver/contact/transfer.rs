@@ -5,11 +5,12 @@ use physics_core::contact::touches;
 
 use super::{ContactBundle, Frame, Friction, Point, Rolling};
 use crate::lanes::{
-    MAX_LANES, Mask, Real, Simd, Symmetric, Vector, gather, gather_vector, scatter, width,
+    MAX_LANES, Mask, Real, Row, Simd, Symmetric, Vector, gather, gather_vector, scatter, width,
 };
 use crate::patch::ABSENT;
 use crate::patches::PatchId;
 use crate::solver::Scene;
+use crate::solver::deflection::{Deflection, Memory};
 use crate::solver::layout::IslandEntry;
 use crate::solver::request::Request;
 use crate::solver::schedule::Seats;
@@ -52,8 +53,15 @@ impl<S: Simd> ContactBundle<S> {
         let closing_acceleration = (first.0 - second.0).dot(normal);
         // The springs see the same share of each point's penetration, which keeps their balance.
         let depth = -separations[0].min(separations[1]).min(separations[2]).min(separations[3]);
-        let deflection = depth.at_least(0.0).min(tables.timing.deflection(preload, tolerance));
-        let drift_share = depth.above(deflection).keep((depth - deflection) / depth);
+        let (span, crept) = gather_vector(simd, |lane| patches[lane].span);
+        let deflection = Deflection::of_contact(
+            depth.at_least(0.0),
+            Memory { preload, crept },
+            tolerance,
+            &tables.timing,
+        );
+        let drift = depth - deflection.first;
+        let drift_share = drift.positive().keep(drift / depth);
         let mut drifts = [zero.x; MAX_POINTS];
         let mut confinement = zero.x.constant(1.0);
         let absent = Point {
@@ -93,13 +101,15 @@ impl<S: Simd> ContactBundle<S> {
             if is_direct { CONTACT_FREQUENCY } else { ANCHORED_CONTACT_FREQUENCY },
         ]
         .map(|frequency| Softness::new(frequency, CONTACT_DAMPING_RATIO, &tables.timing));
+        // The parts of a mechanism can press on each other for good, and the least torque adds up.
+        let span_tolerance = (!sides.is_in_mechanism(tables)).keep(tolerance * SPAN_TOLERANCE);
         let gives_way = sides.0[0].inverse_mass.dot(sides.0[0].inverse_mass).positive();
         Self {
             count,
             taken: seats.taken,
             is_elastic: restitution.positive().any(),
             is_fast: began_fast.any(),
-            has_drift: (depth - deflection).above(tolerance).any(),
+            has_drift: drift.above(tolerance).any(),
             special,
             has_moved: false,
             pending: [zero; 2],
@@ -119,15 +129,12 @@ impl<S: Simd> ContactBundle<S> {
                 radius,
                 Vector::gather(simd, |lane| patches[lane].drag) * h,
             ),
-            span: Vector::gather(simd, |lane| patches[lane].span),
-            span_tolerance: gives_way.select(
-                tolerance * tolerance * (SPAN_TOLERANCE * SPAN_TOLERANCE),
-                zero.x + f32::MAX,
-            ),
+            span,
+            span_tolerance: gives_way.select(span_tolerance * span_tolerance, zero.x + f32::MAX),
             inverse_mass,
             confinement,
-            tolerance,
             deflection,
+            last_deflection: zero.x,
             drifts,
             restitution,
             began_fast,
@@ -154,18 +161,30 @@ impl<S: Simd> ContactBundle<S> {
             impulse += steady;
             depth = depth.max(-(point.separation + point.share(self.opened)));
         }
-        let sunk = depth - std::mem::replace(&mut self.deflection, depth);
-        let early = self.hit_speed * timing.h;
+        self.last_deflection = depth;
+        let tolerance = self.deflection.tolerance;
+        let inexact = self.deflection.growth(depth).max(self.hit_speed * timing.h / tolerance);
         let request = Request {
             deflection: speed * (-self.scale + 1.0) / (self.scale * self.rate)
                 * timing.warm_start_weight(),
-            tolerance: self.tolerance,
+            tolerance,
             force: impulse * (1.0 / timing.h),
             motion: None,
-            impact: (sunk.max(early) / (self.tolerance * IMPACT_TOLERANCE))
+            impact: (inexact * (1.0 / IMPACT_TOLERANCE))
                 .max((self.mass_change * (1.0 / MAX_MASS_CHANGE)).min(zero + 4.0)),
         };
         request.submit(&self.sides, self.taken, islands, tables);
+        if tables.has_joints {
+            let pushed = self.points[0].total
+                + self.points[1].total
+                + self.points[2].total
+                + self.points[3].total;
+            for lane in (0..self.taken).filter(|&lane| pushed.lane(lane) > 0.0) {
+                let requests = &mut islands[self.sides.island(lane, tables)].requests;
+                requests.touches = true;
+                requests.is_driven |= self.belt.iter().any(|speed| speed.lane(lane) != 0.0);
+            }
+        }
     }
 
     /// Stores what the step came to, and notes the patches that began or ceased to touch. The warm
@@ -192,15 +211,15 @@ impl<S: Simd> ContactBundle<S> {
         let drag = (self.friction.impulse * per_substep).rows();
         let rolling =
             if self.special { Some((self.rolling.impulse * per_substep).rows()) } else { None };
-        let (approach_speeds, preload) =
-            (scatter(self.approach_speeds), timing.preload(self.deflection));
+        let (approach_speeds, memory) =
+            (scatter(self.approach_speeds), self.deflection.memory(self.last_deflection));
 
         for lane in (0..self.taken).filter(|&it| islands[self.sides.island(it, tables)].is_accepted)
         {
             scene.patches.update(PatchId(self.indices[lane]), |linked| {
                 let patch = &mut linked.patch;
                 patch.separations = separations[lane];
-                patch.arms[1].0[3] = preload.lane(lane);
+                patch.arms[1].0[3] = memory.preload.lane(lane);
                 patch.pushes = patch.pushes.lerp(pushes[lane], weight);
                 patch.drag = patch.drag.lerp(drag[lane], weight);
                 if let Some(rolling) = &rolling {
@@ -210,9 +229,8 @@ impl<S: Simd> ContactBundle<S> {
                 patch.approach_speeds = approach_speeds[lane];
                 patch.center += patch.lag.xyz();
                 patch.lag = self.sides.0[1].shift(tables, lane);
-                patch.span = (patch.span.xyz() + patch.lag.xyz()
-                    - self.sides.0[0].shift(tables, lane).xyz())
-                .into();
+                let parted = patch.lag.xyz() - self.sides.0[0].shift(tables, lane).xyz();
+                patch.span = Row::new(patch.span.xyz() + parted, memory.crept.lane(lane));
                 let touched = linked.touches;
                 linked.touches =
                     touches(touched, least_separation.lane(lane), pushed.lane(lane) > 0.0);

@@ -17,6 +17,7 @@ use super::stops::Stops;
 use crate::articulation::{Constraint, Role};
 use crate::lanes::{MAX_LANES, Real, Row, Simd, Twist, Vector, gather};
 use crate::solver::correction;
+use crate::solver::deflection::{Deflection, Memory};
 use crate::solver::direct::{Equation, Term};
 use crate::solver::softness::{Pass, Softness, Timing};
 use crate::tuning::{ANGULAR_TOLERANCE, MAX_MEND_SPEED};
@@ -42,11 +43,9 @@ pub struct Line<S: Simd> {
     bias: Real<S>,
     /// The part of its error that its spring does not see.
     drift: Real<S>,
-    /// When the step began. Until its drift is set aside, this is the most that it may be.
-    pub first_deflection: Real<S>,
-    /// For the next step.
-    pub preload: Real<S>,
-    pub tolerance: Real<S>,
+    /// That of its lock or hard stops, and what the last step left of it.
+    pub spring: Deflection<S>,
+    memory: Memory<S>,
     /// Where a lock holds it.
     target: Real<S>,
     /// The most impulse of its friction.
@@ -66,15 +65,15 @@ impl<S: Simd> Line<S> {
     ) -> Self {
         let Constraint { axis, role, freedom, stops, is_universal, .. } = *constraints[0];
         let freedoms: Freedoms<'_> = constraints.map(|constraint| &constraint.freedom);
-        let [effort, friction, target, preload] = gather(simd, |lane| {
+        let [effort, friction, target, _] = gather(simd, |lane| {
             let target = freedoms[lane].limits.map_or(0.0, |limits| limits.lower);
-            Row([
-                constraints[lane].effort,
-                freedoms[lane].friction,
-                target,
-                constraints[lane].preload,
-            ])
+            Row([constraints[lane].effort, freedoms[lane].friction, target, 0.0])
         });
+        let [preload, crept, ..] = gather(simd, |lane| {
+            let [preload, crept] = constraints[lane].memory;
+            Row([preload, crept, 0.0, 0.0])
+        });
+        let memory = Memory { preload, crept };
         let (driven, zero, h) = (role == Role::Drive, effort.constant(0.0), timing.h);
         let tolerance = if axis.is_angular() { zero + ANGULAR_TOLERANCE } else { tolerance };
         Self {
@@ -91,9 +90,8 @@ impl<S: Simd> Line<S> {
             curvature: zero,
             bias: zero,
             drift: zero,
-            first_deflection: timing.joint_deflection(preload, tolerance),
-            preload,
-            tolerance,
+            spring: Deflection::of_joint(zero, memory, tolerance, timing),
+            memory,
             target,
             grip: if driven { friction * h } else { zero },
             motor: if driven && freedom.motor.is_some() {
@@ -119,16 +117,20 @@ impl<S: Simd> Line<S> {
             self.acceleration = curvature.along(self.axis, self.direction, self.position);
         }
         self.curvature = self.acceleration * timing.curvature_time();
-        self.preload = timing.joint_preload(self.deflection());
     }
 
-    /// Returns whether there is enough of it for the position correction.
+    /// Whether it has a motor or a spring.
+    pub fn is_driven(&self) -> bool {
+        self.motor.is_some() || self.stops.as_ref().is_some_and(Stops::are_soft)
+    }
+
+    /// Returns the drift, in tolerances.
     #[inline(always)]
-    pub fn set_drift_aside(&mut self, timing: &Timing) -> bool {
+    pub fn set_drift_aside(&mut self, timing: &Timing) -> Real<S> {
         let error = self.error();
-        self.drift = error - error.within(self.first_deflection);
-        self.first_deflection = self.deflection();
-        self.drift.abs().above(timing.joint_slop(self.tolerance)).any()
+        self.spring = Deflection::of_joint(error.abs(), self.memory, self.spring.tolerance, timing);
+        self.drift = error - error.within(self.spring.first);
+        self.drift.abs() / self.spring.tolerance
     }
 
     #[inline(always)]
@@ -200,7 +202,12 @@ impl<S: Simd> Line<S> {
         let (speed, bias) = match purpose {
             Purpose::Impact => (self.chord_speed(motion, Pass::Relax), zero),
             Purpose::Correction => {
-                let bias = correction::speed(self.drift, self.tolerance, MAX_MEND_SPEED, timing);
+                let bias = correction::speed(
+                    self.drift,
+                    self.spring.tolerance * timing.joint_slop(),
+                    MAX_MEND_SPEED,
+                    timing,
+                );
                 (self.speed(motion), bias * self.mobile)
             }
         };
@@ -239,7 +246,7 @@ impl<S: Simd> Line<S> {
                     Purpose::Impact => -self.curvature,
                     Purpose::Correction => correction::speed(
                         self.drift,
-                        timing.joint_slop(self.tolerance),
+                        self.spring.tolerance * timing.joint_slop(),
                         MAX_MEND_SPEED,
                         timing,
                     ),
@@ -284,8 +291,13 @@ impl<S: Simd> Line<S> {
             }
             left -= friction;
             if let Some(motor) = motor {
-                let guess = left.clamp(motor.bounds[0], motor.bounds[1]);
-                let offset = if motor.gain == lock.gain { guess } else { 0.0 };
+                let is_rigid = motor.gain == lock.gain;
+                let guess = if is_rigid {
+                    left.clamp(motor.bounds[0], motor.bounds[1])
+                } else {
+                    motor.guess
+                };
+                let offset = if is_rigid { guess } else { 0.0 };
                 equation.push(Term { offset, guess, ..motor });
                 left -= guess;
             }

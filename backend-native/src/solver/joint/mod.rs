@@ -48,12 +48,16 @@ pub struct JointBundle<S: Simd> {
     pending: (Vector<S>, [Vector<S>; 2]),
     /// The linear impulse and the couple of the substeps so far.
     impulses: Twist<S>,
+    /// The same of the substep before this one.
+    previous: Twist<S>,
     /// The squares of the greatest angular speeds so far: of its arms and axes, and of its bodies.
     fastest_swing: Real<S>,
     fastest_spin: Real<S>,
     /// Of its arms together.
     inverse_length: Real<S>,
     tolerance: Real<S>,
+    /// The greatest of its parts', in tolerances.
+    drift: Real<S>,
     /// Whether the position correction has work here.
     pub has_drift: bool,
     indices: [u32; MAX_LANES],
@@ -63,7 +67,8 @@ pub struct JointBundle<S: Simd> {
 
 impl<S: Simd> JointBundle<S> {
     #[inline(always)]
-    pub fn warm_start(&self, afresh: bool, tables: &SharedTables<'_>) {
+    pub fn warm_start(&mut self, afresh: bool, tables: &SharedTables<'_>) {
+        self.previous = self.total();
         let mut velocities = self.sides.velocities(tables);
         if afresh {
             self.push(&mut velocities, self.total());

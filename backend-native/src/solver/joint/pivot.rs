@@ -11,6 +11,7 @@ use super::Setting;
 use crate::lanes::{
     Factors, MAX_LANES, Mask, Real, Rotation, Row, Simd, Symmetric, Vector, gather, gather_vector,
 };
+use crate::solver::deflection::Deflection;
 use crate::solver::sides::Sides;
 use crate::solver::softness::Softness;
 use crate::tuning::MAX_MEND_SPEED;
@@ -131,21 +132,20 @@ pub struct Pivot<S: Simd> {
     pub curvature: Vector<S>,
     /// What a direct solve adds to its speed.
     pub bias: Vector<S>,
-    /// When the step began.
-    pub first_deflection: Real<S>,
+    pub deflection: Deflection<S>,
 }
 
 impl<S: Simd> Pivot<S> {
     /// It is yet to be measured.
     #[inline(always)]
-    pub fn new(impulse: Vector<S>, first_deflection: Real<S>) -> Self {
-        let zero = Vector::zero(first_deflection.simd());
+    pub fn new(impulse: Vector<S>, deflection: Deflection<S>) -> Self {
+        let zero = Vector::zero(impulse.x.simd());
         Self {
             mass: Factors::zero(zero.x.simd()),
             impulse,
             curvature: zero,
             bias: zero,
-            first_deflection,
+            deflection,
         }
     }
 

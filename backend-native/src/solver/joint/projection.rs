@@ -39,7 +39,7 @@ impl<S: Simd> JointBundle<S> {
     pub(super) fn correction_bias(&self, tables: &SharedTables<'_>) -> Vector<S> {
         let drift =
             self.anchors.drift([self.sides.0[0].turn(tables), self.sides.0[1].turn(tables)]);
-        let (length, slop) = (drift.length(), tables.timing.joint_slop(self.tolerance));
+        let (length, slop) = (drift.length(), self.tolerance * tables.timing.joint_slop());
         drift * (correction::speed(length, slop, MAX_MEND_SPEED, &tables.timing) * length.to_mass())
     }
 

@@ -3,15 +3,16 @@
 use physics_core::substeps::MAX_SWING;
 
 use super::JointBundle;
+use super::line::Line;
 use crate::articulation::Role;
 use crate::lanes::{Real, Simd, Twist};
 use crate::solver::layout::IslandEntry;
 use crate::solver::request::{Motion, Request};
 use crate::solver::sides::relative;
-use crate::solver::softness::{Softness, compliance};
+use crate::solver::softness::{Softness, Timing, compliance};
 use crate::solver::tables::SharedTables;
 use crate::tuning::{
-    IMPACT_TOLERANCE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, MAX_JOINT_LOSS, MAX_JOINTED_TURN,
+    IMPACT_TOLERANCE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, JOINT_SLOP, MAX_JOINTED_TURN,
 };
 
 impl<S: Simd> JointBundle<S> {
@@ -28,10 +29,14 @@ impl<S: Simd> JointBundle<S> {
 
         // These are in tolerances, which puts lengths and angles on one scale.
         let (mut acceleration, mut growth) = (tolerance.constant(0.0), tolerance.constant(0.0));
-        let locked = self.response_to_locks();
+        let mut locks = Twist::zero(tolerance.simd());
+        if let Some(rows) = &self.rows {
+            locks = rows.lock_impulse();
+        }
+        let locked = self.response_to(Twist { linear: locks.linear + self.pivot.impulse, ..locks });
         if self.is_pivoted() {
             acceleration = locked.linear.length() * steady[0] / tolerance;
-            growth = (self.anchors.offset.length() - self.pivot.first_deflection) / tolerance;
+            growth = self.pivot.deflection.growth(self.anchors.offset.length());
         }
         for line in self.rows.iter().flat_map(|rows| &rows.lines) {
             let speed = if line.role == Role::Lock {
@@ -39,9 +44,10 @@ impl<S: Simd> JointBundle<S> {
             } else {
                 line.impulse * line.mass.to_mass()
             };
-            let (share, tolerance) = (steady[usize::from(line.axis.is_angular())], line.tolerance);
+            let (share, tolerance) =
+                (steady[usize::from(line.axis.is_angular())], line.spring.tolerance);
             acceleration = acceleration.max(speed.abs() * share / tolerance);
-            growth = growth.max((line.deflection() - line.first_deflection) / tolerance);
+            growth = growth.max(line.spring.growth(line.deflection()));
         }
         let deflection =
             acceleration * tolerance * (per_substep * compliance(JOINT_FREQUENCY, timing));
@@ -52,11 +58,6 @@ impl<S: Simd> JointBundle<S> {
         // This also turns what is not a number into a request for all that there is.
         let turn = turn.min(tolerance.constant(1e3));
         let buckling = (self.geometric_stiffness() * force).sqrt() * timing.period;
-        // A load that turns at `ω` works the damper, which takes `2 ω² deflection / (rate · length)`
-        // of its energy in a second. That falls with the cube of the rate of substeps.
-        let rate = Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing).rate;
-        let loss =
-            self.fastest_swing * deflection * self.inverse_length * (2.0 / (rate * MAX_JOINT_LOSS));
         let request = Request {
             deflection,
             tolerance,
@@ -68,21 +69,36 @@ impl<S: Simd> JointBundle<S> {
                     .max(turn * (1.0 / MAX_JOINTED_TURN)),
                 stability: (swing * 3.0).max(buckling * 0.7).max(turn * 1.4)
                     * (timing.h / timing.period),
-                loss,
             }),
         };
         request.submit(&self.sides, self.taken, islands, tables);
+
+        let loss = self.loss(timing);
+        let is_driven = self.rows.iter().flat_map(|rows| &rows.lines).any(Line::is_driven);
+        for lane in 0..self.taken {
+            let requests = &mut islands[self.sides.island(lane, tables)].requests;
+            requests.add_loss(loss.lane(lane));
+            requests.is_driven |= is_driven;
+            requests.has_drift |= self.drift.lane(lane) > JOINT_SLOP[0];
+        }
     }
 
-    /// The relative motion that the impulse of its pivot and locks would cause alone.
+    /// The power that its damper takes as its load changes, in W. The deflection lags by
+    /// `1 / rate`, so a force that changes at `Ḟ` loses `Ḟ · compliance · K Ḟ / rate`.
     #[inline(always)]
-    fn response_to_locks(&self) -> Twist<S> {
-        let zero = Twist::zero(self.tolerance.simd());
-        let (mut impulse, mut velocities) = (zero, [zero; 2]);
-        if let Some(rows) = &self.rows {
-            impulse = rows.lock_impulse();
-        }
-        impulse.linear += self.pivot.impulse;
+    fn loss(&self, timing: &Timing) -> Real<S> {
+        let change = (self.total() - self.previous)
+            * (timing.warm_start_weight() / (timing.h * timing.period));
+        let response = self.response_to(change);
+        let rate = Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing).rate;
+        (change.linear.dot(response.linear) + change.angular.dot(response.angular))
+            * (compliance(JOINT_FREQUENCY, timing) / rate)
+    }
+
+    /// The relative motion that an `impulse` would cause alone.
+    #[inline(always)]
+    fn response_to(&self, impulse: Twist<S>) -> Twist<S> {
+        let mut velocities = [Twist::zero(self.tolerance.simd()); 2];
         self.push(&mut velocities, impulse);
         relative(&velocities, &self.anchors.arms)
     }

@@ -21,6 +21,9 @@ use crate::tuning::{LIMIT_SLACK, MAX_MEND_SPEED};
 /// The position of a stop that is not there, in m or radians.
 const UNLIMITED: f32 = 1e7;
 
+/// A stop that allows less speed than this may be bearing a load, in m/s or rad/s.
+const NEAR: f64 = 1.0;
+
 pub struct Stops<S: Simd> {
     limits: [Real<S>; 2],
     /// The `g` and the rate of their spring.
@@ -65,6 +68,10 @@ impl<S: Simd> Stops<S> {
         }
     }
 
+    pub fn are_soft(&self) -> bool {
+        self.spring.is_some()
+    }
+
     /// How fast the row may go downwards and upwards in a rigid solve, which soft stops stay out of.
     #[inline(always)]
     pub fn projected_speeds(
@@ -98,11 +105,13 @@ impl<S: Simd> Stops<S> {
         let spring = self.spring.as_ref().filter(|_| is_warm);
         let (offset, gain) =
             spring.map_or((lock.offset, lock.gain), |it| (0.0, f64::from(it[0].lane(lane))));
-        let term = |speed: f64, bounds: [f64; 2]| {
+        let term = |room: f64, speed: f64, bounds: [f64; 2]| {
             let offset = offset.clamp(bounds[0], bounds[1]);
-            Term { offset, gain, target: lock.target + speed, bounds, guess: lock.guess }
+            // Rounding can leave an impulse towards a stop that is far away.
+            let guess = if room < NEAR { lock.guess } else { 0.0 };
+            Term { offset, gain, target: lock.target + speed, bounds, guess }
         };
-        [term(-down, [0.0, f64::INFINITY]), term(up, [f64::NEG_INFINITY, 0.0])]
+        [term(down, -down, [0.0, f64::INFINITY]), term(up, up, [f64::NEG_INFINITY, 0.0])]
     }
 
     /// How far `position` is past one, unless they are soft.

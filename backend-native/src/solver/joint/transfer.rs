@@ -6,9 +6,11 @@ use physics_core::{JointIndex, Pose};
 use super::pivot::{Anchors, Pivot};
 use super::rows::Rows;
 use super::{JointBundle, SpareRows};
+use crate::articulation::MAX_CONSTRAINTS;
 use crate::joints::Joint;
 use crate::lanes::{MAX_LANES, Rotation, Row, Simd, Twist, Vector, gather_vector, scatter, width};
 use crate::solver::Scene;
+use crate::solver::deflection::{Deflection, Memory};
 use crate::solver::layout::IslandEntry;
 use crate::solver::schedule::Seats;
 use crate::solver::sides::Sides;
@@ -83,24 +85,30 @@ impl<S: Simd> JointBundle<S> {
             length += side.inverse_mass.sum().positive().keep(arm.length());
         }
         let (force, preload) = gather_vector(simd, |lane| settings[lane].joint.force);
-        let mut has_drift = false;
+        let crept = gather_vector(simd, |lane| settings[lane].joint.reaction).1;
+        let deflection = Deflection::of_joint(
+            anchors.offset.length(),
+            Memory { preload, crept },
+            tolerance,
+            timing,
+        );
+        let mut drift = zero.x;
         if pivoted {
-            has_drift = anchors
-                .set_drift_aside(timing.joint_deflection(preload, tolerance))
-                .above(timing.joint_slop(tolerance))
-                .any();
+            drift = anchors.set_drift_aside(deflection.first) / tolerance;
         }
         let mut bundle = Self {
-            pivot: Pivot::new(force * timing.h, anchors.offset.length()),
+            pivot: Pivot::new(force * timing.h, deflection),
             sides,
             anchors,
             pending: (zero, [zero; 2]),
             impulses: Twist::zero(simd),
+            previous: Twist::zero(simd),
             fastest_swing: zero.x,
             fastest_spin: zero.x,
             inverse_length: length.to_mass(),
             tolerance,
-            has_drift,
+            drift,
+            has_drift: false,
             indices: seats.indices,
             taken: seats.taken,
             rows,
@@ -108,8 +116,9 @@ impl<S: Simd> JointBundle<S> {
         let unturned = Rotation::gather(simd, |_| Quat::IDENTITY.into());
         bundle.measure([unturned; 2], &bundle.sides.velocities(tables), tables);
         for line in bundle.rows.iter_mut().flat_map(|rows| &mut rows.lines) {
-            bundle.has_drift |= line.set_drift_aside(timing);
+            bundle.drift = bundle.drift.max(line.set_drift_aside(timing));
         }
+        bundle.has_drift = bundle.drift.above(zero.x + timing.joint_slop()).any();
         bundle
     }
 
@@ -126,11 +135,17 @@ impl<S: Simd> JointBundle<S> {
         let mean = self.impulses * (1.0 / timing.dt);
         let (reactions, torques) = (mean.linear.rows(), mean.angular.rows());
         let Vector { x, y, z } = self.pivot.impulse * per_substep;
-        let forces = scatter([x, y, z, timing.joint_preload(self.anchors.offset.length())]);
+        let memory = self.pivot.deflection.memory(self.anchors.offset.length());
+        let forces = scatter([x, y, z, memory.preload]);
+        let mut memories = [memory; MAX_CONSTRAINTS];
+        for (memory, line) in memories.iter_mut().zip(self.rows.iter().flat_map(|rows| &rows.lines))
+        {
+            *memory = line.spring.memory(line.deflection());
+        }
         for lane in (0..self.taken).filter(|&it| islands[self.sides.island(it, tables)].is_accepted)
         {
             scene.joints.update(JointIndex(self.indices[lane]), |joint| {
-                joint.reaction = reactions[lane];
+                joint.reaction = Row::new(reactions[lane].xyz(), memory.crept.lane(lane));
                 if self.is_pivoted() {
                     joint.force =
                         Row::new(joint.force.lerp(forces[lane], weight).xyz(), forces[lane].0[3]);
@@ -139,10 +154,12 @@ impl<S: Simd> JointBundle<S> {
                     return;
                 };
                 parts.torque = torques[lane].xyz();
-                for (constraint, line) in parts.constraints.iter_mut().zip(&rows.lines) {
+                for ((constraint, line), memory) in
+                    parts.constraints.iter_mut().zip(&rows.lines).zip(&memories)
+                {
                     let effort = line.impulse.lane(lane) * per_substep;
                     constraint.effort = constraint.effort * (1.0 - weight) + effort * weight;
-                    constraint.preload = line.preload.lane(lane);
+                    constraint.memory = [memory.preload.lane(lane), memory.crept.lane(lane)];
                 }
             });
         }

@@ -1,0 +1,96 @@
+//! Which part of a constraint's error is its spring's.
+//!
+//! The *deflection* is what a load has pressed into the spring. Any other error of position is
+//! *drift*: an overlap that the game made, a torn joint, or what a softer spring left behind. A
+//! spring would turn that into motion, so the [position correction](super::correction) mends it.
+//!
+//! That correction is too weak to lift a heavy load off a light body, so drift also creeps into
+//! the spring. No more does until the spring has worked it off, so a jam builds up no force.
+
+use super::softness::Timing;
+use crate::lanes::{Real, Simd};
+use crate::tuning::{CREEP_RATE, MAX_CREEP};
+
+/// What a constraint keeps of its spring from step to step.
+#[derive(Clone, Copy)]
+pub struct Memory<S: Simd> {
+    /// The deflection over the square of the period, which is a force for each unit of mass. So a
+    /// change of rate changes no force. The springs of a direct solve are far stiffer than others,
+    /// and their preloads are negative to tell them apart.
+    pub preload: Real<S>,
+    /// How much of the deflection is drift that has crept in, in tolerances.
+    pub crept: Real<S>,
+}
+
+/// A constraint's spring at the start of a step.
+#[derive(Clone, Copy)]
+pub struct Deflection<S: Simd> {
+    pub first: Real<S>,
+    pub tolerance: Real<S>,
+    crept: Real<S>,
+    /// From a deflection to a preload.
+    stiffness: f32,
+}
+
+impl<S: Simd> Deflection<S> {
+    /// For a contact with this `error`, which is not negative.
+    #[inline(always)]
+    pub fn of_contact(
+        error: Real<S>,
+        memory: Memory<S>,
+        tolerance: Real<S>,
+        timing: &Timing,
+    ) -> Self {
+        Self::new(
+            error,
+            memory,
+            tolerance,
+            1.0 / (timing.period * timing.period),
+            CREEP_RATE * timing.dt,
+        )
+    }
+
+    /// Likewise for a joint. A direct solve corrects drift under any load, so none need creep.
+    #[inline(always)]
+    pub fn of_joint(
+        error: Real<S>,
+        memory: Memory<S>,
+        tolerance: Real<S>,
+        timing: &Timing,
+    ) -> Self {
+        let mut spring = Self::of_contact(error, memory, tolerance, timing);
+        if timing.method.is_direct {
+            spring = Self::new(error, memory, tolerance, -spring.stiffness, 0.0);
+        }
+        if timing.method.is_damped {
+            spring.stiffness = 0.0;
+        }
+        spring
+    }
+
+    #[inline(always)]
+    fn new(
+        error: Real<S>,
+        memory: Memory<S>,
+        tolerance: Real<S>,
+        stiffness: f32,
+        creep: f32,
+    ) -> Self {
+        let own = (memory.preload * (1.0 / stiffness)).at_least(0.0).min(error);
+        let creep = (-memory.crept + MAX_CREEP).min(error.constant(creep)).at_least(0.0);
+        let first = (own + creep * tolerance).min(error);
+        Self { first, tolerance, crept: memory.crept + (first - own) / tolerance, stiffness }
+    }
+
+    /// How far the step has taken it to its `last` deflection, in tolerances.
+    #[inline(always)]
+    pub fn growth(&self, last: Real<S>) -> Real<S> {
+        (last - self.first) / self.tolerance
+    }
+
+    #[inline(always)]
+    pub fn memory(&self, last: Real<S>) -> Memory<S> {
+        let crept = (self.crept + self.growth(last)).min(self.crept).min(last / self.tolerance);
+        Memory { preload: last * self.stiffness, crept: crept.at_least(0.0) }
+    }
+}
