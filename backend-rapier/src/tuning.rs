@@ -98,7 +98,7 @@ pub(crate) const MAX_GYROSCOPIC_PIECES: f32 = 16.0;
 pub(crate) const GYROSCOPIC_ROUNDS: u32 = 3;
 
 /// How many times its greatest moment a body has about an axis that Rapier does not lock. Much
-/// more would leave the friction of a confined body to rounding.
+/// more weakens its friction, and a stack slides apart.
 pub(crate) const LOCKED_WEIGHT: f32 = 300.0;
 
 /// Such a body is turned back when half its angle out passes this, in radians. That wakes it.
