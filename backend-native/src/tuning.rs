@@ -37,8 +37,9 @@ pub const MAX_MEND_SPEED: f32 = 30.0;
 /// The drift of a joint that the correction leaves, in tolerances: when joints are solved one by
 /// one, which only hands a light body's drift from one joint to the next, and in a direct solve.
 pub const JOINT_SLOP: [f32; 2] = [4.0, 0.05];
-/// How fast drift creeps into a constraint's spring, in tolerances per second.
-pub const CREEP_RATE: f32 = 15.0;
+/// How fast drift creeps into the spring of a contact and of a joint, in tolerances per second.
+/// Along a chain it adds up.
+pub const CREEP_RATES: [f32; 2] = [15.0, 2.0];
 /// The most of it that the spring holds at once, in tolerances.
 pub const MAX_CREEP: f32 = 0.25;
 
@@ -72,21 +73,26 @@ pub const MAX_MASS_CHANGE: f32 = 0.3;
 pub const ANGULAR_TOLERANCE: f32 = 0.004;
 /// The most that a jointed body should turn in a substep, about any axis, in radians.
 pub const MAX_JOINTED_TURN: f32 = 0.4;
-/// The share of an island's energy that the damping of its joints may take in a second: while it
-/// touches nothing, and while it does or is driven, when friction and motors matter more.
-pub const MAX_JOINT_LOSS: [f32; 2] = [0.004, 0.2];
+/// The share of an island's energy that the damping of its joints may take in a second: if it is
+/// free, if it hangs, and if it touches something or is driven, when friction and motors matter more.
+pub const MAX_JOINT_LOSS: [f32; 3] = [0.004, 0.02, 0.2];
+/// That share has doubled for an island of this many bodies and constraints.
+pub const LOSS_CROWD: f32 = 3000.0;
 /// The share of its energy that an island with joints and nothing to drive it may gain in a step.
 pub const MAX_GAIN: f32 = 0.01;
+/// The same over any number of steps. It leaves room for the swings of a symplectic integrator.
+pub const MAX_SURPLUS: f32 = 0.025;
 /// A step is taken again if it needed this many times its substeps.
 pub const RETRY_FACTOR: f32 = 1.5;
 /// The rate of an island that has this many times what it needs...
-pub const RATE_SLACK: f32 = 1.3;
+pub const RATE_SLACK: f32 = 1.2;
 /// ...decays at this rate, in 1/s: in general, and for the loads on joints, which return at each swing.
 pub const RATE_DECAY: [f32; 2] = [4.0, 1.0];
 
 /// A substep with a direct solve of a tree of joints costs as much as this many without.
 pub const DIRECT_COST: f32 = 6.0;
-/// Joints that the most substeps cannot hold may cost this many times those.
+/// Joints that the most substeps cannot hold may cost this many times those, and no direct solve
+/// costs more times a tree's.
 pub const MOST_DIRECT_COST: f32 = 32.0;
 /// An island with a new or drifted joint is solved directly if that costs under this many times a tree.
 pub const PREFERRED_DIRECT_COST: f32 = 3.0;

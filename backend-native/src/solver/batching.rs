@@ -22,6 +22,8 @@ pub struct Rates {
     pub joints: f32,
     /// Whether a joint is new or has drifted. A direct solve finds its load at once, and closes it.
     pub prefers_direct: bool,
+    /// The share of its energy that it has gained from nowhere, and not lost again.
+    pub surplus: f32,
 }
 
 impl Rates {
@@ -30,6 +32,7 @@ impl Rates {
             general: self.general.max(other.general),
             joints: self.joints.max(other.joints),
             prefers_direct: self.prefers_direct | other.prefers_direct,
+            surplus: self.surplus.max(other.surplus),
         }
     }
 }
@@ -97,12 +100,13 @@ impl Batches {
     pub fn choose_methods(&mut self, scene: &Scene<'_>, slots: &[AtomicU32]) {
         let most = scene.settings.max_substeps;
         for attempt in &mut self.attempts {
-            let Rates { general, joints, prefers_direct } = attempt.wanted;
+            let Rates { general, joints, prefers_direct, .. } = attempt.wanted;
             let rate = Rate::at_least(general, most);
             let is_beyond_reach = joints > most as f32 || attempt.method.is_damped;
             let affordable = if is_beyond_reach { MOST_DIRECT_COST * most as f32 } else { joints };
             let budget = affordable / (DIRECT_COST * rate.get());
             let budget = if prefers_direct { budget.max(PREFERRED_DIRECT_COST) } else { budget };
+            let budget = budget.min(MOST_DIRECT_COST);
             attempt.method.is_direct = budget > 1.0 && {
                 let island = scene.islands.awake_at(attempt.position as usize);
                 island

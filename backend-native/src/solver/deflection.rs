@@ -9,7 +9,7 @@
 
 use super::softness::Timing;
 use crate::lanes::{Real, Simd};
-use crate::tuning::{CREEP_RATE, MAX_CREEP};
+use crate::tuning::{CREEP_RATES, MAX_CREEP};
 
 /// What a constraint keeps of its spring from step to step.
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ impl<S: Simd> Deflection<S> {
             memory,
             tolerance,
             1.0 / (timing.period * timing.period),
-            CREEP_RATE * timing.dt,
+            CREEP_RATES[0] * timing.dt,
         )
     }
 
@@ -58,10 +58,10 @@ impl<S: Simd> Deflection<S> {
         tolerance: Real<S>,
         timing: &Timing,
     ) -> Self {
-        let mut spring = Self::of_contact(error, memory, tolerance, timing);
-        if timing.method.is_direct {
-            spring = Self::new(error, memory, tolerance, -spring.stiffness, 0.0);
-        }
+        let (sign, creep) =
+            if timing.method.is_direct { (-1.0, 0.0) } else { (1.0, CREEP_RATES[1]) };
+        let stiffness = sign / (timing.period * timing.period);
+        let mut spring = Self::new(error, memory, tolerance, stiffness, creep * timing.dt);
         if timing.method.is_damped {
             spring.stiffness = 0.0;
         }

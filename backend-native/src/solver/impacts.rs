@@ -25,7 +25,7 @@ pub struct Progress {
     /// The greatest error in a speed that the last pass found.
     pub residual: f32,
     /// Passes in this step.
-    pub passes: usize,
+    passes: usize,
 }
 
 impl IslandEntry {

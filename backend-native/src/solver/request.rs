@@ -12,7 +12,10 @@ use super::sides::Sides;
 use super::softness::Timing;
 use super::tables::SharedTables;
 use crate::lanes::{Real, Simd};
-use crate::tuning::{IMPACT_CROWD, MAX_GAIN, MAX_JOINT_LOSS, RATE_DECAY, RATE_SLACK, RETRY_FACTOR};
+use crate::tuning::{
+    IMPACT_CROWD, LOSS_CROWD, MAX_GAIN, MAX_JOINT_LOSS, MAX_SURPLUS, RATE_DECAY, RATE_SLACK,
+    RETRY_FACTOR,
+};
 
 /// What the constraints of a bundle request.
 pub struct Request<S: Simd> {
@@ -87,6 +90,8 @@ pub struct Requests {
     /// The share of that energy which its joints' damping takes in a second, in [`LOSS_UNIT`]s.
     /// Whole numbers have one sum in any order.
     loss: u64,
+    /// Likewise the share that its springs gave back in the step.
+    released: u64,
     /// Whether any of its contacts pushed.
     pub touches: bool,
     /// Whether a motor, a spring, a belt or a kinematic body may have given it energy.
@@ -104,7 +109,16 @@ impl Requests {
 
     /// For a joint whose damping takes this `power`.
     pub fn add_loss(&mut self, power: f32) {
-        self.loss = self.loss.saturating_add((power / (self.energy.scale * LOSS_UNIT)) as u64);
+        self.loss = self.loss.saturating_add(self.in_units(power));
+    }
+
+    /// For a spring that gave back this much `energy`.
+    pub fn add_release(&mut self, energy: f32) {
+        self.released = self.released.saturating_add(self.in_units(energy));
+    }
+
+    fn in_units(&self, energy: f32) -> u64 {
+        (energy / (self.energy.scale * LOSS_UNIT)) as u64
     }
 }
 
@@ -118,20 +132,31 @@ impl IslandEntry {
             stability,
             energy,
             loss,
+            released,
             touches,
             is_driven,
             has_drift,
         } = self.requests;
         let (attempt, rate) = (self.attempt, self.attempt.rate.get());
-        // The loss falls with the cube of the rate.
-        let excess =
-            loss as f32 * LOSS_UNIT / (MAX_JOINT_LOSS[usize::from(touches || is_driven)] * 1.0);
+        // The loss falls with the cube of the rate. A huge net is cloth, and may lose more.
+        let crowd = attempt.size as f32 / LOSS_CROWD;
+        let excess = loss as f32 * LOSS_UNIT
+            / ((1.0 + crowd * crowd * crowd)
+                * MAX_JOINT_LOSS
+                    [if touches || is_driven { 2 } else { usize::from(self.is_anchored) }]
+                * 1.0);
         let for_loss = if loss > 0 { libm::cbrtf(excess) / (60.0 * timing.period) } else { 0.0 };
-        let has_gained = !is_driven && energy.gain > MAX_GAIN * energy.scale;
+        let gain = if is_driven || energy.scale == 0.0 {
+            -1.0
+        } else {
+            energy.gain / energy.scale - released as f32 * LOSS_UNIT
+        };
+        let surplus = (attempt.carried.surplus + gain).clamp(0.0, 1.0);
+        let has_gained = gain > MAX_GAIN || gain > 0.0 && surplus > MAX_SURPLUS;
         let steady = Rates {
             general: loads[0].wanted().max(accuracy),
             joints: loads[1].wanted(),
-            prefers_direct: false,
+            ..Rates::default()
         };
         // Something is always being hit in a large pile, and all of it would pay.
         let impacts = impacts.map(|wanted| wanted / (1.0 + attempt.size as f32 / IMPACT_CROWD));
@@ -162,7 +187,9 @@ impl IslandEntry {
                 } else {
                     carried
                 };
-                wanted.max(kept)
+                // A load that has outgrown its rate is likely to go on growing.
+                let headroom = (wanted / carried.max(rate)).clamp(1.0, RETRY_FACTOR).sqrt();
+                (wanted * headroom).max(kept)
             };
             let most = max_substeps as f32;
             Rates {
@@ -170,6 +197,7 @@ impl IslandEntry {
                 joints: next(steady.joints.max(for_loss), attempt.carried.joints, RATE_DECAY[1])
                     .min(2.0 * most),
                 prefers_direct: has_drift,
+                surplus,
             }
         } else {
             needed.max(attempt.wanted)

@@ -130,12 +130,16 @@ impl<'a> Meter<'a> {
         let least_energy = start.mass
             * (f64::from(self.scene.gravity) * LEAST_HEIGHT + 0.5 * LEAST_SPEED * LEAST_SPEED);
         let mean_speed = (2.0 * start.internal_energy / start.mass).sqrt();
+        // An `f32` velocity is rounded in each substep, in proportion to the drift of the whole.
+        let slip = (now.velocity.distance(start.velocity)
+            - 0.5 * ROUNDING * start.velocity.length())
+        .max(0.0);
         let least_angular_momentum = start.mass * LEAST_SPEED * f64::from(self.height) / 2.0;
 
         let mut sample = Sample {
             time,
             energy: ((gain - rounding) / self.energy(&start).max(least_energy)) as f32,
-            momentum: (now.velocity.distance(start.velocity) / mean_speed.max(LEAST_SPEED)) as f32,
+            momentum: (slip / mean_speed.max(LEAST_SPEED)) as f32,
             angular_momentum: (now.angular_momentum.distance(start.angular_momentum)
                 / start.gross_angular_momentum.max(least_angular_momentum))
                 as f32,

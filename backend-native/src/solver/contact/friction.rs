@@ -8,7 +8,7 @@
 //! that the warm start holds while the pressure moves. Only the limit follows the pressure.
 
 use super::{Frame, Point};
-use crate::lanes::{Factors, Real, Simd, Symmetric, Twist, Vector};
+use crate::lanes::{Factors, Mask, Real, Simd, Symmetric, Twist, Vector};
 use crate::solver::sides::{Sides, moments, relative};
 
 /// The least radius of the pressure, as a share of the patch's.
@@ -94,6 +94,13 @@ impl<S: Simd> Friction<S> {
             linear.dot(frame.bitangent()),
             angular.dot(frame.normal) * self.radius,
         )
+    }
+
+    /// Whether its impulse is plainly more than the `pressure` allows.
+    #[inline(always)]
+    pub fn exceeds(&self, pressure: &Pressure<S>) -> Mask<S> {
+        let limit = self.coefficient * pressure.total();
+        self.impulse.dot(self.impulse).above(limit * limit * 1.2)
     }
 
     /// What the `applied` impulse becomes to oppose `slip`, as far as the `pressure` allows.

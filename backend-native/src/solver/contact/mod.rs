@@ -48,6 +48,8 @@ pub struct ContactBundle<S: Simd> {
     /// The [softness](super::softness) of the biased pass.
     rate: Real<S>,
     scale: Real<S>,
+    /// Whether it is part of a mechanism, or is being hit.
+    is_lively: Mask<S>,
     points: [Point<S>; MAX_POINTS],
     friction: Friction<S>,
     /// From the end of the first arm to that of the second, before the bodies' displacements...
@@ -239,9 +241,21 @@ impl<S: Simd> ContactBundle<S> {
         if self.special {
             self.rolling.solve(&self.sides, &mut velocities, pressure.total());
         }
-        self.friction.impulse =
-            self.solve_friction(&mut velocities, self.friction.impulse, &pressure);
-        if pass == Pass::Relax {
+        // In a quiet pile, friction that is within its limit can wait for the relaxing pass.
+        let applied = self.friction.impulse;
+        if pass == Pass::Biased {
+            let is_due = self.is_lively | self.friction.exceeds(&pressure);
+            if is_due.any() {
+                self.friction.impulse =
+                    self.solve_friction(&mut velocities, applied, &pressure, is_due);
+            }
+        } else {
+            self.friction.impulse = self.solve_friction(
+                &mut velocities,
+                applied,
+                &pressure,
+                !Mask::none(self.rate.simd()),
+            );
             self.friction.count(self.friction.impulse);
             if self.is_fast {
                 self.arrived = std::mem::replace(&mut self.arriving, Mask::none(self.rate.simd()));
@@ -250,19 +264,21 @@ impl<S: Simd> ContactBundle<S> {
         self.sides.set_velocities(tables, velocities);
     }
 
-    /// Solves friction, from the impulse that is `applied` already.
+    /// Solves friction in the `chosen` lanes, from the impulse that is `applied` already.
     #[inline(always)]
     fn solve_friction(
         &self,
         velocities: &mut [Twist<S>; 2],
         applied: Vector<S>,
         pressure: &Pressure<S>,
+        chosen: Mask<S>,
     ) -> Vector<S> {
         let mut slip = self.friction.slip(&self.frame, velocities);
         if self.special {
             (slip.x, slip.y) = (slip.x - self.belt[0], slip.y - self.belt[1]);
         }
-        let impulse = self.friction.oppose(slip, applied, pressure);
+        let impulse =
+            Vector::select(chosen, self.friction.oppose(slip, applied, pressure), applied);
         self.friction.apply(&self.frame, &self.sides, velocities, impulse - applied);
         impulse
     }

@@ -152,8 +152,12 @@ impl<S: Simd> ContactBundle<S> {
         }
         if projection.is_hit.any() {
             let mut velocities = self.sides.velocities(tables);
-            let impulse =
-                self.solve_friction(&mut velocities, Vector::zero(self.rate.simd()), &pressure);
+            let impulse = self.solve_friction(
+                &mut velocities,
+                Vector::zero(self.rate.simd()),
+                &pressure,
+                projection.is_hit,
+            );
             self.friction.count(impulse);
             self.sides.set_velocities(tables, velocities);
         }

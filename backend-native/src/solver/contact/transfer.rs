@@ -102,7 +102,8 @@ impl<S: Simd> ContactBundle<S> {
         ]
         .map(|frequency| Softness::new(frequency, CONTACT_DAMPING_RATIO, &tables.timing));
         // The parts of a mechanism can press on each other for good, and the least torque adds up.
-        let span_tolerance = (!sides.is_in_mechanism(tables)).keep(tolerance * SPAN_TOLERANCE);
+        let is_in_mechanism = sides.is_in_mechanism(tables);
+        let span_tolerance = (!is_in_mechanism).keep(tolerance * SPAN_TOLERANCE);
         let gives_way = sides.0[0].inverse_mass.dot(sides.0[0].inverse_mass).positive();
         Self {
             count,
@@ -121,6 +122,7 @@ impl<S: Simd> ContactBundle<S> {
                 / (confinement * redundancy(&points[..count], &response)),
             scale: gives_way
                 .select(Real::splat(simd, loose.scale), Real::splat(simd, anchored.scale)),
+            is_lively: is_in_mechanism | began_fast,
             points,
             friction: Friction::new(
                 &frame,
@@ -179,9 +181,11 @@ impl<S: Simd> ContactBundle<S> {
                 + self.points[1].total
                 + self.points[2].total
                 + self.points[3].total;
+            let released = (self.deflection.first - depth) * pushed * (1.0 / timing.dt);
             for lane in (0..self.taken).filter(|&lane| pushed.lane(lane) > 0.0) {
                 let requests = &mut islands[self.sides.island(lane, tables)].requests;
                 requests.touches = true;
+                requests.add_release(released.lane(lane));
                 requests.is_driven |= self.belt.iter().any(|speed| speed.lane(lane) != 0.0);
             }
         }

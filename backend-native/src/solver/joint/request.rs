@@ -74,10 +74,17 @@ impl<S: Simd> JointBundle<S> {
         request.submit(&self.sides, self.taken, islands, tables);
 
         let loss = self.loss(timing);
+        let relaxed = -self.pivot.deflection.growth(self.anchors.offset.length()) * tolerance;
+        let released = if self.is_pivoted() {
+            relaxed * self.impulses.linear.length() * (1.0 / timing.dt)
+        } else {
+            loss * 0.0
+        };
         let is_driven = self.rows.iter().flat_map(|rows| &rows.lines).any(Line::is_driven);
         for lane in 0..self.taken {
             let requests = &mut islands[self.sides.island(lane, tables)].requests;
             requests.add_loss(loss.lane(lane));
+            requests.add_release(released.lane(lane));
             requests.is_driven |= is_driven;
             requests.has_drift |= self.drift.lane(lane) > JOINT_SLOP[0];
         }

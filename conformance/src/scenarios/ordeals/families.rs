@@ -13,6 +13,15 @@ fn between(random: &mut Rng, least: f32, most: f32) -> f32 {
     least * (most / least).powf(random.f32())
 }
 
+/// The checks that `scene` misses on native.
+pub fn misses(scene: impl FnOnce(&Trial) -> Fallible) -> Vec<String> {
+    let trial = Trial::new(Engine::built_in("native").unwrap());
+    scene(&trial).unwrap();
+    let crate::trial::Findings { checks, fault, .. } = trial.finish();
+    let missed = checks.iter().filter(|check| check.outcome() != Outcome::Pass);
+    missed.map(ToString::to_string).chain(fault).collect()
+}
+
 /// Runs `scene` at sizes from 0.1 to 10 and rates from 30 to 240 Hz, their extremes among them.
 fn family(scene: impl Fn(&Trial, Variant, &mut Rng) -> Fallible) {
     let (mut random, mut misses) = (Rng::with_seed(1), Vec::new());
@@ -21,11 +30,7 @@ fn family(scene: impl Fn(&Trial, Variant, &mut Rng) -> Fallible) {
         let any = (between(&mut random, 0.1, 10.0), between(&mut random, 30.0, 240.0));
         let (size, rate) = extremes.get(member).copied().unwrap_or(any);
         let variant = Variant { size, rate, heading: TAU * random.f32() };
-        let trial = Trial::new(Engine::built_in("native").unwrap());
-        scene(&trial, variant, &mut random).unwrap();
-        let crate::trial::Findings { checks, fault, .. } = trial.finish();
-        let missed = checks.iter().filter(|check| check.outcome() != Outcome::Pass);
-        let missed = missed.map(ToString::to_string).chain(fault);
+        let missed = self::misses(|trial| scene(trial, variant, &mut random)).into_iter();
         misses.extend(missed.map(|miss| format!("member {member}, {variant:?}: {miss}")));
     }
     assert!(misses.is_empty(), "{}", misses.join("\n"));

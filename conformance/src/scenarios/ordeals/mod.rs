@@ -5,6 +5,8 @@
 mod blows;
 #[cfg(test)]
 mod families;
+#[cfg(test)]
+mod large;
 mod loads;
 mod motion;
 

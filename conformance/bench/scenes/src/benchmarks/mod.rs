@@ -1,5 +1,6 @@
 //! The scenes. The first three follow Box3D's published benchmarks in kind and size.
 
+mod islands;
 mod levels;
 mod ragdolls;
 
@@ -37,6 +38,10 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::main("terrain", 300, levels::terrain),
     Benchmark::main("ragdolls", 300, ragdolls::ragdolls),
     Benchmark::extra("ordeals", 200, ordeals),
+    Benchmark::extra("props", 300, islands::props),
+    Benchmark::extra("chains", 300, islands::chains),
+    Benchmark::extra("tables", 300, islands::tables),
+    Benchmark::extra("ragdoll", 600, ragdolls::ragdoll),
     Benchmark::extra("characters", 300, levels::characters),
     Benchmark::extra("cars", 300, levels::cars),
     Benchmark::main("rays", levels::BATCHES, levels::rays),

@@ -1,4 +1,4 @@
-//! Heaps of ragdolls.
+//! Ragdolls, in heaps and alone.
 
 use physics_api::prelude::{
     AnyWorld, Collider, Joint as _, JointAxis, JointKind, Ragdoll, Skeleton, World, WorldDef,
@@ -6,8 +6,8 @@ use physics_api::prelude::{
 use physics_core::glam::{Quat, Vec3};
 use physics_core::{Geometry, Pose};
 
-use super::centered;
 use super::levels::hills;
+use super::{centered, floor};
 use crate::scene::{Body, Joint, Scene, Socket, Solid};
 
 /// 5 × 5 heaps of 8 humanoids, which fall on the hills lying crosswise.
@@ -21,6 +21,14 @@ pub fn ragdolls() -> Scene {
         add_humanoid(&mut scene, Pose::new(middle - lying * Vec3::Y * 0.9, lying))
             .expect("the humanoid is sound");
     }
+    scene
+}
+
+/// One humanoid, which falls on a floor.
+pub fn ragdoll() -> Scene {
+    let mut scene = floor(20.0);
+    add_humanoid(&mut scene, Pose::new(Vec3::Y, Quat::from_rotation_x(-1.0)))
+        .expect("the humanoid is sound");
     scene
 }
 
