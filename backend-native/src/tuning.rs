@@ -59,6 +59,8 @@ pub const IMPACT_BUDGET: usize = 1 << 18;
 pub const HARD_HIT: f32 = 1.0;
 /// ...and its island can afford this many passes.
 pub const LEAST_INELASTIC_PASSES: usize = 8;
+/// A contact holds in an impact if its load alone would part its bodies at this, in m/s².
+pub const LEAST_SUPPORT: f32 = 1.0;
 /// A joint this near a limit is held by it in an impact, in m or radians.
 pub const LIMIT_SLACK: f32 = 0.01;
 
@@ -71,6 +73,9 @@ pub const IMPACT_CROWD: f32 = 200.0;
 pub const MAX_MASS_CHANGE: f32 = 0.3;
 /// The tolerance of a joint's angles, in radians.
 pub const ANGULAR_TOLERANCE: f32 = 0.004;
+/// The most that a joint's arm should swing in a substep, in radians. The energy of a pendulum
+/// swings by half as great a share.
+pub const MAX_SWING: f32 = 0.04;
 /// The most that a jointed body should turn in a substep, about any axis, in radians.
 pub const MAX_JOINTED_TURN: f32 = 0.4;
 /// The share of an island's energy that the damping of its joints may take in a second: if it is

@@ -34,12 +34,22 @@ impl RapierBackend {
             }
             self.gather_island(self.awake[place], &mut island, &mut joints);
             let grants = island.iter().map(|&body| self.bodies[body].grant.request);
-            let last = grants.fold(JointRequest::default(), JointRequest::max);
+            let mut last = grants.fold(JointRequest::default(), JointRequest::max);
+            if last == JointRequest::default() {
+                last.load = self.first_request(&island);
+            }
             let needs = joints.iter().map(|&joint| self.review_joint(joint, last));
             let needed = needs.fold(JointRequest::default(), JointRequest::max);
             let passes = joints.iter().map(|&joint| self.joints[joint].passes).max().unwrap_or(0);
             self.grant(&island, last.followed(needed, dt, self.max_rate()), passes, dt);
         }
+    }
+
+    /// Before its joints have opened, the lightest body of an `island` is taken to bear all of it.
+    fn first_request(&self, island: &[RigidBodyHandle]) -> f32 {
+        let masses = island.iter().map(|&body| self.bodies[body].spec.mass.mass);
+        let load_ratio = masses.clone().sum::<f32>() / masses.fold(f32::MAX, f32::min);
+        (Rate::BASE.get() * libm::cbrtf(load_ratio)).min(self.max_rate() as f32)
     }
 
     /// Lists the bodies that Rapier solves together with `seed`, and their joints.

@@ -11,7 +11,7 @@ use crate::patch::ABSENT;
 use crate::solver::correction;
 use crate::solver::layout::IslandEntry;
 use crate::solver::tables::SharedTables;
-use crate::tuning::{HARD_HIT, IMPACT_LOOKAHEAD, IMPACT_SPEED, MAX_PUSH_SPEED};
+use crate::tuning::{HARD_HIT, IMPACT_LOOKAHEAD, IMPACT_SPEED, LEAST_SUPPORT, MAX_PUSH_SPEED};
 
 #[derive(Clone, Copy)]
 pub struct Projection<S: Simd> {
@@ -95,6 +95,9 @@ impl<S: Simd> ContactBundle<S> {
         projection.is_hit = fastest.positive();
         let is_bounce = self.bounces(fastest, threshold);
         let is_dead = !self.restitution.positive();
+        let [a, b, c, d] = &self.points;
+        let load = (a.impulse + b.impulse + c.impulse + d.impulse) * self.inverse_mass;
+        let is_loaded = load.above(load.constant(LEAST_SUPPORT * h));
         let slip = self.friction.slip(&self.frame, &self.sides.velocities(tables)).length();
         let slip = (projection.is_hit & self.rate.constant(f32::MAX).above(self.span_tolerance))
             .keep(slip * 0.5);
@@ -106,9 +109,7 @@ impl<S: Simd> ContactBundle<S> {
             let (approach, gap) =
                 (-point.share(speeds), point.separation + point.share(self.opened));
             let bounces = is_bounce & approach.positive() & arrives(approach, gap, h);
-            let holds = in_round
-                & point.is_present()
-                & (point.impulse.positive() | is_dead | projection.is_hit);
+            let holds = in_round & point.is_present() & (is_loaded | is_dead | projection.is_hit);
             // Pushing a point that is parting would add energy, until it closes as fast.
             let most = (-approach).max(gap * (1.0 / h)).at_least(0.0);
             let allowance = holds.select(most, projection.allowances[index]);

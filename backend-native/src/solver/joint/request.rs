@@ -1,7 +1,5 @@
 //! The substeps that a joint's load and motion need.
 
-use physics_core::substeps::MAX_SWING;
-
 use super::JointBundle;
 use super::line::Line;
 use crate::articulation::Role;
@@ -12,7 +10,7 @@ use crate::solver::sides::relative;
 use crate::solver::softness::{Softness, Timing, compliance};
 use crate::solver::tables::SharedTables;
 use crate::tuning::{
-    IMPACT_TOLERANCE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, JOINT_SLOP, MAX_JOINTED_TURN,
+    IMPACT_TOLERANCE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, JOINT_SLOP, MAX_JOINTED_TURN, MAX_SWING,
 };
 
 impl<S: Simd> JointBundle<S> {
@@ -75,7 +73,8 @@ impl<S: Simd> JointBundle<S> {
 
         let loss = self.loss(timing);
         let relaxed = -self.pivot.deflection.growth(self.anchors.offset.length()) * tolerance;
-        let released = if self.is_pivoted() {
+        // The springs of a direct solve store next to nothing.
+        let released = if self.is_pivoted() && !timing.method.is_direct {
             relaxed * self.impulses.linear.length() * (1.0 / timing.dt)
         } else {
             loss * 0.0

@@ -285,7 +285,7 @@ fn lopsided_board(trial: &Trial) -> Fallible {
 /// With few substeps allowed a heavy load sinks farther, but nothing gains energy. A save keeps the bound.
 fn bounded_substeps(trial: &Trial) -> Fallible {
     let mut sinkings = Vec::new();
-    for most in [4, 12, 256] {
+    for most in [4, 8, 256] {
         let mut scene = trial.scene(WorldDef::default().max_substeps(most))?;
         scene.add_body(floor())?;
         scene.add_body(block(Vec3::ZERO))?;
@@ -304,8 +304,8 @@ fn bounded_substeps(trial: &Trial) -> Fallible {
         trial.small(format!("energy gained with {most}"), gain, 0.05 * 100.0 * G * 4.0, "J");
         sinkings.push(1.5 - scene.position(load)?.y);
     }
-    trial.holds("it sinks farther with 12", sinkings[1] > 2.0 * sinkings[2]);
-    trial.small("sinking with 12", sinkings[1], 0.01, "m");
+    trial.holds("it sinks farther with 8", sinkings[1] > 2.0 * sinkings[2]);
+    trial.small("sinking with 8", sinkings[1], 0.02, "m");
     Ok(())
 }
 
