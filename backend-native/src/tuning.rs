@@ -75,7 +75,7 @@ pub const MAX_MASS_CHANGE: f32 = 0.3;
 pub const ANGULAR_TOLERANCE: f32 = 0.004;
 /// The most that a joint's arm should swing in a substep, in radians. The energy of a pendulum
 /// swings by half as great a share.
-pub const MAX_SWING: f32 = 0.04;
+pub const MAX_SWING: f32 = 0.03;
 /// The most that a jointed body should turn in a substep, about any axis, in radians.
 pub const MAX_JOINTED_TURN: f32 = 0.4;
 /// The share of an island's energy that the damping of its joints may take in a second: if it is
