@@ -35,7 +35,8 @@ impl RapierBackend {
             self.gather_island(self.awake[place], &mut island, &mut joints);
             let grants = island.iter().map(|&body| self.bodies[body].grant.request);
             let mut last = grants.fold(JointRequest::default(), JointRequest::max);
-            if last == JointRequest::default() {
+            let holds_on = |&joint: &JointIndex| self.dynamic_sides(joint).count() == 1;
+            if last == JointRequest::default() && joints.iter().any(holds_on) {
                 last.load = self.first_request(&island);
             }
             let needs = joints.iter().map(|&joint| self.review_joint(joint, last));
@@ -45,7 +46,8 @@ impl RapierBackend {
         }
     }
 
-    /// Before its joints have opened, the lightest body of an `island` is taken to bear all of it.
+    /// Before its joints have opened, the lightest body of an `island` that hangs is taken to bear
+    /// all of it.
     fn first_request(&self, island: &[RigidBodyHandle]) -> f32 {
         let masses = island.iter().map(|&body| self.bodies[body].spec.mass.mass);
         let load_ratio = masses.clone().sum::<f32>() / masses.fold(f32::MAX, f32::min);

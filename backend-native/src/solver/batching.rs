@@ -101,7 +101,7 @@ impl Batches {
         let most = scene.settings.max_substeps;
         for attempt in &mut self.attempts {
             let Rates { general, joints, prefers_direct, .. } = attempt.wanted;
-            let rate = Rate::at_least(general, most);
+            let rate = rate_for(general, most);
             let is_beyond_reach = joints > most as f32 || attempt.method.is_damped;
             let affordable = if is_beyond_reach { MOST_DIRECT_COST * most as f32 } else { joints };
             let budget = affordable / (DIRECT_COST * rate.get());
@@ -116,11 +116,8 @@ impl Batches {
                     .for_each(|(body, slot)| slots[body.slot()].store(slot, Relaxed));
                 self.mechanism.analyse(island, scene, slots, budget)
             };
-            attempt.rate = if attempt.method.is_direct {
-                rate
-            } else {
-                Rate::at_least(general.max(joints), most)
-            };
+            attempt.rate =
+                if attempt.method.is_direct { rate } else { rate_for(general.max(joints), most) };
         }
     }
 
@@ -168,4 +165,9 @@ impl Batches {
     pub fn get(&self, batch: usize) -> &[Attempt] {
         &self.attempts[self.batches[batch].run.clone()]
     }
+}
+
+/// A request that is only a fraction of a substep over a rate makes do with it.
+pub fn rate_for(wanted: f32, max_substeps: usize) -> Rate {
+    Rate::at_least(wanted - 0.4, max_substeps)
 }

@@ -5,7 +5,7 @@
 
 use physics_core::substeps::{self, LoadRequests, Rate, STANDARD_GRAVITY, TIGHTEST};
 
-use super::batching::Rates;
+use super::batching::{Rates, rate_for};
 use super::energy::Energy;
 use super::layout::IslandEntry;
 use super::sides::Sides;
@@ -13,8 +13,8 @@ use super::softness::Timing;
 use super::tables::SharedTables;
 use crate::lanes::{Real, Simd};
 use crate::tuning::{
-    IMPACT_CROWD, LOSS_CROWD, MAX_GAIN, MAX_JOINT_LOSS, MAX_SURPLUS, RATE_DECAY, RATE_SLACK,
-    RETRY_FACTOR,
+    IMPACT_CROWD, LONG_CHAIN, LOSS_CROWD, MAX_GAIN, MAX_JOINT_LOSS, MAX_SURPLUS, RATE_DECAY,
+    RATE_SLACK, RETRY_FACTOR,
 };
 
 /// What the constraints of a bundle request.
@@ -140,11 +140,14 @@ impl IslandEntry {
         let (attempt, rate) = (self.attempt, self.attempt.rate.get());
         // The loss falls with the cube of the rate. A huge net is cloth, and may lose more.
         let crowd = attempt.size as f32 / LOSS_CROWD;
-        let excess = loss as f32 * LOSS_UNIT
-            / ((1.0 + crowd * crowd * crowd)
-                * MAX_JOINT_LOSS
-                    [if touches || is_driven { 2 } else { usize::from(self.is_anchored) }]
-                * 1.0);
+        let [free, hanging, touching] = MAX_JOINT_LOSS;
+        let length = (attempt.size as f32 / LONG_CHAIN).min(1.0);
+        let allowed = match (touches || is_driven, self.is_anchored) {
+            (true, _) => touching,
+            (false, true) => hanging * length * length,
+            (false, false) => free,
+        };
+        let excess = loss as f32 * LOSS_UNIT / ((1.0 + crowd * crowd * crowd) * allowed * 1.0);
         let for_loss = if loss > 0 { libm::cbrtf(excess) / (60.0 * timing.period) } else { 0.0 };
         let gain = if is_driven || energy.scale == 0.0 {
             -1.0
@@ -170,7 +173,7 @@ impl IslandEntry {
         let is_coarse = |needed: f32| needed > RETRY_FACTOR * rate;
         let substeps = |rate: Rate| rate.substeps(timing.dt, max_substeps);
         let can_refine =
-            |needed: f32| substeps(Rate::at_least(needed, max_substeps)) > substeps(attempt.rate);
+            |needed: f32| substeps(rate_for(needed, max_substeps)) > substeps(attempt.rate);
         let can_switch =
             needed.joints > max_substeps as f32 && attempt.wanted.joints <= max_substeps as f32;
         let retries = is_coarse(needed.general) && can_refine(needed.general)

@@ -23,11 +23,11 @@ impl Rate {
     /// What an island with no load or swing to speak of gets.
     pub const BASE: Self = Self(4);
 
-    /// The lowest rate that has `wanted` substeps in 1/60 s, but for a fraction, within `max_substeps`.
+    /// The lowest rate of at least `wanted` substeps in 1/60 s, within `max_substeps`.
     ///
     /// There are four rates to each doubling, so that islands can be solved together.
     pub fn at_least(wanted: f32, max_substeps: usize) -> Self {
-        let wanted = ((wanted - 0.4).min(max_substeps as f32).ceil() as u32).max(Self::BASE.0);
+        let wanted = (wanted.min(max_substeps as f32).ceil() as u32).max(Self::BASE.0);
         Self(wanted.next_multiple_of(1 << (wanted.ilog2() - 2)).min(max_substeps as u32))
     }
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use physics_api::JointRef;
 use physics_api::limits::{MAX_DISTANCE, MAX_SPEED};
 use physics_api::prelude::*;
-use physics_api::{BodyRef, JointRef};
 
 use crate::game::Game;
 
