@@ -75,15 +75,12 @@ pub const MAX_MASS_CHANGE: f32 = 0.3;
 pub const ANGULAR_TOLERANCE: f32 = 0.004;
 /// The most that a joint's arm should swing in a substep, in radians. The energy of a pendulum
 /// swings by half as great a share.
-pub const MAX_SWING: f32 = 0.04;
+pub const MAX_SWING: f32 = 0.03;
 /// The most that a jointed body should turn in a substep, about any axis, in radians.
 pub const MAX_JOINTED_TURN: f32 = 0.4;
 /// The share of an island's energy that the damping of its joints may take in a second: if it is
 /// free, if it hangs, and if it touches something or is driven, when friction and motors matter more.
-pub const MAX_JOINT_LOSS: [f32; 3] = [0.004, 0.02, 0.2];
-/// What hangs may lose less if it has fewer bodies and joints than this. A pendulum is watched for
-/// minutes, and costs little.
-pub const LONG_CHAIN: f32 = 24.0;
+pub const MAX_JOINT_LOSS: [f32; 3] = [0.004, 0.012, 0.2];
 /// That share has doubled for an island of this many bodies and constraints.
 pub const LOSS_CROWD: f32 = 3000.0;
 /// The share of its energy that an island with joints and nothing to drive it may gain in a step.

@@ -13,8 +13,8 @@ use super::softness::Timing;
 use super::tables::SharedTables;
 use crate::lanes::{Real, Simd};
 use crate::tuning::{
-    IMPACT_CROWD, LONG_CHAIN, LOSS_CROWD, MAX_GAIN, MAX_JOINT_LOSS, MAX_SURPLUS, RATE_DECAY,
-    RATE_SLACK, RETRY_FACTOR,
+    IMPACT_CROWD, LOSS_CROWD, MAX_GAIN, MAX_JOINT_LOSS, MAX_SURPLUS, RATE_DECAY, RATE_SLACK,
+    RETRY_FACTOR,
 };
 
 /// What the constraints of a bundle request.
@@ -141,10 +141,9 @@ impl IslandEntry {
         // The loss falls with the cube of the rate. A huge net is cloth, and may lose more.
         let crowd = attempt.size as f32 / LOSS_CROWD;
         let [free, hanging, touching] = MAX_JOINT_LOSS;
-        let length = (attempt.size as f32 / LONG_CHAIN).min(1.0);
         let allowed = match (touches || is_driven, self.is_anchored) {
             (true, _) => touching,
-            (false, true) => hanging * length * length,
+            (false, true) => hanging,
             (false, false) => free,
         };
         let excess = loss as f32 * LOSS_UNIT / ((1.0 + crowd * crowd * crowd) * allowed * 1.0);
