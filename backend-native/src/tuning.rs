@@ -80,7 +80,7 @@ pub const MAX_SWING: f32 = 0.03;
 pub const MAX_JOINTED_TURN: f32 = 0.4;
 /// The share of an island's energy that the damping of its joints may take in a second: if it is
 /// free, if it hangs, and if it touches something or is driven, when friction and motors matter more.
-pub const MAX_JOINT_LOSS: [f32; 3] = [0.004, 0.012, 0.2];
+pub const MAX_JOINT_LOSS: [f32; 3] = [0.004, 0.02, 0.2];
 /// That share has doubled for an island of this many bodies and constraints.
 pub const LOSS_CROWD: f32 = 3000.0;
 /// The share of its energy that an island with joints and nothing to drive it may gain in a step.
@@ -91,8 +91,9 @@ pub const MAX_SURPLUS: f32 = 0.025;
 pub const RETRY_FACTOR: f32 = 1.5;
 /// The rate of an island that has this many times what it needs...
 pub const RATE_SLACK: f32 = 1.2;
-/// ...decays at this rate, in 1/s: in general, and for the loads on joints, which return at each swing.
-pub const RATE_DECAY: [f32; 2] = [4.0, 1.0];
+/// ...decays at this rate, in 1/s: in general, and for the loads on joints. Those return at
+/// each swing, and a rate that changed in time with it would change its energy.
+pub const RATE_DECAY: [f32; 2] = [4.0, 0.25];
 
 /// A substep with a direct solve of a tree of joints costs as much as this many without.
 pub const DIRECT_COST: f32 = 6.0;
