@@ -65,7 +65,7 @@ impl NativeBackend {
         };
         for body in spec.bodies.into_iter().flatten() {
             self.bodies.all[body].joints += 1;
-            self.bodies.rates[body.slot()].prefers_direct = true;
+            self.bodies.rates[body.slot()].has_new_joint = true;
         }
         let JointSpec { bodies, frames, collide, .. } = *spec;
         let (link, force, reaction) = (self.islands.link(bodies, edge), Row::ZERO, Row::ZERO);

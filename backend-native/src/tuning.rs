@@ -37,6 +37,9 @@ pub const MAX_MEND_SPEED: f32 = 30.0;
 /// The drift of a joint that the correction leaves, in tolerances: when joints are solved one by
 /// one, which only hands a light body's drift from one joint to the next, and in a direct solve.
 pub const JOINT_SLOP: [f32; 2] = [4.0, 0.05];
+/// A joint on a body that a contact presses drifts all the time. It is closed by a direct solve only
+/// beyond this many tolerances.
+pub const PRESSED_JOINT_SLOP: f32 = 50.0;
 /// How fast drift creeps into the spring of a contact and of a joint, in tolerances per second.
 /// Along a chain it adds up.
 pub const CREEP_RATES: [f32; 2] = [15.0, 2.0];
@@ -57,13 +60,25 @@ pub const IMPACT_PASSES: usize = 128;
 pub const IMPACT_BUDGET: usize = 1 << 18;
 /// A hit that does not bounce has a round of impacts too, if it is faster than this, in m/s...
 pub const HARD_HIT: f32 = 1.0;
-/// ...and its island can afford this many passes.
-pub const LEAST_INELASTIC_PASSES: usize = 8;
+/// ...of this many passes, if its island can afford them.
+pub const INELASTIC_PASSES: usize = 8;
 /// A contact holds in an impact if its load alone would part its bodies at this, in m/s².
 pub const LEAST_SUPPORT: f32 = 1.0;
 /// A joint this near a limit is held by it in an impact, in m or radians.
 pub const LIMIT_SLACK: f32 = 0.01;
 
+/// How far a loose constraint may deflect, in tolerances and in m.
+pub const LOOSE_TOLERANCE: f32 = 10.0;
+pub const MAX_LOOSE_DEFLECTION: f32 = 0.003;
+/// A joint that swings this fast is wholly loose, in rad/s. The crack of a whip is soon over.
+pub const WHIP_SPEED: f32 = 20.0;
+/// What the deflections of an island's contacts may add up to, whatever their tolerances. It is the
+/// least of a length in m, a share of a body's radius, and a share of what would topple the body.
+pub const MAX_SAG: [f32; 3] = [0.003, 0.024, 0.2];
+/// An island with this many loaded constraints has half of the widening of a pile or net...
+pub const LOAD_CROWD: f32 = 2000.0;
+/// ...which makes the tolerances of contacts and of joints up to this many times as wide.
+pub const MAX_WIDENING: [f32; 2] = [12.0, 30.0];
 /// How far a hit may drive a constraint in one step, or bounce early, in tolerances.
 pub const IMPACT_TOLERANCE: f32 = 16.0;
 /// That grows by as much again for so many bodies and constraints in the island.
@@ -75,13 +90,13 @@ pub const MAX_MASS_CHANGE: f32 = 0.3;
 pub const ANGULAR_TOLERANCE: f32 = 0.004;
 /// The most that a joint's arm should swing in a substep, in radians. The energy of a pendulum
 /// swings by half as great a share.
-pub const MAX_SWING: f32 = 0.03;
+pub const MAX_SWING: f32 = 0.04;
 /// The most that a jointed body should turn in a substep, about any axis, in radians.
 pub const MAX_JOINTED_TURN: f32 = 0.4;
-/// The share of an island's energy that the damping of its joints may take in a second: if it is
-/// free, if it hangs, and if it touches something or is driven, when friction and motors matter more.
-pub const MAX_JOINT_LOSS: [f32; 3] = [0.004, 0.02, 0.2];
-/// That share has doubled for an island of this many bodies and constraints.
+/// The share of an island's energy that the damping of its joints may take in a second: in all if it
+/// is free, and for each joint if it hangs or is driven.
+pub const MAX_JOINT_LOSS: [f32; 3] = [0.004, 0.015, 0.2];
+/// The first has doubled for an island of this many bodies and constraints, which is cloth.
 pub const LOSS_CROWD: f32 = 3000.0;
 /// The share of its energy that an island with joints and nothing to drive it may gain in a step.
 pub const MAX_GAIN: f32 = 0.01;
@@ -91,12 +106,21 @@ pub const MAX_SURPLUS: f32 = 0.025;
 pub const RETRY_FACTOR: f32 = 1.5;
 /// The rate of an island that has this many times what it needs...
 pub const RATE_SLACK: f32 = 1.2;
-/// ...decays at this rate, in 1/s: in general, and for the loads on joints. Those return at
-/// each swing, and a rate that changed in time with it would change its energy.
-pub const RATE_DECAY: [f32; 2] = [4.0, 0.25];
+/// ...decays at this rate, in 1/s: in general, and for its joints.
+pub const RATE_DECAY: [f32; 2] = [4.0, 1.0];
+/// The second waits for this long, in s. The loads on joints return at each swing, and a rate that
+/// changed in time with that would change its energy.
+pub const LONGEST_SWING: f32 = 1.2;
+/// A need counts as a spike as far as it grows faster than this, in 1/s.
+pub const RATE_RISE: f32 = 2.0;
+/// A mechanism of this many bodies and joints swings regularly. A larger one waits less in
+/// proportion, and in a smaller one a need may grow faster.
+pub const REGULAR_SIZE: f32 = 10.0;
+/// A spike decays at these rates, in 1/s.
+pub const SPIKE_DECAY: [f32; 2] = [40.0, 8.0];
 
 /// A substep with a direct solve of a tree of joints costs as much as this many without.
-pub const DIRECT_COST: f32 = 6.0;
+pub const DIRECT_COST: f32 = 10.0;
 /// Joints that the most substeps cannot hold may cost this many times those, and no direct solve
 /// costs more times a tree's.
 pub const MOST_DIRECT_COST: f32 = 32.0;

@@ -62,7 +62,8 @@ impl<S: Simd> Lanes for Bundles<S> {
             mechanisms,
         } = layout;
         let (Attempt { rate, method, .. }, dt) = (islands[0].attempt, scene.step.dt);
-        let mechanisms = &mut mechanisms[..if method.is_direct { islands.len() } else { 0 }];
+        let [direct, corrected] = [method.is_direct, method.corrects_directly]
+            .map(|is_chosen| if is_chosen { islands.len() } else { 0 });
         let substeps = rate.substeps(dt, scene.settings.max_substeps);
         let h = dt / substeps as f32;
         let timing = Timing { dt, h, period: rate.period().max(h), method };
@@ -73,17 +74,17 @@ impl<S: Simd> Lanes for Bundles<S> {
         let may_be_hit = self.contacts.iter().any(|bundle| bundle.may_be_hit(islands, tables));
         for substep in 0..substeps {
             if may_be_hit {
-                self.solve_impacts(batch, islands, mechanisms);
+                self.solve_impacts(batch, islands, &mut mechanisms[..direct]);
             }
-            self.substep(batch, mechanisms, substep % WARM_START_INTERVAL == 0);
+            self.substep(batch, &mut mechanisms[..direct], substep % WARM_START_INTERVAL == 0);
         }
         if may_be_hit {
             self.contacts.iter_mut().for_each(ContactBundle::expect_no_more_hits);
-            self.solve_impacts(batch, islands, mechanisms);
+            self.solve_impacts(batch, islands, &mut mechanisms[..direct]);
         }
         self.review(batch, islands);
         if islands.iter().any(|island| island.is_accepted) {
-            self.correct_positions(batch, mechanisms, substeps.div_ceil(4));
+            self.correct_positions(batch, &mut mechanisms[..corrected], substeps.div_ceil(4));
             self.store(batch, islands);
         }
     }

@@ -9,39 +9,18 @@ use physics_core::substeps::Rate;
 
 use super::Scene;
 use super::direct::Mechanism;
+use super::rates::{Rates, rate_for};
 use crate::tuning::{
     BATCH_SIZE, DIRECT_COST, LEAST_BATCH_SIZE, MOST_DIRECT_COST, PREFERRED_DIRECT_COST,
 };
-
-/// The substeps in 1/60 s that an island wants.
-#[derive(Clone, Copy, Default)]
-pub struct Rates {
-    /// However its joints are solved.
-    pub general: f32,
-    /// If its joints are solved one by one.
-    pub joints: f32,
-    /// Whether a joint is new or has drifted. A direct solve finds its load at once, and closes it.
-    pub prefers_direct: bool,
-    /// The share of its energy that it has gained from nowhere, and not lost again.
-    pub surplus: f32,
-}
-
-impl Rates {
-    pub fn max(self, other: Self) -> Self {
-        Self {
-            general: self.general.max(other.general),
-            joints: self.joints.max(other.joints),
-            prefers_direct: self.prefers_direct | other.prefers_direct,
-            surplus: self.surplus.max(other.surplus),
-        }
-    }
-}
 
 /// How the joints of an island are solved.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Method {
     /// Whether [all at once](super::direct).
     pub is_direct: bool,
+    /// Likewise in the position correction.
+    pub corrects_directly: bool,
     /// Whether they move too fast for the most substeps allowed. Then they only hold velocities,
     /// which cannot add energy, and leave their errors to the position correction.
     pub is_damped: bool,
@@ -100,22 +79,27 @@ impl Batches {
     pub fn choose_methods(&mut self, scene: &Scene<'_>, slots: &[AtomicU32]) {
         let most = scene.settings.max_substeps;
         for attempt in &mut self.attempts {
-            let Rates { general, joints, prefers_direct, .. } = attempt.wanted;
+            let Rates { general, joints, has_new_joint, has_drift, .. } = attempt.wanted;
             let rate = rate_for(general, most);
             let is_beyond_reach = joints > most as f32 || attempt.method.is_damped;
             let affordable = if is_beyond_reach { MOST_DIRECT_COST * most as f32 } else { joints };
             let budget = affordable / (DIRECT_COST * rate.get());
-            let budget = if prefers_direct { budget.max(PREFERRED_DIRECT_COST) } else { budget };
+            let budget = if has_new_joint { budget.max(PREFERRED_DIRECT_COST) } else { budget };
             let budget = budget.min(MOST_DIRECT_COST);
-            attempt.method.is_direct = budget > 1.0 && {
-                let island = scene.islands.awake_at(attempt.position as usize);
-                island
-                    .bodies()
-                    .iter()
-                    .zip(0..)
-                    .for_each(|(body, slot)| slots[body.slot()].store(slot, Relaxed));
-                self.mechanism.analyse(island, scene, slots, budget)
+            let mut can_afford = |budget: f32| {
+                budget > 1.0 && {
+                    let island = scene.islands.awake_at(attempt.position as usize);
+                    island
+                        .bodies()
+                        .iter()
+                        .zip(0..)
+                        .for_each(|(body, slot)| slots[body.slot()].store(slot, Relaxed));
+                    self.mechanism.analyse(island, scene, slots, budget)
+                }
             };
+            let is_direct = can_afford(budget);
+            let corrects_directly = is_direct || has_drift && can_afford(PREFERRED_DIRECT_COST);
+            attempt.method = Method { is_direct, corrects_directly, ..attempt.method };
             attempt.rate =
                 if attempt.method.is_direct { rate } else { rate_for(general.max(joints), most) };
         }
@@ -165,9 +149,4 @@ impl Batches {
     pub fn get(&self, batch: usize) -> &[Attempt] {
         &self.attempts[self.batches[batch].run.clone()]
     }
-}
-
-/// A request that is only a fraction of a substep over a rate makes do with it.
-pub fn rate_for(wanted: f32, max_substeps: usize) -> Rate {
-    Rate::at_least(wanted - 0.4, max_substeps)
 }

@@ -6,6 +6,7 @@ use physics_core::{BodyIndex, DenseIndex, SLEEP_SPEED, Velocity, math, substeps}
 use super::Scene;
 use super::gyroscope::Gyroscope;
 use super::layout::IslandEntry;
+use super::loads::Support;
 use super::tables::{Response, SharedTables};
 use crate::bodies::{Body, Move};
 use crate::lanes::{
@@ -274,7 +275,9 @@ fn fill_slot(
         .velocities
         .update(slot, |rows| *rows = [velocity.linear.into(), velocity.angular.into()]);
     tables.displacements.update(slot, |rows| *rows = [Row::ZERO; 2]);
-    let Some(body) = body.filter(|body| body.is_dynamic()) else {
+    let body = body.filter(|body| body.is_dynamic());
+    tables.supports.update(slot, |support| *support = Support::of(body));
+    let Some(body) = body else {
         let inverse_mass = Row::new(Vec3::ZERO, substeps::tolerance(f32::MAX, f32::MAX));
         tables.responses.update(slot, |it| *it = Response { inverse_mass, ..Response::default() });
         return [Row::new(Vec3::ZERO, 1.0); 2];

@@ -15,7 +15,7 @@ use super::joint::{JointBundle, Purpose, Stage};
 use super::layout::IslandEntry;
 use super::tables::SharedTables;
 use crate::lanes::{Simd, in_lanes};
-use crate::tuning::{IMPACT_BUDGET, IMPACT_PASSES, IMPACT_RESIDUAL, LEAST_INELASTIC_PASSES};
+use crate::tuning::{IMPACT_BUDGET, IMPACT_PASSES, IMPACT_RESIDUAL, INELASTIC_PASSES};
 
 /// How the impacts of an island stand.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +24,8 @@ pub struct Progress {
     pub speed: f32,
     /// The greatest error in a speed that the last pass found.
     pub residual: f32,
+    /// Whether anything bounces in this round.
+    pub bounces: bool,
     /// Passes in this step.
     passes: usize,
 }
@@ -42,9 +44,9 @@ impl IslandEntry {
     }
 
     /// The substeps would stop a hit that does not bounce, too, but their warm start gives a little
-    /// of it back. A round is better only if it can afford to converge.
+    /// of it back. A round is better only if it can afford all its passes.
     pub fn solves_inelastic_hits(&self) -> bool {
-        self.affordable_passes() >= LEAST_INELASTIC_PASSES
+        self.affordable_passes() >= INELASTIC_PASSES
     }
 }
 
@@ -91,10 +93,11 @@ impl<S: Simd> Impacts<'_, S> {
             }
             self.solve_joints();
             let goes_on = |island: &mut IslandEntry| {
-                let Progress { speed, residual, passes } = &mut island.impacts;
+                let Progress { speed, residual, passes, bounces } = &mut island.impacts;
+                let most = if *bounces { IMPACT_PASSES } else { INELASTIC_PASSES };
                 *passes += 1;
                 let is_wrong = std::mem::take(residual) > IMPACT_RESIDUAL * *speed;
-                is_wrong && pass < island.affordable_passes().clamp(2, IMPACT_PASSES)
+                is_wrong && pass < island.affordable_passes().clamp(2, most)
             };
             if !self.keep_solving(goes_on) {
                 break;
@@ -128,7 +131,7 @@ impl<S: Simd> Impacts<'_, S> {
             if goes_on(island) {
                 any = true;
             } else {
-                island.impacts.speed = 0.0;
+                (island.impacts.speed, island.impacts.bounces) = (0.0, false);
             }
         }
         any

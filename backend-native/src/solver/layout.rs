@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use physics_core::{BodyIndex, DenseIndex};
 
 use super::Scene;
-use super::batching::{Attempt, Rates};
+use super::batching::Attempt;
 use super::bodies::Member;
 use super::direct::Mechanism;
 use super::impacts::Progress;
+use super::rates::Rates;
 use super::request::Requests;
 use super::schedule::{GROUND, MAX_PARTS, Schedule};
 use super::tables::Tables;
@@ -42,7 +43,7 @@ pub struct Layout {
     pub tables: Tables,
     pub contacts: Schedule,
     pub joints: Schedule,
-    /// In a direct batch, one for each island. Any more are memory to use again.
+    /// In a batch with direct solves, one for each island. Any more are memory to use again.
     pub mechanisms: Vec<Mechanism>,
 }
 
@@ -77,7 +78,7 @@ impl Layout {
                 has_joints |= !edge.kind.is_contact();
                 is_anchored |= slots.contains(&GROUND);
             }
-            if attempt.method.is_direct {
+            if attempt.method.corrects_directly {
                 let at = self.islands.len();
                 self.mechanisms.resize_with(self.mechanisms.len().max(at + 1), Mechanism::default);
                 self.mechanisms[at].analyse(island, scene, slots, f32::INFINITY);
@@ -129,7 +130,7 @@ impl Layout {
         self.slot_islands.resize(self.members.len(), 0);
         self.contacts.cut(width);
         self.joints.cut(width);
-        if !self.islands[0].attempt.method.is_direct {
+        if !self.islands[0].attempt.method.corrects_directly {
             return;
         }
         for bundle in 0..self.joints.bundle_count() {

@@ -22,6 +22,8 @@ mod gyroscope;
 mod impacts;
 mod joint;
 mod layout;
+mod loads;
+mod rates;
 mod request;
 mod schedule;
 mod sides;
@@ -41,9 +43,9 @@ use crate::shared::{Shared, SharedSlots};
 use crate::sweep::Path;
 use crate::workers::{Findings, Workers};
 use batch::{Bundles, Lanes};
-pub use batching::Rates;
 use batching::{Attempt, Batches};
 use layout::Layout;
+pub use rates::Rates;
 
 /// What the solver reads and writes of the world.
 pub struct Scene<'a> {

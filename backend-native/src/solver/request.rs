@@ -3,18 +3,18 @@
 //! Requests are made after a step, from what happened in it. A step that turns out to have been
 //! far too coarse is taken again at a higher rate, as in any integrator with error control.
 
-use physics_core::substeps::{self, LoadRequests, Rate, STANDARD_GRAVITY, TIGHTEST};
+use physics_core::substeps::{Rate, STANDARD_GRAVITY, TIGHTEST};
 
-use super::batching::{Rates, rate_for};
 use super::energy::Energy;
 use super::layout::IslandEntry;
+use super::loads::{Load, Loads};
+use super::rates::{Rates, rate_for};
 use super::sides::Sides;
 use super::softness::Timing;
 use super::tables::SharedTables;
 use crate::lanes::{Real, Simd};
 use crate::tuning::{
-    IMPACT_CROWD, LOSS_CROWD, MAX_GAIN, MAX_JOINT_LOSS, MAX_SURPLUS, RATE_DECAY, RATE_SLACK,
-    RETRY_FACTOR,
+    IMPACT_CROWD, LOSS_CROWD, MAX_GAIN, MAX_JOINT_LOSS, MAX_SURPLUS, RETRY_FACTOR,
 };
 
 /// What the constraints of a bundle request.
@@ -26,6 +26,8 @@ pub struct Request<S: Simd> {
     pub force: Real<S>,
     /// The factor on the rate that the impacts of this step needed.
     pub impact: Real<S>,
+    /// As in a [`Load`].
+    pub looseness: Real<S>,
     /// For joints.
     pub motion: Option<Motion<S>>,
 }
@@ -60,13 +62,23 @@ impl<S: Simd> Request<S> {
             return;
         }
         let load_ratio = self.force * sides.greatest_inverse_mass() * (1.0 / STANDARD_GRAVITY);
+        // A joint's spring is lightly damped, and overshoots under a sudden load.
+        let load_ratio =
+            if self.motion.is_some() { (load_ratio * 1.7).at_least(8.0) } else { load_ratio };
         let notable = is_notable.keep(base);
         for lane in (0..lanes).filter(|&lane| notable.lane(lane) > 0.0) {
             let requests = &mut islands[sides.island(lane, tables)].requests;
-            let (deflection, tolerance) = (self.deflection.lane(lane), self.tolerance.lane(lane));
-            let kind = usize::from(self.motion.is_some());
-            requests.loads[kind]
-                .add(rate * substeps::for_load(deflection, tolerance, load_ratio.lane(lane)));
+            let (kind, support) = (usize::from(self.motion.is_some()), sides.support(lane, tables));
+            // A joint need be no tighter than the contact that presses on its body.
+            let is_pressed = self.motion.is_some() && support.is_pressed;
+            let load = Load {
+                deflection: self.deflection.lane(lane),
+                tolerance: self.tolerance.lane(lane),
+                ratio: load_ratio.lane(lane),
+                looseness: if is_pressed { 1.0 } else { self.looseness.lane(lane) },
+                support,
+            };
+            requests.loads[kind].add(&load, rate);
             requests.impacts[kind] = requests.impacts[kind].max(rate * self.impact.lane(lane));
             if let Some(motion) = &self.motion {
                 requests.accuracy = requests.accuracy.max(rate * motion.accuracy.lane(lane));
@@ -80,7 +92,7 @@ impl<S: Simd> Request<S> {
 #[derive(Clone, Copy, Default)]
 pub struct Requests {
     /// Of its contacts and of its joints, in substeps in 1/60 s.
-    loads: [LoadRequests; 2],
+    loads: [Loads; 2],
     impacts: [f32; 2],
     accuracy: f32,
     /// As in [`Motion`].
@@ -131,23 +143,13 @@ impl IslandEntry {
             accuracy,
             stability,
             energy,
-            loss,
             released,
-            touches,
             is_driven,
             has_drift,
+            ..
         } = self.requests;
         let (attempt, rate) = (self.attempt, self.attempt.rate.get());
-        // The loss falls with the cube of the rate. A huge net is cloth, and may lose more.
-        let crowd = attempt.size as f32 / LOSS_CROWD;
-        let [free, hanging, touching] = MAX_JOINT_LOSS;
-        let allowed = match (touches || is_driven, self.is_anchored) {
-            (true, _) => touching,
-            (false, true) => hanging,
-            (false, false) => free,
-        };
-        let excess = loss as f32 * LOSS_UNIT / ((1.0 + crowd * crowd * crowd) * allowed * 1.0);
-        let for_loss = if loss > 0 { libm::cbrtf(excess) / (60.0 * timing.period) } else { 0.0 };
+        let for_loss = self.rate_for_loss(timing);
         let gain = if is_driven || energy.scale == 0.0 {
             -1.0
         } else {
@@ -156,8 +158,8 @@ impl IslandEntry {
         let surplus = (attempt.carried.surplus + gain).clamp(0.0, 1.0);
         let has_gained = gain > MAX_GAIN || gain > 0.0 && surplus > MAX_SURPLUS;
         let steady = Rates {
-            general: loads[0].wanted().max(accuracy),
-            joints: loads[1].wanted(),
+            general: loads[0].on_contacts().max(accuracy),
+            joints: loads[1].on_joints(),
             ..Rates::default()
         };
         // Something is always being hit in a large pile, and all of it would pay.
@@ -182,28 +184,29 @@ impl IslandEntry {
         let must_damp = !retries && (stability > 1.0 || has_gained) && !timing.method.is_damped;
         self.is_accepted = !retries && !must_damp;
         self.next = if self.is_accepted {
-            // Each change of rate moves where the constraints rest, so a rate falls only slowly.
-            let next = |wanted: f32, carried: f32, decay: f32| {
-                let kept = if RATE_SLACK * wanted < carried {
-                    carried / (1.0 + decay * timing.dt)
-                } else {
-                    carried
-                };
-                // A load that has outgrown its rate is likely to go on growing.
-                let headroom = (wanted / carried.max(rate)).clamp(1.0, RETRY_FACTOR).sqrt();
-                (wanted * headroom).max(kept)
-            };
-            let most = max_substeps as f32;
-            Rates {
-                general: next(steady.general, attempt.carried.general, RATE_DECAY[0]).min(most),
-                joints: next(steady.joints.max(for_loss), attempt.carried.joints, RATE_DECAY[1])
-                    .min(2.0 * most),
-                prefers_direct: has_drift,
-                surplus,
-            }
+            let steady = [steady.general, steady.joints.max(for_loss)];
+            let rates = attempt.carried.followed(steady, &attempt, timing.dt, max_substeps as f32);
+            Rates { has_drift, surplus, ..rates }
         } else {
             needed.max(attempt.wanted)
         };
         self.attempt.method.is_damped |= must_damp;
+    }
+
+    /// The substeps in 1/60 s at which the damping of its joints takes no more energy than it may.
+    /// That falls with the cube of the rate. Beside what a contact takes, it does not matter.
+    fn rate_for_loss(&self, timing: &Timing) -> f32 {
+        let Requests { loss, touches, is_driven, .. } = self.requests;
+        if loss == 0 || touches {
+            return 0.0;
+        }
+        let (size, [free, hanging, driven]) = (self.attempt.size as f32, MAX_JOINT_LOSS);
+        let crowd = size / LOSS_CROWD;
+        let allowed = match (is_driven, self.is_anchored) {
+            (true, _) => driven * 0.5 * size,
+            (false, true) => hanging * 0.5 * size,
+            (false, false) => free * (1.0 + crowd * crowd * crowd),
+        };
+        libm::cbrtf(loss as f32 * LOSS_UNIT / allowed) / (60.0 * timing.period)
     }
 }

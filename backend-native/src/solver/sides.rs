@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::layout::IslandEntry;
+use super::loads::Support;
 use super::schedule::{GROUND, Seats};
 use super::tables::SharedTables;
 use crate::lanes::{
@@ -138,6 +139,21 @@ impl<S: Simd> Sides<S> {
     #[inline(always)]
     pub fn island(&self, lane: usize, tables: &SharedTables<'_>) -> usize {
         tables.islands[self.0[0].slots.get(lane).max(self.0[1].slots.get(lane))] as usize
+    }
+
+    /// What the two bodies of a lane may bear together.
+    #[inline(always)]
+    pub fn support(&self, lane: usize, tables: &SharedTables<'_>) -> Support {
+        let [first, second] = [self.0[0].slots.get(lane), self.0[1].slots.get(lane)];
+        tables.supports.get(first).with(*tables.supports.get(second))
+    }
+
+    /// Notes that a contact pushed the bodies of a lane.
+    #[inline(always)]
+    pub fn press(&self, lane: usize, tables: &SharedTables<'_>) {
+        for slot in [self.0[0].slots.get(lane), self.0[1].slots.get(lane)] {
+            tables.supports.update(slot, |support| support.is_pressed = slot != GROUND as usize);
+        }
     }
 
     /// The lanes whose island has joints.

@@ -38,7 +38,7 @@ impl Timing {
     /// The drift of a joint that the position correction leaves, in tolerances.
     #[inline(always)]
     pub fn joint_slop(&self) -> f32 {
-        JOINT_SLOP[usize::from(self.method.is_direct)]
+        JOINT_SLOP[usize::from(self.method.corrects_directly)]
     }
 
     /// What turns a joint's free acceleration into its [curvature](super::joint) term.

@@ -1,6 +1,7 @@
 //! What constraints read and write of the bodies of a batch. There is a table for each use, so
 //! that a pass loads nothing that it does not need.
 
+use super::loads::Support;
 use super::softness::Timing;
 use crate::lanes::Row;
 use crate::shared::Shared;
@@ -24,6 +25,7 @@ pub struct Tables {
     turns: Vec<Row>,
     spins: Vec<[Row; 2]>,
     responses: Vec<Response>,
+    supports: Vec<Support>,
 }
 
 pub struct SharedTables<'a> {
@@ -43,6 +45,7 @@ pub struct SharedTables<'a> {
     /// The angular velocity with which the body last moved, and the precession that goes with it.
     pub spins: Shared<'a, [Row; 2]>,
     pub responses: Shared<'a, Response>,
+    pub supports: Shared<'a, Support>,
 }
 
 impl Tables {
@@ -68,6 +71,7 @@ impl Tables {
             turns: grown(&mut self.turns, count),
             spins: grown(&mut self.spins, count),
             responses: grown(&mut self.responses, count),
+            supports: grown(&mut self.supports, count),
         }
     }
 }

@@ -69,34 +69,3 @@ pub fn for_load(deflection: f32, tolerance: f32, load_ratio: f32) -> f32 {
 
 /// The most that a joint's arm should swing in a substep, in radians.
 pub const MAX_SWING: f32 = 0.05;
-
-/// The requests of the loaded constraints of an island, summed up in any order.
-///
-/// A few constraints under a heavy load get what they request, however many lie idle beside them.
-/// Where thousands request more, the island is a pile, and the tolerance widens smoothly.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct LoadRequests {
-    count: u32,
-    /// Of the third and fourth powers of what each requests above the base rate, in eighths.
-    sums: [u64; 2],
-}
-
-impl LoadRequests {
-    /// Adds a request for so many substeps in 1/60 s.
-    pub fn add(&mut self, wanted: f32) {
-        let excess = (8.0 * (wanted - Rate::BASE.get())).min(8192.0) as u64;
-        self.count += u32::from(excess > 0);
-        for (sum, power) in self.sums.iter_mut().zip([3, 4]) {
-            *sum = sum.saturating_add(excess.pow(power));
-        }
-    }
-
-    /// The substeps in 1/60 s that the island needs: a mean that leans to the greatest requests.
-    pub fn wanted(&self) -> f32 {
-        // For loads that rise evenly, as down a tower, the mean is four fifths of the greatest.
-        let excess = 1.25 * self.sums[1] as f32 / (8.0 * self.sums[0].max(1) as f32);
-        let crowd = self.count as f32 / 2000.0;
-        let widening = 1.0 + 11.0 * crowd / (1.0 + crowd);
-        (Rate::BASE.get() + excess) / widening.sqrt()
-    }
-}

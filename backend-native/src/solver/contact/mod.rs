@@ -69,6 +69,9 @@ pub struct ContactBundle<S: Simd> {
     /// The penetration of each point that its spring does not see.
     drifts: [Real<S>; MAX_POINTS],
     restitution: Real<S>,
+    /// The mass of the heavier dynamic body, and the greatest approach speed when the step began.
+    greater_mass: Real<S>,
+    first_speed: Real<S>,
     /// Whether a point was closing fast enough for a hard hit when the step began.
     began_fast: Mask<S>,
     /// A hard hit is first braked so as to arrive, and stopped after the substep that takes it there.

@@ -66,9 +66,9 @@ impl<S: Simd> ContactBundle<S> {
         let mut found = false;
         for lane in (0..self.taken).filter(|&lane| fastest.lane(lane) > 0.0) {
             let island = &mut islands[self.sides.island(lane, tables)];
-            if self.bounces(fastest, threshold).keep(fastest).lane(lane) > 0.0
-                || island.solves_inelastic_hits()
-            {
+            let bounces = self.bounces(fastest, threshold).keep(fastest).lane(lane) > 0.0;
+            if bounces || island.solves_inelastic_hits() {
+                island.impacts.bounces |= bounces;
                 island.impacts.speed = island.impacts.speed.max(fastest.lane(lane));
                 found = true;
             }

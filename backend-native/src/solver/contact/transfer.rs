@@ -2,6 +2,7 @@
 
 use physics_core::collide::MAX_POINTS;
 use physics_core::contact::touches;
+use physics_core::substeps::STANDARD_GRAVITY;
 
 use super::{ContactBundle, Frame, Friction, Point, Rolling};
 use crate::lanes::{
@@ -87,7 +88,8 @@ impl<S: Simd> ContactBundle<S> {
         }
 
         let [a, b, c, d] = approach_speeds;
-        let began_fast = a.max(b).max(c).max(d).above(zero.x.constant(HARD_HIT));
+        let first_speed = a.max(b).max(c).max(d);
+        let began_fast = first_speed.above(zero.x.constant(HARD_HIT));
 
         let (mut surface, mut rolling) = (zero, zero);
         if special {
@@ -139,6 +141,8 @@ impl<S: Simd> ContactBundle<S> {
             last_deflection: zero.x,
             drifts,
             restitution,
+            greater_mass: first.1.to_mass().max(second.1.to_mass()),
+            first_speed,
             began_fast,
             arriving: Mask::none(simd),
             arrived: Mask::none(simd),
@@ -155,16 +159,22 @@ impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
     pub fn request(&mut self, islands: &mut [IslandEntry], tables: &SharedTables<'_>) {
         let (zero, timing) = (self.rate.constant(0.0), &tables.timing);
-        let (mut speed, mut impulse, mut depth) = (zero, zero, zero);
+        let (mut speed, mut impulse, mut depth, mut bearing) = (zero, zero, zero, zero);
         for point in &self.points[..self.count] {
             // An impact raises the last substep's impulse or the mean, and seldom both.
             let steady = point.impulse.min(point.total * (timing.h / timing.dt));
             speed = speed.max(steady * point.mass.to_mass());
             impulse += steady;
+            bearing += point.total.positive().keep(zero + 1.0);
             depth = depth.max(-(point.separation + point.share(self.opened)));
         }
         self.last_deflection = depth;
         let tolerance = self.deflection.tolerance;
+        // While it sinks ever faster, it bears less than it will have to.
+        let lead = depth - self.deflection.first - self.first_speed * timing.dt;
+        let sinking = (lead * (2.0 / (timing.dt * timing.dt))).min(zero + STANDARD_GRAVITY);
+        let unborne = self.greater_mass * sinking.at_least(0.0) * timing.h;
+        let (speed, impulse) = (speed + speed * unborne * impulse.to_mass(), impulse + unborne);
         let inexact = self.deflection.growth(depth).max(self.hit_speed * timing.h / tolerance);
         let request = Request {
             deflection: speed * (-self.scale + 1.0) / (self.scale * self.rate)
@@ -172,6 +182,8 @@ impl<S: Simd> ContactBundle<S> {
             tolerance,
             force: impulse * (1.0 / timing.h),
             motion: None,
+            // It takes three points to resist rocking.
+            looseness: (zero + 2.5).above(bearing).keep(zero + 1.0),
             impact: (inexact * (1.0 / IMPACT_TOLERANCE))
                 .max((self.mass_change * (1.0 / MAX_MASS_CHANGE)).min(zero + 4.0)),
         };
@@ -185,6 +197,7 @@ impl<S: Simd> ContactBundle<S> {
             for lane in (0..self.taken).filter(|&lane| pushed.lane(lane) > 0.0) {
                 let requests = &mut islands[self.sides.island(lane, tables)].requests;
                 requests.touches = true;
+                self.sides.press(lane, tables);
                 requests.add_release(released.lane(lane));
                 requests.is_driven |= self.belt.iter().any(|speed| speed.lane(lane) != 0.0);
             }

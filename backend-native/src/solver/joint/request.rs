@@ -10,7 +10,8 @@ use crate::solver::sides::relative;
 use crate::solver::softness::{Softness, Timing, compliance};
 use crate::solver::tables::SharedTables;
 use crate::tuning::{
-    IMPACT_TOLERANCE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, JOINT_SLOP, MAX_JOINTED_TURN, MAX_SWING,
+    IMPACT_TOLERANCE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, JOINT_SLOP, MAX_JOINTED_TURN,
+    MAX_SWING, PRESSED_JOINT_SLOP, WHIP_SPEED,
 };
 
 impl<S: Simd> JointBundle<S> {
@@ -60,10 +61,11 @@ impl<S: Simd> JointBundle<S> {
             deflection,
             tolerance,
             force,
+            looseness: (self.fastest_swing.sqrt() * (1.0 / WHIP_SPEED)).min(force.constant(1.0)),
             impact: growth * (1.0 / IMPACT_TOLERANCE),
             motion: Some(Motion {
                 accuracy: (swing * (1.0 / MAX_SWING))
-                    .max(buckling * 1.0)
+                    .max(buckling)
                     .max(turn * (1.0 / MAX_JOINTED_TURN)),
                 stability: (swing * 3.0).max(buckling * 0.7).max(turn * 1.4)
                     * (timing.h / timing.period),
@@ -85,7 +87,9 @@ impl<S: Simd> JointBundle<S> {
             requests.add_loss(loss.lane(lane));
             requests.add_release(released.lane(lane));
             requests.is_driven |= is_driven;
-            requests.has_drift |= self.drift.lane(lane) > JOINT_SLOP[0];
+            let is_pressed = self.sides.support(lane, tables).is_pressed;
+            let slop = if is_pressed { PRESSED_JOINT_SLOP } else { JOINT_SLOP[0] };
+            requests.has_drift |= self.drift.lane(lane) > slop;
         }
     }
 
