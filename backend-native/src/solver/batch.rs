@@ -85,6 +85,8 @@ impl<S: Simd> Lanes for Bundles<S> {
         self.review(batch, islands);
         if islands.iter().any(|island| island.is_accepted) {
             self.correct_positions(batch, &mut mechanisms[..corrected], substeps.div_ceil(4));
+            batch.each(&mut self.bodies, |it| in_lanes!(self.simd, it.write_turn(tables)));
+            islands.iter().for_each(|island| island.keep_angular_momentum(members, scene, tables));
             self.store(batch, islands);
         }
     }

@@ -190,7 +190,6 @@ impl<S: Simd> BodyBundle<S> {
         scene: &Scene<'_>,
         tables: &SharedTables<'_>,
     ) {
-        self.write_turn(tables);
         for (slot, &member) in members.iter().enumerate().skip(self.first_slot).take(width::<S>()) {
             let island = &islands[tables.islands[slot] as usize];
             if let (Member::Awake(body), true) = (member, island.is_accepted) {
@@ -229,7 +228,7 @@ impl<S: Simd> BodyBundle<S> {
     }
 
     #[inline(always)]
-    fn write_turn(&self, tables: &SharedTables<'_>) {
+    pub fn write_turn(&self, tables: &SharedTables<'_>) {
         let turns = self.turn.rows();
         for (lane, &turn) in turns.iter().enumerate().take(width::<S>()) {
             tables.turns.update(self.first_slot + lane, |row| *row = turn);

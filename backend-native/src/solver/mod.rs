@@ -23,6 +23,7 @@ mod impacts;
 mod joint;
 mod layout;
 mod loads;
+mod momentum;
 mod rates;
 mod request;
 mod schedule;

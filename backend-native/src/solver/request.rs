@@ -64,7 +64,7 @@ impl<S: Simd> Request<S> {
         let load_ratio = self.force * sides.greatest_inverse_mass() * (1.0 / STANDARD_GRAVITY);
         // A joint's spring is lightly damped, and overshoots under a sudden load.
         let load_ratio =
-            if self.motion.is_some() { (load_ratio * 1.7).at_least(8.0) } else { load_ratio };
+            if self.motion.is_some() { (load_ratio * 1.7).at_least(10.0) } else { load_ratio };
         let notable = is_notable.keep(base);
         for lane in (0..lanes).filter(|&lane| notable.lane(lane) > 0.0) {
             let requests = &mut islands[sides.island(lane, tables)].requests;

@@ -1,0 +1,127 @@
+//! Keeps the angular momentum of an island that nothing holds.
+//!
+//! Impulses keep it. A [position correction](super::correction) does not, since it moves bodies
+//! without changing their velocities, and neither does a contact whose arms end a little apart.
+//! What those have changed is given back as a rigid turn of the whole island, which no contact or
+//! joint resists. This is a projection method (Hairer, Lubich and Wanner, "Geometric Numerical
+//! Integration", 2006, IV.4).
+
+use glam::{DMat3, DVec3, Quat, Vec3};
+use physics_core::math;
+
+use super::Scene;
+use super::bodies::Member;
+use super::layout::IslandEntry;
+use super::tables::SharedTables;
+use crate::bodies::Body;
+
+/// The share of the angular momentum that rounding may change in a step.
+const ROUNDING: f64 = 1e-5;
+/// The least moment of inertia of an island, as a share of their sum. A straight chain has next to
+/// none about its length.
+const LEAST_MOMENT: f64 = 1e-3;
+
+/// Sums over the bodies of an island, about a point near them.
+#[derive(Default)]
+struct Totals {
+    mass: f64,
+    first_moment: DVec3,
+    momentum: DVec3,
+    angular_momentum: DVec3,
+    /// The diagonal, and the elements yz, zx and xy.
+    inertia: [DVec3; 2],
+}
+
+impl Totals {
+    fn add(&mut self, body: &Body, place: DVec3, rotation: Quat, [linear, angular]: [Vec3; 2]) {
+        let (mass, moments) = (f64::from(body.spec.mass.mass), body.moments());
+        let axes = math::multiply(rotation, body.spec.mass.principal_axes);
+        self.add_point(mass, place, linear.as_dvec3());
+        for (axis, moment) in Vec3::AXES.into_iter().zip(moments.as_dvec3().to_array()) {
+            let axis = math::rotate(axes, axis).as_dvec3();
+            self.angular_momentum += axis * (moment * axis.dot(angular.as_dvec3()));
+            self.add_outer(axis, moment);
+        }
+    }
+
+    fn add_point(&mut self, mass: f64, place: DVec3, velocity: DVec3) {
+        self.mass += mass;
+        self.first_moment += mass * place;
+        self.momentum += mass * velocity;
+        self.angular_momentum += mass * place.cross(velocity);
+        self.inertia[0] += mass * place.length_squared();
+        self.add_outer(place, -mass);
+    }
+
+    fn add_outer(&mut self, vector: DVec3, weight: f64) {
+        let DVec3 { x, y, z } = vector;
+        self.inertia[0] += weight * vector * vector;
+        self.inertia[1] += weight * DVec3::new(y * z, z * x, x * y);
+    }
+
+    /// Takes the sums about the centre of mass instead, and returns that.
+    fn center(&mut self) -> DVec3 {
+        let center = self.first_moment / self.mass;
+        self.add_point(-self.mass, center, self.momentum / self.mass);
+        center
+    }
+
+    /// The spin of the whole that has this `angular_momentum`.
+    fn spin(&self, angular_momentum: DVec3) -> DVec3 {
+        let [diagonal, DVec3 { x: yz, y: zx, z: xy }] = self.inertia;
+        let DVec3 { x, y, z } = diagonal + LEAST_MOMENT * diagonal.element_sum();
+        DMat3::from_cols_array(&[x, xy, zx, xy, y, yz, zx, yz, z]).inverse() * angular_momentum
+    }
+}
+
+impl IslandEntry {
+    /// After the position correction, and before anything is stored.
+    pub fn keep_angular_momentum(
+        &self,
+        members: &[Member],
+        scene: &Scene<'_>,
+        tables: &SharedTables<'_>,
+    ) {
+        if self.is_anchored || self.slots.len() == 1 {
+            return;
+        }
+        let bodies = self.slots.clone().filter_map(|slot| match members[slot] {
+            Member::Awake(body) => Some((slot, scene.bodies.get(body))),
+            _ => None,
+        });
+        let Some((_, first)) = bodies.clone().next() else { return };
+        if !bodies.clone().all(|(_, body)| falls_freely(body, first.spec.gravity_scale)) {
+            return;
+        }
+        let start = |body: &Body| body.center.as_dvec3() - first.center.as_dvec3();
+        let end = |slot, body| start(body) + tables.displacements.get(slot)[0].xyz().as_dvec3();
+        let (mut before, mut after) = (Totals::default(), Totals::default());
+        for (slot, body) in bodies.clone() {
+            let (rotation, velocity) = (body.state.pose.rotation, body.state.velocity);
+            before.add(body, start(body), rotation, [velocity.linear, velocity.angular]);
+            let turned = math::multiply(Quat::from_array(tables.turns.get(slot).0), rotation);
+            let velocity = tables.velocities.get(slot).map(|row| row.xyz());
+            after.add(body, end(slot, body), math::normalize(turned), velocity);
+        }
+        let (_, center) = (before.center(), after.center());
+        let lost = before.angular_momentum - after.angular_momentum;
+        if lost.length() > ROUNDING * before.angular_momentum.length() {
+            let spin = after.spin(lost);
+            for (slot, body) in bodies {
+                let gains = [spin.cross(end(slot, body) - center), spin];
+                tables.velocities.update(slot, |rows| {
+                    *rows = [0, 1].map(|at| (rows[at].xyz() + gains[at].as_vec3()).into());
+                });
+            }
+        }
+    }
+}
+
+/// Whether nothing acts on it but gravity, at this `gravity_scale`.
+fn falls_freely(body: &Body, gravity_scale: f32) -> bool {
+    let spec = &body.spec;
+    [body.force, body.torque] == [Vec3::ZERO; 2]
+        && [spec.linear_damping, spec.angular_damping] == [0.0; 2]
+        && spec.gravity_scale == gravity_scale
+        && spec.locked_axes.is_empty()
+}
