@@ -32,14 +32,14 @@ pub const CONFINED_GIVE: f32 = 1e-3;
 pub const CORRECTION_RATE: f32 = 30.0;
 /// The fastest that overlapping bodies are pushed apart, in m/s.
 pub const MAX_PUSH_SPEED: f32 = 3.0;
-/// The fastest that a joint is pulled back together, in m/s or rad/s.
+/// The fastest that the position correction closes a joint, in m/s or rad/s.
 pub const MAX_MEND_SPEED: f32 = 30.0;
 /// The drift of a joint that the correction leaves, in tolerances: when joints are solved one by
 /// one, which only hands a light body's drift from one joint to the next, and in a direct solve.
 pub const JOINT_SLOP: [f32; 2] = [4.0, 0.05];
 /// A joint on a body that a contact presses drifts all the time. It is closed by a direct solve only
 /// beyond this many tolerances.
-pub const PRESSED_JOINT_SLOP: f32 = 50.0;
+pub const PRESSED_JOINT_SLOP: f32 = 12.0;
 /// How fast drift creeps into the spring of a contact and of a joint, in tolerances per second.
 /// Along a chain it adds up.
 pub const CREEP_RATES: [f32; 2] = [15.0, 2.0];
@@ -113,8 +113,8 @@ pub const RATE_DECAY: [f32; 2] = [4.0, 1.0];
 pub const LONGEST_SWING: f32 = 1.2;
 /// A need counts as a spike as far as it grows faster than this, in 1/s.
 pub const RATE_RISE: f32 = 2.0;
-/// A mechanism of this many bodies and joints swings regularly. A larger one waits less in
-/// proportion, and in a smaller one a need may grow faster.
+/// A mechanism of fewer bodies and joints than this cannot crack like a whip, and its need may grow
+/// faster in proportion.
 pub const REGULAR_SIZE: f32 = 10.0;
 /// A spike decays at these rates, in 1/s.
 pub const SPIKE_DECAY: [f32; 2] = [40.0, 8.0];

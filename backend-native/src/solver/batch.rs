@@ -13,7 +13,7 @@ use super::layout::{IslandEntry, Layout};
 use super::schedule::Schedule;
 use super::softness::{Pass, Timing};
 use super::tables::SharedTables;
-use crate::lanes::{Mask, Simd, in_lanes, width};
+use crate::lanes::{Simd, in_lanes, width};
 use crate::patches::PatchId;
 use crate::shared::{self, Shared};
 use crate::tuning::{BUNDLE_GRAIN, WARM_START_INTERVAL};
@@ -249,7 +249,7 @@ impl<S: Simd> Bundles<S> {
         batch.each(bodies, |it| in_lanes!(simd, it.begin_correction(tables)));
         mechanisms.iter_mut().for_each(|it| it.begin_correction(tables));
         if !mechanisms.is_empty() {
-            batch.each(contacts, |it| it.update_masses([!Mask::none(simd); 2], tables));
+            batch.each(contacts, |it| in_lanes!(simd, it.take_new_masses(tables)));
         }
         shared::fill(workers, projections, contacts.len(), BUNDLE_GRAIN, |at, place| {
             in_lanes!(simd, place.write(contacts[at].aim_correction(tables)))

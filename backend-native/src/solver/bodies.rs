@@ -27,6 +27,12 @@ pub enum Member {
 }
 
 impl Member {
+    /// Its body if that is dynamic, with the `slot` that it is in.
+    #[inline]
+    pub fn dynamic<'a>(self, slot: usize, scene: &'a Scene<'_>) -> Option<(usize, &'a Body)> {
+        if let Self::Awake(body) = self { Some((slot, scene.bodies.get(body))) } else { None }
+    }
+
     #[inline]
     pub fn prefetch(self, scene: &Scene<'_>) {
         if let Self::Driven(body) | Self::Awake(body) = self {

@@ -32,11 +32,16 @@ impl IslandEntry {
         scene: &Scene<'_>,
         tables: &SharedTables<'_>,
     ) -> Energy {
-        let (mut mass, mut momentum, mut before, mut gain, mut potential) =
-            (0.0, DVec3::ZERO, 0.0, 0.0, 0.0);
-        for slot in self.slots.clone() {
-            let Member::Awake(body) = members[slot] else { continue };
-            let body = scene.bodies.get(body);
+        let bodies = self.slots.clone().filter_map(|slot| members[slot].dynamic(slot, scene));
+        let (mut mass, mut momentum) = (0.0, DVec3::ZERO);
+        for (_, body) in bodies.clone() {
+            mass += f64::from(body.spec.mass.mass);
+            momentum += f64::from(body.spec.mass.mass) * body.state.velocity.linear.as_dvec3();
+        }
+        // A free island is seen from its centre of mass, since its drift would hide a gain.
+        let drift = if self.is_anchored { DVec3::ZERO } else { momentum / mass };
+        let (mut before, mut gain, mut potential) = (0.0, 0.0, 0.0);
+        for (slot, body) in bodies {
             let (own_mass, velocity) = (f64::from(body.spec.mass.mass), body.state.velocity);
             let axes = math::multiply(body.state.pose.rotation, body.spec.mass.principal_axes);
             let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz());
@@ -44,27 +49,25 @@ impl IslandEntry {
             let new_axes = math::multiply(Quat::from_array(tables.turns.get(slot).0), axes);
             let acceleration = tables.responses.get(slot).acceleration.xyz();
 
-            let kinetic = kinetic_energy(body, axes, velocity.linear, velocity.angular);
-            let work = own_mass * acceleration.as_dvec3().dot(shift.as_dvec3())
-                + f64::from(body.torque.dot(turn));
-            gain += kinetic_energy(body, new_axes, linear, angular) - kinetic - work;
+            let shift = shift.as_dvec3() - drift * f64::from(tables.timing.dt);
+            let work =
+                own_mass * acceleration.as_dvec3().dot(shift) + f64::from(body.torque.dot(turn));
+            let kinetic =
+                kinetic_energy(body, axes, velocity.linear.as_dvec3() - drift, velocity.angular);
+            gain +=
+                kinetic_energy(body, new_axes, linear.as_dvec3() - drift, angular) - kinetic - work;
             potential +=
                 own_mass * f64::from(acceleration.length() * body.lever.max(body.spec.reach));
-            (mass, momentum, before) = (
-                mass + own_mass,
-                momentum + own_mass * velocity.linear.as_dvec3(),
-                before + kinetic,
-            );
+            before += kinetic;
         }
-        let drift = if self.is_anchored { 0.0 } else { 0.5 * momentum.length_squared() / mass };
-        let scale =
-            before - drift + gain.max(0.0) + potential + 0.5 * mass * LEAST_SPEED * LEAST_SPEED;
-        Energy { scale: scale as f32, gain: (gain - ROUNDING * before) as f32 }
+        let scale = before + gain.max(0.0) + potential + 0.5 * mass * LEAST_SPEED * LEAST_SPEED;
+        let rounding = ROUNDING * (before * (before + 0.5 * mass * drift.length_squared())).sqrt();
+        Energy { scale: scale as f32, gain: (gain - rounding) as f32 }
     }
 }
 
-fn kinetic_energy(body: &Body, axes: Quat, linear: Vec3, angular: Vec3) -> f64 {
+fn kinetic_energy(body: &Body, axes: Quat, linear: DVec3, angular: Vec3) -> f64 {
     let spin = math::rotate(axes.conjugate(), angular);
-    0.5 * (f64::from(body.spec.mass.mass) * linear.as_dvec3().length_squared()
+    0.5 * (f64::from(body.spec.mass.mass) * linear.length_squared()
         + f64::from(spin.dot(spin * body.moments())))
 }

@@ -85,10 +85,7 @@ impl IslandEntry {
         if self.is_anchored || self.slots.len() == 1 {
             return;
         }
-        let bodies = self.slots.clone().filter_map(|slot| match members[slot] {
-            Member::Awake(body) => Some((slot, scene.bodies.get(body))),
-            _ => None,
-        });
+        let bodies = self.slots.clone().filter_map(|slot| members[slot].dynamic(slot, scene));
         let Some((_, first)) = bodies.clone().next() else { return };
         if !bodies.clone().all(|(_, body)| falls_freely(body, first.spec.gravity_scale)) {
             return;

@@ -47,10 +47,8 @@ impl Rates {
     pub fn followed(&self, needed: [f32; 2], attempt: &Attempt, dt: f32, most: f32) -> Self {
         let has_eased = |kind: usize, last: f32| RATE_SLACK * needed[kind] < last;
         let lull = if has_eased(1, self.sustained[1]) { self.lull + dt } else { 0.0 };
-        let regularity = REGULAR_SIZE / attempt.size as f32;
-        let may_decay = lull > LONGEST_SWING * regularity.min(1.0);
-        let decays = [RATE_DECAY[0], if may_decay { RATE_DECAY[1] } else { 0.0 }];
-        let rises = [RATE_RISE, RATE_RISE * regularity.max(1.0)];
+        let decays = [RATE_DECAY[0], if lull > LONGEST_SWING { RATE_DECAY[1] } else { 0.0 }];
+        let rises = [RATE_RISE, RATE_RISE * (REGULAR_SIZE / attempt.size as f32).max(1.0)];
         // More than the most for joints says that they are beyond reach.
         let most = [most, 2.0 * most];
         let (mut next, mut sustained) = ([self.general, self.joints], self.sustained);

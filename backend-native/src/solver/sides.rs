@@ -52,6 +52,13 @@ impl<S: Simd> Side<S> {
         }
     }
 
+    /// Takes the inverse masses that the bodies have been given since the step began.
+    #[inline(always)]
+    pub fn update_mass(&mut self, tables: &SharedTables<'_>) {
+        let responses = tables.responses.pick(&self.slots);
+        self.inverse_mass = Vector::gather(self.simd(), |lane| responses.get(lane).inverse_mass);
+    }
+
     /// The angular velocity with which the bodies last moved, and their precession.
     #[inline(always)]
     pub fn spin(&self, tables: &SharedTables<'_>) -> [Vector<S>; 2] {

@@ -164,6 +164,15 @@ impl<S: Simd> ContactBundle<S> {
         }
     }
 
+    /// For when a direct solve has given the bodies other masses for the position correction.
+    #[inline(always)]
+    pub fn take_new_masses(&mut self, tables: &SharedTables<'_>) {
+        self.sides.0[0].update_mass(tables);
+        self.sides.0[1].update_mass(tables);
+        self.inverse_mass = self.inverse_mass.min(self.sides.greatest_inverse_mass() * 2.0);
+        self.update_masses([!Mask::none(self.rate.simd()); 2], tables);
+    }
+
     /// Points with drift are to open, and no others to overlap.
     #[inline(always)]
     pub fn aim_correction(&self, tables: &SharedTables<'_>) -> Projection<S> {

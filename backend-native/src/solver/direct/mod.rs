@@ -24,8 +24,8 @@ mod pattern;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use glam::{DMat3, DVec3};
-use physics_core::{DenseIndex, Island};
+use glam::{DMat3, DVec3, Vec3};
+use physics_core::{BodyIndex, DenseIndex, Island};
 
 use super::Scene;
 use super::tables::{Response, SharedTables};
@@ -66,6 +66,8 @@ pub struct Mechanism {
     slots: Vec<u32>,
     /// For each place, the body's longest arm to a joint, or its radius of gyration if that is more.
     levers: Vec<f32>,
+    /// For each place, whether the body has a contact.
+    are_touched: Vec<bool>,
     /// For each body of the island, its number among those that have joints.
     nodes: Vec<Option<u32>>,
     pattern: Pattern,
@@ -91,13 +93,15 @@ impl Mechanism {
         self.nodes.resize(island.bodies().len(), None);
         self.links.clear();
         let mut count = 0;
+        let in_island = |body: Option<BodyIndex>| {
+            let body = body.filter(|body| scene.activity[body.slot()] == Activity::Awake)?;
+            Some((slots[body.slot()].load(Relaxed) - first_slot) as usize)
+        };
         for edge in
             island.links().iter().map(|link| &link.payload).filter(|it| !it.kind.is_contact())
         {
             let places = edge.bodies.map(|body| {
-                let body = body.filter(|body| scene.activity[body.slot()] == Activity::Awake)?;
-                let at = slots[body.slot()].load(Relaxed) - first_slot;
-                Some(*self.nodes[at as usize].get_or_insert_with(|| {
+                Some(*self.nodes[in_island(body)?].get_or_insert_with(|| {
                     count += 1;
                     count - 1
                 }))
@@ -128,6 +132,13 @@ impl Mechanism {
             (self.slots[place], self.levers[place]) = (slot, body.lever.max(gyration));
             mass += f64::from(body.spec.mass.mass);
         }
+        self.are_touched.clear();
+        self.are_touched.resize(count as usize, false);
+        let contacts = island.links().iter().filter(|link| link.payload.kind.is_contact());
+        let touched = contacts.flat_map(|link| link.payload.bodies).filter_map(in_island);
+        for node in touched.filter_map(|at| self.nodes[at]) {
+            self.are_touched[place(node) as usize] = true;
+        }
         let lever = self.levers.iter().copied().fold(0.0, f32::max);
         self.has_contacts = self.links.len() < island.links().len();
         let mass = DIRECT_STIFFNESS * mass;
@@ -141,17 +152,24 @@ impl Mechanism {
         self.factored_gains.clear();
     }
 
-    /// Gives its bodies the inertia for a position correction. The cheapest way to shorten a taut
+    /// Gives its bodies the masses for a position correction. The cheapest way to shorten a taut
     /// chain would be to spin its light links, far past where their arms are taken to stay. So
-    /// there turning a body costs what moving the whole mechanism does.
+    /// there turning a body costs what moving the whole mechanism does. So does moving one that has
+    /// a contact, or the joints would drag it through.
     pub fn begin_correction(&mut self, tables: &SharedTables<'_>) {
         self.forget_factors();
-        for (&slot, &lever) in self.slots.iter().zip(&self.levers) {
-            let inverse = (DIRECT_STIFFNESS / self.masses[0]) as f32 / (lever * lever);
+        let inverse_mass = (DIRECT_STIFFNESS / self.masses[0]) as f32;
+        for ((&slot, &lever), &is_touched) in
+            self.slots.iter().zip(&self.levers).zip(&self.are_touched)
+        {
             tables.responses.update(slot as usize, |response| {
-                let [_, _, _, x, y, z] =
-                    free_axes(response).map(|is_free| if is_free { inverse } else { 0.0 });
-                response.inverse_inertia = [Row([x, y, z, 0.0]), Row::ZERO];
+                let [x, y, z, about_x, about_y, about_z] =
+                    free_axes(response).map(|is_free| if is_free { inverse_mass } else { 0.0 });
+                let turning = Vec3::new(about_x, about_y, about_z) / (lever * lever);
+                response.inverse_inertia = [turning.into(), Row::ZERO];
+                if is_touched {
+                    response.inverse_mass.0[..3].copy_from_slice(&[x, y, z]);
+                }
             });
         }
     }

@@ -8,7 +8,7 @@ use crate::lanes::{Simd, Twist};
 use crate::solver::direct::{Equation, Mechanism, Term};
 use crate::solver::softness::{Pass, Softness};
 use crate::solver::tables::SharedTables;
-use crate::tuning::{JOINT_DAMPING_RATIO, JOINT_FREQUENCY};
+use crate::tuning::{DIRECT_STIFFNESS, JOINT_DAMPING_RATIO, JOINT_FREQUENCY};
 
 /// What a direct solve is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub enum Stage {
 pub struct Spring {
     /// Of a row of travel, and of turning.
     pub gains: [f64; 2],
+    /// Of the mechanism.
+    pub whole_mass: f64,
     /// Whether they keep their impulses at no speed, as a rigid row does and a spring does not.
     pub holds: bool,
 }
@@ -52,6 +54,7 @@ impl Mechanism {
         let Softness { scale, .. } = Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing);
         let spring = Spring {
             gains: self.masses.map(|mass| mass * f64::from(scale / (1.0 - scale))),
+            whole_mass: self.masses[0] / DIRECT_STIFFNESS,
             holds: stage != Stage::Substep(Pass::Biased) || timing.method.is_damped,
         };
         self.equations.clear();
@@ -132,7 +135,17 @@ impl<S: Simd> JointBundle<S> {
             }
         }
         let lines = self.rows.iter().flat_map(|rows| &rows.lines);
-        equations.extend(lines.map(|line| line.equation(lane, arms, stage, spring)));
+        equations.extend(lines.clone().map(|line| line.equation(lane, arms, stage, spring)));
+        if stage == Stage::Projection(Purpose::Correction) {
+            // A rod or rope is a link too, and must be as hard to turn as the others.
+            for along in lines.filter_map(|line| line.taut_direction(lane)) {
+                for across in <[DVec3; 2]>::from(along.any_orthonormal_pair()) {
+                    let mut equation = Equation::new(across, Some(arms), 0.0);
+                    equation.push(Term { gain: spring.whole_mass, ..spring.lock(false, 0.0, 0.0) });
+                    equations.push(equation);
+                }
+            }
+        }
     }
 
     fn read_impulses(&mut self, lane: usize, stage: Stage, equations: &[Equation]) {

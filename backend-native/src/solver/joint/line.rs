@@ -119,6 +119,12 @@ impl<S: Simd> Line<S> {
         self.curvature = self.acceleration * timing.curvature_time();
     }
 
+    /// The direction of one `lane`, if it is a rod or a rope that is out of its range.
+    pub fn taut_direction(&self, lane: usize) -> Option<DVec3> {
+        let is_taut = self.role == Role::Lock || self.drift.lane(lane) != 0.0;
+        (self.axis == JointAxis::Distance && is_taut).then(|| self.direction.lane(lane).as_dvec3())
+    }
+
     /// Whether it has a motor or a spring.
     pub fn is_driven(&self) -> bool {
         self.motor.is_some() || self.stops.as_ref().is_some_and(Stops::are_soft)
@@ -171,9 +177,7 @@ impl<S: Simd> Line<S> {
     /// What a rigid lock adds at this `speed`, with the bias of a spring.
     #[inline(always)]
     pub fn hold(&self, speed: Real<S>, softness: Softness) -> Real<S> {
-        let most = speed.constant(MAX_MEND_SPEED);
-        let bias =
-            ((self.position - self.drift - self.target) * softness.rate).within(most) * self.mobile;
+        let bias = (self.position - self.drift - self.target) * softness.rate * self.mobile;
         -self.mass * (speed + bias)
     }
 
@@ -231,8 +235,7 @@ impl<S: Simd> Line<S> {
                 let softness = super::softness(pass, timing);
                 self.bias = if pass == Pass::Biased { self.curvature } else { -self.curvature };
                 if self.role == Role::Lock {
-                    self.bias +=
-                        ((position - self.target) * softness.rate).within(zero + MAX_MEND_SPEED);
+                    self.bias += (position - self.target) * softness.rate;
                 }
                 if let (Some(motor), Pass::Biased) = (&mut self.motor, pass) {
                     motor.aim(self.position, timing.h);

@@ -14,7 +14,6 @@ use crate::lanes::{
 use crate::solver::deflection::Deflection;
 use crate::solver::sides::Sides;
 use crate::solver::softness::Softness;
-use crate::tuning::MAX_MEND_SPEED;
 
 /// The two points.
 pub struct Anchors<S: Simd> {
@@ -74,7 +73,7 @@ impl<S: Simd> Anchors<S> {
     /// The speed at which a pivot's spring closes its deflection.
     #[inline(always)]
     pub fn bias(&self, softness: Softness) -> Vector<S> {
-        (self.offset * softness.rate).at_most(self.offset.x.constant(MAX_MEND_SPEED))
+        self.offset * softness.rate
     }
 
     /// The drift, after the bodies have made `turns`.

@@ -61,7 +61,8 @@ impl<S: Simd> JointBundle<S> {
             deflection,
             tolerance,
             force,
-            looseness: (self.fastest_swing.sqrt() * (1.0 / WHIP_SPEED)).min(force.constant(1.0)),
+            looseness: (self.fastest_swing * (1.0 / (WHIP_SPEED * WHIP_SPEED)))
+                .min(force.constant(1.0)),
             impact: growth * (1.0 / IMPACT_TOLERANCE),
             motion: Some(Motion {
                 accuracy: (swing * (1.0 / MAX_SWING))

@@ -16,7 +16,7 @@ use super::projection::Purpose;
 use crate::lanes::{Real, Row, Simd, gather};
 use crate::solver::direct::Term;
 use crate::solver::softness::{Pass, Softness, Timing};
-use crate::tuning::{LIMIT_SLACK, MAX_MEND_SPEED};
+use crate::tuning::LIMIT_SLACK;
 
 /// The position of a stop that is not there, in m or radians.
 const UNLIMITED: f32 = 1e7;
@@ -61,7 +61,7 @@ impl<S: Simd> Stops<S> {
                 }
                 self.scales[side] = strength / (strength + mass);
             } else {
-                let back = (room * soft.rate).at_least(-MAX_MEND_SPEED) * mobile;
+                let back = room * soft.rate * mobile;
                 self.speeds[side] = clear.select(closing, back);
                 self.scales[side] = clear.select(room.constant(1.0), room.constant(soft.scale));
             }
