@@ -33,7 +33,7 @@ impl NativeBackend {
         self.solve(step, workers);
         self.report_touches(report);
         report.stopwatch.lap("solver");
-        self.sweep_strays(workers);
+        self.sweep_strays(step.gravity, workers);
         report.stopwatch.lap("sweep");
         self.drop_loads(step);
         self.settle(step.dt);

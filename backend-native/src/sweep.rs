@@ -66,7 +66,7 @@ impl Path {
 
 impl NativeBackend {
     /// Colliders are still where the step began.
-    pub(crate) fn sweep_strays(&mut self, workers: Workers) {
+    pub(crate) fn sweep_strays(&mut self, gravity: Vec3, workers: Workers) {
         let (mut strays, mut stops) = (take(&mut self.bodies.strays), take(&mut self.bodies.stops));
         let paths = strays.drain_sorted(|path| path.body);
         let found = paths.as_slice();
@@ -75,7 +75,10 @@ impl NativeBackend {
             let body = &mut self.bodies.all[path.body];
             let Pose { position, rotation } =
                 path.advance(&Pose::new(path.center, path.rotation), stop.share);
+            let setback = body.center - (position + stop.carry);
             body.center = position + stop.carry;
+            body.state.velocity.linear =
+                before_falling(body.state.velocity.linear, body.acceleration(gravity), setback);
             let origin = body.center - math::rotate(rotation, body.spec.mass.center);
             // The spin turns back with the body. Across a slender one it would have far more energy.
             if body.tumbles() {
@@ -138,6 +141,14 @@ impl NativeBackend {
             Activity::Still | Activity::Asleep => Vec3::ZERO,
         }
     }
+}
+
+/// A `velocity` without what an `acceleration` added to it over the last `distance`. A body that is
+/// stopped step after step would otherwise fall ever faster on the spot.
+fn before_falling(velocity: Vec3, acceleration: Vec3, distance: Vec3) -> Vec3 {
+    let down = acceleration.normalize_or_zero();
+    let (speed, work) = (velocity.dot(down).max(0.0), acceleration.dot(distance).max(0.0));
+    velocity - down * (speed - (speed * speed - 2.0 * work).max(0.0).sqrt())
 }
 
 /// The share of `path`, below `limit`, at which `own` is first deep in `other`, which moves by

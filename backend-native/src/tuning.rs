@@ -28,6 +28,10 @@ pub const MAX_CONFINEMENT: f32 = 1000.0;
 /// next to nothing, and would answer an error with a boundless impulse.
 pub const CONFINED_GIVE: f32 = 1e-3;
 
+/// A kinematic body pushes with at most this many times the force that would carry an island, and
+/// bring it to its own speed in 1/60 s.
+pub const CRUSH_FACTOR: f32 = 10.0;
+
 /// How fast the position correction mends drift, in 1/s: half of it in 1/60 s.
 pub const CORRECTION_RATE: f32 = 30.0;
 /// The fastest that overlapping bodies are pushed apart, in m/s.

@@ -70,8 +70,10 @@ impl<S: Simd> Lanes for Bundles<S> {
         let tables = &tables.share(slot_islands, jointed_islands, timing);
         let batch = &Batch { scene, members, tables, contacts, joints, workers };
 
-        self.load(batch);
-        let may_be_hit = self.contacts.iter().any(|bundle| bundle.may_be_hit(islands, tables));
+        self.load(batch, islands);
+        // A bounce that joints all but forbid can be what made the last attempt gain energy.
+        let may_be_hit = !method.is_damped
+            && self.contacts.iter().any(|bundle| bundle.may_be_hit(islands, tables));
         for substep in 0..substeps {
             if may_be_hit {
                 self.solve_impacts(batch, islands, &mut mechanisms[..direct]);
@@ -137,7 +139,7 @@ impl Batch<'_> {
 }
 
 impl<S: Simd> Bundles<S> {
-    fn load(&mut self, batch: &Batch<'_>) {
+    fn load(&mut self, batch: &Batch<'_>, islands: &[IslandEntry]) {
         let (simd, Batch { scene, members, tables, contacts, joints, workers }) =
             (self.simd, *batch);
         // A bundle is large, so it is made in its place and not copied there.
@@ -155,6 +157,7 @@ impl<S: Simd> Bundles<S> {
             |at| prefetch_bodies(scene, members, at + 1, width::<S>()),
             BodyBundle::new(simd, at, members, scene, tables)
         );
+        islands.iter().for_each(|island| island.limit_crushing(members, scene, tables));
         self.joints.iter_mut().for_each(|bundle| bundle.give_up_rows(&self.spare_rows));
         fill!(
             &mut self.joints,

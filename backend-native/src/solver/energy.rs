@@ -11,8 +11,6 @@ use crate::bodies::Body;
 
 /// Any motion counts as at least this fast, in m/s.
 const LEAST_SPEED: f64 = 0.05;
-/// The share of the kinetic energy that rounding may change in a step.
-const ROUNDING: f64 = 1e-5;
 
 /// In J.
 #[derive(Clone, Copy, Default)]
@@ -61,8 +59,7 @@ impl IslandEntry {
             before += kinetic;
         }
         let scale = before + gain.max(0.0) + potential + 0.5 * mass * LEAST_SPEED * LEAST_SPEED;
-        let rounding = ROUNDING * (before * (before + 0.5 * mass * drift.length_squared())).sqrt();
-        Energy { scale: scale as f32, gain: (gain - rounding) as f32 }
+        Energy { scale: scale as f32, gain: gain as f32 }
     }
 }
 

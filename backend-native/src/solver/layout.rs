@@ -23,6 +23,8 @@ pub struct IslandEntry {
     pub slots: Range<usize>,
     /// Whether it has a contact or joint with what is not dynamic.
     pub is_anchored: bool,
+    /// Whether a joint is among those.
+    pub is_tethered: bool,
     pub impacts: Progress,
     pub requests: Requests,
     /// If not, nothing of it is stored, and it takes the step again.
@@ -65,10 +67,12 @@ impl Layout {
         for &attempt in attempts {
             let island = scene.islands.awake_at(attempt.position as usize);
             let (first_slot, mut has_joints, mut is_anchored) = (self.members.len(), false, false);
+            let mut is_tethered = false;
             for &body in island.bodies() {
                 slots[body.slot()].store(self.members.len() as u32, Relaxed);
                 self.members.push(Member::Awake(body));
             }
+            let dynamic = first_slot..self.members.len();
             for edge in island.links().iter().map(|link| &link.payload) {
                 let [first, second] = edge.bodies;
                 let slots = [self.slot_of(first, scene, slots), self.slot_of(second, scene, slots)];
@@ -76,7 +80,9 @@ impl Layout {
                     if edge.kind.is_contact() { &mut self.contacts } else { &mut self.joints };
                 schedule.add(edge, slots);
                 has_joints |= !edge.kind.is_contact();
-                is_anchored |= slots.contains(&GROUND);
+                let is_held = slots.iter().any(|&slot| !dynamic.contains(&(slot as usize)));
+                is_anchored |= is_held;
+                is_tethered |= is_held && !edge.kind.is_contact();
             }
             if attempt.method.corrects_directly {
                 let at = self.islands.len();
@@ -85,13 +91,13 @@ impl Layout {
             }
             self.slot_islands.resize(self.members.len(), self.islands.len() as u32);
             let slots = first_slot..self.members.len();
-            let is_driven = slots.len() > island.bodies().len();
-            let (requests, is_anchored) = (Requests::new(is_driven), is_anchored | is_driven);
+            let requests = Requests::new(slots != dynamic);
             let (impacts, is_accepted, next) = Default::default();
             self.islands.push(IslandEntry {
                 attempt,
                 slots,
                 is_anchored,
+                is_tethered,
                 impacts,
                 requests,
                 is_accepted,

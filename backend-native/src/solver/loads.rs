@@ -12,6 +12,7 @@
 
 use physics_core::substeps::{self, Rate};
 
+use super::crush::Strength;
 use crate::bodies::Body;
 use crate::tuning::{LOAD_CROWD, LOOSE_TOLERANCE, MAX_LOOSE_DEFLECTION, MAX_SAG, MAX_WIDENING};
 
@@ -22,6 +23,8 @@ pub struct Support {
     sag: f32,
     /// Whether a contact pushed it in the step. This is found only where there are joints.
     pub is_pressed: bool,
+    /// If it is kinematic.
+    pub strength: Strength,
 }
 
 impl Support {
@@ -34,13 +37,17 @@ impl Support {
             let critical = body.half_thickness * body.half_thickness / body.spec.reach;
             length.min(of_radius * body.spec.reach).min(of_critical * critical)
         });
-        Self { sag, is_pressed: false }
+        Self { sag, ..Self::default() }
     }
 
-    /// For a constraint between two bodies.
+    /// For a constraint between two bodies, of which only the first may be kinematic.
     #[inline]
     pub fn with(self, other: Self) -> Self {
-        Self { sag: self.sag.min(other.sag), is_pressed: self.is_pressed | other.is_pressed }
+        Self {
+            sag: self.sag.min(other.sag),
+            is_pressed: self.is_pressed | other.is_pressed,
+            ..self
+        }
     }
 }
 

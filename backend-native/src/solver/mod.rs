@@ -15,6 +15,7 @@ mod batching;
 mod bodies;
 mod contact;
 mod correction;
+mod crush;
 mod deflection;
 mod direct;
 mod energy;

@@ -48,6 +48,8 @@ pub struct ContactBundle<S: Simd> {
     /// The [softness](super::softness) of the biased pass.
     rate: Real<S>,
     scale: Real<S>,
+    /// The most impulse on a point, where it would [crush](super::crush) something.
+    most_impulse: Real<S>,
     /// Whether it is part of a mechanism, or is being hit.
     is_lively: Mask<S>,
     points: [Point<S>; MAX_POINTS],
@@ -229,7 +231,7 @@ impl<S: Simd> ContactBundle<S> {
         }
         for (point, goal) in self.points[..self.count].iter_mut().zip(&goals) {
             let rigid = point.impulse - point.mass * (point.share(speeds) + goal.allowance);
-            let impulse = (rigid * goal.scale).at_least(0.0);
+            let impulse = (rigid * goal.scale).at_least(0.0).min(self.most_impulse);
             let added = point.load(impulse - point.impulse);
             speeds += self.response * added;
             load += added;

@@ -11,6 +11,7 @@ use crate::lanes::{
 use crate::patch::ABSENT;
 use crate::patches::PatchId;
 use crate::solver::Scene;
+use crate::solver::crush::Strength;
 use crate::solver::deflection::{Deflection, Memory};
 use crate::solver::layout::IslandEntry;
 use crate::solver::request::Request;
@@ -107,7 +108,17 @@ impl<S: Simd> ContactBundle<S> {
         let is_in_mechanism = sides.is_in_mechanism(tables);
         let span_tolerance = (!is_in_mechanism).keep(tolerance * SPAN_TOLERANCE);
         let gives_way = sides.0[0].inverse_mass.dot(sides.0[0].inverse_mass).positive();
+        let mut most_impulse = zero.x + f32::MAX;
+        let surface_speed = sides.velocities(tables)[0].at(first_arm).length();
+        let is_driven = (!gives_way).keep(surface_speed);
+        if is_driven.positive().any() {
+            for lane in (0..seats.taken).filter(|&lane| is_driven.lane(lane) > 0.0) {
+                let Strength { force, per_speed } = sides.support(lane, tables).strength;
+                most_impulse.set_lane(lane, h * (force + per_speed * surface_speed.lane(lane)));
+            }
+        }
         Self {
+            most_impulse,
             count,
             taken: seats.taken,
             is_elastic: restitution.positive().any(),
@@ -160,11 +171,13 @@ impl<S: Simd> ContactBundle<S> {
     pub fn request(&mut self, islands: &mut [IslandEntry], tables: &SharedTables<'_>) {
         let (zero, timing) = (self.rate.constant(0.0), &tables.timing);
         let (mut speed, mut impulse, mut depth, mut bearing) = (zero, zero, zero, zero);
+        let mut yields = Mask::none(zero.simd());
         for point in &self.points[..self.count] {
             // An impact raises the last substep's impulse or the mean, and seldom both.
             let steady = point.impulse.min(point.total * (timing.h / timing.dt));
             speed = speed.max(steady * point.mass.to_mass());
             impulse += steady;
+            yields = yields | point.impulse.above(self.most_impulse * 0.9);
             bearing += point.total.positive().keep(zero + 1.0);
             depth = depth.max(-(point.separation + point.share(self.opened)));
         }
@@ -175,7 +188,9 @@ impl<S: Simd> ContactBundle<S> {
         let sinking = (lead * (2.0 / (timing.dt * timing.dt))).min(zero + STANDARD_GRAVITY);
         let unborne = self.greater_mass * sinking.at_least(0.0) * timing.h;
         let (speed, impulse) = (speed + speed * unborne * impulse.to_mass(), impulse + unborne);
-        let inexact = self.deflection.growth(depth).max(self.hit_speed * timing.h / tolerance);
+        let inexact = (!yields)
+            .keep(self.deflection.growth(depth))
+            .max(self.hit_speed * timing.h / tolerance);
         let request = Request {
             deflection: speed * (-self.scale + 1.0) / (self.scale * self.rate)
                 * timing.warm_start_weight(),
