@@ -106,6 +106,9 @@ pub const LOSS_CROWD: f32 = 3000.0;
 pub const MAX_GAIN: f32 = 0.01;
 /// The same over any number of steps. It leaves room for the swings of a symplectic integrator.
 pub const MAX_SURPLUS: f32 = 0.025;
+/// An isolated mechanism gets back at most this share of its energy in a second. Any more is no
+/// drift, but what its joints took from a jerk.
+pub const MAX_REFUND: f32 = 0.3;
 /// A step is taken again if it needed this many times its substeps.
 pub const RETRY_FACTOR: f32 = 1.5;
 /// The rate of an island that has this many times what it needs...

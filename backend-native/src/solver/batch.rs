@@ -88,7 +88,8 @@ impl<S: Simd> Lanes for Bundles<S> {
         if islands.iter().any(|island| island.is_accepted) {
             self.correct_positions(batch, &mut mechanisms[..corrected], substeps.div_ceil(4));
             batch.each(&mut self.bodies, |it| in_lanes!(self.simd, it.write_turn(tables)));
-            islands.iter().for_each(|island| island.keep_angular_momentum(members, scene, tables));
+            let isolated = islands.iter().filter(|island| island.requests.is_isolated);
+            isolated.for_each(|island| island.conserve(members, scene, tables));
             self.store(batch, islands);
         }
     }
@@ -228,8 +229,11 @@ impl<S: Simd> Bundles<S> {
     /// Grants the islands their next rates, and decides which must take the step again.
     fn review(&mut self, batch: &Batch<'_>, islands: &mut [IslandEntry]) {
         let (simd, Batch { scene, members, tables, .. }) = (self.simd, *batch);
-        for (island, _) in islands.iter_mut().zip(tables.jointed_islands).filter(|it| *it.1) {
-            island.requests.energy = island.energy(members, scene, tables);
+        for (island, &has_joints) in islands.iter_mut().zip(tables.jointed_islands) {
+            island.requests.is_isolated = island.is_isolated(members, scene);
+            if has_joints {
+                island.requests.energy = island.energy(members, scene, tables);
+            }
         }
         self.contacts.iter_mut().for_each(|it| in_lanes!(simd, it.request(islands, tables)));
         self.joints.iter_mut().for_each(|it| in_lanes!(simd, it.request(islands, tables)));

@@ -29,7 +29,7 @@ impl IslandEntry {
     /// Gives its kinematic bodies their strength. It has no bound if a joint holds the island, since
     /// a motor, a spring or a breaking load may then take any force.
     pub fn limit_crushing(&self, members: &[Member], scene: &Scene<'_>, tables: &SharedTables<'_>) {
-        if !self.requests.is_driven || self.is_tethered {
+        if !self.anchors.are_moving || self.anchors.have_joint {
             return;
         }
         let (mut mass, mut weight, mut momentum) = (0.0, 0.0, 0.0);

@@ -16,7 +16,7 @@ const LEAST_SPEED: f64 = 0.05;
 #[derive(Clone, Copy, Default)]
 pub struct Energy {
     /// What it has to move with: its kinetic energy, and what gravity gives over its joints' arms.
-    /// The drift of a free island does not count.
+    /// Its drift does not count.
     pub scale: f32,
     /// What its contacts and joints added in the step.
     pub gain: f32,
@@ -36,8 +36,8 @@ impl IslandEntry {
             mass += f64::from(body.spec.mass.mass);
             momentum += f64::from(body.spec.mass.mass) * body.state.velocity.linear.as_dvec3();
         }
-        // A free island is seen from its centre of mass, since its drift would hide a gain.
-        let drift = if self.is_anchored { DVec3::ZERO } else { momentum / mass };
+        // It is seen from what holds it, or else from its centre of mass. A drift would hide a gain.
+        let drift = self.anchors.velocity.map_or(momentum / mass, Vec3::as_dvec3);
         let (mut before, mut gain, mut potential) = (0.0, 0.0, 0.0);
         for (slot, body) in bodies {
             let (own_mass, velocity) = (f64::from(body.spec.mass.mass), body.state.velocity);

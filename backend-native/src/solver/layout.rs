@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use physics_core::{BodyIndex, DenseIndex};
+use glam::Vec3;
+use physics_core::{BodyIndex, DenseIndex, Velocity};
 
 use super::Scene;
 use super::batching::Attempt;
@@ -21,16 +22,35 @@ pub struct IslandEntry {
     pub attempt: Attempt,
     /// Of its bodies, and of the kinematic ones that it meets.
     pub slots: Range<usize>,
-    /// Whether it has a contact or joint with what is not dynamic.
-    pub is_anchored: bool,
-    /// Whether a joint is among those.
-    pub is_tethered: bool,
+    pub anchors: Anchors,
     pub impacts: Progress,
     pub requests: Requests,
     /// If not, nothing of it is stored, and it takes the step again.
     pub is_accepted: bool,
     /// For the next step, or for its next attempt at this one.
     pub next: Rates,
+}
+
+/// What is not dynamic, and holds an island by a contact or joint.
+#[derive(Clone, Copy, Default)]
+pub struct Anchors {
+    /// That of one of them, if there are any.
+    pub velocity: Option<Vec3>,
+    /// Whether any moves.
+    pub are_moving: bool,
+    /// Whether any turns, or moves against another. If not, they do no work as they see it.
+    pub do_work: bool,
+    /// Whether any holds it by a joint.
+    pub have_joint: bool,
+}
+
+impl Anchors {
+    fn add(&mut self, velocity: Velocity, is_jointed: bool) {
+        let common = *self.velocity.get_or_insert(velocity.linear);
+        self.are_moving |= velocity != Velocity::ZERO;
+        self.do_work |= velocity.linear != common || velocity.angular != Vec3::ZERO;
+        self.have_joint |= is_jointed;
+    }
 }
 
 #[derive(Default)]
@@ -66,13 +86,12 @@ impl Layout {
         self.jointed_islands.clear();
         for &attempt in attempts {
             let island = scene.islands.awake_at(attempt.position as usize);
-            let (first_slot, mut has_joints, mut is_anchored) = (self.members.len(), false, false);
-            let mut is_tethered = false;
+            let (first_slot, mut has_joints) = (self.members.len(), false);
+            let mut anchors = Anchors::default();
             for &body in island.bodies() {
                 slots[body.slot()].store(self.members.len() as u32, Relaxed);
                 self.members.push(Member::Awake(body));
             }
-            let dynamic = first_slot..self.members.len();
             for edge in island.links().iter().map(|link| &link.payload) {
                 let [first, second] = edge.bodies;
                 let slots = [self.slot_of(first, scene, slots), self.slot_of(second, scene, slots)];
@@ -80,9 +99,14 @@ impl Layout {
                     if edge.kind.is_contact() { &mut self.contacts } else { &mut self.joints };
                 schedule.add(edge, slots);
                 has_joints |= !edge.kind.is_contact();
-                let is_held = slots.iter().any(|&slot| !dynamic.contains(&(slot as usize)));
-                is_anchored |= is_held;
-                is_tethered |= is_held && !edge.kind.is_contact();
+                for slot in slots {
+                    let velocity = match self.members[slot as usize] {
+                        Member::Awake(_) => continue,
+                        Member::Driven(body) => scene.bodies.get(body).state.velocity,
+                        Member::Ground => Velocity::ZERO,
+                    };
+                    anchors.add(velocity, !edge.kind.is_contact());
+                }
             }
             if attempt.method.corrects_directly {
                 let at = self.islands.len();
@@ -91,13 +115,12 @@ impl Layout {
             }
             self.slot_islands.resize(self.members.len(), self.islands.len() as u32);
             let slots = first_slot..self.members.len();
-            let requests = Requests::new(slots != dynamic);
+            let requests = Requests::new(anchors.do_work);
             let (impacts, is_accepted, next) = Default::default();
             self.islands.push(IslandEntry {
                 attempt,
                 slots,
-                is_anchored,
-                is_tethered,
+                anchors,
                 impacts,
                 requests,
                 is_accepted,

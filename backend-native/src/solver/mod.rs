@@ -13,6 +13,7 @@
 mod batch;
 mod batching;
 mod bodies;
+mod conservation;
 mod contact;
 mod correction;
 mod crush;
@@ -24,7 +25,6 @@ mod impacts;
 mod joint;
 mod layout;
 mod loads;
-mod momentum;
 mod rates;
 mod request;
 mod schedule;

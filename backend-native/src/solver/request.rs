@@ -108,6 +108,10 @@ pub struct Requests {
     pub touches: bool,
     /// Whether a motor, a spring, a belt or a kinematic body may have given it energy.
     pub is_driven: bool,
+    /// Whether a joint has a limit or friction, which may take energy.
+    pub has_stops: bool,
+    /// Whether its momentum is [conserved](super::conservation).
+    pub is_isolated: bool,
     /// Whether a joint has drifted.
     pub has_drift: bool,
 }
@@ -117,6 +121,11 @@ const LOSS_UNIT: f32 = 1e-9;
 impl Requests {
     pub fn new(is_driven: bool) -> Self {
         Self { is_driven, ..Self::default() }
+    }
+
+    /// Whether it has joints, and neither a contact nor a drive has changed its energy.
+    pub fn is_passive_mechanism(&self) -> bool {
+        self.energy.scale > 0.0 && !self.touches && !self.is_driven
     }
 
     /// For a joint whose damping takes this `power`.
@@ -155,7 +164,9 @@ impl IslandEntry {
         } else {
             energy.gain / energy.scale - released as f32 * LOSS_UNIT
         };
-        let surplus = (attempt.carried.surplus + gain).clamp(0.0, 1.0);
+        let is_conserved = self.requests.is_isolated && self.requests.is_passive_mechanism();
+        let surplus = (attempt.carried.surplus + if is_conserved { gain.min(0.0) } else { gain })
+            .clamp(0.0, 1.0);
         let has_gained = gain > MAX_GAIN || gain > 0.0 && surplus > MAX_SURPLUS;
         let steady = Rates {
             general: loads[0].on_contacts().max(accuracy),
@@ -202,7 +213,7 @@ impl IslandEntry {
         }
         let (size, [free, hanging, driven]) = (self.attempt.size as f32, MAX_JOINT_LOSS);
         let crowd = size / LOSS_CROWD;
-        let allowed = match (is_driven, self.is_anchored) {
+        let allowed = match (is_driven, self.anchors.velocity.is_some()) {
             (true, _) => driven * 0.5 * size,
             (false, true) => hanging * 0.5 * size,
             (false, false) => free * (1.0 + crowd * crowd * crowd),

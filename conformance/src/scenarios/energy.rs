@@ -14,6 +14,7 @@ scenarios! { "energy" in "energy.rs":
     Fidelity uneven_steps "A pyramid stays at rest when steps jitter, or frames are cut into a step and a sliver.",
     Fidelity planar_pyramid "A pyramid of cubes that are locked to a plane drops into place and stands.",
     Fidelity one_point "Balls that are added in one place part at no more than 3 m/s.",
+    Fidelity pinched_balls "Small balls that a slow kinematic ram jams against the level do not shoot out.",
     Fidelity torn_joint "A joint that is torn apart closes, and leaves its bodies at rest.",
     Fidelity stretched_chain "A hanging chain whose joints start open closes them without a jerk.",
     Fidelity half_a_turn_out "A weld or a hinge that is turned up to half a turn out comes back.",
@@ -335,5 +336,24 @@ fn half_a_turn_out(trial: &Trial) -> Fallible {
         trial.small(format!("distance left by a {name}"), greatest(distances), 0.03, "m");
         trial.small(format!("angle left by a {name}"), greatest(angles), 1.0, "°");
     }
+    Ok(())
+}
+
+/// A ram that moves at 0.1 m/s closes a groove with a row of balls in it. They have nowhere to go
+/// but up, and may part at the 3 m/s of any overlap.
+fn pinched_balls(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    scene.add_body(floor())?;
+    for wall in [Vec3::X * -0.51, Vec3::Z * -0.5095, Vec3::Z * 0.5095] {
+        scene.add_body(fixed(cube(1.0), wall))?;
+    }
+    for (index, aside) in (0..6_u8).zip([0.0004, -0.0003].into_iter().cycle()) {
+        let place = Vec3::new(0.019 * f32::from(index), 0.009, aside);
+        scene.add_body(dynamic(sphere(0.009), place).mass(0.1))?;
+    }
+    let ram = BodyDef::kinematic().collider(cuboid(0.2, 0.1, 0.1)).position(Vec3::X * 0.21);
+    scene.add_body(ram.linear_velocity(Vec3::X * -0.1))?;
+    let speeds = scene.trace(0.85, |scene| Ok(top_speed(scene)))?;
+    trial.small("greatest speed", greatest(speeds), 3.0, "m/s");
     Ok(())
 }

@@ -83,11 +83,14 @@ impl<S: Simd> JointBundle<S> {
             loss * 0.0
         };
         let is_driven = self.rows.iter().flat_map(|rows| &rows.lines).any(Line::is_driven);
+        let has_stops =
+            self.rows.iter().flat_map(|rows| &rows.lines).any(|it| it.role != Role::Lock);
         for lane in 0..self.taken {
             let requests = &mut islands[self.sides.island(lane, tables)].requests;
             requests.add_loss(loss.lane(lane));
             requests.add_release(released.lane(lane));
             requests.is_driven |= is_driven;
+            requests.has_stops |= has_stops;
             let is_pressed = self.sides.support(lane, tables).is_pressed;
             let slop = if is_pressed { PRESSED_JOINT_SLOP } else { JOINT_SLOP[0] };
             requests.has_drift |= self.drift.lane(lane) > slop;

@@ -18,6 +18,32 @@ fn native_keeps_properties() {
     keeps_properties("native");
 }
 
+/// Each of these scenes once broke an invariant, in a way that the quick set does not show.
+#[cfg(feature = "native")]
+#[test]
+fn native_keeps_invariants_in_hard_scenes() {
+    use physics_conformance::properties::{Property, SceneDef, check};
+
+    let scenes = [
+        (918, "a rod is pushed out of a deep overlap"),
+        (2808, "a spinning plate is hit"),
+        (2342, "the parts of a tumbling mechanism press on each other"),
+        (993, "a light link hangs between two taut rods"),
+        (4135, "a joint is torn while its light body lies on the floor"),
+        (4646, "a thin rod is welded between two heavy bodies"),
+        (13_024, "a mechanism tumbles at 240 Hz"),
+        (13_389, "a joint all but forbids a bounce"),
+        (15_876, "the sweep stops a spinning needle step after step"),
+    ];
+    let invariants = Vec::from_iter(Property::ALL.iter().copied().filter(|it| !it.is_relation()));
+    for (seed, what) in scenes {
+        let engine = Engine::built_in("native").unwrap();
+        for verdict in check(&SceneDef::generate(seed), &invariants, &engine) {
+            assert!(verdict.holds(), "in scene {seed}, where {what}, {verdict}");
+        }
+    }
+}
+
 #[cfg(feature = "rapier")]
 #[test]
 fn rapier_keeps_properties() {

@@ -166,7 +166,7 @@ fn wrecking_ball(trial: &Trial) -> Fallible {
 
 /// A 2 t car on planks of 10 kg, each tied to the next at both ends. They hang as a shallow V.
 fn rope_bridge(trial: &Trial) -> Fallible {
-    for count in [40, 60] {
+    for count in [40, 60, 200] {
         let (mut scene, slope, pitch) = (earth(trial)?, 0.15_f32, 0.4);
         let knot = |index: usize| {
             let along = (index as f32 - 0.5 * count as f32) * pitch;

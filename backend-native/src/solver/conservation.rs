@@ -1,10 +1,13 @@
-//! Keeps the angular momentum of an island that nothing holds.
+//! Keeps the angular momentum and the energy of an isolated island.
 //!
-//! Impulses keep it. A [position correction](super::correction) does not, since it moves bodies
-//! without changing their velocities, and neither does a contact whose arms end a little apart.
-//! What those have changed is given back as a rigid turn of the whole island, which no contact or
-//! joint resists. This is a projection method (Hairer, Lubich and Wanner, "Geometric Numerical
-//! Integration", 2006, IV.4).
+//! Impulses keep the angular momentum. A [position correction](super::correction) does not, since it
+//! moves bodies without changing their velocities, and neither does a contact whose arms end a
+//! little apart. The energy of a tumbling mechanism drifts by a little in each step.
+//!
+//! So the velocities are split into a rigid motion, which has all of the momentum, and the rest. The
+//! first is given the angular momentum that the step began with, and the second is scaled to the
+//! energy. No contact or joint resists either change. This is a projection method (Hairer, Lubich
+//! and Wanner, "Geometric Numerical Integration", 2006, IV.4).
 
 use glam::{DMat3, DVec3, Quat, Vec3};
 use physics_core::math;
@@ -14,8 +17,9 @@ use super::bodies::Member;
 use super::layout::IslandEntry;
 use super::tables::SharedTables;
 use crate::bodies::Body;
+use crate::tuning::{MAX_GAIN, MAX_REFUND};
 
-/// The share of the angular momentum that rounding may change in a step.
+/// The share of the angular momentum or the energy that rounding may change in a step.
 const ROUNDING: f64 = 1e-5;
 /// The least moment of inertia of an island, as a share of their sum. A straight chain has next to
 /// none about its length.
@@ -28,6 +32,7 @@ struct Totals {
     first_moment: DVec3,
     momentum: DVec3,
     angular_momentum: DVec3,
+    energy: f64,
     /// The diagonal, and the elements yz, zx and xy.
     inertia: [DVec3; 2],
 }
@@ -39,7 +44,9 @@ impl Totals {
         self.add_point(mass, place, linear.as_dvec3());
         for (axis, moment) in Vec3::AXES.into_iter().zip(moments.as_dvec3().to_array()) {
             let axis = math::rotate(axes, axis).as_dvec3();
-            self.angular_momentum += axis * (moment * axis.dot(angular.as_dvec3()));
+            let spin = axis.dot(angular.as_dvec3());
+            self.angular_momentum += axis * (moment * spin);
+            self.energy += 0.5 * moment * spin * spin;
             self.add_outer(axis, moment);
         }
     }
@@ -49,6 +56,7 @@ impl Totals {
         self.first_moment += mass * place;
         self.momentum += mass * velocity;
         self.angular_momentum += mass * place.cross(velocity);
+        self.energy += 0.5 * mass * velocity.length_squared();
         self.inertia[0] += mass * place.length_squared();
         self.add_outer(place, -mass);
     }
@@ -59,11 +67,11 @@ impl Totals {
         self.inertia[1] += weight * DVec3::new(y * z, z * x, x * y);
     }
 
-    /// Takes the sums about the centre of mass instead, and returns that.
-    fn center(&mut self) -> DVec3 {
-        let center = self.first_moment / self.mass;
-        self.add_point(-self.mass, center, self.momentum / self.mass);
-        center
+    /// Takes the sums as the centre of mass sees them instead. Returns its place and its velocity.
+    fn center(&mut self) -> [DVec3; 2] {
+        let [place, velocity] = [self.first_moment, self.momentum].map(|sum| sum / self.mass);
+        self.add_point(-self.mass, place, velocity);
+        [place, velocity]
     }
 
     /// The spin of the whole that has this `angular_momentum`.
@@ -75,21 +83,20 @@ impl Totals {
 }
 
 impl IslandEntry {
-    /// After the position correction, and before anything is stored.
-    pub fn keep_angular_momentum(
-        &self,
-        members: &[Member],
-        scene: &Scene<'_>,
-        tables: &SharedTables<'_>,
-    ) {
-        if self.is_anchored || self.slots.len() == 1 {
-            return;
+    /// Whether it has several bodies, and nothing outside acts on them but one gravity.
+    pub fn is_isolated(&self, members: &[Member], scene: &Scene<'_>) -> bool {
+        if self.anchors.velocity.is_some() || self.slots.len() == 1 {
+            return false;
         }
+        let mut bodies = self.slots.clone().filter_map(|slot| members[slot].dynamic(slot, scene));
+        let gravity_scale = bodies.clone().next().map_or(0.0, |(_, it)| it.spec.gravity_scale);
+        bodies.all(|(_, body)| falls_freely(body, gravity_scale))
+    }
+
+    /// After the position correction, and before anything is stored.
+    pub fn conserve(&self, members: &[Member], scene: &Scene<'_>, tables: &SharedTables<'_>) {
         let bodies = self.slots.clone().filter_map(|slot| members[slot].dynamic(slot, scene));
         let Some((_, first)) = bodies.clone().next() else { return };
-        if !bodies.clone().all(|(_, body)| falls_freely(body, first.spec.gravity_scale)) {
-            return;
-        }
         let start = |body: &Body| body.center.as_dvec3() - first.center.as_dvec3();
         let end = |slot, body| start(body) + tables.displacements.get(slot)[0].xyz().as_dvec3();
         let (mut before, mut after) = (Totals::default(), Totals::default());
@@ -100,16 +107,30 @@ impl IslandEntry {
             let velocity = tables.velocities.get(slot).map(|row| row.xyz());
             after.add(body, end(slot, body), math::normalize(turned), velocity);
         }
-        let (_, center) = (before.center(), after.center());
-        let lost = before.angular_momentum - after.angular_momentum;
-        if lost.length() > ROUNDING * before.angular_momentum.length() {
-            let spin = after.spin(lost);
-            for (slot, body) in bodies {
-                let gains = [spin.cross(end(slot, body) - center), spin];
-                tables.velocities.update(slot, |rows| {
-                    *rows = [0, 1].map(|at| (rows[at].xyz() + gains[at].as_vec3()).into());
-                });
-            }
+        let (_, [center, drift]) = (before.center(), after.center());
+        let [(right_spin, right_rest), (spin, rest)] = [&before, &after].map(|totals| {
+            let spin = after.spin(totals.angular_momentum);
+            (spin, totals.energy - 0.5 * spin.dot(totals.angular_momentum))
+        });
+        let mut scale = 1.0;
+        if self.requests.is_passive_mechanism() && rest > ROUNDING * after.energy {
+            let refund = if self.requests.has_stops { 0.0 } else { MAX_REFUND * tables.timing.dt };
+            scale = (right_rest / rest)
+                .clamp(f64::from(1.0 - 4.0 * MAX_GAIN), f64::from(1.0 + refund))
+                .sqrt();
+        }
+        let lost = before.angular_momentum.distance(after.angular_momentum);
+        if scale == 1.0 && lost <= ROUNDING * before.angular_momentum.length() {
+            return;
+        }
+        for (slot, body) in bodies {
+            let arm = end(slot, body) - center;
+            let rigid = |spin: DVec3| [drift + spin.cross(arm), spin];
+            let (old, new) = (rigid(spin), rigid(right_spin));
+            tables.velocities.update(slot, |rows| {
+                let velocity = |at: usize| new[at] + scale * (rows[at].xyz().as_dvec3() - old[at]);
+                *rows = [0, 1].map(|at| velocity(at).as_vec3().into());
+            });
         }
     }
 }
