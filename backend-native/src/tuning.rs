@@ -79,8 +79,10 @@ pub const WHIP_SPEED: f32 = 20.0;
 /// What the deflections of an island's contacts may add up to, whatever their tolerances. It is the
 /// least of a length in m, a share of a body's radius, and a share of what would topple the body.
 pub const MAX_SAG: [f32; 3] = [0.003, 0.024, 0.2];
-/// An island with this many loaded constraints has half of the widening of a pile or net...
-pub const LOAD_CROWD: f32 = 2000.0;
+/// With this many loaded constraints, a pile, a stack of faces or a net has half of its widening...
+pub const PILE_CROWD: f32 = 1000.0;
+pub const STACK_CROWD: f32 = 5000.0;
+pub const NET_CROWD: f32 = 2000.0;
 /// ...which makes the tolerances of contacts and of joints up to this many times as wide.
 pub const MAX_WIDENING: [f32; 2] = [12.0, 30.0];
 /// How far a hit may drive a constraint in one step, or bounce early, in tolerances.

@@ -86,16 +86,17 @@ impl Batches {
             let budget = affordable / (DIRECT_COST * rate.get());
             let budget = if has_new_joint { budget.max(PREFERRED_DIRECT_COST) } else { budget };
             let budget = budget.min(MOST_DIRECT_COST);
+            let least_cost = &mut attempt.carried.least_cost;
+            let island = scene.islands.awake_at(attempt.position as usize);
             let mut can_afford = |budget: f32| {
-                budget > 1.0 && {
-                    let island = scene.islands.awake_at(attempt.position as usize);
-                    island
-                        .bodies()
-                        .iter()
-                        .zip(0..)
-                        .for_each(|(body, slot)| slots[body.slot()].store(slot, Relaxed));
-                    self.mechanism.analyse(island, scene, slots, budget)
+                if budget <= least_cost.max(1.0) {
+                    return false;
                 }
+                let bodies = island.bodies().iter().zip(0..);
+                bodies.for_each(|(body, slot)| slots[body.slot()].store(slot, Relaxed));
+                let is_affordable = self.mechanism.analyse(island, scene, slots, budget);
+                *least_cost = if is_affordable { 0.0 } else { 1.1 * budget };
+                is_affordable
             };
             let is_direct = can_afford(budget);
             let corrects_directly = is_direct || has_drift && can_afford(PREFERRED_DIRECT_COST);

@@ -6,7 +6,8 @@
 //! - A *loose* constraint, such as a ball's contact, gives no stack its stiffness. It need only
 //!   look closed.
 //! - So few contacts may be loaded that their deflections add up to a *sag* that nobody would see.
-//! - Where thousands are loaded, the island is a pile or a net, and the tolerance widens smoothly.
+//! - Where thousands are loaded, the tolerance widens smoothly. It does so later for a wall or a
+//!   chain than for a pile, which has nothing to lose.
 //!
 //! Idle constraints count in none of these, so bystanders change nothing.
 
@@ -14,7 +15,10 @@ use physics_core::substeps::{self, Rate};
 
 use super::crush::Strength;
 use crate::bodies::Body;
-use crate::tuning::{LOAD_CROWD, LOOSE_TOLERANCE, MAX_LOOSE_DEFLECTION, MAX_SAG, MAX_WIDENING};
+use crate::tuning::{
+    LOOSE_TOLERANCE, MAX_LOOSE_DEFLECTION, MAX_SAG, MAX_WIDENING, NET_CROWD, PILE_CROWD,
+    STACK_CROWD,
+};
 
 /// What a body may bear.
 #[derive(Clone, Copy, Default)]
@@ -67,8 +71,8 @@ pub struct Load {
 /// are the same in any order.
 #[derive(Clone, Copy, Default)]
 pub struct Loads {
-    /// How many would need more than the base rate, were none loose.
-    count: u32,
+    /// How many of the tight and of the loose would need more than the base rate, were all tight.
+    counts: [u32; 2],
     /// Of the third and fourth powers of what each needs above the base rate, in eighths.
     powers: [u64; 2],
     /// Of their deflections at one substep in 1/60 s, each over its sag.
@@ -83,7 +87,7 @@ impl Loads {
         let loose = looseness * (LOOSE_TOLERANCE * tolerance).min(MAX_LOOSE_DEFLECTION);
         let wanted = tight.min(rate * (deflection / loose).sqrt());
         let excess = (8.0 * (wanted - Rate::BASE.get())).min(8192.0) as u64;
-        self.count += u32::from(tight > Rate::BASE.get());
+        self.counts[usize::from(looseness == 1.0)] += u32::from(tight > Rate::BASE.get());
         for (sum, power) in self.powers.iter_mut().zip([3, 4]) {
             *sum = sum.saturating_add(excess.pow(power));
         }
@@ -92,14 +96,15 @@ impl Loads {
 
     /// The substeps in 1/60 s that they need, if they are on contacts.
     pub fn on_contacts(&self) -> f32 {
-        let crowd = self.count as f32 / LOAD_CROWD;
-        self.widened(crowd, MAX_WIDENING[0]).min((self.sags as f32).sqrt())
+        let [tight, loose] = self.counts.map(|count| count as f32);
+        let (stack, pile) = (tight / STACK_CROWD, loose / PILE_CROWD);
+        self.widened(stack * stack + pile, MAX_WIDENING[0]).min((self.sags as f32).sqrt())
     }
 
-    /// Likewise on joints. The square spares a long chain.
+    /// Likewise on joints.
     pub fn on_joints(&self) -> f32 {
-        let crowd = self.count as f32 / LOAD_CROWD;
-        self.widened(crowd * crowd, MAX_WIDENING[1])
+        let net = (self.counts[0] + self.counts[1]) as f32 / NET_CROWD;
+        self.widened(net * net, MAX_WIDENING[1])
     }
 
     /// A mean that leans to the greatest needs, for a tolerance that is up to `most` times as wide.

@@ -22,6 +22,9 @@ pub struct Rates {
     pub has_new_joint: bool,
     /// ...and closes one that has drifted.
     pub has_drift: bool,
+    /// A direct solve was found to cost more than this many times a tree's. Finding out is dear for a
+    /// net, so it is remembered, and fades since the net may be cut.
+    pub least_cost: f32,
     /// The share of its energy that it has gained from nowhere, and not lost again.
     pub surplus: f32,
 }
@@ -35,6 +38,7 @@ impl Rates {
             lull: self.lull.max(other.lull),
             has_new_joint: self.has_new_joint | other.has_new_joint,
             has_drift: self.has_drift | other.has_drift,
+            least_cost: self.least_cost.max(other.least_cost),
             surplus: self.surplus.max(other.surplus),
         }
     }
@@ -65,7 +69,8 @@ impl Rates {
             next[kind] =
                 (needed * growth.clamp(1.0, RETRY_FACTOR).sqrt()).max(kept).min(most[kind]);
         }
-        Self { general: next[0], joints: next[1], sustained, lull, ..Self::default() }
+        let least_cost = self.least_cost / (1.0 + 0.1 * dt);
+        Self { general: next[0], joints: next[1], sustained, lull, least_cost, ..Self::default() }
     }
 }
 

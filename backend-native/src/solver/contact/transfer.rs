@@ -178,8 +178,9 @@ impl<S: Simd> ContactBundle<S> {
             speed = speed.max(steady * point.mass.to_mass());
             impulse += steady;
             yields = yields | point.impulse.above(self.most_impulse * 0.9);
-            bearing += point.total.positive().keep(zero + 1.0);
-            depth = depth.max(-(point.separation + point.share(self.opened)));
+            let separation = point.separation + point.share(self.opened);
+            bearing += (self.deflection.tolerance * 4.0).above(separation).keep(zero + 1.0);
+            depth = depth.max(-separation);
         }
         self.last_deflection = depth;
         let tolerance = self.deflection.tolerance;
@@ -197,7 +198,7 @@ impl<S: Simd> ContactBundle<S> {
             tolerance,
             force: impulse * (1.0 / timing.h),
             motion: None,
-            // It takes three points to resist rocking.
+            // It takes three points that touch to resist rocking.
             looseness: (zero + 2.5).above(bearing).keep(zero + 1.0),
             impact: (inexact * (1.0 / IMPACT_TOLERANCE))
                 .max((self.mass_change * (1.0 / MAX_MASS_CHANGE)).min(zero + 4.0)),

@@ -34,6 +34,7 @@ fn native_keeps_invariants_in_hard_scenes() {
         (13_024, "a mechanism tumbles at 240 Hz"),
         (13_389, "a joint all but forbids a bounce"),
         (15_876, "the sweep stops a spinning needle step after step"),
+        (58_277, "a long, thin wall of 674 small bricks stands awake"),
     ];
     let invariants = Vec::from_iter(Property::ALL.iter().copied().filter(|it| !it.is_relation()));
     for (seed, what) in scenes {
