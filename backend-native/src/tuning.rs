@@ -129,7 +129,9 @@ pub const REGULAR_SIZE: f32 = 10.0;
 pub const SPIKE_DECAY: [f32; 2] = [40.0, 8.0];
 
 /// A substep with a direct solve of a tree of joints costs as much as this many without.
-pub const DIRECT_COST: f32 = 10.0;
+/// It counts for less once it is in use: the two differ in stiffness, and changing between them in
+/// time with a bounce would keep that going.
+pub const DIRECT_COST: [f32; 2] = [10.0, 3.0];
 /// Joints that the most substeps cannot hold may cost this many times those, and no direct solve
 /// costs more times a tree's.
 pub const MOST_DIRECT_COST: f32 = 32.0;

@@ -56,7 +56,7 @@ impl OdeBackend {
             request = request.followed(needed, self.clock.dt as f32, most);
             island.joints.iter().for_each(|&joint| self.joints[joint].request = request);
         }
-        request.rate(most).substeps(self.clock.substep_length() as f32, most) as f64
+        request.rate(most).substeps(self.clock.substep_length() as f32).min(most) as f64
     }
 
     /// For the `duration` that is left of a substep, which as a whole needs `least`. ODE takes

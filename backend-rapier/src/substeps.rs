@@ -96,8 +96,7 @@ impl RapierBackend {
     ) {
         let base = self.world.integration_parameters.num_solver_iterations;
         let rate = request.rate(self.max_rate());
-        let wanted =
-            if rate > Rate::BASE { rate.substeps(dt, self.settings.max_substeps) } else { 0 };
+        let wanted = if rate > Rate::BASE { rate.substeps(dt) } else { 0 };
         let substeps = wanted.max(base);
 
         // Substeps alone would close the joints, but leave them fluttering.

@@ -64,7 +64,7 @@ impl<S: Simd> Lanes for Bundles<S> {
         let (Attempt { rate, method, .. }, dt) = (islands[0].attempt, scene.step.dt);
         let [direct, corrected] = [method.is_direct, method.corrects_directly]
             .map(|is_chosen| if is_chosen { islands.len() } else { 0 });
-        let substeps = rate.substeps(dt, scene.settings.max_substeps);
+        let substeps = rate.substeps(dt);
         let h = dt / substeps as f32;
         let timing = Timing { dt, h, period: rate.period().max(h), method };
         let tables = &tables.share(slot_islands, jointed_islands, timing);
@@ -237,7 +237,10 @@ impl<S: Simd> Bundles<S> {
         }
         self.contacts.iter_mut().for_each(|it| in_lanes!(simd, it.request(islands, tables)));
         self.joints.iter_mut().for_each(|it| in_lanes!(simd, it.request(islands, tables)));
-        islands.iter_mut().for_each(|it| it.grant(&tables.timing, scene.settings.max_substeps));
+        for island in islands {
+            island.discount_jam(members, scene);
+            island.grant(&tables.timing, scene.settings.max_substeps);
+        }
     }
 
     fn correct_positions(

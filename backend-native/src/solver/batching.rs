@@ -83,7 +83,8 @@ impl Batches {
             let rate = rate_for(general, most);
             let is_beyond_reach = joints > most as f32 || attempt.method.is_damped;
             let affordable = if is_beyond_reach { MOST_DIRECT_COST * most as f32 } else { joints };
-            let budget = affordable / (DIRECT_COST * rate.get());
+            let cost = DIRECT_COST[usize::from(attempt.carried.was_direct)];
+            let budget = affordable / (cost * rate.get());
             let budget = if has_new_joint { budget.max(PREFERRED_DIRECT_COST) } else { budget };
             let budget = budget.min(MOST_DIRECT_COST);
             let least_cost = &mut attempt.carried.least_cost;

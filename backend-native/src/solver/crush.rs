@@ -3,7 +3,10 @@
 //! Nothing stops a kinematic body, so what it pinches against the level would bear any force, and
 //! shoot out when it slipped. But it takes no more than the island's weight to carry it, and no
 //! more than its momentum to stop it within a step. A contact that bears many times those is
-//! crushing something, and gives way.
+//! crushing something, and gives way. A jam that bears as much gets no more substeps for it, and so
+//! eases.
+
+use physics_core::substeps::Rate;
 
 use super::Scene;
 use super::bodies::Member;
@@ -26,11 +29,30 @@ impl Default for Strength {
 }
 
 impl IslandEntry {
-    /// Gives its kinematic bodies their strength. It has no bound if a joint holds the island, since
-    /// a motor, a spring or a breaking load may then take any force.
+    /// Gives its kinematic bodies their strength.
     pub fn limit_crushing(&self, members: &[Member], scene: &Scene<'_>, tables: &SharedTables<'_>) {
-        if !self.anchors.are_moving || self.anchors.have_joint {
-            return;
+        if self.anchors.are_moving {
+            let strength = self.strength(members, scene);
+            for slot in self.slots.clone().filter(|&it| matches!(members[it], Member::Driven(_))) {
+                tables.supports.update(slot, |support| support.strength = strength);
+            }
+        }
+    }
+
+    /// Finds how much of its greatest load is due to its weight and motion.
+    pub fn discount_jam(&mut self, members: &[Member], scene: &Scene<'_>) {
+        let is_hard_pressed = self.attempt.rate > Rate::BASE && self.requests.force > 0.0;
+        if is_hard_pressed && !self.requests.is_driven {
+            let due = self.strength(members, scene).force;
+            self.requests.due_share = (due / self.requests.force).min(1.0);
+        }
+    }
+
+    /// It has no bound if a joint holds the island, since a motor, a spring or a breaking load may
+    /// then take any force.
+    fn strength(&self, members: &[Member], scene: &Scene<'_>) -> Strength {
+        if self.anchors.have_joint {
+            return Strength::default();
         }
         let (mut mass, mut weight, mut momentum) = (0.0, 0.0, 0.0);
         for (_, body) in self.slots.clone().filter_map(|slot| members[slot].dynamic(slot, scene)) {
@@ -41,12 +63,9 @@ impl IslandEntry {
                 + body.torque.length() / body.half_thickness;
             momentum += own * body.spec.fastest_speed(&body.state.velocity);
         }
-        let strength = Strength {
+        Strength {
             force: CRUSH_FACTOR * (weight + 60.0 * momentum),
             per_speed: CRUSH_FACTOR * 60.0 * mass,
-        };
-        for slot in self.slots.clone().filter(|&slot| matches!(members[slot], Member::Driven(_))) {
-            tables.supports.update(slot, |support| support.strength = strength);
         }
     }
 }

@@ -94,7 +94,12 @@ impl<S: Simd> Impacts<'_, S> {
             self.solve_joints();
             let goes_on = |island: &mut IslandEntry| {
                 let Progress { speed, residual, passes, bounces } = &mut island.impacts;
-                let most = if *bounces { IMPACT_PASSES } else { INELASTIC_PASSES };
+                // A kinematic body seldom starts, and would throw a heavy load if it did not converge.
+                let most = if *bounces || island.anchors.are_moving {
+                    IMPACT_PASSES
+                } else {
+                    INELASTIC_PASSES
+                };
                 *passes += 1;
                 let is_wrong = std::mem::take(residual) > IMPACT_RESIDUAL * *speed;
                 is_wrong && pass < island.affordable_passes().clamp(2, most)

@@ -18,6 +18,8 @@ pub struct Rates {
     pub sustained: [f32; 2],
     /// For how long its joints have not needed that, in s.
     pub lull: f32,
+    /// Whether they were solved directly.
+    pub was_direct: bool,
     /// A direct solve finds the load on a new joint at once...
     pub has_new_joint: bool,
     /// ...and closes one that has drifted.
@@ -36,6 +38,7 @@ impl Rates {
             joints: self.joints.max(other.joints),
             sustained: [0, 1].map(|kind| self.sustained[kind].max(other.sustained[kind])),
             lull: self.lull.max(other.lull),
+            was_direct: self.was_direct | other.was_direct,
             has_new_joint: self.has_new_joint | other.has_new_joint,
             has_drift: self.has_drift | other.has_drift,
             least_cost: self.least_cost.max(other.least_cost),
@@ -70,7 +73,16 @@ impl Rates {
                 (needed * growth.clamp(1.0, RETRY_FACTOR).sqrt()).max(kept).min(most[kind]);
         }
         let least_cost = self.least_cost / (1.0 + 0.1 * dt);
-        Self { general: next[0], joints: next[1], sustained, lull, least_cost, ..Self::default() }
+        let was_direct = attempt.method.is_direct;
+        Self {
+            general: next[0],
+            joints: next[1],
+            sustained,
+            lull,
+            was_direct,
+            least_cost,
+            ..Self::default()
+        }
     }
 }
 

@@ -79,6 +79,7 @@ impl<S: Simd> Request<S> {
                 support,
             };
             requests.loads[kind].add(&load, rate);
+            requests.force = requests.force.max(self.force.lane(lane));
             requests.impacts[kind] = requests.impacts[kind].max(rate * self.impact.lane(lane));
             if let Some(motion) = &self.motion {
                 requests.accuracy = requests.accuracy.max(rate * motion.accuracy.lane(lane));
@@ -95,6 +96,9 @@ pub struct Requests {
     loads: [Loads; 2],
     impacts: [f32; 2],
     accuracy: f32,
+    /// The greatest of the loads, in N, and the share of it that is no [jam](super::crush).
+    pub force: f32,
+    pub due_share: f32,
     /// As in [`Motion`].
     stability: f32,
     /// Zero unless it has joints.
@@ -120,7 +124,7 @@ const LOSS_UNIT: f32 = 1e-9;
 
 impl Requests {
     pub fn new(is_driven: bool) -> Self {
-        Self { is_driven, ..Self::default() }
+        Self { is_driven, due_share: 1.0, ..Self::default() }
     }
 
     /// Whether it has joints, and neither a contact nor a drive has changed its energy.
@@ -167,10 +171,12 @@ impl IslandEntry {
         let is_conserved = self.requests.is_isolated && self.requests.is_passive_mechanism();
         let surplus = (attempt.carried.surplus + if is_conserved { gain.min(0.0) } else { gain })
             .clamp(0.0, 1.0);
-        let has_gained = gain > MAX_GAIN || gain > 0.0 && surplus > MAX_SURPLUS;
+        let has_gained =
+            energy.gain.is_nan() || gain > MAX_GAIN || gain > 0.0 && surplus > MAX_SURPLUS;
+        let due = self.requests.due_share.sqrt();
         let steady = Rates {
-            general: loads[0].on_contacts().max(accuracy),
-            joints: loads[1].on_joints(),
+            general: (due * loads[0].on_contacts()).max(accuracy),
+            joints: due * loads[1].on_joints(),
             ..Rates::default()
         };
         // Something is always being hit in a large pile, and all of it would pay.
@@ -183,7 +189,7 @@ impl IslandEntry {
 
         // The joints of a direct solve give way only to what the rate is too low for.
         let is_coarse = |needed: f32| needed > RETRY_FACTOR * rate;
-        let substeps = |rate: Rate| rate.substeps(timing.dt, max_substeps);
+        let substeps = |rate: Rate| rate.substeps(timing.dt);
         let can_refine =
             |needed: f32| substeps(rate_for(needed, max_substeps)) > substeps(attempt.rate);
         let can_switch =

@@ -8,6 +8,8 @@ use crate::Body;
 
 /// The share of an overlap that a step removes.
 const RECOVERY: f32 = 0.2;
+/// The fastest that it is removed, in m/s. In a crowd these speeds add up.
+const MAX_RECOVERY: f32 = 0.4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
@@ -65,7 +67,7 @@ impl Contact {
         let least_parting = match separation {
             _ if bounces => self.restitution * approach_speed,
             0.0.. => -separation / dt,
-            _ => -RECOVERY * separation / dt,
+            _ => (-RECOVERY * separation / dt).min(MAX_RECOVERY),
         };
         let push = (force.dot(normal) + (least_parting - parting) * self.mass(bodies, normal) / dt)
             .max(0.0);

@@ -16,7 +16,7 @@ pub struct Settings {
     pub sleeping: bool,
     /// The approach speed below which nothing bounces, in m/s.
     pub bounce_threshold: f32,
-    /// The most substeps that an island may take in a step, and in 1/60 s; at least one.
+    /// The most substeps that an island may take in 1/60 s; at least one.
     pub max_substeps: usize,
 }
 

@@ -43,8 +43,8 @@ impl Rate {
 
     /// How many substeps a step of `dt` takes. They may be a little longer than the period, so
     /// that a frame that is slightly late costs no more.
-    pub fn substeps(self, dt: f32, max_substeps: usize) -> usize {
-        ((dt / self.period() - 0.1).ceil() as usize).clamp(1, max_substeps)
+    pub fn substeps(self, dt: f32) -> usize {
+        ((dt / self.period() - 0.1).ceil() as usize).max(1)
     }
 }
 

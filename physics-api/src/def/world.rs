@@ -23,7 +23,7 @@ pub struct WorldDef {
     /// A moving body whose origin leaves this box is disabled and reported. The default reaches
     /// 50 km each way.
     pub bounds: Aabb,
-    /// The most substeps that an island may take in a step, and in 1/60 s. An island takes 4, and
+    /// The most substeps that an island may take in 1/60 s. An island takes 4, and
     /// more only while it bears a heavy load, swings fast or is hit hard. A lower bound caps the
     /// cost of a step, and leaves such scenes softer. The default is 256.
     #[cfg_attr(feature = "save", serde(default = "default_max_substeps"))]
@@ -67,7 +67,7 @@ impl WorldDef {
         bounce_threshold: f32,
         /// Sets the box that moving bodies must stay in.
         bounds: Aabb,
-        /// Sets the most substeps that an island may take in a step.
+        /// Sets the most substeps that an island may take in 1/60 s.
         max_substeps: usize,
     }
 

@@ -182,7 +182,8 @@ impl<S: Simd> ContactBundle<S> {
             bearing += (self.deflection.tolerance * 4.0).above(separation).keep(zero + 1.0);
             depth = depth.max(-separation);
         }
-        self.last_deflection = depth;
+        // What has given way has pressed nothing into the spring.
+        self.last_deflection = yields.select(depth.min(self.deflection.tolerance), depth);
         let tolerance = self.deflection.tolerance;
         // While it sinks ever faster, it bears less than it will have to.
         let lead = depth - self.deflection.first - self.first_speed * timing.dt;

@@ -109,6 +109,7 @@ fn random_calls_keep_the_contract() {
 #[test]
 fn rare_games_keep_the_contract() {
     let games = [
+        (42, "native"),    // An attempt at a step ends in what is not a number.
         (5879, "ode"),     // A wheel's load passes the limit of force.
         (6494, "rapier"),  // A body goes non-finite while the world is being loaded...
         (8141, "rapier"),  // ...and likewise with a joint on it.

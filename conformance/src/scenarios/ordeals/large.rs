@@ -22,6 +22,9 @@ on_native!(
     long_chain,
     wrecking_ball,
     rope_bridge,
+    undamped_bridge,
+    sudden_lift,
+    hitches,
     long_cradle,
     pool_break,
     small_stacks,
@@ -29,6 +32,9 @@ on_native!(
     bounded_substeps,
     pyramid
 );
+
+/// From one plank of a bridge to the next, in m.
+const PLANK_PITCH: f32 = 0.4;
 
 /// So many crates side by side, the first of which touches a cube at the origin.
 fn crates(scene: &mut Scene, count: usize) -> Fallible {
@@ -164,29 +170,79 @@ fn wrecking_ball(trial: &Trial) -> Fallible {
     Ok(())
 }
 
-/// A 2 t car on planks of 10 kg, each tied to the next at both ends. They hang as a shallow V.
+/// A 2 t car on so many planks of 10 kg, each tied to the next at both ends. They hang as a shallow V.
+fn loaded_bridge(scene: &mut Scene, count: usize, damping: f32) -> Fallible<BodyId> {
+    let slope = 0.15_f32;
+    let knot = |index: usize| {
+        let along = (index as f32 - 0.5 * count as f32) * PLANK_PITCH;
+        Vec3::new(along * slope.cos(), along.abs() * slope.sin(), 0.0)
+    };
+    let mut holder = Attachment::World;
+    for index in 0..=count {
+        let mut next = Attachment::World;
+        if index < count {
+            let tilt = Quat::from_rotation_z(if 2 * index < count { -slope } else { slope });
+            let plank = dynamic(cuboid(0.36, 0.06, 3.0), knot(index).midpoint(knot(index + 1)));
+            next = scene.add_body(plank.rotation(tilt).mass(10.0).linear_damping(damping))?.into();
+        }
+        for side in [-1.4, 1.4] {
+            scene.add_joint(JointDef::ball(holder, next, knot(index) + Vec3::Z * side))?;
+        }
+        holder = next;
+    }
+    let car = dynamic(cuboid(4.0, 1.0, 1.8), up(0.85));
+    Ok(scene.add_body(car.mass(2000.0).linear_damping(damping))?)
+}
+
+/// The planks may swing on, but the car's knocks on them are inelastic.
+fn undamped_bridge(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let car = loaded_bridge(&mut scene, 24, 0.0)?;
+    scene.run(15.0)?;
+    let speeds = scene.trace(2.0, |scene| Ok(scene.velocity(car)?.length()))?;
+    trial.small("the car's speed", greatest(speeds), 0.1, "m/s");
+    Ok(())
+}
+
+/// With no restitution, a load takes the speed of a lift that starts at once, and no more.
+fn sudden_lift(trial: &Trial) -> Fallible {
+    let mut scene = restless(trial)?;
+    let lift = scene.add_body(BodyDef::kinematic().collider(cube(2.0)).position(up(-1.0)))?;
+    scene.add_body(dynamic(cube(0.5), up(0.25)).mass(10.0))?;
+    let load = scene.add_body(dynamic(cube(0.5), up(0.75)).mass(100.0))?;
+    scene.run(0.5)?;
+    scene.body_mut(lift)?.set_linear_velocity(up(3.0))?;
+    let speeds = scene.trace(1.0, |scene| Ok(scene.velocity(load)?.y))?;
+    trial.within("greatest speed", greatest(speeds), 3.0, 0.03, "m/s");
+    Ok(())
+}
+
+/// A load of 1000 times a cube's weight stays at rest on it through steps of 0.1 s.
+fn hitches(trial: &Trial) -> Fallible {
+    let mut scene = restless(trial)?;
+    scene.add_body(floor())?;
+    scene.add_body(dynamic(cube(0.5), up(0.25)).mass(10.0))?;
+    let load = scene.add_body(dynamic(cube(0.5), up(0.75)).mass(10_000.0))?;
+    scene.run(2.0)?;
+    let start = scene.position(load)?;
+    for hitch in 1..=10 {
+        World::step(&mut *scene, 0.1)?;
+        trial.small(
+            format!("move by long step {hitch}"),
+            scene.position(load)?.distance(start),
+            0.001,
+            "m",
+        );
+        scene.run(0.2)?;
+    }
+    Ok(())
+}
+
+/// With damping the car comes to rest on the bridge, which does not stretch.
 fn rope_bridge(trial: &Trial) -> Fallible {
     for count in [40, 60, 200] {
-        let (mut scene, slope, pitch) = (earth(trial)?, 0.15_f32, 0.4);
-        let knot = |index: usize| {
-            let along = (index as f32 - 0.5 * count as f32) * pitch;
-            Vec3::new(along * slope.cos(), along.abs() * slope.sin(), 0.0)
-        };
-        let mut holder = Attachment::World;
-        for index in 0..=count {
-            let mut next = Attachment::World;
-            if index < count {
-                let tilt = Quat::from_rotation_z(if 2 * index < count { -slope } else { slope });
-                let plank = dynamic(cuboid(0.36, 0.06, 3.0), knot(index).midpoint(knot(index + 1)));
-                next = scene.add_body(plank.rotation(tilt).mass(10.0).linear_damping(2.0))?.into();
-            }
-            for side in [-1.4, 1.4] {
-                scene.add_joint(JointDef::ball(holder, next, knot(index) + Vec3::Z * side))?;
-            }
-            holder = next;
-        }
-        let car = scene
-            .add_body(dynamic(cuboid(4.0, 1.0, 1.8), up(0.85)).mass(2000.0).linear_damping(2.0))?;
+        let (mut scene, pitch) = (earth(trial)?, PLANK_PITCH);
+        let car = loaded_bridge(&mut scene, count, 2.0)?;
         let stretches = scene.trace(8.0, |scene| {
             Ok(gaps(scene)?.iter().sum::<f32>() / (2.0 * pitch * count as f32))
         })?;
