@@ -1,11 +1,12 @@
-//! Keeps the angular momentum and the energy of an isolated island.
+//! Keeps the momentum, the angular momentum and the energy of an isolated island.
 //!
 //! Impulses keep the angular momentum. A [position correction](super::correction) does not, since it
 //! moves bodies without changing their velocities, and neither does a contact whose arms end a
-//! little apart. The energy of a tumbling mechanism drifts by a little in each step.
+//! little apart. The energy of a tumbling mechanism drifts by a little in each step, and so does its
+//! momentum by rounding.
 //!
 //! So the velocities are split into a rigid motion, which has all of the momentum, and the rest. The
-//! first is given the angular momentum that the step began with, and the second is scaled to the
+//! first is given the momenta that the step began with, and the second is scaled to the
 //! energy. No contact or joint resists either change. This is a projection method (Hairer, Lubich
 //! and Wanner, "Geometric Numerical Integration", 2006, IV.4).
 
@@ -107,7 +108,9 @@ impl IslandEntry {
             let velocity = tables.velocities.get(slot).map(|row| row.xyz());
             after.add(body, end(slot, body), math::normalize(turned), velocity);
         }
-        let (_, [center, drift]) = (before.center(), after.center());
+        let ([_, first_drift], [center, drift]) = (before.center(), after.center());
+        let fall = first.acceleration(scene.step.gravity) * tables.timing.dt;
+        let right_drift = first_drift + fall.as_dvec3();
         let [(right_spin, right_rest), (spin, rest)] = [&before, &after].map(|totals| {
             let spin = after.spin(totals.angular_momentum);
             (spin, totals.energy - 0.5 * spin.dot(totals.angular_momentum))
@@ -120,13 +123,14 @@ impl IslandEntry {
                 .sqrt();
         }
         let lost = before.angular_momentum.distance(after.angular_momentum);
-        if scale == 1.0 && lost <= ROUNDING * before.angular_momentum.length() {
+        let has_slipped = drift.distance(right_drift) > 0.02 * ROUNDING * drift.length();
+        if scale == 1.0 && !has_slipped && lost <= ROUNDING * before.angular_momentum.length() {
             return;
         }
         for (slot, body) in bodies {
             let arm = end(slot, body) - center;
-            let rigid = |spin: DVec3| [drift + spin.cross(arm), spin];
-            let (old, new) = (rigid(spin), rigid(right_spin));
+            let rigid = |drift: DVec3, spin: DVec3| [drift + spin.cross(arm), spin];
+            let (old, new) = (rigid(drift, spin), rigid(right_drift, right_spin));
             tables.velocities.update(slot, |rows| {
                 let velocity = |at: usize| new[at] + scale * (rows[at].xyz().as_dvec3() - old[at]);
                 *rows = [0, 1].map(|at| velocity(at).as_vec3().into());

@@ -28,6 +28,8 @@ impl<S: Simd> JointBundle<S> {
 
         // These are in tolerances, which puts lengths and angles on one scale.
         let (mut acceleration, mut growth) = (tolerance.constant(0.0), tolerance.constant(0.0));
+        // A light body that buckles between two joints deflects farther than its load tells.
+        let mut held = acceleration;
         let mut locks = Twist::zero(tolerance.simd());
         if let Some(rows) = &self.rows {
             locks = rows.lock_impulse();
@@ -47,9 +49,11 @@ impl<S: Simd> JointBundle<S> {
                 (steady[usize::from(line.axis.is_angular())], line.spring.tolerance);
             acceleration = acceleration.max(speed.abs() * share / tolerance);
             growth = growth.max(line.spring.growth(line.deflection()));
+            held = held.max(line.spring.first.min(line.deflection()) / tolerance);
         }
-        let deflection =
-            acceleration * tolerance * (per_substep * compliance(JOINT_FREQUENCY, timing));
+        let deflection = (acceleration * (per_substep * compliance(JOINT_FREQUENCY, timing)))
+            .max(held)
+            * tolerance;
         let force = last.linear.length() * steady[0] * per_substep;
 
         let (swing, turn) =
