@@ -1,9 +1,10 @@
 //! Bodies, and the game's changes to them.
 
 use glam::{Mat3, Vec3};
+use physics_core::fallback::substeps;
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, DenseIndex, LockedAxes,
-    MassProperties, Pose, Slots, Velocity, substeps,
+    MassProperties, Pose, Slots, Velocity,
 };
 use smallvec::SmallVec;
 

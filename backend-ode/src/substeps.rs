@@ -1,6 +1,6 @@
 //! How much work an island gets: the solves in each substep, and the iterations in each solve.
 
-use physics_core::substeps::{JointRequest, Rate, STANDARD_GRAVITY};
+use physics_core::fallback::substeps::{JointRequest, Rate, STANDARD_GRAVITY};
 
 use crate::OdeBackend;
 use crate::island::Island;
@@ -41,7 +41,7 @@ impl OdeBackend {
         borne.fold(ratio.min(MAX_FORESEEN_RATIO), f32::max)
     }
 
-    /// What its joints request for a whole substep, by the [shared rule](physics_core::substeps).
+    /// What its joints request for a whole substep, by the [shared rule](physics_core::fallback::substeps).
     pub(crate) fn joint_pieces(&mut self, island: &Island) -> f64 {
         let most = self.settings.max_substeps.min((MIN_SUBSTEPS * MAX_PIECES) as usize);
         let requests = island.joints.iter().map(|&joint| self.joints[joint].request);

@@ -2,11 +2,11 @@
 //!
 //! Rapier starts its joints cold in each substep. Where its passes do not converge, as when a light
 //! link holds a heavy load, the joints open, and the forces that close them do work and whip the
-//! links about. So each joint requests work by the [shared rule](physics_core::substeps), and its
+//! links about. So each joint requests work by the [shared rule](physics_core::fallback::substeps), and its
 //! island is granted the greatest request.
 
 use physics_core::JointIndex;
-use physics_core::substeps::{JointRequest, Rate};
+use physics_core::fallback::substeps::{JointRequest, Rate};
 use rapier3d::prelude::RigidBodyHandle;
 
 use crate::RapierBackend;

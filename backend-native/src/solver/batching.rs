@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use physics_core::DenseIndex;
-use physics_core::substeps::Rate;
+use physics_core::fallback::substeps::Rate;
 
 use super::Scene;
 use super::direct::Mechanism;

@@ -1,7 +1,8 @@
 //! The integration of the bodies of a batch.
 
 use glam::{Mat3, Quat, Vec3};
-use physics_core::{BodyIndex, DenseIndex, SLEEP_SPEED, Velocity, math, substeps};
+use physics_core::fallback::substeps;
+use physics_core::{BodyIndex, DenseIndex, SLEEP_SPEED, Velocity, math};
 
 use super::Scene;
 use super::gyroscope::Gyroscope;

@@ -6,7 +6,7 @@
 //! crushing something, and gives way. A jam that bears as much gets no more substeps for it, and so
 //! eases.
 
-use physics_core::substeps::Rate;
+use physics_core::fallback::substeps::Rate;
 
 use super::Scene;
 use super::bodies::Member;

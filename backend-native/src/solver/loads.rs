@@ -11,7 +11,7 @@
 //!
 //! Idle constraints count in none of these, so bystanders change nothing.
 
-use physics_core::substeps::{self, Rate};
+use physics_core::fallback::substeps::{self, Rate};
 
 use super::crush::Strength;
 use crate::bodies::Body;

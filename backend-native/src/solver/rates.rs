@@ -1,6 +1,6 @@
 //! What an island keeps from step to step of the substeps that it needs.
 
-use physics_core::substeps::Rate;
+use physics_core::fallback::substeps::Rate;
 
 use super::batching::Attempt;
 use crate::tuning::{

@@ -3,7 +3,7 @@
 //! Requests are made after a step, from what happened in it. A step that turns out to have been
 //! far too coarse is taken again at a higher rate, as in any integrator with error control.
 
-use physics_core::substeps::{Rate, STANDARD_GRAVITY, TIGHTEST};
+use physics_core::fallback::substeps::{Rate, STANDARD_GRAVITY, TIGHTEST};
 
 use super::energy::Energy;
 use super::layout::IslandEntry;

@@ -134,7 +134,7 @@ impl<S: Simd> Side<S> {
 pub struct Sides<S: Simd>(pub [Side<S>; 2]);
 
 impl<S: Simd> Sides<S> {
-    /// With the [tolerance](physics_core::substeps::tolerance) of the smaller body.
+    /// With the [tolerance](physics_core::fallback::substeps::tolerance) of the smaller body.
     #[inline(always)]
     pub fn new(simd: S, seats: &Seats, tables: &SharedTables<'_>) -> (Self, Real<S>) {
         let first = Side::new(simd, seats.slots[0], tables);

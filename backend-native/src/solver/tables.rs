@@ -10,7 +10,7 @@ use crate::shared::Shared;
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct Response {
-    /// With the body's [tolerance](physics_core::substeps::tolerance).
+    /// With the body's [tolerance](physics_core::fallback::substeps::tolerance).
     pub inverse_mass: Row,
     /// The diagonal, and the elements yz, zx and xy. It turns with the body.
     pub inverse_inertia: [Row; 2],

@@ -2,8 +2,8 @@
 
 mod parts;
 
+use physics_core::fallback::substeps::{JointRequest, JointReview};
 use physics_core::glam::DVec3;
-use physics_core::substeps::{JointRequest, JointReview};
 use physics_core::{BodyIndex, Freedom, JointIndex, JointSpec, LinkId, Mobility, Pose, Wrench};
 
 use self::parts::Rows;

@@ -1,6 +1,6 @@
 //! The work that a joint needs in the coming step, judged by how it fared in the last.
 
-use physics_core::substeps::{JointRequest, JointReview, Rate};
+use physics_core::fallback::substeps::{JointRequest, JointReview, Rate};
 use physics_core::{BodyState, JointIndex};
 
 use crate::RapierBackend;

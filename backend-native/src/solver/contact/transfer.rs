@@ -2,7 +2,7 @@
 
 use physics_core::collide::MAX_POINTS;
 use physics_core::contact::touches;
-use physics_core::substeps::STANDARD_GRAVITY;
+use physics_core::fallback::substeps::STANDARD_GRAVITY;
 
 use super::{ContactBundle, Frame, Friction, Point, Rolling};
 use crate::lanes::{

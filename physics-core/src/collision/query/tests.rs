@@ -1,0 +1,196 @@
+//! Each query is checked by another road to the same answer: the distance between convex parts,
+//! taken over every part.
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::Shape;
+use crate::collide::Placed;
+use crate::collision::convex::{Convex, closest};
+use crate::testing::*;
+
+const TOLERANCE: f32 = 1e-4;
+const REACH: f32 = 12.0;
+
+fn target() -> impl Strategy<Value = Shape> {
+    prop_oneof![6 => solid(), 3 => surface(), 1 => Just(Shape::plane())]
+}
+
+/// The convex parts of a shape. A plane is the top of a box, which is given with its offset.
+fn parts(shape: &Shape) -> Vec<(Convex<'_>, Vec3)> {
+    let geometry = shape.geometry();
+    let ground =
+        Convex { core: crate::collision::convex::Core::Cuboid(Vec3::splat(32.0)), radius: 0.0 };
+    match (geometry.convex(), geometry.surface()) {
+        (Some(convex), _) => vec![(convex, Vec3::ZERO)],
+        (_, Some(surface)) => triangles(surface).map(|one| ((&one).into(), Vec3::ZERO)).collect(),
+        _ => vec![(ground, Vec3::Y * -32.0)],
+    }
+}
+
+/// The distance from `target` to `convex` at `pose`. It is zero or less where they overlap.
+fn gap(target: &Placed<'_>, convex: &Convex<'_>, pose: Pose) -> f32 {
+    let gaps = parts(target.shape).into_iter().map(|(part, offset)| {
+        let pose = pose.relative_to(&(target.pose * offset.into()));
+        closest(&part, convex, &pose).map_or(0.0, |closest| closest.distance)
+    });
+    gaps.fold(f32::MAX, f32::min)
+}
+
+/// How far `convex` gets, by steps as long as the gap, before that is under `margin`.
+fn march(target: &Placed<'_>, convex: &Convex<'_>, pose: Pose, way: Vec3, margin: f32) -> f32 {
+    let mut distance = 0.0;
+    while distance < REACH {
+        let gap = gap(target, convex, Pose::from(way * distance) * pose);
+        if gap < margin {
+            break;
+        }
+        distance += gap;
+    }
+    distance
+}
+
+/// The hit is a true touch, and no earlier one was missed.
+fn check_cast(
+    hit: Option<SurfaceHit>,
+    target: &Placed<'_>,
+    convex: &Convex<'_>,
+    pose: Pose,
+    way: Vec3,
+) {
+    let gap_after = |distance: f32| gap(target, convex, Pose::from(way * distance) * pose);
+    let near = march(target, convex, pose, way, 0.5 * TOLERANCE);
+    let Some(hit) = hit else {
+        assert!(near >= REACH || gap_after(near + 0.01) > 0.0, "it misses what is at {near}");
+        return;
+    };
+    assert!(gap_after(hit.distance).abs() < TOLERANCE, "{hit:?} touches nothing");
+    assert!(hit.distance < near + 0.01 || gap_after(near + 0.01) > 0.0, "{hit:?} is past {near}");
+    let end = Pose::from(way * hit.distance) * pose;
+    assert!(gap(target, &Convex::POINT, hit.point.into()).abs() < TOLERANCE, "{hit:?}");
+    let on_shape = closest(convex, &Convex::POINT, &end.inverse_transform_point(hit.point).into());
+    assert!(on_shape.is_none_or(|closest| closest.distance.abs() < TOLERANCE), "{hit:?}");
+    // The normal is that of a plane which parts the two.
+    assert!(hit.normal.is_normalized() && hit.normal.dot(way) < 0.0, "{hit:?}");
+    let lowest = convex.support(math::rotate(end.rotation.conjugate(), -hit.normal));
+    assert!((end.transform_point(lowest) - hit.point).dot(hit.normal) > -1e-3, "{hit:?}");
+    if hit.triangle.is_none() {
+        let above = gap(target, &Convex::POINT, (hit.point + hit.normal * 0.1).into());
+        assert!((above - 0.1).abs() < TOLERANCE, "{hit:?} has the wrong normal");
+    }
+}
+
+/// A start, and a direction that leads near the origin or along an axis.
+fn path() -> impl Strategy<Value = (Pose, Vec3)> {
+    let aimed = (pose(4.0), vector(1.0))
+        .prop_map(|(start, aim)| (start, (aim - start.position).normalize_or(Vec3::X)));
+    let square = (pose(1.0), 0..3_usize)
+        .prop_map(|(start, axis)| (Pose::from(Vec3::AXES[axis] * 4.0) * start, -Vec3::AXES[axis]));
+    prop_oneof![aimed, square]
+}
+
+proptest! {
+    #![proptest_config(config(1500))]
+
+    #[test]
+    fn a_ray_stops_at_the_first_surface(shape in target(), pose in pose(0.5), (start, way) in path()) {
+        let target = Placed { shape: &shape, pose };
+        let hit = cast_ray(&Ray::new(start.position, way).max_distance(REACH), &target);
+        if gap(&target, &Convex::POINT, start) > 0.0 {
+            check_cast(hit, &target, &Convex::POINT, start, way);
+        } else {
+            prop_assert_eq!(hit, None);
+        }
+    }
+
+    #[test]
+    fn a_shape_stops_at_its_first_touch(
+        shape in target(), pose in pose(0.5), moving in solid(), (start, way) in path(),
+    ) {
+        let (target, convex) = (Placed { shape: &shape, pose }, moving.geometry().convex().unwrap());
+        if gap(&target, &convex, start) > TOLERANCE {
+            let hit = cast_shape(&Placed { shape: &moving, pose: start }, way, REACH, &target);
+            check_cast(hit, &target, &convex, start, way);
+        }
+    }
+
+    #[test]
+    fn the_closest_point_is_on_the_surface_and_none_is_nearer(
+        shape in target(), pose in pose(0.5), point in prop_oneof![vector(1.0), vector(8.0)],
+    ) {
+        let target = Placed { shape: &shape, pose };
+        let to = |point: Vec3| gap(&target, &Convex::POINT, point.into());
+        let hit = closest_point(point, f32::MAX, &target).unwrap();
+        prop_assert!((hit.distance.max(0.0) - to(point).max(0.0)).abs() < TOLERANCE, "{hit:?}");
+        prop_assert!(point.distance(hit.point + hit.normal * hit.distance) < TOLERANCE);
+        prop_assert!(to(hit.point).abs() < TOLERANCE && to(hit.point + hit.normal * 1e-3) > 0.0);
+        if hit.distance < 0.0 {
+            let depth = -hit.distance - TOLERANCE;
+            prop_assert!(spiral(40).all(|way| to(point + way * depth) <= 0.0), "{hit:?}");
+        } else if hit.distance > 0.01 {
+            prop_assert_eq!(closest_point(point, hit.distance - 0.01, &target), None);
+            prop_assert_eq!(closest_point(point, hit.distance + 0.01, &target), Some(hit));
+        }
+    }
+
+    #[test]
+    fn shapes_overlap_if_any_of_their_parts_do(
+        one in target(), other in prop_oneof![3 => solid(), 1 => surface()],
+        poses in [pose(0.5), pose(3.0)], margin in prop_oneof![Just(0.0), 0.0..0.3_f32],
+    ) {
+        let [one, other] = [(&one, poses[0]), (&other, poses[1])].map(|(shape, pose)| Placed { shape, pose });
+        let gaps = parts(other.shape).into_iter().map(|(part, _)| gap(&one, &part, other.pose));
+        let least = gaps.fold(f32::MAX, f32::min);
+        if least <= 0.0 || (least - margin).abs() > TOLERANCE {
+            prop_assert_eq!(overlaps(&one, &other, margin), least <= margin);
+            prop_assert_eq!(overlaps(&other, &one, margin), least <= margin);
+        }
+    }
+
+    #[test]
+    fn no_ray_slips_out_between_the_triangles_of_a_closed_mesh(
+        points in cloud(), pose in pose(100.0), share in 0.0..1.0_f32,
+    ) {
+        let Ok(solid) = Shape::convex_hull(points) else { return Ok(()) };
+        let crate::Geometry::Hull(hull) = solid.geometry() else { unreachable!() };
+        let (vertices, triangles) = (hull.vertices(), Vec::from_iter(hull.triangles()));
+        let middle = vertices.iter().sum::<Vec3>() / vertices.len() as f32;
+        let shape = &Shape::mesh(vertices, triangles.clone()).unwrap();
+        for pose in [Pose::IDENTITY, pose] {
+            for [a, b, _] in triangles.iter().map(|corners| corners.map(|at| vertices[at as usize])) {
+                for aim in [a, a.midpoint(b), a.lerp(b, share)] {
+                    let way = math::rotate(pose.rotation, (aim - middle).normalize());
+                    let ray = Ray::new(pose.transform_point(middle), way);
+                    let hit = cast_ray(&ray, &Placed { shape, pose });
+                    prop_assert!(hit.is_some_and(|hit| hit.normal.dot(way) < 0.0));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn rays_down_the_lines_of_a_grid_all_hit() {
+    let heights = Vec::from_iter((0..81).map(|index| (index * 7 % 5) as f32 * 0.3));
+    let field = Shape::heightfield(9, 9, heights, Vec3::new(8.0, 1.0, 8.0)).unwrap();
+    for shape in [&field.scaled(Vec3::new(-1.0, 1.0, 1.0)).unwrap(), &field] {
+        for (x, z) in (-8..=8).flat_map(|x| (-8..=8).map(move |z| (x as f32, z as f32))) {
+            let [above, below] = [1.0, -1.0].map(|side| {
+                let ray = Ray::new(Vec3::new(0.5 * x, 5.0 * side, 0.5 * z), Vec3::NEG_Y * side);
+                cast_ray(&ray, &Placed { shape, pose: Pose::IDENTITY }).unwrap()
+            });
+            assert!(above.point.distance(below.point) < 1e-6 && above.triangle == below.triangle);
+        }
+    }
+}
+
+#[test]
+fn planes_overlap_unless_they_face_each_other_across_a_gap() {
+    let shape = &Shape::plane();
+    let meets = |height: f32, angle: f32| {
+        let pose = Pose::new(Vec3::Y * height, math::rotation(Vec3::X * angle));
+        overlaps(&Placed { shape, pose: Pose::IDENTITY }, &Placed { shape, pose }, 0.0)
+    };
+    let half_turn = std::f32::consts::PI;
+    assert!(meets(1.0, 0.0) && meets(1.0, 3.0) && meets(-1.0, half_turn) && !meets(1.0, half_turn));
+}

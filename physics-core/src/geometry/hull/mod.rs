@@ -1,0 +1,212 @@
+//! Convex hulls.
+
+mod merge;
+mod quickhull;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use glam::{Vec3, Vec4};
+use smallvec::SmallVec;
+
+use crate::geometry::shape::{check_count, check_points};
+use crate::limits::{MAX_ELEMENTS, MIN_SIZE};
+use crate::math::lanes::{Vectors, greatest};
+use crate::{Error, ShapeId};
+
+/// A larger cloud is not kept. Its hull is made again from the corners.
+const MAX_SOURCE: usize = 1024;
+
+/// A convex solid with flat faces. Faces that lie in one plane are one polygon.
+pub struct Hull {
+    pub(crate) id: ShapeId,
+    pub(crate) half_thickness: f32,
+    /// A point well inside it.
+    pub(crate) center: Vec3,
+    /// Points that give this very hull again, bit for bit.
+    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
+    pub(crate) source: Vec<Vec3>,
+    vertices: Vec<Vec3>,
+    faces: Vec<HullFace>,
+    edges: Vec<HullEdge>,
+    corners: Vec<u8>,
+    /// For each of `corners`, the edge that leaves it along its face.
+    sides: Vec<u16>,
+    /// The vertices in fours; the last is repeated to fill up.
+    pub(crate) wide_vertices: Vec<Vectors>,
+    /// Likewise the normals and offsets of the faces.
+    pub(crate) wide_faces: Vec<(Vectors, Vec4)>,
+    /// The edges that leave each vertex: their unit directions and their indices.
+    spokes: Vec<SmallVec<[(Vec3, u16); 6]>>,
+}
+
+/// A face of a [`Hull`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HullFace {
+    /// The unit normal, out of the hull.
+    pub normal: Vec3,
+    /// The hull is where `normal · point ≤ offset`.
+    pub offset: f32,
+    corners: [u16; 2],
+}
+
+/// An edge of a [`Hull`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HullEdge {
+    /// The indices of its ends.
+    pub vertices: [u8; 2],
+    /// The indices of the faces to its left and right, seen from outside.
+    pub faces: [u16; 2],
+}
+
+impl Hull {
+    pub(crate) fn new(points: &[Vec3]) -> Result<Self, Error> {
+        check_count("points", points.len(), 4..=MAX_ELEMENTS)?;
+        check_points("points", points)?;
+        let too_flat = |thickness: f32| {
+            let value = format_args!("a flat cloud, {thickness} m thick");
+            Error::invalid("points", value, format_args!("at least {MIN_SIZE} m thick"))
+        };
+        let (vertices, polygons) = merge::polyhedron(points).ok_or_else(|| too_flat(0.0))?;
+        if points.len() > MAX_SOURCE {
+            return Self::new(&vertices);
+        }
+        let mut hull = Self {
+            source: points.to_vec(),
+            id: ShapeId::new(),
+            half_thickness: f32::MAX,
+            center: vertices.iter().sum::<Vec3>() / vertices.len() as f32,
+            wide_vertices: Vectors::pack(&vertices),
+            wide_faces: Vec::new(),
+            spokes: vec![SmallVec::new(); vertices.len()],
+            vertices,
+            faces: Vec::new(),
+            edges: Vec::new(),
+            corners: Vec::new(),
+            sides: Vec::new(),
+        };
+        let mut left_faces = BTreeMap::new();
+        for (face, polygon) in (0..).zip(&polygons) {
+            let [least, offset] = hull.span(polygon.normal);
+            hull.half_thickness = hull.half_thickness.min(0.5 * (offset - least));
+            let start = hull.corners.len();
+            hull.corners.extend(polygon.corners.iter().map(|&corner| corner as u8));
+            let corners = [start as u16, hull.corners.len() as u16];
+            hull.faces.push(HullFace { normal: polygon.normal, offset, corners });
+            hull.sides.resize(hull.corners.len(), 0);
+            for (side, (from, to)) in (start..).zip(merge::sides(&hull.corners[start..])) {
+                if let Some((left, twin)) = left_faces.remove(&(to, from)) {
+                    let edge = hull.edges.len() as u16;
+                    (hull.sides[side], hull.sides[twin]) = (edge, edge);
+                    hull.edges.push(HullEdge { vertices: [to, from], faces: [left, face] });
+                } else {
+                    left_faces.insert((from, to), (face, side));
+                }
+            }
+        }
+        // A plate of just the least size must not fail by rounding.
+        if 2.0 * hull.half_thickness < 0.99 * MIN_SIZE {
+            return Err(too_flat(2.0 * hull.half_thickness));
+        }
+        hull.prepare_searches();
+        Ok(hull)
+    }
+
+    fn prepare_searches(&mut self) {
+        self.wide_faces = Vec::from_iter(self.faces.chunks(4).map(|four| {
+            let four = [0, 1, 2, 3].map(|lane| four[lane.min(four.len() - 1)]);
+            (Vectors::new(four.map(|face| face.normal)), Vec4::from(four.map(|face| face.offset)))
+        }));
+        for (index, edge) in (0..).zip(&self.edges) {
+            let [from, to] = edge.vertices.map(usize::from);
+            let direction = (self.vertices[to] - self.vertices[from]).normalize();
+            self.spokes[from].push((direction, index));
+            self.spokes[to].push((-direction, index));
+        }
+    }
+
+    /// Its corners, which are some of the points that it was made from.
+    #[inline]
+    pub fn vertices(&self) -> &[Vec3] {
+        &self.vertices
+    }
+
+    /// Its faces.
+    #[inline]
+    pub fn faces(&self) -> &[HullFace] {
+        &self.faces
+    }
+
+    /// Its edges, each once.
+    #[inline]
+    pub fn edges(&self) -> &[HullEdge] {
+        &self.edges
+    }
+
+    /// The indices of the vertices around one of its faces, anticlockwise from outside.
+    #[inline]
+    pub fn corners(&self, face: &HullFace) -> &[u8] {
+        &self.corners[face.corners[0].into()..face.corners[1].into()]
+    }
+
+    /// The indices of the edges around one of its faces.
+    #[inline]
+    pub(crate) fn sides(&self, face: &HullFace) -> &[u16] {
+        &self.sides[face.corners[0].into()..face.corners[1].into()]
+    }
+
+    /// Its faces cut into triangles, anticlockwise from outside.
+    pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
+        self.faces.iter().map(|face| self.corners(face)).flat_map(|corners| {
+            corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]].map(u32::from))
+        })
+    }
+
+    /// The vertex that is farthest in `direction`.
+    #[inline]
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        self.vertices[Vectors::farthest(&self.wide_vertices, direction)]
+    }
+
+    /// Of the edges at the vertex that is farthest in `direction`, the one that falls away least.
+    #[inline]
+    pub(crate) fn edge_towards(&self, direction: Vec3) -> &HullEdge {
+        let spokes = self.spokes[Vectors::farthest(&self.wide_vertices, direction)].iter();
+        let slopes = spokes.map(|&(along, edge)| (along.dot(direction), edge));
+        let flattest = slopes.reduce(|best, next| if next.0 > best.0 { next } else { best });
+        &self.edges[flattest.map_or(0, |(_, edge)| edge.into())]
+    }
+
+    /// The face whose normal is nearest to `direction`.
+    #[inline]
+    pub(crate) fn face_towards(&self, direction: Vec3) -> &HullFace {
+        let direction = Vectors::splat(direction);
+        &self.faces[greatest(self.wide_faces.iter().map(|(normals, _)| normals.dot(direction))).0]
+    }
+
+    /// The least and greatest of `direction · vertex`.
+    #[inline]
+    pub(crate) fn span(&self, direction: Vec3) -> [f32; 2] {
+        let (direction, mut least, mut most) = (Vectors::splat(direction), Vec4::MAX, Vec4::MIN);
+        for heights in self.wide_vertices.iter().map(|four| four.dot(direction)) {
+            (least, most) = (least.min(heights), most.max(heights));
+        }
+        [least.min_element(), most.max_element()]
+    }
+}
+
+impl PartialEq for Hull {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id || self.vertices == other.vertices
+    }
+}
+
+impl fmt::Debug for Hull {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} vertices, {} faces", self.vertices.len(), self.faces.len())
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,243 @@
+//! Terrain as a grid of heights.
+
+use std::fmt;
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::{Bend, Triangle, inverse, slack};
+use crate::geometry::shape::check_count;
+use crate::limits::{MAX_DISTANCE, MAX_ELEMENTS, MAX_SIZE, MIN_SIZE};
+use crate::{Aabb, Error, ShapeId, Sweep};
+
+/// A surface over a grid that is centred on the origin in X and Z. Like a mesh, it is solid from
+/// either side and has no inside.
+///
+/// The cell `n = row · (columns − 1) + column` holds the triangles `2n` and `2n + 1`:
+///
+/// ```text
+///      (row, column) ┌──────┐ → X
+///                    │ 2n  ╱│
+///                    │   ╱  │
+///                    │ ╱2n+1│
+///                Z ↓ └──────┘ (row + 1, column + 1)
+/// ```
+#[derive(Clone)]
+pub struct Heightfield {
+    pub(crate) id: ShapeId,
+    pub(crate) bounds: Aabb,
+    pub(crate) materials: Vec<u8>,
+    rows: usize,
+    columns: usize,
+    heights: Vec<f32>,
+    /// The sides of a cell in X and Z, in m.
+    cell: Vec3,
+}
+
+/// The corners of a cell's two triangles, as steps in row and column.
+const CORNERS: [[(usize, usize); 3]; 2] = [[(0, 0), (1, 0), (0, 1)], [(1, 1), (0, 1), (1, 0)]];
+/// Likewise the third corner of the triangle beyond each of their edges.
+const TIPS: [[(isize, isize); 3]; 2] = [[(1, -1), (1, 1), (-1, 1)], [(0, 2), (0, 0), (2, 0)]];
+
+impl Heightfield {
+    pub(crate) fn new(
+        rows: usize,
+        columns: usize,
+        mut heights: Vec<f32>,
+        size: Vec3,
+    ) -> Result<Self, Error> {
+        for (field, count, most) in
+            [("rows", rows, MAX_ELEMENTS / 2), ("columns", columns, MAX_ELEMENTS / rows.max(1))]
+        {
+            if !(2..=most).contains(&count) {
+                return Err(Error::invalid(field, count, format_args!("from 2 to {most}")));
+            }
+        }
+        check_count("heights", heights.len(), rows * columns..=rows * columns)?;
+        let cell = size / Vec3::new((columns - 1) as f32, 1.0, (rows - 1) as f32);
+        if !(cell.cmpge(Vec3::new(MIN_SIZE, f32::MIN_POSITIVE, MIN_SIZE))
+            & size.cmple(Vec3::splat(MAX_SIZE)))
+        .all()
+        {
+            let expected =
+                format_args!("positive and at most {MAX_SIZE}, with cells of at least {MIN_SIZE}");
+            return Err(Error::invalid("size", size, expected));
+        }
+        let most = MAX_DISTANCE / size.y;
+        if let Some(index) =
+            heights.iter().position(|height| !height.is_finite() || height.abs() > most)
+        {
+            let value = format_args!("{} at index {index}", heights[index]);
+            return Err(Error::invalid("heights", value, format_args!("from -{most} to {most}")));
+        }
+        heights.iter_mut().for_each(|height| *height *= size.y);
+        let mut bounds = Aabb::around(Vec3::ZERO, 0.5 * size);
+        bounds.min.y = heights.iter().copied().fold(f32::MAX, f32::min);
+        bounds.max.y = heights.iter().copied().fold(f32::MIN, f32::max);
+        Ok(Self { id: ShapeId::new(), bounds, materials: Vec::new(), rows, columns, heights, cell })
+    }
+
+    /// The number of points along Z.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of points along X.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// The heights in m, row after row.
+    pub fn heights(&self) -> &[f32] {
+        &self.heights
+    }
+
+    /// Its sides in X and Z, in m. Y is 1, because [`heights`](Self::heights) are already scaled.
+    pub fn size(&self) -> Vec3 {
+        (self.bounds.max - self.bounds.min).with_y(1.0)
+    }
+
+    /// Two for each cell.
+    pub fn triangle_count(&self) -> usize {
+        2 * (self.rows - 1) * (self.columns - 1)
+    }
+
+    /// Its points, row after row.
+    pub fn vertices(&self) -> impl Iterator<Item = Vec3> {
+        (0..self.heights.len()).map(|index| self.vertex(index / self.columns, index % self.columns))
+    }
+
+    /// Its triangles in order, as indices of [`vertices`](Self::vertices). Their fronts face up.
+    pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
+        (0..self.triangle_count() as u32).map(|index| {
+            let (row, column, half) = self.locate(index);
+            CORNERS[half].map(|(down, right)| ((row + down) * self.columns + column + right) as u32)
+        })
+    }
+
+    #[inline]
+    fn vertex(&self, row: usize, column: usize) -> Vec3 {
+        let flat =
+            self.bounds.min + self.cell * Vec3::new(column as u32 as f32, 0.0, row as u32 as f32);
+        flat.with_y(self.heights[row * self.columns + column])
+    }
+
+    /// The row and column of a triangle's cell, and which half of it the triangle is.
+    #[inline]
+    fn locate(&self, index: u32) -> (usize, usize, usize) {
+        let cell = index as usize / 2;
+        (cell / (self.columns - 1), cell % (self.columns - 1), index as usize % 2)
+    }
+
+    #[inline]
+    fn halves(&self, row: usize, column: usize) -> [Triangle; 2] {
+        let at = |(down, right)| self.vertex(row + down, column + right);
+        let half = |half: usize| Triangle {
+            corners: [at(CORNERS[half][0]), at(CORNERS[half][1]), at(CORNERS[half][2])],
+            index: (2 * (row * (self.columns - 1) + column) + half) as u32,
+        };
+        [half(0), half(1)]
+    }
+
+    #[inline]
+    pub(super) fn triangle(&self, index: u32) -> Triangle {
+        let (row, column, half) = self.locate(index);
+        self.halves(row, column)[half]
+    }
+
+    pub(super) fn bends(&self, index: u32) -> [[Bend; 2]; 3] {
+        let (row, column, half) = self.locate(index);
+        let triangle = self.halves(row, column)[half];
+        let normal = triangle.normal();
+        [0, 1, 2].map(|edge| {
+            let (down, right) = TIPS[half][edge];
+            let (row, column) = (row.wrapping_add_signed(down), column.wrapping_add_signed(right));
+            if row >= self.rows || column >= self.columns {
+                return [Bend::OPEN; 2];
+            }
+            let ends = [triangle.corners[edge], triangle.corners[(edge + 1) % 3]];
+            Bend::towards(normal, ends, self.vertex(row, column))
+        })
+    }
+
+    /// The cells along `axis` that reach into the stretch from `low` to `high`.
+    #[inline]
+    fn cells(&self, axis: usize, low: f32, high: f32) -> Range<usize> {
+        let count = if axis == 0 { self.columns - 1 } else { self.rows - 1 };
+        let in_cells = |value: f32| (value - self.bounds.min[axis]) / self.cell[axis];
+        let rounding = 1e-6 * count as f32;
+        (in_cells(low) - rounding) as usize..((in_cells(high) + 1.0 + rounding) as usize).min(count)
+    }
+
+    #[inline]
+    pub(super) fn in_box(&self, bounds: &Aabb, mut visit: impl FnMut(Triangle)) {
+        if bounds.min.y > self.bounds.max.y || bounds.max.y < self.bounds.min.y {
+            return;
+        }
+        let columns = self.cells(0, bounds.min.x, bounds.max.x);
+        for row in self.cells(2, bounds.min.z, bounds.max.z) {
+            columns.clone().flat_map(|column| self.halves(row, column)).for_each(&mut visit);
+        }
+    }
+
+    /// Crosses the grid strip by strip, along the axis in which the sweep passes more cells.
+    #[inline]
+    pub(super) fn along(&self, sweep: &Sweep, mut visit: impl FnMut(&Triangle) -> f32) {
+        let (ray, half_size) = (sweep.ray, sweep.half_size + slack(sweep, &self.bounds));
+        let inverse = inverse(ray.direction);
+        let crossing = |min: Vec3, max: Vec3, reach: f32| {
+            let (one, other) = (
+                (min - half_size - ray.origin) * inverse,
+                (max + half_size - ray.origin) * inverse,
+            );
+            let (entry, exit) =
+                (one.min(other).max_element().max(0.0), one.max(other).min_element().min(reach));
+            let at = |distance: f32| ray.origin + ray.direction * distance;
+            (entry <= exit).then(|| Aabb::around(at(entry), half_size).swept(at(exit) - at(entry)))
+        };
+        let mut reach = ray.max_distance;
+        let Some(whole) = crossing(self.bounds.min, self.bounds.max, reach) else { return };
+        let pace = (ray.direction / self.cell).abs();
+        let (along, across) = if pace.x >= pace.z { (0, 2) } else { (2, 0) };
+        let strips = self.cells(along, whole.min[along], whole.max[along]);
+        for step in 0..strips.len() {
+            let strip = if ray.direction[along] < 0.0 {
+                strips.end - 1 - step
+            } else {
+                strips.start + step
+            };
+            let Aabb { mut min, mut max } = self.bounds;
+            min[along] += self.cell[along] * strip as f32;
+            max[along] = min[along] + self.cell[along];
+            let Some(part) = crossing(min, max, reach) else {
+                if reach < ray.max_distance {
+                    return;
+                }
+                continue;
+            };
+            for cell in self.cells(across, part.min[across], part.max[across]) {
+                for triangle in
+                    if along == 0 { self.halves(cell, strip) } else { self.halves(strip, cell) }
+                {
+                    if reach >= 0.0 && triangle.bounds().overlaps(&part) {
+                        reach = reach.min(visit(&triangle));
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl PartialEq for Heightfield {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+            || (self.rows, self.bounds, &self.heights, &self.materials)
+                == (other.rows, other.bounds, &other.heights, &other.materials)
+    }
+}
+
+impl fmt::Debug for Heightfield {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} rows, {} columns", self.rows, self.columns)
+    }
+}

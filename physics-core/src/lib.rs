@@ -1,0 +1,59 @@
+//! What a backend of `physics-api` needs. Games use `physics-api` and never name this crate.
+//!
+//! An engine is plugged in by implementing [`Backend`]. It receives validated specifications
+//! under dense indices. What engines often lack is offered here, written once: a bounding-volume
+//! [`Tree`], [`Islands`] with the contract's sleep rule, contact manifolds that look ahead in time
+//! ([`collide`]), casts and overlaps ([`query`]), and the contract's rules for touching and
+//! bouncing ([`contact`]).
+//!
+//! What is hidden from this documentation serves the built-in engines and the front end, and may
+//! change in any release. They ask for one exact version of this crate.
+
+#![forbid(unsafe_code)]
+#![warn(missing_debug_implementations, unnameable_types)]
+
+mod backend;
+mod collision;
+mod error;
+#[doc(hidden)]
+pub mod fallback;
+mod geometry;
+mod index;
+pub mod limits;
+pub mod math;
+#[doc(hidden)]
+pub mod prefetch;
+#[cfg(test)]
+mod testing;
+
+pub use backend::ability::{Ability, Support};
+pub use backend::body::{BodyKind, BodySpec, BodyState, LockedAxes, Velocity};
+pub use backend::collider::{ColliderSpec, Filter};
+pub use backend::contact::{self, ContactPoint, Pair};
+pub use backend::joint::{
+    Freedom, Freedoms, JointAxis, JointSpec, Limits, Mobility, Motor, Spring, Stance, Wrench,
+};
+pub use backend::material::{Material, MixRule};
+pub use backend::mixing::{Face, MixedSurface};
+pub use backend::step::{Load, Motion, Report, Step};
+pub use backend::stopwatch::{Stage, Stopwatch};
+pub use backend::{Backend, Settings};
+pub use collision::tree::{Proxy, Tree};
+pub use collision::{collide, query};
+pub use error::Error;
+#[doc(inline)]
+pub use fallback::islands::{Island, Islands, Link, LinkId, SLEEP_SPEED, SLEEP_TIME};
+pub use geometry::hull::{Hull, HullEdge, HullFace};
+pub use geometry::mass::{MassDistribution, MassProperties};
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub use geometry::shape::stored::ShapeTable;
+pub use geometry::shape::{Geometry, Shape, ShapeId};
+#[doc(hidden)]
+pub use geometry::surface::Bend;
+pub use geometry::surface::{Heightfield, Mesh, Surface, Triangle};
+pub use glam;
+pub use index::{BodyIndex, ColliderIndex, DenseIndex, JointIndex, Slots};
+pub use math::Pose;
+pub use math::bounds::Aabb;
+pub use math::ray::{Ray, Sweep};
