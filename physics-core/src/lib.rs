@@ -13,16 +13,12 @@
 #![warn(missing_debug_implementations, unnameable_types)]
 
 mod backend;
+mod base;
 mod collision;
-mod error;
 #[doc(hidden)]
 pub mod fallback;
 mod geometry;
-mod index;
-pub mod limits;
 pub mod math;
-#[doc(hidden)]
-pub mod prefetch;
 #[cfg(test)]
 mod testing;
 
@@ -38,22 +34,41 @@ pub use backend::mixing::{Face, MixedSurface};
 pub use backend::step::{Load, Motion, Report, Step};
 pub use backend::stopwatch::{Stage, Stopwatch};
 pub use backend::{Backend, Settings};
+pub use base::error::Error;
+pub use base::index::{BodyIndex, ColliderIndex, DenseIndex, JointIndex, Slots};
+pub use base::limits;
+#[doc(hidden)]
+pub use base::prefetch;
+pub use collision::query;
 pub use collision::tree::{Proxy, Tree};
-pub use collision::{collide, query};
-pub use error::Error;
 #[doc(inline)]
 pub use fallback::islands::{Island, Islands, Link, LinkId, SLEEP_SPEED, SLEEP_TIME};
+pub use geometry::ShapeId;
 pub use geometry::hull::{Hull, HullEdge, HullFace};
 pub use geometry::mass::{MassDistribution, MassProperties};
+pub use geometry::primitives::Geometry;
+pub use geometry::shape::Shape;
 #[cfg(feature = "serde")]
 #[doc(hidden)]
-pub use geometry::shape::stored::ShapeTable;
-pub use geometry::shape::{Geometry, Shape, ShapeId};
+pub use geometry::stored::ShapeTable;
 #[doc(hidden)]
 pub use geometry::surface::Bend;
 pub use geometry::surface::{Heightfield, Mesh, Surface, Triangle};
 pub use glam;
-pub use index::{BodyIndex, ColliderIndex, DenseIndex, JointIndex, Slots};
 pub use math::Pose;
-pub use math::bounds::Aabb;
+pub use math::aabb::Aabb;
 pub use math::ray::{Ray, Sweep};
+
+/// The narrow phase: contact manifolds, for the present poses or at the time of impact.
+pub mod collide {
+    pub use crate::collision::Placed;
+    pub use crate::collision::convex::hulls::Cache;
+    pub use crate::collision::dispatch::collide;
+    pub use crate::collision::manifold::{MAX_POINTS, Manifold, ManifoldPoint};
+    pub use crate::collision::mesh::triangle_cache::Vicinity;
+    pub use crate::collision::mesh::{
+        MAX_REGIONS, Region, Regions, predict_surface, predict_surface_cached,
+    };
+    pub use crate::collision::short_list::ShortList;
+    pub use crate::collision::time_of_impact::{meet, predict, predict_cached};
+}

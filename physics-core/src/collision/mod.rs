@@ -1,6 +1,49 @@
-//! Collision detection: contact manifolds, distances, queries and the AABB tree.
+//! Collision detection.
+//!
+//! - `time_of_impact` advances a pair along its path, for speculative contacts. It calls
+//! - `dispatch`, which picks the routine for two shapes:
+//! - `mesh`, for a convex shape on a mesh or a heightfield, or
+//! - `convex`, for two convex shapes: closed forms, SAT, and clipping.
+//! - `distance` is GJK and EPA. `query` has casts and overlaps, and `tree` is the AABB tree.
 
-pub mod collide;
-mod convex;
+pub(crate) mod convex;
+pub(crate) mod dispatch;
+mod distance;
+pub(crate) mod manifold;
+pub(crate) mod mesh;
 pub mod query;
+pub(crate) mod short_list;
+pub(crate) mod time_of_impact;
 pub(crate) mod tree;
+
+use crate::{Aabb, Pose, Shape};
+
+/// Paths that nearly miss close in slowly; after this many advances they count as misses.
+const MAX_ADVANCES: usize = 16;
+
+/// A shape at a pose.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed<'a> {
+    /// The shape.
+    pub shape: &'a Shape,
+    /// Where it is.
+    pub pose: Pose,
+}
+
+impl Placed<'_> {
+    /// A box that holds it, as from [`Shape::bounds`].
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        self.shape.bounds(&self.pose)
+    }
+}
+
+/// A shape that passes another by no more than this depth only grazes it, in m. It is more than
+/// a resting body sinks in, so that the seams of a tiled floor trip nothing.
+#[inline]
+fn graze_depth(half_thickness: f32) -> f32 {
+    (0.05 * half_thickness).min(0.0025)
+}
+
+#[cfg(test)]
+mod tests;

@@ -3,7 +3,7 @@
 //! Any crate in a game can turn on features of glam that change the bits of its quaternion
 //! arithmetic and trigonometry. Whatever affects a simulation uses these functions instead.
 
-pub(crate) mod bounds;
+pub(crate) mod aabb;
 pub(crate) mod lanes;
 pub(crate) mod ray;
 

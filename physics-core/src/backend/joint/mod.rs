@@ -1,17 +1,17 @@
 //! Joints, as a backend sees them: two frames, and what may happen along each axis between them.
 
+mod coordinates;
+mod effective_mass;
 mod freedom;
-mod mobility;
-mod stance;
 
 use std::ops::{Index, IndexMut};
 
 use glam::Quat;
 
 use crate::{BodyIndex, Pose, math};
+pub use coordinates::Stance;
+pub use effective_mass::{Mobility, Wrench};
 pub use freedom::{Freedom, Limits, Motor, Spring};
-pub use mobility::{Mobility, Wrench};
-pub use stance::Stance;
 
 /// One way in which a joint's second frame can be displaced from its first.
 ///

@@ -3,17 +3,17 @@
 //! Each query works in the axes of its target, and in `f64`, because an answer near a large or
 //! distant shape is a small difference of large numbers. None allocates.
 
-mod cast;
 mod overlap;
 mod point;
 mod ray;
+mod shape_cast;
 
 use glam::{DVec3, Vec3};
 
-pub use cast::cast_shape;
 pub use overlap::overlaps;
 pub use point::closest_point;
 pub use ray::cast_ray;
+pub use shape_cast::cast_shape;
 
 use crate::{Pose, Ray, Surface, Sweep, Triangle, math};
 

@@ -3,8 +3,9 @@
 use glam::Vec3;
 
 use super::point::{to_solid, to_triangle};
-use crate::collide::Placed;
-use crate::collision::convex::{Convex, closest};
+use crate::collision::Placed;
+use crate::collision::distance::closest;
+use crate::geometry::support::Convex;
 use crate::{Aabb, Geometry, Pose, Ray, Surface, Sweep, Triangle, math};
 
 /// Planes whose normals are opposite to within this angle are parallel, in radians.

@@ -3,8 +3,9 @@
 use glam::{DVec3, Vec3};
 
 use super::{SurfaceHit, Touch, keep_nearer};
-use crate::collide::Placed;
-use crate::collision::convex::{Convex, Core, nearest_points};
+use crate::collision::Placed;
+use crate::collision::distance::nearest_points;
+use crate::geometry::support::{Convex, Core};
 use crate::{Aabb, Geometry, Hull, Pose, Surface, Triangle};
 
 /// The first search of a surface reaches this far past its box, in m.

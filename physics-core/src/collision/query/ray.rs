@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec3};
 
 use super::{Line, SurfaceHit, Touch, first_along};
-use crate::collide::Placed;
+use crate::collision::Placed;
 use crate::{Geometry, Hull, Ray, Triangle};
 
 /// Where `ray`, whose direction has unit length, first enters `target`. A ray that starts inside

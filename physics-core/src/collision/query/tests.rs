@@ -6,7 +6,8 @@ use proptest::prelude::*;
 use super::*;
 use crate::Shape;
 use crate::collide::Placed;
-use crate::collision::convex::{Convex, closest};
+use crate::collision::distance::closest;
+use crate::geometry::support::Convex;
 use crate::testing::*;
 
 const TOLERANCE: f32 = 1e-4;
@@ -20,7 +21,7 @@ fn target() -> impl Strategy<Value = Shape> {
 fn parts(shape: &Shape) -> Vec<(Convex<'_>, Vec3)> {
     let geometry = shape.geometry();
     let ground =
-        Convex { core: crate::collision::convex::Core::Cuboid(Vec3::splat(32.0)), radius: 0.0 };
+        Convex { core: crate::geometry::support::Core::Cuboid(Vec3::splat(32.0)), radius: 0.0 };
     match (geometry.convex(), geometry.surface()) {
         (Some(convex), _) => vec![(convex, Vec3::ZERO)],
         (_, Some(surface)) => triangles(surface).map(|one| ((&one).into(), Vec3::ZERO)).collect(),

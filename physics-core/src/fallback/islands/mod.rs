@@ -4,7 +4,7 @@
 //! now and then, because finding out whether a lost link mattered takes a walk over the island.
 //! Asleep they cost nothing.
 
-mod split;
+mod union_find;
 
 use smallvec::SmallVec;
 
@@ -86,7 +86,7 @@ pub struct Islands<T> {
     links: Slots<LinkId, Place>,
     awake: Vec<IslandId>,
     woken: Vec<BodyIndex>,
-    sets: split::DisjointSets,
+    sets: union_find::DisjointSets,
 }
 
 impl<T> Default for Islands<T> {
@@ -302,6 +302,46 @@ impl<T: Copy> Islands<T> {
         poured.links.into_iter().for_each(|link| self.place_link(kept, link));
         self.islands[kept].frayed = self.islands[kept].frayed.or(poured.frayed);
         kept
+    }
+
+    /// Keeps the part with the first body under `id`, and makes awake islands of the others.
+    fn split(&mut self, id: IslandId) {
+        self.islands[id].frayed = None;
+        let island = &self.islands[id];
+        let sets = &mut self.sets;
+        sets.reset(island.bodies.len());
+        for link in &island.links {
+            sets.join(link.bodies.map(|body| self.members[body].place.position as usize));
+        }
+        if sets.count == 1 {
+            return;
+        }
+
+        // The kept part closes ranks in the memory that it has.
+        let mut bodies = std::mem::take(&mut self.islands[id].bodies);
+        for (position, &body) in bodies.iter().enumerate() {
+            let part = match self.sets.first_of(position) {
+                0 => continue,
+                first if first == position => self.create(),
+                first => self.members[bodies[first]].place.island,
+            };
+            self.place_body(part, body);
+        }
+        bodies.retain(|body| self.members[*body].place.island == id);
+        (0..)
+            .zip(&bodies)
+            .for_each(|(position, &body)| self.members[body].place.position = position);
+
+        let mut links = std::mem::take(&mut self.islands[id].links);
+        links.retain(|link| {
+            let part = self.members[link.bodies[0]].place.island;
+            if part != id {
+                self.place_link(part, *link);
+            }
+            part == id
+        });
+        (0..).zip(&links).for_each(|(position, link)| self.links[link.id].position = position);
+        (self.islands[id].bodies, self.islands[id].links) = (bodies, links);
     }
 
     fn place_body(&mut self, island: IslandId, body: BodyIndex) {

@@ -9,7 +9,7 @@ use std::fmt;
 use glam::{Vec3, Vec4};
 use smallvec::SmallVec;
 
-use crate::geometry::shape::{check_count, check_points};
+use crate::geometry::{check_count, check_points};
 use crate::limits::{MAX_ELEMENTS, MIN_SIZE};
 use crate::math::lanes::{Vectors, greatest};
 use crate::{Error, ShapeId};

@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::{Bend, Triangle, inverse, slack};
-use crate::geometry::shape::check_count;
+use crate::geometry::check_count;
 use crate::limits::{MAX_DISTANCE, MAX_ELEMENTS, MAX_SIZE, MIN_SIZE};
 use crate::{Aabb, Error, ShapeId, Sweep};
 

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::bvh::{Bvh, Leafed};
 use super::{Bend, Triangle, slack};
-use crate::geometry::shape::{check_count, check_points};
+use crate::geometry::{check_count, check_points};
 use crate::limits::MAX_ELEMENTS;
 use crate::{Aabb, Error, ShapeId, Sweep};
 

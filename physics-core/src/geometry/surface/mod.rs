@@ -1,13 +1,13 @@
 //! Meshes and heightfields, behind one way to find their triangles.
 
-mod bend;
+mod active_edge;
 mod bvh;
 mod heightfield;
 mod mesh;
 
 use glam::Vec3;
 
-pub use bend::Bend;
+pub use active_edge::Bend;
 pub use heightfield::Heightfield;
 pub use mesh::Mesh;
 

@@ -1,0 +1,30 @@
+//! Union-find with path halving.
+
+/// A partition of `0..n`, in which the least element of each set is its root.
+#[derive(Clone, Debug, Default)]
+pub(super) struct DisjointSets {
+    parents: Vec<usize>,
+    pub count: usize,
+}
+
+impl DisjointSets {
+    pub fn reset(&mut self, count: usize) {
+        self.parents.clear();
+        self.parents.extend(0..count);
+        self.count = count;
+    }
+
+    pub fn first_of(&mut self, mut element: usize) -> usize {
+        while self.parents[element] != element {
+            self.parents[element] = self.parents[self.parents[element]];
+            element = self.parents[element];
+        }
+        element
+    }
+
+    pub fn join(&mut self, elements: [usize; 2]) {
+        let [one, other] = elements.map(|element| self.first_of(element));
+        self.parents[one.max(other)] = one.min(other);
+        self.count -= usize::from(one != other);
+    }
+}

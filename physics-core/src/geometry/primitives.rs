@@ -1,0 +1,146 @@
+//! How far shapes reach.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::support::{Convex, Core};
+use crate::limits::{MAX_DISTANCE, MAX_SIZE};
+use crate::{Ability, Heightfield, Hull, Mesh, Surface};
+
+/// A plane's bounds end this far from the world's origin, in m: past all that a world can hold.
+pub(super) const PLANE_REACH: f32 = 2.0 * MAX_DISTANCE;
+
+/// What a [`Shape`](crate::Shape) is, for backends and renderers.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Geometry {
+    /// A ball.
+    #[non_exhaustive]
+    Sphere {
+        /// In m.
+        radius: f32,
+    },
+    /// A box.
+    #[non_exhaustive]
+    Cuboid {
+        /// From the centre to each face, in m.
+        half_size: Vec3,
+    },
+    /// The points near a piece of the Y axis.
+    #[non_exhaustive]
+    Capsule {
+        /// In m.
+        radius: f32,
+        /// Half of the straight part, in m.
+        half_length: f32,
+    },
+    /// A round bar along Y, with flat ends.
+    #[non_exhaustive]
+    Cylinder {
+        /// In m.
+        radius: f32,
+        /// From the centre to each end, in m.
+        half_length: f32,
+    },
+    /// A convex solid with flat faces.
+    Hull(Arc<Hull>),
+    /// A surface of triangles.
+    Mesh(Arc<Mesh>),
+    /// A surface over a grid.
+    Heightfield(Arc<Heightfield>),
+    /// All that is below `y = 0`.
+    Plane,
+}
+
+impl Geometry {
+    /// What a backend needs to take it.
+    pub fn ability(&self) -> Ability {
+        match self {
+            Self::Sphere { .. } => Ability::Spheres,
+            Self::Cuboid { .. } => Ability::Cuboids,
+            Self::Capsule { .. } => Ability::Capsules,
+            Self::Cylinder { .. } => Ability::Cylinders,
+            Self::Hull(_) => Ability::ConvexHulls,
+            Self::Mesh(_) => Ability::Meshes,
+            Self::Heightfield(_) => Ability::Heightfields,
+            Self::Plane => Ability::Planes,
+        }
+    }
+
+    /// Whether it holds a finite volume, and so can have mass. Meshes, heightfields and planes
+    /// do not.
+    #[inline]
+    pub fn has_volume(&self) -> bool {
+        !matches!(self, Self::Mesh(_) | Self::Heightfield(_) | Self::Plane)
+    }
+
+    /// Its triangles, if it is a mesh or a heightfield.
+    #[inline]
+    pub fn surface(&self) -> Option<Surface<'_>> {
+        match self {
+            Self::Mesh(mesh) => Some(Surface::Mesh(mesh)),
+            Self::Heightfield(field) => Some(Surface::Heightfield(field)),
+            _ => None,
+        }
+    }
+
+    /// Its support map, unless it is a mesh, a heightfield or a plane.
+    #[inline]
+    pub(crate) fn convex(&self) -> Option<Convex<'_>> {
+        let (core, radius) = match *self {
+            Self::Sphere { radius } => (Core::Cuboid(Vec3::ZERO), radius),
+            Self::Cuboid { half_size } => (Core::Cuboid(half_size), 0.0),
+            Self::Capsule { radius, half_length } => (Core::Cuboid(Vec3::Y * half_length), radius),
+            Self::Cylinder { radius, half_length } => (Core::Cylinder { radius, half_length }, 0.0),
+            Self::Hull(ref hull) => (Core::Hull(hull), 0.0),
+            Self::Mesh(_) | Self::Heightfield(_) | Self::Plane => return None,
+        };
+        Some(Convex { core, radius })
+    }
+
+    /// The distance from `point`, in the shape's own axes, to its farthest point. For a mesh or
+    /// heightfield it is to the farthest corner of its box.
+    pub fn reach_from(&self, point: Vec3) -> f32 {
+        let radius = self.convex().map_or(0.0, |convex| convex.radius);
+        self.swing_about(point) + radius
+    }
+
+    /// How far its surface can advance for each radian that it turns about `point`. This is less
+    /// than the reach for round shapes: a ball that spins about its centre sweeps nothing.
+    pub fn swing_about(&self, point: Vec3) -> f32 {
+        let to_corner =
+            |center: Vec3, half_size: Vec3| ((point - center).abs() + half_size).length();
+        match *self {
+            Self::Sphere { .. } => point.length(),
+            Self::Cuboid { half_size } => to_corner(Vec3::ZERO, half_size),
+            Self::Capsule { half_length, .. } => to_corner(Vec3::ZERO, Vec3::Y * half_length),
+            Self::Cylinder { radius, half_length } => {
+                let across = point.with_y(0.0).length() + radius;
+                Vec3::new(across, point.y.abs() + half_length, 0.0).length()
+            }
+            Self::Hull(ref hull) => {
+                let squares = hull.vertices().iter().map(|vertex| vertex.distance_squared(point));
+                squares.fold(0.0, f32::max).sqrt()
+            }
+            Self::Mesh(ref mesh) => to_corner(mesh.bounds.center(), mesh.bounds.half_size()),
+            Self::Heightfield(ref field) => {
+                to_corner(field.bounds.center(), field.bounds.half_size())
+            }
+            Self::Plane => PLANE_REACH,
+        }
+    }
+
+    /// Half of its least width. A mesh or heightfield has none, and a plane the greatest size.
+    #[inline]
+    pub fn half_thickness(&self) -> f32 {
+        match *self {
+            Self::Sphere { radius } | Self::Capsule { radius, .. } => radius,
+            Self::Cuboid { half_size } => half_size.min_element(),
+            Self::Cylinder { radius, half_length } => radius.min(half_length),
+            Self::Hull(ref hull) => hull.half_thickness,
+            Self::Mesh(_) | Self::Heightfield(_) => 0.0,
+            Self::Plane => MAX_SIZE,
+        }
+    }
+}

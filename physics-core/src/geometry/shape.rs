@@ -1,0 +1,246 @@
+//! The shapes of colliders.
+
+use std::sync::Arc;
+
+use glam::{Mat3, Vec3};
+
+use super::check_count;
+use super::primitives::PLANE_REACH;
+use crate::{Aabb, Error, Geometry, Heightfield, Hull, Mesh, Pose, ShapeId, Surface, math};
+
+/// Factors that differ by less than this share are the same but for rounding.
+const EVEN: f32 = 1e-5;
+
+/// The shape of a collider. Cheap to clone: clones share their vertices and triangles.
+///
+/// Sizes are checked when the shape is given to a world.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shape(Geometry);
+
+impl Shape {
+    /// A ball.
+    pub fn sphere(radius: f32) -> Self {
+        Self(Geometry::Sphere { radius })
+    }
+
+    /// A box with these full side lengths.
+    pub fn cuboid(size: Vec3) -> Self {
+        Self(Geometry::Cuboid { half_size: 0.5 * size })
+    }
+
+    /// A capsule along Y, whose whole height is `straight_length + 2 · radius`.
+    pub fn capsule(radius: f32, straight_length: f32) -> Self {
+        Self(Geometry::Capsule { radius, half_length: 0.5 * straight_length })
+    }
+
+    /// A cylinder along Y.
+    pub fn cylinder(radius: f32, length: f32) -> Self {
+        Self(Geometry::Cylinder { radius, half_length: 0.5 * length })
+    }
+
+    /// The solid half space below `y = 0` of its pose. It is for fixed and kinematic bodies.
+    pub fn plane() -> Self {
+        Self(Geometry::Plane)
+    }
+
+    /// The least convex solid that holds `points`. If that has more than
+    /// [`MAX_HULL_VERTICES`](crate::limits::MAX_HULL_VERTICES), those that stick out most are kept.
+    ///
+    /// # Errors
+    /// If there are fewer than four points, one is not finite, or they lie in a plane.
+    pub fn convex_hull(points: impl AsRef<[Vec3]>) -> Result<Self, Error> {
+        Ok(Self(Geometry::Hull(Arc::new(Hull::new(points.as_ref())?))))
+    }
+
+    /// A surface of `triangles`, each three indices into `vertices`. It is for fixed and kinematic
+    /// bodies, and is solid from either side however it is wound. Duplicate vertices are welded,
+    /// and triangles without area are ignored.
+    ///
+    /// # Errors
+    /// If a vertex is not finite, an index is out of range, or no triangle has any area.
+    pub fn mesh(
+        vertices: impl Into<Vec<Vec3>>,
+        triangles: impl Into<Vec<[u32; 3]>>,
+    ) -> Result<Self, Error> {
+        Ok(Self(Geometry::Mesh(Arc::new(Mesh::new(vertices.into(), triangles.into())?))))
+    }
+
+    /// A surface over a grid that is `size.x` by `size.z` and centred on the origin. It is for
+    /// fixed and kinematic bodies. Rows follow each other along Z, columns along X, and a point's
+    /// height is `heights[row · columns + column] · size.y`. [`Heightfield`] shows its triangles.
+    ///
+    /// # Errors
+    /// If the grid is less than 2 by 2, `heights` does not fill it, a height is not finite, or a
+    /// size is not positive.
+    pub fn heightfield(
+        rows: usize,
+        columns: usize,
+        heights: impl Into<Vec<f32>>,
+        size: Vec3,
+    ) -> Result<Self, Error> {
+        let field = Heightfield::new(rows, columns, heights.into(), size)?;
+        Ok(Self(Geometry::Heightfield(Arc::new(field))))
+    }
+
+    /// This mesh or heightfield with a material index for each of its triangles, in their order.
+    ///
+    /// # Errors
+    /// If it is another kind of shape, or the number of triangles differs.
+    pub fn with_material_indices(mut self, indices: impl Into<Vec<u8>>) -> Result<Self, Error> {
+        let indices = indices.into();
+        let (id, materials, count) = match &mut self.0 {
+            Geometry::Mesh(mesh) => {
+                let (count, mesh) = (mesh.triangles().len(), Arc::make_mut(mesh));
+                (&mut mesh.id, &mut mesh.materials, count)
+            }
+            Geometry::Heightfield(field) => {
+                let (count, field) = (field.triangle_count(), Arc::make_mut(field));
+                (&mut field.id, &mut field.materials, count)
+            }
+            other => {
+                let expected = "a mesh or a heightfield to take material indices";
+                return Err(Error::invalid("shape", format_args!("{other:?}"), expected));
+            }
+        };
+        check_count("material_indices", indices.len(), count..=count)?;
+        (*id, *materials) = (ShapeId::new(), indices);
+        Ok(self)
+    }
+
+    /// What it is.
+    #[inline]
+    pub fn geometry(&self) -> &Geometry {
+        &self.0
+    }
+
+    /// What tells it and its clones from every other hull, mesh and heightfield, so that a copy
+    /// made for an engine or a renderer can be shared. Shapes that are only sizes have none.
+    pub fn id(&self) -> Option<ShapeId> {
+        match &self.0 {
+            Geometry::Hull(hull) => Some(hull.id),
+            Geometry::Mesh(mesh) => Some(mesh.id),
+            Geometry::Heightfield(field) => Some(field.id),
+            _ => None,
+        }
+    }
+
+    /// A box that holds it at `pose`: the least one, except for a turned mesh or heightfield.
+    /// That of a plane ends beyond the limits of the world.
+    #[inline]
+    pub fn bounds(&self, pose: &Pose) -> Aabb {
+        let axes = || Mat3::from_quat(pose.rotation);
+        let around = |half_size| Aabb::around(pose.position, half_size);
+        let turned = |local: Aabb| {
+            Aabb::around(pose.transform_point(local.center()), axes().abs() * local.half_size())
+        };
+        match *self.geometry() {
+            Geometry::Sphere { radius } => around(Vec3::splat(radius)),
+            Geometry::Cuboid { half_size } => around(axes().abs() * half_size),
+            Geometry::Capsule { radius, half_length } => {
+                around(math::rotate(pose.rotation, Vec3::Y * half_length).abs() + radius)
+            }
+            Geometry::Cylinder { radius, half_length } => {
+                let Mat3 { x_axis: x, y_axis: y, z_axis: z } = axes();
+                around(y.abs() * half_length + (x * x + z * z).map(f32::sqrt) * radius)
+            }
+            Geometry::Hull(ref hull) => {
+                let rows = axes().transpose();
+                let [x, y, z] = [rows.x_axis, rows.y_axis, rows.z_axis].map(|row| hull.span(row));
+                let corner = |end: usize| pose.position + Vec3::new(x[end], y[end], z[end]);
+                Aabb::new(corner(0), corner(1))
+            }
+            Geometry::Mesh(ref mesh) => turned(mesh.bounds),
+            Geometry::Heightfield(ref field) => turned(field.bounds),
+            Geometry::Plane => plane_bounds(pose),
+        }
+    }
+
+    /// This shape stretched along its own axes. A negative factor mirrors it.
+    ///
+    /// A hull, mesh or heightfield is built anew, so share the result. Triangles keep their
+    /// indices and materials. A heightfield that is mirrored in X or Z becomes a mesh.
+    ///
+    /// # Errors
+    /// If a factor is zero or not finite, or if no shape is exactly the result: balls and capsules
+    /// scale evenly, cylinders evenly in X and Z, and planes cannot be mirrored in Y.
+    pub fn scaled(&self, scale: Vec3) -> Result<Self, Error> {
+        let require = |holds: bool, expected: &str| {
+            if holds { Ok(()) } else { Err(Error::invalid("scale", scale, expected)) }
+        };
+        let size = scale.abs();
+        require(
+            scale.is_finite() && size.min_element() > 0.0,
+            "finite and not zero in each component",
+        )?;
+        let matches_x = |factor: f32| (factor - size.x).abs() <= EVEN * size.x;
+        let is_even = matches_x(size.y) && matches_x(size.z);
+        let shape = match *self.geometry() {
+            _ if scale == Vec3::ONE => return Ok(self.clone()),
+            Geometry::Sphere { radius } => {
+                require(is_even, "the same along each axis for a sphere")?;
+                Self::sphere(radius * size.x)
+            }
+            Geometry::Cuboid { half_size } => Self::cuboid(2.0 * half_size * size),
+            Geometry::Capsule { radius, half_length } => {
+                require(is_even, "the same along each axis for a capsule")?;
+                Self::capsule(radius * size.x, 2.0 * half_length * size.y)
+            }
+            Geometry::Cylinder { radius, half_length } => {
+                require(matches_x(size.z), "the same along X and Z for a cylinder")?;
+                Self::cylinder(radius * size.x, 2.0 * half_length * size.y)
+            }
+            Geometry::Plane => {
+                require(scale.y > 0.0, "positive along Y for a plane")?;
+                Self::plane()
+            }
+            Geometry::Hull(ref hull) => Self::convex_hull(Vec::from_iter(
+                hull.vertices().iter().map(|&point| point * scale),
+            ))?,
+            Geometry::Heightfield(ref field) if scale.x > 0.0 && scale.z > 0.0 => {
+                let heights = Vec::from_iter(field.heights().iter().map(|height| height * scale.y));
+                let size = (field.size() * scale).with_y(1.0);
+                Self::heightfield(field.rows(), field.columns(), heights, size)?
+            }
+            Geometry::Heightfield(ref field) => {
+                scaled_mesh(field.vertices(), field.triangles(), scale)?
+            }
+            Geometry::Mesh(ref mesh) => scaled_mesh(
+                mesh.vertices().iter().copied(),
+                mesh.triangles().iter().copied(),
+                scale,
+            )?,
+        };
+        match self.geometry().surface().map(Surface::material_indices) {
+            None | Some([]) => Ok(shape),
+            Some(indices) => shape.with_material_indices(indices),
+        }
+    }
+}
+
+/// The part of the world's box that is below the plane. Only a level or upright one cuts it.
+fn plane_bounds(pose: &Pose) -> Aabb {
+    let normal = math::rotate(pose.rotation, Vec3::Y);
+    let axis = normal.abs().max_position();
+    let mut across = normal.abs();
+    across[axis] = 0.0;
+    let rise = across.dot(pose.position.abs() + PLANE_REACH) / normal[axis].abs();
+    let mut bounds = Aabb::around(Vec3::ZERO, Vec3::splat(PLANE_REACH));
+    if normal[axis] > 0.0 {
+        bounds.max[axis] = (pose.position[axis] + rise).clamp(-PLANE_REACH, PLANE_REACH);
+    } else {
+        bounds.min[axis] = (pose.position[axis] - rise).clamp(-PLANE_REACH, PLANE_REACH);
+    }
+    bounds
+}
+
+fn scaled_mesh(
+    vertices: impl Iterator<Item = Vec3>,
+    triangles: impl Iterator<Item = [u32; 3]>,
+    scale: Vec3,
+) -> Result<Shape, Error> {
+    let mirrors = scale.signum().element_product() < 0.0;
+    Shape::mesh(
+        Vec::from_iter(vertices.map(|vertex| vertex * scale)),
+        Vec::from_iter(triangles.map(|[a, b, c]| if mirrors { [a, c, b] } else { [a, b, c] })),
+    )
+}

@@ -1,0 +1,71 @@
+//! Convex shapes as support maps, and the distance between any two of them.
+
+use glam::{DVec3, Vec3};
+
+use crate::{Hull, Triangle};
+
+/// A convex shape in its own axes: the points within `radius` of a core.
+#[derive(Clone, Copy, Debug)]
+pub struct Convex<'a> {
+    /// What is left without the rounding.
+    pub core: Core<'a>,
+    /// In m.
+    pub radius: f32,
+}
+
+/// The core of a [`Convex`].
+#[derive(Clone, Copy, Debug)]
+pub enum Core<'a> {
+    /// A box of this half size. It is a point for a ball, and a segment for a capsule.
+    Cuboid(Vec3),
+    /// A cylinder along Y.
+    Cylinder {
+        /// In m.
+        radius: f32,
+        /// In m.
+        half_length: f32,
+    },
+    /// A hull.
+    Hull(&'a Hull),
+    /// A triangle.
+    Triangle([Vec3; 3]),
+}
+
+impl Convex<'_> {
+    /// The origin alone.
+    pub const POINT: Self = Self { core: Core::Cuboid(Vec3::ZERO), radius: 0.0 };
+
+    /// Its farthest point along the unit vector `direction`.
+    #[inline]
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        self.core.support(direction.as_dvec3()).as_vec3() + direction * self.radius
+    }
+}
+
+impl Core<'_> {
+    /// Its farthest point in `direction`, which may have any length.
+    #[inline]
+    pub fn support(&self, direction: DVec3) -> DVec3 {
+        match *self {
+            Self::Cuboid(half_size) => half_size.as_dvec3().copysign(direction),
+            Self::Cylinder { radius, half_length } => {
+                let outward = direction.with_y(0.0).normalize_or(DVec3::X);
+                (outward * f64::from(radius)).with_y(f64::from(half_length).copysign(direction.y))
+            }
+            Self::Hull(hull) => hull.support(direction.as_vec3()).as_dvec3(),
+            Self::Triangle([a, b, c]) => {
+                let farther = |one: DVec3, other: DVec3| {
+                    if (other - one).dot(direction) > 0.0 { other } else { one }
+                };
+                farther(farther(a.as_dvec3(), b.as_dvec3()), c.as_dvec3())
+            }
+        }
+    }
+}
+
+impl From<&Triangle> for Convex<'_> {
+    #[inline]
+    fn from(triangle: &Triangle) -> Self {
+        Self { core: Core::Triangle(triangle.corners), radius: 0.0 }
+    }
+}
