@@ -1,4 +1,12 @@
 //! What an engine may lack, written once for every backend.
 
+pub mod broad_phase;
+pub mod ccd;
+pub mod gyroscopic;
 pub(crate) mod islands;
+pub mod joint_filter;
+pub mod one_way;
+pub mod prediction;
+pub mod reactions;
 pub mod substeps;
+pub mod warm_start;

@@ -1,0 +1,67 @@
+//! Conservative advancement: a collider follows its sweep in steps that its separation from an
+//! obstacle is sure to allow, until it first penetrates deeply.
+
+use glam::Vec3;
+
+use super::BodySweep;
+use crate::collide::{Placed, collide};
+use crate::fallback::one_way::{OneWaySide, is_solid};
+
+/// The penetration that counts as an impact, as a fraction of the collider's half thickness. The
+/// collider may end twice as deep, which still leaves its middle on the near side.
+const IMPACT_DEPTH: f32 = 0.25;
+
+/// The most iterations against one obstacle. A body that needs more loses the rest of its step.
+const MAX_ITERATIONS: usize = 400;
+
+/// The fraction of `sweep`, below `limit`, at which `collider` first penetrates `obstacle` deeply.
+///
+/// Both are given at the start of the step, with their one-way `sides` in the same order.
+/// Penetration is measured from there, so that a collider that slides along a floor goes on.
+pub fn time_of_impact(
+    sweep: &BodySweep,
+    [obstacle, collider]: [Placed<'_>; 2],
+    sides: [OneWaySide; 2],
+    obstacle_translation: Vec3,
+    limit: f32,
+) -> Option<f32> {
+    let manifold_at = |fraction: f32| {
+        let mut pose = sweep.advance(&collider.pose, fraction);
+        pose.position -= obstacle_translation * fraction;
+        collide(&obstacle, &Placed { pose, ..collider }, 0.0)
+    };
+    let translation = sweep.translation - obstacle_translation;
+    let angular_bound = sweep.angular_bound(&collider);
+    let (mut manifold, mut fraction) = (manifold_at(0.0), 0.0);
+    let first_separation = manifold.gap;
+    // A collider that sinks a little deeper in each step must never get its middle through.
+    let half_thickness = collider.shape.geometry().half_thickness();
+    let outside = half_thickness + first_separation.min(0.0);
+    let depth = IMPACT_DEPTH * if outside > 0.0 { outside } else { half_thickness };
+    let target = first_separation.min(0.0) - depth;
+    // A plane separates two convex shapes, but a mesh's next triangle may lie in any direction.
+    let is_mesh = obstacle.shape.geometry().surface().is_some();
+    for _ in 0..MAX_ITERATIONS {
+        let closing =
+            if is_mesh { translation.length() } else { -translation.dot(manifold.normal) };
+        let (closing, room) = (closing + angular_bound, manifold.gap - target + depth);
+        if closing * (limit - fraction) <= room {
+            return None;
+        }
+        fraction += room / closing;
+        manifold = manifold_at(fraction);
+        if manifold.gap < target {
+            break;
+        }
+    }
+    (fraction < limit && is_solid(sides, manifold.normal, first_separation, false))
+        .then_some(fraction)
+}
+
+/// `velocity` without what `acceleration` added over the `distance` that CCD has taken back. A body
+/// that is stopped step after step would otherwise fall ever faster on the spot.
+pub fn undo_fall(velocity: Vec3, acceleration: Vec3, distance: Vec3) -> Vec3 {
+    let down = acceleration.normalize_or_zero();
+    let (speed, work) = (velocity.dot(down).max(0.0), acceleration.dot(distance).max(0.0));
+    velocity - down * (speed - (speed * speed - 2.0 * work).max(0.0).sqrt())
+}
