@@ -3,17 +3,17 @@
 
 use physics_api::Error;
 use physics_api::prelude::*;
-use physics_conformance::fair::Fair;
+use physics_conformance::sample_scene::SampleScene;
 
 fn play(backend: &str, threads: usize) -> Result<u64, Error> {
     let mut world = AnyWorld::new(WorldDef::default().backend(backend).threads(threads))?;
-    let mut fair = Fair::new(&mut world)?;
+    let mut sample = SampleScene::new(&mut world)?;
     // Enough bodies to bring in the threads, and every kind of joint that a ragdoll has.
     for place in (0..20_u8).map(f32::from) {
         let position = Vec3::new(-30.0 + 0.1 * place, 0.5 + 0.7 * place, -20.0 + 0.4 * place);
         Ragdoll::new(&mut world, &Skeleton::humanoid(1.8, 75.0), position.into())?;
     }
-    fair.story(&mut world, 0..200)?;
+    sample.play_frames(&mut world, 0..200)?;
     Ok(world.state_hash())
 }
 

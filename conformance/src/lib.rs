@@ -35,10 +35,10 @@ mod curve;
 mod deviation;
 mod engine;
 mod error;
-#[doc(hidden)]
-pub mod fair;
 pub mod properties;
 mod report;
+#[doc(hidden)]
+pub mod sample_scene;
 mod scenario;
 mod scenarios;
 mod scene;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::scenes::*;
-use crate::{BACKENDS, Folder};
+use crate::{BACKENDS, FIXTURES, Folder};
 
 /// A cube that rests, and a leaning column of spinning cubes that falls into a heap.
 fn heap() -> Value {
@@ -75,7 +75,7 @@ fn bad_usage_is_found_before_the_run_and_costs_no_file() {
 fn save_files_and_recordings_run_too() {
     let folder = Folder::new();
     for (name, steps) in [("1.json", 70), ("1.save", 70), ("1.recording", 60)] {
-        let file = format!("{}/tests/files/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
+        let file = format!("{FIXTURES}/{name}");
         let rows = rows(&folder.output(&["simulate", &file, "--steps", "70"]));
         assert_eq!(rows.last().unwrap().step, steps);
         let twice = ["--backend", BACKENDS[0]].repeat(2);

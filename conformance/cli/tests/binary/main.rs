@@ -21,6 +21,10 @@ use tempfile::TempDir;
 
 const BACKENDS: &[&str] = AnyWorld::BACKENDS;
 
+/// Save files and recordings that the first release wrote.
+const FIXTURES: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../../physics-api/tests/files/fixtures");
+
 /// An empty folder to run the binary in.
 struct Folder(TempDir);
 

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::{Folder, Run};
+use crate::{FIXTURES, Folder, Run};
 
 /// The run gets 256 MB of address space and 10 s of the processor, and dies if it wants more.
 #[track_caller]
@@ -82,7 +82,7 @@ fn nesting_without_end() {
 
 #[test]
 fn a_heightfield_of_four_billion_heights() {
-    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files/fixtures/1.json");
+    let fixture = format!("{FIXTURES}/1.json");
     let save: Value = serde_json::from_slice(&fs::read(fixture).unwrap()).unwrap();
     let mut world = save["world"].clone();
     world["bodies"][0]["def"]["colliders"][0]["shape"] = json!({"Heightfield": {

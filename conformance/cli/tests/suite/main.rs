@@ -6,3 +6,4 @@ mod backends;
 mod harness;
 mod properties;
 mod threads;
+mod traits;

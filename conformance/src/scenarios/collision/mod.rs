@@ -1,0 +1,12 @@
+//! Collision detection: shapes, CCD, filters, and the contacts and events that a game sees.
+
+pub mod bullets;
+pub mod contacts;
+pub mod crossings;
+pub mod events;
+pub mod fast;
+pub mod filters;
+pub mod meshes;
+pub mod sensors;
+pub mod shapes;
+pub mod tunnelling;

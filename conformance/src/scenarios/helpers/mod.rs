@@ -1,0 +1,44 @@
+//! What scenarios share. Each topic's file imports all of it.
+
+mod cases;
+mod measure;
+mod probe;
+mod props;
+mod refusals;
+mod terrain;
+
+pub use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+pub use physics_api::prelude::*;
+
+pub use self::cases::*;
+pub use self::measure::*;
+pub use self::props::*;
+pub use self::refusals::Refusals;
+pub use self::terrain::*;
+pub use crate::{DT, Fallible, Scene, Trial};
+
+/// The contract's gravity, in m/s².
+pub const G: f32 = 9.81;
+
+/// How far a body at rest may be from where geometry puts it, in m: the contract's gap between
+/// touching and not.
+pub const REST: f32 = 0.01;
+
+/// The contract's agreement between engines, in m.
+pub const EXACT: f32 = 1e-3;
+
+/// An empty world with the defaults.
+pub fn earth(trial: &Trial) -> Fallible<Scene> {
+    Ok(trial.scene(WorldDef::default())?)
+}
+
+/// An empty world in which nothing sleeps, so that sleep hides no creep or jitter.
+pub fn restless(trial: &Trial) -> Fallible<Scene> {
+    Ok(trial.scene(WorldDef::default().sleeping(false))?)
+}
+
+/// An empty world without gravity or sleep.
+pub fn space(trial: &Trial) -> Fallible<Scene> {
+    Ok(trial.scene(WorldDef::default().gravity(Vec3::ZERO).sleeping(false))?)
+}

@@ -1,0 +1,156 @@
+//! Collisions between free bodies.
+
+use crate::scenarios::helpers::*;
+
+scenarios! { "impacts" in "impacts.rs":
+    Fidelity head_on "Two balls part as the impulse (1 + e) v / (1/m₁ + 1/m₂) says.",
+    Fidelity face_to_face "Boxes that meet face to face without bounce go on as one, and do not turn.",
+    Fidelity flat_landing "A box that lands flat without bounce stays where it lands.",
+    Fidelity off_center "A ball that strikes a rod off its centre gives (1 + e) v / (1/m + 1/M + r²/I).",
+    Fidelity billiards "After a glancing elastic hit, equal balls leave at right angles.",
+    Fidelity momentum "A crash of many shapes keeps momentum and angular momentum, and gains no energy.",
+    Fidelity moving_bat "A kinematic bat sends a ball off at (1 + e) times its own speed.",
+}
+
+/// J = (1 + e) v / (1/m₁ + 1/m₂), where v is the speed of approach.
+fn head_on(trial: &Trial) -> Fallible {
+    for (mass, restitution) in [(1.0, 1.0), (3.0, 0.5), (1.0, 0.0), (100.0, 0.8)] {
+        let mut scene = space(trial)?;
+        let ball = |x, speed| {
+            dynamic(sphere(0.5).material(springy(restitution)), Vec3::X * x)
+                .linear_velocity(Vec3::X * speed)
+        };
+        let left = scene.add_body(ball(-1.0, 3.0).mass(1.0))?;
+        let right = scene.add_body(ball(1.02, -1.0).mass(mass))?;
+        let impulse = (1.0 + restitution) * 4.0 / (1.0 + 1.0 / mass);
+        let case = format!("1 kg on {mass} kg at e = {restitution}");
+        let speed = move |t| if t < 1.02 / 4.0 { 3.0 } else { 3.0 - impulse };
+        scene.plot(format!("first ball, {case}"), "m/s", speed_along(left, Vec3::X), speed);
+        scene.run(1.0)?;
+
+        trial.near(
+            format!("first ball, {case}"),
+            scene.velocity(left)?.x,
+            3.0 - impulse,
+            0.08,
+            "m/s",
+        );
+        trial.near(
+            format!("second ball, {case}"),
+            scene.velocity(right)?.x,
+            impulse / mass - 1.0,
+            0.08,
+            "m/s",
+        );
+    }
+    Ok(())
+}
+
+const BOXES: [(&str, Vec3); 3] =
+    [("cube", Vec3::ONE), ("post", Vec3::new(0.2, 2.0, 0.2)), ("slab", Vec3::new(2.0, 0.2, 1.0))];
+
+/// The gaps put the hit at the beginning, in the middle and at the end of a step.
+fn face_to_face(trial: &Trial) -> Fallible {
+    for ((name, size), mass) in BOXES.into_iter().zip([1.0, 3.0, 100.0]) {
+        let (mut errors, mut spins) = (Vec::new(), Vec::new());
+        for gap in [0.18, 0.21, 0.24] {
+            let mut scene = space(trial)?;
+            let body = |height| dynamic(Shape::cuboid(size).into(), up(height));
+            let ram = scene.add_body(body(0.0).mass(mass).linear_velocity(up(5.0)))?;
+            let target = scene.add_body(body(size.y + gap).mass(1.0))?;
+            scene.run(0.25)?;
+            for body in [ram, target] {
+                errors.push(scene.velocity(body)?.distance(up(5.0 * mass / (mass + 1.0))));
+                spins.push(scene.spin(body)?.length());
+            }
+        }
+        trial.small(format!("error in a {name}'s velocity"), greatest(errors), 0.1, "m/s");
+        trial.small(format!("spin of a {name}"), greatest(spins), 0.1, "rad/s");
+    }
+    Ok(())
+}
+
+fn flat_landing(trial: &Trial) -> Fallible {
+    for (name, size) in BOXES {
+        let mut strays = Vec::new();
+        for drop in [3.0, 3.05, 3.1] {
+            let mut scene = restless(trial)?;
+            scene.add_body(floor())?;
+            let rest = up(0.5 * size.y);
+            let body = scene.add_body(dynamic(Shape::cuboid(size).into(), rest + up(drop)))?;
+            scene.await_impact()?;
+            strays.extend(scene.trace(1.0, |scene| Ok(scene.position(body)?.distance(rest)))?);
+        }
+        trial.small(format!("farthest that a {name} strays"), greatest(strays), REST, "m");
+    }
+    Ok(())
+}
+
+fn off_center(trial: &Trial) -> Fallible {
+    let (speed, arm, rod_mass, restitution) = (3.0, 0.6, 3.0, 0.5);
+    let moment = rod_mass * (2.0_f32.powi(2) + 0.2_f32.powi(2)) / 12.0;
+    let mut scene = space(trial)?;
+    let material = springy(restitution);
+    let rod = scene
+        .add_body(dynamic(cuboid(2.0, 0.2, 0.2).material(material), Vec3::ZERO).mass(rod_mass))?;
+    let ball = dynamic(sphere(0.1).material(material), Vec3::new(arm, 0.0, -0.52)).mass(1.0);
+    let ball = scene.add_body(ball.linear_velocity(Vec3::Z * speed))?;
+    scene.run(0.3)?;
+
+    let impulse = (1.0 + restitution) * speed / (1.0 + 1.0 / rod_mass + arm * arm / moment);
+    trial.vector("ball's velocity", scene.velocity(ball)?, Vec3::Z * (speed - impulse), 0.1, "m/s");
+    trial.within("rod's speed", scene.velocity(rod)?.z, impulse / rod_mass, 0.03, "m/s");
+    trial.within("rod's spin", scene.spin(rod)?.y, -impulse * arm / moment, 0.03, "rad/s");
+    Ok(())
+}
+
+/// Aimed one radius off centre, the line of centres is at 30° when they meet.
+fn billiards(trial: &Trial) -> Fallible {
+    let mut scene = space(trial)?;
+    let ball = |position| dynamic(sphere(0.5).material(springy(1.0)), position);
+    let cue = scene.add_body(ball(Vec3::new(-2.0, 0.0, -0.5)).linear_velocity(Vec3::X * 2.0))?;
+    let object = scene.add_body(ball(Vec3::ZERO))?;
+    scene.run(1.0)?;
+
+    let (cue, object) = (scene.velocity(cue)?, scene.velocity(object)?);
+    trial.near("heading of the struck ball", object.z.atan2(object.x).to_degrees(), 30.0, 2.0, "°");
+    trial.near("angle between them", cue.angle_between(object).to_degrees(), 90.0, 2.0, "°");
+    trial.within("speed of the struck ball", object.length(), 3_f32.sqrt(), 0.03, "m/s");
+    Ok(())
+}
+
+fn momentum(trial: &Trial) -> Fallible {
+    let mut scene = space(trial)?;
+    for (index, (_, shape)) in each_shape(0.4).into_iter().cycle().take(6).enumerate() {
+        let outward = Quat::from_rotation_y(index as f32 * TAU / 6.0) * Vec3::X;
+        let swirl = Vec3::Y.cross(outward) * 0.6;
+        let body = dynamic(shape.restitution(0.4), outward * 2.5 + up(0.05 * index as f32));
+        let body = body.mass(1.0 + index as f32).rotation(askew());
+        scene.add_body(body.linear_velocity(swirl - outward * 3.0))?;
+    }
+    let (linear, angular, energy) =
+        (scene.momentum(), scene.angular_momentum(), scene.kinetic_energy());
+    let energies = scene.trace(2.0, |scene| Ok(scene.kinetic_energy()))?;
+
+    trial.holds("they collide", scene.log().contact_story().matches('B').count() >= 3);
+    trial.vector("momentum", scene.momentum(), linear, 1e-3 * linear.length(), "kg·m/s");
+    trial.vector(
+        "angular momentum",
+        scene.angular_momentum(),
+        angular,
+        0.03 * angular.length(),
+        "kg·m²/s",
+    );
+    trial.small("energy gained", (greatest(energies) / energy - 1.0).max(0.0), 0.01, "");
+    Ok(())
+}
+
+fn moving_bat(trial: &Trial) -> Fallible {
+    let mut scene = space(trial)?;
+    let bat = kinematic(cube(1.0).material(springy(0.5)), Vec3::X * -1.3);
+    scene.add_body(bat.linear_velocity(Vec3::X * 4.0))?;
+    let ball = scene.add_body(dynamic(sphere(0.25).material(springy(0.5)), Vec3::ZERO))?;
+    scene.run(0.5)?;
+    trial.vector("ball's velocity", scene.velocity(ball)?, Vec3::X * 6.0, 0.12, "m/s");
+    Ok(())
+}

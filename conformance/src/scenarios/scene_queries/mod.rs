@@ -1,0 +1,6 @@
+//! Ray casts, shape casts, overlaps, closest points and debug drawing.
+
+pub mod casts;
+pub mod drawing;
+pub mod queries;
+pub mod rays;
