@@ -18,8 +18,8 @@ pub struct Check {
     pub expected: f32,
     /// How far the two may differ, either way.
     pub tolerance: f32,
-    /// Of all three. It is `count` for a number of things, `bool` for 1 if something holds and 0
-    /// if not, and empty for a ratio.
+    /// The unit of all three numbers. It is `count` for a number of things, `bool` for 1 if
+    /// something holds and 0 if not, and empty for a ratio.
     pub unit: &'static str,
     /// The engine's entry for this check, if it is known to miss it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,7 +35,7 @@ impl Check {
         (self.measured - self.expected).abs() <= self.tolerance
     }
 
-    /// How it went, given any listed deviation.
+    /// The outcome, taking any listed deviation into account.
     pub fn outcome(&self) -> Outcome {
         match (&self.deviation, self.is_within_tolerance()) {
             (None, true) => Outcome::Pass,

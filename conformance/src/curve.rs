@@ -2,13 +2,14 @@
 
 use physics_api::{Error, World};
 
-/// What [`Scene::plot`](crate::Scene::plot) recorded. It is for the eye: only checks are judged.
+/// What [`Scene::plot`](crate::Scene::plot) recorded. It is only for display, and does not affect
+/// the outcome.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Curve {
     /// What was measured.
     pub name: String,
-    /// Of the measured and the expected values.
+    /// The unit of the measured and the expected values.
     pub unit: &'static str,
     /// One for each step.
     pub samples: Vec<Sample>,
@@ -18,7 +19,7 @@ pub struct Curve {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sample {
-    /// Since the plot began, in s.
+    /// The time since the plot began, in s.
     pub time: f32,
     /// What the engine gave.
     pub measured: f32,
@@ -28,7 +29,7 @@ pub struct Sample {
 
 type Measure = dyn Fn(&dyn World) -> Result<f32, Error> + Send + Sync;
 
-/// A curve that is being drawn.
+/// Samples a curve after each step.
 pub(crate) struct Plotter {
     pub curve: Curve,
     pub measure: Box<Measure>,

@@ -37,7 +37,7 @@ impl Deviation {
     }
 }
 
-/// Finds what is wrong with a list, as far as that shows before its scenarios run.
+/// Finds the errors in a list of deviations that show without running its scenarios.
 pub(crate) fn validate(deviations: &[Deviation], scenarios: &[Scenario]) -> Result<(), String> {
     for (position, Deviation { scenario, check, cause, range }) in deviations.iter().enumerate() {
         let tier = scenarios.iter().find(|known| known.name() == scenario).map(Scenario::tier);

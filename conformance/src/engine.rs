@@ -20,7 +20,8 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// One of [`AnyWorld::BACKENDS`], with its deviations and known failures.
+    /// The backend with this name, one of [`AnyWorld::BACKENDS`], with its deviations and known
+    /// failures.
     ///
     /// # Errors
     ///
@@ -55,7 +56,8 @@ impl Engine {
     ///
     /// If `json` is no such list.
     pub fn with_deviations(mut self, json: &str) -> Result<Self, SuiteError> {
-        self.deviations = serde_json::from_str(json).map_err(|error| self.faulty(error))?;
+        self.deviations =
+            serde_json::from_str(json).map_err(|error| self.deviations_error(error))?;
         Ok(self)
     }
 
@@ -101,7 +103,7 @@ impl Engine {
         (self.create)(def)
     }
 
-    pub(crate) fn faulty(&self, problem: impl fmt::Display) -> SuiteError {
+    pub(crate) fn deviations_error(&self, problem: impl fmt::Display) -> SuiteError {
         SuiteError::Deviations { backend: self.name.to_owned(), problem: problem.to_string() }
     }
 

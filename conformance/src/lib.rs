@@ -1,8 +1,8 @@
 //! Scenarios that show how the backends of `physics-api` compare.
 //!
-//! A [`Scenario`] is game code. It makes worlds, measures what happens in them, and holds each
-//! measurement against a closed form or the contract, with one tolerance for all engines. This
-//! crate enables no backend: a [`Suite`] runs on the [`Engine`]s that it is given. So do the
+//! A [`Scenario`] is game code. It makes worlds, measures what happens in them, and compares each
+//! measurement with a closed form or the contract, with one tolerance for all engines. This crate
+//! enables no backend: a [`Suite`] runs on the [`Engine`]s that it is given. So do the
 //! [`properties`], which need no closed form and are checked on generated scenes.
 //!
 //! ```no_run

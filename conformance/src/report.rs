@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{Check, Curve, Tier};
 
-/// How a check or a scenario went. The greater is the worse.
+/// The result of a check or a scenario, ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -50,7 +50,8 @@ pub struct ScenarioResult {
     /// What went wrong apart from its checks: an error, a panic, or a body that diverged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    /// What the engine lacks, if that is the error. The scenario has failed all the same.
+    /// The ability that the engine lacks, if that is the error. The scenario still counts as
+    /// failed.
     #[serde(skip)]
     pub missing: Option<Ability>,
 }

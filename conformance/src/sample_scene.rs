@@ -9,23 +9,24 @@ use physics_api::{Buoyancy, Error};
 /// The length of a frame, in s.
 pub const DT: f32 = 1.0 / 60.0;
 
-/// The handles that the game plays with.
+/// The handles that the script uses.
 #[derive(Clone, Debug)]
 pub struct SampleScene {
     /// Three cubes that soon fall asleep.
     pub stack: Vec<BodyId>,
-    /// It turns by a motor.
+    /// A motorised hinge.
     pub hinge: JointId,
-    /// It drives in circles.
+    /// A car that drives in circles.
     pub car: VehicleId,
-    /// It walks and jumps.
+    /// A character that walks and jumps.
     pub hero: CharacterId,
     blade: BodyId,
     bullet: Option<BodyId>,
 }
 
 impl SampleScene {
-    /// Adds it to an empty world. It uses no trigonometry, whose bits differ between platforms.
+    /// Adds the scene to an empty world. It uses no trigonometry, whose results differ between
+    /// platforms.
     pub fn new(world: &mut dyn World) -> Result<Self, Error> {
         let at = |x: f32, y: f32, z: f32| BodyDef::dynamic().position(Vec3::new(x, y, z));
         let cube = || Shape::cuboid(Vec3::splat(0.5));
@@ -114,16 +115,16 @@ impl SampleScene {
     }
 }
 
-/// All that a step told.
+/// The state hash and the events after a step.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
-    /// Of the state.
+    /// The world's state hash.
     pub hash: u64,
     events: (Vec<ContactEvent>, Vec<SensorEvent>, Vec<BodyEvent>, Vec<JointEvent>),
 }
 
 impl Frame {
-    /// After the last step.
+    /// Reads the results of the last step.
     pub fn of(world: &dyn World) -> Self {
         let (contacts, sensors) = (world.contact_events().into(), world.sensor_events().into());
         let events = (contacts, sensors, world.body_events().into(), world.joint_events().into());

@@ -52,7 +52,8 @@ impl Scenario {
         Self { name, tier, description, run, source: "" }
     }
 
-    /// Gives it the text of the file in which its function is, under the name of its case.
+    /// Sets the text of the file that defines its function, which must be named after its case. The
+    /// report takes the formula and the code from there.
     #[must_use]
     pub const fn with_source(self, source: &'static str) -> Self {
         Self { source, ..self }
@@ -93,7 +94,7 @@ impl Scenario {
         Some(&from[..from.find("\n}")? + 2])
     }
 
-    /// At the start of its function.
+    /// Splits the source at the start of the scenario's function.
     fn split_source(&self) -> Option<(&'static str, &'static str)> {
         let (_, case) = self.name.split_once('/')?;
         Some(self.source.split_at(self.source.find(&format!("\nfn {case}("))? + 1))
@@ -102,19 +103,21 @@ impl Scenario {
     /// Runs it alone. An error or a panic in it is a failure in the result.
     pub fn run(&self, engine: &Engine) -> ScenarioResult {
         let trial = Trial::new(engine.clone());
-        // A panic leaves nothing behind but the trial's findings.
-        let ending = catch_unwind(AssertUnwindSafe(|| (self.run)(&trial)));
-        let missing = match ending.as_ref().ok().and_then(|it| it.as_ref().err()?.downcast_ref()) {
+        // Unwind safety: only the trial's findings outlive a panic.
+        let returned = catch_unwind(AssertUnwindSafe(|| (self.run)(&trial)));
+        let missing = match returned.as_ref().ok().and_then(|it| it.as_ref().err()?.downcast_ref())
+        {
             Some(&Error::Unsupported { ability, .. }) => Some(ability),
             _ => None,
         };
-        let ending = match ending {
-            Ok(ending) => ending.map_err(|error| error.to_string()),
+        let returned = match returned {
+            Ok(returned) => returned.map_err(|error| error.to_string()),
             Err(panic) => Err(format!("it panicked: {}", panic_message(&*panic))),
         };
         let Findings { mut checks, curves, fault, .. } = trial.finish();
-        let listing = self.attach_deviations(engine, &mut checks);
-        let error = fault.or(ending.err()).or_else(|| flaw(&checks)).or(listing.err());
+        let attached = self.attach_deviations(engine, &mut checks);
+        let error =
+            fault.or(returned.err()).or_else(|| malformed_checks(&checks)).or(attached.err());
         let worst = checks.iter().map(Check::outcome).max();
         let outcome = worst.filter(|_| error.is_none()).unwrap_or(Outcome::Fail);
         let (scenario, tier, backend) = (self.name, self.tier, engine.name());
@@ -122,19 +125,22 @@ impl Scenario {
     }
 
     fn attach_deviations(&self, engine: &Engine, checks: &mut [Check]) -> Result<(), String> {
-        let mut listing = Ok(());
+        let mut attached = Ok(());
         for deviation in engine.deviations().iter().filter(|entry| entry.scenario == self.name) {
             match checks.iter_mut().find(|check| check.name == deviation.check) {
                 Some(check) => check.deviation = Some(deviation.clone()),
-                None => listing = Err(format!("a deviation names no check: {:?}", deviation.check)),
+                None => {
+                    attached = Err(format!("a deviation names no check: {:?}", deviation.check))
+                }
             }
         }
-        listing
+        attached
     }
 }
 
-/// What makes a list of checks a failure, whatever their tolerances.
-fn flaw(checks: &[Check]) -> Option<String> {
+/// Why a list of checks fails whatever their tolerances: it is empty, or has a non-finite value or
+/// a repeated name.
+fn malformed_checks(checks: &[Check]) -> Option<String> {
     if checks.is_empty() {
         return Some("it made no checks".to_owned());
     }

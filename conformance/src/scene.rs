@@ -18,7 +18,7 @@ pub const DT: f32 = 1.0 / 60.0;
 /// A [`World`] that a scenario got from its [`Trial`](crate::Trial). It keeps the events of all
 /// its steps, and a body that diverges in it fails the scenario.
 ///
-/// That holds for the steps of its own methods. One that is taken through the `dyn World` which it
+/// That applies to the steps that its own methods take. A step through the `dyn World` that it
 /// derefs to is not logged, plotted or watched.
 pub struct Scene {
     world: AnyWorld,
@@ -27,7 +27,7 @@ pub struct Scene {
     may_diverge: bool,
     plotters: Vec<Plotter>,
     watcher: Option<Arc<dyn Watcher>>,
-    /// Its place among its trial's scenes.
+    /// Its index among its trial's scenes.
     number: usize,
 }
 
@@ -35,13 +35,13 @@ pub struct Scene {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Log {
-    /// Of contacts.
+    /// The contact events.
     pub contacts: Vec<ContactEvent>,
-    /// Of sensors.
+    /// The sensor events.
     pub sensors: Vec<SensorEvent>,
-    /// Of bodies.
+    /// The body events.
     pub bodies: Vec<BodyEvent>,
-    /// Of joints.
+    /// The joint events.
     pub joints: Vec<JointEvent>,
 }
 

@@ -70,11 +70,12 @@ impl Suite {
         engines: &[Engine],
         mut progress: impl FnMut(&ScenarioResult),
     ) -> Result<Report, SuiteError> {
-        // A built-in engine brings its deviations to a suite that has only a game's own scenarios.
+        // A built-in engine's deviations name standard scenarios, even if this suite has none of
+        // them.
         let known = [&self.scenarios[..], &Self::standard().scenarios].concat();
         for engine in engines {
             deviation::validate(engine.deviations(), &known)
-                .map_err(|problem| engine.faulty(problem))?;
+                .map_err(|problem| engine.deviations_error(problem))?;
         }
         let runs =
             self.scenarios().flat_map(|scenario| engines.iter().map(|engine| scenario.run(engine)));

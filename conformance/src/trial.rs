@@ -8,7 +8,8 @@ use physics_api::{Error, WorldDef};
 
 use crate::{Check, Curve, Engine, Scene};
 
-/// One run of a scenario, on an engine that it is not told of. Threads may share it.
+/// One run of a scenario. It makes the worlds and collects the checks, and hides which engine it
+/// runs on. Threads may share it.
 pub struct Trial {
     engine: Engine,
     findings: SharedFindings,
@@ -29,7 +30,7 @@ pub(crate) struct Findings {
 pub(crate) struct SharedFindings(Arc<Mutex<Findings>>);
 
 impl SharedFindings {
-    /// Findings are only ever added to, so a panic leaves them sound.
+    /// Findings are only appended to, so they are still valid after a panic.
     pub fn lock(&self) -> MutexGuard<'_, Findings> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -73,16 +74,16 @@ impl Trial {
         self.add(Check { name, measured, expected, tolerance, unit, deviation: None, note: None });
     }
 
-    /// Checks that `measured` is off by no more than a `share` of `expected`.
+    /// Checks that `measured` is off by no more than a `fraction` of `expected`.
     pub fn within(
         &self,
         name: impl Display,
         measured: f32,
         expected: f32,
-        share: f32,
+        fraction: f32,
         unit: &'static str,
     ) {
-        self.near(name, measured, expected, share * expected.abs(), unit);
+        self.near(name, measured, expected, fraction * expected.abs(), unit);
     }
 
     /// Checks that what should be zero is within `tolerance` of it.
@@ -110,7 +111,7 @@ impl Trial {
         self.near(name, measured as f32, expected as f32, 0.0, "count");
     }
 
-    /// Checks that something is so.
+    /// Checks that a condition is true.
     pub fn holds(&self, name: impl Display, holds: bool) {
         self.fact(name, holds, None);
     }

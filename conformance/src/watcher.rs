@@ -1,4 +1,4 @@
-//! Looking on while a scenario runs.
+//! Observing the worlds of a running scenario.
 
 use physics_api::AnyWorld;
 
@@ -9,13 +9,13 @@ use physics_api::AnyWorld;
 /// uses the world, which waits for them.
 #[allow(unused_variables)]
 pub trait Watcher: Send + Sync {
-    /// A step of `dt` seconds is about to be taken. Whatever this does to `world`, the scenario
-    /// measures too.
+    /// Called before a step of `dt` seconds. Any change to `world` affects what the scenario
+    /// measures.
     fn before_step(&self, scene: usize, world: &mut AnyWorld, dt: f32) {}
 
-    /// A step of `dt` seconds has been taken.
+    /// Called after a step of `dt` seconds.
     fn after_step(&self, scene: usize, world: &AnyWorld, dt: f32) {}
 
-    /// The scenario is done with `world`.
+    /// Called when the scenario drops `world`.
     fn end(&self, scene: usize, world: &AnyWorld) {}
 }

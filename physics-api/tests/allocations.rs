@@ -1,6 +1,7 @@
-//! A steady step of the native engine asks for no memory.
+//! A steady step of the native engine does not allocate.
 //!
-//! This is a program of its own with one test, because it counts on all threads.
+//! This is a test program of its own with one test, because it counts the allocations of all
+//! threads.
 
 #![cfg(feature = "native")]
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
@@ -36,8 +37,9 @@ fn dynamic(collider: impl Into<ColliderDef>, x: f32, y: f32, z: f32) -> BodyDef 
     BodyDef::dynamic().collider(collider.into()).position(Vec3::new(x, y, z))
 }
 
-/// Some of everything, all of it awake, and each part in a motion that repeats.
-fn fairground(threads: usize) -> Result<AnyWorld, Error> {
+/// Some of everything, all awake, and each part in periodic motion so that every buffer reaches its
+/// final size.
+fn busy_world(threads: usize) -> Result<AnyWorld, Error> {
     let def = WorldDef::default().backend("native").threads(threads).sleeping(false);
     let mut world = AnyWorld::new(def)?;
     let ground = Shape::heightfield(41, 41, vec![0.0; 41 * 41], Vec3::new(160.0, 1.0, 160.0))?;
@@ -95,7 +97,7 @@ fn fairground(threads: usize) -> Result<AnyWorld, Error> {
 fn a_steady_step_allocates_only_to_call_its_helpers() -> Result<(), Error> {
     const STEPS: usize = 300;
     for threads in [1, 3] {
-        let mut world = fairground(threads)?;
+        let mut world = busy_world(threads)?;
         (0..900).try_for_each(|_| world.step(1.0 / 60.0))?;
         let (before, mut events) = (ALLOCATIONS.load(Relaxed), 0);
         for _ in 0..STEPS {

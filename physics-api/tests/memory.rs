@@ -1,4 +1,4 @@
-//! Memory is given back. `scripts/stress` runs each of these in a process of its own.
+//! No memory leaks. `scripts/stress` runs each of these tests in a process of its own.
 
 #![cfg(all(target_os = "linux", any(feature = "native", feature = "rapier", feature = "ode")))]
 
@@ -9,23 +9,23 @@ use physics_api::prelude::*;
 use physics_api::{Drag, Error};
 
 /// How many bodies there are at once.
-const CROWD: usize = 24;
-/// A leak of 4 bytes in each of 100,000 steps is more than this, in kB.
-const SLACK: u64 = 256;
+const BODIES: usize = 24;
+/// How much memory may grow, in kB. A leak of 4 bytes in each of 100,000 steps is more.
+const MAX_GROWTH: u64 = 256;
 
 fn setting(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |value| value.parse().expect(name))
 }
 
-/// A world in which each step brings a body, and takes the oldest.
-struct Yard {
+/// A world in which each step adds a body and removes the oldest.
+struct Churn {
     world: AnyWorld,
     bodies: VecDeque<BodyId>,
     random: Rng,
     contacts: usize,
 }
 
-impl Yard {
+impl Churn {
     fn new(backend: &str, seed: u64) -> Result<Self, Error> {
         let mut world = AnyWorld::new(WorldDef::default().backend(backend))?;
         world.add_body(BodyDef::fixed().collider(Shape::plane()))?;
@@ -35,7 +35,7 @@ impl Yard {
     fn step(&mut self) -> Result<(), Error> {
         let body = self.add_body()?;
         self.bodies.push_back(body);
-        if self.bodies.len() > CROWD {
+        if self.bodies.len() > BODIES {
             self.world.remove_body(self.bodies.pop_front().unwrap())?;
         }
         self.world.step(1.0 / 60.0)?;
@@ -74,7 +74,7 @@ impl Yard {
     }
 }
 
-/// In kB. Unlike a counting allocator, this sees what ODE takes too.
+/// The resident memory, in kB. Unlike a counting allocator, this includes ODE's allocations.
 fn resident_memory() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
@@ -84,30 +84,30 @@ fn resident_memory() -> u64 {
 #[test]
 #[ignore = "scripts/stress soak"]
 fn soak() -> Result<(), Error> {
-    let mut yard = Yard::new(AnyWorld::new(WorldDef::default())?.backend_name(), 0)?;
+    let mut churn = Churn::new(AnyWorld::new(WorldDef::default())?.backend_name(), 0)?;
     let (steps, mut readings) = (setting("STRESS_STEPS", 100_000), Vec::new());
     for _ in 0..5 {
-        (0..steps / 5).try_for_each(|_| yard.step())?;
+        (0..steps / 5).try_for_each(|_| churn.step())?;
         readings.push(resident_memory());
     }
-    println!("{}: {readings:?} kB", yard.world.backend_name());
-    assert!(yard.contacts > steps / 2, "the bodies hardly meet");
-    assert!(readings[4] <= readings[0] + SLACK, "memory grows");
+    println!("{}: {readings:?} kB", churn.world.backend_name());
+    assert!(churn.contacts > steps / 2, "the bodies hardly meet");
+    assert!(readings[4] <= readings[0] + MAX_GROWTH, "memory grows");
     Ok(())
 }
 
-/// Valgrind judges the memory.
+/// Valgrind does the checking.
 #[cfg(feature = "ode")]
 #[test]
 #[ignore = "scripts/stress valgrind"]
 fn worlds_on_ode() -> Result<(), Error> {
     for seed in 0..setting("STRESS_WORLDS", 1000) {
-        let mut yard = Yard::new("ode", seed as u64)?;
-        (0..6).try_for_each(|_| yard.step())?;
-        let (snapshot, hash) = (yard.world.snapshot()?, yard.world.state_hash());
-        yard.step()?;
-        yard.world.restore(&snapshot)?;
-        assert_eq!(yard.world.state_hash(), hash);
+        let mut churn = Churn::new("ode", seed as u64)?;
+        (0..6).try_for_each(|_| churn.step())?;
+        let (snapshot, hash) = (churn.world.snapshot()?, churn.world.state_hash());
+        churn.step()?;
+        churn.world.restore(&snapshot)?;
+        assert_eq!(churn.world.state_hash(), hash);
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use physics_conformance_input::{ModelOptions, backend};
 
 use crate::failure::Failure;
 
-/// The verdicts of so many scenes still fit in memory.
+/// The most scenes in a survey. Their verdicts must fit in memory.
 const MAX_SCENES: u64 = 10_000_000;
 
 /// Runs the conformance suite on each backend, side by side; or runs your own scene.
@@ -174,7 +174,7 @@ pub fn backends(named: &[String]) -> Result<Vec<&str>, Failure> {
     }
 }
 
-/// An engine for each of those, once.
+/// An engine for each of the [`backends`], without duplicates.
 pub fn engines(named: &[String]) -> Result<Vec<Engine>, Failure> {
     let mut engines = Vec::<Engine>::new();
     for name in backends(named)? {

@@ -24,7 +24,7 @@ fn main() -> ExitCode {
         None => suite::run(Suite::standard(), &suite),
         Some(Command::List) => suite::list(&Suite::standard()),
         Some(Command::Properties(options)) => properties::run(&options),
-        Some(Command::Shrink(options)) => properties::replay::run(&options),
+        Some(Command::Shrink(options)) => properties::shrink::run(&options),
         Some(Command::Simulate(options)) => simulate::run(&options),
         Some(Command::Compare(options)) => compare::run(&options),
     };

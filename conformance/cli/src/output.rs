@@ -15,7 +15,8 @@ pub fn print(text: &str) -> Result<(), Failure> {
     print_more(text).map(drop)
 }
 
-/// Likewise, and returns whether anyone still reads. A reader such as `head` may leave early.
+/// Writes `text` to standard output, and returns whether the pipe is still open. A reader such as
+/// `head` may close it early.
 pub fn print_more(text: &str) -> Result<bool, Failure> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
@@ -27,7 +28,7 @@ pub fn print_more(text: &str) -> Result<bool, Failure> {
 
 /// Writes a line to standard error, under a `label` such as `warning`.
 pub fn tell(label: &str, message: impl Display) {
-    // If that is closed, there is nowhere left to say so.
+    // If standard error is closed, there is nowhere to report that.
     let _ = writeln!(io::stderr(), "{}: {message}", console::style(label).for_stderr().bold());
 }
 
@@ -41,15 +42,15 @@ pub fn progress_bar(length: u64) -> ProgressBar {
 /// A file that will be written when a run is over, and is known to be writable before it starts.
 pub struct Destination {
     path: PathBuf,
-    /// The path without links or detours.
+    /// The canonical path.
     real_path: Option<PathBuf>,
-    /// Closing a named pipe would tell its reader that all is written.
+    /// Held open because closing a named pipe would signal the end of the file to its reader.
     _held_open: Option<File>,
 }
 
 impl Destination {
-    /// Tries `path`, and leaves it as it was.
-    pub fn claim(path: &Path) -> Result<Self, Failure> {
+    /// Checks that `path` can be written, and leaves it as it was.
+    pub fn reserve(path: &Path) -> Result<Self, Failure> {
         let is_new = path.symlink_metadata().is_err();
         let file = File::options().append(true).create(true).open(path);
         let file = file.map_err(|error| unwritable(path, error))?;
@@ -61,17 +62,17 @@ impl Destination {
     }
 
     /// Likewise for the file `name` in `folder`, which is made if it is missing.
-    pub fn claim_in(folder: &Path, name: &str) -> Result<Self, Failure> {
+    pub fn reserve_in(folder: &Path, name: &str) -> Result<Self, Failure> {
         fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
-        Self::claim(&folder.join(name))
+        Self::reserve(&folder.join(name))
     }
 
     pub fn path(&self) -> &Path {
         self.real_path.as_ref().unwrap_or(&self.path)
     }
 
-    /// Refuses to overwrite `other`, which is the `role` in the same command.
-    pub fn keep_off(&self, other: &Path, role: &str) -> Result<(), Failure> {
+    /// Fails if this is the same file as `other`, which the command uses as its `role`.
+    pub fn refuse_same_file(&self, other: &Path, role: &str) -> Result<(), Failure> {
         let real_other = other.canonicalize().or_else(|_| std::path::absolute(other)).ok();
         if self.path == other || (real_other.is_some() && real_other == self.real_path) {
             let path = self.path.display();

@@ -49,7 +49,7 @@ pub fn run(options: &SimulateOptions) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Each number has the fewest digits that give back its bits.
+/// A body's state as CSV cells. Each number has the fewest digits that parse back to the same bits.
 fn state(body: &impl Body) -> String {
     let [position, linear, angular] =
         [body.position(), body.linear_velocity(), body.angular_velocity()].map(<[f32; 3]>::from);
@@ -57,8 +57,8 @@ fn state(body: &impl Body) -> String {
     Vec::from_iter(numbers.iter().map(|number| format!("{number:?}"))).join(",")
 }
 
-/// `name` as a cell that stays text. A spreadsheet would run one that starts like a formula, and
-/// in many languages it splits cells at semicolons.
+/// Escapes `name` so that a spreadsheet reads it as text. A spreadsheet runs a cell that starts
+/// like a formula, and in many locales it splits cells at semicolons.
 fn cell(name: &str) -> String {
     let is_formula =
         name.starts_with(['\t', '\r']) || name.trim_start().starts_with(['=', '+', '-', '@']);

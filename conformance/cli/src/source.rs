@@ -7,7 +7,7 @@ use crate::arguments::{self, Input};
 use crate::failure::Failure;
 use crate::output;
 
-/// Reads it, and shows any warnings.
+/// Reads the file, and prints any warnings.
 pub fn read(input: &Input) -> Result<Source, Failure> {
     let backend = arguments::backends(&[])?[0];
     let warn = |warning| output::tell("warning", warning);

@@ -1,11 +1,12 @@
-//! Text that fits a terminal. It has colour only where standard output is one.
+//! Tables and paragraphs that fit a terminal. They have colour only if standard output is a
+//! terminal.
 
 use console::{Alignment, Style, Term, measure_text_width, pad_str};
 use physics_conformance::Outcome;
 
 /// The width of text for a file or pipe, and the least for a terminal.
 const NARROW: usize = 80;
-/// Past this, the eye loses its row.
+/// The greatest width. Wider rows are hard to follow.
 const WIDE: usize = 120;
 const GAP: &str = "  ";
 

@@ -1,17 +1,18 @@
-//! How far apart two runs have one body.
+//! The difference between one body's poses in two runs.
 
 use physics_api::Pose;
 use physics_api::backend::math;
 use serde::Serialize;
 
-/// A body parts ways when either of these is passed: about what a player would see.
+/// Two runs of a body have parted when either of these is exceeded. It is about what a player would
+/// see.
 pub const THRESHOLD: Gap = Gap { distance: 0.05, angle: 5_f32.to_radians() };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Gap {
-    /// Between the origins, in m.
+    /// The distance between the origins, in m.
     pub distance: f32,
-    /// Of the turn from one rotation to the other, in radians.
+    /// The angle between the rotations, in radians.
     pub angle: f32,
 }
 

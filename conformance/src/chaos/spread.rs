@@ -1,52 +1,54 @@
-//! How much of a gap chaos explains: as much as a minute nudge grows into on one backend.
+//! How much of a gap chaos explains: as much as a tiny perturbation grows into on one backend.
 
 use physics_api::BodyMut;
 use physics_api::prelude::*;
 
 use super::gap::{Gap, THRESHOLD};
 
-/// The most that a nudge adds along each axis, in m/s and rad/s: about what sets engines apart in
-/// a step, and far less than a player sees.
+/// The most that a nudge adds along each axis, in m/s and rad/s. It is about the difference between
+/// engines after one step, and far less than a player sees.
 pub const NUDGE: f32 = 0.002;
-/// A few nudged runs show only some of what chaos can do, so this many times their gap is allowed.
+/// A few twins sample only some of what chaos can do, so a gap may be this many times the spread.
 const FACTOR: f32 = 3.0;
-/// How long before the nudges show it chaos may part two engines, in s. A hit can set them further
-/// apart than a nudge does, which is a head start.
+/// How much earlier than the twins two engines may part, in s. An impact can separate engines by
+/// more than a nudge does, which gives their gap a head start.
 const HEAD_START: f32 = 1.0;
 
 /// Changes the velocity and the spin of `body` by up to [`NUDGE`].
 pub fn nudge(body: &mut BodyMut<'_>, random: &mut fastrand::Rng) {
     let mut nudge = || Vec3::from([(); 3].map(|()| NUDGE * (2.0 * random.f32() - 1.0)));
-    // A body at the speed limit goes without.
+    // This fails for a body at the speed limit, which then gets no nudge.
     let _ = body.set_linear_velocity(body.linear_velocity() + nudge());
     let _ = body.set_angular_velocity(body.angular_velocity() + nudge());
 }
 
-/// The part of a nudged body's gap that is no chaos: it coasts away at the speed of its nudge.
+/// The part of a nudged body's gap that is not chaos: the body coasts away at the speed of its
+/// nudge.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Drift(Gap);
 
 impl Drift {
-    /// Follows `gap` through a step of `dt`, no faster than a nudge, and returns what is left of it.
+    /// Moves the drift towards `gap` for a step of `dt`, no faster than a nudge. Returns the rest
+    /// of the gap.
     pub fn discount(&mut self, gap: Gap, dt: f32) -> Gap {
-        let reach = 3_f32.sqrt() * NUDGE * dt;
-        self.0 = gap.combine(self.0, |gap, drift| gap.min(drift + reach));
+        let max_growth = 3_f32.sqrt() * NUDGE * dt;
+        self.0 = gap.combine(self.0, |gap, drift| gap.min(drift + max_growth));
         gap.combine(self.0, |gap, drift| gap - drift)
     }
 }
 
-/// What nudges have grown into, for one body or for several.
+/// The gap that nudges have grown into, for one body or for several.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spread {
     pub greatest: Gap,
-    /// When it first became enough to part a body, in s.
+    /// When it first became large enough to explain a gap over the threshold, in s.
     onset: Option<f32>,
 }
 
 impl Spread {
-    /// Of one `gap`, seen at `time`.
+    /// The spread of one `gap`, seen at `time`.
     pub fn new(gap: Gap, time: f32) -> Self {
-        Self { greatest: gap, onset: (allowance(gap) != THRESHOLD).then_some(time) }
+        Self { greatest: gap, onset: (explained_gap(gap) != THRESHOLD).then_some(time) }
     }
 
     pub fn merge(self, other: Self) -> Self {
@@ -57,12 +59,12 @@ impl Spread {
     /// Whether chaos is both large enough for the `greatest` gap of a body, and early enough for
     /// the time at which it `parted`.
     pub fn explains(self, greatest: Gap, parted: f32) -> bool {
-        !greatest.exceeds(allowance(self.greatest))
+        !greatest.exceeds(explained_gap(self.greatest))
             && self.onset.is_some_and(|onset| onset <= parted + HEAD_START)
     }
 }
 
-fn allowance(spread: Gap) -> Gap {
+fn explained_gap(spread: Gap) -> Gap {
     spread.combine(THRESHOLD, |spread, threshold| threshold.max(FACTOR * spread))
 }
 

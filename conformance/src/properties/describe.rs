@@ -1,4 +1,4 @@
-//! A scene in words and numbers.
+//! Prints a scene.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -9,7 +9,7 @@ use super::SceneDef;
 use super::mechanics::mass_properties;
 use super::scene::SceneJoint;
 
-/// A line that sums it up, and then the ground, each body and each joint.
+/// A summary line, and then the ground, each body and each joint.
 impl Display for SceneDef {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         let Self { seed, family, gravity, duration, timing, .. } = self;

@@ -1,11 +1,12 @@
-//! Judging a trace by what must hold at every moment.
+//! Checks the invariants against a trace.
 
 use super::{Property, Sample, SceneDef, Trace, Verdict};
 
-/// A hard hit may open a joint for this long, in s.
+/// A hard impact may separate a joint for this long, in s.
 const JOINT_RECOVERY: f32 = 0.25;
 
-/// How `trace` did on `property`. It is `None` unless that is an invariant that `scene` must keep.
+/// The verdict of `trace` on `property`, or `None` unless that is an invariant which applies to
+/// `scene`.
 pub fn judge(property: Property, scene: &SceneDef, trace: &Trace) -> Option<Verdict> {
     let samples = &trace.samples[..];
     let peak = |measure: fn(&Sample) -> f32| {
@@ -25,17 +26,17 @@ pub fn judge(property: Property, scene: &SceneDef, trace: &Trace) -> Option<Verd
         }
         Property::NoTunnelling if !scene.ground.floor.is_empty() => {
             // A body that sinks in and comes back out is not lost.
-            let last_spell = samples.iter().rev().take_while(|sample| sample.lost > 0);
+            let final_run = samples.iter().rev().take_while(|sample| sample.lost > 0);
             let lost = samples.last().map_or(0, |sample| sample.lost);
-            Verdict::new(property, lost as f32, last_spell.last().map_or(0.0, |it| it.time))
+            Verdict::new(property, lost as f32, final_run.last().map_or(0.0, |it| it.time))
         }
         Property::Stands if scene.stable => peak(|sample| sample.displacement),
         _ => return None,
     })
 }
 
-/// The greatest of some values, each with its time. The verdict has the time of the first that is
-/// past the limit.
+/// A verdict on the greatest of `values`, which are pairs of a time and a measurement. Its time is
+/// that of the first value over the limit.
 fn greatest(property: Property, values: impl Iterator<Item = (f32, f32)>) -> Verdict {
     let mut verdict = Verdict::new(property, 0.0, 0.0);
     for (time, value) in values {

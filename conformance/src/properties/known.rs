@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Property;
 
-/// A count may stray from the listed rate by this many standard deviations, and by this many scenes
-/// more. A run with fresh seeds then fails by chance about once in 10,000.
+/// A count of failures may differ from the listed rate by this many standard deviations, plus this
+/// many scenes. A run with fresh seeds then fails by chance about once in 10,000.
 const SIGMAS: f32 = 4.0;
 const SPARE_SCENES: f32 = 2.0;
 
@@ -30,7 +30,7 @@ pub struct KnownFailure {
     pub property: Property,
     /// The fraction that break it, of the scenes that the property applies to.
     pub rate: f32,
-    /// Why.
+    /// Why it does.
     pub cause: String,
 }
 

@@ -1,4 +1,5 @@
-//! What mechanics conserves, summed in `f64` so that the sums add no error of their own.
+//! Energy, momentum and angular momentum, summed in `f64` so that the sums add no error of their
+//! own.
 
 use physics_api::MassProperties;
 use physics_api::backend::MassDistribution;
@@ -18,7 +19,7 @@ pub fn mass_properties(body: &BodyDef) -> MassProperties {
     whole
 }
 
-/// In the world.
+/// The centre of mass of `body`, in world space.
 pub fn center_of_mass(body: &BodyDef) -> Vec3 {
     pose_of(body).transform_point(mass_properties(body).center)
 }
@@ -29,7 +30,7 @@ pub struct Motion {
     pub mass: f64,
     pub center: DVec3,
     pub velocity: DVec3,
-    /// About its own centre: `I ω`.
+    /// The angular momentum about its own centre of mass: `I ω`.
     pub spin_momentum: DVec3,
     /// `½ ω · I ω`
     pub spin_energy: f64,
@@ -56,13 +57,13 @@ impl Motion {
 pub struct Totals {
     pub mass: f64,
     pub center: DVec3,
-    /// Of the centre of mass.
+    /// The velocity of the centre of mass.
     pub velocity: DVec3,
-    /// The kinetic energy that is seen from the centre of mass.
+    /// The kinetic energy in the frame of the centre of mass.
     pub internal_energy: f64,
-    /// About the centre of mass.
+    /// The angular momentum about the centre of mass.
     pub angular_momentum: DVec3,
-    /// What that would come to if none of its parts cancelled.
+    /// The sum of the magnitudes of its terms, which is the scale for its error.
     pub gross_angular_momentum: f64,
 }
 

@@ -1,9 +1,9 @@
 //! Property tests: laws of mechanics, checked on generated scenes.
 //!
-//! A seed gives a [`SceneDef`], which starts sound and has nothing in it that does work. A
+//! A seed gives a [`SceneDef`], which starts in a valid state and has no source of energy. A
 //! [`Property`] is an invariant of its motion, or a metamorphic relation: a change to the scene
 //! that must not change the outcome. A [`Survey`] counts the scenes that break each property, and
-//! [`shrink`] cuts one of them down.
+//! [`shrink`] reduces a failing scene to a small one.
 //!
 //! ```no_run
 //! use physics_conformance::properties::{SceneDef, Survey, shrink};

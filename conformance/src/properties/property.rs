@@ -8,7 +8,7 @@ use super::relations::Baseline;
 use super::{SceneDef, Trace, invariants};
 use crate::Engine;
 
-/// What mechanics says of every scene of some kind. [`statement`](Self::statement) spells it out.
+/// A law that every scene of some kind must obey. [`statement`](Self::statement) gives it in full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -82,7 +82,7 @@ impl Property {
         }
     }
 
-    /// What must be so, in a sentence.
+    /// What the property requires, in a sentence.
     pub fn statement(self) -> &'static str {
         match self {
             Self::Finite => "No body diverges or leaves the world, and the engine does not fail.",
@@ -108,7 +108,7 @@ impl Property {
         }
     }
 
-    /// The most that a [`Verdict`] may measure.
+    /// The greatest measurement with which a [`Verdict`] still holds.
     pub fn limit(self) -> f32 {
         match self {
             Self::Finite | Self::NoTunnelling => 0.0,
@@ -124,7 +124,8 @@ impl Property {
         }
     }
 
-    /// Whether it compares two runs, rather than judging one.
+    /// Whether it is a metamorphic relation, which compares two runs, rather than an invariant of
+    /// one.
     pub fn is_relation(self) -> bool {
         self >= Self::SameTurned
     }
@@ -136,7 +137,7 @@ impl fmt::Display for Property {
     }
 }
 
-/// How one scene did on one property.
+/// The result of one property on one scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Verdict {
@@ -172,7 +173,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// Runs `scene` on `engine`, and judges those of `properties` that apply to it. None does if the
+/// Runs `scene` on `engine`, and checks those of `properties` that apply to it. None applies if the
 /// engine lacks an ability that the scene needs.
 pub fn check(scene: &SceneDef, properties: &[Property], engine: &Engine) -> Vec<Verdict> {
     let (mut trace, mut baseline) = (None, None);

@@ -49,7 +49,7 @@ impl Random {
         self.yaw() * Vec3::new((1.0 - height * height).sqrt(), height, 0.0)
     }
 
-    /// A turn about Y.
+    /// A rotation about Y.
     pub fn yaw(&mut self) -> Quat {
         Quat::from_rotation_y(self.uniform(0.0, TAU))
     }

@@ -15,11 +15,11 @@ pub struct Rate {
     pub property: Property,
     /// The engine's name.
     pub backend: &'static str,
-    /// A deviation if it fails about as often as is `known`.
+    /// [`Outcome::Deviation`] if it fails about as often as `known` says.
     pub outcome: Outcome,
     /// How many scenes the property applied to.
     pub checked: usize,
-    /// Those that broke it, the smallest first.
+    /// The scenes that broke it, the smallest first.
     pub failures: Vec<Counterexample>,
     /// The engine's entry for this property, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,5 +1,5 @@
-//! Judging a metamorphic relation: whether a variant of a scene parts from it by more than chaos
-//! explains.
+//! Checks a metamorphic relation: whether a variant of a scene differs from it by more than
+//! [chaos](crate::chaos) explains.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -19,13 +19,14 @@ const MAX_TWINS: u64 = 16;
 /// After each step, the pose of each body relative to the ground.
 type Poses = Vec<Vec<Pose>>;
 
-/// A scene's own run, which its variants are held against. Nothing runs until it is needed.
+/// The run of the unchanged scene, which its variants are compared with. It runs when it is first
+/// needed.
 pub struct Baseline<'a> {
     scene: SceneDef,
     engine: &'a Engine,
     poses: Option<Option<Poses>>,
     twins: u64,
-    /// What nudges have grown into in those twins, for any body.
+    /// The greatest spread of any body in those twins.
     spread: Spread,
 }
 
@@ -37,7 +38,8 @@ impl<'a> Baseline<'a> {
         Self { scene, engine, poses: None, twins: 0, spread: Spread::default() }
     }
 
-    /// It is `None` if `relation` does not apply, or if the engine cannot run one of the two scenes.
+    /// Returns `None` if `relation` does not apply, or if the engine cannot run one of the two
+    /// scenes.
     pub fn judge(&mut self, relation: Property) -> Option<Verdict> {
         let (scene, engine) = (&self.scene, self.engine);
         let (variant, count) = (scene.variant(relation)?, scene.bodies.len());

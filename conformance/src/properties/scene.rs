@@ -10,8 +10,8 @@ use crate::Engine;
 
 /// A passive scene: bodies, joints and ground, with no motor, spring or force but gravity.
 ///
-/// It starts sound. Nothing overlaps, each joint is closed and within its limits, and the
-/// velocities satisfy the joints. Its `Display` lists all that is in it.
+/// It starts in a valid state. Nothing overlaps, each joint is closed and within its limits, and
+/// the velocities satisfy the joints. Its `Display` lists all that is in it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SceneDef {
     pub(super) seed: u64,
@@ -23,8 +23,8 @@ pub struct SceneDef {
     /// The dynamic bodies.
     pub(super) bodies: Vec<BodyDef>,
     pub(super) joints: Vec<SceneJoint>,
-    /// Whether statics says that it stays as it is. If so, that is also true of its first bodies
-    /// without the later ones.
+    /// Whether it is statically stable. If so, it stays stable when bodies are removed from the end
+    /// of the list.
     pub(super) stable: bool,
     pub(super) timing: Timing,
     /// In s.
@@ -49,7 +49,7 @@ pub(super) struct Room {
     pub walls: Vec<ColliderDef>,
 }
 
-/// A joint between bodies that are named by their places in the scene.
+/// A joint between bodies that are named by their indices in the scene.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct SceneJoint {
     pub kind: JointKind,
@@ -101,13 +101,13 @@ impl SceneDef {
             let first = joint.first.map_or(ground, |first| bodies[first]);
             let mut def = JointDef::new(joint.kind, first, bodies[joint.second], joint.frames);
             def.freedoms = joint.freedoms;
-            // What hangs from the ground still meets the floor.
+            // A body that is jointed to the ground still collides with the floor.
             world.add_joint(def.collide(joint.first.is_none()))?;
         }
         Ok(world)
     }
 
-    /// Whether nothing outside acts on it, so that it keeps its momentum.
+    /// Whether no external force acts on it, so that it keeps its momentum.
     pub(super) fn is_free(&self) -> bool {
         self.gravity == 0.0
             && self.ground.floor.is_empty()
@@ -119,7 +119,7 @@ impl SceneDef {
         let mut colliders = self.bodies.iter().flat_map(|body| &body.colliders);
         let never_touches = self.bodies.len() == 1
             || colliders.all(|collider| collider.filter != Filter::default());
-        self.is_free() && never_touches && !self.joints.iter().any(SceneJoint::has_stops)
+        self.is_free() && never_touches && !self.joints.iter().any(SceneJoint::has_limits)
     }
 }
 
@@ -143,7 +143,7 @@ impl Ground {
 
 impl SceneJoint {
     /// Whether an axis can move, and run into a limit.
-    pub fn has_stops(&self) -> bool {
+    pub fn has_limits(&self) -> bool {
         let mut limits = self.freedoms.iter().filter_map(|(_, freedom)| freedom.limits);
         limits.any(|limits| limits.lower < limits.upper)
     }
@@ -158,7 +158,7 @@ pub(super) fn shapes_of(body: &BodyDef) -> impl Iterator<Item = Placed<'_>> {
     body.colliders.iter().map(|collider| placed(pose_of(body), collider))
 }
 
-/// The box along the world's axes that holds `bodies`.
+/// The world-space AABB of `bodies`.
 pub(super) fn bounds_of<'a>(bodies: impl IntoIterator<Item = &'a BodyDef>) -> Aabb {
     let boxes = bodies.into_iter().flat_map(shapes_of).map(|shape| shape.bounds());
     Aabb::of(boxes.flat_map(|bounds| [bounds.min, bounds.max]))

@@ -1,4 +1,4 @@
-//! Cutting a failing scene down to a small one that fails too.
+//! Shrinks a failing scene to a small one that still fails.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -16,7 +16,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(20);
 /// How long a shrunk scene runs on after it has failed, in s.
 const AFTERMATH: f32 = 0.5;
 
-/// Ways to simplify a whole scene, and one body. Each leaves the scene sound.
+/// Edits that simplify a whole scene, and one body. Each leaves the scene valid.
 const SCENE_EDITS: &[fn(&mut SceneDef)] = &[
     |scene| scene.timing = Timing::Steady(DT),
     |scene| scene.sleeping = true,
@@ -34,8 +34,8 @@ const BODY_EDITS: &[fn(&mut BodyDef)] = &[
 
 /// A simpler scene that breaks `property` on `engine` too, or else `scene` itself.
 ///
-/// It removes bodies and joints, makes what is left plainer, and ends the run soon after the failure.
-/// It stops trying after 20 s.
+/// It removes bodies and joints, simplifies the rest, and ends the run soon after the failure. It
+/// stops trying after 20 s.
 pub fn shrink(scene: SceneDef, property: Property, engine: &Engine) -> SceneDef {
     let mut shrinker = Shrinker { scene, property, engine, deadline: Instant::now() + TIME_LIMIT };
     loop {
@@ -50,7 +50,7 @@ pub fn shrink(scene: SceneDef, property: Property, engine: &Engine) -> SceneDef 
 }
 
 struct Shrinker<'a> {
-    /// The smallest so far.
+    /// The smallest failing scene so far.
     scene: SceneDef,
     property: Property,
     engine: &'a Engine,
@@ -82,7 +82,7 @@ impl Shrinker<'_> {
     fn simplify(&mut self) {
         SCENE_EDITS.iter().for_each(|edit| self.attempt(edit));
         for joint in (0..self.scene.joints.len()).rev() {
-            self.attempt(|scene| remove_angular_stops(&mut scene.joints[joint]));
+            self.attempt(|scene| remove_angular_limits(&mut scene.joints[joint]));
             self.attempt(|scene| _ = scene.joints.remove(joint));
         }
         for body in 0..self.scene.bodies.len() {
@@ -99,7 +99,7 @@ impl Shrinker<'_> {
         }
         let mut candidate = self.scene.clone();
         edit(&mut candidate);
-        // Sleep would take the energy and momentum of a slow free system.
+        // Falling asleep would remove the energy and momentum of a slow free system.
         candidate.sleeping &= !candidate.is_free();
         if candidate == self.scene {
             return;
@@ -141,15 +141,17 @@ fn stop(body: &mut BodyDef) {
     (body.linear_velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
 }
 
-/// Edits `body` so that each of its points moves as before, wherever its centre of mass goes.
+/// Applies `edit`, and corrects the linear velocity so that each point of `body` moves as before,
+/// wherever its centre of mass goes.
 fn keeping_motion(body: &mut BodyDef, edit: fn(&mut BodyDef)) {
     let before = center_of_mass(body);
     edit(body);
     body.linear_velocity += body.angular_velocity.cross(center_of_mass(body) - before);
 }
 
-fn remove_angular_stops(joint: &mut SceneJoint) {
-    // The other kinds need their stops to keep clear of a swing of half a turn, which has no twist.
+fn remove_angular_limits(joint: &mut SceneJoint) {
+    // The other kinds need their limits to stay away from a swing of half a turn, where twist is
+    // undefined.
     if matches!(joint.kind, JointKind::Ball | JointKind::Hinge) {
         for &axis in joint.kind.adjustable_axes() {
             joint.freedoms[axis] = Freedom::FREE;

@@ -29,7 +29,7 @@ impl Survey {
     /// The seeds from zero up to this are the quick set: some scenes of each family.
     pub const QUICK: u64 = 70;
 
-    /// Of every property, on the scenes of these `seeds`, with a thread for each core.
+    /// A survey of every property, on the scenes of these `seeds`, with a thread for each core.
     pub fn new(seeds: impl IntoIterator<Item = u64>) -> Self {
         Self {
             seeds: seeds.into_iter().collect(),
@@ -66,12 +66,12 @@ impl Survey {
         });
         let rates = self.properties.iter().flat_map(|&property| {
             let engines = engines.iter().enumerate();
-            engines.map(move |(place, engine)| tally(scenes, property, place, engine))
+            engines.map(move |(index, engine)| tally(scenes, property, index, engine))
         });
         rates.collect()
     }
 
-    /// The results are in no particular order.
+    /// Runs `job` for each seed in parallel. The results are in no particular order.
     ///
     /// These are plain threads. A rayon worker that waits for a step in an engine's own pool would
     /// steal the next scene meanwhile, and the next, until its stack overflows.
@@ -90,11 +90,11 @@ impl Survey {
     }
 }
 
-/// The rate of `engine`, which has this `place` among the engines.
-fn tally(scenes: &[Checked], property: Property, place: usize, engine: &Engine) -> Rate {
+/// The rate of `engine`, which has this `index` among the engines.
+fn tally(scenes: &[Checked], property: Property, index: usize, engine: &Engine) -> Rate {
     let (mut checked, mut failures) = (0, Vec::new());
     for &Checked { seed, bodies, ref verdicts } in scenes {
-        let Some(verdict) = verdicts[place].iter().find(|it| it.property == property) else {
+        let Some(verdict) = verdicts[index].iter().find(|it| it.property == property) else {
             continue;
         };
         checked += 1;

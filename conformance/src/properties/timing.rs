@@ -1,4 +1,4 @@
-//! How a game cuts time into steps.
+//! Schedules of time steps, as games take them.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ use crate::DT;
 const RATES: [f32; 5] = [1.0 / 30.0, 1.0 / 50.0, DT, 1.0 / 120.0, 1.0 / 240.0];
 /// How far a jittering step strays from [`DT`], as a fraction of it.
 const JITTER: f32 = 0.3;
-/// A step that is next to nothing, in s.
+/// A very short step, in s.
 const SHORT_STEP: f32 = 1e-4;
 
 /// A schedule of step lengths.

@@ -1,4 +1,4 @@
-//! Running a scene, and measuring after each step what the invariants judge.
+//! Runs a scene, and measures after each step what the invariants check.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -12,8 +12,8 @@ use super::scene::{bounding_radius, bounds_of};
 use crate::Engine;
 use crate::scenario::panic_message;
 
-/// Contacts rest at a depth of the engine's choosing, so a scene counts as having at least the
-/// energy of this height, in m. Its 5% are then a lift of 1 mm.
+/// Each engine lets contacts rest at a penetration of its own, so a scene counts as having at least
+/// the potential energy of this height, in m. The 5% that it may gain are then a lift of 1 mm.
 const LEAST_HEIGHT: f64 = 0.02;
 /// Likewise, it counts as moving at least this fast, in m/s.
 const LEAST_SPEED: f64 = SLEEP_SPEED as f64;
@@ -21,7 +21,8 @@ const LEAST_SPEED: f64 = SLEEP_SPEED as f64;
 const LEAST_SIZE: f32 = 0.1;
 /// The fraction of the kinetic energy that `f32` rounding can add in a long fall.
 const ROUNDING: f64 = 1e-4;
-/// A run ends when its energy has grown by this factor. Some engines crawl after an explosion.
+/// A run ends when its energy has grown by this factor, since some engines are very slow after an
+/// explosion.
 const EXPLODED: f32 = 1000.0;
 
 /// The state of a scene after a step. Most values are changes since the start, as fractions.
@@ -30,18 +31,22 @@ const EXPLODED: f32 = 1000.0;
 pub struct Sample {
     /// In s.
     pub time: f32,
-    /// The change of kinetic plus potential energy, over the energy at the start. Height counts
-    /// from the lowest place to fall to, and a free system is seen from its centre of mass.
+    /// The change of kinetic plus potential energy, divided by the energy at the start. Height
+    /// counts from the lowest point that a body can fall to. A free system is measured in the frame
+    /// of its centre of mass.
     pub energy: f32,
-    /// The change in the velocity of the centre of mass, over the mean speed about that centre.
+    /// The change in the velocity of the centre of mass, divided by the mean speed relative to that
+    /// centre.
     pub momentum: f32,
-    /// The change of the angular momentum about that centre, over the sum of its parts' sizes.
+    /// The change of the angular momentum about that centre, divided by the sum of the magnitudes
+    /// of its terms.
     pub angular_momentum: f32,
-    /// How far the worst joint is past a lock or limit: in radians, or over its larger body's size.
+    /// The greatest violation of a joint's lock or limit: in radians, or divided by the size of its
+    /// larger body.
     pub joint_error: f32,
     /// How many bodies are under the floor or outside the walls.
     pub lost: usize,
-    /// How far any body is from its start, over the height of all the bodies.
+    /// The greatest distance of a body from its start, divided by the height of the scene's bodies.
     pub displacement: f32,
     /// The speed of the fastest body, in m/s.
     pub speed: f32,
@@ -63,7 +68,7 @@ impl Trace {
     /// Runs `scene` on `engine`. It is `None` if the engine lacks an ability that the scene needs.
     pub fn record(scene: &SceneDef, engine: &Engine) -> Option<Self> {
         let mut trace = Self::default();
-        // A panic leaves nothing behind but the samples so far.
+        // Unwind safety: only the samples so far outlive a panic.
         match catch_unwind(AssertUnwindSafe(|| trace.run(scene, engine))) {
             Ok(Ok(())) => {}
             Ok(Err(Error::Unsupported { .. })) => return None,
@@ -97,7 +102,7 @@ impl Trace {
     }
 }
 
-/// Holds a world against how its scene started.
+/// Measures a world against the initial state of its scene.
 struct Meter<'a> {
     scene: &'a SceneDef,
     start: Totals,
@@ -105,7 +110,7 @@ struct Meter<'a> {
     radii: Vec<f32>,
     /// Which bodies have been past the edge of an open floor, and so may get under it.
     overboard: Vec<bool>,
-    /// Of all the bodies together.
+    /// The height of the AABB of all the bodies.
     height: f32,
     /// The height at which potential energy is zero.
     datum: f64,
@@ -130,8 +135,9 @@ impl<'a> Meter<'a> {
         let least_energy = start.mass
             * (f64::from(self.scene.gravity) * LEAST_HEIGHT + 0.5 * LEAST_SPEED * LEAST_SPEED);
         let mean_speed = (2.0 * start.internal_energy / start.mass).sqrt();
-        // An `f32` velocity is rounded in each substep, in proportion to the drift of the whole.
-        let slip = (now.velocity.distance(start.velocity)
+        // An `f32` velocity is rounded in each substep, in proportion to the velocity of the whole
+        // system.
+        let velocity_error = (now.velocity.distance(start.velocity)
             - 0.5 * ROUNDING * start.velocity.length())
         .max(0.0);
         let least_angular_momentum = start.mass * LEAST_SPEED * f64::from(self.height) / 2.0;
@@ -139,7 +145,7 @@ impl<'a> Meter<'a> {
         let mut sample = Sample {
             time,
             energy: ((gain - rounding) / self.energy(&start).max(least_energy)) as f32,
-            momentum: (slip / mean_speed.max(LEAST_SPEED)) as f32,
+            momentum: (velocity_error / mean_speed.max(LEAST_SPEED)) as f32,
             angular_momentum: (now.angular_momentum.distance(start.angular_momentum)
                 / start.gross_angular_momentum.max(least_angular_momentum))
                 as f32,
@@ -158,7 +164,7 @@ impl<'a> Meter<'a> {
 
     fn energy(&self, totals: &Totals) -> f64 {
         if self.scene.is_free() {
-            // The drift of the whole would hide what happens within it.
+            // The kinetic energy of the centre of mass would hide changes within the system.
             return totals.internal_energy;
         }
         let weight = totals.mass * f64::from(self.scene.gravity);

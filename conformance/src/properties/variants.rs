@@ -19,8 +19,8 @@ pub const MAX_CROWD_SIDE: usize = 12;
 const CUTS: usize = 5;
 
 impl SceneDef {
-    /// The scene that `relation` holds against this one, if it is a relation that applies. This
-    /// one's bodies come first in it.
+    /// The changed scene that `relation` compares with this one, if it is a relation that applies.
+    /// This scene's bodies come first in it.
     pub fn variant(&self, relation: Property) -> Option<Self> {
         // A scene keeps its seed as it shrinks, and so it keeps its variants.
         let random = &mut Random::new(!self.seed);
@@ -67,10 +67,11 @@ fn crowded(mut scene: SceneDef, side: usize) -> Option<SceneDef> {
     let (rotation, towards) = (base.rotation, base.rotation * Vec3::NEG_X);
     let mut pose = Pose::new(base.position.with_y(0.5 * size) - towards * distance, rotation);
 
-    let outline = Shape::cuboid(Vec3::new(width, size, width));
-    let hits = scene.bodies.iter().flat_map(shapes_of).filter_map(|shape| {
-        cast_shape(&Placed { shape: &outline, pose }, towards, distance, &shape)
-    });
+    let crowd = Shape::cuboid(Vec3::new(width, size, width));
+    let hits =
+        scene.bodies.iter().flat_map(shapes_of).filter_map(|shape| {
+            cast_shape(&Placed { shape: &crowd, pose }, towards, distance, &shape)
+        });
     pose.position += towards * hits.map(|hit| hit.distance).reduce(f32::min)?;
 
     let offset = |place: usize| size * (place as f32 + 0.5) - 0.5 * width;

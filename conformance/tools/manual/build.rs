@@ -1,6 +1,7 @@
-//! Makes a function of each Rust sample in the manual, whose arguments are those of `given.txt`.
+//! Wraps each Rust sample of the manual in a function, whose parameters are listed in `given.txt`.
 //!
-//! A sample that starts with a file's path, as a comment, must be a part of that file instead.
+//! A sample that starts with a file's path in a comment is not compiled, but must be an excerpt of
+//! that file.
 
 use std::error::Error;
 use std::fmt::Write;

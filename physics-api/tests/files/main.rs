@@ -17,8 +17,8 @@ fn world(backend: &str) -> AnyWorld {
     AnyWorld::new(WorldDef::default().backend(backend)).unwrap()
 }
 
-/// The game after this many `frames`.
-fn game(backend: &str, frames: u16) -> (AnyWorld, SampleScene) {
+/// The sample scene after this many `frames`.
+fn sample_at(backend: &str, frames: u16) -> (AnyWorld, SampleScene) {
     let mut world = world(backend);
     let mut sample = SampleScene::new(&mut world).unwrap();
     sample.play_frames(&mut world, 0..frames).unwrap();
@@ -29,7 +29,7 @@ fn each_pair() -> impl Iterator<Item = (&'static str, &'static str)> {
     BACKENDS.iter().flat_map(|&from| BACKENDS.iter().map(move |&to| (from, to)))
 }
 
-/// A file that an earlier version wrote. These never change.
+/// The path of a file that the first release wrote. These files never change.
 fn fixture(name: &str) -> String {
     format!("{}/files/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
 }

@@ -6,11 +6,11 @@ use physics_api::{Error, Recorder, Recording};
 use super::sample_scene::{DT, Frame};
 use super::*;
 
-/// The bytes that `game` has recorded, while the world is still recording.
-fn record<T>(world: &mut AnyWorld, game: impl FnOnce(&mut AnyWorld) -> T) -> (Vec<u8>, T) {
+/// The bytes that `play` has recorded, while the world is still recording.
+fn record<T>(world: &mut AnyWorld, play: impl FnOnce(&mut AnyWorld) -> T) -> (Vec<u8>, T) {
     let file = tempfile::NamedTempFile::new().unwrap();
     world.record(Recorder::create(file.path()).unwrap()).unwrap();
-    let outcome = game(world);
+    let outcome = play(world);
     (std::fs::read(file.path()).unwrap(), outcome)
 }
 
@@ -26,7 +26,7 @@ fn replay(bytes: &[u8], backend: &str) -> Vec<Frame> {
 #[test]
 fn a_replay_is_exact_from_the_start_or_from_mid_game() {
     for (&backend, start) in BACKENDS.iter().flat_map(|it| [(it, 0), (it, 70)]) {
-        let (mut world, mut sample) = game(backend, start);
+        let (mut world, mut sample) = sample_at(backend, start);
         let pusher =
             Action::custom(|world, body, _| world.body_mut(body)?.apply_force(Vec3::X * 900.0));
         world.add_action(sample.stack[2], pusher).unwrap();
@@ -39,7 +39,7 @@ fn a_replay_is_exact_from_the_start_or_from_mid_game() {
 #[test]
 fn what_was_rolled_back_is_left_out() {
     for &backend in BACKENDS {
-        let (mut world, mut sample) = game(backend, 10);
+        let (mut world, mut sample) = sample_at(backend, 10);
         let (before, mut earlier) = (world.snapshot().unwrap(), sample.clone());
         let (bytes, frames) = record(&mut world, |world| {
             let mut frames = sample.play_frames(world, 10..40).unwrap();
@@ -57,7 +57,7 @@ fn what_was_rolled_back_is_left_out() {
 
 #[test]
 fn a_recording_that_is_cut_anywhere_gives_its_whole_steps() {
-    let (mut world, mut sample) = game(BACKENDS[0], 0);
+    let (mut world, mut sample) = sample_at(BACKENDS[0], 0);
     let (bytes, frames) = record(&mut world, |world| sample.play_frames(world, 0..40).unwrap());
     for lost in [1, 5, 200, 1000] {
         let cut = &bytes[..bytes.len() - lost];

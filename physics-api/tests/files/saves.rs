@@ -11,7 +11,7 @@ fn a_file_of_either_kind_loads_on_every_engine_with_the_same_handles() {
     let folder = tempfile::tempdir().unwrap();
     for ((from, to), name) in each_pair().zip(["säve 1.JSON", "save.bin"].into_iter().cycle()) {
         let ((old, mut sample), mut new, path) =
-            (game(from, 110), world(to), folder.path().join(name));
+            (sample_at(from, 110), world(to), folder.path().join(name));
         old.save().write(&path).unwrap();
         assert_eq!(fs::read(&path).unwrap()[0] == b'{', name.ends_with("JSON"));
         new.load(&Save::read(&path).unwrap()).unwrap();
@@ -24,7 +24,7 @@ fn a_file_of_either_kind_loads_on_every_engine_with_the_same_handles() {
 
 #[test]
 fn a_handle_that_the_game_stored_works_in_the_loaded_world() {
-    let (old, sample) = game(BACKENDS[0], 1);
+    let (old, sample) = sample_at(BACKENDS[0], 1);
     let stored: BodyId = serde_json::from_value(json!(sample.stack[1])).unwrap();
     let mut new = world(BACKENDS[0]);
     new.load(&Save::from_bytes(&old.save().to_bytes()).unwrap()).unwrap();
@@ -33,7 +33,7 @@ fn a_handle_that_the_game_stored_works_in_the_loaded_world() {
 
 #[test]
 fn an_action_of_the_games_own_is_put_back_without_waking_its_body() {
-    let ((mut world, sample), idle) = (game(BACKENDS[0], 1), Action::custom(|_, _, _| Ok(())));
+    let ((mut world, sample), idle) = (sample_at(BACKENDS[0], 1), Action::custom(|_, _, _| Ok(())));
     let action = world.add_action(sample.stack[0], idle.clone()).unwrap();
     (0..60).for_each(|_| world.step(1.0 / 60.0).unwrap());
     world.load(&Save::from_bytes(&world.save().to_bytes()).unwrap()).unwrap();
@@ -43,7 +43,7 @@ fn an_action_of_the_games_own_is_put_back_without_waking_its_body() {
 
 #[test]
 fn shared_shapes_are_stored_once() {
-    let json = game(BACKENDS[0], 1).0.save().to_json();
+    let json = sample_at(BACKENDS[0], 1).0.save().to_json();
     assert_eq!((json.matches("\"Hull\"").count(), json.matches("\"Same\"").count()), (1, 3));
 }
 
@@ -75,7 +75,7 @@ fn refusal(bytes: &[u8]) -> String {
 
 #[test]
 fn damaged_files_are_refused_with_their_cause() {
-    let save = game(BACKENDS[0], 30).0.save();
+    let save = sample_at(BACKENDS[0], 30).0.save();
     let (binary, json) = (save.to_bytes(), save.to_json());
     for whole in [&binary[..], json.trim_end().as_bytes()] {
         for length in (0..40).chain((40..whole.len()).step_by(997)) {
@@ -149,7 +149,8 @@ fn numbers<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Value>) {
 
 #[test]
 fn an_edited_number_is_refused_and_changes_nothing_or_else_runs() {
-    let sound: Value = serde_json::from_str(&game(BACKENDS[0], 60).0.save().to_json()).unwrap();
+    let sound: Value =
+        serde_json::from_str(&sample_at(BACKENDS[0], 60).0.save().to_json()).unwrap();
     let (mut random, mut outcomes) = (fastrand::Rng::with_seed(6), [0, 0]);
     for _ in 0..600 {
         let (mut edited, mut found) = (sound.clone(), Vec::new());
@@ -171,7 +172,7 @@ fn an_edited_number_is_refused_and_changes_nothing_or_else_runs() {
 #[test]
 fn a_world_that_was_loaded_at_the_greatest_angle_saves_and_loads_again() {
     let mut edited: Value =
-        serde_json::from_str(&game(BACKENDS[0], 60).0.save().to_json()).unwrap();
+        serde_json::from_str(&sample_at(BACKENDS[0], 60).0.save().to_json()).unwrap();
     for joint in edited["world"]["joints"].as_array_mut().unwrap() {
         joint["angle"] = json!(physics_api::limits::MAX_FORCE);
     }

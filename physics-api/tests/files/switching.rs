@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn a_running_game_survives_a_switch() {
     for (from, to) in each_pair() {
-        let (mut world, mut sample) = game(from, 110);
+        let (mut world, mut sample) = sample_at(from, 110);
         let (hash, angle) = (world.state_hash(), world.joint(sample.hinge).unwrap().angle());
         world.switch_backend(to).unwrap();
         assert_eq!((world.backend_name(), world.state_hash()), (to, hash));
@@ -55,7 +55,7 @@ fn a_resting_pyramid_stays_at_rest_and_has_no_events() {
 #[test]
 fn a_switch_that_fails_leaves_the_world_untouched() {
     let ((mut world, mut sample), (mut twin, mut twins)) =
-        (game(BACKENDS[0], 50), game(BACKENDS[0], 50));
+        (sample_at(BACKENDS[0], 50), sample_at(BACKENDS[0], 50));
     assert!(matches!(world.switch_backend("havok"), Err(Error::NoBackend { .. })));
     assert_eq!(sample.play_frames(&mut world, 50..70), twins.play_frames(&mut twin, 50..70));
 }

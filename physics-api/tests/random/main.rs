@@ -1,16 +1,18 @@
-//! Random calls, valid and not, do the same on each backend as a model of the contract says.
+//! Model-based testing: random calls, valid and invalid, must do on each backend what a reference
+//! model of the contract says.
 //!
-//! `STRESS_CALLS` sets how many each backend gets, `STRESS_GAME_CALLS` how many make a game,
-//! `STRESS_SEED` the first game, and `STRESS_BACKEND` the only backend.
+//! The calls are grouped into games, each with a world of its own. `STRESS_CALLS` sets the number
+//! of calls on each backend, `STRESS_GAME_CALLS` the number in a game, `STRESS_SEED` the first
+//! game's seed, and `STRESS_BACKEND` the only backend to run.
 
 #![cfg(any(feature = "native", feature = "rapier", feature = "ode"))]
 
-mod audit;
-mod books;
-mod corners;
-mod dice;
+mod edge_cases;
 mod game;
-mod verbs;
+mod invariants;
+mod model;
+mod operations;
+mod rng;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
@@ -26,7 +28,8 @@ fn calls_in_a_game() -> u64 {
     setting("STRESS_GAME_CALLS", 100)
 }
 
-/// Each call is the seed of its arguments, so that any of them can be left out.
+/// The calls of one game. Each call is stored as the seed of its own arguments, so that shrinking
+/// can drop one without changing the others.
 #[derive(Clone)]
 struct Script {
     seed: u64,
@@ -39,7 +42,7 @@ impl Script {
         Self { seed, calls: Vec::from_iter((0..calls).map(|_| random.u64(..))) }
     }
 
-    /// The answers, or the message of the panic.
+    /// Returns the answer to each call, or the message of the panic.
     fn play(&self, backend: &str) -> Result<Vec<Answer>, String> {
         let play = || {
             let mut game = Game::new(backend, self.seed, self.seed % 3 == 2);
@@ -53,7 +56,7 @@ impl Script {
         })
     }
 
-    /// The names of as few of its calls as still fail.
+    /// Drops calls for as long as the game still fails, and returns the names of those that remain.
     fn shrunk(mut self, backend: &str) -> Vec<&'static str> {
         let hook = std::panic::take_hook();
         std::panic::set_hook(Box::new(|_| {}));
@@ -67,14 +70,14 @@ impl Script {
             }
         }
         std::panic::set_hook(hook);
-        Vec::from_iter(self.calls.iter().map(|&call| verbs::choose(call).0))
+        Vec::from_iter(self.calls.iter().map(|&call| operations::choose(call).0))
     }
 }
 
-/// The first call that two backends must answer alike, and do not.
+/// Describes the first call that two backends answer differently, if they had to agree on it.
 fn disagreement(one: &[Answer], other: &[Answer]) -> Option<String> {
     let (one, other) = one.iter().zip(other).find(|(one, other)| one.result != other.result)?;
-    (one.is_certain && other.is_certain)
+    (one.must_agree && other.must_agree)
         .then(|| format!("{:?}, not {:?}", other.result, one.result))
 }
 
@@ -105,7 +108,8 @@ fn random_calls_keep_the_contract() {
     assert_eq!(failures, 0, "{advice}");
 }
 
-/// The seeds hold for as long as the verbs do.
+/// Games that reach rare states. A change to the operations or their weights changes what a seed
+/// plays.
 #[test]
 fn rare_games_keep_the_contract() {
     let games = [
@@ -122,7 +126,8 @@ fn rare_games_keep_the_contract() {
     }
 }
 
-/// An engine's C code would write past the harness's capture, so this takes a process of its own.
+/// Output from an engine's C code bypasses the test harness's capture, so this runs a child
+/// process.
 #[test]
 fn random_calls_print_nothing() {
     let run = Command::new(std::env::current_exe().unwrap())

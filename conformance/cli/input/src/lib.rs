@@ -1,4 +1,5 @@
-//! What the command line and the playground both take from a user: files, and how to read them.
+//! The input that the command line and the playground share: a user's files, and the options for
+//! reading them.
 //!
 //! This crate has no stable API. The command line depends on its exact version.
 

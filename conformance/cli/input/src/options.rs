@@ -1,4 +1,4 @@
-//! Parts of a command line.
+//! Command-line options that both programs have.
 
 use clap::{Args, ValueEnum};
 use physics_api::AnyWorld;
@@ -26,7 +26,7 @@ enum Model {
 }
 
 impl ModelOptions {
-    /// As the importer takes them.
+    /// The options in the importer's terms.
     pub fn options(&self) -> ImportOptions {
         let kind = match self.model {
             Model::Level => ModelKind::Level,

@@ -7,17 +7,17 @@ use crate::source::{Names, Source};
 
 /// A [`Source`] that is being played.
 pub struct Playback {
-    /// Where it plays.
+    /// The world that it plays in.
     pub world: AnyWorld,
     replay: Option<Replay>,
     names: Names,
     steps: u32,
-    /// In s.
+    /// The simulated time so far, in s.
     pub time: f64,
 }
 
 impl Playback {
-    /// In an empty `world`.
+    /// Starts `source` in an empty `world`.
     pub fn new(source: &Source, mut world: AnyWorld) -> Result<Self, Error> {
         let (replay, names) = match source {
             Source::Save(save, names) => world.load(save).map(|()| (None, names.clone()))?,
@@ -46,8 +46,8 @@ impl Playback {
         self.replay.as_ref().map_or(&[], Replay::refusals)
     }
 
-    /// Takes a step, of `dt` unless it is a recording's. Returns a warning for each call that the
-    /// world has refused and each body that it has lost.
+    /// Takes a step of `dt`, or a recording's next step. Returns a warning for each call that the
+    /// world refused, and for each body that left its bounds or diverged.
     pub fn step(&mut self, dt: f32) -> Result<Vec<String>, Error> {
         let known = self.refusals().len();
         self.time += f64::from(match &mut self.replay {

@@ -9,7 +9,7 @@ use std::path::Path;
 use physics_api::import::{ImportError, ImportOptions, Scene};
 use physics_api::{AnyWorld, BodyId, Error, FileError, Recording, Save, World, WorldDef};
 
-/// How long what is no recording runs unless told: 5 s at 60 steps a second.
+/// The default number of steps for a scene or a save file: 5 s at 60 Hz.
 const STEPS: u32 = 300;
 
 /// What a scene calls its bodies.
@@ -31,14 +31,15 @@ pub enum ReadError {
 
 /// What a file holds.
 pub enum Source {
-    /// With the names of its bodies, if it was a scene.
+    /// A saved world, with the names of its bodies if it came from a scene.
     Save(Save, Names),
-    /// All that a game did.
+    /// A recording of a game's calls.
     Recording(Recording),
 }
 
 impl Source {
-    /// Tells the kind by the contents. A scene is put together on `backend`.
+    /// Reads `file`, and detects its format from its contents. A scene is built on `backend`, and
+    /// then saved.
     pub fn read(
         file: &Path,
         options: ImportOptions,
@@ -65,7 +66,8 @@ impl Source {
         }
         let scene = Scene::load_with(file, options)?;
         scene.warnings.iter().for_each(|warning| warn(warning));
-        // Worlds that load one save take each other's handles.
+        // Worlds that load the same save accept each other's handles, so the names are valid in all
+        // of them.
         let mut world = AnyWorld::new(WorldDef::default().backend(backend))?;
         let names =
             scene.add_to(&mut world)?.bodies.into_iter().map(|(name, id)| (id, name)).collect();

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use physics_api::prelude::*;
 
-/// Engines may have one event this many steps apart.
+/// Two engines may report the same event this many steps apart.
 const TOLERANCE: u32 = 3;
 
-/// What happened, and to which bodies.
-pub type Happening = (&'static str, [Option<BodyId>; 2]);
+/// The kind of an event, and its bodies.
+pub type EventKey = (&'static str, [Option<BodyId>; 2]);
 
-/// The steps in which each thing happened. Sleep and hits are left out: they hang on thresholds.
+/// The steps in which each event happened. Sleep and hit events are left out, since they depend on
+/// thresholds.
 #[derive(Default)]
-pub struct History(BTreeMap<Happening, Vec<u32>>);
+pub struct History(BTreeMap<EventKey, Vec<u32>>);
 
 impl History {
     pub fn note(&mut self, step: u32, world: &impl World) {
@@ -34,21 +35,21 @@ impl History {
         }
     }
 
-    /// The first time of each happening that `other` does not have near the same step. The last
-    /// steps of a run of `steps` are left out, as the other may be about to have it.
+    /// The first occurrence of each event that `other` does not have near the same step. The end of
+    /// a run of `steps` is left out, as `other` may be about to have the event.
     pub fn unmatched<'a>(
         &'a self,
         other: &'a Self,
         steps: u32,
-    ) -> impl Iterator<Item = (u32, Happening)> {
-        self.0.iter().filter_map(move |(happening, times)| {
-            let others = other.0.get(happening).map_or(&[][..], Vec::as_slice);
+    ) -> impl Iterator<Item = (u32, EventKey)> {
+        self.0.iter().filter_map(move |(key, times)| {
+            let others = other.0.get(key).map_or(&[][..], Vec::as_slice);
             let lacks = |&&step: &&u32| others.iter().all(|it| it.abs_diff(step) > TOLERANCE);
             times
                 .iter()
                 .find(lacks)
                 .filter(|&step| step + TOLERANCE <= steps)
-                .map(|&step| (step, *happening))
+                .map(|&step| (step, *key))
         })
     }
 }

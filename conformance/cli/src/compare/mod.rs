@@ -28,7 +28,7 @@ struct Comparison {
     file: String,
     backends: Vec<&'static str>,
     steps: u32,
-    /// The mean, for a recording.
+    /// The length of a step. For a recording it is the mean.
     dt: f32,
     threshold: Gap,
     pairs: Vec<Pair>,
@@ -68,9 +68,9 @@ struct Refusal {
 }
 
 pub fn run(options: &CompareOptions) -> Result<(), Failure> {
-    let json = options.json.as_deref().map(Destination::claim).transpose()?;
-    json.iter().try_for_each(|json| json.keep_off(&options.input.file, "scene"))?;
-    let page = PageFile::claim(
+    let json = options.json.as_deref().map(Destination::reserve).transpose()?;
+    json.iter().try_for_each(|json| json.refuse_same_file(&options.input.file, "scene"))?;
+    let page = PageFile::reserve(
         options.report.as_deref(),
         [(Some(&options.input.file), "scene"), (options.json.as_deref(), "JSON file")],
     )?;
@@ -114,7 +114,7 @@ fn compare(
             }
         }
         for (camera, Runs { playback, .. }) in cameras.iter_mut().zip(&runs) {
-            camera.see(&playback.world, playback.time);
+            camera.capture(&playback.world, playback.time);
         }
         for (places, tracks, distances) in &mut tracks {
             let [one, other] = places.map(|place| &runs[place].playback);
@@ -154,15 +154,15 @@ impl Pair {
         let spread = |body: &BodyId| spreads.get(body).copied().unwrap_or_default();
         tracks.iter_mut().for_each(|(body, track)| track.judge(spread(body)));
 
-        let fickle = BTreeSet::from_iter(runs.iter().flat_map(|run| run.fickle(steps)));
+        let chaotic_events =
+            BTreeSet::from_iter(runs.iter().flat_map(|run| run.chaotic_events(steps)));
         let (mut events, mut refusals) = (Vec::new(), Vec::new());
         for [own, other] in [runs, [runs[1], runs[0]]] {
             let backend = own.playback.backend();
-            for (step, happening @ (event, bodies)) in own.history.unmatched(&other.history, steps)
-            {
+            for (step, key @ (event, bodies)) in own.history.unmatched(&other.history, steps) {
                 let is_chaotic =
                     bodies.iter().flatten().any(|it| spread(it).greatest.exceeds(THRESHOLD));
-                let beyond_spread = !is_chaotic && !fickle.contains(&happening);
+                let beyond_spread = !is_chaotic && !chaotic_events.contains(&key);
                 let bodies = bodies.into_iter().flatten().map(|it| own.playback.name(it)).collect();
                 events.push(Event { step, backend, event, bodies, beyond_spread });
             }

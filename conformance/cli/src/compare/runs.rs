@@ -1,4 +1,5 @@
-//! One backend's run, beside twins that are nudged to show how much of it is chaos.
+//! One backend's run, beside its twins: copies with nudged velocities, which show how chaotic the
+//! scene is.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +8,7 @@ use physics_api::prelude::*;
 use physics_conformance::chaos::{self, Drift, Gap, Spread};
 use physics_conformance::{DT, Engine};
 
-use super::events::{Happening, History};
+use super::events::{EventKey, History};
 use crate::failure::Failure;
 use crate::source::{Playback, Source};
 
@@ -17,10 +18,10 @@ pub struct Runs {
     pub playback: Playback,
     pub history: History,
     twins: Vec<Twin>,
-    /// How far each body has been from itself in a twin.
+    /// How far each body's twins have been from it.
     spreads: BTreeMap<BodyId, Spread>,
-    /// The dynamic bodies that have touched or been jointed, each pair both ways round.
-    meetings: BTreeSet<[BodyId; 2]>,
+    /// The pairs of dynamic bodies that have touched or been jointed, each in both orders.
+    interactions: BTreeSet<[BodyId; 2]>,
 }
 
 struct Twin {
@@ -54,8 +55,8 @@ impl Runs {
             Ok(Twin { playback: start()?, history, nudged, drifts, random })
         };
         let twins = (0..TWINS).map(twin).collect::<Result<_, Failure>>()?;
-        let (history, spreads, meetings) = Default::default();
-        Ok(Self { playback: start()?, history, twins, spreads, meetings })
+        let (history, spreads, interactions) = Default::default();
+        Ok(Self { playback: start()?, history, twins, spreads, interactions })
     }
 
     /// Returns the warnings of the run that is not nudged.
@@ -82,26 +83,26 @@ impl Runs {
         let is_dynamic =
             |&id: &BodyId| world.body(id).is_ok_and(|it| it.kind() == BodyKind::Dynamic);
         for [one, other] in touching.chain(jointed).filter(|pair| pair.iter().all(is_dynamic)) {
-            self.meetings.extend([[one, other], [other, one]]);
+            self.interactions.extend([[one, other], [other, one]]);
         }
         Ok(warnings)
     }
 
-    /// The happenings that a nudge alone changes.
-    pub fn fickle(&self, steps: u32) -> impl Iterator<Item = Happening> {
+    /// The events that a nudge alone changes.
+    pub fn chaotic_events(&self, steps: u32) -> impl Iterator<Item = EventKey> {
         let unmatched = self.twins.iter().flat_map(move |Twin { history, .. }| {
             self.history.unmatched(history, steps).chain(history.unmatched(&self.history, steps))
         });
-        unmatched.map(|(_, happening)| happening)
+        unmatched.map(|(_, key)| key)
     }
 }
 
-/// Each body's spread on either backend. Bodies that have met share the greatest of theirs, as
-/// chaos passes through a whole pile.
+/// Each body's spread on either backend. Bodies that have interacted, directly or through others,
+/// share the greatest of their spreads, since chaos passes through a whole pile.
 pub fn shared_spreads(runs: [&Runs; 2]) -> BTreeMap<BodyId, Spread> {
     let mut spreads = BTreeMap::new();
     let mut neighbours = BTreeMap::<BodyId, Vec<BodyId>>::new();
-    for &[one, other] in runs.iter().flat_map(|run| &run.meetings) {
+    for &[one, other] in runs.iter().flat_map(|run| &run.interactions) {
         neighbours.entry(one).or_default().push(other);
     }
     for &first in runs.iter().flat_map(|run| run.spreads.keys()) {

@@ -1,20 +1,20 @@
 //! Chaos is not blamed on an engine, and a fault is.
 
-#[path = "../../tests/sabotage/spoiled.rs"]
+#[path = "../../tests/sabotage/sabotaged.rs"]
 #[allow(dead_code)]
-mod spoiled;
+mod sabotaged;
 
 use physics_api::{Recorder, Recording};
-use spoiled::{Fault, Spoiled};
+use sabotaged::{Fault, Sabotaged};
 
 use super::*;
 
-fn spoiled(fault: Fault) -> Engine {
-    Engine::custom(move |settings| Spoiled::new(settings, fault)).unwrap()
+fn sabotaged(fault: Fault) -> Engine {
+    Engine::custom(move |settings| Sabotaged::new(settings, fault)).unwrap()
 }
 
 fn with_floor() -> AnyWorld {
-    let mut world = spoiled(Fault::None).world(WorldDef::default()).unwrap();
+    let mut world = sabotaged(Fault::None).world(WorldDef::default()).unwrap();
     world.add_body(BodyDef::fixed().collider(Shape::plane())).unwrap();
     world
 }
@@ -33,14 +33,14 @@ fn pile() -> AnyWorld {
 }
 
 fn against(fault: Fault, source: &Source) -> Pair {
-    let engines = [Fault::None, fault].map(spoiled);
+    let engines = [Fault::None, fault].map(sabotaged);
     compare(String::new(), source, &engines, source.steps(None), false).unwrap().pairs.remove(0)
 }
 
 #[test]
 fn a_tumbling_pile_is_not_blamed() {
     let built_in = AnyWorld::BACKENDS.iter().map(|name| Engine::built_in(name).unwrap());
-    let engines = Vec::from_iter(built_in.chain([spoiled(Fault::DependsOnOtherWorlds)]));
+    let engines = Vec::from_iter(built_in.chain([sabotaged(Fault::DependsOnOtherWorlds)]));
     let comparison = compare(
         String::new(),
         &Source::Save(pile().save(), Default::default()),
@@ -55,7 +55,7 @@ fn a_tumbling_pile_is_not_blamed() {
 }
 
 #[test]
-fn a_spoiled_backend_is_blamed_beside_a_pile() {
+fn a_sabotaged_backend_is_blamed_beside_a_pile() {
     let mut world = pile();
     let sliding = cube(Vec3::new(0.0, 0.5, 50.0)).linear_velocity(Vec3::X * 4.0);
     let sliding = world.add_body(sliding).unwrap();
@@ -66,18 +66,18 @@ fn a_spoiled_backend_is_blamed_beside_a_pile() {
     assert!(pair.bodies.iter().any(|it| it.body == sliding.index() && it.beyond_spread));
     let pair = against(Fault::WrongGravity, &source);
     assert!(pair.bodies.last().unwrap().beyond_spread);
-    let pair = against(Fault::LostBeginning, &source);
+    let pair = against(Fault::LostBeginEvents, &source);
     let first = pair.events.iter().find(|event| event.beyond_spread).unwrap();
     assert_eq!((first.event, &first.bodies[1][..]), ("began to touch", "node11"));
 }
 
 #[test]
 fn a_steady_gap_is_blamed_however_long_a_nudge_has_to_drift() {
-    let mut world = spoiled(Fault::None).world(WorldDef::default().sleeping(false)).unwrap();
+    let mut world = sabotaged(Fault::None).world(WorldDef::default().sleeping(false)).unwrap();
     world.set_gravity(Vec3::ZERO).unwrap();
     world.add_body(cube(Vec3::ZERO).linear_velocity(Vec3::X)).unwrap();
     let source = Source::Save(world.save(), Default::default());
-    let engines = [Fault::None, Fault::ReportsAside].map(spoiled);
+    let engines = [Fault::None, Fault::OffsetReports].map(sabotaged);
     let pair = compare(String::new(), &source, &engines, 3600, false).unwrap().pairs.remove(0);
     let body = &pair.bodies[0];
     assert!([body.greatest, body.last].iter().all(|gap| (gap.distance - 0.1).abs() < 1e-3));

@@ -44,7 +44,7 @@ fn pair(pair: &Pair) -> String {
     }
 }
 
-/// A name must not steer the terminal.
+/// Replaces control characters, so that a name cannot send escape sequences to the terminal.
 fn plain(name: &str) -> String {
     name.replace(char::is_control, "\u{FFFD}")
 }

@@ -1,4 +1,4 @@
-//! How far apart two backends have one body, over a run.
+//! The gap between one body's poses on two backends, over a run.
 
 use physics_conformance::chaos::{Gap, Spread, THRESHOLD};
 use serde::Serialize;
@@ -6,18 +6,18 @@ use serde::Serialize;
 /// One body's gap over a run.
 #[derive(Serialize)]
 pub struct Track {
-    /// Its place among the scene's bodies.
+    /// Its index among the scene's bodies.
     pub body: usize,
     pub name: String,
     /// When it first passed the threshold.
     pub parted: Option<Moment>,
     /// The greatest distance and the greatest angle, which may be from different steps.
     pub greatest: Gap,
-    /// After the last step.
+    /// The gap after the last step.
     pub last: Gap,
     /// The greatest gap that a nudge grew into on either backend, for it or any body that it met.
     pub spread: Gap,
-    /// Whether it parted by more than that explains.
+    /// Whether the gap is more than the spread explains.
     pub beyond_spread: bool,
 }
 

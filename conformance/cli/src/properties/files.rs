@@ -29,16 +29,16 @@ fn write_scene(
     stem: &str,
 ) -> Result<(), Failure> {
     let mut world = scene.build(engine)?;
-    let save = Destination::claim_in(folder, &format!("{stem}.save"))?;
+    let save = Destination::reserve_in(folder, &format!("{stem}.save"))?;
     let path = save.path().to_owned();
     save.write(Ok(world.save().to_bytes()))?;
     output::tell("wrote", path.display());
 
-    // A save has no steps, and the failure may need these.
+    // A save file does not hold the step lengths, and the failure may depend on them.
     if scene.steps().any(|dt| dt != DT) {
         let path = path.with_extension("recording");
         world.record(Recorder::create(&path)?)?;
-        // An engine that fails leaves a recording of all up to there.
+        // If the engine fails, the recording still has the steps up to there.
         let _ = scene.steps().try_for_each(|dt| world.step(dt));
         world.stop_recording()?;
         output::tell("wrote", path.display());

@@ -2,12 +2,12 @@
 
 mod files;
 pub mod page;
-pub mod replay;
+pub mod shrink;
 #[cfg(test)]
 mod tests;
 pub mod text;
 
-use physics_conformance::properties::{Family, Property, Rate, SceneDef, Survey, shrink};
+use physics_conformance::properties::{Family, Property, Rate, SceneDef, Survey};
 use physics_conformance::{Engine, Outcome};
 use serde::Serialize;
 
@@ -24,7 +24,7 @@ struct Findings<'a> {
 pub fn run(options: &PropertyOptions) -> Result<(), Failure> {
     let properties = select(&options.filters)?;
     let engines = arguments::engines(&options.backends)?;
-    let json = options.json.as_deref().map(Destination::claim).transpose()?;
+    let json = options.json.as_deref().map(Destination::reserve).transpose()?;
 
     let families = &options.families;
     let seeds = (options.seed..=u64::MAX)
@@ -59,7 +59,8 @@ pub fn save_failures(
     let Some(folder) = &options.saves else { return Ok(()) };
     for (rate, engine) in rates.iter().zip(engines.iter().cycle()) {
         if let (Outcome::Fail, Some(failure)) = (rate.outcome, rate.failures.first()) {
-            let scene = shrink(SceneDef::generate(failure.seed), rate.property, engine);
+            let scene = SceneDef::generate(failure.seed);
+            let scene = physics_conformance::properties::shrink(scene, rate.property, engine);
             files::write(&scene, rate.property, engine, folder)?;
         }
     }

@@ -17,7 +17,7 @@ pub struct Row {
 #[derive(Serialize)]
 struct Cell {
     outcome: Outcome,
-    /// As the terminal has it.
+    /// The text that the terminal shows.
     shown: String,
     /// Why it did not pass.
     message: Option<String>,

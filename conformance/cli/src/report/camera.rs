@@ -1,4 +1,5 @@
-//! Filming a world, in however few frames its budget allows.
+//! Records a world's motion as a [`Film`]. When the film exceeds its budget, the frame rate is
+//! halved.
 
 use std::collections::HashMap;
 use std::f32::consts::FRAC_PI_2;
@@ -6,7 +7,7 @@ use std::f32::consts::FRAC_PI_2;
 use physics_api::prelude::*;
 use physics_api::{BodyRef, JointRef, ShapeId};
 
-use super::film::{Actor, Film, Form, Link, Looks, Part, Span, numbers};
+use super::film::{Actor, Appearance, Film, Link, Part, ShapeData, Span, numbers};
 
 /// Whatever the budget, a film may have this many frames.
 const LEAST_FRAMES: usize = 120;
@@ -15,12 +16,12 @@ pub struct Camera {
     film: Film,
     /// How many poses of moving bodies the film may hold.
     budget: usize,
-    /// One in so many sights becomes a frame.
+    /// One in this many calls of [`Self::capture`] becomes a frame.
     stride: usize,
-    sights: usize,
-    /// The places of shapes, and of the last frame's actors and links, in the film.
+    captures: usize,
+    /// The indices in the film of the shapes, and of the last frame's actors and joints.
     shapes: HashMap<ShapeKey, usize>,
-    actors: HashMap<Cast, usize>,
+    actors: HashMap<ActorKey, usize>,
     links: HashMap<JointId, usize>,
 }
 
@@ -31,7 +32,7 @@ enum ShapeKey {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Cast {
+enum ActorKey {
     Body(BodyId),
     Wheel(VehicleId, usize),
 }
@@ -39,51 +40,52 @@ enum Cast {
 impl Camera {
     pub fn new(budget: usize) -> Self {
         let (film, shapes, actors, links) = Default::default();
-        Self { film, budget, stride: 1, sights: 0, shapes, actors, links }
+        Self { film, budget, stride: 1, captures: 0, shapes, actors, links }
     }
 
     /// Call this before the first step, and after each.
-    pub fn see(&mut self, world: &AnyWorld, time: f64) {
-        if self.sights.is_multiple_of(self.stride) {
-            self.shoot(world, time);
-            let moving = self.film.actors.iter().filter(|actor| actor.looks.role != "fixed");
+    pub fn capture(&mut self, world: &AnyWorld, time: f64) {
+        if self.captures.is_multiple_of(self.stride) {
+            self.add_frame(world, time);
+            let moving = self.film.actors.iter().filter(|actor| actor.appearance.role != "fixed");
             let poses: usize = moving.map(|actor| actor.span.values.len()).sum();
             if poses > self.budget && self.film.times.len() > LEAST_FRAMES {
                 self.thin_out();
             }
         }
-        self.sights += 1;
+        self.captures += 1;
     }
 
-    /// The film ends with the world as it is now.
+    /// Ends the film with a frame of the world as it is now.
     pub fn finish(mut self, world: &AnyWorld, time: f64) -> Film {
         if self.film.times.last() != Some(&(time as f32)) {
-            self.shoot(world, time);
+            self.add_frame(world, time);
         }
         self.film
     }
 
-    fn shoot(&mut self, world: &AnyWorld, time: f64) {
+    fn add_frame(&mut self, world: &AnyWorld, time: f64) {
         for body in world.bodies().filter(Body::is_enabled) {
-            let looks = self.looks(world, &body);
-            self.act(Cast::Body(body.id()), looks, body.pose());
+            let appearance = self.appearance(world, &body);
+            self.add_pose(ActorKey::Body(body.id()), appearance, body.pose());
         }
         for vehicle in world.vehicles() {
-            for (place, (pose, wheel)) in
+            for (index, (pose, wheel)) in
                 vehicle.wheel_poses().zip(&vehicle.def().wheels).enumerate()
             {
                 let shape = self.shape(&Shape::cylinder(wheel.radius, wheel.width.max(0.05)));
                 let lying = numbers(Pose::new(Vec3::ZERO, Quat::from_rotation_z(FRAC_PI_2)));
                 let parts = vec![Part { shape, pose: lying, sensor: false }];
-                let looks = Looks { body: vehicle.chassis().index(), role: "wheel", parts };
-                self.act(Cast::Wheel(vehicle.id(), place), looks, pose);
+                let appearance =
+                    Appearance { body: vehicle.chassis().index(), role: "wheel", parts };
+                self.add_pose(ActorKey::Wheel(vehicle.id(), index), appearance, pose);
             }
         }
-        world.joints().for_each(|joint| self.link(world, &joint));
+        world.joints().for_each(|joint| self.add_joint(world, &joint));
         self.film.times.push(time as f32);
     }
 
-    fn looks(&mut self, world: &AnyWorld, body: &BodyRef<'_>) -> Looks {
+    fn appearance(&mut self, world: &AnyWorld, body: &BodyRef<'_>) -> Appearance {
         let colliders = body.colliders().iter().filter_map(|&id| world.collider(id).ok());
         let parts = colliders.map(|collider| Part {
             shape: self.shape(collider.shape()),
@@ -95,38 +97,40 @@ impl Camera {
             BodyKind::Kinematic => "kinematic",
             _ => "fixed",
         };
-        Looks { body: body.id().index(), role, parts: parts.collect() }
+        Appearance { body: body.id().index(), role, parts: parts.collect() }
     }
 
     fn shape(&mut self, shape: &Shape) -> usize {
         let key =
             shape.id().map_or_else(|| ShapeKey::Simple(format!("{shape:?}")), ShapeKey::Shared);
         *self.shapes.entry(key).or_insert_with(|| {
-            self.film.shapes.push(Form::of(shape));
+            self.film.shapes.push(ShapeData::of(shape));
             self.film.shapes.len() - 1
         })
     }
 
-    /// What was missing from the last frame, or has changed its looks, goes on as a new actor.
-    fn act(&mut self, cast: Cast, looks: Looks, pose: Pose) {
+    /// Appends `pose` to the actor for `key`. If that was missing from the last frame or has
+    /// changed its appearance, a new actor starts.
+    fn add_pose(&mut self, key: ActorKey, appearance: Appearance, pose: Pose) {
         let (frame, actors) = (self.film.times.len(), &mut self.film.actors);
-        let goes_on =
-            |&place: &usize| reaches(&actors[place].span, frame) && actors[place].looks == looks;
-        let place = self.actors.get(&cast).copied().filter(goes_on).unwrap_or(actors.len());
-        if place == actors.len() {
-            actors.push(Actor { looks, span: Span { first: frame, values: Vec::new() } });
-            self.actors.insert(cast, place);
+        let continues = |&index: &usize| {
+            ends_at(&actors[index].span, frame) && actors[index].appearance == appearance
+        };
+        let index = self.actors.get(&key).copied().filter(continues).unwrap_or(actors.len());
+        if index == actors.len() {
+            actors.push(Actor { appearance, span: Span { first: frame, values: Vec::new() } });
+            self.actors.insert(key, index);
         }
-        actors[place].span.values.push(numbers(pose));
+        actors[index].span.values.push(numbers(pose));
     }
 
-    fn link(&mut self, world: &AnyWorld, joint: &JointRef<'_>) {
+    fn add_joint(&mut self, world: &AnyWorld, joint: &JointRef<'_>) {
         let (frame, links) = (self.film.times.len(), &mut self.film.links);
-        let goes_on = |&place: &usize| reaches(&links[place], frame);
-        let place = self.links.get(&joint.id()).copied().filter(goes_on).unwrap_or(links.len());
-        if place == links.len() {
+        let continues = |&index: &usize| ends_at(&links[index], frame);
+        let index = self.links.get(&joint.id()).copied().filter(continues).unwrap_or(links.len());
+        if index == links.len() {
             links.push(Link { first: frame, values: Vec::new() });
-            self.links.insert(joint.id(), place);
+            self.links.insert(joint.id(), index);
         }
         let anchors = joint.frames().map(|frame| frame.position);
         let origin = |side: usize| {
@@ -135,7 +139,7 @@ impl Camera {
                 .map_or(anchors[side], |it| it.position())
         };
         let points = [origin(0), anchors[0], anchors[1], origin(1)];
-        links[place].values.push(std::array::from_fn(|number| points[number / 3][number % 3]));
+        links[index].values.push(std::array::from_fn(|number| points[number / 3][number % 3]));
     }
 
     fn thin_out(&mut self) {
@@ -146,7 +150,7 @@ impl Camera {
     }
 }
 
-fn reaches<const N: usize>(span: &Span<N>, frame: usize) -> bool {
+fn ends_at<const N: usize>(span: &Span<N>, frame: usize) -> bool {
     span.first + span.values.len() == frame
 }
 
@@ -167,7 +171,7 @@ mod tests {
             if step == 501 {
                 world.remove_body(balls[1]).unwrap();
             }
-            camera.see(&world, time);
+            camera.capture(&world, time);
             world.step(1.0 / 64.0).unwrap();
         }
         let film = camera.finish(&world, 1001.0 / 64.0);
@@ -178,6 +182,6 @@ mod tests {
                 assert!((pose[0] - time).abs() < 1e-3, "{pose:?} at {time}");
             }
         }
-        assert!(!reaches(&film.actors[1].span, film.times.len()));
+        assert!(!ends_at(&film.actors[1].span, film.times.len()));
     }
 }

@@ -3,29 +3,29 @@
 use physics_api::{Geometry, Pose, Shape};
 use serde::{Serialize, Serializer};
 
-/// Positions are in these parts of a metre, and the elements of quaternions in these parts of 1.
-const STEPS: f64 = 1e4;
+/// Numbers are quantised to this many parts of a metre, or of 1 for the elements of a quaternion.
+const QUANTA: f64 = 1e4;
 
 #[derive(Default, Serialize)]
 pub struct Film {
-    /// Of each frame, in s.
+    /// The time of each frame, in s.
     pub times: Vec<f32>,
-    pub shapes: Vec<Form>,
+    pub shapes: Vec<ShapeData>,
     pub actors: Vec<Actor>,
     pub links: Vec<Link>,
 }
 
-/// A body, for as long as it keeps its looks; or a wheel.
+/// A body or a wheel, over the frames in which its appearance stays the same.
 #[derive(Serialize)]
 pub struct Actor {
     #[serde(flatten)]
-    pub looks: Looks,
+    pub appearance: Appearance,
     #[serde(flatten)]
     pub span: Span<7>,
 }
 
 #[derive(PartialEq, Serialize)]
-pub struct Looks {
+pub struct Appearance {
     /// The index of its body's handle.
     pub body: usize,
     /// `fixed`, `kinematic`, `dynamic` or `wheel`.
@@ -35,7 +35,7 @@ pub struct Looks {
 
 #[derive(PartialEq, Serialize)]
 pub struct Part {
-    /// Its place among the film's shapes.
+    /// Its index among the film's shapes.
     pub shape: usize,
     pub pose: [f32; 7],
     pub sensor: bool,
@@ -61,7 +61,8 @@ impl<const N: usize> Span<N> {
     }
 }
 
-/// A list for each of the `N` numbers. Smooth motion is mostly zeros then, which deflate well.
+/// Writes a list of second differences for each of the `N` numbers. Smooth motion then gives mostly
+/// zeros, which compress well.
 fn second_differences<const N: usize, S: Serializer>(
     values: &[[f32; N]],
     serializer: S,
@@ -69,7 +70,7 @@ fn second_differences<const N: usize, S: Serializer>(
     serializer.collect_seq((0..N).map(|channel| {
         let (mut last, mut rate) = (0_i64, 0_i64);
         Vec::from_iter(values.iter().map(|value| {
-            let now = (f64::from(value[channel]) * STEPS).round() as i64;
+            let now = (f64::from(value[channel]) * QUANTA).round() as i64;
             let change = now - last - rate;
             (last, rate) = (now, now - last);
             change
@@ -84,7 +85,7 @@ pub fn numbers(Pose { position, rotation, .. }: Pose) -> [f32; 7] {
 /// A shape. The page makes the triangles of the simple ones.
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Form {
+pub enum ShapeData {
     Cuboid {
         half_size: [f32; 3],
     },
@@ -104,7 +105,7 @@ pub enum Form {
     Plane,
 }
 
-impl Form {
+impl ShapeData {
     pub fn of(shape: &Shape) -> Self {
         match *shape.geometry() {
             Geometry::Sphere { radius, .. } => Self::Capsule { radius, half_length: 0.0 },
@@ -128,7 +129,7 @@ impl Form {
         vertices: impl Iterator<Item = impl Into<[f32; 3]>>,
         triangles: impl Iterator<Item = [u32; 3]>,
     ) -> Self {
-        let round = |number: f32| ((f64::from(number) * STEPS).round() / STEPS) as f32;
+        let round = |number: f32| ((f64::from(number) * QUANTA).round() / QUANTA) as f32;
         let vertices = vertices.map(|vertex| vertex.into().map(round)).collect();
         Self::Triangles { vertices, triangles: triangles.collect() }
     }

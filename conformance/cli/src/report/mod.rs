@@ -41,15 +41,16 @@ const MODULES: &[(&str, &str)] = &modules![
 pub struct PageFile(Destination);
 
 impl PageFile {
-    /// In `folder`, if one is asked for. It must not be one of the command's `other` files.
-    pub fn claim(
+    /// Reserves the page in `folder`, if there is one. It must not be one of the command's
+    /// `others`.
+    pub fn reserve(
         folder: Option<&Path>,
         others: [(Option<&Path>, &str); 2],
     ) -> Result<Option<Self>, Failure> {
         let Some(folder) = folder else { return Ok(None) };
-        let file = Destination::claim_in(folder, "index.html")?;
+        let file = Destination::reserve_in(folder, "index.html")?;
         for (other, role) in others {
-            other.map_or(Ok(()), |other| file.keep_off(other, role))?;
+            other.map_or(Ok(()), |other| file.refuse_same_file(other, role))?;
         }
         Ok(Some(Self(file)))
     }
@@ -66,7 +67,7 @@ fn render(data: &impl Serialize) -> io::Result<String> {
     let imports = BTreeMap::from_iter(MODULES.iter().map(|(name, code)| {
         (format!("report/{name}"), format!("data:text/javascript;base64,{}", BASE64.encode(code)))
     }));
-    // With no `<` in it, no name can end its script element.
+    // Escaping `<` keeps a name in the data from ending its script element.
     let data = serde_json::to_string(data)?.replace('<', "\\u003c");
     Ok(format!(
         include_str!("../../page/index.html"),

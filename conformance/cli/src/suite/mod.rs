@@ -13,7 +13,7 @@ use physics_conformance::{Engine, Report, ScenarioResult, Suite};
 use serde::Serialize;
 
 use self::abilities::Abilities;
-use self::page::Studio;
+use self::page::ReplayCollector;
 use crate::arguments::{self, SuiteOptions};
 use crate::failure::Failure;
 use crate::output::{self, Destination};
@@ -26,7 +26,7 @@ struct Findings {
     #[serde(flatten)]
     report: Report,
     properties: Vec<Rate>,
-    /// How many scenes those were checked on.
+    /// How many generated scenes the properties were checked on.
     #[serde(skip)]
     generated: u64,
     abilities: Abilities,
@@ -40,32 +40,32 @@ struct Findings {
 pub fn run(suite: Suite, options: &SuiteOptions) -> Result<(), Failure> {
     let suite = suite.filtered(&options.filters)?;
     let mut engines = arguments::engines(&options.backends)?;
-    let json = options.json.as_deref().map(Destination::claim).transpose()?;
-    let junit = options.junit.as_deref().map(Destination::claim).transpose()?;
+    let json = options.json.as_deref().map(Destination::reserve).transpose()?;
+    let junit = options.junit.as_deref().map(Destination::reserve).transpose()?;
     if let (Some(junit), Some(json)) = (&junit, &options.json) {
-        junit.keep_off(json, "JSON file")?;
+        junit.refuse_same_file(json, "JSON file")?;
     }
-    let page = PageFile::claim(
+    let page = PageFile::reserve(
         options.report.as_deref(),
         [(options.json.as_deref(), "JSON file"), (options.junit.as_deref(), "JUnit file")],
     )?;
 
-    let mut studio = page.as_ref().map(|_| Studio::new(&mut engines));
+    let mut replays = page.as_ref().map(|_| ReplayCollector::new(&mut engines));
     let mut findings =
-        measure(&suite, &engines, |result| studio.iter_mut().for_each(|it| it.wrap(result)))?;
+        measure(&suite, &engines, |result| replays.iter_mut().for_each(|it| it.end_run(result)))?;
     let quick = if options.filters.is_empty() { Survey::QUICK } else { 0 };
     findings.generated = options.scenes.unwrap_or(quick);
     if findings.generated > 0 {
         let survey = Survey::new(0..findings.generated);
         findings.properties = properties::measure(survey, &engines, &options.survey);
     }
-    // One output that fails, say on a full disk, must not cost the others.
+    // Every output is tried, even if one fails, say on a full disk.
     let outputs = [
         output::print(&text::render(&findings)),
         json.map_or(Ok(()), |json| json.write_json(&findings)),
         junit.map_or(Ok(()), |junit| junit.write(junit::render(&findings))),
-        page.zip(studio)
-            .map_or(Ok(()), |(page, studio)| page.write(&studio.page(&suite, &findings))),
+        page.zip(replays)
+            .map_or(Ok(()), |(page, replays)| page.write(&replays.page(&suite, &findings))),
         properties::save_failures(&findings.properties, &engines, &options.survey),
     ];
     outputs.into_iter().collect::<Result<(), _>>()?;

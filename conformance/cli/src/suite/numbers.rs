@@ -1,4 +1,5 @@
-//! A check's numbers, short enough for a table and fine enough to judge by.
+//! Formats a check's numbers: short enough for a table, and precise enough to compare with the
+//! tolerance.
 
 use physics_conformance::Check;
 

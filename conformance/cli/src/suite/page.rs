@@ -12,31 +12,33 @@ use super::{Findings, numbers};
 use crate::properties;
 use crate::report::{Camera, Film, Packed};
 
-/// So many of a scenario's worlds are filmed, with so many poses each. They bound the page's size.
+/// How many of a scenario's worlds are filmed, and the most poses in each film. These bound the
+/// page's size.
 const SCENES: usize = 6;
 const POSES: usize = 2000;
 
 /// Films the scenarios as they run.
-pub struct Studio {
-    set: Arc<Set>,
+pub struct ReplayCollector {
+    shared: Arc<SharedCapture>,
     engines: usize,
-    /// Of the scenario that is running, by engine.
+    /// The finished runs of the current scenario, by engine.
     takes: Vec<Take>,
+    /// The packed takes of each finished scenario.
     reels: Vec<Packed>,
 }
 
 #[derive(Default)]
-struct Set(Mutex<Shooting>);
+struct SharedCapture(Mutex<Capture>);
 
 #[derive(Default)]
-struct Shooting {
-    /// With the time in their worlds.
+struct Capture {
+    /// The camera of each world that is being filmed, and the time in that world.
     cameras: BTreeMap<usize, (Camera, f64)>,
     films: BTreeMap<usize, Film>,
     scenes: usize,
 }
 
-/// One scenario on one engine.
+/// The films and curves of one scenario on one engine.
 #[derive(Serialize)]
 struct Take {
     /// How many worlds it made.
@@ -53,18 +55,18 @@ struct Plot {
     samples: Vec<[f32; 3]>,
 }
 
-impl Set {
-    fn lock(&self) -> MutexGuard<'_, Shooting> {
+impl SharedCapture {
+    fn lock(&self) -> MutexGuard<'_, Capture> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Watcher for Set {
+impl Watcher for SharedCapture {
     fn before_step(&self, scene: usize, world: &mut AnyWorld, _dt: f32) {
         if scene < SCENES {
             self.lock().cameras.entry(scene).or_insert_with(|| {
                 let mut camera = Camera::new(POSES);
-                camera.see(world, 0.0);
+                camera.capture(world, 0.0);
                 (camera, 0.0)
             });
         }
@@ -73,31 +75,31 @@ impl Watcher for Set {
     fn after_step(&self, scene: usize, world: &AnyWorld, dt: f32) {
         if let Some((camera, time)) = self.lock().cameras.get_mut(&scene) {
             *time += f64::from(dt);
-            camera.see(world, *time);
+            camera.capture(world, *time);
         }
     }
 
     fn end(&self, scene: usize, world: &AnyWorld) {
-        let mut shooting = self.lock();
-        shooting.scenes += 1;
+        let mut capture = self.lock();
+        capture.scenes += 1;
         if scene < SCENES {
             let (camera, time) =
-                shooting.cameras.remove(&scene).unwrap_or((Camera::new(POSES), 0.0));
-            shooting.films.insert(scene, camera.finish(world, time));
+                capture.cameras.remove(&scene).unwrap_or((Camera::new(POSES), 0.0));
+            capture.films.insert(scene, camera.finish(world, time));
         }
     }
 }
 
-impl Studio {
+impl ReplayCollector {
     pub fn new(engines: &mut [Engine]) -> Self {
-        let set = Arc::new(Set::default());
-        engines.iter_mut().for_each(|engine| *engine = engine.clone().watched_by(set.clone()));
-        Self { set, engines: engines.len(), takes: Vec::new(), reels: Vec::new() }
+        let shared = Arc::new(SharedCapture::default());
+        engines.iter_mut().for_each(|engine| *engine = engine.clone().watched_by(shared.clone()));
+        Self { shared, engines: engines.len(), takes: Vec::new(), reels: Vec::new() }
     }
 
-    /// Call this as each result comes.
-    pub fn wrap(&mut self, result: &ScenarioResult) {
-        let Shooting { films, scenes, .. } = std::mem::take(&mut *self.set.lock());
+    /// Collects the films of the run that gave `result`. Call this after each run.
+    pub fn end_run(&mut self, result: &ScenarioResult) {
+        let Capture { films, scenes, .. } = std::mem::take(&mut *self.shared.lock());
         let plot = |Curve { name, unit, samples, .. }: &Curve| {
             let samples = samples.iter().map(|it| [it.time, it.measured, it.expected]).collect();
             Plot { name: name.clone(), unit, samples }

@@ -6,7 +6,7 @@ use super::{Findings, numbers};
 use crate::properties;
 use crate::table::{Table, heading, marked, paragraph};
 
-/// Ends with what matters most, as that is what stays on the screen.
+/// The whole text. It ends with the summary, which then stays on the screen.
 pub fn render(findings: &Findings) -> String {
     let results = &findings.report.results;
     [

@@ -28,7 +28,7 @@ const FIXTURES: &str =
 /// An empty folder to run the binary in.
 struct Folder(TempDir);
 
-/// What a run left behind.
+/// The exit status and the output of a run.
 #[derive(Debug)]
 struct Run {
     status: Option<i32>,
@@ -41,7 +41,7 @@ impl Folder {
         Self(TempDir::new().unwrap())
     }
 
-    /// One that holds `scene.gltf`.
+    /// A folder that holds `scene.gltf`.
     fn with(scene: &Value) -> Self {
         let folder = Self::new();
         folder.write("scene.gltf", &scene.to_string());
@@ -95,7 +95,7 @@ impl Run {
         Self { status: output.status.code(), out, err }
     }
 
-    /// With a standard output whose reader has left.
+    /// Runs `command` with a standard output whose reader has closed the pipe.
     fn unread(command: &mut Command) -> Self {
         let (_, writer) = std::io::pipe().unwrap();
         Self::of(command.stdout(writer))

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{FIXTURES, Folder, Run};
 
-/// The run gets 256 MB of address space and 10 s of the processor, and dies if it wants more.
+/// The run gets 256 MB of address space and 10 s of processor time, and is killed if it needs more.
 #[track_caller]
 fn assert_refused(folder: &Folder, words: &str) {
     let script = r#"ulimit -v 262144 && ulimit -t 10 && exec "$0" simulate file"#;

@@ -26,7 +26,7 @@ pub fn body(mut properties: Value, shape: usize, motion: Value) -> Value {
     properties
 }
 
-/// Its top is at a height of 0.
+/// A floor whose top is at a height of 0.
 pub fn floor() -> Value {
     body(json!({"translation": [0, -0.5, 0], "scale": [40, 1, 40]}), CUBE, Value::Null)
 }

@@ -3,12 +3,12 @@
 use physics_api::prelude::*;
 use physics_api::{Ability, Error, Support};
 
-use crate::spoiled::{Fault, Spoiled};
+use crate::sabotaged::{Fault, Sabotaged};
 
 const DT: f32 = 1.0 / 60.0;
 
 fn world(fault: Fault) -> AnyWorld {
-    AnyWorld::with_backend(WorldDef::default(), |settings| Spoiled::new(settings, fault)).unwrap()
+    AnyWorld::with_backend(WorldDef::default(), |settings| Sabotaged::new(settings, fault)).unwrap()
 }
 
 /// A floor, and two cubes that rest on it.
@@ -102,16 +102,16 @@ fn a_missing_ability_is_unsupported_and_changes_nothing() {
         }),
     ];
     for (ability, call) in calls {
-        let (mut lacking, mut spared) = (world(Fault::Missing(ability)), world(Fault::None));
+        let (mut lacking, mut complete) = (world(Fault::Missing(ability)), world(Fault::None));
         let ([body, _], [twin, _]) =
-            (cubes_on_a_floor(&mut lacking), cubes_on_a_floor(&mut spared));
+            (cubes_on_a_floor(&mut lacking), cubes_on_a_floor(&mut complete));
         assert_eq!(lacking.support(ability), Support::Missing);
-        assert_eq!(call(&mut lacking, body), Err(Error::unsupported("spoiled", ability)));
-        for world in [&mut lacking, &mut spared] {
+        assert_eq!(call(&mut lacking, body), Err(Error::unsupported("sabotaged", ability)));
+        for world in [&mut lacking, &mut complete] {
             (0..10).for_each(|_| world.step(DT).unwrap());
         }
-        assert_eq!(description(&lacking), description(&spared), "{ability}");
-        assert_eq!(call(&mut spared, twin), Ok(()));
+        assert_eq!(description(&lacking), description(&complete), "{ability}");
+        assert_eq!(call(&mut complete, twin), Ok(()));
     }
 }
 
@@ -119,11 +119,11 @@ fn a_missing_ability_is_unsupported_and_changes_nothing() {
 fn a_backend_without_sleep_refuses_a_world_that_sleeps() {
     let create = |def| {
         AnyWorld::with_backend(def, |settings| {
-            Spoiled::new(settings, Fault::Missing(Ability::Sleep))
+            Sabotaged::new(settings, Fault::Missing(Ability::Sleep))
         })
     };
     let refusal = create(WorldDef::default()).unwrap_err();
-    assert_eq!(refusal, Error::unsupported("spoiled", Ability::Sleep));
+    assert_eq!(refusal, Error::unsupported("sabotaged", Ability::Sleep));
     assert!(create(WorldDef::default().sleeping(false)).is_ok());
 }
 
@@ -136,7 +136,7 @@ fn an_engine_that_fails_is_an_error_and_leaves_the_bodies_readable() {
         let before = description(&world);
 
         let error = world.step(DT).unwrap_err();
-        assert!(matches!(error, Error::Engine { backend: "spoiled", .. }), "{error}");
+        assert!(matches!(error, Error::Engine { backend: "sabotaged", .. }), "{error}");
         assert!(error.to_string().contains("the solver gave up"), "{error}");
         assert_eq!(world.step(DT), Err(error.clone()));
         assert_eq!(world.add_body(BodyDef::dynamic()), Err(error.clone()));

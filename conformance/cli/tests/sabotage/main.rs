@@ -1,25 +1,26 @@
-//! The suite catches backends that are spoiled on purpose, and the front end copes with them.
+//! Fault injection: the suite catches backends that are sabotaged on purpose, and the front end
+//! copes with them.
 
 mod front_end;
 mod properties;
-mod spoiled;
+mod sabotaged;
 
 use physics_api::Ability;
 use physics_conformance::{Engine, Outcome, Report, Suite};
-use spoiled::{Fault, Spoiled};
+use sabotaged::{Fault, Sabotaged};
 
 fn run(fault: Fault, filters: &[&str]) -> Report {
-    let engine = Engine::custom(move |settings| Spoiled::new(settings, fault)).unwrap();
+    let engine = Engine::custom(move |settings| Sabotaged::new(settings, fault)).unwrap();
     Suite::standard().filtered(filters).unwrap().run(&[engine], |_| {}).unwrap()
 }
 
 #[test]
-fn the_unspoiled_wrapper_passes() {
+fn the_wrapper_passes_without_a_fault() {
     let report = run(Fault::None, &[]);
     assert!(report.passed(), "{report}");
 }
 
-/// Each fault, with scenarios that must all measure it.
+/// Each fault, with scenarios that must all detect it in a check.
 const WRONG_RESULTS: &[(Fault, &[&str])] = &[
     (Fault::WrongGravity, &["units/defaults", "flight/free_fall", "flight/projectile"]),
     (Fault::WrongMass, &["mass/at_once", "forces/next_step_only", "contacts/weight"]),
@@ -31,7 +32,7 @@ const WRONG_RESULTS: &[(Fault, &[&str])] = &[
     (Fault::WrongDamping, &["flight/damping"]),
     (Fault::IgnoredLocks, &["flight/locked_translation", "flight/locked_rotation"]),
     (Fault::SpeedCap, &["flight/no_speed_cap"]),
-    (Fault::ReportsAside, &["joints/ball"]),
+    (Fault::OffsetReports, &["joints/ball"]),
     (Fault::PersistentForces, &["forces/next_step_only"]),
     (Fault::NoFriction, &["friction/every_heading", "friction/sticking", "kinematic/carries"]),
     (Fault::NoRestitution, &["bounce/restitution", "bounce/first_peak", "impacts/head_on"]),
@@ -39,10 +40,10 @@ const WRONG_RESULTS: &[(Fault, &[&str])] = &[
     (Fault::IgnoredBounceThreshold, &["bounce/threshold"]),
     (Fault::IgnoredFilter, &["filters/both_must_accept", "filters/per_collider"]),
     (
-        Fault::LostBeginning,
+        Fault::LostBeginEvents,
         &["contacts/touching", "contacts/brief_hit", "events/sleep_ends_nothing"],
     ),
-    (Fault::LostEnd, &["contacts/brief_hit", "events/every_end", "events/paired_in_a_pile"]),
+    (Fault::LostEndEvents, &["contacts/brief_hit", "events/every_end", "events/paired_in_a_pile"]),
     (Fault::FlippedNormal, &["events/beginning", "contacts/in_a_stack"]),
     (Fault::WrongContactForce, &["contacts/weight", "contacts/impulse_of_a_hit", "resting/groove"]),
     (Fault::NeverSleeps, &["sleep/passive_forces", "sleep/forbidden", "sleep/motors"]),

@@ -4,10 +4,10 @@ use physics_api::Ability;
 use physics_conformance::properties::{Family, Property, SceneDef, Survey, check, shrink};
 use physics_conformance::{Engine, Outcome};
 
-use crate::spoiled::{Fault, Spoiled};
+use crate::sabotaged::{Fault, Sabotaged};
 
 fn engine(fault: Fault) -> Engine {
-    Engine::custom(move |settings| Spoiled::new(settings, fault)).unwrap()
+    Engine::custom(move |settings| Sabotaged::new(settings, fault)).unwrap()
 }
 
 /// Whether it breaks `property`, if that applies.

@@ -7,7 +7,8 @@ use physics_conformance::{Engine, Scenario, Suite};
 
 const THREADS: usize = 16;
 
-/// The threads share the suite out, and each number must be what one thread alone measures.
+/// The threads divide the scenarios between them, and each measurement must equal that of a run on
+/// one thread.
 #[test]
 fn the_suite_measures_the_same_on_sixteen_threads_at_once() {
     let suite = Suite::standard();

@@ -9,12 +9,12 @@ use crate::properties::random::Random;
 use crate::properties::scene::{Ground, Room, bounds_of};
 use crate::properties::variants::MAX_CROWD_SIDE;
 
-/// What a scene needs of its floor.
+/// What a scene requires of its floor.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Relief {
-    /// That it is level and open, with space for a crowd of bystanders.
+    /// Level and without walls, with room for the crates of `Property::SameCrowded`.
     Level,
-    /// Nothing: it may be hilly, and may be walled in.
+    /// No requirement: the floor may be hilly, and may have walls.
     Any,
 }
 
@@ -77,7 +77,8 @@ fn terrain(random: &mut Random, half_width: f32, slope: f32) -> Shape {
     shape.expect("a grid is a valid surface")
 }
 
-/// Two for each cell of a square grid with `side` points each way, split along either diagonal.
+/// Two triangles for each cell of a square grid with `side` points each way, split along a random
+/// diagonal.
 fn triangles(random: &mut Random, side: u32) -> Vec<[u32; 3]> {
     let cells = (0..side - 1).flat_map(|row| (0..side - 1).map(move |column| row * side + column));
     let split = |first: u32| {

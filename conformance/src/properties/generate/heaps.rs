@@ -29,7 +29,7 @@ pub fn cloud(random: &mut Random, style: &Style, count: usize) -> Vec<BodyDef> {
     bodies
 }
 
-/// Props that are close together, each turned its own way.
+/// Props that are close together but do not overlap, each at a random rotation.
 fn scatter(random: &mut Random, style: &Style, count: usize, spinning: bool) -> Vec<BodyDef> {
     let half_size = Vec3::splat(0.5 * style.size * (count as f32).cbrt());
     let mut props = Vec::<Prop>::new();

@@ -18,12 +18,12 @@ const KINDS: [JointKind; 9] = [
     JointKind::SixAxis,
     JointKind::Slider,
 ];
-/// How far each part of a swing may go, in radians. At half a turn a twist has no meaning.
+/// The widest limit on a swing angle, in radians. At a swing of half a turn, twist is undefined.
 const MAX_SWING: f32 = 1.2;
 
 /// What the joints of one mechanism have in common.
 pub struct JointStyle {
-    /// The kind of them all, unless they are mixed.
+    /// The kind of every joint, or `None` for a mixture.
     kind: Option<JointKind>,
     /// The probability that an axis which can move has limits.
     limited: f32,
@@ -41,13 +41,13 @@ impl JointStyle {
     }
 
     pub fn kind(&self, random: &mut Random) -> JointKind {
-        // A slider needs limits, or its sides would part for good.
+        // A slider needs limits, or its bodies would drift apart without bound.
         let kinds = &KINDS[..KINDS.len() - usize::from(!self.has_limits())];
         self.kind.unwrap_or_else(|| random.pick(kinds))
     }
 
-    /// For a joint between bodies of about this `size`, whose anchors are `span` apart. It starts
-    /// within all of its limits.
+    /// The freedoms of a joint between bodies of about this `size`, whose anchors are `span` apart.
+    /// The joint starts within all of its limits.
     pub fn freedoms(&self, random: &mut Random, kind: JointKind, size: f32, span: f32) -> Freedoms {
         let mut freedoms = Freedoms::locking(match kind {
             JointKind::Distance => &[],

@@ -11,7 +11,7 @@ use crate::properties::mechanics::center_of_mass;
 use crate::properties::random::Random;
 use crate::properties::scene::{SceneJoint, bounds_of, pose_of};
 
-/// The group of links that meet the ground but not each other.
+/// The collision group of links that collide with the ground but not with each other.
 const LINKS: u32 = 2;
 
 /// Whether a mechanism is jointed to the ground.
@@ -54,7 +54,8 @@ pub fn mechanism(
     builder.set_in_motion(topology, mounting);
 
     let mut bodies = Vec::from_iter(builder.links.into_iter().map(|link| link.body));
-    // Without limits it can keep all of its energy, if it cannot hit itself either.
+    // A mechanism without limits or self-collision must keep all of its energy, so make that case
+    // common.
     if builder.random.chance(if builder.joint_style.has_limits() { 0.2 } else { 0.8 }) {
         let colliders = bodies.iter_mut().flat_map(|body| &mut body.colliders);
         colliders.for_each(|collider| collider.filter = Filter::new(LINKS, !LINKS));
@@ -65,9 +66,9 @@ pub fn mechanism(
 struct Builder<'a> {
     random: &'a mut Random,
     joint_style: JointStyle,
-    /// Of the plane that a chain bends in.
+    /// The normal of the plane that a chain bends in.
     normal: Vec3,
-    /// Whether it keeps to that plane, and every joint's axis is the normal.
+    /// Whether the mechanism lies in that plane, with every joint's axis along the normal.
     is_planar: bool,
     links: Vec<Prop>,
     /// Each link's joint to its parent comes before those of its children.
@@ -78,22 +79,22 @@ impl Builder<'_> {
     fn grow(&mut self, style: &Style, count: usize, topology: Topology, mounting: Mounting) {
         let is_ring = topology == Topology::Loop && mounting == Mounting::Free;
         let bend = if is_ring { TAU } else { self.random.uniform(0.0, 3.0) } / count as f32;
-        let waywardness = if is_ring { 0.0 } else { self.random.pick(&[0.0, 0.5]) };
+        let jitter = if is_ring { 0.0 } else { self.random.pick(&[0.0, 0.5]) };
         // Half of them repeat one link, as a real chain does, and may end in a different one.
-        let pattern = self.random.chance(0.5).then(|| style.prop(self.random));
+        let repeated_link = self.random.chance(0.5).then(|| style.prop(self.random));
         let mut heading = self.normal.any_orthonormal_vector();
 
         for place in 0..count {
-            let (parent, stray) = match topology {
+            let (parent, deviation) = match topology {
                 Topology::Tree if place > 0 => (Some(self.random.integer(0, place - 1)), 10.0),
-                _ => (place.checked_sub(1), waywardness),
+                _ => (place.checked_sub(1), jitter),
             };
             heading = Quat::from_axis_angle(self.normal, bend) * heading;
-            let mut direction = heading + stray * self.random.direction();
+            let mut direction = heading + deviation * self.random.direction();
             if self.is_planar {
                 direction = direction.reject_from_normalized(self.normal);
             }
-            let link = pattern.clone().filter(|_| place + 1 < count);
+            let link = repeated_link.clone().filter(|_| place + 1 < count);
             let link = link.unwrap_or_else(|| style.prop(self.random));
             self.attach(link, parent, direction.normalize_or(heading), mounting);
         }
@@ -102,7 +103,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Puts `link` end on to `parent`, or to the origin, and joins the two.
+    /// Places `link` end to end with `parent`, or with the origin, and joins the two.
     fn attach(
         &mut self,
         mut link: Prop,
@@ -136,7 +137,8 @@ impl Builder<'_> {
         self.join(kind, other, [start, end]);
     }
 
-    /// Joins the last link to `first`: between the two `anchors`, or from one to the other.
+    /// Joins the last link to `first`. A distance joint spans the two `anchors`, and any other is
+    /// midway between them.
     fn join(&mut self, kind: JointKind, first: Option<usize>, mut anchors: [Vec3; 2]) {
         let second = self.links.len() - 1;
         let (link, span) = (&self.links[second], anchors[0].distance(anchors[1]));
@@ -155,7 +157,8 @@ impl Builder<'_> {
         self.joints.push(SceneJoint { kind, first, second, frames, freedoms });
     }
 
-    /// Moves it as one rigid body, if it is free, and then each branch along its own joint.
+    /// Gives a free mechanism a rigid-body velocity, and then each link a velocity along its
+    /// joint's free axes.
     fn set_in_motion(&mut self, topology: Topology, mounting: Mounting) {
         let size = 2.0 * bounds_of(self.links.iter().map(|link| &link.body)).half_size().length();
         if mounting == Mounting::Free {
@@ -163,9 +166,9 @@ impl Builder<'_> {
             root.linear_velocity = self.random.direction() * speed(self.random);
             root.angular_velocity = self.random.direction() * spin(self.random, size);
         }
-        // The joints of a loop cannot move one by one.
-        let is_limber = topology != Topology::Loop && self.random.chance(0.7);
-        let most = if is_limber { spin(self.random, size) } else { 0.0 };
+        // The joints of a loop cannot move independently.
+        let joints_move = topology != Topology::Loop && self.random.chance(0.7);
+        let most = if joints_move { spin(self.random, size) } else { 0.0 };
 
         for SceneJoint { kind, first, second, frames, freedoms } in &self.joints {
             let frame = pose_of(&self.links[*second].body) * frames[1];

@@ -1,4 +1,4 @@
-//! Seeded generators of what games contain.
+//! Seeded generators of the kinds of scene that games contain.
 
 mod ground;
 mod heaps;
@@ -48,7 +48,7 @@ pub enum Family {
 }
 
 impl Family {
-    /// All of them. Each is as frequent as the next.
+    /// Every family. They are equally frequent.
     pub const ALL: &[Self] = &[
         Self::Heap,
         Self::Cloud,
@@ -115,7 +115,7 @@ impl SceneDef {
             seed,
             family,
             gravity: if is_weightless { 0.0 } else { GRAVITY },
-            // Sleep would take the energy and momentum of a slow free system.
+            // Falling asleep would remove the energy and momentum of a slow free system.
             sleeping: !is_weightless && random.chance(0.6),
             ground,
             bodies,
@@ -138,14 +138,13 @@ fn body_count(random: &mut Random) -> usize {
     random.log_uniform(least as f32, most as f32 + 1.0) as usize
 }
 
-/// A speed in m/s: as often an everyday one as any up to the greatest.
+/// A speed in m/s: up to 5 half of the time, and otherwise up to [`MAX_SPEED`].
 fn speed(random: &mut Random) -> f32 {
     let most = random.pick(&[5.0, MAX_SPEED]);
     random.log_uniform(0.5, most)
 }
 
-/// An angular speed in rad/s, at which the rim of something of this `size` is within the greatest
-/// speed.
+/// An angular speed in rad/s, at which the rim of a body of this `size` stays within [`MAX_SPEED`].
 fn spin(random: &mut Random, size: f32) -> f32 {
     random.log_uniform(0.5, MAX_SPIN).min(2.0 * MAX_SPEED / size)
 }

@@ -9,7 +9,7 @@ use crate::properties::scene::shapes_of;
 /// The range of a prop's longest side, in m.
 pub const MIN_SIZE: f32 = 0.01;
 pub const MAX_SIZE: f32 = 10.0;
-/// The least that its other sides measure, in m.
+/// The least length of its other sides, in m.
 pub const MIN_THICKNESS: f32 = 0.002;
 
 /// What the props of one scene have in common.
@@ -69,7 +69,7 @@ impl Style {
 #[derive(Clone)]
 pub struct Prop {
     pub body: BodyDef,
-    /// Of the box about its origin that holds it, in its own axes.
+    /// The half size of its bounding box, which is centred on its origin and along its own axes.
     pub half_size: Vec3,
 }
 
@@ -106,7 +106,7 @@ impl Prop {
     }
 }
 
-/// A factor about one. Two of them differ by at most `ratio`.
+/// A random factor around one. Any two differ by at most `ratio`.
 fn factor(random: &mut Random, ratio: f32) -> f32 {
     ratio.powf(random.uniform(-0.5, 0.5))
 }

@@ -1,7 +1,8 @@
 //! Structures that stand on a level floor at `y = 0`.
 //!
-//! Each is built from the bottom up, and each block has its centre well within what it rests on,
-//! as has all that it carries. So each stands by statics, and so does every earlier stage of it.
+//! Each is built from the bottom up. The centre of mass of each block, and of all that it carries,
+//! is well inside its support. So each structure is statically stable, and so is every earlier
+//! stage of it.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -17,7 +18,7 @@ const MAX_SLENDERNESS: f32 = 20.0;
 /// The distance between neighbours in a course, in widths of a block.
 const PITCH: f32 = 1.02;
 
-/// A shape and its place.
+/// A shape and its pose.
 type Block = (Shape, Pose);
 
 /// A structure of about `count` blocks.

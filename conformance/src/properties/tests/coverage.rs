@@ -1,4 +1,4 @@
-//! The generators reach all that they claim to.
+//! The generators cover all that they claim to.
 
 use std::collections::HashSet;
 use std::mem::discriminant;
@@ -34,8 +34,9 @@ fn scenes_have_every_kind_of_thing_and_span_each_range() {
     assert_eq!(kinds(parts().map(|part| discriminant(part.shape.geometry()))), 5);
     assert_eq!(kinds(floors.map(|floor| discriminant(floor.shape.geometry()))), 3);
     assert_eq!(kinds(scenes.iter().map(|scene| discriminant(&scene.timing))), 4);
-    // Each kind with stops and without, but a weld never has any and a slider always.
-    assert_eq!(kinds(joints().map(|joint| (joint.kind, joint.has_stops()))), 2 * 7 - 2);
+    // Each kind with limits and without, except that a fixed joint never has any and a slider
+    // always has.
+    assert_eq!(kinds(joints().map(|joint| (joint.kind, joint.has_limits()))), 2 * 7 - 2);
     assert!(bodies().any(|body| body.mass.center.is_some()));
     assert!(scenes.iter().any(|scene| scene.joints.len() > scene.bodies.len()), "no loop");
     assert!(joints().any(|joint| joint.kind == JointKind::Distance && joint.first.is_none()));

@@ -1,9 +1,9 @@
-//! The scenes are fair and varied, and the measurements are right. That each property can fail is
-//! shown with sabotaged backends, in the tests of the command line's crate.
+//! The generated scenes are valid and varied, and the measurements are right. The sabotage tests of
+//! the command line's crate show that each property can fail.
 
 mod coverage;
-mod judging;
-mod soundness;
+mod validity;
+mod verdicts;
 
 use super::SceneDef;
 use crate::Engine;

@@ -10,13 +10,13 @@ use std::process::{self, ChildStdin, ChildStdout, Command, Stdio};
 use physics_bench_scenes::Scene;
 
 use crate::Result;
-use crate::memory::Gauge;
+use crate::memory::PeakMemory;
 use crate::trial::{Case, Local, Runner, Trial};
 
 pub struct Child {
     process: process::Child,
-    orders: ChildStdin,
-    answers: BufReader<ChildStdout>,
+    requests: ChildStdin,
+    replies: BufReader<ChildStdout>,
 }
 
 impl Child {
@@ -29,14 +29,14 @@ impl Child {
             .stdout(Stdio::piped())
             .spawn()
             .map_err(|error| format!("cannot run {}: {error}", program.display()))?;
-        let (orders, answers) = process.stdin.take().zip(process.stdout.take()).expect("piped");
-        let mut child = Self { process, orders, answers: BufReader::new(answers) };
-        child.await_answer()?;
+        let (requests, replies) = process.stdin.take().zip(process.stdout.take()).expect("piped");
+        let mut child = Self { process, requests, replies: BufReader::new(replies) };
+        child.await_reply()?;
         Ok(Box::new(child))
     }
 
-    fn await_answer(&mut self) -> Result<()> {
-        if self.answers.read_line(&mut String::new())? == 0 {
+    fn await_reply(&mut self) -> Result<()> {
+        if self.replies.read_line(&mut String::new())? == 0 {
             return Err(format!("the other process failed: {}", self.process.wait()?).into());
         }
         Ok(())
@@ -45,28 +45,28 @@ impl Child {
 
 impl Runner for Child {
     fn take_turn(&mut self) -> Result<()> {
-        writeln!(self.orders)?;
-        self.await_answer()
+        writeln!(self.requests)?;
+        self.await_reply()
     }
 
     fn finish(mut self: Box<Self>) -> Result<Trial> {
-        drop(self.orders);
-        let trial = serde_json::from_reader(self.answers)?;
+        drop(self.requests);
+        let trial = serde_json::from_reader(self.replies)?;
         self.process.wait()?;
         Ok(trial)
     }
 }
 
-/// The child's side.
+/// Runs `case` as the child process.
 pub fn serve(case: &Case, scene: &Scene) -> Result<()> {
-    let gauge = Gauge::start();
+    let peak = PeakMemory::start();
     let mut runner = Local::start(case, scene)?;
     writeln!(stdout())?;
-    for order in stdin().lines() {
-        order?;
+    for request in stdin().lines() {
+        request?;
         runner.take_turn()?;
         writeln!(stdout())?;
     }
-    let peak_mb = gauge.and_then(|gauge| gauge.peak());
+    let peak_mb = peak.and_then(|peak| peak.peak());
     Ok(serde_json::to_writer(stdout(), &Trial { peak_mb, ..runner.finish()? })?)
 }

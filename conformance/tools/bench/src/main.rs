@@ -85,11 +85,11 @@ fn run(options: &Options) -> Result<()> {
     for benchmark in BENCHMARKS.iter().filter(is_chosen) {
         let scene = engines::prepare(benchmark)?;
         let steps = options.steps.map_or(benchmark.steps, NonZeroUsize::get);
-        let is_spared =
+        let is_skipped =
             |engine| benchmark.is_huge && options.engines.is_empty() && engine != Engine::Native;
         let mut cases = Vec::new();
         for &threads in &options.threads {
-            for &engine in engines.iter().filter(|&&it| it.can_run(&scene) && !is_spared(it)) {
+            for &engine in engines.iter().filter(|&&it| it.can_run(&scene) && !is_skipped(it)) {
                 let profiled = options.profile || engine.is_for_overhead();
                 cases.push(Case { benchmark, engine, threads, steps, profiled });
             }
@@ -150,7 +150,7 @@ fn repeat(cases: &[Case], scene: &Scene, options: &Options) -> Result<Vec<(Case,
     Ok(results)
 }
 
-/// Runs the cases side by side, in turns.
+/// Runs the cases interleaved, a turn of each at a time, so that noise affects them all alike.
 fn alternate(cases: &[Case], scene: &Scene, options: &Options) -> Result<Vec<Trial>> {
     let start = |case: &Case| match &options.simd8 {
         Some(program) if !case.engine.is_built_in() => Child::start(case, program),

@@ -1,13 +1,13 @@
-//! How much memory this process has held, as Linux tells it.
+//! The peak resident memory of this process, on Linux.
 
 use std::fs;
 
-/// Measures from when it was made.
-pub struct Gauge {
+/// Measures how far the peak has risen since it was made.
+pub struct PeakMemory {
     before: f64,
 }
 
-impl Gauge {
+impl PeakMemory {
     pub fn start() -> Option<Self> {
         // This sets the peak back to what is held now.
         fs::write("/proc/self/clear_refs", "5").ok()?;

@@ -1,4 +1,4 @@
-//! How well an engine did, judged from poses alone and so alike for all.
+//! The accuracy of a run. It is measured from poses alone, and so in the same way for every engine.
 
 use std::collections::HashSet;
 
@@ -12,34 +12,35 @@ use serde::{Deserialize, Serialize};
 pub struct Quality {
     /// The farthest that a body moved during the run, in a scene that starts in balance.
     pub displacement: Option<f32>,
-    /// The same at its end. Where a scene swings, this hangs on where in its swing it is.
+    /// The same at the end of the run. In a scene that swings, this depends on the phase.
     pub last_displacement: Option<f32>,
-    /// The deepest overlap at the end.
+    /// The deepest penetration at the end.
     pub penetration: f32,
     /// The widest that a joint opened during the run, in a scene that has any.
     pub joint_error: Option<f32>,
-    /// How many bodies left the scene's confines or went non-finite, and how many casts missed.
+    /// How many bodies left the scene's bounds or went non-finite, and how many casts missed.
     pub lost: usize,
 }
 
-/// Watches a run.
-pub struct Judge<'a> {
+/// Accumulates the [`Quality`] of a run.
+pub struct QualityMeter<'a> {
     scene: &'a Scene,
     quality: Quality,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> QualityMeter<'a> {
     pub fn new(scene: &'a Scene) -> Self {
         Self { scene, quality: Quality::default() }
     }
 
-    /// Reading a large world's poses would empty the cache for nothing.
-    pub fn watches(&self) -> bool {
+    /// Whether it needs poses during the run. Reading those of a large world evicts the engine's
+    /// data from the cache.
+    pub fn needs_poses(&self) -> bool {
         self.scene.balanced || !self.scene.joints.is_empty()
     }
 
-    /// A blow opens a joint for a single step, which a look now and then would miss.
-    pub fn watches_every_step(&self) -> bool {
+    /// An impact opens a joint for a single step, which sampling once a turn would miss.
+    pub fn needs_poses_every_step(&self) -> bool {
         !self.scene.balanced && !self.scene.joints.is_empty()
     }
 
@@ -56,7 +57,7 @@ impl<'a> Judge<'a> {
         *joint_error = errors.chain(*joint_error).reduce(f32::max);
     }
 
-    /// Takes the last `poses`.
+    /// The quality of the whole run, which ended with these `poses`.
     pub fn verdict(mut self, poses: &[Pose]) -> Quality {
         self.observe(poses);
         let kept = self.kept(poses);
@@ -65,11 +66,11 @@ impl<'a> Judge<'a> {
     }
 
     fn kept(&self, poses: &[Pose]) -> Vec<usize> {
-        let confines = Aabb::new(self.scene.confines[0], self.scene.confines[1]);
+        let world_bounds = Aabb::new(self.scene.world_bounds[0], self.scene.world_bounds[1]);
         let is_kept = |&body: &usize| {
             let Pose { position, rotation } = poses[body];
             self.scene.bodies[body].fixed
-                || (confines.contains_point(position) && rotation.is_finite())
+                || (world_bounds.contains_point(position) && rotation.is_finite())
         };
         (0..poses.len()).filter(is_kept).collect()
     }
@@ -106,15 +107,15 @@ mod tests {
 
     #[test]
     fn each_flaw_is_measured() {
-        let confines = [Vec3::splat(-10.0), Vec3::splat(10.0)];
-        let mut scene = Scene { balanced: true, confines, ..Scene::default() };
+        let world_bounds = [Vec3::splat(-10.0), Vec3::splat(10.0)];
+        let mut scene = Scene { balanced: true, world_bounds, ..Scene::default() };
         for x in [0.0, 1.0, 2.0, 5.0, 7.0] {
             scene.add_dynamic(Solid::Sphere { radius: 0.5 }, Vec3::X * x);
         }
         scene.joints.push(Joint::ball([1, 2], Vec3::X * 1.5));
         let poses = |places: [f32; 5]| places.map(|x| Pose::from(Vec3::X * x));
-        let mut judge = Judge::new(&scene);
-        judge.observe(&poses([0.0, 1.0, 2.0, 5.0, 9.0]));
+        let mut meter = QualityMeter::new(&scene);
+        meter.observe(&poses([0.0, 1.0, 2.0, 5.0, 9.0]));
         let expected = Quality {
             displacement: Some(2.0),
             last_displacement: Some(0.5),
@@ -122,7 +123,7 @@ mod tests {
             joint_error: Some(0.375),
             lost: 2,
         };
-        assert_eq!(judge.verdict(&poses([0.0, 0.875, 1.5, 11.0, f32::NAN])), expected);
+        assert_eq!(meter.verdict(&poses([0.0, 0.875, 1.5, 11.0, f32::NAN])), expected);
     }
 
     #[test]
@@ -148,7 +149,7 @@ mod tests {
             let dynamic = scene.bodies.iter().filter(|body| !body.fixed).count();
             assert_eq!((dynamic, scene.joints.len()), size, "{}", benchmark.name);
             let poses: Vec<_> = scene.bodies.iter().map(Body::pose).collect();
-            let quality = Judge::new(&scene).verdict(&poses);
+            let quality = QualityMeter::new(&scene).verdict(&poses);
             assert!(quality.lost == 0 && quality.penetration < 1e-5, "{}", benchmark.name);
         }
     }

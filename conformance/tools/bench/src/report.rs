@@ -19,29 +19,31 @@ pub struct Row {
     mean_ms: f64,
     /// The mean of each repeat, in the order in which they ran.
     repeats_ms: Vec<f64>,
-    /// From the quickest repeat to the slowest, as a share of the median.
+    /// The difference between the fastest and the slowest repeat, as a fraction of the median.
     spread: f64,
-    /// Of the slowest 1% of steps.
+    /// The mean time of the slowest 1% of steps.
     slowest_ms: f64,
     /// Its time over the fastest peer's, if any peer ran.
     ratio: Option<f64>,
     /// For the Rapier backend.
     overhead: Option<Overhead>,
-    /// Of the first repeat. The engines are deterministic.
+    /// The quality of the first repeat. The engines are deterministic.
     quality: Quality,
     peak_mb: Option<f64>,
-    /// Of the first repeat.
+    /// The mean time of each stage in the first repeat.
     stages_ms: Vec<(String, f64)>,
     #[serde(skip)]
     counts: bool,
 }
 
-/// What the Rapier backend costs over Rapier called directly, as shares.
+/// What the Rapier backend costs over Rapier called directly, as fractions.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 struct Overhead {
-    /// Outside Rapier's step, over that step and a game's own reading of poses and contacts.
+    /// The extra time outside Rapier's step, relative to that step plus a game's own reading of
+    /// poses and contacts.
     wrapper: f64,
-    /// Inside it, for the hooks, look-ahead and iterations that the contract takes.
+    /// The extra time inside Rapier's step, for the hooks, soft CCD and iterations that the
+    /// contract requires.
     settings: f64,
 }
 
@@ -143,7 +145,7 @@ pub fn write_table(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
     }
     if let Some(Overhead { wrapper, settings }) = rows.iter().find_map(|row| row.overhead) {
         let [wrapper, settings] =
-            [wrapper, settings].map(|share| format!("{:+.1}%", 100.0 * share));
+            [wrapper, settings].map(|fraction| format!("{:+.1}%", 100.0 * fraction));
         writeln!(
             out,
             "  rapier-backend over rapier-matched: wrapper {wrapper}, settings {settings}"

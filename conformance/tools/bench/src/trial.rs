@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::engines::{Engine, Running};
-use crate::quality::{Judge, Quality};
+use crate::quality::{Quality, QualityMeter};
 
-/// The steps in a turn. A slow spell of the machine outlasts a round of turns, and so falls on all
-/// engines alike. Shorter turns would cost each more of its cache.
+/// The steps that an engine takes before the next has its turn. A slow spell of the machine
+/// outlasts a round of turns, and so affects all engines alike. Shorter turns would cost more cache
+/// misses.
 const TURN_STEPS: usize = 10;
 
 /// What to run.
@@ -29,7 +30,7 @@ impl Case {
     }
 }
 
-/// What came of it.
+/// The results of one run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Trial {
     /// The mean time of a step.
@@ -37,7 +38,7 @@ pub struct Trial {
     /// The mean time of the slowest 1% of steps.
     pub slowest_ms: f64,
     pub quality: Quality,
-    /// If it had a process of its own.
+    /// The peak memory, if the run had a process of its own.
     pub peak_mb: Option<f64>,
     /// The mean time of each stage, if it was profiled.
     pub stages_ms: Vec<(String, f64)>,
@@ -53,12 +54,12 @@ pub trait Runner {
 /// A case that runs in this process.
 pub struct Local<'a> {
     running: Box<dyn Running>,
-    judge: Judge<'a>,
+    meter: QualityMeter<'a>,
     work: &'a Work,
     steps: usize,
     times: Vec<f64>,
-    /// What the first step's time is yet to have added.
-    owed: Duration,
+    /// The time that building the scene took, if that is timed. It is added to the first step's.
+    build_time: Duration,
     misses: usize,
     stages_ms: Vec<(String, f64)>,
 }
@@ -68,17 +69,17 @@ impl<'a> Local<'a> {
         let start = Instant::now();
         let mut running = case.engine.start(scene, case.threads)?;
         let (work, steps) = (&scene.work, case.steps);
-        let owed = if let Work::Building = work { start.elapsed() } else { Duration::ZERO };
+        let build_time = if let Work::Building = work { start.elapsed() } else { Duration::ZERO };
         (0..scene.lead_in).try_for_each(|_| running.step())?;
         running.set_profiling(case.profiled);
-        let judge = Judge::new(scene);
+        let meter = QualityMeter::new(scene);
         Ok(Box::new(Self {
             running,
-            judge,
+            meter,
             work,
             steps,
             times: Vec::new(),
-            owed,
+            build_time,
             misses: 0,
             stages_ms: Vec::new(),
         }))
@@ -86,10 +87,10 @@ impl<'a> Local<'a> {
 
     fn note_stages(&mut self) {
         for stage in self.running.profile() {
-            let share = 1e3 * stage.time.as_secs_f64() / self.steps as f64;
+            let contribution = 1e3 * stage.time.as_secs_f64() / self.steps as f64;
             match self.stages_ms.iter_mut().find(|(name, _)| name == stage.name) {
-                Some((_, mean)) => *mean += share,
-                None => self.stages_ms.push((stage.name.to_owned(), share)),
+                Some((_, mean)) => *mean += contribution,
+                None => self.stages_ms.push((stage.name.to_owned(), contribution)),
             }
         }
     }
@@ -112,22 +113,22 @@ impl Runner for Local<'_> {
         for _ in 0..TURN_STEPS.min(self.steps - self.times.len()) {
             let start = Instant::now();
             self.work()?;
-            let time = start.elapsed() + std::mem::take(&mut self.owed);
+            let time = start.elapsed() + std::mem::take(&mut self.build_time);
             self.times.push(1e3 * time.as_secs_f64());
             self.note_stages();
-            if self.judge.watches_every_step() {
-                self.judge.observe(&self.running.poses()?);
+            if self.meter.needs_poses_every_step() {
+                self.meter.observe(&self.running.poses()?);
             }
         }
-        if self.judge.watches() {
-            self.judge.observe(&self.running.poses()?);
+        if self.meter.needs_poses() {
+            self.meter.observe(&self.running.poses()?);
         }
         Ok(())
     }
 
     fn finish(mut self: Box<Self>) -> Result<Trial> {
         self.times.sort_by(|one, other| other.total_cmp(one));
-        let quality = self.judge.verdict(&self.running.poses()?);
+        let quality = self.meter.verdict(&self.running.poses()?);
         Ok(Trial {
             mean_ms: mean(&self.times),
             slowest_ms: mean(&self.times[..self.steps.div_ceil(100)]),

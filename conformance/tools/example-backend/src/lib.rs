@@ -22,7 +22,7 @@ pub struct ExampleBackend {
     settings: Settings,
     bodies: Slots<BodyIndex, Body>,
     colliders: Slots<ColliderIndex, ColliderSpec>,
-    /// Ordered, so that the same calls give the same bits.
+    /// An ordered map, so that the solver's order is deterministic.
     contacts: BTreeMap<Pair, Contact>,
     islands: Islands<()>,
 }
@@ -31,8 +31,8 @@ pub struct ExampleBackend {
 struct Body {
     spec: BodySpec,
     state: BodyState,
-    /// Its velocity before this step, unless a contact has acted on it since.
-    launch: Option<Vec3>,
+    /// Its linear velocity at the start of this step, unless a contact has acted on it since.
+    initial_velocity: Option<Vec3>,
 }
 
 impl ExampleBackend {
@@ -40,7 +40,7 @@ impl ExampleBackend {
     ///
     /// # Errors
     ///
-    /// None, but other engines may have some.
+    /// Never. The signature is the one that `AnyWorld::with_backend` takes.
     pub fn new(settings: &Settings) -> Result<Self, Error> {
         let (bodies, colliders, contacts, islands) = Default::default();
         Ok(Self { settings: *settings, bodies, colliders, contacts, islands })
@@ -68,7 +68,7 @@ impl Backend for ExampleBackend {
     }
 
     fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState) {
-        self.bodies.insert(body, Body { spec: *spec, state: *state, launch: None });
+        self.bodies.insert(body, Body { spec: *spec, state: *state, initial_velocity: None });
         if self.bodies[body].is_dynamic() {
             self.islands.insert(body);
         }
@@ -124,9 +124,9 @@ impl Backend for ExampleBackend {
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
         self.find_contacts(step, report);
-        self.accelerate(step);
+        self.integrate_velocities(step);
         self.solve(step, report);
-        self.advance(step, report);
+        self.integrate_positions(step, report);
         Ok(())
     }
 
@@ -138,7 +138,8 @@ impl Backend for ExampleBackend {
         points.extend(self.contacts.get(&pair).map(|contact| contact.point));
     }
 
-    // To list too much is only slow. A larger world wants `physics_api::backend::Tree`.
+    // The front end tests each candidate, so listing them all is correct, but slow. A larger engine
+    // would use `physics_api::backend::Tree`.
     fn colliders_in(&self, _: &Aabb, visit: &mut dyn FnMut(ColliderIndex)) {
         self.colliders.iter().for_each(|(collider, _)| visit(collider));
     }

@@ -10,10 +10,10 @@ use physics_api::glam::Vec3;
 use crate::contact::Contact;
 use crate::{Body, ExampleBackend};
 
-/// A pair is solved from when it is this close, in m.
-const MARGIN: f32 = 0.02;
-/// Over all contacts, in each step.
-const PASSES: usize = 30;
+/// A pair gets a contact when it is this close, in m.
+const SPECULATIVE_DISTANCE: f32 = 0.02;
+/// How many times a step solves each contact.
+const ITERATIONS: usize = 30;
 
 impl Body {
     pub fn is_dynamic(&self) -> bool {
@@ -24,7 +24,7 @@ impl Body {
         self.state.pose.transform_point(self.spec.mass.center)
     }
 
-    pub fn push(&mut self, linear: Vec3, angular: Vec3) {
+    pub fn apply_impulse(&mut self, linear: Vec3, angular: Vec3) {
         self.state.velocity.linear += self.spec.inverse_mass() * linear;
         self.state.velocity.angular +=
             self.spec.inverse_inertia(self.state.pose.rotation) * angular;
@@ -32,18 +32,23 @@ impl Body {
 }
 
 impl ExampleBackend {
-    /// Tries every pair of which something is awake, where the two will meet in this step.
+    /// Tests every pair that has an awake body, at its time of impact in this step. There is no
+    /// broad phase.
     pub(crate) fn find_contacts(&mut self, step: &Step<'_>, report: &mut Report) {
         for (one, first) in self.colliders.iter() {
             for (other, second) in self.colliders.iter().filter(|&(other, _)| other > one) {
                 let (pair, bodies) = (Pair::new(one, other), [first.body, second.body]);
-                if !self.may_meet(first, second) {
+                if !self.may_collide(first, second) {
                     continue;
                 }
                 let [from, to] =
                     bodies.map(|body| self.bodies[body].state.velocity.linear * step.dt);
-                let (manifold, share) =
-                    predict(&self.placed(first), &self.placed(second), to - from, MARGIN);
+                let (manifold, fraction) = predict(
+                    &self.placed(first),
+                    &self.placed(second),
+                    to - from,
+                    SPECULATIVE_DISTANCE,
+                );
                 let old = self.contacts.remove(&pair);
                 old.inspect(|old| self.islands.unlink(old.link));
                 let touched = old.is_some_and(|old| old.touches);
@@ -53,7 +58,7 @@ impl ExampleBackend {
                     let link = self.islands.link(bodies.map(Some), ());
                     let sides = [first, second].map(|side| (side, &self.bodies[side.body]));
                     let contact =
-                        Contact::new(sides, &manifold, (to - from) * share, link, touched);
+                        Contact::new(sides, &manifold, (to - from) * fraction, link, touched);
                     self.contacts.insert(pair, contact);
                 }
             }
@@ -61,7 +66,7 @@ impl ExampleBackend {
         while self.islands.pop_woken().is_some() {}
     }
 
-    fn may_meet(&self, first: &ColliderSpec, second: &ColliderSpec) -> bool {
+    fn may_collide(&self, first: &ColliderSpec, second: &ColliderSpec) -> bool {
         first.body != second.body
             && first.filter.meets(second.filter)
             && (self.islands.is_awake(first.body) || self.islands.is_awake(second.body))
@@ -71,12 +76,12 @@ impl ExampleBackend {
         self.islands.awake().flat_map(|island| island.bodies()).copied().collect()
     }
 
-    pub(crate) fn accelerate(&mut self, &Step { dt, gravity, loads, .. }: &Step<'_>) {
+    pub(crate) fn integrate_velocities(&mut self, &Step { dt, gravity, loads, .. }: &Step<'_>) {
         for index in self.awake() {
-            self.bodies[index].launch = Some(self.bodies[index].state.velocity.linear);
+            self.bodies[index].initial_velocity = Some(self.bodies[index].state.velocity.linear);
         }
         for load in loads.iter().filter(|load| self.islands.is_awake(load.body)) {
-            self.bodies[load.body].push(load.force * dt, load.torque * dt);
+            self.bodies[load.body].apply_impulse(load.force * dt, load.torque * dt);
         }
         for index in self.awake() {
             let Body { spec, state, .. } = &mut self.bodies[index];
@@ -90,7 +95,7 @@ impl ExampleBackend {
         let is_awake =
             |contact: &Contact| contact.bodies.iter().any(|&it| self.islands.is_awake(it));
         let mut contacts = Vec::from_iter(self.contacts.iter_mut().filter(|(_, it)| is_awake(it)));
-        for _ in 0..PASSES {
+        for _ in 0..ITERATIONS {
             for (_, contact) in &mut contacts {
                 contact.solve(&mut self.bodies, step.dt, self.settings.bounce_threshold);
             }
@@ -102,7 +107,7 @@ impl ExampleBackend {
         }
     }
 
-    pub(crate) fn advance(&mut self, step: &Step<'_>, report: &mut Report) {
+    pub(crate) fn integrate_positions(&mut self, step: &Step<'_>, report: &mut Report) {
         let (awake, mut fell_asleep) = (self.awake(), Vec::new());
         let is_at_rest = |index| {
             let Body { spec, state, .. } = &self.bodies[index];
@@ -114,8 +119,9 @@ impl ExampleBackend {
         for index in awake {
             let body = &mut self.bodies[index];
             let Velocity { linear, angular } = body.state.velocity;
-            // In free flight, the mean velocity is exact.
-            let linear = body.launch.map_or(linear, |launch| launch.midpoint(linear));
+            // In free flight, moving at the mean of the two velocities follows the parabola
+            // exactly.
+            let linear = body.initial_velocity.map_or(linear, |initial| initial.midpoint(linear));
             let (center, pose) = (body.center() + linear * step.dt, &mut body.state.pose);
             pose.rotation =
                 math::normalize(math::multiply(math::rotation(angular * step.dt), pose.rotation));

@@ -11,7 +11,7 @@ pub fn world() -> AnyWorld {
     AnyWorld::new(WorldDef::default().backend("native")).unwrap()
 }
 
-/// A world that a file was accepted into must work as any other does.
+/// Checks that a world which has accepted a file still steps, answers queries, saves and loads.
 pub fn exercise(world: &mut AnyWorld) {
     for _ in 0..2 {
         world.step(1.0 / 60.0).unwrap();

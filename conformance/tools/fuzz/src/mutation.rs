@@ -1,4 +1,5 @@
-//! Changes to a file that get past its syntax and its checksums, to the values behind them.
+//! A structure-aware mutator. It keeps a file's syntax and checksums valid, so that the fuzzer
+//! reaches the code that checks the values.
 
 use fastrand::Rng;
 use libfuzzer_sys::fuzzer_mutate;
@@ -8,12 +9,12 @@ use serde_json::{Value, json};
 const NUMBERS: [f32; 14] =
     [0.0, 1e-40, 1e-15, 1e-7, 1e-3, 0.5, 1.0, 3.0, 1e4, 1e5, 1e10, 1e18, 1e30, f32::MAX];
 const COUNTS: [u64; 9] = [0, 1, 2, 3, 7, 255, 1 << 24, (1 << 32) - 2, (1 << 32) - 1];
-/// What comes before an `f32` in MessagePack.
+/// The byte that marks an `f32` in MessagePack.
 const FLOAT_MARKER: u8 = 0xca;
-/// A signature and a version; likewise a frame's length and two checksums.
+/// The size of a file's signature and version, and also of a frame's length and two checksums.
 const HEADER: usize = 12;
 
-/// Changes the first `size` bytes of `data`, and returns their new number.
+/// Mutates the first `size` bytes of `data`, and returns the new size.
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     let random = &mut Rng::with_seed(seed.into());
     if random.u8(..8) > 0
@@ -29,7 +30,7 @@ pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize
     let changed = random.bool() && change_float(&mut data[..size], random).is_some();
     let size = if changed { size } else { fuzzer_mutate(data, size, max_size) };
     if data.starts_with(b"PHYS") && size > HEADER && random.u8(..32) > 0 {
-        mend_frames(&mut data[HEADER..size]);
+        fix_checksums(&mut data[HEADER..size]);
     }
     size
 }
@@ -46,7 +47,7 @@ fn change_float(data: &mut [u8], random: &mut Rng) -> Option<()> {
     Some(())
 }
 
-fn mend_frames(mut rest: &mut [u8]) {
+fn fix_checksums(mut rest: &mut [u8]) {
     while let Some((header, after)) = rest.split_first_chunk_mut::<HEADER>() {
         let stated = u32::from_le_bytes([header[0], header[1], header[2], header[3]]);
         let (payload, after) = after.split_at_mut(after.len().min(stated as usize));
@@ -75,14 +76,14 @@ fn change_json(document: &mut Value, random: &mut Rng) {
             }
         }
         Value::Object(fields) => {
-            let doomed = random.choice(fields.keys()).cloned();
-            fields.retain(|key, _| Some(key) != doomed.as_ref());
+            let removed = random.choice(fields.keys()).cloned();
+            fields.retain(|key, _| Some(key) != removed.as_ref());
         }
         _ => *value = json!(number(random)),
     }
 }
 
-/// Some part of `value`, and most often a leaf.
+/// A random part of `value`, usually a leaf.
 fn descend<'a>(value: &'a mut Value, random: &mut Rng) -> &'a mut Value {
     let count = value.as_array().map(Vec::len).or(value.as_object().map(|fields| fields.len()));
     let Some(count) = count.filter(|&count| count > 0 && random.u8(..16) > 0) else { return value };

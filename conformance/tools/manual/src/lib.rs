@@ -1,4 +1,4 @@
-//! Compiles the code samples of the manual, and keeps its tables true.
+//! Compiles the code samples of the manual, and checks that its generated tables are up to date.
 
 #[allow(unused, clippy::all, reason = "samples are only compiled, and show more than they use")]
 mod samples {

@@ -1,5 +1,5 @@
-//! The ends of `docs/backends.md` and `docs/properties.md` are made from what the engines and the
-//! suite say. To write them anew, run these tests with `UPDATE_MANUAL=1`.
+//! The ends of `docs/backends.md` and `docs/properties.md` are generated from the engines and the
+//! suite. To regenerate them, run these tests with `UPDATE_MANUAL=1`.
 
 use std::fmt::Write;
 
@@ -56,7 +56,7 @@ fn engines() -> Fallible<Vec<Engine>> {
     AnyWorld::BACKENDS.iter().map(|name| Ok(Engine::built_in(name)?)).collect()
 }
 
-/// Holds the generated end of `page` against `tables`, or writes it anew.
+/// Compares the generated end of `page` with `tables`, or regenerates it.
 fn check_end(page: &str, tables: &str) -> Fallible {
     let path = format!("{DOCS}/{page}");
     let page = std::fs::read_to_string(&path)?.replace("\r\n", "\n");

@@ -1,4 +1,4 @@
-//! What a page says that it is checked by works as a filter.
+//! Each topic that a page names after "Checked by" is a filter that matches some scenario.
 
 use std::fs;
 

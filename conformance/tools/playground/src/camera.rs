@@ -8,11 +8,11 @@ use physics_api::prelude::*;
 use physics_api::{Geometry, LineKind};
 
 use crate::session::{Frame, Item, Role};
-use crate::tools::{Pilot, Progress};
+use crate::tools::{Avatar, AvatarStatus};
 
-/// From the bottom of the window to the top, in radians.
+/// The vertical field of view, in radians.
 const FIELD_OF_VIEW: f32 = 0.8;
-/// In m.
+/// The least and the greatest distance from the target, in m.
 const DISTANCES: (f32, f32) = (0.01, 2e5);
 /// How fast it catches up with what it tracks, in 1/s.
 const EASING_RATE: f32 = 3.0;
@@ -21,11 +21,11 @@ const EASING_RATE: f32 = 3.0;
 pub struct Camera {
     pub target: Vec3,
     pub distance: f32,
-    /// Its turn about Y. At 0 it looks along −Z.
+    /// Its rotation about Y. At 0 it looks along −Z.
     pub yaw: f32,
     /// How far it looks down.
     pub pitch: f32,
-    /// Of the window, in points.
+    /// The size of the window, in points.
     pub size: Vec2,
 }
 
@@ -42,14 +42,15 @@ impl Camera {
         self.target + self.rotation() * Vec3::Z * self.distance
     }
 
-    /// From a place relative to the eye, which keeps its precision far from the origin, to clip space.
+    /// The transform to clip space from positions relative to the eye, which keep their precision
+    /// far from the origin.
     pub fn projection(&self) -> Mat4 {
         let (aspect, near) = (self.size.x / self.size.y, 0.02 * self.distance);
         proj::opengl::perspective(FIELD_OF_VIEW, aspect, near, 500.0 * self.distance)
             * view::look_to_mat4(Vec3::ZERO, self.rotation() * Vec3::NEG_Z, Vec3::Y)
     }
 
-    /// Through a place in the window, counted from its top left.
+    /// The ray through a point of the window, measured from its top left.
     pub fn ray(&self, pointer: Vec2) -> Ray {
         let offset = (pointer - 0.5 * self.size) * self.slope_per_point();
         Ray::new(self.eye(), self.rotation() * Vec3::new(offset.x, -offset.y, -1.0).normalize())
@@ -78,25 +79,25 @@ impl Camera {
 
     /// Eases towards framing `region`, but never lags so far as to lose any of it.
     pub fn track(&mut self, region: Aabb, seconds: f32) {
-        let share = eased_share(seconds);
-        self.target = self.target.lerp(region.center(), share);
+        let fraction = easing_fraction(seconds);
+        self.target = self.target.lerp(region.center(), fraction);
         // With room to spare, as panels cover the corners.
         let needed = 1.5 * self.distance_to_see(region);
-        self.distance = (self.distance + share * (needed - self.distance)).max(needed);
+        self.distance = (self.distance + fraction * (needed - self.distance)).max(needed);
     }
 
-    /// Takes its place behind what the player has just taken over.
-    pub fn join(&mut self, progress: &Progress) {
-        self.distance = if matches!(progress.pilot, Pilot::Driver(_)) { 11.0 } else { 8.0 };
-        (self.yaw, self.pitch) = (heading(progress.pose), 0.3);
+    /// Jumps to behind the avatar that the player has just taken over.
+    pub fn join(&mut self, avatar_status: &AvatarStatus) {
+        self.distance = if matches!(avatar_status.avatar, Avatar::Vehicle(_)) { 11.0 } else { 8.0 };
+        (self.yaw, self.pitch) = (heading(avatar_status.pose), 0.3);
     }
 
     /// Stays on what the player controls. It swings in behind a vehicle, for `seconds`.
-    pub fn follow(&mut self, progress: &Progress, seconds: f32) {
-        self.target = progress.pose.position + Vec3::Y * 1.3;
-        if let Pilot::Driver(_) = progress.pilot {
-            let lag = (heading(progress.pose) - self.yaw + PI).rem_euclid(TAU) - PI;
-            self.yaw += lag * eased_share(seconds);
+    pub fn follow(&mut self, avatar_status: &AvatarStatus, seconds: f32) {
+        self.target = avatar_status.pose.position + Vec3::Y * 1.3;
+        if let Avatar::Vehicle(_) = avatar_status.avatar {
+            let lag = (heading(avatar_status.pose) - self.yaw + PI).rem_euclid(TAU) - PI;
+            self.yaw += lag * easing_fraction(seconds);
         }
     }
 
@@ -117,7 +118,7 @@ impl Camera {
     }
 }
 
-fn eased_share(seconds: f32) -> f32 {
+fn easing_fraction(seconds: f32) -> f32 {
     1.0 - (-EASING_RATE * seconds).exp()
 }
 
@@ -147,9 +148,9 @@ pub fn region_of_interest(frame: &Frame) -> Aabb {
     let region = bounds_of(false).filter(|it| surroundings.contains(it)).fold(moving, union);
     let joints = frame.lines.iter().filter(|line| line.kind == LineKind::Joint);
     let ends = joints.map(|line| [line.from, line.to]).chain(frame.trails.iter().copied());
-    // All of a long flight would leave the body a speck.
-    let reach = moving.grown(100.0 * body);
-    let ends = ends.flatten().filter(|&end| reach.contains_point(end));
+    // Framing all of a long trail would make the body too small to see.
+    let limit = moving.grown(100.0 * body);
+    let ends = ends.flatten().filter(|&end| limit.contains_point(end));
     let region = ends.map(|end| Aabb::new(end, end)).fold(region, union);
     // A lone body should not fill the window.
     region.grown((3.0 * body - size(region)).max(0.0))

@@ -51,8 +51,8 @@ impl Catalogue {
         self.0[0].clone()
     }
 
-    /// What has every word of `query` in its name or description. A file at that path comes first,
-    /// then the very name, then the matches by name alone.
+    /// The subjects that have every word of `query` in their name or description. A file at that
+    /// path comes first, then an exact name, then the matches in the name alone.
     pub fn search(&self, query: &str) -> Vec<Subject> {
         let lowered = query.trim().to_lowercase();
         let has_words = |text: &str| lowered.split_whitespace().all(|word| text.contains(word));
@@ -76,7 +76,8 @@ impl Catalogue {
         })
     }
 
-    /// The subject `offset` places after `subject`, round and round. After a file comes the first.
+    /// The subject `offset` places after `subject`, wrapping round. A file's neighbour is the first
+    /// subject.
     pub fn neighbour(&self, subject: &Subject, offset: isize) -> Subject {
         let name = subject.name();
         let place = self.0.iter().position(|other| other.name() == name);

@@ -7,5 +7,7 @@ mod scene;
 mod staged;
 
 pub use benchmarks::{BENCHMARKS, Benchmark};
-pub use scene::{Body, Cast, DT, FRICTION, GRAVITY, Joint, Player, Scene, Socket, Solid, Work};
+pub use scene::{
+    AngularLimits, Body, Cast, DT, FRICTION, GRAVITY, Joint, Player, Scene, Solid, Work,
+};
 pub use staged::Staged;

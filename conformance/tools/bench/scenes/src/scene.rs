@@ -9,7 +9,7 @@ use physics_core::{Pose, Ray, Shape};
 pub const DT: f32 = 1.0 / 60.0;
 /// In m/s².
 pub const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
-/// Of every surface.
+/// The friction of every surface.
 pub const FRICTION: f32 = 0.5;
 
 /// A shape. Each engine matches on this, so the compiler shows where a new one must be added.
@@ -81,7 +81,7 @@ pub struct Cast {
 pub enum Work {
     #[default]
     Stepping,
-    /// One batch in the place of each step. Every cast should hit.
+    /// One batch of casts instead of each step. Every cast should hit.
     Casting(Vec<Vec<Cast>>),
     /// Making the shapes and the world, with the steps.
     Building,
@@ -99,7 +99,7 @@ pub enum Player {
 }
 
 impl Player {
-    /// The centres of a car's wheels, from its own.
+    /// The centres of a car's wheels, relative to its chassis.
     pub const WHEELS: [Vec3; 4] = [
         Vec3::new(-0.75, -0.4, -1.3),
         Vec3::new(0.75, -0.4, -1.3),
@@ -116,23 +116,23 @@ impl Player {
     }
 }
 
-/// A ball joint, or what its socket makes of one. Its bodies do not collide.
+/// A ball joint, which angular limits turn into a cone joint or a hinge. Its bodies do not collide.
 #[derive(Clone, Debug)]
 pub struct Joint {
     pub bodies: [usize; 2],
-    pub pivot: Vec3,
-    pub socket: Option<Socket>,
+    pub anchor: Vec3,
+    pub angular_limits: Option<AngularLimits>,
 }
 
 impl Joint {
-    pub fn ball(bodies: [usize; 2], pivot: Vec3) -> Self {
-        Self { bodies, pivot, socket: None }
+    pub fn ball(bodies: [usize; 2], anchor: Vec3) -> Self {
+        Self { bodies, anchor, angular_limits: None }
     }
 }
 
 /// The limits and the friction of a joint.
 #[derive(Clone, Debug)]
-pub struct Socket {
+pub struct AngularLimits {
     /// The joint's axes on each body, in the world. It twists about X.
     pub axes: [Quat; 2],
     /// The greatest angle between the two X axes. A hinge has none.
@@ -147,13 +147,13 @@ pub struct Socket {
 pub struct Scene {
     pub bodies: Vec<Body>,
     pub joints: Vec<Joint>,
-    /// Whether it starts in balance, so that a perfect engine would move nothing.
+    /// Whether it starts in equilibrium, so that a perfect engine would move nothing.
     pub balanced: bool,
-    /// The box that holds its bodies if none is lost, as the least and the greatest corner.
-    pub confines: [Vec3; 2],
+    /// The least and the greatest corner of a box. A body that leaves it counts as lost.
+    pub world_bounds: [Vec3; 2],
     /// The steps that one engine takes beforehand. Every engine then starts from its poses.
     pub settling: usize,
-    /// The steps that are taken before the timing begins.
+    /// The warm-up steps, which are not timed.
     pub lead_in: usize,
     pub work: Work,
     /// The substeps and the contacts' frequency in Hz for peers whose defaults fail the scene.
@@ -190,12 +190,15 @@ impl Scene {
     /// A joint's frame on each of its bodies.
     pub fn frames(&self, joint: &Joint) -> [Pose; 2] {
         [0, 1].map(|side| {
-            let axes = joint.socket.as_ref().map_or(Quat::IDENTITY, |socket| socket.axes[side]);
-            Pose::new(joint.pivot, axes).relative_to(&self.bodies[joint.bodies[side]].pose())
+            let axes = joint
+                .angular_limits
+                .as_ref()
+                .map_or(Quat::IDENTITY, |angular_limits| angular_limits.axes[side]);
+            Pose::new(joint.anchor, axes).relative_to(&self.bodies[joint.bodies[side]].pose())
         })
     }
 
-    /// How far apart the two halves of a joint are.
+    /// The distance between a joint's two anchors.
     pub fn joint_error(&self, joint: &Joint, poses: &[Pose]) -> f32 {
         let anchors = self.frames(joint).map(|frame| frame.position);
         let [one, other] =

@@ -3,7 +3,7 @@
 use physics_api::Error;
 use physics_api::prelude::*;
 
-use crate::scene::{DT, FRICTION, GRAVITY, Player, Scene, Socket, Solid};
+use crate::scene::{AngularLimits, DT, FRICTION, GRAVITY, Player, Scene, Solid};
 
 /// A scene in a world.
 pub struct Staged {
@@ -50,10 +50,12 @@ impl Staged {
         }
         for joint in &scene.joints {
             let [first, second] = joint.bodies.map(|body| bodies[body]);
-            let cone = joint.socket.as_ref().map(|socket| socket.cone);
+            let cone = joint.angular_limits.as_ref().map(|angular_limits| angular_limits.cone);
             let kind = if cone == Some(None) { JointKind::Hinge } else { JointKind::Ball };
             let mut def = JointDef::new(kind, first, second, scene.frames(joint));
-            if let Some(Socket { twist: [lower, upper], friction, .. }) = joint.socket {
+            if let Some(AngularLimits { twist: [lower, upper], friction, .. }) =
+                joint.angular_limits
+            {
                 def = def.limits(lower, upper).friction(friction);
             }
             if let Some(Some(cone)) = cone {
@@ -65,7 +67,7 @@ impl Staged {
     }
 
     /// Tells the characters where to walk in the next step.
-    pub fn direct(&mut self) -> Result<(), Error> {
+    pub fn steer_characters(&mut self) -> Result<(), Error> {
         for (number, &character) in self.characters.iter().enumerate() {
             self.world.character_mut(character)?.set_walk(Player::walk(number, self.steps))?;
         }
@@ -75,7 +77,7 @@ impl Staged {
 
     /// Directs the characters, and takes a step.
     pub fn step(&mut self) -> Result<(), Error> {
-        self.direct()?;
+        self.steer_characters()?;
         self.world.step(DT)
     }
 }

@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 
 use boxddd_sys::ffi::*;
-use physics_bench_scenes::{Body, Cast, DT, FRICTION, GRAVITY, Joint, Scene, Socket, Solid};
+use physics_bench_scenes::{AngularLimits, Body, Cast, DT, FRICTION, GRAVITY, Joint, Scene, Solid};
 use physics_core::Pose;
 use physics_core::glam::{Quat, Vec3};
 
@@ -45,7 +45,7 @@ impl Box3d {
         engine
     }
 
-    /// Friction is a motor that holds still.
+    /// Joint friction is a motor with a target speed of zero.
     fn add_joint(&mut self, joint: &Joint, frames: [Pose; 2]) {
         // Box3D twists about Z.
         let turn = Quat::from_rotation_y(std::f32::consts::FRAC_PI_2);
@@ -59,7 +59,7 @@ impl Box3d {
         };
         // SAFETY: the world and both bodies are live, and the definition outlives the call.
         unsafe {
-            if let Some(Socket { cone: None, twist, friction, .. }) = joint.socket {
+            if let Some(AngularLimits { cone: None, twist, friction, .. }) = joint.angular_limits {
                 let mut def = b3DefaultRevoluteJointDef();
                 (def.base, def.enableLimit, def.enableMotor) = (place(def.base), true, true);
                 ([def.lowerAngle, def.upperAngle], def.maxMotorTorque) = (twist, friction);
@@ -68,7 +68,9 @@ impl Box3d {
             }
             let mut def = b3DefaultSphericalJointDef();
             def.base = place(def.base);
-            if let Some(Socket { cone: Some(cone), twist, friction, .. }) = joint.socket {
+            if let Some(AngularLimits { cone: Some(cone), twist, friction, .. }) =
+                joint.angular_limits
+            {
                 (def.enableConeLimit, def.enableTwistLimit, def.enableMotor) = (true, true, true);
                 [def.lowerTwistAngle, def.upperTwistAngle] = twist;
                 (def.coneAngle, def.maxMotorTorque) = (cone, friction);
@@ -98,7 +100,8 @@ impl Box3d {
                 }
                 Solid::Cuboid { size } => {
                     let hull = b3MakeBoxHull(0.5 * size.x, 0.5 * size.y, 0.5 * size.z);
-                    // The header's offsets reach into the rest of the box.
+                    // The hull's header has offsets into the rest of the box's struct, so the
+                    // pointer must cover all of it.
                     b3CreateHullShape(id, &def, (&raw const hull).cast())
                 }
                 Solid::Capsule { radius, straight_length } => {
@@ -133,21 +136,21 @@ impl Running for Box3d {
 
     fn cast(&self, &Cast { ray, radius }: &Cast) -> Result<Option<f32>> {
         let (origin, path) = (vector(ray.origin), vector(ray.direction * ray.max_distance));
-        let mut share: Option<f32> = None;
-        // SAFETY: the world is live, and the proxy, its point and `share` outlive the call.
+        let mut fraction: Option<f32> = None;
+        // SAFETY: the world is live, and the proxy, its point and `fraction` outlive the call.
         unsafe {
             let filter = b3DefaultQueryFilter();
             if let Some(radius) = radius {
                 let center = vector(Vec3::ZERO);
                 let ball = b3ShapeProxy { points: &center, count: 1, radius };
-                let context = (&raw mut share).cast();
+                let context = (&raw mut fraction).cast();
                 b3World_CastShape(self.world, origin, &ball, path, filter, Some(note_hit), context);
             } else {
                 let result = b3World_CastRayClosest(self.world, origin, path, filter);
-                share = result.hit.then_some(result.fraction);
+                fraction = result.hit.then_some(result.fraction);
             }
         }
-        Ok(share.map(|share| share * ray.max_distance))
+        Ok(fraction.map(|fraction| fraction * ray.max_distance))
     }
 
     fn poses(&self) -> Result<Vec<Pose>> {
@@ -190,15 +193,15 @@ unsafe extern "C" fn note_hit(
     _: b3ShapeId,
     _: b3Pos,
     _: b3Vec3,
-    share: f32,
+    fraction: f32,
     _: u64,
     _: i32,
     _: i32,
     context: *mut c_void,
 ) -> f32 {
     // SAFETY: the context is the `Option<f32>` that `cast` passed.
-    unsafe { *context.cast() = Some(share) };
-    share
+    unsafe { *context.cast() = Some(fraction) };
+    fraction
 }
 
 fn vector(Vec3 { x, y, z }: Vec3) -> b3Vec3 {

@@ -22,7 +22,7 @@ pub trait Running {
         Err("this engine takes no snapshots".into())
     }
 
-    /// The peers do not time their stages.
+    /// Turns the timing of stages on or off. The peers have none.
     fn set_profiling(&mut self, _: bool) {}
 
     fn profile(&self) -> &[Stage] {
@@ -62,7 +62,7 @@ impl Engine {
         self.to_possible_value().map_or_else(String::new, |value| value.get_name().to_owned())
     }
 
-    /// Whether it is one of those to beat.
+    /// Whether it is a peer: an engine that native is compared with, called directly.
     pub fn is_peer(self) -> bool {
         matches!(self, Self::Rapier | Self::RapierSimd8 | Self::Box3d)
     }
@@ -72,7 +72,7 @@ impl Engine {
         matches!(self, Self::RapierBackend | Self::RapierMatched)
     }
 
-    /// Whether this build can run it. The one with eight lanes runs nothing else.
+    /// Whether this build can run it. The build with eight lanes runs nothing else.
     pub fn is_built_in(self) -> bool {
         (self == Self::RapierSimd8) == cfg!(feature = "simd8")
     }

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use physics_bench_scenes::{Cast, DT, FRICTION, GRAVITY, Scene, Socket, Solid};
+use physics_bench_scenes::{AngularLimits, Cast, DT, FRICTION, GRAVITY, Scene, Solid};
 use physics_core::{Stage, Stopwatch};
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::*;
@@ -42,7 +42,8 @@ impl Rapier {
         }
         for joint in &scene.joints {
             let [first, second] = joint.bodies.map(|body| bodies[body]);
-            let mut data = joint.socket.as_ref().map_or(SphericalJoint::new().data, socket);
+            let mut data =
+                joint.angular_limits.as_ref().map_or(SphericalJoint::new().data, angular_limits);
             [data.local_frame1, data.local_frame2] =
                 scene.frames(joint).map(|frame| Pose::from_parts(frame.position, frame.rotation));
             data.contacts_enabled = false;
@@ -52,17 +53,17 @@ impl Rapier {
     }
 }
 
-/// Friction is a motor that holds still.
-fn socket(socket: &Socket) -> GenericJoint {
+/// A hinge or a cone joint. Joint friction is a motor with a target speed of zero.
+fn angular_limits(angular_limits: &AngularLimits) -> GenericJoint {
     let (mut joint, mut axes) = (GenericJoint::new(JointAxesMask::LOCKED_REVOLUTE_AXES), 1);
-    if let Some(cone) = socket.cone {
+    if let Some(cone) = angular_limits.cone {
         (joint, axes) = (SphericalJoint::new().data, 3);
         joint.coupled_axes = JointAxesMask::ANG_Y | JointAxesMask::ANG_Z;
         joint.set_limits(JointAxis::AngY, [-cone, cone]);
     }
-    joint.set_limits(JointAxis::AngX, socket.twist);
+    joint.set_limits(JointAxis::AngX, angular_limits.twist);
     for axis in [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ].into_iter().take(axes) {
-        joint.set_motor_velocity(axis, 0.0, 0.0).set_motor_max_force(axis, socket.friction);
+        joint.set_motor_velocity(axis, 0.0, 0.0).set_motor_max_force(axis, angular_limits.friction);
     }
     joint
 }
@@ -109,7 +110,8 @@ impl Running for Rapier {
     }
 }
 
-/// What a game that called Rapier itself would do to learn what the backend reports.
+/// Rapier with the backend's settings. After each step it reads poses and contacts, as a game that
+/// called Rapier itself would.
 pub struct Matched {
     rapier: Rapier,
     motions: Vec<(Pose, RigidBodyVelocity<f32>)>,

@@ -9,7 +9,7 @@ use rapier3d::prelude::*;
 
 #[derive(Default)]
 pub struct Players {
-    /// Each with its speed of falling.
+    /// Each character's body, and the velocity of its fall.
     characters: Vec<(RigidBodyHandle, Vector)>,
     cars: Vec<DynamicRayCastVehicleController>,
     steps: usize,

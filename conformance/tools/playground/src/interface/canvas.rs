@@ -4,7 +4,7 @@ use physics_api::glam::Vec2;
 
 /// The room that one character takes.
 pub const CELL: Vec2 = Vec2::new(9.0, 20.0);
-/// Inside a panel's edge, and between panels.
+/// The space inside a panel's edge, and between panels.
 pub const MARGIN: f32 = 10.0;
 
 /// Red, green and blue in sRGB, and opacity.
@@ -18,7 +18,7 @@ pub const GOOD: Color = [120, 220, 140, 255];
 pub const NOTABLE: Color = [255, 208, 100, 255];
 pub const BAD: Color = [255, 125, 115, 255];
 
-pub enum Mark {
+pub enum Primitive {
     Box { corner: Vec2, size: Vec2, color: Color },
     Text { corner: Vec2, text: String, color: Color },
 }
@@ -29,18 +29,18 @@ pub type Row = Vec<(String, Color)>;
 pub struct Canvas {
     pub size: Vec2,
     /// From the back to the front.
-    pub marks: Vec<Mark>,
+    pub primitives: Vec<Primitive>,
 }
 
 impl Canvas {
     pub fn fill(&mut self, corner: Vec2, size: Vec2, color: Color) {
-        self.marks.push(Mark::Box { corner, size, color });
+        self.primitives.push(Primitive::Box { corner, size, color });
     }
 
     pub fn write(&mut self, mut corner: Vec2, row: Row) {
         for (text, color) in row {
             let width = CELL.x * text.chars().count() as f32;
-            self.marks.push(Mark::Text { corner, text, color });
+            self.primitives.push(Primitive::Text { corner, text, color });
             corner.x += width;
         }
     }

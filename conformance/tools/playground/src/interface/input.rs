@@ -8,7 +8,7 @@ use physics_api::glam::Vec2;
 
 use super::menu::Menu;
 use super::{Gesture, Interface};
-use crate::session::{Act, Command, View};
+use crate::session::{Command, Interaction, View};
 use crate::tools::{Aim, Intent};
 
 /// The slowest and the fastest that time may run.
@@ -49,10 +49,10 @@ impl Interface {
                 self.set_view(View { paused: true, ..view });
                 self.send(Command::Step);
             }
-            'f' => self.send(Command::Act(Act::Shoot(aim))),
+            'f' => self.send(Command::Interaction(Interaction::Shoot(aim))),
             // Holding down any other key does no more than pressing it.
             _ if is_repeat => {}
-            'b' => self.send(Command::Act(Act::Blast(aim))),
+            'b' => self.send(Command::Interaction(Interaction::Blast(aim))),
             'o' | '/' => self.menu = Some(Menu::new(&self.catalogue, &self.open.subject)),
             'r' => self.start(self.open.subject.clone()),
             'p' => self.set_view(View { paused: !view.paused, ..view }),
@@ -88,8 +88,8 @@ impl Interface {
             }
         } else if self.keys.insert(key) {
             match key {
-                KeyCode::Tab => self.send(Command::Act(Act::NextPilot)),
-                KeyCode::Space => self.send(Command::Act(Act::Jump)),
+                KeyCode::Tab => self.send(Command::Interaction(Interaction::NextAvatar)),
+                KeyCode::Space => self.send(Command::Interaction(Interaction::Jump)),
                 KeyCode::PageUp => self.open(self.catalogue.neighbour(&self.open.subject, -1)),
                 KeyCode::PageDown => self.open(self.catalogue.neighbour(&self.open.subject, 1)),
                 KeyCode::Escape => self.open.verdict = None,
@@ -121,7 +121,7 @@ impl Interface {
             MouseButton::Middle => Gesture::Pan,
             MouseButton::Left if self.frame().is_some() => {
                 self.open.grabs += 1;
-                self.send(Command::Act(Act::Grab(self.camera.ray(pointer))));
+                self.send(Command::Interaction(Interaction::Grab(self.camera.ray(pointer))));
                 Gesture::Drag
             }
             _ => Gesture::Orbit,
@@ -130,14 +130,16 @@ impl Interface {
 
     pub fn release_button(&mut self) {
         if self.gesture.take() == Some(Gesture::Drag) {
-            self.send(Command::Act(Act::Release));
+            self.send(Command::Interaction(Interaction::Release));
         }
     }
 
     pub fn move_pointer(&mut self, pointer: Vec2) {
         let motion = pointer - std::mem::replace(&mut self.pointer, pointer);
         match self.gesture {
-            Some(Gesture::Drag) => self.send(Command::Act(Act::Drag(self.camera.ray(pointer)))),
+            Some(Gesture::Drag) => {
+                self.send(Command::Interaction(Interaction::Drag(self.camera.ray(pointer))))
+            }
             Some(Gesture::Orbit) => self.camera.orbit(motion),
             Some(Gesture::Pan) => {
                 self.is_tracking = false;

@@ -7,7 +7,7 @@ use physics_api::glam::Vec2;
 use super::canvas::{BRIGHT, CELL, Canvas, FAINT, MARGIN, NOTABLE, PLAIN, fitted, row};
 use crate::catalogue::{Catalogue, Subject};
 
-/// Between the window's edge and the text.
+/// The space between the window's edge and the text.
 const INSET: f32 = 50.0;
 /// The rows above the list.
 const HEADING_ROWS: usize = 2;
@@ -68,7 +68,7 @@ impl Menu {
         }
     }
 
-    /// The places that fit in the window, with the chosen one near their middle.
+    /// The range of entries that fit in the window, with the chosen one near the middle.
     fn visible(&self, window: Vec2) -> Range<usize> {
         let fitting = (((window.y - 2.0 * INSET) / CELL.y) as usize).saturating_sub(HEADING_ROWS);
         let count = fitting.min(self.found.len());

@@ -1,4 +1,5 @@
-//! The state of the window, apart from the window: what is open, and what the player has asked for.
+//! The user interface's state, without any graphics: what is open, and what the player has asked
+//! for.
 
 mod canvas;
 mod input;
@@ -13,14 +14,14 @@ use std::collections::{HashSet, VecDeque};
 use miniquad::KeyCode;
 use physics_api::glam::Vec2;
 
-pub use self::canvas::{CELL, Canvas, Color, Mark};
+pub use self::canvas::{CELL, Canvas, Color, Primitive};
 use self::menu::Menu;
 use crate::camera::{Camera, region_of_interest};
 use crate::catalogue::{Catalogue, Subject};
 use crate::print;
 use crate::session::{Command, Frame, News, Session, Setup, Verdict};
 
-/// Of a new window, in points.
+/// The size of a new window, in points.
 pub const SIZE: Vec2 = Vec2::new(1280.0, 800.0);
 /// How long a notice stays, in s.
 const NOTICE_TIME: f32 = 6.0;
@@ -34,14 +35,14 @@ enum Gesture {
     Pan,
 }
 
-/// A subject that is open, and all that is forgotten with it.
+/// The open subject, and the state that is dropped with it.
 struct Open {
     subject: Subject,
     session: Session,
     frame: Option<Frame>,
     failure: Option<String>,
     verdict: Option<Verdict>,
-    /// How many tries at a grip have been sent.
+    /// How many attempts to grab a body have been sent to the session.
     grabs: usize,
 }
 
@@ -55,7 +56,7 @@ impl Open {
 
 pub struct Interface {
     catalogue: Catalogue,
-    /// As the player has changed it. The next subject starts with it.
+    /// The setup with the player's changes. The next subject starts with it.
     setup: Setup,
     open: Open,
     /// Whether the session paused by itself, which the next subject does not inherit.
@@ -118,13 +119,13 @@ impl Interface {
         self.notices.iter_mut().for_each(|(_, age)| *age += seconds);
         self.notices.retain(|&(_, age)| age < NOTICE_TIME);
         while let Some(news) = self.open.session.news() {
-            self.hear(news);
+            self.handle_news(news);
         }
         if let Some(frame) = self.open.session.new_frame() {
             self.receive(frame);
         }
         self.move_camera(seconds);
-        self.send(Command::Intend(self.intent()));
+        self.send(Command::SetIntent(self.intent()));
     }
 
     fn send(&self, command: Command) {
@@ -153,7 +154,7 @@ impl Interface {
         self.notices.push_back((notice, 0.0));
     }
 
-    fn hear(&mut self, news: News) {
+    fn handle_news(&mut self, news: News) {
         match news {
             News::Notice(notice) => self.notify(notice),
             News::Failure(failure) => {
@@ -174,9 +175,12 @@ impl Interface {
 
     fn receive(&mut self, frame: Frame) {
         let old = self.open.frame.take();
-        let old_pilot = old.as_ref().and_then(|old| old.progress.as_ref()).map(|it| it.pilot);
-        if let Some(progress) = frame.progress.as_ref().filter(|it| Some(it.pilot) != old_pilot) {
-            self.camera.join(progress);
+        let old_avatar =
+            old.as_ref().and_then(|old| old.avatar_status.as_ref()).map(|it| it.avatar);
+        if let Some(avatar_status) =
+            frame.avatar_status.as_ref().filter(|it| Some(it.avatar) != old_avatar)
+        {
+            self.camera.join(avatar_status);
             self.needs_framing = false;
         }
         self.needs_framing |= self.is_tracking && old.is_some_and(|old| old.scene != frame.scene);
@@ -190,11 +194,12 @@ impl Interface {
 
     fn move_camera(&mut self, seconds: f32) {
         let Some(frame) = &self.open.frame else { return };
-        // It neither fights the hand, nor moves the ray that holds a body.
+        // The camera holds still during a gesture, so that it neither fights the mouse nor moves
+        // the ray that holds a body.
         let seconds = if self.gesture.is_some() { 0.0 } else { seconds };
         let needs_framing = std::mem::take(&mut self.needs_framing);
-        match &frame.progress {
-            Some(progress) => self.camera.follow(progress, seconds),
+        match &frame.avatar_status {
+            Some(avatar_status) => self.camera.follow(avatar_status, seconds),
             None if needs_framing => self.camera.frame(region_of_interest(frame)),
             None if self.is_tracking && self.gesture.is_none() => {
                 self.camera.track(region_of_interest(frame), seconds);

@@ -7,7 +7,7 @@ use super::canvas::{BAD, BRIGHT, CELL, Canvas, FAINT, NOTABLE, PLAIN, Row, fitte
 use super::input::HELP;
 use super::{Interface, reports};
 use crate::session::{Frame, KEPT_STEPS};
-use crate::tools::Pilot;
+use crate::tools::Avatar;
 
 /// The widths of the panels on the left, in characters.
 const STATUS_COLUMNS: usize = 44;
@@ -16,7 +16,7 @@ const GRAPH_ROWS: usize = 3;
 
 impl Interface {
     pub fn paint(&self) -> Canvas {
-        let mut canvas = Canvas { size: self.camera.size, marks: Vec::new() };
+        let mut canvas = Canvas { size: self.camera.size, primitives: Vec::new() };
         if let Some(menu) = &self.menu {
             menu.paint(&mut canvas);
             return canvas;
@@ -38,14 +38,14 @@ impl Interface {
         canvas
     }
 
-    /// In one line, with the place of what the player controls or holds.
+    /// The state in one line, with the position of what the player controls or holds.
     pub(super) fn state(&self) -> String {
         let name = self.open.subject.name();
         let Some(frame) = self.frame() else { return format!("{name} has not started") };
         let Frame { backend, steps, bodies, .. } = frame;
         let mut state = format!("{name} on {backend}: step {steps}, {bodies} bodies");
-        if let Some(progress) = &frame.progress {
-            state += &format!(", player at {:.2}", progress.pose.position);
+        if let Some(avatar_status) = &frame.avatar_status {
+            state += &format!(", player at {:.2}", avatar_status.pose.position);
         }
         if let Some([point, _]) = frame.grip {
             state += &format!(", holding at {point:.2}");
@@ -75,12 +75,12 @@ impl Interface {
         }
         rows.push(clock);
         rows.push(row(format!("bodies {bodies}, awake {awake}, joints {joints}"), PLAIN));
-        if let Some(progress) = &frame.progress {
-            let keys = match progress.pilot {
-                Pilot::Driver(_) => "WASD drive, Space handbrake",
-                Pilot::Walker(_) => "WASD walk, Shift run, Space jump, C crouch",
+        if let Some(avatar_status) = &frame.avatar_status {
+            let keys = match avatar_status.avatar {
+                Avatar::Vehicle(_) => "WASD drive, Space handbrake",
+                Avatar::Character(_) => "WASD walk, Shift run, Space jump, C crouch",
             };
-            rows.extend([row(&progress.summary, NOTABLE), row(keys, FAINT)]);
+            rows.extend([row(&avatar_status.summary, NOTABLE), row(keys, FAINT)]);
         }
         rows
     }

@@ -32,8 +32,8 @@ impl Interface {
     }
 
     fn shows(&self, wanted: &str) -> bool {
-        let has = |mark: &Mark| matches!(mark, Mark::Text { text, .. } if text.contains(wanted));
-        self.paint().marks.iter().any(has)
+        let has = |primitive: &Primitive| matches!(primitive, Primitive::Text { text, .. } if text.contains(wanted));
+        self.paint().primitives.iter().any(has)
     }
 }
 
@@ -54,8 +54,8 @@ fn typing_in_the_menu_gives_no_commands_and_opens_what_is_found() {
 fn a_click_opens_the_row_under_it() {
     let mut interface = opened("demo/yard", paused());
     interface.type_text("o");
-    let row = interface.paint().marks.into_iter().find_map(|mark| match mark {
-        Mark::Text { corner, text, .. } if text.starts_with("demo/car") => Some(corner),
+    let row = interface.paint().primitives.into_iter().find_map(|primitive| match primitive {
+        Primitive::Text { corner, text, .. } if text.starts_with("demo/car") => Some(corner),
         _ => None,
     });
     interface.press_button(MouseButton::Left, row.unwrap() + 0.5 * CELL);

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-/// The most real time that is made up for. A scene that is too heavy just runs slowly.
+/// The most real time that the simulation catches up on. A scene that is too heavy just runs
+/// slowly.
 const MAX_DEBT: Duration = Duration::from_millis(50);
 
 pub struct Clock {

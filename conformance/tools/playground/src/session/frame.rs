@@ -7,7 +7,7 @@ use physics_api::{BodyRef, DrawOptions, Error, Line, LineKind};
 
 use super::StepTimes;
 use super::player::Player;
-use crate::tools::Progress;
+use crate::tools::AvatarStatus;
 
 /// With more lines than this, a frame would take too long to make and to draw.
 const MAX_LINES: usize = 500_000;
@@ -38,11 +38,11 @@ pub struct Frame {
     pub items: Vec<Item>,
     pub lines: Vec<Line>,
     pub trails: Vec<[Vec3; 2]>,
-    /// The point that is held, and where it is wanted.
+    /// The point that is held, and its target.
     pub grip: Option<[Vec3; 2]>,
-    /// How many tries at a grip have been answered.
+    /// How many attempts to grab a body the session has handled.
     pub grabs: usize,
-    pub progress: Option<Progress>,
+    pub avatar_status: Option<AvatarStatus>,
     pub backend: &'static str,
     /// Which of a scenario's worlds this is, from 0.
     pub scene: usize,
@@ -60,7 +60,7 @@ impl Frame {
     pub(super) fn of(world: &AnyWorld, player: &Player, debug_lines: bool) -> Result<Self, Error> {
         let mut frame = Self {
             grip: player.grip.as_ref().and_then(|grip| grip.ends(world).ok()),
-            progress: player.pilot.and_then(|pilot| pilot.progress(world).ok()),
+            avatar_status: player.avatar.and_then(|avatar| avatar.avatar_status(world).ok()),
             backend: world.backend_name(),
             bodies: world.body_count(),
             joints: world.joints().count(),

@@ -5,9 +5,9 @@
 
 mod clock;
 mod frame;
+mod pacer;
 mod player;
 mod run;
-mod stage;
 #[cfg(test)]
 pub mod tests;
 mod times;
@@ -22,8 +22,8 @@ use physics_api::import::ImportOptions;
 use physics_conformance::ScenarioResult;
 
 pub use self::frame::{Frame, Item, Role};
+use self::pacer::Pacer;
 pub use self::run::panic_message;
-use self::stage::Stage;
 pub use self::times::{KEPT_STEPS, StepTimes};
 use crate::catalogue::Subject;
 use crate::tools::{Aim, Intent};
@@ -37,7 +37,7 @@ pub struct Setup {
     pub view: View,
 }
 
-/// How it is watched.
+/// How a session is played back and shown.
 #[derive(Clone, Copy)]
 pub struct View {
     pub paused: bool,
@@ -55,36 +55,36 @@ impl Default for View {
     }
 }
 
-/// From the player to a session.
+/// A message from the window to a session.
 pub enum Command {
     View(View),
     /// One step, while it is paused.
     Step,
     Switch(&'static str),
-    Intend(Intent),
-    Act(Act),
+    SetIntent(Intent),
+    Interaction(Interaction),
 }
 
 /// What the player does to the world in view.
 #[derive(Clone, Copy)]
-pub enum Act {
+pub enum Interaction {
     Grab(Ray),
     Drag(Ray),
     Release,
     Shoot(Aim),
     Blast(Aim),
     /// Takes over the next vehicle or character.
-    NextPilot,
+    NextAvatar,
     Jump,
 }
 
-/// From a session to the player.
+/// A message from a session to the window.
 pub enum News {
     Notice(String),
     /// The session cannot go on.
     Failure(String),
     Verdict(Verdict),
-    /// It has paused by itself, at the end of a scenario or a recording.
+    /// The session has paused itself, at the end of a scenario or a recording.
     Paused,
 }
 
@@ -98,7 +98,7 @@ pub struct Verdict {
 /// Holds the newest frame that has not been taken.
 type Mailbox = Arc<Mutex<Option<Frame>>>;
 
-/// The player's end. Dropping it stops the thread before its next step.
+/// The window's end of a session. Dropping it stops the thread before its next step.
 pub struct Session {
     commands: Sender<Command>,
     news: Receiver<News>,
@@ -108,18 +108,18 @@ pub struct Session {
 impl Session {
     /// Also returns the thread, if one could be started.
     pub fn start(subject: Subject, setup: Setup) -> (Self, Option<JoinHandle<()>>) {
-        let ((commands, orders), (reports, news)) = (channel(), channel());
+        let ((commands, command_receiver), (news_sender, news)) = (channel(), channel());
         let frames = Mailbox::default();
-        let stage = Stage::new(&setup, orders, reports.clone(), frames.clone());
+        let pacer = Pacer::new(&setup, command_receiver, news_sender.clone(), frames.clone());
         let thread = std::thread::Builder::new()
             // As much as the main thread has, on which the command line runs the same scenarios.
             .stack_size(8 << 20)
-            .spawn(move || run::run(&subject, &setup, stage))
-            .inspect_err(|error| _ = reports.send(News::Failure(error.to_string())));
+            .spawn(move || run::run(&subject, &setup, pacer))
+            .inspect_err(|error| _ = news_sender.send(News::Failure(error.to_string())));
         (Self { commands, news, frames }, thread.ok())
     }
 
-    /// A session that has failed takes no more commands, and has said so.
+    /// A session that has failed ignores commands. It has already reported its failure.
     pub fn send(&self, command: Command) {
         let _ = self.commands.send(command);
     }
@@ -133,7 +133,7 @@ impl Session {
     }
 }
 
-/// Nothing that is locked here is left unsound by a panic.
+/// Ignores poisoning: a panic leaves none of the locked values inconsistent.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -12,21 +12,21 @@ use physics_bench_scenes::Staged;
 use physics_conformance::{DT, Engine, Scenario, Watcher};
 use physics_conformance_input::{Playback, Source};
 
-use super::stage::{Left, Stage};
+use super::pacer::{Pacer, SessionClosed};
 use super::{News, Setup, Verdict, lock};
 use crate::catalogue::Subject;
 
-/// Every loop ends in an error, which is [`Left`] if all went well.
+/// Every loop ends in an error, which is [`SessionClosed`] if all went well.
 type Ending = Result<(), Box<dyn Error>>;
 
-pub fn run(subject: &Subject, setup: &Setup, stage: Stage) {
-    let runner = Arc::new(Runner { stage: Mutex::new(stage), thread: thread::current().id() });
+pub fn run(subject: &Subject, setup: &Setup, pacer: Pacer) {
+    let runner = Arc::new(Runner { pacer: Mutex::new(pacer), thread: thread::current().id() });
     let failure = match catch_unwind(AssertUnwindSafe(|| runner.play(subject, setup))) {
-        Ok(Err(error)) if !error.is::<Left>() => error.to_string(),
+        Ok(Err(error)) if !error.is::<SessionClosed>() => error.to_string(),
         Ok(_) => return,
         Err(panic) => format!("It panicked: {}", panic_message(&*panic)),
     };
-    runner.stage().tell(News::Failure(failure));
+    runner.pacer().send_news(News::Failure(failure));
 }
 
 pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
@@ -35,18 +35,18 @@ pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
 }
 
 struct Runner {
-    stage: Mutex<Stage>,
-    /// The session's own. A scenario may start others.
+    pacer: Mutex<Pacer>,
+    /// The session's own thread. A scenario may start others.
     thread: ThreadId,
 }
 
 impl Runner {
-    fn stage(&self) -> MutexGuard<'_, Stage> {
-        lock(&self.stage)
+    fn pacer(&self) -> MutexGuard<'_, Pacer> {
+        lock(&self.pacer)
     }
 
     fn empty_world(&self, setup: &Setup) -> Result<AnyWorld, physics_api::Error> {
-        AnyWorld::new(WorldDef::default().backend(self.stage().backend).threads(setup.threads))
+        AnyWorld::new(WorldDef::default().backend(self.pacer().backend).threads(setup.threads))
     }
 
     fn play(self: &Arc<Self>, subject: &Subject, setup: &Setup) -> Ending {
@@ -54,20 +54,20 @@ impl Runner {
             Subject::Demo(demo) => {
                 let mut world = self.empty_world(setup)?;
                 (demo.build)(&mut world)?;
-                self.stage().take_first_pilot(&world);
+                self.pacer().take_first_avatar(&world);
                 self.run_freely(world)
             }
             Subject::Bench(benchmark) => {
                 let mut staged = Staged::new(setup.backend, &(benchmark.build)(), setup.threads)?;
                 loop {
-                    staged.direct()?;
+                    staged.steer_characters()?;
                     self.step(&mut staged.world)?;
                 }
             }
             Subject::Scenario(scenario) => match self.run_scenario(scenario, setup)? {
-                Some(remains) => {
+                Some(last_world) => {
                     let mut world = self.empty_world(setup)?;
-                    world.load(&remains)?;
+                    world.load(&last_world)?;
                     self.run_freely(world)
                 }
                 None => Ok(()),
@@ -77,11 +77,11 @@ impl Runner {
     }
 
     fn step(&self, world: &mut AnyWorld) -> Ending {
-        let mut stage = self.stage();
-        let scene = stage.scene();
-        stage.before_step(scene, world, DT)?;
+        let mut pacer = self.pacer();
+        let scene = pacer.scene();
+        pacer.before_step(scene, world, DT)?;
         world.step(DT)?;
-        stage.after_step(scene, world, DT);
+        pacer.after_step(scene, world, DT);
         Ok(())
     }
 
@@ -91,7 +91,7 @@ impl Runner {
         }
     }
 
-    /// Returns its last world, to play on in.
+    /// Runs `scenario`, and returns its last world, which the player can go on playing in.
     fn run_scenario(
         self: &Arc<Self>,
         scenario: &Scenario,
@@ -99,53 +99,54 @@ impl Runner {
     ) -> Result<Option<Save>, Box<dyn Error>> {
         let engine = Engine::built_in(setup.backend)?.watched_by(self.clone());
         let result = scenario.run(&engine);
-        let mut stage = self.stage();
-        stage.pause();
-        stage.tell(News::Verdict(Verdict { result, disturbed: stage.disturbed }));
-        Ok(stage.remains.take())
+        let mut pacer = self.pacer();
+        pacer.pause();
+        pacer.send_news(News::Verdict(Verdict { result, disturbed: pacer.disturbed }));
+        Ok(pacer.last_world.take())
     }
 
     fn play_file(&self, file: &Path, setup: &Setup) -> Ending {
         let world = self.empty_world(setup)?;
-        let mut stage = self.stage();
-        let warn = |warning| stage.tell(News::Notice(warning));
+        let mut pacer = self.pacer();
+        let warn = |warning| pacer.send_news(News::Notice(warning));
         let source = Source::read(file, setup.import, setup.backend, warn)?;
         let mut playback = Playback::new(&source, world)?;
-        stage.is_replaying = matches!(source, Source::Recording(_));
-        // A recording tells the length of a step only by taking it, so the last one is the guess.
+        pacer.is_replaying = matches!(source, Source::Recording(_));
+        // A step's length is known only after it is replayed, so the previous one serves as the
+        // estimate.
         let mut dt = DT;
         // Only a recording has a last step.
         for _ in 0..source.steps(Some(u32::MAX)) {
-            stage.before_step(0, &mut playback.world, dt)?;
+            pacer.before_step(0, &mut playback.world, dt)?;
             let before = playback.time;
             let warnings = playback.step(DT)?;
             dt = (playback.time - before) as f32;
-            stage.after_step(0, &playback.world, dt);
-            warnings.into_iter().for_each(|warning| stage.tell(News::Notice(warning)));
+            pacer.after_step(0, &playback.world, dt);
+            warnings.into_iter().for_each(|warning| pacer.send_news(News::Notice(warning)));
         }
-        stage.is_replaying = false;
-        stage.pause();
-        stage.tell(News::Notice("The recording has ended. P plays on from here.".to_owned()));
-        drop(stage);
+        pacer.is_replaying = false;
+        pacer.pause();
+        pacer.send_news(News::Notice("The recording has ended. P plays on from here.".to_owned()));
+        drop(pacer);
         self.run_freely(playback.world)
     }
 }
 
 impl Watcher for Runner {
     fn before_step(&self, scene: usize, world: &mut AnyWorld, dt: f32) {
-        let outcome = self.stage().before_step(scene, world, dt);
+        let outcome = self.pacer().before_step(scene, world, dt);
         // Unwinding is the only way out of a scenario. The suite catches it, and unlike a panic it
         // prints nothing. A thread that the scenario started just runs to its end.
         if outcome.is_err() && thread::current().id() == self.thread {
-            resume_unwind(Box::new(Left));
+            resume_unwind(Box::new(SessionClosed));
         }
     }
 
     fn after_step(&self, scene: usize, world: &AnyWorld, dt: f32) {
-        self.stage().after_step(scene, world, dt);
+        self.pacer().after_step(scene, world, dt);
     }
 
     fn end(&self, scene: usize, world: &AnyWorld) {
-        self.stage().end(scene, world);
+        self.pacer().end(scene, world);
     }
 }

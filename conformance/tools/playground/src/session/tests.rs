@@ -68,7 +68,7 @@ fn a_world_is_stepped_singly_and_carried_to_each_engine() {
         session.send(Command::Step);
         let frame = session.frame_where(|frame| frame.steps >= steps);
         assert_eq!((frame.steps, frame.backend), (steps, backend));
-        assert!(frame.times.figures(backend).is_some() && frame.progress.is_some());
+        assert!(frame.times.figures(backend).is_some() && frame.avatar_status.is_some());
         assert_eq!(frame.items.iter().filter(|item| item.role == Role::Wheel).count(), 4);
     }
 }
@@ -149,7 +149,7 @@ fn a_recording_plays_to_its_end_and_takes_no_shots_before() {
 
     let session = start(Subject::File(file.path().into()), PAUSED);
     let aim = Aim { ray: Ray::new(Vec3::Y, Vec3::X), range: 10.0 };
-    session.send(Command::Act(Act::Shoot(aim)));
+    session.send(Command::Interaction(Interaction::Shoot(aim)));
     assert!(session.notice().contains("Shots must wait"));
     session.send(Command::View(FAST));
     assert!(session.notice().contains("has ended"));

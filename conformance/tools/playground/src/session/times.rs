@@ -6,8 +6,8 @@ use physics_api::Stage;
 
 /// How many steps are graphed, and how many make up each engine's figures.
 pub const KEPT_STEPS: usize = 150;
-/// The latest step's share in a running mean.
-const LATEST_SHARE: f32 = 0.1;
+/// The weight of the latest step in an exponential moving average.
+const LATEST_WEIGHT: f32 = 0.1;
 
 /// All in milliseconds.
 #[derive(Clone, Default)]
@@ -16,7 +16,8 @@ pub struct StepTimes {
     pub recent: VecDeque<(&'static str, f32)>,
     /// Running means, while steps are profiled.
     pub stages: Vec<(&'static str, f32)>,
-    /// These outlast a switch, so that engines can be compared.
+    /// The latest steps on each engine. They are kept after a switch, so that engines can be
+    /// compared.
     by_engine: BTreeMap<&'static str, VecDeque<f32>>,
 }
 
@@ -30,7 +31,7 @@ impl StepTimes {
         let mean = |stage: &Stage| {
             let time = 1e3 * stage.time.as_secs_f32();
             let old = self.stages.iter().find(|old| old.0 == stage.name).map_or(time, |old| old.1);
-            (stage.name, old + LATEST_SHARE * (time - old))
+            (stage.name, old + LATEST_WEIGHT * (time - old))
         };
         self.stages = stages.iter().map(mean).collect();
     }

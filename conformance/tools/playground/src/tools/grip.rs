@@ -1,32 +1,34 @@
-//! Dragging a body.
+//! Dragging a body, as a mouse joint does.
 //!
-//! It is pulled by impulses. A joint would take a handle, which a scenario or a recording may
-//! count on getting.
+//! The body is pulled by impulses. A real joint would take a handle, which a scenario or a
+//! recording may count on getting.
 
 use physics_api::prelude::*;
 use physics_api::{ColliderRef, Error};
 
 /// The rate at which the held point closes on the pointer, in 1/s.
 const CLOSING_RATE: f32 = 12.0;
-/// The share of the error in its velocity that a step mends. All of it would shake a jointed body.
-const FIRMNESS: f32 = 0.6;
-/// In m/s². It is enough to lift a ragdoll by its hand.
+/// The fraction of the velocity error that a step corrects. Correcting all of it would shake a
+/// jointed body.
+const GAIN: f32 = 0.6;
+/// The greatest acceleration of the held body, in m/s². It is enough to lift a ragdoll by its hand.
 const MAX_ACCELERATION: f32 = 1000.0;
 /// The damping of a held body's spin, in 1/s.
-const STEADYING: f32 = 6.0;
+const ANGULAR_DAMPING: f32 = 6.0;
 
 /// A hold on one point of a dynamic body.
 pub struct Grip {
     body: BodyId,
-    /// In the body's axes.
+    /// The held point, in the body's frame.
     anchor: Vec3,
     /// How far along the pointer's ray it is held.
-    reach: f32,
+    distance: f32,
     target: Vec3,
 }
 
 impl Grip {
-    /// Takes the first dynamic body along `ray`. Fixed ones may be drawn as glass, so they hide none.
+    /// Grabs the first dynamic body along `ray`. Fixed bodies may be drawn transparent, so the ray
+    /// passes through them.
     pub fn take(world: &AnyWorld, ray: Ray) -> Result<Option<Self>, Error> {
         let is_dynamic = |collider: ColliderRef<'_>| {
             world.body(collider.body()).is_ok_and(|body| body.kind() == BodyKind::Dynamic)
@@ -35,7 +37,7 @@ impl Grip {
             return Ok(None);
         };
         let anchor = world.body(hit.body)?.pose().inverse_transform_point(hit.point);
-        Ok(Some(Self { body: hit.body, anchor, reach: hit.distance, target: hit.point }))
+        Ok(Some(Self { body: hit.body, anchor, distance: hit.distance, target: hit.point }))
     }
 
     pub fn body(&self) -> BodyId {
@@ -43,7 +45,7 @@ impl Grip {
     }
 
     pub fn aim(&mut self, ray: Ray) {
-        self.target = ray.origin + ray.direction * self.reach;
+        self.target = ray.origin + ray.direction * self.distance;
     }
 
     /// The held point, and where it is wanted.
@@ -51,7 +53,7 @@ impl Grip {
         Ok([world.body(self.body)?.pose().transform_point(self.anchor), self.target])
     }
 
-    /// Puts the body there at once, for a world that stands still.
+    /// Teleports the held point to its target, for a paused world.
     pub fn carry(&self, world: &mut AnyWorld) -> Result<(), Error> {
         let [point, target] = self.ends(world)?;
         let position = world.body(self.body)?.position() + target - point;
@@ -62,17 +64,18 @@ impl Grip {
     pub fn pull(&self, world: &mut AnyWorld, dt: f32) -> Result<(), Error> {
         let [point, target] = self.ends(world)?;
         let mut body = world.body_mut(self.body)?;
-        let spin = body.angular_velocity() / (1.0 + STEADYING * dt);
+        let spin = body.angular_velocity() / (1.0 + ANGULAR_DAMPING * dt);
         body.set_angular_velocity(spin)?;
 
         // An impulse P at the arm r changes that point's velocity by K P = P/m + (I⁻¹ (r × P)) × r.
         let (mass, arm) = (body.mass(), point - body.center_of_mass());
         let axes = Mat3::from_quat(body.rotation());
         let inertia_per_mass = body.mass_properties().inertia() / mass;
-        let turning = axes * inertia_per_mass.inverse() * axes.transpose();
-        let [x, y, z] = Vec3::AXES.map(|axis| axis + (turning * arm.cross(axis)).cross(arm));
+        let inverse_inertia = axes * inertia_per_mass.inverse() * axes.transpose();
+        let [x, y, z] =
+            Vec3::AXES.map(|axis| axis + (inverse_inertia * arm.cross(axis)).cross(arm));
         let wanted = (target - point) * CLOSING_RATE.min(1.0 / dt) - body.velocity_at(point);
-        let change = Mat3::from_cols(x, y, z).inverse() * wanted * FIRMNESS;
+        let change = Mat3::from_cols(x, y, z).inverse() * wanted * GAIN;
         body.apply_impulse_at(mass * change.clamp_length_max(MAX_ACCELERATION * dt), point)
     }
 }

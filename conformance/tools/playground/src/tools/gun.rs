@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use physics_api::prelude::*;
 use physics_api::{Error, Explosion};
 
-/// How long a shot takes to its mark, in s.
+/// How long a shot takes to reach its target, in s.
 const FLIGHT_TIME: f32 = 0.5;
 /// The oldest shot goes when there are more.
 const MAX_SHOTS: usize = 64;
@@ -19,16 +19,17 @@ pub struct Aim {
 }
 
 impl Aim {
-    fn mark(self, world: &AnyWorld) -> Result<Vec3, Error> {
+    fn target(self, world: &AnyWorld) -> Result<Vec3, Error> {
         let hit =
             world.cast_ray(self.ray.max_distance(3.0 * self.range), QueryFilter::default())?;
         Ok(hit.map_or(self.ray.origin + self.ray.direction * self.range, |hit| hit.point))
     }
 
     pub fn blast(self, world: &mut AnyWorld) -> Result<(), Error> {
-        // From a little in front of the surface, so that the struck body has a way to go.
+        // The centre is a little in front of the surface, so that the blast pushes the body away
+        // from the camera.
         let radius = 0.2 * self.range;
-        let center = self.mark(world)? - self.ray.direction * 0.1 * radius;
+        let center = self.target(world)? - self.ray.direction * 0.1 * radius;
         world.explode(Explosion::new(center, radius, 600.0 * radius))
     }
 }
@@ -41,10 +42,10 @@ pub struct Gun {
 
 impl Gun {
     pub fn shoot(&mut self, world: &mut AnyWorld, aim: Aim) -> Result<(), Error> {
-        // mark = muzzle + v t + g t² / 2
-        let mark = aim.mark(world)?;
-        let muzzle = aim.ray.origin.lerp(mark, 0.15);
-        let velocity = (mark - muzzle) / FLIGHT_TIME - 0.5 * world.gravity() * FLIGHT_TIME;
+        // target = muzzle + v t + g t² / 2
+        let target = aim.target(world)?;
+        let muzzle = aim.ray.origin.lerp(target, 0.15);
+        let velocity = (target - muzzle) / FLIGHT_TIME - 0.5 * world.gravity() * FLIGHT_TIME;
         let shape = Shape::sphere((0.012 * aim.range).max(0.002));
         let ball = ColliderDef::new(shape).density(7800.0).rolling_resistance(0.05);
         let shot = BodyDef::dynamic().collider(ball).bullet(true);

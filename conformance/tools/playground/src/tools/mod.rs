@@ -1,12 +1,12 @@
 //! What the player does to a world. Each is made of the calls that any game has.
 
+mod avatar;
 mod grip;
 mod gun;
-mod pilot;
 
+pub use avatar::{Avatar, AvatarStatus, Intent};
 pub use grip::Grip;
 pub use gun::{Aim, Gun};
-pub use pilot::{Intent, Pilot, Progress};
 
 #[cfg(test)]
 pub mod testing {

@@ -1,4 +1,4 @@
-//! Drawing one mesh many times in one call, which is how everything is drawn.
+//! Instanced drawing, which everything uses.
 
 use miniquad::{
     BlendFactor, BlendState, BlendValue, BufferId, BufferLayout, BufferSource, BufferType,
@@ -8,8 +8,8 @@ use miniquad::{
 
 use super::Gpu;
 
-/// Four numbers. Vertices and instances are arrays of these, and so have no padding.
-pub type Four = [f32; 4];
+/// Float4 numbers. Vertices and instances are arrays of these, and so have no padding.
+pub type Float4 = [f32; 4];
 
 /// A mesh on the graphics card, with `N` attributes for each of its instances.
 pub struct Batch<const N: usize> {
@@ -18,11 +18,11 @@ pub struct Batch<const N: usize> {
     index_count: usize,
     buffer: BufferId,
     capacity: usize,
-    pub instances: Vec<[Four; N]>,
+    pub instances: Vec<[Float4; N]>,
 }
 
 impl<const N: usize> Batch<N> {
-    pub fn new<const M: usize>(gpu: &mut Gpu, vertices: &[[Four; M]], indices: &[u32]) -> Self {
+    pub fn new<const M: usize>(gpu: &mut Gpu, vertices: &[[Float4; M]], indices: &[u32]) -> Self {
         let mut fixed = |kind, source| gpu.new_buffer(kind, BufferUsage::Immutable, source);
         Self {
             vertices: fixed(BufferType::VertexBuffer, BufferSource::slice(vertices)),
@@ -34,7 +34,7 @@ impl<const N: usize> Batch<N> {
         }
     }
 
-    /// With the pipeline that has been applied.
+    /// Draws the instances with the current pipeline.
     pub fn draw(&mut self, gpu: &mut Gpu, textures: &[TextureId]) {
         if self.instances.is_empty() {
             return;
@@ -54,7 +54,7 @@ impl<const N: usize> Batch<N> {
     }
 
     fn instance_buffer(gpu: &mut Gpu, capacity: usize) -> BufferId {
-        let source = BufferSource::empty::<[Four; N]>(capacity);
+        let source = BufferSource::empty::<[Float4; N]>(capacity);
         gpu.new_buffer(BufferType::VertexBuffer, BufferUsage::Stream, source)
     }
 }
@@ -63,14 +63,14 @@ impl<const N: usize> Batch<N> {
 pub struct Program<'a> {
     pub vertex: &'a str,
     pub fragment: &'a str,
-    /// Those of a vertex, and those of an instance.
+    /// The names of the per-vertex and the per-instance attributes.
     pub attributes: [&'a [&'static str]; 2],
     pub uniforms: Vec<UniformDesc>,
     pub textures: &'a [&'a str],
 }
 
 impl Program<'_> {
-    /// It blends by opacity, and leaves the window itself opaque.
+    /// A pipeline with alpha blending, which leaves the window itself opaque.
     pub fn pipeline(&self, gpu: &mut Gpu, params: PipelineParams) -> Result<Pipeline, ShaderError> {
         let meta = ShaderMeta {
             uniforms: UniformBlockLayout { uniforms: self.uniforms.clone() },
@@ -97,6 +97,6 @@ impl Program<'_> {
     }
 }
 
-pub fn unit_color(color: [u8; 4]) -> Four {
+pub fn unit_color(color: [u8; 4]) -> Float4 {
     color.map(|channel| f32::from(channel) / 255.0)
 }

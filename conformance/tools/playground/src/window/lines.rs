@@ -3,21 +3,21 @@
 use physics_api::LineKind;
 use physics_api::glam::Vec3;
 
-use super::batch::{Four, unit_color};
+use super::batch::{Float4, unit_color};
 use super::styles::is_ground;
 use crate::camera::Camera;
 use crate::interface::Color;
 use crate::session::{Frame, Role};
 
-/// The library's own colour for joints is that of the sky.
+/// The library's own colour for joints would not show against the sky.
 const JOINT: [u8; 3] = [25, 30, 40];
 const GRIP: Color = [255, 255, 255, 255];
 const TRAIL: Color = [200, 70, 40, 220];
 /// How many cells the grid reaches from its middle.
 const GRID_REACH: i32 = 24;
 
-/// Each as its ends, relative to the eye, and its colour.
-pub fn of(frame: &Frame, camera: &Camera) -> impl Iterator<Item = [Four; 3]> {
+/// The lines to draw: the two ends of each, relative to the eye, and its colour.
+pub fn of(frame: &Frame, camera: &Camera) -> impl Iterator<Item = [Float4; 3]> {
     let drawn = frame.lines.iter().map(|line| {
         let [red, green, blue] =
             if line.kind == LineKind::Joint { JOINT } else { line.kind.color() };

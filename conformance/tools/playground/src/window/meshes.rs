@@ -5,11 +5,11 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use physics_api::glam::Vec3;
 use physics_api::{Geometry, Shape, ShapeId};
 
-use super::batch::Four;
+use super::batch::Float4;
 
-/// Which mesh a shape is drawn with. A round one has so many sides.
+/// The mesh that a shape is drawn with. The number is how many sides a round one has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Form {
+pub enum MeshKind {
     Cube,
     Ball(u32),
     Capsule(u32),
@@ -18,8 +18,8 @@ pub enum Form {
     Own(ShapeId),
 }
 
-impl Form {
-    /// Also the scale of its mesh, and how far a capsule's ends are drawn apart.
+impl MeshKind {
+    /// The mesh for `shape`, its scale, and how far a capsule's ends are moved apart.
     pub fn of(shape: &Shape, sides: u32) -> Option<(Self, Vec3, f32)> {
         Some(match *shape.geometry() {
             Geometry::Cuboid { half_size, .. } => (Self::Cube, half_size, 0.0),
@@ -36,19 +36,19 @@ impl Form {
     }
 }
 
-/// A vertex is a place with the end of a capsule that it is on, and a normal. Where that is zero,
-/// the shader finds the face's own, so flat faces can share their corners.
+/// A vertex is a position, with the end of a capsule that it is on, and a normal. If the normal is
+/// zero, the shader computes the face's, so flat faces can share vertices.
 #[derive(Default)]
 pub struct Triangles {
-    pub vertices: Vec<[Four; 2]>,
+    pub vertices: Vec<[Float4; 2]>,
     /// Anticlockwise, seen from outside.
     pub indices: Vec<u32>,
 }
 
 impl Triangles {
-    pub fn of(form: Form, shape: &Shape) -> Self {
+    pub fn of(form: MeshKind, shape: &Shape) -> Self {
         match (form, shape.geometry()) {
-            (Form::Cube, _) => {
+            (MeshKind::Cube, _) => {
                 let side = |bits: u32, bit: u32| if bits & bit == 0 { -1.0 } else { 1.0 };
                 let corners = (0..8).map(|bits| Vec3::from([1, 2, 4].map(|bit| side(bits, bit))));
                 let faces = [
@@ -61,12 +61,13 @@ impl Triangles {
                 ];
                 Self::flat(corners, faces.into_iter().flat_map(halves))
             }
-            (Form::Square, _) => {
-                // A fan, since depths are poor across a triangle that reaches far on every side.
+            (MeshKind::Square, _) => {
+                // A fan, since depth is imprecise across a triangle that extends far in every
+                // direction.
                 let rim = [Vec3::Z, Vec3::X, Vec3::NEG_Z, Vec3::NEG_X, Vec3::ZERO];
                 Self::flat(rim, (0..4).map(|corner| [4, corner, (corner + 1) % 4]))
             }
-            (Form::Ball(sides) | Form::Capsule(sides), _) => {
+            (MeshKind::Ball(sides) | MeshKind::Capsule(sides), _) => {
                 let quarter = sides / 4;
                 let ring = |end: f32, ring: u32| {
                     let angle = FRAC_PI_2 * (ring as f32 / quarter as f32 + end.min(0.0));
@@ -74,13 +75,13 @@ impl Triangles {
                     (place, place, end)
                 };
                 let rings = [-1.0, 1.0].map(|end| (0..=quarter).map(move |place| ring(end, place)));
-                Self::turned(&rings.into_iter().flatten().collect::<Vec<_>>(), sides)
+                Self::revolved(&rings.into_iter().flatten().collect::<Vec<_>>(), sides)
             }
-            (Form::Cylinder(sides), _) => {
+            (MeshKind::Cylinder(sides), _) => {
                 let (out, up) = (Vec3::X, Vec3::Y);
                 let places = [-up, out - up, out - up, out + up, out + up, up];
                 let normals = [-up, -up, out, out, up, up];
-                Self::turned(
+                Self::revolved(
                     &[0, 1, 2, 3, 4, 5].map(|ring| (places[ring], normals[ring], 0.0)),
                     sides,
                 )
@@ -104,8 +105,9 @@ impl Triangles {
         Self { vertices: vertices.collect(), indices: triangles.flatten().collect() }
     }
 
-    /// Turns a profile of places, normals and ends about Y. It runs from the bottom to the top.
-    fn turned(profile: &[(Vec3, Vec3, f32)], sides: u32) -> Self {
+    /// Revolves a profile of positions, normals and capsule ends about Y. It runs from the bottom
+    /// to the top.
+    fn revolved(profile: &[(Vec3, Vec3, f32)], sides: u32) -> Self {
         let mut triangles = Self::default();
         for (ring, &(place, normal, end)) in (0..).zip(profile) {
             for side in 0..sides {
@@ -133,7 +135,7 @@ mod tests {
 
     use super::*;
 
-    /// A gap, a face that is inside out or a wrong size would each change it.
+    /// A hole, a flipped face or a wrong size would each change the volume.
     #[test]
     fn each_solid_is_drawn_with_its_own_volume() {
         let hull = Shape::convex_hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).unwrap();
@@ -141,7 +143,7 @@ mod tests {
         let round = [Shape::sphere(0.7), Shape::capsule(0.3, 2.0), Shape::cylinder(0.4, 3.0)];
         let mut world = AnyWorld::new(WorldDef::default()).unwrap();
         for shape in round.into_iter().chain([hull, cuboid]) {
-            let (form, scale, stretch) = Form::of(&shape, 64).unwrap();
+            let (form, scale, stretch) = MeshKind::of(&shape, 64).unwrap();
             let Triangles { vertices, indices } = Triangles::of(form, &shape);
             let corner = |index: u32| {
                 let [x, y, z, end] = vertices[index as usize][0];

@@ -40,8 +40,9 @@ pub fn show(interface: impl FnOnce() -> Interface + 'static) -> Result<(), Strin
         icon: None,
         ..Conf::default()
     };
-    // Every panic is caught and told: a session's in the window, and miniquad's, which is how it
-    // says that there is no display, below. Whoever asks for full backtraces still gets them.
+    // Every panic is caught and reported: a session's in the window, and miniquad's below, since
+    // that is how miniquad says that there is no display. `RUST_BACKTRACE=full` keeps the usual
+    // output.
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|depth| depth != "full") {
         panic::set_hook(Box::new(|_| {}));
     }
@@ -74,7 +75,7 @@ impl Window {
     }
 }
 
-/// From pixels.
+/// Converts pixels to points.
 fn points(x: f32, y: f32) -> Vec2 {
     Vec2::new(x, y) / window::dpi_scale()
 }
@@ -91,7 +92,7 @@ impl EventHandler for Window {
         self.scenery.draw(gpu, &self.interface);
         self.overlay.draw(gpu, &self.interface.paint());
         gpu.commit_frame();
-        // Where nothing waits for the screen, drawing would take a whole core from the engine.
+        // Without vsync, drawing would take a whole core from the engine.
         thread::sleep(MIN_FRAME_TIME.saturating_sub(self.last_update.elapsed()));
     }
 

@@ -9,7 +9,7 @@ use physics_api::glam::Vec2;
 
 use super::Gpu;
 use super::batch::{Batch, Program, unit_color};
-use crate::interface::{CELL, Canvas, Color, Mark};
+use crate::interface::{CELL, Canvas, Color, Primitive};
 
 /// The atlas is a grid of Latin-1 with so many cells to a side.
 const SIDE: usize = 16;
@@ -43,10 +43,10 @@ impl Overlay {
 
     pub fn draw(&mut self, gpu: &mut Gpu, canvas: &Canvas) {
         self.quads.instances.clear();
-        for mark in &canvas.marks {
-            match *mark {
-                Mark::Box { corner, size, color } => self.add(corner, size, FILLED, color),
-                Mark::Text { corner, ref text, color } => {
+        for primitive in &canvas.primitives {
+            match *primitive {
+                Primitive::Box { corner, size, color } => self.add(corner, size, FILLED, color),
+                Primitive::Text { corner, ref text, color } => {
                     for (place, character) in text.chars().enumerate().filter(|it| it.1 != ' ') {
                         let corner = corner + Vec2::X * CELL.x * place as f32;
                         self.add(corner, CELL, cell_of(character), color);

@@ -10,19 +10,19 @@ use miniquad::{
 use physics_api::glam::camera::rh::{proj, view};
 use physics_api::glam::{Mat4, Vec3};
 
-use super::batch::{Batch, Four, Program};
-use super::meshes::{Form, Triangles};
+use super::batch::{Batch, Float4, Program};
+use super::meshes::{MeshKind, Triangles};
 use super::styles::{Layer, Style};
 use super::{Gpu, lines};
 use crate::camera::Camera;
 use crate::interface::Interface;
 use crate::session::Frame;
 
-const SKY: Four = [0.72, 0.80, 0.89, 1.0];
+const SKY: Float4 = [0.72, 0.80, 0.89, 1.0];
 /// Towards the sun.
 const SUN: Vec3 = Vec3::new(-0.38, 0.72, 0.58);
 const SHADOW_PIXELS: u32 = 2048;
-/// Half the width of what has shadows, in distances of the camera.
+/// Half the width of the shadowed region, as a multiple of the camera's distance.
 const SHADOW_REACH: f32 = 1.4;
 
 /// In the order of [`uniforms`].
@@ -30,11 +30,11 @@ const SHADOW_REACH: f32 = 1.4;
 struct Uniforms {
     projection: Mat4,
     sun_projection: Mat4,
-    /// With the size of a pixel of shadow in m, or 0 for no shadows.
-    sun: Four,
-    /// With the camera's distance.
-    eye: Four,
-    sky: Four,
+    /// The direction to the sun, and the size of a shadow texel in m, or 0 for no shadows.
+    sun: Float4,
+    /// The eye's position, and its distance from the camera's target.
+    eye: Float4,
+    sky: Float4,
 }
 
 fn uniforms() -> Vec<UniformDesc> {
@@ -45,7 +45,7 @@ fn uniforms() -> Vec<UniformDesc> {
 }
 
 pub struct Scenery {
-    batches: HashMap<(Form, Layer), Batch<4>>,
+    batches: HashMap<(MeshKind, Layer), Batch<4>>,
     lines: Batch<3>,
     shadow_map: TextureId,
     shadow_pass: RenderPass,
@@ -121,7 +121,7 @@ impl Scenery {
             gpu.begin_pass(Some(self.shadow_pass), clear);
             apply(gpu, self.shadows, &Uniforms { projection: sun_projection, ..uniforms });
             for (&(form, layer), batch) in &mut self.batches {
-                if layer != Layer::Glass && form != Form::Square {
+                if layer != Layer::Glass && form != MeshKind::Square {
                     batch.draw(gpu, &[]);
                 }
             }
@@ -143,7 +143,8 @@ impl Scenery {
         apply(gpu, if layer == Layer::Sheet { self.sheets } else { self.solids }, uniforms);
         for (_, batch) in self.batches.iter_mut().filter(|(key, _)| key.1 == layer) {
             if layer == Layer::Glass {
-                let depth = |instance: &[Four; 4]| Vec3::from_slice(&instance[0]).length_squared();
+                let depth =
+                    |instance: &[Float4; 4]| Vec3::from_slice(&instance[0]).length_squared();
                 batch.instances.sort_by(|one, other| depth(other).total_cmp(&depth(one)));
             }
             batch.draw(gpu, &[self.shadow_map]);
@@ -152,7 +153,7 @@ impl Scenery {
 
     fn gather_shapes(&mut self, gpu: &mut Gpu, frame: &Frame, camera: &Camera) {
         self.batches.values_mut().for_each(|batch| batch.instances.clear());
-        // In a crowd each is small.
+        // In a crowded scene each shape is small on the screen, and needs fewer sides.
         let sides = match frame.items.len() {
             ..300 => 32,
             300..2000 => 16,
@@ -177,7 +178,8 @@ fn apply(gpu: &mut Gpu, pipeline: Pipeline, uniforms: &Uniforms) {
     gpu.apply_uniforms(UniformsSource::table(uniforms));
 }
 
-/// From a place relative to the eye to the shadow map, and the size of its pixels in m.
+/// The transform from positions relative to the eye to the shadow map, and the size of its texels
+/// in m.
 fn sun_projection(camera: &Camera) -> (Mat4, f32) {
     let reach = SHADOW_REACH * camera.distance;
     let pixel = 2.0 * reach / SHADOW_PIXELS as f32;

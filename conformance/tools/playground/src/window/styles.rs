@@ -3,8 +3,8 @@
 use physics_api::Geometry;
 use physics_api::glam::Vec3;
 
-use super::batch::{Four, unit_color};
-use super::meshes::Form;
+use super::batch::{Float4, unit_color};
+use super::meshes::MeshKind;
 use crate::camera::Camera;
 use crate::session::{Item, Role};
 
@@ -31,7 +31,7 @@ enum Pattern {
     Edges = 3,
 }
 
-/// How it is drawn, which is also the order.
+/// The pass that an item is drawn in. They run in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Layer {
     Solid,
@@ -41,32 +41,33 @@ pub enum Layer {
 }
 
 pub struct Style {
-    pub form: Form,
+    pub form: MeshKind,
     pub layer: Layer,
-    /// Place and stretch; rotation; scale and pattern; colour.
-    pub instance: [Four; 4],
+    /// The instance attributes: position and capsule half length; rotation; scale and pattern;
+    /// colour.
+    pub instance: [Float4; 4],
 }
 
 impl Style {
-    /// Its place is relative to the camera's eye.
+    /// The style of `item`, with its position relative to the camera's eye.
     pub fn of(item: &Item, camera: &Camera, eye: Vec3, sides: u32) -> Option<Self> {
-        let (form, mut scale, stretch) = Form::of(&item.shape, sides)?;
+        let (form, mut scale, stretch) = MeshKind::of(&item.shape, sides)?;
         let mut position = item.pose.position - eye;
-        if form == Form::Square {
+        if form == MeshKind::Square {
             // A plane has no edge, so its square stays under the camera and ends in the haze.
             let normal = item.pose.transform_vector(Vec3::Y);
             position = normal * position.dot(normal);
             scale *= 80.0 * camera.distance;
         }
         let pattern = match (item.role, form) {
-            (Role::Sensor, Form::Cube) => Pattern::Edges,
+            (Role::Sensor, MeshKind::Cube) => Pattern::Edges,
             (Role::Sensor, _) => Pattern::Plain,
-            (Role::Fixed, _) | (_, Form::Square) => Pattern::Grid,
-            (_, Form::Cube) => Pattern::Edges,
-            (_, Form::Ball(_) | Form::Cylinder(_)) => Pattern::Quarters,
+            (Role::Fixed, _) | (_, MeshKind::Square) => Pattern::Grid,
+            (_, MeshKind::Cube) => Pattern::Edges,
+            (_, MeshKind::Ball(_) | MeshKind::Cylinder(_)) => Pattern::Quarters,
             _ => Pattern::Plain,
         };
-        let is_wall = item.role == Role::Fixed && form == Form::Cube;
+        let is_wall = item.role == Role::Fixed && form == MeshKind::Cube;
         let layer = match item.shape.geometry() {
             _ if item.role == Role::Sensor => Layer::Glass,
             _ if is_wall && hides_the_view(item, scale, camera, eye) => Layer::Glass,
@@ -114,7 +115,8 @@ fn hides_the_view(item: &Item, half_size: Vec3, camera: &Camera, eye: Vec3) -> b
     let aside = camera.rotation() * Vec3::X * 0.15 * camera.distance;
     let start = item.pose.inverse_transform_point(eye);
     [camera.target - aside, camera.target, camera.target + aside].into_iter().any(|end| {
-        // The shares of the way at which it crosses each pair of faces. It must come out again.
+        // Slab test: the fractions of the way at which the line crosses each pair of faces. It must
+        // come out again.
         let way = item.pose.inverse_transform_point(end) - start;
         let [one, other] = [-half_size, half_size].map(|face| (face - start) / way);
         let (entry, exit) = (one.min(other).max_element(), one.max(other).min_element());

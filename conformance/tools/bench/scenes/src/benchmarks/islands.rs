@@ -22,8 +22,8 @@ pub fn props() -> Scene {
 
 /// 300 chains of 12 spheres, which are let go from level.
 pub fn chains() -> Scene {
-    let confines = [Vec3::new(-4.0, -4.0, -4.0), Vec3::new(4.0, 1.0, 304.0)];
-    let mut scene = Scene { confines, ..Scene::default() };
+    let world_bounds = [Vec3::new(-4.0, -4.0, -4.0), Vec3::new(4.0, 1.0, 304.0)];
+    let mut scene = Scene { world_bounds, ..Scene::default() };
     for number in 0..300 * 13 {
         let (chain, link) = (number / 13, number % 13);
         let position = Vec3::new(0.25 * link as f32, 0.0, chain as f32);

@@ -6,7 +6,7 @@ use physics_core::glam::Vec3;
 use super::{add_mixture, centered, lattice};
 use crate::scene::{Body, Cast, Player, Scene, Solid, Work};
 
-/// Of [`rays`], each with 1,000 rays and 100 balls.
+/// How many batches [`rays`] casts, each of 1,000 rays and 100 spheres.
 pub const BATCHES: usize = 100;
 
 /// 32 × 32 × 2 spheres, cubes and capsules that fall on hills.
@@ -43,7 +43,7 @@ fn height(x: f32, z: f32) -> f32 {
 /// Slanting casts from above into the terrain, as one engine leaves it after 300 steps.
 pub fn rays() -> Scene {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut within = |reach: f32| reach * (2.0 * random.f32() - 1.0);
+    let mut within = |range: f32| range * (2.0 * random.f32() - 1.0);
     let mut cast = |number: usize| {
         let origin = Vec3::new(within(45.0), 10.0, within(45.0));
         let direction = Vec3::new(within(1.5), -1.0, within(1.5)).normalize();
@@ -66,8 +66,8 @@ pub fn heap() -> Scene {
 }
 
 fn tiles(is_kept: fn(Vec3) -> bool) -> Scene {
-    let confines = [Vec3::new(-200.0, 0.0, -125.0), Vec3::new(200.0, 200.0, 125.0)];
-    let mut scene = Scene { confines, lead_in: 120, ..Scene::default() };
+    let world_bounds = [Vec3::new(-200.0, 0.0, -125.0), Vec3::new(200.0, 200.0, 125.0)];
+    let mut scene = Scene { world_bounds, lead_in: 120, ..Scene::default() };
     let tile =
         |number: usize| Vec3::new(centered(number % 400, 400), -0.5, centered(number / 400, 250));
     for number in (0..100_000).filter(|&number| is_kept(tile(number))) {
@@ -101,8 +101,8 @@ pub fn hills(cells: usize) -> Scene {
         [[near, far, near + 1], [near + 1, far, far + 1]]
     });
     let half = 0.5 * cells as f32;
-    let confines = [Vec3::new(-half, -1.5, -half), Vec3::new(half, 200.0, half)];
-    let mut scene = Scene { confines, ..Scene::default() };
+    let world_bounds = [Vec3::new(-half, -1.5, -half), Vec3::new(half, 200.0, half)];
+    let mut scene = Scene { world_bounds, ..Scene::default() };
     let solid = Solid::Mesh { vertices: vertices.collect(), triangles: triangles.collect() };
     scene.add_fixed(solid, Vec3::ZERO);
     scene

@@ -13,7 +13,7 @@ pub struct Benchmark {
     pub name: &'static str,
     pub steps: usize,
     pub build: fn() -> Scene,
-    /// Whether it counts in the mean.
+    /// Whether it counts towards the geometric mean.
     pub counts: bool,
     /// Whether it is too large to run on any engine but native, unless they are named.
     pub is_huge: bool,
@@ -75,8 +75,8 @@ fn pyramids(side: usize) -> Scene {
 /// 100 × 100 spheres that hang from their top row, each jointed to its neighbours.
 fn net() -> Scene {
     const SIDE: usize = 100;
-    let confines = [Vec3::splat(-200.0), Vec3::splat(200.0)];
-    let mut scene = Scene { balanced: true, confines, ..Scene::default() };
+    let world_bounds = [Vec3::splat(-200.0), Vec3::splat(200.0)];
+    let mut scene = Scene { balanced: true, world_bounds, ..Scene::default() };
     for row in 0..SIDE {
         for column in 0..SIDE {
             let (body, position) =
@@ -84,12 +84,12 @@ fn net() -> Scene {
             let solid = Solid::Sphere { radius: 0.4 };
             scene.bodies.push(Body::new(solid, position, row == 0));
             if row > 0 {
-                let pivot = position + 0.5 * Vec3::Y;
-                scene.joints.push(Joint::ball([body - SIDE, body], pivot));
+                let anchor = position + 0.5 * Vec3::Y;
+                scene.joints.push(Joint::ball([body - SIDE, body], anchor));
             }
             if row > 0 && column > 0 {
-                let pivot = position - 0.5 * Vec3::X;
-                scene.joints.push(Joint::ball([body - 1, body], pivot));
+                let anchor = position - 0.5 * Vec3::X;
+                scene.joints.push(Joint::ball([body - 1, body], anchor));
             }
         }
     }
@@ -170,8 +170,8 @@ fn add_mixture(scene: &mut Scene, positions: impl Iterator<Item = Vec3>) {
 /// A square floor with its top at y = 0.
 fn floor(width: f32) -> Scene {
     let half = 0.5 * width;
-    let confines = [Vec3::new(-half, 0.0, -half), Vec3::new(half, 200.0, half)];
-    let mut scene = Scene { confines, ..Scene::default() };
+    let world_bounds = [Vec3::new(-half, 0.0, -half), Vec3::new(half, 200.0, half)];
+    let mut scene = Scene { world_bounds, ..Scene::default() };
     scene.add_fixed(Solid::Cuboid { size: Vec3::new(width, 1.0, width) }, -0.5 * Vec3::Y);
     scene
 }
@@ -212,7 +212,7 @@ fn lattice([x, y, z]: [usize; 3], pitch: Vec3, bottom: f32) -> impl Iterator<Ite
     })
 }
 
-/// Where one of `count` things in a row is, counted from the row's middle.
+/// The position of one of `count` things in a row, relative to the row's middle.
 fn centered(number: usize, count: usize) -> f32 {
     number as f32 - 0.5 * (count - 1) as f32
 }

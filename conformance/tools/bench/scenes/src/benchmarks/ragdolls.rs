@@ -8,7 +8,7 @@ use physics_core::{Geometry, Pose};
 
 use super::levels::hills;
 use super::{centered, floor};
-use crate::scene::{Body, Joint, Scene, Socket, Solid};
+use crate::scene::{AngularLimits, Body, Joint, Scene, Solid};
 
 /// 5 × 5 heaps of 8 humanoids, which fall on the hills lying crosswise.
 pub fn ragdolls() -> Scene {
@@ -32,7 +32,7 @@ pub fn ragdoll() -> Scene {
     scene
 }
 
-/// Has the library build one, and copies its capsules and joints.
+/// Builds a humanoid with the library, and copies its capsules and joints into `scene`.
 fn add_humanoid(scene: &mut Scene, placement: Pose) -> Result<(), Box<dyn std::error::Error>> {
     let mut world = AnyWorld::new(WorldDef::default())?;
     Ragdoll::new(&mut world, &Skeleton::humanoid(1.8, 75.0), placement)?;
@@ -49,7 +49,7 @@ fn add_humanoid(scene: &mut Scene, placement: Pose) -> Result<(), Box<dyn std::e
     for joint in world.joints() {
         let limits = joint.limits().ok_or("a joint has no limits")?;
         let cone = joint.freedom(JointAxis::Swing).limits;
-        let socket = Socket {
+        let angular_limits = AngularLimits {
             axes: joint.frames().map(|frame| frame.rotation),
             cone: cone.filter(|_| joint.kind() == JointKind::Ball).map(|cone| cone.upper),
             twist: [limits.lower, limits.upper],
@@ -58,8 +58,8 @@ fn add_humanoid(scene: &mut Scene, placement: Pose) -> Result<(), Box<dyn std::e
         let bodies = joint.attachments().map(|side| first + side.body().map_or(0, |it| it.index()));
         scene.joints.push(Joint {
             bodies,
-            pivot: joint.frames()[1].position,
-            socket: Some(socket),
+            anchor: joint.frames()[1].position,
+            angular_limits: Some(angular_limits),
         });
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! Scenes start sound, so that a failure is the engine's.
+//! Scenes start in a valid state, so that any failure is the engine's.
 
 use physics_api::backend::collide::collide;
 use physics_api::backend::query::overlaps;
@@ -12,7 +12,7 @@ use crate::properties::{Property, SceneDef};
 /// What rounding may leave of an overlap or a joint's error, in m or radians.
 const ROUNDING: f32 = 1e-4;
 
-fn assert_sound(scene: &SceneDef) {
+fn assert_valid(scene: &SceneDef) {
     let (world, seed) = (scene.build(&native()).unwrap(), scene.seed);
     let bodies = Vec::from_iter(scene.bodies.iter().cloned().chain([scene.ground.body()]));
     let bounds = Vec::from_iter(bodies.iter().map(|body| bounds_of([body])));
@@ -40,13 +40,13 @@ fn assert_sound(scene: &SceneDef) {
 
 #[test]
 fn nothing_overlaps_and_joints_are_closed_and_stay_so() {
-    scenes(1000).for_each(|scene| assert_sound(&scene));
+    scenes(1000).for_each(|scene| assert_valid(&scene));
 }
 
 #[test]
-fn variants_are_sound_too() {
+fn variants_are_valid_too() {
     for scene in scenes(300) {
-        Property::ALL.iter().filter_map(|&it| scene.variant(it)).for_each(|it| assert_sound(&it));
+        Property::ALL.iter().filter_map(|&it| scene.variant(it)).for_each(|it| assert_valid(&it));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Corners that random calls reach too seldom to guard them.
+//! Edge cases that random calls reach too seldom to guard against a regression.
 
 use physics_api::prelude::*;
 use physics_api::{Error, limits};
@@ -20,7 +20,8 @@ fn a_joint_that_no_save_could_hold_is_refused() -> Result<(), Error> {
     Ok(())
 }
 
-/// The floor's push goes through its axle, so it has no way out and no cause to turn.
+/// The contact normal passes through the axle, so the overlap cannot be resolved, and nothing
+/// should spin the wheel.
 #[test]
 fn a_wheel_whose_axle_is_too_low_stays_calm() -> Result<(), Error> {
     let offsets = [0.0, 1e-7, 1e-6, 1e-5, 1e-4].into_iter();
@@ -46,7 +47,7 @@ fn a_wheel_whose_axle_is_too_low_stays_calm() -> Result<(), Error> {
     Ok(())
 }
 
-/// Nothing but rounding gives the floor a lever on it.
+/// Only rounding error gives the contact a lever arm about the ball's centre of mass.
 #[test]
 fn a_ball_that_is_locked_below_the_floor_gains_no_speed() -> Result<(), Error> {
     for case in 0..20 {
@@ -72,7 +73,7 @@ fn a_ball_that_is_locked_below_the_floor_gains_no_speed() -> Result<(), Error> {
     Ok(())
 }
 
-/// A sweep that went by the thickness of the two would take a hundred million strides.
+/// CCD that advanced by the thickness of the two shapes would take a hundred million iterations.
 #[test]
 fn a_speck_leaves_another_at_the_speed_limit() -> Result<(), Error> {
     let speck = Shape::cylinder(limits::MIN_SIZE, limits::MIN_SIZE);
@@ -87,7 +88,7 @@ fn a_speck_leaves_another_at_the_speed_limit() -> Result<(), Error> {
     Ok(())
 }
 
-/// Only rounding says that it could roll at all.
+/// Its roll axis is locked, and only rounding error gives it any inverse inertia about that axis.
 #[test]
 fn an_arcade_car_that_cannot_roll_is_not_righted() -> Result<(), Error> {
     for yaw in [0.0, 1e-20, 1e-16, 1e-7, 1e-3] {
@@ -105,7 +106,7 @@ fn an_arcade_car_that_cannot_roll_is_not_righted() -> Result<(), Error> {
     Ok(())
 }
 
-/// One long step is enough to fall asleep in.
+/// A single long step is enough time to fall asleep.
 #[test]
 fn a_body_whose_joint_breaks_is_not_said_to_fall_asleep() -> Result<(), Error> {
     for mut world in worlds() {
@@ -121,7 +122,8 @@ fn a_body_whose_joint_breaks_is_not_said_to_fall_asleep() -> Result<(), Error> {
     Ok(())
 }
 
-/// The weld is at the floor's origin, which is hundreds of times as far as a limb is thick.
+/// The fixed joint's anchor is at the floor's origin, so its lever arm is hundreds of times a
+/// limb's thickness.
 #[test]
 fn a_limb_that_is_welded_to_a_distant_origin_stays_there() -> Result<(), physics_api::Error> {
     for (&backend, limb) in
@@ -142,7 +144,8 @@ fn a_limb_that_is_welded_to_a_distant_origin_stays_there() -> Result<(), physics
     Ok(())
 }
 
-/// The limb stays where the game has put it, so the rest must come there, and not within a step.
+/// The kinematic limb stays where the game has put it, so the other limbs must follow, over several
+/// steps.
 #[test]
 fn a_ragdoll_follows_a_limb_that_is_put_far_away() -> Result<(), Error> {
     for (limb, distance) in (0..14).zip([3.0, 6.0].into_iter().cycle()) {
@@ -167,7 +170,7 @@ fn a_ragdoll_follows_a_limb_that_is_put_far_away() -> Result<(), Error> {
     Ok(())
 }
 
-/// Neither joint can hold, and their pulls must not feed each other.
+/// The two joints conflict, and their position corrections must not amplify each other.
 #[test]
 fn a_body_between_two_joints_that_cannot_both_hold_stays_near_them() -> Result<(), Error> {
     for (case, mut world) in (0..200).flat_map(|case| worlds().map(move |world| (case, world))) {

@@ -7,18 +7,18 @@ use physics_api::prelude::*;
 use physics_api::{Recorder, Recording, Save};
 
 use super::Outcome;
-use crate::dice::Dice;
 use crate::game::Game;
+use crate::rng::CallRng;
 
 /// A recording in memory.
 #[derive(Clone, Default)]
-pub struct Tape {
+pub struct RecordingBuffer {
     bytes: Arc<Mutex<Vec<u8>>>,
     /// Whether another engine has taken a step, after which a replay is not exact.
     is_mixed: bool,
 }
 
-impl Write for Tape {
+impl Write for RecordingBuffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.bytes.lock().unwrap().write(bytes)
     }
@@ -29,17 +29,17 @@ impl Write for Tape {
 }
 
 impl Game {
-    /// Ends the recording. A replay lacks the refused calls and the queries, so it also shows that
-    /// those changed nothing inside the engine.
-    pub fn check_tape(&mut self) {
-        assert_eq!(self.world.is_recording(), self.tape.is_some());
+    /// Ends the recording, and checks its replay. A replay lacks the refused calls and the queries,
+    /// so this also shows that those changed nothing inside the engine.
+    pub fn check_recording(&mut self) {
+        assert_eq!(self.world.is_recording(), self.buffer.is_some());
         self.world.stop_recording().unwrap();
-        let Some(tape) = self.tape.take() else { return };
-        let recording = Recording::from_bytes(&tape.bytes.lock().unwrap()).unwrap();
+        let Some(buffer) = self.buffer.take() else { return };
+        let recording = Recording::from_bytes(&buffer.bytes.lock().unwrap()).unwrap();
         let mut world = AnyWorld::new(WorldDef::default().backend(recording.backend())).unwrap();
         let mut replay = recording.replay(&mut world).unwrap();
         while replay.step(&mut world).unwrap().is_some() {}
-        if !tape.is_mixed {
+        if !buffer.is_mixed {
             assert_eq!(replay.refusals(), [], "the replay");
             assert_eq!(world.state_hash(), self.world.state_hash(), "the replay");
         }
@@ -54,34 +54,34 @@ impl Game {
     }
 }
 
-pub fn snapshot(game: &mut Game, _: &mut Dice) -> Outcome {
-    let (snapshot, books) = (game.world.snapshot()?, game.books.clone());
+pub fn snapshot(game: &mut Game, _: &mut CallRng) -> Outcome {
+    let (snapshot, model) = (game.world.snapshot()?, game.model.clone());
     let [first, second] = [(); 2].map(|()| {
         game.step(0.02).unwrap();
         let outcome = (game.fingerprint(), game.world.contact_events().to_vec());
         game.world.restore(&snapshot).unwrap();
-        game.books = books.clone();
+        game.model = model.clone();
         outcome
     });
     assert!(first == second, "a step after a restore differs");
-    game.snapshot = Some((snapshot, books, game.world.state_hash()));
+    game.snapshot = Some((snapshot, model, game.world.state_hash()));
     Ok(())
 }
 
-pub fn restore(game: &mut Game, dice: &mut Dice) -> Outcome {
-    let Some((snapshot, books, hash)) = game.snapshot.as_ref().filter(|_| !dice.one_in(8)) else {
-        dice.faults.push(crate::dice::Fault::Foreign);
+pub fn restore(game: &mut Game, rng: &mut CallRng) -> Outcome {
+    let Some((snapshot, model, hash)) = game.snapshot.as_ref().filter(|_| !rng.one_in(8)) else {
+        rng.faults.push(crate::rng::Fault::Foreign);
         let other = AnyWorld::new(WorldDef::default().backend(game.world.backend_name()))?;
         return game.world.restore(&other.snapshot()?);
     };
     game.world.restore(snapshot)?;
-    game.books = books.clone();
+    game.model = model.clone();
     assert_eq!(game.world.state_hash(), *hash, "the restored world");
     Ok(())
 }
 
-pub fn save(game: &mut Game, dice: &mut Dice) -> Outcome {
-    let save = match dice.below(3) {
+pub fn save(game: &mut Game, rng: &mut CallRng) -> Outcome {
+    let save = match rng.below(3) {
         0 => game.world.save(),
         1 => Save::from_bytes(&game.world.save().to_bytes()).unwrap(),
         _ => Save::from_bytes(game.world.save().to_json().as_bytes()).unwrap(),
@@ -89,32 +89,33 @@ pub fn save(game: &mut Game, dice: &mut Dice) -> Outcome {
     let before = game.states();
     game.world.load(&save)?;
     assert_eq!(game.states(), before, "the loaded world");
-    game.save = Some((save, game.books.clone()));
+    game.save = Some((save, game.model.clone()));
     Ok(())
 }
 
-pub fn load(game: &mut Game, _: &mut Dice) -> Outcome {
-    let Some((save, books)) = &game.save else { return Ok(()) };
-    game.world.load(save).map(|()| game.books = books.clone())
+pub fn load(game: &mut Game, _: &mut CallRng) -> Outcome {
+    let Some((save, model)) = &game.save else { return Ok(()) };
+    game.world.load(save).map(|()| game.model = model.clone())
 }
 
-/// It takes a step on the other engine and comes back, so that each engine gets its share of calls.
-pub fn switch_backend(game: &mut Game, dice: &mut Dice) -> Outcome {
+/// Takes one step on another engine and switches back, so that the calls stay on the engine under
+/// test.
+pub fn switch_backend(game: &mut Game, rng: &mut CallRng) -> Outcome {
     let (home, before) = (game.world.backend_name(), game.fingerprint());
     assert!(game.world.switch_backend("abacus").is_err() && game.fingerprint() == before);
-    let (away, before) = (dice.choose(AnyWorld::BACKENDS), game.states());
+    let (away, before) = (rng.choose(AnyWorld::BACKENDS), game.states());
     game.world.switch_backend(away)?;
     assert_eq!((game.world.backend_name(), game.states()), (away, before), "the switched world");
     if let Some((snapshot, ..)) = game.snapshot.as_ref().filter(|_| away != home) {
         assert!(game.world.restore(snapshot).is_err(), "another engine's snapshot is restored");
     }
-    game.tape.iter_mut().for_each(|tape| tape.is_mixed |= away != home);
+    game.buffer.iter_mut().for_each(|buffer| buffer.is_mixed |= away != home);
     game.step(0.02)?;
     game.world.switch_backend(home)
 }
 
-pub fn record(game: &mut Game, _: &mut Dice) -> Outcome {
-    game.check_tape();
-    let tape = Tape::default();
-    game.world.record(Recorder::new(tape.clone()).unwrap()).map(|()| game.tape = Some(tape))
+pub fn record(game: &mut Game, _: &mut CallRng) -> Outcome {
+    game.check_recording();
+    let buffer = RecordingBuffer::default();
+    game.world.record(Recorder::new(buffer.clone()).unwrap()).map(|()| game.buffer = Some(buffer))
 }

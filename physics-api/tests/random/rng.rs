@@ -1,4 +1,5 @@
-//! The arguments of one call, and what is known to be wrong with them.
+//! The random number generator (RNG) for the arguments of one call. It also records what makes them
+//! invalid.
 
 use std::ops::RangeInclusive;
 
@@ -9,9 +10,9 @@ use physics_api::prelude::*;
 pub type Span = RangeInclusive<f32>;
 
 pub const SIZE: Span = MIN_SIZE..=MAX_SIZE;
-pub const EFFORT: Span = 0.0..=MAX_FORCE;
+pub const FORCE: Span = 0.0..=MAX_FORCE;
 pub const COEFFICIENT: Span = 0.0..=MAX_COEFFICIENT;
-pub const SHARE: Span = 0.0..=1.0;
+pub const FRACTION: Span = 0.0..=1.0;
 
 /// Why a call must be refused.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,24 +22,26 @@ pub enum Fault {
     Foreign,
 }
 
-/// Every number that is drawn must reach the call, since a spoiled one counts as a fault.
-pub struct Dice {
+/// In about one call in six, it tries to replace one number by an invalid one. Every number that is
+/// drawn must be passed to the call, since the model then expects a refusal.
+pub struct CallRng {
     random: Rng,
     /// Whether numbers go all the way to the limits.
-    pub wild: bool,
-    /// How many numbers come before the spoiled one.
-    fuse: Option<u32>,
+    pub extreme: bool,
+    /// How many numbers are drawn before the invalid one.
+    until_invalid: Option<u32>,
     pub faults: Vec<Fault>,
-    /// Whether the call may be refused for what follows from its numbers, such as a mass.
-    pub doubtful: bool,
+    /// Whether the call may be refused for a value that is derived from its arguments, such as a
+    /// mass.
+    pub may_be_refused: bool,
 }
 
-impl Dice {
-    pub fn new(seed: u64, wild: bool) -> Self {
+impl CallRng {
+    pub fn new(seed: u64, extreme: bool) -> Self {
         let mut random = Rng::with_seed(seed);
-        let reach = 1 << random.u32(..8);
-        let fuse = (random.u8(..6) == 0).then(|| random.u32(..reach));
-        Self { random, wild, fuse, faults: Vec::new(), doubtful: false }
+        let range = 1 << random.u32(..8);
+        let until_invalid = (random.u8(..6) == 0).then(|| random.u32(..range));
+        Self { random, extreme, until_invalid, faults: Vec::new(), may_be_refused: false }
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -61,16 +64,16 @@ impl Dice {
         self.random.u64(..)
     }
 
-    pub fn forbid(&mut self, is_invalid: bool) {
+    pub fn expect_invalid_if(&mut self, is_invalid: bool) {
         self.faults.extend(is_invalid.then_some(Fault::Invalid));
     }
 
-    /// For a call whose numbers can be within the limits one by one, and not together.
-    pub fn doubt_if_wild(&mut self) {
-        self.doubtful |= self.wild;
+    /// For a call whose numbers can each be within the limits while their combination is not.
+    pub fn allow_refusal_if_extreme(&mut self) {
+        self.may_be_refused |= self.extreme;
     }
 
-    /// One that is never spoiled or extreme.
+    /// A number that is never invalid or extreme.
     pub fn plain(&mut self, usual: Span) -> f32 {
         usual.start() + (usual.end() - usual.start()) * self.random.f32()
     }
@@ -81,11 +84,11 @@ impl Dice {
 
     pub fn number(&mut self, usual: Span, limits: Span) -> f32 {
         let (least, most) = limits.into_inner();
-        if self.burns() {
+        if self.corrupts_next() {
             let [under, over] = [least - 0.01 * least.abs() - 1e-30, most * 1.01];
             return self.choose(&[f32::NAN, f32::INFINITY, f32::NEG_INFINITY, under, over]);
         }
-        if self.wild && self.one_in(12) {
+        if self.extreme && self.one_in(12) {
             let size = 10_f32.powf(self.plain(-8.0..=most.log10()));
             return self.choose(&[least, most, 0.0, 1e-40, size, size, -size]).clamp(least, most);
         }
@@ -96,8 +99,8 @@ impl Dice {
         self.number(-usual..=usual, -limit..=limit)
     }
 
-    pub fn share(&mut self) -> f32 {
-        self.number(SHARE, SHARE)
+    pub fn fraction(&mut self) -> f32 {
+        self.number(FRACTION, FRACTION)
     }
 
     pub fn vector(&mut self, usual: f32, limit: f32) -> Vec3 {
@@ -114,16 +117,16 @@ impl Dice {
     }
 
     pub fn direction(&mut self) -> Vec3 {
-        if self.burns() {
+        if self.corrupts_next() {
             return self.choose(&[Vec3::ZERO, Vec3::NAN, Vec3::X.with_y(f32::INFINITY)]);
         }
         let any = self.plain_vector(1.0).normalize_or(Vec3::X);
-        let length = if self.wild { self.choose(&[1.0, 1e-30, 1e30]) } else { 2.0 };
+        let length = if self.extreme { self.choose(&[1.0, 1e-30, 1e30]) } else { 2.0 };
         self.choose(&[Vec3::X, Vec3::Y, Vec3::NEG_Y, any, any, any]) * length
     }
 
     pub fn rotation(&mut self) -> Quat {
-        if self.burns() {
+        if self.corrupts_next() {
             return self.choose(&[Quat::NAN, Quat::IDENTITY * 0.0, Quat::IDENTITY * f32::INFINITY]);
         }
         let any = Quat::from_scaled_axis(self.plain_vector(3.0));
@@ -133,16 +136,17 @@ impl Dice {
     }
 
     pub fn pose(&mut self, usual: f32) -> Pose {
-        // Things in just the same place are a case of their own for geometry.
+        // Shapes at exactly the same position are a special case for collision detection.
         let usual = if self.one_in(8) { 0.0 } else { usual };
         Pose::new(self.point(usual), self.rotation())
     }
 
-    /// Whether this is the number to spoil.
-    fn burns(&mut self) -> bool {
-        let burns = self.fuse == Some(0);
-        self.fuse = self.fuse.and_then(|fuse| fuse.checked_sub(1));
-        self.forbid(burns);
-        burns
+    /// Whether the next number is to be the invalid one.
+    fn corrupts_next(&mut self) -> bool {
+        let is_next = self.until_invalid == Some(0);
+        self.until_invalid =
+            self.until_invalid.and_then(|until_invalid| until_invalid.checked_sub(1));
+        self.expect_invalid_if(is_next);
+        is_next
     }
 }

@@ -1,4 +1,4 @@
-//! What must hold of a world after any calls.
+//! The invariants of a world, which hold after any calls.
 
 use std::collections::BTreeSet;
 
@@ -9,22 +9,24 @@ use physics_api::prelude::*;
 use crate::game::Game;
 
 #[track_caller]
-pub fn assert_sound(hit: &QueryHit) {
+pub fn assert_valid_hit(hit: &QueryHit) {
     let is_unit = (hit.normal.length() - 1.0).abs() < 1e-2;
-    assert!(is_unit && (hit.point + hit.distance).is_finite(), "a hit is unsound: {hit:?}");
+    assert!(is_unit && (hit.point + hit.distance).is_finite(), "a hit is invalid: {hit:?}");
 }
 
-/// Whether a body may pass the speed limit, though all the game's numbers are everyday ones.
+/// Whether mechanics lets a body pass the speed limit, though none of the game's numbers is
+/// extreme.
 fn may_diverge(world: &AnyWorld) -> bool {
-    // A plane that turns has no greatest speed.
+    // A plane is infinite, so one that rotates has points of any speed.
     let is_plane = |it: &ColliderId| *world.collider(*it).unwrap().shape() == Shape::plane();
     let mut movers = world.bodies().filter(|body| body.kind() == BodyKind::Kinematic);
     movers.any(|body| body.colliders().iter().any(is_plane))
-        || world.joints().any(|joint| is_sling(world, joint))
+        || world.joints().any(|joint| is_unbounded_slider(world, joint))
 }
 
-/// Nor has a bead on an endless rod, if that is swung or locked axes make a wedge of it.
-fn is_sling(world: &AnyWorld, joint: JointRef<'_>) -> bool {
+/// Whether `joint` is like a bead on an infinite rod. The bead can reach any speed if a kinematic
+/// body swings the rod, or if locked axes turn it into a wedge.
+fn is_unbounded_slider(world: &AnyWorld, joint: JointRef<'_>) -> bool {
     let is_free = |axis| joint.freedom(axis).limits.is_none();
     let mut bodies = joint.attachments().into_iter().filter_map(|it| world.body(it.body()?).ok());
     JointAxis::LINEAR.into_iter().any(is_free)
@@ -33,30 +35,30 @@ fn is_sling(world: &AnyWorld, joint: JointRef<'_>) -> bool {
 }
 
 impl Game {
-    pub fn audit_handles(&self) {
-        let (world, books) = (&self.world, &self.books);
-        books.bodies.assert_lists(world.bodies().map(|body| body.id()));
-        books.joints.assert_lists(world.joints().map(|joint| joint.id()));
-        books.vehicles.assert_lists(world.vehicles().map(|vehicle| vehicle.id()));
-        books.characters.assert_lists(world.characters().map(|character| character.id()));
-        books.actions.assert_lists(world.actions().map(|(action, _)| action));
-        assert_eq!(world.body_count(), books.bodies.live.len());
+    pub fn check_handles(&self) {
+        let (world, model) = (&self.world, &self.model);
+        model.bodies.assert_lists(world.bodies().map(|body| body.id()));
+        model.joints.assert_lists(world.joints().map(|joint| joint.id()));
+        model.vehicles.assert_lists(world.vehicles().map(|vehicle| vehicle.id()));
+        model.characters.assert_lists(world.characters().map(|character| character.id()));
+        model.actions.assert_lists(world.actions().map(|(action, _)| action));
+        assert_eq!(world.body_count(), model.bodies.live.len());
     }
 
     /// Nothing that can be read is NaN or infinite.
-    pub fn audit_numbers(&self) {
+    pub fn check_numbers(&self) {
         let (world, mut colliders) = (&self.world, BTreeSet::new());
         for body in world.bodies() {
             let speed = body.linear_velocity().abs().max(body.angular_velocity().abs());
-            let is_sound = body.position().abs().cmple(Vec3::splat(MAX_DISTANCE)).all()
+            let is_valid = body.position().abs().cmple(Vec3::splat(MAX_DISTANCE)).all()
                 && speed.cmple(Vec3::splat(MAX_SPEED)).all()
                 && body.rotation().is_normalized()
                 && (body.center_of_mass() + body.velocity_at(Vec3::ONE) + body.mass()).is_finite();
-            assert!(is_sound, "a body is unsound: {:?} {speed}", body.pose());
+            assert!(is_valid, "a body is invalid: {:?} {speed}", body.pose());
             assert!(!body.is_sleeping() || speed == Vec3::ZERO, "a sleeper moves");
             colliders.extend(body.colliders());
         }
-        self.books.colliders.assert_lists(colliders.into_iter());
+        self.model.colliders.assert_lists(colliders.into_iter());
         for contact in world.contacts() {
             let sum = contact.point() + contact.normal() + contact.force();
             assert!(sum.is_finite(), "a contact is not finite: {contact:?}");
@@ -78,22 +80,23 @@ impl Game {
         }
         for character in world.characters() {
             assert!(character.velocity().is_finite(), "a character is not finite");
-            character.hits().iter().chain(&character.ground()).for_each(assert_sound);
+            character.hits().iter().chain(&character.ground()).for_each(assert_valid_hit);
         }
     }
 
-    /// Enters the last step's events, which must alternate and add up to what the world says.
-    pub fn follow_events(&mut self) {
-        self.bury_doomed_bodies();
-        let (world, books) = (&self.world, &mut self.books);
+    /// Applies the last step's events to the model. Beginnings and ends must alternate, and add up
+    /// to the contacts and sleeping bodies that the world lists.
+    pub fn apply_events(&mut self) {
+        self.forget_self_removed_bodies();
+        let (world, model) = (&self.world, &mut self.model);
         for event in world.contact_events() {
             let pair = [event.first.collider, event.second.collider];
-            let in_turn = match event.kind {
-                ContactEventKind::Began(_) => books.touching.insert(pair),
-                ContactEventKind::Ended => books.touching.remove(&pair),
-                _ => books.touching.contains(&pair),
+            let in_order = match event.kind {
+                ContactEventKind::Began(_) => model.touching.insert(pair),
+                ContactEventKind::Ended => model.touching.remove(&pair),
+                _ => model.touching.contains(&pair),
             };
-            assert!(in_turn, "out of turn: {event:?}");
+            assert!(in_order, "out of order: {event:?}");
             if let Some(Impact { point, normal, approach_speed, impulse, .. }) = event.impact() {
                 let sum = point + normal + approach_speed + impulse;
                 assert!(sum.is_finite(), "an impact is not finite: {event:?}");
@@ -101,49 +104,50 @@ impl Game {
         }
         for event in world.sensor_events() {
             let pair = [event.sensor.collider, event.visitor.collider];
-            let in_turn = match event.kind {
-                SensorEventKind::Entered => books.sensed.insert(pair),
-                _ => books.sensed.remove(&pair),
+            let in_order = match event.kind {
+                SensorEventKind::Entered => model.sensed.insert(pair),
+                _ => model.sensed.remove(&pair),
             };
-            assert!(in_turn, "out of turn: {event:?}");
+            assert!(in_order, "out of order: {event:?}");
         }
         for event in world.joint_events() {
             let Wrench { force, torque } = event.reaction;
             assert!((force + torque).is_finite(), "a break is not finite");
-            books.joints.remove(event.joint);
-            self.has_parted = true;
+            model.joints.remove(event.joint);
+            self.engines_may_differ = true;
         }
         for event in world.body_events() {
-            let in_turn = match event.kind {
-                BodyEventKind::FellAsleep => books.asleep.insert(event.body),
-                BodyEventKind::Woke => books.asleep.remove(&event.body) || !books.has(event.body),
+            let in_order = match event.kind {
+                BodyEventKind::FellAsleep => model.asleep.insert(event.body),
+                BodyEventKind::Woke => model.asleep.remove(&event.body) || !model.has(event.body),
                 kind => {
-                    self.has_parted = true;
-                    let is_due = kind != BodyEventKind::Diverged || self.wild || may_diverge(world);
-                    assert!(is_due, "a body diverged: {event:?}");
+                    self.engines_may_differ = true;
+                    let is_expected =
+                        kind != BodyEventKind::Diverged || self.extreme || may_diverge(world);
+                    assert!(is_expected, "a body diverged: {event:?}");
                     !world.body(event.body).unwrap().is_enabled()
                 }
             };
-            assert!(in_turn, "out of turn: {event:?}");
+            assert!(in_order, "out of order: {event:?}");
         }
-        self.audit_pairs();
+        self.check_pairs();
     }
 
-    pub fn bury_doomed_bodies(&mut self) {
-        for body in self.books.doomed.clone() {
-            if self.books.has(body) && self.world.body(body).is_err() {
-                self.books.remove_body(body);
+    pub fn forget_self_removed_bodies(&mut self) {
+        for body in self.model.self_removing.clone() {
+            if self.model.has(body) && self.world.body(body).is_err() {
+                self.model.remove_body(body);
             }
         }
     }
 
-    fn audit_pairs(&self) {
-        let (world, books) = (&self.world, &self.books);
+    fn check_pairs(&self) {
+        let (world, model) = (&self.world, &self.model);
         let contacts = world.contacts().map(|now| [now.first.collider, now.second.collider]);
-        assert_eq!(BTreeSet::from_iter(contacts), books.touching, "contacts");
+        assert_eq!(BTreeSet::from_iter(contacts), model.touching, "contacts");
         let sleepers = world.bodies().filter(Body::is_sleeping).map(|body| body.id());
-        assert_eq!(BTreeSet::from_iter(sleepers), books.asleep, "sleepers");
-        for (pairs, sensing) in [(&books.touching, false), (&books.sensed, true)] {
+        assert_eq!(BTreeSet::from_iter(sleepers), model.asleep, "sleepers");
+        for (pairs, sensing) in [(&model.touching, false), (&model.sensed, true)] {
             for pair in pairs {
                 let [first, second] = pair.map(|collider| world.collider(collider).unwrap());
                 let is_enabled = |body| world.body(body).unwrap().is_enabled();

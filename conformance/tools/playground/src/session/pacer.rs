@@ -1,4 +1,5 @@
-//! What happens round each step: commands are carried out, frames are sent, and time is kept.
+//! Paces a session. Around each step it carries out commands, sends frames to the window, and waits
+//! for real time to catch up.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
@@ -9,8 +10,8 @@ use physics_api::{AnyWorld, Save, World};
 use super::clock::Clock;
 use super::player::Player;
 use super::trails::Trails;
-use super::{Act, Command, Frame, Mailbox, News, Setup, StepTimes, View, lock};
-use crate::tools::{Intent, Pilot};
+use super::{Command, Frame, Interaction, Mailbox, News, Setup, StepTimes, View, lock};
+use crate::tools::{Avatar, Intent};
 
 /// The least time between frames.
 const FRAME_INTERVAL: Duration = Duration::from_millis(8);
@@ -18,7 +19,7 @@ const FRAME_INTERVAL: Duration = Duration::from_millis(8);
 /// The player has left the session.
 #[derive(Debug, thiserror::Error)]
 #[error("the session was left")]
-pub struct Left;
+pub struct SessionClosed;
 
 /// The world in view.
 #[derive(Default)]
@@ -28,16 +29,17 @@ struct Shown {
     trails: Trails,
     steps: usize,
     time: f64,
-    /// Whether the player has had it profiled. A scenario's own choice is left alone until then.
+    /// Whether the player has turned profiling on. Until then, a scenario's own setting is left
+    /// alone.
     is_profiled: bool,
     has_ended: bool,
-    /// How many it had when it ended.
+    /// How many bodies it had when it ended.
     bodies: usize,
     /// The other worlds that have taken a step since its last.
     passed_by: HashSet<usize>,
 }
 
-pub struct Stage {
+pub struct Pacer {
     commands: Receiver<Command>,
     news: Sender<News>,
     frames: Mailbox,
@@ -54,13 +56,14 @@ pub struct Stage {
     next_frame: Instant,
     pub backend: &'static str,
     pub disturbed: bool,
-    /// A new body would take a handle that the rest of a recording needs.
+    /// Whether a recording is playing. A new body would then take a handle that the recording
+    /// needs.
     pub is_replaying: bool,
     /// The world that was last in view, as a scenario left it.
-    pub remains: Option<Save>,
+    pub last_world: Option<Save>,
 }
 
-impl Stage {
+impl Pacer {
     pub fn new(
         setup: &Setup,
         commands: Receiver<Command>,
@@ -84,11 +87,11 @@ impl Stage {
             backend: setup.backend,
             disturbed: false,
             is_replaying: false,
-            remains: None,
+            last_world: None,
         }
     }
 
-    pub fn tell(&self, news: News) {
+    pub fn send_news(&self, news: News) {
         let _ = self.news.send(news);
     }
 
@@ -98,22 +101,28 @@ impl Stage {
 
     pub fn pause(&mut self) {
         (self.view.paused, self.clock) = (true, Clock::new(Instant::now()));
-        self.tell(News::Paused);
+        self.send_news(News::Paused);
     }
 
-    pub fn take_first_pilot(&mut self, world: &AnyWorld) {
-        self.shown.player.pilot = Pilot::after(None, world);
+    pub fn take_first_avatar(&mut self, world: &AnyWorld) {
+        self.shown.player.avatar = Avatar::after(None, world);
     }
 
     /// Returns when the step is due. A world that is not in view never waits.
-    pub fn before_step(&mut self, scene: usize, world: &mut AnyWorld, dt: f32) -> Result<(), Left> {
-        // Of worlds that step in turn, one stays in view. Another takes over when it runs on alone.
+    pub fn before_step(
+        &mut self,
+        scene: usize,
+        world: &mut AnyWorld,
+        dt: f32,
+    ) -> Result<(), SessionClosed> {
+        // When several worlds step in turn, one stays in view. Another takes over if it steps twice
+        // in a row.
         let shown = &mut self.shown;
         let is_vacant = shown.has_ended || shown.steps == 0;
         if scene != shown.scene && (is_vacant || !shown.passed_by.insert(scene)) {
             (self.shown, self.is_stale) = (Shown { scene, ..Shown::default() }, true);
         }
-        self.keep_on_engine(world);
+        self.enforce_backend(world);
         if scene == self.shown.scene {
             self.wait(world)?;
             if std::mem::replace(&mut self.shown.is_profiled, self.view.profiling)
@@ -141,68 +150,76 @@ impl Stage {
         }
     }
 
-    /// A scenario is done with `world`. If it takes no steps at all, its fullest world is shown.
+    /// Called when a scenario drops `world`. If the scenario takes no steps at all, the world with
+    /// the most bodies is shown.
     pub fn end(&mut self, scene: usize, world: &AnyWorld) {
         if self.shown.steps == 0 && world.body_count() > self.shown.bodies {
             self.shown = Shown { scene, ..Shown::default() };
         }
         if scene == self.shown.scene {
             (self.shown.has_ended, self.shown.bodies) = (true, world.body_count());
-            self.remains = Some(world.save());
+            self.last_world = Some(world.save());
             self.send_frame(world);
         }
     }
 
-    fn wait(&mut self, world: &mut AnyWorld) -> Result<(), Left> {
+    fn wait(&mut self, world: &mut AnyWorld) -> Result<(), SessionClosed> {
         loop {
             if self.is_stale && Instant::now() >= self.next_frame {
                 self.send_frame(world);
             }
             let wait = self.clock.wait(self.view.paused, Instant::now());
             match self.commands.recv_timeout(wait.min(FRAME_INTERVAL)) {
-                Ok(command) => self.obey(command, world),
-                Err(RecvTimeoutError::Disconnected) => return Err(Left),
+                Ok(command) => self.execute(command, world),
+                Err(RecvTimeoutError::Disconnected) => return Err(SessionClosed),
                 Err(RecvTimeoutError::Timeout) if wait <= FRAME_INTERVAL => return Ok(()),
                 Err(RecvTimeoutError::Timeout) => {}
             }
         }
     }
 
-    fn obey(&mut self, command: Command, world: &mut AnyWorld) {
+    fn execute(&mut self, command: Command, world: &mut AnyWorld) {
         match command {
-            Command::Intend(intent) => return self.intent = intent,
+            Command::SetIntent(intent) => return self.intent = intent,
             Command::Step => return self.clock.ask_for_step(),
             Command::View(view) => self.view = view,
             Command::Switch(backend) => {
                 self.backend = backend;
-                self.keep_on_engine(world);
+                self.enforce_backend(world);
             }
-            Command::Act(Act::Shoot(_)) if self.is_replaying => {
-                self.tell(News::Notice("Shots must wait until the recording ends.".to_owned()));
+            Command::Interaction(Interaction::Shoot(_)) if self.is_replaying => {
+                self.send_news(News::Notice(
+                    "Shots must wait until the recording ends.".to_owned(),
+                ));
             }
-            Command::Act(act) => {
-                self.grabs += usize::from(matches!(act, Act::Grab(_)));
-                match self.shown.player.act(act, world, self.view.paused) {
-                    Ok(bears) => self.disturbed |= bears,
-                    Err(error) => self.tell(News::Notice(error.to_string())),
+            Command::Interaction(interaction) => {
+                self.grabs += usize::from(matches!(interaction, Interaction::Grab(_)));
+                match self.shown.player.interact(interaction, world, self.view.paused) {
+                    Ok(affects_world) => self.disturbed |= affects_world,
+                    Err(error) => self.send_news(News::Notice(error.to_string())),
                 }
-                if matches!(act, Act::NextPilot) && Pilot::after(None, world).is_none() {
-                    self.tell(News::Notice("There is no vehicle or character here.".to_owned()));
+                if matches!(interaction, Interaction::NextAvatar)
+                    && Avatar::after(None, world).is_none()
+                {
+                    self.send_news(News::Notice(
+                        "There is no vehicle or character here.".to_owned(),
+                    ));
                 }
             }
         }
         self.is_stale = true;
     }
 
-    /// A scenario goes on making worlds on the engine that it began with, so each is looked at.
-    fn keep_on_engine(&mut self, world: &mut AnyWorld) {
+    /// Switches `world` to the chosen engine. A scenario keeps making worlds on the engine that it
+    /// began with, so each is checked.
+    fn enforce_backend(&mut self, world: &mut AnyWorld) {
         if world.backend_name() == self.backend {
             return;
         }
         match world.switch_backend(self.backend) {
             Ok(()) => self.disturbed = true,
             Err(error) => {
-                self.tell(News::Notice(format!("Cannot switch to {}: {error}", self.backend)));
+                self.send_news(News::Notice(format!("Cannot switch to {}: {error}", self.backend)));
                 self.backend = world.backend_name();
             }
         }
@@ -218,7 +235,7 @@ impl Stage {
                 *lock(&self.frames) =
                     Some(Frame { scene, steps, time, times, grabs, trails, ..frame });
             }
-            Err(error) => self.tell(News::Notice(error.to_string())),
+            Err(error) => self.send_news(News::Notice(error.to_string())),
         }
         // The frames of a huge world get no more than a quarter of the thread's time.
         (self.is_stale, self.next_frame) = (false, start + FRAME_INTERVAL.max(4 * start.elapsed()));

@@ -1,5 +1,5 @@
-//! Every call of the API. A verb draws its arguments, tells the dice what makes them invalid, makes
-//! the call, and enters what it did in the books.
+//! An operation for every call of the API. Each draws its arguments, tells the RNG what makes them
+//! invalid, makes the call, and updates the reference model.
 
 mod actions;
 mod bodies;
@@ -13,23 +13,23 @@ mod shapes;
 mod stepping;
 mod vehicles;
 
-pub use history::Tape;
+pub use history::RecordingBuffer;
 use physics_api::Error;
 
-use crate::dice::Dice;
 use crate::game::Game;
+use crate::rng::CallRng;
 
 type Outcome = Result<(), Error>;
-type Verb = fn(&mut Game, &mut Dice) -> Outcome;
+type Operation = fn(&mut Game, &mut CallRng) -> Outcome;
 
-macro_rules! verbs {
-    ($($weight:literal $module:ident::$verb:ident,)*) => {
-        [$(($weight, concat!(stringify!($module), "::", stringify!($verb)), $module::$verb as Verb)),*]
+macro_rules! operations {
+    ($($weight:literal $module:ident::$operation:ident,)*) => {
+        [$(($weight, concat!(stringify!($module), "::", stringify!($operation)), $module::$operation as Operation)),*]
     };
 }
 
-/// Each with how often it comes.
-const VERBS: &[(u64, &str, Verb)] = &verbs![
+/// The weight, name and function of each operation.
+const OPERATIONS: &[(u64, &str, Operation)] = &operations![
     26 stepping::step,
     1 stepping::set_profiling,
     2 stepping::advance,
@@ -73,11 +73,11 @@ const VERBS: &[(u64, &str, Verb)] = &verbs![
     1 history::record,
 ];
 
-/// The verb of the call with this seed, and its name.
-pub fn choose(call: u64) -> (&'static str, Verb) {
-    let mut place = call % VERBS.iter().map(|(weight, ..)| weight).sum::<u64>();
-    let found = VERBS
-        .iter()
-        .find(|&&(weight, ..)| place.checked_sub(weight).inspect(|&rest| place = rest).is_none());
-    found.map(|&(_, name, verb)| (name, verb)).unwrap()
+/// The name and the operation of the call with this seed.
+pub fn choose(call: u64) -> (&'static str, Operation) {
+    let mut remainder = call % OPERATIONS.iter().map(|(weight, ..)| weight).sum::<u64>();
+    let found = OPERATIONS.iter().find(|&&(weight, ..)| {
+        remainder.checked_sub(weight).inspect(|&rest| remainder = rest).is_none()
+    });
+    found.map(|&(_, name, operation)| (name, operation)).unwrap()
 }

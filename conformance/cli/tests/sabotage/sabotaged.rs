@@ -1,4 +1,4 @@
-//! The native backend with one thing spoiled.
+//! The native backend with one fault injected.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -18,15 +18,15 @@ pub enum Fault {
     IgnoredLocks,
     SpeedCap,
     /// Every moving body is reported 10 cm from where it is.
-    ReportsAside,
+    OffsetReports,
     PersistentForces,
     NoFriction,
     NoRestitution,
     IgnoredMixRules,
     IgnoredBounceThreshold,
     IgnoredFilter,
-    LostBeginning,
-    LostEnd,
+    LostBeginEvents,
+    LostEndEvents,
     FlippedNormal,
     WrongContactForce,
     NeverSleeps,
@@ -45,14 +45,14 @@ pub enum Fault {
     Drag(f32),
     /// Gravity has this much more along X, in m/s².
     Wind(f32),
-    /// It blows only in worlds of more than eight bodies.
+    /// A wind that blows only in worlds of more than eight bodies.
     WindInCrowds,
     PullToOrigin,
-    /// Nothing meets a mesh or a heightfield.
+    /// Nothing collides with a mesh or a heightfield.
     IgnoredTriangles,
     /// Each collider that is off its body's Y axis is 5 cm too high.
     Seams,
-    /// These strike in the step of this number, counted from one.
+    /// These three happen in the step of this number, counted from one.
     NanIn(u32),
     PanicIn(u32),
     FailureIn(u32),
@@ -61,7 +61,7 @@ pub enum Fault {
 }
 
 #[derive(Clone)]
-pub struct Spoiled {
+pub struct Sabotaged {
     inner: NativeBackend,
     fault: Fault,
     threads: usize,
@@ -72,7 +72,7 @@ pub struct Spoiled {
     fresh: HashSet<ColliderIndex>,
 }
 
-impl Spoiled {
+impl Sabotaged {
     pub fn new(settings: &Settings, fault: Fault) -> Result<Self, Error> {
         let mut settings = *settings;
         match fault {
@@ -160,33 +160,35 @@ impl Spoiled {
         }
     }
 
-    fn spoil_velocities(&mut self, report: &mut Report, spoil: impl Fn(&BodyState) -> Velocity) {
+    fn change_velocities(&mut self, report: &mut Report, change: impl Fn(&BodyState) -> Velocity) {
         for Motion { body, state, .. } in &mut report.motions {
-            state.velocity = spoil(state);
+            state.velocity = change(state);
             self.inner.set_velocity(*body, state.velocity);
         }
     }
 
-    fn spoil_report(&mut self, dt: f32, report: &mut Report) {
+    fn corrupt_report(&mut self, dt: f32, report: &mut Report) {
         match self.fault {
-            Fault::LostBeginning => report.began.clear(),
-            Fault::LostEnd => report.ended.clear(),
+            Fault::LostBeginEvents => report.began.clear(),
+            Fault::LostEndEvents => report.ended.clear(),
             Fault::NanIn(step) if step == self.steps => {
                 let first = report.motions.iter_mut().min_by_key(|motion| motion.body);
                 first.into_iter().for_each(|motion| motion.state.pose.position.x = f32::NAN);
             }
-            Fault::ReportsAside => {
+            Fault::OffsetReports => {
                 report.motions.iter_mut().for_each(|motion| motion.state.pose.position.z += 0.1)
             }
-            Fault::SpeedCap => self.spoil_velocities(report, |&BodyState { velocity, .. }| {
+            Fault::SpeedCap => self.change_velocities(report, |&BodyState { velocity, .. }| {
                 Velocity { angular: velocity.angular.clamp_length_max(47.0), ..velocity }
             }),
-            Fault::Drag(rate) => self.spoil_velocities(report, |BodyState { velocity, .. }| {
-                let kept = (-rate * dt).exp();
-                Velocity { linear: velocity.linear * kept, angular: velocity.angular * kept }
-            }),
+            Fault::Drag(rate) => {
+                self.change_velocities(report, |BodyState { velocity, .. }| {
+                    let kept = (-rate * dt).exp();
+                    Velocity { linear: velocity.linear * kept, angular: velocity.angular * kept }
+                })
+            }
             Fault::PullToOrigin => {
-                self.spoil_velocities(report, |&BodyState { pose, velocity, .. }| Velocity {
+                self.change_velocities(report, |&BodyState { pose, velocity, .. }| Velocity {
                     linear: velocity.linear - 0.01 * dt * pose.position,
                     ..velocity
                 })
@@ -196,9 +198,9 @@ impl Spoiled {
     }
 }
 
-impl Backend for Spoiled {
+impl Backend for Sabotaged {
     fn name(&self) -> &'static str {
-        "spoiled"
+        "sabotaged"
     }
 
     fn support(&self, ability: Ability) -> Support {
@@ -299,7 +301,7 @@ impl Backend for Spoiled {
         self.fresh.clear();
         let gravity = step.gravity * self.gravity_factor() + Vec3::X * self.wind();
         self.inner.step(&Step::new(step.dt, gravity, &self.last_loads), report)?;
-        self.spoil_report(step.dt, report);
+        self.corrupt_report(step.dt, report);
         Ok(())
     }
 
@@ -332,12 +334,12 @@ impl Backend for Spoiled {
     }
 
     fn colliders_along(&self, sweep: &Sweep, visit: &mut dyn FnMut(ColliderIndex) -> f32) {
-        let mut reach = sweep.ray.max_distance;
+        let mut distance = sweep.ray.max_distance;
         self.inner.colliders_along(sweep, &mut |collider| {
             if self.fault != Fault::StaleQueries || !self.fresh.contains(&collider) {
-                reach = visit(collider);
+                distance = visit(collider);
             }
-            reach
+            distance
         });
     }
 }

@@ -26,32 +26,32 @@ pub struct Intent {
     pub handbrake: bool,
     pub run: bool,
     pub crouch: bool,
-    /// The camera's turn about Y. A character walks by it.
+    /// The camera's rotation about Y. A character walks relative to it.
     pub yaw: f32,
 }
 
-/// What the player controls.
+/// The vehicle or character that the player controls.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pilot {
-    Driver(VehicleId),
-    Walker(CharacterId),
+pub enum Avatar {
+    Vehicle(VehicleId),
+    Character(CharacterId),
 }
 
-/// How that is getting on.
+/// The avatar's pose, and a line about its state.
 #[derive(Clone)]
-pub struct Progress {
-    pub pilot: Pilot,
+pub struct AvatarStatus {
+    pub avatar: Avatar,
     pub pose: Pose,
     pub summary: String,
 }
 
-impl Pilot {
-    /// The vehicles in turn, then the characters, then nobody.
+impl Avatar {
+    /// The avatar after `current`: each vehicle in turn, then each character, then none.
     pub fn after(current: Option<Self>, world: &AnyWorld) -> Option<Self> {
-        let drivers = world.vehicles().map(|vehicle| Self::Driver(vehicle.id()));
-        let mut all = drivers.chain(world.characters().map(|it| Self::Walker(it.id())));
+        let drivers = world.vehicles().map(|vehicle| Self::Vehicle(vehicle.id()));
+        let mut all = drivers.chain(world.characters().map(|it| Self::Character(it.id())));
         if let Some(current) = current {
-            all.find(|&pilot| pilot == current);
+            all.find(|&avatar| avatar == current);
         }
         all.next()
     }
@@ -59,8 +59,8 @@ impl Pilot {
     /// Sets the controls for a step of `dt`.
     pub fn steer(self, world: &mut AnyWorld, intent: Intent, dt: f32) -> Result<(), Error> {
         match self {
-            Self::Driver(vehicle) => drive(world.vehicle_mut(vehicle)?, intent, dt),
-            Self::Walker(character) => {
+            Self::Vehicle(vehicle) => drive(world.vehicle_mut(vehicle)?, intent, dt),
+            Self::Character(character) => {
                 let way = Vec3::new(intent.right, 0.0, -intent.forward).normalize_or_zero();
                 let speed = if intent.run { RUNNING_SPEED } else { WALKING_SPEED };
                 let mut character = world.character_mut(character)?;
@@ -72,8 +72,8 @@ impl Pilot {
 
     pub fn jump(self, world: &mut AnyWorld) -> Result<(), Error> {
         match self {
-            Self::Driver(_) => Ok(()),
-            Self::Walker(character) => {
+            Self::Vehicle(_) => Ok(()),
+            Self::Character(character) => {
                 world.character_mut(character)?.jump(JUMPING_SPEED).map(drop)
             }
         }
@@ -82,14 +82,16 @@ impl Pilot {
     /// Leaves a vehicle parked, and a character standing.
     pub fn leave(self, world: &mut AnyWorld) -> Result<(), Error> {
         match self {
-            Self::Driver(id) => world.vehicle_mut(id)?.set_controls(Controls::default().brake(1.0)),
-            Self::Walker(id) => world.character_mut(id)?.set_walk(Vec3::ZERO),
+            Self::Vehicle(id) => {
+                world.vehicle_mut(id)?.set_controls(Controls::default().brake(1.0))
+            }
+            Self::Character(id) => world.character_mut(id)?.set_walk(Vec3::ZERO),
         }
     }
 
-    pub fn progress(self, world: &AnyWorld) -> Result<Progress, Error> {
+    pub fn avatar_status(self, world: &AnyWorld) -> Result<AvatarStatus, Error> {
         let (body, summary) = match self {
-            Self::Driver(vehicle) => {
+            Self::Vehicle(vehicle) => {
                 let vehicle = world.vehicle(vehicle)?;
                 let gear = match vehicle.gear() {
                     Gear::Reverse => "reverse".to_owned(),
@@ -100,7 +102,7 @@ impl Pilot {
                 let summary = format!("{:.0} km/h, {gear}, {:.0} rpm", 3.6 * speed, 60.0 * turns);
                 (vehicle.chassis(), summary)
             }
-            Self::Walker(character) => {
+            Self::Character(character) => {
                 let character = world.character(character)?;
                 let stance = match character.ground() {
                     None => "in the air",
@@ -110,7 +112,7 @@ impl Pilot {
                 (character.body(), format!("{:.1} m/s, {stance}", character.velocity().length()))
             }
         };
-        Ok(Progress { pilot: self, pose: world.body(body)?.pose(), summary })
+        Ok(AvatarStatus { avatar: self, pose: world.body(body)?.pose(), summary })
     }
 }
 
@@ -147,25 +149,26 @@ mod tests {
     }
 
     /// Returns where it ends up.
-    fn hold(pilot: Pilot, world: &mut AnyWorld, intent: Intent, steps: usize) -> Vec3 {
+    fn hold(avatar: Avatar, world: &mut AnyWorld, intent: Intent, steps: usize) -> Vec3 {
         for _ in 0..steps {
-            pilot.steer(world, intent, DT).unwrap();
+            avatar.steer(world, intent, DT).unwrap();
             world.step(DT).unwrap();
         }
-        pilot.progress(world).unwrap().pose.position
+        avatar.avatar_status(world).unwrap().pose.position
     }
 
     #[test]
     fn a_car_turns_right_brakes_and_reverses() {
         for mut world in grounds() {
             let car = add_car(&mut world);
-            let (pilot, ahead) = (Pilot::Driver(car), Intent { forward: 1.0, ..Intent::default() });
-            let place = hold(pilot, &mut world, Intent { right: 0.3, ..ahead }, 150);
+            let (avatar, ahead) =
+                (Avatar::Vehicle(car), Intent { forward: 1.0, ..Intent::default() });
+            let place = hold(avatar, &mut world, Intent { right: 0.3, ..ahead }, 150);
             assert!(place.z < -3.0 && place.x > 0.3, "{place}");
             let back = Intent { forward: -1.0, ..ahead };
-            hold(pilot, &mut world, back, 1);
+            hold(avatar, &mut world, back, 1);
             assert_eq!(world.vehicle(car).unwrap().controls().brake, 1.0);
-            hold(pilot, &mut world, back, 240);
+            hold(avatar, &mut world, back, 240);
             assert!(world.vehicle(car).unwrap().speed() < -2.0);
         }
     }
@@ -174,12 +177,12 @@ mod tests {
     fn a_character_walks_where_the_camera_looks_and_jumps() {
         for mut world in grounds() {
             let def = CharacterDef::capsule(0.3, 1.8).position(Vec3::Y * 0.02);
-            let pilot = Pilot::Walker(world.add_character(def).unwrap());
+            let avatar = Avatar::Character(world.add_character(def).unwrap());
             let intent = Intent { forward: 1.0, yaw: TAU / 4.0, ..Intent::default() };
-            let place = hold(pilot, &mut world, intent, 60);
+            let place = hold(avatar, &mut world, intent, 60);
             assert!(place.distance(Vec3::NEG_X * WALKING_SPEED) < 0.1, "{place}");
-            pilot.jump(&mut world).unwrap();
-            assert!(hold(pilot, &mut world, Intent::default(), 30).y > 1.0);
+            avatar.jump(&mut world).unwrap();
+            assert!(hold(avatar, &mut world, Intent::default(), 30).y > 1.0);
         }
     }
 
@@ -187,9 +190,9 @@ mod tests {
     fn control_passes_to_each_and_then_to_nobody() {
         for mut world in grounds() {
             let walker =
-                Pilot::Walker(world.add_character(CharacterDef::capsule(0.3, 1.8)).unwrap());
-            let driver = Pilot::Driver(add_car(&mut world));
-            let turns = [None, Some(driver), Some(walker)].map(|it| Pilot::after(it, &world));
+                Avatar::Character(world.add_character(CharacterDef::capsule(0.3, 1.8)).unwrap());
+            let driver = Avatar::Vehicle(add_car(&mut world));
+            let turns = [None, Some(driver), Some(walker)].map(|it| Avatar::after(it, &world));
             assert_eq!(turns, [Some(driver), Some(walker), None]);
         }
     }

@@ -1,34 +1,35 @@
-//! What a game knows of its world, from its own calls and from events alone.
+//! The reference model: what a game knows of its world, from its own calls and from events alone.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use physics_api::prelude::*;
 
-use crate::dice::{Dice, Fault};
+use crate::rng::{CallRng, Fault};
 
-/// The handles of one kind.
+/// The live, stale and foreign handles of one type.
 #[derive(Clone)]
-pub struct Ledger<H> {
-    /// Each with the bodies that it goes with.
+pub struct Handles<H> {
+    /// Each live handle, with the bodies whose removal removes it too.
     pub live: BTreeMap<H, Vec<BodyId>>,
     stale: Vec<H>,
     foreign: H,
 }
 
-impl<H: Copy + Ord + std::fmt::Debug> Ledger<H> {
+impl<H: Copy + Ord + std::fmt::Debug> Handles<H> {
     fn new(foreign: H) -> Self {
         Self { live: BTreeMap::new(), stale: Vec::new(), foreign }
     }
 
-    /// Most often a live one.
-    pub fn pick(&self, dice: &mut Dice) -> H {
-        if !self.live.is_empty() && !dice.one_in(16) {
-            *self.live.keys().nth(dice.below(self.live.len())).unwrap()
-        } else if !self.stale.is_empty() && !dice.one_in(4) {
-            dice.faults.push(Fault::Stale);
-            dice.choose(&self.stale)
+    /// Picks a handle, usually a live one. For any other, it notes the fault that the call must
+    /// report.
+    pub fn pick(&self, rng: &mut CallRng) -> H {
+        if !self.live.is_empty() && !rng.one_in(16) {
+            *self.live.keys().nth(rng.below(self.live.len())).unwrap()
+        } else if !self.stale.is_empty() && !rng.one_in(4) {
+            rng.faults.push(Fault::Stale);
+            rng.choose(&self.stale)
         } else {
-            dice.faults.push(Fault::Foreign);
+            rng.faults.push(Fault::Foreign);
             self.foreign
         }
     }
@@ -56,43 +57,45 @@ impl<H: Copy + Ord + std::fmt::Debug> Ledger<H> {
 }
 
 #[derive(Clone)]
-pub struct Books {
-    pub bodies: Ledger<BodyId>,
-    pub colliders: Ledger<ColliderId>,
-    pub joints: Ledger<JointId>,
-    pub vehicles: Ledger<VehicleId>,
-    pub characters: Ledger<CharacterId>,
-    pub actions: Ledger<ActionId>,
+pub struct Model {
+    pub bodies: Handles<BodyId>,
+    pub colliders: Handles<ColliderId>,
+    pub joints: Handles<JointId>,
+    pub vehicles: Handles<VehicleId>,
+    pub characters: Handles<CharacterId>,
+    pub actions: Handles<ActionId>,
     pub ragdoll: Option<Ragdoll>,
     /// The bodies that have been given an action which removes them.
-    pub doomed: BTreeSet<BodyId>,
+    pub self_removing: BTreeSet<BodyId>,
     pub touching: BTreeSet<[ColliderId; 2]>,
     pub sensed: BTreeSet<[ColliderId; 2]>,
     pub asleep: BTreeSet<BodyId>,
 }
 
-impl Books {
-    /// Empty ones, with foreign handles from the `other` world.
+impl Model {
+    /// An empty model, whose foreign handles come from the `other` world.
     pub fn new(mut other: AnyWorld) -> Self {
         let body = other.add_body(BodyDef::dynamic()).unwrap();
         let joint = JointDef::fixed(Attachment::World, body);
         let drag = physics_api::Drag::new(1.0).into();
         Self {
-            bodies: Ledger::new(body),
-            colliders: Ledger::new(other.add_collider(body, Shape::sphere(1.0).into()).unwrap()),
-            joints: Ledger::new(other.add_joint(joint).unwrap()),
-            vehicles: Ledger::new(other.add_vehicle(body, VehicleDef::car(2.0, 1.0, 0.3)).unwrap()),
-            characters: Ledger::new(other.add_character(CharacterDef::default()).unwrap()),
-            actions: Ledger::new(other.add_action(body, drag).unwrap()),
+            bodies: Handles::new(body),
+            colliders: Handles::new(other.add_collider(body, Shape::sphere(1.0).into()).unwrap()),
+            joints: Handles::new(other.add_joint(joint).unwrap()),
+            vehicles: Handles::new(
+                other.add_vehicle(body, VehicleDef::car(2.0, 1.0, 0.3)).unwrap(),
+            ),
+            characters: Handles::new(other.add_character(CharacterDef::default()).unwrap()),
+            actions: Handles::new(other.add_action(body, drag).unwrap()),
             ragdoll: None,
-            doomed: BTreeSet::new(),
+            self_removing: BTreeSet::new(),
             touching: BTreeSet::new(),
             sensed: BTreeSet::new(),
             asleep: BTreeSet::new(),
         }
     }
 
-    /// Enters a new body with its colliders.
+    /// Records a new body and its colliders.
     pub fn add_body(&mut self, world: &AnyWorld, body: BodyId) {
         self.bodies.add(body, []);
         for &collider in world.body(body).unwrap().colliders() {
