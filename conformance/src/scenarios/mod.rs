@@ -6,8 +6,8 @@
 //! Unless a scenario says otherwise, a tolerance is what a player would not notice: a centimetre at
 //! rest, and a few percent of a speed, a distance or a force.
 
-/// Lists a topic's scenarios: the tier, the function that gives the case its name, and what it
-/// shows. A function's doc comment is its formula, which the report takes from the file.
+/// Lists a topic's scenarios. Each has its tier, its function, which also names the case, and its
+/// description. The report shows the function's doc comment as the scenario's formula.
 macro_rules! scenarios {
     ($topic:literal in $file:literal: $($tier:ident $case:ident $description:literal,)*) => {
         pub const SCENARIOS: &[crate::Scenario] = &[$(crate::Scenario::new(
@@ -29,7 +29,7 @@ mod robustness;
 mod scene_queries;
 mod stability;
 
-/// In the order in which they run.
+/// The scenarios of each topic, in the order in which they run.
 pub const TOPICS: &[&[crate::Scenario]] = &[
     dynamics::units::SCENARIOS,
     dynamics::bodies::SCENARIOS,
@@ -76,7 +76,7 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     gameplay::vehicle::driving::SCENARIOS,
     gameplay::vehicle::roads::SCENARIOS,
     gameplay::character::walking::SCENARIOS,
-    gameplay::character::company::SCENARIOS,
+    gameplay::character::interactions::SCENARIOS,
     gameplay::actions::SCENARIOS,
     gameplay::game_loop::SCENARIOS,
     scene_queries::rays::SCENARIOS,

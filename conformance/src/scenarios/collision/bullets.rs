@@ -26,7 +26,7 @@ fn plate() -> ColliderDef {
 fn stays_above(scene: &mut Scene, upper: BodyId, lower: BodyId) -> Fallible<bool> {
     let leads =
         scene.trace(0.1, |scene| Ok(scene.position(upper)?.y - scene.position(lower)?.y))?;
-    Ok(least(leads) > 0.0 && scene.log().contact_story().starts_with('B'))
+    Ok(least(leads) > 0.0 && scene.log().contact_sequence().starts_with('B'))
 }
 
 fn head_on(trial: &Trial) -> Fallible {

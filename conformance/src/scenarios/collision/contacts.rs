@@ -1,4 +1,4 @@
-//! When a pair touches, and what it bears.
+//! When a pair touches, and the force of its contact.
 
 use crate::scenarios::helpers::*;
 
@@ -38,7 +38,7 @@ fn touching(trial: &Trial) -> Fallible {
     Ok(())
 }
 
-/// Engines that look ahead must not mistake the obstacle's near side for a wall.
+/// A speculative contact must not treat the obstacle's near side as a wall.
 fn near_miss(trial: &Trial) -> Fallible {
     for (name, obstacle) in each_shape(0.5) {
         for speed in [5.0, 30.0] {
@@ -63,14 +63,14 @@ fn near_miss(trial: &Trial) -> Fallible {
 fn brief_hit(trial: &Trial) -> Fallible {
     for phase in [0.05, 0.35, 0.65, 0.95] {
         let mut scene = space(trial)?;
-        scene.add_body(floor_of(springy(1.0)))?;
+        scene.add_body(floor_of(bouncy(1.0)))?;
         let ball =
-            dynamic(sphere(0.25).material(springy(1.0)), up(0.25 + 10.0 * DT * (2.0 + phase)));
+            dynamic(sphere(0.25).material(bouncy(1.0)), up(0.25 + 10.0 * DT * (2.0 + phase)));
         scene.add_body(ball.linear_velocity(up(-10.0)))?;
         scene.run(0.25)?;
         trial.equal(
             format!("it begins and ends at {phase} of a step"),
-            &*scene.log().contact_story(),
+            &*scene.log().contact_sequence(),
             "BE",
         );
     }
@@ -80,7 +80,7 @@ fn brief_hit(trial: &Trial) -> Fallible {
 fn no_flicker(trial: &Trial) -> Fallible {
     for (name, shape) in each_shape(0.25) {
         for (motion, speed) in [("at rest", 0.0), ("sent off", 6.0)] {
-            let mut scene = restless(trial)?;
+            let mut scene = sleepless(trial)?;
             scene.add_body(floor())?;
             let body = scene.add_body(dynamic(shape.clone(), up(0.26)))?;
             scene.run(0.5)?;
@@ -88,7 +88,7 @@ fn no_flicker(trial: &Trial) -> Fallible {
             scene.run(3.0)?;
             trial.equal(
                 format!("a {name} {motion} begins once"),
-                &*scene.log().contact_story(),
+                &*scene.log().contact_sequence(),
                 "B",
             );
         }
@@ -118,7 +118,7 @@ fn weight(trial: &Trial) -> Fallible {
 }
 
 fn in_a_stack(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     // From the top down, so that the first side of each contact is the upper one.
     for level in [2.0, 1.0, 0.0] {
         scene.add_body(block(up(level)))?;
@@ -153,7 +153,7 @@ fn friction_force(trial: &Trial) -> Fallible {
     for (name, speed, push, drag) in
         [("held", 0.0, 20.0, 20.0), ("sliding", 8.0, 0.0, 0.5 * 10.0 * G)]
     {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(floor())?;
         let slab = dynamic(cuboid(1.0, 0.2, 1.0), up(0.1)).mass(10.0).linear_velocity(line * speed);
         let slab = scene.add_body(slab)?;
@@ -175,9 +175,9 @@ fn impulse_of_a_hit(trial: &Trial) -> Fallible {
         for phase in [0.1, 0.5, 0.9] {
             let dt = 1.0 / rate as f32;
             let mut scene = space(trial)?;
-            scene.add_body(floor_of(springy(restitution)))?;
+            scene.add_body(floor_of(bouncy(restitution)))?;
             let ball = dynamic(
-                sphere(0.25).material(springy(restitution)),
+                sphere(0.25).material(bouncy(restitution)),
                 up(0.25 + 5.0 * dt * (2.0 + phase)),
             );
             scene.add_body(ball.mass(2.0).linear_velocity(up(-5.0)))?;
@@ -201,7 +201,7 @@ fn without_dynamic_bodies(trial: &Trial) -> Fallible {
         scene.run(1.0)?;
         trial.equal(
             format!("it passes through a {kind:?} body"),
-            &*scene.log().contact_story(),
+            &*scene.log().contact_sequence(),
             "BE",
         );
         trial.near(format!("approach to a {kind:?} body"), impact.approach_speed, 2.0, 1e-3, "m/s");

@@ -18,13 +18,13 @@ fn every_shape(trial: &Trial) -> Fallible {
         let mut wrong = Vec::new();
         for (visitor, collider) in each_solid(0.25).into_iter().chain(spike.clone()) {
             let body = scene.add_body(kinematic(collider, up(5.0)))?;
-            let mut stories = Vec::new();
+            let mut sequences = Vec::new();
             for gap in [0.01, -0.002, 0.01] {
                 scene.body_mut(body)?.move_to(up(top + 0.25 + gap).into())?;
                 scene.step(DT)?;
-                stories.push(scene.take_log().sensor_story());
+                sequences.push(scene.take_log().sensor_sequence());
             }
-            wrong.extend((stories != ["", "E", "L"]).then_some((visitor, stories)));
+            wrong.extend((sequences != ["", "E", "L"]).then_some((visitor, sequences)));
             scene.remove_body(body)?;
         }
         trial.equal(format!("wrong stories of a {name}"), wrong, Vec::new());
@@ -33,17 +33,17 @@ fn every_shape(trial: &Trial) -> Fallible {
 }
 
 /// The sensor events of each of the next three steps.
-fn stories(scene: &mut Scene) -> Fallible<Vec<String>> {
-    scene.trace(3.0 * DT, |scene| Ok(scene.take_log().sensor_story()))
+fn sequences(scene: &mut Scene) -> Fallible<Vec<String>> {
+    scene.trace(3.0 * DT, |scene| Ok(scene.take_log().sensor_sequence()))
 }
 
 fn expect(trial: &Trial, name: String, scene: &mut Scene, seen: bool) -> Fallible {
     let expected = if seen { ["E", "L", ""] } else { [""; 3] };
-    trial.equal(name, stories(scene)?, expected.map(String::from).to_vec());
+    trial.equal(name, sequences(scene)?, expected.map(String::from).to_vec());
     Ok(())
 }
 
-/// 5 m in each step.
+/// A speed in m/s that covers 5 m in each step.
 const SHOT: f32 = 300.0;
 
 fn fast_visitor(trial: &Trial) -> Fallible {

@@ -1,4 +1,4 @@
-//! What contact events tell, and when.
+//! What contact events report, and when.
 
 use physics_api::Party;
 
@@ -52,7 +52,7 @@ fn beginning(trial: &Trial) -> Fallible {
 fn every_end(trial: &Trial) -> Fallible {
     let more: [(&str, Change); 1] =
         [("making a sensor of", |scene, body| scene.surface(body)?.set_sensor(true))];
-    for (how, part) in PARTINGS.into_iter().chain(more) {
+    for (how, part) in SEPARATIONS.into_iter().chain(more) {
         for (side, asleep) in [(0, false), (1, false), (0, true), (1, true)] {
             let mut scene = earth(trial)?;
             let bodies = [
@@ -76,7 +76,7 @@ fn every_end(trial: &Trial) -> Fallible {
             );
             trial.equal(
                 name,
-                (&*scene.log().contact_story(), same_sides, scene.contacts().count()),
+                (&*scene.log().contact_sequence(), same_sides, scene.contacts().count()),
                 ("BE", true, 0),
             );
         }
@@ -92,7 +92,7 @@ fn paired_in_a_pile(trial: &Trial) -> Fallible {
         scene.run(0.1)?;
         match index % 3 {
             0 => scene.body_mut(body)?.set_linear_velocity(up(4.0))?,
-            _ => PARTINGS[index % PARTINGS.len()].1(&mut scene, body)?,
+            _ => SEPARATIONS[index % SEPARATIONS.len()].1(&mut scene, body)?,
         }
     }
     scene.step(DT)?;
@@ -128,7 +128,7 @@ fn sleep_ends_nothing(trial: &Trial) -> Fallible {
     trial.count("contacts while asleep", scene.contacts().count(), 2);
     scene.body_mut(top)?.wake();
     scene.settle()?;
-    trial.equal("two beginnings and no end", &*scene.log().contact_story(), "BB");
+    trial.equal("two beginnings and no end", &*scene.log().contact_sequence(), "BB");
     Ok(())
 }
 
@@ -186,7 +186,7 @@ fn hits(trial: &Trial) -> Fallible {
         scene.surface(floor)?.set_hit_threshold(floors)?;
         scene.body_mut(cube)?.apply_impulse(up(-20.0))?;
         scene.run(0.5)?;
-        trial.equal(format!("events with {name}"), &*scene.log().contact_story(), story);
+        trial.equal(format!("events with {name}"), &*scene.log().contact_sequence(), story);
         if let Some(hit) = scene.log().contacts.get(1).and_then(ContactEvent::impact) {
             trial.within(
                 format!("impulse with {name}"),
@@ -216,6 +216,6 @@ fn steady_load(trial: &Trial) -> Fallible {
     scene.surface(cube)?.set_hit_threshold(Some(50.0))?;
     scene.body_mut(cube)?.wake();
     scene.settle()?;
-    trial.equal("a beginning and no hit", &*scene.log().contact_story(), "B");
+    trial.equal("a beginning and no hit", &*scene.log().contact_sequence(), "B");
     Ok(())
 }

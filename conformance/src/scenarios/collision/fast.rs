@@ -1,4 +1,4 @@
-//! Bodies that move farther in a step than they are wide.
+//! Continuous collision detection (CCD): bodies that move farther in a step than they are wide.
 
 use crate::scenarios::helpers::*;
 
@@ -19,7 +19,7 @@ fn wall_stops(trial: &Trial, shape: &ColliderDef, speed: f32, phase: f32) -> Fal
     let start = Vec3::NEG_X * (0.3 + speed * DT * (2.0 + phase));
     let body = scene.add_body(dynamic(shape.clone(), start).linear_velocity(Vec3::X * speed))?;
     let path = scene.trace(0.25, |scene| Ok(scene.position(body)?.x))?;
-    Ok(greatest(path) < 0.0 && scene.log().contact_story().starts_with('B'))
+    Ok(greatest(path) < 0.0 && scene.log().contact_sequence().starts_with('B'))
 }
 
 fn wall(trial: &Trial) -> Fallible {
@@ -48,8 +48,8 @@ fn struck(trial: &Trial) -> Fallible {
 
 fn ricochet(trial: &Trial) -> Fallible {
     let mut scene = space(trial)?;
-    scene.add_body(barrier(springy(0.5)))?;
-    let ball = dynamic(sphere(0.1).material(springy(0.5)), Vec3::X * -4.0);
+    scene.add_body(barrier(bouncy(0.5)))?;
+    let ball = dynamic(sphere(0.1).material(bouncy(0.5)), Vec3::X * -4.0);
     let ball = scene.add_body(ball.linear_velocity(Vec3::new(100.0, 20.0, 0.0)))?;
     scene.run(0.25)?;
     trial.vector("velocity", scene.velocity(ball)?, Vec3::new(-50.0, 20.0, 0.0), 2.5, "m/s");

@@ -1,4 +1,4 @@
-//! Which colliders meet.
+//! Collision filtering by groups and masks.
 
 use crate::scenarios::helpers::*;
 
@@ -47,7 +47,7 @@ fn per_collider(trial: &Trial) -> Fallible {
     let boat = scene.add_body(block(up(1.1)).collider(keel))?;
     scene.settle()?;
     trial.near("height with its keel in the floor", scene.position(boat)?.y, 0.5, REST, "m");
-    trial.equal("only the hull touches", &*scene.log().contact_story(), "B");
+    trial.equal("only the hull touches", &*scene.log().contact_sequence(), "B");
     Ok(())
 }
 

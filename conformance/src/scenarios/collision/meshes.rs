@@ -20,8 +20,8 @@ scenarios! { "meshes" in "meshes.rs":
 
 const GLIDE: Vec3 = Vec3::new(5.0, 0.0, 1.0);
 
-/// Sends a shape 0.5 m high without friction along the `side` of y = 0, and returns the share by
-/// which its velocity changed and how far it left its level.
+/// Slides a shape 0.5 m high without friction along one `side` of y = 0, to detect ghost collisions
+/// with inner edges. Returns the relative change in its velocity, and how far it left its level.
 fn glide(trial: &Trial, ground: &ColliderDef, shape: ColliderDef, side: f32) -> Fallible<[f32; 2]> {
     let mut scene = trial.scene(WorldDef::default().gravity(up(-G * side)).sleeping(false))?;
     scene.add_body(fixed(ground.clone().friction(0.0), Vec3::ZERO))?;
@@ -102,7 +102,7 @@ fn peaks(trial: &Trial) -> Fallible {
     for (feature, terrain) in [("peak", peak), ("ridge", Terrain::new(2, 1.0, |x, _| -x.abs()))] {
         for (form, ground) in terrain.each_form()? {
             for (name, shape) in each_solid(0.25) {
-                let mut scene = restless(trial)?;
+                let mut scene = sleepless(trial)?;
                 scene.add_body(fixed(ground.clone(), Vec3::ZERO))?;
                 let body = scene.add_body(guided(dynamic(shape, up(0.5))))?;
                 scene.run(0.75)?;
@@ -168,7 +168,7 @@ fn kinematic_ground(trial: &Trial) -> Fallible {
             let seat = scene.position(deck)? + Vec3::new(-slip, 0.5, 0.0);
             trial.vector(format!("{motion} on a {name}"), scene.position(rider)?, seat, 0.02, "m");
         }
-        trial.equal(format!("events on a {name}"), &*scene.log().contact_story(), "B");
+        trial.equal(format!("events on a {name}"), &*scene.log().contact_sequence(), "B");
     }
     Ok(())
 }
@@ -178,9 +178,9 @@ fn materials(trial: &Trial) -> Fallible {
     let terrain = Terrain::flat();
     let indices = terrain.painted(|at| u8::from(at.x > 0.0) + u8::from(at.x > 6.0));
     let ice = friction(0.0).friction_rule(MixRule::Minimum);
-    let rubber = springy(0.8).restitution_rule(MixRule::Maximum);
+    let rubber = bouncy(0.8).restitution_rule(MixRule::Maximum);
     for (form, ground) in terrain.each_form()? {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let ground = ColliderDef::new(ground.shape.with_material_indices(indices.clone())?);
         let ground = ground.palette([ice, Material::default(), rubber]);
         let ground = scene.add_body(fixed(ground, Vec3::ZERO))?;
@@ -239,7 +239,7 @@ fn valley(trial: &Trial) -> Fallible {
     for (form, ground) in Terrain::new(4, 1.0, |_, z| z.abs() * angle.tan()).each_form()? {
         let round = |(name, _): &(&str, _)| matches!(*name, "sphere" | "capsule" | "cylinder");
         for (name, shape) in each_solid(0.25).into_iter().filter(round) {
-            let (mut scene, seat) = (restless(trial)?, up(0.25 / angle.cos()));
+            let (mut scene, seat) = (sleepless(trial)?, up(0.25 / angle.cos()));
             scene.add_body(fixed(ground.clone(), Vec3::ZERO))?;
             let body = scene.add_body(dynamic(shape, seat + up(0.05)).mass(10.0))?;
             scene.run(1.5)?;
@@ -257,7 +257,7 @@ fn corner(trial: &Trial) -> Fallible {
     let vertices = section.map(|(z, y)| [Vec3::new(-2.0, y, z), Vec3::new(2.0, y, z)]).concat();
     let room = Shape::mesh(vertices, [[0, 2, 1], [1, 2, 3], [2, 4, 3], [3, 4, 5]])?;
     for (name, shape) in each_solid(0.25).into_iter().take(5) {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(fixed(ColliderDef::new(room.clone()).friction(0.0), Vec3::ZERO))?;
         let body = scene.add_body(dynamic(shape.friction(0.0), Vec3::new(0.0, 0.25, -2.0)))?;
         scene.body_mut(body)?.set_linear_velocity(Vec3::Z * 4.0)?;
@@ -273,7 +273,7 @@ fn no_creep(trial: &Trial) -> Fallible {
         for (name, shape) in
             [("capsule", lying_capsule(0.2, 1.5)), ("cylinder", lying_cylinder(0.2, 1.5))]
         {
-            let mut scene = restless(trial)?;
+            let mut scene = sleepless(trial)?;
             scene.add_body(fixed(ground.clone(), Vec3::ZERO))?;
             let mut logs = Vec::new();
             for (x, z, heading) in [(-4.0, 0.0, 0.0), (0.3, 0.2, 0.5), (4.5, 0.5, PI / 4.0)] {

@@ -1,4 +1,4 @@
-//! Colliders that report and do not push.
+//! Sensors (triggers): colliders that report overlaps and do not push.
 
 use crate::scenarios::helpers::*;
 
@@ -29,7 +29,7 @@ fn enter_and_leave(trial: &Trial) -> Fallible {
         let case = format!("a {kind:?} body");
         trial.near(format!("time until {case} enters"), before, 1.51 / 3.0, DT, "s");
         trial.near(format!("time {case} is inside"), within, 1.0, 1.5 * DT, "s");
-        trial.equal(format!("{case} enters and leaves"), &*scene.log().sensor_story(), "EL");
+        trial.equal(format!("{case} enters and leaves"), &*scene.log().sensor_sequence(), "EL");
         trial.equal(format!("the sensor lists {case}"), inside, vec![ball]);
         let SensorEvent { sensor, visitor, .. } = scene.log().sensors[0];
         let sides = (sensor.body, sensor.body_data, visitor.body, visitor.collider_data);
@@ -58,12 +58,12 @@ fn staying_inside(trial: &Trial) -> Fallible {
         scene.step(DT)?;
     }
     trial.holds("the cube sleeps", scene.body(cube)?.is_sleeping());
-    trial.equal("one entry each", &*scene.log().sensor_story(), "EE");
+    trial.equal("one entry each", &*scene.log().sensor_sequence(), "EE");
     Ok(())
 }
 
 fn every_exit(trial: &Trial) -> Fallible {
-    for (how, part) in PARTINGS {
+    for (how, part) in SEPARATIONS {
         for (side, name) in ["sensor", "visitor"].into_iter().enumerate() {
             let mut scene = space(trial)?;
             let bodies = [scene.add_body(zone(4.0))?, scene.add_body(block(Vec3::ZERO))?];
@@ -77,7 +77,7 @@ fn every_exit(trial: &Trial) -> Fallible {
                 .all(|event| [event.sensor.body, event.visitor.body] == bodies);
             trial.equal(
                 format!("{how} the {name}"),
-                (&*scene.log().sensor_story(), named),
+                (&*scene.log().sensor_sequence(), named),
                 ("EL", true),
             );
         }
@@ -96,7 +96,7 @@ fn carried(trial: &Trial) -> Fallible {
     scene.run(2.0)?;
     let visitors: Vec<_> = scene.log().sensors.iter().map(|event| event.visitor.body).collect();
     trial.equal("it passes a post, then a cube", visitors, vec![post, post, cube, cube]);
-    trial.equal("the cube sleeps on", scene.log().story_of(cube), vec![BodyEventKind::FellAsleep]);
+    trial.equal("the cube sleeps on", scene.log().events_of(cube), vec![BodyEventKind::FellAsleep]);
     Ok(())
 }
 
@@ -110,7 +110,7 @@ fn what_they_ignore(trial: &Trial) -> Fallible {
     trial.count("entries", scene.log().sensors.len(), 0);
     scene.surface(stranger)?.set_filter(Filter::default())?;
     scene.run(0.1)?;
-    trial.equal("one enters once its filter agrees", &*scene.log().sensor_story(), "E");
+    trial.equal("one enters once its filter agrees", &*scene.log().sensor_sequence(), "E");
     Ok(())
 }
 
@@ -125,7 +125,7 @@ fn made_solid(trial: &Trial) -> Fallible {
     scene.surface(trapdoor)?.set_sensor(true)?;
     scene.run(1.0)?;
     trial.within("speed through it as a sensor", -scene.velocity(cube)?.y, G, 1e-3, "m/s");
-    trial.equal("two visits", &*scene.log().sensor_story(), "ELEL");
-    trial.equal("one contact", &*scene.log().contact_story(), "BE");
+    trial.equal("two visits", &*scene.log().sensor_sequence(), "ELEL");
+    trial.equal("one contact", &*scene.log().contact_sequence(), "BE");
     Ok(())
 }

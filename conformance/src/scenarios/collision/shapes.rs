@@ -37,7 +37,7 @@ fn every_pair(trial: &Trial) -> Fallible {
             let would_roll =
                 name == "sphere" || (is_round && matches!(name, "capsule" | "cylinder"));
             let locks = if would_roll { LockedAxes::ROTATION } else { LockedAxes::empty() };
-            let mut scene = restless(trial)?;
+            let mut scene = sleepless(trial)?;
             scene.add_body(fixed(lower.clone(), Vec3::ZERO))?;
             let body = scene.add_body(dynamic(upper, up(0.27)).mass(10.0).locked_axes(locks))?;
             scene.run(0.75)?;
@@ -50,7 +50,7 @@ fn every_pair(trial: &Trial) -> Fallible {
             scene.run(0.75)?;
             let slide = scene.position(body)? - start;
             trial.vector(format!("slide of a {pair}"), slide, Vec3::X * 4.0 / G, 0.025, "m");
-            trial.equal(format!("events of a {pair}"), &*scene.log().contact_story(), "B");
+            trial.equal(format!("events of a {pair}"), &*scene.log().contact_sequence(), "B");
         }
     }
     Ok(())
@@ -159,7 +159,7 @@ fn replaced(trial: &Trial) -> Fallible {
             );
         }
     }
-    trial.equal("the contact goes on", &*scene.log().contact_story(), "B");
+    trial.equal("the contact goes on", &*scene.log().contact_sequence(), "B");
     Ok(())
 }
 
@@ -211,7 +211,7 @@ fn cylinder_rolls(trial: &Trial) -> Fallible {
     let (angle, radius) = (0.25_f32, 0.3);
     let tilt = Quat::from_rotation_x(angle);
     for (name, ground) in each_ground()? {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(fixed(ground, Vec3::ZERO).rotation(tilt))?;
         let body = scene.add_body(dynamic(lying_cylinder(radius, 0.8), tilt * up(radius)))?;
         let path = scene.trace(2.0, |scene| Ok(tilt.inverse() * scene.position(body)?))?;
@@ -232,7 +232,7 @@ fn fast_wheels(trial: &Trial) -> Fallible {
         for (name, shape) in
             [("cylinder", lying_cylinder(0.3, 0.4)), ("capsule", lying_capsule(0.3, 0.4))]
         {
-            let mut scene = restless(trial)?;
+            let mut scene = sleepless(trial)?;
             scene.add_body(fixed(ground.clone(), Vec3::ZERO))?;
             let wheel = dynamic(shape, Vec3::new(0.1, 0.3, -9.0));
             let wheel = scene.add_body(rolling(wheel, 0.3, Vec3::Z * 15.0))?;
@@ -247,7 +247,7 @@ fn fast_wheels(trial: &Trial) -> Fallible {
 
 /// A rolling disc is stable above v² = g r / 3. One that stood still would be down in half a second.
 fn coin(trial: &Trial) -> Fallible {
-    let (mut scene, lean) = (restless(trial)?, Quat::from_rotation_z(0.1));
+    let (mut scene, lean) = (sleepless(trial)?, Quat::from_rotation_z(0.1));
     scene.add_body(floor_of(friction(1.0)))?;
     let coin = dynamic(lying_cylinder(0.3, 0.01).friction(1.0), up(0.3)).rotation(lean);
     let coin = coin.linear_velocity(Vec3::Z * 3.0).angular_velocity(lean * Vec3::X * 10.0);
@@ -260,7 +260,7 @@ fn coin(trial: &Trial) -> Fallible {
 fn lands_flat(trial: &Trial) -> Fallible {
     for (ground_name, ground) in each_ground()? {
         for (name, shape) in [("drum", cylinder(0.25, 0.5)), ("hull", hull_box(Vec3::splat(0.5)))] {
-            let mut scene = restless(trial)?;
+            let mut scene = sleepless(trial)?;
             scene.add_body(fixed(ground.clone(), Vec3::ZERO))?;
             let body = scene.add_body(dynamic(shape, up(1.0)).rotation(askew()))?;
             scene.run(4.0)?;
@@ -271,10 +271,10 @@ fn lands_flat(trial: &Trial) -> Fallible {
     Ok(())
 }
 
-/// Each of the five contacts may give half a centimetre.
+/// Each of the five contacts may penetrate by half a centimetre.
 fn stacks(trial: &Trial) -> Fallible {
     for (name, shape) in [("drums", cylinder(0.4, 0.5)), ("hulls", nut(0.25))] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let mut top = scene.add_body(floor())?;
         for level in [0.0, 1.0, 2.0, 3.0, 4.0] {
             let place = Vec3::new(0.02 * level, 0.25 + 0.5 * level, 0.0);

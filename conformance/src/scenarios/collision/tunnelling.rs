@@ -65,7 +65,7 @@ fn thin_walls(trial: &Trial) -> Fallible {
                 let shot = dynamic(shape.clone(), start).rotation(turn).linear_velocity(up(-300.0));
                 let shot = scene.add_body(shot)?;
                 let path = scene.trace(0.1, |scene| Ok(scene.position(shot)?.y))?;
-                let reported = scene.log().contact_story().starts_with('B');
+                let reported = scene.log().contact_sequence().starts_with('B');
                 stopped += usize::from(least(path) > 0.0 && reported);
             }
             trial.count(format!("shots of a {name} stopped by a {wall_name}"), stopped, 3);
@@ -120,7 +120,7 @@ fn spinning_plank(trial: &Trial) -> Fallible {
                 .angular_velocity(Vec3::NEG_Z * spin);
             let plank = scene.add_body(plank.locked_axes(LockedAxes::TRANSLATION))?;
             let ends = scene.trace(0.1, |scene| Ok((scene.rotation(plank)? * Vec3::X).y))?;
-            let reported = scene.log().contact_story().starts_with('B');
+            let reported = scene.log().contact_sequence().starts_with('B');
             stopped += usize::from(least(ends) > -0.02 && reported);
         }
         trial.count(format!("swings stopped by a {name}"), stopped, 4);
@@ -186,7 +186,7 @@ fn struck_by_a_body(trial: &Trial) -> Fallible {
 
 fn spawned_in_ground(trial: &Trial) -> Fallible {
     for (ground_name, ground) in each_ground()? {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(fixed(ground, Vec3::ZERO))?;
         for (place, (_, shape)) in (-3..).zip(each_solid(0.25)) {
             scene.add_body(dynamic(shape, Vec3::new(2.0 * place as f32, 0.08, 0.3)))?;
@@ -202,7 +202,7 @@ fn spawned_in_ground(trial: &Trial) -> Fallible {
     Ok(())
 }
 
-/// Gently is at no more than a walking pace.
+/// They must separate at no more than a walking pace.
 fn spawned_in_each_other(trial: &Trial) -> Fallible {
     for (name, shape) in each_solid(0.25) {
         let mut scene = space(trial)?;

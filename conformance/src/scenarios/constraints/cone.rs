@@ -39,7 +39,7 @@ fn round(trial: &Trial) -> Fallible {
 }
 
 fn twist(trial: &Trial) -> Fallible {
-    for ((case, holder, sign), tilt) in HOLDERS.into_iter().zip([0.0, 1.2, 0.7, 0.0]) {
+    for ((case, holder, sign), tilt) in JOINT_SIDES.into_iter().zip([0.0, 1.2, 0.7, 0.0]) {
         let mut scene = space(trial)?;
         let globe = scene.add_body(dynamic(sphere(0.5), Vec3::ZERO).mass(10.0))?;
         let [first, second] = scene.sides(holder, globe, sign)?;
@@ -97,7 +97,7 @@ fn stalled(trial: &Trial) -> Fallible {
 }
 
 fn rolling_round(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let arm = scene.add_body(arm().linear_velocity(Vec3::Z * 3.0).angular_velocity(up(-6.0)))?;
     let def = JointDef::cone(Attachment::World, arm, Vec3::ZERO, Vec3::X, 0.8).limits(-0.3, 0.3);
     let joint = scene.add_joint(def)?;

@@ -1,4 +1,4 @@
-//! Rods and ropes.
+//! Distance joints: rods and ropes.
 
 use crate::scenarios::helpers::*;
 
@@ -19,7 +19,7 @@ fn rod(trial: &Trial) -> Fallible {
     for (name, start) in
         [("hanging", Vec3::new(1.2, -1.6, 0.0)), ("toppling", Vec3::new(0.0, 1.92, 0.56))]
     {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let bob = scene.add_body(bob(start).angular_velocity(Vec3::ONE))?;
         let rod = scene.add_joint(JointDef::rod(Attachment::World, bob, [Vec3::ZERO, start]))?;
         let path = scene.trace(2.0, |scene| scene.position(bob))?;
@@ -102,7 +102,7 @@ fn snatch(trial: &Trial) -> Fallible {
 }
 
 fn string_of_beads(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let (mut above, mut ropes) = (Attachment::World, Vec::new());
     for index in 0..8 {
         let ends = [index, index + 1].map(|at| Vec3::new(0.3, -0.4, 0.0) * at as f32);

@@ -1,4 +1,4 @@
-//! Hinges, with their limits and motors.
+//! Hinges (revolute joints), with their limits and motors.
 
 use crate::scenarios::helpers::*;
 
@@ -25,7 +25,7 @@ fn axle(wheel: BodyId) -> JointDef {
 }
 
 fn one_axis(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let door = dynamic(cuboid(1.0, 2.0, 0.1), Vec3::X * 0.5).mass(20.0);
     let door = scene.add_body(door)?;
     let hinge = scene.add_joint(JointDef::hinge(Attachment::World, door, Vec3::ZERO, up(3.0)))?;
@@ -69,7 +69,7 @@ fn angle(trial: &Trial) -> Fallible {
 }
 
 fn same_signs(trial: &Trial) -> Fallible {
-    for (case, holder, sign) in HOLDERS {
+    for (case, holder, sign) in JOINT_SIDES {
         let mut scene = space(trial)?;
         let wheel = scene.add_body(wheel(1.0))?;
         let [first, second] = scene.sides(holder, wheel, sign)?;

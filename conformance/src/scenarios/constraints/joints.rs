@@ -21,7 +21,7 @@ fn weld(trial: &Trial) -> Fallible {
         ("a fixed body", Some(BodyDef::fixed())),
         ("a kinematic body", Some(BodyDef::kinematic())),
     ] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let holder = holder.map(|def| scene.add_body(def.rotation(askew()))).transpose()?;
         let beam = dynamic(cuboid(1.0, 0.4, 0.4).position(Vec3::X * 0.5), up(1.0));
         let beam = scene.add_body(beam.rotation(askew()))?;
@@ -42,7 +42,7 @@ fn weld(trial: &Trial) -> Fallible {
 fn distant_weld(trial: &Trial) -> Fallible {
     let place = Vec3::new(0.0, 1.0, -40.0);
     for (name, holder) in [("the world", None), ("a fixed body", Some(BodyDef::fixed()))] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let holder = holder.map(|def| scene.add_body(def)).transpose()?;
         let pole = scene.add_body(dynamic(cuboid(8.0, 0.15, 0.15), place))?;
         scene
@@ -51,8 +51,9 @@ fn distant_weld(trial: &Trial) -> Fallible {
         trial.vector(format!("position on {name}"), scene.position(pole)?, place, REST, "m");
     }
 
-    // Named first, it is held at the floor's origin, which so bears the moment of its weight.
-    let mut scene = restless(trial)?;
+    // With the body named first, the anchor is at the floor's origin, so the joint bears the moment
+    // of its weight.
+    let mut scene = sleepless(trial)?;
     let floor = scene.add_body(BodyDef::fixed())?;
     let bead = scene.add_body(dynamic(sphere(0.03), place).mass(0.5))?;
     let weld = scene.add_joint(JointDef::fixed(bead, floor))?;
@@ -71,7 +72,7 @@ fn distant_weld(trial: &Trial) -> Fallible {
 
 fn ball(trial: &Trial) -> Fallible {
     let spin = Vec3::new(1.0, -2.0, 3.0);
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let globe = scene.add_body(dynamic(sphere(0.5), up(2.0)).angular_velocity(spin))?;
     scene.add_joint(JointDef::ball(globe, Attachment::World, up(2.0)))?;
     let bob = dynamic(sphere(0.2), Vec3::new(5.0, 0.0, 0.0)).linear_velocity(Vec3::Z * 2.0);
@@ -108,7 +109,7 @@ fn frames(trial: &Trial) -> Fallible {
 /// A ball on an arm of 1 m swings down at a wall that holds its pivot.
 fn collide_only_if_asked(trial: &Trial) -> Fallible {
     for (name, collide, reach) in [("by default", false, -1.0), ("when asked", true, 0.3)] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let wall = scene.add_body(fixed(cuboid(0.2, 4.0, 4.0), Vec3::ZERO))?;
         let bob = scene.add_body(dynamic(sphere(0.2), Vec3::X))?;
         scene.add_joint(JointDef::ball(wall, bob, Vec3::ZERO).collide(collide))?;
@@ -126,11 +127,11 @@ fn added_while_touching(trial: &Trial) -> Fallible {
     scene.settle()?;
     let joint = scene.add_joint(JointDef::fixed(floor, cube))?;
     scene.step(DT)?;
-    trial.equal("the joint ends the contact", &*scene.log().contact_story(), "BE");
+    trial.equal("the joint ends the contact", &*scene.log().contact_sequence(), "BE");
     scene.settle()?;
     scene.remove_joint(joint)?;
     scene.run(0.5)?;
-    trial.equal("its removal brings it back", &*scene.log().contact_story(), "BEB");
+    trial.equal("its removal brings it back", &*scene.log().contact_sequence(), "BEB");
     trial.near("height", scene.position(cube)?.y, 0.5, REST, "m");
     Ok(())
 }
@@ -204,12 +205,12 @@ fn welded_pair(trial: &Trial) -> Fallible {
 }
 
 fn chain(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let hanging = links(&mut scene, 10, Vec3::NEG_Y)?;
     scene.run(2.0)?;
     trial.within("length hanging", 0.25 - scene.position(hanging[9].0)?.y, 5.0, 0.005, "m");
 
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let swinging = links(&mut scene, 10, Vec3::new(0.8, -0.6, 0.0))?;
     let gaps = scene.trace(4.0, |scene| {
         swinging.iter().map(|link| scene.stretch(link.1)).collect::<Fallible<Vec<_>>>()

@@ -78,7 +78,7 @@ fn removal_in_any_order(trial: &Trial) -> Fallible {
 /// The centre of a bar falls by 1.6 m: ½ I ω² = m g h.
 fn planar(trial: &Trial) -> Fallible {
     let plane = LockedAxes::TRANSLATION_Z | LockedAxes::ROTATION_X | LockedAxes::ROTATION_Y;
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let tip = Vec3::new(1.6, 1.2, 0.0);
     let bar = scene.add_body(bar(Vec3::ZERO, tip, 0.3).locked_axes(plane))?;
     let hinge = scene.add_joint(JointDef::hinge(Attachment::World, bar, Vec3::ZERO, Vec3::Z))?;
@@ -98,7 +98,7 @@ fn four_bar(trial: &Trial) -> Fallible {
         let ahead = (9.0 - 4.0 + reach * reach) / (2.0 * reach);
         pin + along * ahead + Vec3::Z.cross(along) * (9.0 - ahead * ahead).sqrt()
     };
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let ghost = |from, to| {
         let mut bar = bar(from, to, 0.2);
         bar.colliders[0].filter = Filter::new(1, 0);
@@ -115,7 +115,7 @@ fn four_bar(trial: &Trial) -> Fallible {
 }
 
 fn bridge(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let (bars, hinges) = planks(&mut scene, 9)?;
     scene.add_body(dynamic(cube(0.5), up(-0.68)).mass(40.0))?;
     for &bar in &bars {
@@ -144,7 +144,7 @@ fn crane(trial: &Trial) -> Fallible {
         ("stalled", 0.2, 0.9, -0.1 * G / 2.0 * 0.5),
     ];
     for (name, speed, share, expected) in cases {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let weight = scene.add_body(dynamic(sphere(0.2), Vec3::X * 2.0).mass(5.0))?;
         let def = JointDef::hinge(Attachment::World, weight, Vec3::ZERO, Vec3::Z);
         let hinge = scene.add_joint(def.motor(Motor::velocity(speed, share * stall)))?;

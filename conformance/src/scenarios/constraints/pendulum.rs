@@ -34,14 +34,14 @@ fn period(trial: &Trial) -> Fallible {
     let lean = Quat::from_rotation_z(0.1);
     let expected = |moment_per_kg: f32, depth: f32| TAU * (moment_per_kg / (G * depth)).sqrt();
 
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let bob = hang(&mut scene, lean * up(-1.0))?;
     let of_ball = expected(1.0 + 0.4 * RADIUS * RADIUS, 1.0);
     let swing = move |t: f32| (0.1 * (TAU * t / of_ball).cos()).sin();
-    scene.plot("swing of a ball", "m", place_along(bob, Vec3::X), swing);
+    scene.plot("swing of a ball", "m", position_along(bob, Vec3::X), swing);
     trial.within("period of a ball", measured_period(&mut scene, bob)?, of_ball, 0.01, "s");
 
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let rod = scene.add_body(dynamic(cuboid(0.1, 2.0, 0.1), lean * up(-1.0)).rotation(lean))?;
     scene.add_joint(JointDef::hinge(Attachment::World, rod, Vec3::ZERO, Vec3::Z))?;
     let period = measured_period(&mut scene, rod)?;
@@ -52,7 +52,7 @@ fn period(trial: &Trial) -> Fallible {
 /// m v² / 2 + m g y is constant.
 fn wide_swing(trial: &Trial) -> Fallible {
     let length = 2.0;
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let bob = hang(&mut scene, Vec3::X * length)?;
     scene.plot("energy", "J", energy_of(bob), |_| 0.0);
     let speeds = scene.trace(1.5, |scene| Ok(scene.velocity(bob)?.length()))?;
@@ -71,11 +71,11 @@ fn wide_swing(trial: &Trial) -> Fallible {
 fn conical(trial: &Trial) -> Fallible {
     let position = Vec3::new(1.2, -1.6, 0.0);
     let spin = up((G / -position.y).sqrt());
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let bob = hang(&mut scene, position)?;
     scene.body_mut(bob)?.set_linear_velocity(spin.cross(position))?;
     scene.body_mut(bob)?.set_angular_velocity(spin)?;
-    scene.plot("height", "m", place_along(bob, Vec3::Y), move |_| position.y);
+    scene.plot("height", "m", position_along(bob, Vec3::Y), move |_| position.y);
     let errors = scene.trace(2.5, |scene| Ok((scene.position(bob)?.y - position.y).abs()))?;
 
     trial.small("change in height", greatest(errors), 0.03, "m");

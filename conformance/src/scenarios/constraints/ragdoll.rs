@@ -65,7 +65,7 @@ fn neighbours(trial: &Trial) -> Fallible {
         let leg = Bone::limb("leg", [Vec3::X * top, Vec3::new(tip, -1.0, 0.0)], 0.1, 5.0);
         skeleton.add(leg.joint(BoneJoint::hinge(hips, Vec3::Z)));
     }
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let ragdoll = Ragdoll::new(&mut *scene, &skeleton, Pose::IDENTITY)?;
     scene.run(0.25)?;
     trial.count("contacts at first", scene.log().contacts.len(), 0);

@@ -1,4 +1,4 @@
-//! What joints bear, and their breaking.
+//! The reaction forces of joints, and their breaking.
 
 use crate::scenarios::helpers::*;
 
@@ -36,7 +36,7 @@ fn hanging(trial: &Trial) -> Fallible {
         }),
     ];
     for (name, hang) in joints {
-        for (case, holder, sign) in [HOLDERS[0], HOLDERS[3]] {
+        for (case, holder, sign) in [JOINT_SIDES[0], JOINT_SIDES[3]] {
             let mut scene = earth(trial)?;
             let lamp = scene.add_body(weight(up(-1.0)))?;
             let [first, second] = scene.sides(holder, lamp, sign)?;
@@ -75,7 +75,7 @@ fn cantilever(trial: &Trial) -> Fallible {
         ("spring", |def| def.spring(0.0, Spring::new(2e4, 1000.0))),
     ];
     for (name, hold) in holds {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let beam = scene.add_body(beam())?;
         let joint =
             scene.add_joint(hold(JointDef::hinge(Attachment::World, beam, Vec3::ZERO, Vec3::Z)))?;
@@ -95,7 +95,7 @@ fn cantilever(trial: &Trial) -> Fallible {
 }
 
 fn chain(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let (mut above, mut joints) = (Attachment::World, Vec::new());
     for top in [0.0, -1.0, -2.0, -3.0] {
         let link = scene.add_body(weight(up(top - 0.5)))?;
@@ -186,7 +186,7 @@ fn whirling(trial: &Trial) -> Fallible {
 }
 
 fn shared_load(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let lamp = scene.add_body(weight(up(-3.0)))?;
     let hooks = [Vec3::X * 4.0, Vec3::X * -4.0];
     let ropes = hooks.map(|hook| {

@@ -1,4 +1,4 @@
-//! Joints that are made axis by axis.
+//! Six-axis (6-DOF) joints, which are configured axis by axis.
 
 use crate::scenarios::helpers::*;
 
@@ -26,13 +26,14 @@ fn mount(
     Ok((scene, globe, joint))
 }
 
-/// Strikes it towards a speed of one along and about each of the joint's axes.
+/// Applies the impulses that would give a free globe a speed of one along and about each of the
+/// joint's axes.
 fn strike(scene: &mut Scene, globe: BodyId) -> Fallible {
     scene.body_mut(globe)?.apply_impulse(askew() * Vec3::splat(10.0))?;
     Ok(scene.body_mut(globe)?.apply_angular_impulse(askew() * Vec3::ONE)?)
 }
 
-/// Checks that it has made this `shift` and this `turn`, in the joint's axes.
+/// Checks that `body` has moved by `shift` and rotated by `turn`, in the joint's axes.
 fn check_pose(trial: &Trial, case: &str, body: &impl Body, shift: Vec3, turn: Vec3) {
     let error = degrees_between(body.rotation(), Quat::from_scaled_axis(askew() * turn));
     trial.vector(format!("position {case}"), body.position(), askew() * shift, REST, "m");

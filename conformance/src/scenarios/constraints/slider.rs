@@ -1,4 +1,4 @@
-//! Sliders, with their limits and motors.
+//! Sliders (prismatic joints), with their limits and motors.
 
 use crate::scenarios::helpers::*;
 
@@ -20,7 +20,7 @@ fn rail(carriage: BodyId, axis: Vec3) -> JointDef {
 
 fn one_axis(trial: &Trial) -> Fallible {
     let down = Vec3::new(0.8, -0.6, 0.0);
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let body = scene.add_body(carriage().position(Vec3::Z * 0.3).rotation(askew()))?;
     let slider = scene.add_joint(rail(body, down))?;
     scene.run(1.0)?;
@@ -33,7 +33,7 @@ fn one_axis(trial: &Trial) -> Fallible {
 }
 
 fn same_signs(trial: &Trial) -> Fallible {
-    for (case, holder, sign) in HOLDERS {
+    for (case, holder, sign) in JOINT_SIDES {
         let mut scene = space(trial)?;
         let body = scene.add_body(carriage())?;
         let [first, second] = scene.sides(holder, body, sign)?;
@@ -63,7 +63,7 @@ fn motor_force(trial: &Trial) -> Fallible {
         ("giving way", Vec3::Y, 0.5, 30.0, 7.5 - G),
     ];
     for (name, axis, speed, force, expected) in cases {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let body = scene.add_body(carriage())?;
         scene.add_joint(rail(body, axis).motor(Motor::velocity(speed, force)))?;
         scene.run(1.0)?;

@@ -19,7 +19,7 @@ struct Rig {
     body: BodyId,
     joint: JointId,
     axis: JointAxis,
-    /// Where it starts.
+    /// Its initial position along the axis.
     zero: f32,
 }
 
@@ -27,7 +27,8 @@ const KINDS: [JointKind; 4] =
     [JointKind::Slider, JointKind::Distance, JointKind::Hinge, JointKind::Ball];
 
 impl Rig {
-    /// `equip` gets the position at which it starts. The hinge has half of its moment from its arm.
+    /// `equip` gets the joint's initial position. Half of the hinged body's moment of inertia comes
+    /// from its lever arm.
     fn new(
         trial: &Trial,
         kind: JointKind,

@@ -19,7 +19,7 @@ fn servo(angle: f32) -> Motor {
 }
 
 fn steering(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let wheel = scene.add_body(tyre(Vec3::ZERO))?;
     let def = JointDef::wheel(Attachment::World, wheel, Vec3::ZERO, Vec3::X, Vec3::Y);
     let joint =
@@ -54,7 +54,7 @@ fn cart(scene: &mut Scene) -> Fallible<(BodyId, Vec<JointId>)> {
 }
 
 fn suspension(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let (chassis, joints) = cart(&mut scene)?;
     for (mass, rise) in [(200.0, 50.0 * G / 1e4), (600.0, 0.1)] {
         scene.body_mut(chassis)?.set_mass(mass)?;

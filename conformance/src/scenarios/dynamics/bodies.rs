@@ -55,7 +55,7 @@ fn change_kind_in_contact(trial: &Trial) -> Fallible {
     for kind in [BodyKind::Kinematic, BodyKind::Dynamic] {
         scene.body_mut(lower)?.set_kind(kind)?;
         scene.run(0.25)?;
-        trial.equal(format!("no events when {kind:?}"), &*scene.take_log().contact_story(), "");
+        trial.equal(format!("no events when {kind:?}"), &*scene.take_log().contact_sequence(), "");
         trial.near(
             format!("height of its load when {kind:?}"),
             scene.position(upper)?.y,
@@ -66,7 +66,7 @@ fn change_kind_in_contact(trial: &Trial) -> Fallible {
     }
     scene.body_mut(lower)?.set_kind(BodyKind::Fixed)?;
     scene.run(0.25)?;
-    trial.equal("two fixed bodies cease to touch", &*scene.log().contact_story(), "E");
+    trial.equal("two fixed bodies cease to touch", &*scene.log().contact_sequence(), "E");
     trial.count("contacts of the load", scene.body(upper)?.contacts().count(), 1);
     Ok(())
 }

@@ -60,7 +60,7 @@ fn reshaped(trial: &Trial) -> Fallible {
     scene.settle()?;
     scene.surface(floor)?.set_local_pose(Vec3::new(3.0, -0.5, 0.0).into())?;
     scene.settle()?;
-    trial.equal("the contact goes on", &*scene.log().contact_story(), "B");
+    trial.equal("the contact goes on", &*scene.log().contact_sequence(), "B");
 
     scene.surface(body)?.set_shape(Shape::sphere(0.2))?;
     scene.settle()?;

@@ -17,7 +17,7 @@ fn free_fall(trial: &Trial) -> Fallible {
     for mass in [0.01, 1000.0] {
         let mut scene = earth(trial)?;
         let ball = scene.add_body(dynamic(sphere(0.5), Vec3::ZERO).mass(mass))?;
-        scene.plot(format!("height of {mass} kg"), "m", place_along(ball, Vec3::Y), |t| {
+        scene.plot(format!("height of {mass} kg"), "m", position_along(ball, Vec3::Y), |t| {
             -0.5 * G * t * t
         });
         scene.run(1.0)?;
@@ -31,7 +31,7 @@ fn projectile(trial: &Trial) -> Fallible {
     let (launch, time) = (Vec3::new(8.0, G, -6.0), 2.0);
     let mut scene = earth(trial)?;
     let ball = scene.add_body(dynamic(sphere(0.1), Vec3::ZERO).linear_velocity(launch))?;
-    scene.plot("height", "m", place_along(ball, Vec3::Y), move |t| (launch.y - 0.5 * G * t) * t);
+    scene.plot("height", "m", position_along(ball, Vec3::Y), move |t| (launch.y - 0.5 * G * t) * t);
     let heights = scene.trace(time, |scene| Ok(scene.position(ball)?.y))?;
 
     trial.within("peak", greatest(heights), launch.y.powi(2) / (2.0 * G), 0.01, "m");

@@ -10,7 +10,7 @@ scenarios! { "forces" in "forces.rs":
     Fidelity torque_and_inertia "A steady torque turns a box by τ t² / 2I about each of its axes.",
 }
 
-/// Of a box of 12 kg and 1 × 2 × 3 m, in kg·m².
+/// The moments of inertia of a box of 12 kg and 1 × 2 × 3 m, in kg·m².
 const MOMENTS: Vec3 = Vec3::new(13.0, 10.0, 5.0);
 
 fn brick() -> BodyDef {

@@ -95,7 +95,7 @@ fn lift(trial: &Trial) -> Fallible {
             0.02,
             "N",
         );
-        trial.equal(format!("one contact going {name}"), &*scene.log().contact_story(), "B");
+        trial.equal(format!("one contact going {name}"), &*scene.log().contact_sequence(), "B");
     }
     Ok(())
 }

@@ -162,7 +162,7 @@ fn moving_center(trial: &Trial) -> Fallible {
 
 fn balance(trial: &Trial) -> Fallible {
     for (name, center, stays) in [("inside", -0.1, true), ("beyond", 0.1, false)] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(fixed(cuboid(4.0, 1.0, 4.0), Vec3::new(-2.0, -0.5, 0.0)))?;
         // The plank's middle is on the other side of the edge from its centre of mass.
         let plank = dynamic(cuboid(2.0, 0.1, 0.5), Vec3::new(-3.0 * center, 0.05, 0.0));
@@ -180,7 +180,7 @@ fn balance(trial: &Trial) -> Fallible {
 }
 
 fn made_light(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let slope = Quat::from_rotation_z(0.3);
     scene.add_body(floor().rotation(slope))?;
     let resting = scene.add_body(dynamic(cube(1.0), slope * up(0.5)).rotation(slope))?;

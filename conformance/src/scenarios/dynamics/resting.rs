@@ -21,7 +21,7 @@ fn every_pair(trial: &Trial, lower_kind: BodyKind) -> Fallible {
     for (lower_name, lower) in each_shape(0.5) {
         for (upper_name, upper) in each_shape(0.25) {
             let hold = |body| if lower_name == "box" { body } else { guided(body) };
-            let mut scene = restless(trial)?;
+            let mut scene = sleepless(trial)?;
             scene.add_body(floor())?;
             let lower = BodyDef::new(lower_kind).collider(lower.clone()).position(up(0.5));
             scene.add_body(hold(lower.mass(10.0)))?;
@@ -59,7 +59,7 @@ fn on_dynamic_shapes(trial: &Trial) -> Fallible {
 }
 
 fn compound(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let floor = scene.add_body(floor())?;
     let mut table = dynamic(cuboid(2.0, 0.1, 1.0).position(up(0.75)), up(0.02)).mass(30.0);
     for (x, z) in [(-0.9, -0.4), (-0.9, 0.4), (0.9, -0.4), (0.9, 0.4)] {
@@ -82,7 +82,7 @@ fn stack(scene: &mut Scene, height: usize) -> Fallible<Vec<BodyId>> {
 }
 
 fn varying_step(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let top = stack(&mut scene, 3)?[2];
     scene.run(1.0)?;
     scene.take_log();
@@ -102,7 +102,7 @@ fn varying_step(trial: &Trial) -> Fallible {
 
 fn lands_flat(trial: &Trial) -> Fallible {
     for (name, shape) in [("box", cube(0.5)), ("capsule", capsule(0.25, 1.0))] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(floor())?;
         let body = scene.add_body(dynamic(shape, up(1.5)).rotation(askew()))?;
         scene.run(4.0)?;
@@ -114,7 +114,7 @@ fn lands_flat(trial: &Trial) -> Fallible {
 
 fn groove(trial: &Trial) -> Fallible {
     let (angle, radius) = (PI / 6.0, 0.5);
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     for side in [-angle, angle] {
         scene.add_body(floor_of(friction(0.0)).rotation(Quat::from_rotation_z(side)))?;
     }
@@ -137,9 +137,9 @@ fn groove(trial: &Trial) -> Fallible {
     Ok(())
 }
 
-/// Each of the ten contacts may give half a centimetre.
+/// Each of the ten contacts may penetrate by half a centimetre.
 fn tower(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let cubes = stack(&mut scene, 10)?;
     scene.run(8.0)?;
     let top = scene.position(cubes[9])?;
@@ -150,7 +150,7 @@ fn tower(trial: &Trial) -> Fallible {
 }
 
 fn pyramid(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let floor = scene.add_body(floor())?;
     let mut cubes = Vec::new();
     for row in 0..6 {
@@ -168,7 +168,7 @@ fn pyramid(trial: &Trial) -> Fallible {
 
 fn heavy_on_light(trial: &Trial) -> Fallible {
     for (ratio, tolerance) in [(10.0, REST), (100.0, 0.05)] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let cubes = stack(&mut scene, 2)?;
         scene.body_mut(cubes[1])?.set_mass(10.0 * ratio)?;
         scene.run(4.0)?;
@@ -185,7 +185,7 @@ fn heavy_on_light(trial: &Trial) -> Fallible {
 
 fn sizes(trial: &Trial) -> Fallible {
     for side in [0.02, 0.2, 20.0] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(floor())?;
         let body = scene.add_body(dynamic(cube(side), up(0.5 * side + 0.1)))?;
         scene.run(2.0)?;

@@ -56,7 +56,7 @@ fn stillness(trial: &Trial) -> Fallible {
 
     scene.body_mut(cube)?.wake();
     trial.near("time until it sleeps again", scene.settle()?, SLEEP_TIME, 2.5 * DT, "s");
-    trial.equal("its events", scene.log().story_of(cube), vec![FellAsleep, Woke, FellAsleep]);
+    trial.equal("its events", scene.log().events_of(cube), vec![FellAsleep, Woke, FellAsleep]);
     Ok(())
 }
 
@@ -109,7 +109,7 @@ fn parted_islands(trial: &Trial) -> Fallible {
 }
 
 fn forbidden(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     scene.add_body(floor())?;
     scene.add_body(block(Vec3::ZERO))?;
     scene.run(2.0)?;
@@ -142,10 +142,10 @@ fn passive_forces(trial: &Trial) -> Fallible {
     }
     trial.equal(
         "the passive one sleeps for good",
-        scene.log().story_of(passive),
+        scene.log().events_of(passive),
         vec![BodyEventKind::FellAsleep],
     );
-    trial.equal("the other never does", scene.log().story_of(ordinary), vec![]);
+    trial.equal("the other never does", scene.log().events_of(ordinary), vec![]);
     trial.vector("position of the sleeper", scene.position(passive)?, up(0.5), 1e-3, "m");
 
     scene.body_mut(passive)?.wake();

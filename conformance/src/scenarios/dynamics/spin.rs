@@ -80,7 +80,7 @@ fn tumbling(trial: &Trial) -> Fallible {
 fn gyroscope(trial: &Trial) -> Fallible {
     let (mass, arm, moment, spin) = (1.0, 0.25, 0.1, 30.0);
     let precession = mass * G * arm / (moment * spin);
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let wheel = dynamic(sphere(0.1), Vec3::X * arm)
         .mass(mass)
         .inertia(Vec3::new(1.0, 0.5, 0.5) * moment)
@@ -89,7 +89,7 @@ fn gyroscope(trial: &Trial) -> Fallible {
     let wheel = scene.add_body(wheel)?;
     scene.add_joint(JointDef::ball(Attachment::World, wheel, Vec3::ZERO))?;
     let circling = move |t: f32| arm * (precession * t).cos();
-    scene.plot("x of the wheel", "m", place_along(wheel, Vec3::X), circling);
+    scene.plot("x of the wheel", "m", position_along(wheel, Vec3::X), circling);
     scene.run(2.0)?;
 
     let axle = scene.position(wheel)?.normalize();

@@ -90,14 +90,14 @@ fn by_its_support(trial: &Trial) -> Fallible {
         }),
         ("making a sensor of", |scene, body| scene.surface(body)?.set_sensor(true)),
     ];
-    for (name, change) in PARTINGS.into_iter().chain(changes) {
+    for (name, change) in SEPARATIONS.into_iter().chain(changes) {
         for kind in [BodyKind::Fixed, BodyKind::Kinematic] {
             let Sleepers { mut scene, plinth, .. } = sleepers(trial, kind)?;
             change(&mut scene, plinth)?;
             trial.count(format!("woken by {name} a {kind:?} plinth"), woken(&mut scene)?, 2);
         }
     }
-    for (name, change) in PARTINGS {
+    for (name, change) in SEPARATIONS {
         let Sleepers { mut scene, lower, upper, .. } = sleepers(trial, BodyKind::Fixed)?;
         change(&mut scene, lower)?;
         scene.step(DT)?;
@@ -139,7 +139,7 @@ fn not_by_trifles(trial: &Trial) -> Fallible {
         scene.take_log();
         trifle(&mut scene, upper)?;
         scene.run(0.4)?;
-        trial.count(format!("events after {name}"), scene.log().story_of(upper).len(), 0);
+        trial.count(format!("events after {name}"), scene.log().events_of(upper).len(), 0);
     }
     Ok(())
 }

@@ -49,7 +49,7 @@ fn orbit(trial: &Trial) -> Fallible {
 
 /// At the terminal speed, m g = ρ A v² / 2.
 fn drag(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let stone = scene.add_body(dynamic(sphere(0.5), Vec3::ZERO).mass(10.0))?;
     let feather = scene.add_body(dynamic(sphere(0.1), Vec3::Z * 9.0).mass(1e-4))?;
     for body in [stone, feather] {
@@ -104,7 +104,7 @@ fn floating(trial: &Trial) -> Fallible {
 
 /// It displaces its own mass of water.
 fn draught(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let raft = dynamic(cuboid(3.0, 0.5, 4.0).density(200.0), Vec3::ZERO)
         .rotation(Quat::from_rotation_x(0.4));
     let cork = dynamic(sphere(0.2).density(10.0), Vec3::new(0.0, -3.0, 9.0));
@@ -126,7 +126,7 @@ fn draught(trial: &Trial) -> Fallible {
 
 fn foam(trial: &Trial) -> Fallible {
     for density in [3.0, 10.0, 30.0] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let sheet = dynamic(cuboid(1.0, 0.05, 2.0).density(density), up(0.1));
         let sheet = scene.add_body(sheet.rotation(Quat::from_rotation_x(0.1)))?;
         scene.add_action(sheet, Buoyancy::new(0.0).into())?;

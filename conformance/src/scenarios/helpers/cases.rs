@@ -7,7 +7,7 @@ use super::*;
 /// How two coefficients give the pair's.
 type Mix = fn(f32, f32) -> f32;
 
-/// Every two mixing rules that surfaces can name, by name, with the mix that the contract asks for.
+/// Every pair of mixing rules, with its name and the mix that the contract asks for.
 pub fn rule_pairs() -> Vec<(String, [Option<MixRule>; 2], Mix)> {
     let average: Mix = |one, other| 0.5 * (one + other);
     let by_priority: [(&str, Option<MixRule>, Mix); 5] = [
@@ -28,9 +28,9 @@ pub fn rule_pairs() -> Vec<(String, [Option<MixRule>; 2], Mix)> {
     pairs
 }
 
-/// The ways to hold a body by a joint: whether by a fixed body and not the world, and the sign of
-/// the held body's motion in the joint's.
-pub const HOLDERS: [(&str, bool, f32); 4] = [
+/// The ways to attach a body by a joint. Each has a name, whether the other side is a fixed body
+/// rather than the world, and the sign of the body's motion in the joint's coordinates.
+pub const JOINT_SIDES: [(&str, bool, f32); 4] = [
     ("with the world first", false, 1.0),
     ("with a body first", true, 1.0),
     ("with the world second", false, -1.0),
@@ -40,8 +40,8 @@ pub const HOLDERS: [(&str, bool, f32); 4] = [
 /// Something that a game does to a body.
 pub type Change = fn(&mut Scene, BodyId) -> Result<(), Error>;
 
-/// The ways to part a body from whatever it touches, at once.
-pub const PARTINGS: [(&str, Change); 7] = [
+/// The ways to separate a body at once from whatever it touches.
+pub const SEPARATIONS: [(&str, Change); 7] = [
     ("removing", |scene, body| scene.remove_body(body)),
     ("disabling", |scene, body| scene.body_mut(body).map(|mut body| body.set_enabled(false))),
     ("teleporting", |scene, body| scene.body_mut(body)?.set_position(Vec3::X * 500.0)),

@@ -12,7 +12,7 @@ pub fn degrees_between(one: Quat, other: Quat) -> f32 {
 }
 
 /// For a plot: how far `body` is along `axis`.
-pub fn place_along(body: BodyId, axis: Vec3) -> impl Fn(&dyn World) -> Result<f32, Error> {
+pub fn position_along(body: BodyId, axis: Vec3) -> impl Fn(&dyn World) -> Result<f32, Error> {
     move |world| Ok(world.body(body)?.position().dot(axis))
 }
 
@@ -36,7 +36,7 @@ pub fn energy_of(body: BodyId) -> impl Fn(&dyn World) -> Result<f32, Error> {
 
 /// How high a ball is at `time`, if it was dropped from `height`. Each hop starts at `restitution`
 /// times the speed of the last, until a landing is too slow to bounce.
-pub fn hopping(height: f32, restitution: f32, time: f32) -> f32 {
+pub fn bounce_height(height: f32, restitution: f32, time: f32) -> f32 {
     let mut speed = (2.0 * G * height).sqrt();
     let mut time = time + speed / G;
     while time > 2.0 * speed / G {

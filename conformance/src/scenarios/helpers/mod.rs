@@ -21,11 +21,11 @@ pub use crate::{DT, Fallible, Scene, Trial};
 /// The contract's gravity, in m/s².
 pub const G: f32 = 9.81;
 
-/// How far a body at rest may be from where geometry puts it, in m: the contract's gap between
-/// touching and not.
+/// How far a body at rest may be from its exact position, in m. It is the separation at which the
+/// contract says that two colliders do not touch.
 pub const REST: f32 = 0.01;
 
-/// The contract's agreement between engines, in m.
+/// How closely the contract has every engine agree on a query, in m.
 pub const EXACT: f32 = 1e-3;
 
 /// An empty world with the defaults.
@@ -34,7 +34,7 @@ pub fn earth(trial: &Trial) -> Fallible<Scene> {
 }
 
 /// An empty world in which nothing sleeps, so that sleep hides no creep or jitter.
-pub fn restless(trial: &Trial) -> Fallible<Scene> {
+pub fn sleepless(trial: &Trial) -> Fallible<Scene> {
     Ok(trial.scene(WorldDef::default().sleeping(false))?)
 }
 

@@ -1,4 +1,4 @@
-//! Short ways to read a scene.
+//! Shorthand methods for reading a scene and its log.
 
 use physics_api::prelude::*;
 use physics_api::{ColliderMut, Error};
@@ -39,7 +39,8 @@ impl Scene {
         Ok(self.joint(joint)?.reaction()?)
     }
 
-    /// The sides of a joint that holds `body` in one of the ways of [`HOLDERS`](super::HOLDERS).
+    /// The attachments of a joint that holds `body` in one of the ways of
+    /// [`JOINT_SIDES`](super::JOINT_SIDES).
     pub(crate) fn sides(
         &mut self,
         by_body: bool,
@@ -51,7 +52,7 @@ impl Scene {
         Ok(if sign > 0.0 { [post, body.into()] } else { [body.into(), post] })
     }
 
-    /// The world's own frame, as each side sees it.
+    /// The world's frame, relative to each side.
     pub(crate) fn frames_at_origin(&self, sides: [Attachment; 2]) -> Fallible<[Pose; 2]> {
         let [first, second] = sides.map(|side| {
             side.body().map_or(Ok(Pose::IDENTITY), |body| self.body(body).map(|body| body.pose()))
@@ -59,7 +60,7 @@ impl Scene {
         Ok([first?, second?].map(|pose| Pose::IDENTITY.relative_to(&pose)))
     }
 
-    /// How far a joint's two sides have parted.
+    /// The distance between a joint's two anchors.
     pub(crate) fn stretch(&self, joint: JointId) -> Fallible<f32> {
         let [first, second] = self.joint(joint)?.frames();
         Ok(first.position.distance(second.position))
@@ -103,7 +104,7 @@ impl Scene {
         self.bodies().map(|body| body.linear_velocity() * body.mass()).sum()
     }
 
-    /// About the world's origin.
+    /// The total angular momentum about the world's origin.
     pub(crate) fn angular_momentum(&self) -> Vec3 {
         let parts = self.bodies().map(|body| {
             body.center_of_mass().cross(body.linear_velocity()) * body.mass() + spin_momentum(&body)
@@ -134,7 +135,7 @@ fn spin_momentum(body: &impl Body) -> Vec3 {
 
 impl Log {
     /// A letter for each contact event: `B` for a beginning, `H` for a hit, `E` for an end.
-    pub(crate) fn contact_story(&self) -> String {
+    pub(crate) fn contact_sequence(&self) -> String {
         let letter = |event: &ContactEvent| match event.kind {
             ContactEventKind::Began(_) => 'B',
             ContactEventKind::Hit(_) => 'H',
@@ -145,13 +146,13 @@ impl Log {
     }
 
     /// A letter for each sensor event: `E` for entering, `L` for leaving.
-    pub(crate) fn sensor_story(&self) -> String {
+    pub(crate) fn sensor_sequence(&self) -> String {
         let entered = |event: &SensorEvent| event.kind == SensorEventKind::Entered;
         self.sensors.iter().map(|event| if entered(event) { 'E' } else { 'L' }).collect()
     }
 
-    /// What happened to one body.
-    pub(crate) fn story_of(&self, body: BodyId) -> Vec<BodyEventKind> {
+    /// The kinds of the events of one body.
+    pub(crate) fn events_of(&self, body: BodyId) -> Vec<BodyEventKind> {
         self.bodies.iter().filter(|event| event.body == body).map(|event| event.kind).collect()
     }
 }

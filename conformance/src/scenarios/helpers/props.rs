@@ -99,8 +99,8 @@ pub fn friction(friction: f32) -> Material {
     Material::default().friction(friction)
 }
 
-/// A surface that bounces and does not grip.
-pub fn springy(restitution: f32) -> Material {
+/// A surface that bounces and has no friction.
+pub fn bouncy(restitution: f32) -> Material {
     friction(0.0).restitution(restitution)
 }
 
@@ -113,7 +113,7 @@ pub fn askew() -> Quat {
     Quat::from_axis_angle(Vec3::new(1.0, 2.0, 3.0).normalize(), 0.9)
 }
 
-/// Keeps a body on its vertical, since nothing balances on a round thing.
+/// Lets a body move only vertically, so that it can rest on top of a round one.
 pub fn guided(body: BodyDef) -> BodyDef {
     body.locked_axes(LockedAxes::all() - LockedAxes::TRANSLATION_Y)
 }

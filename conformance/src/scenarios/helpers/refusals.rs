@@ -4,11 +4,11 @@ use physics_api::Error;
 
 use super::*;
 
-/// A world on which calls are tried: a floor, a cube that sleeps, and a flap that swings.
+/// A world on which invalid calls are tried: a floor, a sleeping cube, and a swinging flap.
 pub struct Refusals<'a> {
     trial: &'a Trial,
     pub scene: Scene,
-    /// The messages so far. Several calls may earn the same.
+    /// The expected messages so far. Several calls may give the same one.
     messages: Vec<String>,
     pub floor: BodyId,
     pub cube: BodyId,
@@ -37,7 +37,7 @@ impl<'a> Refusals<'a> {
         }
     }
 
-    /// Checks that the world goes on just as one that was spared the bad calls.
+    /// Checks that the world goes on exactly as one that never got the invalid calls.
     pub fn finish(mut self) -> Fallible {
         let mut spared = Refusals::new(self.trial)?.scene;
         let [tried, spared] = [&mut self.scene, &mut spared].map(|scene| -> Fallible<_> {

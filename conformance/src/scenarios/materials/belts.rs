@@ -1,4 +1,4 @@
-//! Surfaces that run.
+//! Surface velocity, as on a conveyor belt.
 
 use crate::scenarios::helpers::*;
 
@@ -55,7 +55,7 @@ fn switched(trial: &Trial) -> Fallible {
     scene.surface(floor)?.set_material(Material::default())?;
     scene.run(1.0)?;
     trial.count("sleepers once it stops", scene.sleepers(), 1);
-    trial.equal("events", &*scene.log().contact_story(), "B");
+    trial.equal("events", &*scene.log().contact_sequence(), "B");
     Ok(())
 }
 
@@ -106,7 +106,7 @@ fn painted(trial: &Trial) -> Fallible {
 /// Friction keeps its angular momentum about the contact, so m v r = ⅖ m r² (V − v) / r.
 fn ball(trial: &Trial) -> Fallible {
     for speed in [1.0, 14.0] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(floor_of(belt(Vec3::X * speed)))?;
         let ball = scene.add_body(dynamic(sphere(0.2), up(0.2)))?;
         scene.run(1.5)?;

@@ -17,7 +17,8 @@ scenarios! { "bounce" in "bounce.rs":
     Fidelity of_a_hinged_rod "A hinged rod that swings into a post comes back at e times its spin.",
 }
 
-/// The share of its `speed` that a ball keeps when it hits a floor from `gap` away, without gravity.
+/// The fraction of its `speed` that a ball keeps when it hits a floor from `gap` away, without
+/// gravity.
 fn rebound(
     trial: &Trial,
     world: WorldDef,
@@ -39,8 +40,8 @@ fn dropped(trial: &Trial, shape: ColliderDef, restitution: f32) -> Fallible<(Sce
     let mut scene = earth(trial)?;
     scene.add_body(floor_of(material))?;
     let body = scene.add_body(dynamic(shape.material(material), up(2.25)))?;
-    let hops = move |t| 0.25 + hopping(2.0, restitution, t);
-    scene.plot(format!("height at e = {restitution}"), "m", place_along(body, Vec3::Y), hops);
+    let hops = move |t| 0.25 + bounce_height(2.0, restitution, t);
+    scene.plot(format!("height at e = {restitution}"), "m", position_along(body, Vec3::Y), hops);
     Ok((scene, body))
 }
 
@@ -54,7 +55,7 @@ fn restitution(trial: &Trial) -> Fallible {
     for restitution in [0.0, 0.5, 1.0] {
         for phase in [0.1, 0.5, 0.9] {
             let gap = 5.0 * DT * (3.0 + phase);
-            let kept = rebound(trial, WorldDef::default(), [springy(restitution); 2], 5.0, gap)?;
+            let kept = rebound(trial, WorldDef::default(), [bouncy(restitution); 2], 5.0, gap)?;
             trial.near(
                 format!("e = {restitution}, at {phase} of a step"),
                 kept,
@@ -70,7 +71,7 @@ fn restitution(trial: &Trial) -> Fallible {
 fn mixing(trial: &Trial) -> Fallible {
     for (name, rules, mix) in rule_pairs() {
         let materials = [(0.4, rules[0]), (0.8, rules[1])].map(|(value, rule)| {
-            rule.map_or(springy(value), |rule| springy(value).restitution_rule(rule))
+            rule.map_or(bouncy(value), |rule| bouncy(value).restitution_rule(rule))
         });
         trial.near(
             name,
@@ -93,7 +94,7 @@ fn threshold(trial: &Trial) -> Fallible {
         ("0.3 m/s against 0", set(0.0), 0.3, 0.8),
     ];
     for (name, world, speed, expected) in cases {
-        trial.near(name, rebound(trial, world, [springy(0.8); 2], speed, 0.1)?, expected, 0.05, "");
+        trial.near(name, rebound(trial, world, [bouncy(0.8); 2], speed, 0.1)?, expected, 0.05, "");
     }
     Ok(())
 }
@@ -103,7 +104,7 @@ fn changed_while_running(trial: &Trial) -> Fallible {
     scene.add_body(floor())?;
     let ball = scene.add_body(dynamic(sphere(0.25), up(0.3)))?;
     for restitution in [0.0, 0.9, 0.3] {
-        let material = springy(restitution).restitution_rule(MixRule::Maximum);
+        let material = bouncy(restitution).restitution_rule(MixRule::Maximum);
         scene.surface(ball)?.set_material(material)?;
         scene.body_mut(ball)?.set_position(up(0.3))?;
         scene.body_mut(ball)?.set_linear_velocity(up(-2.0))?;
@@ -119,7 +120,7 @@ fn changed_while_running(trial: &Trial) -> Fallible {
     Ok(())
 }
 
-/// Peaks are held to 5 cm, a tenth of the ball.
+/// The tolerance on a peak is 5 cm, a tenth of the ball.
 fn first_peak(trial: &Trial) -> Fallible {
     for restitution in [0.3, 0.5, 0.8, 0.95] {
         let (mut scene, ball) = dropped(trial, sphere(0.25), restitution)?;
@@ -170,8 +171,8 @@ fn comes_to_rest(trial: &Trial) -> Fallible {
 /// Along the floor v stays, and into it v becomes −e v.
 fn glancing(trial: &Trial) -> Fallible {
     let mut scene = space(trial)?;
-    scene.add_body(floor_of(springy(0.6)).rotation(askew()))?;
-    let ball = dynamic(sphere(0.25).material(springy(0.6)), askew() * up(1.0));
+    scene.add_body(floor_of(bouncy(0.6)).rotation(askew()))?;
+    let ball = dynamic(sphere(0.25).material(bouncy(0.6)), askew() * up(1.0));
     let ball = scene.add_body(ball.linear_velocity(askew() * Vec3::new(8.0, -3.0, 1.0)))?;
     scene.run(0.5)?;
     trial.vector("velocity", scene.velocity(ball)?, askew() * Vec3::new(8.0, 1.8, 1.0), 0.1, "m/s");
@@ -181,7 +182,7 @@ fn glancing(trial: &Trial) -> Fallible {
 
 /// What holds the plate takes the recoil, so the ball leaves at e v whatever their masses.
 fn off_a_held_body(trial: &Trial) -> Fallible {
-    let (speed, material) = (6.0, springy(0.6));
+    let (speed, material) = (6.0, bouncy(0.6));
     let cases = [0.5, 2.0, 20.0].map(|mass| [0.1, 0.5, 0.9].map(|phase| (mass, phase)));
     for holder in ["the floor", "a weld", "a hinge's stop"] {
         let mut errors = Vec::new();
@@ -213,7 +214,7 @@ fn off_a_held_body(trial: &Trial) -> Fallible {
 /// With e < 1, every hit loses some of ½ m v² + m g y.
 fn on_a_stack(trial: &Trial) -> Fallible {
     for plates in [2_u8, 3] {
-        let (mut scene, material) = (earth(trial)?, springy(0.9));
+        let (mut scene, material) = (earth(trial)?, bouncy(0.9));
         scene.add_body(floor_of(material))?;
         for level in 0..plates {
             let plate = cuboid(2.0, 0.3, 2.0).material(material);
@@ -238,9 +239,9 @@ fn on_a_stack(trial: &Trial) -> Fallible {
     Ok(())
 }
 
-/// The hinge leaves it one way to move, so ω becomes −e ω wherever the post stands.
+/// The hinge leaves it one degree of freedom, so ω becomes −e ω wherever the post stands.
 fn of_a_hinged_rod(trial: &Trial) -> Fallible {
-    let (spin, material) = (5.0, springy(0.6));
+    let (spin, material) = (5.0, bouncy(0.6));
     for arm in [0.5, 0.95] {
         let mut scene = space(trial)?;
         let rod = dynamic(cuboid(1.0, 0.1, 0.1).material(material), Vec3::X * 0.5);

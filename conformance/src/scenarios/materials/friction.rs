@@ -76,7 +76,7 @@ fn changed_while_touching(trial: &Trial) -> Fallible {
     trial.near("with a new value", measured_friction(&mut scene, slab)?, 0.6, 0.02, "");
     scene.surface(slab)?.set_material(friction(0.0).friction_rule(MixRule::Minimum))?;
     trial.near("with a new rule", measured_friction(&mut scene, slab)?, 0.0, 0.002, "");
-    trial.equal("the contact lasts", &*scene.log().contact_story(), "B");
+    trial.equal("the contact lasts", &*scene.log().contact_sequence(), "B");
     Ok(())
 }
 
@@ -84,7 +84,7 @@ fn changed_while_touching(trial: &Trial) -> Fallible {
 fn breaking_away(trial: &Trial) -> Fallible {
     let grip = 0.5 * 10.0 * G;
     for (name, push, tolerance) in [("0.9", 0.9 * grip, 0.005), ("1.2", 1.2 * grip, 0.05)] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let slab = slab_on(&mut scene, floor(), Material::default())?;
         let line = Vec3::new(0.6, 0.0, 0.8);
         let gaining = move |t| (push - grip).max(0.0) / 10.0 * t;
@@ -102,7 +102,7 @@ fn breaking_away(trial: &Trial) -> Fallible {
 /// tan 24° is 0.45.
 fn sticking_on_a_slope(trial: &Trial) -> Fallible {
     for heading in [0.0, 45.0] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let slab = slab_on(&mut scene, slope(24.0, heading, friction(0.5)).0, friction(0.5))?;
         let start = scene.position(slab)?;
         scene.run(5.0)?;
@@ -119,7 +119,7 @@ fn sticking_on_a_slope(trial: &Trial) -> Fallible {
 /// a = g (sin θ − μ cos θ)
 fn sliding_on_a_slope(trial: &Trial) -> Fallible {
     for (degrees, heading, grip) in [(35.0_f32, 0.0, 0.5), (30.0, 45.0, 0.5), (10.0, 20.0, 0.0)] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let (floor, downhill) = slope(degrees, heading, friction(grip));
         let slab = slab_on(&mut scene, floor, friction(grip))?;
         let start = scene.velocity(slab)?;
@@ -146,7 +146,7 @@ fn rolling_on_a_slope(trial: &Trial) -> Fallible {
     let rollers =
         [("ball", sphere(radius), 0.4), ("capsule", lying_capsule(radius, 2.0 * radius), 0.46)];
     for (name, shape, inertia_share) in rollers {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let (floor, downhill) = slope(20.0, 90.0, friction(0.5));
         let roller = scene.add_body(dynamic(shape, floor.rotation * up(radius)))?;
         scene.add_body(floor)?;
@@ -193,14 +193,14 @@ fn sliding_to_rolling(trial: &Trial) -> Fallible {
 /// It stops after I ω / (μ m g a). The arm a depends on where the engine puts the pressure: 0.38 of
 /// the side if evenly, 0.71 if on the corners.
 fn spinning_down(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let slab = slab_on(&mut scene, floor(), Material::default())?;
     scene.body_mut(slab)?.set_angular_velocity(up(15.0))?;
     let time = scene.run_until("it stops", 5.0, |scene| Ok(scene.spin(slab)?.y < 0.05))?;
     trial.near("arm of the friction", 15.0 / 6.0 / (0.5 * G * time), 0.545, 0.2, "m");
     trial.vector("position", scene.position(slab)?, up(0.1), 0.05, "m");
 
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     scene.add_body(floor_of(friction(0.0)))?;
     let spin = Vec3::new(3.0, 4.0, 0.0);
     let ball =

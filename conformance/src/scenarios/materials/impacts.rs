@@ -17,7 +17,7 @@ fn head_on(trial: &Trial) -> Fallible {
     for (mass, restitution) in [(1.0, 1.0), (3.0, 0.5), (1.0, 0.0), (100.0, 0.8)] {
         let mut scene = space(trial)?;
         let ball = |x, speed| {
-            dynamic(sphere(0.5).material(springy(restitution)), Vec3::X * x)
+            dynamic(sphere(0.5).material(bouncy(restitution)), Vec3::X * x)
                 .linear_velocity(Vec3::X * speed)
         };
         let left = scene.add_body(ball(-1.0, 3.0).mass(1.0))?;
@@ -74,7 +74,7 @@ fn flat_landing(trial: &Trial) -> Fallible {
     for (name, size) in BOXES {
         let mut strays = Vec::new();
         for drop in [3.0, 3.05, 3.1] {
-            let mut scene = restless(trial)?;
+            let mut scene = sleepless(trial)?;
             scene.add_body(floor())?;
             let rest = up(0.5 * size.y);
             let body = scene.add_body(dynamic(Shape::cuboid(size).into(), rest + up(drop)))?;
@@ -90,7 +90,7 @@ fn off_center(trial: &Trial) -> Fallible {
     let (speed, arm, rod_mass, restitution) = (3.0, 0.6, 3.0, 0.5);
     let moment = rod_mass * (2.0_f32.powi(2) + 0.2_f32.powi(2)) / 12.0;
     let mut scene = space(trial)?;
-    let material = springy(restitution);
+    let material = bouncy(restitution);
     let rod = scene
         .add_body(dynamic(cuboid(2.0, 0.2, 0.2).material(material), Vec3::ZERO).mass(rod_mass))?;
     let ball = dynamic(sphere(0.1).material(material), Vec3::new(arm, 0.0, -0.52)).mass(1.0);
@@ -107,7 +107,7 @@ fn off_center(trial: &Trial) -> Fallible {
 /// Aimed one radius off centre, the line of centres is at 30° when they meet.
 fn billiards(trial: &Trial) -> Fallible {
     let mut scene = space(trial)?;
-    let ball = |position| dynamic(sphere(0.5).material(springy(1.0)), position);
+    let ball = |position| dynamic(sphere(0.5).material(bouncy(1.0)), position);
     let cue = scene.add_body(ball(Vec3::new(-2.0, 0.0, -0.5)).linear_velocity(Vec3::X * 2.0))?;
     let object = scene.add_body(ball(Vec3::ZERO))?;
     scene.run(1.0)?;
@@ -132,7 +132,7 @@ fn momentum(trial: &Trial) -> Fallible {
         (scene.momentum(), scene.angular_momentum(), scene.kinetic_energy());
     let energies = scene.trace(2.0, |scene| Ok(scene.kinetic_energy()))?;
 
-    trial.holds("they collide", scene.log().contact_story().matches('B').count() >= 3);
+    trial.holds("they collide", scene.log().contact_sequence().matches('B').count() >= 3);
     trial.vector("momentum", scene.momentum(), linear, 1e-3 * linear.length(), "kg·m/s");
     trial.vector(
         "angular momentum",
@@ -147,9 +147,9 @@ fn momentum(trial: &Trial) -> Fallible {
 
 fn moving_bat(trial: &Trial) -> Fallible {
     let mut scene = space(trial)?;
-    let bat = kinematic(cube(1.0).material(springy(0.5)), Vec3::X * -1.3);
+    let bat = kinematic(cube(1.0).material(bouncy(0.5)), Vec3::X * -1.3);
     scene.add_body(bat.linear_velocity(Vec3::X * 4.0))?;
-    let ball = scene.add_body(dynamic(sphere(0.25).material(springy(0.5)), Vec3::ZERO))?;
+    let ball = scene.add_body(dynamic(sphere(0.25).material(bouncy(0.5)), Vec3::ZERO))?;
     scene.run(0.5)?;
     trial.vector("ball's velocity", scene.velocity(ball)?, Vec3::X * 6.0, 0.12, "m/s");
     Ok(())

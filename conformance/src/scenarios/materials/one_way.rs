@@ -98,7 +98,7 @@ fn fast(trial: &Trial) -> Fallible {
 
 fn level_with_a_floor(trial: &Trial) -> Fallible {
     for (kind, platform) in each_platform()? {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(fixed(cuboid(4.0, 1.0, 4.0).friction(0.0), Vec3::new(-4.0, -0.5, 0.0)))?;
         scene.add_body(fixed(platform.friction(0.0), Vec3::ZERO))?;
         let load = scene.add_body(dynamic(cube(0.5).friction(0.0), Vec3::new(-3.0, 0.25, 0.1)))?;
@@ -156,6 +156,6 @@ fn changed(trial: &Trial) -> Fallible {
     scene.surface(platform)?.set_one_way(Some(Vec3::NEG_Y))?;
     scene.run(1.0)?;
     trial.within("speed when it is reversed", -scene.velocity(load)?.y, G, 0.02, "m/s");
-    trial.equal("events", &*scene.log().contact_story(), "BE");
+    trial.equal("events", &*scene.log().contact_sequence(), "BE");
     Ok(())
 }

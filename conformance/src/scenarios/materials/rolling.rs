@@ -41,7 +41,7 @@ fn deceleration(scene: &mut Scene, body: BodyId) -> Fallible<f32> {
 }
 
 fn mixing(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let floor = scene.add_body(floor())?;
     let ball = scene.add_body(rolling(ball(0.0), RADIUS, Vec3::X * 4.0))?;
     for (of_ball, of_floor) in [(0.0_f32, 0.1), (0.05, 0.1), (0.15, 0.1), (0.0, 0.0)] {
@@ -56,7 +56,7 @@ fn mixing(trial: &Trial) -> Fallible {
 }
 
 fn boxes(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     scene.add_body(floor_of(friction(0.0).rolling_resistance(0.5)))?;
     let top =
         scene.add_body(dynamic(cube(1.0).friction(0.0), up(0.5)).angular_velocity(up(2.0)))?;
@@ -68,7 +68,7 @@ fn boxes(trial: &Trial) -> Fallible {
 /// a = −c g / (1 + k), with I = k m r² and k = 1/2.
 fn cylinder_slows(trial: &Trial) -> Fallible {
     for (name, ground) in each_ground()? {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(fixed(ground.rolling_resistance(0.1), Vec3::ZERO))?;
         let roller = dynamic(lying_cylinder(RADIUS, 0.6), up(RADIUS));
         let roller = scene.add_body(rolling(roller, RADIUS, Vec3::Z * 2.0))?;
@@ -83,7 +83,7 @@ fn cylinder_slows(trial: &Trial) -> Fallible {
 /// a = max(0, g (sin θ − c cos θ)) / (1 + k), with k = 2/5.
 fn slope(trial: &Trial) -> Fallible {
     for angle in [0.15_f32, 0.3] {
-        let (mut scene, tilt) = (restless(trial)?, Quat::from_rotation_z(angle));
+        let (mut scene, tilt) = (sleepless(trial)?, Quat::from_rotation_z(angle));
         scene.add_body(floor().rotation(tilt))?;
         let ball = scene.add_body(ball(0.2).position(tilt * up(RADIUS)))?;
         scene.run(2.0)?;
@@ -100,7 +100,7 @@ fn on_the_spot(trial: &Trial) -> Fallible {
     for (name, of_ball, of_table, after) in
         [("a floor", 5.0, 0.0, 5.0 - 0.5 * rate), ("a turntable", 0.0, 5.0, 0.5 * rate)]
     {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         let table = kinematic(cuboid(2.0, 1.0, 2.0), up(-0.5));
         scene.add_body(table.angular_velocity(up(of_table)))?;
         let ball = scene.add_body(ball(0.05).angular_velocity(up(of_ball)))?;

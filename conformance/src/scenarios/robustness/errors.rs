@@ -210,7 +210,7 @@ fn rays(trial: &Trial) -> Fallible {
     calls.finish()
 }
 
-/// What each call that takes one of these handles says, beside the handle that it was given.
+/// The result of each call that takes one of these handles, beside the handle that it was given.
 fn answers(
     scene: &mut Scene,
     body: BodyId,
@@ -247,7 +247,7 @@ fn handles(trial: &Trial) -> Fallible {
         );
     }
 
-    // Their places are taken at once, so that a stale handle could pass for a new one.
+    // Their slots are reused at once, so that a stale handle could pass for a new one.
     other.remove_body(body)?;
     let heir = other.add_body(block(up(5.0)))?;
     other.add_joint(JointDef::fixed(Attachment::World, heir))?;

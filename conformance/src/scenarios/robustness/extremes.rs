@@ -39,7 +39,11 @@ fn endless_fall(trial: &Trial) -> Fallible {
     let time = scene.run_until("it is lost", 200.0, |scene| Ok(!scene.body(cube)?.is_enabled()))?;
     scene.run(5.0)?;
     trial.within("time until it is lost", time, (2.0 * 5e4 / G).sqrt(), 0.01, "s");
-    trial.equal("it is reported once", scene.log().story_of(cube), vec![BodyEventKind::LeftBounds]);
+    trial.equal(
+        "it is reported once",
+        scene.log().events_of(cube),
+        vec![BodyEventKind::LeftBounds],
+    );
     trial.holds("a bystander is unharmed", is_unharmed(&scene, bystander)?);
     Ok(())
 }
@@ -54,10 +58,14 @@ fn own_bounds(trial: &Trial) -> Fallible {
         scene.run(1.0)?;
         trial.equal(
             format!("a {kind:?} body is reported"),
-            scene.log().story_of(puck),
+            scene.log().events_of(puck),
             vec![BodyEventKind::LeftBounds],
         );
-        trial.equal(format!("a {kind:?} body's contact ends"), &*scene.log().contact_story(), "BE");
+        trial.equal(
+            format!("a {kind:?} body's contact ends"),
+            &*scene.log().contact_sequence(),
+            "BE",
+        );
         trial.near(
             format!("where a {kind:?} body stops"),
             scene.position(puck)?.x,
@@ -88,7 +96,7 @@ fn overload(trial: &Trial) -> Fallible {
     let before = scene.position(rider)?;
     scene.body_mut(rider)?.apply_force(up(-MAX_FORCE))?;
     scene.run(0.5)?;
-    trial.equal("it is reported", scene.log().story_of(rider), vec![BodyEventKind::Diverged]);
+    trial.equal("it is reported", scene.log().events_of(rider), vec![BodyEventKind::Diverged]);
     trial.holds("it is disabled", !scene.body(rider)?.is_enabled());
     trial.vector("position", scene.position(rider)?, before, 0.0, "m");
     trial.small("speed", scene.velocity(rider)?.length(), 0.0, "m/s");
@@ -162,7 +170,7 @@ fn at_the_limits(trial: &Trial) -> Fallible {
 
 fn step_lengths(trial: &Trial) -> Fallible {
     for dt in [MIN_DT, MAX_DT] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(floor())?;
         let cube = scene.add_body(block(Vec3::ZERO))?;
         scene.run(0.5)?;
@@ -233,7 +241,7 @@ fn far_from_the_origin(trial: &Trial) -> Fallible {
 }
 
 fn locked_in_a_slope(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     scene.add_body(floor_of(friction(0.0)).rotation(Quat::from_rotation_z(0.01)))?;
     let locks = LockedAxes::TRANSLATION_Y | LockedAxes::ROTATION;
     let puck = scene.add_body(dynamic(sphere(0.5).friction(0.0), up(0.4)).locked_axes(locks))?;

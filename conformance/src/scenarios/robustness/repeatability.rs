@@ -1,4 +1,4 @@
-//! The same calls give the same bits.
+//! Determinism: the same calls give the same bits.
 
 use crate::Log;
 use crate::scenarios::helpers::*;
@@ -11,7 +11,7 @@ scenarios! { "repeatability" in "repeatability.rs":
 }
 
 /// A pile, a paddle that stirs it and a motor, so that any difference grows.
-fn turmoil(trial: &Trial, threads: usize, bodies: usize) -> Fallible<Scene> {
+fn chaotic_scene(trial: &Trial, threads: usize, bodies: usize) -> Fallible<Scene> {
     let mut scene = trial.scene(WorldDef::default().threads(threads))?;
     scene.add_body(floor().collider(cube(2.0).sensor(true)))?;
     pile(&mut scene, 16)?;
@@ -54,28 +54,29 @@ fn compare(trial: &Trial, case: &str, one: &(Vec<u32>, Log), other: &(Vec<u32>, 
 }
 
 fn same_calls(trial: &Trial) -> Fallible {
-    let first = outcome(turmoil(trial, 1, 25)?, plain_step)?;
+    let first = outcome(chaotic_scene(trial, 1, 25)?, plain_step)?;
     trial.holds("there is turmoil", first.1.contacts.len() > 50);
-    compare(trial, "the second time", &first, &outcome(turmoil(trial, 1, 25)?, plain_step)?);
+    compare(trial, "the second time", &first, &outcome(chaotic_scene(trial, 1, 25)?, plain_step)?);
     Ok(())
 }
 
 fn thread_counts(trial: &Trial) -> Fallible {
-    let alone = outcome(turmoil(trial, 1, 200)?, plain_step)?;
+    let alone = outcome(chaotic_scene(trial, 1, 200)?, plain_step)?;
     for threads in [2, 3] {
-        let shared = outcome(turmoil(trial, threads, 200)?, plain_step)?;
+        let shared = outcome(chaotic_scene(trial, threads, 200)?, plain_step)?;
         compare(trial, &format!("on {threads} threads"), &alone, &shared);
     }
     Ok(())
 }
 
 fn other_worlds(trial: &Trial) -> Fallible {
-    let run = || outcome(turmoil(trial, 1, 0)?, plain_step);
+    let run = || outcome(chaotic_scene(trial, 1, 0)?, plain_step);
     let alone = run()?;
 
-    let mut other = turmoil(trial, 1, 5)?;
-    let interleaved =
-        outcome(turmoil(trial, 1, 0)?, |scene| plain_step(&mut other).and(plain_step(scene)))?;
+    let mut other = chaotic_scene(trial, 1, 5)?;
+    let interleaved = outcome(chaotic_scene(trial, 1, 0)?, |scene| {
+        plain_step(&mut other).and(plain_step(scene))
+    })?;
     compare(trial, "in turns with another", &alone, &interleaved);
 
     let results =
@@ -88,8 +89,8 @@ fn other_worlds(trial: &Trial) -> Fallible {
 }
 
 fn moved_between_threads(trial: &Trial) -> Fallible {
-    let at_home = outcome(turmoil(trial, 1, 0)?, plain_step)?;
-    let abroad = outcome(turmoil(trial, 1, 0)?, |scene| {
+    let at_home = outcome(chaotic_scene(trial, 1, 0)?, plain_step)?;
+    let abroad = outcome(chaotic_scene(trial, 1, 0)?, |scene| {
         std::thread::scope(|scope| scope.spawn(|| plain_step(scene)).join())
             .map_err(|_| "a step panicked")?
     })?;

@@ -103,7 +103,7 @@ fn refusals(trial: &Trial) -> Fallible {
 
 fn load_at_rest(trial: &Trial) -> Fallible {
     for (name, mut scene, sleepers) in
-        [("awake", restless(trial)?, 0), ("asleep", earth(trial)?, 5)]
+        [("awake", sleepless(trial)?, 0), ("asleep", earth(trial)?, 5)]
     {
         scene.add_body(floor())?;
         let cubes = [0.0, 1.0, 2.0, 3.0, 4.0].map(|y| scene.add_body(block(up(y))));

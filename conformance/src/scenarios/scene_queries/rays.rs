@@ -16,7 +16,7 @@ scenarios! { "rays" in "rays.rs":
     Contract change_nothing "Rays from several threads agree, and leave the simulation as it was.",
 }
 
-/// The answers are geometry, so they are held to a tenth of a millimetre.
+/// The answers are pure geometry, so the tolerance is a tenth of a millimetre.
 const EXACT: f32 = 1e-4;
 
 fn first_hit(scene: &Scene, ray: Ray) -> Fallible<Option<QueryHit>> {

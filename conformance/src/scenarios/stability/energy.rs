@@ -1,4 +1,4 @@
-//! Passive scenes in which engines find energy that nothing supplied.
+//! Passive scenes, in which a solver can add energy that nothing supplied.
 
 use crate::scenarios::helpers::*;
 
@@ -20,7 +20,7 @@ scenarios! { "energy" in "energy.rs":
     Fidelity half_a_turn_out "A weld or a hinge that is turned up to half a turn out comes back.",
 }
 
-/// The share of its energy that a passive scene may gain.
+/// The fraction of its energy that a passive scene may gain.
 const GAIN: f32 = 0.05;
 
 /// The kinetic energy of the dynamic bodies, and their potential energy above y = 0.
@@ -29,7 +29,7 @@ fn energy(scene: &Scene) -> Fallible<f32> {
     Ok(moving.map(|body| energy_of(body.id())(&**scene)).sum::<Result<f32, _>>()?)
 }
 
-/// The greatest share of its energy that a scene gains within this many `seconds`.
+/// The greatest fraction of its energy that a scene gains within this many `seconds`.
 fn gain(scene: &mut Scene, seconds: f32) -> Fallible<f32> {
     let start = energy(scene)?;
     Ok((greatest(scene.trace(seconds, |scene| energy(scene))?) / start - 1.0).max(0.0))
@@ -214,7 +214,7 @@ fn slab_on_a_ball(trial: &Trial) -> Fallible {
 /// What is in balance stays so, however time is divided.
 fn short_step(trial: &Trial) -> Fallible {
     for short in [1e-6, 1e-4, 1e-3, 4e-3] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(floor())?;
         for level in 0..5_u8 {
             scene.add_body(block(up(level.into())))?;
@@ -232,7 +232,7 @@ fn uneven_steps(trial: &Trial) -> Fallible {
     let jittering: Vec<_> = (0..240).map(|index| DT * (1.0 + 0.3 * scattered(index).x)).collect();
     let cut = [DT, 0.0168 - DT].repeat(240);
     for (name, steps) in [("jittering steps", jittering), ("cut frames", cut)] {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         scene.add_body(floor())?;
         let cubes = pyramid(8).map(|place| Ok((scene.add_body(dynamic(cube(1.0), place))?, place)));
         let cubes = cubes.collect::<Fallible<Vec<_>>>()?;
@@ -275,7 +275,7 @@ fn one_point(trial: &Trial) -> Fallible {
     Ok(())
 }
 
-/// An error of position stores no energy, so bodies that were at rest end at rest.
+/// Position correction must add no energy, so bodies that were at rest end at rest.
 fn torn_joint(trial: &Trial) -> Fallible {
     for (name, distance) in [("1 cm", 0.01), ("1 m", 1.0)] {
         let mut scene = space(trial)?;
@@ -291,7 +291,7 @@ fn torn_joint(trial: &Trial) -> Fallible {
 
 /// The top joint bears the chain's weight. Closing a gap of 1 mm needs next to no more.
 fn stretched_chain(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let hook = scene.add_body(BodyDef::fixed())?;
     let masses = [vec![1.0; 19], vec![10.0]].concat();
     chain(&mut scene, hook, Quat::IDENTITY, 0.2, &masses)?;

@@ -1,14 +1,14 @@
 //! Characters.
 
-pub mod company;
+pub mod interactions;
 pub mod walking;
 
 use crate::scenarios::helpers::*;
 
 /// The default character's radius and skin, in m.
 const WIDTH: f32 = 0.31;
-/// How far from where geometry puts it a character may stand, in m: twice its skin.
-const PLACE: f32 = 0.02;
+/// How far a character may stand from its exact position, in m: twice its skin.
+const POSITION_TOLERANCE: f32 = 0.02;
 
 /// A character in its scene.
 struct Walk {
@@ -19,7 +19,7 @@ struct Walk {
 }
 
 impl Walk {
-    /// At the origin, on a floor.
+    /// The default character at the origin, on a floor.
     fn new(trial: &Trial, props: impl IntoIterator<Item = BodyDef>) -> Fallible<Self> {
         Self::of(trial, CharacterDef::default(), props.into_iter().chain([floor()]))
     }

@@ -30,7 +30,7 @@ fn level_ground(trial: &Trial) -> Fallible {
                 0,
             );
             let end = walk.position()?;
-            trial.vector(format!("place of {name}"), end, velocity * 3.0, PLACE, "m");
+            trial.vector(format!("place of {name}"), end, velocity * 3.0, POSITION_TOLERANCE, "m");
             walk.go(Vec3::ZERO, 1.0)?;
             trial.equal(format!("{name} stands still"), walk.position()?, end);
         }
@@ -43,7 +43,13 @@ fn slopes(trial: &Trial) -> Fallible {
     let path = [walk.go(east(3.0), 2.0)?, walk.go(Vec3::ZERO, 2.0)?].concat();
     let (sine, cosine) = 30_f32.to_radians().sin_cos();
     let height = 5.0 * sine / cosine + WIDTH / cosine - 0.3;
-    trial.vector("place on 30°", walk.position()?, Vec3::new(6.0, height, 0.0), PLACE, "m");
+    trial.vector(
+        "place on 30°",
+        walk.position()?,
+        Vec3::new(6.0, height, 0.0),
+        POSITION_TOLERANCE,
+        "m",
+    );
     trial.count("steps in the air", airborne(&path) + airborne(&walk.go(east(-6.0), 1.5)?), 0);
 
     for (name, build) in each_build() {
@@ -52,7 +58,7 @@ fn slopes(trial: &Trial) -> Fallible {
         trial.small(
             format!("climb of a {name} on 60°"),
             greatest(path.iter().map(|it| it.0.y)),
-            PLACE,
+            POSITION_TOLERANCE,
             "m",
         );
         trial.count(format!("steps in the air of a {name} at its foot"), airborne(&path), 0);
@@ -61,7 +67,7 @@ fn slopes(trial: &Trial) -> Fallible {
         trial.small(
             format!("height of a {name} after a jump at it"),
             walk.position()?.y,
-            PLACE,
+            POSITION_TOLERANCE,
             "m",
         );
     }
@@ -103,13 +109,19 @@ fn corners(trial: &Trial) -> Fallible {
             format!("place in {degrees}°"),
             end,
             east(4.0 - WIDTH / half.sin()),
-            2.0 * PLACE,
+            2.0 * POSITION_TOLERANCE,
             "m",
         );
         let jitter = greatest(path[270..].iter().map(|it| it.0.distance(end)));
         trial.small(format!("jitter in {degrees}°"), jitter, 0.001, "m");
         walk.go(east(-3.0), 1.0)?;
-        trial.near(format!("way out of {degrees}°"), end.x - walk.position()?.x, 3.0, PLACE, "m");
+        trial.near(
+            format!("way out of {degrees}°"),
+            end.x - walk.position()?.x,
+            3.0,
+            POSITION_TOLERANCE,
+            "m",
+        );
     }
     Ok(())
 }
@@ -134,7 +146,7 @@ fn steps(trial: &Trial) -> Fallible {
                 "m",
             );
             path.extend(walk.go(east(-speed), 5.0 / speed)?);
-            trial.small(format!("bottom for {name}"), walk.position()?.y, PLACE, "m");
+            trial.small(format!("bottom for {name}"), walk.position()?.y, POSITION_TOLERANCE, "m");
             trial.count(format!("steps in the air of {name}"), airborne(&path), 0);
         }
         let mut walk = Walk::of(trial, build, [floor(), slab([1.0, 0.0, -5.0], [9.0, 0.38, 5.0])])?;
@@ -143,7 +155,7 @@ fn steps(trial: &Trial) -> Fallible {
             format!("a {name} at a high step"),
             walk.position()?,
             east(1.0 - WIDTH),
-            PLACE,
+            POSITION_TOLERANCE,
             "m",
         );
     }
@@ -164,7 +176,7 @@ fn hills(trial: &Trial) -> Fallible {
                 format!("way {name}"),
                 (walk.position()? - start).with_y(0.0),
                 velocity * 2.0,
-                PLACE,
+                POSITION_TOLERANCE,
                 "m",
             );
         }
@@ -178,12 +190,24 @@ fn jump(trial: &Trial) -> Fallible {
     let mut path = walk.go(east(2.0), 0.3)?;
     trial.holds("it does not jump in the air", !walk.control()?.jump(5.0)?);
     path.extend(walk.go(east(2.0), 3.0)?);
-    trial.near("height", greatest(path.iter().map(|it| it.0.y)), 25.0 / (2.0 * G), PLACE, "m");
+    trial.near(
+        "height",
+        greatest(path.iter().map(|it| it.0.y)),
+        25.0 / (2.0 * G),
+        POSITION_TOLERANCE,
+        "m",
+    );
     trial.near("time", airborne(&path) as f32 * DT, 10.0 / G, 1.5 * DT, "s");
-    trial.near("way", walk.position()?.x, 6.6, PLACE, "m");
+    trial.near("way", walk.position()?.x, 6.6, POSITION_TOLERANCE, "m");
     walk.control()?.jump(5.0)?;
     let path = walk.go(Vec3::ZERO, 1.0)?;
-    trial.near("height under a ceiling", greatest(path.iter().map(|it| it.0.y)), 0.4, PLACE, "m");
+    trial.near(
+        "height under a ceiling",
+        greatest(path.iter().map(|it| it.0.y)),
+        0.4,
+        POSITION_TOLERANCE,
+        "m",
+    );
     trial.near(
         "time under it",
         airborne(&path) as f32 * DT,
@@ -214,9 +238,9 @@ fn gully(trial: &Trial) -> Fallible {
         [ramp(0.0, 60.0), ramp(0.0, -60.0)],
     )?;
     walk.go(Vec3::ZERO, 2.0)?;
-    trial.vector("place", walk.position()?, up(2.0 * WIDTH - 0.3), PLACE, "m");
+    trial.vector("place", walk.position()?, up(2.0 * WIDTH - 0.3), POSITION_TOLERANCE, "m");
     trial.count("steps in the air along it", airborne(&walk.go(Vec3::Z * 2.0, 1.0)?), 0);
-    trial.near("way along it", walk.position()?.z, 2.0, PLACE, "m");
+    trial.near("way along it", walk.position()?.z, 2.0, POSITION_TOLERANCE, "m");
     trial.holds("it can jump", walk.control()?.jump(3.0)?);
     Ok(())
 }
@@ -229,14 +253,20 @@ fn overlaps(trial: &Trial) -> Fallible {
             [fixed(ground, Vec3::ZERO)],
         )?;
         walk.go(Vec3::ZERO, 0.2)?;
-        trial.vector(format!("place on a {name}"), walk.position()?, Vec3::ZERO, PLACE, "m");
+        trial.vector(
+            format!("place on a {name}"),
+            walk.position()?,
+            Vec3::ZERO,
+            POSITION_TOLERANCE,
+            "m",
+        );
         walk.scene.add_body(slab([0.1, 0.0, -5.0], [3.0, 3.0, 5.0]))?;
         walk.go(Vec3::ZERO, DT)?;
         trial.vector(
             format!("place by a wall on a {name}"),
             walk.position()?,
             east(0.1 - WIDTH),
-            PLACE,
+            POSITION_TOLERANCE,
             "m",
         );
     }
@@ -246,7 +276,7 @@ fn overlaps(trial: &Trial) -> Fallible {
 fn crouching(trial: &Trial) -> Fallible {
     let mut walk = Walk::new(trial, [slab([1.0, 1.2, -5.0], [3.0, 3.0, 5.0])])?;
     walk.go(east(2.0), 1.0)?;
-    trial.near("stop before the beam", walk.position()?.x, 1.0 - WIDTH, PLACE, "m");
+    trial.near("stop before the beam", walk.position()?.x, 1.0 - WIDTH, POSITION_TOLERANCE, "m");
     walk.control()?.set_crouch(true);
     walk.go(east(2.0), 0.6)?;
     walk.control()?.set_crouch(false);
@@ -254,7 +284,7 @@ fn crouching(trial: &Trial) -> Fallible {
     trial.holds("it stays down under the beam", walk.read()?.is_crouching());
     walk.go(east(2.0), 1.2)?;
     trial.holds("it stands beyond it", !walk.read()?.is_crouching());
-    trial.vector("place", walk.position()?, east(5.0 - WIDTH), PLACE, "m");
+    trial.vector("place", walk.position()?, east(5.0 - WIDTH), POSITION_TOLERANCE, "m");
     Ok(())
 }
 
@@ -267,7 +297,7 @@ fn one_way(trial: &Trial) -> Fallible {
             format!("height after a jump at {speed} m/s"),
             walk.position()?.y,
             height,
-            PLACE,
+            POSITION_TOLERANCE,
             "m",
         );
     }

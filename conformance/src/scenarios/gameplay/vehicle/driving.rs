@@ -1,4 +1,4 @@
-//! The drivetrain, the air, and the two modes.
+//! The drivetrain, aerodynamics, and the simulation and arcade modes.
 
 use physics_api::{Differential, Engine};
 
@@ -48,7 +48,7 @@ fn traction(trial: &Trial) -> Fallible {
     ];
     for (drive, expected) in cases {
         let def = BMW.def().drive(drive).center_locking_torque(1e6).engine(flat_engine(400.0));
-        let mut run = Run::on(restless(trial)?, [road(0.25)], BMW.chassis(), def)?;
+        let mut run = Run::on(sleepless(trial)?, [road(0.25)], BMW.chassis(), def)?;
         run.drive(pedals().throttle(1.0), 1.0)?;
         trial.within(format!("{drive:?}"), run.acceleration()?, expected, 0.05, "m/s²");
     }
@@ -63,7 +63,7 @@ fn differentials(trial: &Trial) -> Fallible {
         let mut def = BMW.def();
         def.differentials = vec![Differential::new(2, 3).locking_torque(lock)];
         let mut run =
-            Run::on(restless(trial)?, [lane(-1.0, 0.1), lane(1.0, 1.0)], BMW.chassis(), def)?;
+            Run::on(sleepless(trial)?, [lane(-1.0, 0.1), lane(1.0, 1.0)], BMW.chassis(), def)?;
         run.drive(pedals().throttle(1.0), 3.0)?;
         let [icy, dry] = [run.wheel(2)?, run.wheel(3)?];
         let pull = |wheel: WheelState| -wheel.force.z;
@@ -148,7 +148,7 @@ fn handbrake(trial: &Trial) -> Fallible {
 fn arcade(trial: &Trial) -> Fallible {
     let start = |mode, speed, grip| {
         let def = VAN.def().drive(Drive::Rear).engine(flat_engine(600.0)).mode(mode);
-        Run::on(restless(trial)?, [road(grip)], VAN.chassis().linear_velocity(onward(speed)), def)
+        Run::on(sleepless(trial)?, [road(grip)], VAN.chassis().linear_velocity(onward(speed)), def)
     };
     let mut bends = Vec::new();
     for (mode, is_arcade) in [(VehicleMode::Simulation, false), (VehicleMode::Arcade, true)] {

@@ -10,8 +10,8 @@ use crate::scenarios::helpers::*;
 
 const RADIUS: f32 = 0.3;
 
-/// In SI units, from CommonRoad's vehicle models (Althoff et al., TU Munich), which take them from
-/// the US Department of Transportation.
+/// A real car's figures in SI units, from CommonRoad's vehicle models (Althoff et al., TU Munich),
+/// which take them from the US Department of Transportation.
 #[derive(Clone, Copy)]
 struct Model {
     name: &'static str,
@@ -19,11 +19,11 @@ struct Model {
     wheelbase: f32,
     /// From the front axle back to the centre of mass.
     setback: f32,
-    /// Of the centre of mass.
+    /// The height of the centre of mass.
     height: f32,
     track: f32,
     yaw_inertia: f32,
-    /// For each wheel, at the front and at the rear.
+    /// The stiffness of each wheel's spring, at the front and at the rear.
     springs: [f32; 2],
 }
 
@@ -44,7 +44,7 @@ impl Model {
         [self.wheelbase - self.setback, self.setback].map(|arm| self.mass * arm / self.wheelbase)
     }
 
-    /// The data give no inertia in pitch. With `m a b`, the two axles bounce each by itself.
+    /// The data give no inertia in pitch. With `m a b`, the two axles bounce independently.
     fn chassis(&self) -> BodyDef {
         let pitch = self.mass * self.setback * (self.wheelbase - self.setback);
         dynamic(cuboid(self.track, 0.6, self.wheelbase + 1.0).position(up(0.7)), Vec3::ZERO)
@@ -83,7 +83,7 @@ struct Run {
 impl Run {
     /// On a road whose friction is 1.
     fn new(trial: &Trial, chassis: BodyDef, def: VehicleDef) -> Fallible<Self> {
-        Self::on(restless(trial)?, [road(1.0)], chassis, def)
+        Self::on(sleepless(trial)?, [road(1.0)], chassis, def)
     }
 
     fn on(
@@ -123,7 +123,7 @@ impl Run {
         wheels.iter().map(|&wheel| Ok(self.wheel(wheel)?.load)).sum()
     }
 
-    /// The mean acceleration over a second more of the same.
+    /// The mean acceleration over one more second with the same controls.
     fn acceleration(&mut self) -> Fallible<f32> {
         let before = self.speed()?;
         self.scene.run(1.0)?;

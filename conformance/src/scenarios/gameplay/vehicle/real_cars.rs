@@ -14,18 +14,25 @@ scenarios! { "vehicle" in "real_cars.rs":
     Fidelity parked_on_a_slope "Parked on 20°, whichever way it faces, it neither creeps nor shakes.",
 }
 
-const SHARE: f32 = 0.05;
+const TOLERANCE: f32 = 0.05;
 const AXLES: [(&str, [usize; 2]); 2] = [("front", [0, 1]), ("rear", [2, 3])];
 
-/// Checks the axle loads, where a weight of `pressing` per kg has `shift` moved to the front.
-fn check_axles(trial: &Trial, run: &Run, model: &Model, pressing: f32, shift: f32) -> Fallible {
+/// Checks the axle loads: each axle's mass times `weight_per_kg`, with a load of `shift`
+/// transferred to the front.
+fn check_axles(
+    trial: &Trial,
+    run: &Run,
+    model: &Model,
+    weight_per_kg: f32,
+    shift: f32,
+) -> Fallible {
     for (axle, (name, wheels)) in AXLES.into_iter().enumerate() {
-        let expected = model.axle_masses()[axle] * pressing + [shift, -shift][axle];
+        let expected = model.axle_masses()[axle] * weight_per_kg + [shift, -shift][axle];
         trial.within(
             format!("{}, {name} load", model.name),
             run.load(&wheels)?,
             expected,
-            SHARE,
+            TOLERANCE,
             "N",
         );
     }
@@ -45,7 +52,7 @@ fn loads_at_rest(trial: &Trial) -> Fallible {
 fn parked(trial: &Trial, model: &Model, slope: f32, heading: f32) -> Fallible<Run> {
     let tilt = Quat::from_rotation_x(slope);
     let chassis = model.chassis().rotation(tilt * Quat::from_rotation_y(heading));
-    let mut run = Run::on(restless(trial)?, [road(1.0).rotation(tilt)], chassis, model.def())?;
+    let mut run = Run::on(sleepless(trial)?, [road(1.0).rotation(tilt)], chassis, model.def())?;
     run.drive(pedals().brake(1.0).handbrake(1.0), 4.0)?;
     Ok(run)
 }
@@ -71,7 +78,7 @@ fn loads_braking(trial: &Trial) -> Fallible {
             format!("{}, slowing", model.name),
             -run.acceleration()?,
             slowing,
-            SHARE,
+            TOLERANCE,
             "m/s²",
         );
         check_axles(trial, &run, &model, G, model.mass * slowing * model.height / model.wheelbase)?;
@@ -93,11 +100,17 @@ fn loads_cornering(trial: &Trial) -> Fallible {
         let stiffness = (0.5 * (springs[0] + springs[1]) + 2.0 * bar) * track * track;
         let roll = mass * sideways * height / (stiffness - mass * G * height);
         let lean = (run.scene.rotation(run.chassis)? * Vec3::X).y.asin();
-        trial.within(format!("{name}, roll"), lean.to_degrees(), roll.to_degrees(), SHARE, "°");
+        trial.within(format!("{name}, roll"), lean.to_degrees(), roll.to_degrees(), TOLERANCE, "°");
         let shift = stiffness * roll / track;
         for (side, wheels, shift) in [("outer", [0, 2], shift), ("inner", [1, 3], -shift)] {
             let expected = 0.5 * mass * G + shift;
-            trial.within(format!("{name}, {side} load"), run.load(&wheels)?, expected, SHARE, "N");
+            trial.within(
+                format!("{name}, {side} load"),
+                run.load(&wheels)?,
+                expected,
+                TOLERANCE,
+                "N",
+            );
         }
     }
     Ok(())
@@ -108,7 +121,7 @@ fn ride_frequency(trial: &Trial) -> Fallible {
         let def = model.def().each_wheel(|wheel| wheel.suspension.spring.damping = 0.0);
         // On ice, so that the tyres do not join in.
         let mut run =
-            Run::on(restless(trial)?, [road(0.0)], model.chassis().position(up(0.03)), def)?;
+            Run::on(sleepless(trial)?, [road(0.0)], model.chassis().position(up(0.03)), def)?;
         let car = run.car;
         let rises = run.scene.trace(6.0, |scene| {
             Ok([scene.vehicle(car)?.wheel(0)?.rise, scene.vehicle(car)?.wheel(2)?.rise])
@@ -120,7 +133,7 @@ fn ride_frequency(trial: &Trial) -> Fallible {
                 crossings.last().zip(crossings.first()).map_or(0, |(last, first)| last - first);
             let measured = (crossings.len() as f32 - 1.0) / (span as f32 * DT);
             let expected = (2.0 * model.springs[axle] / model.axle_masses()[axle]).sqrt() / TAU;
-            trial.within(format!("{}, {name}", model.name), measured, expected, SHARE, "Hz");
+            trial.within(format!("{}, {name}", model.name), measured, expected, TOLERANCE, "Hz");
         }
     }
     Ok(())
@@ -133,7 +146,7 @@ fn braking_distance(trial: &Trial) -> Fallible {
         let mut run = Run::new(trial, chassis.linear_velocity(onward(20.0)), def)?;
         run.drive(pedals().brake(1.0), 5.0)?;
         let (name, expected) = (format!("{} at {yaw}°", model.name), 400.0 / (2.0 * 0.8 * G));
-        trial.within(format!("{name}, distance"), -run.position()?.z, expected, SHARE, "m");
+        trial.within(format!("{name}, distance"), -run.position()?.z, expected, TOLERANCE, "m");
         trial.small(format!("{name}, drift"), run.position()?.x, 0.25, "m");
     }
     Ok(())
@@ -146,7 +159,7 @@ fn turning_circle(trial: &Trial) -> Fallible {
         run.drive(pedals().steering(-1.0), 3.0)?;
         let radius = run.speed()? / run.scene.spin(run.chassis)?.y;
         let expected = model.wheelbase / 0.6_f32.tan();
-        trial.within(format!("{}, radius", model.name), radius, expected, SHARE, "m");
+        trial.within(format!("{}, radius", model.name), radius, expected, TOLERANCE, "m");
         let scrub = greatest(run.scene.vehicle(run.car)?.wheels().map(|it| it.slip_angle.abs()));
         trial.small(format!("{}, slip angle", model.name), scrub.to_degrees(), 1.0, "°");
     }

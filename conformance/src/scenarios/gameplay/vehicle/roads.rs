@@ -26,7 +26,7 @@ fn any_ground(trial: &Trial) -> Fallible {
     for (name, ground) in each_ground()? {
         for cast in [WheelCast::Ray, WheelCast::Cylinder] {
             let ground = [fixed(ground.clone(), Vec3::ZERO)];
-            let mut run = Run::on(restless(trial)?, ground, VAN.chassis(), truck().cast(cast))?;
+            let mut run = Run::on(sleepless(trial)?, ground, VAN.chassis(), truck().cast(cast))?;
             run.drive(pedals().throttle(0.4).steering(0.4), 3.0)?;
             let (name, end) = (format!("on a {name} by {cast:?}"), run.position()?);
             trial.holds(format!("goes ahead and right {name}"), end.z < -3.0 && end.x > 0.5);
@@ -40,7 +40,7 @@ fn any_ground(trial: &Trial) -> Fallible {
 }
 
 fn pushes_back(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     scene.add_body(floor_of(friction(0.0).friction_rule(MixRule::Minimum)))?;
     let slab = scene.add_body(dynamic(cuboid(6.0, 0.4, 40.0), up(0.2)).mass(2000.0))?;
     let mut run = Run::on(scene, [], BMW.chassis().position(up(0.4)), BMW.def())?;
@@ -61,7 +61,7 @@ fn pushes_back(trial: &Trial) -> Fallible {
 fn on_a_plank(trial: &Trial) -> Fallible {
     let plank = dynamic(cuboid(2.0, 0.1, 4.0), up(0.05)).mass(30.0);
     let mut run =
-        Run::on(restless(trial)?, [floor(), plank], BMW.chassis().position(up(0.1)), BMW.def())?;
+        Run::on(sleepless(trial)?, [floor(), plank], BMW.chassis().position(up(0.1)), BMW.def())?;
     run.drive(pedals().brake(1.0), 8.0)?;
     trial.near("height", run.position()?.y, 0.1, 0.02, "m");
     let chassis = run.chassis;
@@ -71,7 +71,7 @@ fn on_a_plank(trial: &Trial) -> Fallible {
 }
 
 fn on_a_bridge(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let mut last = Attachment::World;
     for place in 0..=8_u8 {
         let edge = onward(3.0 + f32::from(place));
@@ -95,7 +95,7 @@ fn with_cargo(trial: &Trial) -> Fallible {
     let cargo =
         dynamic(cuboid(1.0, 0.3, 1.0).friction(1.0), tilt * up(1.15)).rotation(tilt).mass(400.0);
     let ground = [road(1.0).rotation(tilt), cargo];
-    let mut run = Run::on(restless(trial)?, ground, VAN.chassis().rotation(tilt), VAN.def())?;
+    let mut run = Run::on(sleepless(trial)?, ground, VAN.chassis().rotation(tilt), VAN.def())?;
     run.drive(pedals().brake(1.0), 5.0)?;
     let start = run.position()?;
     run.scene.run(10.0)?;
@@ -182,7 +182,7 @@ fn kerb(trial: &Trial) -> Fallible {
         let kerb = fixed(cuboid(9.0, 0.2, 2.0), Vec3::new(0.0, 0.0, edge - 1.0));
         let chassis = BMW.chassis().locked_axes(LockedAxes::all());
         let mut run = Run::on(
-            restless(trial)?,
+            sleepless(trial)?,
             [road(1.0), kerb],
             chassis,
             BMW.def().cast(WheelCast::Cylinder),

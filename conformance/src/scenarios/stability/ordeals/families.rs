@@ -1,14 +1,15 @@
-//! Native on seeded families around each scene, so that its cures are seen to be general.
+//! Runs native on random variants of each scene, to show that its solver is not tuned to the one
+//! scene.
 
 use fastrand::Rng;
 
-use super::{Variant, blows, loads, motion};
+use super::{Variant, elastic, loads, motion};
 use crate::scenarios::helpers::*;
 use crate::{Engine, Outcome};
 
 const MEMBERS: usize = 12;
 
-/// Evenly on a logarithmic scale.
+/// A random number, uniform on a logarithmic scale.
 fn between(random: &mut Rng, least: f32, most: f32) -> f32 {
     least * (most / least).powf(random.f32())
 }
@@ -59,7 +60,7 @@ fn chains() {
 #[test]
 fn cradles() {
     family(|trial, variant, random| {
-        blows::cradle(trial, variant, random.usize(3..=10), between(random, 1.5, 6.0))
+        elastic::cradle(trial, variant, random.usize(3..=10), between(random, 1.5, 6.0))
     });
 }
 
@@ -78,8 +79,8 @@ fn tumblers() {
 
 #[test]
 fn bounces() {
-    family(|trial, variant, random| blows::ball(trial, variant, between(random, 0.5, 8.0)));
-    family(|trial, variant, random| blows::flat_cube(trial, variant, between(random, 0.5, 8.0)));
+    family(|trial, variant, random| elastic::ball(trial, variant, between(random, 0.5, 8.0)));
+    family(|trial, variant, random| elastic::flat_cube(trial, variant, between(random, 0.5, 8.0)));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Native on the same kinds of scene at sizes that other engines are not asked to bear.
+//! Runs native on the same kinds of scene, at sizes that the other engines are not tested at.
 
 use super::families::misses;
 use crate::scenarios::helpers::*;
@@ -46,7 +46,7 @@ fn crates(scene: &mut Scene, count: usize) -> Fallible {
 }
 
 /// The greatest distance that any of `bodies` gets from where it is, in so many `seconds`.
-fn straying(scene: &mut Scene, bodies: &[BodyId], seconds: f32) -> Fallible<f32> {
+fn greatest_displacement(scene: &mut Scene, bodies: &[BodyId], seconds: f32) -> Fallible<f32> {
     let starts = bodies.iter().map(|&body| scene.position(body)).collect::<Fallible<Vec<_>>>()?;
     let distances = scene.trace(seconds, |scene| {
         let each =
@@ -84,7 +84,7 @@ fn hang(
     Ok(holder)
 }
 
-/// Rigid cubes do not give, whatever stands beside them.
+/// Rigid cubes do not compress, whatever stands beside them.
 fn tower_among_crates(trial: &Trial) -> Fallible {
     for count in [0, 63, 64, 2000] {
         let mut scene = earth(trial)?;
@@ -94,7 +94,7 @@ fn tower_among_crates(trial: &Trial) -> Fallible {
         crates(&mut scene, count)?;
         trial.small(
             format!("straying beside {count}"),
-            straying(&mut scene, &cubes, 3.0)?,
+            greatest_displacement(&mut scene, &cubes, 3.0)?,
             0.02,
             "m",
         );
@@ -109,7 +109,7 @@ fn tower_among_crates(trial: &Trial) -> Fallible {
     Ok(())
 }
 
-/// Nor do they under 1000 times their weight.
+/// Rigid cubes do not compress under 1000 times their weight, whatever stands beside them.
 fn load_among_crates(trial: &Trial) -> Fallible {
     for count in [0, 33, 2000] {
         let mut scene = earth(trial)?;
@@ -119,7 +119,7 @@ fn load_among_crates(trial: &Trial) -> Fallible {
         crates(&mut scene, count)?;
         trial.small(
             format!("sinking beside {count}"),
-            straying(&mut scene, &[load], 2.0)?,
+            greatest_displacement(&mut scene, &[load], 2.0)?,
             0.005,
             "m",
         );
@@ -133,7 +133,7 @@ fn long_chain(trial: &Trial) -> Fallible {
     for ((count, ratio), (angle, allowed)) in
         cases.into_iter().flat_map(|case| [(case, (0.0, 0.001)), (case, (FRAC_PI_2, 0.005))])
     {
-        let mut scene = restless(trial)?;
+        let mut scene = sleepless(trial)?;
         hang(&mut scene, Vec3::ZERO, angle, 0.2, &[vec![1.0; count - 1], vec![ratio]].concat())?;
         let stretches = scene
             .trace(5.0, |scene| Ok(gaps(scene)?.iter().sum::<f32>() / (0.2 * count as f32)))?;
@@ -206,7 +206,7 @@ fn undamped_bridge(trial: &Trial) -> Fallible {
 
 /// With no restitution, a load takes the speed of a lift that starts at once, and no more.
 fn sudden_lift(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     let lift = scene.add_body(BodyDef::kinematic().collider(cube(2.0)).position(up(-1.0)))?;
     scene.add_body(dynamic(cube(0.5), up(0.25)).mass(10.0))?;
     let load = scene.add_body(dynamic(cube(0.5), up(0.75)).mass(100.0))?;
@@ -219,7 +219,7 @@ fn sudden_lift(trial: &Trial) -> Fallible {
 
 /// A load of 1000 times a cube's weight stays at rest on it through steps of 0.1 s.
 fn hitches(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     scene.add_body(floor())?;
     scene.add_body(dynamic(cube(0.5), up(0.25)).mass(10.0))?;
     let load = scene.add_body(dynamic(cube(0.5), up(0.75)).mass(10_000.0))?;
@@ -263,7 +263,7 @@ fn rope_bridge(trial: &Trial) -> Fallible {
 
 /// Equal balls with e = 1 swap velocities at each hit.
 fn long_cradle(trial: &Trial) -> Fallible {
-    super::blows::cradle(trial, super::Variant::PLAIN, 200, 2.0)
+    super::elastic::cradle(trial, super::Variant::PLAIN, 200, 2.0)
 }
 
 /// The same rack as a sequence of two-ball hits, each with the impulse m (1 + e) v / 2.
@@ -280,7 +280,7 @@ fn pool_break(trial: &Trial) -> Fallible {
 
     let mut scene = space(trial)?;
     for (&place, &velocity) in places.iter().zip(&velocities) {
-        let ball = dynamic(sphere(radius).material(springy(restitution)), place);
+        let ball = dynamic(sphere(radius).material(bouncy(restitution)), place);
         scene.add_body(ball.mass(1.0).linear_velocity(velocity))?;
     }
     scene.run(0.1)?;
@@ -320,7 +320,8 @@ fn small_stacks(trial: &Trial) -> Fallible {
             let position = turn * Vec3::new(0.0, (layer + 0.5) * thickness, 0.026 * place);
             pieces.push(scene.add_body(dynamic(piece.clone(), position).rotation(turn))?);
         }
-        let strayed = straying(&mut scene, &pieces, 4.0)? / (layers as f32 * thickness);
+        let strayed =
+            greatest_displacement(&mut scene, &pieces, 4.0)? / (layers as f32 * thickness);
         trial.small(format!("straying of the {name}, in heights"), strayed, 0.05, "");
         trial.count(format!("sleepers of the {name}"), scene.sleepers(), pieces.len());
     }
@@ -329,12 +330,12 @@ fn small_stacks(trial: &Trial) -> Fallible {
 
 /// Friction acts where the weight is, so a slope of 0.8 μ holds a board however it is weighted.
 fn lopsided_board(trial: &Trial) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     scene.add_body(floor())?;
     let board = dynamic(cuboid(4.0, 0.1, 1.0), up(0.05)).mass(100.0);
     let board = scene.add_body(board.center_of_mass(Vec3::X * 1.8))?;
     scene.set_gravity(Vec3::new(0.0, -1.0, 0.4).normalize() * G)?;
-    trial.small("slide", straying(&mut scene, &[board], 3.0)?, REST, "m");
+    trial.small("slide", greatest_displacement(&mut scene, &[board], 3.0)?, REST, "m");
     Ok(())
 }
 
@@ -374,7 +375,7 @@ fn pyramid(trial: &Trial) -> Fallible {
     let cubes = rows
         .map(|(row, place)| scene.add_body(block(Vec3::new(place - 0.5 * row - 49.5, row, 0.0))));
     let top = cubes.last().ok_or("there is no cube")??;
-    trial.small("straying of the top", straying(&mut scene, &[top], 10.0)?, 0.5, "m");
+    trial.small("straying of the top", greatest_displacement(&mut scene, &[top], 10.0)?, 0.5, "m");
     trial.count("sleepers", scene.sleepers(), 5050);
     Ok(())
 }

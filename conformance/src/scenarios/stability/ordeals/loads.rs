@@ -4,12 +4,12 @@ use super::Variant;
 use crate::scenarios::helpers::*;
 
 pub fn tower(trial: &Trial, variant: Variant, count: usize) -> Fallible {
-    let mut scene = restless(trial)?;
+    let mut scene = sleepless(trial)?;
     scene.add_body(floor())?;
     let cubes = (0..count).map(|level| variant.body(cube(variant.size), up(level as f32 + 0.5)));
     let top = cubes.map(|def| scene.add_body(def)).last().ok_or("there is no cube")??;
     let start = scene.position(top)?;
-    scene.plot("height of the top", "m", place_along(top, Vec3::Y), move |_| start.y);
+    scene.plot("height of the top", "m", position_along(top, Vec3::Y), move |_| start.y);
     let moves = variant.trace(&mut scene, 20.0, |scene| Ok(scene.position(top)? - start))?;
     let sway = greatest(moves.iter().map(|shift| shift.with_y(0.0).length()));
     trial.small("sway of the top, in cubes", sway / variant.size, 0.1, "");
@@ -24,7 +24,9 @@ pub fn pair(trial: &Trial, variant: Variant, ratio: f32, allowed: f32) -> Fallib
     let light = scene.add_body(variant.body(cube(variant.size), up(0.5)))?;
     let heavy =
         scene.add_body(variant.body(cube(variant.size).density(1000.0 * ratio), up(1.5)))?;
-    scene.plot("height of the load", "m", place_along(heavy, Vec3::Y), move |_| 1.5 * variant.size);
+    scene.plot("height of the load", "m", position_along(heavy, Vec3::Y), move |_| {
+        1.5 * variant.size
+    });
     let sinking = variant
         .trace(&mut scene, 5.0, |scene| Ok(1.5 * variant.size - scene.position(heavy)?.y))?;
     trial.small("greatest sinking", greatest(sinking), allowed, "m");
@@ -37,7 +39,7 @@ pub fn pair(trial: &Trial, variant: Variant, ratio: f32, allowed: f32) -> Fallib
 /// The last link is `ratio` times heavier than the others.
 pub fn chain(trial: &Trial, variant: Variant, count: usize, ratio: f32) -> Fallible {
     for (name, angle, allowed) in [("hanging", 0.0, 0.002), ("swinging", FRAC_PI_2, 0.01)] {
-        let (mut scene, lean) = (restless(trial)?, Quat::from_rotation_z(angle));
+        let (mut scene, lean) = (sleepless(trial)?, Quat::from_rotation_z(angle));
         let mut holder = Attachment::World;
         for link in 0..count {
             let density = if link + 1 == count { 1000.0 * ratio } else { 1000.0 };

@@ -1,8 +1,9 @@
 //! Simple scenes that engines get wrong at their default settings.
 //!
-//! Each takes a [`Variant`], so that the tests can run native on whole families around it.
+//! Each takes a [`Variant`], so that the tests can also run it on native at other sizes and step
+//! rates.
 
-mod blows;
+mod elastic;
 #[cfg(test)]
 mod families;
 #[cfg(test)]
@@ -33,14 +34,14 @@ struct Variant {
     size: f32,
     /// Steps in a second.
     rate: f32,
-    /// About the vertical, in radians.
+    /// The scene's rotation about the vertical, in radians.
     heading: f32,
 }
 
 impl Variant {
     const PLAIN: Self = Self { size: 1.0, rate: 60.0, heading: 0.0 };
 
-    /// A dynamic body, from its place in the plain scene.
+    /// A dynamic body, given its position in the unscaled, unrotated scene.
     fn body(self, collider: ColliderDef, position: Vec3) -> BodyDef {
         dynamic(collider, self.place(position)).rotation(self.turn())
     }
@@ -68,17 +69,17 @@ impl Variant {
     }
 }
 
-/// Rigid cubes do not give: the top stays where it starts.
+/// Rigid cubes do not compress: the top stays where it starts.
 fn tower(trial: &Trial) -> Fallible {
     loads::tower(trial, Variant::PLAIN, 20)
 }
 
-/// A rigid cube does not give, whatever it bears.
+/// A rigid cube does not compress, whatever it bears.
 fn heavy_load(trial: &Trial) -> Fallible {
     loads::pair(trial, Variant::PLAIN, 100.0, 0.005)
 }
 
-/// A rigid cube does not give, whatever it bears.
+/// A rigid cube does not compress, whatever it bears.
 fn crushing_load(trial: &Trial) -> Fallible {
     loads::pair(trial, Variant::PLAIN, 1000.0, 0.01)
 }
@@ -90,7 +91,7 @@ fn chain(trial: &Trial) -> Fallible {
 
 /// Equal balls with e = 1 swap velocities at each hit.
 fn cradle(trial: &Trial) -> Fallible {
-    blows::cradle(trial, Variant::PLAIN, 5, 2.0)
+    elastic::cradle(trial, Variant::PLAIN, 5, 2.0)
 }
 
 /// m v² / 2 + I ω² / 2 + m g y is constant.
@@ -105,15 +106,16 @@ fn tumbling(trial: &Trial) -> Fallible {
 
 /// With e = 1, every peak is at h.
 fn elastic_ball(trial: &Trial) -> Fallible {
-    blows::ball(trial, Variant::PLAIN, 2.0)
+    elastic::ball(trial, Variant::PLAIN, 2.0)
 }
 
 /// The impulse passes through its centre, so ω stays 0.
 fn elastic_cube(trial: &Trial) -> Fallible {
-    blows::flat_cube(trial, Variant::PLAIN, 2.0)
+    elastic::flat_cube(trial, Variant::PLAIN, 2.0)
 }
 
-/// Each point of the base rubs against its own slip, which drives v / ω to a fixed ratio.
+/// Friction at each point of the base opposes that point's own slip, which drives v / ω to a fixed
+/// ratio.
 fn slide_and_spin(trial: &Trial) -> Fallible {
     motion::slide_and_spin(trial, Variant::PLAIN, 4.0, 8.0)
 }

@@ -4,7 +4,7 @@ use super::Variant;
 use crate::scenarios::helpers::*;
 
 pub fn pendulum(trial: &Trial, variant: Variant) -> Fallible {
-    let (mut scene, length) = (restless(trial)?, variant.size);
+    let (mut scene, length) = (sleepless(trial)?, variant.size);
     let bob = scene.add_body(variant.body(sphere(0.1 * length), Vec3::X).mass(1.0))?;
     scene.add_joint(JointDef::ball(Attachment::World, bob, Vec3::ZERO))?;
     scene.plot("energy", "J", energy_of(bob), |_| 0.0);
@@ -34,9 +34,10 @@ pub fn tumbling(trial: &Trial, variant: Variant, spin: Vec3) -> Fallible {
     Ok(())
 }
 
-/// Each point of the base rubs against its own slip, so the one motion eases the other.
+/// Friction at each point of the base opposes that point's own slip, so spinning reduces the
+/// friction against sliding.
 pub fn slide_and_spin(trial: &Trial, variant: Variant, speed: f32, spin: f32) -> Fallible {
-    let (mut scene, size) = (restless(trial)?, variant.size);
+    let (mut scene, size) = (sleepless(trial)?, variant.size);
     scene.add_body(floor())?;
     let def = variant.body(cuboid(size, 0.25 * size, size), up(0.125));
     let def = def.linear_velocity(Vec3::X * speed).angular_velocity(up(spin / size));
@@ -55,7 +56,7 @@ pub fn slide_and_spin(trial: &Trial, variant: Variant, speed: f32, spin: f32) ->
 pub fn free_fall(trial: &Trial, variant: Variant) -> Fallible {
     let mut scene = earth(trial)?;
     let body = scene.add_body(variant.body(cube(variant.size), Vec3::ZERO))?;
-    scene.plot("height", "m", place_along(body, Vec3::Y), |t| -0.5 * G * t * t);
+    scene.plot("height", "m", position_along(body, Vec3::Y), |t| -0.5 * G * t * t);
     let time = variant.trace(&mut scene, 1.0, |_| Ok(()))?.len() as f32 / variant.rate;
     trial.within("drop", -scene.position(body)?.y, 0.5 * G * time * time, 0.0005, "m");
     Ok(())

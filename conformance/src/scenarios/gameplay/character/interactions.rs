@@ -1,8 +1,8 @@
-//! A character among things that move.
+//! A character among bodies that move.
 
 use super::*;
 
-scenarios! { "character" in "company.rs":
+scenarios! { "character" in "interactions.rs":
     Contract lifts "It rides a platform that goes up, down or along, and a belt, and a jump keeps their speed.",
     Contract turntable "It goes round with a turning platform, and turns with it.",
     Contract pushing "It pushes a light crate at its own speed, and is stopped by one that takes more than its force.",
@@ -39,7 +39,7 @@ fn lifts(trial: &Trial) -> Fallible {
             format!("landing at {velocity}"),
             walk.position()? - start,
             2.0 * velocity,
-            2.0 * PLACE,
+            2.0 * POSITION_TOLERANCE,
             "m",
         );
     }
@@ -55,7 +55,7 @@ fn turntable(trial: &Trial) -> Fallible {
     walk.scene.body_mut(walk.props[0])?.set_angular_velocity(up(1.0))?;
     walk.go(Vec3::ZERO, 5.0)?;
     let turn = Quat::from_rotation_y(5.0);
-    trial.vector("place", walk.position()?, turn * east(3.0), PLACE, "m");
+    trial.vector("place", walk.position()?, turn * east(3.0), POSITION_TOLERANCE, "m");
     trial.small("heading", degrees_between(walk.read()?.pose().rotation, turn), 0.5, "°");
     Ok(())
 }
@@ -127,7 +127,7 @@ fn crushed(trial: &Trial) -> Fallible {
         trial.small(
             format!("depth under the {name}"),
             least(path.iter().map(|it| it.0.y)),
-            PLACE,
+            POSITION_TOLERANCE,
             "m",
         );
         trial
@@ -142,7 +142,13 @@ fn each_other(trial: &Trial) -> Fallible {
     walk.scene.character_mut(other)?.set_walk(east(-3.0))?;
     walk.go(east(3.0), 1.0)?;
     let other = walk.scene.character(other)?;
-    trial.near("distance", other.position().distance(walk.position()?), 0.3 + WIDTH, PLACE, "m");
+    trial.near(
+        "distance",
+        other.position().distance(walk.position()?),
+        0.3 + WIDTH,
+        POSITION_TOLERANCE,
+        "m",
+    );
     trial.equal("hit", walk.read()?.hits().first().map(|hit| hit.body), Some(other.body()));
     Ok(())
 }
@@ -150,7 +156,7 @@ fn each_other(trial: &Trial) -> Fallible {
 fn seen(trial: &Trial) -> Fallible {
     let mut walk = Walk::new(trial, [fixed(cube(1.0).sensor(true), Vec3::new(2.0, 1.0, 0.0))])?;
     walk.go(east(4.0), 1.0)?;
-    trial.equal("sensor events", walk.scene.log().sensor_story(), "EL".into());
+    trial.equal("sensor events", walk.scene.log().sensor_sequence(), "EL".into());
     let ball = dynamic(sphere(0.2), Vec3::new(6.0, 1.0, 0.0)).gravity_scale(0.0).mass(2.0);
     walk.scene.add_body(ball.linear_velocity(east(-10.0)))?;
     walk.scene.take_log();
@@ -163,7 +169,7 @@ fn seen(trial: &Trial) -> Fallible {
         0.05,
         "m/s",
     );
-    trial.vector("place", walk.position()?, east(4.0), PLACE, "m");
+    trial.vector("place", walk.position()?, east(4.0), POSITION_TOLERANCE, "m");
     Ok(())
 }
 
@@ -173,14 +179,26 @@ fn teleport(trial: &Trial) -> Fallible {
     walk.scene.body_mut(body)?.set_position(Vec3::new(9.0, 3.0, 0.0))?;
     trial.holds("it has left its ground", walk.read()?.ground().is_none());
     walk.go(Vec3::ZERO, 0.5)?;
-    trial.vector("place", walk.position()?, Vec3::new(9.0, 3.0 - 0.125 * G, 0.0), PLACE, "m");
+    trial.vector(
+        "place",
+        walk.position()?,
+        Vec3::new(9.0, 3.0 - 0.125 * G, 0.0),
+        POSITION_TOLERANCE,
+        "m",
+    );
     walk.scene.body_mut(body)?.set_position(Vec3::new(9.0, 3.0, 0.0))?;
     walk.scene.body_mut(body)?.set_linear_velocity(Vec3::ZERO)?;
     walk.go(Vec3::ZERO, 0.5)?;
-    trial.near("height when stopped too", walk.position()?.y, 3.0 - 0.125 * G, PLACE, "m");
+    trial.near(
+        "height when stopped too",
+        walk.position()?.y,
+        3.0 - 0.125 * G,
+        POSITION_TOLERANCE,
+        "m",
+    );
     walk.go(Vec3::ZERO, 0.5)?;
     walk.scene.remove_body(walk.props[0])?;
     walk.go(Vec3::ZERO, 0.5)?;
-    trial.near("fall", walk.position()?.y, -0.125 * G, PLACE, "m");
+    trial.near("fall", walk.position()?.y, -0.125 * G, POSITION_TOLERANCE, "m");
     Ok(())
 }

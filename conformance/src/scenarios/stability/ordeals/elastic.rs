@@ -9,7 +9,7 @@ pub fn cradle(trial: &Trial, variant: Variant, count: usize, speed: f32) -> Fall
     let mut balls = Vec::new();
     for place in 0..count {
         let x = if place == 0 { -0.01 } else { place as f32 };
-        let ball = variant.body(sphere(0.5 * variant.size).material(springy(1.0)), Vec3::X * x);
+        let ball = variant.body(sphere(0.5 * variant.size).material(bouncy(1.0)), Vec3::X * x);
         let ball = scene.add_body(ball)?;
         let hook = variant.place(Vec3::X * x) + up(10.0);
         scene.add_joint(JointDef::rod(Attachment::World, ball, [hook, hook.with_y(0.0)]))?;
@@ -27,11 +27,12 @@ pub fn cradle(trial: &Trial, variant: Variant, count: usize, speed: f32) -> Fall
 
 pub fn ball(trial: &Trial, variant: Variant, height: f32) -> Fallible {
     let (mut scene, radius) = (earth(trial)?, 0.25 * variant.size);
-    scene.add_body(floor_of(springy(1.0)))?;
+    scene.add_body(floor_of(bouncy(1.0)))?;
     let ball =
-        scene.add_body(dynamic(sphere(radius).material(springy(1.0)), up(height + radius)))?;
-    scene
-        .plot("height", "m", place_along(ball, Vec3::Y), move |t| radius + hopping(height, 1.0, t));
+        scene.add_body(dynamic(sphere(radius).material(bouncy(1.0)), up(height + radius)))?;
+    scene.plot("height", "m", position_along(ball, Vec3::Y), move |t| {
+        radius + bounce_height(height, 1.0, t)
+    });
     let path = variant.trace(&mut scene, 30.0, |scene| {
         Ok((scene.position(ball)?.y - radius, scene.velocity(ball)?.y))
     })?;
