@@ -1,10 +1,10 @@
 //! What a backend of `physics-api` needs. Games use `physics-api` and never name this crate.
 //!
-//! An engine is plugged in by implementing [`Backend`]. It receives validated specifications
-//! under dense indices. What engines often lack is offered here, written once: a bounding-volume
-//! [`Tree`], [`Islands`] with the contract's sleep rule, contact manifolds that look ahead in time
-//! ([`collide`]), casts and overlaps ([`query`]), and the contract's rules for touching and
-//! bouncing ([`contact`]).
+//! An engine is plugged in by implementing [`Backend`]. It receives validated specifications under
+//! dense indices. What engines often lack is offered here, written once: an AABB [`Tree`],
+//! [`Islands`] with the contract's sleep rule, manifolds and speculative contacts ([`collide`]),
+//! casts and overlaps ([`query`]), and the contract's rules for touching and bouncing
+//! ([`contact`]).
 //!
 //! What is hidden from this documentation serves the built-in engines and the front end, and may
 //! change in any release. They ask for one exact version of this crate.

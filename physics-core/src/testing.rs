@@ -15,8 +15,8 @@ pub fn config(cases: u32) -> ProptestConfig {
     }
 }
 
-pub fn vector(reach: f32) -> impl Strategy<Value = Vec3> {
-    prop::array::uniform3(-reach..reach).prop_map(Vec3::from)
+pub fn vector(extent: f32) -> impl Strategy<Value = Vec3> {
+    prop::array::uniform3(-extent..extent).prop_map(Vec3::from)
 }
 
 pub fn direction() -> impl Strategy<Value = Vec3> {
@@ -24,10 +24,10 @@ pub fn direction() -> impl Strategy<Value = Vec3> {
 }
 
 /// Any pose, and often one that is square to the axes or nearly so, where ties lurk.
-pub fn pose(reach: f32) -> impl Strategy<Value = Pose> {
+pub fn pose(extent: f32) -> impl Strategy<Value = Pose> {
     let quarter = Vec3::Z * std::f32::consts::FRAC_PI_2;
     let turn = prop_oneof![vector(3.0), vector(0.02), Just(Vec3::ZERO), Just(quarter)];
-    (vector(reach), turn).prop_map(|(position, turn)| Pose::new(position, math::rotation(turn)))
+    (vector(extent), turn).prop_map(|(position, turn)| Pose::new(position, math::rotation(turn)))
 }
 
 pub fn shape() -> impl Strategy<Value = Shape> {

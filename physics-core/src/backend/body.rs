@@ -5,15 +5,17 @@ use glam::{BVec3, Mat3, Quat, Vec3};
 use crate::{MassProperties, Pose, math};
 
 /// How a body moves.
+#[doc(alias("MotionType", "RigidBodyType"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum BodyKind {
-    /// It stays where it is put.
+    /// The body stays where it is put.
+    #[doc(alias = "static")]
     Fixed,
-    /// The game moves it. It pushes dynamic bodies, and nothing pushes it.
+    /// The game moves the body. It pushes dynamic bodies, and nothing pushes it.
     Kinematic,
-    /// Gravity, forces, contacts and joints move it.
+    /// Gravity, forces, contacts and joints move the body.
     #[default]
     Dynamic,
 }
@@ -43,7 +45,7 @@ bitflags::bitflags! {
 }
 
 impl LockedAxes {
-    /// Which of X, Y and Z are locked for movement.
+    /// Which of X, Y and Z are locked for translation.
     #[inline]
     pub fn translation(self) -> BVec3 {
         [Self::TRANSLATION_X, Self::TRANSLATION_Y, Self::TRANSLATION_Z]
@@ -51,7 +53,7 @@ impl LockedAxes {
             .into()
     }
 
-    /// Which of X, Y and Z are locked for turning.
+    /// Which of X, Y and Z are locked for rotation.
     #[inline]
     pub fn rotation(self) -> BVec3 {
         [Self::ROTATION_X, Self::ROTATION_Y, Self::ROTATION_Z]
@@ -64,7 +66,7 @@ impl LockedAxes {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Velocity {
-    /// Of the centre of mass, in m/s.
+    /// The velocity of the centre of mass, in m/s.
     pub linear: Vec3,
     /// In rad/s.
     pub angular: Vec3,
@@ -80,7 +82,7 @@ impl Velocity {
         self.linear + self.angular.cross(arm)
     }
 
-    /// What is left when the `locked` axes are taken out.
+    /// This velocity with its components on the `locked` axes set to zero.
     #[inline]
     pub fn without(&self, locked: LockedAxes) -> Self {
         Self {
@@ -93,9 +95,9 @@ impl Velocity {
 /// What a step changes about a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct BodyState {
-    /// Where its origin is.
+    /// The pose of the body's origin.
     pub pose: Pose,
-    /// How it moves.
+    /// The body's velocity.
     pub velocity: Velocity,
 }
 
@@ -114,23 +116,24 @@ impl BodyState {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BodySpec {
-    /// How it moves.
+    /// Fixed, kinematic or dynamic.
     pub kind: BodyKind,
-    /// Its mass and inertia. A kinematic body uses only the centre, about which it turns.
+    /// Mass and inertia. A kinematic body uses only the centre of mass, about which it rotates.
     pub mass: MassProperties,
-    /// The distance from the centre of mass to its farthest solid point, in m.
+    /// The bounding radius: the distance from the centre of mass to the farthest solid point, in m.
     pub reach: f32,
     /// Each step scales the linear velocity by `exp(−linear_damping · dt)`.
     pub linear_damping: f32,
     /// Each step scales the angular velocity by `exp(−angular_damping · dt)`.
     pub angular_damping: f32,
-    /// The share of gravity that it feels.
+    /// The factor on gravity for this body.
     pub gravity_scale: f32,
-    /// Where it cannot move, if it is dynamic. Velocities arrive with these parts at zero.
+    /// The locked axes of a dynamic body. Velocities arrive with these components at zero.
     pub locked_axes: LockedAxes,
-    /// Whether it lets its island fall asleep.
+    /// Whether the body lets its island fall asleep.
     pub can_sleep: bool,
-    /// Whether it must not pass through moving bodies, however fast. None may pass fixed ones.
+    /// Whether the body needs CCD against moving bodies. Every body needs it against fixed ones.
+    #[doc(alias("CCD", "continuous"))]
     pub bullet: bool,
 }
 
@@ -169,7 +172,7 @@ impl BodySpec {
         }
         let moments = self.mass.principal_inertia;
         let mut free = Mat3::from_diagonal(moments.recip());
-        // That of a ball or a cube is the same however it is turned.
+        // An isotropic inertia, such as a sphere's or a cube's, is the same at any rotation.
         if moments != Vec3::splat(moments.x) {
             let axes = Mat3::from_quat(math::multiply(rotation, self.mass.principal_axes));
             free = axes * free * axes.transpose();
@@ -181,16 +184,16 @@ impl BodySpec {
         }
     }
 
-    /// How fast its fastest point may be moving. This is the speed that sleep looks at.
+    /// An upper bound on the speed of the body's fastest point. Sleep tests this speed.
     #[inline]
     pub fn fastest_speed(&self, velocity: &Velocity) -> f32 {
         velocity.linear.length() + velocity.angular.length() * self.reach
     }
 }
 
-/// A lock about `e` answers with just the torque that cancels turning about `e`, which leaves
-/// `W − (W e)(W e)ᵀ / (eᵀ W e)`. Only clearing a row and a column would leave the wrong moment
-/// about the free axes of a tilted body.
+/// The inverse inertia `W` with some axes locked. A lock about `e` applies just the torque that
+/// cancels rotation about `e`, which leaves `W − (W e)(W e)ᵀ / (eᵀ W e)`. Only clearing a row and a
+/// column would leave the wrong moment about the free axes of a tilted body.
 fn lock(mut inverse: Mat3, locked: BVec3) -> Mat3 {
     for axis in (0..3).filter(|&axis| locked.test(axis)) {
         let column = inverse.col(axis);

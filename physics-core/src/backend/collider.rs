@@ -6,14 +6,15 @@ use glam::Vec3;
 
 use crate::{BodyIndex, Material, Pose, Shape};
 
-/// Which colliders meet: two do when each one's mask accepts one of the other's groups.
+/// A collision filter: two colliders collide when each one's mask accepts a group of the other.
+#[doc(alias("layers", "CollisionGroups"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Filter {
-    /// The groups it belongs to, a bit for each.
+    /// The groups that the collider belongs to, a bit for each.
     pub groups: u32,
-    /// The groups it accepts.
+    /// The groups that it collides with.
     pub mask: u32,
 }
 
@@ -51,13 +52,13 @@ pub struct ColliderSpec {
     pub shape: Shape,
     /// Its pose, relative to the body's origin.
     pub pose: Pose,
-    /// Its surface.
+    /// Its material.
     pub material: Material,
-    /// The materials that its triangles name, in the place of `material`. Empty if they name none.
+    /// The materials that its triangles' indices select, in place of `material`. It may be empty.
     pub palette: Arc<[Material]>,
-    /// What it meets.
+    /// Its collision filter.
     pub filter: Filter,
-    /// The unit vector, in its own axes, that points out of its only solid side.
+    /// For a one-way collider, the local unit vector that points out of its solid side.
     pub one_way: Option<Vec3>,
 }
 
@@ -68,7 +69,7 @@ impl ColliderSpec {
         Self { body, shape, pose, material, palette, filter, one_way }
     }
 
-    /// All the materials that it may show.
+    /// Every material that a contact with this collider may have.
     #[inline]
     pub fn materials(&self) -> &[Material] {
         if self.palette.is_empty() { std::slice::from_ref(&self.material) } else { &self.palette }

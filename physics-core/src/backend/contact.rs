@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use crate::{ColliderIndex, math};
 
-/// A pair that touches goes on touching until it is this far apart, in m. The margin keeps a
+/// A pair that touches goes on touching until it is this far apart, in m. This hysteresis keeps a
 /// resting contact from flickering, and is well inside the contract's centimetre.
 pub const RELEASE_GAP: f32 = 0.005;
 
@@ -18,18 +18,18 @@ pub fn touches(touched: bool, separation: f32, pushed: bool) -> bool {
     pushed || separation < if touched { RELEASE_GAP } else { 0.0 }
 }
 
-/// A one-way collider stops what meets it within 60° of its direction. This is the cosine.
+/// A one-way collider blocks contacts within 60° of its direction. This is the cosine.
 const ONE_WAY_COSINE: f32 = 0.5;
 
-/// What is deeper than this in a one-way collider has yet to clear it, in m. It is more than a
-/// resting body sinks in, so that one can slide from a floor onto a platform that is level with it.
+/// A body that penetrates a one-way collider by more than this is still passing through, in m. It
+/// is more than a resting body sinks in, so one can slide from a floor onto a level platform.
 const ONE_WAY_DEPTH: f32 = 0.005;
 
-/// Whether a contact with a one-way collider is solid, given whether the pair was `blocked` when
-/// last looked at (a new pair was not), how its normal is [`facing`], and its `gap`.
+/// Whether a contact with a one-way collider is solid, given whether the pair was `blocked` at the
+/// last test (a new pair was not), the cosine from [`facing`], and its `gap`.
 ///
-/// Ask also while there is a gap, so that a pair is blocked before it hits. Of a pair with several
-/// manifolds, ask for each; the pair is blocked if any is.
+/// Test speculative contacts too, so that a pair is blocked before it hits. A pair with several
+/// manifolds is blocked if any of them is.
 #[inline]
 pub fn blocks(blocked: bool, facing: f32, gap: f32) -> bool {
     if blocked && gap < RELEASE_GAP {
@@ -50,9 +50,9 @@ pub fn facing(sides: [(Option<Vec3>, Quat); 2], normal: Vec3) -> Option<f32> {
     sides.into_iter().zip([normal, -normal]).filter_map(cosine).reduce(f32::min)
 }
 
-/// The speed at which a pair meets, if it now closes a `gap` at `approach_speed` and gains
-/// `acceleration` on the way: `v² = v₀² + 2 a s`. For a pair that overlaps, the speed at which it
-/// met. Bouncing from this speed keeps a bounce's height wherever in a step the hit falls.
+/// The speed at impact of a pair that now closes its `gap` at `approach_speed`, under this
+/// `acceleration`: `v² = v₀² + 2 a s`. For a pair that overlaps, the impact is in the past.
+/// Restitution from this speed keeps a bounce's height wherever in a step the hit falls.
 #[inline]
 pub fn impact_speed(approach_speed: f32, acceleration: f32, gap: f32) -> f32 {
     if approach_speed <= 0.0 {
@@ -89,11 +89,12 @@ impl Pair {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ContactPoint {
-    /// Where it is.
+    /// The point's position.
     pub position: Vec3,
     /// The unit normal, from the first collider to the second.
     pub normal: Vec3,
-    /// The gap along the normal, in m; negative where they overlap.
+    /// The distance along the normal, in m. A negative value is a penetration.
+    #[doc(alias("penetration", "depth"))]
     pub separation: f32,
     /// The force on the second collider, friction included, averaged over the step, in N.
     pub force: Vec3,

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 /// How the coefficients of two surfaces give the pair's. Of two different rules, the one listed
 /// earlier wins.
+#[doc(alias("CombineRule", "CombineMode"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -25,7 +26,8 @@ pub enum MixRule {
 pub struct Material {
     /// Coulomb's coefficient, for sticking and sliding alike. The default is 0.5.
     pub friction: f32,
-    /// The share of the approach speed that a hit gives back, from 0 (the default) to 1.
+    /// The fraction of the approach speed that a hit gives back, from 0 (the default) to 1.
+    #[doc(alias("bounciness", "elasticity"))]
     pub restitution: f32,
     /// How friction mixes. Without a rule, the other surface decides.
     pub friction_rule: Option<MixRule>,
@@ -85,12 +87,13 @@ impl Material {
     }
 
     /// Makes it a conveyor belt.
+    #[doc(alias = "conveyor")]
     #[must_use]
     pub const fn surface_velocity(self, surface_velocity: Vec3) -> Self {
         Self { surface_velocity, ..self }
     }
 
-    /// Whether it is a belt that runs.
+    /// Whether the surface moves, as a conveyor belt does.
     #[inline]
     pub fn runs(&self) -> bool {
         self.surface_velocity != Vec3::ZERO

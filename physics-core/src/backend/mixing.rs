@@ -1,8 +1,8 @@
-//! What the surfaces of two colliders make of a contact between them.
+//! Combining the materials of two colliders into those of their contact.
 
 use glam::{Quat, Vec3};
 
-use crate::{ColliderSpec, Geometry, Material, math};
+use crate::{ColliderSpec, Material, math};
 
 /// One collider's side of a contact.
 #[derive(Clone, Copy, Debug)]
@@ -10,7 +10,7 @@ use crate::{ColliderSpec, Geometry, Material, math};
 pub struct Face<'a> {
     /// The collider.
     pub spec: &'a ColliderSpec,
-    /// How it is turned in the world.
+    /// The collider's rotation in the world.
     pub rotation: Quat,
     /// The material index of the triangle that is touched. Other shapes ignore it.
     pub material_index: u8,
@@ -35,15 +35,15 @@ impl<'a> Face<'a> {
     }
 }
 
-/// The mixed surface of a contact.
+/// The combined material of a contact.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MixedSurface {
     /// Coulomb's coefficient.
     pub friction: f32,
-    /// The share of the approach speed that a hit gives back.
+    /// The fraction of the approach speed that a hit gives back.
     pub restitution: f32,
-    /// The greatest torque against the bodies' relative turning, per unit of normal force, in m.
+    /// Rolling resistance: the greatest torque per unit of normal force, in m.
     pub rolling_arm: f32,
     /// The velocity at which the belts carry the second body over the first, in world axes.
     /// Friction acts on the difference from it. Its part along the normal is to be ignored.
@@ -51,26 +51,17 @@ pub struct MixedSurface {
 }
 
 impl MixedSurface {
-    /// The surface where two colliders touch.
+    /// Combines the materials of a contact's two sides.
     #[inline]
     pub fn between([first, second]: [Face<'_>; 2]) -> Self {
         let (one, other) = (first.material(), second.material());
-        let radius = rolling_radius(first.spec).max(rolling_radius(second.spec));
+        let radius = |side: Face<'_>| side.spec.shape.geometry().rolling_radius();
+        let radius = radius(first).max(radius(second));
         Self {
             friction: one.friction_with(other),
             restitution: one.restitution_with(other),
             rolling_arm: one.rolling_resistance.max(other.rolling_resistance) * radius,
             belt_velocity: first.surface_velocity() - second.surface_velocity(),
         }
-    }
-}
-
-#[inline]
-fn rolling_radius(spec: &ColliderSpec) -> f32 {
-    match *spec.shape.geometry() {
-        Geometry::Sphere { radius }
-        | Geometry::Capsule { radius, .. }
-        | Geometry::Cylinder { radius, .. } => radius,
-        _ => 0.0,
     }
 }

@@ -20,7 +20,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// How many threads a step may use; at least one. Results must not depend on it.
+    /// How many threads a step may use; at least one. Results must not depend on the number.
     pub threads: usize,
     /// Whether islands at rest fall asleep.
     pub sleeping: bool,
@@ -50,7 +50,7 @@ impl Default for Settings {
 ///   whatever a moving kinematic body touches or is jointed to, or a motor or a belt drives. The
 ///   backend wakes only what an awake or moving body runs into.
 ///
-/// Two colliders meet if their bodies differ, one of those is dynamic, their filters
+/// Two colliders collide if their bodies differ, one of those is dynamic, their filters
 /// [agree](crate::Filter::meets), and no joint between the bodies forbids it. Where one is
 /// [one-way](ColliderSpec::one_way), a contact that it does not [block](crate::contact::blocks)
 /// neither pushes nor touches.
@@ -85,7 +85,7 @@ pub trait Backend: Send + Sync + 'static {
     /// Sets the velocity of a kinematic or dynamic body.
     fn set_velocity(&mut self, body: BodyIndex, velocity: Velocity);
 
-    /// Wakes a dynamic body with its island, and starts its time at rest afresh.
+    /// Wakes a dynamic body with its island, and resets its sleep timer.
     fn wake(&mut self, body: BodyIndex);
 
     /// Adds a collider. It has no mass of its own.
@@ -103,7 +103,7 @@ pub trait Backend: Send + Sync + 'static {
     /// Changes anything about a joint but its bodies and whether they collide. It wakes nothing.
     fn update_joint(&mut self, joint: JointIndex, spec: &JointSpec);
 
-    /// Removes a joint. Its bodies may meet again.
+    /// Removes a joint. Its bodies may collide again.
     fn remove_joint(&mut self, joint: JointIndex);
 
     /// The mean force that a joint put on its second body, and the torque about its second frame's
@@ -149,7 +149,7 @@ pub trait Backend: Send + Sync + 'static {
     /// Visits, once each and in any order, at least the colliders that overlap `bounds` now.
     fn colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex));
 
-    /// Visits, once each and in any order, at least the colliders that lie in the way of `sweep`
-    /// now. Each visit returns the distance beyond which colliders are of no more interest.
+    /// Visits, once each and in any order, at least the colliders that lie along `sweep` now. Each
+    /// visit returns the distance beyond which colliders no longer matter.
     fn colliders_along(&self, sweep: &Sweep, visit: &mut dyn FnMut(ColliderIndex) -> f32);
 }

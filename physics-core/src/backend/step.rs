@@ -8,12 +8,12 @@ use crate::{BodyIndex, BodyState, Pair, Stopwatch};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Step<'a> {
-    /// Its length, in s. It may differ from step to step.
+    /// The time step, in s. It may differ from step to step.
     pub dt: f32,
     /// In m/s².
     pub gravity: Vec3,
-    /// What acts all through this step and no longer: at most one load for each dynamic body.
-    /// A load neither wakes a body nor keeps it awake.
+    /// The external forces for this step alone: at most one load for each dynamic body. A load
+    /// neither wakes a body nor keeps it awake.
     pub loads: &'a [Load],
 }
 
@@ -74,7 +74,7 @@ pub struct Report {
     pub began: Vec<Pair>,
     /// The pairs that touched in the last step and do not in this. Sleep ends nothing.
     pub ended: Vec<Pair>,
-    /// For the backend to mark the end of each of its stages on, if it likes.
+    /// The backend may mark the end of each of its stages here, for profiling.
     pub stopwatch: Stopwatch,
 }
 

@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 pub struct Stage {
     /// Such as `solver`. The names differ between engines, and may change between versions.
     pub name: &'static str,
-    /// By the clock, on however many threads.
+    /// Wall-clock time, on however many threads.
     pub time: Duration,
 }
 
-/// Divides a step into stages. While it is off, it never reads the clock.
+/// Times the stages of a step. While it is off, it never reads the clock.
+#[doc(alias = "profile")]
 #[derive(Clone, Debug, Default)]
 pub struct Stopwatch {
     /// When the present stage began, if it is on.
@@ -45,7 +46,7 @@ impl Stopwatch {
         }
     }
 
-    /// In the order in which they first ended.
+    /// The stages, in the order in which they first ended.
     pub fn stages(&self) -> &[Stage] {
         &self.stages
     }

@@ -1,15 +1,15 @@
-//! Dense indices, and a table to keep things under them.
+//! Dense indices, and a slot table that they index.
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
 use crate::prefetch::{prefetch_place, warm};
 
-/// A small number that names something, and that is used again once it is free.
+/// A small index, which is reused once it is free.
 pub trait DenseIndex: Copy {
-    /// The index of a place in a table.
+    /// The index of a table's `slot`.
     fn from_slot(slot: usize) -> Self;
-    /// Its place in a table.
+    /// The slot that this index names.
     fn slot(self) -> usize;
 }
 
@@ -58,46 +58,47 @@ dense_index! {
     pub JointIndex
 }
 
-/// A table of `T` under indices of type `I`. Indexing or taking from a vacant place panics.
+/// A table of `T` under indices of type `I`. Indexing or removing a vacant slot panics.
 ///
 /// Either the caller picks every index, with [`insert`](Self::insert) and
 /// [`remove`](Self::remove), or the table does, with [`add`](Self::add) and
 /// [`release`](Self::release).
+#[doc(alias("arena", "slab"))]
 #[derive(Clone, Debug)]
 pub struct Slots<I, T> {
-    places: Vec<Option<T>>,
+    slots: Vec<Option<T>>,
     released: Vec<u32>,
     index: PhantomData<I>,
 }
 
 impl<I, T> Default for Slots<I, T> {
     fn default() -> Self {
-        Self { places: Vec::new(), released: Vec::new(), index: PhantomData }
+        Self { slots: Vec::new(), released: Vec::new(), index: PhantomData }
     }
 }
 
 impl<I: DenseIndex, T> Slots<I, T> {
     /// Puts `value` at `index`.
     pub fn insert(&mut self, index: I, value: T) {
-        if self.places.len() <= index.slot() {
-            self.places.resize_with(index.slot() + 1, || None);
+        if self.slots.len() <= index.slot() {
+            self.slots.resize_with(index.slot() + 1, || None);
         }
-        self.places[index.slot()] = Some(value);
+        self.slots[index.slot()] = Some(value);
     }
 
     /// Takes out the value at `index`.
     pub fn remove(&mut self, index: I) -> T {
-        self.places[index.slot()].take().expect("the index is live")
+        self.slots[index.slot()].take().expect("the index is live")
     }
 
-    /// Puts `value` in a vacant place.
+    /// Puts `value` in a vacant slot, and returns its index.
     pub fn add(&mut self, value: T) -> I {
-        let slot = self.released.pop().map_or(self.places.len(), |slot| slot as usize);
+        let slot = self.released.pop().map_or(self.slots.len(), |slot| slot as usize);
         self.insert(I::from_slot(slot), value);
         I::from_slot(slot)
     }
 
-    /// Takes out the value at `index`, and lets [`add`](Self::add) use the place again.
+    /// Takes out the value at `index`, and lets [`add`](Self::add) reuse the slot.
     pub fn release(&mut self, index: I) -> T {
         self.released.push(index.slot() as u32);
         self.remove(index)
@@ -106,39 +107,39 @@ impl<I: DenseIndex, T> Slots<I, T> {
     /// The value at `index`, if there is one.
     #[inline]
     pub fn get(&self, index: I) -> Option<&T> {
-        self.places.get(index.slot())?.as_ref()
+        self.slots.get(index.slot())?.as_ref()
     }
 
     /// The value at `index`, if there is one.
     #[inline]
     pub fn get_mut(&mut self, index: I) -> Option<&mut T> {
-        self.places.get_mut(index.slot())?.as_mut()
+        self.slots.get_mut(index.slot())?.as_mut()
     }
 
-    /// Starts to bring the value at `index` into the cache.
+    /// Prefetches the value at `index`.
     #[inline(always)]
     #[doc(hidden)]
     pub fn prefetch(&self, index: I) {
-        prefetch_place(self.places.as_ptr().wrapping_add(index.slot()));
+        prefetch_place(self.slots.as_ptr().wrapping_add(index.slot()));
     }
 
-    /// Brings the whole table into the cache, if that is quicker than to read so many `places`.
+    /// Prefetches the whole table, if that is faster than so many random `reads`.
     #[inline]
     #[doc(hidden)]
-    pub fn warm(&self, places: usize) {
-        warm(&self.places, places);
+    pub fn warm(&self, reads: usize) {
+        warm(&self.slots, reads);
     }
 
     /// Every value, in the order of the indices.
     pub fn iter(&self) -> impl Iterator<Item = (I, &T)> {
-        let places = self.places.iter().enumerate();
-        places.filter_map(|(slot, place)| Some((I::from_slot(slot), place.as_ref()?)))
+        let slots = self.slots.iter().enumerate();
+        slots.filter_map(|(slot, entry)| Some((I::from_slot(slot), entry.as_ref()?)))
     }
 
-    /// Every place, vacant or not, for handing parts of the table to threads.
+    /// Every slot, vacant or not, for handing parts of the table to threads.
     #[doc(hidden)]
     pub fn places_mut(&mut self) -> &mut [Option<T>] {
-        &mut self.places
+        &mut self.slots
     }
 }
 

@@ -1,24 +1,24 @@
-//! Asking for memory before it is needed.
+//! Software prefetching.
 //!
-//! A large world does not fit the cache, and a stage that hops about in it would wait for each
-//! record in turn. Asked for a few items ahead, they arrive while the work goes on.
+//! A large world does not fit the cache, and a stage with random access would wait for each record
+//! in turn. Prefetched a few items ahead, records arrive while the work goes on.
 
 /// In bytes.
 const CACHE_LINE: usize = 64;
-/// How many items ahead a loop of little work should ask.
+/// The prefetch distance for a loop that does little work on each item.
 pub const AHEAD: usize = 8;
-/// A table larger than this, in bytes, would push its own start out of the cache.
-const LARGEST_WARMED: usize = 640 << 10;
-/// About how many lines arrive in order in the time that one miss takes.
+/// A table larger than this, in bytes, would evict its own start from the cache.
+const LARGEST_PRELOADED: usize = 640 << 10;
+/// About how many cache lines stream in during the time that one miss takes.
 const LINES_PER_MISS: usize = 32;
 
-/// Starts to bring `value` into the cache. It reads nothing.
+/// Prefetches `value`, without reading it.
 #[inline(always)]
 pub fn prefetch<T: ?Sized>(value: &T) {
     prefetch_bytes(std::ptr::from_ref(value).cast(), size_of_val(value));
 }
 
-/// Likewise for a `place` that may not be read now, and need not be valid.
+/// Prefetches through a pointer, which need not be valid or safe to read.
 #[inline(always)]
 pub fn prefetch_place<T>(place: *const T) {
     prefetch_bytes(place.cast(), size_of::<T>());
@@ -32,10 +32,10 @@ fn prefetch_bytes(start: *const u8, size: usize) {
     prefetch_line(start.wrapping_add(size.saturating_sub(1)));
 }
 
-/// Brings in a whole `table` that is about to be read in so many `places`, if that is quicker.
+/// Prefetches a whole `table`, if that is faster than so many random `reads`.
 #[inline]
-pub fn warm<T>(table: &[T], places: usize) {
-    if size_of_val(table) <= LARGEST_WARMED.min(places * LINES_PER_MISS * CACHE_LINE) {
+pub fn warm<T>(table: &[T], reads: usize) {
+    if size_of_val(table) <= LARGEST_PRELOADED.min(reads * LINES_PER_MISS * CACHE_LINE) {
         prefetch(table);
     }
 }

@@ -1,24 +1,25 @@
-//! Where two shapes touch, or are about to.
+//! Picks the collision routine for a pair of shapes.
 
 use glam::Vec3;
 
-use super::convex::capsules::{self, Round};
+use super::convex::capsules::{self, Segment};
 use super::convex::hulls::Cache;
-use super::convex::shape::Solid;
+use super::convex::shape::ConvexShape;
 use super::convex::{self, capsule_cuboid, cuboids};
 use super::manifold::Manifold;
 use super::{Placed, mesh};
 use crate::{Geometry, Pose, math};
 
-/// The manifold of two shapes, with the points that are at most `margin` apart.
+/// The contact manifold of two shapes, with the points whose separation is at most `margin`.
 ///
-/// Of a mesh or heightfield it is the deepest region. Two shapes without volume never touch.
+/// Against a mesh or a heightfield, it is that of the deepest region. Two shapes without volume
+/// never touch.
 #[inline]
 pub fn collide(first: &Placed<'_>, second: &Placed<'_>, margin: f32) -> Manifold {
     collide_cached(first, second, margin, &mut Cache::default())
 }
 
-/// As [`collide`], but sooner for a pair with a hull that keeps its `cache` from step to step.
+/// As [`collide`], but faster for a pair with a hull that keeps its `cache` between steps.
 pub(crate) fn collide_cached(
     first: &Placed<'_>,
     second: &Placed<'_>,
@@ -32,17 +33,19 @@ pub(crate) fn collide_cached(
             cuboids::collide(one, other, &relative(), margin).placed(&first.pose)
         }
         (&Cuboid { half_size }, other @ (Sphere { .. } | Capsule { .. })) => {
-            let round = round_at(other, &relative());
-            capsule_cuboid::collide(half_size, &round, margin).placed(&first.pose)
+            let capsule = capsule_at(other, &relative());
+            capsule_cuboid::collide(half_size, &capsule, margin).placed(&first.pose)
         }
         (one @ (Sphere { .. } | Capsule { .. }), other @ (Sphere { .. } | Capsule { .. })) => {
-            capsules::collide(&round_at(one, &first.pose), &round_at(other, &second.pose), margin)
+            let (one, other) = (capsule_at(one, &first.pose), capsule_at(other, &second.pose));
+            capsules::collide(&one, &other, margin)
         }
-        (Mesh(_) | Heightfield(_), _) => mesh::foremost(first, second, Vec3::ZERO, margin).0,
+        (Mesh(_) | Heightfield(_), _) => mesh::first_manifold(first, second, Vec3::ZERO, margin).0,
         (one, other) if rank(one) > rank(other) => {
             collide_cached(second, first, margin, cache).flipped()
         }
-        (one, other) => match (one, Solid::new(one), Solid::new(other)) {
+        // Any other pair needs only its support maps. `rank` lists every shape.
+        (one, other) => match (one, ConvexShape::new(one), ConvexShape::new(other)) {
             (Plane, _, Some(other)) => {
                 convex::on_plane(&other.at(&relative()), margin).placed(&first.pose)
             }
@@ -54,7 +57,7 @@ pub(crate) fn collide_cached(
     }
 }
 
-/// A pair is worked out in the axes of the shape that comes earlier here.
+/// A pair is collided in the local space of the shape with the lower rank.
 #[inline]
 fn rank(geometry: &Geometry) -> u8 {
     match geometry {
@@ -67,14 +70,13 @@ fn rank(geometry: &Geometry) -> u8 {
     }
 }
 
+/// The segment of a sphere or a capsule at `pose`.
 #[inline]
-fn round_at(geometry: &Geometry, pose: &Pose) -> Round {
-    let (half_axis, radius) = match *geometry {
-        Geometry::Sphere { radius } => (Vec3::ZERO, radius),
-        Geometry::Capsule { radius, half_length } => {
-            (math::rotate(pose.rotation, Vec3::Y * half_length), radius)
-        }
-        _ => unreachable!("other shapes have routines of their own"),
+fn capsule_at(geometry: &Geometry, pose: &Pose) -> Segment {
+    let (half_axis, radius) = if let Geometry::Capsule { radius, half_length } = *geometry {
+        (math::rotate(pose.rotation, Vec3::Y * half_length), radius)
+    } else {
+        (Vec3::ZERO, geometry.half_thickness())
     };
-    Round { center: pose.position, half_axis, radius }
+    Segment { center: pose.position, half_axis, radius }
 }

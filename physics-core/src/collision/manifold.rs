@@ -1,32 +1,33 @@
-//! The patch over which two convex shapes touch.
+//! Contact manifolds.
 
 use glam::Vec3;
 
 use super::short_list::ShortList;
 use crate::{Pose, math};
 
-/// Four points hold a face steady.
+/// The most points in a manifold. Four hold a face steady.
 pub const MAX_POINTS: usize = 4;
 
-/// A corner of a [`Manifold`].
+/// A contact point of a [`Manifold`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ManifoldPoint {
     /// Midway between the two surfaces.
     pub position: Vec3,
-    /// The gap along the normal; negative where the shapes overlap.
+    /// Along the normal, in m. A negative value is a penetration.
+    #[doc(alias("penetration", "depth"))]
     pub separation: f32,
 }
 
-/// How two convex shapes lie against each other.
+/// The contact between two convex shapes: a normal, and up to four points.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Manifold {
     /// The unit normal, from the first shape to the second.
     pub normal: Vec3,
-    /// They are at least this far apart. It is negative just when they overlap.
+    /// A lower bound on the shapes' distance, in m. It is negative exactly when they overlap.
     pub gap: f32,
-    /// The corners of the patch. There are none if the shapes are beyond the margin.
+    /// The contact points. There are none if the shapes are farther apart than the margin.
     pub points: ShortList<ManifoldPoint, MAX_POINTS>,
 }
 
@@ -36,7 +37,8 @@ impl Manifold {
         Self { normal, gap, points: ShortList::new() }
     }
 
-    /// Adds the point of the second shape at `surface`, if it is within `margin` of the first.
+    /// Adds the contact at the second shape's `surface` point, if its separation is within
+    /// `margin`.
     #[inline]
     pub(super) fn add(&mut self, surface: Vec3, separation: f32, margin: f32) {
         if separation <= margin {
@@ -50,8 +52,9 @@ impl Manifold {
         touches.iter().for_each(|&(surface, separation)| self.add(surface, separation, f32::MAX));
     }
 
-    /// Adds those of `corners`, on the second shape, that keep the deepest point and the most area.
-    pub(super) fn add_widest(&mut self, corners: &[(Vec3, f32)]) {
+    /// Manifold reduction for boxes: of the `corners` on the second shape, adds the deepest and the
+    /// three that span the most area with it.
+    pub(super) fn add_reduced(&mut self, corners: &[(Vec3, f32)]) {
         if corners.len() <= MAX_POINTS {
             return self.add_all(corners);
         }
@@ -62,9 +65,9 @@ impl Manifold {
                 .reduce(|best, next| if next.1 > best.1 { next } else { best })
                 .map_or(0, |best| best.0)
         };
-        // A slight lean picks an outer corner among equally deep ones, and the same one each step.
-        let lean = math::perpendicular(self.normal) * 1e-3;
-        let deepest = best(&|surface, separation| surface.dot(lean) - separation);
+        // A slight tilt breaks ties in depth: it picks an outer corner, and the same one each step.
+        let tilt = math::perpendicular(self.normal) * 1e-3;
+        let deepest = best(&|surface, separation| surface.dot(tilt) - separation);
         let origin = corners[deepest].0;
         let farthest = best(&|surface, _| surface.distance_squared(origin));
         let across = self.normal.cross(corners[farthest].0 - origin);
@@ -85,7 +88,7 @@ impl Manifold {
         self
     }
 
-    /// From the axes of `pose` to the world's.
+    /// Transforms the manifold from the local space of `pose` to world space.
     #[inline]
     pub(super) fn placed(mut self, pose: &Pose) -> Self {
         self.normal = math::rotate(pose.rotation, self.normal);

@@ -18,7 +18,8 @@ pub(crate) mod tree;
 
 use crate::{Aabb, Pose, Shape};
 
-/// Paths that nearly miss close in slowly; after this many advances they count as misses.
+/// The most iterations of conservative advancement. A near miss converges slowly, and after this
+/// many it counts as a miss.
 const MAX_ADVANCES: usize = 16;
 
 /// A shape at a pose.
@@ -31,15 +32,15 @@ pub struct Placed<'a> {
 }
 
 impl Placed<'_> {
-    /// A box that holds it, as from [`Shape::bounds`].
+    /// The shape's AABB at this pose, as from [`Shape::bounds`].
     #[inline]
     pub fn bounds(&self) -> Aabb {
         self.shape.bounds(&self.pose)
     }
 }
 
-/// A shape that passes another by no more than this depth only grazes it, in m. It is more than
-/// a resting body sinks in, so that the seams of a tiled floor trip nothing.
+/// The penetration up to which a contact is only a *graze*, in m. Grazes are dropped, so that the
+/// seams of a tiled floor cause no ghost collisions. It is more than a resting body sinks in.
 #[inline]
 fn graze_depth(half_thickness: f32) -> f32 {
     (0.05 * half_thickness).min(0.0025)

@@ -1,4 +1,4 @@
-//! Contacts that are yet to happen.
+//! Speculative contacts, taken at the time of impact, which conservative advancement finds.
 
 use glam::Vec3;
 
@@ -9,18 +9,18 @@ use super::mesh::{self, Region, Regions, predict_surface};
 use super::{MAX_ADVANCES, Placed, graze_depth};
 use crate::Geometry;
 
-/// The manifold of two shapes where they meet, as the second moves by `travel` relative to the
-/// first; and the share of that travel at which they do.
+/// The manifold of two shapes at their time of impact, as the second moves by `travel` relative to
+/// the first; and that time, as a fraction of the travel.
 ///
-/// A solver that holds a contact from before it closes stops a fast body at the surface. Taken at
-/// the present poses, such a contact would have the wrong normal for a glancing hit, and would
-/// stop a body that only passes by. So the second shape advances by what the gap is sure to
-/// allow, until they meet or cannot.
+/// A speculative contact, which the solver gets before it closes, stops a fast body at the surface.
+/// Taken at the present poses, it would have the wrong normal for a glancing hit, and would stop a
+/// body that only passes by. So the second shape advances by as much as the separation is sure to
+/// allow, until the two touch or no longer can.
 ///
-/// The manifold is that of the advanced shape, with the points within `margin`. If they do not
-/// meet it is the present one, without points if those would stand in the way. Of a mesh or
-/// heightfield it is the foremost of the regions that [`predict_surface`]
-/// finds.
+/// The manifold is at the advanced pose, with the points within `margin`. Without an impact it is
+/// at the present pose, and has no points if those would block a near miss. Against a mesh or a
+/// heightfield, it is that of the first region from [`predict_surface`].
+#[doc(alias("CCD", "TOI", "time_of_impact", "speculative"))]
 #[inline]
 pub fn predict(
     first: &Placed<'_>,
@@ -31,7 +31,7 @@ pub fn predict(
     predict_cached(first, second, travel, margin, &mut Cache::default())
 }
 
-/// As [`predict`], but sooner for a pair with a hull that keeps its `cache` from step to step.
+/// As [`predict`], but faster for a pair with a hull that keeps its `cache` between steps.
 #[inline]
 pub fn predict_cached(
     first: &Placed<'_>,
@@ -41,10 +41,10 @@ pub fn predict_cached(
     cache: &mut Cache,
 ) -> (Manifold, f32) {
     if first.shape.geometry().surface().is_some() {
-        return mesh::foremost(first, second, travel, margin);
+        return mesh::first_manifold(first, second, travel, margin);
     }
     if second.shape.geometry().surface().is_some() {
-        let (manifold, share) = mesh::foremost(second, first, -travel, margin);
+        let (manifold, share) = mesh::first_manifold(second, first, -travel, margin);
         return (manifold.flipped().placed(&(travel * share).into()), share);
     }
     let mut present = collide_cached(first, second, margin, cache);
@@ -65,19 +65,20 @@ pub fn predict_cached(
     for _ in 0..MAX_ADVANCES {
         let closing = -travel.dot(manifold.normal);
         if manifold.gap <= 0.1 * graze && !manifold.points.is_empty() {
-            // A ball that rolls over the seam between two tiles meets the second's edge, but
-            // would never get deep into it.
+            // Reject a ghost collision: a ball that rolls over the seam between two tiles hits the
+            // second's edge, but would never penetrate it by more than a graze.
             let steep = closing > 0.5 * travel.length()
                 && (closing < 4.0 * graze || !(may_slant(first) || may_slant(second)));
             if steep
                 || closing.abs() <= graze
-                || (closing > 0.0 && digs_in(&mut at, share + 2.0 * graze / closing, travel, graze))
+                || (closing > 0.0
+                    && penetrates(&mut at, share + 2.0 * graze / closing, travel, graze))
             {
                 return (manifold, share);
             }
             break;
         }
-        // Near a corner the gap is only a bound, and may reach zero with no points to show.
+        // Near a corner the separation is only a lower bound, and may reach zero with no points.
         let advance = if manifold.gap > 0.1 * graze { manifold.gap } else { graze };
         if closing * (1.0 - share) <= advance {
             break;
@@ -89,8 +90,8 @@ pub fn predict_cached(
     (present, 0.0)
 }
 
-/// Everywhere that two shapes of any kind touch or will, as the second moves by `travel` relative
-/// to the first. As with [`predict`], normals point at the second, and that is the one advanced.
+/// Every region in which two shapes of any kind touch or will, as the second moves by `travel`
+/// relative to the first. As in [`predict`], normals point at the second, which is advanced.
 pub fn meet(first: &Placed<'_>, second: &Placed<'_>, travel: Vec3, margin: f32) -> Regions {
     let mut regions = Regions::new();
     if first.shape.geometry().surface().is_some() {
@@ -110,17 +111,21 @@ pub fn meet(first: &Placed<'_>, second: &Placed<'_>, travel: Vec3, margin: f32) 
     regions
 }
 
-/// Whether the manifold `at` this `share` is more than a graze, or goes on to be.
+/// Whether the manifold `at` this `share` penetrates by more than a graze, or will further on.
 #[inline]
-fn digs_in(at: &mut impl FnMut(f32) -> Manifold, share: f32, travel: Vec3, graze: f32) -> bool {
+fn penetrates(at: &mut impl FnMut(f32) -> Manifold, share: f32, travel: Vec3, graze: f32) -> bool {
     let probe = at(share);
-    // Past a corner, the shortest way out may be across another face, which deepens more slowly.
+    // Past a corner, the least penetration may be across another face, and grow more slowly.
     let further = share + 8.0 * graze / -travel.dot(probe.normal);
     probe.gap <= -graze || (share..1.0).contains(&further) && at(further).gap <= -4.0 * graze
 }
 
-/// Whether a shape may meet the seam between two tiles steeply, and yet not square on.
+/// Whether a shape's slanted side can hit the seam between two tiles with a steep normal.
 #[inline]
 fn may_slant(placed: &Placed<'_>) -> bool {
-    matches!(placed.shape.geometry(), Geometry::Hull(_) | Geometry::Cylinder { .. })
+    use Geometry::{Capsule, Cuboid, Cylinder, Heightfield, Hull, Mesh, Plane, Sphere};
+    match placed.shape.geometry() {
+        Hull(_) | Cylinder { .. } => true,
+        Sphere { .. } | Cuboid { .. } | Capsule { .. } | Mesh(_) | Heightfield(_) | Plane => false,
+    }
 }

@@ -7,7 +7,7 @@ use glam::{DMat3, DQuat, DVec3, Mat3, Quat, Vec3};
 
 use crate::{Geometry, Pose, Shape, math};
 
-/// How a body resists being moved, in its own axes.
+/// A body's mass, centre of mass and inertia, in its local space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MassProperties {
@@ -17,7 +17,7 @@ pub struct MassProperties {
     pub center: Vec3,
     /// The moments of inertia about the principal axes through the centre, in kg·m².
     pub principal_inertia: Vec3,
-    /// Turns X, Y and Z onto the principal axes.
+    /// Rotates X, Y and Z onto the principal axes.
     pub principal_axes: Quat,
 }
 
@@ -41,7 +41,8 @@ impl MassProperties {
     }
 }
 
-/// Matter spread about an origin. Distributions add up, so they build a body from its parts.
+/// The moments of a mass about an origin. Distributions add up, so they build a body from its
+/// parts.
 ///
 /// It is kept in `f64`, because moving the inertia to the centre of mass subtracts large and
 /// nearly equal numbers.
@@ -55,11 +56,11 @@ pub struct MassDistribution {
 }
 
 impl MassDistribution {
-    /// No matter at all.
+    /// No mass at all.
     pub const EMPTY: Self =
         Self { mass: 0.0, first_moment: DVec3::ZERO, second_moment: DMat3::ZERO };
 
-    /// `shape` at `pose`, filled at `density`. Meshes, heightfields and planes hold no matter.
+    /// `shape` at `pose`, with a uniform `density`. Meshes, heightfields and planes have no mass.
     pub fn of(shape: &Shape, pose: &Pose, density: f32) -> Self {
         let (local, density) = (Self::filling(shape.geometry()), f64::from(density));
         let axes = DMat3::from_quat(pose.rotation.as_dquat().normalize());
@@ -107,8 +108,8 @@ impl MassDistribution {
         Self { mass, first_moment: sum * (mass / 4.0), second_moment: squares * (mass / 20.0) }
     }
 
-    /// Its mass properties, with the whole scaled to `mass` if that is given. Without any matter
-    /// they are the default ones, likewise scaled.
+    /// The mass properties, scaled to a total `mass` if that is given. An empty distribution gives
+    /// the default ones, likewise scaled.
     pub fn properties(&self, mass: Option<f32>) -> MassProperties {
         if self.mass == 0.0 {
             let (ball, mass) = (MassProperties::default(), mass.unwrap_or(1.0));

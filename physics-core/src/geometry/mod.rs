@@ -29,7 +29,7 @@ impl ShapeId {
     }
 }
 
-/// Refuses points that are not finite, or too far out.
+/// Refuses points that are not finite, or are past the limit on coordinates.
 fn check_points(field: &'static str, points: &[Vec3]) -> Result<(), Error> {
     match points.iter().position(|point| !point.abs().cmple(Vec3::splat(MAX_DISTANCE)).all()) {
         None => Ok(()),

@@ -1,4 +1,4 @@
-//! How far shapes reach.
+//! The kinds of shape, and what each kind is like.
 
 use std::sync::Arc;
 
@@ -9,13 +9,13 @@ use crate::limits::{MAX_DISTANCE, MAX_SIZE};
 use crate::{Ability, Heightfield, Hull, Mesh, Surface};
 
 /// A plane's bounds end this far from the world's origin, in m: past all that a world can hold.
-pub(super) const PLANE_REACH: f32 = 2.0 * MAX_DISTANCE;
+pub(super) const PLANE_EXTENT: f32 = 2.0 * MAX_DISTANCE;
 
 /// What a [`Shape`](crate::Shape) is, for backends and renderers.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Geometry {
-    /// A ball.
+    /// A sphere.
     #[non_exhaustive]
     Sphere {
         /// In m.
@@ -27,7 +27,7 @@ pub enum Geometry {
         /// From the centre to each face, in m.
         half_size: Vec3,
     },
-    /// The points near a piece of the Y axis.
+    /// A capsule along Y.
     #[non_exhaustive]
     Capsule {
         /// In m.
@@ -35,7 +35,7 @@ pub enum Geometry {
         /// Half of the straight part, in m.
         half_length: f32,
     },
-    /// A round bar along Y, with flat ends.
+    /// A cylinder along Y.
     #[non_exhaustive]
     Cylinder {
         /// In m.
@@ -43,18 +43,18 @@ pub enum Geometry {
         /// From the centre to each end, in m.
         half_length: f32,
     },
-    /// A convex solid with flat faces.
+    /// A convex hull.
     Hull(Arc<Hull>),
-    /// A surface of triangles.
+    /// A triangle mesh.
     Mesh(Arc<Mesh>),
-    /// A surface over a grid.
+    /// A heightfield.
     Heightfield(Arc<Heightfield>),
-    /// All that is below `y = 0`.
+    /// The half space below `y = 0`.
     Plane,
 }
 
 impl Geometry {
-    /// What a backend needs to take it.
+    /// The ability that a backend needs for this shape.
     pub fn ability(&self) -> Ability {
         match self {
             Self::Sphere { .. } => Ability::Spheres,
@@ -72,7 +72,7 @@ impl Geometry {
     /// do not.
     #[inline]
     pub fn has_volume(&self) -> bool {
-        !matches!(self, Self::Mesh(_) | Self::Heightfield(_) | Self::Plane)
+        self.convex().is_some()
     }
 
     /// Its triangles, if it is a mesh or a heightfield.
@@ -81,11 +81,16 @@ impl Geometry {
         match self {
             Self::Mesh(mesh) => Some(Surface::Mesh(mesh)),
             Self::Heightfield(field) => Some(Surface::Heightfield(field)),
-            _ => None,
+            Self::Sphere { .. }
+            | Self::Cuboid { .. }
+            | Self::Capsule { .. }
+            | Self::Cylinder { .. }
+            | Self::Hull(_)
+            | Self::Plane => None,
         }
     }
 
-    /// Its support map, unless it is a mesh, a heightfield or a plane.
+    /// The support map, unless this is a mesh, a heightfield or a plane.
     #[inline]
     pub(crate) fn convex(&self) -> Option<Convex<'_>> {
         let (core, radius) = match *self {
@@ -99,15 +104,16 @@ impl Geometry {
         Some(Convex { core, radius })
     }
 
-    /// The distance from `point`, in the shape's own axes, to its farthest point. For a mesh or
-    /// heightfield it is to the farthest corner of its box.
+    /// The bounding radius about a local `point`: the distance to the shape's farthest point. For a
+    /// mesh or heightfield it is to the farthest corner of its AABB.
+    #[doc(alias = "bounding_radius")]
     pub fn reach_from(&self, point: Vec3) -> f32 {
         let radius = self.convex().map_or(0.0, |convex| convex.radius);
         self.swing_about(point) + radius
     }
 
-    /// How far its surface can advance for each radian that it turns about `point`. This is less
-    /// than the reach for round shapes: a ball that spins about its centre sweeps nothing.
+    /// How far the surface can advance for each radian of rotation about `point`. For round shapes
+    /// this is less than the bounding radius: a sphere that spins about its centre sweeps nothing.
     pub fn swing_about(&self, point: Vec3) -> f32 {
         let to_corner =
             |center: Vec3, half_size: Vec3| ((point - center).abs() + half_size).length();
@@ -127,8 +133,15 @@ impl Geometry {
             Self::Heightfield(ref field) => {
                 to_corner(field.bounds.center(), field.bounds.half_size())
             }
-            Self::Plane => PLANE_REACH,
+            Self::Plane => PLANE_EXTENT,
         }
+    }
+
+    /// The radius on which the shape rolls, or zero.
+    #[inline]
+    #[doc(hidden)]
+    pub fn rolling_radius(&self) -> f32 {
+        self.convex().map_or(0.0, |convex| convex.rolling_radius())
     }
 
     /// Half of its least width. A mesh or heightfield has none, and a plane the greatest size.

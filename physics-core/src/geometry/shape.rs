@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::{Mat3, Vec3};
 
 use super::check_count;
-use super::primitives::PLANE_REACH;
+use super::primitives::PLANE_EXTENT;
 use crate::{Aabb, Error, Geometry, Heightfield, Hull, Mesh, Pose, ShapeId, Surface, math};
 
-/// Factors that differ by less than this share are the same but for rounding.
+/// Scale factors that differ by less than this fraction are equal but for rounding.
 const EVEN: f32 = 1e-5;
 
 /// The shape of a collider. Cheap to clone: clones share their vertices and triangles.
@@ -18,12 +18,14 @@ const EVEN: f32 = 1e-5;
 pub struct Shape(Geometry);
 
 impl Shape {
-    /// A ball.
+    /// A sphere.
+    #[doc(alias = "ball")]
     pub fn sphere(radius: f32) -> Self {
         Self(Geometry::Sphere { radius })
     }
 
     /// A box with these full side lengths.
+    #[doc(alias("box", "cube"))]
     pub fn cuboid(size: Vec3) -> Self {
         Self(Geometry::Cuboid { half_size: 0.5 * size })
     }
@@ -39,11 +41,12 @@ impl Shape {
     }
 
     /// The solid half space below `y = 0` of its pose. It is for fixed and kinematic bodies.
+    #[doc(alias = "halfspace")]
     pub fn plane() -> Self {
         Self(Geometry::Plane)
     }
 
-    /// The least convex solid that holds `points`. If that has more than
+    /// The convex hull of `points`. If that has more than
     /// [`MAX_HULL_VERTICES`](crate::limits::MAX_HULL_VERTICES), those that stick out most are kept.
     ///
     /// # Errors
@@ -58,6 +61,7 @@ impl Shape {
     ///
     /// # Errors
     /// If a vertex is not finite, an index is out of range, or no triangle has any area.
+    #[doc(alias = "trimesh")]
     pub fn mesh(
         vertices: impl Into<Vec<Vec3>>,
         triangles: impl Into<Vec<[u32; 3]>>,
@@ -72,6 +76,7 @@ impl Shape {
     /// # Errors
     /// If the grid is less than 2 by 2, `heights` does not fill it, a height is not finite, or a
     /// size is not positive.
+    #[doc(alias("terrain", "heightmap"))]
     pub fn heightfield(
         rows: usize,
         columns: usize,
@@ -97,7 +102,12 @@ impl Shape {
                 let (count, field) = (field.triangle_count(), Arc::make_mut(field));
                 (&mut field.id, &mut field.materials, count)
             }
-            other => {
+            other @ (Geometry::Sphere { .. }
+            | Geometry::Cuboid { .. }
+            | Geometry::Capsule { .. }
+            | Geometry::Cylinder { .. }
+            | Geometry::Hull(_)
+            | Geometry::Plane) => {
                 let expected = "a mesh or a heightfield to take material indices";
                 return Err(Error::invalid("shape", format_args!("{other:?}"), expected));
             }
@@ -107,25 +117,30 @@ impl Shape {
         Ok(self)
     }
 
-    /// What it is.
+    /// The kind of shape, with its sizes or data.
     #[inline]
     pub fn geometry(&self) -> &Geometry {
         &self.0
     }
 
-    /// What tells it and its clones from every other hull, mesh and heightfield, so that a copy
-    /// made for an engine or a renderer can be shared. Shapes that are only sizes have none.
+    /// The identity that a hull, mesh or heightfield shares with its clones, so that a copy made
+    /// for an engine or a renderer can be shared too. Other shapes have none.
     pub fn id(&self) -> Option<ShapeId> {
         match &self.0 {
             Geometry::Hull(hull) => Some(hull.id),
             Geometry::Mesh(mesh) => Some(mesh.id),
             Geometry::Heightfield(field) => Some(field.id),
-            _ => None,
+            Geometry::Sphere { .. }
+            | Geometry::Cuboid { .. }
+            | Geometry::Capsule { .. }
+            | Geometry::Cylinder { .. }
+            | Geometry::Plane => None,
         }
     }
 
-    /// A box that holds it at `pose`: the least one, except for a turned mesh or heightfield.
-    /// That of a plane ends beyond the limits of the world.
+    /// The shape's AABB at `pose`. It is tight, except for a rotated mesh or heightfield. That of a
+    /// plane ends beyond the limits of the world.
+    #[doc(alias = "aabb")]
     #[inline]
     pub fn bounds(&self, pose: &Pose) -> Aabb {
         let axes = || Mat3::from_quat(pose.rotation);
@@ -217,18 +232,18 @@ impl Shape {
     }
 }
 
-/// The part of the world's box that is below the plane. Only a level or upright one cuts it.
+/// The AABB of the world below a plane. Only an axis-aligned plane cuts any of it off.
 fn plane_bounds(pose: &Pose) -> Aabb {
     let normal = math::rotate(pose.rotation, Vec3::Y);
     let axis = normal.abs().max_position();
     let mut across = normal.abs();
     across[axis] = 0.0;
-    let rise = across.dot(pose.position.abs() + PLANE_REACH) / normal[axis].abs();
-    let mut bounds = Aabb::around(Vec3::ZERO, Vec3::splat(PLANE_REACH));
+    let rise = across.dot(pose.position.abs() + PLANE_EXTENT) / normal[axis].abs();
+    let mut bounds = Aabb::around(Vec3::ZERO, Vec3::splat(PLANE_EXTENT));
     if normal[axis] > 0.0 {
-        bounds.max[axis] = (pose.position[axis] + rise).clamp(-PLANE_REACH, PLANE_REACH);
+        bounds.max[axis] = (pose.position[axis] + rise).clamp(-PLANE_EXTENT, PLANE_EXTENT);
     } else {
-        bounds.min[axis] = (pose.position[axis] - rise).clamp(-PLANE_REACH, PLANE_REACH);
+        bounds.min[axis] = (pose.position[axis] - rise).clamp(-PLANE_EXTENT, PLANE_EXTENT);
     }
     bounds
 }

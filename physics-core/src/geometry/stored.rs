@@ -1,4 +1,4 @@
-//! Shapes in files.
+//! The stored form of shapes.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -43,7 +43,7 @@ enum Stored<'a> {
         size: [f32; 2],
         materials: Cow<'a, [u8]>,
     },
-    /// The one that came earlier with this number.
+    /// The shape that came earlier in the file with this number.
     Same(u32),
 }
 
@@ -60,7 +60,7 @@ thread_local! {
 }
 
 impl ShapeTable {
-    /// Shares the shapes that `work` writes or reads. Outside this, each is written in full.
+    /// Deduplicates the shapes that `work` writes or reads. Outside this, each is written in full.
     pub fn during<T>(&mut self, work: impl FnOnce() -> T) -> T {
         let outer = TABLE.replace(Some(std::mem::take(self)));
         let outcome = work();

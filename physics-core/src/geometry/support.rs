@@ -1,13 +1,13 @@
-//! Convex shapes as support maps, and the distance between any two of them.
+//! Convex shapes as support maps, which are all that GJK and EPA need of a shape.
 
 use glam::{DVec3, Vec3};
 
 use crate::{Hull, Triangle};
 
-/// A convex shape in its own axes: the points within `radius` of a core.
+/// A convex shape in its local space: a core, grown by a convex radius.
 #[derive(Clone, Copy, Debug)]
 pub struct Convex<'a> {
-    /// What is left without the rounding.
+    /// The shape without its convex radius.
     pub core: Core<'a>,
     /// In m.
     pub radius: f32,
@@ -20,14 +20,10 @@ pub enum Core<'a> {
     Cuboid(Vec3),
     /// A cylinder along Y.
     Cylinder {
-        /// In m.
         radius: f32,
-        /// In m.
         half_length: f32,
     },
-    /// A hull.
     Hull(&'a Hull),
-    /// A triangle.
     Triangle([Vec3; 3]),
 }
 
@@ -35,15 +31,24 @@ impl Convex<'_> {
     /// The origin alone.
     pub const POINT: Self = Self { core: Core::Cuboid(Vec3::ZERO), radius: 0.0 };
 
-    /// Its farthest point along the unit vector `direction`.
+    /// The support point: the farthest along the unit vector `direction`.
     #[inline]
     pub fn support(&self, direction: Vec3) -> Vec3 {
         self.core.support(direction.as_dvec3()).as_vec3() + direction * self.radius
     }
+
+    /// The radius on which the shape rolls, or zero.
+    #[inline]
+    pub fn rolling_radius(&self) -> f32 {
+        match self.core {
+            Core::Cylinder { radius, .. } => radius,
+            Core::Cuboid(_) | Core::Hull(_) | Core::Triangle(_) => self.radius,
+        }
+    }
 }
 
 impl Core<'_> {
-    /// Its farthest point in `direction`, which may have any length.
+    /// The support point in `direction`, which may have any length.
     #[inline]
     pub fn support(&self, direction: DVec3) -> DVec3 {
         match *self {

@@ -1,8 +1,9 @@
-//! Axis-aligned boxes.
+//! Axis-aligned bounding boxes.
 
 use glam::Vec3;
 
-/// A box whose sides follow the world's axes.
+/// An axis-aligned bounding box.
+#[doc(alias = "bounds")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Aabb {

@@ -5,15 +5,15 @@ use std::ops::{Add, Index, Mul, Sub};
 
 use glam::{Vec3, Vec4};
 
-/// Four vectors, one in each lane.
+/// Four vectors as a structure of arrays, one in each lane.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Vectors {
+pub(crate) struct Vec3x4 {
     pub x: Vec4,
     pub y: Vec4,
     pub z: Vec4,
 }
 
-impl Vectors {
+impl Vec3x4 {
     #[inline]
     pub fn new(four: [Vec3; 4]) -> Self {
         let lanes = |axis: usize| Vec4::from(four.map(|vector| vector[axis]));
@@ -25,7 +25,7 @@ impl Vectors {
         Self { x: Vec4::splat(vector.x), y: Vec4::splat(vector.y), z: Vec4::splat(vector.z) }
     }
 
-    /// `vectors` in fours, with the last repeated to fill up.
+    /// `vectors` in fours, padded with the last.
     pub fn pack(vectors: &[Vec3]) -> Vec<Self> {
         let filled = |four: &[Vec3]| [0, 1, 2, 3].map(|lane| four[lane.min(four.len() - 1)]);
         vectors.chunks(4).map(|four| Self::new(filled(four))).collect()
@@ -59,11 +59,11 @@ impl Vectors {
     #[inline]
     pub fn farthest(packed: &[Self], direction: Vec3) -> usize {
         let direction = Self::splat(direction);
-        greatest(packed.iter().map(|four| four.dot(direction))).0
+        argmax(packed.iter().map(|four| four.dot(direction))).0
     }
 }
 
-impl Index<usize> for Vectors {
+impl Index<usize> for Vec3x4 {
     type Output = Vec4;
 
     #[inline]
@@ -72,7 +72,7 @@ impl Index<usize> for Vectors {
     }
 }
 
-impl Mul<Vec4> for Vectors {
+impl Mul<Vec4> for Vec3x4 {
     type Output = Self;
 
     #[inline]
@@ -81,7 +81,7 @@ impl Mul<Vec4> for Vectors {
     }
 }
 
-impl Add for Vectors {
+impl Add for Vec3x4 {
     type Output = Self;
 
     #[inline]
@@ -90,7 +90,7 @@ impl Add for Vectors {
     }
 }
 
-impl Sub for Vectors {
+impl Sub for Vec3x4 {
     type Output = Self;
 
     #[inline]
@@ -101,7 +101,7 @@ impl Sub for Vectors {
 
 /// The index and value of the first greatest of `values`, which come in fours.
 #[inline]
-pub(crate) fn greatest(values: impl Iterator<Item = Vec4>) -> (usize, f32) {
+pub(crate) fn argmax(values: impl Iterator<Item = Vec4>) -> (usize, f32) {
     let (mut most, mut at, mut indices) = (Vec4::MIN, Vec4::ZERO, Vec4::new(0.0, 1.0, 2.0, 3.0));
     for four in values {
         at = Vec4::select(four.cmpgt(most), indices, at);
@@ -114,7 +114,7 @@ pub(crate) fn greatest(values: impl Iterator<Item = Vec4>) -> (usize, f32) {
 
 /// The first lane that holds the greatest of `values`, and that value.
 #[inline]
-pub(crate) fn greatest_lane(values: Vec4) -> (usize, f32) {
+pub(crate) fn argmax_lane(values: Vec4) -> (usize, f32) {
     let value = values.max_element();
     (values.cmpeq(Vec4::splat(value)).bitmask().trailing_zeros() as usize & 3, value)
 }

@@ -34,7 +34,8 @@ pub fn rotate(rotation: Quat, vector: Vec3) -> Vec3 {
     vector + twice_cross * rotation.w + rotation.xyz().cross(twice_cross)
 }
 
-/// The rotation about `turn` by its length in radians.
+/// The exponential map: the rotation about `turn` by its length in radians.
+#[doc(alias = "from_scaled_axis")]
 pub fn rotation(turn: Vec3) -> Quat {
     let angle = turn.length();
     if angle == 0.0 {
@@ -45,7 +46,8 @@ pub fn rotation(turn: Vec3) -> Quat {
     Quat::from_xyzw(vector.x, vector.y, vector.z, cosine)
 }
 
-/// The axis of `rotation` times its angle, the short way round. The inverse of [`rotation`].
+/// The rotation vector: the axis times the angle, the short way round. It inverts [`rotation`].
+#[doc(alias = "to_scaled_axis")]
 pub fn turn(rotation: Quat) -> Vec3 {
     let sine = rotation.xyz().length();
     if sine == 0.0 {
@@ -69,12 +71,13 @@ pub fn outer(left: Vec3, right: Vec3) -> Mat3 {
 }
 
 /// A position and a rotation. `parent * child` places a pose that is given relative to another.
+#[doc(alias("Transform", "Isometry"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pose {
-    /// Where the origin is.
+    /// The position of the origin.
     pub position: Vec3,
-    /// How the axes are turned.
+    /// The rotation of the axes.
     pub rotation: Quat,
 }
 
@@ -88,7 +91,7 @@ impl Pose {
         Self { position, rotation }
     }
 
-    /// Where the point with these local coordinates is.
+    /// Transforms a local `point` to the parent's space.
     #[inline]
     pub fn transform_point(&self, point: Vec3) -> Vec3 {
         self.position + rotate(self.rotation, point)
@@ -100,7 +103,7 @@ impl Pose {
         rotate(self.rotation.conjugate(), point - self.position)
     }
 
-    /// Where a vector with these local coordinates points.
+    /// Rotates a local `vector` to the parent's space.
     #[inline]
     pub fn transform_vector(&self, vector: Vec3) -> Vec3 {
         rotate(self.rotation, vector)
@@ -112,7 +115,7 @@ impl Pose {
         rotate(self.rotation.conjugate(), vector)
     }
 
-    /// This pose as seen from `parent`.
+    /// This pose in the local space of `parent`.
     #[inline]
     #[must_use]
     pub fn relative_to(&self, parent: &Self) -> Self {

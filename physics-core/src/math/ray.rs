@@ -6,11 +6,11 @@ use glam::Vec3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ray {
-    /// Where it starts.
+    /// The ray's start.
     pub origin: Vec3,
-    /// Where it points. A world takes any length but zero.
+    /// The ray's direction. A world takes any length but zero.
     pub direction: Vec3,
-    /// How far it reaches, in m.
+    /// The ray's length, in m.
     pub max_distance: f32,
 }
 
@@ -20,14 +20,14 @@ impl Ray {
         Self { origin, direction, max_distance: f32::MAX }
     }
 
-    /// Sets how far it reaches.
+    /// Sets the ray's length.
     #[must_use]
     pub const fn max_distance(self, max_distance: f32) -> Self {
         Self { max_distance, ..self }
     }
 }
 
-/// A box that moves along a ray.
+/// An AABB that moves along a ray.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sweep {

@@ -1,7 +1,9 @@
-//! Where a joint stands along each of its axes, and which way each of them points.
+//! Joint coordinates: the position along each axis, and its gradient, which is a row of the
+//! Jacobian.
 //!
 //! The rotation from the first frame to the second is `swing · twist`. The swing is by `θ` about a
-//! unit vector `n` in the first frame's YZ plane. With `m = X₂ × n` and the relative spin `ω`,
+//! unit vector `n` in the first frame's YZ plane. With `m = X₂ × n` and the relative angular
+//! velocity `ω`,
 //!
 //! ```text
 //! d(twist)/dt = ω · (X₂ + tan(θ/2) m)        dθ/dt = ω · n        n turns at ω · m / sin θ
@@ -14,10 +16,10 @@ use glam::{Quat, Vec2, Vec3};
 use super::{JointAxis, Wrench};
 use crate::{Pose, Velocity, math};
 
-/// How a joint stands at one moment. Directions are in the axes that its frames were given in.
+/// A joint's coordinates at one moment. Directions are in the space that its frames were given in.
 #[derive(Clone, Copy, Debug)]
 pub struct Stance {
-    /// Its two frames.
+    /// The joint's two frames.
     pub frames: [Pose; 2],
     /// The first frame's rotation after the swing: its X axis is the second's.
     pub swung: Quat,
@@ -31,12 +33,12 @@ pub struct Stance {
 }
 
 impl Stance {
-    /// Towards a swing of half a turn the twist loses its meaning, and changes without bound. Below
-    /// this `cos(θ/2)` its gradient grows no more.
+    /// The twist is singular at a swing of half a turn. Below this `cos(θ/2)` its gradient is
+    /// capped.
     #[doc(hidden)]
     pub const LEAST_COSINE: f32 = 0.1;
 
-    /// Of the twists that differ by whole turns, it takes the one nearest to `twist_near`.
+    /// The coordinates of two `frames`, with the twist unwrapped to be nearest to `twist_near`.
     pub fn new(frames: [Pose; 2], twist_near: f32) -> Self {
         let [x, y, z, w] =
             math::multiply(frames[0].rotation.conjugate(), frames[1].rotation).to_array();
@@ -69,8 +71,8 @@ impl Stance {
     /// The vector along or about which the motor and the friction of `axis` act. A force acts on
     /// both bodies at the second frame's origin.
     ///
-    /// It has unit length, but for the twist's, which is its [`gradient`](Self::gradient). About
-    /// `X₂` alone, a motor that stalls against a stop would drive the swing round for ever.
+    /// It has unit length, except for the twist's, which is its [`gradient`](Self::gradient). About
+    /// `X₂` alone, a motor that stalls against a limit would drive the swing round for ever.
     pub fn direction(&self, axis: JointAxis) -> Vec3 {
         let first = |local| math::rotate(self.frames[0].rotation, local);
         let swung = |local| math::rotate(self.swung, local);
@@ -85,20 +87,20 @@ impl Stance {
         }
     }
 
-    /// How the position of `axis` changes with the relative velocity or spin. Locks and limits act
-    /// along this. It is the [`direction`](Self::direction), except for the two parts of a swing.
+    /// The derivative of the position of `axis` by relative displacement. Locks and limits act
+    /// along it. It equals the [`direction`](Self::direction), except for the two parts of a swing.
     pub fn gradient(&self, axis: JointAxis) -> Vec3 {
         let (sine, cosine) = self.half_swing;
         let stretch = if sine > 0.0 { self.swing / (2.0 * sine * cosine) - 1.0 } else { 0.0 };
-        let share = match axis {
+        let weight = match axis {
             JointAxis::AboutY => -self.swing_axis.y * stretch,
             JointAxis::AboutZ => self.swing_axis.x * stretch,
             _ => return self.direction(axis),
         };
-        self.direction(axis) + math::rotate(self.swung, self.across()) * share
+        self.direction(axis) + math::rotate(self.swung, self.across()) * weight
     }
 
-    /// A unit of effort along `axis`.
+    /// A unit force or torque along `axis`.
     pub fn effort(&self, axis: JointAxis) -> Wrench {
         Wrench::along(axis, self.direction(axis))
     }

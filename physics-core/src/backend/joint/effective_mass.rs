@@ -1,4 +1,4 @@
-//! How the two bodies of a joint give way to what it puts on them.
+//! Effective masses at a joint: `1 / (J M⁻¹ Jᵀ)` for one row `J`, with other rows locked.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -8,11 +8,12 @@ use glam::{Mat3, Vec3};
 use super::{Freedoms, JointAxis, Stance};
 use crate::{BodySpec, Pose, Velocity};
 
-/// A response below this share of what it was before the locks is rounding: nothing can move.
-const LEAST_RESPONSE: f32 = 1e-7;
+/// An inverse effective mass below this fraction of its unlocked value is rounding: nothing can
+/// move.
+const MIN_INVERSE_MASS: f32 = 1e-7;
 
 /// The same for a direction that is off a body's locked axis by no more than 10⁻⁴ radians.
-const IDLE_RESPONSE: f32 = 1e-8;
+const DEGENERATE_INVERSE_MASS: f32 = 1e-8;
 
 /// A force and a torque, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,7 +34,7 @@ impl Wrench {
         Self { force, torque }
     }
 
-    /// `effort` as a force or as a torque, whichever `axis` takes.
+    /// `effort` as a force along a linear `axis`, or as a torque about an angular one.
     pub fn along(axis: JointAxis, effort: Vec3) -> Self {
         if axis.is_angular() {
             Self { torque: effort, ..Self::ZERO }
@@ -42,13 +43,13 @@ impl Wrench {
         }
     }
 
-    /// The same load, taken about a point from which its own is at `arm`.
+    /// The same load about another point, from which the force acts at `arm`.
     #[must_use]
     pub fn at(self, arm: Vec3) -> Self {
         Self { torque: self.torque + arm.cross(self.force), ..self }
     }
 
-    /// The work that it does per second on a point that has this `velocity`.
+    /// The power that it delivers to a point that has this `velocity`.
     pub fn power(self, velocity: Velocity) -> f32 {
         self.force.dot(velocity.linear) + self.torque.dot(velocity.angular)
     }
@@ -78,12 +79,13 @@ impl Mul<f32> for Wrench {
     }
 }
 
-/// Two bodies that are pushed apart at one point, with some of their relative motion locked.
+/// The effective mass of two bodies at one point, with some of their relative motion locked. A
+/// constraint row is given as the [`Wrench`] that a unit of its impulse applies.
 #[derive(Clone, Debug)]
 pub struct Mobility {
     /// Each body's inverse mass, inverse inertia, and arm to the point.
     sides: ArrayVec<(Vec3, Mat3, Vec3), 2>,
-    /// Efforts of which none moves what another does, each with its mass.
+    /// The locked rows, made orthogonal under `M⁻¹` by Gram–Schmidt, each with its effective mass.
     locks: ArrayVec<(Wrench, f32), 6>,
 }
 
@@ -97,34 +99,34 @@ impl Mobility {
         Self { sides: sides.into_iter().flatten().map(side).collect(), locks: ArrayVec::new() }
     }
 
-    /// Locks the motion on which `effort` works, and returns it as [`held`](Self::held) did before.
+    /// Locks the motion along a `row`, and returns the row as [`held`](Self::held) did before.
     ///
     /// # Panics
     ///
     /// On a seventh lock.
-    pub fn lock(&mut self, effort: Wrench) -> Wrench {
-        let held = self.held(effort);
-        self.locks.push((held, self.mass(effort)));
+    pub fn lock(&mut self, row: Wrench) -> Wrench {
+        let held = self.held(row);
+        self.locks.push((held, self.mass(row)));
         held
     }
 
-    /// `effort`, together with what the locks answer it with.
-    pub fn held(&self, effort: Wrench) -> Wrench {
+    /// A `row` plus the locks' reaction to it, so that it moves nothing that is locked.
+    pub fn held(&self, row: Wrench) -> Wrench {
         let hold =
-            |held, &(lock, mass): &(Wrench, f32)| held - lock * (self.gain(lock, held) * mass);
-        self.locks.iter().fold(effort, hold)
+            |held, &(lock, mass): &(Wrench, f32)| held - lock * (self.coupling(lock, held) * mass);
+        self.locks.iter().fold(row, hold)
     }
 
-    /// The mass or moment that a unit `effort` has to move. Zero if it can move nothing.
-    pub fn mass(&self, effort: Wrench) -> f32 {
-        let held = self.held(effort);
-        let response = self.gain(held, held);
-        let least = (LEAST_RESPONSE * self.gain(effort, effort)).max(f32::MIN_POSITIVE);
-        if response > least { 1.0 / response } else { 0.0 }
+    /// The effective mass or moment of inertia along a unit `row`. Zero if nothing can move.
+    pub fn mass(&self, row: Wrench) -> f32 {
+        let held = self.held(row);
+        let inverse = self.coupling(held, held);
+        let least = (MIN_INVERSE_MASS * self.coupling(row, row)).max(f32::MIN_POSITIVE);
+        if inverse > least { 1.0 / inverse } else { 0.0 }
     }
 
-    /// How many times heavier a joint's locks on travel make a turning `axis`, or its locks on
-    /// turning one of travel. A solver that takes rows in turn needs that many times the passes.
+    /// The factor by which a joint's linear locks raise the effective mass of an angular `axis`, or
+    /// the reverse. A Gauss-Seidel solver needs that many times the iterations.
     pub fn leverage(&self, freedoms: &Freedoms, stance: &Stance, axis: JointAxis) -> f32 {
         let others = if axis.is_angular() { JointAxis::LINEAR } else { JointAxis::ANGULAR };
         let mut held = self.clone();
@@ -134,23 +136,23 @@ impl Mobility {
         (held.mass(stance.effort(axis)) / self.mass(stance.effort(axis))).max(1.0)
     }
 
-    /// Whether the bodies' own locked axes leave `effort` no more than rounding to move.
-    pub fn is_idle(&self, effort: Wrench) -> bool {
-        let axis = if effort.force == Vec3::ZERO { JointAxis::AboutX } else { JointAxis::X };
+    /// Whether the bodies' own locked axes leave a `row` nothing but rounding to move.
+    pub fn is_idle(&self, row: Wrench) -> bool {
+        let axis = if row.force == Vec3::ZERO { JointAxis::AboutX } else { JointAxis::X };
         let units = Vec3::AXES.map(|unit| Wrench::along(axis, unit));
-        let whole: f32 = units.into_iter().map(|unit| self.gain(unit, unit)).sum();
-        self.gain(effort, effort) <= IDLE_RESPONSE * whole
+        let whole: f32 = units.into_iter().map(|unit| self.coupling(unit, unit)).sum();
+        self.coupling(row, row) <= DEGENERATE_INVERSE_MASS * whole
     }
 
-    /// The speed that `impulse` adds to the motion on which `effort` works.
-    fn gain(&self, effort: Wrench, impulse: Wrench) -> f32 {
-        let gain = |&(inverse_mass, inverse_inertia, arm): &(Vec3, Mat3, Vec3)| {
+    /// The speed that `impulse` adds along a `row`: `J M⁻¹ P`.
+    fn coupling(&self, row: Wrench, impulse: Wrench) -> f32 {
+        let coupling = |&(inverse_mass, inverse_inertia, arm): &(Vec3, Mat3, Vec3)| {
             let Wrench { force, torque } = impulse.at(arm);
             let gained =
                 Velocity { linear: inverse_mass * force, angular: inverse_inertia * torque };
-            effort.at(arm).power(gained)
+            row.at(arm).power(gained)
         };
-        self.sides.iter().map(gain).sum()
+        self.sides.iter().map(coupling).sum()
     }
 }
 

@@ -1,11 +1,11 @@
-//! What may happen along one axis of a joint. Units are m and N along an axis, and radians and N·m
-//! about one.
+//! The limits, motor and friction of one joint axis. Units are m and N along an axis, and radians
+//! and N·m about one.
 
 use std::f32::consts::TAU;
 
 use crate::limits::MAX_FORCE;
 
-/// A spring with a damper beside it.
+/// A spring with a damper in parallel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -14,8 +14,8 @@ pub struct Spring {
     pub stiffness: f32,
     /// In N·s/m or N·m·s/rad.
     pub damping: f32,
-    /// Whether both are multiplied by the mass or moment that the joint's two bodies oppose to
-    /// motion along the axis. What else those bodies carry does not count.
+    /// Whether both are multiplied by the effective mass or moment of the joint's two bodies along
+    /// the axis. What else those bodies carry does not count.
     pub per_mass: bool,
 }
 
@@ -30,15 +30,15 @@ impl Spring {
         Self { stiffness, damping, per_mass: true }
     }
 
-    /// Rings at `hertz`, whatever the bodies weigh. At a `damping_ratio` of one it just fails to
-    /// overshoot.
+    /// Oscillates at `hertz`, whatever the bodies weigh. A `damping_ratio` of one is critical
+    /// damping.
     pub const fn frequency(hertz: f32, damping_ratio: f32) -> Self {
         let rate = TAU * hertz;
         // A negative frequency keeps its sign, and is refused.
         Self::per_mass(rate * rate.abs(), 2.0 * damping_ratio * rate)
     }
 
-    /// In real units, on this `mass`.
+    /// The same spring in absolute units, for this effective `mass`.
     #[must_use]
     pub fn on_mass(self, mass: f32) -> Self {
         let scaled = |value: f32| if self.per_mass { (value * mass).min(MAX_FORCE) } else { value };
@@ -62,17 +62,17 @@ pub struct Limits {
     pub lower: f32,
     /// The greatest position.
     pub upper: f32,
-    /// What pushes it back when it is past one. Without a spring it cannot pass.
+    /// The spring of a soft limit. Without one, the limit is hard.
     pub spring: Option<Spring>,
 }
 
 impl Limits {
-    /// Hard stops at `lower` and `upper`.
+    /// Hard limits at `lower` and `upper`.
     pub const fn new(lower: f32, upper: f32) -> Self {
         Self { lower, upper, spring: None }
     }
 
-    /// With stops that give way like `spring`.
+    /// Makes the limits soft: they yield like `spring`.
     #[must_use]
     pub const fn soft(self, spring: Spring) -> Self {
         Self { spring: Some(spring), ..self }
@@ -84,7 +84,8 @@ impl Limits {
     }
 }
 
-/// Drives an axis.
+/// Drives a joint's axis towards a speed or a position.
+#[doc(alias("drive", "servo"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -93,8 +94,8 @@ pub struct Motor {
     pub target: f32,
     /// The speed that it tries to hold.
     pub speed: f32,
-    /// It pulls with `stiffness · (target − position) + damping · (speed − present speed)`. Without
-    /// a spring it holds its speed exactly, as far as its effort allows.
+    /// The motor pulls with `stiffness · (target − position) + damping · (speed − present speed)`.
+    /// Without a spring it holds its speed exactly, up to `max_effort`.
     pub spring: Option<Spring>,
     /// The most force or torque that it uses.
     pub max_effort: f32,
@@ -116,7 +117,7 @@ impl Motor {
         Self::position(rest, spring, MAX_FORCE)
     }
 
-    /// With its damper dragged at `speed`, as for following a target that moves.
+    /// Sets the target speed of the damper, as for following a target that moves.
     #[must_use]
     pub const fn speed(self, speed: f32) -> Self {
         Self { speed, ..self }
@@ -128,26 +129,26 @@ impl Motor {
     }
 }
 
-/// What may happen along one axis of a joint.
+/// The limits, motor and friction of one axis of a joint.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Freedom {
-    /// How far it may go.
+    /// The range of the axis.
     pub limits: Option<Limits>,
     /// Its motor or spring.
     pub motor: Option<Motor>,
-    /// The force or torque that it takes to move it.
+    /// Dry friction: the force or torque that it takes to move the axis.
     pub friction: f32,
 }
 
 impl Freedom {
     /// Any motion.
     pub const FREE: Self = Self { limits: None, motor: None, friction: 0.0 };
-    /// None: it is held at zero.
+    /// No motion: the axis is held at zero.
     pub const LOCKED: Self = Self::between(0.0, 0.0);
 
-    /// Motion between hard stops.
+    /// Motion between hard limits.
     pub const fn between(lower: f32, upper: f32) -> Self {
         Self::FREE.limits(Limits::new(lower, upper))
     }
@@ -182,14 +183,14 @@ impl Freedom {
         self.limits == Self::LOCKED.limits
     }
 
-    /// Its limits, if they cannot be passed.
+    /// The limits, unless they are soft.
     #[inline]
     pub fn hard_limits(&self) -> Option<Limits> {
         self.limits.filter(|limits| limits.spring.is_none())
     }
 
-    /// The speed that its motor aims at in a step of length `h` from `position`. One without a
-    /// spring aims no farther than a hard stop: no solver settles a fight between the two.
+    /// The motor's target speed in a step of length `h` from `position`. A motor without a spring
+    /// aims no farther than a hard limit, because no solver converges while the two conflict.
     pub fn motor_speed(&self, position: f32, h: f32) -> f32 {
         let Some(Motor { target, speed, spring, .. }) = self.motor else { return 0.0 };
         match (spring, self.hard_limits()) {

@@ -1,4 +1,4 @@
-//! Joints, as a backend sees them: two frames, and what may happen along each axis between them.
+//! Joints, as a backend sees them: two frames, and the limits and motor of each axis between them.
 
 mod coordinates;
 mod effective_mass;
@@ -13,10 +13,11 @@ pub use coordinates::Stance;
 pub use effective_mass::{Mobility, Wrench};
 pub use freedom::{Freedom, Limits, Motor, Spring};
 
-/// One way in which a joint's second frame can be displaced from its first.
+/// A joint coordinate: one way in which a joint's second frame can be displaced from its first.
 ///
-/// A rotation is taken as a swing, which tilts the X axis, and a twist about the tilted axis. A
-/// twist may be of any number of turns. A swing is of less than half a turn.
+/// A rotation is decomposed into a swing, which tilts the X axis, and a twist about the tilted
+/// axis. A twist may be of any number of turns. A swing is of less than half a turn.
+#[doc(alias = "DOF")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -45,9 +46,9 @@ impl JointAxis {
         use JointAxis::*;
         &[X, Y, Z, AboutX, AboutY, AboutZ, Swing, Distance]
     };
-    /// The three axes of travel.
+    /// The three axes of translation.
     pub const LINEAR: [Self; 3] = [Self::X, Self::Y, Self::Z];
-    /// The three axes of turning.
+    /// The three axes of rotation.
     pub const ANGULAR: [Self; 3] = [Self::AboutX, Self::AboutY, Self::AboutZ];
     /// The axis along which a wheel's suspension travels.
     pub const SUSPENSION: Self = Self::Y;
@@ -93,7 +94,8 @@ impl Freedoms {
         axes.iter().all(|&axis| self[axis].is_locked())
     }
 
-    /// The same joint described anew, so that what was axis number `shift` (0, 1 or 2) is X.
+    /// The same joint with its axes permuted cyclically, so that axis `shift` (0, 1 or 2) becomes
+    /// X.
     #[doc(hidden)]
     pub fn shifted(mut self, frames: [Pose; 2], shift: usize) -> (Self, [Pose; 2]) {
         self.0[..3].rotate_left(shift);
@@ -143,17 +145,18 @@ pub struct JointSpec {
     pub bodies: [Option<BodyIndex>; 2],
     /// The joint's frame on each, relative to the body's origin, or to the world's.
     pub frames: [Pose; 2],
-    /// Whether the two bodies' colliders meet.
+    /// Whether the two bodies collide with each other.
     pub collide: bool,
-    /// What may happen along each axis.
+    /// The limits, motor and friction of each axis.
     pub freedoms: Freedoms,
-    /// Of the twists that differ by whole turns, the joint's is the one nearest to this. Where a
-    /// limit or a spring depends on that, the front end keeps it within a radian of the twist.
+    /// Unwraps the twist: of the angles that differ by whole turns, the one nearest to this counts.
+    /// Where a limit or a spring depends on it, the front end keeps it within a radian of the
+    /// twist.
     pub twist_near: f32,
 }
 
 impl JointSpec {
-    /// How the joint stands when its bodies' origins are at `poses`.
+    /// The joint's coordinates when its bodies' origins are at `poses`.
     pub fn stance(&self, poses: [Pose; 2]) -> Stance {
         Stance::new([0, 1].map(|side| poses[side] * self.frames[side]), self.twist_near)
     }

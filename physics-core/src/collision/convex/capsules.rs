@@ -5,19 +5,19 @@ use glam::Vec3;
 use crate::collision::manifold::Manifold;
 use crate::math;
 
-/// Two points share a manifold if the cosine between their own normals is above this.
+/// Two contact points share a manifold if the cosine between their own normals is above this.
 pub(crate) const SAME_NORMAL: f32 = 0.995;
 
-/// The points within `radius` of a segment, which for a sphere has no length.
+/// A line segment with a radius: a capsule, a sphere (no length) or an edge (no radius).
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Round {
+pub(crate) struct Segment {
     pub center: Vec3,
     pub half_axis: Vec3,
     pub radius: f32,
 }
 
-impl Round {
-    /// The bare segment between two points.
+impl Segment {
+    /// The edge between two points.
     #[inline]
     pub fn edge(from: Vec3, to: Vec3) -> Self {
         Self { center: from.midpoint(to), half_axis: 0.5 * (to - from), radius: 0.0 }
@@ -29,7 +29,7 @@ impl Round {
         self.center + self.half_axis * along
     }
 
-    /// Where along the segment it is closest to `point`.
+    /// The parameter of the segment's closest point to `point`.
     #[inline]
     fn nearest_to(&self, point: Vec3) -> f32 {
         let length_squared = self.half_axis.length_squared();
@@ -39,8 +39,8 @@ impl Round {
         ((point - self.center).dot(self.half_axis) / length_squared).clamp(-1.0, 1.0)
     }
 
-    /// The closest points of the two segments: from the closest point of the two lines, each
-    /// segment in turn takes its nearest point to the other's.
+    /// The closest points of two segments. It starts from the closest point of the two lines, and
+    /// clamps to each segment in turn.
     #[inline]
     pub fn closest_points(&self, other: &Self) -> [Vec3; 2] {
         let normal = self.half_axis.cross(other.half_axis);
@@ -57,7 +57,7 @@ impl Round {
 }
 
 #[inline]
-pub(crate) fn collide(first: &Round, second: &Round, margin: f32) -> Manifold {
+pub(crate) fn collide(first: &Segment, second: &Segment, margin: f32) -> Manifold {
     let radii = first.radius + second.radius;
     let [on_first, on_second] = first.closest_points(second);
     let distance = on_first.distance(on_second);
@@ -76,7 +76,7 @@ pub(crate) fn collide(first: &Round, second: &Round, margin: f32) -> Manifold {
         add_line(&mut manifold, closest, [None; 2], second.radius, margin);
         return manifold;
     }
-    // Capsules that lie side by side rest on both ends of the stretch that they share.
+    // Parallel capsules rest on both ends of their overlap.
     let ends = [-1.0, 1.0].map(|end| {
         let point = second.at(second.nearest_to(first.at(end)));
         let offset = point - first.at(first.nearest_to(point));
@@ -87,8 +87,8 @@ pub(crate) fn collide(first: &Round, second: &Round, margin: f32) -> Manifold {
     manifold
 }
 
-/// Adds the `closest` point of a segment and those `ends` that are apart from it, each given with
-/// its separation. If the ends are as deep, they are enough.
+/// Adds the contacts of a capsule: its segment's `closest` point, and those `ends` that are
+/// distinct from it. Each comes with its separation. If the ends are as deep, they suffice.
 #[inline]
 pub(crate) fn add_line(
     manifold: &mut Manifold,
@@ -115,7 +115,7 @@ pub(crate) fn add_line(
     }
 }
 
-/// The shortest way out for two segments that cross.
+/// The normal of least penetration for two segments that intersect.
 fn across(one: Vec3, other: Vec3) -> Vec3 {
     let along = one.try_normalize().or(other.try_normalize());
     one.cross(other).try_normalize().unwrap_or(along.map_or(Vec3::Y, math::perpendicular))

@@ -1,30 +1,29 @@
-//! From the axis between two convex shapes to the points at which they touch.
+//! From a separating axis to contact points: clipping of support faces, and manifold reduction.
 
 use arrayvec::ArrayVec;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::capsules::{Round, SAME_NORMAL};
-use super::shape::{Axis, Solid};
-use super::support_face::{Outline, clip};
+use super::capsules::{SAME_NORMAL, Segment};
+use super::shape::{Axis, ConvexShape, SupportFace};
 use crate::collision::manifold::{MAX_POINTS, Manifold};
 use crate::math;
 
-/// An axis is the normal of a face but for rounding if the cosine between them is above this.
+/// An axis is a face's normal, but for rounding, if the cosine between them is above this.
 pub(crate) const ON_FACE: f32 = 1.0 - 2e-6;
-/// A point is as deep as another if it lacks less than this share of the half thickness.
-pub(crate) const AS_DEEP: f32 = 2e-4;
-/// Points are in one place or line if they are within this share of the half thickness of it.
+/// Two points are equally deep if they differ by less than this fraction of the half thickness.
+pub(crate) const SAME_DEPTH: f32 = 2e-4;
+/// Points coincide, or are collinear, to within this fraction of the half thickness.
 const SAME_PLACE: f32 = 0.02;
 
 /// A point on the second shape, and its separation.
-pub(crate) type Touch = (Vec3, f32);
-pub(crate) type Touches = SmallVec<[Touch; 32]>;
+pub(crate) type Contact = (Vec3, f32);
+pub(crate) type Contacts = SmallVec<[Contact; 32]>;
 
-/// The manifold of two shapes across their `axis`.
+/// The manifold of two shapes, given their separating `axis`.
 pub(crate) fn manifold(
-    first: &Solid<'_>,
-    second: &Solid<'_>,
+    first: &ConvexShape<'_>,
+    second: &ConvexShape<'_>,
     axis: &Axis,
     margin: f32,
 ) -> Manifold {
@@ -37,29 +36,29 @@ pub(crate) fn manifold(
         return manifold;
     }
     let half_thickness = first.half_thickness.min(second.half_thickness);
-    let mut touches = Touches::new();
-    let face_normal = across_faces(first, second, axis.normal, &mut touches);
-    if least_separation(&touches) > axis.gap + AS_DEEP * half_thickness {
-        across_lines(first, second, axis, &mut touches);
+    let mut contacts = Contacts::new();
+    let face_normal = face_contacts(first, second, axis.normal, &mut contacts);
+    if least_separation(&contacts) > axis.gap + SAME_DEPTH * half_thickness {
+        edge_contacts(first, second, axis, &mut contacts);
     } else if face_normal.dot(axis.normal) > ON_FACE {
         manifold.normal = face_normal;
     }
-    touches.retain(|touch| touch.1 <= margin);
-    if touches.is_empty() && axis.gap < 0.0 {
-        touches.push((second.support(-axis.normal), axis.gap));
+    contacts.retain(|contact| contact.1 <= margin);
+    if contacts.is_empty() && axis.gap < 0.0 {
+        contacts.push((second.support(-axis.normal), axis.gap));
     }
-    manifold.add_all(&widest(&touches, manifold.normal, half_thickness));
+    manifold.add_all(&reduce(&contacts, manifold.normal, half_thickness));
     manifold
 }
 
-/// If either shape has a face nearly across `normal`, adds what the other has over that face, and
-/// returns its normal from the first to the second.
+/// If either shape has a face nearly across `normal`, takes it as the reference face and clips the
+/// other's support face to it. Returns that face's normal, from the first shape to the second.
 #[inline]
-fn across_faces(
-    first: &Solid<'_>,
-    second: &Solid<'_>,
+fn face_contacts(
+    first: &ConvexShape<'_>,
+    second: &ConvexShape<'_>,
     normal: Vec3,
-    touches: &mut Touches,
+    contacts: &mut Contacts,
 ) -> Vec3 {
     let mut face_normal = first.face_normal(normal);
     let mut on_first = true;
@@ -70,43 +69,51 @@ fn across_faces(
         }
     }
     if face_normal.dot(normal) > SAME_NORMAL {
-        let (owner, other, outward) =
+        let (reference, other, outward) =
             if on_first { (first, second, face_normal) } else { (second, first, -face_normal) };
-        let (mut face, mut outline) = (Outline::new(), Outline::new());
-        owner.outline(outward, &mut face);
-        other.outline(-outward, &mut outline);
-        clip(&mut outline, &face, outward, 0.0);
+        let (mut face, mut polygon) = (SupportFace::new(), SupportFace::new());
+        reference.support_face(outward, &mut face);
+        other.support_face(-outward, &mut polygon);
+        clip(&mut polygon, &face, outward, 0.0);
         let offset = face[0].dot(outward);
-        for &corner in &outline {
+        for &corner in &polygon {
             let separation = corner.dot(outward) - offset;
-            touches
+            contacts
                 .push((if on_first { corner } else { corner - outward * separation }, separation));
         }
     }
     face_normal
 }
 
-/// Adds the closest point, and where a round side lies along a line, the ends of what they share.
-fn across_lines(first: &Solid<'_>, second: &Solid<'_>, axis: &Axis, touches: &mut Touches) {
-    touches.extend(axis.witness.map(|witness| (witness, axis.gap)));
-    let Some((one, other)) = first.line(axis.normal).zip(second.line(-axis.normal)) else { return };
+/// Adds the closest point and, where a round side lies along an edge, the ends of their overlap.
+fn edge_contacts(
+    first: &ConvexShape<'_>,
+    second: &ConvexShape<'_>,
+    axis: &Axis,
+    contacts: &mut Contacts,
+) {
+    contacts.extend(axis.witness.map(|witness| (witness, axis.gap)));
+    let Some((one, other)) = first.support_edge(axis.normal).zip(second.support_edge(-axis.normal))
+    else {
+        return;
+    };
     if one.radius > 0.0 {
-        touches.extend(along_bar(&one, &other, axis.normal));
+        contacts.extend(parallel_contacts(&one, &other, axis.normal));
     } else if other.radius > 0.0 {
-        let ends = along_bar(&other, &one, -axis.normal);
-        touches.extend(ends.map(|(end, separation)| (end + axis.normal * separation, separation)));
+        let ends = parallel_contacts(&other, &one, -axis.normal);
+        contacts.extend(ends.map(|(end, separation)| (end + axis.normal * separation, separation)));
     } else if axis.witness.is_none() {
         // Edges may also pass each other's ends.
         let [from, to] = one.closest_points(&other);
         let distance = from.distance(to);
         let rounding = 1e-6 * (one.half_axis.abs() + other.half_axis.abs()).element_sum();
         let cross = distance <= 1.01 * axis.gap.abs() + 1e-5 + rounding;
-        touches.push((to, if cross { axis.gap } else { distance }));
+        contacts.push((to, if cross { axis.gap } else { distance }));
     }
 }
 
-/// The ends of the stretch of `line` that is beside `bar`, if they are along `normal` from it.
-fn along_bar(bar: &Round, line: &Round, normal: Vec3) -> impl Iterator<Item = Touch> {
+/// The ends of the part of `line` that is beside `bar`, if their own normals agree with `normal`.
+fn parallel_contacts(bar: &Segment, line: &Segment, normal: Vec3) -> impl Iterator<Item = Contact> {
     let inward = normal.reject_from(line.half_axis).normalize_or_zero();
     let center = line.center - inward * line.radius - bar.center;
     let along = |offset: Vec3| offset.dot(bar.half_axis) / bar.half_axis.length_squared();
@@ -122,60 +129,119 @@ fn along_bar(bar: &Round, line: &Round, normal: Vec3) -> impl Iterator<Item = To
 }
 
 #[inline]
-pub(crate) fn least_separation(touches: &[Touch]) -> f32 {
-    touches.iter().fold(f32::MAX, |least, touch| if touch.1 < least { touch.1 } else { least })
+pub(crate) fn least_separation(contacts: &[Contact]) -> f32 {
+    contacts
+        .iter()
+        .fold(f32::MAX, |least, contact| if contact.1 < least { contact.1 } else { least })
 }
 
-/// Those of `touches` that keep the deepest point and the most area. Of a line, its ends are kept.
-pub(crate) fn widest(
-    touches: &[Touch],
+/// Manifold reduction: keeps the deepest point and those that span the most area. Of collinear
+/// points it keeps the ends.
+pub(crate) fn reduce(
+    contacts: &[Contact],
     normal: Vec3,
     half_thickness: f32,
-) -> ArrayVec<Touch, MAX_POINTS> {
+) -> ArrayVec<Contact, MAX_POINTS> {
     #[inline]
-    fn best(touches: &[Touch], score: impl Fn(&Touch) -> f32) -> (Touch, f32) {
+    fn best(contacts: &[Contact], score: impl Fn(&Contact) -> f32) -> (Contact, f32) {
         let (mut at, mut most) = (0, f32::MIN);
-        for (index, score) in touches.iter().map(score).enumerate() {
+        for (index, score) in contacts.iter().map(score).enumerate() {
             if score > most {
                 (at, most) = (index, score);
             }
         }
-        (touches[at], most)
+        (contacts[at], most)
     }
 
-    if touches.len() <= 1 {
-        return touches.iter().copied().collect();
+    if contacts.len() <= 1 {
+        return contacts.iter().copied().collect();
     }
     let (same_place, mut kept) = (SAME_PLACE * half_thickness, ArrayVec::new());
-    let (deepest, _) = best(touches, |touch| -touch.1);
-    // A slight lean picks an outer corner among equally deep ones, and the same one each step.
-    let lean = math::perpendicular(normal) * 1e-3;
-    let (start, _) = best(touches, |touch| touch.0.dot(lean) - touch.1);
-    let (one, _) = best(touches, |touch| touch.0.distance_squared(start.0));
-    let (other, squared) = best(touches, |touch| touch.0.distance_squared(one.0));
+    let (deepest, _) = best(contacts, |contact| -contact.1);
+    // A slight tilt breaks ties in depth: it picks an outer corner, and the same one each step.
+    let tilt = math::perpendicular(normal) * 1e-3;
+    let (start, _) = best(contacts, |contact| contact.0.dot(tilt) - contact.1);
+    let (one, _) = best(contacts, |contact| contact.0.distance_squared(start.0));
+    let (other, squared) = best(contacts, |contact| contact.0.distance_squared(one.0));
     if squared <= same_place * same_place {
         kept.push(deepest);
         return kept;
     }
     kept.push(other);
     kept.push(one);
-    if touches.len() == 2 {
+    if contacts.len() == 2 {
         return kept;
     }
     let across = normal.cross(other.0 - one.0) / squared.sqrt();
     for side in [across, -across] {
-        let (corner, width) = best(touches, |touch| (touch.0 - one.0).dot(side));
+        let (corner, width) = best(contacts, |contact| (contact.0 - one.0).dot(side));
         if width > same_place {
             kept.push(corner);
         }
     }
-    if kept.iter().all(|touch| touch.1 > deepest.1 + AS_DEEP * half_thickness) {
-        let (nearest, nearness) = best(&kept, |touch| -touch.0.distance(deepest.0));
+    if kept.iter().all(|contact| contact.1 > deepest.1 + SAME_DEPTH * half_thickness) {
+        let (nearest, nearness) = best(&kept, |contact| -contact.0.distance(deepest.0));
         if kept.is_full() || -nearness <= same_place {
-            kept.retain(|touch| *touch != nearest);
+            kept.retain(|contact| *contact != nearest);
         }
-        // Touches that are not finite equal nothing, and so make no room.
+        // Contacts that are not finite equal nothing, so `retain` may have made no room.
         kept.try_push(deepest).ok();
     }
     kept
+}
+
+/// Clips `polygon` to the side planes of a reference `face`, moved out by `slack`. The corners of
+/// the face are anticlockwise around `normal`.
+#[inline]
+pub(crate) fn clip(polygon: &mut SupportFace, face: &[Vec3], normal: Vec3, slack: f32) {
+    let mut from = face[face.len() - 1];
+    for &to in face {
+        let outward = (to - from).cross(normal);
+        // A little wide, so that nothing is lost to rounding between two faces.
+        let slack = slack + 1e-6 * from.abs().max_element();
+        clip_to_plane(polygon, outward, from.dot(outward) + slack * outward.length());
+        from = to;
+    }
+}
+
+/// Clips `polygon` in place, keeping the part that is at most `limit` along `direction`.
+#[inline]
+fn clip_to_plane(polygon: &mut SupportFace, direction: Vec3, limit: f32) {
+    let excess = |corner: Vec3| corner.dot(direction) - limit;
+    let crossing = |one: Vec3, other: Vec3| {
+        one + (other - one) * (excess(one) / (excess(one) - excess(other)))
+    };
+    let corners = polygon.as_mut_slice();
+    let Some(outside) = corners.iter().position(|&corner| excess(corner) > 0.0) else { return };
+    let count = corners.len();
+    let next = |index: usize| if index + 1 == count { 0 } else { index + 1 };
+    let previous = |index: usize| if index == 0 { count - 1 } else { index - 1 };
+
+    // The polygon is convex, so the corners to remove are one run, from `first` to `last`.
+    let (mut first, mut last, mut lost) = (outside, outside, 1);
+    while lost < count && excess(corners[next(last)]) > 0.0 {
+        (last, lost) = (next(last), lost + 1);
+    }
+    while lost < count && excess(corners[previous(first)]) > 0.0 {
+        (first, lost) = (previous(first), lost + 1);
+    }
+    if lost == count {
+        return polygon.clear();
+    }
+    let exit = crossing(corners[previous(first)], corners[first]);
+    let entry = crossing(corners[next(last)], corners[last]);
+    (corners[last], corners[first]) = (entry, exit);
+    if lost == 1 {
+        if count > 2 {
+            polygon.insert(first + 1, entry);
+        }
+    } else if lost > 2 {
+        let (mut index, mut kept) = (last, 0);
+        let whole = SupportFace::from_slice(corners);
+        while kept < count + 2 - lost {
+            corners[kept] = whole[index];
+            (index, kept) = (next(index), kept + 1);
+        }
+        polygon.truncate(kept);
+    }
 }

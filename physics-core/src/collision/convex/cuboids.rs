@@ -1,29 +1,29 @@
-//! Two boxes, by the separating-axis test, in the axes of the first.
+//! Box against box, by the separating-axis test (SAT), in the local space of the first.
 
 use arrayvec::ArrayVec;
 use glam::{Mat3, Vec3};
 
 use super::capsule_cuboid::edge_towards;
-use super::capsules::{Round, SAME_NORMAL};
+use super::capsules::{SAME_NORMAL, Segment};
 use crate::Pose;
 use crate::collision::graze_depth;
 use crate::collision::manifold::Manifold;
 
-/// An axis must beat an earlier one by this share of the thinner box, so that ties in a resting
-/// stack fall the same way each step.
-pub(crate) const PREFERENCE: f32 = 1e-3;
+/// An axis must beat an earlier one by this fraction of the thinner shape, so that ties in a
+/// resting stack fall the same way each step.
+pub(crate) const AXIS_BIAS: f32 = 1e-3;
 
 /// A rectangle clipped by the four sides of another.
 type Polygon = ArrayVec<Vec3, 12>;
 
-/// One box as the other sees it.
+/// One box, in the local space of the other.
 struct Cuboid {
     half_size: Vec3,
     center: Vec3,
     axes: Mat3,
 }
 
-/// `pose` is that of the second box.
+/// `pose` is the second box's, relative to the first.
 pub(crate) fn collide(
     first_half_size: Vec3,
     second_half_size: Vec3,
@@ -52,10 +52,10 @@ pub(crate) fn collide(
     }
 
     let half_thickness = first.half_size.min(second.half_size).min_element();
-    let preference = PREFERENCE * half_thickness;
-    let on_second = second_gap > first_gap + preference;
+    let bias = AXIS_BIAS * half_thickness;
+    let on_second = second_gap > first_gap + bias;
     let face_normal = if on_second { second_normal } else { first_normal };
-    let edges_are_better = edge_gap > face_gap + preference;
+    let edges_are_better = edge_gap > face_gap + bias;
     let normal = if edges_are_better { edge_normal } else { face_normal };
     let graze = graze_depth(half_thickness);
     if grazes(first.half_size, &second, normal, graze)
@@ -66,7 +66,7 @@ pub(crate) fn collide(
             face_gap.max(edge_gap),
         );
     }
-    // Edges that cross nearly flat are about to be faces, which need more than one point.
+    // Edges that cross nearly flat are about to be a face contact, which needs several points.
     if !edges_are_better || edge_normal.dot(face_normal) > SAME_NORMAL {
         let mut manifold = if on_second {
             on_face(second.half_size, second_face, &first, margin).placed(pose).flipped()
@@ -74,27 +74,27 @@ pub(crate) fn collide(
             on_face(first.half_size, first_face, &second, margin)
         };
         manifold.gap = face_gap.max(edge_gap);
-        if !manifold.points.is_empty() || edge_gap < face_gap - preference {
+        if !manifold.points.is_empty() || edge_gap < face_gap - bias {
             return manifold;
         }
     }
 
     let first_edge = edge_towards(first.half_size, edge_normal, edges[0]);
     let local = edge_towards(second.half_size, first.axes * -edge_normal, edges[1]);
-    let second_edge = Round {
+    let second_edge = Segment {
         center: second.center + second.axes * local.center,
         half_axis: second.axes * local.half_axis,
         radius: 0.0,
     };
     let [on_first, on_second] = first_edge.closest_points(&second_edge);
     let mut manifold = Manifold::new(edge_normal, face_gap.max(edge_gap));
-    // Edges that are apart may also pass each other's ends.
+    // Separated edges may also pass each other's ends.
     let separation = if edge_gap > 0.0 { on_first.distance(on_second) } else { edge_gap };
     manifold.add(on_second, separation, margin);
     manifold
 }
 
-/// The axis of a box of `half_size` along which `other` is farthest from it, and that gap.
+/// The face axis of a box of `half_size` with the greatest separation from `other`, and that value.
 #[inline]
 fn best_face(half_size: Vec3, other: &Cuboid) -> (usize, f32) {
     let gaps = face_gaps(half_size, other);
@@ -106,16 +106,16 @@ fn face_gaps(half_size: Vec3, other: &Cuboid) -> Vec3 {
     other.center.abs() - half_size - other.axes.abs() * other.half_size
 }
 
-/// Whether the boxes share no more than a sliver of `depth` across `normal`, so that one could
-/// slide on over a face of the other.
+/// Whether the boxes overlap by at most `depth` on an axis across `normal`, so that one could slide
+/// on over a face of the other.
 #[inline]
 fn grazes(half_size: Vec3, other: &Cuboid, normal: Vec3, depth: f32) -> bool {
     (face_gaps(half_size, other).cmpgt(Vec3::splat(-depth)) & normal.abs().cmplt(Vec3::splat(0.1)))
         .any()
 }
 
-/// The directions of the two edges across which the boxes are farthest apart, the normal to both,
-/// and that gap. Each pass takes one edge of `other` with all three of the first box.
+/// The pair of edge directions with the greatest separation, their normal, and that separation.
+/// Each pass tests one edge of `other` against all three of the first box.
 #[inline]
 fn best_edges(half_size: Vec3, other: &Cuboid) -> ([usize; 2], Vec3, f32) {
     let next = |v: Vec3| Vec3::new(v.y, v.z, v.x);
@@ -123,11 +123,11 @@ fn best_edges(half_size: Vec3, other: &Cuboid) -> ([usize; 2], Vec3, f32) {
     let (mut edges, mut best) = ([0, 0], f32::NEG_INFINITY);
     for (edge, one, two) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
         let direction = other.axes.col(edge);
-        let own_reach =
+        let own_extent =
             next(half_size) * last(direction).abs() + last(half_size) * next(direction).abs();
-        let other_reach = other.axes.col(two).abs() * other.half_size[one]
+        let other_extent = other.axes.col(two).abs() * other.half_size[one]
             + other.axes.col(one).abs() * other.half_size[two];
-        let scaled_gaps = direction.cross(other.center).abs() - own_reach - other_reach;
+        let scaled_gaps = direction.cross(other.center).abs() - own_extent - other_extent;
         let squared_sines = next(direction * direction) + last(direction * direction);
         // Parallel edges have no normal of their own, and the faces cover them.
         for axis in (0..3).filter(|&axis| squared_sines[axis] > 1e-5) {
@@ -141,7 +141,7 @@ fn best_edges(half_size: Vec3, other: &Cuboid) -> ([usize; 2], Vec3, f32) {
     (edges, normal * normal.dot(other.center).signum(), best)
 }
 
-/// Clips the face of `other` that looks most at the given face of a box of `half_size`.
+/// Clips the incident face of `other` against the reference `face` of a box of `half_size`.
 fn on_face(half_size: Vec3, face: usize, other: &Cuboid, margin: f32) -> Manifold {
     let normal = Vec3::AXES[face] * other.center[face].signum();
     let facing = other.axes.transpose() * normal;
@@ -166,11 +166,11 @@ fn on_face(half_size: Vec3, face: usize, other: &Cuboid, margin: f32) -> Manifol
         .filter(|&(_, separation)| separation <= margin)
         .collect();
     let mut manifold = Manifold::new(normal, 0.0);
-    manifold.add_widest(&corners);
+    manifold.add_reduced(&corners);
     manifold
 }
 
-/// Keeps the part of `polygon` that is at most `limit` along `direction`.
+/// One Sutherland–Hodgman pass: keeps the part of `polygon` at most `limit` along `direction`.
 #[inline]
 fn clip(polygon: &mut Polygon, direction: Vec3, limit: f32) {
     let excess = |corner: Vec3| corner.dot(direction) - limit;
@@ -181,7 +181,7 @@ fn clip(polygon: &mut Polygon, direction: Vec3, limit: f32) {
     let mut previous = corners[corners.len() - 1];
     for corner in corners {
         let (from, to) = (excess(previous), excess(corner));
-        // Rounding can dent a sliver, and so cut it more often than there is room for.
+        // Rounding can make a sliver concave, and so cut it more often than there is room for.
         if (from <= 0.0) != (to <= 0.0) && !polygon.is_full() {
             polygon.push(previous + (corner - previous) * (from / (from - to)));
         }

@@ -1,4 +1,7 @@
-//! The pairs of convex shapes that have a hull, a cylinder or a plane, in the axes of the first.
+//! Manifolds of two convex shapes, in the local space of the first.
+//!
+//! Spheres, capsules and boxes have routines of their own. This file has the general route, for
+//! hulls and cylinders: find the separating axis, by SAT or else GJK and EPA, and then clip.
 
 pub(super) mod capsule_cuboid;
 pub(super) mod capsules;
@@ -7,7 +10,6 @@ pub(super) mod cuboids;
 pub(crate) mod hulls;
 pub(super) mod polytope;
 pub(super) mod shape;
-pub(super) mod support_face;
 
 use glam::{Vec2, Vec3};
 
@@ -15,42 +17,41 @@ use super::graze_depth;
 use super::manifold::Manifold;
 use crate::Pose;
 use crate::geometry::support::Core;
-use clipping::{Touches, widest};
+use clipping::{Contacts, reduce};
 use hulls::{Cache, Pair};
 use polytope::Polytope;
-use shape::{Axis, Solid};
-use support_face::Outline;
+use shape::{Axis, ConvexShape, SupportFace};
 
-/// Whatever the margin, gaps below this are measured and not just bounded, in m. It is above the
-/// gap at which touching ends.
-const MEASURED_GAP: f32 = 0.01;
+/// Whatever the margin, separations below this are exact and not lower bounds, in m. It is above
+/// the distance at which a contact ends.
+const MIN_CUTOFF: f32 = 0.01;
 
-/// `pose` is that of the second.
+/// The manifold of any two convex shapes. `pose` is the second's, relative to the first.
 pub(crate) fn collide(
-    first: &Solid<'_>,
-    second: Solid<'_>,
+    first: &ConvexShape<'_>,
+    second: ConvexShape<'_>,
     pose: &Pose,
     margin: f32,
     cache: &mut Cache,
 ) -> Manifold {
-    let (second, enough) = (&second.at(pose), margin.max(MEASURED_GAP));
+    let (second, cutoff) = (&second.at(pose), margin.max(MIN_CUTOFF));
     let polytopes = [Polytope::new(first), Polytope::new(second)];
     let search =
         || Axis::search(first, second, pose).unwrap_or_else(|| along(first, second, Vec3::Y));
     let axis = match (polytopes, first.convex.core) {
         ([Some(one), Some(other)], _) => {
-            Pair { solids: [first, second], polytopes: [one, other] }.axis(enough, cache)
+            Pair { shapes: [first, second], polytopes: [one, other] }.axis(cutoff, cache)
         }
-        ([Some(polytope), None], _) => over_face(&polytope, second, enough).unwrap_or_else(search),
+        ([Some(polytope), None], _) => over_face(&polytope, second, cutoff).unwrap_or_else(search),
         (_, Core::Cylinder { radius, half_length }) if second.is_ball() => {
             cylinder_and_ball(radius, half_length, pose.position, second.convex.radius)
         }
-        _ => side_by_side(first, second, enough).unwrap_or_else(search),
+        _ => side_by_side(first, second, cutoff).unwrap_or_else(search),
     };
 
     let mut manifold = clipping::manifold(first, second, &axis, margin);
-    if manifold.points.is_empty() && axis.witness.is_none() && axis.gap < MEASURED_GAP {
-        // Past a sharp tip, the gap along a face or across edges is far less than the distance.
+    if manifold.points.is_empty() && axis.witness.is_none() && axis.gap < MIN_CUTOFF {
+        // Past a sharp tip, the SAT separation is far less than the distance, so fall back on GJK.
         manifold = clipping::manifold(first, second, &search(), margin);
     }
     if !second.is_round() && grazes([first, second], &polytopes, &manifold) {
@@ -59,39 +60,42 @@ pub(crate) fn collide(
     manifold
 }
 
-/// Against all that is below `y = 0`.
-pub(crate) fn on_plane(solid: &Solid<'_>, margin: f32) -> Manifold {
-    let mut manifold = Manifold::new(Vec3::Y, solid.support(Vec3::NEG_Y).y);
+/// The manifold of a shape on the half space below `y = 0`.
+pub(crate) fn on_plane(shape: &ConvexShape<'_>, margin: f32) -> Manifold {
+    let mut manifold = Manifold::new(Vec3::Y, shape.support(Vec3::NEG_Y).y);
     if manifold.gap <= margin {
-        let mut outline = Outline::new();
-        solid.outline(Vec3::NEG_Y, &mut outline);
-        let near = outline.iter().filter(|corner| corner.y <= margin);
-        let touches = Touches::from_iter(near.map(|&corner| (corner, corner.y)));
-        manifold.add_all(&widest(&touches, Vec3::Y, solid.half_thickness));
+        let mut polygon = SupportFace::new();
+        shape.support_face(Vec3::NEG_Y, &mut polygon);
+        let near = polygon.iter().filter(|corner| corner.y <= margin);
+        let contacts = Contacts::from_iter(near.map(|&corner| (corner, corner.y)));
+        manifold.add_all(&reduce(&contacts, Vec3::Y, shape.half_thickness));
     }
     manifold
 }
 
 #[inline]
-fn along(first: &Solid<'_>, second: &Solid<'_>, normal: Vec3) -> Axis {
+fn along(first: &ConvexShape<'_>, second: &ConvexShape<'_>, normal: Vec3) -> Axis {
     Axis::new(normal, (second.support(-normal) - first.support(normal)).dot(normal))
 }
 
-/// The axis to a shape that is far from a polytope, or squarely over one of its faces.
+/// A shortcut past GJK: the axis of a polytope's face, if the other shape is beyond the `cutoff` or
+/// squarely over that face.
 #[inline]
-fn over_face(polytope: &Polytope<'_>, other: &Solid<'_>, enough: f32) -> Option<Axis> {
+fn over_face(polytope: &Polytope<'_>, other: &ConvexShape<'_>, cutoff: f32) -> Option<Axis> {
     let support = |direction| other.support(direction);
-    let face = polytope.best_face(other.center(), &support, [f32::MIN, enough]);
-    (face.gap > enough || polytope.is_settled_by(&face)).then_some(Axis {
+    let face = polytope.best_face(other.center(), &support, [f32::MIN, cutoff]);
+    (face.gap > cutoff || polytope.is_conclusive(&face)).then_some(Axis {
         normal: face.normal,
         gap: face.gap,
         witness: Some(face.deepest),
     })
 }
 
-/// The axis from a cylinder to a cylinder or capsule that is far from it, or touches side to side.
-fn side_by_side(first: &Solid<'_>, second: &Solid<'_>, enough: f32) -> Option<Axis> {
-    let (one, other) = (first.line(Vec3::X)?, second.line(second.direction(Vec3::X))?);
+/// A shortcut past GJK: the axis from a cylinder to a cylinder or capsule that is beyond the
+/// `cutoff`, or touches it side to side.
+fn side_by_side(first: &ConvexShape<'_>, second: &ConvexShape<'_>, cutoff: f32) -> Option<Axis> {
+    let (one, other) =
+        (first.support_edge(Vec3::X)?, second.support_edge(second.direction(Vec3::X))?);
     let [from, to] = one.closest_points(&other);
     let mut axis = along(first, second, (to - from).try_normalize()?);
     let is_square = |half_axis: Vec3| half_axis.dot(axis.normal).abs() <= 1e-5 * half_axis.length();
@@ -103,7 +107,7 @@ fn side_by_side(first: &Solid<'_>, second: &Solid<'_>, enough: f32) -> Option<Ax
     let is_shallow =
         axis.gap > (-graze).max(ends_gap(one.half_axis)).max(ends_gap(other.half_axis));
     axis.witness = Some(to - axis.normal * other.radius);
-    (axis.gap > enough || is_shallow && is_square(one.half_axis) && is_square(other.half_axis))
+    (axis.gap > cutoff || is_shallow && is_square(one.half_axis) && is_square(other.half_axis))
         .then_some(axis)
 }
 
@@ -121,17 +125,22 @@ fn cylinder_and_ball(radius: f32, half_length: f32, center: Vec3, ball_radius: f
     Axis { normal, gap: distance - ball_radius, witness: Some(center - normal * ball_radius) }
 }
 
-/// Whether one shape only catches the other by a sliver, as at the seams of a tiled floor.
+/// Whether the contact is a ghost collision: one shape catches the other by no more than a graze,
+/// as at the seams of a tiled floor.
 #[inline]
-fn grazes(solids: [&Solid<'_>; 2], polytopes: &[Option<Polytope<'_>>; 2], met: &Manifold) -> bool {
+fn grazes(
+    shapes: [&ConvexShape<'_>; 2],
+    polytopes: &[Option<Polytope<'_>>; 2],
+    met: &Manifold,
+) -> bool {
     let Some(point) = met.points.first() else { return false };
-    let depth = graze_depth(solids[0].half_thickness.min(solids[1].half_thickness));
+    let depth = graze_depth(shapes[0].half_thickness.min(shapes[1].half_thickness));
     (0..2).any(|side| {
-        let (own, other) = (solids[side], solids[1 - side]);
+        let (own, other) = (shapes[side], shapes[1 - side]);
         let support = |direction| own.local_point(other.support(own.direction(direction)));
         polytopes[side].is_some_and(|polytope| {
-            let touch = (own.local_point(point.position), own.local_direction(met.normal));
-            polytope.is_grazed(touch, &support, depth)
+            let contact = (own.local_point(point.position), own.local_direction(met.normal));
+            polytope.is_grazed(contact, &support, depth)
         })
     })
 }

@@ -1,14 +1,14 @@
-//! Hulls and boxes as sets of planes, four at a time.
+//! SAT's face queries on hulls and boxes, four planes at a time.
 
 use std::sync::LazyLock;
 
 use arrayvec::ArrayVec;
 use glam::{Vec3, Vec4};
 
-use super::shape::Solid;
+use super::shape::ConvexShape;
 use crate::geometry::support::Core;
 use crate::limits::MAX_HULL_VERTICES;
-use crate::math::lanes::{Vectors, greatest, set_lanes};
+use crate::math::lanes::{Vec3x4, argmax, set_lanes};
 use crate::{Hull, HullEdge, HullFace};
 
 /// Every box has the normals and edges of this one.
@@ -25,33 +25,33 @@ const MAX_EDGES: usize = 3 * MAX_HULL_VERTICES;
 /// Indices of edges.
 pub(crate) type Edges = ArrayVec<u16, MAX_EDGES>;
 
-/// A hull or a box in its own axes.
+/// A hull or a box, in its local space.
 #[derive(Clone, Copy)]
 pub(crate) struct Polytope<'a> {
     pub hull: &'a Hull,
-    /// Of a box.
+    /// Set for a box, whose `hull` is the unit cube.
     half_size: Option<Vec3>,
 }
 
-/// How another shape lies against one face.
+/// The separation of another shape from one face's plane.
 #[derive(Clone, Copy)]
-pub(crate) struct FaceGap {
+pub(crate) struct FaceQuery {
     pub face: u16,
     pub normal: Vec3,
     pub gap: f32,
-    /// The other's lowest point over the plane of the face.
+    /// The other shape's support point towards the plane.
     pub deepest: Vec3,
 }
 
 impl<'a> Polytope<'a> {
     #[inline]
-    pub fn new(solid: &Solid<'a>) -> Option<Self> {
-        match solid.convex.core {
+    pub fn new(shape: &ConvexShape<'a>) -> Option<Self> {
+        match shape.convex.core {
             Core::Hull(hull) => Some(Self { hull, half_size: None }),
-            Core::Cuboid(half_size) if !solid.is_round() => {
+            Core::Cuboid(half_size) if !shape.is_round() => {
                 Some(Self { hull: &CUBE, half_size: Some(half_size) })
             }
-            _ => None,
+            Core::Cuboid(_) | Core::Cylinder { .. } | Core::Triangle(_) => None,
         }
     }
 
@@ -66,54 +66,54 @@ impl<'a> Polytope<'a> {
         edge.faces.map(|face| self.hull.faces()[usize::from(face)].normal)
     }
 
-    /// How high `point` is above the plane of each face.
+    /// The signed distance of `point` from the plane of each face.
     #[inline]
     pub fn heights(&self, point: Vec3) -> impl Iterator<Item = Vec4> {
-        let (point, half_size) = (Vectors::splat(point), self.half_size.map(Vectors::splat));
+        let (point, half_size) = (Vec3x4::splat(point), self.half_size.map(Vec3x4::splat));
         self.hull.wide_faces.iter().map(move |&(normals, offsets)| {
             normals.dot(point) - half_size.map_or(offsets, |size| normals.abs().dot(size))
         })
     }
 
-    /// The gap above a face to the shape whose farthest points `support` gives.
+    /// Queries one face against the shape that has this `support` map.
     #[inline]
-    pub fn face_gap(&self, face: usize, support: &impl Fn(Vec3) -> Vec3) -> FaceGap {
+    pub fn query_face(&self, face: usize, support: &impl Fn(Vec3) -> Vec3) -> FaceQuery {
         let face = face.min(self.hull.faces().len() - 1);
         let HullFace { normal, offset, .. } = self.hull.faces()[face];
         let offset = self.half_size.map_or(offset, |size| normal.abs().dot(size));
         let deepest = support(-normal);
-        FaceGap { face: face as u16, normal, gap: normal.dot(deepest) - offset, deepest }
+        FaceQuery { face: face as u16, normal, gap: normal.dot(deepest) - offset, deepest }
     }
 
-    /// The face with the widest gap to a shape that holds the point `inside`. Any gap above
-    /// `enough` will do, and those below `least` are of no interest.
+    /// The face with the greatest separation from a shape that contains the point `inside`. Any
+    /// separation above the `cutoff` ends the search, and those below `least` are of no interest.
     ///
-    /// No gap is wider than the height of any one point of the shape. So each support point that is
-    /// found rules out more faces, and only a few are ever tried.
+    /// The height of any point of the shape bounds a face's separation from above. So each support
+    /// point that is found rules out more faces, and only a few are ever queried.
     #[inline]
     pub fn best_face(
         &self,
         inside: Vec3,
         support: &impl Fn(Vec3) -> Vec3,
-        [least, enough]: [f32; 2],
-    ) -> FaceGap {
+        [least, cutoff]: [f32; 2],
+    ) -> FaceQuery {
         let mut bounds = PerFace::new();
         self.heights(inside).for_each(|heights| bounds.push(heights));
         let bounds = bounds.as_mut_slice();
-        let mut face = greatest(bounds.iter().copied()).0;
-        let mut latest = self.face_gap(face, support);
+        let mut face = argmax(bounds.iter().copied()).0;
+        let mut latest = self.query_face(face, support);
         let mut best = latest;
-        while best.gap <= enough {
+        while best.gap <= cutoff {
             bounds[face / 4][face % 4] = f32::MIN;
             let lowered = bounds.iter_mut().zip(self.heights(latest.deepest));
-            let (next, bound) = greatest(lowered.map(|(bound, height)| {
+            let (next, bound) = argmax(lowered.map(|(bound, height)| {
                 *bound = bound.min(height);
                 *bound
             }));
             if bound <= best.gap.max(least) {
                 break;
             }
-            (face, latest) = (next, self.face_gap(next, support));
+            (face, latest) = (next, self.query_face(next, support));
             if latest.gap > best.gap {
                 best = latest;
             }
@@ -124,14 +124,14 @@ impl<'a> Polytope<'a> {
     /// Whether no other axis can beat this face: the deepest point is straight above it, or no
     /// nearer to any other face.
     #[inline]
-    pub fn is_settled_by(&self, face: &FaceGap) -> bool {
+    pub fn is_conclusive(&self, face: &FaceQuery) -> bool {
         let heights = self.heights(face.deepest - face.normal * face.gap.max(0.0));
         heights.fold(Vec4::MIN, Vec4::max).max_element() <= face.gap.min(0.0) + 1e-6
     }
 
-    /// Adds the indices of the edges across which a shape that holds `point` might have a gap wider
-    /// than `gap`. An edge's normals lie between those of its faces, so the point must be high over
-    /// one of them.
+    /// Adds the edges that could give a separation above `gap` from a shape that contains `point`.
+    /// An edge's normals lie between those of its faces, so the point must be high over one of
+    /// them.
     #[inline]
     pub fn edges_under(&self, point: Vec3, gap: f32, found: &mut Edges) {
         let (level, mut taken) = (Vec4::splat(gap.min(0.0)), [0_u8; MAX_EDGES / 8]);
@@ -148,8 +148,8 @@ impl<'a> Polytope<'a> {
         }
     }
 
-    /// Whether a shape that touches at `point` shares no more than a sliver of `depth` across
-    /// `normal`, so that it could slide on over a face.
+    /// Whether a shape that touches at `point` overlaps by at most `depth` on a face axis across
+    /// `normal`, so that it could slide on over that face.
     #[inline]
     pub fn is_grazed(
         &self,
@@ -157,13 +157,13 @@ impl<'a> Polytope<'a> {
         support: &impl Fn(Vec3) -> Vec3,
         depth: f32,
     ) -> bool {
-        let normal = Vectors::splat(normal);
+        let normal = Vec3x4::splat(normal);
         for (four, heights) in self.heights(point).enumerate() {
             let near = heights.cmpgt(Vec4::splat(-2.0 * depth));
             if near.any() {
                 let across = self.hull.wide_faces[four].0.dot(normal).abs().cmplt(Vec4::splat(0.1));
                 let mut lanes = set_lanes((across & near).bitmask());
-                if lanes.any(|lane| self.face_gap(4 * four + lane, support).gap > -depth) {
+                if lanes.any(|lane| self.query_face(4 * four + lane, support).gap > -depth) {
                     return true;
                 }
             }

@@ -1,22 +1,22 @@
-//! The point of a segment, triangle or tetrahedron that is nearest to the origin.
+//! GJK's simplex: the point of a segment, triangle or tetrahedron that is nearest to the origin.
 
 use glam::DVec3;
 
 /// Cores that are nearer than this touch, in m.
 const TOUCHING: f64 = 1e-7;
 
-/// A point of the difference of two shapes.
+/// A support point of the Minkowski difference.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Corner {
+pub(super) struct Vertex {
     /// From the point of the first shape to that of the second.
     pub offset: DVec3,
     pub on_first: DVec3,
 }
 
-/// The fewest corners that hold the nearest point.
+/// The fewest vertices that span the nearest point, with their unnormalized barycentric weights.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Simplex {
-    corners: [Corner; 4],
+    vertices: [Vertex; 4],
     weights: [f64; 4],
     count: usize,
     pub nearest: DVec3,
@@ -24,43 +24,43 @@ pub(super) struct Simplex {
 
 impl Simplex {
     #[inline]
-    pub fn new(corner: Corner) -> Self {
-        Self::weighted([corner], [1.0], corner.offset)
+    pub fn new(vertex: Vertex) -> Self {
+        Self::weighted([vertex], [1.0], vertex.offset)
     }
 
     #[inline]
-    fn weighted<const N: usize>(corners: [Corner; N], weights: [f64; N], nearest: DVec3) -> Self {
+    fn weighted<const N: usize>(vertices: [Vertex; N], weights: [f64; N], nearest: DVec3) -> Self {
         let mut simplex =
-            Self { corners: Default::default(), weights: [0.0; 4], count: N, nearest };
-        simplex.corners[..N].copy_from_slice(&corners);
+            Self { vertices: Default::default(), weights: [0.0; 4], count: N, nearest };
+        simplex.vertices[..N].copy_from_slice(&vertices);
         simplex.weights[..N].copy_from_slice(&weights);
         simplex
     }
 
-    /// Whether the origin is clear of it.
+    /// Whether the origin is outside the simplex, so that the cores are apart.
     pub fn is_apart(&self) -> bool {
         self.nearest.length_squared() > TOUCHING * TOUCHING
     }
 
-    pub fn corners(&self) -> &[Corner] {
-        &self.corners[..self.count]
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices[..self.count]
     }
 
-    /// The points of the two shapes whose offset is the nearest point.
+    /// The witness points: those of the two shapes whose difference is the nearest point.
     pub fn witnesses(&self) -> [DVec3; 2] {
         let parts = self
-            .corners()
+            .vertices()
             .iter()
             .zip(self.weights)
-            .map(|(corner, weight)| corner.on_first * weight);
+            .map(|(vertex, weight)| vertex.on_first * weight);
         let on_first = parts.sum::<DVec3>() / self.weights.iter().sum::<f64>();
         [on_first, on_first + self.nearest]
     }
 
-    /// With a corner that brings it nearer, and so is part of the result.
+    /// The simplex with a `new` vertex, which is known to bring it nearer and so is always kept.
     #[inline]
-    pub fn with(&self, new: Corner) -> Self {
-        let [a, b, c, _] = self.corners;
+    pub fn with(&self, new: Vertex) -> Self {
+        let [a, b, c, _] = self.vertices;
         match self.count {
             1 => Self::segment(new, a),
             2 => Self::triangle(new, a, b),
@@ -68,7 +68,7 @@ impl Simplex {
         }
     }
 
-    fn segment(new: Corner, old: Corner) -> Self {
+    fn segment(new: Vertex, old: Vertex) -> Self {
         let edge = old.offset - new.offset;
         let (along, whole) = (-new.offset.dot(edge), edge.length_squared());
         if along <= 0.0 {
@@ -80,7 +80,7 @@ impl Simplex {
         }
     }
 
-    pub fn triangle(new: Corner, one: Corner, other: Corner) -> Self {
+    pub fn triangle(new: Vertex, one: Vertex, other: Vertex) -> Self {
         let [a, b, c] = [new.offset, one.offset, other.offset];
         let normal = (b - a).cross(c - a);
         let weight = |from: DVec3, to: DVec3| from.cross(to - from).dot(normal);
@@ -92,7 +92,7 @@ impl Simplex {
         Self::segment(new, one).or_nearer(Self::segment(new, other))
     }
 
-    fn tetrahedron(new: Corner, a: Corner, b: Corner, c: Corner) -> Self {
+    fn tetrahedron(new: Vertex, a: Vertex, b: Vertex, c: Vertex) -> Self {
         let faces = [(a, b, c), (b, c, a), (c, a, b)].into_iter();
         let facing_origin = faces.filter(|(one, other, behind)| {
             let normal = (one.offset - new.offset).cross(other.offset - new.offset);

@@ -1,117 +1,139 @@
-//! The part of a convex shape that is over a triangle, seen along the triangle's normal.
+//! Contacts along a triangle's own normal: the convex shape's support face, clipped to the
+//! triangle.
 
 use glam::{Vec3, Vec4};
 
-use super::reduction::Contacts;
-use super::triangle::{Facet, THREE, next};
-use super::{SUNK, Visitor};
-use crate::collision::convex::clipping::{Touches, widest};
-use crate::collision::convex::support_face::{Outline, clip};
+use super::reduction::HitContacts;
+use super::triangle::{LocalTriangle, THREE_LANES, next};
+use super::{MAX_SINK, Query};
+use crate::collision::convex::clipping::{Contacts, clip, reduce};
+use crate::collision::convex::shape::SupportFace;
 use crate::geometry::support::Core;
-use crate::math::lanes::{Vectors, set_lanes};
+use crate::math::lanes::{Vec3x4, set_lanes};
 
-/// An edge may count as flat and yet bend by this angle, in rad. A round shape that is over it is
-/// over neither face, unless they are widened by as much.
-const UNSEEN_BEND: f32 = 3e-3;
+/// An inactive edge may still bend by this angle, in rad. A round shape above it projects onto
+/// neither face, unless both are widened to match.
+const MAX_INACTIVE_ANGLE: f32 = 3e-3;
 
-impl Visitor<'_> {
-    /// Adds the corners of that part which are within the margin.
-    #[inline]
-    pub fn add_over(&self, facet: &Facet<'_>, touches: &mut Contacts) {
-        let slack = UNSEEN_BEND * (self.rolling_radius() + self.graze);
-        match self.solid.convex.core {
-            Core::Cuboid(half_axis) if self.solid.is_round() => {
-                self.add_round(facet, half_axis, limits(facet, Vec4::splat(slack)), touches);
-            }
-            Core::Cuboid(half_size) => self.add_cuboid(facet, half_size, slack, touches),
-            _ => self.add_outline(facet, Some(slack), touches),
+/// Adds the points of the clipped support face that are within the margin.
+#[inline]
+pub(super) fn add_face_contacts(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    contacts: &mut HitContacts,
+) {
+    let slack = MAX_INACTIVE_ANGLE * (query.shape.convex.rolling_radius() + query.graze);
+    match query.shape.convex.core {
+        Core::Cuboid(half_axis) if query.shape.is_round() => {
+            add_capsule(query, triangle, half_axis, limits(triangle, Vec4::splat(slack)), contacts);
         }
-    }
-
-    /// Adds the corners of what the shape turns to the triangle. With some `slack`, that is first
-    /// cut to what is over it.
-    #[inline(never)]
-    pub fn add_outline(&self, facet: &Facet<'_>, slack: Option<f32>, touches: &mut Contacts) {
-        let (mut outline, mut all) = (Outline::new(), Touches::new());
-        self.solid.outline(-facet.normal, &mut outline);
-        if let Some(slack) = slack {
-            clip(&mut outline, &facet.triangle(), facet.front, slack);
+        Core::Cuboid(half_size) => add_cuboid(query, triangle, half_size, slack, contacts),
+        Core::Cylinder { .. } | Core::Hull(_) | Core::Triangle(_) => {
+            add_support_face(query, triangle, Some(slack), contacts)
         }
-        for &corner in outline.iter().filter(|&&corner| facet.height(corner) <= self.margin) {
-            all.push((corner, facet.height(corner)));
-        }
-        touches.extend(widest(&all, facet.normal, self.solid.half_thickness));
-    }
-
-    #[inline]
-    fn add_round(&self, facet: &Facet<'_>, half_axis: Vec3, limits: Vec4, touches: &mut Contacts) {
-        let middle = facet.normal * -self.solid.convex.radius;
-        let room = limits - facet.outward.dot(Vectors::splat(middle));
-        let slopes = facet.outward.y * half_axis.y;
-        let crossings = room / slopes;
-        let low = Vec4::select(slopes.cmplt(Vec4::ZERO), crossings, Vec4::NEG_ONE).max_element();
-        let high = Vec4::select(slopes.cmpgt(Vec4::ZERO), crossings, Vec4::ONE).min_element();
-        let (low, high) = (low.max(-1.0), high.min(1.0));
-        if low > high || (room + slopes.abs()).cmplt(Vec4::ZERO).any() {
-            return;
-        }
-        for &end in &[low, high][..if self.solid.is_ball() { 1 } else { 2 }] {
-            let point = middle + half_axis * end;
-            if facet.height(point) <= self.margin {
-                touches.push((point, facet.height(point)));
-            }
-        }
-    }
-
-    /// The corners of the box's face that are over the triangle, and the ends of the stretches of
-    /// the triangle's edges that are under that face.
-    #[inline]
-    fn add_cuboid(&self, facet: &Facet<'_>, half_size: Vec3, slack: f32, touches: &mut Contacts) {
-        // A corner that has sunk into a floor is still over the wall that rises from it.
-        let (convex, sunk) = (facet.convex_edges(), SUNK.min(half_size.min_element()));
-        let slacks = [0, 1, 2, 2].map(|edge| if convex >> edge & 1 == 0 { sunk } else { slack });
-        let limits = limits(facet, slacks.into());
-        let (axis, normal) = (facet.normal.abs().max_position(), Vectors::splat(facet.normal));
-        let mut add = |points: &Vectors, wanted: u32| {
-            let separations = points.dot(normal) - facet.offset;
-            let near = separations.cmple(Vec4::splat(self.margin)).bitmask();
-            set_lanes(wanted & near)
-                .for_each(|lane| touches.push((points.lane(lane), separations[lane])));
-        };
-        let level = -half_size[axis].copysign(facet.normal[axis]);
-        let sides = [(axis + 1) % 3, (axis + 2) % 3];
-        let mut rows = [Vec4::splat(level); 3];
-        rows[sides[0]] = Vec4::new(1.0, -1.0, -1.0, 1.0) * half_size[sides[0]];
-        rows[sides[1]] = Vec4::new(1.0, 1.0, -1.0, -1.0) * half_size[sides[1]];
-        let corners = Vectors { x: rows[0], y: rows[1], z: rows[2] };
-        let within = |edge: usize| {
-            corners.dot(Vectors::splat(facet.outward.lane(edge))).cmple(Vec4::splat(limits[edge]))
-        };
-        let over = (within(0) & within(1) & within(2)).bitmask();
-        add(&corners, over);
-
-        let from = facet.corners + normal * ((level - facet.corners[axis]) / facet.normal[axis]);
-        let edges = Vectors { x: next(from.x), y: next(from.y), z: next(from.z) } - from;
-        let (mut entry, mut exit) = (Vec4::ZERO, Vec4::ONE);
-        for side in sides {
-            let inverse = edges[side].recip().clamp(Vec4::splat(-1e30), Vec4::splat(1e30));
-            let [one, other] =
-                [-1.0, 1.0].map(|end| (end * half_size[side] - from[side]) * inverse);
-            (entry, exit) = (entry.max(one.min(other)), exit.min(one.max(other)));
-        }
-        let under = entry.cmple(exit).bitmask() & THREE;
-        // Where the surface goes on flat or rises, the corners of the box come down first.
-        let wanted = if over == 0 { under } else { under & convex };
-        add(&(from + edges * entry), wanted | under & entry.cmpeq(Vec4::ZERO).bitmask());
-        add(&(from + edges * exit), wanted & exit.cmplt(Vec4::ONE).bitmask());
     }
 }
 
-/// The greatest `outward · point` of what is over a triangle that is widened by `slack`, and by
-/// enough to lose nothing to rounding.
+/// Adds the corners of any shape's support face. Given a `slack`, it is first clipped to the
+/// triangle, widened by that much.
+#[inline(never)]
+pub(super) fn add_support_face(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    slack: Option<f32>,
+    contacts: &mut HitContacts,
+) {
+    let (mut polygon, mut all) = (SupportFace::new(), Contacts::new());
+    query.shape.support_face(-triangle.normal, &mut polygon);
+    if let Some(slack) = slack {
+        clip(&mut polygon, &triangle.vertices(), triangle.front, slack);
+    }
+    for &corner in polygon.iter().filter(|&&corner| triangle.height(corner) <= query.margin) {
+        all.push((corner, triangle.height(corner)));
+    }
+    contacts.extend(reduce(&all, triangle.normal, query.shape.half_thickness));
+}
+
 #[inline]
-fn limits(facet: &Facet<'_>, slack: Vec4) -> Vec4 {
-    let size = facet.corners.abs();
+fn add_capsule(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    half_axis: Vec3,
+    limits: Vec4,
+    contacts: &mut HitContacts,
+) {
+    let middle = triangle.normal * -query.shape.convex.radius;
+    let room = limits - triangle.outward.dot(Vec3x4::splat(middle));
+    let slopes = triangle.outward.y * half_axis.y;
+    let crossings = room / slopes;
+    let low = Vec4::select(slopes.cmplt(Vec4::ZERO), crossings, Vec4::NEG_ONE).max_element();
+    let high = Vec4::select(slopes.cmpgt(Vec4::ZERO), crossings, Vec4::ONE).min_element();
+    let (low, high) = (low.max(-1.0), high.min(1.0));
+    if low > high || (room + slopes.abs()).cmplt(Vec4::ZERO).any() {
+        return;
+    }
+    for &end in &[low, high][..if query.shape.is_ball() { 1 } else { 2 }] {
+        let point = middle + half_axis * end;
+        if triangle.height(point) <= query.margin {
+            contacts.push((point, triangle.height(point)));
+        }
+    }
+}
+
+/// Adds the corners of the box's face that project onto the triangle, and the ends of the
+/// triangle's edges, clipped to that face.
+#[inline]
+fn add_cuboid(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    half_size: Vec3,
+    slack: f32,
+    contacts: &mut HitContacts,
+) {
+    // A corner that has sunk into a floor is still over the wall that rises from it.
+    let (active, sunk) = (triangle.active_edges(), MAX_SINK.min(half_size.min_element()));
+    let slacks = [0, 1, 2, 2].map(|edge| if active >> edge & 1 == 0 { sunk } else { slack });
+    let limits = limits(triangle, slacks.into());
+    let (axis, normal) = (triangle.normal.abs().max_position(), Vec3x4::splat(triangle.normal));
+    let mut add = |points: &Vec3x4, wanted: u32| {
+        let separations = points.dot(normal) - triangle.offset;
+        let near = separations.cmple(Vec4::splat(query.margin)).bitmask();
+        set_lanes(wanted & near)
+            .for_each(|lane| contacts.push((points.lane(lane), separations[lane])));
+    };
+    let level = -half_size[axis].copysign(triangle.normal[axis]);
+    let sides = [(axis + 1) % 3, (axis + 2) % 3];
+    let mut rows = [Vec4::splat(level); 3];
+    rows[sides[0]] = Vec4::new(1.0, -1.0, -1.0, 1.0) * half_size[sides[0]];
+    rows[sides[1]] = Vec4::new(1.0, 1.0, -1.0, -1.0) * half_size[sides[1]];
+    let corners = Vec3x4 { x: rows[0], y: rows[1], z: rows[2] };
+    let within = |edge: usize| {
+        corners.dot(Vec3x4::splat(triangle.outward.lane(edge))).cmple(Vec4::splat(limits[edge]))
+    };
+    let over = (within(0) & within(1) & within(2)).bitmask();
+    add(&corners, over);
+
+    let from =
+        triangle.corners + normal * ((level - triangle.corners[axis]) / triangle.normal[axis]);
+    let edges = Vec3x4 { x: next(from.x), y: next(from.y), z: next(from.z) } - from;
+    let (mut entry, mut exit) = (Vec4::ZERO, Vec4::ONE);
+    for side in sides {
+        let inverse = edges[side].recip().clamp(Vec4::splat(-1e30), Vec4::splat(1e30));
+        let [one, other] = [-1.0, 1.0].map(|end| (end * half_size[side] - from[side]) * inverse);
+        (entry, exit) = (entry.max(one.min(other)), exit.min(one.max(other)));
+    }
+    let under = entry.cmple(exit).bitmask() & THREE_LANES;
+    // Where the surface goes on flat or rises, the corners of the box come down first.
+    let wanted = if over == 0 { under } else { under & active };
+    add(&(from + edges * entry), wanted | under & entry.cmpeq(Vec4::ZERO).bitmask());
+    add(&(from + edges * exit), wanted & exit.cmplt(Vec4::ONE).bitmask());
+}
+
+/// The triangle's side planes, as limits on `outward · point`. They are moved out by `slack`, and
+/// by enough to lose nothing to rounding.
+#[inline]
+fn limits(triangle: &LocalTriangle<'_>, slack: Vec4) -> Vec4 {
+    let size = triangle.corners.abs();
     let slack = (size.x + size.y + size.z) * 1e-6 + slack;
-    facet.outward.dot(facet.corners) + slack * facet.edges.dot(facet.edges).sqrt()
+    triangle.outward.dot(triangle.corners) + slack * triangle.edges.dot(triangle.edges).sqrt()
 }

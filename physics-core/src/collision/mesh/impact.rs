@@ -1,158 +1,172 @@
-//! Where a convex shape meets one triangle, now or on its way.
+//! The contacts of a convex shape with one triangle, at present or at the time of impact.
 
 use glam::{Vec3, Vec4};
 
-use super::reduction::{Contacts, Hits};
-use super::triangle::Facet;
-use super::{ARRIVED, SUNK, Visitor};
+use super::axis::{face_axis, separating_axis};
+use super::face_contacts::{add_face_contacts, add_support_face};
+use super::reduction::{HitContacts, Hits};
+use super::triangle::LocalTriangle;
+use super::{CONVERGED, MAX_SINK, Query};
 use crate::collision::MAX_ADVANCES;
 use crate::collision::convex::capsules::SAME_NORMAL;
-use crate::collision::convex::clipping::{self, AS_DEEP, ON_FACE, least_separation};
-use crate::collision::convex::shape::{Axis, Solid};
-use crate::geometry::support::Core;
+use crate::collision::convex::clipping::{self, ON_FACE, SAME_DEPTH, least_separation};
+use crate::collision::convex::shape::{Axis, ConvexShape};
 
-/// When and how a triangle pushes.
+/// When a triangle is hit, and with what normal.
 #[derive(Clone, Copy)]
-pub(super) struct Meeting {
+pub(super) struct Impact {
     pub normal: Vec3,
     pub share: f32,
-    /// Whether it makes a region by itself. A triangle that the shape is about to pass must not
-    /// stand in its way, but knows of corners that will come down on the next one.
-    pub holds: bool,
+    /// Whether the hit makes a region by itself. A triangle that the shape will miss must not block it,
+    /// but still gives points for the corners that will land on its neighbour.
+    pub blocks: bool,
 }
 
-impl Visitor<'_> {
-    /// Adds what the triangle gives to `hits`, and returns a lower bound of its present distance.
-    #[inline]
-    pub fn meet(&self, facet: &Facet<'_>, hits: &mut Hits) -> f32 {
-        let face = self.face_axis(facet);
-        if face.gap > self.reach && !self.reaches(&face) {
-            return face.gap;
-        }
-        let axis = self.axis(facet, face);
-        if axis.gap <= self.margin || self.reaches(&axis) {
-            let mut touches = Contacts::new();
-            if let Some(meeting) = self.meeting(facet, &axis, &mut touches) {
-                hits.add(self, facet, meeting, &touches);
-            }
-        }
-        axis.gap
+/// Adds the triangle's contacts to `hits`, and returns a lower bound on its present distance.
+#[inline]
+pub(super) fn collide_triangle(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    hits: &mut Hits,
+) -> f32 {
+    let face = face_axis(query, triangle);
+    if face.gap > query.cutoff && !will_close(query, &face) {
+        return face.gap;
     }
-
-    #[inline(never)]
-    fn meeting(&self, facet: &Facet<'_>, axis: &Axis, touches: &mut Contacts) -> Option<Meeting> {
-        let now = |holds: bool| move |normal: Vec3| Meeting { normal, share: 0.0, holds };
-        if self.has_arrived(axis) {
-            self.arrival(facet, axis, touches).map(now(true))
-        } else if self.reaches(axis) {
-            let ahead = self.advance(facet, *axis, touches);
-            ahead.or_else(|| self.touch(facet, axis, touches).map(now(false)))
-        } else {
-            self.touch(facet, axis, touches).map(now(true))
+    let axis = separating_axis(query, triangle, face);
+    if axis.gap <= query.margin || will_close(query, &axis) {
+        let mut contacts = HitContacts::new();
+        if let Some(impact) = find_impact(query, triangle, &axis, &mut contacts) {
+            hits.add(query, triangle, impact, &contacts);
         }
     }
+    axis.gap
+}
 
-    /// Whether the travel would take it more than a graze past the plane across `axis`.
-    #[inline]
-    fn reaches(&self, axis: &Axis) -> bool {
-        -self.travel.dot(axis.normal) > axis.gap.max(0.0) + self.graze
+#[inline(never)]
+fn find_impact(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    axis: &Axis,
+    contacts: &mut HitContacts,
+) -> Option<Impact> {
+    let now = |blocks: bool| move |normal: Vec3| Impact { normal, share: 0.0, blocks };
+    if has_converged(query, axis) {
+        contacts_at_impact(query, triangle, axis, contacts).map(now(true))
+    } else if will_close(query, axis) {
+        let ahead = time_of_impact(query, triangle, *axis, contacts);
+        ahead.or_else(|| contacts_along(query, triangle, axis, contacts).map(now(false)))
+    } else {
+        contacts_along(query, triangle, axis, contacts).map(now(true))
     }
+}
 
-    #[inline]
-    fn has_arrived(&self, axis: &Axis) -> bool {
-        axis.gap <= ARRIVED * self.graze
-    }
+/// Whether the travel closes the separation along `axis`, and goes on by more than a graze.
+#[inline]
+fn will_close(query: &Query<'_>, axis: &Axis) -> bool {
+    -query.travel.dot(axis.normal) > axis.gap.max(0.0) + query.graze
+}
 
-    /// Advances by what each gap is sure to allow, until they meet or cannot.
-    fn advance(
-        &self,
-        present: &Facet<'_>,
-        mut axis: Axis,
-        touches: &mut Contacts,
-    ) -> Option<Meeting> {
-        let mut share = 0.0;
-        for _ in 0..MAX_ADVANCES {
-            let closing = -self.travel.dot(axis.normal);
-            if closing * (1.0 - share) <= axis.gap {
-                return None;
-            }
-            // Far along a path, rounding could swallow a small advance.
-            share += (axis.gap / closing).max(1e-6 * share);
-            let facet = present.after(self.travel * share);
-            axis = self.axis(&facet, self.face_axis(&facet));
-            if self.has_arrived(&axis) {
-                let normal = self.arrival(&facet, &axis, touches)?;
-                return Some(Meeting { normal, share, holds: true });
-            }
-        }
-        None
-    }
+#[inline]
+fn has_converged(query: &Query<'_>, axis: &Axis) -> bool {
+    axis.gap <= CONVERGED * query.graze
+}
 
-    /// As [`touch`](Self::touch), for a triangle that it has reached. A body that has sunk into a
-    /// floor reaches the foot of a ramp before any of it is over the ramp, which must hold it even so.
-    #[inline]
-    fn arrival(&self, facet: &Facet<'_>, axis: &Axis, touches: &mut Contacts) -> Option<Vec3> {
-        self.touch(facet, axis, touches).or_else(|| {
-            let face = self.face_axis(facet);
-            let beyond = facet.beyond(face.witness?).cmpgt(Vec4::ZERO).bitmask();
-            if face.gap > -SUNK && self.reaches(&face) && beyond & facet.convex_edges() == 0 {
-                self.add_outline(facet, None, touches);
-            }
-            (!touches.is_empty()).then_some(face.normal)
-        })
-    }
-
-    /// Adds the touches along `axis` if the triangle may push that way, and else along its own
-    /// normal. If there are any, it returns which of the two that is.
-    fn touch(&self, facet: &Facet<'_>, axis: &Axis, touches: &mut Contacts) -> Option<Vec3> {
-        if axis.gap > self.margin {
+/// Conservative advancement: moves by what each separation allows, until the two touch or
+/// cannot.
+fn time_of_impact(
+    query: &Query<'_>,
+    present: &LocalTriangle<'_>,
+    mut axis: Axis,
+    contacts: &mut HitContacts,
+) -> Option<Impact> {
+    let mut share = 0.0;
+    for _ in 0..MAX_ADVANCES {
+        let closing = -query.travel.dot(axis.normal);
+        if closing * (1.0 - share) <= axis.gap {
             return None;
         }
-        let (facing, mut normal) = (axis.normal.dot(facet.normal), facet.normal);
-        if facing < ON_FACE && facet.sticks_out(axis.normal) {
-            normal = self.on_edge(facet, axis, touches);
-        } else if facing > -0.7 {
-            // Met from the far side of its plane, or under it with no overlap, the shape has come
-            // around an edge. That is for the triangle beyond to deal with.
-            self.add_over(facet, touches);
-            if axis.gap > 0.0 && least_separation(touches) < -self.graze {
-                touches.clear();
-            }
+        // Far along a path, rounding could swallow a small advance.
+        share += (axis.gap / closing).max(1e-6 * share);
+        let triangle = present.after(query.travel * share);
+        axis = separating_axis(query, &triangle, face_axis(query, &triangle));
+        if has_converged(query, &axis) {
+            let normal = contacts_at_impact(query, &triangle, &axis, contacts)?;
+            return Some(Impact { normal, share, blocks: true });
         }
-        (!touches.is_empty()).then_some(normal)
     }
+    None
+}
 
-    #[inline]
-    fn on_edge(&self, facet: &Facet<'_>, axis: &Axis, touches: &mut Contacts) -> Vec3 {
-        if let Some(witness) = axis.witness.filter(|_| self.solid.is_ball()) {
-            touches.push((witness, axis.gap));
+/// As [`contacts_along`], at the time of impact. A body that has sunk into a floor reaches the foot of a
+/// ramp before any of it projects onto the ramp, which must still stop it.
+#[inline]
+fn contacts_at_impact(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    axis: &Axis,
+    contacts: &mut HitContacts,
+) -> Option<Vec3> {
+    contacts_along(query, triangle, axis, contacts).or_else(|| {
+        let face = face_axis(query, triangle);
+        let beyond = triangle.beyond(face.witness?).cmpgt(Vec4::ZERO).bitmask();
+        if face.gap > -MAX_SINK && will_close(query, &face) && beyond & triangle.active_edges() == 0
+        {
+            add_support_face(query, triangle, None, contacts);
+        }
+        (!contacts.is_empty()).then_some(face.normal)
+    })
+}
+
+/// Adds the contacts along `axis` if an active edge allows that normal, and else along the
+/// triangle's own. Returns the normal used, if there are any contacts.
+fn contacts_along(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    axis: &Axis,
+    contacts: &mut HitContacts,
+) -> Option<Vec3> {
+    if axis.gap > query.margin {
+        return None;
+    }
+    let (facing, mut normal) = (axis.normal.dot(triangle.normal), triangle.normal);
+    if facing < ON_FACE && triangle.allows_normal(axis.normal) {
+        normal = edge_contacts(query, triangle, axis, contacts);
+    } else if facing > -0.7 {
+        // A shape that hits from the far side of the plane, or is under it without overlap, has
+        // come around an edge. The neighbouring triangle handles that.
+        add_face_contacts(query, triangle, contacts);
+        if axis.gap > 0.0 && least_separation(contacts) < -query.graze {
+            contacts.clear();
+        }
+    }
+    (!contacts.is_empty()).then_some(normal)
+}
+
+#[inline]
+fn edge_contacts(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    axis: &Axis,
+    contacts: &mut HitContacts,
+) -> Vec3 {
+    if let Some(witness) = axis.witness.filter(|_| query.shape.is_ball()) {
+        contacts.push((witness, axis.gap));
+        return axis.normal;
+    }
+    // On a gentle ridge the face contacts will do, if they include the deepest point.
+    if axis.normal.dot(triangle.normal) > SAME_NORMAL && axis.witness.is_none() {
+        add_face_contacts(query, triangle, contacts);
+        if least_separation(contacts) <= axis.gap + SAME_DEPTH * query.shape.half_thickness {
             return axis.normal;
         }
-        // On a gentle ridge, what is over the triangle will do, if it has the deepest point.
-        if axis.normal.dot(facet.normal) > SAME_NORMAL && axis.witness.is_none() {
-            self.add_over(facet, touches);
-            if least_separation(touches) <= axis.gap + AS_DEEP * self.solid.half_thickness {
-                return axis.normal;
-            }
-            touches.clear();
-        }
-        let triangle = Solid::triangle(facet.triangle());
-        let manifold = clipping::manifold(&triangle, &self.solid, axis, self.margin);
-        for point in &manifold.points {
-            touches.push((
-                point.position + manifold.normal * (0.5 * point.separation),
-                point.separation,
-            ));
-        }
-        manifold.normal
+        contacts.clear();
     }
-
-    /// The radius on which it rolls, or zero.
-    #[inline]
-    pub fn rolling_radius(&self) -> f32 {
-        match self.solid.convex.core {
-            Core::Cylinder { radius, .. } => radius,
-            _ => self.solid.convex.radius,
-        }
+    let triangle = ConvexShape::triangle(triangle.vertices());
+    let manifold = clipping::manifold(&triangle, &query.shape, axis, query.margin);
+    for point in &manifold.points {
+        contacts
+            .push((point.position + manifold.normal * (0.5 * point.separation), point.separation));
     }
+    manifold.normal
 }

@@ -1,10 +1,10 @@
 //! A convex shape against a mesh or a heightfield.
 //!
-//! Each nearby triangle is brought into the convex shape's axes (`facet`), where the axis between
-//! the two is found (`axis`), at present or where they will meet (`meet`). Edges push only in the
-//! directions in which they stick out; elsewhere what counts is the part of the shape that is
-//! `over` the triangle. What the triangles give is then thinned out and merged into
-//! regions (`hits`).
+//! Each nearby `triangle` is brought into the convex shape's local space. There its separating
+//! `axis` is found, at present or at the time of `impact`. Only an active edge may lend its normal
+//! to a contact. Elsewhere the shape is clipped to the triangle (`face_contacts`), so internal
+//! edges cause no ghost collisions. Last, `reduction` merges the triangles' contacts into a few
+//! manifolds.
 
 mod axis;
 mod face_contacts;
@@ -15,57 +15,59 @@ pub(crate) mod triangle_cache;
 
 use glam::Vec3;
 
-use super::convex::shape::{Frame, Solid};
+use super::convex::shape::{ConvexShape, Frame};
 use super::manifold::Manifold;
 use super::short_list::ShortList;
 use super::{Placed, graze_depth};
 use crate::{Aabb, Pose, Ray, Sweep, Triangle, math};
 use reduction::Hits;
-use triangle::{Facet, View};
+use triangle::{LocalTriangle, View};
 use triangle_cache::Vicinity;
 
 /// The most regions between a surface and a convex shape. The earliest and deepest are kept.
 pub const MAX_REGIONS: usize = 8;
 
-/// How far [`collide`](crate::collide::collide) looks for triangles whatever the margin, in m. It is above
-/// the gaps that decide about touching and waking.
-const LEAST_REACH: f32 = 0.1;
-/// How deep a body may have sunk into what it slides on, in m.
-const SUNK: f32 = 0.01;
+/// How far [`collide`](crate::collide::collide) looks for triangles whatever the margin, in m. It
+/// is above the distances that decide touching and waking.
+const MIN_CUTOFF: f32 = 0.1;
+/// How far a sliding body may have penetrated its floor, in m.
+const MAX_SINK: f32 = 0.01;
 
-/// A shape has arrived at a triangle when it is within this share of a graze.
-const ARRIVED: f32 = 0.1;
+/// Conservative advancement has converged within this fraction of the graze depth.
+const CONVERGED: f32 = 0.1;
 
-/// Where a convex shape touches triangles that have one material and nearly one normal.
+/// One manifold of a pair that may have several: where a convex shape touches triangles that have
+/// one material and nearly one normal.
+#[doc(alias = "patch")]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Region {
-    /// At the advanced pose, with the normal from the surface to the convex shape. It has points,
-    /// and its gap is their least separation.
+    /// At the time of impact, with the normal from the surface to the convex shape. It has at least
+    /// one point, and its separation is the least of theirs.
     pub manifold: Manifold,
-    /// The share of the travel at which they meet.
+    /// The time of impact, as a fraction of the travel.
     pub share: f32,
-    /// That of its triangles.
+    /// The material index of the region's triangles.
     pub material_index: u8,
 }
 
-/// The regions of a pair, the earliest first, and of those the deepest.
+/// The regions of a pair, sorted by time of impact and then deepest first.
 pub type Regions = ShortList<Region, MAX_REGIONS>;
 
-/// The convex shape, in its own axes, and what is asked about it.
-struct Visitor<'a> {
-    solid: Solid<'a>,
+/// The convex shape, its travel and its tolerances, all in its local space.
+struct Query<'a> {
+    shape: ConvexShape<'a>,
     travel: Vec3,
     margin: f32,
-    /// Gaps below this are measured and not just bounded.
-    reach: f32,
+    /// Separations below this are exact, and not lower bounds.
+    cutoff: f32,
     graze: f32,
 }
 
 /// Fills `regions` with what [`predict`](crate::collide::predict) would give for each part of a mesh or
 /// heightfield that a convex shape meets as it moves by `travel` relative to it.
 ///
-/// Returns a lower bound of their present distance, which is negative just when they overlap and
+/// Returns a lower bound on their present distance, which is negative exactly when they overlap and
 /// is at most `margin`. Other kinds of shapes have no regions, and are `f32::MAX` apart.
 pub fn predict_surface(
     surface: &Placed<'_>,
@@ -77,34 +79,28 @@ pub fn predict_surface(
     find_regions(surface, convex, travel, [margin, margin], None, regions)
 }
 
-/// As [`predict_surface`], but sooner for a pair that keeps its `vicinity` from step to step.
+/// As [`predict_surface`], but faster for a pair that keeps its `cache` between steps.
 pub fn predict_surface_cached(
     surface: &Placed<'_>,
     convex: &Placed<'_>,
     travel: Vec3,
     margin: f32,
-    vicinity: &mut Vicinity,
+    cache: &mut Vicinity,
     regions: &mut Regions,
 ) -> f32 {
-    find_regions(surface, convex, travel, [margin, margin], Some(vicinity), regions)
+    find_regions(surface, convex, travel, [margin, margin], Some(cache), regions)
 }
 
-/// The earliest or deepest region, with the gap of the whole surface if it is a present one.
-pub(super) fn foremost(
+/// The first region's manifold and fraction. A present one gets the whole surface's separation.
+pub(super) fn first_manifold(
     surface: &Placed<'_>,
     convex: &Placed<'_>,
     travel: Vec3,
     margin: f32,
 ) -> (Manifold, f32) {
     let mut regions = Regions::new();
-    let gap = find_regions(
-        surface,
-        convex,
-        travel,
-        [margin, margin.max(LEAST_REACH)],
-        None,
-        &mut regions,
-    );
+    let gap =
+        find_regions(surface, convex, travel, [margin, margin.max(MIN_CUTOFF)], None, &mut regions);
     match regions.first().cloned() {
         Some(Region { manifold, share, .. }) if share > 0.0 => (manifold, share),
         Some(Region { manifold, .. }) => (Manifold { gap, ..manifold }, 0.0),
@@ -116,39 +112,37 @@ fn find_regions(
     placed: &Placed<'_>,
     convex: &Placed<'_>,
     travel: Vec3,
-    [margin, reach]: [f32; 2],
-    vicinity: Option<&mut Vicinity>,
+    [margin, cutoff]: [f32; 2],
+    cache: Option<&mut Vicinity>,
     regions: &mut Regions,
 ) -> f32 {
     regions.clear();
-    let (Some(surface), Some(solid)) =
-        (placed.shape.geometry().surface(), Solid::new(convex.shape.geometry()))
+    let (Some(surface), Some(shape)) =
+        (placed.shape.geometry().surface(), ConvexShape::new(convex.shape.geometry()))
     else {
         return f32::MAX;
     };
     let pose = convex.pose.relative_to(&placed.pose);
     let path = math::rotate(placed.pose.rotation.conjugate(), travel);
     let axes = Frame::new(&pose).inverse().axes;
-    let graze = graze_depth(solid.half_thickness);
-    let visitor =
-        Visitor { solid, travel: axes * path, margin: margin.max(ARRIVED * graze), reach, graze };
-    let view = View::new(surface, pose.position, axes, solid.center());
+    let graze = graze_depth(shape.half_thickness);
+    let query =
+        Query { shape, travel: axes * path, margin: margin.max(CONVERGED * graze), cutoff, graze };
+    let view = View::new(surface, pose.position, axes, shape.center());
 
-    let (mut hits, mut gap) = (Hits::new(), reach);
+    let (mut hits, mut gap) = (Hits::new(), cutoff);
     let mut visit = |triangle: &Triangle| {
-        let own = visitor.meet(&Facet::new(&view, triangle), &mut hits);
+        let own = impact::collide_triangle(&query, &LocalTriangle::new(&view, triangle), &mut hits);
         gap = gap.min(own);
         own
     };
-    let bounds = convex.shape.bounds(&pose).grown(reach);
+    let bounds = convex.shape.bounds(&pose).grown(cutoff);
     match long_sweep(&bounds, path) {
         None => {
-            let (bounds, range) =
-                (bounds.swept(path), visitor.margin.max(reach).max(path.length()));
-            let vicinity =
-                vicinity.and_then(|it| it.follow(surface, convex.shape, &pose, &bounds, path));
-            match vicinity {
-                Some(vicinity) => vicinity.visit(surface, &bounds, [reach, range], visit),
+            let (bounds, range) = (bounds.swept(path), query.margin.max(cutoff).max(path.length()));
+            let cache = cache.and_then(|it| it.update(surface, convex.shape, &pose, &bounds, path));
+            match cache {
+                Some(cache) => cache.visit(surface, &bounds, [cutoff, range], visit),
                 None => surface.in_box(&bounds, |triangle| _ = visit(triangle)),
             }
         }
@@ -158,7 +152,7 @@ fn find_regions(
         }),
     }
 
-    hits.finish(&visitor, |mut region| {
+    hits.finish(&query, |mut region| {
         let advanced =
             Pose { position: convex.pose.position + travel * region.share, ..convex.pose };
         region.manifold = region.manifold.placed(&advanced);
@@ -167,7 +161,7 @@ fn find_regions(
     gap
 }
 
-/// The sweep of `bounds` along `path`, if the box around it all would be mostly empty.
+/// The sweep of `bounds` along `path`, if the swept AABB would be mostly empty.
 #[inline]
 fn long_sweep(bounds: &Aabb, path: Vec3) -> Option<Sweep> {
     (path.abs().max_element() > 4.0 * bounds.half_size().max_element()).then(|| {

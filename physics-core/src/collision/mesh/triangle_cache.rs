@@ -1,4 +1,4 @@
-//! The triangles near a convex shape, kept from step to step with how far away each was.
+//! The triangles near a convex shape, cached between steps with a bound on each one's distance.
 
 use arrayvec::ArrayVec;
 use glam::{Vec3, Vec4};
@@ -7,32 +7,32 @@ use crate::{Aabb, Pose, Shape, Surface, Triangle};
 
 /// On a finer mesh than this allows, the triangles are looked up each time.
 const CAPACITY: usize = 30;
-/// The box reaches ahead by this many steps of the shape's motion...
+/// The cached AABB extends ahead by this many steps of the shape's motion...
 const STEPS_AHEAD: f32 = 8.0;
-/// ...but by no more than this share of the shape's own box, and all round by this share.
+/// ...but by at most this fraction of the shape's size, and all round by this fraction.
 const ROOM: [f32; 2] = [0.5, 0.08];
-/// How many looks pass before triangles that were too many are counted again.
-const CROWDED_LOOKS: u8 = 30;
+/// After an overflow, this many queries bypass the cache before it is filled again.
+const OVERFLOW_QUERIES: u8 = 30;
 
-/// What a convex shape knows of one mesh or heightfield. It holds for just those two shapes.
+/// The triangles of one mesh or heightfield near one convex shape. It is valid for that pair alone.
 #[derive(Clone, Debug, Default)]
 pub struct Vicinity {
-    /// Of the convex shape at the last look. This and the box are in the surface's axes.
+    /// The convex shape's pose at the last query. This and `bounds` are in the surface's space.
     pose: Pose,
-    /// Every triangle that reaches into it is listed.
+    /// Every triangle that overlaps this AABB is listed.
     bounds: Option<Aabb>,
     /// How far the shape's surface can advance for each radian that it turns.
-    swing: f32,
-    crowded_for: u8,
-    /// Each with a distance that it is no nearer than.
+    turn_radius: f32,
+    bypass_for: u8,
+    /// Each triangle's index, and a lower bound on its distance.
     triangles: ArrayVec<(u32, f32), CAPACITY>,
 }
 
 impl Vicinity {
-    /// Brings it up to date for the `shape` at `pose`, which needs the triangles in `bounds` and
-    /// moves along `path`. Returns nothing if they are too many.
+    /// Updates the cache for the `shape` at `pose`, which needs the triangles in `bounds` and moves
+    /// along `path`. Returns `None` if they do not fit.
     #[inline]
-    pub(super) fn follow(
+    pub(super) fn update(
         &mut self,
         surface: Surface<'_>,
         shape: &Shape,
@@ -46,12 +46,12 @@ impl Vicinity {
             let [one, other] = [last, *pose].map(|pose| Vec4::from(pose.rotation));
             let squared = |apart: Vec4| apart.truncate().length_squared() + apart.w * apart.w;
             let turn = 2.0 * squared(one - other).min(squared(one + other)).sqrt();
-            let moved = last.position.distance(pose.position) + turn * self.swing;
+            let moved = last.position.distance(pose.position) + turn * self.turn_radius;
             self.triangles.iter_mut().for_each(|(_, distance)| *distance -= moved);
-        } else if self.crowded_for > 0 {
-            self.crowded_for -= 1;
+        } else if self.bypass_for > 0 {
+            self.bypass_for -= 1;
         } else {
-            self.swing = shape.geometry().swing_about(Vec3::ZERO);
+            self.turn_radius = shape.geometry().swing_about(Vec3::ZERO);
             self.gather(surface, bounds, path);
         }
         self.bounds.is_some().then_some(self)
@@ -67,12 +67,12 @@ impl Vicinity {
         surface.in_box(&roomy, |triangle| {
             fits &= self.triangles.try_push((triangle.index, f32::MIN)).is_ok();
         });
-        (self.bounds, self.crowded_for) =
-            if fits { (Some(roomy), 0) } else { (None, CROWDED_LOOKS) };
+        (self.bounds, self.bypass_for) =
+            if fits { (Some(roomy), 0) } else { (None, OVERFLOW_QUERIES) };
     }
 
-    /// Visits the triangles that may be within `range`, and are in `bounds`, which clear the shape
-    /// by `clearance`. `visit` returns a distance that the triangle is no nearer than.
+    /// Visits the triangles that may be within `range` and overlap `bounds`, which is the shape's
+    /// AABB grown by `clearance`. `visit` returns a lower bound on the triangle's distance.
     #[inline]
     pub(super) fn visit(
         &mut self,

@@ -1,6 +1,6 @@
-//! What a ray, a point or a shape finds on one other shape.
+//! Ray casts, shape casts, closest points and overlap tests against one shape.
 //!
-//! Each query works in the axes of its target, and in `f64`, because an answer near a large or
+//! Each query works in its target's local space, and in `f64`, because a result near a large or
 //! distant shape is a small difference of large numbers. None allocates.
 
 mod overlap;
@@ -17,7 +17,7 @@ pub use shape_cast::cast_shape;
 
 use crate::{Pose, Ray, Surface, Sweep, Triangle, math};
 
-/// A spot on a shape that a query found, in world axes.
+/// The point on a shape that a query found, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SurfaceHit {
@@ -31,15 +31,15 @@ pub struct SurfaceHit {
     pub triangle: Option<u32>,
 }
 
-/// The same in the target's axes.
+/// A hit in the target's local space.
 #[derive(Clone, Copy, Debug)]
-struct Touch {
+struct LocalHit {
     distance: f64,
     point: DVec3,
     normal: DVec3,
 }
 
-impl Touch {
+impl LocalHit {
     #[inline]
     fn placed(self, pose: &Pose, triangle: Option<u32>) -> SurfaceHit {
         SurfaceHit {
@@ -52,21 +52,21 @@ impl Touch {
     }
 }
 
-/// A ray in the target's axes.
+/// A ray in the target's local space.
 #[derive(Clone, Copy, Debug)]
-struct Line {
+struct LocalRay {
     origin: DVec3,
     direction: DVec3,
-    reach: f64,
+    range: f64,
 }
 
-impl Line {
+impl LocalRay {
     #[inline]
     fn new(ray: &Ray, target: &Pose) -> Self {
         Self {
             origin: target.inverse_transform_point(ray.origin).as_dvec3(),
             direction: math::rotate(target.rotation.conjugate(), ray.direction).as_dvec3(),
-            reach: ray.max_distance.into(),
+            range: ray.max_distance.into(),
         }
     }
 
@@ -79,35 +79,35 @@ impl Line {
     #[inline]
     fn sweep(&self, offset: Vec3, half_size: Vec3) -> Sweep {
         let ray = Ray::new(self.origin.as_vec3() + offset, self.direction.as_vec3());
-        Sweep::new(ray.max_distance(self.reach as f32), half_size)
+        Sweep::new(ray.max_distance(self.range as f32), half_size)
     }
 }
 
-/// The nearest of the touches that `find` gives for the triangles in the way of `sweep`, and its
-/// triangle. `find` is told how far a touch is still of interest.
+/// The nearest hit that `find` gives for the triangles along `sweep`, and its triangle's index.
+/// `find` also gets the distance beyond which hits no longer matter.
 #[inline]
 fn first_along(
     surface: Surface<'_>,
     sweep: &Sweep,
-    find: impl Fn(&Triangle, f64) -> Option<Touch>,
-) -> Option<(Touch, u32)> {
-    let (mut first, mut reach) = (None, sweep.ray.max_distance);
+    find: impl Fn(&Triangle, f64) -> Option<LocalHit>,
+) -> Option<(LocalHit, u32)> {
+    let (mut first, mut range) = (None, sweep.ray.max_distance);
     surface.along(sweep, |triangle| {
-        if let Some(touch) = find(triangle, reach.into()) {
-            keep_nearer(&mut first, touch, triangle.index);
-            reach = reach.min((touch.distance as f32).next_up());
+        if let Some(found) = find(triangle, range.into()) {
+            keep_nearer(&mut first, found, triangle.index);
+            range = range.min((found.distance as f32).next_up());
         }
-        reach
+        range
     });
     first
 }
 
 /// Distances are compared as they will be reported, so that rounding breaks no tie.
 #[inline]
-fn keep_nearer(nearest: &mut Option<(Touch, u32)>, touch: Touch, triangle: u32) {
-    let rank = |touch: Touch, triangle: u32| (touch.distance as f32, triangle);
-    if nearest.is_none_or(|nearest| rank(touch, triangle) < rank(nearest.0, nearest.1)) {
-        *nearest = Some((touch, triangle));
+fn keep_nearer(nearest: &mut Option<(LocalHit, u32)>, found: LocalHit, triangle: u32) {
+    let rank = |found: LocalHit, triangle: u32| (found.distance as f32, triangle);
+    if nearest.is_none_or(|nearest| rank(found, triangle) < rank(nearest.0, nearest.1)) {
+        *nearest = Some((found, triangle));
     }
 }
 

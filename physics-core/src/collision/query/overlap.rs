@@ -1,4 +1,4 @@
-//! Whether two shapes share a point.
+//! Overlap tests.
 
 use glam::Vec3;
 
@@ -13,37 +13,40 @@ const PARALLEL: f32 = 1e-6;
 
 /// Whether two shapes of any kind are at most `margin` apart. A mesh or a heightfield has no
 /// inside, so only its triangles count.
+#[doc(alias = "intersects")]
 pub fn overlaps(one: &Placed<'_>, other: &Placed<'_>, margin: f32) -> bool {
-    // The simpler shape is brought into the axes of the other.
+    use Geometry::{Capsule, Cuboid, Cylinder, Heightfield, Hull, Mesh, Plane, Sphere};
+    // The simpler shape, the guest, is brought into the local space of the other.
     let rank = |placed: &Placed<'_>| match placed.shape.geometry() {
-        Geometry::Sphere { .. } => 0,
-        Geometry::Plane => 3,
-        geometry => 1 + u8::from(!geometry.has_volume()),
+        Sphere { .. } => 0,
+        Cuboid { .. } | Capsule { .. } | Cylinder { .. } | Hull(_) => 1,
+        Mesh(_) | Heightfield(_) => 2,
+        Plane => 3,
     };
     let (target, guest) = if rank(one) >= rank(other) { (one, other) } else { (other, one) };
     let (geometry, pose) = (target.shape.geometry(), guest.pose.relative_to(&target.pose));
     let near_guest = || guest.shape.bounds(&pose).grown(margin);
 
-    if let Geometry::Sphere { radius } = *guest.shape.geometry() {
-        let (center, reach) = (pose.position.as_dvec3(), f64::from(radius + margin));
-        let reaches = |triangle: &Triangle| to_triangle(triangle, center).distance <= reach;
+    if let Sphere { radius } = *guest.shape.geometry() {
+        let (center, range) = (pose.position.as_dvec3(), f64::from(radius + margin));
+        let reaches = |triangle: &Triangle| to_triangle(triangle, center).distance <= range;
         return match geometry.surface() {
             Some(surface) => any_in_box(surface, &near_guest(), reaches),
-            None => to_solid(geometry, center).is_some_and(|touch| touch.distance <= reach),
+            None => to_solid(geometry, center).is_some_and(|found| found.distance <= range),
         };
     }
-    let meets = |own: &Convex<'_>| meets_convex(own, guest.shape.geometry(), &pose, margin);
+    let meets = |own: &Convex<'_>| overlaps_convex(own, guest.shape.geometry(), &pose, margin);
     match (geometry.convex(), geometry.surface()) {
         (Some(convex), _) => meets(&convex),
         (_, Some(surface)) => {
             any_in_box(surface, &near_guest(), |triangle| meets(&triangle.into()))
         }
-        _ => reaches_below(guest.shape.geometry(), &pose, margin),
+        _ => overlaps_plane(guest.shape.geometry(), &pose, margin),
     }
 }
 
 /// Whether `guest` at `pose` is within `margin` of `convex`.
-fn meets_convex(convex: &Convex<'_>, guest: &Geometry, pose: &Pose, margin: f32) -> bool {
+fn overlaps_convex(convex: &Convex<'_>, guest: &Geometry, pose: &Pose, margin: f32) -> bool {
     let meets = |part: &Convex<'_>| {
         closest(convex, part, pose).is_none_or(|closest| closest.distance <= margin)
     };
@@ -56,8 +59,8 @@ fn meets_convex(convex: &Convex<'_>, guest: &Geometry, pose: &Pose, margin: f32)
     any_in_box(surface, &bounds.grown(margin), |triangle| meets(&triangle.into()))
 }
 
-/// Whether `guest` at `pose` comes down to the height `margin`.
-fn reaches_below(guest: &Geometry, pose: &Pose, margin: f32) -> bool {
+/// Whether `guest` at `pose` is within `margin` of the half space below `y = 0`.
+fn overlaps_plane(guest: &Geometry, pose: &Pose, margin: f32) -> bool {
     let down = math::rotate(pose.rotation.conjugate(), Vec3::NEG_Y);
     let is_low = |point: Vec3| pose.position.y - point.dot(down) <= margin;
     match (guest.convex(), guest.surface()) {
@@ -72,7 +75,7 @@ fn reaches_below(guest: &Geometry, pose: &Pose, margin: f32) -> bool {
     }
 }
 
-/// Searches along a path of no length, because that search can be ended.
+/// Whether any triangle in `bounds` passes. It uses a sweep of no length, which can stop early.
 fn any_in_box(surface: Surface<'_>, bounds: &Aabb, holds: impl Fn(&Triangle) -> bool) -> bool {
     let ray = Ray::new(bounds.center(), Vec3::X).max_distance(0.0);
     let mut found = false;

@@ -1,28 +1,29 @@
-//! Where rays enter shapes.
+//! Ray casts.
 
 use glam::{DVec2, DVec3, Vec3};
 
-use super::{Line, SurfaceHit, Touch, first_along};
+use super::{LocalHit, LocalRay, SurfaceHit, first_along};
 use crate::collision::Placed;
 use crate::{Geometry, Hull, Ray, Triangle};
 
 /// Where `ray`, whose direction has unit length, first enters `target`. A ray that starts inside
 /// never enters. A mesh or a heightfield is entered from either side.
+#[doc(alias = "raycast")]
 #[inline]
 pub fn cast_ray(ray: &Ray, target: &Placed<'_>) -> Option<SurfaceHit> {
-    let line = Line::new(ray, &target.pose);
-    let Line { origin, direction, reach } = line;
-    let touch = |entry: Entry| {
-        let (distance, normal) = entry.filter(|entry| (0.0..=reach).contains(&entry.0))?;
-        Some(Touch { distance, point: line.at(distance), normal })
+    let line = LocalRay::new(ray, &target.pose);
+    let LocalRay { origin, direction, range } = line;
+    let found = |entry: Entry| {
+        let (distance, normal) = entry.filter(|entry| (0.0..=range).contains(&entry.0))?;
+        Some(LocalHit { distance, point: line.at(distance), normal })
     };
     let geometry = target.shape.geometry();
     if let Some(surface) = geometry.surface() {
-        let sight = Sight::along(&line);
+        let projection = RayProjection::along(&line);
         let hit = first_along(surface, &line.sweep(Vec3::ZERO, Vec3::ZERO), |triangle, _| {
-            touch(sight.cross(triangle))
+            found(projection.cross(triangle))
         });
-        return hit.map(|(touch, triangle)| touch.placed(&target.pose, Some(triangle)));
+        return hit.map(|(found, triangle)| found.placed(&target.pose, Some(triangle)));
     }
     let entry = match *geometry {
         Geometry::Sphere { radius } => enter_ball(origin, direction, radius.into()),
@@ -37,10 +38,10 @@ pub fn cast_ray(ray: &Ray, target: &Placed<'_>) -> Option<SurfaceHit> {
         Geometry::Plane => (direction.y < 0.0).then(|| (-origin.y / direction.y, DVec3::Y)),
         Geometry::Mesh(_) | Geometry::Heightfield(_) => None,
     };
-    Some(touch(entry)?.placed(&target.pose, None))
+    Some(found(entry)?.placed(&target.pose, None))
 }
 
-/// Where a whole line enters a shape: the distance, which may be negative, and the normal.
+/// Where an infinite line enters a shape: the distance, which may be negative, and the normal.
 type Entry = Option<(f64, DVec3)>;
 
 /// Goes to the line's closest point to the centre, and back by half the chord.
@@ -54,7 +55,7 @@ pub(super) fn enter_ball(origin: DVec3, direction: DVec3, radius: f64) -> Entry 
     })
 }
 
-/// The line is in the box from its last entry into a slab to its first exit from one.
+/// The slab test: the line is in the box from its last entry into a slab to its first exit.
 fn enter_cuboid(origin: DVec3, direction: DVec3, half_size: DVec3) -> Entry {
     let (mut entry, mut exit, mut normal) = (f64::NEG_INFINITY, f64::INFINITY, DVec3::ZERO);
     for axis in 0..3 {
@@ -74,8 +75,8 @@ fn enter_cuboid(origin: DVec3, direction: DVec3, half_size: DVec3) -> Entry {
     (entry <= exit).then_some((entry, normal))
 }
 
-/// Where the line enters the endless tube about Y, and at what height. One that runs along the
-/// inside has entered infinitely far back.
+/// Where the line enters the infinite cylinder about Y, and at what height. A line that runs along
+/// the inside has entered infinitely far back.
 #[inline]
 fn enter_tube(origin: DVec3, direction: DVec3, radius: f64) -> Option<((f64, DVec3), f64)> {
     let (across, heading) = (origin.with_y(0.0), direction.with_y(0.0));
@@ -101,7 +102,7 @@ pub(super) fn enter_capsule(
     enter_ball(origin - DVec3::Y * half_length.copysign(height), direction, radius)
 }
 
-/// Likewise, with a disc for the ball.
+/// A line that enters the tube beyond one end can only enter the disc at that end.
 fn enter_cylinder(origin: DVec3, direction: DVec3, radius: f64, half_length: f64) -> Entry {
     let (side, height) = enter_tube(origin, direction, radius)?;
     if height.abs() <= half_length {
@@ -130,19 +131,19 @@ fn enter_hull(origin: DVec3, direction: DVec3, hull: &Hull) -> Entry {
     (entry.0 <= exit).then_some(entry)
 }
 
-/// The view along a line, in which the line is the origin of a plane.
+/// The projection along a ray, in which the ray is the origin of a plane.
 ///
-/// A vertex falls on the same spot for every triangle that has it, and an edge has the origin on
-/// the same side for both of its triangles. So no line slips between them. The idea is from Woop,
+/// A vertex projects to the same point for every triangle that has it, and an edge has the origin
+/// on the same side for both of its triangles. So no ray slips between them. The idea is from Woop,
 /// Benthin and Wald, "Watertight Ray/Triangle Intersection".
-struct Sight<'a> {
-    line: &'a Line,
+struct RayProjection<'a> {
+    line: &'a LocalRay,
     axes: [DVec3; 2],
 }
 
-impl<'a> Sight<'a> {
+impl<'a> RayProjection<'a> {
     #[inline]
-    fn along(line: &'a Line) -> Self {
+    fn along(line: &'a LocalRay) -> Self {
         let DVec3 { x, y, z } = line.direction;
         let across = if x.abs() > 0.5 { DVec3::new(y, -x, 0.0) } else { DVec3::new(0.0, z, -y) };
         Self { line, axes: [across, line.direction.cross(across)] }
@@ -151,9 +152,10 @@ impl<'a> Sight<'a> {
     #[inline]
     fn cross(&self, triangle: &Triangle) -> Entry {
         let offset = |corner: usize| triangle.corners[corner].as_dvec3() - self.line.origin;
-        let spot = |offset: DVec3| DVec2::new(offset.dot(self.axes[0]), offset.dot(self.axes[1]));
+        let project =
+            |offset: DVec3| DVec2::new(offset.dot(self.axes[0]), offset.dot(self.axes[1]));
         let (a, b, c) = (offset(0), offset(1), offset(2));
-        let (p, q, r) = (spot(a), spot(b), spot(c));
+        let (p, q, r) = (project(a), project(b), project(c));
         let areas = DVec3::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q));
         if (areas.min_element() < 0.0) == (areas.max_element() > 0.0) {
             return None;

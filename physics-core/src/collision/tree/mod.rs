@@ -1,7 +1,7 @@
-//! A tree of bounding boxes that stays in shape while its leaves come, move and go.
+//! A dynamic AABB tree, which stays balanced while its leaves are inserted, moved and removed.
 //!
-//! A leaf is inserted where it adds the least surface area, and each node on the way back up
-//! trades a child for a grandchild if that shrinks it (Kopta et al., "Fast, Effective BVH Updates
+//! A leaf is inserted by the surface area heuristic. On the way back up, a tree rotation swaps a
+//! child for a grandchild wherever that shrinks a node (Kopta et al., "Fast, Effective BVH Updates
 //! for Animated Scenes", 2012).
 
 use std::hint::select_unpredictable;
@@ -21,7 +21,8 @@ const QUEUE: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Proxy(u32);
 
-/// A dynamic bounding-volume tree over colliders.
+/// A dynamic AABB tree of colliders, for the broad phase and for queries.
+#[doc(alias("BVH", "broad_phase", "DynamicTree"))]
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
     nodes: Vec<Node>,
@@ -33,7 +34,7 @@ pub struct Tree {
 struct Node {
     volume: Volume,
     parent: u32,
-    /// A leaf keeps its collider in the first.
+    /// A leaf keeps its collider's index in the first.
     children: [u32; 2],
     /// Zero for a leaf.
     height: u32,
@@ -79,7 +80,7 @@ impl Tree {
         self.root.is_none()
     }
 
-    /// Brings it into the cache, if that is quicker than to make so many `searches` from cold.
+    /// Prefetches the whole tree, if that is faster than so many `searches` with a cold cache.
     #[doc(hidden)]
     pub fn warm(&self, searches: usize) {
         crate::prefetch::warm(&self.nodes, 8 * searches);
@@ -121,7 +122,7 @@ impl Tree {
         }
     }
 
-    /// Level by level and without branches, so that the processor works on many nodes at once.
+    /// Breadth first and branchless, so that the processor works on many nodes at once.
     fn overlapping_under(&self, top: u32, volume: Volume, visit: &mut impl FnMut(ColliderIndex)) {
         let (mut queue, mut next, mut end) = ([top; QUEUE], 0, 1);
         while next < end {
@@ -146,30 +147,31 @@ impl Tree {
     pub fn along(&self, sweep: &Sweep, mut visit: impl FnMut(ColliderIndex) -> f32) {
         let (origin, half_size) = (Vec3A::from(sweep.ray.origin), Vec3A::from(sweep.half_size));
         // Finite, so that a ray in the plane of a face gives zero and not NaN.
-        let slowness = Vec3A::from(sweep.ray.direction).recip().clamp(Vec3A::MIN, Vec3A::MAX);
+        let inverse_direction =
+            Vec3A::from(sweep.ray.direction).recip().clamp(Vec3A::MIN, Vec3A::MAX);
         let entry = |index: u32| {
             let volume = self.node(index).volume;
-            let low = (volume.min - half_size - origin) * slowness;
-            let high = (volume.max + half_size - origin) * slowness;
+            let low = (volume.min - half_size - origin) * inverse_direction;
+            let high = (volume.max + half_size - origin) * inverse_direction;
             let entry = low.min(high).max_element().max(0.0);
             (if entry <= low.max(high).min_element() { entry } else { f32::INFINITY }, index)
         };
 
-        let mut reach = sweep.ray.max_distance.min(f32::MAX);
+        let mut range = sweep.ray.max_distance.min(f32::MAX);
         let mut stack = Stack::new();
         stack.extend(self.root.map(entry));
         while let Some((mut distance, mut index)) = stack.pop() {
-            while distance <= reach {
+            while distance <= range {
                 let node = self.node(index);
                 if node.height == 0 {
-                    reach = reach.min(visit(ColliderIndex(node.children[0])));
+                    range = range.min(visit(ColliderIndex(node.children[0])));
                     break;
                 }
                 let (left, right) = (entry(node.children[0]), entry(node.children[1]));
                 let is_left_nearer = left.0 < right.0;
                 let far = select_unpredictable(is_left_nearer, right, left);
                 (distance, index) = select_unpredictable(is_left_nearer, left, right);
-                if far.0 <= reach {
+                if far.0 <= range {
                     stack.push(far);
                 }
             }
@@ -247,7 +249,7 @@ impl Tree {
             if node.height == 0 || growth_above + volume.area() > least_cost {
                 return best;
             }
-            // Height breaks ties, or leaves in one place would make a list.
+            // Height breaks ties, or coincident leaves would make a linked list.
             let [left, right] = node.children.map(|child| {
                 let child = self.node(child);
                 let joined = child.volume.union(volume).area();
@@ -257,7 +259,7 @@ impl Tree {
         }
     }
 
-    /// Mends the nodes from `index` up, as far as they change.
+    /// Rotates and refits the nodes from `index` up, as far as they change.
     fn refit(&mut self, mut index: u32) {
         while index != NONE {
             let before = *self.node(index);

@@ -1,8 +1,8 @@
-//! Islands of dynamic bodies that contacts and joints hold together, and their sleep.
+//! Simulation islands: the dynamic bodies that contacts and joints connect, and their sleep.
 //!
-//! Islands persist from step to step. They merge as soon as a link joins them, and are split only
-//! now and then, because finding out whether a lost link mattered takes a walk over the island.
-//! Asleep they cost nothing.
+//! Islands persist from step to step. They merge as soon as a link joins them, and split lazily,
+//! because finding out whether a lost link mattered takes a pass over the whole island. Asleep they
+//! cost nothing.
 
 mod union_find;
 
@@ -22,7 +22,7 @@ const URGENT_SPLIT_DELAY: f32 = 0.1;
 /// How long it goes unsplit otherwise, in s.
 const SPLIT_DELAY: f32 = 2.0;
 
-/// An island of this many bodies keeps them in order.
+/// An island of at least this many bodies keeps them sorted by index.
 const SORTED_SIZE: usize = 256;
 
 dense_index! {
@@ -31,12 +31,12 @@ dense_index! {
 }
 dense_index!(IslandId);
 
-/// A contact or joint that acts on an island.
+/// An edge of the constraint graph: a contact or a joint.
 #[derive(Clone, Copy, Debug)]
 pub struct Link<T> {
     /// What the backend keeps with it.
     pub payload: T,
-    /// The same body twice if it holds on to something that is not dynamic.
+    /// The same body twice if the other side is not dynamic.
     bodies: [BodyIndex; 2],
     id: LinkId,
 }
@@ -47,10 +47,10 @@ pub struct Island<T> {
     /// Most islands are one body on the ground.
     bodies: SmallVec<[BodyIndex; 4]>,
     links: SmallVec<[Link<T>; 2]>,
-    /// Its place among the awake islands.
+    /// The island's position in the awake list, or `None` while it sleeps.
     awake: Option<u32>,
-    /// The time since it lost a link and so may have come apart, in s.
-    frayed: Option<f32>,
+    /// The time since the island lost a link and so may need splitting, in s.
+    since_unlink: Option<f32>,
 }
 
 impl<T> Island<T> {
@@ -140,7 +140,7 @@ impl<T: Copy> Islands<T> {
             self.links[moved.id].position = position;
         }
         if link.bodies[0] != link.bodies[1] {
-            island.frayed.get_or_insert(0.0);
+            island.since_unlink.get_or_insert(0.0);
         }
         link.payload
     }
@@ -159,7 +159,7 @@ impl<T: Copy> Islands<T> {
             .is_some_and(|member| self.islands[member.place.island].awake.is_some())
     }
 
-    /// Wakes the island of `body`, if it is a member, and starts its time at rest afresh.
+    /// Wakes the island of `body`, if it is a member, and resets its sleep timer.
     pub fn wake(&mut self, body: BodyIndex) {
         if let Some(member) = self.members.get_mut(body) {
             member.time_at_rest = 0.0;
@@ -183,15 +183,17 @@ impl<T: Copy> Islands<T> {
         &self.islands[self.awake[position]]
     }
 
-    /// Starts to bring the awake island at `position` into the cache, if there is one.
+    /// Prefetches the awake island at `position`, if there is one.
     #[inline]
     #[doc(hidden)]
     pub fn prefetch_awake(&self, position: usize) {
         self.awake.get(position).into_iter().for_each(|&island| self.islands.prefetch(island));
     }
 
-    /// Ends a step of `dt`. Asks of each awake body whether it is `at_rest` and may sleep, puts to
-    /// sleep the islands that have rested long enough, and appends their bodies to `fell_asleep`.
+    /// Updates sleep after a step of `dt`. Asks of each awake body whether it is `at_rest` and may
+    /// sleep, puts to sleep the islands that have rested long enough, and appends their bodies to
+    /// `fell_asleep`.
+    #[doc(alias("sleep", "deactivate"))]
     pub fn settle(
         &mut self,
         dt: f32,
@@ -213,10 +215,10 @@ impl<T: Copy> Islands<T> {
             }
             let all_sleepy = sleepy == island.bodies.len();
             let delay = if sleepy > 0 { URGENT_SPLIT_DELAY } else { SPLIT_DELAY };
-            island.frayed = island.frayed.map(|time| time + dt);
+            island.since_unlink = island.since_unlink.map(|time| time + dt);
 
             let first_part = self.awake.len();
-            if island.frayed.is_some_and(|time| all_sleepy || time >= delay) {
+            if island.since_unlink.is_some_and(|time| all_sleepy || time >= delay) {
                 self.split(id);
             } else if !all_sleepy {
                 continue;
@@ -227,13 +229,15 @@ impl<T: Copy> Islands<T> {
         }
     }
 
-    /// Puts to sleep at once the islands that consist of the sorted `bodies`, as [`settle`](Self::settle) would in time.
+    /// Puts to sleep at once the islands that consist of the sorted `bodies`, as
+    /// [`settle`](Self::settle) would in time.
     pub fn lull(&mut self, bodies: &[BodyIndex], fell_asleep: &mut Vec<BodyIndex>) {
         bodies.iter().for_each(|&body| self.members[body].time_at_rest = SLEEP_TIME);
         self.settle(URGENT_SPLIT_DELAY, |body| bodies.binary_search(&body).is_ok(), fell_asleep);
     }
 
-    /// Bodies that were added together tend to lie together, in the world and in memory.
+    /// Sorts for locality: bodies that were added together tend to be near in the world and in
+    /// memory.
     fn sort_bodies(&mut self, id: IslandId) {
         let bodies = &mut self.islands[id].bodies;
         if bodies.len() >= SORTED_SIZE && !bodies.is_sorted() {
@@ -278,7 +282,7 @@ impl<T: Copy> Islands<T> {
             bodies: SmallVec::new(),
             links: SmallVec::new(),
             awake: None,
-            frayed: None,
+            since_unlink: None,
         });
         self.wake_island(id);
         id
@@ -289,38 +293,39 @@ impl<T: Copy> Islands<T> {
         self.islands.release(id)
     }
 
-    /// Pours the smaller island into the larger.
+    /// Merges the smaller island into the larger.
     fn merge(&mut self, one: IslandId, other: IslandId) -> IslandId {
         if self.islands[one].awake.is_some() || self.islands[other].awake.is_some() {
             self.wake_island(one);
             self.wake_island(other);
         }
         let size = |id| self.islands[id].bodies.len();
-        let (kept, poured) = if size(one) >= size(other) { (one, other) } else { (other, one) };
-        let poured = self.destroy(poured);
-        poured.bodies.into_iter().for_each(|body| self.place_body(kept, body));
-        poured.links.into_iter().for_each(|link| self.place_link(kept, link));
-        self.islands[kept].frayed = self.islands[kept].frayed.or(poured.frayed);
+        let (kept, absorbed) = if size(one) >= size(other) { (one, other) } else { (other, one) };
+        let absorbed = self.destroy(absorbed);
+        absorbed.bodies.into_iter().for_each(|body| self.place_body(kept, body));
+        absorbed.links.into_iter().for_each(|link| self.place_link(kept, link));
+        self.islands[kept].since_unlink = self.islands[kept].since_unlink.or(absorbed.since_unlink);
         kept
     }
 
-    /// Keeps the part with the first body under `id`, and makes awake islands of the others.
+    /// Splits an island into its connected components. That of the first body keeps `id`, and the
+    /// others become awake islands.
     fn split(&mut self, id: IslandId) {
-        self.islands[id].frayed = None;
+        self.islands[id].since_unlink = None;
         let island = &self.islands[id];
         let sets = &mut self.sets;
         sets.reset(island.bodies.len());
         for link in &island.links {
-            sets.join(link.bodies.map(|body| self.members[body].place.position as usize));
+            sets.union(link.bodies.map(|body| self.members[body].place.position as usize));
         }
         if sets.count == 1 {
             return;
         }
 
-        // The kept part closes ranks in the memory that it has.
+        // The kept component is compacted in place.
         let mut bodies = std::mem::take(&mut self.islands[id].bodies);
         for (position, &body) in bodies.iter().enumerate() {
-            let part = match self.sets.first_of(position) {
+            let part = match self.sets.find(position) {
                 0 => continue,
                 first if first == position => self.create(),
                 first => self.members[bodies[first]].place.island,

@@ -14,7 +14,7 @@ impl DisjointSets {
         self.count = count;
     }
 
-    pub fn first_of(&mut self, mut element: usize) -> usize {
+    pub fn find(&mut self, mut element: usize) -> usize {
         while self.parents[element] != element {
             self.parents[element] = self.parents[self.parents[element]];
             element = self.parents[element];
@@ -22,8 +22,8 @@ impl DisjointSets {
         element
     }
 
-    pub fn join(&mut self, elements: [usize; 2]) {
-        let [one, other] = elements.map(|element| self.first_of(element));
+    pub fn union(&mut self, elements: [usize; 2]) {
+        let [one, other] = elements.map(|element| self.find(element));
         self.parents[one.max(other)] = one.min(other);
         self.count -= usize::from(one != other);
     }

@@ -1,4 +1,4 @@
-//! From a hull's triangles to its polygons.
+//! Merging a hull's coplanar triangles into polygons.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,8 @@ use glam::Vec3;
 use super::quickhull::{self, Facet};
 use crate::Aabb;
 
-/// Points this near a plane are in it, as a share of the greatest coordinate. It is some tens of
-/// rounding errors.
+/// Points this near a plane are coplanar, as a fraction of the greatest coordinate. It is some tens
+/// of rounding errors.
 const FLATNESS: f64 = 4e-6;
 
 pub(super) struct Polygon {
@@ -16,7 +16,7 @@ pub(super) struct Polygon {
     pub corners: Vec<usize>,
 }
 
-/// Each corner of a polygon with the next.
+/// The directed edges of a polygon.
 pub(super) fn sides<T: Copy>(corners: &[T]) -> impl Iterator<Item = (T, T)> {
     corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
 }
@@ -24,9 +24,9 @@ pub(super) fn sides<T: Copy>(corners: &[T]) -> impl Iterator<Item = (T, T)> {
 /// The vertices and faces of the hull of `points`, unless it is flat.
 pub(super) fn polyhedron(points: &[Vec3]) -> Option<(Vec<Vec3>, Vec<Polygon>)> {
     let bounds = Aabb::of(points.iter().copied());
-    let reach = bounds.max.max(-bounds.min).max_element();
+    let extent = bounds.max.max(-bounds.min).max_element();
     // Far from its origin, a small hull must not be taken for rounding error.
-    let tolerance = FLATNESS * f64::from(reach.min(100.0 * bounds.half_size().max_element()));
+    let tolerance = FLATNESS * f64::from(extent.min(100.0 * bounds.half_size().max_element()));
     let mut points = points.to_vec();
     loop {
         let polygons = polygons(&points, &quickhull::facets(&points, tolerance)?, tolerance);
@@ -44,7 +44,7 @@ pub(super) fn polyhedron(points: &[Vec3]) -> Option<(Vec<Vec3>, Vec<Polygon>)> {
     }
 }
 
-/// From the largest on, each facet takes in its neighbours that lie in its plane.
+/// From the largest on, each facet absorbs its coplanar neighbours, if the result is convex.
 fn polygons(points: &[Vec3], facets: &[Facet], tolerance: f64) -> Vec<Polygon> {
     let at = |corner: usize| points[corner].as_dvec3();
     let owners = facets.iter().enumerate();

@@ -11,19 +11,19 @@ use smallvec::SmallVec;
 
 use crate::geometry::{check_count, check_points};
 use crate::limits::{MAX_ELEMENTS, MIN_SIZE};
-use crate::math::lanes::{Vectors, greatest};
+use crate::math::lanes::{Vec3x4, argmax};
 use crate::{Error, ShapeId};
 
-/// A larger cloud is not kept. Its hull is made again from the corners.
+/// The most input points that a hull keeps. The hull of more is rebuilt from its own vertices.
 const MAX_SOURCE: usize = 1024;
 
-/// A convex solid with flat faces. Faces that lie in one plane are one polygon.
+/// A convex polyhedron. Coplanar faces are merged into one polygon.
 pub struct Hull {
     pub(crate) id: ShapeId,
     pub(crate) half_thickness: f32,
-    /// A point well inside it.
+    /// A point well inside the hull.
     pub(crate) center: Vec3,
-    /// Points that give this very hull again, bit for bit.
+    /// The input points, from which a loaded file rebuilds this hull bit for bit.
     #[cfg_attr(not(feature = "serde"), allow(dead_code))]
     pub(crate) source: Vec<Vec3>,
     vertices: Vec<Vec3>,
@@ -32,12 +32,12 @@ pub struct Hull {
     corners: Vec<u8>,
     /// For each of `corners`, the edge that leaves it along its face.
     sides: Vec<u16>,
-    /// The vertices in fours; the last is repeated to fill up.
-    pub(crate) wide_vertices: Vec<Vectors>,
-    /// Likewise the normals and offsets of the faces.
-    pub(crate) wide_faces: Vec<(Vectors, Vec4)>,
+    /// The vertices in SIMD lanes, padded with the last.
+    pub(crate) wide_vertices: Vec<Vec3x4>,
+    /// The faces' normals and offsets, in the same layout.
+    pub(crate) wide_faces: Vec<(Vec3x4, Vec4)>,
     /// The edges that leave each vertex: their unit directions and their indices.
-    spokes: Vec<SmallVec<[(Vec3, u16); 6]>>,
+    vertex_edges: Vec<SmallVec<[(Vec3, u16); 6]>>,
 }
 
 /// A face of a [`Hull`].
@@ -77,9 +77,9 @@ impl Hull {
             id: ShapeId::new(),
             half_thickness: f32::MAX,
             center: vertices.iter().sum::<Vec3>() / vertices.len() as f32,
-            wide_vertices: Vectors::pack(&vertices),
+            wide_vertices: Vec3x4::pack(&vertices),
             wide_faces: Vec::new(),
-            spokes: vec![SmallVec::new(); vertices.len()],
+            vertex_edges: vec![SmallVec::new(); vertices.len()],
             vertices,
             faces: Vec::new(),
             edges: Vec::new(),
@@ -116,13 +116,13 @@ impl Hull {
     fn prepare_searches(&mut self) {
         self.wide_faces = Vec::from_iter(self.faces.chunks(4).map(|four| {
             let four = [0, 1, 2, 3].map(|lane| four[lane.min(four.len() - 1)]);
-            (Vectors::new(four.map(|face| face.normal)), Vec4::from(four.map(|face| face.offset)))
+            (Vec3x4::new(four.map(|face| face.normal)), Vec4::from(four.map(|face| face.offset)))
         }));
         for (index, edge) in (0..).zip(&self.edges) {
             let [from, to] = edge.vertices.map(usize::from);
             let direction = (self.vertices[to] - self.vertices[from]).normalize();
-            self.spokes[from].push((direction, index));
-            self.spokes[to].push((-direction, index));
+            self.vertex_edges[from].push((direction, index));
+            self.vertex_edges[to].push((-direction, index));
         }
     }
 
@@ -163,17 +163,19 @@ impl Hull {
         })
     }
 
-    /// The vertex that is farthest in `direction`.
+    /// The support point: the vertex that is farthest in `direction`.
     #[inline]
     pub fn support(&self, direction: Vec3) -> Vec3 {
-        self.vertices[Vectors::farthest(&self.wide_vertices, direction)]
+        self.vertices[Vec3x4::farthest(&self.wide_vertices, direction)]
     }
 
-    /// Of the edges at the vertex that is farthest in `direction`, the one that falls away least.
+    /// The support edge: of those at the support vertex, the most nearly perpendicular to
+    /// `direction`.
     #[inline]
     pub(crate) fn edge_towards(&self, direction: Vec3) -> &HullEdge {
-        let spokes = self.spokes[Vectors::farthest(&self.wide_vertices, direction)].iter();
-        let slopes = spokes.map(|&(along, edge)| (along.dot(direction), edge));
+        let vertex_edges =
+            self.vertex_edges[Vec3x4::farthest(&self.wide_vertices, direction)].iter();
+        let slopes = vertex_edges.map(|&(along, edge)| (along.dot(direction), edge));
         let flattest = slopes.reduce(|best, next| if next.0 > best.0 { next } else { best });
         &self.edges[flattest.map_or(0, |(_, edge)| edge.into())]
     }
@@ -181,14 +183,14 @@ impl Hull {
     /// The face whose normal is nearest to `direction`.
     #[inline]
     pub(crate) fn face_towards(&self, direction: Vec3) -> &HullFace {
-        let direction = Vectors::splat(direction);
-        &self.faces[greatest(self.wide_faces.iter().map(|(normals, _)| normals.dot(direction))).0]
+        let direction = Vec3x4::splat(direction);
+        &self.faces[argmax(self.wide_faces.iter().map(|(normals, _)| normals.dot(direction))).0]
     }
 
     /// The least and greatest of `direction · vertex`.
     #[inline]
     pub(crate) fn span(&self, direction: Vec3) -> [f32; 2] {
-        let (direction, mut least, mut most) = (Vectors::splat(direction), Vec4::MAX, Vec4::MIN);
+        let (direction, mut least, mut most) = (Vec3x4::splat(direction), Vec4::MAX, Vec4::MIN);
         for heights in self.wide_vertices.iter().map(|four| four.dot(direction)) {
             (least, most) = (least.min(heights), most.max(heights));
         }

@@ -1,7 +1,7 @@
 //! Quickhull (Barber, Dobkin and Huhdanpaa), on points that are rounded to a grid.
 //!
-//! On the grid, which side of a face a point is on is decided exactly. So no cloud, however
-//! degenerate, can tear or dent the surface.
+//! On the grid, the orientation test is exact. So no point cloud, however degenerate, can give a
+//! surface that is open or concave.
 
 use std::collections::BTreeSet;
 
@@ -22,7 +22,7 @@ pub(super) struct Facet {
     pub normal: DVec3,
     pub area: f64,
     grid_normal: [i64; 3],
-    /// The points that it has yet to enclose, and the farthest of them with its height.
+    /// The conflict list: the points above this facet, and the farthest of them with its height.
     outside: Vec<usize>,
     farthest: (usize, f64),
 }
@@ -53,7 +53,7 @@ pub(super) fn facets(points: &[Vec3], tolerance: f64) -> Option<Vec<Facet>> {
     let [b, c] = if height > 0.0 { [c, b] } else { [b, c] };
     hull.facets =
         [[a, b, c], [b, a, d], [c, b, d], [a, c, d]].map(|three| hull.facet(three)).into();
-    hull.share_out(0..points.len(), 0);
+    hull.assign_points(0..points.len(), 0);
 
     // A closed surface of triangles has `2 · vertices − 4` of them.
     while hull.facets.len() < 2 * MAX_HULL_VERTICES - 4 {
@@ -61,10 +61,10 @@ pub(super) fn facets(points: &[Vec3], tolerance: f64) -> Option<Vec<Facet>> {
             // A point that is barely above its own facet may be well above an older one.
             let left =
                 Vec::from_iter(hull.facets.iter_mut().flat_map(|facet| facet.outside.drain(..)));
-            hull.share_out(left, 0);
+            hull.assign_points(left, 0);
         }
         match hull.farthest() {
-            (point, height) if height > tolerance => hull.enclose(point),
+            (point, height) if height > tolerance => hull.add_vertex(point),
             _ => break,
         }
     }
@@ -111,8 +111,9 @@ impl Builder {
         candidates.fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best })
     }
 
-    /// Gives each point to the facet, from `first` on, that it is highest above.
-    fn share_out(&mut self, points: impl IntoIterator<Item = usize>, first: usize) {
+    /// Puts each point in the conflict list of the facet, from `first` on, that it is highest
+    /// above.
+    fn assign_points(&mut self, points: impl IntoIterator<Item = usize>, first: usize) {
         for point in points {
             let heights =
                 (first..self.facets.len()).map(|at| (at, self.height(&self.facets[at], point)));
@@ -128,8 +129,8 @@ impl Builder {
         }
     }
 
-    /// Replaces the facets that `point` sees by a cone from it to their rim.
-    fn enclose(&mut self, point: usize) {
+    /// Replaces the facets that `point` sees by a cone from it to their horizon.
+    fn add_vertex(&mut self, point: usize) {
         let facets = std::mem::take(&mut self.facets).into_iter();
         let (seen, hidden): (Vec<_>, _) = facets.partition(|facet| self.height(facet, point) > 0.0);
         self.facets = hidden;
@@ -138,6 +139,6 @@ impl Builder {
         for &(from, to) in edges.iter().filter(|&&(from, to)| !edges.contains(&(to, from))) {
             self.facets.push(self.facet([from, to, point]));
         }
-        self.share_out(seen.into_iter().flat_map(|facet| facet.outside), first);
+        self.assign_points(seen.into_iter().flat_map(|facet| facet.outside), first);
     }
 }

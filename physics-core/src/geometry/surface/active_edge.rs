@@ -1,24 +1,25 @@
-//! Which edges of a surface really stick out.
+//! Active edges: those at which a surface is convex or ends. Only they may lend a contact their
+//! normal, so a body that slides over an internal edge meets no ghost collision.
 
 use glam::{Vec3, Vec4};
 
-/// The angle by which a surface falls away past an edge, seen from one side. An edge can only push
-/// in the directions between the normals of its two faces, and this says which those are.
+/// The angle by which a surface falls away past an edge, seen from one side. The edge's contact
+/// normals lie between those of its two faces, which are this far apart.
 ///
-/// It is kept as the sine of half the angle, in 255ths, mostly rounded up.
+/// It is stored as the sine of half the angle, in 255ths, mostly rounded up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Bend(u8);
 
 impl Bend {
-    /// The surface goes on flat, or rises.
-    pub(crate) const NONE: Self = Self(0);
-    /// The surface ends.
+    /// An inactive edge: the surface is flat or concave.
+    pub(crate) const INACTIVE: Self = Self(0);
+    /// A boundary edge.
     pub const OPEN: Self = Self(u8::MAX);
 
-    /// Whether the edge sticks out.
+    /// Whether the edge is convex or a boundary.
     #[inline]
-    pub(crate) fn is_convex(self) -> bool {
-        self != Self::NONE
+    pub(crate) fn is_active(self) -> bool {
+        self != Self::INACTIVE
     }
 
     /// The cosines of the angles.
@@ -28,8 +29,8 @@ impl Bend {
         1.0 - 2.0 * sines * sines
     }
 
-    /// The bends at the front and back of a triangle with this unit `normal`, at the edge `from`
-    /// one corner `to` the next, where the triangle beyond has its third corner at `tip`.
+    /// The angles at the front and back of a triangle with this unit `normal`, at the edge `from`
+    /// one corner `to` the next, where the adjacent triangle has its third corner at `tip`.
     #[inline]
     pub(super) fn towards(normal: Vec3, [from, to]: [Vec3; 2], tip: Vec3) -> [Self; 2] {
         let (edge, offset) = (to - from, tip - from);
@@ -40,9 +41,9 @@ impl Bend {
             // A second copy of the face, as in a mesh that was made two-sided, hides nothing.
             [Self::OPEN; 2]
         } else if up < 0.0 {
-            [bend, Self::NONE]
+            [bend, Self::INACTIVE]
         } else {
-            [Self::NONE, bend]
+            [Self::INACTIVE, bend]
         }
     }
 }

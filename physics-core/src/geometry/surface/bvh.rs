@@ -1,36 +1,36 @@
-//! A tree of boxes over triangles that never change. Each node tests four children at once.
+//! A static bounding-volume hierarchy (BVH) of a mesh's triangles, four children wide for SIMD.
 
 use arrayvec::ArrayVec;
 use glam::{Vec3, Vec3A, Vec4};
 
 use super::inverse;
-use crate::math::lanes::{Vectors, set_lanes};
+use crate::math::lanes::{Vec3x4, set_lanes};
 use crate::prefetch::prefetch_place;
 use crate::{Aabb, Ray};
 
 /// The most triangles in a leaf.
 const LEAF_SIZE: usize = 4;
-/// Deeper than this, nodes are split by count. So no tree is deeper than twice this.
-const FREE_DEPTH: usize = 16;
-/// A search puts off at most three children at each level.
-const STACK: usize = 3 * 2 * FREE_DEPTH + 1;
+/// Below this depth, nodes are split at the median. So no tree is deeper than twice this.
+const MEDIAN_DEPTH: usize = 16;
+/// A traversal stacks at most three children at each level.
+const STACK: usize = 3 * 2 * MEDIAN_DEPTH + 1;
 
-/// The index of a triangle and those of its vertices, which spares a search one wait for memory.
-pub(super) type Leafed = (u32, [u32; 3]);
+/// A triangle's index and its vertices' indices, whose copy here saves a traversal one cache miss.
+pub(super) type LeafTriangle = (u32, [u32; 3]);
 
 #[derive(Clone, Default)]
 pub(super) struct Bvh {
     nodes: Vec<Node>,
     /// The triangles, leaf after leaf.
-    order: Vec<Leafed>,
+    order: Vec<LeafTriangle>,
 }
 
 #[derive(Clone, Default)]
 struct Node {
-    min: Vectors,
-    max: Vectors,
+    min: Vec3x4,
+    max: Vec3x4,
     children: [Child; 4],
-    /// A bit for each child that there is.
+    /// A bit for each child that exists.
     present: u32,
 }
 
@@ -71,7 +71,7 @@ impl Bvh {
         }
         let (min, max) = (boxes.map(|child| child.min), boxes.map(|child| child.max));
         self.nodes[index] =
-            Node { min: Vectors::new(min), max: Vectors::new(max), children, present };
+            Node { min: Vec3x4::new(min), max: Vec3x4::new(max), children, present };
         let bounds = Aabb::new(
             min.into_iter().fold(Vec3::MAX, Vec3::min),
             max.into_iter().fold(Vec3::MIN, Vec3::max),
@@ -87,7 +87,7 @@ impl Bvh {
 
     /// The triangles of `child`. A node has none of its own.
     #[inline]
-    fn leaf(&self, child: Child) -> Option<&[Leafed]> {
+    fn leaf(&self, child: Child) -> Option<&[LeafTriangle]> {
         let (start, count) = (child as usize / 8, child as usize % 8);
         (count > 0).then(|| &self.order[start..start + count])
     }
@@ -102,8 +102,8 @@ impl Bvh {
     }
 
     #[inline]
-    pub fn in_box(&self, bounds: &Aabb, mut visit: impl FnMut(Leafed)) {
-        let (min, max) = (Vectors::splat(bounds.min), Vectors::splat(bounds.max));
+    pub fn in_box(&self, bounds: &Aabb, mut visit: impl FnMut(LeafTriangle)) {
+        let (min, max) = (Vec3x4::splat(bounds.min), Vec3x4::splat(bounds.max));
         let mut stack = ArrayVec::<Child, STACK>::new();
         stack.push(0);
         while let Some(child) = stack.pop() {
@@ -112,7 +112,7 @@ impl Bvh {
                 continue;
             }
             let node = &self.nodes[child as usize / 8];
-            let ordered = |low: Vectors, high: Vectors| {
+            let ordered = |low: Vec3x4, high: Vec3x4| {
                 low.x.cmple(high.x) & low.y.cmple(high.y) & low.z.cmple(high.z)
             };
             let overlapping = (ordered(node.min, max) & ordered(min, node.max)).bitmask();
@@ -121,20 +121,20 @@ impl Bvh {
     }
 
     #[inline]
-    pub fn along(&self, ray: &Ray, half_size: Vec3, mut visit: impl FnMut(Leafed) -> f32) {
+    pub fn along(&self, ray: &Ray, half_size: Vec3, mut visit: impl FnMut(LeafTriangle) -> f32) {
         let (front, back) =
-            (Vectors::splat(ray.origin + half_size), Vectors::splat(ray.origin - half_size));
-        let (inverse, mut reach) = (Vectors::splat(inverse(ray.direction)), ray.max_distance);
+            (Vec3x4::splat(ray.origin + half_size), Vec3x4::splat(ray.origin - half_size));
+        let (inverse, mut range) = (Vec3x4::splat(inverse(ray.direction)), ray.max_distance);
         let mut stack = ArrayVec::<(Child, f32), STACK>::new();
         stack.push((0, 0.0));
         while let Some((child, distance)) = stack.pop() {
-            if distance > reach {
+            if distance > range {
                 continue;
             }
             if let Some(leaf) = self.leaf(child) {
                 for &triangle in leaf {
-                    reach = reach.min(visit(triangle));
-                    if reach < 0.0 {
+                    range = range.min(visit(triangle));
+                    if range < 0.0 {
                         return;
                     }
                 }
@@ -142,7 +142,7 @@ impl Bvh {
             }
             let node = &self.nodes[child as usize / 8];
             let (low, high) = (node.min - front, node.max - back);
-            let (mut entry, mut exit) = (Vec4::ZERO, Vec4::splat(reach));
+            let (mut entry, mut exit) = (Vec4::ZERO, Vec4::splat(range));
             for (low, high, inverse) in
                 [(low.x, high.x, inverse.x), (low.y, high.y, inverse.y), (low.z, high.z, inverse.z)]
             {
@@ -164,7 +164,7 @@ impl Bvh {
     }
 }
 
-/// Parts `items` at the middle of the axis along which their centres spread most. What fits a
+/// Partitions `items` at the middle of the axis along which their centres spread most. What fits a
 /// leaf stays whole.
 fn split(items: &mut [Item], depth: usize) -> [&mut [Item]; 2] {
     if items.len() <= LEAF_SIZE {
@@ -187,7 +187,7 @@ fn split(items: &mut [Item], depth: usize) -> [&mut [Item]; 2] {
             }
         }
     }
-    if count == 0 || count == items.len() || depth >= FREE_DEPTH {
+    if count == 0 || count == items.len() || depth >= MEDIAN_DEPTH {
         items.sort_by(|one, other| key(one).total_cmp(&key(other)));
         count = items.len() / 2;
     }

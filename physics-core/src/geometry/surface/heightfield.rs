@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::{Bend, Triangle, inverse, slack};
+use super::{Bend, Triangle, inverse, padding};
 use crate::geometry::check_count;
 use crate::limits::{MAX_DISTANCE, MAX_ELEMENTS, MAX_SIZE, MIN_SIZE};
 use crate::{Aabb, Error, ShapeId, Sweep};
@@ -36,7 +36,7 @@ pub struct Heightfield {
 
 /// The corners of a cell's two triangles, as steps in row and column.
 const CORNERS: [[(usize, usize); 3]; 2] = [[(0, 0), (1, 0), (0, 1)], [(1, 1), (0, 1), (1, 0)]];
-/// Likewise the third corner of the triangle beyond each of their edges.
+/// In the same form, the third corner of the triangle that is adjacent to each of their edges.
 const TIPS: [[(isize, isize); 3]; 2] = [[(1, -1), (1, 1), (-1, 1)], [(0, 2), (0, 0), (2, 0)]];
 
 impl Heightfield {
@@ -160,7 +160,7 @@ impl Heightfield {
         })
     }
 
-    /// The cells along `axis` that reach into the stretch from `low` to `high`.
+    /// The cells along `axis` that overlap the interval from `low` to `high`.
     #[inline]
     fn cells(&self, axis: usize, low: f32, high: f32) -> Range<usize> {
         let count = if axis == 0 { self.columns - 1 } else { self.rows - 1 };
@@ -183,22 +183,22 @@ impl Heightfield {
     /// Crosses the grid strip by strip, along the axis in which the sweep passes more cells.
     #[inline]
     pub(super) fn along(&self, sweep: &Sweep, mut visit: impl FnMut(&Triangle) -> f32) {
-        let (ray, half_size) = (sweep.ray, sweep.half_size + slack(sweep, &self.bounds));
+        let (ray, half_size) = (sweep.ray, sweep.half_size + padding(sweep, &self.bounds));
         let inverse = inverse(ray.direction);
-        let crossing = |min: Vec3, max: Vec3, reach: f32| {
+        let crossing = |min: Vec3, max: Vec3, range: f32| {
             let (one, other) = (
                 (min - half_size - ray.origin) * inverse,
                 (max + half_size - ray.origin) * inverse,
             );
             let (entry, exit) =
-                (one.min(other).max_element().max(0.0), one.max(other).min_element().min(reach));
+                (one.min(other).max_element().max(0.0), one.max(other).min_element().min(range));
             let at = |distance: f32| ray.origin + ray.direction * distance;
             (entry <= exit).then(|| Aabb::around(at(entry), half_size).swept(at(exit) - at(entry)))
         };
-        let mut reach = ray.max_distance;
-        let Some(whole) = crossing(self.bounds.min, self.bounds.max, reach) else { return };
-        let pace = (ray.direction / self.cell).abs();
-        let (along, across) = if pace.x >= pace.z { (0, 2) } else { (2, 0) };
+        let mut range = ray.max_distance;
+        let Some(whole) = crossing(self.bounds.min, self.bounds.max, range) else { return };
+        let cell_rate = (ray.direction / self.cell).abs();
+        let (along, across) = if cell_rate.x >= cell_rate.z { (0, 2) } else { (2, 0) };
         let strips = self.cells(along, whole.min[along], whole.max[along]);
         for step in 0..strips.len() {
             let strip = if ray.direction[along] < 0.0 {
@@ -209,8 +209,8 @@ impl Heightfield {
             let Aabb { mut min, mut max } = self.bounds;
             min[along] += self.cell[along] * strip as f32;
             max[along] = min[along] + self.cell[along];
-            let Some(part) = crossing(min, max, reach) else {
-                if reach < ray.max_distance {
+            let Some(part) = crossing(min, max, range) else {
+                if range < ray.max_distance {
                     return;
                 }
                 continue;
@@ -219,8 +219,8 @@ impl Heightfield {
                 for triangle in
                     if along == 0 { self.halves(cell, strip) } else { self.halves(strip, cell) }
                 {
-                    if reach >= 0.0 && triangle.bounds().overlaps(&part) {
-                        reach = reach.min(visit(&triangle));
+                    if range >= 0.0 && triangle.bounds().overlaps(&part) {
+                        range = range.min(visit(&triangle));
                     }
                 }
             }

@@ -1,18 +1,18 @@
-//! Triangle meshes, and the tidying that they need.
+//! Triangle meshes: welding, degenerate triangles and active edges.
 
 use std::fmt;
 
 use glam::Vec3;
 
-use super::bvh::{Bvh, Leafed};
-use super::{Bend, Triangle, slack};
+use super::bvh::{Bvh, LeafTriangle};
+use super::{Bend, Triangle, padding};
 use crate::geometry::{check_count, check_points};
 use crate::limits::MAX_ELEMENTS;
 use crate::{Aabb, Error, ShapeId, Sweep};
 
 /// Adding this to an `f64` rounds it to 2⁻¹⁶ m, or 15 µm. Vertices that then agree are welded.
 const WELD_ROUNDING: f64 = (3_u64 << 35) as f64;
-/// A triangle that is narrower than this share of its length has no normal to be trusted.
+/// A triangle that is narrower than this fraction of its length is degenerate: its normal is noise.
 const SLIVER: f32 = 1e-6;
 /// Of the triangles that share an edge, this many are compared with each. It bounds the work.
 const MAX_FAN: usize = 16;
@@ -75,7 +75,7 @@ impl Mesh {
         &self.triangles
     }
 
-    /// The triangles that have area, each after its index. Only these collide.
+    /// The triangles that are not degenerate, each with its index. Only these collide.
     pub fn solid_triangles(&self) -> impl Iterator<Item = (u32, [u32; 3])> {
         (0..).zip(self.triangles.iter().copied()).filter(|&(index, _)| {
             let [a, b, c] = self.triangle(index).corners;
@@ -91,7 +91,7 @@ impl Mesh {
     }
 
     #[inline]
-    fn with_corners(&self, (index, [a, b, c]): Leafed) -> Triangle {
+    fn with_corners(&self, (index, [a, b, c]): LeafTriangle) -> Triangle {
         let at = |vertex| self.vertices[vertex as usize];
         Triangle { corners: [at(a), at(b), at(c)], index }
     }
@@ -103,11 +103,11 @@ impl Mesh {
 
     #[inline]
     pub(super) fn along(&self, sweep: &Sweep, mut visit: impl FnMut(&Triangle) -> f32) {
-        let half_size = sweep.half_size + slack(sweep, &self.bounds);
+        let half_size = sweep.half_size + padding(sweep, &self.bounds);
         self.bvh.along(&sweep.ray, half_size, |found| visit(&self.with_corners(found)));
     }
 
-    /// Sorts the edges by their ends, which brings together the triangles that share one.
+    /// Finds the active edges. A counting sort by vertex groups the triangles that share an edge.
     fn find_bends(&self, solid: &[u32]) -> Vec<[[Bend; 2]; 3]> {
         let edges = || {
             solid.iter().flat_map(|&index| {
@@ -149,7 +149,8 @@ impl Mesh {
     }
 }
 
-/// For each vertex, the first that is in the same place.
+/// For each vertex, the index of the first at the same position, found with an open-addressed
+/// table.
 fn weld(vertices: &[Vec3]) -> Vec<u32> {
     const VACANT: u32 = u32::MAX;
     let place = |index: u32| {

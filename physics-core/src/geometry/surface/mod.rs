@@ -13,7 +13,7 @@ pub use mesh::Mesh;
 
 use crate::{Aabb, Sweep};
 
-/// A shape that is made of triangles. Everything here is in the shape's own axes.
+/// A mesh or a heightfield. Everything here is in the shape's local space.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Surface<'a> {
@@ -29,7 +29,7 @@ pub enum Surface<'a> {
 pub struct Triangle {
     /// Anticlockwise, seen from the front. Neighbours share the very same bits.
     pub corners: [Vec3; 3],
-    /// Its place among the triangles that the shape was made from.
+    /// The triangle's index in the list that the shape was made from.
     pub index: u32,
 }
 
@@ -41,7 +41,7 @@ impl Triangle {
         (b - a).cross(c - a).normalize()
     }
 
-    /// The least box that holds it.
+    /// The tight AABB.
     #[inline]
     pub fn bounds(&self) -> Aabb {
         let [a, b, c] = self.corners;
@@ -50,7 +50,7 @@ impl Triangle {
 }
 
 impl<'a> Surface<'a> {
-    /// The least box that holds it.
+    /// The tight AABB.
     #[inline]
     pub fn bounds(self) -> Aabb {
         match self {
@@ -86,8 +86,8 @@ impl<'a> Surface<'a> {
         }
     }
 
-    /// Visits each triangle with area that `sweep` may meet, once, and roughly the nearest first.
-    /// `visit` returns how far the search is still to reach; a negative distance ends it.
+    /// Visits each triangle with area that `sweep` may hit, once, and roughly the nearest first.
+    /// `visit` returns the distance still to search; a negative one ends the search.
     #[inline]
     pub fn along(self, sweep: &Sweep, visit: impl FnMut(&Triangle) -> f32) {
         match self {
@@ -96,8 +96,8 @@ impl<'a> Surface<'a> {
         }
     }
 
-    /// How the surface bends away at the edge from corner `edge` of a triangle to the next, seen
-    /// from the triangle's front and from its back.
+    /// The angles at the edge from corner `edge` of a triangle to the next, seen from the
+    /// triangle's front and from its back.
     #[inline]
     #[doc(hidden)]
     pub fn bends(self, triangle: u32, edge: usize) -> [Bend; 2] {
@@ -129,9 +129,9 @@ impl<'a> Surface<'a> {
     }
 }
 
-/// What a sweep's box is widened by so that rounding loses no triangle, in m.
+/// The padding on a sweep's box, in m, so that rounding loses no triangle.
 #[inline]
-fn slack(sweep: &Sweep, bounds: &Aabb) -> f32 {
+fn padding(sweep: &Sweep, bounds: &Aabb) -> f32 {
     1e-6 * (sweep.ray.origin.abs() + bounds.max.max(-bounds.min)).max_element()
 }
 

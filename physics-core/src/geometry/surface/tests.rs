@@ -62,10 +62,10 @@ fn only_edges_that_stick_out_are_convex() {
     let [floor, onward, up, down] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y];
     assert_eq!(bends_in_fan(&[floor]), [Bend::OPEN; 2]);
     assert_eq!(bends_in_fan(&[floor, floor]), [Bend::OPEN; 2]);
-    assert_eq!(bends_in_fan(&[floor, onward]), [Bend::NONE; 2]);
-    assert_eq!(bends_in_fan(&[floor, up, down]), [Bend::NONE; 2]);
+    assert_eq!(bends_in_fan(&[floor, onward]), [Bend::INACTIVE; 2]);
+    assert_eq!(bends_in_fan(&[floor, up, down]), [Bend::INACTIVE; 2]);
     let [front, back] = bends_in_fan(&[floor, down]);
-    assert!(Bend::cosines([front; 4]).x.abs() < 0.01 && !back.is_convex());
+    assert!(Bend::cosines([front; 4]).x.abs() < 0.01 && !back.is_active());
 }
 
 #[test]
