@@ -1,4 +1,4 @@
-//! Joining hulls again. The cutting splits even convex parts, and heeds no exact limit.
+//! Greedy merging of hulls. V-HACD splits even convex parts, and keeps to no exact count.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,8 @@ use physics_core::{Error, Geometry, Shape};
 use crate::ColliderDef;
 use crate::MassDef;
 
-/// Joins the two parts whose common hull adds the least volume, for as long as there are more than
-/// `max_parts`, or all that was added is within `allowance`.
+/// Merges the two parts whose common hull adds the least volume, for as long as there are more than
+/// `max_parts`, or the added volume is within `allowance`.
 pub fn merge(parts: Vec<Shape>, max_parts: usize, mut allowance: f32) -> Result<Vec<Shape>, Error> {
     let mut pool = Pool::default();
     parts.into_iter().try_for_each(|part| pool.add(part))?;

@@ -1,4 +1,4 @@
-//! Concave moving bodies, as several convex hulls.
+//! Convex decomposition: a concave mesh as several convex hulls.
 
 mod merge;
 #[cfg(test)]
@@ -17,13 +17,13 @@ use crate::thicken::thickened_hull;
 #[non_exhaustive]
 #[must_use]
 pub struct Decomposition {
-    /// The most hulls that it makes, from 1 to 64. The default is 16.
+    /// The most hulls to make, from 1 to 64. The default is 16.
     pub max_parts: usize,
     /// The voxels along the mesh's longest side, from 8 to 256. A gap narrower than one may be
     /// filled. The default is 64, and twice as many take about four times as long.
     pub resolution: usize,
-    /// It fills hollows of up to this share of the volume of the mesh's hull, to make do with fewer
-    /// parts. The default is 0.01.
+    /// Hollows of up to this fraction of the volume of the mesh's hull are filled, to save parts.
+    /// The default is 0.01.
     pub concavity: f32,
 }
 
@@ -35,11 +35,11 @@ impl Default for Decomposition {
 
 impl Decomposition {
     crate::def::builders! {
-        /// Sets the most hulls that it makes.
+        /// Sets the most hulls to make.
         max_parts: usize,
         /// Sets the voxels along the mesh's longest side.
         resolution: usize,
-        /// Sets the share of the volume that it may fill.
+        /// Sets the fraction of the volume that may be filled.
         concavity: f32,
     }
 
@@ -70,6 +70,7 @@ impl Decomposition {
 /// # Errors
 ///
 /// If `mesh` is another kind of shape, or a setting is out of range.
+#[doc(alias("VHACD", "convex_decomposition"))]
 pub fn decompose(mesh: &Shape, settings: Decomposition) -> Result<Vec<Shape>, Error> {
     settings.check()?;
     let Geometry::Mesh(source) = mesh.geometry() else {
@@ -95,7 +96,7 @@ fn hull(points: &[Vec3]) -> Result<Shape, Error> {
 /// Whether the triangles of a mesh and of its hull lie on each other. Those of a cup lie on its
 /// hull, but the hull has a lid.
 fn is_own_hull(mesh: &Shape, triangles: &[[Vec3; 3]], whole: &Shape) -> bool {
-    /// As a share of its size. A hull keeps too few vertices to follow a smooth ball much closer.
+    /// A fraction of the mesh's size. A hull has too few vertices to follow a sphere much closer.
     const TOLERANCE: f32 = 0.01;
     let Geometry::Hull(hull) = whole.geometry() else { return false };
     let tolerance = TOLERANCE * whole.bounds(&Pose::IDENTITY).half_size().length();

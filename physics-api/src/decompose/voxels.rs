@@ -42,8 +42,8 @@ pub fn split(triangles: &[[Vec3; 3]], settings: &Decomposition) -> Result<Vec<Ve
     Ok(parts)
 }
 
-/// The corners at both ends of each row of inner voxels. The hull of a part's triangles alone would
-/// leave the middle of a thick model hollow.
+/// The corners at both ends of each row of interior voxels. The hull of a part's triangles alone
+/// would leave the middle of a thick model hollow.
 fn inner_corners(part: &VoxelSet) -> Vec<Vec3> {
     let inner = Vec::from_iter(part.voxels().iter().filter(|voxel| !voxel.is_on_surface));
     let rows = inner.chunk_by(|one, next| one.coords + glam::IVec3::Z == next.coords);

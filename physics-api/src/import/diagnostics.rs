@@ -1,21 +1,21 @@
-//! What a reader notes on its way through a file, so that one run tells the user all of it.
+//! The warnings and unsupported features of a file, collected so that one run reports them all.
 
 use super::{ImportErrorKind, Missing, Node, Warning};
 
 #[derive(Default)]
-pub struct Findings {
+pub struct Diagnostics {
     warnings: Vec<Warning>,
     missing: Vec<Missing>,
 }
 
-impl Findings {
+impl Diagnostics {
     /// Notes that something was ignored or approximated.
     pub fn warn(&mut self, node: &Node, message: impl Into<String>) {
         self.warnings.push(Warning { node: node.clone(), message: message.into() });
     }
 
-    /// Notes that `node` needs `what`, which this version lacks.
-    pub fn lack(&mut self, node: &Node, what: &'static str) {
+    /// Notes that `node` needs `what`, which this version does not support.
+    pub fn unsupported(&mut self, node: &Node, what: &'static str) {
         match self.missing.iter_mut().find(|missing| missing.what == what) {
             Some(missing) if missing.nodes.last() == Some(node) => {}
             Some(missing) => missing.nodes.push(node.clone()),
@@ -23,7 +23,7 @@ impl Findings {
         }
     }
 
-    /// Fails if something is missing.
+    /// Fails if the file needs something unsupported.
     pub fn check_complete(&self) -> Result<(), ImportErrorKind> {
         if self.missing.is_empty() {
             return Ok(());
@@ -31,7 +31,7 @@ impl Findings {
         Err(ImportErrorKind::Unsupported(self.missing.clone()))
     }
 
-    /// The warnings, unless something is missing.
+    /// The sorted warnings, unless the file needs something unsupported.
     pub fn finish(mut self) -> Result<Vec<Warning>, ImportErrorKind> {
         self.check_complete()?;
         self.warnings.sort_by_key(|warning| warning.node.index);

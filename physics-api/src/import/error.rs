@@ -28,12 +28,12 @@ pub enum ImportErrorKind {
         /// What is wrong, and where.
         message: String,
     },
-    /// The file is sound, but needs things that this version lacks. All of them are listed.
+    /// The file is valid, but needs features that this version lacks. All of them are listed.
     Unsupported(Vec<Missing>),
     /// A body, collider or joint is past the [`limits`](crate::limits), or the world would not take it.
     #[non_exhaustive]
     Refused {
-        /// Where it came from.
+        /// The node that it came from.
         node: Node,
         /// What is wrong with it.
         error: Error,

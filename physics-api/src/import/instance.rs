@@ -83,7 +83,7 @@ impl Scene {
         Ok(instance)
     }
 
-    /// Finds what every world would refuse, without touching one.
+    /// Validates the scene as any world would, without touching one.
     pub(super) fn check(&self) -> Result<(), ImportError> {
         let refused = |node, error| ImportErrorKind::refused(node, error).in_file(&self.file);
         for body in &self.bodies {

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::findings::Findings;
+use super::diagnostics::Diagnostics;
 use super::format::Format;
 use super::gltf::{self, Fetch};
 use super::{ImportError, ImportErrorKind, ImportOptions, Result, Scene, disk, model, obj, stl};
@@ -22,7 +22,7 @@ impl Scene {
         Self::load_with(path, ImportOptions::default())
     }
 
-    /// Likewise, and `options` say what a file without physics data becomes.
+    /// As [`load`](Self::load), with `options` for what a file without physics data becomes.
     ///
     /// # Errors
     ///
@@ -34,7 +34,7 @@ impl Scene {
         Self::from_bytes_with(&file, &bytes, options, |buffer| disk::read_beside(path, buffer))
     }
 
-    /// Reads the contents of a file, which messages call `file`. It opens none.
+    /// Reads a file from memory, and opens no other. Messages call it `file`.
     ///
     /// # Errors
     ///
@@ -46,8 +46,8 @@ impl Scene {
         })
     }
 
-    /// Likewise with `options`, and `fetch` gives the contents of each glTF buffer that a collider
-    /// needs. It gets a path relative to the file's folder, with `/` between names and no `..`.
+    /// As [`from_bytes`](Self::from_bytes), with `options`. `fetch` reads each glTF buffer that a
+    /// collider needs, given a path from the file's folder, with `/` between names and no `..`.
     ///
     /// # Errors
     ///
@@ -66,12 +66,12 @@ impl Scene {
 }
 
 fn read(file: &str, bytes: &[u8], options: ImportOptions, fetch: Fetch<'_>) -> Result<Scene> {
-    let mut findings = Findings::default();
+    let mut diagnostics = Diagnostics::default();
     let soup = match Format::of(file, bytes)? {
         Format::Gltf => return gltf::read(file, bytes, options, fetch),
-        Format::Obj => obj::read(bytes, &mut findings)?,
-        Format::TextStl => stl::read_text(bytes)?,
+        Format::Obj(text) => obj::read(&text, &mut diagnostics)?,
+        Format::TextStl(text) => stl::read_text(&text)?,
         Format::BinaryStl => stl::read_binary(bytes)?,
     };
-    model::scene(file, soup, options, findings)
+    model::scene(file, soup, options, diagnostics)
 }

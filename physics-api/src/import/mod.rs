@@ -17,9 +17,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod diagnostics;
 mod disk;
 mod error;
-mod findings;
 mod format;
 mod gltf;
 mod instance;

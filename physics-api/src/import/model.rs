@@ -2,13 +2,13 @@
 
 use glam::Vec3;
 
-use super::findings::Findings;
+use super::diagnostics::Diagnostics;
 use super::soup::{self, Soup};
 use super::{ImportErrorKind, ImportOptions, ModelKind, Node, Result, Scene, SceneBody, UpAxis};
 use crate::limits::MAX_DISTANCE;
 use crate::{BodyDef, Error, Shape};
 
-/// What stands for a model as a whole, in its scene and in warnings.
+/// The node that stands for a whole model, in its scene and in warnings.
 pub fn node() -> Node {
     Node::new(0, Some("model"))
 }
@@ -18,25 +18,25 @@ pub fn scene(
     file: &str,
     mut soup: Soup,
     options: ImportOptions,
-    mut findings: Findings,
+    mut diagnostics: Diagnostics,
 ) -> Result<Scene> {
-    findings.check_complete()?;
+    diagnostics.check_complete()?;
     if soup.triangles.is_empty() {
         return Err(ImportErrorKind::invalid("it has no bodies and no triangles"));
     }
     convert(&mut soup.vertices, options)?;
-    let def = body(soup, options.kind, &mut findings).map_err(ImportErrorKind::invalid)?;
+    let def = body(soup, options.kind, &mut diagnostics).map_err(ImportErrorKind::invalid)?;
     let collider_nodes = vec![node(); def.colliders.len()];
     Ok(Scene {
         file: file.to_owned(),
         bodies: vec![SceneBody { node: node(), def, collider_nodes }],
         joints: Vec::new(),
-        warnings: findings.finish()?,
+        warnings: diagnostics.finish()?,
         systems: Vec::new(),
     })
 }
 
-/// From the file's unit and axes to the world's.
+/// Converts from the file's unit and axes to the world's.
 fn convert(vertices: &mut [Vec3], ImportOptions { scale, up, .. }: ImportOptions) -> Result<()> {
     if !(scale > 0.0 && scale.is_finite()) {
         let error = Error::invalid("scale", scale, "positive and finite");
@@ -58,11 +58,11 @@ fn convert(vertices: &mut [Vec3], ImportOptions { scale, up, .. }: ImportOptions
     Ok(())
 }
 
-fn body(soup: Soup, kind: ModelKind, findings: &mut Findings) -> Result<BodyDef, Error> {
+fn body(soup: Soup, kind: ModelKind, diagnostics: &mut Diagnostics) -> Result<BodyDef, Error> {
     Ok(match kind {
         ModelKind::Level => BodyDef::fixed().collider(Shape::mesh(soup.vertices, soup.triangles)?),
         ModelKind::Hull => {
-            let warn = |warning| findings.warn(&node(), warning);
+            let warn = |warning| diagnostics.warn(&node(), warning);
             BodyDef::dynamic().collider(soup::hull(&soup.used_vertices(), warn)?)
         }
         #[cfg(feature = "decompose")]

@@ -3,26 +3,23 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::findings::Findings;
+use super::diagnostics::Diagnostics;
 use super::soup::Soup;
 use super::{ImportErrorKind, Result, model, polygon, text};
 
-/// Statements about looks and grouping, which can be skipped without a word.
+/// Statements about appearance and grouping, which are skipped without a warning.
 const COSMETIC: [&str; 10] = ["vt", "vn", "vp", "o", "g", "s", "mg", "mtllib", "usemtl", "usemap"];
-/// The most kinds of other statement that get a warning each. A damaged file has no end of them.
+/// The most kinds of unknown statement that get a warning. A damaged file has any number.
 const MAX_WARNINGS: usize = 8;
 
 /// Reads all vertices first, as a face may name one that follows it.
-pub fn read(bytes: &[u8], findings: &mut Findings) -> Result<Soup> {
-    let bytes = text::to_utf8(bytes);
-    // Names and comments come in any code page.
-    let text = String::from_utf8_lossy(&bytes);
-    let mut soup = read_vertices(&text, findings)?;
-    read_faces(&text, &mut soup)?;
+pub fn read(text: &str, diagnostics: &mut Diagnostics) -> Result<Soup> {
+    let mut soup = read_vertices(text, diagnostics)?;
+    read_faces(text, &mut soup)?;
     Ok(soup)
 }
 
-fn read_vertices(text: &str, findings: &mut Findings) -> Result<Soup> {
+fn read_vertices(text: &str, diagnostics: &mut Diagnostics) -> Result<Soup> {
     let (mut soup, mut ignored) = (Soup::default(), HashSet::new());
     for (line, statement) in statements(text) {
         let mut words = statement.split_whitespace();
@@ -38,7 +35,7 @@ fn read_vertices(text: &str, findings: &mut Findings) -> Result<Soup> {
                 if ignored.len() < MAX_WARNINGS && ignored.insert(keyword.clone()) {
                     let message =
                         format!("its {keyword} statements, from line {line}, are ignored");
-                    findings.warn(&model::node(), message);
+                    diagnostics.warn(&model::node(), message);
                 }
             }
         }
@@ -84,8 +81,8 @@ fn corner(word: &str, passed: usize, count: usize) -> Result<u32> {
     })
 }
 
-/// Each statement without its comment, after the number of its first line. A final backslash
-/// carries one on to the next line.
+/// Each statement without its comment, and the number of its first line. A final backslash
+/// continues a statement on the next line.
 fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
     let mut lines = text::lines(text).map(|(number, line)| {
         (number, line.split_once('#').map_or(line, |(statement, _)| statement).trim())

@@ -1,4 +1,4 @@
-//! What a model's file does not say.
+//! Options for what a model's file does not say.
 
 /// How to read a model: an OBJ or STL file, or a glTF file without physics data. A file with physics
 /// data says all this itself, and is read as it is.

@@ -1,4 +1,4 @@
-//! Cutting a face into triangles.
+//! Triangulating a face, as a fan or by ear clipping.
 
 use earcut::Earcut;
 use glam::DVec3;
@@ -6,10 +6,10 @@ use glam::DVec3;
 use super::soup::Soup;
 use super::{ImportErrorKind, Result};
 
-/// Clipping ears can take a time that grows with the square of this.
+/// The most corners of a face. Ear clipping can take a time that is quadratic in this.
 const MAX_CORNERS: usize = 1 << 14;
 
-/// Adds the face whose `corners` are vertices of `soup`. It may be concave, and somewhat bent.
+/// Adds the face whose `corners` are vertices of `soup`. It may be concave, and not quite planar.
 pub fn add(soup: &mut Soup, corners: &[u32]) -> Result<()> {
     let count = corners.len();
     if !(3..=MAX_CORNERS).contains(&count) {
@@ -23,9 +23,9 @@ pub fn add(soup: &mut Soup, corners: &[u32]) -> Result<()> {
     let fan = corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]]);
     let normal = fan.clone().map(twice_area).sum::<DVec3>().normalize_or(DVec3::Y);
 
-    // Viewers draw a fan, so a bent quad should fold as that does. But a blade that faces backwards
-    // covers ground outside the face.
-    if count == 3 || fan.clone().all(|blade| twice_area(blade).dot(normal) > 0.0) {
+    // Viewers draw a fan, so a non-planar quad should fold as that does. But a fan with a triangle
+    // that faces backwards covers ground outside the face.
+    if count == 3 || fan.clone().all(|triangle| twice_area(triangle).dot(normal) > 0.0) {
         soup.triangles.extend(fan);
     } else {
         let (across, along) = normal.any_orthonormal_pair();

@@ -50,7 +50,7 @@ pub struct SceneBody {
 pub struct SceneJoint {
     /// The node that it stands for.
     pub node: Node,
-    /// The places of its two sides in [`Scene::bodies`]; `None` is the world.
+    /// The indices of its two bodies in [`Scene::bodies`]; `None` is the world.
     pub bodies: [Option<usize>; 2],
     /// The joint. Its attachments are filled in when it is added.
     pub def: JointDef,
@@ -61,7 +61,7 @@ pub struct SceneJoint {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Node {
-    /// Its place among the file's nodes.
+    /// The node's index in the file.
     pub index: usize,
     /// The file's name for it, else `node<index>`. Several nodes may share a name.
     pub name: String,
@@ -70,18 +70,18 @@ pub struct Node {
 impl Node {
     pub(super) fn new(index: usize, name: Option<&str>) -> Self {
         let name = name.filter(|name| !name.is_empty());
-        Self { index, name: name.map_or_else(|| stand_in_name(index), str::to_owned) }
+        Self { index, name: name.map_or_else(|| default_name(index), str::to_owned) }
     }
 }
 
-fn stand_in_name(index: usize) -> String {
+fn default_name(index: usize) -> String {
     format!("node{index}")
 }
 
 impl fmt::Display for Node {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "node {}", self.index)?;
-        if self.name != stand_in_name(self.index) {
+        if self.name != default_name(self.index) {
             write!(formatter, " {:?}", self.name)?;
         }
         Ok(())
@@ -92,7 +92,7 @@ impl fmt::Display for Node {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Warning {
-    /// Where.
+    /// The node that the warning is about.
     pub node: Node,
     /// What the file asked for, and what was done.
     pub message: String,

@@ -1,4 +1,4 @@
-//! Loose triangles, as every format gives them.
+//! A triangle soup, which every format is read into.
 
 use glam::Vec3;
 
@@ -51,7 +51,7 @@ impl Soup {
     }
 }
 
-/// Artists make hulls of flat things too.
+/// The convex hull of `points`, thickened with a warning if they are flat, as artists' often are.
 pub fn hull(points: &[Vec3], warn: impl FnOnce(String)) -> Result<Shape, Error> {
     Shape::convex_hull(points).or_else(|flat| {
         warn("its hull is flat, and is thickened to about 2 mm".into());

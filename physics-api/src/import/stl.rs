@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::soup::Soup;
 use super::{ImportErrorKind, Result, polygon, text};
 
-/// A binary file starts with 80 free bytes and the count of its triangles.
+/// A binary file starts with 80 arbitrary bytes and the count of its triangles.
 const HEADER_SIZE: usize = 84;
 /// A normal and three corners, of three `f32` each, and two spare bytes.
 const RECORD_SIZE: usize = 50;
@@ -58,11 +58,9 @@ fn records(bytes: &[u8]) -> Result<&[[u8; RECORD_SIZE]]> {
 }
 
 /// Reads all the solids of a text file.
-pub fn read_text(bytes: &[u8]) -> Result<Soup> {
-    let bytes = text::to_utf8(bytes);
+pub fn read_text(text: &str) -> Result<Soup> {
     let mut reader = TextReader::default();
-    // Names come in any code page.
-    for (number, line) in text::lines(&String::from_utf8_lossy(&bytes)) {
+    for (number, line) in text::lines(text) {
         reader.read(line).map_err(|error| error.on_line(number))?;
     }
     if !reader.ended {

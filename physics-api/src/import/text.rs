@@ -1,29 +1,13 @@
-//! Text as editors and exporters save it.
-
-use std::borrow::Cow;
+//! Lines, numbers and words of the text formats.
 
 use glam::Vec3;
 
 use super::{ImportErrorKind, Result};
 
-/// How the stand-in starts that Git LFS leaves for a file that it has not fetched.
+/// The start of the pointer that Git LFS leaves in place of a file that it has not fetched.
 pub const LFS_POINTER: &str = "version https://git-lfs";
 
-/// The text without a byte-order mark, and in UTF-8 if it was in UTF-16, as editors and shells on
-/// Windows write it. Other bytes are left as they are: the formats differ in what they allow.
-pub fn to_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit));
-        Cow::Owned(String::from_utf16_lossy(&units).into_bytes())
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => Cow::Borrowed(rest),
-    }
-}
-
-/// Each line after its number, whether it ends in LF, CRLF or CR.
+/// Each line with its number, whether it ends in LF, CRLF or CR.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
     (1..).zip(lines)
@@ -42,7 +26,7 @@ pub fn point<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Vec3> {
     Ok(Vec3::new(coordinate()?, coordinate()?, coordinate()?))
 }
 
-/// A word for a message. That of a broken file may be of any length, and hold anything.
+/// Escapes and shortens a word for a message: a broken file's may be of any length and content.
 pub fn quote(word: &str) -> String {
     format!("{:?}", String::from_iter(word.chars().take(40)))
 }

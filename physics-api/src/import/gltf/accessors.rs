@@ -1,4 +1,4 @@
-//! Reading lists of numbers out of buffers.
+//! Reading accessors: typed arrays in buffers.
 
 use super::buffers::Buffers;
 use super::document::{Document, Index};
@@ -13,12 +13,12 @@ const MAX_UNSTORED: usize = 1 << 20;
 struct Component {
     size: usize,
     read: fn(&[u8]) -> f64,
-    /// What stands for 1 if it is normalized.
+    /// The stored value that stands for 1 in a normalized accessor.
     unit: f64,
 }
 
 impl Component {
-    /// From OpenGL's code for it.
+    /// From its OpenGL `componentType`. `user` names the accessor in errors.
     fn new(code: Index, user: &str) -> Result<Self> {
         let (size, unit, read): (_, _, fn(&[u8]) -> f64) = match code.get() {
             5120 => (1, 127.0, |at| at[0].cast_signed().into()),
@@ -40,8 +40,8 @@ pub struct Data<'a> {
 }
 
 impl Data<'_> {
-    /// The elements of an accessor, which must have `N` numbers each: 1 or 3.
-    /// The caller may know of an `expected` number, which the file then need not store.
+    /// The elements of an accessor, which must have `N` numbers each: 1 or 3. Up to an `expected`
+    /// count is allowed without a buffer view. `user` names what refers to it, for errors.
     pub fn accessor<const N: usize>(
         &self,
         index: Index,

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::accessors::Data;
 use super::document::{Collider, Geometry, Index, Trigger};
-use super::hierarchy::Placed;
+use super::hierarchy::PhysicsNode;
 use super::meshes::Meshes;
 use super::transform::Transform;
-use super::{Findings, ImportErrorKind, Result, filters, materials, motion, shapes};
+use super::{Diagnostics, ImportErrorKind, Result, filters, materials, motion, shapes};
 use crate::import::SceneBody;
 use crate::{BodyDef, BodyKind, ColliderDef, Filter, Pose};
 
@@ -15,22 +15,22 @@ use crate::{BodyDef, BodyKind, ColliderDef, Filter, Pose};
 /// it. Each other node with a collider or trigger is a fixed body.
 pub fn build(
     data: &Data<'_>,
-    nodes: &[Placed<'_>],
+    nodes: &[PhysicsNode<'_>],
     systems: &[String],
-    findings: &mut Findings,
+    diagnostics: &mut Diagnostics,
 ) -> Result<Vec<SceneBody>> {
     let mut bodies = BTreeMap::new();
     for node in nodes {
         if let Some(motion) = &node.physics.motion {
-            bodies.insert(node.label.index, start(node, motion::body(motion, node, findings)?));
+            bodies.insert(node.label.index, start(node, motion::body(motion, node, diagnostics)?));
         }
     }
 
     let filters = data.document.extensions.physics.collision_filters.iter();
     let filters = filters.map(|filter| filters::filter(filter, systems)).collect();
-    let mut reader = Reader { data, meshes: Meshes::default(), filters, findings };
+    let mut reader = Reader { data, meshes: Meshes::default(), filters, diagnostics };
     for node in nodes {
-        let owner = node.mover.unwrap_or(node.label.index);
+        let owner = node.motion_node.unwrap_or(node.label.index);
         let dynamic =
             bodies.get(&owner).is_some_and(|(body, _)| body.def.kind == BodyKind::Dynamic);
         for collider in reader.colliders(node, dynamic)? {
@@ -46,7 +46,7 @@ pub fn build(
 }
 
 /// A body at `node` that has no colliders yet, and the frame in which they will be placed.
-fn start(node: &Placed<'_>, def: BodyDef) -> (SceneBody, Transform) {
+fn start(node: &PhysicsNode<'_>, def: BodyDef) -> (SceneBody, Transform) {
     let def = def.pose(node.transform.pose());
     (SceneBody { node: node.label.clone(), def, collider_nodes: Vec::new() }, node.transform)
 }
@@ -55,18 +55,19 @@ struct Reader<'a> {
     data: &'a Data<'a>,
     meshes: Meshes,
     filters: Vec<Filter>,
-    findings: &'a mut Findings,
+    diagnostics: &'a mut Diagnostics,
 }
 
 impl Reader<'_> {
     /// The node's solid colliders and its sensors, at its origin. Its body may be `dynamic`.
-    fn colliders(&mut self, node: &Placed<'_>, dynamic: bool) -> Result<Vec<ColliderDef>> {
+    fn colliders(&mut self, node: &PhysicsNode<'_>, dynamic: bool) -> Result<Vec<ColliderDef>> {
         let mut colliders = Vec::new();
         if let Some(Collider { geometry, physics_material, collision_filter }) =
             &node.physics.collider
         {
             let (document, label) = (self.data.document, &node.label);
-            let material = materials::material(document, *physics_material, label, self.findings)?;
+            let material =
+                materials::material(document, *physics_material, label, self.diagnostics)?;
             let parts = self.parts(geometry, *collision_filter, node, dynamic, dynamic)?;
             colliders.extend(parts.into_iter().map(|part| part.material(material)));
         }
@@ -80,7 +81,7 @@ impl Reader<'_> {
         Ok(colliders)
     }
 
-    fn check_trigger(&mut self, trigger: &Trigger, node: &Placed<'_>) -> Result<()> {
+    fn check_trigger(&mut self, trigger: &Trigger, node: &PhysicsNode<'_>) -> Result<()> {
         let document = self.data.document;
         for part in &trigger.nodes {
             let part = part.within(&document.nodes, "node", &node.label)?;
@@ -94,7 +95,7 @@ impl Reader<'_> {
         if !trigger.nodes.is_empty() {
             let message =
                 "the parts of its compound trigger are separate sensors, each with its own events";
-            self.findings.warn(&node.label, message);
+            self.diagnostics.warn(&node.label, message);
         } else if trigger.geometry.is_none() {
             return Err(ImportErrorKind::at(
                 &node.label,
@@ -104,12 +105,12 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// What colliders and triggers share. A mesh that must have a `volume` may give several parts.
+    /// The colliders of a `geometry`. A mesh that must have a `volume` is decomposed into several.
     fn parts(
         &mut self,
         geometry: &Geometry,
         filter: Option<Index>,
-        node: &Placed<'_>,
+        node: &PhysicsNode<'_>,
         dynamic: bool,
         volume: bool,
     ) -> Result<Vec<ColliderDef>> {
@@ -119,11 +120,11 @@ impl Reader<'_> {
             (Some(shape), None, None) => {
                 let shapes = &self.data.document.extensions.implicit.shapes;
                 let shape = shape.of(shapes, "shape", &node.label)?;
-                Ok(vec![shapes::collider(shape, node, dynamic, self.findings)?.filter(filter)])
+                Ok(vec![shapes::collider(shape, node, dynamic, self.diagnostics)?.filter(filter)])
             }
             (None, Some(_), None) | (None, None, Some(_)) => {
                 let shapes =
-                    self.meshes.shapes(self.data, geometry, node, volume, self.findings)?;
+                    self.meshes.shapes(self.data, geometry, node, volume, self.diagnostics)?;
                 Ok(shapes.into_iter().map(|shape| ColliderDef::new(shape).filter(filter)).collect())
             }
             _ => {

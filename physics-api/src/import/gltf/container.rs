@@ -1,16 +1,21 @@
 //! Finding the JSON text and the binary chunk in a file.
 
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+
 use super::{ImportErrorKind, Result};
-use crate::import::text;
 
 /// The JSON of a glTF or GLB file.
-pub fn json(bytes: &[u8]) -> Result<String> {
-    let json = text::to_utf8(if bytes.starts_with(b"glTF") { json_chunk(bytes)? } else { bytes });
-    String::from_utf8(json.into_owned()).map_err(|error| {
-        let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = sound.split(|&byte| byte == b'\n').count();
-        ImportErrorKind::invalid(format_args!("line {line} is not UTF-8: save it as that"))
-    })
+pub fn json(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let bytes = if bytes.starts_with(b"glTF") { json_chunk(bytes)? } else { bytes };
+    let (json, encoding, is_malformed) = UTF_8.decode(bytes);
+    if is_malformed && encoding == UTF_8 {
+        let line = bytes[..Encoding::utf8_valid_up_to(bytes)].split(|&byte| byte == b'\n').count();
+        let problem = format_args!("line {line} is not UTF-8: save it as that");
+        return Err(ImportErrorKind::invalid(problem));
+    }
+    Ok(json)
 }
 
 /// A GLB file starts with five words: the magic, the version, the file's length, and the length and

@@ -29,7 +29,8 @@ pub fn parse(json: &str) -> Result<Document> {
     Ok(document)
 }
 
-/// A place in one of the document's lists, or a count. glTF lets it be written as `1.0` or `1e2`.
+/// An index into one of the document's lists, or a count. glTF lets it be written as `1.0` or
+/// `1e2`.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "f64")]
 pub struct Index(usize);
@@ -48,7 +49,7 @@ impl Index {
         self.0
     }
 
-    /// Its place in `list`, which holds each `item`. `user` is what refers to it.
+    /// The index, if it is in range for `list`. Errors name the kind of `item`, and its `user`.
     pub fn within<T>(self, list: &[T], item: &str, user: impl fmt::Display) -> Result<usize> {
         let (index, count) = (self.0, list.len());
         (index < count).then_some(index).ok_or_else(|| {
@@ -58,7 +59,7 @@ impl Index {
         })
     }
 
-    /// Likewise, the item itself.
+    /// The item of `list` at this index, with the same check.
     pub fn of<'a, T>(self, list: &'a [T], item: &str, user: impl fmt::Display) -> Result<&'a T> {
         self.within(list, item, user).map(|index| &list[index])
     }

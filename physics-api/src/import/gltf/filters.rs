@@ -1,4 +1,4 @@
-//! Collision systems, which have names, as groups, which are bits.
+//! Mapping named collision systems to the bits of collision groups.
 //!
 //! The first group is kept for colliders that are in no system, as the game's own are by default.
 

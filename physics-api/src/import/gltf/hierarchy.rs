@@ -2,19 +2,19 @@
 
 use super::document::{Document, Index, Physics};
 use super::transform::Transform;
-use super::{Findings, ImportErrorKind, Result};
+use super::{Diagnostics, ImportErrorKind, Result};
 use crate::import::Node;
 
 const ANIMATION_IGNORED: &str = "the animation that moves it is ignored";
 
 /// A node of the scene that has physics.
-pub struct Placed<'a> {
+pub struct PhysicsNode<'a> {
     pub label: Node,
     pub physics: &'a Physics,
-    /// From its space to the world.
+    /// From the node's local space to the world.
     pub transform: Transform,
     /// The index of the nearest node with a motion: itself, or an ancestor.
-    pub mover: Option<usize>,
+    pub motion_node: Option<usize>,
     /// The two ends of its joint, if it has one and both are in the scene.
     pub anchors: Option<[Anchor; 2]>,
 }
@@ -22,34 +22,39 @@ pub struct Placed<'a> {
 /// One end of a joint.
 pub struct Anchor {
     pub transform: Transform,
-    /// The index of the node whose body it is on: its mover, else the nearest with a collider.
-    pub holder: Option<usize>,
+    /// The node whose body holds this end: the nearest with a motion, else the nearest with a
+    /// collider.
+    pub body_node: Option<usize>,
 }
 
 /// A node of the scene that has a mesh.
-pub struct Shown {
+pub struct MeshNode {
     pub label: Node,
     pub mesh: Index,
-    /// From its space to the world.
+    /// From the node's local space to the world.
     pub transform: Transform,
 }
 
-/// What a node takes from its parent.
+/// What a node inherits from its parent.
 #[derive(Clone, Copy)]
-struct Heritage {
+struct Inherited {
     transform: Transform,
-    mover: Option<usize>,
+    motion_node: Option<usize>,
     /// The nearest node with a collider.
-    solid: Option<usize>,
+    collider_node: Option<usize>,
     animated: bool,
 }
 
 /// The nodes with physics in the document's default scene, in the order of their indices.
-pub fn place<'a>(document: &'a Document, findings: &mut Findings) -> Result<Vec<Placed<'a>>> {
-    let heritages = walk(document)?;
+pub fn physics_nodes<'a>(
+    document: &'a Document,
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<PhysicsNode<'a>>> {
+    let states = walk(document)?;
     let anchor = |index: usize| {
-        let Heritage { transform, mover, solid, .. } = heritages[index]?;
-        (!transform.is_collapsed()).then_some(Anchor { transform, holder: mover.or(solid) })
+        let Inherited { transform, motion_node, collider_node, .. } = states[index]?;
+        (!transform.is_collapsed())
+            .then_some(Anchor { transform, body_node: motion_node.or(collider_node) })
     };
     let anchors = |own: usize, connected: usize| {
         let (own, connected) = (anchor(own)?, anchor(connected)?);
@@ -57,22 +62,22 @@ pub fn place<'a>(document: &'a Document, findings: &mut Findings) -> Result<Vec<
         Some([own, Anchor { transform, ..connected }])
     };
     let mut placed = Vec::new();
-    for (index, (node, &heritage)) in document.nodes.iter().zip(&heritages).enumerate() {
+    for (index, (node, &inherited)) in document.nodes.iter().zip(&states).enumerate() {
         let label = document.label(index);
         let Some(physics) = &node.extensions.physics else { continue };
-        match heritage {
-            None => findings.warn(&label, "it is left out, as it is not in the default scene"),
-            Some(Heritage { transform, .. }) if transform.is_collapsed() => {
-                findings.warn(&label, "it is left out, as its scale is zero");
+        match inherited {
+            None => diagnostics.warn(&label, "it is left out, as it is not in the default scene"),
+            Some(Inherited { transform, .. }) if transform.is_collapsed() => {
+                diagnostics.warn(&label, "it is left out, as its scale is zero");
             }
-            Some(Heritage { transform, mover, animated, .. }) => {
+            Some(Inherited { transform, motion_node, animated, .. }) => {
                 if animated {
-                    findings.warn(&label, ANIMATION_IGNORED);
+                    diagnostics.warn(&label, ANIMATION_IGNORED);
                 }
                 let connected = physics.joint.as_ref().map(|joint| joint.connected_node);
                 let connected = connected.map(|node| node.within(&document.nodes, "node", &label));
                 let anchors = connected.transpose()?.and_then(|it| anchors(index, it));
-                placed.push(Placed { label, physics, transform, mover, anchors });
+                placed.push(PhysicsNode { label, physics, transform, motion_node, anchors });
             }
         }
     }
@@ -80,45 +85,51 @@ pub fn place<'a>(document: &'a Document, findings: &mut Findings) -> Result<Vec<
 }
 
 /// The nodes with meshes in the document's default scene, in the order of their indices.
-pub fn shown(document: &Document, findings: &mut Findings) -> Result<Vec<Shown>> {
+pub fn mesh_nodes(document: &Document, diagnostics: &mut Diagnostics) -> Result<Vec<MeshNode>> {
     let mut shown = Vec::new();
-    for (index, heritage) in walk(document)?.into_iter().enumerate() {
-        let heritage = heritage.filter(|heritage| !heritage.transform.is_collapsed());
-        let (Some(heritage), Some(mesh)) = (heritage, document.nodes[index].mesh) else { continue };
+    for (index, inherited) in walk(document)?.into_iter().enumerate() {
+        let inherited = inherited.filter(|inherited| !inherited.transform.is_collapsed());
+        let (Some(inherited), Some(mesh)) = (inherited, document.nodes[index].mesh) else {
+            continue;
+        };
         let label = document.label(index);
-        if heritage.animated {
-            findings.warn(&label, ANIMATION_IGNORED);
+        if inherited.animated {
+            diagnostics.warn(&label, ANIMATION_IGNORED);
         }
-        shown.push(Shown { label, mesh, transform: heritage.transform });
+        shown.push(MeshNode { label, mesh, transform: inherited.transform });
     }
     Ok(shown)
 }
 
-/// What each node of the default scene hands to its children.
-fn walk(document: &Document) -> Result<Vec<Option<Heritage>>> {
+/// The inherited state of each node of the default scene.
+fn walk(document: &Document) -> Result<Vec<Option<Inherited>>> {
     let tree = Tree::new(document)?;
     let animated = animated(document)?;
-    let top =
-        Heritage { transform: Transform::IDENTITY, mover: None, solid: None, animated: false };
+    let top = Inherited {
+        transform: Transform::IDENTITY,
+        motion_node: None,
+        collider_node: None,
+        animated: false,
+    };
     let mut pending: Vec<_> = tree.roots(document)?.into_iter().map(|root| (root, top)).collect();
-    let mut heritages = vec![None; document.nodes.len()];
+    let mut states = vec![None; document.nodes.len()];
     while let Some((index, parent)) = pending.pop() {
         let node = &document.nodes[index];
         let physics = node.extensions.physics.as_ref();
         let moves = physics.is_some_and(|node| node.motion.is_some());
-        let solid = physics.is_some_and(|node| node.collider.is_some());
-        let heritage = Heritage {
+        let collides = physics.is_some_and(|node| node.collider.is_some());
+        let inherited = Inherited {
             transform: parent.transform.then(node, &document.label(index))?,
-            mover: if moves { Some(index) } else { parent.mover },
-            solid: if solid { Some(index) } else { parent.solid },
+            motion_node: if moves { Some(index) } else { parent.motion_node },
+            collider_node: if collides { Some(index) } else { parent.collider_node },
             animated: parent.animated || animated[index],
         };
         // A scene that lists a root twice still has it once.
-        if heritages[index].replace(heritage).is_none() {
-            pending.extend(tree.children[index].iter().map(|&child| (child, heritage)));
+        if states[index].replace(inherited).is_none() {
+            pending.extend(tree.children[index].iter().map(|&child| (child, inherited)));
         }
     }
-    Ok(heritages)
+    Ok(states)
 }
 
 /// For each node, whether an animation changes its own transform.
@@ -164,8 +175,8 @@ impl Tree {
         }
     }
 
-    /// Climbs from each node in turn, as far as a node that some climb has passed. If that was
-    /// this climb, the node is on a cycle.
+    /// Climbs from each node in turn, up to a node that has been visited. If this same climb
+    /// visited it, that node is on a cycle.
     fn find_cycle(&self) -> Option<usize> {
         let mut passed_by = vec![None; self.parents.len()];
         (0..self.parents.len()).find_map(|start| {

@@ -7,8 +7,8 @@ use physics_core::limits::{MAX_ANGLE, MAX_DISTANCE, MAX_FORCE, MIN_SIZE};
 use serde::Deserialize;
 
 use super::document::{Document, Index};
-use super::hierarchy::{Anchor, Placed};
-use super::{Findings, ImportErrorKind, Result};
+use super::hierarchy::{Anchor, PhysicsNode};
+use super::{Diagnostics, ImportErrorKind, Result};
 use crate::import::{Node, SceneBody, SceneJoint};
 use crate::{
     Attachment, Freedom, Freedoms, JointAxis, JointDef, JointKind, Limits, Motor, Pose, Spring,
@@ -73,16 +73,16 @@ enum DriveMode {
 
 pub fn build(
     document: &Document,
-    nodes: &[Placed<'_>],
+    nodes: &[PhysicsNode<'_>],
     bodies: &[SceneBody],
-    findings: &mut Findings,
+    diagnostics: &mut Diagnostics,
 ) -> Result<Vec<SceneJoint>> {
     let side = |anchor: &Anchor| {
-        let holder = anchor.holder.and_then(|holder| {
-            let body = bodies.binary_search_by_key(&holder, |body| body.node.index).ok()?;
-            Some((body, nodes.binary_search_by_key(&holder, |node| node.label.index).ok()?))
+        let body_node = anchor.body_node.and_then(|body_node| {
+            let body = bodies.binary_search_by_key(&body_node, |body| body.node.index).ok()?;
+            Some((body, nodes.binary_search_by_key(&body_node, |node| node.label.index).ok()?))
         });
-        holder.map_or((None, anchor.transform.pose()), |(body, node)| {
+        body_node.map_or((None, anchor.transform.pose()), |(body, node)| {
             (Some(body), anchor.transform.pose_in(&nodes[node].transform))
         })
     };
@@ -92,17 +92,17 @@ pub fn build(
         let description =
             link.joint.of(&document.extensions.physics.physics_joints, "joint", label)?;
         let Some(anchors) = &node.anchors else {
-            findings.warn(label, "its joint is left out, as is the node that it connects to");
+            diagnostics.warn(label, "its joint is left out, as is the node that it connects to");
             continue;
         };
         let [(first, on_first), (second, on_second)] = anchors.each_ref().map(side);
         if first == second {
-            findings.warn(label, "its joint is left out, as both its sides are on one body");
+            diagnostics.warn(label, "its joint is left out, as both its sides are on one body");
             continue;
         }
         let signs = [node.transform.vector(DVec3::ONE), node.transform.spin(DVec3::ONE)];
         let mut reader =
-            Reader { label, findings, signs, freedoms: Freedoms::default(), cone: None };
+            Reader { label, diagnostics, signs, freedoms: Freedoms::default(), cone: None };
         reader.read(description)?;
         let def = reader.def([on_first, on_second]).collide(link.enable_collision);
         joints.push(SceneJoint { node: label.clone(), bodies: [first, second], def });
@@ -112,8 +112,8 @@ pub fn build(
 
 struct Reader<'a> {
     label: &'a Node,
-    findings: &'a mut Findings,
-    /// −1 for each axis of travel, and of turning, that a mirror reverses.
+    diagnostics: &'a mut Diagnostics,
+    /// −1 for each linear and each angular axis that a mirror reverses.
     signs: [DVec3; 2],
     freedoms: Freedoms,
     /// Which of X, Y and Z the swing is measured from.
@@ -127,7 +127,7 @@ impl Reader<'_> {
             limits.push((self.axes(&limit.linear_axes, &JointAxis::LINEAR)?, limit));
             limits.push((self.axes(&limit.angular_axes, &JointAxis::ANGULAR)?, limit));
         }
-        // What a limit on several axes comes to depends on the locks of single ones.
+        // The meaning of a limit on several axes depends on which single axes are locked.
         limits.sort_by_key(|(axes, _)| axes.len());
         limits.iter().for_each(|(axes, limit)| self.add_limit(axes, limit));
         description.drives.iter().try_for_each(|drive| self.add_drive(drive))
@@ -215,7 +215,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The plainest kind of joint that fits, with its axes renamed so that the main one is X.
+    /// The simplest kind of joint that fits, with its axes permuted so that the main one is X.
     fn def(&self, frames: [Pose; 2]) -> JointDef {
         use JointKind::{Ball, Distance, Fixed, Hinge, SixAxis, Slider};
         // Only X can turn all the way round.
@@ -244,6 +244,6 @@ impl Reader<'_> {
     }
 
     fn warn(&mut self, message: &str) {
-        self.findings.warn(self.label, message);
+        self.diagnostics.warn(self.label, message);
     }
 }

@@ -1,7 +1,7 @@
 //! Physics materials.
 
 use super::document::{self, Combine, Document, Index};
-use super::{Findings, Result};
+use super::{Diagnostics, Result};
 use crate::import::Node;
 use crate::{Material, MixRule};
 
@@ -13,7 +13,7 @@ pub fn material(
     document: &Document,
     index: Option<Index>,
     node: &Node,
-    findings: &mut Findings,
+    diagnostics: &mut Diagnostics,
 ) -> Result<Material> {
     let source = match index {
         Some(index) => {
@@ -29,11 +29,11 @@ pub fn material(
         let message = format!(
             "its static friction, {static_friction}, is replaced by its dynamic one, {friction}"
         );
-        findings.warn(node, message);
+        diagnostics.warn(node, message);
     }
     let mut restitution = source.restitution.unwrap_or(0.0);
     if restitution > 1.0 {
-        findings.warn(node, format!("its restitution, {restitution}, is lowered to 1"));
+        diagnostics.warn(node, format!("its restitution, {restitution}, is lowered to 1"));
         restitution = 1.0;
     }
 

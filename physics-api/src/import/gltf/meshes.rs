@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use super::accessors::Data;
 use super::document::Geometry;
-use super::hierarchy::Placed;
+use super::hierarchy::PhysicsNode;
 use super::triangles::{self, Gathered, Piece};
-use super::{Findings, ImportErrorKind, Result};
+use super::{Diagnostics, ImportErrorKind, Result};
 use crate::import::soup::hull;
 use crate::{Error, Shape};
 
-/// What is made of a mesh.
+/// The kind of shape to make of a mesh.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Form {
     Surface,
@@ -19,15 +19,15 @@ enum Form {
 }
 
 #[derive(Clone)]
-struct Made {
+struct Built {
     shapes: Vec<Shape>,
     warnings: Vec<String>,
     missing: Option<&'static str>,
 }
 
-/// The shapes made so far. The copies of a prop share one, and it is decomposed once.
+/// A cache of shapes, so that the copies of a prop share one, which is decomposed once.
 #[derive(Default)]
-pub struct Meshes(HashMap<(Form, Vec<Vec<i64>>), Made>);
+pub struct Meshes(HashMap<(Form, Vec<Vec<i64>>), Built>);
 
 impl Meshes {
     /// The shapes of `geometry` on `node`. They are convex if they must have a `volume`.
@@ -35,65 +35,71 @@ impl Meshes {
         &mut self,
         data: &Data<'_>,
         geometry: &Geometry,
-        node: &Placed<'_>,
+        node: &PhysicsNode<'_>,
         volume: bool,
-        findings: &mut Findings,
+        diagnostics: &mut Diagnostics,
     ) -> Result<Vec<Shape>> {
         let form = match (geometry.convex_hull, volume) {
             (true, _) => Form::Hull,
             (false, true) => Form::Parts,
             (false, false) => Form::Surface,
         };
-        let pieces = triangles::pieces(data.document, geometry, node, findings)?;
-        let key = (form, pieces.iter().map(fingerprint).collect());
+        let pieces = triangles::pieces(data.document, geometry, node, diagnostics)?;
+        let key = (form, pieces.iter().map(cache_key).collect());
         if !self.0.contains_key(&key) {
-            let made = make(data, &pieces, form, node)?;
-            self.0.insert(key.clone(), made);
+            let built = build(data, &pieces, form, node)?;
+            self.0.insert(key.clone(), built);
         }
-        let Made { shapes, warnings, missing } = self.0[&key].clone();
-        warnings.into_iter().for_each(|warning| findings.warn(&node.label, warning));
-        missing.into_iter().for_each(|what| findings.lack(&node.label, what));
+        let Built { shapes, warnings, missing } = self.0[&key].clone();
+        warnings.into_iter().for_each(|warning| diagnostics.warn(&node.label, warning));
+        missing.into_iter().for_each(|what| diagnostics.unsupported(&node.label, what));
         Ok(shapes)
     }
 }
 
-/// Rounded, so that copies which are turned differently agree.
-fn fingerprint(piece: &Piece<'_>) -> Vec<i64> {
+/// A piece's cache key. It is rounded, so that copies with different rotations agree.
+fn cache_key(piece: &Piece<'_>) -> Vec<i64> {
     let numbers = piece.placement.to_cols_array().into_iter().chain(piece.weights.iter().copied());
     numbers.map(|number| (number * 1e9).round() as i64).chain([piece.mesh as i64]).collect()
 }
 
-fn make(data: &Data<'_>, pieces: &[Piece<'_>], form: Form, node: &Placed<'_>) -> Result<Made> {
-    let mut made = Made { shapes: Vec::new(), warnings: Vec::new(), missing: None };
+fn build(
+    data: &Data<'_>,
+    pieces: &[Piece<'_>],
+    form: Form,
+    node: &PhysicsNode<'_>,
+) -> Result<Built> {
+    let mut built = Built { shapes: Vec::new(), warnings: Vec::new(), missing: None };
     let gathered =
         Gathered::new(data, pieces).map_err(|error| ImportErrorKind::at(&node.label, error))?;
     let Some(Gathered { soup, had_lines }) = gathered else {
-        made.missing = Some(triangles::COMPRESSED);
-        return Ok(made);
+        built.missing = Some(triangles::COMPRESSED);
+        return Ok(built);
     };
     if soup.triangles.is_empty() {
         return Err(ImportErrorKind::at(&node.label, "its geometry has no triangles"));
     }
     if had_lines {
-        made.warnings.push(triangles::LINES_IGNORED.into());
+        built.warnings.push(triangles::LINES_IGNORED.into());
     }
     let added = match form {
         Form::Surface => {
-            Shape::mesh(soup.vertices, soup.triangles).map(|mesh| made.shapes.push(mesh))
+            Shape::mesh(soup.vertices, soup.triangles).map(|mesh| built.shapes.push(mesh))
         }
         Form::Parts => {
-            Shape::mesh(soup.vertices, soup.triangles).and_then(|mesh| made.add_parts(&mesh))
+            Shape::mesh(soup.vertices, soup.triangles).and_then(|mesh| built.add_parts(&mesh))
         }
         Form::Hull => {
             let points = soup.used_vertices();
-            hull(&points, |warning| made.warnings.push(warning)).map(|hull| made.shapes.push(hull))
+            hull(&points, |warning| built.warnings.push(warning))
+                .map(|hull| built.shapes.push(hull))
         }
     };
     added.map_err(|error| ImportErrorKind::refused(&node.label, error))?;
-    Ok(made)
+    Ok(built)
 }
 
-impl Made {
+impl Built {
     #[cfg(feature = "decompose")]
     fn add_parts(&mut self, mesh: &Shape) -> Result<(), Error> {
         self.shapes = crate::decompose(mesh, crate::Decomposition::default())?;

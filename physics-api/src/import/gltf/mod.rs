@@ -23,26 +23,27 @@ use accessors::Data;
 use buffers::Buffers;
 pub use buffers::Fetch;
 
-use super::findings::Findings;
+use super::diagnostics::Diagnostics;
 use super::{ImportErrorKind, ImportOptions, Result, Scene, model};
 
 pub fn read(file: &str, bytes: &[u8], options: ImportOptions, fetch: Fetch<'_>) -> Result<Scene> {
     let document = document::parse(&container::json(bytes)?)?;
     let buffers = Buffers::new(&document.buffers, container::binary_chunk(bytes), fetch);
     let data = Data { document: &document, buffers };
-    let mut findings = Findings::default();
-    warn_of_other_physics(&document, &mut findings);
+    let mut diagnostics = Diagnostics::default();
+    warn_of_other_physics(&document, &mut diagnostics);
     if document.nodes.iter().any(|node| node.extensions.physics.is_some()) {
-        physical_scene(file, &data, options, findings)
+        physical_scene(file, &data, options, diagnostics)
     } else {
-        model::scene(file, visible::gather(&data, &mut findings)?, options, findings)
+        model::scene(file, visible::gather(&data, &mut diagnostics)?, options, diagnostics)
     }
 }
 
-fn warn_of_other_physics(document: &document::Document, findings: &mut Findings) {
+fn warn_of_other_physics(document: &document::Document, diagnostics: &mut Diagnostics) {
     for (index, node) in document.nodes.iter().enumerate() {
         if let Some(extension) = node.extensions.other_physics() {
-            findings.warn(&document.label(index), format!("the extension {extension} is ignored"));
+            diagnostics
+                .warn(&document.label(index), format!("the extension {extension} is ignored"));
         }
     }
 }
@@ -51,16 +52,17 @@ fn physical_scene(
     file: &str,
     data: &Data<'_>,
     options: ImportOptions,
-    mut findings: Findings,
+    mut diagnostics: Diagnostics,
 ) -> Result<Scene> {
-    let nodes = hierarchy::place(data.document, &mut findings)?;
+    let nodes = hierarchy::physics_nodes(data.document, &mut diagnostics)?;
     let systems = filters::systems(data.document)?;
-    let bodies = bodies::build(data, &nodes, &systems, &mut findings)?;
-    let joints = joints::build(data.document, &nodes, &bodies, &mut findings)?;
+    let bodies = bodies::build(data, &nodes, &systems, &mut diagnostics)?;
+    let joints = joints::build(data.document, &nodes, &bodies, &mut diagnostics)?;
     if let Some(first) = bodies.first().filter(|_| options != ImportOptions::default()) {
-        findings.warn(&first.node, "the file has physics data, so the import options are ignored");
+        diagnostics
+            .warn(&first.node, "the file has physics data, so the import options are ignored");
     }
-    let warnings = findings.finish()?;
+    let warnings = diagnostics.finish()?;
     if bodies.is_empty() {
         let reason = warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
         return Err(ImportErrorKind::invalid(format_args!("its scene has no bodies{reason}")));

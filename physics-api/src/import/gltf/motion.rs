@@ -3,9 +3,9 @@
 use glam::{BVec3, DMat3, DQuat, DVec3};
 
 use super::document::Motion;
-use super::hierarchy::Placed;
+use super::hierarchy::PhysicsNode;
 use super::transform::{self, ROUNDING};
-use super::{Findings, Result};
+use super::{Diagnostics, Result};
 use crate::{BodyDef, BodyKind, LockedAxes};
 
 /// Stands in for an infinite moment that no lock can express, as a multiple of the greatest finite
@@ -16,7 +16,11 @@ const ROTATION_LOCKS: [LockedAxes; 3] =
     [LockedAxes::ROTATION_X, LockedAxes::ROTATION_Y, LockedAxes::ROTATION_Z];
 
 /// The body that `motion` describes, without its pose and colliders.
-pub fn body(motion: &Motion, node: &Placed<'_>, findings: &mut Findings) -> Result<BodyDef> {
+pub fn body(
+    motion: &Motion,
+    node: &PhysicsNode<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Result<BodyDef> {
     let transform = &node.transform;
     let to_world = transform.axes();
     let mut def = BodyDef::dynamic()
@@ -39,14 +43,14 @@ pub fn body(motion: &Motion, node: &Placed<'_>, findings: &mut Findings) -> Resu
         def.locked_axes |= LockedAxes::TRANSLATION;
         if def.linear_velocity != glam::Vec3::ZERO {
             let message = "its infinite mass locks it in place, so its linear velocity is ignored";
-            findings.warn(&node.label, message);
+            diagnostics.warn(&node.label, message);
         }
     }
     match moments {
-        Some(moments) => set_inertia(&mut def, moments, motion, node, findings)?,
+        Some(moments) => set_inertia(&mut def, moments, motion, node, diagnostics)?,
         None if motion.inertia_orientation.is_some_and(|[x, y, z, _]| [x, y, z] != [0.0; 3]) => {
             let message = "its inertiaOrientation is ignored, as it has no inertiaDiagonal";
-            findings.warn(&node.label, message);
+            diagnostics.warn(&node.label, message);
         }
         None => {}
     }
@@ -57,8 +61,8 @@ fn set_inertia(
     def: &mut BodyDef,
     moments: DVec3,
     motion: &Motion,
-    node: &Placed<'_>,
-    findings: &mut Findings,
+    node: &PhysicsNode<'_>,
+    diagnostics: &mut Diagnostics,
 ) -> Result<()> {
     let axes =
         transform::quaternion(motion.inertia_orientation, "inertiaOrientation", &node.label)?;
@@ -76,20 +80,20 @@ fn set_inertia(
             "its infinite inertia is about no world axis, so it is not locked, \
              but made {NEARLY_INFINITE} times the greatest finite moment"
         );
-        findings.warn(&node.label, message);
+        diagnostics.warn(&node.label, message);
         return Ok(());
     };
 
     def.locked_axes |= locks;
     if infinite.bitmask().count_ones() == 1 {
         let message = "its infinite inertia locks a world axis, which does not turn with it";
-        findings.warn(&node.label, message);
+        diagnostics.warn(&node.label, message);
     }
     let spin = def.angular_velocity;
     let spins_about = |axis: usize| spin[axis].abs() > ROUNDING as f32 * spin.length();
     if (0..3).any(|axis| locks.contains(ROTATION_LOCKS[axis]) && spins_about(axis)) {
         let message = "its angular velocity about an axis of infinite inertia is ignored";
-        findings.warn(&node.label, message);
+        diagnostics.warn(&node.label, message);
     }
     Ok(())
 }

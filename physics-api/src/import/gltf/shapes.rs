@@ -1,19 +1,19 @@
-//! Shapes that are given by their sizes, scaled as their nodes are.
+//! Implicit shapes, scaled by their nodes.
 
 use std::f64::consts::{PI, TAU};
 
 use glam::{DVec3, Vec3};
 
 use super::document::{self, Plane, Round};
-use super::hierarchy::Placed;
+use super::hierarchy::PhysicsNode;
 use super::transform::ROUNDING;
-use super::{Findings, ImportErrorKind, Result};
+use super::{Diagnostics, ImportErrorKind, Result};
 use crate::import::soup;
 use crate::limits::MIN_SIZE;
 use crate::{ColliderDef, Shape};
 
-/// The sides of a hull that stands in for a cone, and for a rounded shape, whose many rings must
-/// fit a hull's vertices.
+/// The number of sides of a hull that approximates a cone, and of one for a rounded shape, whose
+/// many rings must fit in a hull's vertex limit.
 const SIDES: [u8; 2] = [32, 20];
 /// The bands of such a hull from one pole of a ball to the other.
 const BANDS: u8 = 12;
@@ -23,11 +23,11 @@ const ENDLESS: f64 = 1e4;
 /// A collider of `shape` on `node`, whose body may be `dynamic`.
 pub fn collider(
     shape: &document::Shape,
-    node: &Placed<'_>,
+    node: &PhysicsNode<'_>,
     dynamic: bool,
-    findings: &mut Findings,
+    diagnostics: &mut Diagnostics,
 ) -> Result<ColliderDef> {
-    let mut reader = Reader { node, findings };
+    let mut reader = Reader { node, diagnostics };
     // The defaults are those of the extension's schemas.
     let shape = match shape.kind.as_str() {
         "sphere" => reader.sphere(shape.sphere.radius.unwrap_or(0.5)),
@@ -43,8 +43,8 @@ pub fn collider(
 }
 
 struct Reader<'a> {
-    node: &'a Placed<'a>,
-    findings: &'a mut Findings,
+    node: &'a PhysicsNode<'a>,
+    diagnostics: &'a mut Diagnostics,
 }
 
 impl Reader<'_> {
@@ -53,7 +53,7 @@ impl Reader<'_> {
             return self
                 .refuse(format_args!("its sphere's radius is {radius}, but must be positive"));
         }
-        match self.even_scale(DVec3::ONE) {
+        match self.uniform_scale(DVec3::ONE) {
             Some(scale) => Ok(Shape::sphere(self.length(radius * scale))),
             None => self.lathe("unevenly scaled sphere", ball(radius, 0.0), SIDES[1]),
         }
@@ -72,7 +72,7 @@ impl Reader<'_> {
 
     fn capsule(&mut self, capsule: &Round) -> Result<Shape> {
         let (height, [bottom, top], radius) = self.round("capsule", capsule)?;
-        let (Some(radius), Some(scale)) = (radius, self.even_scale(DVec3::ONE)) else {
+        let (Some(radius), Some(scale)) = (radius, self.uniform_scale(DVec3::ONE)) else {
             let what = if radius.is_some() { "unevenly scaled capsule" } else { "tapered capsule" };
             let profile = ball(bottom, -0.5 * height).chain(ball(top, 0.5 * height));
             return self.lathe(what, profile, SIDES[1]);
@@ -88,7 +88,7 @@ impl Reader<'_> {
 
     fn cylinder(&mut self, cylinder: &Round) -> Result<Shape> {
         let (height, [bottom, top], radius) = self.round("cylinder", cylinder)?;
-        let what = match (radius, self.even_scale(DVec3::new(1.0, 0.0, 1.0))) {
+        let what = match (radius, self.uniform_scale(DVec3::new(1.0, 0.0, 1.0))) {
             (Some(radius), Some(scale)) => {
                 let length = self.length(height * self.node.transform.scale().y);
                 return Ok(Shape::cylinder(self.length(radius * scale), length));
@@ -100,7 +100,7 @@ impl Reader<'_> {
         self.lathe(what, [(bottom, -0.5 * height), (top, 0.5 * height)], SIDES[0])
     }
 
-    /// Its height, its radii from the bottom up, and its one radius unless it tapers.
+    /// The height, the bottom and top radii, and the one radius of a shape that does not taper.
     fn round(&self, kind: &str, shape: &Round) -> Result<(f64, [f64; 2], Option<f64>)> {
         let height = shape.height.unwrap_or(0.5);
         let [bottom, top] = [shape.radius_bottom, shape.radius_top].map(|r| r.unwrap_or(0.25));
@@ -143,7 +143,7 @@ impl Reader<'_> {
         Ok(if plane.double_sided { def } else { def.one_way(Vec3::Y) })
     }
 
-    /// The hull of what a `profile` of radii and heights sweeps about Y.
+    /// The hull of the solid of revolution about Y of a `profile` of radii and heights.
     fn lathe(
         &mut self,
         what: &str,
@@ -163,14 +163,14 @@ impl Reader<'_> {
     }
 
     /// The node's scale, if it is the same along the `axes` that are 1.
-    fn even_scale(&self, axes: DVec3) -> Option<f64> {
+    fn uniform_scale(&self, axes: DVec3) -> Option<f64> {
         let scale = self.node.transform.scale();
         let mean = scale.dot(axes) / axes.element_sum();
         let even = ((scale - mean) * axes).abs().max_element() <= 0.5 * ROUNDING * mean;
         (even && !self.node.transform.is_sheared()).then_some(mean)
     }
 
-    /// `length`, made one that a world takes: artists flatten boxes into walls and floors.
+    /// `length`, raised to the least size: artists flatten boxes into walls and floors.
     fn length(&mut self, length: f64) -> f32 {
         if (length as f32) < MIN_SIZE {
             self.warn(format!("its shape is thickened to the least size, {MIN_SIZE} m"));
@@ -179,7 +179,7 @@ impl Reader<'_> {
     }
 
     fn warn(&mut self, message: impl Into<String>) {
-        self.findings.warn(&self.node.label, message);
+        self.diagnostics.warn(&self.node.label, message);
     }
 
     fn refuse<T>(&self, problem: impl std::fmt::Display) -> Result<T> {

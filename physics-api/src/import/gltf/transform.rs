@@ -6,8 +6,8 @@ use super::{ImportErrorKind, Result, document};
 use crate::Pose;
 use crate::import::Node;
 
-/// The share by which scales may differ, or axes lean, and still count as even or square. Files
-/// hold rounded numbers.
+/// The fraction by which scales may differ, or axes lean, and still count as uniform or orthogonal.
+/// Files hold rounded numbers.
 pub const ROUNDING: f64 = 1e-3;
 
 #[derive(Clone, Copy)]
@@ -55,8 +55,9 @@ impl Transform {
         Ok(Self { affine, signs: DVec3::ONE.with_x(affine.matrix3.determinant().signum()) })
     }
 
-    /// The same transform, with its mirroring put down to the same axes as that of `other`, if both
-    /// are of one hand. Two that are equal then have one pose, however they were written.
+    /// The same transform, with its mirroring assigned to the same axes as that of `other`, if both
+    /// have the same handedness. Two equal transforms then have one pose, however they were
+    /// written.
     pub fn mirrored_as(&self, other: &Self) -> Self {
         let same_hand = self.signs.element_product() == other.signs.element_product();
         Self { signs: if same_hand { other.signs } else { self.signs }, ..*self }
@@ -80,7 +81,7 @@ impl Transform {
         self.affine.matrix3 * DMat3::from_diagonal(self.signs)
     }
 
-    /// Unit axes at right angles. Under shear, the longest column keeps its direction.
+    /// Orthonormal axes, by Gram–Schmidt. Under shear, the longest column keeps its direction.
     pub fn axes(&self) -> DMat3 {
         let columns = self.columns();
         let mut order = [0, 1, 2];
@@ -105,7 +106,7 @@ impl Transform {
         self.axes().transpose() * self.columns()
     }
 
-    /// The stretch along each of its axes. Under shear, their product is still that of volumes.
+    /// The scale along each axis. Under shear, the product is still the change in volume.
     pub fn scale(&self) -> DVec3 {
         self.stretch().diagonal().abs()
     }
@@ -137,7 +138,7 @@ impl Transform {
         self.stretch() * self.vector(point)
     }
 
-    /// Likewise for all points of a space that is `below` the node's.
+    /// The transform to the node's pose from a space that is `below` the node.
     pub fn placement_of(&self, below: &Self) -> DAffine3 {
         DAffine3::from_mat3(self.stretch() * DMat3::from_diagonal(self.signs)) * below.affine
     }
@@ -147,7 +148,7 @@ impl Transform {
         vector * self.signs
     }
 
-    /// Likewise an axis of turning, whose sense a mirror reverses.
+    /// As [`vector`](Self::vector), for an axis of rotation, whose sense a mirror reverses.
     pub fn spin(&self, spin: DVec3) -> DVec3 {
         self.vector(spin) * self.signs.element_product()
     }

@@ -4,10 +4,10 @@ use glam::{DAffine3, DVec3};
 
 use super::accessors::Data;
 use super::document::{self, Document, Geometry, Index};
-use super::hierarchy::Placed;
+use super::hierarchy::PhysicsNode;
 use super::mesh_data::Primitive;
 use super::transform::Transform;
-use super::{Findings, ImportErrorKind, Result};
+use super::{Diagnostics, ImportErrorKind, Result};
 use crate::import::Node;
 use crate::import::soup::Soup;
 
@@ -19,7 +19,7 @@ pub struct Piece<'a> {
     pub mesh: usize,
     /// From the mesh's space to the collider's pose.
     pub placement: DAffine3,
-    /// Of its morph targets.
+    /// The weights of the morph targets.
     pub weights: &'a [f64],
 }
 
@@ -41,8 +41,8 @@ impl<'a> Piece<'a> {
 pub fn pieces<'a>(
     document: &'a Document,
     geometry: &Geometry,
-    user: &Placed<'_>,
-    findings: &mut Findings,
+    user: &PhysicsNode<'_>,
+    diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Piece<'a>>> {
     let (mut pieces, mut pending) = (Vec::new(), Vec::new());
     let mut add = |mesh: Index, below: &Transform, weights: Option<&'a [f64]>| {
@@ -59,7 +59,7 @@ pub fn pieces<'a>(
         let own = Transform::IDENTITY.then(&document.nodes[source], &label)?;
         if source != user.label.index && !own.is_identity() {
             let message = format!("it takes the mesh of {label}, but not that node's transform");
-            findings.warn(&user.label, message);
+            diagnostics.warn(&user.label, message);
         }
         pending.push((source, Transform::IDENTITY));
     }
@@ -68,7 +68,7 @@ pub fn pieces<'a>(
         let node = &document.nodes[index];
         if let Some(mesh) = node.mesh {
             add(mesh, &transform, node.weights.as_deref())?;
-            warn_of_ignored(node, &user.label, findings);
+            warn_of_ignored(node, &user.label, diagnostics);
         }
         for child in node.children.iter().rev().map(|child| child.get()) {
             let below = transform.then(&document.nodes[child], &document.label(child))?;
@@ -78,17 +78,17 @@ pub fn pieces<'a>(
     Ok(pieces)
 }
 
-/// Tells `user` what the mesh of `node` is taken without.
-pub fn warn_of_ignored(node: &document::Node, user: &Node, findings: &mut Findings) {
+/// Warns `user` of what is ignored about the mesh of `node`.
+pub fn warn_of_ignored(node: &document::Node, user: &Node, diagnostics: &mut Diagnostics) {
     if node.skin.is_some() {
-        findings.warn(user, "its mesh is taken without its skin");
+        diagnostics.warn(user, "its mesh is taken without its skin");
     }
     if node.extensions.instancing.is_some() {
-        findings.warn(user, "its mesh is taken once, without its instances");
+        diagnostics.warn(user, "its mesh is taken once, without its instances");
     }
 }
 
-/// Checks by the counts that they state, before any is read, that one shape could hold `meshes`.
+/// Checks from the stated counts, before any data is read, that one shape could hold `meshes`.
 pub fn check_size(document: &Document, meshes: impl Iterator<Item = usize>) -> Result<()> {
     let count = |index: Index| document.accessors.get(index.get()).map_or(0, |it| it.count.get());
     let (mut vertices, mut triangles) = (0_usize, 0_usize);

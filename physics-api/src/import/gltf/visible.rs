@@ -1,19 +1,19 @@
 //! The triangles that a document without physics data shows.
 
 use super::accessors::Data;
-use super::hierarchy::{self, Shown};
+use super::hierarchy::{self, MeshNode};
 use super::triangles::{self, Gathered, Piece};
-use super::{Findings, ImportErrorKind, Result};
+use super::{Diagnostics, ImportErrorKind, Result};
 use crate::import::soup::Soup;
 
 /// The meshes of all nodes of the default scene, placed in the world.
-pub fn gather(data: &Data<'_>, findings: &mut Findings) -> Result<Soup> {
+pub fn gather(data: &Data<'_>, diagnostics: &mut Diagnostics) -> Result<Soup> {
     let document = data.document;
     let mut whole = Soup::default();
-    let shown = hierarchy::shown(document, findings)?;
+    let shown = hierarchy::mesh_nodes(document, diagnostics)?;
     let meshes = shown.iter().map(|it| it.mesh.get()).filter(|&it| it < document.meshes.len());
     triangles::check_size(document, meshes)?;
-    for Shown { label, mesh, transform } in shown {
+    for MeshNode { label, mesh, transform } in shown {
         let node = &document.nodes[label.index];
         let piece =
             Piece::new(document, mesh, transform.affine(), node.weights.as_deref(), &label)?;
@@ -21,13 +21,13 @@ pub fn gather(data: &Data<'_>, findings: &mut Findings) -> Result<Soup> {
         let Some(Gathered { soup, had_lines }) =
             gathered.map_err(|error| ImportErrorKind::at(&label, error))?
         else {
-            findings.lack(&label, triangles::COMPRESSED);
+            diagnostics.unsupported(&label, triangles::COMPRESSED);
             continue;
         };
         if had_lines {
-            findings.warn(&label, triangles::LINES_IGNORED);
+            diagnostics.warn(&label, triangles::LINES_IGNORED);
         }
-        triangles::warn_of_ignored(node, &label, findings);
+        triangles::warn_of_ignored(node, &label, diagnostics);
         whole.append(soup)?;
     }
     Ok(whole)
