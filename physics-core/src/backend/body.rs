@@ -31,15 +31,15 @@ bitflags::bitflags! {
         const TRANSLATION_Y = 1 << 1;
         /// No movement along Z.
         const TRANSLATION_Z = 1 << 2;
-        /// No turning about X.
+        /// No rotation about X.
         const ROTATION_X = 1 << 3;
-        /// No turning about Y.
+        /// No rotation about Y.
         const ROTATION_Y = 1 << 4;
-        /// No turning about Z.
+        /// No rotation about Z.
         const ROTATION_Z = 1 << 5;
         /// No movement of the centre of mass.
         const TRANSLATION = 0b000_111;
-        /// No turning.
+        /// No rotation.
         const ROTATION = 0b111_000;
     }
 }
@@ -154,7 +154,7 @@ impl Default for BodySpec {
 }
 
 impl BodySpec {
-    /// The velocity gained per unit of impulse, along each world axis. Zero unless dynamic.
+    /// The inverse mass along each world axis. Zero if the axis is locked, or the body not dynamic.
     #[inline]
     pub fn inverse_mass(&self) -> Vec3 {
         if self.kind != BodyKind::Dynamic {
@@ -163,8 +163,7 @@ impl BodySpec {
         Vec3::select(self.locked_axes.translation(), Vec3::ZERO, Vec3::splat(1.0 / self.mass.mass))
     }
 
-    /// The angular velocity gained per unit of angular impulse, in world axes, for a body turned
-    /// by `rotation`. Zero unless dynamic.
+    /// The inverse inertia tensor in world axes, at this `rotation`. Zero unless dynamic.
     #[inline]
     pub fn inverse_inertia(&self, rotation: Quat) -> Mat3 {
         if self.kind != BodyKind::Dynamic || self.locked_axes.contains(LockedAxes::ROTATION) {

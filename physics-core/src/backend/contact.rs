@@ -39,9 +39,9 @@ pub fn blocks(blocked: bool, facing: f32, gap: f32) -> bool {
     }
 }
 
-/// The cosine between a contact's `normal` and the solid side of its one-way collider, or the lesser
-/// of two. Each side gives its [direction](crate::ColliderSpec::one_way) and its rotation in the
-/// world. `None` if neither is one-way.
+/// The cosine between a contact's `normal` and the solid side of its one-way collider, or the
+/// lesser of two. Each side gives its [direction](crate::ColliderSpec::one_way) and its rotation in
+/// the world. `None` if neither is one-way.
 #[inline]
 pub fn facing(sides: [(Option<Vec3>, Quat); 2], normal: Vec3) -> Option<f32> {
     let cosine = |((direction, rotation), outward): ((Option<Vec3>, Quat), Vec3)| {

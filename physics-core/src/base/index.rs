@@ -60,9 +60,8 @@ dense_index! {
 
 /// A table of `T` under indices of type `I`. Indexing or removing a vacant slot panics.
 ///
-/// Either the caller picks every index, with [`insert`](Self::insert) and
-/// [`remove`](Self::remove), or the table does, with [`add`](Self::add) and
-/// [`release`](Self::release).
+/// Either the caller picks every index, with [`insert`](Self::insert) and [`remove`](Self::remove),
+/// or the table does, with [`add`](Self::add) and [`release`](Self::release).
 #[doc(alias("arena", "slab"))]
 #[derive(Clone, Debug)]
 pub struct Slots<I, T> {

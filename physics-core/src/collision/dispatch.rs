@@ -12,8 +12,7 @@ use crate::{Geometry, Pose, math};
 
 /// The contact manifold of two shapes, with the points whose separation is at most `margin`.
 ///
-/// Against a mesh or a heightfield, it is that of the deepest region. Two shapes without volume
-/// never touch.
+/// On a mesh or a heightfield, it is the deepest region's. Two shapes without volume never touch.
 #[inline]
 pub fn collide(first: &Placed<'_>, second: &Placed<'_>, margin: f32) -> Manifold {
     collide_cached(first, second, margin, &mut Cache::default())

@@ -37,8 +37,7 @@ impl Manifold {
         Self { normal, gap, points: ShortList::new() }
     }
 
-    /// Adds the contact at the second shape's `surface` point, if its separation is within
-    /// `margin`.
+    /// Adds a contact at the second shape's `surface` point, if it is within `margin`.
     #[inline]
     pub(super) fn add(&mut self, surface: Vec3, separation: f32, margin: f32) {
         if separation <= margin {

@@ -41,8 +41,7 @@ impl MassProperties {
     }
 }
 
-/// The moments of a mass about an origin. Distributions add up, so they build a body from its
-/// parts.
+/// The moments of a mass about an origin. Those of a body's parts add up to the body's.
 ///
 /// It is kept in `f64`, because moving the inertia to the centre of mass subtracts large and
 /// nearly equal numbers.
@@ -76,7 +75,7 @@ impl MassDistribution {
         }
     }
 
-    /// `geometry` in its own axes, at unit density.
+    /// `geometry` in its local space, at unit density.
     fn filling(geometry: &Geometry) -> Self {
         // The volume, and the mean of x², y² and z² over it.
         let (volume, spread) = match *geometry {

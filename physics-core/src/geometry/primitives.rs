@@ -68,8 +68,7 @@ impl Geometry {
         }
     }
 
-    /// Whether it holds a finite volume, and so can have mass. Meshes, heightfields and planes
-    /// do not.
+    /// Whether it has a finite volume, and so a mass. Meshes, heightfields and planes do not.
     #[inline]
     pub fn has_volume(&self) -> bool {
         self.convex().is_some()

@@ -27,7 +27,7 @@ pub fn normalize(quaternion: Quat) -> Quat {
     Quat::from_xyzw(x / length, y / length, z / length, w / length)
 }
 
-/// `vector` turned by `rotation`.
+/// `vector`, rotated by `rotation`.
 #[inline]
 pub fn rotate(rotation: Quat, vector: Vec3) -> Vec3 {
     let twice_cross = 2.0 * rotation.xyz().cross(vector);
@@ -82,10 +82,10 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// At the origin, and not turned.
+    /// At the origin, with no rotation.
     pub const IDENTITY: Self = Self::new(Vec3::ZERO, Quat::IDENTITY);
 
-    /// At `position`, turned by `rotation`.
+    /// At `position`, with this `rotation`.
     #[inline]
     pub const fn new(position: Vec3, rotation: Quat) -> Self {
         Self { position, rotation }

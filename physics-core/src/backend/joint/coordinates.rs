@@ -1,5 +1,4 @@
-//! Joint coordinates: the position along each axis, and its gradient, which is a row of the
-//! Jacobian.
+//! Joint coordinates: the position along each axis, and its gradient, a row of the Jacobian.
 //!
 //! The rotation from the first frame to the second is `swing · twist`. The swing is by `θ` about a
 //! unit vector `n` in the first frame's YZ plane. With `m = X₂ × n` and the relative angular
@@ -33,8 +32,7 @@ pub struct Stance {
 }
 
 impl Stance {
-    /// The twist is singular at a swing of half a turn. Below this `cos(θ/2)` its gradient is
-    /// capped.
+    /// The twist is singular at a swing of π. Below this `cos(θ/2)` its gradient is capped.
     #[doc(hidden)]
     pub const LEAST_COSINE: f32 = 0.1;
 

@@ -8,8 +8,7 @@ use glam::{Mat3, Vec3};
 use super::{Freedoms, JointAxis, Stance};
 use crate::{BodySpec, Pose, Velocity};
 
-/// An inverse effective mass below this fraction of its unlocked value is rounding: nothing can
-/// move.
+/// An inverse effective mass below this fraction of its unlocked value is only rounding.
 const MIN_INVERSE_MASS: f32 = 1e-7;
 
 /// The same for a direction that is off a body's locked axis by no more than 10⁻⁴ radians.

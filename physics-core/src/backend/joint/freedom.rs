@@ -30,8 +30,7 @@ impl Spring {
         Self { stiffness, damping, per_mass: true }
     }
 
-    /// Oscillates at `hertz`, whatever the bodies weigh. A `damping_ratio` of one is critical
-    /// damping.
+    /// Oscillates at `hertz`, whatever the bodies weigh. A `damping_ratio` of 1 is critical.
     pub const fn frequency(hertz: f32, damping_ratio: f32) -> Self {
         let rate = TAU * hertz;
         // A negative frequency keeps its sign, and is refused.

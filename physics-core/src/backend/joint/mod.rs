@@ -94,8 +94,7 @@ impl Freedoms {
         axes.iter().all(|&axis| self[axis].is_locked())
     }
 
-    /// The same joint with its axes permuted cyclically, so that axis `shift` (0, 1 or 2) becomes
-    /// X.
+    /// The same joint with its axes cycled, so that axis `shift` (0, 1 or 2) becomes X.
     #[doc(hidden)]
     pub fn shifted(mut self, frames: [Pose; 2], shift: usize) -> (Self, [Pose; 2]) {
         self.0[..3].rotate_left(shift);
@@ -149,9 +148,8 @@ pub struct JointSpec {
     pub collide: bool,
     /// The limits, motor and friction of each axis.
     pub freedoms: Freedoms,
-    /// Unwraps the twist: of the angles that differ by whole turns, the one nearest to this counts.
-    /// Where a limit or a spring depends on it, the front end keeps it within a radian of the
-    /// twist.
+    /// Unwraps the twist: of angles that differ by whole turns, the nearest to this counts. Where a
+    /// limit or a spring depends on it, the front end keeps it within a radian of the twist.
     pub twist_near: f32,
 }
 

@@ -129,9 +129,8 @@ impl<'a> Polytope<'a> {
         heights.fold(Vec4::MIN, Vec4::max).max_element() <= face.gap.min(0.0) + 1e-6
     }
 
-    /// Adds the edges that could give a separation above `gap` from a shape that contains `point`.
-    /// An edge's normals lie between those of its faces, so the point must be high over one of
-    /// them.
+    /// Adds the edges whose separation from a shape that contains `point` could exceed `gap`. An
+    /// edge's normals lie between its faces', so the point must be high over one of those.
     #[inline]
     pub fn edges_under(&self, point: Vec3, gap: f32, found: &mut Edges) {
         let (level, mut taken) = (Vec4::splat(gap.min(0.0)), [0_u8; MAX_EDGES / 8]);

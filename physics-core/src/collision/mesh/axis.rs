@@ -108,8 +108,7 @@ fn hull_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>, hull: &Hull) -> Ax
         .iter()
         .for_each(|face| slopes.push(triangle.edges.dot(Vec3x4::splat(face.normal))));
     for edge in hull.edges() {
-        // Only a silhouette edge of the hull, seen along an edge of the triangle, can touch
-        // that edge.
+        // Only the hull's silhouette, seen along an edge of the triangle, can touch that edge.
         let [left, right] = edge.faces.map(|face| slopes[usize::from(face)]);
         for lane in set_lanes((left * right).cmplt(Vec4::ZERO).bitmask() & THREE_LANES) {
             let [start, end] = polytope.ends(edge);

@@ -1,5 +1,4 @@
-//! Contacts along a triangle's own normal: the convex shape's support face, clipped to the
-//! triangle.
+//! Contacts along a triangle's normal: the convex shape's support face, clipped to the triangle.
 
 use glam::{Vec3, Vec4};
 

@@ -17,8 +17,8 @@ use crate::collision::convex::shape::{Axis, ConvexShape};
 pub(super) struct Impact {
     pub normal: Vec3,
     pub share: f32,
-    /// Whether the hit makes a region by itself. A triangle that the shape will miss must not block it,
-    /// but still gives points for the corners that will land on its neighbour.
+    /// Whether the hit makes a region by itself. A triangle that the shape will miss must not block
+    /// it, but still gives points for the corners that will land on its neighbour.
     pub blocks: bool,
 }
 
@@ -72,8 +72,7 @@ fn has_converged(query: &Query<'_>, axis: &Axis) -> bool {
     axis.gap <= CONVERGED * query.graze
 }
 
-/// Conservative advancement: moves by what each separation allows, until the two touch or
-/// cannot.
+/// Conservative advancement: moves by what each separation allows, until the two touch or cannot.
 fn time_of_impact(
     query: &Query<'_>,
     present: &LocalTriangle<'_>,
@@ -98,8 +97,8 @@ fn time_of_impact(
     None
 }
 
-/// As [`contacts_along`], at the time of impact. A body that has sunk into a floor reaches the foot of a
-/// ramp before any of it projects onto the ramp, which must still stop it.
+/// As [`contacts_along`], at the time of impact. A body that has sunk into a floor reaches the foot
+/// of a ramp before any of it projects onto the ramp, which must still stop it.
 #[inline]
 fn contacts_at_impact(
     query: &Query<'_>,

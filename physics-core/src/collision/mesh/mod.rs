@@ -3,8 +3,7 @@
 //! Each nearby `triangle` is brought into the convex shape's local space. There its separating
 //! `axis` is found, at present or at the time of `impact`. Only an active edge may lend its normal
 //! to a contact. Elsewhere the shape is clipped to the triangle (`face_contacts`), so internal
-//! edges cause no ghost collisions. Last, `reduction` merges the triangles' contacts into a few
-//! manifolds.
+//! edges cause no ghost collisions. Last, `reduction` merges the contacts into a few manifolds.
 
 mod axis;
 mod face_contacts;
@@ -64,8 +63,8 @@ struct Query<'a> {
     graze: f32,
 }
 
-/// Fills `regions` with what [`predict`](crate::collide::predict) would give for each part of a mesh or
-/// heightfield that a convex shape meets as it moves by `travel` relative to it.
+/// Fills `regions` with the manifolds of a convex shape that moves by `travel` relative to a mesh
+/// or heightfield. Each is at its own time of impact, as in [`predict`](crate::collide::predict).
 ///
 /// Returns a lower bound on their present distance, which is negative exactly when they overlap and
 /// is at most `margin`. Other kinds of shapes have no regions, and are `f32::MAX` apart.

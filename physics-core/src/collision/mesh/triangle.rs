@@ -1,7 +1,6 @@
 //! A triangle in the local space of a convex shape, and the normals that its active edges allow.
 //!
-//! Its three corners, or the edges that leave them, fill SIMD lanes. The fourth lane repeats the
-//! third.
+//! The three corners, or the edges that leave them, fill SIMD lanes. The fourth repeats the third.
 
 use glam::{Mat3, Mat3A, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
@@ -23,8 +22,7 @@ pub(super) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    /// The shape is at `origin`, `axes` rotate into its local space, and there it has this
-    /// `center`.
+    /// The shape is at `origin`. `axes` rotate into its local space, where it has this `center`.
     #[inline]
     pub fn new(surface: Surface<'a>, origin: Vec3, axes: Mat3, center: Vec3) -> Self {
         let rows = [0, 1, 2].map(|row| Vec3x4::splat(axes.row(row)));

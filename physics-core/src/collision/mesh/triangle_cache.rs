@@ -21,7 +21,7 @@ pub struct Vicinity {
     pose: Pose,
     /// Every triangle that overlaps this AABB is listed.
     bounds: Option<Aabb>,
-    /// How far the shape's surface can advance for each radian that it turns.
+    /// How far the shape's surface can advance for each radian of rotation.
     turn_radius: f32,
     bypass_for: u8,
     /// Each triangle's index, and a lower bound on its distance.

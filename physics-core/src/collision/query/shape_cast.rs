@@ -12,8 +12,7 @@ use crate::{Geometry, Pose, Ray, Surface, Triangle};
 
 /// A cast aims to stop this far short, in m, where the shapes still have a normal between them.
 const SKIN: f64 = 2e-6;
-/// A shape that closes on another by less than this for each metre of its path moves parallel to
-/// it.
+/// A path is parallel to the target if it closes by less than this for each metre.
 const PARALLEL: f64 = 1e-5;
 /// A hit this near to a triangle's edge is on that edge, in m.
 const ON_EDGE: f64 = 1e-4;
@@ -136,9 +135,8 @@ impl Cast<'_> {
         }
     }
 
-    /// Conservative advancement, which is Newton's method on the `gap` as a function of the
-    /// distance travelled. That function is convex, so this never overshoots, and it is exact at a
-    /// flat face.
+    /// Conservative advancement, which is Newton's method on the `gap` along the path. That
+    /// function is convex, so this never overshoots, and it is exact at a flat face.
     #[inline]
     fn advance(
         &self,

@@ -1,8 +1,7 @@
 //! Simulation islands: the dynamic bodies that contacts and joints connect, and their sleep.
 //!
-//! Islands persist from step to step. They merge as soon as a link joins them, and split lazily,
-//! because finding out whether a lost link mattered takes a pass over the whole island. Asleep they
-//! cost nothing.
+//! Islands persist from step to step, and cost nothing asleep. They merge as soon as a link joins
+//! them, and split lazily, since it takes a pass over an island to see if a lost link mattered.
 
 mod union_find;
 
@@ -236,8 +235,7 @@ impl<T: Copy> Islands<T> {
         self.settle(URGENT_SPLIT_DELAY, |body| bodies.binary_search(&body).is_ok(), fell_asleep);
     }
 
-    /// Sorts for locality: bodies that were added together tend to be near in the world and in
-    /// memory.
+    /// Sorts for locality: bodies added together tend to be near in the world and in memory.
     fn sort_bodies(&mut self, id: IslandId) {
         let bodies = &mut self.islands[id].bodies;
         if bodies.len() >= SORTED_SIZE && !bodies.is_sorted() {

@@ -169,8 +169,7 @@ impl Hull {
         self.vertices[Vec3x4::farthest(&self.wide_vertices, direction)]
     }
 
-    /// The support edge: of those at the support vertex, the most nearly perpendicular to
-    /// `direction`.
+    /// The support edge: of those at the support vertex, the one that falls away least.
     #[inline]
     pub(crate) fn edge_towards(&self, direction: Vec3) -> &HullEdge {
         let vertex_edges =

@@ -111,8 +111,7 @@ impl Builder {
         candidates.fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best })
     }
 
-    /// Puts each point in the conflict list of the facet, from `first` on, that it is highest
-    /// above.
+    /// Assigns each point to the facet, from `first` on, that it is highest above.
     fn assign_points(&mut self, points: impl IntoIterator<Item = usize>, first: usize) {
         for point in points {
             let heights =

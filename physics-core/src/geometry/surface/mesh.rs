@@ -149,8 +149,7 @@ impl Mesh {
     }
 }
 
-/// For each vertex, the index of the first at the same position, found with an open-addressed
-/// table.
+/// For each vertex, the index of the first at the same position, found by hashing.
 fn weld(vertices: &[Vec3]) -> Vec<u32> {
     const VACANT: u32 = u32::MAX;
     let place = |index: u32| {
