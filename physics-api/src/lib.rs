@@ -23,59 +23,35 @@
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
 
-mod action;
-mod arena;
-mod character;
-mod check;
-mod contact;
+mod api;
+mod debug_draw;
 #[cfg(feature = "decompose")]
 mod decompose;
-mod def;
-mod draw;
-mod event;
-#[cfg(feature = "save")]
-mod files;
-mod fixed_step;
-mod front;
-mod handle;
 #[cfg(feature = "gltf")]
 pub mod import;
-mod iter;
-#[cfg_attr(feature = "save", path = "files/journal.rs")]
-mod journal;
-mod query;
+mod persist;
 mod ragdoll;
-mod save;
-mod select;
-mod simulation;
+mod systems;
 #[cfg(any(feature = "decompose", feature = "gltf"))]
 mod thicken;
-mod vehicle;
-mod view;
+mod types;
 mod world;
 
-pub use action::{Action, Buoyancy, CustomAction, Drag, Explosion, PointGravity, Thruster, Wing};
-pub use character::CharacterDef;
-pub use contact::Contact;
+pub use api::{
+    AnyWorld, Body, BodyMut, BodyRef, Character, CharacterMut, CharacterRef, Collider, ColliderMut,
+    ColliderRef, FixedStep, Joint, JointMut, JointRef, QueryFilter, Simulation, Vehicle,
+    VehicleMut, VehicleRef, World,
+};
+#[cfg(feature = "save")]
+pub use api::{Refusal, Replay};
+pub use debug_draw::{DrawOptions, Line, LineKind};
 #[cfg(feature = "decompose")]
 pub use decompose::{Decomposition, decompose};
-pub use def::{
-    Attachment, BodyDef, ColliderDef, JointDef, JointKind, JointPlacement, MassDef, WorldDef,
-};
-pub use draw::{DrawOptions, Line, LineKind};
-pub use event::{
-    BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, JointEvent, JointEventKind,
-    Party, SensorEvent, SensorEventKind,
-};
-#[cfg(feature = "save")]
-pub use files::{FileError, Recording, Refusal, Replay};
-pub use fixed_step::FixedStep;
-pub use front::Snapshot;
 pub use glam;
-pub use handle::{ActionId, BodyId, CharacterId, ColliderId, JointId, VehicleId};
-pub use iter::Iter;
+pub use persist::Snapshot;
 #[cfg(feature = "save")]
-pub use journal::Recorder;
+pub use persist::files::{FileError, Recorder, Recording};
+pub use persist::save::Save;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;
 pub use physics_core::{
@@ -84,19 +60,22 @@ pub use physics_core::{
     MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape, ShapeId, Spring, Stage, Support,
     Wrench, limits,
 };
-pub use query::{QueryFilter, QueryHit};
 pub use ragdoll::{Bone, BoneJoint, Ragdoll, Skeleton};
-pub use save::Save;
-pub use simulation::Simulation;
-pub use vehicle::{
+pub use systems::action::{
+    Action, Buoyancy, CustomAction, Drag, Explosion, PointGravity, Thruster, Wing,
+};
+pub use systems::character::CharacterDef;
+pub use systems::vehicle::{
     AntiRollBar, Controls, Differential, Drive, Engine, Gear, Gearbox, Suspension, Tyre,
     VehicleDef, VehicleMode, WheelCast, WheelDef, WheelState,
 };
-pub use view::{
-    Body, BodyMut, BodyRef, Character, CharacterMut, CharacterRef, Collider, ColliderMut,
-    ColliderRef, Joint, JointMut, JointRef, Vehicle, VehicleMut, VehicleRef,
+use types::check;
+pub use types::{
+    ActionId, Attachment, BodyDef, BodyEvent, BodyEventKind, BodyId, CharacterId, ColliderDef,
+    ColliderId, Contact, ContactEvent, ContactEventKind, Impact, Iter, JointDef, JointEvent,
+    JointEventKind, JointId, JointKind, JointPlacement, MassDef, Party, QueryHit, SensorEvent,
+    SensorEventKind, VehicleId, WorldDef,
 };
-pub use world::{AnyWorld, World};
 
 /// What most games need: `use physics_api::prelude::*;`.
 pub mod prelude {

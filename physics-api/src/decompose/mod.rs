@@ -34,7 +34,7 @@ impl Default for Decomposition {
 }
 
 impl Decomposition {
-    crate::def::builders! {
+    crate::types::builders! {
         /// Sets the most hulls to make.
         max_parts: usize,
         /// Sets the voxels along the mesh's longest side.

@@ -29,7 +29,7 @@ impl Default for ImportOptions {
 }
 
 impl ImportOptions {
-    crate::def::builders! {
+    crate::types::builders! {
         /// Sets what the model becomes.
         kind: ModelKind,
         /// Sets the length of the file's unit, in m: 0.001 for millimetres.

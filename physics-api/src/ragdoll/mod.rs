@@ -1,7 +1,7 @@
 //! Ragdolls. They are made of ordinary bodies and joints, by ordinary calls on a [`World`].
 
 mod humanoid;
-mod muscles;
+mod motors;
 mod skeleton;
 #[cfg(feature = "save")]
 mod stored;
@@ -32,7 +32,7 @@ pub use skeleton::{Bone, BoneJoint, Skeleton};
 #[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct Ragdoll {
     bodies: Vec<BodyId>,
-    /// For each bone, its parent's place and the joint to it.
+    /// For each bone, its parent's index and the joint to it.
     links: Vec<Option<(usize, JointId)>>,
 }
 
@@ -191,21 +191,21 @@ fn parts(skeleton: &Skeleton, placement: Pose) -> Result<Vec<Part>, Error> {
         return Err(Error::invalid("bone count", 0, "at least 1"));
     }
     let (mut parts, mut poses) = (Vec::new(), Vec::new());
-    for (place, bone) in skeleton.bones.iter().enumerate() {
+    for (index, bone) in skeleton.bones.iter().enumerate() {
         poses.push(bone.body.state()?.pose);
         let turned = |vector: Vec3| math::rotate(placement.rotation, vector);
-        let mut body = bone.body.clone().pose(placement * poses[place]);
+        let mut body = bone.body.clone().pose(placement * poses[index]);
         body.linear_velocity = turned(body.linear_velocity);
         body.angular_velocity = turned(body.angular_velocity);
         body.colliders =
             body.colliders.into_iter().map(ColliderDef::checked).collect::<Result<_, _>>()?;
         body.check()?;
         let joint = bone.joint.as_ref().map(|joint| {
-            if joint.parent >= place {
-                let expected = format_args!("a bone before {place}, {:?}", bone.name);
+            if joint.parent >= index {
+                let expected = format_args!("a bone before {index}, {:?}", bone.name);
                 return Err(Error::invalid("parent", joint.parent, expected));
             }
-            Ok((joint.parent, joint.def([poses[joint.parent], poses[place]])?))
+            Ok((joint.parent, joint.def([poses[joint.parent], poses[index]])?))
         });
         parts.push(Part { body, joint: joint.transpose()? });
     }

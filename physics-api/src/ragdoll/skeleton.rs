@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use physics_core::{Error, Freedom, Freedoms, JointAxis, Limits, Pose, Shape, math};
 
-use crate::def::axes_along;
+use crate::types::axes_along;
 use crate::{Attachment, BodyDef, ColliderDef, JointDef, JointKind, check};
 
 /// Bones in their rest pose, each after its parent.
@@ -19,18 +19,18 @@ use crate::{Attachment, BodyDef, ColliderDef, JointDef, JointKind, check};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Skeleton {
-    /// A bone is known by its place in this list.
+    /// A bone is known by its index in this list.
     pub bones: Vec<Bone>,
 }
 
 impl Skeleton {
-    /// Appends a bone, and returns its place.
+    /// Appends a bone, and returns its index.
     pub fn add(&mut self, bone: Bone) -> usize {
         self.bones.push(bone);
         self.bones.len() - 1
     }
 
-    /// The place of the first bone with this name.
+    /// The index of the first bone with this name.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.bones.iter().position(|bone| bone.name == name)
     }
@@ -83,7 +83,7 @@ impl Bone {
 #[non_exhaustive]
 #[must_use]
 pub struct BoneJoint {
-    /// The parent's place, which is before the bone's own.
+    /// The parent's index, which is before the bone's own.
     pub parent: usize,
     /// Which motion it may leave free.
     pub kind: JointKind,
@@ -144,7 +144,7 @@ impl BoneJoint {
     }
 }
 
-/// With its tips at `ends`.
+/// A capsule with its tips at `ends`.
 pub(super) fn capsule(ends: [Vec3; 2], radius: f32) -> ColliderDef {
     let (direction, length) = (ends[1] - ends[0]).normalize_and_length();
     let straight = length - 2.0 * radius;
@@ -156,7 +156,7 @@ pub(super) fn capsule(ends: [Vec3; 2], radius: f32) -> ColliderDef {
     ColliderDef::new(shape).position(ends[0].midpoint(ends[1])).rotation(arc(Vec3::Y, direction))
 }
 
-/// The least rotation that takes one unit vector to another.
+/// The shortest rotation that takes one unit vector to another.
 fn arc(from: Vec3, to: Vec3) -> Quat {
     let cross = from.cross(to);
     let angle = libm::atan2f(cross.length(), from.dot(to));

@@ -1,0 +1,27 @@
+//! What a game calls: the [`World`] trait and its views. Each call is checked, done and recorded here.
+
+mod custom_actions;
+mod fixed_step;
+mod query_filter;
+#[cfg(feature = "save")]
+mod replay;
+mod select;
+mod simulation;
+mod state;
+#[cfg(test)]
+mod tests;
+mod view;
+mod world;
+
+pub use fixed_step::FixedStep;
+pub use query_filter::QueryFilter;
+#[cfg(feature = "save")]
+pub use replay::{Refusal, Replay};
+pub use simulation::Simulation;
+pub use view::{
+    Body, BodyMut, BodyRef, Character, CharacterMut, CharacterRef, Collider, ColliderMut,
+    ColliderRef, Joint, JointMut, JointRef, Vehicle, VehicleMut, VehicleRef,
+};
+pub use world::{AnyWorld, World};
+
+use state::{Sealed, WorldState};

@@ -1,0 +1,132 @@
+//! All that a world holds, and the calls that span its layers.
+
+use physics_core::limits::{MAX_DT, MIN_DT};
+use physics_core::{Ability, Backend, Error, Report, Settings};
+
+use super::custom_actions;
+use crate::persist::format::{self, Call};
+use crate::persist::{Journal, load, save};
+use crate::systems::Systems;
+use crate::types::{WorldTag, check};
+use crate::world::{FrontEnd, GuardedBackend, Store, bodies, step};
+use crate::{BodyId, Snapshot, World, WorldDef};
+
+/// Seals [`World`], and gives its methods the state that they work on.
+pub trait Sealed {
+    fn state(&self) -> &WorldState;
+    fn state_mut(&mut self) -> &mut WorldState;
+}
+
+#[allow(missing_debug_implementations, reason = "no user can name it")]
+pub struct WorldState {
+    pub(crate) front: FrontEnd,
+    pub(crate) systems: Systems,
+    pub(crate) journal: Journal,
+    /// It keeps its memory and its stopwatch through restoring and loading.
+    pub(crate) report: Report,
+    pub(crate) custom_actions: custom_actions::Runner,
+}
+
+impl Sealed for WorldState {
+    fn state(&self) -> &Self {
+        self
+    }
+
+    fn state_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
+/// This is the world that a custom action is given.
+impl World for WorldState {}
+
+impl WorldState {
+    pub(super) fn new(
+        def: &WorldDef,
+        backend: Box<dyn Backend>,
+        settings: Settings,
+    ) -> Result<Self, Error> {
+        let (tag, backend) = (WorldTag::fresh(), GuardedBackend::new(backend, settings));
+        backend.require(def.sleeping, Ability::Sleep)?;
+        Ok(Self {
+            front: FrontEnd::new(Store::new(def, tag, backend)),
+            systems: Systems::new(tag),
+            journal: Journal::default(),
+            report: Report::default(),
+            custom_actions: custom_actions::Runner::default(),
+        })
+    }
+
+    /// The way in for every change: does `work` with `input`, and unless that is refused, records the
+    /// `call` that it stands for.
+    #[inline]
+    pub(super) fn perform<I: Clone, T>(
+        &mut self,
+        input: I,
+        call: impl FnOnce(I, &T) -> Call,
+        work: impl FnOnce(&mut Self, I) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.check_working()?;
+        let kept = self.journal.is_open().then(|| input.clone());
+        let outcome = work(self, input)?;
+        if let Some(input) = kept {
+            self.journal.note(|| call(input, &outcome));
+        }
+        Ok(outcome)
+    }
+
+    pub(super) fn take_step(&mut self, dt: f32) -> Result<(), Error> {
+        self.custom_actions.check_idle("step")?;
+        self.check_working()?;
+        check::range("dt", dt, MIN_DT, MAX_DT)?;
+        self.report.stopwatch.restart();
+
+        custom_actions::run(self, dt)?;
+        self.journal.note(|| Call::Step(dt));
+        self.journal.flush();
+        step::begin(&mut self.front, dt);
+        self.systems.before_step(&mut self.front, &mut self.report.stopwatch);
+        step::finish(&mut self.front, &mut self.report)
+    }
+
+    /// Removes a body, with what the systems have on it.
+    pub(super) fn destroy_body(&mut self, body: BodyId) -> Result<(), Error> {
+        bodies::remove(&mut self.front, body).map(|()| self.systems.remove_body(body))
+    }
+
+    /// This also revives a world whose engine has failed.
+    pub(super) fn roll_back(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        self.custom_actions.check_idle("restore")?;
+        let (front, systems) = snapshot.replacement(&self.front)?;
+        if !self.journal.rewind(snapshot.mark) {
+            // The recording began after the snapshot, and starts over from here.
+            return self.load_stored(&save::world(&front, &systems));
+        }
+        (self.front, self.systems) = (front, systems);
+        Ok(())
+    }
+
+    pub(super) fn load_stored(&mut self, saved: &format::World) -> Result<(), Error> {
+        self.custom_actions.check_idle("load")?;
+        (self.front, self.systems) = load::world(&self.front.store.backend, saved)?;
+        self.journal.note(|| Call::Load(Box::new(saved.clone())));
+        Ok(())
+    }
+
+    /// Moves the running world to a new engine of the same kind as `backend`, or of its own kind.
+    /// Returns the call that a recording needs. If it fails, nothing has changed.
+    pub(super) fn reload(&mut self, backend: Option<&GuardedBackend>) -> Result<Call, Error> {
+        let (old, saved) = (&self.front.store, save::world(&self.front, &self.systems));
+        let (mut front, systems) = load::world(backend.unwrap_or(&old.backend), &saved)?;
+        // A save leaves out what the last step told the game.
+        front.store.events.published = old.events.published.clone();
+        front.store.moved = old.moved.clone();
+        (self.front, self.systems) = (front, systems);
+        Ok(Call::Load(Box::new(saved)))
+    }
+
+    #[inline]
+    pub(super) fn check_working(&self) -> Result<(), Error> {
+        self.front.store.backend.check_working()
+    }
+}

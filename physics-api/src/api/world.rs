@@ -1,0 +1,572 @@
+//! The [`World`] trait. Each method is written once, on the state that every world has.
+
+use enum_dispatch::enum_dispatch;
+use glam::{Quat, Vec3};
+use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Shape, Stage, Support};
+
+use super::{Sealed, WorldState};
+use crate::persist::format::Call;
+use crate::persist::save;
+use crate::systems::action;
+use crate::types::check;
+use crate::world::hash::StateHash;
+use crate::world::queries::ShapeCast;
+use crate::world::{bodies, colliders, joints, sleep};
+use crate::{
+    Action, ActionId, BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, CharacterDef, CharacterId,
+    CharacterMut, CharacterRef, ColliderDef, ColliderId, ColliderMut, ColliderRef, Contact,
+    ContactEvent, DrawOptions, Explosion, Iter, JointDef, JointEvent, JointId, JointMut, JointRef,
+    Line, Party, QueryFilter, QueryHit, Save, SensorEvent, Simulation, Snapshot, VehicleDef,
+    VehicleId, VehicleMut, VehicleRef, debug_draw,
+};
+#[cfg(feature = "save")]
+use crate::{FileError, Recorder, persist::Journal};
+
+/// Bodies, colliders and joints that are simulated together.
+///
+/// This trait is sealed. To add an engine, see [`AnyWorld::with_backend`].
+///
+/// # Errors
+///
+/// Every call fails on a handle that is stale or from another world, on a value that is past the
+/// [`limits`](crate::limits), and on what needs an [`Ability`] that the engine lacks. A call other
+/// than [`step`](Self::step) that returns an [`Error`] has changed nothing.
+#[enum_dispatch]
+pub trait World: Sealed + Send + Sync {
+    /// The engine's name, such as `native`.
+    fn backend_name(&self) -> &'static str {
+        self.state().front.store.backend.name()
+    }
+
+    /// Whether the engine or its adapter supplies `ability`.
+    fn support(&self, ability: Ability) -> Support {
+        self.state().front.store.backend.support(ability)
+    }
+
+    /// Advances the world by `dt` seconds, and replaces the events with those of this step and of
+    /// the changes made before it. A steady `dt`, such as 1/60, gives the best results.
+    ///
+    /// # Errors
+    ///
+    /// If `dt` is past the limits, or an [action](Action::custom) fails or is the caller. Also
+    /// [`Error::Engine`] if the engine fails: see there for what is left of the world.
+    fn step(&mut self, dt: f32) -> Result<(), Error> {
+        self.state_mut().take_step(dt)
+    }
+
+    /// Gravity, in m/s².
+    fn gravity(&self) -> Vec3 {
+        self.state().front.store.gravity
+    }
+
+    /// Changes gravity, and wakes every body.
+    fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error> {
+        self.state_mut().perform(
+            gravity,
+            |it, _| Call::SetGravity(it),
+            |world, it| sleep::set_gravity(&mut world.front.store, it),
+        )
+    }
+
+    /// Adds a body with its colliders.
+    ///
+    /// # Errors
+    ///
+    /// If a value is invalid, a dynamic body has a shape without volume, or a fixed one a velocity.
+    fn add_body(&mut self, def: BodyDef) -> Result<BodyId, Error> {
+        self.state_mut().perform(
+            def,
+            |it, _| Call::AddBody(it.into()),
+            |world, it| bodies::add(&mut world.front, it),
+        )
+    }
+
+    /// Removes a body with its colliders and joints. Its contacts end in the next step's events.
+    fn remove_body(&mut self, body: BodyId) -> Result<(), Error> {
+        self.state_mut().perform(
+            body,
+            |it, _| Call::RemoveBody(it),
+            |world, it| world.destroy_body(it),
+        )
+    }
+
+    /// A body, to read.
+    fn body(&self, body: BodyId) -> Result<BodyRef<'_>, Error> {
+        BodyRef::find(self.state(), body)
+    }
+
+    /// A body, to read and change.
+    fn body_mut(&mut self, body: BodyId) -> Result<BodyMut<'_>, Error> {
+        BodyMut::find(self.state_mut(), body)
+    }
+
+    /// Every body.
+    fn bodies(&self) -> Iter<'_, BodyRef<'_>> {
+        BodyRef::all(self.state())
+    }
+
+    /// The bodies that the last step simulated or drove. A renderer must update these, any others
+    /// that the game has teleported, and all after a [`restore`](Self::restore) or a [`load`](Self::load).
+    fn moved_bodies(&self) -> Iter<'_, BodyRef<'_>> {
+        let (world, store) = (self.state(), &self.state().front.store);
+        let records = store.moved.iter().filter_map(|&body| store.bodies.get(body));
+        Iter::new(records.map(|record| BodyRef::new(world, record)))
+    }
+
+    /// How many bodies there are.
+    fn body_count(&self) -> usize {
+        self.state().front.store.bodies.count()
+    }
+
+    /// Adds a collider to a body, whose mass follows at once.
+    fn add_collider(&mut self, body: BodyId, def: ColliderDef) -> Result<ColliderId, Error> {
+        self.state_mut().perform(
+            def,
+            |it, _| Call::AddCollider(body, it.into()),
+            |world, it| colliders::add(&mut world.front, body, it),
+        )
+    }
+
+    /// Removes a collider from its body, whose mass follows at once.
+    fn remove_collider(&mut self, collider: ColliderId) -> Result<(), Error> {
+        self.state_mut().perform(
+            collider,
+            |it, _| Call::RemoveCollider(it),
+            |world, it| colliders::remove(&mut world.front, it),
+        )
+    }
+
+    /// A collider, to read.
+    fn collider(&self, collider: ColliderId) -> Result<ColliderRef<'_>, Error> {
+        ColliderRef::find(self.state(), collider)
+    }
+
+    /// A collider, to read and change.
+    fn collider_mut(&mut self, collider: ColliderId) -> Result<ColliderMut<'_>, Error> {
+        ColliderMut::find(self.state_mut(), collider)
+    }
+
+    /// Adds a joint. It acts while both sides are enabled and one is dynamic.
+    ///
+    /// # Errors
+    ///
+    /// If a value is invalid, both sides are the same, or its kind does not allow its freedoms.
+    fn add_joint(&mut self, def: JointDef) -> Result<JointId, Error> {
+        self.state_mut().perform(
+            &def,
+            |it, &id| Call::AddJoint(id, it.clone().into()),
+            |world, it| joints::add(&mut world.front, it),
+        )
+    }
+
+    /// Removes a joint.
+    fn remove_joint(&mut self, joint: JointId) -> Result<(), Error> {
+        self.state_mut().perform(
+            joint,
+            |it, _| Call::RemoveJoint(it),
+            |world, it| joints::remove(&mut world.front, it),
+        )
+    }
+
+    /// A joint, to read.
+    fn joint(&self, joint: JointId) -> Result<JointRef<'_>, Error> {
+        JointRef::find(self.state(), joint)
+    }
+
+    /// A joint, to read and change.
+    fn joint_mut(&mut self, joint: JointId) -> Result<JointMut<'_>, Error> {
+        JointMut::find(self.state_mut(), joint)
+    }
+
+    /// Every joint.
+    fn joints(&self) -> Iter<'_, JointRef<'_>> {
+        JointRef::all(self.state())
+    }
+
+    /// Puts wheels on a dynamic body. They act while it is enabled and dynamic, and go when it does.
+    ///
+    /// # Errors
+    ///
+    /// If a value is invalid, or the chassis is not dynamic.
+    fn add_vehicle(&mut self, chassis: BodyId, def: VehicleDef) -> Result<VehicleId, Error> {
+        self.state_mut().perform(
+            def,
+            |it, _| Call::AddVehicle(chassis, it.into()),
+            |world, it| world.systems.vehicles.add(&mut world.front.store, chassis, it),
+        )
+    }
+
+    /// Takes the wheels off a chassis, which stays.
+    fn remove_vehicle(&mut self, vehicle: VehicleId) -> Result<(), Error> {
+        self.state_mut().perform(
+            vehicle,
+            |it, _| Call::RemoveVehicle(it),
+            |world, it| world.systems.vehicles.remove(&mut world.front.store, it),
+        )
+    }
+
+    /// A vehicle, to read.
+    fn vehicle(&self, vehicle: VehicleId) -> Result<VehicleRef<'_>, Error> {
+        VehicleRef::find(self.state(), vehicle)
+    }
+
+    /// A vehicle, to read and control.
+    fn vehicle_mut(&mut self, vehicle: VehicleId) -> Result<VehicleMut<'_>, Error> {
+        VehicleMut::find(self.state_mut(), vehicle)
+    }
+
+    /// Every vehicle.
+    fn vehicles(&self) -> Iter<'_, VehicleRef<'_>> {
+        VehicleRef::all(self.state())
+    }
+
+    /// Adds a character, with a kinematic body of its own. Removing that body removes it too.
+    fn add_character(&mut self, def: CharacterDef) -> Result<CharacterId, Error> {
+        self.state_mut().perform(
+            def,
+            |it, _| Call::AddCharacter(it.into()),
+            |world, it| world.systems.characters.add(&mut world.front, it),
+        )
+    }
+
+    /// Removes a character with its body.
+    fn remove_character(&mut self, character: CharacterId) -> Result<(), Error> {
+        self.state_mut().perform(
+            character,
+            |it, _| Call::RemoveCharacter(it),
+            |world, it| world.destroy_body(world.systems.characters.records.lookup(it)?.body),
+        )
+    }
+
+    /// A character, to read.
+    fn character(&self, character: CharacterId) -> Result<CharacterRef<'_>, Error> {
+        CharacterRef::find(self.state(), character)
+    }
+
+    /// A character, to read and control.
+    fn character_mut(&mut self, character: CharacterId) -> Result<CharacterMut<'_>, Error> {
+        CharacterMut::find(self.state_mut(), character)
+    }
+
+    /// Every character.
+    fn characters(&self) -> Iter<'_, CharacterRef<'_>> {
+        CharacterRef::all(self.state())
+    }
+
+    /// Makes `action` act on a body before each step, until either is removed.
+    fn add_action(&mut self, body: BodyId, action: Action) -> Result<ActionId, Error> {
+        self.state_mut().perform(
+            action,
+            |it, _| Call::AddAction(body, it),
+            |world, it| world.systems.actions.add(&mut world.front.store, body, it),
+        )
+    }
+
+    /// Removes an action.
+    fn remove_action(&mut self, action: ActionId) -> Result<(), Error> {
+        self.state_mut().perform(
+            action,
+            |it, _| Call::RemoveAction(it),
+            |world, it| world.systems.actions.remove(&mut world.front.store, it),
+        )
+    }
+
+    /// An action, to read.
+    fn action(&self, action: ActionId) -> Result<&Action, Error> {
+        Ok(&self.state().systems.actions.records.lookup(action)?.action)
+    }
+
+    /// Replaces an action, as to change a thrust or a wind.
+    fn set_action(&mut self, id: ActionId, action: Action) -> Result<(), Error> {
+        self.state_mut().perform(
+            action,
+            |it, _| Call::SetAction(id, it),
+            |world, it| world.systems.actions.set(&mut world.front.store, id, it),
+        )
+    }
+
+    /// Every action, with its body.
+    fn actions(&self) -> Iter<'_, (ActionId, BodyId)> {
+        Iter::new(self.state().systems.actions.records.iter().map(|it| (it.id, it.body)))
+    }
+
+    /// Strikes the dynamic bodies that a blast reaches. Their velocities change at once.
+    fn explode(&mut self, explosion: Explosion) -> Result<(), Error> {
+        self.state_mut().perform(
+            explosion,
+            |it, _| Call::Explode(it),
+            |world, it| action::explode(&mut world.front, it),
+        )
+    }
+
+    /// The contacts that began, ended or were hit in the last step, sorted by their handles.
+    fn contact_events(&self) -> &[ContactEvent] {
+        &self.state().front.store.events.published.contacts
+    }
+
+    /// What entered and left sensors in the last step, sorted by their handles.
+    fn sensor_events(&self) -> &[SensorEvent] {
+        &self.state().front.store.events.published.sensors
+    }
+
+    /// The bodies that fell asleep, woke or were lost in the last step, sorted by their handles.
+    fn body_events(&self) -> &[BodyEvent] {
+        &self.state().front.store.events.published.bodies
+    }
+
+    /// The joints that broke in the last step, sorted by their handles.
+    fn joint_events(&self) -> &[JointEvent] {
+        &self.state().front.store.events.published.joints
+    }
+
+    /// Every contact that has begun and not ended. For one body's, see
+    /// [`Body::contacts`](crate::Body::contacts).
+    fn contacts(&self) -> Iter<'_, Contact> {
+        let front = &self.state().front;
+        Iter::new(front.contacts.all(&front.store))
+    }
+
+    /// The nearest collider that `ray` enters, in the world as it is now. A ray does not see a
+    /// collider that it starts inside. Of equally near ones, it finds that with the least handle.
+    #[doc(alias = "raycast")]
+    fn cast_ray(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Option<QueryHit>, Error> {
+        let ray = check::ray(ray)?;
+        Ok(filter.query(self.state())?.first_hit(&ray))
+    }
+
+    /// Whether `ray` enters any collider. For a line of sight, this is quicker than finding which.
+    fn cast_ray_any(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<bool, Error> {
+        let ray = check::ray(ray)?;
+        Ok(filter.query(self.state())?.any_hit(&ray))
+    }
+
+    /// Replaces `hits` with where `ray` first enters each collider, sorted by distance and handle.
+    fn cast_ray_all(
+        &self,
+        ray: Ray,
+        filter: QueryFilter<'_>,
+        hits: &mut Vec<QueryHit>,
+    ) -> Result<(), Error> {
+        let ray = check::ray(ray)?;
+        filter.query(self.state()).map(|query| query.all_hits(&ray, hits))
+    }
+
+    /// The first collider that a convex `shape`, turned by `rotation`, touches as its origin moves
+    /// along `ray`. One that it overlaps at the start is hit at distance 0, unless the path leads
+    /// out of that collider or along it.
+    ///
+    /// # Errors
+    ///
+    /// If a value is invalid, or the shape is a mesh, a heightfield or a plane.
+    #[doc(alias = "sweep", alias = "shapecast")]
+    fn cast_shape(
+        &self,
+        shape: &Shape,
+        rotation: Quat,
+        ray: Ray,
+        filter: QueryFilter<'_>,
+    ) -> Result<Option<QueryHit>, Error> {
+        let cast = ShapeCast::checked(shape, rotation, ray)?;
+        Ok(filter.query(self.state())?.first_hit(&cast))
+    }
+
+    /// Replaces `hits` with where that shape first touches each collider, sorted by distance and
+    /// handle.
+    fn cast_shape_all(
+        &self,
+        shape: &Shape,
+        rotation: Quat,
+        ray: Ray,
+        filter: QueryFilter<'_>,
+        hits: &mut Vec<QueryHit>,
+    ) -> Result<(), Error> {
+        let cast = ShapeCast::checked(shape, rotation, ray)?;
+        filter.query(self.state()).map(|query| query.all_hits(&cast, hits))
+    }
+
+    /// Replaces `found` with the colliders that share a point with `shape` at `pose`, sorted by
+    /// their handles. A mesh or a heightfield has no inside: only its triangles count.
+    #[doc(alias = "intersect")]
+    fn overlap_shape(
+        &self,
+        shape: &Shape,
+        pose: Pose,
+        filter: QueryFilter<'_>,
+        found: &mut Vec<Party>,
+    ) -> Result<(), Error> {
+        check::shape(shape)?;
+        let pose = check::pose(["pose.position", "pose.rotation"], pose)?;
+        filter.query(self.state()).map(|query| query.overlapping(shape, pose, found))
+    }
+
+    /// Likewise for a box along the world's axes. It is their shapes that count, not their bounds.
+    fn overlap_box(
+        &self,
+        bounds: Aabb,
+        filter: QueryFilter<'_>,
+        found: &mut Vec<Party>,
+    ) -> Result<(), Error> {
+        let shape = Shape::cuboid(2.0 * check::bounds(bounds)?.half_size());
+        let pose = bounds.center().into();
+        filter.query(self.state()).map(|query| query.overlapping(&shape, pose, found))
+    }
+
+    /// Likewise for a point.
+    fn overlap_point(
+        &self,
+        point: Vec3,
+        filter: QueryFilter<'_>,
+        found: &mut Vec<Party>,
+    ) -> Result<(), Error> {
+        let pose = check::point("point", point)?.into();
+        filter.query(self.state()).map(|query| query.overlapping(&Shape::sphere(0.0), pose, found))
+    }
+
+    /// The spot on a collider's surface that is nearest to `point`, within `max_distance`. From
+    /// inside colliders, it is the shortest way out of the one that `point` is deepest in.
+    fn closest_point(
+        &self,
+        point: Vec3,
+        max_distance: f32,
+        filter: QueryFilter<'_>,
+    ) -> Result<Option<QueryHit>, Error> {
+        check::point("point", point)?;
+        check::range("max_distance", max_distance, 0.0, f32::MAX)?;
+        Ok(filter.query(self.state())?.closest_point(point, max_distance))
+    }
+
+    /// Copies the whole world as it is now, with all that the engine keeps from step to step.
+    ///
+    /// # Errors
+    ///
+    /// If the engine has failed or lacks [`Ability::Snapshots`], or an action is the caller.
+    fn snapshot(&self) -> Result<Snapshot, Error> {
+        let world = self.state();
+        world.custom_actions.check_idle("snapshot")?;
+        world.check_working()?;
+        Snapshot::new(&world.front, &world.systems, world.journal.mark())
+    }
+
+    /// Goes back to a snapshot that this world took on this engine. The same calls then give the same
+    /// bits and events again. Handles made since are invalid, and may be issued again.
+    ///
+    /// # Errors
+    ///
+    /// If the snapshot is from another world or engine, or an action is the caller.
+    #[doc(alias = "rollback")]
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        self.state_mut().roll_back(snapshot)
+    }
+
+    /// A hash of what moves and what touches, for finding where two runs on one engine part ways.
+    #[doc(alias = "checksum")]
+    fn state_hash(&self) -> u64 {
+        let mut hash = StateHash::new(&self.state().front);
+        self.state().systems.hash(&mut hash);
+        hash.finish()
+    }
+
+    /// The world as it is now, in terms that belong to no engine.
+    fn save(&self) -> Save {
+        Save(save::world(&self.state().front, &self.state().systems).into())
+    }
+
+    /// Replaces all that is in the world with `save`, whose handles it then takes. It keeps its engine
+    /// and its threads. This costs about as much as ten steps.
+    ///
+    /// # Errors
+    ///
+    /// If the save holds what is invalid or what the engine lacks, the engine lacks
+    /// [`Ability::Loading`], or an action is the caller.
+    fn load(&mut self, save: &Save) -> Result<(), Error> {
+        self.state_mut().load_stored(&save.0)
+    }
+
+    /// Starts to record all that the game does to the world, in place of any recording that is under
+    /// way. The world is first [loaded](Self::load) from its own state, as a replay will be.
+    ///
+    /// # Errors
+    ///
+    /// As [`load`](Self::load), or if the engine has failed.
+    #[cfg(feature = "save")]
+    fn record(&mut self, recorder: Recorder) -> Result<(), Error> {
+        let world = self.state_mut();
+        world.custom_actions.check_idle("record")?;
+        world.check_working()?;
+        let load = world.reload(None)?;
+        world.journal = Journal::start(recorder, world.backend_name(), load);
+        Ok(())
+    }
+
+    /// Whether it is recording. A recording stops if its file cannot be written, and the game goes on.
+    #[cfg(feature = "save")]
+    fn is_recording(&self) -> bool {
+        self.state().journal.is_open()
+    }
+
+    /// Ends the recording, if there is one, and returns what kept any of it from being written.
+    #[cfg(feature = "save")]
+    fn stop_recording(&mut self) -> Result<(), FileError> {
+        self.state_mut().journal.close()
+    }
+
+    /// Gives `emit` the lines that show the enabled bodies as they are now, for debugging.
+    #[doc(alias = "debug_render")]
+    fn draw(&self, options: DrawOptions, emit: &mut dyn FnMut(Line)) -> Result<(), Error> {
+        debug_draw::draw(&self.state().front, options, emit)
+    }
+
+    /// Sets whether steps time their stages, for [`profile`](Self::profile). At first they do not.
+    /// It changes no result, and lasts through restoring, loading and switching engine.
+    fn set_profiling(&mut self, profiling: bool) {
+        self.state_mut().report.stopwatch.switch(profiling);
+    }
+
+    /// Where the last step's time went, if it was [profiled](Self::set_profiling). The stages add
+    /// up to the whole step.
+    fn profile(&self) -> &[Stage] {
+        self.state().report.stopwatch.stages()
+    }
+}
+
+/// A world on whichever engine was chosen. Start with [`AnyWorld::new`].
+#[enum_dispatch(World)]
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum AnyWorld {
+    /// On our own engine.
+    #[cfg(feature = "native")]
+    Native(Simulation<physics_backend_native::NativeBackend>),
+    /// On Rapier.
+    #[cfg(feature = "rapier")]
+    Rapier(Simulation<physics_backend_rapier::RapierBackend>),
+    /// On the Open Dynamics Engine.
+    #[cfg(feature = "ode")]
+    Ode(Simulation<physics_backend_ode::OdeBackend>),
+    /// On an engine from [`AnyWorld::with_backend`].
+    Custom(Simulation<dyn Backend>),
+}
+
+macro_rules! on_engine {
+    ($any:expr, $world:ident => $work:expr) => {
+        match $any {
+            #[cfg(feature = "native")]
+            Self::Native($world) => $work,
+            #[cfg(feature = "rapier")]
+            Self::Rapier($world) => $work,
+            #[cfg(feature = "ode")]
+            Self::Ode($world) => $work,
+            Self::Custom($world) => $work,
+        }
+    };
+}
+
+impl Sealed for AnyWorld {
+    fn state(&self) -> &WorldState {
+        on_engine!(self, world => world.state())
+    }
+
+    fn state_mut(&mut self) -> &mut WorldState {
+        on_engine!(self, world => world.state_mut())
+    }
+}

@@ -1,0 +1,170 @@
+//! Loading: from the stored format to a running world, through the checks that a game's calls get.
+
+use physics_core::limits::{MAX_DT, MAX_FORCE};
+use physics_core::{Ability, BodyKind, Error, Pair};
+
+use super::format;
+use crate::systems::Systems;
+use crate::systems::character::{CharacterRecord, Input};
+use crate::systems::vehicle::{VehicleRecord, Wheel};
+use crate::types::{Events, Handle, WorldTag, check};
+use crate::world::arena::Arena;
+use crate::world::contacts::WarmUp;
+use crate::world::{FrontEnd, GuardedBackend, KinematicDrive, Store, bodies, joints, motion};
+use crate::{ColliderId, WorldDef};
+
+/// Builds `saved` on a new engine of the same kind as `backend`, with the same threads.
+pub fn world(
+    backend: &GuardedBackend,
+    saved: &format::World,
+) -> Result<(FrontEnd, Systems), Error> {
+    let (mut front, mut systems) = empty_world(backend, saved)?;
+    for format::Body { def, colliders, .. } in &saved.bodies {
+        check::count("colliders", colliders.len(), def.colliders.len(), def.colliders.len())?;
+        bodies::add(&mut front, def.clone())?;
+    }
+    for joint in &saved.joints {
+        let index = joints::add(&mut front, &joint.def)?.dense();
+        let angle = check::range("angle", joint.angle, -MAX_FORCE, MAX_FORCE)?;
+        joints::turns::resume(&mut front.store, index, angle);
+    }
+    for saved in &saved.vehicles {
+        systems.vehicles.load(&front.store, vehicle(saved.clone()))?;
+    }
+    for saved in &saved.characters {
+        systems.characters.load(&front.store, character(saved.clone()))?;
+    }
+    for saved in &saved.actions {
+        systems.actions.add(&mut front.store, saved.body, saved.action.clone())?;
+    }
+    saved.bodies.iter().try_for_each(|body| resume_body(&mut front, body))?;
+    resume_step(&mut front, saved)?;
+    Ok((front, systems))
+}
+
+/// A world with nothing in it, that will issue the saved handles in the saved order.
+fn empty_world(old: &GuardedBackend, saved: &format::World) -> Result<(FrontEnd, Systems), Error> {
+    let format::World { gravity, bounds, sleeping, bounce_threshold, max_substeps, .. } = *saved;
+    old.require(sleeping, Ability::Sleep)?;
+    let threads = old.settings.threads;
+    let def = WorldDef {
+        backend: None,
+        gravity,
+        threads,
+        sleeping,
+        bounce_threshold,
+        bounds,
+        max_substeps,
+    };
+    let (settings, tag, tables) = (def.settings()?, WorldTag(saved.tag), &saved.handles);
+
+    let mut store = Store::new(&def, tag, GuardedBackend::new(old.blank(&settings)?, settings));
+    store.dt = check::range("dt", saved.dt, 0.0, MAX_DT)?;
+    let colliders = saved.bodies.iter().flat_map(|body| body.colliders.iter().copied());
+    expect(&mut store.bodies, &tables.bodies, saved.bodies.iter().map(|it| it.id))?;
+    expect(&mut store.colliders, &tables.colliders, colliders)?;
+    expect(&mut store.joints, &tables.joints, saved.joints.iter().map(|it| it.id))?;
+
+    let mut systems = Systems::new(tag);
+    let Systems { actions, characters, vehicles } = &mut systems;
+    expect(&mut vehicles.records, &tables.vehicles, saved.vehicles.iter().map(|it| it.id))?;
+    expect(&mut characters.records, &tables.characters, saved.characters.iter().map(|it| it.id))?;
+    expect(&mut actions.records, &tables.actions, saved.actions.iter().map(|it| it.id))?;
+    Ok((FrontEnd::new(store), systems))
+}
+
+fn expect<H: Handle, T>(
+    arena: &mut Arena<H, T>,
+    table: &format::HandleTable,
+    handles: impl Iterator<Item = H>,
+) -> Result<(), Error> {
+    arena.expect(table.generations.clone(), table.vacant.clone(), handles)
+}
+
+/// Restores what adding a body does not set: the order of its joints, its sleep and its target.
+fn resume_body(front: &mut FrontEnd, saved: &format::Body) -> Result<(), Error> {
+    let body = &mut front.store.bodies[saved.id.dense()];
+    body.joints.sort_by_cached_key(|joint| saved.joints.iter().position(|it| it == joint));
+    body.reported_asleep = saved.reported_asleep && body.is_simulated();
+    body.asleep = saved.asleep && body.reported_asleep && front.store.backend.settings.sleeping;
+    front.store.sleeping_count += usize::from(body.asleep);
+    match saved.drive {
+        format::Drive::Target(target) => motion::move_to(front, saved.id.dense(), target)?,
+        format::Drive::Arrived if body.spec.kind == BodyKind::Kinematic => {
+            body.drive = KinematicDrive::Arrived;
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Restores what one step leaves for the next: pairs, forces and events.
+fn resume_step(front: &mut FrontEnd, saved: &format::World) -> Result<(), Error> {
+    let store = &mut front.store;
+    for &sides in &saved.touching {
+        front.contacts.touching.insert(checked_pair(store, sides, 0)?, ());
+    }
+    for &sides in &saved.sensed {
+        front.sensors.overlaps.insert(checked_pair(store, sides, 1)?, ());
+    }
+    front.warm_up = WarmUp::run(store, &mut front.contacts)?;
+    for (_, load) in &saved.loads {
+        check::vector("force", load.force, f32::MAX)?;
+        check::vector("torque", load.torque, f32::MAX)?;
+    }
+    front.forces.restore(store, &saved.loads);
+    // No joint event is ever pending between steps, and a step would remove the joint of one.
+    let format::Events { contacts, sensors, bodies, .. } = saved.pending.clone();
+    store.events.pending = Events { contacts, sensors, bodies, joints: Vec::new() };
+    Ok(())
+}
+
+fn checked_pair(store: &Store, sides: [ColliderId; 2], sensors: usize) -> Result<Pair, Error> {
+    let pair = Pair::new(store.colliders.resolve(sides[0])?, store.colliders.resolve(sides[1])?);
+    let [one, other] = store.bodies_of(pair);
+    let count = store.colliders_of(pair).iter().filter(|side| side.def.sensor).count();
+    if one.id == other.id || !one.enabled || !other.enabled || count != sensors {
+        return Err(Error::invalid("pair", format_args!("{sides:?}"), "two that can meet"));
+    }
+    Ok(pair)
+}
+
+fn vehicle(saved: format::Vehicle) -> VehicleRecord {
+    let format::Vehicle { id, chassis, def, controls, gear, engine_speed, .. } = saved;
+    let wheel = |format::Wheel { state, road_speed, shear, force }| Wheel {
+        state,
+        road_speed,
+        shear,
+        force,
+    };
+    VehicleRecord {
+        id,
+        chassis,
+        def,
+        controls,
+        gear,
+        shift_time_left: saved.shifting,
+        engine_speed,
+        wheels: saved.wheels.into_iter().map(wheel).collect(),
+        coupling_torques: saved.couplings,
+    }
+}
+
+fn character(saved: format::Character) -> CharacterRecord {
+    let format::Character { id, body, def, crouching, crushed, ground, hits, .. } = saved;
+    let format::CharacterInput { walk, crouch, launch, rotation } = saved.wish;
+    CharacterRecord {
+        id,
+        body,
+        def,
+        colliders: saved.parts,
+        input: Input { walk, crouch, launch, rotation },
+        air_velocity: saved.flight,
+        crouching,
+        crushed,
+        ground,
+        hits,
+        last_position: saved.arrival,
+        is_clear: saved.clear,
+    }
+}

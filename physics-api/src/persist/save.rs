@@ -1,0 +1,144 @@
+//! Saving: from a running world to the stored format.
+
+use std::fmt;
+use std::sync::Arc;
+
+use physics_core::Pair;
+use physics_core::limits::MAX_FORCE;
+
+use super::format;
+use crate::systems::Systems;
+use crate::systems::action::ActionRecord;
+use crate::systems::character::{CharacterRecord, Input};
+use crate::systems::vehicle::{VehicleRecord, Wheel};
+use crate::types::{Events, Handle};
+use crate::world::arena::Arena;
+use crate::world::{BodyRecord, FrontEnd, JointRecord, KinematicDrive, Store};
+use crate::{BodyDef, JointDef};
+
+/// A whole world in terms that belong to no engine, from [`World::save`](crate::World::save). Any
+/// world can [`load`](crate::World::load) it. With the feature `save` it goes to and from files.
+///
+/// It lacks what only an engine knows, such as the last forces at each contact. So a loaded world
+/// goes on alike, but not bit for bit. For that, take a [`Snapshot`](crate::Snapshot).
+#[derive(Clone)]
+pub struct Save(pub(crate) Arc<format::World>);
+
+impl fmt::Debug for Save {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Save").field("bodies", &self.0.bodies.len()).finish_non_exhaustive()
+    }
+}
+
+pub(crate) fn world(front: &FrontEnd, systems: &Systems) -> format::World {
+    let (store, settings) = (&front.store, &front.store.backend.settings);
+    let sides = |pair: Pair| store.colliders_of(pair).map(|collider| collider.id);
+    let Events { contacts, sensors, bodies, joints } = store.events.pending.clone();
+    format::World {
+        tag: store.tag.0,
+        gravity: store.gravity,
+        bounds: store.bounds,
+        sleeping: settings.sleeping,
+        bounce_threshold: settings.bounce_threshold,
+        dt: store.dt,
+        bodies: store.bodies.iter().map(|record| body(store, record)).collect(),
+        joints: store.joints.iter().map(joint).collect(),
+        vehicles: systems.vehicles.records.iter().cloned().map(vehicle).collect(),
+        characters: systems.characters.records.iter().cloned().map(character).collect(),
+        actions: systems.actions.records.iter().cloned().map(action).collect(),
+        loads: front.forces.by_handle(store).collect(),
+        touching: front.contacts.touching.pairs().map(sides).collect(),
+        sensed: front.sensors.overlaps.pairs().map(sides).collect(),
+        pending: format::Events { contacts, sensors, bodies, joints },
+        handles: format::HandleTables {
+            bodies: handle_table(&store.bodies),
+            colliders: handle_table(&store.colliders),
+            joints: handle_table(&store.joints),
+            vehicles: handle_table(&systems.vehicles.records),
+            characters: handle_table(&systems.characters.records),
+            actions: handle_table(&systems.actions.records),
+        },
+        max_substeps: settings.max_substeps,
+    }
+}
+
+fn body(store: &Store, body: &BodyRecord) -> format::Body {
+    let def = BodyDef {
+        colliders: store.collider_defs(body).cloned().collect(),
+        mass: body.mass,
+        enabled: body.enabled,
+        user_data: body.user_data,
+        ..BodyDef::from_parts(&body.spec, &body.state)
+    };
+    let drive = match body.drive {
+        KinematicDrive::Velocity => format::Drive::Velocity,
+        KinematicDrive::Target(target) => format::Drive::Target(target),
+        KinematicDrive::Arrived => format::Drive::Arrived,
+    };
+    let BodyRecord { id, asleep, reported_asleep, .. } = *body;
+    let (colliders, joints) = (body.colliders.to_vec(), body.joints.clone());
+    format::Body { id, def, colliders, joints, drive, asleep, reported_asleep }
+}
+
+fn joint(joint: &JointRecord) -> format::Joint {
+    let ([first, second], [break_force, break_torque]) = (joint.attachments, joint.strength);
+    let def = JointDef {
+        freedoms: *joint.freedoms(),
+        collide: joint.collide,
+        break_force,
+        break_torque,
+        user_data: joint.user_data,
+        ..JointDef::new(joint.kind, first, second, joint.frames)
+    };
+    // An angle that was loaded at the limit can round past it, and must load again.
+    format::Joint { id: joint.id, def, angle: joint.turns.angle.clamp(-MAX_FORCE, MAX_FORCE) }
+}
+
+fn vehicle(vehicle: VehicleRecord) -> format::Vehicle {
+    let VehicleRecord { id, chassis, def, controls, gear, engine_speed, .. } = vehicle;
+    let wheel = |Wheel { state, road_speed, shear, force }| format::Wheel {
+        state,
+        road_speed,
+        shear,
+        force,
+    };
+    format::Vehicle {
+        id,
+        chassis,
+        def,
+        controls,
+        gear,
+        shifting: vehicle.shift_time_left,
+        engine_speed,
+        wheels: vehicle.wheels.into_iter().map(wheel).collect(),
+        couplings: vehicle.coupling_torques,
+    }
+}
+
+fn character(character: CharacterRecord) -> format::Character {
+    let CharacterRecord { id, body, def, crouching, crushed, ground, hits, .. } = character;
+    let Input { walk, crouch, launch, rotation } = character.input;
+    format::Character {
+        id,
+        body,
+        def,
+        parts: character.colliders,
+        wish: format::CharacterInput { walk, crouch, launch, rotation },
+        flight: character.air_velocity,
+        crouching,
+        crushed,
+        ground,
+        hits,
+        arrival: character.last_position,
+        clear: character.is_clear,
+    }
+}
+
+fn action(ActionRecord { id, body, action }: ActionRecord) -> format::BodyAction {
+    format::BodyAction { id, body, action }
+}
+
+fn handle_table<H: Handle, T>(arena: &Arena<H, T>) -> format::HandleTable {
+    let (generations, vacant) = arena.handle_table();
+    format::HandleTable { generations: generations.to_vec(), vacant: vacant.to_vec() }
+}

@@ -1,0 +1,173 @@
+//! Actions: what acts on a body before each step.
+
+mod air;
+mod buoyancy;
+mod custom;
+mod explosion;
+mod gravity;
+mod thruster;
+
+use glam::Vec3;
+use physics_core::{Error, Pose, Wrench};
+
+pub(crate) use air::AIR_DENSITY;
+pub use air::{Drag, Wing};
+pub use buoyancy::Buoyancy;
+pub use custom::CustomAction;
+pub use explosion::Explosion;
+pub(crate) use explosion::explode;
+pub use gravity::PointGravity;
+pub use thruster::Thruster;
+
+use super::{Attached, System};
+use crate::types::Handle;
+use crate::world::{BodyRecord, FrontEnd, Store};
+use crate::{ActionId, BodyId};
+
+macro_rules! actions {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// Something that acts on a body before each step. Each ready-made one converts with `into`.
+        ///
+        /// They act on enabled dynamic bodies. All but a thruster let a body fall asleep, and wake it
+        /// when they are added, changed or removed.
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+        pub enum Action {
+            $($(#[$doc])* $name($name),)*
+            /// The game's own code: see [`Action::custom`].
+            Custom(#[cfg_attr(feature = "save", serde(skip, default = "CustomAction::absent"))] CustomAction),
+        }
+
+        $(impl From<$name> for Action {
+            fn from(action: $name) -> Self {
+                Self::$name(action)
+            }
+        })*
+
+        impl Action {
+            pub(crate) fn checked(self) -> Result<Self, Error> {
+                match self {
+                    $(Self::$name(action) => action.checked().map(Self::$name),)*
+                    Self::Custom(_) => Ok(self),
+                }
+            }
+
+            fn load(&self, subject: &Subject<'_>) -> Wrench {
+                match self {
+                    $(Self::$name(action) => action.load(subject),)*
+                    Self::Custom(_) => Wrench::ZERO,
+                }
+            }
+        }
+    };
+}
+
+actions! {
+    /// A force that turns with the body.
+    Thruster,
+    /// The pull of a planet.
+    PointGravity,
+    /// The resistance of the air, and the wind.
+    Drag,
+    /// Lift.
+    Wing,
+    /// Floating.
+    Buoyancy,
+}
+
+#[derive(Clone)]
+pub(crate) struct ActionRecord {
+    pub id: ActionId,
+    pub body: BodyId,
+    pub action: Action,
+}
+
+/// A body that is acted on.
+struct Subject<'a> {
+    store: &'a Store,
+    body: &'a BodyRecord,
+    /// Its pose in the middle of the step. A force that is taken there and held all through the
+    /// step neither gains nor loses energy in an orbit or a wave.
+    pose: Pose,
+}
+
+impl Subject<'_> {
+    fn center(&self) -> Vec3 {
+        self.pose.transform_point(self.body.spec.mass.center)
+    }
+
+    fn force_at(&self, force: Vec3, point: Vec3) -> Wrench {
+        Wrench::new(force, (point - self.center()).cross(force))
+    }
+}
+
+pub(crate) type Actions = Attached<ActionId, ActionRecord>;
+
+impl Actions {
+    pub fn add(
+        &mut self,
+        store: &mut Store,
+        body: BodyId,
+        action: Action,
+    ) -> Result<ActionId, Error> {
+        let index = store.bodies.resolve(body)?;
+        self.records.check_room(1)?;
+        let action = action.checked()?;
+        store.wake(index);
+        Ok(self.attach(body, |id| ActionRecord { id, body, action }))
+    }
+
+    pub fn set(&mut self, store: &mut Store, id: ActionId, action: Action) -> Result<(), Error> {
+        let (index, action) = (self.records.resolve(id)?, action.checked()?);
+        let record = &mut self.records[index];
+        if record.action != action {
+            // The game's own code wakes what it likes, and is set again after every load.
+            if !matches!((&record.action, &action), (Action::Custom(_), Action::Custom(_))) {
+                store.wake(record.body.dense());
+            }
+            record.action = action;
+        }
+        Ok(())
+    }
+
+    pub fn remove(&mut self, store: &mut Store, id: ActionId) -> Result<(), Error> {
+        let body = self.records[self.records.resolve(id)?].body;
+        self.detach(body, id);
+        store.wake(body.dense());
+        Ok(())
+    }
+
+    /// Where the code of a custom action is kept, if `id` is still one.
+    pub fn custom_code(&mut self, id: ActionId) -> Option<&mut Option<Box<dyn custom::Code>>> {
+        self.records.get(id)?;
+        match &mut self.records[id.dense()].action {
+            Action::Custom(CustomAction(code)) => Some(code),
+            _ => None,
+        }
+    }
+}
+
+impl System for Actions {
+    fn name(&self) -> &'static str {
+        "actions"
+    }
+
+    fn before_step(&mut self, FrontEnd { store, forces, .. }: &mut FrontEnd) {
+        for ActionRecord { body, action, .. } in self.records.iter() {
+            let (index, body) = (body.dense(), &store.bodies[body.dense()]);
+            if body.is_simulated() {
+                let pose = body.pose_after(0.5 * store.dt);
+                let Wrench { force, torque, .. } = action.load(&Subject { store, body, pose });
+                forces.add(store, index, force, torque);
+                if matches!(action, Action::Thruster(_)) && force != Vec3::ZERO {
+                    store.wake(index);
+                }
+            }
+        }
+    }
+
+    fn remove_body(&mut self, body: BodyId) {
+        self.detach_all(body);
+    }
+}

@@ -1,0 +1,90 @@
+//! Systems: what acts on bodies from above the front end, through forces and kinematic targets.
+//!
+//! They never touch a solver, so they behave the same on every engine.
+
+pub(crate) mod action;
+mod attached;
+pub(crate) mod character;
+pub(crate) mod vehicle;
+
+use physics_core::{Error, Stopwatch, limits};
+
+pub(crate) use attached::Attached;
+
+use crate::types::{WorldTag, check};
+use crate::world::hash::StateHash;
+use crate::world::{FrontEnd, Store};
+use crate::{BodyId, QueryHit};
+
+trait System {
+    /// Its stage in a [profile](crate::World::profile).
+    fn name(&self) -> &'static str;
+
+    /// Acts for the step that the backend is about to take.
+    fn before_step(&mut self, front: &mut FrontEnd);
+
+    /// Drops what it has on a body that is gone.
+    fn remove_body(&mut self, body: BodyId);
+
+    /// Adds the state that it carries from step to step.
+    fn hash(&self, _: &mut StateHash) {}
+}
+
+macro_rules! systems {
+    ($($name:ident: $system:ty,)*) => {
+        #[derive(Clone)]
+        pub(crate) struct Systems {
+            $(pub $name: $system,)*
+        }
+
+        impl Systems {
+            pub fn new(tag: WorldTag) -> Self {
+                Self { $($name: <$system>::new(tag),)* }
+            }
+
+            fn each(&self) -> impl DoubleEndedIterator<Item = &dyn System> {
+                [$(&self.$name as &dyn System),*].into_iter()
+            }
+
+            fn each_mut(&mut self) -> impl Iterator<Item = &mut dyn System> {
+                [$(&mut self.$name as &mut dyn System),*].into_iter()
+            }
+        }
+    };
+}
+
+// In the order in which they act. Vehicles come last, as their wheels answer the other forces.
+systems! {
+    actions: action::Actions,
+    characters: character::Characters,
+    vehicles: vehicle::Vehicles,
+}
+
+impl Systems {
+    pub fn before_step(&mut self, front: &mut FrontEnd, stopwatch: &mut Stopwatch) {
+        for system in self.each_mut() {
+            system.before_step(front);
+            stopwatch.lap(system.name());
+        }
+    }
+
+    pub fn remove_body(&mut self, body: BodyId) {
+        self.each_mut().for_each(|system| system.remove_body(body));
+    }
+
+    pub fn hash(&self, hash: &mut StateHash) {
+        self.each().rev().for_each(|system| system.hash(hash));
+    }
+}
+
+/// Checks the ground that a loaded wheel or character stood on, and drops it if its collider is gone.
+fn checked_ground(store: &Store, hit: Option<QueryHit>) -> Result<Option<QueryHit>, Error> {
+    let Some((hit, collider)) = hit.and_then(|it| Some((it, store.colliders.get(it.collider)?)))
+    else {
+        return Ok(None);
+    };
+    check::vector("ground.point", hit.point, limits::MAX_FORCE)?;
+    check::vector("ground.normal", hit.normal, 1.001)?;
+    check::material(hit.material)?;
+    Ok(Some(QueryHit { body: collider.body, collider: collider.id, ..hit }))
+}

@@ -1,0 +1,258 @@
+//! Raycast vehicles: a chassis that is an ordinary body, on wheels that are ray or shape casts.
+//!
+//! Before each step the wheels find the road, a small solver works out the forces of springs,
+//! tyres, brakes and drivetrain for that step, and the engine gets them as plain forces. So a
+//! vehicle drives the same on every engine.
+
+mod controls;
+mod coupling;
+mod def;
+mod drivetrain;
+mod engine;
+mod gearbox;
+mod road;
+mod solver;
+mod tuning;
+mod wheel;
+mod wheel_constraint;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use physics_core::{BodyState, Error, Pose, SLEEP_SPEED, math};
+
+pub use controls::{Controls, Gear};
+pub use def::{AntiRollBar, VehicleDef, VehicleMode, WheelCast};
+pub use drivetrain::{Differential, Drive};
+pub use engine::Engine;
+pub use gearbox::Gearbox;
+pub(crate) use wheel::Wheel;
+pub use wheel::{Suspension, Tyre, WheelDef, WheelState};
+
+use super::{Attached, System};
+use crate::types::{Handle, check};
+use crate::world::hash::StateHash;
+use crate::world::{BodyRecord, FrontEnd, Store};
+use crate::{BodyId, VehicleId};
+
+#[derive(Clone)]
+pub(crate) struct VehicleRecord {
+    pub id: VehicleId,
+    pub chassis: BodyId,
+    /// With every spring and preload in real units.
+    pub def: Arc<VehicleDef>,
+    pub controls: Controls,
+    pub gear: Gear,
+    /// The time left of a change of gear, in s.
+    pub shift_time_left: f32,
+    pub engine_speed: f32,
+    pub wheels: Vec<Wheel>,
+    /// The torque of the clutch and of each differential in the last step, for warm starting.
+    pub coupling_torques: Vec<f32>,
+}
+
+impl VehicleRecord {
+    /// The vehicle's own axes in the world, at the chassis's origin.
+    pub fn frame(&self, chassis: &BodyRecord) -> Pose {
+        chassis.state.pose * Pose::new(Vec3::ZERO, self.def.axes)
+    }
+
+    /// Where a wheel is in the world. Its axle is its X axis.
+    pub fn wheel_pose(&self, store: &Store, wheel: usize) -> Pose {
+        let (def, state) = (&self.def.wheels[wheel], &self.wheels[wheel].state);
+        let rise = state.rise.min(def.suspension.bump);
+        let [steer, roll] = [Vec3::Y * -state.steering, Vec3::X * -state.angle].map(math::rotation);
+        self.frame(&store.bodies[self.chassis.dense()])
+            * Pose::new(def.position + Vec3::Y * rise, math::multiply(steer, roll))
+    }
+
+    pub fn set_def(&mut self, store: &mut Store, def: VehicleDef) -> Result<(), Error> {
+        self.def = tuned(store, def, self.chassis)?;
+        self.wheels.resize(self.def.wheels.len(), Wheel::default());
+        if let Gear::Forward(gear) = &mut self.gear {
+            *gear = (*gear).min(self.def.gearbox.forward.len() as u8);
+        }
+        store.wake(self.chassis.dense());
+        Ok(())
+    }
+
+    pub fn set_controls(&mut self, store: &mut Store, controls: Controls) -> Result<(), Error> {
+        if controls.checked()? != self.controls {
+            self.controls = controls;
+            store.wake(self.chassis.dense());
+        }
+        Ok(())
+    }
+
+    pub fn set_gear(&mut self, store: &mut Store, gear: Gear) -> Result<(), Error> {
+        if self.def.gearbox.check_gear(gear)? != self.gear {
+            self.engage(gear);
+            store.wake(self.chassis.dense());
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, front: &mut FrontEnd) {
+        let index = self.chassis.dense();
+        if !front.store.bodies[index].is_simulated() {
+            return;
+        }
+        let road_changed = road::cast_wheels(self, front);
+        if road_changed || self.controls.throttle > 0.0 {
+            front.store.wake(index);
+        }
+        if front.store.bodies[index].asleep {
+            self.wheels.iter_mut().for_each(|wheel| wheel.state.spin = 0.0);
+            self.engine_speed = self.def.engine.idle_speed;
+        } else {
+            self.shift(front.store.dt);
+            solver::solve(self, front);
+        }
+        self.apply_forces(front, road_changed);
+        // Settings near the limits can take the state past them, where its save would be refused.
+        if self.check_state().is_err() {
+            self.wheels.fill(Wheel::default());
+            self.coupling_torques.clear();
+            self.engine_speed = self.def.engine.idle_speed;
+        }
+    }
+
+    fn engage(&mut self, gear: Gear) {
+        (self.gear, self.shift_time_left) = (gear, self.def.gearbox.shift_time);
+    }
+
+    /// An automatic gearbox goes by the road's speed, so that a spinning wheel does not fool it.
+    fn shift(&mut self, dt: f32) {
+        self.shift_time_left = (self.shift_time_left - dt).max(0.0);
+        let def = &self.def;
+        let spins = def
+            .drive_shares()
+            .map(|(wheel, share)| share * self.wheels[wheel].road_speed / def.wheels[wheel].radius);
+        if self.shift_time_left == 0.0
+            && let Some(gear) = def.gearbox.next_gear(self.gear, spins.sum(), def.engine.max_speed)
+        {
+            self.engage(gear);
+        }
+    }
+
+    /// A sleeping chassis gets its last forces, in case something wakes it within the step.
+    fn apply_forces(&self, FrontEnd { store, forces, .. }: &mut FrontEnd, road_changed: bool) {
+        let chassis = &store.bodies[self.chassis.dense()];
+        let wakes_road = road_changed
+            || chassis.spec.fastest_speed(&chassis.state.velocity) >= SLEEP_SPEED
+            || self.controls.throttle > 0.0;
+        let (center, up) = (chassis.center(), self.frame(chassis).transform_vector(Vec3::Y));
+        let (mut force, mut torque) = self.def.air_and_aids(store, chassis);
+        for wheel in self.wheels.iter().map(|wheel| &wheel.state) {
+            let Some(ground) = &wheel.ground else { continue };
+            let [normal_arm, friction_arm] = self.def.mode.arms(ground.point - center, up);
+            let normal = wheel.force.project_onto_normalized(ground.normal);
+            force += wheel.force;
+            torque += normal_arm.cross(normal) + friction_arm.cross(wheel.force - normal);
+            forces.add_at(store, ground.body.dense(), -wheel.force, ground.point);
+            if wakes_road {
+                store.wake(ground.body.dense());
+            }
+        }
+        forces.add(store, self.chassis.dense(), force, torque);
+    }
+
+    fn check_state(&self) -> Result<(), Error> {
+        for number in
+            [&self.shift_time_left, &self.engine_speed].into_iter().chain(&self.coupling_torques)
+        {
+            check::force("vehicle's state", number.abs())?;
+        }
+        self.wheels.iter().try_for_each(Wheel::check)
+    }
+}
+
+/// Checks `def`, and works out its springs and preloads for a chassis.
+fn tuned(store: &Store, def: VehicleDef, chassis: BodyId) -> Result<Arc<VehicleDef>, Error> {
+    let body = &store.bodies[chassis.dense()];
+    if !body.is_dynamic() {
+        let kind = format_args!("{:?}", body.spec.kind);
+        return Err(Error::invalid("kind", kind, "Dynamic for a chassis"));
+    }
+    let gravity = (store.gravity * body.spec.gravity_scale).length();
+    Ok(Arc::new(def.checked()?.tuned_for(&body.spec.mass, gravity)))
+}
+
+pub(crate) type Vehicles = Attached<VehicleId, VehicleRecord>;
+
+impl Vehicles {
+    pub fn add(
+        &mut self,
+        store: &mut Store,
+        chassis: BodyId,
+        def: VehicleDef,
+    ) -> Result<VehicleId, Error> {
+        let index = store.bodies.resolve(chassis)?;
+        self.records.check_room(1)?;
+        let def = tuned(store, def, chassis)?;
+        // A vehicle that is added on the move has its wheels rolling.
+        let BodyState { pose, velocity } = store.bodies[index].state;
+        let speed =
+            -math::rotate(def.axes, Vec3::Z).dot(pose.inverse_transform_vector(velocity.linear));
+        store.wake(index);
+        Ok(self.attach(chassis, |id| VehicleRecord {
+            id,
+            chassis,
+            controls: Controls::default(),
+            gear: Gear::Forward(1),
+            shift_time_left: 0.0,
+            engine_speed: def.engine.idle_speed,
+            wheels: def.wheels.iter().map(|wheel| Wheel::rolling(speed / wheel.radius)).collect(),
+            coupling_torques: Vec::new(),
+            def,
+        }))
+    }
+
+    /// Adds a vehicle from a save, and checks all of it.
+    pub fn load(&mut self, store: &Store, mut saved: VehicleRecord) -> Result<(), Error> {
+        let chassis = store.bodies[store.bodies.resolve(saved.chassis)?].id;
+        let def = Arc::new(VehicleDef::clone(&saved.def).checked()?);
+        check::count("wheels", saved.wheels.len(), def.wheels.len(), def.wheels.len())?;
+        def.gearbox.check_gear(saved.gear)?;
+        saved.controls = saved.controls.checked()?;
+        saved.check_state()?;
+        for wheel in &mut saved.wheels {
+            wheel.state.ground = super::checked_ground(store, wheel.state.ground)?;
+        }
+        self.attach(chassis, |id| VehicleRecord { id, chassis, def, ..saved });
+        Ok(())
+    }
+
+    pub fn remove(&mut self, store: &mut Store, id: VehicleId) -> Result<(), Error> {
+        let chassis = self.records[self.records.resolve(id)?].chassis;
+        self.detach(chassis, id);
+        store.wake(chassis.dense());
+        Ok(())
+    }
+}
+
+impl System for Vehicles {
+    fn name(&self) -> &'static str {
+        "vehicles"
+    }
+
+    fn before_step(&mut self, front: &mut FrontEnd) {
+        self.records.iter_mut().for_each(|vehicle| vehicle.step(front));
+    }
+
+    fn remove_body(&mut self, body: BodyId) {
+        self.detach_all(body);
+    }
+
+    fn hash(&self, hash: &mut StateHash) {
+        for vehicle in self.records.iter() {
+            let gear = match vehicle.gear {
+                Gear::Reverse => -1.0,
+                Gear::Neutral => 0.0,
+                Gear::Forward(gear) => gear.into(),
+            };
+            hash.numbers([gear, vehicle.engine_speed]);
+            hash.numbers(vehicle.wheels.iter().map(|wheel| wheel.state.spin));
+        }
+    }
+}

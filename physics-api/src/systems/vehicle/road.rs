@@ -1,0 +1,112 @@
+//! Steering the wheels, and casting them to find the road.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::Vec3;
+use physics_core::{Pose, Ray, SLEEP_SPEED, Shape, contact, math};
+
+use super::tuning::{LEAST_SLOPE_COSINE, WAKE_DISTANCE};
+use super::{VehicleDef, VehicleRecord, WheelCast, WheelDef};
+use crate::types::Handle;
+use crate::world::queries::{Query, ShapeCast};
+use crate::world::{FrontEnd, Store};
+use crate::{BodyId, QueryHit};
+
+/// Returns whether a wheel has come onto something else, or a sleeping vehicle's road has moved.
+pub(super) fn cast_wheels(vehicle: &mut VehicleRecord, front: &FrontEnd) -> bool {
+    let chassis = &front.store.bodies[vehicle.chassis.dense()];
+    let frame = vehicle.frame(chassis);
+    let steering = steering_angles(&vehicle.def, vehicle.controls.steering);
+    let mut changed = false;
+    for (wheel, def) in vehicle.wheels.iter_mut().zip(&vehicle.def.wheels) {
+        let state = &mut wheel.state;
+        state.steering = steering(def);
+        let ground = cast_wheel(front, (&vehicle.def, chassis.id, &frame), def, state.steering);
+        let rise = ground.map_or(-def.suspension.droop, |(_, rise)| rise);
+        let ground = ground.map(|(hit, _)| hit);
+        let surface = |hit: QueryHit| (hit.collider, hit.material);
+        changed |= ground.map(surface) != state.ground.map(surface);
+        if chassis.asleep {
+            changed |= (rise - state.rise).abs() > WAKE_DISTANCE
+                || ground.is_some_and(|hit| is_moving(&front.store, &hit));
+        }
+        // A sleeping vehicle keeps its old values, so that a slow change adds up.
+        if changed || !chassis.asleep {
+            (state.ground, state.rise) = (ground, rise);
+        }
+    }
+    changed
+}
+
+/// How fast the road's surface moves at `hit`, with its body and as a conveyor.
+pub(super) fn velocity(store: &Store, hit: &QueryHit) -> Vec3 {
+    store.bodies[hit.body.dense()].velocity_at(hit.point) + store.conveyor_velocity(hit)
+}
+
+fn is_moving(store: &Store, hit: &QueryHit) -> bool {
+    let is_dynamic = store.bodies[hit.body.dense()].is_dynamic();
+    velocity(store, hit).length() > if is_dynamic { SLEEP_SPEED } else { 0.0 }
+}
+
+/// Ackermann steering: the vehicle turns about a point abreast of the wheels that do not steer.
+fn steering_angles(def: &VehicleDef, input: f32) -> impl Fn(&WheelDef) -> f32 + use<> {
+    let all_steer = def.wheels.iter().all(|wheel| wheel.steers);
+    let fixed = def.wheels.iter().filter(|wheel| all_steer || !wheel.steers);
+    let pivot = fixed.clone().map(|wheel| wheel.position).sum::<Vec3>() / fixed.count() as f32;
+    let steered = def.wheels.iter().filter(|wheel| wheel.steers);
+    let wheelbase = steered.fold(1e-3, |most, it| (pivot.z - it.position.z).abs().max(most));
+    let curvature = libm::tanf(input * def.max_steering) / wheelbase;
+    let ackermann = def.ackermann;
+    move |wheel| {
+        if !wheel.steers || curvature == 0.0 {
+            return 0.0;
+        }
+        let arm = (wheel.position - pivot) * curvature;
+        libm::atan2f(-arm.z, 1.0 - ackermann * arm.x)
+    }
+}
+
+/// What a wheel stands on, and how far it has risen for that. The cast starts a radius above the
+/// bump stop, so that it still finds the road after a hard landing.
+fn cast_wheel(
+    front: &FrontEnd,
+    (vehicle, chassis, frame): (&VehicleDef, BodyId, &Pose),
+    wheel: &WheelDef,
+    steering: f32,
+) -> Option<(QueryHit, f32)> {
+    let (up, top) = (frame.transform_vector(Vec3::Y), wheel.suspension.bump + wheel.radius);
+    let roads = Query::solids(front, |collider| {
+        let faces_up = |side| {
+            let side = front.store.placed(collider).pose.transform_vector(side);
+            contact::blocks(false, side.dot(up), 0.0)
+        };
+        vehicle.filter.meets(collider.def.filter)
+            && collider.body != chassis
+            && collider.def.one_way.is_none_or(faces_up)
+    });
+    let path = |height: f32| {
+        Ray::new(frame.transform_point(wheel.position + Vec3::Y * height), -up)
+            .max_distance(top + wheel.suspension.droop)
+    };
+    let by_shape = || {
+        let turns = [Vec3::Y * -steering, Vec3::Z * FRAC_PI_2].map(math::rotation);
+        let rotation = turns.into_iter().fold(frame.rotation, math::multiply);
+        let shape = Shape::cylinder(wheel.radius, wheel.width);
+        roads.first_hit(&ShapeCast::checked(&shape, rotation, path(top)).ok()?)
+    };
+    let is_road = |hit: &QueryHit| hit.normal.dot(up) > LEAST_SLOPE_COSINE;
+    let by_ray = roads.first_hit(&path(wheel.suspension.bump)).filter(is_road);
+    let by_shape = (vehicle.cast == WheelCast::Cylinder).then(by_shape).flatten();
+    // The shape cast counts where it hits first, and gives only the height. A rigid wheel that took
+    // an edge's normal at speed would throw the car, where a real tyre deforms.
+    let is_sooner =
+        |hit: &QueryHit| by_ray.is_none_or(|ray| hit.distance < ray.distance - WAKE_DISTANCE);
+    let hit = match by_shape.filter(|hit| hit.distance > 0.0 && is_road(hit) && is_sooner(hit)) {
+        Some(hit) => {
+            let point = path(wheel.suspension.bump).origin - up * hit.distance;
+            QueryHit { point, normal: by_ray.map_or(up, |ray| ray.normal), ..hit }
+        }
+        None => by_ray?,
+    };
+    Some((hit, top - hit.distance))
+}

@@ -1,0 +1,243 @@
+//! Checks on single values. Each returns the value, made ready for use.
+
+use std::f32::consts::PI;
+use std::fmt::{self, Display};
+
+use glam::{Quat, Vec3};
+use physics_core::limits::*;
+use physics_core::{
+    Aabb, Error, Freedom, Geometry, JointAxis, Limits, Material, Pose, Ray, Shape, Spring,
+    Velocity, math,
+};
+
+/// Prints very large and very small numbers with an exponent.
+struct Number(f32);
+
+impl Display for Number {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 == 0.0 || (1e-4..1e8).contains(&self.0.abs()) {
+            write!(formatter, "{}", self.0)
+        } else {
+            write!(formatter, "{:e}", self.0)
+        }
+    }
+}
+
+fn list(numbers: &[f32]) -> String {
+    let numbers: Vec<_> = numbers.iter().map(|&number| Number(number).to_string()).collect();
+    format!("[{}]", numbers.join(", "))
+}
+
+pub fn range(field: &'static str, value: f32, least: f32, most: f32) -> Result<f32, Error> {
+    if (least..=most).contains(&value) {
+        return Ok(value);
+    }
+    Err(Error::invalid(
+        field,
+        Number(value),
+        format_args!("from {} to {}", Number(least), Number(most)),
+    ))
+}
+
+pub fn components(field: &'static str, value: Vec3, least: f32, most: f32) -> Result<Vec3, Error> {
+    if (value.cmpge(Vec3::splat(least)) & value.cmple(Vec3::splat(most))).all() {
+        return Ok(value);
+    }
+    let expected = format!("from {} to {} in each component", Number(least), Number(most));
+    Err(Error::invalid(field, list(&value.to_array()), expected))
+}
+
+pub fn vector(field: &'static str, value: Vec3, most: f32) -> Result<Vec3, Error> {
+    components(field, value, -most, most)
+}
+
+pub fn point(field: &'static str, value: Vec3) -> Result<Vec3, Error> {
+    vector(field, value, MAX_DISTANCE)
+}
+
+pub fn coefficient(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 0.0, MAX_COEFFICIENT)
+}
+
+pub fn fraction(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 0.0, 1.0)
+}
+
+pub fn area(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 0.0, 1e6)
+}
+
+/// A torque or a stiffness of a vehicle's part.
+pub fn rating(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 0.0, 1e10)
+}
+
+/// The moment of inertia of a vehicle's part.
+pub fn rotor(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 1e-7, 1e7)
+}
+
+pub fn whole(field: &'static str, value: usize, least: usize, most: usize) -> Result<(), Error> {
+    if (least..=most).contains(&value) {
+        return Ok(());
+    }
+    Err(Error::invalid(field, value, format_args!("from {least} to {most}")))
+}
+
+/// The length of a list.
+pub fn count(field: &'static str, count: usize, least: usize, most: usize) -> Result<(), Error> {
+    if (least..=most).contains(&count) {
+        return Ok(());
+    }
+    let expected = if least == most { format!("{least}") } else { format!("{least} to {most}") };
+    Err(Error::invalid(
+        field,
+        format_args!("a list of {count}"),
+        format_args!("a list of {expected}"),
+    ))
+}
+
+/// An index into a list of `count`.
+pub fn index(field: &'static str, index: usize, count: usize) -> Result<(), Error> {
+    if index < count {
+        return Ok(());
+    }
+    Err(Error::invalid(field, index, format_args!("less than {count}")))
+}
+
+/// Scales `value` to unit length.
+pub fn direction(field: &'static str, value: Vec3) -> Result<Vec3, Error> {
+    let unit = value.as_dvec3().try_normalize().map(|unit| unit.as_vec3());
+    unit.ok_or_else(|| Error::invalid(field, list(&value.to_array()), "finite and not zero"))
+}
+
+/// Scales `value` to unit length. One that already has it keeps its bits.
+pub fn rotation(field: &'static str, value: Quat) -> Result<Quat, Error> {
+    let squared_length = value.xyz().length_squared() + value.w * value.w;
+    if (squared_length - 1.0).abs() < 1e-6 {
+        Ok(value)
+    } else if squared_length.is_normal() {
+        Ok(math::normalize(value))
+    } else {
+        Err(Error::invalid(field, list(&value.to_array()), "a finite quaternion that is not zero"))
+    }
+}
+
+/// `fields` name the position and the rotation.
+pub fn pose(fields: [&'static str; 2], value: Pose) -> Result<Pose, Error> {
+    Ok(Pose::new(point(fields[0], value.position)?, rotation(fields[1], value.rotation)?))
+}
+
+pub fn velocity(value: Velocity) -> Result<Velocity, Error> {
+    vector("linear_velocity", value.linear, MAX_SPEED)?;
+    vector("angular_velocity", value.angular, MAX_SPEED)?;
+    Ok(value)
+}
+
+pub fn shape(shape: &Shape) -> Result<(), Error> {
+    let length = |field, value| range(field, value, MIN_SIZE, MAX_SIZE).map(drop);
+    match *shape.geometry() {
+        Geometry::Sphere { radius, .. } => length("radius", radius),
+        Geometry::Cuboid { half_size, .. } => {
+            components("size", 2.0 * half_size, MIN_SIZE, MAX_SIZE).map(drop)
+        }
+        Geometry::Capsule { radius, half_length, .. } => {
+            length("radius", radius).and(length("straight_length", 2.0 * half_length))
+        }
+        Geometry::Cylinder { radius, half_length, .. } => {
+            length("radius", radius).and(length("length", 2.0 * half_length))
+        }
+        // These were checked when they were built.
+        Geometry::Hull(_) | Geometry::Mesh(_) | Geometry::Heightfield(_) | Geometry::Plane => {
+            Ok(())
+        }
+        _ => Err(Error::invalid("shape", format_args!("{shape:?}"), "known to this version")),
+    }
+}
+
+/// Refuses a shape that has no inside.
+pub fn volume(shape: &Shape, expected: &str) -> Result<(), Error> {
+    let kind = match shape.geometry() {
+        geometry if geometry.has_volume() => return Ok(()),
+        Geometry::Plane => "a plane",
+        Geometry::Heightfield(_) => "a heightfield",
+        _ => "a mesh",
+    };
+    Err(Error::invalid("shape", kind, expected))
+}
+
+pub fn bounds(value: Aabb) -> Result<Aabb, Error> {
+    if point("bounds.min", value.min)?.cmple(point("bounds.max", value.max)?).all() {
+        return Ok(value);
+    }
+    let expected = format_args!("at least bounds.min, {}", list(&value.min.to_array()));
+    Err(Error::invalid("bounds.max", list(&value.max.to_array()), expected))
+}
+
+pub fn material(value: Material) -> Result<Material, Error> {
+    coefficient("friction", value.friction)?;
+    range("restitution", value.restitution, 0.0, 1.0)?;
+    coefficient("rolling_resistance", value.rolling_resistance)?;
+    vector("surface_velocity", value.surface_velocity, MAX_SPEED)?;
+    Ok(value)
+}
+
+/// The size of a force or a torque.
+pub fn force(field: &'static str, value: f32) -> Result<f32, Error> {
+    range(field, value, 0.0, MAX_FORCE)
+}
+
+/// The force and the torque above which a joint breaks.
+pub fn strength(value: [Option<f32>; 2]) -> Result<(), Error> {
+    let mut fields = ["break_force", "break_torque"].into_iter().zip(value);
+    fields.try_for_each(|(field, most)| force(field, most.unwrap_or(0.0)).map(drop))
+}
+
+pub fn frames(value: [Pose; 2]) -> Result<[Pose; 2], Error> {
+    let [first, second] = value.map(|frame| pose(["frame.position", "frame.rotation"], frame));
+    Ok([first?, second?])
+}
+
+pub fn freedom(axis: JointAxis, value: &Freedom) -> Result<(), Error> {
+    let most = match axis {
+        JointAxis::AboutX | JointAxis::AboutY | JointAxis::AboutZ => MAX_ANGLE,
+        JointAxis::Swing => PI,
+        _ => MAX_DISTANCE,
+    };
+    let least = if axis.is_radial() { 0.0 } else { -most };
+    if let Some(Limits { lower, upper, spring: softness, .. }) = value.limits {
+        let refuse = |expected| Err(Error::invalid("limits", list(&[lower, upper]), expected));
+        if ![lower, upper].iter().all(|limit| (least..=most).contains(limit)) {
+            return refuse(format!("from {} to {}", Number(least), Number(most)));
+        } else if lower > upper {
+            return refuse("in order, the lower first".into());
+        } else if axis.is_radial() && upper < MIN_SIZE {
+            return refuse(format!("up to at least {MIN_SIZE} on the axis {axis:?}"));
+        }
+        spring(softness)?;
+    }
+    if let Some(motor) = value.motor {
+        range("motor.target", motor.target, least, most)?;
+        range("motor.speed", motor.speed, -MAX_SPEED, MAX_SPEED)?;
+        force("motor.max_effort", motor.max_effort)?;
+        spring(motor.spring)?;
+    }
+    force("friction", value.friction)?;
+    if axis == JointAxis::Swing && (value.motor.is_some() || value.friction > 0.0) {
+        return Err(Error::invalid("axis", "Swing", "AboutY or AboutZ for a motor or friction"));
+    }
+    Ok(())
+}
+
+pub fn spring(value: Option<Spring>) -> Result<(), Error> {
+    let Some(Spring { stiffness, damping, .. }) = value else { return Ok(()) };
+    force("spring.stiffness", stiffness).and(force("spring.damping", damping)).map(drop)
+}
+
+/// Gives `value` a unit direction.
+#[inline]
+pub fn ray(value: Ray) -> Result<Ray, Error> {
+    let ray =
+        Ray::new(point("ray.origin", value.origin)?, direction("ray.direction", value.direction)?);
+    Ok(ray.max_distance(range("ray.max_distance", value.max_distance, 0.0, f32::MAX)?))
+}

@@ -1,0 +1,219 @@
+use glam::{Quat, Vec3};
+use physics_core::limits::MAX_COEFFICIENT;
+use physics_core::{BodyKind, BodySpec, BodyState, Error, LockedAxes, Pose, Velocity};
+
+use crate::{ColliderDef, MassDef, check};
+
+/// Describes a body.
+///
+/// ```
+/// # use physics_api::prelude::*;
+/// let hammer = BodyDef::dynamic()
+///     .collider(ColliderDef::new(Shape::capsule(0.02, 0.3)).density(700.0))
+///     .collider(ColliderDef::new(Shape::cuboid(Vec3::new(0.1, 0.04, 0.04))).position(Vec3::Y * 0.17))
+///     .position(Vec3::Y);
+/// ```
+#[doc(alias = "RigidBodyBuilder")]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[must_use]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+pub struct BodyDef {
+    /// How it moves.
+    pub kind: BodyKind,
+    /// Its colliders, in the order in which [`Body::colliders`](crate::Body::colliders) lists them.
+    pub colliders: Vec<ColliderDef>,
+    /// Where its origin is.
+    pub position: Vec3,
+    /// How it is turned.
+    pub rotation: Quat,
+    /// The velocity of its centre of mass, in m/s.
+    pub linear_velocity: Vec3,
+    /// In rad/s, about world axes.
+    pub angular_velocity: Vec3,
+    /// The mass properties that do not come from its colliders.
+    pub mass: MassDef,
+    /// Each step scales the linear velocity by `exp(−linear_damping · dt)`. The default is 0.
+    pub linear_damping: f32,
+    /// Each step scales the angular velocity by `exp(−angular_damping · dt)`. The default is 0.
+    pub angular_damping: f32,
+    /// The share of gravity that it feels. The default is 1.
+    pub gravity_scale: f32,
+    /// The world axes along or about which it cannot move while it is dynamic.
+    pub locked_axes: LockedAxes,
+    /// Whether it may fall asleep. The default is that it may.
+    pub can_sleep: bool,
+    /// A bullet does not pass through moving bodies, however fast. No body passes through fixed
+    /// ones. The default is that it is none.
+    #[doc(alias = "ccd", alias = "continuous")]
+    pub bullet: bool,
+    /// Whether it takes part in the world. The default is that it does.
+    pub enabled: bool,
+    /// Anything that the game likes. Events carry it.
+    pub user_data: u64,
+}
+
+impl BodyDef {
+    /// A body of this kind, at rest at the origin, without colliders.
+    pub fn new(kind: BodyKind) -> Self {
+        Self {
+            kind,
+            colliders: Vec::new(),
+            position: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            linear_velocity: Vec3::ZERO,
+            angular_velocity: Vec3::ZERO,
+            mass: MassDef::default(),
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            gravity_scale: 1.0,
+            locked_axes: LockedAxes::empty(),
+            can_sleep: true,
+            bullet: false,
+            enabled: true,
+            user_data: 0,
+        }
+    }
+
+    /// A body that stays where it is put.
+    #[doc(alias = "static")]
+    pub fn fixed() -> Self {
+        Self::new(BodyKind::Fixed)
+    }
+
+    /// A body that the game moves.
+    pub fn kinematic() -> Self {
+        Self::new(BodyKind::Kinematic)
+    }
+
+    /// A body that gravity, forces, contacts and joints move.
+    pub fn dynamic() -> Self {
+        Self::new(BodyKind::Dynamic)
+    }
+
+    /// Adds a collider: a [`ColliderDef`], or just a [`Shape`](crate::Shape).
+    pub fn collider(mut self, collider: impl Into<ColliderDef>) -> Self {
+        self.colliders.push(collider.into());
+        self
+    }
+
+    /// Adds several colliders.
+    pub fn colliders(
+        mut self,
+        colliders: impl IntoIterator<Item = impl Into<ColliderDef>>,
+    ) -> Self {
+        self.colliders.extend(colliders.into_iter().map(Into::into));
+        self
+    }
+
+    /// Sets its position and rotation.
+    pub fn pose(self, pose: Pose) -> Self {
+        self.position(pose.position).rotation(pose.rotation)
+    }
+
+    /// Sets its mass in kg. The colliders still say how that mass is spread.
+    pub fn mass(mut self, mass: f32) -> Self {
+        self.mass.mass = Some(mass);
+        self
+    }
+
+    /// Sets its centre of mass, from its origin and in its own axes.
+    pub fn center_of_mass(mut self, center: Vec3) -> Self {
+        self.mass.center = Some(center);
+        self
+    }
+
+    /// Sets its moments of inertia about the centre of mass, in kg·m².
+    pub fn inertia(mut self, moments: Vec3) -> Self {
+        self.mass.inertia = Some(moments);
+        self
+    }
+
+    /// Turns the axes of [`inertia`](Self::inertia) away from the body's own.
+    pub fn inertia_axes(mut self, axes: Quat) -> Self {
+        self.mass.inertia_axes = axes;
+        self
+    }
+
+    super::builders! {
+        /// Sets where its origin is.
+        position: Vec3,
+        /// Sets how it is turned.
+        rotation: Quat,
+        /// Sets the velocity of its centre of mass.
+        linear_velocity: Vec3,
+        /// Sets its angular velocity.
+        angular_velocity: Vec3,
+        /// Sets the damping of its linear velocity, in 1/s.
+        linear_damping: f32,
+        /// Sets the damping of its angular velocity, in 1/s.
+        angular_damping: f32,
+        /// Sets the share of gravity that it feels.
+        gravity_scale: f32,
+        /// Sets where it cannot move.
+        locked_axes: LockedAxes,
+        /// Sets whether it may fall asleep.
+        can_sleep: bool,
+        /// Sets whether it is a bullet.
+        bullet: bool,
+        /// Sets whether it takes part in the world.
+        enabled: bool,
+        /// Sets its user data.
+        user_data: u64,
+    }
+
+    pub(crate) fn state(&self) -> Result<BodyState, Error> {
+        let velocity = Velocity { linear: self.linear_velocity, angular: self.angular_velocity };
+        Ok(BodyState {
+            pose: check::pose(["position", "rotation"], Pose::new(self.position, self.rotation))?,
+            velocity: check::velocity(velocity)?,
+        })
+    }
+
+    /// Finds what every world would refuse in a body whose colliders are sound.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.state()?;
+        Self::check_spec(&self.spec())?;
+        let mass = self.mass.checked()?;
+        if self.kind == BodyKind::Dynamic {
+            MassDef::check_movable(&mass.properties(self.colliders.iter()))?;
+        }
+        Ok(())
+    }
+
+    /// Its settings as a backend takes them, unchecked and without its mass.
+    pub(crate) fn spec(&self) -> BodySpec {
+        let mut spec = BodySpec::default();
+        spec.kind = self.kind;
+        spec.linear_damping = self.linear_damping;
+        spec.angular_damping = self.angular_damping;
+        spec.gravity_scale = self.gravity_scale;
+        spec.locked_axes = self.locked_axes;
+        spec.can_sleep = self.can_sleep;
+        spec.bullet = self.bullet;
+        spec
+    }
+
+    /// The inverse of [`spec`](Self::spec) and [`state`](Self::state).
+    pub(crate) fn from_parts(spec: &BodySpec, BodyState { pose, velocity }: &BodyState) -> Self {
+        Self {
+            linear_velocity: velocity.linear,
+            angular_velocity: velocity.angular,
+            linear_damping: spec.linear_damping,
+            angular_damping: spec.angular_damping,
+            gravity_scale: spec.gravity_scale,
+            locked_axes: spec.locked_axes,
+            can_sleep: spec.can_sleep,
+            bullet: spec.bullet,
+            ..Self::new(spec.kind).pose(*pose)
+        }
+    }
+
+    /// Checks the settings that do not follow from a body's mass and colliders.
+    pub(crate) fn check_spec(spec: &BodySpec) -> Result<(), Error> {
+        check::coefficient("linear_damping", spec.linear_damping)?;
+        check::coefficient("angular_damping", spec.angular_damping)?;
+        check::range("gravity_scale", spec.gravity_scale, -MAX_COEFFICIENT, MAX_COEFFICIENT)?;
+        Ok(())
+    }
+}

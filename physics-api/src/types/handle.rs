@@ -1,0 +1,147 @@
+//! Handles: a slot, and a generation that tells a stale handle from the slot's present one.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::sync::LazyLock;
+use std::sync::atomic::{self, AtomicU32};
+
+use physics_core::{BodyIndex, ColliderIndex, DenseIndex, JointIndex};
+
+/// Tells one world's handles from another's. All tags compare equal, so that no order or hash
+/// depends on how many worlds the process has made.
+#[derive(Clone, Copy)]
+pub(crate) struct WorldTag(pub u32);
+
+impl WorldTag {
+    /// The tag of a handle that was read from a file. Every world admits it.
+    const ANY: Self = Self(u32::MAX);
+
+    /// Tags count on from a random number, so that a tag in a file from another process matches none.
+    pub fn fresh() -> Self {
+        static NEXT: LazyLock<AtomicU32> =
+            LazyLock::new(|| AtomicU32::new(RandomState::new().hash_one(()) as u32 >> 1));
+        Self(NEXT.fetch_add(1, atomic::Ordering::Relaxed))
+    }
+
+    pub fn admits(self, other: Self) -> bool {
+        other.0 == self.0 || other.0 == Self::ANY.0
+    }
+}
+
+impl PartialEq for WorldTag {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for WorldTag {}
+
+impl PartialOrd for WorldTag {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for WorldTag {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+impl Hash for WorldTag {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(from = "[u32; 2]", into = "[u32; 2]")
+)]
+pub(crate) struct RawHandle {
+    pub slot: u32,
+    pub generation: u32,
+    pub world: WorldTag,
+}
+
+impl From<[u32; 2]> for RawHandle {
+    fn from([slot, generation]: [u32; 2]) -> Self {
+        Self { slot, generation, world: WorldTag::ANY }
+    }
+}
+
+impl From<RawHandle> for [u32; 2] {
+    fn from(handle: RawHandle) -> Self {
+        [handle.slot, handle.generation]
+    }
+}
+
+pub(crate) trait Handle: Copy + fmt::Display {
+    type Index: DenseIndex;
+    /// Names the field in the error for too many.
+    const COUNT: &'static str;
+
+    fn from_raw(raw: RawHandle) -> Self;
+    fn raw(self) -> RawHandle;
+
+    /// Its dense index, by which the backend knows it.
+    #[inline]
+    fn dense(self) -> Self::Index {
+        Self::Index::from_slot(self.raw().slot as usize)
+    }
+}
+
+macro_rules! handle {
+    ($name:ident, $index:ident, $noun:literal) => {
+        #[doc = concat!("Names one ", $noun, " in a world.")]
+        ///
+        /// After removal it is stale, and using it is an error, as is using it on another world.
+        /// The same calls give equal handles in every world and on every engine.
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+        pub struct $name(RawHandle);
+
+        impl $name {
+            #[doc = concat!("A small number that no other ", $noun, " in the world has now.")]
+            /// It suits indexing a game's own tables, and is used again after removal.
+            pub fn index(self) -> usize {
+                self.0.slot as usize
+            }
+        }
+
+        impl Handle for $name {
+            type Index = $index;
+            const COUNT: &'static str = concat!($noun, " count");
+
+            #[inline]
+            fn from_raw(raw: RawHandle) -> Self {
+                Self(raw)
+            }
+
+            #[inline]
+            fn raw(self) -> RawHandle {
+                self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(formatter, "{} {}v{}", $noun, self.0.slot, self.0.generation)
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(formatter, "{}({}v{})", stringify!($name), self.0.slot, self.0.generation)
+            }
+        }
+    };
+}
+
+handle!(BodyId, BodyIndex, "body");
+handle!(ColliderId, ColliderIndex, "collider");
+handle!(JointId, JointIndex, "joint");
+handle!(VehicleId, usize, "vehicle");
+handle!(CharacterId, usize, "character");
+handle!(ActionId, usize, "action");

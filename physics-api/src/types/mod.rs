@@ -1,0 +1,24 @@
+//! The plain data of the API: definitions, handles, events and hits, with the checks on their values.
+
+pub(crate) mod check;
+mod contact;
+mod def;
+mod event;
+mod handle;
+mod hit;
+mod iter;
+
+pub use contact::Contact;
+pub use def::{
+    Attachment, BodyDef, ColliderDef, JointDef, JointKind, JointPlacement, MassDef, WorldDef,
+};
+pub(crate) use def::{axes_along, builders};
+pub use event::{
+    BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, JointEvent, JointEventKind,
+    Party, SensorEvent, SensorEventKind,
+};
+pub(crate) use event::{EventQueue, Events};
+pub use handle::{ActionId, BodyId, CharacterId, ColliderId, JointId, VehicleId};
+pub(crate) use handle::{Handle, RawHandle, WorldTag};
+pub use hit::QueryHit;
+pub use iter::Iter;

@@ -1,0 +1,146 @@
+//! Adding, changing and removing colliders.
+
+use physics_core::{Ability, ColliderIndex, Error};
+
+use super::bodies::{complete_spec, replace_spec};
+use super::{ColliderRecord, FrontEnd, Store, sleep};
+use crate::types::Handle;
+use crate::{BodyId, ColliderDef, ColliderId};
+
+pub fn add(front: &mut FrontEnd, body_id: BodyId, def: ColliderDef) -> Result<ColliderId, Error> {
+    let store = &mut front.store;
+    let index = store.bodies.resolve(body_id)?;
+    store.colliders.check_room(1)?;
+    let def = checked(store, def)?;
+    let body = &store.bodies[index];
+    let spec =
+        complete_spec(store, body.spec, &body.mass, store.collider_defs(body).chain([&def]))?;
+
+    let id = attach(store, body_id, def);
+    replace_spec(front, index, spec);
+    if front.store.bodies[index].enabled {
+        activate(front, id.dense());
+    }
+    Ok(id)
+}
+
+pub fn remove(front: &mut FrontEnd, id: ColliderId) -> Result<(), Error> {
+    let store = &front.store;
+    let index = store.colliders.resolve(id)?;
+    let body = store.body_of(index);
+    let others = body.colliders.iter().filter(|&&other| other != id);
+    let others = others.map(|other| &store.colliders[other.dense()].def);
+    let spec = complete_spec(store, body.spec, &body.mass, others)?;
+
+    if body.enabled {
+        deactivate(front, index);
+        end_pairs(front, index);
+    }
+    let body = front.store.colliders.remove(index).body.dense();
+    front.store.bodies[body].colliders.retain(|other| *other != id);
+    replace_spec(front, body, spec);
+    Ok(())
+}
+
+/// Changes a collider, if the result is valid.
+pub fn edit(
+    front: &mut FrontEnd,
+    index: ColliderIndex,
+    edit: impl FnOnce(&mut ColliderDef),
+) -> Result<(), Error> {
+    let store = &front.store;
+    let old = store.colliders[index].def.clone();
+    let mut new = old.clone();
+    edit(&mut new);
+    if new == old {
+        return Ok(());
+    }
+    let new = checked(store, new)?;
+    let body = store.body_of(index);
+    let def_of =
+        |id: &ColliderId| if id.dense() == index { &new } else { &store.colliders[id.dense()].def };
+    let spec = complete_spec(store, body.spec, &body.mass, body.colliders.iter().map(def_of))?;
+
+    // Of a collider that it has, a backend can change only the material.
+    let (body, enabled) = (body.id.dense(), body.enabled);
+    let is_replaced = enabled
+        && (&new.shape, new.pose(), &new.palette, new.filter, new.one_way, new.sensor)
+            != (&old.shape, old.pose(), &old.palette, old.filter, old.one_way, old.sensor);
+    let material = (enabled && !new.sensor && new.material != old.material).then_some(new.material);
+    if is_replaced {
+        deactivate(front, index);
+    }
+    if new.sensor != old.sensor {
+        end_pairs(front, index);
+    }
+    front.store.colliders[index].def = new;
+    replace_spec(front, body, spec);
+    if is_replaced {
+        activate(front, index);
+    } else if let Some(material) = material {
+        front.store.backend.set_material(index, material);
+        front.keep_awake.update_conveyor(&front.store, index);
+        sleep::wake_around(&mut front.store, index);
+    }
+    if front.store.colliders[index].def.hit_threshold != old.hit_threshold {
+        front.contacts.update_hit_threshold(&front.store, index);
+    }
+    Ok(())
+}
+
+/// Fails if `def` is invalid, or needs what the engine lacks.
+pub fn checked(store: &Store, def: ColliderDef) -> Result<ColliderDef, Error> {
+    let (def, backend) = (def.checked()?, &store.backend);
+    backend.require(!def.sensor, def.shape.geometry().ability())?;
+    backend.require(def.uses_palette(), Ability::TriangleMaterials)?;
+    backend.require(def.one_way.is_some(), Ability::OneWayColliders)?;
+    for material in def.materials() {
+        backend.require(material.restitution > 0.0, Ability::Restitution)?;
+        backend.require(material.rolling_resistance > 0.0, Ability::RollingResistance)?;
+        backend.require(material.runs(), Ability::Conveyors)?;
+    }
+    Ok(def)
+}
+
+/// Adds the record of a collider, and no more.
+pub(super) fn attach(store: &mut Store, body: BodyId, def: ColliderDef) -> ColliderId {
+    let id = store.colliders.add(|id| ColliderRecord { id, body, def, proxy: None });
+    store.bodies[body.dense()].colliders.push(id);
+    id
+}
+
+/// Puts a collider of an enabled body among the sensors, or gives it to the backend.
+pub(super) fn activate(front: &mut FrontEnd, index: ColliderIndex) {
+    let store = &mut front.store;
+    let collider = &store.colliders[index];
+    store.edited.insert(collider.body.dense());
+    if collider.def.sensor {
+        front.sensors.insert(store, index);
+        return;
+    }
+    store.backend.insert_collider(index, &collider.def.spec(collider.body.dense()));
+    front.keep_awake.update_conveyor(store, index);
+    // A body that is awake finds the new collider by itself.
+    if store.sleeping_count > 0 {
+        sleep::wake_around(store, index);
+    }
+}
+
+/// Undoes [`activate`].
+pub(super) fn deactivate(front: &mut FrontEnd, index: ColliderIndex) {
+    if let Some(proxy) = front.store.colliders[index].proxy.take() {
+        front.sensors.remove(proxy);
+        return;
+    }
+    sleep::wake_around(&mut front.store, index);
+    front.contacts.mark_unconfirmed(index);
+    front.warm_up.forget(index);
+    front.keep_awake.remove_conveyor(index);
+    front.store.backend.remove_collider(index);
+}
+
+/// Ends all the contacts and sensor overlaps of a collider.
+pub(super) fn end_pairs(front: &mut FrontEnd, index: ColliderIndex) {
+    front.contacts.end_all_of(&mut front.store, index);
+    front.sensors.end_all_of(&mut front.store, index);
+}

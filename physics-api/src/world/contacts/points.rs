@@ -1,0 +1,47 @@
+//! The points of a contact: from the backend if it solves the pair, and else by geometry.
+
+use std::collections::BTreeSet;
+
+use physics_core::collide::collide;
+use physics_core::contact::RELEASE_GAP;
+use physics_core::{ColliderIndex, ContactPoint, Pair};
+
+use crate::Contact;
+use crate::world::Store;
+
+/// The backend is not asked about the `unconfirmed` pairs.
+pub fn contact(
+    store: &Store,
+    [first, second]: [ColliderIndex; 2],
+    unconfirmed: &BTreeSet<Pair>,
+    buffer: &mut Vec<ContactPoint>,
+) -> Contact {
+    let pair = Pair::new(first, second);
+    buffer.clear();
+    let is_solved = store.bodies_of(pair).iter().any(|body| body.is_dynamic());
+    if is_solved && !store.backend.has_failed() && !unconfirmed.contains(&pair) {
+        store.backend.contact_points(pair, buffer);
+        // A body that diverges can spoil the engine's sums for the contacts near it.
+        buffer.retain(|it| (it.position + it.normal + it.force + it.approach_speed).is_finite());
+    }
+    if buffer.is_empty() {
+        measure(store, pair, buffer);
+    }
+    let points = buffer.iter().map(|&it| if first == pair.first() { it } else { it.flipped() });
+    Contact { first: store.party(first), second: store.party(second), points: points.collect() }
+}
+
+/// Finds at least one point, with no force on it.
+fn measure(store: &Store, pair: Pair, points: &mut Vec<ContactPoint>) {
+    let [first, second] = store.colliders_of(pair).map(|collider| store.placed(collider));
+    let manifold = collide(&first, &second, RELEASE_GAP);
+    let found = manifold.points.iter().map(|point| (point.position, point.separation));
+    // The game may have moved the two apart since the last step.
+    let between = (first.pose.position.midpoint(second.pose.position), manifold.gap);
+    for (position, separation) in found.chain(manifold.points.is_empty().then_some(between)) {
+        let mut point = ContactPoint::new(position, manifold.normal, separation);
+        let [one, other] = store.bodies_of(pair).map(|body| body.velocity_at(position));
+        point.approach_speed = (one - other).dot(manifold.normal).max(0.0);
+        points.push(point);
+    }
+}

@@ -1,0 +1,190 @@
+//! Adding, changing and removing joints.
+
+pub(crate) mod breaking;
+pub(super) mod spec;
+pub(crate) mod turns;
+
+use std::sync::Arc;
+
+use physics_core::{Ability, BodyIndex, Error, Freedoms, JointIndex, Pose};
+
+use super::{BodyRecord, FrontEnd, JointRecord, Store, sleep};
+use crate::types::{Handle, check};
+use crate::{BodyId, JointDef, JointId, JointKind};
+
+pub fn add(front: &mut FrontEnd, def: &JointDef) -> Result<JointId, Error> {
+    let store = &mut front.store;
+    store.joints.check_room(1)?;
+    let [first, second] =
+        def.attachments.map(|side| side.body().map(|body| store.bodies.resolve(body)).transpose());
+    let bodies = [first?, second?];
+    if bodies[0] == bodies[1] {
+        let side = def.attachments[1].body().map_or("the world".into(), |body| body.to_string());
+        return Err(Error::invalid("second", side, "different from the joint's first side"));
+    }
+    let frames = def.frames(store.side_states(bodies).map(|state| state.pose))?;
+    check_freedoms(store, def.kind, &def.freedoms)?;
+    let strength = checked_strength(store, [def.break_force, def.break_torque])?;
+
+    let JointDef { kind, attachments, collide, user_data, .. } = *def;
+    let id = store.joints.add(|id| JointRecord {
+        id,
+        kind,
+        attachments,
+        bodies,
+        frames,
+        own_freedoms: (def.freedoms != *kind.freedoms()).then(|| Arc::new(def.freedoms)),
+        collide,
+        strength,
+        user_data,
+        turns: Default::default(),
+        frame_offset: glam::Vec3::ZERO,
+        active: false,
+    });
+    bodies.into_iter().flatten().for_each(|body| store.bodies[body].joints.push(id));
+    turns::restart(store, id.dense());
+    mark_if_tracked(store, id.dense());
+    activate(front, id.dense());
+    recheck_kinematic_contacts(&mut front.store, bodies);
+    Ok(id)
+}
+
+pub fn remove(front: &mut FrontEnd, id: JointId) -> Result<(), Error> {
+    let index = front.store.joints.resolve(id)?;
+    deactivate(front, index);
+    detach(&mut front.store, index);
+    Ok(())
+}
+
+/// Changes a joint's freedoms, if the result is valid.
+pub fn edit(
+    front: &mut FrontEnd,
+    index: JointIndex,
+    edit: impl FnOnce(&mut Freedoms),
+) -> Result<(), Error> {
+    let store = &mut front.store;
+    let joint = &store.joints[index];
+    let mut freedoms = *joint.freedoms();
+    edit(&mut freedoms);
+    if freedoms == *joint.freedoms() {
+        return Ok(());
+    }
+    check_freedoms(store, joint.kind, &freedoms)?;
+    let own = store.joints[index].own_freedoms.get_or_insert_with(|| freedoms.into());
+    *Arc::make_mut(own) = freedoms;
+    turns::restart(store, index);
+    mark_if_tracked(store, index);
+    if store.joints[index].active {
+        spec::send(store, index);
+        front.keep_awake.update_motor(store, index);
+        sleep::wake_joint(store, index);
+    }
+    Ok(())
+}
+
+pub fn set_strength(
+    store: &mut Store,
+    index: JointIndex,
+    strength: [Option<f32>; 2],
+) -> Result<(), Error> {
+    if checked_strength(store, strength)? != store.joints[index].strength {
+        store.joints[index].strength = strength;
+        mark_if_tracked(store, index);
+        sleep::wake_joint(store, index);
+    }
+    Ok(())
+}
+
+/// A joint's frame on each side, in the world.
+pub fn world_frames(store: &Store, joint: &JointRecord) -> [Pose; 2] {
+    let states = store.side_states(joint.bodies);
+    [0, 1].map(|side| states[side].pose * joint.frames[side])
+}
+
+/// Gives a joint to the backend, if both sides are enabled and one is dynamic.
+pub(super) fn activate(front: &mut FrontEnd, index: JointIndex) {
+    let store = &mut front.store;
+    let sides = store.joints[index].bodies;
+    let mut bodies = sides.iter().flatten().map(|&body| &store.bodies[body]);
+    if bodies.clone().all(|body| body.enabled) && bodies.any(BodyRecord::is_dynamic) {
+        store.joints[index].active = true;
+        store.joints[index].frame_offset = spec::weld_offset(store, &store.joints[index]);
+        let spec = spec::of(store, &store.joints[index]);
+        store.backend.insert_joint(index, &spec);
+        front.keep_awake.update_motor(store, index);
+        sleep::wake_joint(store, index);
+    }
+}
+
+/// Takes a joint from the backend, if it is there.
+pub(super) fn deactivate(front: &mut FrontEnd, index: JointIndex) {
+    if std::mem::take(&mut front.store.joints[index].active) {
+        sleep::wake_joint(&mut front.store, index);
+        front.keep_awake.remove_motor(index);
+        front.store.backend.remove_joint(index);
+    }
+}
+
+/// Removes the record of a joint that the backend does not have.
+pub(super) fn detach(store: &mut Store, index: JointIndex) {
+    let joint = store.joints.remove(index);
+    for body in joint.bodies.into_iter().flatten() {
+        store.bodies[body].joints.retain(|&other| other != joint.id);
+    }
+    recheck_kinematic_contacts(store, joint.bodies);
+}
+
+/// After a step, checks the strength and counts the turns of each joint on the `moved` bodies.
+pub(super) fn track(store: &mut Store, moved: &mut [BodyId]) {
+    moved.sort_unstable();
+    for &body in &*moved {
+        for at in 0..store.bodies[body.dense()].joints.len() {
+            let index = store.bodies[body.dense()].joints[at].dense();
+            // Each joint is visited once, from the first of its bodies that moved.
+            let mut sides = store.joints[index].attachments.iter().filter_map(|side| side.body());
+            if sides.find(|side| moved.binary_search(side).is_ok()) == Some(body) {
+                breaking::report_if_overloaded(store, index);
+                turns::count(store, index);
+            }
+        }
+    }
+}
+
+/// Marks the bodies of a joint that needs [`track`], so that a step looks at no other joints.
+fn mark_if_tracked(store: &mut Store, index: JointIndex) {
+    let joint = &store.joints[index];
+    for body in joint.bodies.into_iter().flatten() {
+        store.bodies[body].has_tracked_joints |= joint.turns.counted || joint.is_breakable();
+    }
+}
+
+/// A joint forbids or frees contacts. The backend sees to those, unless neither body is dynamic.
+fn recheck_kinematic_contacts(store: &mut Store, bodies: [Option<BodyIndex>; 2]) {
+    let is_passive = |body: &BodyRecord| body.enabled && !body.is_dynamic();
+    if let [Some(first), Some(second)] = bodies
+        && [first, second].iter().all(|&body| is_passive(&store.bodies[body]))
+    {
+        store.edited.insert(second);
+    }
+}
+
+fn check_freedoms(store: &Store, kind: JointKind, freedoms: &Freedoms) -> Result<(), Error> {
+    kind.check(freedoms)?;
+    let backend = &store.backend;
+    backend.require(true, kind.ability())?;
+    for (axis, freedom) in freedoms.iter() {
+        if *freedom != kind.freedoms()[axis] {
+            backend.require(freedom.limits.is_some(), Ability::JointLimits)?;
+            backend.require(freedom.motor.is_some(), Ability::JointMotors)?;
+            backend.require(spec::springs(freedom).count() > 0, Ability::JointSprings)?;
+            backend.require(freedom.friction > 0.0, Ability::JointFriction)?;
+        }
+    }
+    Ok(())
+}
+
+fn checked_strength(store: &Store, strength: [Option<f32>; 2]) -> Result<[Option<f32>; 2], Error> {
+    check::strength(strength)?;
+    store.backend.require(strength != [None; 2], Ability::JointReactions)?;
+    Ok(strength)
+}

@@ -1,0 +1,115 @@
+//! From a joint as the game describes it to the one general joint that backends take.
+
+use glam::Vec3;
+use physics_core::{
+    BodyIndex, BodyKind, Freedom, Freedoms, JointAxis, JointIndex, JointSpec, Mobility, Spring,
+    Stance,
+};
+
+use crate::JointKind;
+use crate::types::Handle;
+use crate::world::{JointRecord, Store};
+
+/// A spring whose stiffness and damping add up to less than this is dropped. The reciprocals of
+/// stiffer ones are finite.
+const MIN_STIFFNESS: f32 = 1e-12;
+
+pub(super) fn of(store: &Store, joint: &JointRecord) -> JointSpec {
+    let mut spec = JointSpec::default();
+    (spec.bodies, spec.collide, spec.twist_near) = (joint.bodies, joint.collide, joint.turns.sent);
+    (spec.freedoms, spec.frames) =
+        joint.freedoms().shifted(joint.frames, twist_axis(joint.freedoms()));
+    spec.frames.iter_mut().for_each(|it| it.position = it.transform_point(joint.frame_offset));
+    if spec.freedoms.locks(&JointAxis::LINEAR) {
+        spec.freedoms[JointAxis::Distance] = Freedom::FREE;
+    }
+    if spec.freedoms.locks(&[JointAxis::AboutY, JointAxis::AboutZ]) {
+        spec.freedoms[JointAxis::Swing] = Freedom::FREE;
+    }
+    let masses = depends_on_mass(&spec.freedoms).then(|| effective_masses(store, &spec));
+    for &axis in JointAxis::ALL {
+        let mass = || masses.as_ref().map_or(0.0, |mass_along| mass_along(axis));
+        spec.freedoms[axis] = in_real_units(spec.freedoms[axis], mass);
+    }
+    spec
+}
+
+/// Tells the backend of a change to a joint, if it has that joint.
+pub fn send(store: &mut Store, index: JointIndex) {
+    if store.joints[index].active {
+        let spec = of(store, &store.joints[index]);
+        store.backend.update_joint(index, &spec);
+    }
+}
+
+/// Keeps the frequencies of the springs on a body whose mass has changed.
+pub fn retune_springs(store: &mut Store, body: BodyIndex) {
+    for at in 0..store.bodies[body].joints.len() {
+        let joint = store.bodies[body].joints[at].dense();
+        if depends_on_mass(store.joints[joint].freedoms()) {
+            send(store, joint);
+        }
+    }
+}
+
+/// A weld holds alike wherever its frames are, but no solver copes with a small body at the end of
+/// a long lever. So the backend's frames are moved to within the smaller body's bounding radius.
+pub(super) fn weld_offset(store: &Store, joint: &JointRecord) -> Vec3 {
+    let sides = joint.bodies.into_iter().zip(joint.frames);
+    let sides = sides.filter_map(|(body, frame)| Some((&store.bodies[body?].spec, frame)));
+    let dynamic = sides.filter(|(spec, _)| spec.kind == BodyKind::Dynamic);
+    match dynamic.min_by(|one, other| one.0.reach.total_cmp(&other.0.reach)) {
+        Some((spec, frame)) if joint.kind == JointKind::Fixed => {
+            let to_center = frame.inverse_transform_point(spec.mass.center);
+            to_center - to_center.clamp_length_max(spec.reach)
+        }
+        _ => Vec3::ZERO,
+    }
+}
+
+/// Which of X, Y and Z, as 0, 1 or 2, the backend gets as its X. Only the backend's X can turn all
+/// the way round, so if two axes are locked it is the third.
+pub(super) fn twist_axis(freedoms: &Freedoms) -> usize {
+    match JointAxis::ANGULAR.map(|axis| freedoms[axis].is_locked()) {
+        _ if freedoms[JointAxis::Swing].limits.is_some() => 0,
+        [true, false, true] => 1,
+        [true, true, false] => 2,
+        _ => 0,
+    }
+}
+
+/// The springs of an axis: that of its limits, and that of its motor.
+pub(super) fn springs(freedom: &Freedom) -> impl Iterator<Item = Spring> + use<> {
+    let limits = freedom.limits.and_then(|limits| limits.spring);
+    limits.into_iter().chain(freedom.motor.and_then(|motor| motor.spring))
+}
+
+fn depends_on_mass(freedoms: &Freedoms) -> bool {
+    freedoms.iter().flat_map(|(_, freedom)| springs(freedom)).any(|spring| spring.per_mass)
+}
+
+/// The effective mass along each axis of a joint, while its locked axes are held.
+fn effective_masses(store: &Store, spec: &JointSpec) -> impl Fn(JointAxis) -> f32 + use<> {
+    let coordinates: Stance = spec.stance(store.side_states(spec.bodies).map(|state| state.pose));
+    let bodies = spec.bodies.map(|body| body.map(|body| &store.bodies[body]));
+    let sides = bodies.map(|body| body.map(|body| (&body.spec, body.state.pose)));
+    let mut inverse_mass = Mobility::new(sides, coordinates.frames[1].position);
+    for (axis, _) in spec.freedoms.iter().filter(|(_, freedom)| freedom.is_locked()) {
+        inverse_mass.lock(coordinates.effort(axis));
+    }
+    move |axis| inverse_mass.mass(coordinates.effort(axis))
+}
+
+/// Turns springs by frequency into stiffness and damping, and drops what can have no effect.
+fn in_real_units(mut freedom: Freedom, mass: impl Fn() -> f32) -> Freedom {
+    if freedom.is_locked() {
+        return Freedom::LOCKED;
+    }
+    let has_effect = |spring: &mut Option<Spring>| {
+        *spring = spring.map(|spring| spring.on_mass(mass()));
+        spring.is_none_or(|spring| spring.stiffness + spring.damping >= MIN_STIFFNESS)
+    };
+    freedom.limits.take_if(|limits| !has_effect(&mut limits.spring));
+    freedom.motor.take_if(|motor| !has_effect(&mut motor.spring) || motor.max_effort == 0.0);
+    freedom
+}

@@ -1,0 +1,87 @@
+//! The front end: all that a world does the same way on every engine.
+//!
+//! It holds the engine-neutral description of the world, checks every call before it changes
+//! anything, and tells the backend only what the backend must solve. Its cost per step follows
+//! what moved or changed, never the size of the world.
+//!
+//! Each part owns its state and borrows the [`Store`]. The functions in [`bodies`], [`colliders`],
+//! [`joints`], [`motion`] and [`step`] keep the parts in line with each other.
+
+pub(crate) mod arena;
+mod backend;
+pub(crate) mod bodies;
+pub(crate) mod colliders;
+pub(crate) mod contacts;
+pub(crate) mod forces;
+pub(crate) mod hash;
+pub(crate) mod joints;
+mod kinematics;
+pub(crate) mod motion;
+mod pair_map;
+pub(crate) mod queries;
+mod records;
+mod sensors;
+pub(crate) mod sleep;
+pub(crate) mod step;
+mod store;
+mod write_back;
+
+use std::collections::BTreeSet;
+
+use physics_core::{BodyIndex, Error};
+
+pub(crate) use backend::GuardedBackend;
+pub(crate) use records::{BodyRecord, ColliderRecord, JointRecord, KinematicDrive};
+pub(crate) use store::Store;
+
+use contacts::{Contacts, KinematicContacts, WarmUp};
+use forces::Forces;
+use kinematics::Kinematics;
+use sensors::Sensors;
+use sleep::KeepAwake;
+use write_back::WriteBack;
+
+pub(crate) struct FrontEnd {
+    pub store: Store,
+    pub contacts: Contacts,
+    pub warm_up: WarmUp,
+    pub sensors: Sensors,
+    pub forces: Forces,
+    pub kinematics: Kinematics,
+    keep_awake: KeepAwake,
+    kinematic_contacts: KinematicContacts,
+    write_back: WriteBack,
+    /// The bodies that the game has made much lighter since the last step.
+    lightened: BTreeSet<BodyIndex>,
+}
+
+impl FrontEnd {
+    pub fn new(store: Store) -> Self {
+        Self {
+            store,
+            contacts: Contacts::default(),
+            warm_up: WarmUp::default(),
+            sensors: Sensors::default(),
+            forces: Forces::default(),
+            kinematics: Kinematics::default(),
+            keep_awake: KeepAwake::default(),
+            kinematic_contacts: KinematicContacts::default(),
+            write_back: WriteBack::default(),
+            lightened: BTreeSet::new(),
+        }
+    }
+
+    /// An exact copy, with an exact copy of the engine.
+    pub fn duplicate(&self) -> Result<Self, Error> {
+        Ok(Self {
+            contacts: self.contacts.clone(),
+            warm_up: self.warm_up.clone(),
+            sensors: self.sensors.clone(),
+            forces: self.forces.clone(),
+            kinematics: self.kinematics.clone(),
+            keep_awake: self.keep_awake.clone(),
+            lightened: self.lightened.clone(),
+            ..Self::new(self.store.duplicate()?)
+        })
+    }
+}

@@ -1,0 +1,170 @@
+//! The game's calls that move a body: teleports, velocities, kinematic targets, forces and impulses.
+
+use glam::Vec3;
+use physics_core::limits::{MAX_FORCE, MAX_SPEED};
+use physics_core::{BodyIndex, BodyKind, BodySpec, Error, Pose, Velocity};
+
+use super::{BodyRecord, FrontEnd, KinematicDrive, joints, sleep};
+use crate::types::check;
+
+pub fn set_pose(front: &mut FrontEnd, index: BodyIndex, pose: Pose) -> Result<(), Error> {
+    let pose = check::pose(["position", "rotation"], pose)?;
+    let store = &mut front.store;
+    let body = &mut store.bodies[index];
+    if let KinematicDrive::Target(_) = body.drive {
+        body.drive = KinematicDrive::Arrived;
+    }
+    if !body.enabled {
+        body.state.pose = pose;
+    } else if body.state.pose != pose {
+        sleep::wake_neighbours(store, index);
+        store.bodies[index].state.pose = pose;
+        store.backend.set_pose(index, pose);
+        front.sensors.follow(store, index);
+        sleep::wake_neighbours(store, index);
+        store.edited.insert(index);
+    }
+    joints::turns::restart_on(store, index);
+    store.wake(index);
+    Ok(())
+}
+
+pub fn set_velocity(
+    front: &mut FrontEnd,
+    index: BodyIndex,
+    edit: impl FnOnce(Velocity) -> Velocity,
+) -> Result<(), Error> {
+    let body = &mut front.store.bodies[index];
+    // The velocity that took a body to a target does not last.
+    let is_lasting = body.drive == KinematicDrive::Velocity;
+    let old = if is_lasting { body.state.velocity } else { Velocity::ZERO };
+    body.state.velocity = allowed_velocity(&body.spec, check::velocity(edit(old))?)?;
+    body.drive = KinematicDrive::Velocity;
+    send_velocity(front, index);
+    Ok(())
+}
+
+pub fn move_to(front: &mut FrontEnd, index: BodyIndex, target: Pose) -> Result<(), Error> {
+    let target = check::pose(["target.position", "target.rotation"], target)?;
+    let body = &mut front.store.bodies[index];
+    if body.spec.kind != BodyKind::Kinematic {
+        let kind = format_args!("{:?}", body.spec.kind);
+        return Err(Error::invalid("kind", kind, "Kinematic to move to a target"));
+    }
+    body.drive = KinematicDrive::Target(target);
+    if body.enabled {
+        front.kinematics.insert(index);
+    }
+    Ok(())
+}
+
+/// Without a `point`, the force acts at the centre of mass.
+pub fn apply_force(
+    front: &mut FrontEnd,
+    index: BodyIndex,
+    (force, point): (Vec3, Option<Vec3>),
+    wakes: bool,
+) -> Result<(), Error> {
+    let force = check::vector("force", force, MAX_FORCE)?;
+    let torque = moment(&front.store.bodies[index], force, point)?;
+    if front.forces.add(&mut front.store, index, force, torque) && wakes {
+        front.store.wake(index);
+    }
+    Ok(())
+}
+
+pub fn apply_torque(
+    front: &mut FrontEnd,
+    index: BodyIndex,
+    torque: Vec3,
+    wakes: bool,
+) -> Result<(), Error> {
+    let torque = check::vector("torque", torque, MAX_FORCE)?;
+    if front.forces.add(&mut front.store, index, Vec3::ZERO, torque) && wakes {
+        front.store.wake(index);
+    }
+    Ok(())
+}
+
+pub fn apply_impulse(
+    front: &mut FrontEnd,
+    index: BodyIndex,
+    impulse: Vec3,
+    point: Option<Vec3>,
+) -> Result<(), Error> {
+    let impulse = check::vector("impulse", impulse, MAX_FORCE)?;
+    let angular = moment(&front.store.bodies[index], impulse, point)?;
+    add_impulses(front, index, impulse, angular).ok_or_else(|| too_hard("impulse", impulse))
+}
+
+pub fn apply_angular_impulse(
+    front: &mut FrontEnd,
+    index: BodyIndex,
+    impulse: Vec3,
+) -> Result<(), Error> {
+    let field = "angular_impulse";
+    let impulse = check::vector(field, impulse, MAX_FORCE)?;
+    add_impulses(front, index, Vec3::ZERO, impulse).ok_or_else(|| too_hard(field, impulse))
+}
+
+/// Tells the backend a body's new velocity.
+pub(super) fn send_velocity(front: &mut FrontEnd, index: BodyIndex) {
+    let body = &front.store.bodies[index];
+    if !body.enabled || body.spec.kind == BodyKind::Fixed {
+        return;
+    }
+    front.store.backend.set_velocity(index, body.state.velocity);
+    if body.spec.kind == BodyKind::Kinematic {
+        front.kinematics.insert(index);
+    }
+    front.store.wake(index);
+}
+
+/// The part of `velocity` that a body of this `spec` keeps.
+pub(super) fn allowed_velocity(spec: &BodySpec, velocity: Velocity) -> Result<Velocity, Error> {
+    match spec.kind {
+        BodyKind::Dynamic => Ok(velocity.without(spec.locked_axes)),
+        BodyKind::Fixed if velocity != Velocity::ZERO => {
+            let fields =
+                [("linear_velocity", velocity.linear), ("angular_velocity", velocity.angular)];
+            let (field, value) = fields[usize::from(velocity.linear == Vec3::ZERO)];
+            Err(Error::invalid(field, value, "zero on a fixed body"))
+        }
+        _ => Ok(velocity),
+    }
+}
+
+pub(super) fn within_speed_limit(velocity: &Velocity) -> bool {
+    let limit = Vec3::splat(MAX_SPEED);
+    (velocity.linear.abs().cmple(limit) & velocity.angular.abs().cmple(limit)).all()
+}
+
+/// The velocity of `body` after a linear and an angular impulse, unless it is past the speed limit.
+pub(super) fn velocity_after(body: &BodyRecord, linear: Vec3, angular: Vec3) -> Option<Velocity> {
+    let mut velocity = body.state.velocity;
+    velocity.linear += body.spec.inverse_mass() * linear;
+    if angular != Vec3::ZERO {
+        velocity.angular += body.spec.inverse_inertia(body.state.pose.rotation) * angular;
+    }
+    within_speed_limit(&velocity).then_some(velocity)
+}
+
+/// Fails, and changes nothing, if the body would pass the speed limit.
+fn add_impulses(front: &mut FrontEnd, index: BodyIndex, linear: Vec3, angular: Vec3) -> Option<()> {
+    let body = &mut front.store.bodies[index];
+    if body.is_simulated() && (linear != Vec3::ZERO || angular != Vec3::ZERO) {
+        body.state.velocity = velocity_after(body, linear, angular)?;
+        send_velocity(front, index);
+    }
+    Some(())
+}
+
+/// The moment of a force or an impulse at `point`, about the centre of mass.
+fn moment(body: &BodyRecord, vector: Vec3, point: Option<Vec3>) -> Result<Vec3, Error> {
+    let Some(point) = point else { return Ok(Vec3::ZERO) };
+    Ok((check::point("point", point)? - body.center()).cross(vector))
+}
+
+fn too_hard(field: &'static str, impulse: Vec3) -> Error {
+    Error::invalid(field, impulse, "small enough to keep the body within the speed limit")
+}

@@ -1,0 +1,155 @@
+//! What the front end keeps of each body, collider and joint.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use physics_core::{
+    BodyIndex, BodyKind, BodySpec, BodyState, Freedoms, Pose, Proxy, Velocity, math,
+};
+use smallvec::SmallVec;
+
+use crate::{
+    Attachment, BodyEvent, BodyEventKind, BodyId, ColliderDef, ColliderId, JointId, JointKind,
+    MassDef,
+};
+
+/// Laid out in the order of its fields, so that those which each step touches share cache lines.
+#[derive(Clone)]
+#[repr(C)]
+pub(crate) struct BodyRecord {
+    pub state: BodyState,
+    pub id: BodyId,
+    pub enabled: bool,
+    pub asleep: bool,
+    /// Whether its last event said that it fell asleep.
+    pub reported_asleep: bool,
+    /// Whether any of its joints has ever counted turns or been breakable.
+    pub(super) has_tracked_joints: bool,
+    /// Its index in the list of [forces](super::forces::Forces) for the next step.
+    pub(super) load: Option<u32>,
+    pub user_data: u64,
+    /// A fixed body's mass properties are left out, and computed only on request, so that adding
+    /// to a level with thousands of colliders stays cheap.
+    pub spec: BodySpec,
+    pub mass: MassDef,
+    pub drive: KinematicDrive,
+    pub colliders: SmallVec<[ColliderId; 1]>,
+    pub joints: Vec<JointId>,
+}
+
+/// What moves a kinematic body.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum KinematicDrive {
+    /// It keeps its velocity.
+    Velocity,
+    /// It goes to this pose in the next step.
+    Target(Pose),
+    /// It reached its target. Its velocity can still be read, but moves it no farther.
+    Arrived,
+}
+
+impl BodyRecord {
+    pub fn is_dynamic(&self) -> bool {
+        self.spec.kind == BodyKind::Dynamic
+    }
+
+    /// Whether forces move it.
+    pub fn is_simulated(&self) -> bool {
+        self.enabled && self.is_dynamic()
+    }
+
+    /// The centre of mass in the world. For a fixed body it is the origin.
+    pub fn center(&self) -> Vec3 {
+        self.state.pose.transform_point(self.spec.mass.center)
+    }
+
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.state.velocity.at(point - self.center())
+    }
+
+    /// The speed that `point` gains along a unit `direction` from a unit impulse there.
+    pub fn inverse_effective_mass(&self, point: Vec3, direction: Vec3) -> f32 {
+        let lever = (point - self.center()).cross(direction);
+        direction.dot(self.spec.inverse_mass() * direction)
+            + lever.dot(self.spec.inverse_inertia(self.state.pose.rotation) * lever)
+    }
+
+    /// The pose that its velocity takes it to in `dt`.
+    pub fn pose_after(&self, dt: f32) -> Pose {
+        let BodyState { pose, velocity } = self.state;
+        let rotation = if velocity.angular == Vec3::ZERO {
+            pose.rotation
+        } else {
+            math::normalize(math::multiply(math::rotation(velocity.angular * dt), pose.rotation))
+        };
+        // It turns about its centre of mass, which moves its origin.
+        let center = self.spec.mass.center;
+        let offset = math::rotate(pose.rotation, center) - math::rotate(rotation, center);
+        Pose::new(pose.position + (velocity.linear * dt + offset), rotation)
+    }
+
+    /// Its pose at the end of a step of `dt`, if nothing stops it.
+    pub fn predicted_pose(&self, dt: f32) -> Pose {
+        match self.drive {
+            KinematicDrive::Target(target) => target,
+            _ if self.state.velocity == Velocity::ZERO => self.state.pose,
+            _ => self.pose_after(dt),
+        }
+    }
+
+    pub fn event(&self, kind: BodyEventKind) -> BodyEvent {
+        BodyEvent { kind, body: self.id, user_data: self.user_data }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct ColliderRecord {
+    pub id: ColliderId,
+    pub body: BodyId,
+    pub def: ColliderDef,
+    /// Its leaf in the tree of sensors, if it is a sensor and its body is enabled.
+    pub(super) proxy: Option<Proxy>,
+}
+
+#[derive(Clone)]
+pub(crate) struct JointRecord {
+    pub id: JointId,
+    pub kind: JointKind,
+    pub attachments: [Attachment; 2],
+    pub bodies: [Option<BodyIndex>; 2],
+    pub frames: [Pose; 2],
+    /// Absent while the freedoms are the defaults of its kind, as they would be most of the record.
+    pub(super) own_freedoms: Option<Arc<Freedoms>>,
+    pub collide: bool,
+    /// The force and the torque above which it breaks.
+    pub strength: [Option<f32>; 2],
+    pub user_data: u64,
+    pub turns: Turns,
+    /// The offset from `frames` to the frames that the backend has, in their own axes.
+    pub(super) frame_offset: Vec3,
+    /// Whether the backend has it.
+    pub(super) active: bool,
+}
+
+/// A joint's angle with its whole turns, which the poses of its bodies do not tell.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Turns {
+    /// Whether whole turns are counted. If not, `angle` stays as it is.
+    pub(super) counted: bool,
+    /// The true angle is within half a turn of this.
+    pub angle: f32,
+    /// Whether the backend needs the whole turns, for a limit or a spring.
+    pub(super) needed: bool,
+    /// The angle that the backend was last given.
+    pub(super) sent: f32,
+}
+
+impl JointRecord {
+    pub fn freedoms(&self) -> &Freedoms {
+        self.own_freedoms.as_deref().unwrap_or(self.kind.freedoms())
+    }
+
+    pub(super) fn is_breakable(&self) -> bool {
+        self.strength != [None; 2]
+    }
+}

@@ -1,0 +1,86 @@
+//! The stages of a step. The systems run between [`begin`] and [`finish`].
+
+use physics_core::{Error, Load, Report, Step};
+
+use super::{FrontEnd, bodies, joints, motion, sleep};
+use crate::BodyEventKind;
+
+pub fn begin(front: &mut FrontEnd, dt: f32) {
+    let store = &mut front.store;
+    store.dt = dt;
+    store.events.published.clear();
+    store.moved.clear();
+    front.kinematics.set_velocities(store, &front.contacts);
+}
+
+pub fn finish(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
+    disable_overloaded_bodies(front);
+    bodies::reset_warm_starts(front);
+    front.keep_awake.wake(&mut front.store, &front.contacts);
+    step_backend(front, report)?;
+    report.stopwatch.lap("adapter");
+
+    write_back_poses(front, report);
+    let sleeping_count = front.store.sleeping_count;
+    disable_lost_bodies(front);
+    report.stopwatch.lap("poses");
+
+    update_pairs(front, report);
+    joints::breaking::remove_broken(front);
+    if front.store.sleeping_count < sleeping_count {
+        sleep::report_late_wakes(&mut front.store);
+    }
+    front.store.events.publish();
+    report.stopwatch.lap("events");
+    Ok(())
+}
+
+/// Disables the bodies that their forces would take past the speed limit, before they can take
+/// their neighbours or the engine with them.
+fn disable_overloaded_bodies(front: &mut FrontEnd) {
+    let dt = front.store.dt;
+    for at in (0..front.forces.loads().len()).rev() {
+        let Load { body, force, torque, .. } = front.forces.loads()[at];
+        if motion::velocity_after(&front.store.bodies[body], force * dt, torque * dt).is_none() {
+            bodies::lose(front, body, BodyEventKind::Diverged);
+        }
+    }
+}
+
+fn step_backend(
+    FrontEnd { store, forces, .. }: &mut FrontEnd,
+    report: &mut Report,
+) -> Result<(), Error> {
+    store.backend.guarded_step(&Step::new(store.dt, store.gravity, forces.loads()), report)?;
+    forces.clear(store);
+    Ok(())
+}
+
+fn write_back_poses(front: &mut FrontEnd, report: &Report) {
+    let FrontEnd { store, sensors, kinematics, write_back, .. } = front;
+    sensors.note_start_poses(store, kinematics, report);
+    write_back.accept_motions(store, &report.motions);
+    kinematics.finish(store, write_back);
+    store.moved.sort_unstable_by_key(|body| body.index());
+    joints::track(store, &mut write_back.jointed);
+    write_back.jointed.clear();
+}
+
+fn disable_lost_bodies(front: &mut FrontEnd) {
+    front.write_back.lost.sort_unstable_by_key(|&(body, _)| std::cmp::Reverse(body));
+    while let Some((body, cause)) = front.write_back.lost.pop() {
+        bodies::lose(front, body, cause);
+    }
+}
+
+/// Finds the contact and sensor events.
+fn update_pairs(front: &mut FrontEnd, report: &Report) {
+    let FrontEnd { store, contacts, .. } = front;
+    contacts.report_hits(store, &report.ended);
+    contacts.accept(store, report);
+    front.warm_up.reconcile(store, contacts, report);
+    front.kinematic_contacts.update(store, contacts, front.kinematics.driven());
+    contacts.end_unconfirmed(store);
+    front.sensors.update(store);
+    store.edited.clear();
+}

@@ -1,0 +1,64 @@
+//! Writing the poses, velocities and sleep that a step produced back to the bodies' records.
+
+use glam::Vec3;
+use physics_core::limits::MAX_DISTANCE;
+use physics_core::prefetch::AHEAD;
+use physics_core::{BodyIndex, BodyState, Motion, Velocity};
+
+use super::Store;
+use super::motion::within_speed_limit;
+use crate::{BodyEventKind, BodyId};
+
+/// The bodies that need more work after the write-back. The step empties both lists.
+#[derive(Default)]
+pub(super) struct WriteBack {
+    /// Those whose joints count turns or can break.
+    pub jointed: Vec<BodyId>,
+    /// Those to disable, and why.
+    pub lost: Vec<(BodyIndex, BodyEventKind)>,
+}
+
+impl WriteBack {
+    pub fn accept_motions(&mut self, store: &mut Store, motions: &[Motion]) {
+        for (at, motion) in motions.iter().enumerate() {
+            motions.get(at + AHEAD).inspect(|later| store.bodies.prefetch(later.body));
+            // An engine may be a step late in putting to sleep a body that was loaded asleep.
+            if motion.asleep && store.bodies[motion.body].asleep {
+                continue;
+            }
+            self.accept_state(store, motion.body, &motion.state);
+            let (body, events) = (&mut store.bodies[motion.body], &mut store.events.pending.bodies);
+            if body.reported_asleep {
+                events.push(body.event(BodyEventKind::Woke));
+            }
+            if motion.asleep {
+                body.state.velocity = Velocity::ZERO;
+                events.push(body.event(BodyEventKind::FellAsleep));
+            }
+            store.sleeping_count =
+                store.sleeping_count + usize::from(motion.asleep) - usize::from(body.asleep);
+            (body.asleep, body.reported_asleep) = (motion.asleep, motion.asleep);
+        }
+    }
+
+    /// The state that is kept is always within the limits, so that a lost body can be read and
+    /// enabled again.
+    #[inline]
+    pub fn accept_state(&mut self, store: &mut Store, index: BodyIndex, state: &BodyState) {
+        let body = &mut store.bodies[index];
+        store.moved.push(body.id);
+        if body.has_tracked_joints {
+            self.jointed.push(body.id);
+        }
+        if !(state.is_finite() && within_speed_limit(&state.velocity)) {
+            self.lost.push((index, BodyEventKind::Diverged));
+            return;
+        }
+        body.state = *state;
+        if !store.bounds.contains_point(state.pose.position) {
+            body.state.pose.position =
+                state.pose.position.clamp(Vec3::splat(-MAX_DISTANCE), Vec3::splat(MAX_DISTANCE));
+            self.lost.push((index, BodyEventKind::LeftBounds));
+        }
+    }
+}
