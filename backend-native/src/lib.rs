@@ -1,51 +1,43 @@
 //! The native engine of `physics-api`. Games enable that crate's feature `native`, and never name
 //! this one.
 //!
-//! `step.rs` lists the stages of a step, and each stage is a module of that name.
+//! `world/` holds the state. `step.rs` lists the stages of a step, and each stage is a module that
+//! borrows the world. `simd/` and `parallel/` serve both, and `tuning.rs` has the constants.
+//!
+//! Unsafe code only lets threads share a loop, and write to different elements of one table. See
+//! `parallel/`.
 
 mod abilities;
-mod articulation;
-mod bodies;
 mod broad_phase;
-mod colliders;
-mod colouring;
-mod contacts;
-mod encounter;
-mod following;
-mod joints;
-mod lanes;
-mod narrow_phase;
-mod patch;
-mod patches;
-mod queries;
+mod ccd;
 #[allow(unsafe_code)]
-mod shared;
+mod finalize;
+#[allow(unsafe_code)]
+mod narrow_phase;
+#[allow(unsafe_code)]
+mod parallel;
+mod predict;
+mod simd;
+#[allow(unsafe_code)]
 mod solver;
 mod step;
-mod sweep;
 #[cfg(test)]
 mod tests;
 mod tuning;
-mod workers;
+mod world;
 
 use std::fmt;
 
 use fearless_simd::Level;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
-    ContactPoint, Error, Islands, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings,
-    Slots, Step, Support, Sweep, Velocity, Wrench,
+    ContactPoint, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings, Step,
+    Support, Sweep, Velocity, Wrench,
 };
 
-use bodies::Bodies;
-use broad_phase::BroadPhase;
-use colliders::Collider;
-use colouring::Edge;
-use contacts::Contacts;
-use joints::Joints;
-use patches::Patches;
-use shared::Crew;
-use solver::Solver;
+use parallel::{WorkerPool, Workers};
+use step::Pipeline;
+use world::World;
 
 const NAME: &str = "native";
 
@@ -53,15 +45,9 @@ const NAME: &str = "native";
 #[derive(Clone)]
 pub struct NativeBackend {
     settings: Settings,
-    crew: Option<Crew>,
-    bodies: Bodies,
-    colliders: Slots<ColliderIndex, Collider>,
-    contacts: Contacts,
-    patches: Patches,
-    joints: Joints,
-    islands: Islands<Edge>,
-    broad_phase: BroadPhase,
-    solver: Solver,
+    pool: Option<WorkerPool>,
+    world: World,
+    pipeline: Pipeline,
 }
 
 impl NativeBackend {
@@ -75,18 +61,9 @@ impl NativeBackend {
     }
 
     fn at_level(settings: &Settings, level: Level) -> Result<Self, Error> {
-        Ok(Self {
-            settings: *settings,
-            crew: Crew::new(settings.threads)?,
-            bodies: Bodies::default(),
-            colliders: Slots::default(),
-            contacts: Contacts::default(),
-            patches: Patches::default(),
-            joints: Joints::default(),
-            islands: Islands::default(),
-            broad_phase: BroadPhase::default(),
-            solver: Solver::new(level),
-        })
+        let pool = WorkerPool::new(settings.threads).map_err(|error| Error::engine(NAME, error))?;
+        let (world, pipeline) = (World::default(), Pipeline::new(level));
+        Ok(Self { settings: *settings, pool, world, pipeline })
     }
 }
 
@@ -109,60 +86,62 @@ impl Backend for NativeBackend {
     }
 
     fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState) {
-        self.add_body(body, spec, state);
+        self.world.insert_body(body, spec, state);
     }
 
     fn update_body(&mut self, body: BodyIndex, spec: &BodySpec) {
-        self.change_body(body, spec);
+        self.world.update_body(body, spec);
     }
 
     fn remove_body(&mut self, body: BodyIndex) {
-        self.drop_body(body);
+        self.world.remove_body(body);
     }
 
     fn set_pose(&mut self, body: BodyIndex, pose: Pose) {
-        self.teleport(body, pose);
+        self.world.set_pose(body, pose);
     }
 
     fn set_velocity(&mut self, body: BodyIndex, velocity: Velocity) {
-        self.launch(body, velocity);
+        self.world.set_velocity(body, velocity);
     }
 
     fn wake(&mut self, body: BodyIndex) {
-        self.islands.wake(body);
+        self.world.graph.islands.wake(body);
     }
 
     fn insert_collider(&mut self, collider: ColliderIndex, spec: &ColliderSpec) {
-        self.add_collider(collider, spec);
+        self.world.insert_collider(collider, spec);
     }
 
     fn set_material(&mut self, collider: ColliderIndex, material: Material) {
-        self.colliders[collider].spec.material = material;
-        self.expire_contacts(collider);
+        self.world.colliders[collider].spec.material = material;
+        self.world.pairs.invalidate(&self.world.colliders[collider]);
     }
 
     fn remove_collider(&mut self, collider: ColliderIndex) {
-        self.drop_collider(collider);
+        self.world.remove_collider(collider);
     }
 
     fn insert_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
-        self.add_joint(joint, spec);
+        self.world.insert_joint(joint, spec);
     }
 
     fn update_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
-        self.change_joint(joint, spec);
+        self.world.joints.update(joint, spec, &mut self.world.bodies, &mut self.world.graph);
     }
 
     fn remove_joint(&mut self, joint: JointIndex) {
-        self.drop_joint(joint);
+        self.world.remove_joint(joint);
     }
 
     fn joint_reaction(&self, joint: JointIndex) -> Wrench {
-        self.joints.all[joint].wrench()
+        self.world.joints.all[joint].wrench()
     }
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
-        self.run_step(step, report);
+        let pool = self.pool.as_mut().filter(|_| self.pipeline.needs_workers(&self.world));
+        let scope = pool.map(WorkerPool::scope);
+        self.pipeline.step(&mut self.world, step, &self.settings, report, Workers(scope.as_ref()));
         Ok(())
     }
 
@@ -175,19 +154,18 @@ impl Backend for NativeBackend {
     }
 
     fn put_to_sleep(&mut self, bodies: &[BodyIndex]) {
-        self.islands.lull(bodies, &mut self.bodies.fell_asleep);
-        self.still_sleepers();
+        self.world.put_to_sleep(bodies);
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {
-        self.points_of(pair, points);
+        self.world.contact_points(pair, points);
     }
 
     fn colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex)) {
-        queries::colliders_in(&self.broad_phase, bounds, visit);
+        self.world.proxies.overlapping(bounds, visit);
     }
 
     fn colliders_along(&self, sweep: &Sweep, visit: &mut dyn FnMut(ColliderIndex) -> f32) {
-        queries::colliders_along(&self.broad_phase, sweep, visit);
+        self.world.proxies.along(sweep, visit);
     }
 }

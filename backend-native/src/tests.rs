@@ -10,7 +10,7 @@ use physics_core::{
 };
 
 use crate::NativeBackend;
-use crate::lanes::Real;
+use crate::simd::Real;
 
 /// Every instruction set that this processor has.
 fn levels() -> Vec<Level> {
@@ -20,7 +20,7 @@ fn levels() -> Vec<Level> {
     levels
 }
 
-fn add(world: &mut NativeBackend, index: u32, kind: BodyKind, shape: Shape, position: Vec3) {
+fn add(engine: &mut NativeBackend, index: u32, kind: BodyKind, shape: Shape, position: Vec3) {
     let mut spec = BodySpec::default();
     spec.kind = kind;
     spec.mass = MassDistribution::of(&shape, &Pose::IDENTITY, 1000.0).properties(None);
@@ -33,12 +33,12 @@ fn add(world: &mut NativeBackend, index: u32, kind: BodyKind, shape: Shape, posi
         pose: Pose::new(position, Quat::IDENTITY),
         velocity: Velocity { linear: Vec3::ZERO, angular: spin },
     };
-    world.insert_body(BodyIndex(index), &spec, &state);
+    engine.insert_body(BodyIndex(index), &spec, &state);
     let mut collider = ColliderSpec::new(BodyIndex(index), shape);
     collider.material.restitution = if index.is_multiple_of(7) { 0.8 } else { 0.0 };
     collider.material.rolling_resistance = if index.is_multiple_of(11) { 0.1 } else { 0.0 };
     collider.material.surface_velocity = Vec3::X * f32::from(index.is_multiple_of(17));
-    world.insert_collider(ColliderIndex(index), &collider);
+    engine.insert_collider(ColliderIndex(index), &collider);
 }
 
 /// Joints with every part, in numbers that differ from one to the next.
@@ -67,17 +67,17 @@ fn freedoms(n: u32) -> Freedoms {
 fn history(level: Level, threads: usize) -> Vec<u32> {
     let mut settings = Settings::default();
     settings.threads = threads;
-    let mut world = NativeBackend::at_level(&settings, level).unwrap();
-    add(&mut world, 0, BodyKind::Fixed, Shape::cuboid(Vec3::new(90.0, 1.0, 90.0)), Vec3::Y * -1.5);
+    let mut engine = NativeBackend::at_level(&settings, level).unwrap();
+    add(&mut engine, 0, BodyKind::Fixed, Shape::cuboid(Vec3::new(90.0, 1.0, 90.0)), Vec3::Y * -1.5);
     add(
-        &mut world,
+        &mut engine,
         1,
         BodyKind::Kinematic,
         Shape::cuboid(Vec3::new(14.0, 0.5, 14.0)),
         Vec3::Y * -0.75,
     );
     add(
-        &mut world,
+        &mut engine,
         2,
         BodyKind::Dynamic,
         Shape::cuboid(Vec3::new(12.0, 0.5, 12.0)),
@@ -85,7 +85,7 @@ fn history(level: Level, threads: usize) -> Vec<u32> {
     );
     let ridges = Vec::from_iter((0..81).map(|n| (n % 2) as f32));
     let ground = Shape::heightfield(9, 9, ridges, Vec3::new(4.0, 0.2, 4.0)).unwrap();
-    add(&mut world, 903, BodyKind::Fixed, ground, Vec3::Y * 0.01);
+    add(&mut engine, 903, BodyKind::Fixed, ground, Vec3::Y * 0.01);
     let tips = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::splat(-0.6), Vec3::NEG_Y];
     let rock = Shape::convex_hull(tips.map(|tip| tip * 0.45)).unwrap();
     for n in 0..900 {
@@ -99,7 +99,7 @@ fn history(level: Level, threads: usize) -> Vec<u32> {
         let cell =
             Vec3::new((n % 13) as f32 - 6.0, (n / 169) as f32 + 0.55, (n / 13 % 13) as f32 - 6.0);
         add(
-            &mut world,
+            &mut engine,
             n + 3,
             BodyKind::Dynamic,
             shapes[n as usize % 5].clone(),
@@ -110,14 +110,14 @@ fn history(level: Level, threads: usize) -> Vec<u32> {
             joint.freedoms = freedoms(n);
             joint.bodies = [Some(BodyIndex(n + 2)), Some(BodyIndex(n + 3))];
             joint.frames = [(Vec3::X * 0.5).into(), (Vec3::X * -0.5).into()];
-            world.insert_joint(JointIndex(n), &joint);
+            engine.insert_joint(JointIndex(n), &joint);
         }
     }
 
     let (mut bits, mut report) = (Vec::new(), Report::default());
     for _ in 0..60 {
         report.clear();
-        world.step(&Step::new(1.0 / 60.0, Vec3::Y * -9.81, &[]), &mut report).unwrap();
+        engine.step(&Step::new(1.0 / 60.0, Vec3::Y * -9.81, &[]), &mut report).unwrap();
         for motion in &report.motions {
             let BodyState { pose, velocity } = motion.state;
             assert!(motion.state.is_finite());
@@ -128,7 +128,7 @@ fn history(level: Level, threads: usize) -> Vec<u32> {
             );
         }
         let mut points = Vec::new();
-        report.began.iter().for_each(|&pair| world.contact_points(pair, &mut points));
+        report.began.iter().for_each(|&pair| engine.contact_points(pair, &mut points));
         bits.extend(points.iter().flat_map(|point| point.force.to_array().map(f32::to_bits)));
         bits.extend(
             report
@@ -138,8 +138,9 @@ fn history(level: Level, threads: usize) -> Vec<u32> {
                 .flat_map(|pair| [pair.first().0, pair.second().0]),
         );
     }
-    let on_tray = world.colliders[ColliderIndex(2)].contacts.iter();
-    assert!(on_tray.filter(|(id, _)| world.contacts.all[*id].first_patch.is_some()).count() > 64);
+    let on_tray = engine.world.colliders[ColliderIndex(2)].pairs.iter();
+    let pairs = on_tray.map(|&(id, _)| &engine.world.pairs.all[id]);
+    assert!(pairs.filter(|pair| pair.first_manifold.is_some()).count() > 64);
     bits
 }
 

@@ -13,18 +13,17 @@
 use glam::{DMat3, DVec3, Quat, Vec3};
 use physics_core::math;
 
-use super::Scene;
-use super::bodies::Member;
-use super::layout::IslandEntry;
+use super::island::BatchIsland;
 use super::tables::SharedTables;
-use crate::bodies::Body;
-use crate::tuning::{MAX_GAIN, MAX_REFUND};
+use super::view::{SolverBody, WorldView};
+use crate::tuning::{MAX_GAIN, MAX_RESTORED};
+use crate::world::bodies::Body;
 
-/// The share of the angular momentum or the energy that rounding may change in a step.
+/// The fraction of the angular momentum or the energy that rounding may change in a step.
 const ROUNDING: f64 = 1e-5;
-/// The least moment of inertia of an island, as a share of their sum. A straight chain has next to
-/// none about its length.
-const LEAST_MOMENT: f64 = 1e-3;
+/// The least moment of inertia of an island, as a fraction of their sum. A straight chain has next
+/// to none about its length.
+const MIN_INERTIA_RATIO: f64 = 1e-3;
 
 /// Sums over the bodies of an island, about a point near them.
 #[derive(Default)]
@@ -39,10 +38,10 @@ struct Totals {
 }
 
 impl Totals {
-    fn add(&mut self, body: &Body, place: DVec3, rotation: Quat, [linear, angular]: [Vec3; 2]) {
+    fn add(&mut self, body: &Body, position: DVec3, rotation: Quat, [linear, angular]: [Vec3; 2]) {
         let (mass, moments) = (f64::from(body.spec.mass.mass), body.moments());
         let axes = math::multiply(rotation, body.spec.mass.principal_axes);
-        self.add_point(mass, place, linear.as_dvec3());
+        self.add_point(mass, position, linear.as_dvec3());
         for (axis, moment) in Vec3::AXES.into_iter().zip(moments.as_dvec3().to_array()) {
             let axis = math::rotate(axes, axis).as_dvec3();
             let spin = axis.dot(angular.as_dvec3());
@@ -52,14 +51,14 @@ impl Totals {
         }
     }
 
-    fn add_point(&mut self, mass: f64, place: DVec3, velocity: DVec3) {
+    fn add_point(&mut self, mass: f64, position: DVec3, velocity: DVec3) {
         self.mass += mass;
-        self.first_moment += mass * place;
+        self.first_moment += mass * position;
         self.momentum += mass * velocity;
-        self.angular_momentum += mass * place.cross(velocity);
+        self.angular_momentum += mass * position.cross(velocity);
         self.energy += 0.5 * mass * velocity.length_squared();
-        self.inertia[0] += mass * place.length_squared();
-        self.add_outer(place, -mass);
+        self.inertia[0] += mass * position.length_squared();
+        self.add_outer(position, -mass);
     }
 
     fn add_outer(&mut self, vector: DVec3, weight: f64) {
@@ -68,78 +67,84 @@ impl Totals {
         self.inertia[1] += weight * DVec3::new(y * z, z * x, x * y);
     }
 
-    /// Takes the sums as the centre of mass sees them instead. Returns its place and its velocity.
+    /// Moves the sums to the frame of the centre of mass. Returns that centre's position and
+    /// velocity.
     fn center(&mut self) -> [DVec3; 2] {
-        let [place, velocity] = [self.first_moment, self.momentum].map(|sum| sum / self.mass);
-        self.add_point(-self.mass, place, velocity);
-        [place, velocity]
+        let [position, velocity] = [self.first_moment, self.momentum].map(|sum| sum / self.mass);
+        self.add_point(-self.mass, position, velocity);
+        [position, velocity]
     }
 
-    /// The spin of the whole that has this `angular_momentum`.
+    /// The angular velocity at which the island, as a rigid body, has this `angular_momentum`.
     fn spin(&self, angular_momentum: DVec3) -> DVec3 {
         let [diagonal, DVec3 { x: yz, y: zx, z: xy }] = self.inertia;
-        let DVec3 { x, y, z } = diagonal + LEAST_MOMENT * diagonal.element_sum();
+        let DVec3 { x, y, z } = diagonal + MIN_INERTIA_RATIO * diagonal.element_sum();
         DMat3::from_cols_array(&[x, xy, zx, xy, y, yz, zx, yz, z]).inverse() * angular_momentum
     }
 }
 
-impl IslandEntry {
-    /// Whether it has several bodies, and nothing outside acts on them but one gravity.
-    pub fn is_isolated(&self, members: &[Member], scene: &Scene<'_>) -> bool {
-        if self.anchors.velocity.is_some() || self.slots.len() == 1 {
-            return false;
-        }
-        let mut bodies = self.slots.clone().filter_map(|slot| members[slot].dynamic(slot, scene));
-        let gravity_scale = bodies.clone().next().map_or(0.0, |(_, it)| it.spec.gravity_scale);
-        bodies.all(|(_, body)| falls_freely(body, gravity_scale))
+/// Whether the island has several bodies, and nothing outside acts on them but one gravity.
+pub fn is_isolated(island: &BatchIsland, members: &[SolverBody], world: &WorldView<'_>) -> bool {
+    if island.boundary.velocity.is_some() || island.slots.len() == 1 {
+        return false;
     }
+    let mut bodies = island.bodies(members, world);
+    let gravity_scale = bodies.clone().next().map_or(0.0, |(_, it)| it.spec.gravity_scale);
+    bodies.all(|(_, body)| falls_freely(body, gravity_scale))
+}
 
-    /// After the position correction, and before anything is stored.
-    pub fn conserve(&self, members: &[Member], scene: &Scene<'_>, tables: &SharedTables<'_>) {
-        let bodies = self.slots.clone().filter_map(|slot| members[slot].dynamic(slot, scene));
-        let Some((_, first)) = bodies.clone().next() else { return };
-        let start = |body: &Body| body.center.as_dvec3() - first.center.as_dvec3();
-        let end = |slot, body| start(body) + tables.displacements.get(slot)[0].xyz().as_dvec3();
-        let (mut before, mut after) = (Totals::default(), Totals::default());
-        for (slot, body) in bodies.clone() {
-            let (rotation, velocity) = (body.state.pose.rotation, body.state.velocity);
-            before.add(body, start(body), rotation, [velocity.linear, velocity.angular]);
-            let turned = math::multiply(Quat::from_array(tables.turns.get(slot).0), rotation);
-            let velocity = tables.velocities.get(slot).map(|row| row.xyz());
-            after.add(body, end(slot, body), math::normalize(turned), velocity);
-        }
-        let ([_, first_drift], [center, drift]) = (before.center(), after.center());
-        let fall = first.acceleration(scene.step.gravity) * tables.timing.dt;
-        let right_drift = first_drift + fall.as_dvec3();
-        let [(right_spin, right_rest), (spin, rest)] = [&before, &after].map(|totals| {
-            let spin = after.spin(totals.angular_momentum);
-            (spin, totals.energy - 0.5 * spin.dot(totals.angular_momentum))
-        });
-        let mut scale = 1.0;
-        if self.requests.is_passive_mechanism() && rest > ROUNDING * after.energy {
-            let refund = if self.requests.has_stops { 0.0 } else { MAX_REFUND * tables.timing.dt };
-            scale = (right_rest / rest)
-                .clamp(f64::from(1.0 - 4.0 * MAX_GAIN), f64::from(1.0 + refund))
-                .sqrt();
-        }
-        let lost = before.angular_momentum.distance(after.angular_momentum);
-        let has_slipped = drift.distance(right_drift) > 0.02 * ROUNDING * drift.length();
-        if scale == 1.0 && !has_slipped && lost <= ROUNDING * before.angular_momentum.length() {
-            return;
-        }
-        for (slot, body) in bodies {
-            let arm = end(slot, body) - center;
-            let rigid = |drift: DVec3, spin: DVec3| [drift + spin.cross(arm), spin];
-            let (old, new) = (rigid(drift, spin), rigid(right_drift, right_spin));
-            tables.velocities.update(slot, |rows| {
-                let velocity = |at: usize| new[at] + scale * (rows[at].xyz().as_dvec3() - old[at]);
-                *rows = [0, 1].map(|at| velocity(at).as_vec3().into());
-            });
-        }
+/// Runs after the position correction, and before anything is stored.
+pub fn conserve(
+    island: &BatchIsland,
+    members: &[SolverBody],
+    world: &WorldView<'_>,
+    tables: &SharedTables<'_>,
+) {
+    let bodies = island.bodies(members, world);
+    let Some((_, first)) = bodies.clone().next() else { return };
+    let start = |body: &Body| body.center.as_dvec3() - first.center.as_dvec3();
+    let end = |slot, body| start(body) + tables.displacements.get(slot)[0].xyz().as_dvec3();
+    let (mut before, mut after) = (Totals::default(), Totals::default());
+    for (slot, body) in bodies.clone() {
+        let (rotation, velocity) = (body.state.pose.rotation, body.state.velocity);
+        before.add(body, start(body), rotation, [velocity.linear, velocity.angular]);
+        let rotated = math::multiply(Quat::from_array(tables.rotations.get(slot).0), rotation);
+        let velocity = tables.velocities.get(slot).map(|row| row.xyz());
+        after.add(body, end(slot, body), math::normalize(rotated), velocity);
+    }
+    let ([_, start_velocity], [center, end_velocity]) = (before.center(), after.center());
+    let fall = first.acceleration(world.step.gravity) * tables.timing.dt;
+    let target_velocity = start_velocity + fall.as_dvec3();
+    let [(target_spin, target_rest), (spin, rest)] = [&before, &after].map(|totals| {
+        let spin = after.spin(totals.angular_momentum);
+        (spin, totals.energy - 0.5 * spin.dot(totals.angular_momentum))
+    });
+    let mut scale = 1.0;
+    if island.requests.is_passive_mechanism() && rest > ROUNDING * after.energy {
+        let restored =
+            if island.requests.has_limits { 0.0 } else { MAX_RESTORED * tables.timing.dt };
+        scale = (target_rest / rest)
+            .clamp(f64::from(1.0 - 4.0 * MAX_GAIN), f64::from(1.0 + restored))
+            .sqrt();
+    }
+    let lost = before.angular_momentum.distance(after.angular_momentum);
+    let has_slipped =
+        end_velocity.distance(target_velocity) > 0.02 * ROUNDING * end_velocity.length();
+    if scale == 1.0 && !has_slipped && lost <= ROUNDING * before.angular_momentum.length() {
+        return;
+    }
+    for (slot, body) in bodies {
+        let arm = end(slot, body) - center;
+        let rigid = |linear: DVec3, spin: DVec3| [linear + spin.cross(arm), spin];
+        let (old, new) = (rigid(end_velocity, spin), rigid(target_velocity, target_spin));
+        // SAFETY: the batch's own thread runs this between parallel loops.
+        let mut rows = unsafe { tables.velocities.get_mut(slot) };
+        let velocity = |at: usize| new[at] + scale * (rows[at].xyz().as_dvec3() - old[at]);
+        *rows = [0, 1].map(|at| velocity(at).as_vec3().into());
     }
 }
 
-/// Whether nothing acts on it but gravity, at this `gravity_scale`.
+/// Whether nothing acts on `body` but gravity, at this `gravity_scale`.
 fn falls_freely(body: &Body, gravity_scale: f32) -> bool {
     let spec = &body.spec;
     [body.force, body.torque] == [Vec3::ZERO; 2]

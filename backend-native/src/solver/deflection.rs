@@ -1,19 +1,21 @@
-//! Which part of a constraint's error is its spring's.
+//! Splits a constraint's position error into deflection and drift.
 //!
-//! The *deflection* is what a load has pressed into the spring. Any other error of position is
-//! *drift*: an overlap that the game made, a torn joint, or what a softer spring left behind. A
-//! spring would turn that into motion, so the [position correction](super::correction) mends it.
+//! The *deflection* is what a load has pressed into the constraint's spring. Any other position
+//! error is *drift*: a penetration that the game made, a torn joint, or what a softer spring left
+//! behind. A spring would turn that into motion, so the [position correction](super::correction)
+//! removes it.
 //!
-//! That correction is too weak to lift a heavy load off a light body, so drift also creeps into
-//! the spring. No more does until the spring has worked it off, so a jam builds up no force.
+//! That correction is too weak to lift a heavy load off a light body, so a little drift also
+//! *creeps* into the spring. No more does until the spring has worked it off, so a jam builds up no
+//! force.
 
 use super::softness::Timing;
-use crate::lanes::{Real, Simd};
+use crate::simd::{Real, Simd};
 use crate::tuning::{CREEP_RATES, MAX_CREEP};
 
 /// What a constraint keeps of its spring from step to step.
 #[derive(Clone, Copy)]
-pub struct Memory<S: Simd> {
+pub struct SpringState<S: Simd> {
     /// The deflection over the square of the period, which is a force for each unit of mass. So a
     /// change of rate changes no force. The springs of a direct solve are far stiffer than others,
     /// and their preloads are negative to tell them apart.
@@ -25,10 +27,10 @@ pub struct Memory<S: Simd> {
 /// A constraint's spring at the start of a step.
 #[derive(Clone, Copy)]
 pub struct Deflection<S: Simd> {
-    pub first: Real<S>,
+    pub initial: Real<S>,
     pub tolerance: Real<S>,
     crept: Real<S>,
-    /// From a deflection to a preload.
+    /// The factor from a deflection to a preload.
     stiffness: f32,
 }
 
@@ -37,31 +39,31 @@ impl<S: Simd> Deflection<S> {
     #[inline(always)]
     pub fn of_contact(
         error: Real<S>,
-        memory: Memory<S>,
+        state: SpringState<S>,
         tolerance: Real<S>,
         timing: &Timing,
     ) -> Self {
         Self::new(
             error,
-            memory,
+            state,
             tolerance,
             1.0 / (timing.period * timing.period),
             CREEP_RATES[0] * timing.dt,
         )
     }
 
-    /// Likewise for a joint. A direct solve corrects drift under any load, so none need creep.
+    /// The same for a joint. A direct solve corrects drift under any load, so none need creep.
     #[inline(always)]
     pub fn of_joint(
         error: Real<S>,
-        memory: Memory<S>,
+        state: SpringState<S>,
         tolerance: Real<S>,
         timing: &Timing,
     ) -> Self {
         let (sign, creep) =
             if timing.method.is_direct { (-1.0, 0.0) } else { (1.0, CREEP_RATES[1]) };
         let stiffness = sign / (timing.period * timing.period);
-        let mut spring = Self::new(error, memory, tolerance, stiffness, creep * timing.dt);
+        let mut spring = Self::new(error, state, tolerance, stiffness, creep * timing.dt);
         if timing.method.is_damped {
             spring.stiffness = 0.0;
         }
@@ -71,26 +73,26 @@ impl<S: Simd> Deflection<S> {
     #[inline(always)]
     fn new(
         error: Real<S>,
-        memory: Memory<S>,
+        state: SpringState<S>,
         tolerance: Real<S>,
         stiffness: f32,
         creep: f32,
     ) -> Self {
-        let own = (memory.preload * (1.0 / stiffness)).at_least(0.0).min(error);
-        let creep = (-memory.crept + MAX_CREEP).min(error.constant(creep)).at_least(0.0);
-        let first = (own + creep * tolerance).min(error);
-        Self { first, tolerance, crept: memory.crept + (first - own) / tolerance, stiffness }
+        let own = (state.preload * (1.0 / stiffness)).at_least(0.0).min(error);
+        let creep = (-state.crept + MAX_CREEP).min(error.constant(creep)).at_least(0.0);
+        let initial = (own + creep * tolerance).min(error);
+        Self { initial, tolerance, crept: state.crept + (initial - own) / tolerance, stiffness }
     }
 
-    /// How far the step has taken it to its `last` deflection, in tolerances.
+    /// How far the deflection has grown in the step, to the `last`, in tolerances.
     #[inline(always)]
     pub fn growth(&self, last: Real<S>) -> Real<S> {
-        (last - self.first) / self.tolerance
+        (last - self.initial) / self.tolerance
     }
 
     #[inline(always)]
-    pub fn memory(&self, last: Real<S>) -> Memory<S> {
+    pub fn state(&self, last: Real<S>) -> SpringState<S> {
         let crept = (self.crept + self.growth(last)).min(self.crept).min(last / self.tolerance);
-        Memory { preload: last * self.stiffness, crept: crept.at_least(0.0) }
+        SpringState { preload: last * self.stiffness, crept: crept.at_least(0.0) }
     }
 }

@@ -1,18 +1,28 @@
-//! Moves the awake islands through a step, keeping their contacts and joints.
+//! The constraint solver: moves the awake islands through a step, keeping their contacts and
+//! joints.
 //!
-//! The method is Erin Catto's soft step ("Solver2D", 2024): substeps that each warm start from
-//! the last one's impulses, solve once with the constraints as [springs](softness), move the
-//! bodies, and solve once more without the springs, so that their bias leaves no velocity behind.
-//! Each island gets the substeps that its constraints [request]. Elastic hits are
-//! [propagated](impacts) before a substep, and errors of position are [corrected](correction) after
-//! the last.
+//! The method is Erin Catto's soft step ("Solver2D", 2024). Each substep warm starts from the last
+//! one's impulses, makes one Gauss-Seidel pass with [soft constraints](softness), integrates
+//! positions, and relaxes with a rigid pass, so that the bias leaves no velocity behind. Each
+//! island gets the substeps that its constraints [request]. [Impacts](impacts) are propagated
+//! before a substep, and a [position correction](correction) follows the last.
 //!
-//! There is one solver, generic over the lanes. Islands are grouped into batches, and each batch
-//! goes through all its substeps before the next is touched, in the lanes that it fills best.
+//! There is one solver, generic over the SIMD width. A *bundle* is as many bodies or constraints as
+//! there are lanes. Islands are grouped into *batches*, and each batch goes through all its
+//! substeps before the next is touched, at the width that it fills best.
+//!
+//! # Safety
+//!
+//! Threads write to shared tables throughout this module, whose only entry is [`Solver::solve`].
+//! That is sound because of how the work is divided. Batches are made of whole islands, so they
+//! share no dynamic body, manifold or joint. Within a batch, a parallel loop runs over body
+//! bundles, which share no slot; or over the bundles of one colour, which share no slot but the
+//! ground's; or stores each constraint once. All else runs on the batch's own thread, between those
+//! loops.
 
 mod batch;
 mod batching;
-mod bodies;
+mod body_pair;
 mod conservation;
 mod contact;
 mod correction;
@@ -20,68 +30,48 @@ mod crush;
 mod deflection;
 mod direct;
 mod energy;
-mod gyroscope;
+mod grant;
+mod gyroscopic;
 mod impacts;
+mod integrate;
+mod island;
 mod joint;
 mod layout;
 mod loads;
-mod rates;
 mod request;
 mod schedule;
-mod sides;
 mod softness;
 mod tables;
+mod view;
 
 use std::sync::atomic::AtomicU32;
 
 use fearless_simd::Level;
-use physics_core::{BodyIndex, Islands, JointIndex, Settings, Step};
+use physics_core::{Settings, Step};
 
-use crate::bodies::{Activity, Body, Travel};
-use crate::colouring::Edge;
-use crate::joints::Joint;
-use crate::patches::{LinkedPatch, PatchId};
-use crate::shared::{Shared, SharedSlots};
-use crate::sweep::Path;
-use crate::workers::{Findings, Workers};
-use batch::{Bundles, Lanes};
+use crate::parallel::{DisjointSlice, DisjointSlots, Queue, Workers};
+use crate::world::World;
+use crate::world::bodies::BodyPath;
+use batch::{BatchSolver, WideSolver};
 use batching::{Attempt, Batches};
-use layout::Layout;
-pub use rates::Rates;
+use layout::BatchLayout;
+use view::WorldView;
 
-/// What the solver reads and writes of the world.
-pub struct Scene<'a> {
-    pub step: &'a Step<'a>,
-    pub settings: &'a Settings,
-    pub islands: &'a Islands<Edge>,
-    pub activity: &'a [Activity],
-    pub rates: Shared<'a, Rates>,
-    pub bodies: SharedSlots<'a, BodyIndex, Body>,
-    pub travel: Shared<'a, Travel>,
-    pub is_resting: Shared<'a, bool>,
-    pub patches: SharedSlots<'a, PatchId, LinkedPatch>,
-    pub joints: SharedSlots<'a, JointIndex, Joint>,
-    /// For the patches that begin or cease to touch.
-    pub flipped: &'a Findings<PatchId>,
-    /// For the bodies that stray from their foreseen move.
-    pub strays: &'a Findings<Path>,
-}
-
-/// It keeps nothing from step to step but its memory.
+/// It keeps nothing from step to step but its allocations.
 pub struct Solver {
     level: Level,
     batches: Batches,
     /// The islands that must take the step again.
-    retries: Findings<Attempt>,
+    retries: Queue<Attempt>,
     /// Each awake body's slot in its batch. Only that batch's thread writes or reads it.
     slots: Vec<AtomicU32>,
-    spare_workspaces: Findings<Workspace>,
+    spare_workspaces: Queue<Workspace>,
 }
 
 struct Workspace {
-    layout: Layout,
-    /// One of each width.
-    lanes: Vec<Box<dyn Lanes>>,
+    layout: BatchLayout,
+    /// One for each SIMD width.
+    solvers: Vec<Box<dyn BatchSolver>>,
 }
 
 impl Clone for Solver {
@@ -96,31 +86,52 @@ impl Solver {
         Self { level, batches, retries, slots, spare_workspaces }
     }
 
-    /// The threads share each of the largest batches, and then take whole ones.
-    pub fn solve(&mut self, scene: &Scene<'_>, workers: Workers) {
-        self.slots.resize_with(scene.activity.len(), AtomicU32::default);
-        self.batches.admit_awake_islands(scene);
+    /// The threads first solve each of the largest batches together, and then take whole ones.
+    pub fn solve(
+        &mut self,
+        world: &mut World,
+        step: &Step<'_>,
+        settings: &Settings,
+        fast_bodies: &Queue<BodyPath>,
+        workers: Workers,
+    ) {
+        let view = &WorldView {
+            step,
+            settings,
+            islands: &world.graph.islands,
+            activity: &world.bodies.activity,
+            histories: DisjointSlice::new(&mut world.bodies.substeps),
+            bodies: DisjointSlots::new(&mut world.bodies.all),
+            motions: DisjointSlice::new(&mut world.bodies.motions),
+            is_resting: DisjointSlice::new(&mut world.bodies.is_resting),
+            manifolds: DisjointSlots::new(&mut world.manifolds.all),
+            joints: DisjointSlots::new(&mut world.joints.all),
+            touch_changes: &world.touch_changes,
+            fast_bodies,
+        };
+        self.slots.resize_with(view.activity.len(), AtomicU32::default);
+        self.batches.admit_awake_islands(view);
         while !self.batches.attempts.is_empty() {
-            self.batches.choose_methods(scene, &self.slots);
+            self.batches.choose_methods(view, &self.slots);
             let (shared, whole) = self.batches.arrange(workers.threads());
-            shared.for_each(|batch| self.solve_batch(batch, scene, workers));
+            shared.for_each(|batch| self.solve_batch(batch, view, workers));
             workers.for_each(whole.len(), 1, |at| {
-                self.solve_batch(whole.start + at, scene, Workers::ALONE)
+                self.solve_batch(whole.start + at, view, Workers::SERIAL)
             });
             self.batches.attempts.clear();
             self.batches.attempts.extend(self.retries.drain_sorted(|retry| retry.position));
         }
     }
 
-    fn solve_batch(&self, batch: usize, scene: &Scene<'_>, workers: Workers) {
-        let mut workspace = self
-            .spare_workspaces
-            .pop()
-            .unwrap_or_else(|| Workspace { layout: Layout::default(), lanes: lanes(self.level) });
-        let Workspace { layout, lanes } = &mut workspace;
-        layout.renew(scene, self.batches.get(batch), &self.slots, workers.threads());
-        if let Some(cheapest) = lanes.iter_mut().min_by_key(|lanes| layout.cost_at(lanes.width())) {
-            cheapest.solve(layout, scene, workers);
+    fn solve_batch(&self, batch: usize, view: &WorldView<'_>, workers: Workers) {
+        let mut workspace = self.spare_workspaces.pop().unwrap_or_else(|| Workspace {
+            layout: BatchLayout::default(),
+            solvers: batch_solvers(self.level),
+        });
+        let Workspace { layout, solvers } = &mut workspace;
+        layout.build(view, self.batches.get(batch), &self.slots, workers.threads());
+        if let Some(cheapest) = solvers.iter_mut().min_by_key(|it| layout.cost_at(it.width())) {
+            cheapest.solve(layout, view, workers);
         }
         for island in layout.islands.iter().filter(|island| !island.is_accepted) {
             self.retries.push(Attempt { wanted: island.next, ..island.attempt });
@@ -130,18 +141,18 @@ impl Solver {
 }
 
 /// The solver is large, so it is compiled for one instruction set of each width.
-fn lanes(level: Level) -> Vec<Box<dyn Lanes>> {
+fn batch_solvers(level: Level) -> Vec<Box<dyn BatchSolver>> {
     #[cfg(test)]
     if let Level::Fallback(simd) = level {
-        return vec![Bundles::boxed(simd)];
+        return vec![WideSolver::boxed(simd)];
     }
     #[cfg(target_arch = "x86_64")]
     let all = [
-        level.as_sse2().map(Bundles::boxed),
-        level.as_avx2().map(Bundles::boxed),
-        level.as_avx512().map(Bundles::boxed),
+        level.as_sse2().map(WideSolver::boxed),
+        level.as_avx2().map(WideSolver::boxed),
+        level.as_avx512().map(WideSolver::boxed),
     ];
     #[cfg(not(target_arch = "x86_64"))]
-    let all = [Some(fearless_simd::dispatch!(level, simd => Bundles::boxed(simd)))];
+    let all = [Some(fearless_simd::dispatch!(level, simd => WideSolver::boxed(simd)))];
     all.into_iter().flatten().collect()
 }

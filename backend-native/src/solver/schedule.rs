@@ -1,12 +1,12 @@
-//! The order in which a batch's contacts or joints are solved: colour by colour, in bundles of as
-//! many as there are lanes.
+//! The Gauss-Seidel order of a batch's contacts or joints: colour by colour, in bundles of as many
+//! as there are lanes.
 
 use std::ops::Range;
 
-use crate::colouring::{Edge, EdgeKind, OVERFLOW};
-use crate::lanes::MAX_LANES;
+use crate::simd::MAX_LANES;
+use crate::world::graph::{Edge, EdgeKind, OVERFLOW};
 
-/// The slot of everything that does not move. It is never written.
+/// The slot that stands for everything that does not move. No constraint changes it.
 pub const GROUND: u32 = 0;
 
 /// A contact or joint, with the slots of its bodies.
@@ -18,29 +18,30 @@ pub struct Entry {
     layout: u32,
 }
 
-/// The entries of one bundle. Spare lanes repeat the first entry between the ground and itself,
-/// where it can do nothing.
+/// What is in each lane of a bundle. Spare lanes repeat the first entry between the ground and
+/// itself, where it can do nothing.
 #[derive(Clone, Copy)]
-pub struct Seats {
+pub struct BundleLanes {
     pub slots: [[u32; MAX_LANES]; 2],
     pub indices: [u32; MAX_LANES],
-    pub taken: usize,
+    pub lane_count: usize,
 }
 
 #[derive(Default)]
 pub struct Schedule {
-    /// For each colour that has been seen, its plain entries and its others.
+    /// For each colour that has been seen, its simple entries (one point, or a ball joint) and its
+    /// others.
     classes: Vec<[Vec<Entry>; 2]>,
-    /// For each colour, one more than its place among the classes.
+    /// For each colour, one more than its index in `classes`.
     places: Vec<u8>,
     /// A bit for each colour that has entries.
     used: u128,
     entries: Vec<Entry>,
-    /// Entries that can share bundles, and whether they begin a colour.
+    /// Ranges of entries that can share bundles, and whether each begins a colour.
     runs: Vec<(Range<usize>, bool)>,
-    /// Runs of entries.
+    /// Each bundle's range of entries.
     bundles: Vec<Range<usize>>,
-    /// Runs of bundles that share no moving body.
+    /// Each colour's range of bundles, which share no moving body.
     pub colours: Vec<Range<usize>>,
 }
 
@@ -50,10 +51,10 @@ impl Schedule {
         if self.used >> edge.colour & 1 == 0 {
             self.open(edge.colour);
         }
-        let is_plain = matches!(edge.kind, EdgeKind::PointContact | EdgeKind::BallJoint);
-        let layout = if edge.kind == EdgeKind::ArticulatedJoint { edge.layout + 1 } else { 0 };
+        let is_simple = matches!(edge.kind, EdgeKind::PointContact | EdgeKind::BallJoint);
+        let layout = if edge.kind == EdgeKind::GenericJoint { edge.layout + 1 } else { 0 };
         let class = &mut self.classes[usize::from(self.places[usize::from(edge.colour)] - 1)];
-        class[usize::from(!is_plain)].push(Entry { index: edge.index, slots, layout });
+        class[usize::from(!is_simple)].push(Entry { index: edge.index, slots, layout });
     }
 
     #[cold]
@@ -66,8 +67,8 @@ impl Schedule {
         }
     }
 
-    /// Replaces the schedule with one for what has been added since the last. Each colour is
-    /// divided into `parts` by its share of the `slots`, so that a thread keeps to its own bodies.
+    /// Replaces the schedule with one for the entries added since the last. Each colour is sorted
+    /// into `parts` by ranges of the `slots`, so that a thread keeps to its own bodies.
     pub fn arrange(&mut self, parts: usize, slots: usize) {
         self.entries.clear();
         self.runs.clear();
@@ -82,27 +83,28 @@ impl Schedule {
             if parts == 1 || is_mixed || colour == usize::from(OVERFLOW) {
                 classes.iter().for_each(|class| self.entries.extend_from_slice(class));
             } else {
-                divide(classes, parts, slots, &mut self.entries);
+                partition(classes, parts, slots, &mut self.entries);
             }
             classes.iter_mut().for_each(Vec::clear);
 
-            let is_alone = colour == usize::from(OVERFLOW);
-            debug_assert!(is_alone || share_no_body(&self.entries[start..]));
+            let is_overflow = colour == usize::from(OVERFLOW);
+            debug_assert!(is_overflow || share_no_body(&self.entries[start..]));
             let mut first = start;
-            for run in
-                self.entries[start..].chunk_by(|one, next| !is_alone && one.layout == next.layout)
+            for run in self.entries[start..]
+                .chunk_by(|one, next| !is_overflow && one.layout == next.layout)
             {
-                self.runs.push((first..first + run.len(), is_alone || first == start));
+                self.runs.push((first..first + run.len(), is_overflow || first == start));
                 first += run.len();
             }
         }
     }
 
-    /// How many bundles of this `width` it would take.
+    /// How many bundles the schedule would take at this SIMD `width`.
     pub fn count_at(&self, width: usize) -> usize {
         self.runs.iter().map(|(run, _)| run.len().div_ceil(width)).sum()
     }
 
+    /// Cuts the entries into bundles of this `width`.
     pub fn cut(&mut self, width: usize) {
         self.bundles.clear();
         self.colours.clear();
@@ -119,25 +121,25 @@ impl Schedule {
         self.bundles.len()
     }
 
-    /// None, past the last bundle.
+    /// Empty past the last bundle.
     #[inline]
     pub fn entries(&self, bundle: usize) -> &[Entry] {
         self.bundles.get(bundle).map_or(&[], |bundle| &self.entries[bundle.clone()])
     }
 
     #[inline]
-    pub fn seats(&self, bundle: usize) -> Seats {
+    pub fn lanes(&self, bundle: usize) -> BundleLanes {
         let entries = self.entries(bundle);
-        let mut seats = Seats {
+        let mut lanes = BundleLanes {
             slots: [[GROUND; MAX_LANES]; 2],
             indices: [entries[0].index; MAX_LANES],
-            taken: entries.len(),
+            lane_count: entries.len(),
         };
         for (lane, entry) in entries.iter().enumerate().take(MAX_LANES) {
-            seats.indices[lane] = entry.index;
-            [seats.slots[0][lane], seats.slots[1][lane]] = entry.slots;
+            lanes.indices[lane] = entry.index;
+            [lanes.slots[0][lane], lanes.slots[1][lane]] = entry.slots;
         }
-        seats
+        lanes
     }
 }
 
@@ -145,7 +147,7 @@ impl Schedule {
 pub const MAX_PARTS: usize = 16;
 
 /// A counting sort by part, and then by class.
-fn divide(classes: &[Vec<Entry>; 2], parts: usize, slots: usize, entries: &mut Vec<Entry>) {
+fn partition(classes: &[Vec<Entry>; 2], parts: usize, slots: usize, entries: &mut Vec<Entry>) {
     let scale = ((parts as u64) << 32) / slots as u64;
     let each = || {
         classes.iter().zip(0..).flat_map(move |(entries, class)| {
@@ -166,7 +168,7 @@ fn divide(classes: &[Vec<Entry>; 2], parts: usize, slots: usize, entries: &mut V
     });
 }
 
-/// It takes the slots a page at a time, so that debug builds allocate no more than others.
+/// Checks the slots a page at a time, so that debug builds allocate no more than others.
 fn share_no_body(entries: &[Entry]) -> bool {
     const PAGE: u32 = 1024;
     let slots = || entries.iter().flat_map(|entry| entry.slots).filter(|&slot| slot != GROUND);

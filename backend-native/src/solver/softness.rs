@@ -1,4 +1,4 @@
-//! Constraints as damped springs.
+//! Soft constraints: each row is a damped spring.
 //!
 //! One implicit step `h` of a spring with angular frequency `ω` and damping ratio `ζ`, on a row of
 //! effective mass `m` with deflection `C`, speed `v` and accumulated impulse `λ`, gives
@@ -8,13 +8,24 @@
 //! rate = ω / (2ζ + hω)        scale = a / (1 + a), where a = hω (2ζ + hω)
 //! ```
 //!
-//! A rigid row has a scale of one.
+//! `rate` is the bias rate and `scale` the mass scale. A rigid row has a mass scale of one.
 
 use std::f32::consts::TAU;
 
-use super::batching::Method;
-use crate::lanes::{Simd, Vector};
-use crate::tuning::JOINT_SLOP;
+use crate::simd::{Simd, Vector};
+use crate::tuning::{JOINT_DAMPING_RATIO, JOINT_FREQUENCY, JOINT_SLOP};
+
+/// How the joints of an island are solved.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct JointMethod {
+    /// Whether by the [direct solver](super::direct), and not by Gauss-Seidel.
+    pub is_direct: bool,
+    /// The same for the position correction.
+    pub corrects_directly: bool,
+    /// Whether the joints move too fast for the most substeps allowed. Then they only constrain
+    /// velocities, which cannot add energy, and leave their errors to the position correction.
+    pub is_damped: bool,
+}
 
 /// How a batch goes through its step. Times are in s.
 #[derive(Clone, Copy)]
@@ -24,12 +35,12 @@ pub struct Timing {
     pub h: f32,
     /// What the springs are tuned to: the length of a substep in a step of the usual length.
     pub period: f32,
-    pub method: Method,
+    pub method: JointMethod,
 }
 
 impl Timing {
-    /// How much of the last substep's force goes into the next step's warm start. A very short
-    /// substep stops any velocity with a huge force, which says nothing about the load.
+    /// The weight of the last substep's force in the next step's warm start. A very short substep
+    /// stops any velocity with a huge force, which says nothing about the load.
     #[inline(always)]
     pub fn warm_start_weight(&self) -> f32 {
         (2.0 * self.h / self.period).min(1.0)
@@ -41,7 +52,7 @@ impl Timing {
         JOINT_SLOP[usize::from(self.method.corrects_directly)]
     }
 
-    /// What turns a joint's free acceleration into its [curvature](super::joint) term.
+    /// The factor from a joint's free acceleration to its [curvature](super::joint) term.
     #[inline(always)]
     pub fn curvature_time(&self) -> f32 {
         if self.method.is_damped { 0.0 } else { 0.5 * self.h }
@@ -51,18 +62,27 @@ impl Timing {
 #[derive(Clone, Copy)]
 pub struct Softness {
     /// The bias for each unit of deflection, in 1/s.
-    pub rate: f32,
-    pub scale: f32,
+    pub bias_rate: f32,
+    pub mass_scale: f32,
 }
 
 impl Softness {
-    /// Holds velocities exactly, with no bias.
-    pub const RIGID: Self = Self { rate: 0.0, scale: 1.0 };
+    /// Constrains velocities exactly, with no bias.
+    pub const RIGID: Self = Self { bias_rate: 0.0, mass_scale: 1.0 };
 
-    /// What is added to `applied` where a rigid row would add `rigid`.
+    /// The impulse that a soft row adds to the `applied` one, where a rigid row would add `rigid`.
     #[inline(always)]
     pub fn soften<S: Simd>(self, applied: Vector<S>, rigid: Vector<S>) -> Vector<S> {
-        rigid * self.scale - applied * (1.0 - self.scale)
+        rigid * self.mass_scale - applied * (1.0 - self.mass_scale)
+    }
+
+    #[inline(always)]
+    pub fn of_joint(pass: Pass, timing: &Timing) -> Self {
+        if pass == Pass::Biased && !timing.method.is_damped {
+            Self::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing)
+        } else {
+            Self::RIGID
+        }
     }
 
     /// `frequency` is in cycles per period.
@@ -71,8 +91,8 @@ impl Softness {
         let phase = TAU * frequency * (timing.h / timing.period);
         let resistance = 2.0 * damping_ratio + phase;
         Self {
-            rate: phase / (timing.h * resistance),
-            scale: phase * resistance / (1.0 + phase * resistance),
+            bias_rate: phase / (timing.h * resistance),
+            mass_scale: phase * resistance / (1.0 + phase * resistance),
         }
     }
 }
@@ -86,8 +106,22 @@ pub fn compliance(frequency: f32, timing: &Timing) -> f32 {
 /// The passes of a substep.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
-    /// Before the bodies move: with the springs.
+    /// The biased solve, before positions are integrated: with the springs.
     Biased,
-    /// After they have moved: rigid, and only on velocities.
+    /// The relaxation afterwards: rigid, and only on velocities.
     Relax,
+}
+
+/// What a projection, which is a rigid solve from no impulse, is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Impact,
+    Correction,
+}
+
+/// What a direct solve is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DirectStage {
+    Substep(Pass),
+    Projection(Purpose),
 }

@@ -1,64 +1,114 @@
 //! What constraints read and write of the bodies of a batch. There is a table for each use, so
 //! that a pass loads nothing that it does not need.
 
-use super::loads::Support;
 use super::softness::Timing;
-use crate::lanes::Row;
-use crate::shared::Shared;
+use crate::parallel::DisjointSlice;
+use crate::simd::Float4;
+use crate::tuning::MAX_SAG;
+use crate::world::bodies::Body;
 
-/// How a body answers an impulse, in world axes.
+/// A body's inverse mass and inertia, in world axes.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub struct Response {
+pub struct MassData {
     /// With the body's [tolerance](physics_core::fallback::substeps::tolerance).
-    pub inverse_mass: Row,
-    /// The diagonal, and the elements yz, zx and xy. It turns with the body.
-    pub inverse_inertia: [Row; 2],
+    pub inverse_mass: Float4,
+    /// The diagonal, and the elements yz, zx and xy. It is updated as the body rotates.
+    pub inverse_inertia: [Float4; 2],
     /// From gravity and the game's forces. It comes with the inverse mass, whatever is locked.
-    pub acceleration: Row,
+    pub acceleration: Float4,
+}
+
+/// A [crush limit](super::crush). The force of a contact is at most `force + per_speed · u`, where the
+/// kinematic body's surface moves at `u`.
+#[derive(Clone, Copy)]
+pub struct CrushLimit {
+    pub force: f32,
+    pub per_speed: f32,
+}
+
+impl Default for CrushLimit {
+    fn default() -> Self {
+        Self { force: f32::MAX, per_speed: 0.0 }
+    }
+}
+
+/// What the substep requests need to know of a body.
+#[derive(Clone, Copy, Default)]
+pub struct Capacity {
+    /// The most that the deflections of all its island's contacts may add up to, in m.
+    pub sag: f32,
+    /// Whether a contact pushed the body in the step. This is found only where there are joints.
+    pub is_pressed: bool,
+    /// Only a kinematic body has one.
+    pub crush_limit: CrushLimit,
+}
+
+impl Capacity {
+    /// `body` is `None` unless it is dynamic.
+    #[inline]
+    pub fn of(body: Option<&Body>) -> Self {
+        let sag = body.map_or(f32::MAX, |body| {
+            let [length, of_radius, of_critical] = MAX_SAG;
+            // A post of half width `a` and height `H` topples on a spring that deflects by `a² / H`.
+            let critical = body.half_thickness * body.half_thickness / body.spec.reach;
+            length.min(of_radius * body.spec.reach).min(of_critical * critical)
+        });
+        Self { sag, ..Self::default() }
+    }
+
+    /// Combines those of a constraint's two bodies, of which only the first may be kinematic.
+    #[inline]
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            sag: self.sag.min(other.sag),
+            is_pressed: self.is_pressed | other.is_pressed,
+            ..self
+        }
+    }
 }
 
 #[derive(Default)]
 pub struct Tables {
-    velocities: Vec<[Row; 2]>,
-    displacements: Vec<[Row; 2]>,
-    turns: Vec<Row>,
-    spins: Vec<[Row; 2]>,
-    responses: Vec<Response>,
-    supports: Vec<Support>,
+    velocities: Vec<[Float4; 2]>,
+    displacements: Vec<[Float4; 2]>,
+    rotations: Vec<Float4>,
+    spins: Vec<[Float4; 2]>,
+    masses: Vec<MassData>,
+    capacities: Vec<Capacity>,
 }
 
 pub struct SharedTables<'a> {
     pub timing: Timing,
-    /// Turns and spins are kept up only for joints.
+    /// `rotations` and `spins` are kept up to date only if there are joints.
     pub has_joints: bool,
-    /// The place of each slot's island among those of the batch.
+    /// For each slot, the index of its island in the batch.
     pub islands: &'a [u32],
     /// For each island, whether it has joints.
     pub jointed_islands: &'a [bool],
-    pub velocities: Shared<'a, [Row; 2]>,
-    /// The integral of the velocity since the step began. Its angular part comes with the square
-    /// of the share by which that may have changed the inverse inertia.
-    pub displacements: Shared<'a, [Row; 2]>,
+    pub velocities: DisjointSlice<'a, [Float4; 2]>,
+    /// The integral of the velocity since the step began. Its angular part comes with the square of
+    /// the fraction by which that rotation may have changed the inverse inertia.
+    pub displacements: DisjointSlice<'a, [Float4; 2]>,
     /// The rotation since the step began.
-    pub turns: Shared<'a, Row>,
+    pub rotations: DisjointSlice<'a, Float4>,
     /// The angular velocity with which the body last moved, and the precession that goes with it.
-    pub spins: Shared<'a, [Row; 2]>,
-    pub responses: Shared<'a, Response>,
-    pub supports: Shared<'a, Support>,
+    pub spins: DisjointSlice<'a, [Float4; 2]>,
+    pub masses: DisjointSlice<'a, MassData>,
+    pub capacities: DisjointSlice<'a, Capacity>,
 }
 
 impl Tables {
-    /// With a slot for each of `islands`. The slots are yet to be filled.
+    /// Gives each table as many slots as `islands` has entries. The body bundles fill them.
     pub fn share<'a>(
         &'a mut self,
         islands: &'a [u32],
         jointed_islands: &'a [bool],
         timing: Timing,
     ) -> SharedTables<'a> {
-        fn grown<T: Clone + Default>(table: &mut Vec<T>, count: usize) -> Shared<'_, T> {
+        fn grown<T: Clone + Default>(table: &mut Vec<T>, count: usize) -> DisjointSlice<'_, T> {
             table.resize(table.len().max(count), T::default());
-            Shared::new(table)
+            DisjointSlice::new(table)
         }
         let count = islands.len();
         SharedTables {
@@ -68,10 +118,10 @@ impl Tables {
             jointed_islands,
             velocities: grown(&mut self.velocities, count),
             displacements: grown(&mut self.displacements, count),
-            turns: grown(&mut self.turns, count),
+            rotations: grown(&mut self.rotations, count),
             spins: grown(&mut self.spins, count),
-            responses: grown(&mut self.responses, count),
-            supports: grown(&mut self.supports, count),
+            masses: grown(&mut self.masses, count),
+            capacities: grown(&mut self.capacities, count),
         }
     }
 }

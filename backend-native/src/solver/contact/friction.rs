@@ -1,47 +1,47 @@
-//! Friction at a patch's centre of pressure.
+//! Friction at a manifold's centre of pressure.
 //!
 //! Sliding along `t` and `b`, and twisting about `n` at the radius over which the pressure is
-//! spread, make one slip vector. Its impulse is limited as one too, so a box that slides and spins
+//! spread, make one slip vector. Its impulse is clamped as one too, so a box that slides and spins
 //! stops doing both together.
 //!
-//! Impulses are kept about the patch's fixed centre, with the twist over the patch's radius, so
-//! that the warm start holds while the pressure moves. Only the limit follows the pressure.
+//! Impulses are kept about the manifold's fixed centre, with the twist over the manifold's radius,
+//! so that the warm start holds while the pressure moves. Only the limit follows the pressure.
 
-use super::{Frame, Point};
-use crate::lanes::{Factors, Mask, Real, Simd, Symmetric, Twist, Vector};
-use crate::solver::sides::{Sides, moments, relative};
+use super::frame::{ContactFrame, Point};
+use crate::simd::{Ldlt, Mask, Real, Simd, Spatial, Symmetric, Vector};
+use crate::solver::body_pair::{BodyPair, moments, relative};
 
-/// The least radius of the pressure, as a share of the patch's.
-const LEAST_SPREAD: f32 = 1e-3;
+/// The least radius of the pressure, as a fraction of the manifold's.
+const MIN_SPREAD: f32 = 1e-3;
 
 pub struct Friction<S: Simd> {
     coefficient: Real<S>,
     radius: Real<S>,
     inverse_radius: Real<S>,
-    /// How the slip answers an impulse, and the inverse of that.
-    response: Symmetric<S>,
-    mass: Factors<S>,
-    /// In this substep.
+    /// The inverse effective mass of the slip, and its factors.
+    k_matrix: Symmetric<S>,
+    effective_mass: Ldlt<S>,
+    /// The accumulated impulse of this substep.
     pub impulse: Vector<S>,
-    /// Along `t` and `b`, in all substeps so far.
+    /// The sum of the impulses along `t` and `b` in all substeps so far.
     pub total: [Real<S>; 2],
 }
 
-/// The normal impulses of a patch's points, with their first and second moments.
+/// The total normal impulse of a manifold's points, with its first and second moments.
 #[derive(Clone, Copy)]
-pub struct Pressure<S: Simd> {
+pub struct NormalLoad<S: Simd> {
     load: Vector<S>,
     second_moment: Real<S>,
 }
 
-impl<S: Simd> Pressure<S> {
+impl<S: Simd> NormalLoad<S> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
         Self { load: Vector::zero(simd), second_moment: Real::splat(simd, 0.0) }
     }
 
     #[inline(always)]
-    pub(super) fn add(&mut self, point: &Point<S>, impulse: Real<S>) {
+    pub fn add(&mut self, point: &Point<S>, impulse: Real<S>) {
         let load = point.load(impulse);
         self.load += load;
         self.second_moment += load.y * point.lever[0] + load.z * point.lever[1];
@@ -55,40 +55,40 @@ impl<S: Simd> Pressure<S> {
 
 impl<S: Simd> Friction<S> {
     #[inline(always)]
-    pub(super) fn new(
-        frame: &Frame<S>,
-        sides: &Sides<S>,
+    pub fn new(
+        frame: &ContactFrame<S>,
+        bodies: &BodyPair<S>,
         coefficient: Real<S>,
         radius: Real<S>,
         impulse: Vector<S>,
     ) -> Self {
-        let response = slip_response(frame, sides, radius);
+        let k_matrix = slip_k_matrix(frame, bodies, radius);
         Self {
             coefficient,
             radius,
             inverse_radius: radius.reciprocal_above(radius.constant(1e-9)),
-            response,
-            mass: response.factors(),
+            k_matrix,
+            effective_mass: k_matrix.ldlt(),
             impulse,
             total: [radius.constant(0.0); 2],
         }
     }
 
     #[inline(always)]
-    pub(super) fn update_mass(&mut self, frame: &Frame<S>, sides: &Sides<S>) {
-        self.response = slip_response(frame, sides, self.radius);
-        self.mass = self.response.factors();
+    pub fn update_mass(&mut self, frame: &ContactFrame<S>, bodies: &BodyPair<S>) {
+        self.k_matrix = slip_k_matrix(frame, bodies, self.radius);
+        self.effective_mass = self.k_matrix.ldlt();
     }
 
-    /// A measure of how easily the patch slips.
+    /// The trace of the inverse effective mass: a measure of how easily the manifold slips.
     #[inline(always)]
-    pub fn mobility(&self) -> Real<S> {
-        self.response.diagonal.sum()
+    pub fn trace(&self) -> Real<S> {
+        self.k_matrix.diagonal.sum()
     }
 
     #[inline(always)]
-    pub(super) fn slip(&self, frame: &Frame<S>, velocities: &[Twist<S>; 2]) -> Vector<S> {
-        let Twist { linear, angular } = relative(velocities, &frame.arms);
+    pub fn slip(&self, frame: &ContactFrame<S>, velocities: &[Spatial<S>; 2]) -> Vector<S> {
+        let Spatial { linear, angular } = relative(velocities, &frame.arms);
         Vector::new(
             linear.dot(frame.tangent),
             linear.dot(frame.bitangent()),
@@ -96,26 +96,32 @@ impl<S: Simd> Friction<S> {
         )
     }
 
-    /// Whether its impulse is plainly more than the `pressure` allows.
+    /// Whether the accumulated impulse is plainly outside the friction cone of the `normal_load`.
     #[inline(always)]
-    pub fn exceeds(&self, pressure: &Pressure<S>) -> Mask<S> {
-        let limit = self.coefficient * pressure.total();
+    pub fn exceeds(&self, normal_load: &NormalLoad<S>) -> Mask<S> {
+        let limit = self.coefficient * normal_load.total();
         self.impulse.dot(self.impulse).above(limit * limit * 1.2)
     }
 
-    /// What the `applied` impulse becomes to oppose `slip`, as far as the `pressure` allows.
+    /// The new accumulated impulse, from the `applied` one: it opposes `slip` within the friction
+    /// cone.
     #[inline(always)]
-    pub fn oppose(&self, slip: Vector<S>, applied: Vector<S>, pressure: &Pressure<S>) -> Vector<S> {
-        // The centre and the spread of the pressure, in radii. An impulse `(x, y)` there twists
-        // the patch's centre by `lever · (x, y)`.
-        let per_load = pressure.total().to_mass() * self.inverse_radius;
-        let lever = [-pressure.load.y * per_load, -pressure.load.z * per_load];
-        let square = pressure.second_moment * per_load * self.inverse_radius
+    pub fn solve(
+        &self,
+        slip: Vector<S>,
+        applied: Vector<S>,
+        normal_load: &NormalLoad<S>,
+    ) -> Vector<S> {
+        // The centre and the spread of the pressure, in radii. An impulse `(x, y)` there twists the
+        // manifold's centre by `lever · (x, y)`.
+        let per_load = normal_load.total().recip_or_zero() * self.inverse_radius;
+        let lever = [-normal_load.load.y * per_load, -normal_load.load.z * per_load];
+        let square = normal_load.second_moment * per_load * self.inverse_radius
             - (lever[0] * lever[0] + lever[1] * lever[1]);
-        let square = (square * (0.75 * 0.75)).at_least(LEAST_SPREAD * LEAST_SPREAD);
-        let limit = self.coefficient * pressure.total();
+        let square = (square * (0.75 * 0.75)).at_least(MIN_SPREAD * MIN_SPREAD);
+        let limit = self.coefficient * normal_load.total();
 
-        let mut impulse = applied - self.mass.solve(slip);
+        let mut impulse = applied - self.effective_mass.solve(slip);
         let twist = impulse.z - lever[0] * impulse.x - lever[1] * impulse.y;
         let spare = limit * limit - impulse.x * impulse.x - impulse.y * impulse.y;
         let slides = (twist * twist).above(spare * square) | (-spare).positive();
@@ -130,12 +136,13 @@ impl<S: Simd> Friction<S> {
     }
 
     #[inline(always)]
-    pub fn count(&mut self, impulse: Vector<S>) {
+    pub fn accumulate(&mut self, impulse: Vector<S>) {
         self.total = [self.total[0] + impulse.x, self.total[1] + impulse.y];
     }
 
-    /// The impulse `y` of a sliding patch. About the centre of pressure, with the response `K` and
-    /// the slip `s` that there would be with no friction, it opposes the slip that it leaves:
+    /// The impulse `y` of a sliding manifold. About the centre of pressure, with the inverse
+    /// effective mass `K` and the slip `s` that there would be with no friction, it opposes the
+    /// slip that it leaves:
     ///
     /// ```text
     /// s + K y = −ν y        |y| = limit
@@ -159,28 +166,30 @@ impl<S: Simd> Friction<S> {
             Vector::new(zero, zero, spread),
         ];
         let twist = (applied.z - lever[0] * applied.x - lever[1] * applied.y) / spread;
-        let free_slip = (slip - self.response * applied).along(&axes);
-        let (applied, mut response) =
-            (Vector::new(applied.x, applied.y, twist.within(limit)), self.response.between(&axes));
-        let guess = applied * response.bound() - free_slip - response * applied;
-        let direction = guess * guess.length().to_mass();
+        let free_slip = (slip - self.k_matrix * applied).to_local(&axes);
+        let (applied, mut k_matrix) = (
+            Vector::new(applied.x, applied.y, twist.clamp_abs(limit)),
+            self.k_matrix.in_basis(&axes),
+        );
+        let guess = applied * k_matrix.eigenvalue_bound() - free_slip - k_matrix * applied;
+        let direction = guess * guess.length().recip_or_zero();
         let viscosity =
-            -direction.dot(free_slip) * limit.to_mass() - direction.dot(response * direction);
+            -direction.dot(free_slip) * limit.recip_or_zero() - direction.dot(k_matrix * direction);
         let viscosity = viscosity.at_least(0.0);
-        response.diagonal += Vector::new(viscosity, viscosity, viscosity);
-        (response.factors().solve(free_slip) * -1.0).at_most(limit).of(&axes)
+        k_matrix.diagonal += Vector::new(viscosity, viscosity, viscosity);
+        (k_matrix.ldlt().solve(free_slip) * -1.0).clamp_length(limit).to_world(&axes)
     }
 
     #[inline(always)]
-    pub(super) fn apply(
+    pub fn apply(
         &self,
-        frame: &Frame<S>,
-        sides: &Sides<S>,
-        velocities: &mut [Twist<S>; 2],
+        frame: &ContactFrame<S>,
+        bodies: &BodyPair<S>,
+        velocities: &mut [Spatial<S>; 2],
         impulse: Vector<S>,
     ) {
         let linear = frame.tangent * impulse.x + frame.bitangent() * impulse.y;
-        sides.push(
+        bodies.apply_impulse(
             velocities,
             linear,
             moments(&frame.arms, linear, frame.normal * (impulse.z * self.radius)),
@@ -189,18 +198,22 @@ impl<S: Simd> Friction<S> {
 }
 
 #[inline(always)]
-fn slip_response<S: Simd>(frame: &Frame<S>, sides: &Sides<S>, radius: Real<S>) -> Symmetric<S> {
+fn slip_k_matrix<S: Simd>(
+    frame: &ContactFrame<S>,
+    bodies: &BodyPair<S>,
+    radius: Real<S>,
+) -> Symmetric<S> {
     let zero = Vector::zero(radius.simd());
     let (tangent, bitangent) = (frame.tangent, frame.bitangent());
-    let mut response = Symmetric { diagonal: sides.inverse_mass(), across: zero }
-        .between(&[tangent, bitangent, zero]);
+    let mut k_matrix = Symmetric { diagonal: bodies.inverse_mass(), off_diagonal: zero }
+        .in_basis(&[tangent, bitangent, zero]);
     for side in 0..2 {
         let arm = frame.arms[side];
-        response += sides.0[side].inverse_inertia.between(&[
+        k_matrix += bodies.0[side].inverse_inertia.in_basis(&[
             arm.cross(tangent),
             arm.cross(bitangent),
             frame.normal * radius,
         ]);
     }
-    response
+    k_matrix
 }

@@ -1,25 +1,26 @@
-//! Rigid solves of contacts that start cold and leave the warm start alone: those of
-//! [impacts](crate::solver::impacts) and of the [position correction](crate::solver::correction).
+//! Projections: rigid solves of contacts that start from no impulse and leave the warm start alone.
+//! [Impacts](crate::solver::impacts) and the [position correction](crate::solver::correction) use
+//! them.
 
 use physics_core::collide::MAX_POINTS;
 
 use super::ContactBundle;
-use super::block::{Part, share_out};
-use super::friction::Pressure;
-use crate::lanes::{Mask, Real, Simd, Vector};
-use crate::patch::ABSENT;
+use super::block::{BlockInput, solve_block};
+use super::friction::NormalLoad;
+use crate::simd::{Mask, Real, Simd, Vector};
 use crate::solver::correction;
-use crate::solver::layout::IslandEntry;
+use crate::solver::island::BatchIsland;
 use crate::solver::tables::SharedTables;
-use crate::tuning::{HARD_HIT, IMPACT_LOOKAHEAD, IMPACT_SPEED, LEAST_SUPPORT, MAX_PUSH_SPEED};
+use crate::tuning::{HARD_IMPACT, IMPACT_LOOKAHEAD, IMPACT_SPEED, MAX_PUSH_SPEED, MIN_SUPPORT};
+use crate::world::manifold::ABSENT;
 
 #[derive(Clone, Copy)]
 pub struct Projection<S: Simd> {
     /// How fast each point may close. Negative where it must open.
-    allowances: [Real<S>; MAX_POINTS],
+    biases: [Real<S>; MAX_POINTS],
     impulses: [Real<S>; MAX_POINTS],
-    /// The lanes whose patch is hit.
-    is_hit: Mask<S>,
+    /// The lanes whose manifold has an impact.
+    has_impact: Mask<S>,
     /// Whether no point of any lane takes part.
     is_idle: bool,
 }
@@ -29,255 +30,280 @@ impl<S: Simd> Projection<S> {
     fn idle(simd: S) -> Self {
         let zero = Real::splat(simd, 0.0);
         Self {
-            allowances: [zero + ABSENT; MAX_POINTS],
+            biases: [zero + ABSENT; MAX_POINTS],
             impulses: [zero; MAX_POINTS],
-            is_hit: Mask::none(simd),
+            has_impact: Mask::none(simd),
             is_idle: true,
         }
     }
 }
 
-impl<S: Simd> ContactBundle<S> {
-    /// Whether [`find_hits`](Self::find_hits) could find any in this step.
-    pub fn may_be_hit(&self, islands: &[IslandEntry], tables: &SharedTables<'_>) -> bool {
-        let cares = |lane| islands[self.sides.island(lane, tables)].solves_inelastic_hits();
-        self.is_elastic || self.is_fast && (0..self.taken).any(cares)
-    }
+/// Whether [`find_impacts`] could find any in this step.
+pub fn may_have_impacts<S: Simd>(
+    bundle: &ContactBundle<S>,
+    islands: &[BatchIsland],
+    tables: &SharedTables<'_>,
+) -> bool {
+    let cares = |lane| islands[bundle.bodies.island(lane, tables)].solves_inelastic_impacts();
+    bundle.is_elastic || bundle.is_fast && (0..bundle.lane_count).any(cares)
+}
 
-    /// At the end of the step, hard hits that have yet to arrive are left to the next.
-    pub fn expect_no_more_hits(&mut self) {
-        self.began_fast = Mask::none(self.rate.simd());
-    }
+/// At the end of the step, hard impacts that have yet to arrive are left to the next.
+pub fn defer_impacts<S: Simd>(bundle: &mut ContactBundle<S>) {
+    bundle.began_fast = Mask::none(bundle.bias_rate.simd());
+}
 
-    /// Tells the `islands` of the hits that bounce before the next substep. Returns whether there
-    /// are any.
-    #[inline(always)]
-    pub fn find_hits(
-        &self,
-        threshold: f32,
-        islands: &mut [IslandEntry],
-        tables: &SharedTables<'_>,
-    ) -> bool {
-        let speeds = self.frame.opening(&self.sides.velocities(tables));
-        let fastest = self.fastest_hit(speeds, threshold, tables.timing.h);
-        if !fastest.positive().any() {
-            return false;
-        }
-        let mut found = false;
-        for lane in (0..self.taken).filter(|&lane| fastest.lane(lane) > 0.0) {
-            let island = &mut islands[self.sides.island(lane, tables)];
-            let bounces = self.bounces(fastest, threshold).keep(fastest).lane(lane) > 0.0;
-            if bounces || island.solves_inelastic_hits() {
-                island.impacts.bounces |= bounces;
-                island.impacts.speed = island.impacts.speed.max(fastest.lane(lane));
-                found = true;
-            }
-        }
-        found
+/// Tells the `islands` of the impacts to solve before the next substep. Returns whether there
+/// are any.
+#[inline(always)]
+pub fn find_impacts<S: Simd>(
+    bundle: &ContactBundle<S>,
+    threshold: f32,
+    islands: &mut [BatchIsland],
+    tables: &SharedTables<'_>,
+) -> bool {
+    let speeds = bundle.frame.opening(&bundle.bodies.velocities(tables));
+    let fastest = fastest_impact(bundle, speeds, threshold, tables.timing.h);
+    if !fastest.positive().any() {
+        return false;
     }
-
-    /// Begins a round of impacts. The points of a patch that is hit bounce, and points that bear a
-    /// load or cannot bounce hold.
-    #[inline(always)]
-    pub fn aim_impact(
-        &mut self,
-        threshold: f32,
-        islands: &[IslandEntry],
-        tables: &SharedTables<'_>,
-    ) -> Projection<S> {
-        let mut projection = Projection::idle(self.rate.simd());
-        let Some(in_round) = self.sides.in_round(self.taken, islands, tables) else {
-            return projection;
-        };
-        self.update_masses([in_round; 2], tables);
-        let (speeds, h) = (self.frame.opening(&self.sides.velocities(tables)), tables.timing.h);
-        let fastest = in_round.keep(self.fastest_hit(speeds, threshold, h));
-        projection.is_hit = fastest.positive();
-        let is_bounce = self.bounces(fastest, threshold);
-        let is_dead = !self.restitution.positive();
-        let [a, b, c, d] = &self.points;
-        let load = (a.impulse + b.impulse + c.impulse + d.impulse) * self.inverse_mass;
-        let is_loaded = load.above(load.constant(LEAST_SUPPORT * h));
-        let slip = self.friction.slip(&self.frame, &self.sides.velocities(tables)).length();
-        let slip = (projection.is_hit & self.rate.constant(f32::MAX).above(self.span_tolerance))
-            .keep(slip * 0.5);
-        self.hit_speed = self.hit_speed.max(is_bounce.keep(fastest)).max(slip);
-        self.arriving =
-            self.arriving | (projection.is_hit & !is_bounce & !self.arrived & self.began_fast);
-        self.arrived = self.arrived & !in_round;
-        for (index, point) in self.points[..self.count].iter().enumerate() {
-            let (approach, gap) =
-                (-point.share(speeds), point.separation + point.share(self.opened));
-            let bounces = is_bounce & approach.positive() & arrives(approach, gap, h);
-            let holds = in_round & point.is_present() & (is_loaded | is_dead | projection.is_hit);
-            // Pushing a point that is parting would add energy, until it closes as fast.
-            let most = (-approach).max(gap * (1.0 / h)).at_least(0.0);
-            let allowance = holds.select(most, projection.allowances[index]);
-            projection.allowances[index] = bounces.select(-approach * self.restitution, allowance);
-            projection.is_idle &= !(bounces | holds).any();
-            self.approach_speeds[index] = self.approach_speeds[index]
-                .max((projection.is_hit & arrives(approach, gap, h)).keep(approach));
-        }
-        projection
-    }
-
-    /// One pass of a round of impacts.
-    #[inline(always)]
-    pub fn solve_impact(
-        &self,
-        projection: &mut Projection<S>,
-        islands: &mut [IslandEntry],
-        tables: &SharedTables<'_>,
-    ) {
-        if projection.is_idle {
-            return;
-        }
-        let Some(in_round) = self.sides.in_round(self.taken, islands, tables) else { return };
-        let errors = self.project(projection, in_round, tables);
-        for lane in 0..self.taken {
-            let residual = &mut islands[self.sides.island(lane, tables)].impacts.residual;
-            *residual = residual.max(errors.lane(lane));
+    let mut found = false;
+    for lane in (0..bundle.lane_count).filter(|&lane| fastest.lane(lane) > 0.0) {
+        let island = &mut islands[bundle.bodies.island(lane, tables)];
+        let bounces = bounces(bundle, fastest, threshold).keep(fastest).lane(lane) > 0.0;
+        if bounces || island.solves_inelastic_impacts() {
+            island.impacts.bounces |= bounces;
+            island.impacts.speed = island.impacts.speed.max(fastest.lane(lane));
+            found = true;
         }
     }
+    found
+}
 
-    /// Counts the impulses of a round, and adds the friction of its hits.
-    #[inline(always)]
-    pub fn end_impact(&mut self, projection: &Projection<S>, tables: &SharedTables<'_>) {
-        if projection.is_idle {
-            return;
-        }
-        let mut pressure = Pressure::zero(self.rate.simd());
-        for (point, &impulse) in self.points[..self.count].iter_mut().zip(&projection.impulses) {
-            point.total += impulse;
-            pressure.add(point, projection.is_hit.keep(impulse));
-        }
-        if projection.is_hit.any() {
-            let mut velocities = self.sides.velocities(tables);
-            let impulse = self.solve_friction(
-                &mut velocities,
-                Vector::zero(self.rate.simd()),
-                &pressure,
-                projection.is_hit,
-            );
-            self.friction.count(impulse);
-            self.sides.set_velocities(tables, velocities);
-        }
+/// Begins a round of impacts. The points of a manifold that is hit bounce. Points that bear a
+/// load or have no restitution are held.
+#[inline(always)]
+pub fn begin_impact<S: Simd>(
+    bundle: &mut ContactBundle<S>,
+    threshold: f32,
+    islands: &[BatchIsland],
+    tables: &SharedTables<'_>,
+) -> Projection<S> {
+    let mut projection = Projection::idle(bundle.bias_rate.simd());
+    let Some(in_round) = bundle.bodies.in_round(bundle.lane_count, islands, tables) else {
+        return projection;
+    };
+    bundle.update_masses([in_round; 2], tables);
+    let (speeds, h) = (bundle.frame.opening(&bundle.bodies.velocities(tables)), tables.timing.h);
+    let fastest = in_round.keep(fastest_impact(bundle, speeds, threshold, h));
+    projection.has_impact = fastest.positive();
+    let is_bounce = bounces(bundle, fastest, threshold);
+    let is_inelastic = !bundle.restitution.positive();
+    let [a, b, c, d] = &bundle.points;
+    let load = (a.impulse + b.impulse + c.impulse + d.impulse) * bundle.inverse_mass;
+    let is_loaded = load.above(load.constant(MIN_SUPPORT * h));
+    let slip = bundle.friction.slip(&bundle.frame, &bundle.bodies.velocities(tables)).length();
+    let slip = (projection.has_impact
+        & bundle.bias_rate.constant(f32::MAX).above(bundle.span_tolerance))
+    .keep(slip * 0.5);
+    bundle.impact_speed = bundle.impact_speed.max(is_bounce.keep(fastest)).max(slip);
+    bundle.arriving = bundle.arriving
+        | (projection.has_impact & !is_bounce & !bundle.arrived & bundle.began_fast);
+    bundle.arrived = bundle.arrived & !in_round;
+    for (index, point) in bundle.points[..bundle.point_count].iter().enumerate() {
+        let (approach, separation) =
+            (-point.normal_part(speeds), point.separation + point.normal_part(bundle.opened));
+        let bounces = is_bounce & approach.positive() & arrives(approach, separation, h);
+        let holds =
+            in_round & point.is_present() & (is_loaded | is_inelastic | projection.has_impact);
+        // Pushing a point that is parting would add energy, until it closes as fast.
+        let max = (-approach).max(separation * (1.0 / h)).at_least(0.0);
+        let bias = holds.select(max, projection.biases[index]);
+        projection.biases[index] = bounces.select(-approach * bundle.restitution, bias);
+        projection.is_idle &= !(bounces | holds).any();
+        bundle.approach_speeds[index] = bundle.approach_speeds[index]
+            .max((projection.has_impact & arrives(approach, separation, h)).keep(approach));
     }
+    projection
+}
 
-    /// For when a direct solve has given the bodies other masses for the position correction.
-    #[inline(always)]
-    pub fn take_new_masses(&mut self, tables: &SharedTables<'_>) {
-        self.sides.0[0].update_mass(tables);
-        self.sides.0[1].update_mass(tables);
-        self.inverse_mass = self.inverse_mass.min(self.sides.greatest_inverse_mass() * 2.0);
-        self.update_masses([!Mask::none(self.rate.simd()); 2], tables);
+/// One pass of a round of impacts.
+#[inline(always)]
+pub fn solve_impact<S: Simd>(
+    bundle: &ContactBundle<S>,
+    projection: &mut Projection<S>,
+    islands: &mut [BatchIsland],
+    tables: &SharedTables<'_>,
+) {
+    if projection.is_idle {
+        return;
     }
-
-    /// Points with drift are to open, and no others to overlap.
-    #[inline(always)]
-    pub fn aim_correction(&self, tables: &SharedTables<'_>) -> Projection<S> {
-        let mut projection = Projection::idle(self.rate.simd());
-        for (index, point) in self.points[..self.count].iter().enumerate() {
-            let gap =
-                (point.separation + point.share(self.opened)).at_least(0.0) - self.drifts[index];
-            let push =
-                correction::speed(gap, self.deflection.tolerance, MAX_PUSH_SPEED, &tables.timing);
-            projection.allowances[index] =
-                gap.positive().select(gap * (1.0 / tables.timing.dt), push / self.confinement);
-        }
-        projection
-    }
-
-    /// One pass of the position correction.
-    #[inline(always)]
-    pub fn correct_position(&self, projection: &mut Projection<S>, tables: &SharedTables<'_>) {
-        self.project(projection, self.rate.constant(1.0).positive(), tables);
-    }
-
-    #[inline(always)]
-    pub fn follow_correction(&mut self, tables: &SharedTables<'_>) {
-        self.opened = self.frame.opening(&self.sides.displacements(tables).0);
-    }
-
-    /// Whether a hit at this `speed` does.
-    #[inline(always)]
-    fn bounces(&self, speed: Real<S>, threshold: f32) -> Mask<S> {
-        self.restitution.positive() & speed.above(speed.constant(threshold.max(IMPACT_SPEED)))
-    }
-
-    /// The speed of the fastest point that arrives in the next substep, if that is a hit, or zero.
-    #[inline(always)]
-    fn fastest_hit(&self, speeds: Vector<S>, threshold: f32, h: f32) -> Real<S> {
-        let mut overshoot = self.rate.constant(0.0);
-        let mut fastest = self.rate.constant(0.0);
-        for point in &self.points[..self.count] {
-            let (approach, gap) =
-                (-point.share(speeds), point.separation + point.share(self.opened));
-            let can_move = point.mass.positive();
-            fastest = fastest.max((can_move & arrives(approach, gap, h)).keep(approach));
-            overshoot = overshoot.max(can_move.keep(approach - gap.at_least(0.0) * (1.0 / h)));
-        }
-        let is_hard =
-            self.arrived | (self.began_fast & overshoot.above(fastest.constant(HARD_HIT)));
-        (self.bounces(fastest, threshold) | is_hard).keep(fastest)
-    }
-
-    /// Solves the points of the `chosen` lanes once. Returns the greatest error in their speeds.
-    #[inline(always)]
-    fn project(
-        &self,
-        projection: &mut Projection<S>,
-        chosen: Mask<S>,
-        tables: &SharedTables<'_>,
-    ) -> Real<S> {
-        let (points, zero) = (&self.points[..self.count], self.rate.constant(0.0));
-        let mut velocities = self.sides.velocities(tables);
-        let mut speeds = self.frame.opening(&velocities);
-        let mut parts = [Part { takes_part: chosen, excess: zero, applied: zero }; MAX_POINTS];
-        let (mut error, mut taking_part) = (zero, zero);
-        for (index, (point, part)) in points.iter().zip(&mut parts).enumerate() {
-            let (excess, applied) =
-                (point.share(speeds) + projection.allowances[index], projection.impulses[index]);
-            let takes_part =
-                chosen & point.mass.positive() & ((-excess).positive() | applied.positive());
-            *part = Part { takes_part, excess, applied };
-            error = error.max(takes_part.keep(excess.abs()));
-            taking_part += takes_part.keep(zero + 1.0);
-        }
-        if !error.positive().any() {
-            return error;
-        }
-
-        let mut load = Vector::zero(zero.simd());
-        let together = error.positive() & taking_part.above(zero + 1.0);
-        if together.any() {
-            let added = share_out(points, &parts, &self.response);
-            for ((point, impulse), added) in points.iter().zip(&mut projection.impulses).zip(added)
-            {
-                *impulse += together.keep(added);
-                load += point.load(together.keep(added));
-            }
-            speeds += self.response * load;
-        }
-        for (index, point) in points.iter().enumerate() {
-            let (excess, impulse) = (
-                point.share(speeds) + projection.allowances[index],
-                &mut projection.impulses[index],
-            );
-            let added = error.positive().keep((-point.mass * excess).max(-*impulse));
-            *impulse += added;
-            speeds += self.response * point.load(added);
-            load += point.load(added);
-        }
-        self.frame.press(&self.sides, &mut velocities, load);
-        self.sides.set_velocities(tables, velocities);
-        error
+    let Some(in_round) = bundle.bodies.in_round(bundle.lane_count, islands, tables) else { return };
+    let errors = project(bundle, projection, in_round, tables);
+    for lane in 0..bundle.lane_count {
+        let residual = &mut islands[bundle.bodies.island(lane, tables)].impacts.residual;
+        *residual = residual.max(errors.lane(lane));
     }
 }
 
-/// Whether a point closes its `gap` in the next substep. It allows for a little more speed, since
-/// a speculative contact that braked the point would leave nothing to bounce.
+/// Accumulates the impulses of a round, and solves the friction of its impacts.
 #[inline(always)]
-fn arrives<S: Simd>(approach: Real<S>, gap: Real<S>, h: f32) -> Mask<S> {
-    ((approach * IMPACT_LOOKAHEAD + IMPACT_SPEED) * h).above(gap)
+pub fn end_impact<S: Simd>(
+    bundle: &mut ContactBundle<S>,
+    projection: &Projection<S>,
+    tables: &SharedTables<'_>,
+) {
+    if projection.is_idle {
+        return;
+    }
+    let mut normal_load = NormalLoad::zero(bundle.bias_rate.simd());
+    for (point, &impulse) in
+        bundle.points[..bundle.point_count].iter_mut().zip(&projection.impulses)
+    {
+        point.total += impulse;
+        normal_load.add(point, projection.has_impact.keep(impulse));
+    }
+    if projection.has_impact.any() {
+        let mut velocities = bundle.bodies.velocities(tables);
+        let impulse = bundle.solve_friction(
+            &mut velocities,
+            Vector::zero(bundle.bias_rate.simd()),
+            &normal_load,
+            projection.has_impact,
+        );
+        bundle.friction.accumulate(impulse);
+        bundle.bodies.set_velocities(tables, velocities);
+    }
+}
+
+/// Reloads the masses, after a direct solve has changed them for the position correction.
+#[inline(always)]
+pub fn reload_masses<S: Simd>(bundle: &mut ContactBundle<S>, tables: &SharedTables<'_>) {
+    bundle.bodies.0[0].update_mass(tables);
+    bundle.bodies.0[1].update_mass(tables);
+    bundle.inverse_mass = bundle.inverse_mass.min(bundle.bodies.greatest_inverse_mass() * 2.0);
+    bundle.update_masses([!Mask::none(bundle.bias_rate.simd()); 2], tables);
+}
+
+/// Begins the position correction: points with drift are to open, and no others may penetrate.
+#[inline(always)]
+pub fn begin_correction<S: Simd>(
+    bundle: &ContactBundle<S>,
+    tables: &SharedTables<'_>,
+) -> Projection<S> {
+    let mut projection = Projection::idle(bundle.bias_rate.simd());
+    for (index, point) in bundle.points[..bundle.point_count].iter().enumerate() {
+        let separation = (point.separation + point.normal_part(bundle.opened)).at_least(0.0)
+            - bundle.drifts[index];
+        let push = correction::speed(
+            separation,
+            bundle.deflection.tolerance,
+            MAX_PUSH_SPEED,
+            &tables.timing,
+        );
+        projection.biases[index] = separation
+            .positive()
+            .select(separation * (1.0 / tables.timing.dt), push / bundle.lock_ratio);
+    }
+    projection
+}
+
+/// One pass of the position correction.
+#[inline(always)]
+pub fn correct_position<S: Simd>(
+    bundle: &ContactBundle<S>,
+    projection: &mut Projection<S>,
+    tables: &SharedTables<'_>,
+) {
+    project(bundle, projection, bundle.bias_rate.constant(1.0).positive(), tables);
+}
+
+#[inline(always)]
+pub fn end_correction<S: Simd>(bundle: &mut ContactBundle<S>, tables: &SharedTables<'_>) {
+    bundle.opened = bundle.frame.opening(&bundle.bodies.displacements(tables).0);
+}
+
+/// Whether an impact at this `speed` bounces.
+#[inline(always)]
+fn bounces<S: Simd>(bundle: &ContactBundle<S>, speed: Real<S>, threshold: f32) -> Mask<S> {
+    bundle.restitution.positive() & speed.above(speed.constant(threshold.max(IMPACT_SPEED)))
+}
+
+/// The speed of the fastest point that arrives in the next substep, if that is an impact, or
+/// zero.
+#[inline(always)]
+fn fastest_impact<S: Simd>(
+    bundle: &ContactBundle<S>,
+    speeds: Vector<S>,
+    threshold: f32,
+    h: f32,
+) -> Real<S> {
+    let mut overshoot = bundle.bias_rate.constant(0.0);
+    let mut fastest = bundle.bias_rate.constant(0.0);
+    for point in &bundle.points[..bundle.point_count] {
+        let (approach, separation) =
+            (-point.normal_part(speeds), point.separation + point.normal_part(bundle.opened));
+        let can_move = point.effective_mass.positive();
+        fastest = fastest.max((can_move & arrives(approach, separation, h)).keep(approach));
+        overshoot = overshoot.max(can_move.keep(approach - separation.at_least(0.0) * (1.0 / h)));
+    }
+    let is_hard =
+        bundle.arrived | (bundle.began_fast & overshoot.above(fastest.constant(HARD_IMPACT)));
+    (bounces(bundle, fastest, threshold) | is_hard).keep(fastest)
+}
+
+/// Solves the points of the `chosen` lanes once. Returns the greatest error in their speeds.
+#[inline(always)]
+fn project<S: Simd>(
+    bundle: &ContactBundle<S>,
+    projection: &mut Projection<S>,
+    chosen: Mask<S>,
+    tables: &SharedTables<'_>,
+) -> Real<S> {
+    let (points, zero) = (&bundle.points[..bundle.point_count], bundle.bias_rate.constant(0.0));
+    let mut velocities = bundle.bodies.velocities(tables);
+    let mut speeds = bundle.frame.opening(&velocities);
+    let mut inputs = [BlockInput { is_active: chosen, excess: zero, applied: zero }; MAX_POINTS];
+    let (mut error, mut active_count) = (zero, zero);
+    for (index, (point, input)) in points.iter().zip(&mut inputs).enumerate() {
+        let (excess, applied) =
+            (point.normal_part(speeds) + projection.biases[index], projection.impulses[index]);
+        let is_active =
+            chosen & point.effective_mass.positive() & ((-excess).positive() | applied.positive());
+        *input = BlockInput { is_active, excess, applied };
+        error = error.max(is_active.keep(excess.abs()));
+        active_count += is_active.keep(zero + 1.0);
+    }
+    if !error.positive().any() {
+        return error;
+    }
+
+    let mut load = Vector::zero(zero.simd());
+    let together = error.positive() & active_count.above(zero + 1.0);
+    if together.any() {
+        let added = solve_block(points, &inputs, &bundle.k_matrix);
+        for ((point, impulse), added) in points.iter().zip(&mut projection.impulses).zip(added) {
+            *impulse += together.keep(added);
+            load += point.load(together.keep(added));
+        }
+        speeds += bundle.k_matrix * load;
+    }
+    for (index, point) in points.iter().enumerate() {
+        let (excess, impulse) =
+            (point.normal_part(speeds) + projection.biases[index], &mut projection.impulses[index]);
+        let added = error.positive().keep((-point.effective_mass * excess).max(-*impulse));
+        *impulse += added;
+        speeds += bundle.k_matrix * point.load(added);
+        load += point.load(added);
+    }
+    bundle.frame.apply_impulse(&bundle.bodies, &mut velocities, load);
+    bundle.bodies.set_velocities(tables, velocities);
+    error
+}
+
+/// Whether a point closes its `separation` in the next substep. It allows for a little more speed,
+/// since a speculative contact that braked the point would leave nothing to bounce.
+#[inline(always)]
+fn arrives<S: Simd>(approach: Real<S>, separation: Real<S>, h: f32) -> Mask<S> {
+    ((approach * IMPACT_LOOKAHEAD + IMPACT_SPEED) * h).above(separation)
 }

@@ -1,33 +1,40 @@
-//! Resistance to rolling, and to spinning on the spot.
+//! Rolling resistance, which also resists spinning on the spot.
 //!
 //! ```text
 //! Ċ = ω₂ − ω₁        |λ| ≤ arm · λₙ
 //! ```
 
-use crate::lanes::{Real, Simd, Twist, Vector};
-use crate::solver::sides::Sides;
+use crate::simd::{Real, Simd, Spatial, Vector};
+use crate::solver::body_pair::BodyPair;
 
 pub struct Rolling<S: Simd> {
     arm: Real<S>,
-    /// One for all axes, so that the limited impulse ends up opposite to the turning.
-    mass: Real<S>,
-    /// In this substep, in world axes.
+    /// One effective mass for all axes, so that the clamped impulse ends up opposite to the
+    /// rotation.
+    effective_mass: Real<S>,
+    /// The accumulated impulse of this substep, in world axes.
     pub impulse: Vector<S>,
 }
 
 impl<S: Simd> Rolling<S> {
     #[inline(always)]
-    pub fn new(sides: &Sides<S>, arm: Real<S>, impulse: Vector<S>) -> Self {
-        let response = sides.0[0].inverse_inertia + sides.0[1].inverse_inertia;
-        Self { arm, mass: response.bound().to_mass(), impulse }
+    pub fn new(bodies: &BodyPair<S>, arm: Real<S>, impulse: Vector<S>) -> Self {
+        let k_matrix = bodies.0[0].inverse_inertia + bodies.0[1].inverse_inertia;
+        Self { arm, effective_mass: k_matrix.eigenvalue_bound().recip_or_zero(), impulse }
     }
 
-    /// Opposes the turning as far as an impulse of `pressure` along the normal allows.
+    /// Opposes the relative rotation as far as the total normal impulse allows.
     #[inline(always)]
-    pub fn solve(&mut self, sides: &Sides<S>, velocities: &mut [Twist<S>; 2], pressure: Real<S>) {
+    pub fn solve(
+        &mut self,
+        bodies: &BodyPair<S>,
+        velocities: &mut [Spatial<S>; 2],
+        normal_load: Real<S>,
+    ) {
         let turning = velocities[1].angular - velocities[0].angular;
-        let impulse = (self.impulse - turning * self.mass).at_most(self.arm * pressure);
-        sides.spin(velocities, [impulse - self.impulse; 2]);
+        let impulse =
+            (self.impulse - turning * self.effective_mass).clamp_length(self.arm * normal_load);
+        bodies.apply_angular_impulse(velocities, [impulse - self.impulse; 2]);
         self.impulse = impulse;
     }
 }

@@ -4,18 +4,19 @@ use super::pattern::Pattern;
 
 /// The linear and the angular part of a body's velocity or impulse.
 pub type Vector6 = [f64; 6];
-/// By rows.
+/// Row-major.
 pub type Block = [Vector6; 6];
 
-/// A pivot is at least this share of its diagonal element, below which it is rounding.
-const LEAST_PIVOT: f64 = 1e-13;
+/// A pivot is at least this fraction of its diagonal element, below which it is rounding.
+const MIN_PIVOT: f64 = 1e-13;
 
 /// A symmetric, positive definite matrix, or its factor.
 #[derive(Default)]
 pub struct Matrix {
-    /// In a factor, each is `Lᵀ` with the reciprocals of its diagonal.
+    /// In a factor, each block is `Lᵀ` with the reciprocals of its diagonal.
     pub diagonal: Vec<Block>,
-    /// As the pattern numbers them, each with the rows of its earlier place.
+    /// The off-diagonal blocks, as the pattern numbers them. Each has the rows of its earlier
+    /// place.
     pub couplings: Vec<Block>,
 }
 
@@ -80,7 +81,7 @@ impl Matrix {
 
 /// Factors a `diagonal` block, and divides the blocks of its `column` by the factor.
 fn eliminate(diagonal: &mut Block, column: &mut [Block]) {
-    let floors: Vector6 = std::array::from_fn(|row| LEAST_PIVOT * diagonal[row][row].abs());
+    let floors: Vector6 = std::array::from_fn(|row| MIN_PIVOT * diagonal[row][row].abs());
     for row in 0..6 {
         let scale = 1.0 / diagonal[row][row].max(floors[row]).max(f64::MIN_POSITIVE).sqrt();
         let pivot_row = diagonal[row].map(|element| element * scale);

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use super::cholesky::{Block, Vector6, add_scaled};
 
-/// A lock, a motor, friction or a stop. At the speed `v` it gives the impulse
+/// A lock, a motor, friction or a limit. At the speed `v` it gives the impulse
 ///
 /// ```text
 /// λ = clamp(offset + gain · (target − v), bounds)
@@ -16,7 +16,7 @@ pub struct Term {
     pub gain: f64,
     pub target: f64,
     pub bounds: [f64; 2],
-    /// Its likely impulse, which says whether it is at a bound.
+    /// The term's likely impulse, which says whether it is at a bound.
     pub guess: f64,
 }
 
@@ -28,7 +28,33 @@ impl Term {
     }
 }
 
-/// An impulse that falls by `gain` for each unit of speed.
+/// How the rigid parts of joints behave in a direct solve.
+#[derive(Clone, Copy)]
+pub struct DirectSpring {
+    /// The gains of a linear and of an angular row.
+    pub gains: [f64; 2],
+    /// The mass of the whole mechanism.
+    pub whole_mass: f64,
+    /// Whether the rows keep their impulses at zero speed, as a rigid row does and a spring does
+    /// not.
+    pub holds: bool,
+}
+
+impl DirectSpring {
+    /// The term of a lock with this `impulse` so far.
+    pub fn lock(&self, is_angular: bool, target: f64, impulse: f64) -> Term {
+        let offset = if self.holds { impulse } else { 0.0 };
+        Term {
+            offset,
+            gain: self.gains[usize::from(is_angular)],
+            target,
+            bounds: Term::UNBOUNDED,
+            guess: impulse,
+        }
+    }
+}
+
+/// The linearisation of an equation: an impulse that falls by `gain` for each unit of speed.
 #[derive(Clone, Copy, Default)]
 pub struct Tangent {
     pub impulse: f64,
@@ -36,15 +62,15 @@ pub struct Tangent {
 }
 
 pub struct Equation {
-    /// Its speed is the sum over the two bodies of these times their velocities.
+    /// The row's speed is the sum over the two bodies of these times their velocities.
     pub jacobians: [Vector6; 2],
     terms: ArrayVec<Term, 4>,
-    /// Whether any of them has a bound.
+    /// Whether any term has a bound.
     pub is_bounded: bool,
-    /// What it has applied to the bodies.
+    /// The impulse that the row has applied to the bodies.
     pub impulse: f64,
     pub speed: f64,
-    /// How Newton's method takes it to go on from here, and the change of speed that it proposes.
+    /// The linearisation that Newton's method uses, and the change of speed that it proposes.
     pub tangent: Tangent,
     pub change: f64,
 }
@@ -77,7 +103,7 @@ impl Equation {
         self.terms.push(term);
     }
 
-    /// Adds its part of `Jᵀ G J` to the block that couples two `sides`.
+    /// Adds the row's part of `Jᵀ G J` to the block that couples two of its bodies.
     #[inline]
     pub fn add_to(&self, block: &mut Block, [left, right]: [usize; 2]) {
         for (row, &element) in block.iter_mut().zip(&self.jacobians[left]) {
@@ -92,7 +118,7 @@ impl Equation {
         self.tangent_where(speed, |term| term.unclamped(speed))
     }
 
-    /// With each term at a bound if its guess is.
+    /// The linearisation with each term at a bound if its guess is.
     #[inline]
     pub fn likely_tangent(&self) -> Tangent {
         self.tangent_where(self.speed, |term| term.guess)
@@ -103,7 +129,7 @@ impl Equation {
         self.tangent.impulse - self.tangent.gain * self.change
     }
 
-    /// Whether its terms agree with the proposed impulse.
+    /// Whether the terms agree with the proposed impulse.
     #[inline]
     pub fn accepts_change(&self) -> bool {
         if !self.is_bounded {
@@ -119,12 +145,12 @@ impl Equation {
     fn tangent_where(&self, speed: f64, impulse: impl Fn(&Term) -> f64) -> Tangent {
         let mut sum = Tangent::default();
         for term in &self.terms {
-            let ([least, most], impulse) = (term.bounds, impulse(term));
-            if least < impulse && impulse < most {
+            let ([min, max], impulse) = (term.bounds, impulse(term));
+            if min < impulse && impulse < max {
                 sum.impulse += term.unclamped(speed);
                 sum.gain += term.gain;
             } else {
-                sum.impulse += impulse.max(least).min(most);
+                sum.impulse += impulse.max(min).min(max);
             }
         }
         sum

@@ -14,12 +14,12 @@
 
 use physics_core::JointAxis;
 
-use crate::lanes::{Real, Simd, Twist, Vector};
+use crate::simd::{Real, Simd, Spatial, Vector};
 
 /// The angular velocity of each body, and its precession.
 pub type Spins<S> = [[Vector<S>; 2]; 2];
 
-/// Of the second anchor against the first, in the world.
+/// The free acceleration of the second anchor relative to the first, in world axes.
 #[inline(always)]
 pub fn of_anchors<S: Simd>(spins: &Spins<S>, arms: &[Vector<S>; 2]) -> Vector<S> {
     of_point(spins[1], arms[1]) - of_point(spins[0], arms[0])
@@ -37,12 +37,12 @@ pub struct Curvature<S: Simd> {
     pub anchors: Vector<S>,
     /// From the first anchor to the second.
     pub offset: Vector<S>,
-    /// Of the second anchor, as the first body sees it.
-    pub motion: Twist<S>,
+    /// The velocity of the second anchor, as the first body sees it.
+    pub motion: Spatial<S>,
 }
 
 impl<S: Simd> Curvature<S> {
-    /// Of the product of two `axes`, one on each body.
+    /// `C̈` of the dot product of two `axes`, one on each body.
     #[inline(always)]
     pub fn of_product(&self, axes: [Vector<S>; 2]) -> Real<S> {
         let [first, second] = self.spins;
@@ -51,7 +51,7 @@ impl<S: Simd> Curvature<S> {
             + first[0].cross(axes[0]).dot(second[0].cross(axes[1])) * 2.0
     }
 
-    /// Of a row at `position` on `axis`, whose `direction` turns with the first body.
+    /// `C̈` of a row at `position` on `axis`, whose `direction` rotates with the first body.
     #[inline(always)]
     pub fn along(&self, axis: JointAxis, direction: Vector<S>, position: Real<S>) -> Real<S> {
         let [[first_spin, first_precession], [second_spin, second_precession]] = self.spins;

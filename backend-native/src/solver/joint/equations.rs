@@ -2,177 +2,155 @@
 
 use glam::DVec3;
 
-use super::projection::Purpose;
-use super::{JointBundle, softness};
-use crate::lanes::{Simd, Twist};
-use crate::solver::direct::{Equation, Mechanism, Term};
-use crate::solver::softness::{Pass, Softness};
+use super::{JointBundle, projection};
+use crate::simd::{Simd, Spatial};
+use crate::solver::direct::{DirectSpring, Equation, Mechanism, Term};
+use crate::solver::softness::{DirectStage, Pass, Purpose, Softness};
 use crate::solver::tables::SharedTables;
 use crate::tuning::{DIRECT_STIFFNESS, JOINT_DAMPING_RATIO, JOINT_FREQUENCY};
 
-/// What a direct solve is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
-    Substep(Pass),
-    Projection(Purpose),
-}
-
-/// How the rigid parts of joints behave in a direct solve.
-#[derive(Clone, Copy)]
-pub struct Spring {
-    /// Of a row of travel, and of turning.
-    pub gains: [f64; 2],
-    /// Of the mechanism.
-    pub whole_mass: f64,
-    /// Whether they keep their impulses at no speed, as a rigid row does and a spring does not.
-    pub holds: bool,
-}
-
-impl Spring {
-    /// The term of a lock with this `impulse` so far.
-    pub fn lock(&self, is_angular: bool, target: f64, impulse: f64) -> Term {
-        let offset = if self.holds { impulse } else { 0.0 };
-        Term {
-            offset,
-            gain: self.gains[usize::from(is_angular)],
-            target,
-            bounds: Term::UNBOUNDED,
-            guess: impulse,
-        }
+/// Solves one mechanism. [`set_biases`] must have prepared the `bundles` for this `stage`.
+pub fn solve<S: Simd>(
+    mechanism: &mut Mechanism,
+    stage: DirectStage,
+    bundles: &mut [JointBundle<S>],
+    tables: &SharedTables<'_>,
+) {
+    let timing = &tables.timing;
+    let Softness { mass_scale: scale, .. } =
+        Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing);
+    let spring = DirectSpring {
+        gains: mechanism.masses.map(|mass| mass * f64::from(scale / (1.0 - scale))),
+        whole_mass: mechanism.masses[0] / DIRECT_STIFFNESS,
+        holds: stage != DirectStage::Substep(Pass::Biased) || timing.method.is_damped,
+    };
+    mechanism.equations.clear();
+    for joint in &mut mechanism.joints {
+        let start = mechanism.equations.len();
+        write_equations(
+            &bundles[joint.bundle],
+            joint.lane,
+            stage,
+            &spring,
+            &mut mechanism.equations,
+        );
+        joint.equations = start..mechanism.equations.len();
+    }
+    mechanism.solve(tables);
+    for joint in &mechanism.joints {
+        read_impulses(
+            &mut bundles[joint.bundle],
+            joint.lane,
+            stage,
+            &mechanism.equations[joint.equations.clone()],
+        );
     }
 }
 
-impl Mechanism {
-    /// The joints' `bundles` must have been aimed for this `stage`.
-    pub fn solve_joints<S: Simd>(
-        &mut self,
-        stage: Stage,
-        bundles: &mut [JointBundle<S>],
-        tables: &SharedTables<'_>,
-    ) {
-        let timing = &tables.timing;
-        let Softness { scale, .. } = Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing);
-        let spring = Spring {
-            gains: self.masses.map(|mass| mass * f64::from(scale / (1.0 - scale))),
-            whole_mass: self.masses[0] / DIRECT_STIFFNESS,
-            holds: stage != Stage::Substep(Pass::Biased) || timing.method.is_damped,
-        };
-        self.equations.clear();
-        for link in &mut self.links {
-            let start = self.equations.len();
-            bundles[link.bundle].write_equations(link.lane, stage, &spring, &mut self.equations);
-            link.equations = start..self.equations.len();
+/// Finds the bias of each of the joints' parts for a direct solve.
+#[inline(always)]
+pub fn set_biases<S: Simd>(
+    bundle: &mut JointBundle<S>,
+    stage: DirectStage,
+    tables: &SharedTables<'_>,
+) {
+    let timing = &tables.timing;
+    bundle.point.bias = match stage {
+        DirectStage::Substep(Pass::Biased) => {
+            bundle.point.curvature + bundle.anchors.bias(Softness::of_joint(Pass::Biased, timing))
         }
-        self.solve(tables);
-        for link in &self.links {
-            bundles[link.bundle].read_impulses(
-                link.lane,
-                stage,
-                &self.equations[link.equations.clone()],
-            );
+        DirectStage::Projection(Purpose::Correction) => projection::correction_bias(bundle, tables),
+        _ => bundle.point.curvature * -1.0,
+    };
+    for row in bundle.block.iter_mut().flat_map(|block| &mut block.rows) {
+        row.set_bias(stage, timing);
+    }
+}
+
+/// Updates the anchors between the direct solves of a substep.
+#[inline(always)]
+pub fn update_anchors<S: Simd>(bundle: &mut JointBundle<S>, tables: &SharedTables<'_>) {
+    sum_rows(bundle);
+    bundle.update_anchors(&bundle.bodies.velocities(tables), tables);
+}
+
+/// Accumulates the impulses, after the last direct solve of a substep.
+#[inline(always)]
+pub fn end_substep<S: Simd>(bundle: &mut JointBundle<S>) {
+    sum_rows(bundle);
+    bundle.impulses += bundle.total();
+}
+
+#[inline(always)]
+fn sum_rows<S: Simd>(bundle: &mut JointBundle<S>) {
+    if let Some(block) = &mut bundle.block {
+        block.total = Spatial::zero(bundle.tolerance.simd());
+        for row in &block.rows {
+            row.add_to(&mut block.total, row.impulse);
         }
     }
 }
 
-impl<S: Simd> JointBundle<S> {
-    /// Finds the speeds that its parts aim at in a direct solve.
-    #[inline(always)]
-    pub fn aim(&mut self, stage: Stage, tables: &SharedTables<'_>) {
-        let timing = &tables.timing;
-        self.pivot.bias = match stage {
-            Stage::Substep(Pass::Biased) => {
-                self.pivot.curvature + self.anchors.bias(softness(Pass::Biased, timing))
-            }
-            Stage::Projection(Purpose::Correction) => self.correction_bias(tables),
-            _ => self.pivot.curvature * -1.0,
-        };
-        for line in self.rows.iter_mut().flat_map(|rows| &mut rows.lines) {
-            line.aim(stage, timing);
+fn write_equations<S: Simd>(
+    bundle: &JointBundle<S>,
+    lane: usize,
+    stage: DirectStage,
+    spring: &DirectSpring,
+    equations: &mut Vec<Equation>,
+) {
+    let arms = [0, 1].map(|side| bundle.anchors.arms[side].lane(lane).as_dvec3());
+    if bundle.has_point() {
+        let is_warm = matches!(stage, DirectStage::Substep(_));
+        let impulse =
+            if is_warm { bundle.point.impulse.lane(lane).as_dvec3() } else { DVec3::ZERO };
+        let bias = bundle.point.bias.lane(lane).as_dvec3();
+        for (axis, direction) in DVec3::AXES.into_iter().enumerate() {
+            let mut equation = Equation::new(direction, Some(arms), impulse[axis]);
+            equation.push(spring.lock(false, -bias[axis], impulse[axis]));
+            equations.push(equation);
         }
     }
-
-    /// Between the direct solves of a substep.
-    #[inline(always)]
-    pub fn follow_direct_solve(&mut self, tables: &SharedTables<'_>) {
-        self.sum_rows();
-        self.follow_bodies(&self.sides.velocities(tables), tables);
-    }
-
-    /// After the last direct solve of a substep.
-    #[inline(always)]
-    pub fn end_direct_solve(&mut self) {
-        self.sum_rows();
-        self.impulses += self.total();
-    }
-
-    #[inline(always)]
-    fn sum_rows(&mut self) {
-        if let Some(rows) = &mut self.rows {
-            rows.total = Twist::zero(self.tolerance.simd());
-            for line in &rows.lines {
-                line.add_to(&mut rows.total, line.impulse);
-            }
-        }
-    }
-
-    fn write_equations(
-        &self,
-        lane: usize,
-        stage: Stage,
-        spring: &Spring,
-        equations: &mut Vec<Equation>,
-    ) {
-        let arms = [0, 1].map(|side| self.anchors.arms[side].lane(lane).as_dvec3());
-        if self.is_pivoted() {
-            let is_warm = matches!(stage, Stage::Substep(_));
-            let impulse =
-                if is_warm { self.pivot.impulse.lane(lane).as_dvec3() } else { DVec3::ZERO };
-            let bias = self.pivot.bias.lane(lane).as_dvec3();
-            for (axis, direction) in DVec3::AXES.into_iter().enumerate() {
-                let mut equation = Equation::new(direction, Some(arms), impulse[axis]);
-                equation.push(spring.lock(false, -bias[axis], impulse[axis]));
+    let rows = bundle.block.iter().flat_map(|block| &block.rows);
+    equations.extend(rows.clone().map(|row| row.equation(lane, arms, stage, spring)));
+    if stage == DirectStage::Projection(Purpose::Correction) {
+        // A rod or rope is a link too, and must be as hard to turn as the others.
+        for along in rows.filter_map(|row| row.taut_direction(lane)) {
+            for across in <[DVec3; 2]>::from(along.any_orthonormal_pair()) {
+                let mut equation = Equation::new(across, Some(arms), 0.0);
+                equation.push(Term { gain: spring.whole_mass, ..spring.lock(false, 0.0, 0.0) });
                 equations.push(equation);
             }
         }
-        let lines = self.rows.iter().flat_map(|rows| &rows.lines);
-        equations.extend(lines.clone().map(|line| line.equation(lane, arms, stage, spring)));
-        if stage == Stage::Projection(Purpose::Correction) {
-            // A rod or rope is a link too, and must be as hard to turn as the others.
-            for along in lines.filter_map(|line| line.taut_direction(lane)) {
-                for across in <[DVec3; 2]>::from(along.any_orthonormal_pair()) {
-                    let mut equation = Equation::new(across, Some(arms), 0.0);
-                    equation.push(Term { gain: spring.whole_mass, ..spring.lock(false, 0.0, 0.0) });
-                    equations.push(equation);
-                }
-            }
-        }
     }
+}
 
-    fn read_impulses(&mut self, lane: usize, stage: Stage, equations: &[Equation]) {
-        let (pivot, others) = equations.split_at(if self.is_pivoted() { 3 } else { 0 });
-        let force = glam::Vec3::from_array(std::array::from_fn(|axis| {
-            pivot.get(axis).map_or(0.0, |it| it.impulse as f32)
-        }));
-        let lines = self.rows.iter_mut().flat_map(|rows| &mut rows.lines).zip(others);
-        match stage {
-            Stage::Substep(_) => {
-                self.pivot.impulse.set_lane(lane, force);
-                lines.for_each(|(line, equation)| {
-                    line.impulse.set_lane(lane, equation.impulse as f32)
-                });
-            }
-            Stage::Projection(Purpose::Impact) => {
-                let Twist { linear, angular } = &mut self.impulses;
-                linear.set_lane(lane, linear.lane(lane) + force);
-                for (line, equation) in lines {
-                    let sum = if line.axis.is_angular() { &mut *angular } else { &mut *linear };
-                    sum.set_lane(
-                        lane,
-                        sum.lane(lane) + line.direction.lane(lane) * equation.impulse as f32,
-                    );
-                }
-            }
-            Stage::Projection(Purpose::Correction) => {}
+fn read_impulses<S: Simd>(
+    bundle: &mut JointBundle<S>,
+    lane: usize,
+    stage: DirectStage,
+    equations: &[Equation],
+) {
+    let (point, others) = equations.split_at(if bundle.has_point() { 3 } else { 0 });
+    let force = glam::Vec3::from_array(std::array::from_fn(|axis| {
+        point.get(axis).map_or(0.0, |it| it.impulse as f32)
+    }));
+    let rows = bundle.block.iter_mut().flat_map(|block| &mut block.rows).zip(others);
+    match stage {
+        DirectStage::Substep(_) => {
+            bundle.point.impulse.set_lane(lane, force);
+            rows.for_each(|(row, equation)| row.impulse.set_lane(lane, equation.impulse as f32));
         }
+        DirectStage::Projection(Purpose::Impact) => {
+            let Spatial { linear, angular } = &mut bundle.impulses;
+            linear.set_lane(lane, linear.lane(lane) + force);
+            for (row, equation) in rows {
+                let sum = if row.axis.is_angular() { &mut *angular } else { &mut *linear };
+                sum.set_lane(
+                    lane,
+                    sum.lane(lane) + row.direction.lane(lane) * equation.impulse as f32,
+                );
+            }
+        }
+        DirectStage::Projection(Purpose::Correction) => {}
     }
 }

@@ -1,167 +1,167 @@
-//! Joints, one in each lane, assembled from parts. A plain ball joint is a [`Pivot`]. Any other
-//! has [`Rows`] too, or those alone: each is a lock, or has a motor, friction and stops.
+//! Joints, one in each lane, assembled from constraint parts. A plain ball joint is a
+//! [`PointConstraint`]. Any other has a [`RowBlock`] too, or that alone: each row is a lock, or has
+//! a motor, friction and limits.
 //!
 //! The joints of a bundle have the same parts, so it pays for no others. The parts are solved as
-//! one block. Taken in turn they would undo each other's work wherever a body is small beside its
-//! distance from the pivot, and such a joint would sag.
+//! one block. With Gauss-Seidel they would undo each other's work wherever a body is small beside
+//! its distance from the anchor, and such a joint would sag.
 
+mod block;
+mod coordinates;
 mod curvature;
-mod drive;
-mod equations;
-mod line;
-mod pivot;
-mod projection;
-mod request;
-mod rows;
-mod stance;
-mod stops;
-mod transfer;
+pub mod equations;
+mod input;
+mod limits;
+mod motor;
+mod point;
+pub mod prepare;
+pub mod projection;
+pub mod request;
+mod row;
+pub mod store;
 
-use physics_core::Freedom;
-
-use super::sides::{Sides, moments, relative};
-use super::softness::{Pass, Softness, Timing};
+use super::body_pair::{BodyPair, moments, relative};
+use super::softness::{Pass, Softness};
 use super::tables::SharedTables;
-use crate::lanes::{MAX_LANES, Real, Rotation, Simd, Twist, Vector};
-use crate::tuning::{JOINT_DAMPING_RATIO, JOINT_FREQUENCY};
-use crate::workers::Findings;
+use crate::parallel::Queue;
+use crate::simd::{MAX_LANES, Real, Rotation, Simd, Spatial, Vector};
+use block::RowBlock;
 use curvature::Curvature;
-pub use equations::Stage;
-use pivot::{Anchors, Pivot};
-pub use projection::Purpose;
-use rows::Rows;
-use transfer::Setting;
+use point::{Anchors, PointConstraint};
 
-/// One axis of the joint in each lane.
-type Freedoms<'a> = [&'a Freedom; MAX_LANES];
-
-/// Memory to use again.
-pub type SpareRows<S> = Findings<Box<Rows<S>>>;
+/// Allocations to use again.
+pub type SpareBlocks<S> = Queue<Box<RowBlock<S>>>;
 
 pub struct JointBundle<S: Simd> {
-    sides: Sides<S>,
+    bodies: BodyPair<S>,
     anchors: Anchors<S>,
-    /// Idle if the rows say so.
-    pivot: Pivot<S>,
-    /// What the next warm start lacks: a linear impulse, and an angular one on each side. The bodies
-    /// apply each substep's impulses again by themselves, but the arms and axes have turned since.
+    /// Unused unless [`has_point`](Self::has_point).
+    point: PointConstraint<S>,
+    /// What the next warm start lacks: a linear impulse, and an angular one on each body. The
+    /// bodies carry each substep's impulses into the next by themselves, but the arms and axes have
+    /// rotated since.
     pending: (Vector<S>, [Vector<S>; 2]),
     /// The linear impulse and the couple of the substeps so far.
-    impulses: Twist<S>,
-    /// The same of the substep before this one.
-    previous: Twist<S>,
+    impulses: Spatial<S>,
+    /// The same of the last substep alone.
+    previous: Spatial<S>,
     /// The squares of the greatest angular speeds so far: of its arms and axes, and of its bodies.
     fastest_swing: Real<S>,
     fastest_spin: Real<S>,
-    /// Of its arms together.
+    /// The reciprocal of the joint's length, which is that of its arms together.
     inverse_length: Real<S>,
     tolerance: Real<S>,
-    /// The greatest of its parts', in tolerances.
+    /// The greatest drift of the joint's parts, in tolerances.
     drift: Real<S>,
     /// Whether the position correction has work here.
     pub has_drift: bool,
     indices: [u32; MAX_LANES],
-    taken: usize,
-    rows: Option<Box<Rows<S>>>,
+    lane_count: usize,
+    block: Option<Box<RowBlock<S>>>,
 }
 
 impl<S: Simd> JointBundle<S> {
     #[inline(always)]
-    pub fn warm_start(&mut self, afresh: bool, tables: &SharedTables<'_>) {
+    pub fn warm_start(&mut self, from_constraints: bool, tables: &SharedTables<'_>) {
         self.previous = self.total();
-        let mut velocities = self.sides.velocities(tables);
-        if afresh {
-            self.push(&mut velocities, self.total());
+        let mut velocities = self.bodies.velocities(tables);
+        if from_constraints {
+            self.apply_impulse(&mut velocities, self.total());
         } else {
-            self.sides.push(&mut velocities, self.pending.0, self.pending.1);
+            self.bodies.apply_impulse(&mut velocities, self.pending.0, self.pending.1);
         }
-        self.sides.set_velocities(tables, velocities);
+        self.bodies.set_velocities(tables, velocities);
     }
 
     #[inline(always)]
     pub fn solve(&mut self, pass: Pass, tables: &SharedTables<'_>) {
-        let mut velocities = self.sides.velocities(tables);
+        let mut velocities = self.bodies.velocities(tables);
         if pass == Pass::Relax {
-            self.follow_bodies(&velocities, tables);
+            self.update_anchors(&velocities, tables);
         }
-        let softness = softness(pass, &tables.timing);
+        let softness = Softness::of_joint(pass, &tables.timing);
 
         let mut motion = relative(&velocities, &self.anchors.arms);
-        let mut added = Twist::zero(motion.linear.x.simd());
-        let pivoted = self.is_pivoted();
+        let mut added = Spatial::zero(motion.linear.x.simd());
+        let has_point = self.has_point();
         let mut rigid = added.linear;
-        if pivoted && pass == Pass::Biased {
-            let bias = self.pivot.reachable(self.anchors.bias(softness), &self.anchors);
-            rigid = self.pivot.hold(motion.linear + self.pivot.curvature + bias);
-            let mut own = self.pivot.impulse;
-            if let Some(rows) = &self.rows {
-                own -= rows.holding(rows.lock_impulse().angular);
+        if has_point && pass == Pass::Biased {
+            let bias = self.point.reachable(self.anchors.bias(softness), &self.anchors);
+            rigid = self.point.solve(motion.linear + self.point.curvature + bias);
+            let mut own = self.point.impulse;
+            if let Some(block) = &self.block {
+                own -= block.point_reaction(block.lock_impulse().angular);
             }
             added.linear = softness.soften(own, rigid);
-        } else if pivoted {
-            rigid = self.pivot.hold(motion.linear - self.pivot.curvature);
+        } else if has_point {
+            rigid = self.point.solve(motion.linear - self.point.curvature);
             added.linear = rigid;
         }
-        if let Some(rows) = &mut self.rows {
-            let rigid = Twist { angular: motion.angular + rows.spin_from(rigid), ..motion };
-            motion.angular += rows.spin_from(added.linear);
-            added += rows.solve([motion, rigid], pass, softness, tables.timing.h);
-            added.linear += rows.holding(added.angular);
+        if let Some(block) = &mut self.block {
+            let rigid = Spatial { angular: motion.angular + block.spin_from(rigid), ..motion };
+            motion.angular += block.spin_from(added.linear);
+            added += block.solve([motion, rigid], pass, softness, tables.timing.h);
+            added.linear += block.point_reaction(added.angular);
         }
-        if pivoted {
-            self.pivot.impulse += added.linear;
+        if has_point {
+            self.point.impulse += added.linear;
         }
         if pass == Pass::Relax {
             self.impulses += self.total();
         }
-        self.push(&mut velocities, added);
-        self.sides.set_velocities(tables, velocities);
+        self.apply_impulse(&mut velocities, added);
+        self.bodies.set_velocities(tables, velocities);
     }
 
-    /// Turns the arms and axes with the bodies, and measures the joint again.
+    /// Gives up the allocation of its rows, before the bundle is replaced.
+    pub fn recycle(&mut self, spare: &SpareBlocks<S>) {
+        self.block.take().into_iter().for_each(|block| spare.push(block));
+    }
+
+    /// Rotates the arms and axes with the bodies, and measures the joint again.
     #[inline(always)]
-    fn follow_bodies(&mut self, velocities: &[Twist<S>; 2], tables: &SharedTables<'_>) {
+    fn update_anchors(&mut self, velocities: &[Spatial<S>; 2], tables: &SharedTables<'_>) {
         let (force, before) = (self.total().linear, self.moments(self.total()));
-        let turns = [self.sides.0[0].turn(tables), self.sides.0[1].turn(tables)];
-        let ([first, second], changes) = self.sides.displacements(tables);
-        self.sides.0[0].update_inertia(changes[0].positive(), tables);
-        self.sides.0[1].update_inertia(changes[1].positive(), tables);
-        self.anchors.follow(turns, second.linear - first.linear);
-        self.measure(turns, velocities, tables);
+        let rotations = [self.bodies.0[0].rotation(tables), self.bodies.0[1].rotation(tables)];
+        let ([first, second], changes) = self.bodies.displacements(tables);
+        self.bodies.0[0].update_inertia(changes[0].positive(), tables);
+        self.bodies.0[1].update_inertia(changes[1].positive(), tables);
+        self.anchors.update(rotations, second.linear - first.linear);
+        self.measure(rotations, velocities, tables);
         let after = self.moments(self.total());
         self.pending = (self.total().linear - force, [after[0] - before[0], after[1] - before[1]]);
     }
 
-    /// Finds the effective masses, directions and curvatures at the anchors as they are.
+    /// Finds the effective masses, Jacobians and curvatures at the current anchors.
     #[inline(always)]
     fn measure(
         &mut self,
-        turns: [Rotation<S>; 2],
-        velocities: &[Twist<S>; 2],
+        rotations: [Rotation<S>; 2],
+        velocities: &[Spatial<S>; 2],
         tables: &SharedTables<'_>,
     ) {
-        let spins = [self.sides.0[0].spin(tables), self.sides.0[1].spin(tables)];
+        let spins = [self.bodies.0[0].spin(tables), self.bodies.0[1].spin(tables)];
         let anchors = curvature::of_anchors(&spins, &self.anchors.arms);
         self.anchors.join_arms();
         let mut swing = anchors.length() * self.inverse_length;
-        if self.is_pivoted() {
-            self.pivot.mass = self.anchors.response(&self.sides).factors();
-            self.pivot.curvature = anchors * tables.timing.curvature_time();
+        if self.has_point() {
+            self.point.effective_mass = self.anchors.k_matrix(&self.bodies).ldlt();
+            self.point.curvature = anchors * tables.timing.curvature_time();
         }
-        if let Some(rows) = &mut self.rows {
+        if let Some(block) = &mut self.block {
             let motion = relative(velocities, &self.anchors.arms);
             let curvature = Curvature { spins, anchors, offset: self.anchors.offset, motion };
-            rows.measure(
-                &self.sides,
+            block.measure(
+                &self.bodies,
                 &self.anchors,
-                &self.pivot,
-                turns,
+                &self.point,
+                rotations,
                 &curvature,
                 &tables.timing,
             );
-            for line in &rows.lines {
-                let acceleration = line.acceleration.abs();
-                swing = swing.max(if line.axis.is_angular() {
+            for row in &block.rows {
+                let acceleration = row.acceleration.abs();
+                swing = swing.max(if row.axis.is_angular() {
                     acceleration
                 } else {
                     acceleration * self.inverse_length
@@ -174,37 +174,28 @@ impl<S: Simd> JointBundle<S> {
     }
 
     #[inline(always)]
-    fn is_pivoted(&self) -> bool {
-        self.rows.as_ref().is_none_or(|rows| rows.pivoted)
+    fn has_point(&self) -> bool {
+        self.block.as_ref().is_none_or(|block| block.has_point)
     }
 
     /// The linear impulse and the couple of all its parts in this substep.
     #[inline(always)]
-    fn total(&self) -> Twist<S> {
-        let linear = self.pivot.impulse;
-        match &self.rows {
-            Some(rows) => Twist { linear: linear + rows.total.linear, ..rows.total },
-            None => Twist { linear, angular: Vector::zero(linear.x.simd()) },
+    fn total(&self) -> Spatial<S> {
+        let linear = self.point.impulse;
+        match &self.block {
+            Some(block) => Spatial { linear: linear + block.total.linear, ..block.total },
+            None => Spatial { linear, angular: Vector::zero(linear.x.simd()) },
         }
     }
 
-    /// About each centre of mass.
+    /// The moment of `wrench` about each centre of mass.
     #[inline(always)]
-    fn moments(&self, wrench: Twist<S>) -> [Vector<S>; 2] {
+    fn moments(&self, wrench: Spatial<S>) -> [Vector<S>; 2] {
         moments(&self.anchors.arms, wrench.linear, wrench.angular)
     }
 
     #[inline(always)]
-    fn push(&self, velocities: &mut [Twist<S>; 2], wrench: Twist<S>) {
-        self.sides.push(velocities, wrench.linear, self.moments(wrench));
-    }
-}
-
-#[inline(always)]
-fn softness(pass: Pass, timing: &Timing) -> Softness {
-    if pass == Pass::Biased && !timing.method.is_damped {
-        Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing)
-    } else {
-        Softness::RIGID
+    fn apply_impulse(&self, velocities: &mut [Spatial<S>; 2], wrench: Spatial<S>) {
+        self.bodies.apply_impulse(velocities, wrench.linear, self.moments(wrench));
     }
 }

@@ -1,73 +1,77 @@
-//! Rigid solves of joints that leave the warm start alone: those of
-//! [impacts](crate::solver::impacts) and of the [position correction](crate::solver::correction).
-//! Motors, springs and friction need time to act, and take no part.
+//! Projections: rigid solves of joints that leave the warm start alone.
+//! [Impacts](crate::solver::impacts) and the [position correction](crate::solver::correction) use
+//! them. Motors, springs and friction need time to act, and take no part.
 
 use super::JointBundle;
-use crate::lanes::{Mask, Simd, Twist, Vector};
+use crate::simd::{Mask, Simd, Spatial, Vector};
+use crate::solver::body_pair::relative;
 use crate::solver::correction;
-use crate::solver::layout::IslandEntry;
-use crate::solver::sides::relative;
+use crate::solver::island::BatchIsland;
+use crate::solver::softness::Purpose;
 use crate::solver::tables::SharedTables;
-use crate::tuning::MAX_MEND_SPEED;
+use crate::tuning::MAX_CLOSE_SPEED;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Impact,
-    Correction,
+/// One pass of a round of impacts.
+#[inline(always)]
+pub fn solve_impact<S: Simd>(
+    bundle: &mut JointBundle<S>,
+    islands: &[BatchIsland],
+    tables: &SharedTables<'_>,
+) {
+    if let Some(in_round) = bundle.bodies.in_round(bundle.lane_count, islands, tables) {
+        let bias = bundle.point.curvature * -1.0;
+        let added = project(bundle, Purpose::Impact, bias, in_round, tables);
+        bundle.impulses += added;
+    }
 }
 
-impl<S: Simd> JointBundle<S> {
-    /// One pass of a round of impacts.
-    #[inline(always)]
-    pub fn solve_impact(&mut self, islands: &[IslandEntry], tables: &SharedTables<'_>) {
-        if let Some(in_round) = self.sides.in_round(self.taken, islands, tables) {
-            let bias = self.pivot.curvature * -1.0;
-            let added = self.project(Purpose::Impact, bias, in_round, tables);
-            self.impulses += added;
-        }
-    }
+/// One pass of the position correction.
+#[inline(always)]
+pub fn correct_position<S: Simd>(bundle: &JointBundle<S>, tables: &SharedTables<'_>) {
+    let bias = bundle.point.reachable(correction_bias(bundle, tables), &bundle.anchors);
+    project(bundle, Purpose::Correction, bias, bundle.tolerance.positive(), tables);
+}
 
-    /// One pass of the position correction.
-    #[inline(always)]
-    pub fn correct_position(&self, tables: &SharedTables<'_>) {
-        let bias = self.pivot.reachable(self.correction_bias(tables), &self.anchors);
-        self.project(Purpose::Correction, bias, self.tolerance.positive(), tables);
-    }
+/// The velocity at which the position correction closes the point constraint's drift.
+#[inline(always)]
+pub(super) fn correction_bias<S: Simd>(
+    bundle: &JointBundle<S>,
+    tables: &SharedTables<'_>,
+) -> Vector<S> {
+    let drift = bundle
+        .anchors
+        .drift([bundle.bodies.0[0].rotation(tables), bundle.bodies.0[1].rotation(tables)]);
+    let (length, slop) = (drift.length(), bundle.tolerance * tables.timing.joint_slop());
+    drift
+        * (correction::speed(length, slop, MAX_CLOSE_SPEED, &tables.timing)
+            * length.recip_or_zero())
+}
 
-    /// The speed at which the position correction closes the pivot's drift.
-    #[inline(always)]
-    pub(super) fn correction_bias(&self, tables: &SharedTables<'_>) -> Vector<S> {
-        let drift =
-            self.anchors.drift([self.sides.0[0].turn(tables), self.sides.0[1].turn(tables)]);
-        let (length, slop) = (drift.length(), self.tolerance * tables.timing.joint_slop());
-        drift * (correction::speed(length, slop, MAX_MEND_SPEED, &tables.timing) * length.to_mass())
+/// Solves the `chosen` lanes once, with this `bias` on the point constraint. Returns the
+/// impulse.
+#[inline(always)]
+fn project<S: Simd>(
+    bundle: &JointBundle<S>,
+    purpose: Purpose,
+    bias: Vector<S>,
+    chosen: Mask<S>,
+    tables: &SharedTables<'_>,
+) -> Spatial<S> {
+    let mut velocities = bundle.bodies.velocities(tables);
+    let mut motion = relative(&velocities, &bundle.anchors.arms);
+    let zero = Vector::zero(bias.x.simd());
+    let mut added = Spatial { linear: zero, angular: zero };
+    if bundle.has_point() {
+        added.linear = bundle.point.solve(motion.linear + bias);
     }
-
-    /// Solves the `chosen` lanes once, with this `bias` on the pivot. Returns the impulse.
-    #[inline(always)]
-    fn project(
-        &self,
-        purpose: Purpose,
-        bias: Vector<S>,
-        chosen: Mask<S>,
-        tables: &SharedTables<'_>,
-    ) -> Twist<S> {
-        let mut velocities = self.sides.velocities(tables);
-        let mut motion = relative(&velocities, &self.anchors.arms);
-        let zero = Vector::zero(bias.x.simd());
-        let mut added = Twist { linear: zero, angular: zero };
-        if self.is_pivoted() {
-            added.linear = self.pivot.hold(motion.linear + bias);
-        }
-        if let Some(rows) = &self.rows {
-            motion.angular += rows.spin_from(added.linear);
-            added += rows.project(motion, purpose, &tables.timing);
-            added.linear += rows.holding(added.angular);
-        }
-        added.linear = Vector::select(chosen, added.linear, zero);
-        added.angular = Vector::select(chosen, added.angular, zero);
-        self.push(&mut velocities, added);
-        self.sides.set_velocities(tables, velocities);
-        added
+    if let Some(block) = &bundle.block {
+        motion.angular += block.spin_from(added.linear);
+        added += block.project(motion, purpose, &tables.timing);
+        added.linear += block.point_reaction(added.angular);
     }
+    added.linear = Vector::select(chosen, added.linear, zero);
+    added.angular = Vector::select(chosen, added.angular, zero);
+    bundle.apply_impulse(&mut velocities, added);
+    bundle.bodies.set_velocities(tables, velocities);
+    added
 }

@@ -1,0 +1,114 @@
+//! The end of a step: reports to the game, and moves the colliders and their proxies to where the
+//! solver left their bodies.
+
+use std::mem::replace;
+
+use physics_core::prefetch::AHEAD;
+use physics_core::{Aabb, BodyIndex, ColliderIndex, DenseIndex, Motion, Report, Step};
+
+use crate::parallel::{DisjointSlice, DisjointSlots, Queue, Workers};
+use crate::tuning::GRAIN;
+use crate::world::World;
+use crate::world::bodies::Activity;
+use crate::world::proxies::new_fat_bounds;
+
+#[derive(Clone, Default)]
+pub struct Finalizer {
+    /// The bodies that this step simulates, each once.
+    awake: Vec<BodyIndex>,
+    /// A bit set for sorting them. It is clear between uses.
+    marks: Vec<u64>,
+    /// The colliders that need a new fat AABB.
+    enlarged: Queue<(ColliderIndex, Aabb)>,
+}
+
+impl Finalizer {
+    /// How many bodies the last step simulated.
+    pub fn body_count(&self) -> usize {
+        self.awake.len()
+    }
+
+    /// Notes the awake bodies before any falls asleep. They are sorted, to be read in memory order.
+    pub fn list_awake_bodies(&mut self, world: &World) {
+        let (Self { awake, marks, .. }, islands) = (self, &world.graph.islands);
+        marks.resize(world.bodies.activity.len().div_ceil(64), 0);
+        awake.clear();
+        for (position, island) in islands.awake().enumerate() {
+            islands.prefetch_awake(position + AHEAD);
+            awake.extend(island.bodies());
+        }
+        if awake.len() < marks.len() {
+            return awake.sort_unstable();
+        }
+        awake.drain(..).for_each(|body| marks[body.slot() / 64] |= 1 << (body.slot() % 64));
+        for (first, word) in (0..).step_by(64).zip(marks) {
+            while *word != 0 {
+                awake.push(BodyIndex(first + word.trailing_zeros()));
+                *word &= *word - 1;
+            }
+        }
+    }
+
+    /// Reports each body's state, predicts its motion in the next step, and moves its colliders.
+    pub fn finalize_bodies(
+        &self,
+        world: &mut World,
+        step: &Step<'_>,
+        report: &mut Report,
+        workers: Workers,
+    ) {
+        let colliders = DisjointSlots::new(&mut world.colliders);
+        let motions = DisjointSlice::new(&mut world.bodies.motions);
+        let (awake, bodies) = (&self.awake, &world.bodies.all);
+        workers.fill(&mut report.motions, awake.len(), GRAIN / 2, |position| {
+            awake.get(position + AHEAD).inspect(|&&later| bodies.prefetch(later));
+            if let Some(&soon) = awake.get(position + AHEAD / 2) {
+                bodies[soon].colliders.first().inspect(|&&collider| colliders.prefetch(collider));
+            }
+            let (index, body) = (awake[position], &bodies[awake[position]]);
+            let asleep = world.bodies.activity[index.slot()] == Activity::Asleep;
+            let next = if asleep {
+                Default::default()
+            } else {
+                body.predict_motion(step.gravity, step.dt)
+            };
+            // SAFETY: `awake` lists each body once, and no other iteration reads its motion.
+            unsafe { motions.get_mut(index.slot()) }.next = next;
+            // A body that has diverged is about to be removed, and must not corrupt the tree.
+            let is_sane =
+                (body.center + next.linear).length_squared() < 1e20 && body.state.is_finite();
+            for &index in body.colliders.iter().filter(|_| is_sane) {
+                // SAFETY: a collider belongs to one body, and other iterations only prefetch it.
+                let mut collider = unsafe { colliders.get_mut(index) };
+                collider.sync_pose(body);
+                if let Some(fat_bounds) = new_fat_bounds(&collider, &next) {
+                    self.enlarged.push((index, fat_bounds));
+                }
+            }
+            Motion::new(index, body.state, asleep)
+        });
+    }
+
+    /// Puts the new fat AABBs into the tree.
+    pub fn move_proxies(&mut self, world: &mut World) {
+        let mut enlarged = self.enlarged.drain_sorted(|&(index, _)| index);
+        world.proxies.movable.warm(enlarged.len());
+        while let Some((index, fat_bounds)) = enlarged.next() {
+            enlarged.as_slice().get(AHEAD).inspect(|(later, _)| world.colliders.prefetch(*later));
+            world.proxies.set(index, &mut world.colliders[index], fat_bounds);
+        }
+    }
+}
+
+/// Reports the pairs that began or ceased to touch. A pair touches while any of its manifolds does.
+pub fn report_touches(world: &mut World, report: &mut Report) {
+    let World { pairs, manifolds, touch_changes, .. } = world;
+    report.ended.append(&mut pairs.ended);
+    let changed = touch_changes.drain_sorted(|&id| id);
+    changed.as_slice().iter().for_each(|&id| pairs.all.prefetch(manifolds.all[id].pair));
+    for id in changed {
+        let pair = &mut pairs.all[manifolds.all[id].pair];
+        let touching = manifolds.of(pair).any(|(_, node)| node.touching);
+        report.note(pair.key(), replace(&mut pair.touching, touching), touching);
+    }
+}

@@ -1,0 +1,61 @@
+//! The narrow phase: brings the manifolds of each contact pair up to date.
+//!
+//! Most pairs cost almost nothing, since their manifolds are reused until the bodies have moved a
+//! set distance relative to each other. Threads [update](update) the other pairs in place, and
+//! queue whatever changes the structure of the world. That is applied here, in sorted order.
+
+mod speculative;
+mod update;
+
+use physics_core::prefetch::{AHEAD, warm};
+
+use crate::parallel::Workers;
+use crate::world::{PairId, World};
+use update::{Change, Output};
+
+/// New manifolds are linked after this many pairs, so that a world's first step queues few.
+const PAIRS_PER_FLUSH: usize = 8192;
+
+#[derive(Clone, Default)]
+pub struct NarrowPhase {
+    output: Output,
+}
+
+impl NarrowPhase {
+    pub fn update_manifolds(&mut self, world: &mut World, workers: Workers) {
+        let (output, count) = (&mut self.output, world.pairs.active.len());
+        warm(&world.bodies.motions, count);
+        for first in (0..count).step_by(PAIRS_PER_FLUSH) {
+            update::run(world, first..count.min(first + PAIRS_PER_FLUSH), output, workers);
+            let mut added = output.new_manifolds.drain_sorted(|&(id, position, _)| (id, position));
+            while let Some((id, _, manifold)) = added.next() {
+                prefetch_upcoming(world, |ahead| Some(added.as_slice().get(ahead)?.0));
+                world.add_manifold(id, manifold);
+            }
+        }
+        let mut changes = output.changes.drain_sorted(|&change| change);
+        while let Some((id, change)) = changes.next() {
+            prefetch_upcoming(world, |ahead| Some(changes.as_slice().get(ahead)?.0));
+            if matches!(change, Change::KeepManifolds(0) | Change::Remove) {
+                world.pairs.end_touch(id);
+            }
+            match change {
+                Change::KeepManifolds(count) => world.truncate_manifolds(id, count),
+                Change::Wake => world.graph.islands.wake(world.pairs.all[id].bodies[1]),
+                Change::Remove => world.remove_pair(id),
+                Change::Deactivate => world.pairs.deactivate(id),
+            }
+        }
+    }
+}
+
+/// `upcoming` gives the pair that is so many places ahead in a queue.
+#[inline]
+fn prefetch_upcoming(world: &World, upcoming: impl Fn(usize) -> Option<PairId>) {
+    upcoming(AHEAD).inspect(|&later| world.pairs.all.prefetch(later));
+    if let Some(pair) = upcoming(AHEAD / 2).and_then(|soon| world.pairs.all.get(soon)) {
+        pair.colliders.into_iter().for_each(|collider| world.colliders.prefetch(collider));
+        pair.bodies.into_iter().for_each(|body| world.bodies.all.prefetch(body));
+        pair.first_manifold.inspect(|&manifold| world.manifolds.all.prefetch(manifold));
+    }
+}

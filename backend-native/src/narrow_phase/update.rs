@@ -1,0 +1,203 @@
+//! The parallel part of the narrow phase: finds the stale pairs, and collides them again.
+//!
+//! The active list names each pair once, and a manifold or triangle cache belongs to one pair. So a
+//! thread has those of its own pairs to itself.
+
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+use physics_core::collide::{
+    MAX_REGIONS, Region, Regions, Vicinity, predict_cached, predict_surface_cached,
+};
+use physics_core::prefetch::AHEAD;
+use physics_core::{BodyIndex, DenseIndex};
+
+use super::speculative::SpeculativePair;
+use crate::parallel::{DisjointSlots, Queue, Workers};
+use crate::tuning::GRAIN;
+use crate::world::bodies::{Activity, Bodies};
+use crate::world::colliders::{Collider, Colliders};
+use crate::world::manifold::ContactManifold;
+use crate::world::manifolds::ManifoldNode;
+use crate::world::pairs::{ActivePair, ContactPair};
+use crate::world::{ManifoldId, PairId, TriangleCacheId, World};
+
+/// Pairs are checked this many at a time, so that the stale ones among them can be prefetched.
+const CHUNK: usize = 512;
+
+/// What must happen to pairs once the threads are done.
+#[derive(Clone, Default)]
+pub struct Output {
+    pub changes: Queue<(PairId, Change)>,
+    /// Each manifold comes with its position in its pair's list.
+    pub new_manifolds: Queue<(PairId, usize, ContactManifold)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    /// The pair needs only this many of its manifolds.
+    KeepManifolds(usize),
+    /// Something is moving against its sleeping body.
+    Wake,
+    /// Its fat AABBs have parted.
+    Remove,
+    /// Neither of its bodies moves.
+    Deactivate,
+}
+
+/// Updates a `range` of the active pairs.
+pub fn run(world: &mut World, range: Range<usize>, output: &Output, workers: Workers) {
+    let updater = Updater {
+        bodies: &world.bodies,
+        colliders: &world.colliders,
+        pairs: DisjointSlots::new(&mut world.pairs.all),
+        triangle_caches: DisjointSlots::new(&mut world.pairs.triangle_caches),
+        manifolds: DisjointSlots::new(&mut world.manifolds.all),
+        output,
+    };
+    workers.split_mut(&mut world.pairs.active[range], GRAIN / 2, |_, active| {
+        active.chunks_mut(CHUNK).for_each(|chunk| updater.update(chunk));
+    });
+}
+
+struct Updater<'a> {
+    bodies: &'a Bodies,
+    colliders: &'a Colliders,
+    pairs: DisjointSlots<'a, PairId, ContactPair>,
+    triangle_caches: DisjointSlots<'a, TriangleCacheId, Vicinity>,
+    manifolds: DisjointSlots<'a, ManifoldId, ManifoldNode>,
+    output: &'a Output,
+}
+
+impl Updater<'_> {
+    fn update(&self, chunk: &mut [ActivePair]) {
+        let mut stale = ArrayVec::<(usize, PairId), CHUNK>::new();
+        for (position, active) in chunk.iter_mut().enumerate() {
+            if self.has_gone_stale(active) {
+                self.pairs.prefetch(active.pair);
+                stale.push((position, active.pair));
+            }
+        }
+        let ahead = stale.len().min(AHEAD / 2);
+        stale[..ahead].iter().for_each(|&(_, id)| self.prefetch_parts(id));
+        for (at, &(position, id)) in stale.iter().enumerate() {
+            stale.get(at + ahead).inspect(|&&(_, soon)| self.prefetch_parts(soon));
+            // SAFETY: only this chunk names the pair, and `prefetch_parts` keeps no reference.
+            let mut pair = unsafe { self.pairs.get_mut(id) };
+            chunk[position].reuse_distance = self.collide(id, &mut pair);
+        }
+    }
+
+    /// Takes the last step's motion off the reuse distance, and checks that against the next.
+    #[inline]
+    fn has_gone_stale(&self, active: &mut ActivePair) -> bool {
+        let activities = active.bodies.map(|body| self.bodies.activity[body.slot()]);
+        if !activities[0].moves() && !activities[1].moves() {
+            self.output.changes.push((active.pair, Change::Deactivate));
+            return false;
+        }
+        let [first, second] = active.bodies.map(|body| &self.bodies.motions[body.slot()]);
+        active.reuse_distance -= first.last.relative_to(&second.last);
+        let is_fresh = active.reuse_distance >= first.next.relative_to(&second.next);
+        // However slowly a kinematic body moves, it wakes what rests on it.
+        !is_fresh || activities == [Activity::Kinematic, Activity::Asleep]
+    }
+
+    #[inline]
+    fn prefetch_parts(&self, id: PairId) {
+        let pair = self.pairs.get(id);
+        pair.colliders.into_iter().for_each(|collider| self.colliders.prefetch(collider));
+        pair.first_manifold.inspect(|&manifold| self.manifolds.prefetch(manifold));
+        pair.triangle_cache.inspect(|&cache| self.triangle_caches.prefetch(cache));
+    }
+
+    /// Makes the pair's manifolds anew, at its time of impact. Returns the new reuse distance.
+    fn collide(&self, id: PairId, pair: &mut ContactPair) -> f32 {
+        let colliders = pair.colliders.map(|collider| &self.colliders[collider]);
+        if !colliders[0].fat_bounds.overlaps(&colliders[1].fat_bounds) {
+            self.output.changes.push((id, Change::Remove));
+            return f32::MIN;
+        }
+        let moving = SpeculativePair::new(colliders, self.bodies);
+        if let Some(cache) = pair.triangle_cache {
+            // SAFETY: the cache belongs to `pair`, which this thread has to itself.
+            let mut cache = unsafe { self.triangle_caches.get_mut(cache) };
+            return self.collide_surface(id, pair, &mut cache, &moving);
+        }
+        let [first, second] = colliders.map(Collider::placed);
+        let (found, fraction) =
+            predict_cached(&first, &second, moving.translation, moving.distance, &mut pair.cache);
+        let was_solid = pair.first_manifold.is_some();
+        let solid = !found.points.is_empty() && moving.is_solid(&found, was_solid);
+        if solid {
+            let mut new = [moving.manifold(&found, fraction, 0)];
+            if let Some(old) = pair.first_manifold {
+                new[0].warm_start_from(&self.manifolds.get(old).manifold);
+            }
+            self.wake(id, pair.bodies[1]);
+            self.replace_manifolds(id, pair, &new);
+        } else if was_solid {
+            self.output.changes.push((id, Change::KeepManifolds(0)));
+        }
+        moving.reuse_distance(solid, found.gap)
+    }
+
+    /// A mesh or heightfield gives a manifold for each direction of contact.
+    #[inline(never)]
+    fn collide_surface(
+        &self,
+        id: PairId,
+        pair: &ContactPair,
+        cache: &mut Vicinity,
+        moving: &SpeculativePair,
+    ) -> f32 {
+        let [surface, convex] = moving.colliders.map(Collider::placed);
+        let (mut regions, motion, distance) = (Regions::new(), moving.translation, moving.distance);
+        let separation =
+            predict_surface_cached(&surface, &convex, motion, distance, cache, &mut regions);
+
+        let mut new = ArrayVec::<ContactManifold, MAX_REGIONS>::new();
+        for Region { manifold, share, material_index, .. } in &regions {
+            if moving.is_solid(manifold, pair.first_manifold.is_some()) {
+                new.push(moving.manifold(manifold, *share, *material_index));
+            }
+        }
+        let mut next = pair.first_manifold;
+        while let Some(old) = next.map(|old| self.manifolds.get(old)) {
+            old.manifold.warm_start_best_match(&mut new);
+            next = old.next;
+        }
+        if !new.is_empty() {
+            self.wake(id, pair.bodies[1]);
+        }
+        self.replace_manifolds(id, pair, &new);
+        moving.reuse_distance(!new.is_empty(), separation)
+    }
+
+    /// Wakes the dynamic `body` of a pair that has a manifold.
+    #[inline]
+    fn wake(&self, id: PairId, body: BodyIndex) {
+        if self.bodies.activity[body.slot()] == Activity::Asleep {
+            self.output.changes.push((id, Change::Wake));
+        }
+    }
+
+    #[inline]
+    fn replace_manifolds(&self, id: PairId, pair: &ContactPair, new: &[ContactManifold]) {
+        let mut next = pair.first_manifold;
+        for (position, manifold) in new.iter().enumerate() {
+            let Some(old) = next else {
+                self.output.new_manifolds.push((id, position, *manifold));
+                continue;
+            };
+            // SAFETY: the manifold belongs to `pair`, and the callers are done with the old ones.
+            let mut node = unsafe { self.manifolds.get_mut(old) };
+            // Manifolds change places in the list, so each starts as touching if the pair was.
+            (node.manifold, node.touching) = (*manifold, pair.touching);
+            next = node.next;
+        }
+        if next.is_some() {
+            self.output.changes.push((id, Change::KeepManifolds(new.len())));
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! The two bodies of the constraint in each lane: gathers their state, and applies impulses to
+//! them.
+
+use std::mem::MaybeUninit;
+
+use super::island::BatchIsland;
+use super::schedule::{BundleLanes, GROUND};
+use super::tables::{Capacity, SharedTables};
+use crate::parallel::{DisjointSlice, LaneIndices};
+use crate::simd::{
+    Float4, MAX_LANES, Mask, Real, Rotation, Simd, Spatial, Symmetric, Vector, gather_vector, width,
+};
+
+#[derive(Clone, Copy)]
+pub struct BundleBody<S: Simd> {
+    slots: LaneIndices,
+    pub inverse_mass: Vector<S>,
+    pub inverse_inertia: Symmetric<S>,
+}
+
+impl<S: Simd> BundleBody<S> {
+    /// Also returns the bodies' tolerance.
+    #[inline(always)]
+    fn new(simd: S, slots: [u32; MAX_LANES], tables: &SharedTables<'_>) -> (Self, Real<S>) {
+        let slots = LaneIndices::new(slots);
+        let masses = tables.masses.lanes(&slots);
+        let (inverse_mass, tolerance) = gather_vector(simd, |lane| masses.get(lane).inverse_mass);
+        let inverse_inertia = Self::inverse_inertia(simd, &slots, tables);
+        (Self { slots, inverse_mass, inverse_inertia }, tolerance)
+    }
+
+    #[inline(always)]
+    fn inverse_inertia(simd: S, slots: &LaneIndices, tables: &SharedTables<'_>) -> Symmetric<S> {
+        let masses = tables.masses.lanes(slots);
+        Symmetric {
+            diagonal: Vector::gather(simd, |lane| masses.get(lane).inverse_inertia[0]),
+            off_diagonal: Vector::gather(simd, |lane| masses.get(lane).inverse_inertia[1]),
+        }
+    }
+
+    /// Reloads the inverse inertia in the `chosen` lanes.
+    #[inline(always)]
+    pub fn update_inertia(&mut self, chosen: Mask<S>, tables: &SharedTables<'_>) {
+        if chosen.any() {
+            let (new, old) =
+                (Self::inverse_inertia(self.simd(), &self.slots, tables), self.inverse_inertia);
+            self.inverse_inertia = Symmetric {
+                diagonal: Vector::select(chosen, new.diagonal, old.diagonal),
+                off_diagonal: Vector::select(chosen, new.off_diagonal, old.off_diagonal),
+            };
+        }
+    }
+
+    /// Reloads the inverse mass, which a direct solve changes for the position correction.
+    #[inline(always)]
+    pub fn update_mass(&mut self, tables: &SharedTables<'_>) {
+        let masses = tables.masses.lanes(&self.slots);
+        self.inverse_mass = Vector::gather(self.simd(), |lane| masses.get(lane).inverse_mass);
+    }
+
+    /// The angular velocity with which the bodies last moved, and their precession.
+    #[inline(always)]
+    pub fn spin(&self, tables: &SharedTables<'_>) -> [Vector<S>; 2] {
+        let Spatial { linear: spin, angular: precession } = self.read(&tables.spins);
+        [spin, precession]
+    }
+
+    /// Also returns the square of the fraction by which the inverse inertia may have changed.
+    #[inline(always)]
+    fn displacement(&self, tables: &SharedTables<'_>) -> (Spatial<S>, Real<S>) {
+        if self.is_ground() {
+            return (Spatial::zero(self.simd()), Real::splat(self.simd(), 0.0));
+        }
+        let rows = tables.displacements.lanes(&self.slots);
+        let (angular, change) = gather_vector(self.simd(), |lane| rows.get(lane)[1]);
+        (Spatial { linear: Vector::gather(self.simd(), |lane| rows.get(lane)[0]), angular }, change)
+    }
+
+    /// Also returns the inverse mass that the bodies would have with no axis locked.
+    #[inline(always)]
+    pub fn acceleration(&self, tables: &SharedTables<'_>) -> (Vector<S>, Real<S>) {
+        let masses = tables.masses.lanes(&self.slots);
+        gather_vector(self.simd(), |lane| masses.get(lane).acceleration)
+    }
+
+    #[inline(always)]
+    pub fn rotation(&self, tables: &SharedTables<'_>) -> Rotation<S> {
+        let rotations = tables.rotations.lanes(&self.slots);
+        Rotation::gather(self.simd(), |lane| *rotations.get(lane))
+    }
+
+    /// How far the body in `lane` has moved in the step.
+    #[inline(always)]
+    pub fn translation(&self, tables: &SharedTables<'_>, lane: usize) -> Float4 {
+        tables.displacements.lanes(&self.slots).get(lane)[0]
+    }
+
+    /// Whole colours have the ground on one side, which need not be read or written.
+    #[inline(always)]
+    fn is_ground(&self) -> bool {
+        const { assert!(GROUND == 0) };
+        self.slots.are_all_zero()
+    }
+
+    #[inline(always)]
+    fn read(&self, table: &DisjointSlice<'_, [Float4; 2]>) -> Spatial<S> {
+        if self.is_ground() {
+            return Spatial::zero(self.simd());
+        }
+        let motions = table.lanes(&self.slots);
+        Spatial::gather(self.simd(), |lane| motions.get(lane))
+    }
+
+    #[inline(always)]
+    fn write(&self, table: &DisjointSlice<'_, [Float4; 2]>, spatial: Spatial<S>) {
+        if self.is_ground() {
+            return;
+        }
+        let (linear, angular) = (spatial.linear.scatter(), spatial.angular.scatter());
+        let (motions, mut discard) = (table.lanes(&self.slots), MaybeUninit::uninit());
+        for lane in 0..width::<S>() {
+            // SAFETY: constraints write only in a loop over one colour or on a single thread, and
+            // the bundles of a colour share no slot but the ground's.
+            unsafe { motions.set(lane, [linear[lane], angular[lane]], &mut discard) };
+        }
+    }
+
+    #[inline(always)]
+    fn simd(&self) -> S {
+        self.inverse_mass.x.simd()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct BodyPair<S: Simd>(pub [BundleBody<S>; 2]);
+
+impl<S: Simd> BodyPair<S> {
+    /// Also returns the [tolerance](physics_core::fallback::substeps::tolerance) of the smaller
+    /// body.
+    #[inline(always)]
+    pub fn new(simd: S, lanes: &BundleLanes, tables: &SharedTables<'_>) -> (Self, Real<S>) {
+        let first = BundleBody::new(simd, lanes.slots[0], tables);
+        let second = BundleBody::new(simd, lanes.slots[1], tables);
+        (Self([first.0, second.0]), first.1.min(second.1))
+    }
+
+    /// The index of a lane's island in the batch.
+    #[inline(always)]
+    pub fn island(&self, lane: usize, tables: &SharedTables<'_>) -> usize {
+        tables.islands[self.0[0].slots.get(lane).max(self.0[1].slots.get(lane))] as usize
+    }
+
+    /// The combined capacity of the two bodies of a lane.
+    #[inline(always)]
+    pub fn capacity(&self, lane: usize, tables: &SharedTables<'_>) -> Capacity {
+        let [first, second] = [self.0[0].slots.get(lane), self.0[1].slots.get(lane)];
+        tables.capacities.get(first).with(*tables.capacities.get(second))
+    }
+
+    /// Notes that a contact pushed the bodies of a lane.
+    #[inline(always)]
+    pub fn mark_pressed(&self, lane: usize, tables: &SharedTables<'_>) {
+        for slot in [self.0[0].slots.get(lane), self.0[1].slots.get(lane)] {
+            // SAFETY: requests are made on the batch's own thread, between parallel loops.
+            unsafe { tables.capacities.get_mut(slot) }.is_pressed = slot != GROUND as usize;
+        }
+    }
+
+    /// The lanes whose island has joints.
+    #[inline(always)]
+    pub fn is_in_mechanism(&self, tables: &SharedTables<'_>) -> Mask<S> {
+        let mut flags = [0.0; MAX_LANES];
+        for (lane, flag) in
+            flags.iter_mut().enumerate().take(if tables.has_joints { width::<S>() } else { 0 })
+        {
+            *flag = f32::from(tables.jointed_islands[self.island(lane, tables)]);
+        }
+        Real::from_lanes(self.0[0].simd(), &flags).positive()
+    }
+
+    /// Which of the first so many `lanes` are in a round of impacts. `None` if none is.
+    #[inline(always)]
+    pub fn in_round(
+        &self,
+        lanes: usize,
+        islands: &[BatchIsland],
+        tables: &SharedTables<'_>,
+    ) -> Option<Mask<S>> {
+        let mut speeds = [0.0; MAX_LANES];
+        for (lane, speed) in speeds.iter_mut().enumerate().take(lanes) {
+            *speed = islands[self.island(lane, tables)].impacts.speed;
+        }
+        let in_round = Real::from_lanes(self.0[0].simd(), &speeds).positive();
+        in_round.any().then_some(in_round)
+    }
+
+    #[inline(always)]
+    pub fn velocities(&self, tables: &SharedTables<'_>) -> [Spatial<S>; 2] {
+        [self.0[0].read(&tables.velocities), self.0[1].read(&tables.velocities)]
+    }
+
+    /// Also returns the square of the fraction by which each body's inverse inertia may have
+    /// changed.
+    #[inline(always)]
+    pub fn displacements(&self, tables: &SharedTables<'_>) -> ([Spatial<S>; 2], [Real<S>; 2]) {
+        let (first, second) = (self.0[0].displacement(tables), self.0[1].displacement(tables));
+        ([first.0, second.0], [first.1, second.1])
+    }
+
+    #[inline(always)]
+    pub fn set_velocities(&self, tables: &SharedTables<'_>, velocities: [Spatial<S>; 2]) {
+        self.0[0].write(&tables.velocities, velocities[0]);
+        self.0[1].write(&tables.velocities, velocities[1]);
+    }
+
+    /// Gives the second body a `linear` impulse with the angular impulse `moments[1]`, and the
+    /// first their opposites.
+    #[inline(always)]
+    pub fn apply_impulse(
+        &self,
+        velocities: &mut [Spatial<S>; 2],
+        linear: Vector<S>,
+        moments: [Vector<S>; 2],
+    ) {
+        let [first, second] = &self.0;
+        velocities[0] -= Spatial {
+            linear: first.inverse_mass * linear,
+            angular: first.inverse_inertia * moments[0],
+        };
+        velocities[1] += Spatial {
+            linear: second.inverse_mass * linear,
+            angular: second.inverse_inertia * moments[1],
+        };
+    }
+
+    /// Like [`apply_impulse`](Self::apply_impulse), with no linear part.
+    #[inline(always)]
+    pub fn apply_angular_impulse(&self, velocities: &mut [Spatial<S>; 2], moments: [Vector<S>; 2]) {
+        velocities[0].angular -= self.0[0].inverse_inertia * moments[0];
+        velocities[1].angular += self.0[1].inverse_inertia * moments[1];
+    }
+
+    #[inline(always)]
+    pub fn greatest_inverse_mass(&self) -> Real<S> {
+        let [first, second] = [self.0[0].inverse_mass, self.0[1].inverse_mass];
+        first.x.max(first.y).max(first.z).max(second.x).max(second.y).max(second.z)
+    }
+
+    #[inline(always)]
+    pub fn is_first_harder_to_turn(&self) -> Mask<S> {
+        self.0[1].inverse_inertia.diagonal.sum().above(self.0[0].inverse_inertia.diagonal.sum())
+    }
+
+    #[inline(always)]
+    pub fn inverse_mass(&self) -> Vector<S> {
+        self.0[0].inverse_mass + self.0[1].inverse_mass
+    }
+}
+
+/// The motion of the second body's point at `arms[1]`, relative to the first's at `arms[0]`.
+#[inline(always)]
+pub fn relative<S: Simd>(motions: &[Spatial<S>; 2], arms: &[Vector<S>; 2]) -> Spatial<S> {
+    Spatial {
+        linear: motions[1].at(arms[1]) - motions[0].at(arms[0]),
+        angular: motions[1].angular - motions[0].angular,
+    }
+}
+
+/// The moment about each centre of mass of an `impulse` at `arms`, together with a `couple`.
+#[inline(always)]
+pub fn moments<S: Simd>(
+    arms: &[Vector<S>; 2],
+    impulse: Vector<S>,
+    couple: Vector<S>,
+) -> [Vector<S>; 2] {
+    [arms[0].cross(impulse) + couple, arms[1].cross(impulse) + couple]
+}

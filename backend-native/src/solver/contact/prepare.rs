@@ -1,0 +1,196 @@
+//! Builds a contact bundle from its manifolds: effective masses, softness and the warm start.
+
+use physics_core::collide::MAX_POINTS;
+
+use super::ContactBundle;
+use super::frame::{ContactFrame, Point};
+use super::friction::Friction;
+use super::rolling::Rolling;
+use crate::simd::{MAX_LANES, Mask, Real, Simd, Symmetric, Vector, gather, gather_vector, width};
+use crate::solver::body_pair::BodyPair;
+use crate::solver::deflection::{Deflection, SpringState};
+use crate::solver::schedule::BundleLanes;
+use crate::solver::softness::Softness;
+use crate::solver::tables::{CrushLimit, SharedTables};
+use crate::solver::view::WorldView;
+use crate::tuning::{
+    CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY, HARD_IMPACT, SPAN_TOLERANCE, STATIC_CONTACT_FREQUENCY,
+};
+use crate::world::ManifoldId;
+use crate::world::manifold::ABSENT;
+
+#[inline(always)]
+pub fn bundle<S: Simd>(
+    simd: S,
+    lanes: &BundleLanes,
+    world: &WorldView<'_>,
+    tables: &SharedTables<'_>,
+) -> ContactBundle<S> {
+    let (h, zero) = (tables.timing.h, Vector::zero(simd));
+    let mut manifolds = [&world.manifolds.get(ManifoldId(lanes.indices[0])).manifold; MAX_LANES];
+    let (mut point_count, mut has_extras) = (0, false);
+    for (manifold, &index) in manifolds.iter_mut().zip(&lanes.indices).take(width::<S>()) {
+        *manifold = &world.manifolds.get(ManifoldId(index)).manifold;
+        point_count = point_count.max(manifold.point_count as usize);
+        has_extras |= manifold.has_extras;
+    }
+    let (normal, friction) = gather_vector(simd, |lane| manifolds[lane].normal);
+    let (tangent, restitution) = gather_vector(simd, |lane| manifolds[lane].tangent);
+    let (first_arm, radius) = gather_vector(simd, |lane| manifolds[lane].arms[0]);
+    let (second_arm, preload) = gather_vector(simd, |lane| manifolds[lane].arms[1]);
+    let frame = ContactFrame { arms: [first_arm, second_arm], normal, tangent };
+    let (bodies, tolerance) = BodyPair::new(simd, lanes, tables);
+    let (first, second) = (bodies.0[0].acceleration(tables), bodies.0[1].acceleration(tables));
+    let inverse_mass = first.1 + second.1;
+    let k_matrix = frame.k_matrix(&bodies, inverse_mass);
+
+    let levers = [
+        gather(simd, |lane| manifolds[lane].levers[0]),
+        gather(simd, |lane| manifolds[lane].levers[1]),
+    ];
+    let separations = gather(simd, |lane| manifolds[lane].separations);
+    let normal_forces = gather(simd, |lane| manifolds[lane].normal_forces);
+    let speeds = frame.opening(&bodies.velocities(tables));
+    let closing_acceleration = (first.0 - second.0).dot(normal);
+    // The springs see the same fraction of each point's penetration, which keeps their balance.
+    let depth = -separations[0].min(separations[1]).min(separations[2]).min(separations[3]);
+    let (span, crept) = gather_vector(simd, |lane| manifolds[lane].span);
+    let deflection = Deflection::of_contact(
+        depth.at_least(0.0),
+        SpringState { preload, crept },
+        tolerance,
+        &tables.timing,
+    );
+    let drift = depth - deflection.initial;
+    let drift_fraction = drift.positive().keep(drift / depth);
+    let mut drifts = [zero.x; MAX_POINTS];
+    let mut lock_ratio = zero.x.constant(1.0);
+    let absent = Point {
+        lever: [zero.x; 2],
+        effective_mass: zero.x,
+        separation: zero.x.constant(ABSENT),
+        impulse: zero.x,
+        total: zero.x,
+    };
+    let (mut points, mut approach_speeds) = ([absent; MAX_POINTS], [zero.x; MAX_POINTS]);
+    for (index, point) in points.iter_mut().enumerate().take(point_count) {
+        point.lever = [levers[0][index], levers[1][index]];
+        drifts[index] = (-separations[index]).at_least(0.0) * drift_fraction;
+        point.separation = separations[index] + drifts[index];
+        point.impulse = normal_forces[index] * h;
+        point.update_mass(&k_matrix);
+        lock_ratio = lock_ratio.max(point.effective_mass * inverse_mass);
+        approach_speeds[index] = point.is_present().keep(speed_at_impact(
+            -point.normal_part(speeds),
+            closing_acceleration,
+            point.separation,
+        ));
+    }
+
+    let [a, b, c, d] = approach_speeds;
+    let initial_speed = a.max(b).max(c).max(d);
+    let began_fast = initial_speed.above(zero.x.constant(HARD_IMPACT));
+
+    let (mut surface, mut rolling) = (zero, zero);
+    if has_extras {
+        surface = Vector::gather(simd, |lane| manifolds[lane].surface);
+        rolling = Vector::gather(simd, |lane| manifolds[lane].rolling_torque) * h;
+    }
+    // A direct solve holds a body rigidly from the other side, and leaves this spring all the load.
+    let is_direct = tables.timing.method.is_direct;
+    let [dynamic, fixed] =
+        [CONTACT_FREQUENCY, if is_direct { CONTACT_FREQUENCY } else { STATIC_CONTACT_FREQUENCY }]
+            .map(|frequency| Softness::new(frequency, CONTACT_DAMPING_RATIO, &tables.timing));
+    // The parts of a mechanism can press on each other for good, and the least torque adds up.
+    let is_in_mechanism = bodies.is_in_mechanism(tables);
+    let span_tolerance = (!is_in_mechanism).keep(tolerance * SPAN_TOLERANCE);
+    let is_dynamic = bodies.0[0].inverse_mass.dot(bodies.0[0].inverse_mass).positive();
+    let mut max_impulse = zero.x + f32::MAX;
+    let surface_speed = bodies.velocities(tables)[0].at(first_arm).length();
+    let is_driven = (!is_dynamic).keep(surface_speed);
+    if is_driven.positive().any() {
+        for lane in (0..lanes.lane_count).filter(|&lane| is_driven.lane(lane) > 0.0) {
+            let CrushLimit { force, per_speed } = bodies.capacity(lane, tables).crush_limit;
+            max_impulse.set_lane(lane, h * (force + per_speed * surface_speed.lane(lane)));
+        }
+    }
+    ContactBundle {
+        max_impulse,
+        point_count,
+        lane_count: lanes.lane_count,
+        is_elastic: restitution.positive().any(),
+        is_fast: began_fast.any(),
+        has_drift: drift.above(tolerance).any(),
+        has_extras,
+        has_moved: false,
+        pending: [zero; 2],
+        bodies,
+        frame,
+        k_matrix,
+        opened: zero,
+        bias_rate: is_dynamic
+            .select(Real::splat(simd, dynamic.bias_rate), Real::splat(simd, fixed.bias_rate))
+            / (lock_ratio * redundancy(&points[..point_count], &k_matrix)),
+        mass_scale: is_dynamic
+            .select(Real::splat(simd, dynamic.mass_scale), Real::splat(simd, fixed.mass_scale)),
+        eager_friction: is_in_mechanism | began_fast,
+        points,
+        friction: Friction::new(
+            &frame,
+            &bodies,
+            friction,
+            radius,
+            Vector::gather(simd, |lane| manifolds[lane].friction_force) * h,
+        ),
+        span,
+        span_tolerance: is_dynamic.select(span_tolerance * span_tolerance, zero.x + f32::MAX),
+        inverse_mass,
+        lock_ratio,
+        deflection,
+        last_deflection: zero.x,
+        drifts,
+        restitution,
+        greater_mass: first.1.recip_or_zero().max(second.1.recip_or_zero()),
+        initial_speed,
+        began_fast,
+        arriving: Mask::none(simd),
+        arrived: Mask::none(simd),
+        impact_speed: zero.x,
+        mass_change: zero.x,
+        approach_speeds,
+        indices: lanes.indices,
+        conveyor: [surface.x, surface.y],
+        rolling: Rolling::new(&bodies, surface.z, rolling),
+    }
+}
+
+/// By how much the springs of a manifold's `points` must be softened. Each is tuned as if it were
+/// alone, so four close together would be four times too stiff for one pass to keep stable.
+#[inline(always)]
+fn redundancy<S: Simd>(points: &[Point<S>], k_matrix: &Symmetric<S>) -> Real<S> {
+    /// The redundancy of a cube's corners, which the contact frequency allows for.
+    const USUAL: f32 = 1.375;
+    let one = k_matrix.diagonal.x.constant(1.0);
+    let (mut point_count, mut overlap) = (one * 0.0, one * 0.0);
+    for (index, point) in points.iter().enumerate() {
+        let speeds = *k_matrix * point.load(one);
+        point_count += point.is_present().keep(one);
+        for other in &points[..index] {
+            let coupling = other.normal_part(speeds);
+            overlap += coupling * point.effective_mass * (coupling * other.effective_mass);
+        }
+    }
+    ((overlap * 2.0 / point_count + 1.0) * (1.0 / USUAL)).at_least(1.0)
+}
+
+/// [`physics_core::contact::impact_speed`], in lanes.
+#[inline(always)]
+fn speed_at_impact<S: Simd>(
+    approach_speed: Real<S>,
+    acceleration: Real<S>,
+    separation: Real<S>,
+) -> Real<S> {
+    approach_speed.positive().keep(
+        (approach_speed * approach_speed + acceleration * separation * 2.0).at_least(0.0).sqrt(),
+    )
+}

@@ -1,0 +1,69 @@
+//! The substeps that a contact's load and impacts need.
+
+use physics_core::fallback::substeps::STANDARD_GRAVITY;
+
+use super::ContactBundle;
+use crate::simd::{Mask, Simd};
+use crate::solver::island::BatchIsland;
+use crate::solver::request::BundleRequest;
+use crate::solver::tables::SharedTables;
+use crate::tuning::{IMPACT_TOLERANCE, MAX_MASS_CHANGE};
+
+/// Requests the substeps that the step's loads and impacts needed.
+#[inline(always)]
+pub fn substeps<S: Simd>(
+    bundle: &mut ContactBundle<S>,
+    islands: &mut [BatchIsland],
+    tables: &SharedTables<'_>,
+) {
+    let (zero, timing) = (bundle.bias_rate.constant(0.0), &tables.timing);
+    let (mut speed, mut impulse, mut depth, mut bearing) = (zero, zero, zero, zero);
+    let mut yields = Mask::none(zero.simd());
+    for point in &bundle.points[..bundle.point_count] {
+        // An impact raises the last substep's impulse or the mean, and seldom both.
+        let steady = point.impulse.min(point.total * (timing.h / timing.dt));
+        speed = speed.max(steady * point.effective_mass.recip_or_zero());
+        impulse += steady;
+        yields = yields | point.impulse.above(bundle.max_impulse * 0.9);
+        let separation = point.separation + point.normal_part(bundle.opened);
+        bearing += (bundle.deflection.tolerance * 4.0).above(separation).keep(zero + 1.0);
+        depth = depth.max(-separation);
+    }
+    // A contact that has yielded to a kinematic body has pressed nothing into its spring.
+    bundle.last_deflection = yields.select(depth.min(bundle.deflection.tolerance), depth);
+    let tolerance = bundle.deflection.tolerance;
+    // While a contact sinks ever faster, it bears less than it will have to.
+    let lead = depth - bundle.deflection.initial - bundle.initial_speed * timing.dt;
+    let sinking = (lead * (2.0 / (timing.dt * timing.dt))).min(zero + STANDARD_GRAVITY);
+    let unborne = bundle.greater_mass * sinking.at_least(0.0) * timing.h;
+    let (speed, impulse) = (speed + speed * unborne * impulse.recip_or_zero(), impulse + unborne);
+    let inexact = (!yields)
+        .keep(bundle.deflection.growth(depth))
+        .max(bundle.impact_speed * timing.h / tolerance);
+    let request = BundleRequest {
+        deflection: speed * (-bundle.mass_scale + 1.0) / (bundle.mass_scale * bundle.bias_rate)
+            * timing.warm_start_weight(),
+        tolerance,
+        force: impulse * (1.0 / timing.h),
+        motion: None,
+        // It takes three points that touch to resist rocking.
+        looseness: (zero + 2.5).above(bearing).keep(zero + 1.0),
+        impact: (inexact * (1.0 / IMPACT_TOLERANCE))
+            .max((bundle.mass_change * (1.0 / MAX_MASS_CHANGE)).min(zero + 4.0)),
+    };
+    request.submit(&bundle.bodies, bundle.lane_count, islands, tables);
+    if tables.has_joints {
+        let pushed = bundle.points[0].total
+            + bundle.points[1].total
+            + bundle.points[2].total
+            + bundle.points[3].total;
+        let released = (bundle.deflection.initial - depth) * pushed * (1.0 / timing.dt);
+        for lane in (0..bundle.lane_count).filter(|&lane| pushed.lane(lane) > 0.0) {
+            let requests = &mut islands[bundle.bodies.island(lane, tables)].requests;
+            requests.touches = true;
+            bundle.bodies.mark_pressed(lane, tables);
+            requests.add_release(released.lane(lane));
+            requests.is_driven |= bundle.conveyor.iter().any(|speed| speed.lane(lane) != 0.0);
+        }
+    }
+}

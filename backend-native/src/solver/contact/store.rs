@@ -1,0 +1,76 @@
+//! Writes the results of a contact bundle back to its manifolds.
+
+use physics_core::collide::MAX_POINTS;
+use physics_core::contact::touches;
+
+use super::ContactBundle;
+use crate::simd::{Float4, Simd, scatter};
+use crate::solver::island::BatchIsland;
+use crate::solver::tables::SharedTables;
+use crate::solver::view::WorldView;
+use crate::world::ManifoldId;
+use crate::world::manifold::ABSENT;
+
+/// Stores the results, and notes the manifolds that began or ceased to touch. The warm start is
+/// kept as forces, which hold for a substep of any length.
+#[inline(always)]
+pub fn results<S: Simd>(
+    bundle: &ContactBundle<S>,
+    islands: &[BatchIsland],
+    world: &WorldView<'_>,
+    tables: &SharedTables<'_>,
+) {
+    let (zero, timing) = (bundle.bias_rate.constant(0.0), &tables.timing);
+    let (per_step, per_substep, weight) =
+        (1.0 / timing.dt, 1.0 / timing.h, timing.warm_start_weight());
+    let mut separations = [zero.constant(ABSENT); MAX_POINTS];
+    let (mut normal_forces, mut mean_normal_forces) = ([zero; MAX_POINTS], [zero; MAX_POINTS]);
+    let (mut least_separation, mut pushed) = (separations[0], zero);
+    for (index, point) in bundle.points[..bundle.point_count].iter().enumerate() {
+        separations[index] =
+            point.separation + point.normal_part(bundle.opened) - bundle.drifts[index];
+        normal_forces[index] = point.impulse * per_substep;
+        mean_normal_forces[index] = point.total * per_step;
+        least_separation = least_separation.min(separations[index]);
+        pushed += point.total;
+    }
+    let (separations, normal_forces, mean_normal_forces) =
+        (scatter(separations), scatter(normal_forces), scatter(mean_normal_forces));
+    let [along_t, along_b] = [bundle.friction.total[0], bundle.friction.total[1]];
+    let mean_friction = scatter([along_t * per_step, along_b * per_step, zero, zero]);
+    let friction_force = (bundle.friction.impulse * per_substep).scatter();
+    let rolling = if bundle.has_extras {
+        Some((bundle.rolling.impulse * per_substep).scatter())
+    } else {
+        None
+    };
+    let (approach_speeds, state) =
+        (scatter(bundle.approach_speeds), bundle.deflection.state(bundle.last_deflection));
+
+    for lane in
+        (0..bundle.lane_count).filter(|&it| islands[bundle.bodies.island(it, tables)].is_accepted)
+    {
+        // SAFETY: a manifold is in one lane of one bundle, and spare lanes are left out.
+        let mut node = unsafe { world.manifolds.get_mut(ManifoldId(bundle.indices[lane])) };
+        let manifold = &mut node.manifold;
+        manifold.separations = separations[lane];
+        manifold.arms[1].0[3] = state.preload.lane(lane);
+        manifold.normal_forces = manifold.normal_forces.lerp(normal_forces[lane], weight);
+        manifold.friction_force = manifold.friction_force.lerp(friction_force[lane], weight);
+        if let Some(rolling) = &rolling {
+            manifold.rolling_torque = manifold.rolling_torque.lerp(rolling[lane], weight);
+        }
+        (manifold.mean_normal_forces, manifold.mean_friction) =
+            (mean_normal_forces[lane], mean_friction[lane]);
+        manifold.approach_speeds = approach_speeds[lane];
+        manifold.center += manifold.center_lag.xyz();
+        manifold.center_lag = bundle.bodies.0[1].translation(tables, lane);
+        let parted = manifold.center_lag.xyz() - bundle.bodies.0[0].translation(tables, lane).xyz();
+        manifold.span = Float4::new(manifold.span.xyz() + parted, state.crept.lane(lane));
+        let touched = node.touching;
+        node.touching = touches(touched, least_separation.lane(lane), pushed.lane(lane) > 0.0);
+        if node.touching != touched {
+            world.touch_changes.push(ManifoldId(bundle.indices[lane]));
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! What a batch keeps for each of its islands during a step.
+
+use std::ops::Range;
+
+use glam::Vec3;
+use physics_core::Velocity;
+
+use super::batching::Attempt;
+use super::loads::Loads;
+use super::view::{SolverBody, WorldView};
+use crate::tuning::{IMPACT_BUDGET, IMPACT_PASSES, INELASTIC_PASSES};
+use crate::world::bodies::Body;
+use crate::world::substep_history::SubstepHistory;
+
+pub struct BatchIsland {
+    pub attempt: Attempt,
+    /// The slots of its bodies, and of the moving kinematic bodies that it meets.
+    pub slots: Range<usize>,
+    pub boundary: Boundary,
+    pub impacts: ImpactRound,
+    pub requests: IslandRequests,
+    /// If not, none of its results are stored, and it takes the step again.
+    pub is_accepted: bool,
+    /// The rates for the next step, or for the next attempt at this one.
+    pub next: SubstepHistory,
+}
+
+impl BatchIsland {
+    /// The island's dynamic bodies, each with its slot.
+    pub fn bodies<'a>(
+        &self,
+        members: &'a [SolverBody],
+        world: &'a WorldView<'a>,
+    ) -> impl Iterator<Item = (usize, &'a Body)> + Clone + use<'a> {
+        let bodies = &world.bodies;
+        self.slots.clone().filter_map(move |slot| match members[slot] {
+            SolverBody::Dynamic(body) => Some((slot, bodies.get(body))),
+            SolverBody::Kinematic(_) | SolverBody::Ground => None,
+        })
+    }
+
+    /// The passes that the island can afford in one round of impacts.
+    pub fn affordable_passes(&self) -> usize {
+        IMPACT_BUDGET / (IMPACT_PASSES * self.attempt.size as usize)
+    }
+
+    /// After that the island gets one round in each substep, and the impacts that follow from it do
+    /// not bounce. A body that is wedged between two others would otherwise bounce for ever.
+    pub fn has_spent_its_passes(&self) -> bool {
+        let size = self.attempt.size as usize;
+        self.impacts.passes > (4 * IMPACT_BUDGET / size).min(IMPACT_PASSES * (4 + size))
+    }
+
+    /// The substeps would stop an inelastic impact too, but their warm start gives a little of it
+    /// back. A round is better only if the island can afford all its passes.
+    pub fn solves_inelastic_impacts(&self) -> bool {
+        self.affordable_passes() >= INELASTIC_PASSES
+    }
+}
+
+/// The fixed and kinematic bodies that hold an island by a contact or joint.
+#[derive(Clone, Copy, Default)]
+pub struct Boundary {
+    /// The linear velocity of one of them, if there are any.
+    pub velocity: Option<Vec3>,
+    /// Whether any moves.
+    pub are_moving: bool,
+    /// Whether any rotates, or moves relative to another. If not, they do no work in their own
+    /// frame.
+    pub do_work: bool,
+    /// Whether any holds the island by a joint.
+    pub have_joint: bool,
+}
+
+impl Boundary {
+    pub fn add(&mut self, velocity: Velocity, is_jointed: bool) {
+        let common = *self.velocity.get_or_insert(velocity.linear);
+        self.are_moving |= velocity != Velocity::ZERO;
+        self.do_work |= velocity.linear != common || velocity.angular != Vec3::ZERO;
+        self.have_joint |= is_jointed;
+    }
+}
+
+/// The state of an island's round of impacts.
+#[derive(Clone, Copy, Default)]
+pub struct ImpactRound {
+    /// The fastest approach in this round, in m/s. It is zero once the round is solved.
+    pub speed: f32,
+    /// The greatest error in a speed that the last pass found.
+    pub residual: f32,
+    /// Whether anything bounces in this round.
+    pub bounces: bool,
+    /// The passes of all rounds in this step.
+    pub passes: usize,
+}
+
+/// What the constraints of one island have requested, and what they found in the step.
+#[derive(Clone, Copy, Default)]
+pub struct IslandRequests {
+    /// Each is for the contacts and for the joints, in substeps per 1/60 s.
+    pub loads: [Loads; 2],
+    pub impacts: [f32; 2],
+    pub accuracy: f32,
+    /// The greatest load, in N, and the fraction of it that is not from a [jam](super::crush).
+    pub force: f32,
+    pub due_fraction: f32,
+    /// The factor on the rate below which the joints' motion is unstable.
+    pub stability: f32,
+    /// Zero unless the island has joints.
+    pub energy: Energy,
+    /// The fraction of that energy which the joints' damping takes in a second, in [`LOSS_UNIT`]s.
+    /// Integers have the same sum in any order.
+    pub loss: u64,
+    /// Likewise the fraction that the springs gave back in the step.
+    pub released: u64,
+    /// Whether any of its contacts pushed.
+    pub touches: bool,
+    /// Whether a motor, a spring, a conveyor or a kinematic body may have given the island energy.
+    pub is_driven: bool,
+    /// Whether a joint has a limit or friction, which may take energy.
+    pub has_limits: bool,
+    /// Whether its momentum is [conserved](super::conservation).
+    pub is_isolated: bool,
+    /// Whether a joint has drifted.
+    pub has_drift: bool,
+}
+
+pub const LOSS_UNIT: f32 = 1e-9;
+
+impl IslandRequests {
+    pub fn new(is_driven: bool) -> Self {
+        Self { is_driven, due_fraction: 1.0, ..Self::default() }
+    }
+
+    /// Whether the island has joints, and neither a contact nor a drive has changed its energy.
+    pub fn is_passive_mechanism(&self) -> bool {
+        self.energy.scale > 0.0 && !self.touches && !self.is_driven
+    }
+
+    /// Adds the `power` that a joint's damping takes.
+    pub fn add_loss(&mut self, power: f32) {
+        self.loss = self.loss.saturating_add(self.in_units(power));
+    }
+
+    /// Adds the `energy` that a spring gave back.
+    pub fn add_release(&mut self, energy: f32) {
+        self.released = self.released.saturating_add(self.in_units(energy));
+    }
+
+    fn in_units(&self, energy: f32) -> u64 {
+        (energy / (self.energy.scale * LOSS_UNIT)) as u64
+    }
+}
+
+/// The energy of an island, in J.
+#[derive(Clone, Copy, Default)]
+pub struct Energy {
+    /// What errors are compared with: the kinetic energy, and gravity's work over the joints' arms.
+    /// The motion of the island as a whole does not count.
+    pub scale: f32,
+    /// What the contacts and joints added in the step.
+    pub gain: f32,
+}

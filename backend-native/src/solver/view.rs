@@ -1,0 +1,48 @@
+//! The world as the solver's threads share it.
+
+use physics_core::{BodyIndex, Islands, JointIndex, Settings, Step};
+
+use crate::parallel::{DisjointSlice, DisjointSlots, Queue};
+use crate::world::ManifoldId;
+use crate::world::bodies::{Activity, Body, BodyPath, StepMotion};
+use crate::world::graph::Edge;
+use crate::world::joints::Joint;
+use crate::world::manifolds::ManifoldNode;
+use crate::world::substep_history::SubstepHistory;
+
+/// What the solver reads and writes of the world.
+pub struct WorldView<'a> {
+    pub step: &'a Step<'a>,
+    pub settings: &'a Settings,
+    pub islands: &'a Islands<Edge>,
+    pub activity: &'a [Activity],
+    pub histories: DisjointSlice<'a, SubstepHistory>,
+    pub bodies: DisjointSlots<'a, BodyIndex, Body>,
+    pub motions: DisjointSlice<'a, StepMotion>,
+    pub is_resting: DisjointSlice<'a, bool>,
+    pub manifolds: DisjointSlots<'a, ManifoldId, ManifoldNode>,
+    pub joints: DisjointSlots<'a, JointIndex, Joint>,
+    /// Collects the manifolds that begin or cease to touch.
+    pub touch_changes: &'a Queue<ManifoldId>,
+    /// Collects the bodies that leave their predicted motion, for CCD.
+    pub fast_bodies: &'a Queue<BodyPath>,
+}
+
+/// What is in a slot of a batch's tables.
+#[derive(Clone, Copy)]
+pub enum SolverBody {
+    /// Anything that does not move, or padding.
+    Ground,
+    /// A copy of a moving kinematic body, for one constraint.
+    Kinematic(BodyIndex),
+    Dynamic(BodyIndex),
+}
+
+impl SolverBody {
+    #[inline]
+    pub fn prefetch(self, world: &WorldView<'_>) {
+        if let Self::Kinematic(body) | Self::Dynamic(body) = self {
+            world.bodies.prefetch(body);
+        }
+    }
+}

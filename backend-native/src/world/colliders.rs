@@ -1,0 +1,92 @@
+//! The set of colliders.
+
+use glam::{Quat, Vec3};
+use physics_core::collide::Placed;
+use physics_core::{Aabb, BodyKind, ColliderIndex, ColliderSpec, Geometry, Pose, Proxy, Slots};
+use smallvec::SmallVec;
+
+use super::bodies::Body;
+use super::ids::PairId;
+use crate::tuning::CONTACT_MARGINS;
+
+pub type Colliders = Slots<ColliderIndex, Collider>;
+
+#[derive(Clone)]
+pub struct Collider {
+    pub spec: ColliderSpec,
+    /// The kind of its body.
+    pub kind: BodyKind,
+    /// In the world.
+    pub pose: Pose,
+    /// Its body's centre of mass, in the world.
+    pub center: Vec3,
+    /// The contact margin: the separation within which a speculative contact is solved.
+    pub margin: f32,
+    /// Its fat AABB in the broad phase.
+    pub fat_bounds: Aabb,
+    pub proxy: Option<Proxy>,
+    /// Whether the broad phase has yet to look for its new pairs.
+    pub in_move_buffer: bool,
+    /// Its contact pairs, each with the other collider.
+    pub pairs: SmallVec<[(PairId, ColliderIndex); 2]>,
+}
+
+impl Collider {
+    /// Makes a collider with no proxy yet, and adds it to its `body`.
+    pub fn attach(index: ColliderIndex, spec: &ColliderSpec, body: &mut Body) -> Self {
+        let geometry = spec.shape.geometry();
+        // Triangles have no thickness, so the other collider of a pair sets the margin.
+        let half_thickness =
+            if geometry.has_volume() { geometry.half_thickness() } else { f32::MAX };
+        let collider = Self {
+            spec: spec.clone(),
+            kind: body.spec.kind,
+            pose: body.state.pose * spec.pose,
+            center: body.center,
+            margin: (0.5 * half_thickness).clamp(CONTACT_MARGINS[0], CONTACT_MARGINS[1]),
+            fat_bounds: Aabb::default(),
+            proxy: None,
+            in_move_buffer: false,
+            pairs: SmallVec::new(),
+        };
+        body.sweep_radius = body.sweep_radius.max(collider.sweep_radius(body.spec.mass.center));
+        body.half_thickness = body.half_thickness.min(half_thickness);
+        body.colliders.push(index);
+        collider
+    }
+
+    #[inline]
+    pub fn placed(&self) -> Placed<'_> {
+        Placed { shape: &self.spec.shape, pose: self.pose }
+    }
+
+    /// Whether it is a mesh or a heightfield.
+    #[inline]
+    pub fn is_surface(&self) -> bool {
+        self.spec.shape.geometry().surface().is_some()
+    }
+
+    #[inline]
+    pub fn is_sphere(&self) -> bool {
+        matches!(self.spec.shape.geometry(), Geometry::Sphere { .. })
+    }
+
+    /// Its direction if it is one-way, and its rotation.
+    #[inline]
+    pub fn solid_side(&self) -> (Option<Vec3>, Quat) {
+        (self.spec.one_way, self.pose.rotation)
+    }
+
+    /// Moves it to where its `body` is.
+    #[inline]
+    pub fn sync_pose(&mut self, body: &Body) {
+        let is_offset = self.spec.pose != Pose::IDENTITY;
+        self.pose = if is_offset { body.state.pose * self.spec.pose } else { body.state.pose };
+        self.center = body.center;
+    }
+
+    /// How far its surface can advance for each radian about `center`, a point in its body's frame.
+    pub fn sweep_radius(&self, center: Vec3) -> f32 {
+        self.spec.shape.geometry().swing_about(self.spec.pose.inverse_transform_point(center))
+    }
+}

@@ -1,0 +1,122 @@
+//! The set of joints.
+
+use glam::Vec3;
+use physics_core::{BodyIndex, DenseIndex, JointIndex, JointSpec, LinkId, Pose, Slots, Wrench};
+use rustc_hash::FxHashMap;
+
+use super::bodies::Bodies;
+use super::graph::{ConstraintGraph, EdgeKind};
+use super::joint_rows::JointRows;
+use crate::simd::Float4;
+
+#[derive(Clone)]
+pub struct Joint {
+    pub bodies: [Option<BodyIndex>; 2],
+    pub frames: [Pose; 2],
+    /// `None` for a plain ball joint, which is only a point constraint.
+    pub rows: Option<Box<JointRows>>,
+    /// The point constraint's warm start, as a force on the second body, and its spring's preload.
+    pub force: Float4,
+    /// The whole joint's mean force in the last step, and how far that spring has crept.
+    pub reaction: Float4,
+    collide: bool,
+    link: LinkId,
+}
+
+impl Joint {
+    pub fn wrench(&self) -> Wrench {
+        let torque = self.rows.as_ref().map_or(Vec3::ZERO, |rows| rows.torque);
+        Wrench { force: self.reaction.xyz(), torque }
+    }
+
+    /// The bodies that the joint keeps from colliding, sorted.
+    fn filtered_bodies(&self) -> Option<[BodyIndex; 2]> {
+        let (one, other) = (self.bodies[0]?, self.bodies[1]?);
+        (!self.collide).then_some([one.min(other), one.max(other)])
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Joints {
+    pub all: Slots<JointIndex, Joint>,
+    /// A short number for each layout of rows that there has been.
+    layouts: FxHashMap<u64, u32>,
+    /// How many joints keep each pair of bodies from colliding.
+    filter: FxHashMap<[BodyIndex; 2], u32>,
+}
+
+impl Joints {
+    #[inline]
+    pub fn forbid_contact(&self, one: BodyIndex, other: BodyIndex) -> bool {
+        !self.filter.is_empty() && self.filter.contains_key(&[one.min(other), one.max(other)])
+    }
+
+    /// Returns the joint's bodies if they must not collide.
+    pub fn insert(
+        &mut self,
+        index: JointIndex,
+        spec: &JointSpec,
+        bodies: &mut Bodies,
+        graph: &mut ConstraintGraph,
+    ) -> Option<[BodyIndex; 2]> {
+        for body in spec.bodies.into_iter().flatten() {
+            bodies.all[body].joint_count += 1;
+            bodies.substeps[body.slot()].has_new_joint = true;
+        }
+        let link = graph.link(EdgeKind::BallJoint, index.0, spec.bodies, bodies);
+        let JointSpec { bodies: ends, frames, collide, .. } = *spec;
+        let (rows, force, reaction) = Default::default();
+        self.all
+            .insert(index, Joint { bodies: ends, frames, rows, force, reaction, collide, link });
+        self.update(index, spec, bodies, graph);
+        self.all[index].filtered_bodies().inspect(|&it| *self.filter.entry(it).or_default() += 1)
+    }
+
+    pub fn update(
+        &mut self,
+        index: JointIndex,
+        spec: &JointSpec,
+        bodies: &mut Bodies,
+        graph: &mut ConstraintGraph,
+    ) {
+        let joint = &mut self.all[index];
+        joint.frames = spec.frames;
+        for (body, frame) in spec.bodies.into_iter().zip(spec.frames) {
+            let Some(body) = body.map(|body| &mut bodies.all[body]) else { continue };
+            body.joint_arm = body.joint_arm.max(frame.position.distance(body.spec.mass.center));
+        }
+        joint.rows = JointRows::of(spec, joint.rows.take());
+        let (edge, next) = (graph.islands.payload_mut(joint.link), self.layouts.len() as u32);
+        (edge.kind, edge.layout) = match &joint.rows {
+            Some(rows) => {
+                (EdgeKind::GenericJoint, *self.layouts.entry(rows.layout).or_insert(next))
+            }
+            None => (EdgeKind::BallJoint, 0),
+        };
+        if joint.rows.as_ref().is_some_and(|rows| !rows.has_point) {
+            joint.force = Float4::ZERO;
+        }
+    }
+
+    /// Returns the joint's bodies if they may now collide again.
+    pub fn remove(
+        &mut self,
+        index: JointIndex,
+        bodies: &mut Bodies,
+        graph: &mut ConstraintGraph,
+    ) -> Option<[BodyIndex; 2]> {
+        let joint = self.all.remove(index);
+        for body in joint.bodies.into_iter().flatten() {
+            let body = &mut bodies.all[body];
+            body.joint_count -= 1;
+            body.joint_arm = if body.joint_count > 0 { body.joint_arm } else { 0.0 };
+        }
+        graph.unlink(joint.link, bodies);
+        let filtered = joint.filtered_bodies()?;
+        if let Some(count @ 2..) = self.filter.remove(&filtered) {
+            self.filter.insert(filtered, count - 1);
+            return None;
+        }
+        Some(filtered)
+    }
+}

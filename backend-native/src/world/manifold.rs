@@ -1,0 +1,199 @@
+//! A contact manifold in the solver's form, with its warm start and its results.
+//!
+//! The points share a normal `n` and lie around one centre. With tangents `t` and `b = n × t`, a
+//! normal impulse at offset `o` from the centre has the moment `o × n`, which lies in the tangent
+//! plane. Its two coordinates there are the point's *lever*.
+
+use glam::Vec3;
+use physics_core::collide::{MAX_POINTS, Manifold};
+use physics_core::{ContactPoint, MixedSurface, math};
+
+use crate::simd::Float4;
+use crate::tuning::{FRICTION_FALLOFF, WARM_START_COSINE};
+
+/// The separation of an unused point: far enough never to close, near enough to stay finite.
+pub const ABSENT: f32 = 1e12;
+
+/// In world axes. SIMD loads take four floats, so most vectors carry a scalar in the fourth.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct ContactManifold {
+    pub center: Vec3,
+    pub point_count: u16,
+    /// Whether it has a conveyor or rolling resistance. If not, the solver skips the last two
+    /// fields.
+    pub has_extras: bool,
+    /// The second body's translation in the last step, which `center` does not include yet.
+    pub center_lag: Float4,
+    /// With the coefficient of friction.
+    pub normal: Float4,
+    /// With the coefficient of restitution.
+    pub tangent: Float4,
+    /// From each centre of mass to the centre. The first comes with the manifold's mean radius, and
+    /// the second with the preload of its springs.
+    pub arms: [Float4; 2],
+    /// From the end of the first arm to that of the second, with how far its springs have crept.
+    pub span: Float4,
+    /// Each point's lever, along `t` and `b`.
+    pub levers: [Float4; 2],
+    /// The solver keeps each point's separation up to date for as long as the manifold is reused.
+    pub separations: Float4,
+    /// The warm start: each point's normal force in the last substep.
+    pub normal_forces: Float4,
+    /// The same for friction: along `t` and `b`, and the torque about `n` over the radius.
+    pub friction_force: Float4,
+    /// Each point's normal force, averaged over the step.
+    pub mean_normal_forces: Float4,
+    /// The friction along `t` and `b`, averaged over the step.
+    pub mean_friction: Float4,
+    /// Each point's speed of approach at its impact.
+    pub approach_speeds: Float4,
+    /// The conveyor's velocity along `t` and `b`, and the arm of the rolling resistance.
+    pub surface: Float4,
+    /// The torque of the rolling resistance in the last substep.
+    pub rolling_torque: Float4,
+}
+
+/// The moment of the step at which a speculative manifold was taken.
+pub struct TimeOfImpact {
+    /// The centres of mass at that time.
+    pub centers: [Vec3; 2],
+    /// How far the second body moves relative to the first until then.
+    pub translation: Vec3,
+    /// How far the first body moves until then, and the manifold with it.
+    pub first_translation: Vec3,
+}
+
+impl ContactManifold {
+    /// `found` must have at least one point.
+    #[inline]
+    pub fn new(found: &Manifold, impact: &TimeOfImpact, surface: &MixedSurface) -> Self {
+        let MixedSurface { friction, restitution, rolling_arm, belt_velocity: belt, .. } = *surface;
+        let normal = found.normal;
+        let tangent = math::perpendicular(normal);
+        let bitangent = normal.cross(tangent);
+        let (center, separation, radius) = weighted_center(found);
+        let to_surface = normal * (0.5 * separation);
+        let mut manifold = Self {
+            center: center + impact.first_translation,
+            point_count: found.points.len() as u16,
+            has_extras: rolling_arm > 0.0 || belt != Vec3::ZERO,
+            normal: Float4::new(normal, friction),
+            tangent: Float4::new(tangent, restitution),
+            arms: [
+                Float4::new(center - impact.centers[0] - to_surface, radius),
+                Float4::new(center - impact.centers[1] + to_surface, 0.0),
+            ],
+            span: (to_surface * 2.0 - impact.translation).into(),
+            separations: Float4([ABSENT; MAX_POINTS]),
+            surface: Float4([belt.dot(tangent), belt.dot(bitangent), rolling_arm, 0.0]),
+            ..Self::default()
+        };
+        for (index, point) in found.points.iter().enumerate() {
+            // (o × n)·t = o·b, and (o × n)·b = −o·t
+            manifold.levers[0].0[index] = (point.position - center).dot(bitangent);
+            manifold.levers[1].0[index] = -(point.position - center).dot(tangent);
+            manifold.separations.0[index] = point.separation - impact.translation.dot(normal);
+        }
+        manifold
+    }
+
+    /// Gives its warm start to the one of the `new` manifolds whose normal is nearest to its own.
+    #[inline]
+    pub fn warm_start_best_match(&self, new: &mut [Self]) {
+        let alignment = |best: &Self| best.normal.xyz().dot(self.normal.xyz());
+        let best = new.iter_mut().max_by(|one, other| alignment(one).total_cmp(&alignment(other)));
+        best.into_iter().for_each(|best| best.warm_start_from(self));
+    }
+
+    /// Takes the warm start of the `old` manifold. Each normal force goes to the nearest new point,
+    /// so none is lost when the points change.
+    #[inline]
+    pub fn warm_start_from(&mut self, old: &Self) {
+        if old.point_count == 0 || old.normal.xyz().dot(self.normal.xyz()) < WARM_START_COSINE {
+            return;
+        }
+        let ([tangent, bitangent], [old_tangent, old_bitangent]) =
+            (self.tangents(), old.tangents());
+        let friction =
+            old_tangent * old.friction_force.0[0] + old_bitangent * old.friction_force.0[1];
+        let twist = if self.point_count > 1 { old.friction_force.0[2] } else { 0.0 };
+        let friction = Vec3::new(friction.dot(tangent), friction.dot(bitangent), twist);
+        self.friction_force = (self.friction_force.xyz() + friction).into();
+        self.arms[1].0[3] = self.arms[1].0[3].max(old.arms[1].0[3]);
+        self.span.0[3] = self.span.0[3].max(old.span.0[3]);
+        if self.surface.0[2] > 0.0 {
+            self.rolling_torque = (self.rolling_torque.xyz() + old.rolling_torque.xyz()).into();
+        }
+        if self.point_count == 1 {
+            self.normal_forces.0[0] += old.normal_forces.0.iter().sum::<f32>();
+            return;
+        }
+        // Points are matched on the second body, which is the smaller and so carries them along.
+        for from in (0..old.point_count as usize).filter(|&from| old.normal_forces.0[from] > 0.0) {
+            let offset = old.arms[1].xyz() + old.offset(from) - self.arms[1].xyz();
+            let lever = [offset.dot(bitangent), -offset.dot(tangent)];
+            let distance = |to: usize| {
+                (self.levers[0].0[to] - lever[0]).abs() + (self.levers[1].0[to] - lever[1]).abs()
+            };
+            let nearest = (1..self.point_count as usize)
+                .fold(0, |best, to| if distance(to) < distance(best) { to } else { best });
+            self.normal_forces.0[nearest] += old.normal_forces.0[from];
+        }
+    }
+
+    /// The points as a game reads them. Friction is divided in proportion to the normal forces.
+    pub fn points(&self) -> impl Iterator<Item = ContactPoint> {
+        let [tangent, bitangent] = self.tangents();
+        let total: f32 = self.mean_normal_forces.0.iter().sum();
+        let friction = tangent * self.mean_friction.0[0] + bitangent * self.mean_friction.0[1];
+        let per_normal =
+            self.normal.xyz() + if total > 0.0 { friction / total } else { Vec3::ZERO };
+        (0..self.point_count as usize).map(move |index| {
+            let mut point = ContactPoint::new(
+                self.center + self.offset(index),
+                self.normal.xyz(),
+                self.separations.0[index],
+            );
+            point.force = per_normal * self.mean_normal_forces.0[index];
+            point.approach_speed = self.approach_speeds.0[index];
+            point
+        })
+    }
+
+    #[inline]
+    fn tangents(&self) -> [Vec3; 2] {
+        [self.tangent.xyz(), self.normal.xyz().cross(self.tangent.xyz())]
+    }
+
+    #[inline]
+    fn offset(&self, index: usize) -> Vec3 {
+        let [tangent, bitangent] = self.tangents();
+        bitangent * self.levers[0].0[index] - tangent * self.levers[1].0[index]
+    }
+}
+
+/// The centre of the points that are likely to bear the load, their mean separation, and the
+/// mean distance of all points from that centre.
+#[inline]
+fn weighted_center(found: &Manifold) -> (Vec3, f32, f32) {
+    let (points, first) = (&found.points, found.points[0]);
+    if points.len() == 1 {
+        return (first.position, first.separation, 0.0);
+    }
+    let min = points.iter().map(|point| point.separation).fold(f32::MAX, f32::min);
+    let weighted = || {
+        points
+            .iter()
+            .map(|point| (point, (1.0 - (point.separation - min) / FRICTION_FALLOFF).max(0.0)))
+    };
+    let total: f32 = weighted().map(|(_, weight)| weight).sum();
+    let center = first.position
+        + weighted()
+            .map(|(point, weight)| (point.position - first.position) * weight)
+            .sum::<Vec3>()
+            / total;
+    let separation: f32 = weighted().map(|(point, weight)| point.separation * weight).sum();
+    let radius: f32 = points.iter().map(|point| point.position.distance(center)).sum();
+    (center, separation / total, radius / points.len() as f32)
+}

@@ -1,0 +1,200 @@
+//! The state of a world: a set for each kind of thing, and the changes that span several sets.
+
+pub mod bodies;
+pub mod colliders;
+pub mod graph;
+mod ids;
+pub mod joint_rows;
+pub mod joints;
+pub mod manifold;
+pub mod manifolds;
+pub mod pairs;
+pub mod proxies;
+pub mod substep_history;
+
+use physics_core::{
+    BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, ColliderSpec, ContactPoint,
+    DenseIndex, JointIndex, JointSpec, Pair, Pose, Velocity,
+};
+
+use crate::parallel::Queue;
+use bodies::{Activity, Bodies};
+use colliders::{Collider, Colliders};
+use graph::{ConstraintGraph, EdgeKind};
+pub use ids::{ManifoldId, PairId, TriangleCacheId};
+use joints::Joints;
+use manifold::ContactManifold;
+use manifolds::Manifolds;
+use pairs::ContactPairs;
+use proxies::Proxies;
+
+#[derive(Clone, Default)]
+pub struct World {
+    pub bodies: Bodies,
+    pub colliders: Colliders,
+    pub proxies: Proxies,
+    pub pairs: ContactPairs,
+    pub manifolds: Manifolds,
+    pub joints: Joints,
+    pub graph: ConstraintGraph,
+    /// The manifolds that began or ceased to touch in this step.
+    pub touch_changes: Queue<ManifoldId>,
+    fell_asleep: Vec<BodyIndex>,
+}
+
+impl World {
+    pub fn insert_body(&mut self, index: BodyIndex, spec: &BodySpec, state: &BodyState) {
+        self.bodies.insert(index, spec, state);
+        if spec.kind == BodyKind::Dynamic {
+            self.graph.islands.insert(index);
+        }
+        self.set_velocity(index, state.velocity);
+    }
+
+    pub fn update_body(&mut self, index: BodyIndex, spec: &BodySpec) {
+        let (body, center) = (&mut self.bodies.all[index], spec.mass.center);
+        if std::mem::replace(&mut body.spec, *spec).mass.center != center {
+            let radii = body.colliders.iter().map(|&it| self.colliders[it].sweep_radius(center));
+            body.sweep_radius = radii.fold(0.0, f32::max);
+            let pose = body.state.pose;
+            self.set_pose(index, pose);
+        }
+    }
+
+    pub fn remove_body(&mut self, index: BodyIndex) {
+        if self.bodies.remove(index).is_dynamic() {
+            self.graph.islands.remove(index);
+        }
+    }
+
+    pub fn set_pose(&mut self, index: BodyIndex, pose: Pose) {
+        let (body, next) = (&mut self.bodies.all[index], &self.bodies.motions[index.slot()].next);
+        body.state.pose = pose;
+        body.center = pose.transform_point(body.spec.mass.center);
+        for &index in &body.colliders {
+            let collider = &mut self.colliders[index];
+            collider.sync_pose(body);
+            self.proxies.refit(index, collider, next);
+            self.pairs.invalidate(collider);
+        }
+    }
+
+    pub fn set_velocity(&mut self, index: BodyIndex, velocity: Velocity) {
+        let body = &mut self.bodies.all[index];
+        body.state.velocity = velocity;
+        if body.spec.kind != BodyKind::Fixed {
+            self.bodies.disturbed.push(index);
+        }
+        match body.spec.kind {
+            BodyKind::Kinematic if velocity != Velocity::ZERO => {
+                self.activate(index, Activity::Kinematic);
+            }
+            BodyKind::Kinematic => self.bodies.activity[index.slot()] = Activity::Stationary,
+            _ => {}
+        }
+    }
+
+    /// Catches up with the islands that have woken.
+    pub fn activate_woken_bodies(&mut self) {
+        while let Some(body) = self.graph.islands.pop_woken() {
+            self.activate(body, Activity::Awake);
+        }
+    }
+
+    /// Gives the narrow phase the pairs of a body that begins to move.
+    fn activate(&mut self, body: BodyIndex, activity: Activity) {
+        self.bodies.activity[body.slot()] = activity;
+        for &collider in &self.bodies.all[body].colliders {
+            self.colliders[collider].pairs.iter().for_each(|&(id, _)| self.pairs.activate(id));
+        }
+    }
+
+    /// Splits the islands that came apart, and puts to sleep those that have rested long enough.
+    pub fn update_sleep(&mut self, dt: f32, allow_sleep: bool) {
+        let at_rest = |body: BodyIndex| allow_sleep && self.bodies.is_resting[body.slot()];
+        self.graph.islands.settle(dt, at_rest, &mut self.fell_asleep);
+        self.fell_asleep.drain(..).for_each(|body| self.bodies.sleep(body));
+    }
+
+    pub fn put_to_sleep(&mut self, bodies: &[BodyIndex]) {
+        self.graph.islands.lull(bodies, &mut self.fell_asleep);
+        self.fell_asleep.drain(..).for_each(|body| self.bodies.sleep(body));
+    }
+
+    pub fn insert_collider(&mut self, index: ColliderIndex, spec: &ColliderSpec) {
+        let mut collider = Collider::attach(index, spec, &mut self.bodies.all[spec.body]);
+        self.proxies.refit(index, &mut collider, &self.bodies.motions[spec.body.slot()].next);
+        self.colliders.insert(index, collider);
+    }
+
+    pub fn remove_collider(&mut self, index: ColliderIndex) {
+        while let Some(&(pair, _)) = self.colliders[index].pairs.last() {
+            self.remove_pair(pair);
+        }
+        self.pairs.ended.retain(|pair| pair.first() != index && pair.second() != index);
+        let collider = self.colliders.remove(index);
+        self.proxies.remove(&collider);
+        self.bodies.all[collider.spec.body].colliders.retain(|other| *other != index);
+    }
+
+    /// Also ends the contacts that the joint forbids.
+    pub fn insert_joint(&mut self, index: JointIndex, spec: &JointSpec) {
+        let filtered = self.joints.insert(index, spec, &mut self.bodies, &mut self.graph);
+        let Some([one, other]) = filtered.map(|it| self.bodies.dynamic_first(it)) else { return };
+        let colliders = self.bodies.all[one].colliders.iter();
+        let ids = colliders.flat_map(|&it| &self.colliders[it].pairs).map(|&(id, _)| id);
+        for id in Vec::from_iter(ids.filter(|&id| self.pairs.all[id].bodies.contains(&other))) {
+            self.pairs.end_touch(id);
+            self.remove_pair(id);
+        }
+    }
+
+    /// Also has the broad phase look for the pairs that the joint forbade.
+    pub fn remove_joint(&mut self, index: JointIndex) {
+        if let Some(bodies) = self.joints.remove(index, &mut self.bodies, &mut self.graph) {
+            for &collider in &self.bodies.all[self.bodies.dynamic_first(bodies)[0]].colliders {
+                self.proxies.buffer_move(collider, &mut self.colliders[collider]);
+            }
+        }
+    }
+
+    /// Whether the colliders' filters and the joints between their bodies allow a contact.
+    #[inline]
+    pub fn may_collide(&self, one: &Collider, other: &Collider) -> bool {
+        one.spec.body != other.spec.body
+            && one.spec.filter.meets(other.spec.filter)
+            && !self.joints.forbid_contact(one.spec.body, other.spec.body)
+    }
+
+    /// Removes a contact pair without reporting the end of its touch.
+    pub fn remove_pair(&mut self, id: PairId) {
+        self.truncate_manifolds(id, 0);
+        self.pairs.remove(id, &mut self.colliders);
+    }
+
+    /// Appends a manifold to a pair's list, and links it into the constraint graph.
+    pub fn add_manifold(&mut self, id: PairId, manifold: ContactManifold) {
+        let pair = &mut self.pairs.all[id];
+        let has_one_point = pair.colliders.iter().any(|&it| self.colliders[it].is_sphere());
+        let kind = if has_one_point { EdgeKind::PointContact } else { EdgeKind::ManifoldContact };
+        let bodies = pair.bodies.map(Some);
+        let link = |new: ManifoldId| self.graph.link(kind, new.0, bodies, &self.bodies);
+        self.manifolds.push(id, pair, manifold, link);
+    }
+
+    /// Removes all but the first `count` manifolds of a pair.
+    pub fn truncate_manifolds(&mut self, id: PairId, count: usize) {
+        let unlink = |link| self.graph.unlink(link, &self.bodies);
+        self.manifolds.truncate(&mut self.pairs.all[id], count, unlink);
+    }
+
+    pub fn contact_points(&self, key: Pair, points: &mut Vec<ContactPoint>) {
+        let exists = [key.first(), key.second()].iter().all(|&it| self.colliders.get(it).is_some());
+        if exists && let Some(id) = pairs::find(&self.colliders, key.second(), key.first()) {
+            let pair = &self.pairs.all[id];
+            let in_order = pair.colliders[0] == key.first();
+            let found = self.manifolds.of(pair).flat_map(|(_, node)| node.manifold.points());
+            points.extend(found.map(|point| if in_order { point } else { point.flipped() }));
+        }
+    }
+}

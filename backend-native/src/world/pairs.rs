@@ -1,0 +1,138 @@
+//! Contact pairs: colliders whose fat AABBs overlap. A pair persists from step to step.
+
+use physics_core::collide::{Cache, Vicinity};
+use physics_core::{BodyIndex, BodyKind, ColliderIndex, Pair, Slots};
+
+use super::bodies::Bodies;
+use super::colliders::{Collider, Colliders};
+use super::ids::{ManifoldId, PairId, TriangleCacheId};
+
+/// A collider with more pairs than this may be a floor, whose list is slow to search.
+const SHORT_LIST: usize = 48;
+
+#[derive(Clone)]
+pub struct ContactPair {
+    /// The second body is dynamic, and the smaller if both are.
+    pub bodies: [BodyIndex; 2],
+    pub colliders: [ColliderIndex; 2],
+    /// The head of a linked list. Most pairs have no manifold, and only a mesh gives several.
+    pub first_manifold: Option<ManifoldId>,
+    /// Whether the beginning of a touch has been reported, and its end has not.
+    pub touching: bool,
+    pub cache: Cache,
+    /// The nearby triangles, if the first collider is a mesh or a heightfield.
+    pub triangle_cache: Option<TriangleCacheId>,
+    /// The pair's position in each collider's list, and in the active list.
+    positions: [u32; 2],
+    active_position: Option<u32>,
+}
+
+impl ContactPair {
+    /// The pair as the front end names it.
+    pub fn key(&self) -> Pair {
+        Pair::new(self.colliders[0], self.colliders[1])
+    }
+}
+
+/// All that the narrow phase reads of a pair whose manifolds can be reused.
+#[derive(Clone, Copy)]
+pub struct ActivePair {
+    pub pair: PairId,
+    pub bodies: [BodyIndex; 2],
+    /// How much farther the bodies may move relative to each other before the pair is stale.
+    pub reuse_distance: f32,
+}
+
+#[derive(Clone, Default)]
+pub struct ContactPairs {
+    pub all: Slots<PairId, ContactPair>,
+    pub triangle_caches: Slots<TriangleCacheId, Vicinity>,
+    /// The pairs that the narrow phase checks, each once. It drops those in which no body moves.
+    pub active: Vec<ActivePair>,
+    /// The touches that have ended, for the next report.
+    pub ended: Vec<Pair>,
+}
+
+impl ContactPairs {
+    pub fn add(&mut self, key: Pair, colliders: &mut Colliders, bodies: &Bodies) {
+        let mut ends = [key.first(), key.second()];
+        let [one, other] = ends.map(|end| {
+            let collider = &colliders[end];
+            (collider.kind != BodyKind::Dynamic, bodies.all[collider.spec.body].spec.reach)
+        });
+        if one < other {
+            ends.reverse();
+        }
+        let has_triangles = colliders[ends[0]].is_surface();
+        let id = self.all.add(ContactPair {
+            bodies: ends.map(|end| colliders[end].spec.body),
+            colliders: ends,
+            first_manifold: None,
+            touching: false,
+            cache: Cache::default(),
+            triangle_cache: has_triangles.then(|| self.triangle_caches.add(Vicinity::default())),
+            positions: ends.map(|end| colliders[end].pairs.len() as u32),
+            active_position: None,
+        });
+        colliders[ends[0]].pairs.push((id, ends[1]));
+        colliders[ends[1]].pairs.push((id, ends[0]));
+        self.activate(id);
+    }
+
+    /// Removes a pair that has no manifolds left.
+    pub fn remove(&mut self, id: PairId, colliders: &mut Colliders) {
+        self.deactivate(id);
+        let pair = self.all.release(id);
+        pair.triangle_cache.map(|cache| self.triangle_caches.release(cache));
+        for (collider, position) in pair.colliders.into_iter().zip(pair.positions) {
+            let list = &mut colliders[collider].pairs;
+            list.swap_remove(position as usize);
+            if let Some(&(moved, _)) = list.get(position as usize) {
+                let moved = &mut self.all[moved];
+                moved.positions[usize::from(moved.colliders[1] == collider)] = position;
+            }
+        }
+    }
+
+    /// A pair enters the active list stale.
+    pub fn activate(&mut self, id: PairId) {
+        let ContactPair { bodies, active_position, .. } = &mut self.all[id];
+        active_position.get_or_insert_with(|| {
+            self.active.push(ActivePair { pair: id, bodies: *bodies, reuse_distance: f32::MIN });
+            self.active.len() as u32 - 1
+        });
+    }
+
+    pub fn deactivate(&mut self, id: PairId) {
+        if let Some(position) = self.all[id].active_position.take() {
+            self.active.swap_remove(position as usize);
+            if let Some(moved) = self.active.get(position as usize) {
+                self.all[moved.pair].active_position = Some(position);
+            }
+        }
+    }
+
+    /// Keeps the narrow phase from reusing the manifolds of `collider`.
+    pub fn invalidate(&mut self, collider: &Collider) {
+        for position in collider.pairs.iter().filter_map(|&(id, _)| self.all[id].active_position) {
+            self.active[position as usize].reuse_distance = f32::MIN;
+        }
+    }
+
+    /// Has the end of a pair's touch reported, if it touches.
+    pub fn end_touch(&mut self, id: PairId) {
+        let pair = &mut self.all[id];
+        if std::mem::take(&mut pair.touching) {
+            self.ended.push(pair.key());
+        }
+    }
+}
+
+/// The pair of two colliders, if they have one.
+#[inline]
+pub fn find(colliders: &Colliders, one: ColliderIndex, other: ColliderIndex) -> Option<PairId> {
+    let length = |collider: ColliderIndex| colliders[collider].pairs.len();
+    let swap = length(one) > SHORT_LIST && length(other) < length(one);
+    let (one, other) = if swap { (other, one) } else { (one, other) };
+    colliders[one].pairs.iter().find(|entry| entry.1 == other).map(|entry| entry.0)
+}

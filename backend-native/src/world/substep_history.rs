@@ -1,0 +1,40 @@
+//! What an island remembers of the substeps that it has needed. A *rate* is in substeps per 1/60 s.
+
+#[derive(Clone, Copy, Default)]
+pub struct SubstepHistory {
+    /// The rate that the island wants, however its joints are solved.
+    pub general: f32,
+    /// The rate that its joints want, if they are solved by Gauss-Seidel.
+    pub joints: f32,
+    /// What each of the two has been for a while, leaving out spikes.
+    pub sustained: [f32; 2],
+    /// For how long the joints have needed less than their sustained rate, in s.
+    pub quiet_time: f32,
+    /// Whether the last step solved the joints directly.
+    pub was_direct: bool,
+    /// A direct solve finds the load on a new joint at once...
+    pub has_new_joint: bool,
+    /// ...and closes a joint that has drifted.
+    pub has_drift: bool,
+    /// A direct solve was found to cost more than this many times a tree's. The analysis is
+    /// expensive for a net, so its result is kept. It decays, since the net may be cut.
+    pub min_direct_cost: f32,
+    /// The fraction of the island's energy that it has gained by error, and not lost again.
+    pub surplus: f32,
+}
+
+impl SubstepHistory {
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            general: self.general.max(other.general),
+            joints: self.joints.max(other.joints),
+            sustained: [0, 1].map(|kind| self.sustained[kind].max(other.sustained[kind])),
+            quiet_time: self.quiet_time.max(other.quiet_time),
+            was_direct: self.was_direct | other.was_direct,
+            has_new_joint: self.has_new_joint | other.has_new_joint,
+            has_drift: self.has_drift | other.has_drift,
+            min_direct_cost: self.min_direct_cost.max(other.min_direct_cost),
+            surplus: self.surplus.max(other.surplus),
+        }
+    }
+}
