@@ -49,13 +49,13 @@ impl BroadPhase {
             // If both have moved, the one with the lower index takes the pair.
             let ours = !other.in_move_buffer || index < other_index;
             let can_respond = dynamic || other.kind == BodyKind::Dynamic;
-            if ours && can_respond && world.may_collide(collider, other) {
+            if ours && can_respond && world.joints.filter.may_collide(&collider.spec, &other.spec) {
                 self.new_pairs.push(Pair::new(index, other_index));
             }
         };
-        world.proxies.movable.overlapping(&collider.fat_bounds, consider);
+        world.proxies.trees.movable.overlapping(&collider.fat_bounds, consider);
         if dynamic {
-            world.proxies.fixed.overlapping(&collider.fat_bounds, consider);
+            world.proxies.trees.fixed.overlapping(&collider.fat_bounds, consider);
         }
     }
 }

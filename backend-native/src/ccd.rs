@@ -6,25 +6,26 @@
 //! its velocity, and the next step's contacts resolve the impact.
 
 use glam::Vec3;
-use physics_core::collide::{Placed, collide};
-use physics_core::contact::{blocks, facing};
-use physics_core::{Aabb, BodyIndex, ColliderIndex, DenseIndex, Geometry, Pose, math};
+use physics_core::fallback::ccd::{BodySweep, time_of_impact, undo_fall};
+use physics_core::{Aabb, BodyIndex, ColliderIndex, DenseIndex, Pose, math};
 use smallvec::SmallVec;
 
 use crate::parallel::{Queue, Workers};
-use crate::tuning::{CCD_DEPTH, MAX_CCD_ITERATIONS};
+
 use crate::world::World;
-use crate::world::bodies::{Activity, BodyPath};
+use crate::world::bodies::{Activity, Body};
 use crate::world::colliders::Collider;
+
+type Obstacles = SmallVec<[ColliderIndex; 32]>;
 
 #[derive(Clone, Default)]
 pub struct Ccd {
     /// The bodies that the solver took far from their predicted motion.
-    pub fast_bodies: Queue<BodyPath>,
+    pub fast_bodies: Queue<(BodyIndex, BodySweep)>,
     impacts: Vec<Impact>,
 }
 
-/// Where on its path a body is stopped.
+/// Where on its sweep a body is stopped.
 #[derive(Clone)]
 struct Impact {
     /// The time of impact, as a fraction of the step. It is one if the body hits nothing.
@@ -36,17 +37,17 @@ struct Impact {
 impl Ccd {
     /// Runs after the solver, while the colliders are still where the step began.
     pub fn solve(&mut self, world: &mut World, gravity: Vec3, workers: Workers) {
-        let paths = self.fast_bodies.drain_sorted(|path| path.body);
-        let sorted = paths.as_slice();
+        let sweeps = self.fast_bodies.drain_sorted(|&(body, _)| body);
+        let sorted = sweeps.as_slice();
         workers.fill(&mut self.impacts, sorted.len(), 1, |at| first_impact(world, &sorted[at]));
-        for (path, impact) in paths.zip(self.impacts.drain(..)).filter(|it| it.1.fraction < 1.0) {
-            let body = &mut world.bodies.all[path.body];
+        for ((body, sweep), impact) in sweeps.zip(&self.impacts).filter(|it| it.1.fraction < 1.0) {
+            let body = &mut world.bodies.all[body];
             let Pose { position, rotation } =
-                advance(&path, &Pose::new(path.center, path.start_rotation), impact.fraction);
+                sweep.advance(&Pose::new(sweep.center, sweep.rotation), impact.fraction);
             let setback = body.center - (position + impact.carry);
             body.center = position + impact.carry;
             body.state.velocity.linear =
-                before_falling(body.state.velocity.linear, body.acceleration(gravity), setback);
+                undo_fall(body.state.velocity.linear, body.acceleration(gravity), setback);
             let origin = body.center - math::rotate(rotation, body.spec.mass.center);
             // The angular velocity turns back too. Across a slender body it would gain much energy.
             if body.tumbles() {
@@ -59,19 +60,23 @@ impl Ccd {
     }
 }
 
-fn first_impact(world: &World, path: &BodyPath) -> Impact {
-    let deviation = path.translation.distance(world.bodies.motions[path.body.slot()].next.linear);
+fn first_impact(world: &World, (index, sweep): &(BodyIndex, BodySweep)) -> Impact {
+    let (body, predicted) = (&world.bodies.all[*index], world.bodies.motions[index.slot()].next);
+    let deviation = sweep.translation.distance(predicted.translation);
     let mut impact = Impact { fraction: 1.0, carry: Vec3::ZERO };
-    for own in world.bodies.all[path.body].colliders.iter().map(|&own| &world.colliders[own]) {
-        let arc = rotation_bound(path, own);
+    for own in body.colliders.iter().map(|&own| &world.colliders[own]) {
+        let arc = sweep.angular_bound(&own.placed());
         if deviation + arc < own.spec.shape.geometry().half_thickness() {
             continue;
         }
-        for other in obstacles(world, own, path, arc) {
-            let other = &world.colliders[other];
-            let moved = translation_of(world, other.spec.body);
-            if let Some(fraction) = time_of_impact(path, [other, own], arc, moved, impact.fraction)
-            {
+        let ball = Aabb::around(sweep.center, Vec3::splat(body.spec.bounding_radius));
+        let rotated = own.placed().bounds().grown(arc);
+        let bounds = Aabb::new(ball.min.max(rotated.min), ball.max.min(rotated.max));
+        for other in obstacles(world, body, own, &bounds.swept(sweep.translation)) {
+            let pair = [&world.colliders[other], own];
+            let (placed, sides) = (pair.map(Collider::placed), pair.map(Collider::one_way_side));
+            let moved = translation_of(world, pair[0].spec.body);
+            if let Some(fraction) = time_of_impact(sweep, placed, sides, moved, impact.fraction) {
                 impact = Impact { fraction, carry: moved * (1.0 - fraction) };
             }
         }
@@ -79,23 +84,14 @@ fn first_impact(world: &World, path: &BodyPath) -> Impact {
     impact
 }
 
-/// The colliders near the path of `own` that it must not tunnel through, sorted.
-fn obstacles(
-    world: &World,
-    own: &Collider,
-    path: &BodyPath,
-    arc: f32,
-) -> SmallVec<[ColliderIndex; 32]> {
-    let body = &world.bodies.all[path.body];
-    let ball = Aabb::around(path.center, Vec3::splat(body.spec.reach));
-    let rotated = own.placed().bounds().grown(arc);
-    let bounds = Aabb::new(ball.min.max(rotated.min), ball.max.min(rotated.max));
-    let mut found = SmallVec::new();
-    world.proxies.overlapping(&bounds.swept(path.translation), |index| {
-        let other = &world.colliders[index];
-        let owner = &world.bodies.all[other.spec.body];
+/// The colliders in `bounds` that `own`, a collider of `body`, must not tunnel through, sorted.
+fn obstacles(world: &World, body: &Body, own: &Collider, bounds: &Aabb) -> Obstacles {
+    let mut found = Obstacles::new();
+    world.proxies.trees.overlapping(bounds, |index| {
+        let other = &world.colliders[index].spec;
+        let owner = &world.bodies.all[other.body];
         let is_swept = !owner.is_dynamic() || body.spec.bullet || owner.spec.bullet;
-        if is_swept && world.may_collide(own, other) {
+        if is_swept && world.joints.filter.may_collide(&own.spec, other) {
             found.push(index);
         }
     });
@@ -107,78 +103,8 @@ fn obstacles(
 fn translation_of(world: &World, body: BodyIndex) -> Vec3 {
     let motion = &world.bodies.motions[body.slot()];
     match world.bodies.activity[body.slot()] {
-        Activity::Awake => motion.last.linear,
-        Activity::Kinematic => motion.next.linear,
+        Activity::Awake => motion.last.translation,
+        Activity::Kinematic => motion.next.translation,
         Activity::Stationary | Activity::Asleep => Vec3::ZERO,
     }
-}
-
-/// A `velocity` without what an `acceleration` added to it over the last `distance`. A body that is
-/// stopped step after step would otherwise fall ever faster on the spot.
-fn before_falling(velocity: Vec3, acceleration: Vec3, distance: Vec3) -> Vec3 {
-    let down = acceleration.normalize_or_zero();
-    let (speed, work) = (velocity.dot(down).max(0.0), acceleration.dot(distance).max(0.0));
-    velocity - down * (speed - (speed * speed - 2.0 * work).max(0.0).sqrt())
-}
-
-/// The pose, after a `fraction` of the `path`, of something on the body that began at `start`.
-fn advance(path: &BodyPath, start: &Pose, fraction: f32) -> Pose {
-    let rotation = math::rotation(path.rotation * fraction);
-    let arm = math::rotate(rotation, start.position - path.center);
-    let position = path.center + path.translation * fraction + arm;
-    Pose::new(position, math::normalize(math::multiply(rotation, start.rotation)))
-}
-
-/// The most that the rotation of `path` advances the surface of `collider`. A wheel's spin about
-/// its own axis adds nothing.
-fn rotation_bound(path: &BodyPath, collider: &Collider) -> f32 {
-    let geometry = collider.spec.shape.geometry();
-    let center = collider.pose.inverse_transform_point(path.center);
-    let turn = math::rotate(collider.pose.rotation.conjugate(), path.rotation);
-    let (angle, radius) = (turn.length(), geometry.swing_about(center));
-    match geometry {
-        Geometry::Cylinder { .. } | Geometry::Capsule { .. } => (angle * radius)
-            .min(turn.with_y(0.0).length() * radius + turn.y.abs() * center.with_y(0.0).length()),
-        _ => angle * radius,
-    }
-}
-
-/// The fraction of `path`, below `limit`, at which `own` first penetrates `other` deeply, by
-/// conservative advancement. Depth counts from their starting penetration, so that a body can slide
-/// along a floor. `arc` is the [`rotation_bound`] of `own`.
-fn time_of_impact(
-    path: &BodyPath,
-    [other, own]: [&Collider; 2],
-    arc: f32,
-    other_translation: Vec3,
-    limit: f32,
-) -> Option<f32> {
-    let at = |fraction: f32| {
-        let mut pose = advance(path, &own.pose, fraction);
-        pose.position -= other_translation * fraction;
-        collide(&other.placed(), &Placed { shape: &own.spec.shape, pose }, 0.0)
-    };
-    let relative = path.translation - other_translation;
-    let (mut manifold, mut fraction) = (at(0.0), 0.0);
-    let start = manifold.gap;
-    // A collider that goes a little deeper in each step must never get its middle through.
-    let thickness = own.spec.shape.geometry().half_thickness();
-    let left = thickness + start.min(0.0);
-    let depth = CCD_DEPTH * if left > 0.0 { left } else { thickness };
-    let target = start.min(0.0) - depth;
-    for _ in 0..MAX_CCD_ITERATIONS {
-        // A plane separates two convex shapes, but the next triangle may lie in any direction.
-        let closing =
-            if other.is_surface() { relative.length() } else { -relative.dot(manifold.normal) };
-        if (closing + arc) * (limit - fraction) <= manifold.gap - target + depth {
-            return None;
-        }
-        fraction += (manifold.gap - target + depth) / (closing + arc);
-        manifold = at(fraction);
-        if manifold.gap < target {
-            break;
-        }
-    }
-    let facing = facing([other.solid_side(), own.solid_side()], manifold.normal);
-    (fraction < limit && facing.is_none_or(|it| blocks(false, it, start))).then_some(fraction)
 }

@@ -76,7 +76,7 @@ impl Finalizer {
             unsafe { motions.get_mut(index.slot()) }.next = next;
             // A body that has diverged is about to be removed, and must not corrupt the tree.
             let is_sane =
-                (body.center + next.linear).length_squared() < 1e20 && body.state.is_finite();
+                (body.center + next.translation).length_squared() < 1e20 && body.state.is_finite();
             for &index in body.colliders.iter().filter(|_| is_sane) {
                 // SAFETY: a collider belongs to one body, and other iterations only prefetch it.
                 let mut collider = unsafe { colliders.get_mut(index) };
@@ -92,7 +92,7 @@ impl Finalizer {
     /// Puts the new fat AABBs into the tree.
     pub fn move_proxies(&mut self, world: &mut World) {
         let mut enlarged = self.enlarged.drain_sorted(|&(index, _)| index);
-        world.proxies.movable.warm(enlarged.len());
+        world.proxies.trees.movable.preload(enlarged.len());
         while let Some((index, fat_bounds)) = enlarged.next() {
             enlarged.as_slice().get(AHEAD).inspect(|(later, _)| world.colliders.prefetch(*later));
             world.proxies.set(index, &mut world.colliders[index], fat_bounds);

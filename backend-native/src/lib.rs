@@ -7,7 +7,6 @@
 //! Unsafe code only lets threads share a loop, and write to different elements of one table. See
 //! `parallel/`.
 
-mod abilities;
 mod broad_phase;
 mod ccd;
 #[allow(unsafe_code)]
@@ -81,8 +80,8 @@ impl Backend for NativeBackend {
         NAME
     }
 
-    fn support(&self, ability: Ability) -> Support {
-        abilities::support(ability)
+    fn support(&self, _: Ability) -> Support {
+        Support::Engine
     }
 
     fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState) {
@@ -162,10 +161,10 @@ impl Backend for NativeBackend {
     }
 
     fn colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex)) {
-        self.world.proxies.overlapping(bounds, visit);
+        self.world.proxies.trees.overlapping(bounds, visit);
     }
 
     fn colliders_along(&self, sweep: &Sweep, visit: &mut dyn FnMut(ColliderIndex) -> f32) {
-        self.world.proxies.along(sweep, visit);
+        self.world.proxies.trees.along(sweep, visit);
     }
 }

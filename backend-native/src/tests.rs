@@ -24,7 +24,7 @@ fn add(engine: &mut NativeBackend, index: u32, kind: BodyKind, shape: Shape, pos
     let mut spec = BodySpec::default();
     spec.kind = kind;
     spec.mass = MassDistribution::of(&shape, &Pose::IDENTITY, 1000.0).properties(None);
-    spec.reach = shape.geometry().reach_from(Vec3::ZERO);
+    spec.bounding_radius = shape.geometry().reach_from(Vec3::ZERO);
     if index % 29 == 28 {
         spec.locked_axes = LockedAxes::TRANSLATION_Z;
     }

@@ -168,13 +168,6 @@ pub const FRICTION_FALLOFF: f32 = 0.01;
 /// this.
 pub const WARM_START_COSINE: f32 = 0.9;
 
-/// CCD stops a collider that has penetrated this fraction of its half thickness. It may go twice as
-/// deep, which still leaves its middle on the near side.
-pub const CCD_DEPTH: f32 = 0.25;
-/// The most iterations of conservative advancement against one collider. A body that needs more
-/// loses the rest of its step.
-pub const MAX_CCD_ITERATIONS: usize = 400;
-
 /// A collider's fat AABB is wider than the collider by this many contact margins...
 pub const FAT_MARGINS: f32 = 2.5;
 /// ...and long enough for this many steps of its motion, so that it seldom has to move.

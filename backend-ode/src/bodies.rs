@@ -7,11 +7,12 @@ use physics_core::{
 };
 use smallvec::SmallVec;
 
-use crate::OdeBackend;
+use crate::colliders;
 use crate::convert::{Frame, Twist, Wrench};
-use crate::engine::Seat;
-use crate::mending::Tear;
-use crate::tuning::MENDED_ERROR;
+use crate::engine::EngineBody;
+use crate::scene::Scene;
+use crate::tuning::CLOSED_ERROR;
+use crate::workarounds::split_impulses::Tear;
 
 #[derive(Clone)]
 pub struct Body {
@@ -30,11 +31,11 @@ pub struct Body {
     /// Whether it is in the island that is being advanced.
     pub in_island: bool,
     /// Its body in ODE, during a solve.
-    pub seat: Option<Seat>,
+    pub in_ode: Option<EngineBody>,
     /// Whether a contact pushed it in the last solve.
     pub pushed: bool,
-    /// Whether [mending](crate::mending) has moved it in this step, which keeps it awake.
-    pub is_mending: bool,
+    /// Whether a [split impulse](crate::workarounds::split_impulses) has moved it in this step, which keeps it awake.
+    pub is_being_corrected: bool,
 }
 
 impl Body {
@@ -42,7 +43,7 @@ impl Body {
         self.spec.kind == BodyKind::Dynamic
     }
 
-    /// Whether it is too fast or not finite. ODE aborts on NaN, so such a body sits out the rest of
+    /// Whether it is too fast or not finite. ODE aborts on NaN, so such a body is left out of the rest of
     /// the step, and is reported as it is.
     pub fn has_run_away(&self) -> bool {
         // Well past the speed at which the front end gives a body up.
@@ -81,57 +82,55 @@ fn offset_of(spec: &BodySpec) -> Frame {
     Frame::from(Pose::new(spec.mass.center, spec.mass.principal_axes)).inverse()
 }
 
-impl OdeBackend {
-    pub(crate) fn add_body(&mut self, index: BodyIndex, spec: &BodySpec, state: &BodyState) {
-        let mut body = Body {
-            spec: *spec,
-            frame: Frame::default(),
-            offset: offset_of(spec),
-            twist: Twist::default(),
-            load: Wrench::default(),
-            spin_up: DVec3::ZERO,
-            colliders: SmallVec::new(),
-            joints: SmallVec::new(),
-            in_island: false,
-            seat: None,
-            pushed: false,
-            is_mending: false,
-        };
-        body.set_origin(state.pose.into());
-        if body.is_dynamic() {
-            self.islands.insert(index);
-        }
-        self.bodies.insert(index, body);
-        if spec.kind != BodyKind::Fixed {
-            self.drive(index, state.velocity);
-        }
+pub fn insert(scene: &mut Scene, index: BodyIndex, spec: &BodySpec, state: &BodyState) {
+    let mut body = Body {
+        spec: *spec,
+        frame: Frame::default(),
+        offset: offset_of(spec),
+        twist: Twist::default(),
+        load: Wrench::default(),
+        spin_up: DVec3::ZERO,
+        colliders: SmallVec::new(),
+        joints: SmallVec::new(),
+        in_island: false,
+        in_ode: None,
+        pushed: false,
+        is_being_corrected: false,
+    };
+    body.set_origin(state.pose.into());
+    if body.is_dynamic() {
+        scene.islands.insert(index);
     }
-
-    pub(crate) fn drop_body(&mut self, index: BodyIndex) {
-        self.driven.remove(&index);
-        if self.bodies.remove(index).is_dynamic() {
-            self.islands.remove(index);
-        }
+    scene.bodies.insert(index, body);
+    if spec.kind != BodyKind::Fixed {
+        set_velocity(scene, index, state.velocity);
     }
+}
 
-    pub(crate) fn place_body(&mut self, index: BodyIndex, pose: Pose) {
-        let body = &mut self.bodies[index];
-        // A kinematic body is put on its target after each step, which it missed by rounding.
-        let shift = pose.relative_to(&body.state().pose);
-        if shift.position.length().max(shift.rotation.xyz().length()) > MENDED_ERROR {
-            body.joints.iter().for_each(|&joint| self.joints[joint].tear = Tear::Suspected);
-        }
-        body.set_origin(pose.into());
-        self.fit_bounds(index, 0.0);
+pub fn remove(scene: &mut Scene, index: BodyIndex) {
+    scene.moving_kinematics.remove(&index);
+    if scene.bodies.remove(index).is_dynamic() {
+        scene.islands.remove(index);
     }
+}
 
-    pub(crate) fn drive(&mut self, index: BodyIndex, velocity: Velocity) {
-        let body = &mut self.bodies[index];
-        body.twist = velocity.into();
-        if body.is_dynamic() || velocity == Velocity::ZERO {
-            self.driven.remove(&index);
-        } else {
-            self.driven.insert(index);
-        }
+pub fn set_pose(scene: &mut Scene, index: BodyIndex, pose: Pose) {
+    let body = &mut scene.bodies[index];
+    // A kinematic body is put on its target after each step, which it missed by rounding.
+    let shift = pose.relative_to(&body.state().pose);
+    if shift.position.length().max(shift.rotation.xyz().length()) > CLOSED_ERROR {
+        body.joints.iter().for_each(|&joint| scene.joints[joint].tear = Tear::Suspected);
+    }
+    body.set_origin(pose.into());
+    colliders::fit_bounds(scene, index, 0.0);
+}
+
+pub fn set_velocity(scene: &mut Scene, index: BodyIndex, velocity: Velocity) {
+    let body = &mut scene.bodies[index];
+    body.twist = velocity.into();
+    if body.is_dynamic() || velocity == Velocity::ZERO {
+        scene.moving_kinematics.remove(&index);
+    } else {
+        scene.moving_kinematics.insert(index);
     }
 }

@@ -1,11 +1,12 @@
 //! Pairs of colliders that are near each other, and what a step did to them.
 
-use physics_core::contact::{RELEASE_GAP, touches};
+use physics_core::contact::{RELEASE_DISTANCE, touches};
+use physics_core::fallback::warm_start::nearest_point;
 use physics_core::glam::DVec3;
 use physics_core::{BodyIndex, ContactPoint, LinkId, Pair, Report, dense_index};
 
-use crate::OdeBackend;
-use crate::points::Point;
+use crate::scene::Scene;
+use crate::workarounds::speculative::Point;
 
 dense_index!(pub ContactIndex);
 
@@ -14,22 +15,22 @@ dense_index!(pub ContactIndex);
 pub struct Contact {
     pub pair: Pair,
     pub bodies: [BodyIndex; 2],
-    /// Where they touch or are about to, as of the last look.
+    /// Where they touch or are about to, as of the last update.
     pub points: Vec<Point>,
-    /// The number of the substep in which it was last looked at.
+    /// The number of the substep in which it was last updated.
     pub substep: u64,
     /// The mean force on a point in the last solve.
     pub last_force: DVec3,
-    /// The speed of a hit that the last solve slowed so that it ended at the surface, or zero.
+    /// The speed of a *landing*, or zero: an impact that the last solve slowed to end at the surface.
     pub landing_speed: f64,
-    /// The energy that this took from it, in J.
+    /// The energy that the landing took, in J.
     pub landing_energy: f64,
     /// The points that the game reads, with the forces of the step so far.
     pub record: Vec<ContactPoint>,
     pub touching: bool,
-    /// Whether it had points at the last look. That is what a one-way collider remembers.
+    /// Whether it had points at the last update. That is what a one-way collider remembers.
     pub blocked: bool,
-    /// Whether it overlaps deeply, and is parted by [mending](crate::mending).
+    /// Whether it overlaps deeply, and is parted by a [split impulse](crate::workarounds::split_impulses).
     pub is_embedded: bool,
     /// The least separation in the last solve.
     pub separation: f64,
@@ -59,82 +60,81 @@ impl Contact {
         }
     }
 
-    /// Starts the record of a step of which a `share` has passed. If any has, the pair has just
+    /// Starts the record of a step of which a `fraction` has passed. If any has, the pair has just
     /// been woken, and bore its old forces until now.
-    pub fn open_record(&mut self, share: f32) {
+    pub fn open_record(&mut self, fraction: f32) {
         self.pushed = false;
-        if self.touching && share > 0.0 {
-            self.record.iter_mut().for_each(|point| point.force *= share);
+        if self.touching && fraction > 0.0 {
+            self.record.iter_mut().for_each(|point| point.force *= fraction);
         } else {
             self.record.clear();
         }
     }
 
     /// Adds a solve's `points` to the record. ODE's points have no identity from solve to solve,
-    /// so each older one hands its force to the nearest of the new.
+    /// so each older point's force is added to the nearest new point.
     pub fn add_to_record(&mut self, points: &[ContactPoint]) {
         let pushes = points.iter().any(|point| point.force.dot(point.normal) > 0.0);
-        // A hit that has bounced off is remembered where it happened.
+        // An impact that has bounced off is remembered where it happened.
         if self.pushed && !pushes {
             return;
         }
         self.pushed |= pushes;
         let older = self.record.len();
         let is_near = |point: &&ContactPoint| {
-            point.separation < RELEASE_GAP || point.force.dot(point.normal) > 0.0
+            point.separation < RELEASE_DISTANCE || point.force.dot(point.normal) > 0.0
         };
         self.record.extend(points.iter().filter(is_near));
         let (old, new) = self.record.split_at_mut(older);
         for old in old {
-            let distance = |point: &ContactPoint| point.position.distance_squared(old.position);
-            if let Some(heir) = new.iter_mut().min_by(|a, b| distance(a).total_cmp(&distance(b))) {
-                heir.force += old.force;
-                heir.approach_speed = heir.approach_speed.max(old.approach_speed);
+            let distance =
+                |point: &&mut ContactPoint| point.position.distance_squared(old.position);
+            if let Some((_, nearest)) = nearest_point(new.iter_mut(), distance) {
+                nearest.force += old.force;
+                nearest.approach_speed = nearest.approach_speed.max(old.approach_speed);
             }
         }
         self.record.drain(..older);
     }
 }
 
-impl OdeBackend {
-    /// Joins the islands of a contact that has points, which wakes what an awake body runs into.
-    pub(crate) fn update_link(&mut self, index: ContactIndex) {
-        let contact = &mut self.contacts[index];
-        if contact.points.is_empty() {
-            if let Some(link) = contact.link.take() {
-                self.islands.unlink(link);
-            }
-        } else if contact.bodies.iter().all(|&body| self.bodies[body].is_dynamic()) {
-            contact.link.get_or_insert_with(|| self.islands.link(contact.bodies.map(Some), ()));
-        } else {
-            for body in contact.bodies {
-                if !self.islands.is_awake(body) {
-                    self.islands.wake(body);
-                }
+/// Joins the islands of a contact that has points, which wakes what an awake body runs into.
+pub fn update_link(scene: &mut Scene, index: ContactIndex) {
+    let contact = &mut scene.contacts[index];
+    if contact.points.is_empty() {
+        if let Some(link) = contact.link.take() {
+            scene.islands.unlink(link);
+        }
+    } else if contact.bodies.iter().all(|&body| scene.bodies[body].is_dynamic()) {
+        contact.link.get_or_insert_with(|| scene.islands.link(contact.bodies.map(Some), ()));
+    } else {
+        for body in contact.bodies {
+            if !scene.islands.is_awake(body) {
+                scene.islands.wake(body);
             }
         }
     }
+}
 
-    /// Reports what began and ceased to touch, and forgets the pairs whose boxes have parted.
-    pub(crate) fn report_contacts(&mut self, report: &mut Report) {
-        while let Some(index) = self.seen.pop() {
-            let contact = &mut self.contacts[index];
-            let touching = touches(contact.touching, contact.separation as f32, contact.pushed);
-            report.note(contact.pair, std::mem::replace(&mut contact.touching, touching), touching);
-            let [first, second] = [contact.pair.first(), contact.pair.second()]
-                .map(|collider| self.colliders[collider].bounds);
-            if !touching && !first.overlaps(&second) {
-                self.drop_contact(index);
-            }
+/// Reports what began and ceased to touch, and forgets the pairs whose boxes have parted.
+pub fn report(scene: &mut Scene, report: &mut Report) {
+    while let Some(index) = scene.updated_contacts.pop() {
+        let contact = &mut scene.contacts[index];
+        let touching = touches(contact.touching, contact.separation as f32, contact.pushed);
+        report.note(contact.pair, std::mem::replace(&mut contact.touching, touching), touching);
+        let [first, second] = [contact.pair.first(), contact.pair.second()]
+            .map(|collider| scene.colliders[collider].bounds);
+        if !touching && !first.overlaps(&second) {
+            remove(scene, index);
         }
     }
+}
 
-    pub(crate) fn drop_contact(&mut self, index: ContactIndex) {
-        let Contact { pair, link, .. } = self.contacts.release(index);
-        self.colliders[pair.first()].contacts.remove(&pair.second());
-        self.colliders[pair.second()].contacts.remove(&pair.first());
-        if let Some(link) = link {
-            self.islands.unlink(link);
-        }
+pub fn remove(scene: &mut Scene, index: ContactIndex) {
+    let Contact { pair, link, .. } = scene.contacts.release(index);
+    scene.colliders[pair.first()].contacts.remove(&pair.second());
+    scene.colliders[pair.second()].contacts.remove(&pair.first());
+    if let Some(link) = link {
+        scene.islands.unlink(link);
     }
 }

@@ -3,64 +3,40 @@
 //! ODE finds where shapes overlap, and its QuickStep solves every contact and joint and moves every
 //! dynamic body. The adapter keeps the world's state and hands ODE one awake island at a time. It
 //! takes from `physics-core` what ODE lacks: sleep by islands, a tree for pairs and queries, and
-//! contacts that are yet to happen.
+//! speculative contacts. `workarounds/` has a file for each thing that ODE does otherwise than the
+//! contract.
 
-mod abilities;
 mod bodies;
+mod clock;
 mod colliders;
 mod contacts;
 mod convert;
-mod encounter;
 mod engine;
 mod island;
 mod joints;
-mod mending;
-mod motion;
-mod points;
 mod queries;
+mod scene;
 mod snapshot;
 mod solve;
 mod step;
-mod substeps;
-mod surface;
 mod tuning;
+mod workarounds;
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
-    ContactPoint, Error, Islands, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings,
-    Slots, Step, Support, Sweep, Velocity, Wrench,
+    ContactPoint, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings, Step,
+    Support, Sweep, Velocity, Wrench,
 };
 
-use crate::bodies::Body;
-use crate::colliders::Collider;
-use crate::contacts::{Contact, ContactIndex};
-use crate::engine::Engine;
-use crate::joints::Joint;
-use crate::queries::Trees;
-use crate::step::Clock;
+use crate::scene::Scene;
 
 const NAME: &str = "ode";
 
 /// A world that the Open Dynamics Engine steps.
 pub struct OdeBackend {
-    settings: Settings,
-    engine: Engine,
-    bodies: Slots<BodyIndex, Body>,
-    colliders: Slots<ColliderIndex, Collider>,
-    joints: Slots<JointIndex, Joint>,
-    contacts: Slots<ContactIndex, Contact>,
-    trees: Trees,
-    islands: Islands<()>,
-    /// The kinematic bodies that have a velocity.
-    driven: BTreeSet<BodyIndex>,
-    /// The contacts that this step has looked at.
-    seen: Vec<ContactIndex>,
-    clock: Clock,
-    /// What went wrong outside a step, for the next one to report.
-    failure: Option<Error>,
+    scene: Scene,
 }
 
 impl OdeBackend {
@@ -70,20 +46,7 @@ impl OdeBackend {
     ///
     /// [`Error::Engine`] if ODE cannot start.
     pub fn new(settings: &Settings) -> Result<Self, Error> {
-        Ok(Self {
-            settings: *settings,
-            engine: Engine::new()?,
-            bodies: Slots::default(),
-            colliders: Slots::default(),
-            joints: Slots::default(),
-            contacts: Slots::default(),
-            trees: Trees::default(),
-            islands: Islands::default(),
-            driven: BTreeSet::new(),
-            seen: Vec::new(),
-            clock: Clock::default(),
-            failure: None,
-        })
+        Ok(Self { scene: Scene::new(settings)? })
     }
 }
 
@@ -91,7 +54,7 @@ impl fmt::Debug for OdeBackend {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("OdeBackend")
-            .field("settings", &self.settings)
+            .field("settings", &self.scene.settings)
             .finish_non_exhaustive()
     }
 }
@@ -102,67 +65,79 @@ impl Backend for OdeBackend {
     }
 
     fn support(&self, ability: Ability) -> Support {
-        abilities::support(ability)
+        use Ability::*;
+        match ability {
+            KinematicBodies | RollingResistance | Conveyors => Support::Engine,
+            JointMotors | JointFriction | JointReactions => Support::Engine,
+            Spheres | Cuboids | Capsules | Cylinders | Planes => Support::Shared,
+            FixedJoints | BallJoints | HingeJoints | JointLimits | JointSprings => Support::Shared,
+            ConvexHulls | Meshes | Heightfields | Snapshots | Loading => Support::Adapter,
+            OneWayColliders | TriangleMaterials | Bullets => Support::Adapter,
+            SliderJoints | DistanceJoints | WheelJoints | SixAxisJoints => Support::Adapter,
+            GyroscopicMotion | Damping | LockedAxes | Restitution => Support::Adapter,
+            Sleep | SpatialIndex => Support::Adapter,
+            _ => Support::Missing,
+        }
     }
 
     fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState) {
-        self.add_body(body, spec, state);
+        bodies::insert(&mut self.scene, body, spec, state);
     }
 
     fn update_body(&mut self, body: BodyIndex, spec: &BodySpec) {
-        self.bodies[body].set_spec(spec);
+        self.scene.bodies[body].set_spec(spec);
     }
 
     fn remove_body(&mut self, body: BodyIndex) {
-        self.drop_body(body);
+        bodies::remove(&mut self.scene, body);
     }
 
     fn set_pose(&mut self, body: BodyIndex, pose: Pose) {
-        self.place_body(body, pose);
+        bodies::set_pose(&mut self.scene, body, pose);
     }
 
     fn set_velocity(&mut self, body: BodyIndex, velocity: Velocity) {
-        self.drive(body, velocity);
+        bodies::set_velocity(&mut self.scene, body, velocity);
     }
 
     fn wake(&mut self, body: BodyIndex) {
-        self.islands.wake(body);
+        self.scene.islands.wake(body);
     }
 
     fn insert_collider(&mut self, collider: ColliderIndex, spec: &ColliderSpec) {
-        self.add_collider(collider, spec);
+        colliders::insert(&mut self.scene, collider, spec);
     }
 
     fn set_material(&mut self, collider: ColliderIndex, material: Material) {
-        self.colliders[collider].spec.material = material;
+        self.scene.colliders[collider].spec.material = material;
     }
 
     fn remove_collider(&mut self, collider: ColliderIndex) {
-        self.drop_collider(collider);
+        colliders::remove(&mut self.scene, collider);
     }
 
     fn insert_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
-        self.add_joint(joint, spec);
+        joints::insert(&mut self.scene, joint, spec);
     }
 
     fn update_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
-        self.joints[joint].spec = *spec;
+        self.scene.joints[joint].spec = *spec;
     }
 
     fn remove_joint(&mut self, joint: JointIndex) {
-        self.drop_joint(joint);
+        joints::remove(&mut self.scene, joint);
     }
 
     fn joint_reaction(&self, joint: JointIndex) -> Wrench {
-        self.joints[joint].reaction
+        self.scene.joints[joint].reaction
     }
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
-        self.take_step(step, report)
+        step::run(&mut self.scene, step, report)
     }
 
     fn duplicate(&self) -> Result<Box<dyn Backend>, Error> {
-        Ok(Box::new(self.copy()?))
+        Ok(Box::new(Self { scene: snapshot::duplicate(&self.scene)? }))
     }
 
     fn blank(&self, settings: &Settings) -> Result<Box<dyn Backend>, Error> {
@@ -170,20 +145,20 @@ impl Backend for OdeBackend {
     }
 
     fn put_to_sleep(&mut self, bodies: &[BodyIndex]) {
-        self.islands.lull(bodies, &mut Vec::new());
+        self.scene.islands.put_to_sleep(bodies, &mut Vec::new());
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {
-        if let Some(&contact) = self.colliders[pair.first()].contacts.get(&pair.second()) {
-            points.extend(&self.contacts[contact].record);
+        if let Some(&contact) = self.scene.colliders[pair.first()].contacts.get(&pair.second()) {
+            points.extend(&self.scene.contacts[contact].record);
         }
     }
 
     fn colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex)) {
-        self.trees.overlapping(bounds, visit);
+        queries::overlapping(&self.scene, bounds, visit);
     }
 
     fn colliders_along(&self, sweep: &Sweep, visit: &mut dyn FnMut(ColliderIndex) -> f32) {
-        self.trees.along(sweep, visit);
+        queries::along(&self.scene, sweep, visit);
     }
 }

@@ -2,28 +2,27 @@
 
 use physics_core::{Error, Slots};
 
-use crate::OdeBackend;
 use crate::engine::Engine;
+use crate::scene::Scene;
 
-impl OdeBackend {
-    pub(crate) fn copy(&self) -> Result<Self, Error> {
-        let mut colliders = Slots::default();
-        for (index, collider) in self.colliders.iter() {
-            colliders.insert(index, collider.copy()?);
-        }
-        Ok(Self {
-            settings: self.settings,
-            engine: Engine::new()?,
-            colliders,
-            bodies: self.bodies.clone(),
-            joints: self.joints.clone(),
-            contacts: self.contacts.clone(),
-            trees: self.trees.clone(),
-            islands: self.islands.clone(),
-            driven: self.driven.clone(),
-            seen: self.seen.clone(),
-            clock: self.clock.clone(),
-            failure: self.failure.clone(),
-        })
+pub fn duplicate(scene: &Scene) -> Result<Scene, Error> {
+    let mut colliders = Slots::default();
+    for (index, collider) in scene.colliders.iter() {
+        colliders.insert(index, collider.copy()?);
     }
+    Ok(Scene {
+        settings: scene.settings,
+        engine: Engine::new()?,
+        colliders,
+        bodies: scene.bodies.clone(),
+        joints: scene.joints.clone(),
+        joint_filter: scene.joint_filter.clone(),
+        contacts: scene.contacts.clone(),
+        trees: scene.trees.clone(),
+        islands: scene.islands.clone(),
+        moving_kinematics: scene.moving_kinematics.clone(),
+        updated_contacts: scene.updated_contacts.clone(),
+        clock: scene.clock.clone(),
+        failure: scene.failure.clone(),
+    })
 }

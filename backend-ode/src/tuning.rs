@@ -9,21 +9,21 @@ pub const ITERATIONS: f32 = 20.0;
 /// The load ratio up to which those are enough.
 pub const EASY_LOAD_RATIO: f32 = 8.0;
 /// A ratio of masses is taken for a load ratio before they meet, up to this.
-pub const MAX_FORESEEN_RATIO: f32 = 128.0;
+pub const MAX_PREDICTED_RATIO: f32 = 128.0;
 /// The leverage of a joint up to which they are enough.
 pub const EASY_LEVERAGE: f32 = 6.0;
 /// The most times as many iterations that a greater leverage gets.
-pub const MAX_LEVER_EFFORT: f32 = 16.0;
-/// How many times as many a hit gets.
-pub const HIT_EFFORT: f32 = 16.0;
+pub const MAX_LEVER_FACTOR: f32 = 16.0;
+/// How many times as many iterations an impact gets.
+pub const IMPACT_FACTOR: f32 = 16.0;
 /// Any such factor times the island's bodies is at most this.
-pub const EFFORT_BUDGET: f32 = 128.0;
+pub const ITERATION_BUDGET: f32 = 128.0;
 /// QuickStep's over-relaxation. This is ODE's default.
 pub const OVER_RELAXATION: f64 = 1.3;
 
-/// The share of an overlap that is undone per second.
+/// The fraction of an overlap that is undone per second.
 pub const CONTACT_RECOVERY: f64 = 48.0;
-/// The share of a joint's error that is undone per second.
+/// The fraction of a joint's error that is undone per second.
 pub const JOINT_RECOVERY: f64 = 120.0;
 /// The fastest that an overlap is undone, in m/s. Bodies keep this speed, so it must be gentle.
 pub const MAX_PUSH_OUT: f64 = 1.0;
@@ -32,29 +32,29 @@ pub const MAX_RETURN_SPEED: f64 = 4.0;
 /// The fastest that a rod or a single locked axis is pulled right, in m/s or rad/s.
 pub const MAX_LOCK_SPEED: f64 = 30.0;
 
-/// The fastest that mending moves a body out of an overlap, in m/s; or in radii per second, if it is
+/// The fastest that a split impulse moves a body out of an overlap, in m/s; or in radii per second, if it is
 /// larger than a metre.
 pub const MAX_PARTING_SPEED: f64 = 3.0;
 /// The same while it closes a joint, which a teleport may have torn by metres.
 pub const MAX_CLOSING_SPEED: f64 = 15.0;
-/// A joint that is out by less than this needs no mending, in m.
-pub const MENDED_ERROR: f32 = 1e-4;
-/// How long a joint is mended without coming any nearer to closing, in s.
-pub const MENDING_PATIENCE: f64 = 0.5;
-/// An overlap that is deeper than this when it is first seen is mended, down to this depth, in m.
+/// A joint that is out by less than this is closed, in m.
+pub const CLOSED_ERROR: f32 = 1e-4;
+/// How long a joint gets split impulses without coming any nearer to closing, in s.
+pub const MAX_STALL_TIME: f64 = 0.5;
+/// An overlap that is deeper than this when it is first seen gets a split impulse, down to this depth, in m.
 pub const EMBEDDED_DEPTH: f64 = 1e-3;
 
 /// How deep shapes rest in each other, in m. ODE sees no contact without an overlap.
 pub const REST_DEPTH: f64 = 1e-4;
-/// A point whose gap is less than this has arrived, and may bounce, in m.
-pub const ARRIVAL_GAP: f64 = 5e-4;
+/// A point whose separation is less than this has arrived, and may bounce, in m.
+pub const ARRIVAL_DISTANCE: f64 = 5e-4;
 /// A path that cuts less deep than this into a shape only grazes it, in m.
 pub const GRAZE_DEPTH: f64 = 1e-3;
 /// Shapes thinner than this get those three lengths in proportion, in m.
 pub const SMALL_SIZE: f64 = 0.02;
 /// How far a path is followed at least, to see whether it only grazes, in m.
 pub const GRAZE_PROBE: f64 = 0.02;
-/// Points of ODE and of core that are closer than this share of a shape's thickness are the same.
+/// Points of ODE and of core that are closer than this fraction of a shape's thickness are the same.
 pub const SAME_POINT: f64 = 0.05;
 /// Normals whose cosine is above this are the same.
 pub const SAME_NORMAL: f64 = 0.95;
@@ -65,33 +65,31 @@ pub const NOISE_SPEED: f64 = 0.02;
 pub const STICKING_SPEED: f64 = 0.002;
 /// A pair that turns more slowly than this has no direction of rolling, in rad/s.
 pub const STICKING_SPIN: f64 = 0.01;
-/// The least share of the rolling resistance that an axis gets. ODE leaves a row of zeros for none.
-pub const LEAST_ROLLING_SHARE: f64 = 1e-3;
-/// A hit faster than this is solved at its own instant even if it does not bounce, in m/s.
+/// The least fraction of the rolling resistance that an axis gets. ODE leaves a row of zeros for none.
+pub const MIN_ROLLING_FRACTION: f64 = 1e-3;
+/// An impact faster than this is solved at its own instant even if it does not bounce, in m/s.
 pub const SHARP_SPEED: f64 = 1.0;
-/// The fractions of its restitution that a hit is tried with, until it adds no energy.
+/// The fractions of its restitution that an impact is tried with, until it adds no energy.
 pub const RESTITUTION_STEPS: [f64; 4] = [1.0, 0.95, 0.8, 0.5];
 /// The fraction of a bounce's energy that it may add, since QuickStep does not converge fully.
 pub const BOUNCE_TOLERANCE: f64 = 0.002;
-/// How often one substep may be cut short at a hit.
+/// How often one substep may be cut short at an impact.
 pub const MAX_CUTS: u32 = 4;
-/// A hit later than this share of a solve is not worth a cut.
+/// An impact later than this fraction of a solve is not worth a cut.
 pub const LATEST_CUT: f64 = 0.99;
-/// Islands with more bodies than this have too many hits to take them one by one.
+/// Islands with more bodies than this have too many impacts to take them one by one.
 pub const SMALL_ISLAND: usize = 32;
 /// The most that a body with contacts or joints should turn in one solve, in radians.
 pub const MAX_TURN: f64 = 0.2;
-/// The most pieces into which a substep is divided.
-pub const MAX_PIECES: u32 = 8;
-/// How many times the shared tolerance a joint may open by. Each piece is a whole run of QuickStep.
+/// The most solves into which a substep is divided.
+pub const MAX_DIVISIONS: u32 = 8;
+/// How many times the shared tolerance a joint may open by. Each division is a whole run of QuickStep.
 pub const JOINT_SLACK: f32 = 8.0;
-/// Rounds of the implicit gyroscopic update. Each one keeps the energy; more keep the momentum.
-pub const GYROSCOPIC_ROUNDS: u32 = 3;
 
 /// How many times its mass or inertia a body has in ODE when all three axes are locked.
 pub const LOCKED_WEIGHT: f64 = 1e9;
 
 /// How far a collider's box in the tree reaches beyond it, in m, so that small moves are free.
 pub const BOUNDS_MARGIN: f32 = 0.05;
-/// For how many substeps of straight travel that box has room.
+/// For how many substeps of straight motion that box has room.
 pub const BOUNDS_LEAD: f32 = 4.0;

@@ -1,184 +1,175 @@
 //! Bodies.
 
+use physics_core::fallback::reactions::{MAX_DAMPING_EXPONENT, MomentumRecord};
+use physics_core::fallback::substeps::SubstepRequest;
 use physics_core::glam::{Quat, Vec3};
-use physics_core::limits::MAX_DT;
-use physics_core::{
-    BodyIndex, BodyKind, BodySpec, BodyState, JointIndex, Pose, SLEEP_SPEED, SLEEP_TIME, Velocity,
-};
-use rapier3d::prelude::{
-    RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, RigidBodyVelocity,
-};
+use physics_core::{BodyIndex, BodyKind, BodySpec, BodyState, JointIndex, Pose, Velocity};
+use rapier3d::prelude::{RigidBodyBuilder, RigidBodyHandle, RigidBodyType, RigidBodyVelocity};
 use smallvec::SmallVec;
 
-use crate::RapierBackend;
-use crate::convert::{from_pose, to_locked_axes, to_pose};
-use crate::joints::Ledger;
-use crate::locks::{has_world_inertia, mass_properties, rigid_locks};
-use crate::pace::Pace;
-use crate::substeps::Grant;
-use crate::tuning::{KINEMATIC_TOLERANCE, MAX_DAMPING_EXPONENT};
+use crate::convert::{to_locked_axes, to_pose};
+use crate::scene::Scene;
+use crate::tuning::KINEMATIC_TOLERANCE;
+use crate::workarounds::speculative::ContactMode;
+use crate::workarounds::{locked_axes, sleep};
+use crate::{colliders, joints, queries};
 
-#[derive(Clone)]
-pub(crate) struct BodyRecord {
-    pub index: BodyIndex,
+#[derive(Clone, Default)]
+pub struct Body {
     pub spec: BodySpec,
+    /// Its index in the front end.
+    pub slot: u32,
     /// Between steps, and during one at its start.
     pub rotation: Quat,
     /// Its rotation when the game last placed or changed it, which its locked axes keep.
     pub placed_rotation: Quat,
     pub velocity: Velocity,
-    /// Its velocity going into the last step.
-    pub earlier_velocity: Velocity,
+    /// Its velocity at the start of the last step.
+    pub previous_velocity: Velocity,
     /// The number and length of the last step in which it was awake.
-    pub last_step: (u64, f32),
+    pub last_step: u64,
+    pub last_dt: f32,
     /// The step length for which its damping and its time to sleep are set.
-    pub fitted_dt: f32,
-    pub pace: Pace,
-    /// How many of its colliders lie in a [heap](crate::tuning::HEAP_CONTACTS).
-    pub heaped: u32,
+    configured_dt: f32,
+    pub contact_mode: ContactMode,
+    /// How many of its colliders lie in a [pile](crate::tuning::PILE_CONTACTS).
+    pub piled_colliders: u32,
     /// Whether its colliders' bounds were swept along a velocity that it no longer has.
-    pub redirected: bool,
+    pub has_stale_bounds: bool,
     /// Its joints, if it is dynamic.
     pub joints: SmallVec<[JointIndex; 4]>,
-    /// Whether any of them must be readied for each step.
-    pub has_aimed_joints: bool,
-    pub grant: Grant,
-    pub ledger: Ledger,
+    /// Whether any of them must be rebuilt for each step.
+    pub has_per_step_joints: bool,
+    pub substeps: Substeps,
+    /// Of its last step, if it has joints, and they and its colliders are still those of that step.
+    pub momentum: Option<MomentumRecord>,
 }
 
-impl RapierBackend {
-    pub(crate) fn create_body(&mut self, index: BodyIndex, spec: &BodySpec, state: &BodyState) {
-        let body = RigidBodyBuilder::new(body_type(spec.kind, &state.velocity))
-            .pose(to_pose(&state.pose))
-            .linvel(state.velocity.linear)
-            .angvel(state.velocity.angular)
-            // Otherwise it turns by at most 45° in a step.
-            .allow_fast_rotation(true);
-        let handle = self.world.insert_body(body);
-        let record = BodyRecord {
-            index,
-            spec: *spec,
-            rotation: state.pose.rotation,
-            placed_rotation: state.pose.rotation,
-            velocity: state.velocity,
-            earlier_velocity: state.velocity,
-            last_step: (0, 0.0),
-            fitted_dt: 0.0,
-            pace: Pace::Calm,
-            heaped: 0,
-            redirected: false,
-            joints: SmallVec::new(),
-            has_aimed_joints: false,
-            grant: Grant::default(),
-            ledger: Ledger::default(),
-        };
-        self.body_handles.insert(index, handle);
-        self.bodies.insert(handle, record);
-        self.configure_body(handle, spec);
-        if spec.kind != BodyKind::Fixed {
-            self.awake.push(handle);
-        }
-    }
+/// What a jointed body's island last requested and got.
+#[derive(Clone, Copy, Default)]
+pub struct Substeps {
+    pub request: SubstepRequest,
+    pub count: usize,
+    /// The number of the step that they are for.
+    pub step: u64,
+}
 
-    pub(crate) fn configure_body(&mut self, handle: RigidBodyHandle, spec: &BodySpec) {
-        let (record, body) = (&mut self.bodies[handle], &mut self.world.bodies[handle]);
-        let is_relocked = record.spec.locked_axes != spec.locked_axes;
-        (record.spec, record.fitted_dt, record.placed_rotation) = (*spec, 0.0, *body.rotation());
-        self.reweighed.push(handle);
-        body.set_additional_mass_properties(mass_properties(spec, *body.rotation()), false);
-        if spec.kind == BodyKind::Dynamic {
-            body.set_gravity_scale(spec.gravity_scale, false);
-            body.set_locked_axes(to_locked_axes(rigid_locks(spec)), false);
-            body.enable_gyroscopic_forces(false);
-            set_sleep_speed(body, spec, self.settings.sleeping);
-        }
-        if is_relocked {
-            self.renew_hooks(handle);
-        }
+pub fn insert(scene: &mut Scene, index: BodyIndex, spec: &BodySpec, state: &BodyState) {
+    let body = RigidBodyBuilder::new(body_type(spec.kind, &state.velocity))
+        .pose(to_pose(&state.pose))
+        .linvel(state.velocity.linear)
+        .angvel(state.velocity.angular)
+        // Otherwise it turns by at most 45° in a step.
+        .allow_fast_rotation(true);
+    let handle = scene.world.insert_body(body);
+    let mut record =
+        Body { spec: *spec, slot: index.0, rotation: state.pose.rotation, ..Body::default() };
+    (record.velocity, record.previous_velocity) = (state.velocity, state.velocity);
+    scene.body_handles.insert(index, handle);
+    scene.bodies.insert(handle, record);
+    update(scene, index, spec);
+    if spec.kind != BodyKind::Fixed {
+        scene.awake.push(handle);
     }
+}
 
-    pub(crate) fn destroy_body(&mut self, index: BodyIndex) {
-        let handle = self.body_handles.remove(index);
-        self.bodies.remove(handle);
-        self.world.remove_body(handle);
+pub fn update(scene: &mut Scene, index: BodyIndex, spec: &BodySpec) {
+    let handle = scene.body_handles[index];
+    let (record, body) = (&mut scene.bodies[handle], &mut scene.world.bodies[handle]);
+    let has_new_locks = record.spec.locked_axes != spec.locked_axes;
+    (record.spec, record.configured_dt, record.placed_rotation) = (*spec, 0.0, *body.rotation());
+    scene.mass_changed.push(handle);
+    body.set_additional_mass_properties(
+        locked_axes::mass_properties(spec, *body.rotation()),
+        false,
+    );
+    if spec.kind == BodyKind::Dynamic {
+        body.set_gravity_scale(spec.gravity_scale, false);
+        body.set_locked_axes(to_locked_axes(locked_axes::hard_locks(spec)), false);
+        body.enable_gyroscopic_forces(false);
+        sleep::set_thresholds(body, spec, scene.settings.sleeping);
     }
-
-    pub(crate) fn place_body(&mut self, handle: RigidBodyHandle, pose: Pose) {
-        let spec = &self.bodies[handle].spec;
-        if has_arrived(spec, &from_pose(self.world.bodies[handle].position()), &pose) {
-            return;
-        }
-        let body = &mut self.world.bodies[handle];
-        body.set_position(to_pose(&pose), false);
-        if has_world_inertia(spec) {
-            body.set_additional_mass_properties(mass_properties(spec, pose.rotation), false);
-            self.reweighed.push(handle);
-        }
-        if spec.kind == BodyKind::Dynamic {
-            self.overlaps.placed.extend(body.colliders());
-        }
-        let record = &mut self.bodies[handle];
-        (record.rotation, record.placed_rotation) = (pose.rotation, pose.rotation);
-        self.disturb_joints(handle);
-        self.refresh_bounds(handle, Vec3::ZERO);
+    if has_new_locks {
+        colliders::update_hooks(scene, handle);
     }
+}
 
-    pub(crate) fn drive_body(&mut self, handle: RigidBodyHandle, velocity: Velocity) {
-        let record = &mut self.bodies[handle];
-        // Any change to a body makes Rapier rebuild its solver's tables.
-        if record.velocity == velocity {
-            return;
-        }
-        (record.velocity, record.redirected) = (velocity, true);
-        let body = &mut self.world.bodies[handle];
-        let body_type = body_type(record.spec.kind, &velocity);
-        if body.body_type() != body_type {
-            body.set_body_type(body_type, true);
-            record.earlier_velocity = Velocity::ZERO;
-            self.awake.push(handle);
-        }
-        body.set_vels(RigidBodyVelocity::new(velocity.linear, velocity.angular), false);
+pub fn remove(scene: &mut Scene, index: BodyIndex) {
+    let handle = scene.body_handles.remove(index);
+    scene.bodies.remove(handle);
+    scene.world.remove_body(handle);
+}
+
+pub fn set_pose(scene: &mut Scene, index: BodyIndex, pose: Pose) {
+    let handle = scene.body_handles[index];
+    if has_arrived(&scene.bodies[handle].spec, &scene.pose(handle), &pose) {
+        return;
     }
-
-    /// Has a body fall asleep as the next step begins, unless its island is woken before. Rapier's
-    /// own `sleep` would leave it in that island with its joints and contacts unsolved.
-    pub(crate) fn lull(&mut self, handle: RigidBodyHandle) {
-        let body = &mut self.world.bodies[handle];
-        body.set_vels(RigidBodyVelocity::zero(), false);
-        let activation = body.activation_mut();
-        activation.time_since_can_sleep = activation.time_until_sleep + MAX_DT;
-        activation.normalized_linear_threshold = f32::MAX;
-        self.lulled.push(handle);
+    let (record, body) = (&mut scene.bodies[handle], &mut scene.world.bodies[handle]);
+    body.set_position(to_pose(&pose), false);
+    if locked_axes::has_world_inertia(&record.spec) {
+        let mass = locked_axes::mass_properties(&record.spec, pose.rotation);
+        body.set_additional_mass_properties(mass, false);
+        scene.mass_changed.push(handle);
     }
-
-    pub(crate) fn end_lull(&mut self) {
-        for handle in std::mem::take(&mut self.lulled) {
-            if let Some(body) = self.world.bodies.get_mut(handle) {
-                set_sleep_speed(body, &self.bodies[handle].spec, self.settings.sleeping);
-            }
-        }
+    if record.spec.kind == BodyKind::Dynamic {
+        scene.teleported.extend(body.colliders());
     }
+    (record.rotation, record.placed_rotation) = (pose.rotation, pose.rotation);
+    joints::mark_torn(scene, handle);
+    queries::update_bounds(scene, handle, Vec3::ZERO);
+}
 
-    /// Sets what depends on the length of the step.
-    pub(crate) fn fit_to_step(&mut self, handle: RigidBodyHandle, dt: f32) {
-        let record = &mut self.bodies[handle];
-        if std::mem::replace(&mut record.fitted_dt, dt) == dt
-            || record.spec.kind != BodyKind::Dynamic
-        {
-            return;
-        }
-        let linear = exponential_damping(record.spec.linear_damping, dt);
-        let angular = exponential_damping(record.spec.angular_damping, dt);
-        let time = time_to_sleep(dt);
-        let body = &self.world.bodies[handle];
-        if (body.linear_damping(), body.angular_damping(), body.activation().time_until_sleep)
-            != (linear, angular, time)
-        {
-            let body = &mut self.world.bodies[handle];
-            body.set_linear_damping(linear);
-            body.set_angular_damping(angular);
-            body.activation_mut().time_until_sleep = time;
-        }
+pub fn set_velocity(scene: &mut Scene, index: BodyIndex, velocity: Velocity) {
+    let handle = scene.body_handles[index];
+    let record = &mut scene.bodies[handle];
+    // Any change to a body makes Rapier rebuild its solver's tables.
+    if record.velocity == velocity {
+        return;
+    }
+    (record.velocity, record.has_stale_bounds) = (velocity, true);
+    let body = &mut scene.world.bodies[handle];
+    let body_type = body_type(record.spec.kind, &velocity);
+    if body.body_type() != body_type {
+        body.set_body_type(body_type, true);
+        record.previous_velocity = Velocity::ZERO;
+        scene.awake.push(handle);
+    }
+    body.set_vels(RigidBodyVelocity::new(velocity.linear, velocity.angular), false);
+}
+
+/// Sets what depends on the length of the step: damping, and the time to fall asleep.
+pub fn set_step_length(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
+    let Body { spec, configured_dt, .. } = &mut scene.bodies[handle];
+    if std::mem::replace(configured_dt, dt) == dt || spec.kind != BodyKind::Dynamic {
+        return;
+    }
+    // Rapier scales velocity by `1 / (1 + c′ dt)`, which is `exp(−c dt)` for this `c′`.
+    let [linear, angular] = [spec.linear_damping, spec.angular_damping]
+        .map(|damping| libm::expm1f((damping * dt).min(MAX_DAMPING_EXPONENT)) / dt);
+    let (body, time) = (&scene.world.bodies[handle], sleep::time_to_sleep(dt));
+    let old = (body.linear_damping(), body.angular_damping(), body.activation().time_until_sleep);
+    if old != (linear, angular, time) {
+        let body = &mut scene.world.bodies[handle];
+        body.set_linear_damping(linear);
+        body.set_angular_damping(angular);
+        body.activation_mut().time_until_sleep = time;
+    }
+}
+
+/// Gives a body's island extra `substeps`, and extra solver `iterations` in each.
+pub fn set_extra_work(
+    scene: &mut Scene,
+    handle: RigidBodyHandle,
+    substeps: usize,
+    iterations: usize,
+) {
+    let body = &scene.world.bodies[handle];
+    let old = (body.additional_solver_iterations(), body.additional_pgs_iterations());
+    if old != (substeps, iterations) {
+        let body = &mut scene.world.bodies[handle];
+        body.set_additional_solver_iterations(substeps);
+        body.set_additional_pgs_iterations(iterations);
     }
 }
 
@@ -195,30 +186,9 @@ fn body_type(kind: BodyKind, velocity: &Velocity) -> RigidBodyType {
 /// Whether a kinematic body is at `target` but for rounding. Setting its pose all the same would
 /// wake every body whose bounds it comes near.
 fn has_arrived(spec: &BodySpec, pose: &Pose, target: &Pose) -> bool {
-    let error = || {
-        let offset = target.relative_to(pose);
-        let reach = spec.reach + spec.mass.center.length();
-        offset.position.length() + 2.0 * offset.rotation.xyz().length() * reach
-    };
-    spec.kind == BodyKind::Kinematic && error() < KINEMATIC_TOLERANCE
-}
-
-/// Rapier holds half the speed of a body's fastest point against its threshold, and the spin of a
-/// body without colliders against another. Below a negative one nothing sleeps.
-fn set_sleep_speed(body: &mut RigidBody, spec: &BodySpec, sleeping: bool) {
-    let speed = if sleeping && spec.can_sleep { SLEEP_SPEED } else { -1.0 };
-    let activation = body.activation_mut();
-    activation.normalized_linear_threshold = 0.5 * speed;
-    activation.angular_threshold = speed / spec.reach;
-}
-
-/// Rapier counts a step as time at rest before it takes it, so in a long one a body that has just
-/// been thrown would fall asleep.
-fn time_to_sleep(dt: f32) -> f32 {
-    SLEEP_TIME.max(1.5 * dt)
-}
-
-/// Rapier scales velocity by `1 / (1 + c′ dt)`, which is `exp(−c dt)` for `c′ = (exp(c dt) − 1) / dt`.
-fn exponential_damping(damping: f32, dt: f32) -> f32 {
-    libm::expm1f((damping * dt).min(MAX_DAMPING_EXPONENT)) / dt
+    spec.kind == BodyKind::Kinematic && {
+        let (error, radius) =
+            (target.relative_to(pose), spec.bounding_radius + spec.mass.center.length());
+        error.position.length() + 2.0 * error.rotation.xyz().length() * radius < KINEMATIC_TOLERANCE
+    }
 }

@@ -8,16 +8,16 @@ use physics_core::{Geometry, Hull, Shape, ShapeId};
 use rapier3d::prelude::{SharedShape, TriMeshFlags};
 use rustc_hash::FxHashMap;
 
-use crate::twin::{Converted, Twin};
+use crate::workarounds::shape_wrapper::{Converted, ShapeWrapper};
 
 /// Rapier makes contacts with only the first four corners of a hull's face.
 const MAX_FACE_CORNERS: usize = 4;
 
 /// The hulls, meshes and heightfields that colliders have.
 #[derive(Clone, Default)]
-pub(crate) struct Shapes {
+pub struct Shapes {
     converted: FxHashMap<ShapeId, Arc<Converted>>,
-    /// Those that have lost a collider since the last step.
+    /// The shapes that have lost a collider since the last step.
     released: Vec<ShapeId>,
 }
 
@@ -26,7 +26,7 @@ impl Shapes {
     pub fn acquire(&mut self, shape: &Shape) -> SharedShape {
         let Some(id) = shape.id() else { return convert(shape).engine };
         let converted = self.converted.entry(id).or_insert_with(|| Arc::new(convert(shape)));
-        SharedShape::new(Twin(Arc::clone(converted)))
+        SharedShape::new(ShapeWrapper(Arc::clone(converted)))
     }
 
     pub fn release(&mut self, shape: &Shape) {
@@ -44,6 +44,7 @@ impl Shapes {
     }
 }
 
+#[warn(clippy::wildcard_enum_match_arm)]
 fn convert(shape: &Shape) -> Converted {
     let plain = |engine| Some((engine, true));
     let converted = match *shape.geometry() {
@@ -61,8 +62,8 @@ fn convert(shape: &Shape) -> Converted {
         Geometry::Hull(ref hull) => polyhedron(hull),
         Geometry::Mesh(ref mesh) => {
             let triangles = Vec::from_iter(mesh.solid_triangles().map(|(_, corners)| corners));
-            let is_faithful = is_wound_alike(&triangles);
-            triangle_mesh(mesh.vertices().to_vec(), triangles, is_faithful)
+            let is_exact = has_consistent_winding(&triangles);
+            triangle_mesh(mesh.vertices().to_vec(), triangles, is_exact)
         }
         // Rapier's own heightfield is solid only from above.
         Geometry::Heightfield(ref field) => {
@@ -70,37 +71,34 @@ fn convert(shape: &Shape) -> Converted {
         }
         _ => unreachable!("the front end refuses shapes whose ability is missing"),
     };
-    // What Rapier refuses still gets core's contacts.
-    let (engine, is_faithful) = converted.unwrap_or_else(|| (SharedShape::ball(MIN_SIZE), false));
-    Converted { shape: shape.clone(), engine, is_faithful }
+    // A shape that Rapier refuses gets a stand-in, and core's contacts.
+    let (engine, is_exact) = converted.unwrap_or_else(|| (SharedShape::ball(MIN_SIZE), false));
+    Converted { shape: shape.clone(), engine, is_exact }
 }
 
 fn polyhedron(hull: &Hull) -> Option<(SharedShape, bool)> {
     let triangles = Vec::from_iter(hull.triangles());
     let engine = SharedShape::convex_mesh(hull.vertices().to_vec(), &triangles)?;
-    // It merges faces that are nearly in one plane, and those of a tiny hull at random.
-    let is_faithful = engine.as_convex_polyhedron()?.faces().len() == hull.faces().len()
+    // Rapier merges faces that are nearly coplanar, and those of a tiny hull at random.
+    let is_exact = engine.as_convex_polyhedron()?.faces().len() == hull.faces().len()
         && hull.faces().iter().all(|face| hull.corners(face).len() <= MAX_FACE_CORNERS);
-    Some((engine, is_faithful))
+    Some((engine, is_exact))
 }
 
 fn triangle_mesh(
     vertices: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
-    is_faithful: bool,
+    is_exact: bool,
 ) -> Option<(SharedShape, bool)> {
-    // Without the flag, a box that slides on a flat mesh trips over its edges.
-    let flags = if is_faithful {
-        TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED
-    } else {
-        TriMeshFlags::empty()
-    };
-    Some((SharedShape::trimesh_with_flags(vertices, triangles, flags).ok()?, is_faithful))
+    // Without the flag, a box that slides on a flat mesh trips over its internal edges.
+    let flags =
+        if is_exact { TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED } else { TriMeshFlags::empty() };
+    Some((SharedShape::trimesh_with_flags(vertices, triangles, flags).ok()?, is_exact))
 }
 
-/// Whether no two triangles run along an edge the same way. Rapier judges an edge by the sum of the
-/// normals there, which is nothing if they are wound against each other.
-fn is_wound_alike(triangles: &[[u32; 3]]) -> bool {
+/// Whether no two triangles run along an edge the same way. Rapier judges an edge by the sum of its
+/// triangles' normals, which is zero if they are wound against each other.
+fn has_consistent_winding(triangles: &[[u32; 3]]) -> bool {
     let edges = triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
     let mut edges = Vec::from_iter(edges.map(|(from, to)| u64::from(from) << 32 | u64::from(to)));
     edges.sort_unstable();
@@ -116,7 +114,7 @@ mod tests {
         let hull = Shape::convex_hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).unwrap();
         let mut shapes = Shapes::default();
         let colliders = [shapes.acquire(&hull), shapes.acquire(&hull.clone())];
-        let [one, other] = colliders.each_ref().map(|shape| Twin::unwrap(&**shape));
+        let [one, other] = colliders.each_ref().map(|shape| ShapeWrapper::unwrap(&**shape));
         assert!(std::ptr::addr_eq(one, other));
         for (collider, left) in colliders.into_iter().zip([1, 0]) {
             drop(collider);

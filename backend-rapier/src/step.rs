@@ -1,173 +1,189 @@
-//! One step.
+//! One step: the workarounds before Rapier's step, that step, and those after it.
 
-use std::mem::take;
+use std::mem::{replace, take};
 
+use physics_core::fallback::reactions::MomentumRecord;
 use physics_core::glam::Vec3;
 use physics_core::prefetch::AHEAD;
-use physics_core::{BodyKind, BodyState, Error, Load, Motion, Report, Step, Velocity, Wrench};
+use physics_core::{
+    BodyIndex, BodyKind, BodyState, Error, Load, Motion, Report, Step, Velocity, Wrench,
+};
 
-use crate::RapierBackend;
 use crate::convert::from_pose;
-use crate::hook::Hook;
-use crate::joints::Ledger;
-use crate::tuning::{MAX_SUBSTEPS, RATE_ADAPTATION, SUBSTEPS};
+use crate::scene::Scene;
+use crate::workarounds::ccd::Ccd;
+use crate::workarounds::contact_events::ContactEvents;
+use crate::workarounds::contact_hook::ContactHook;
+use crate::workarounds::dispatcher::Dispatcher;
+use crate::workarounds::overlaps::Overlaps;
+use crate::workarounds::rolling_resistance::RollingResistance;
+use crate::workarounds::sleep::{self, ForcedSleep};
+use crate::workarounds::speculative::{self, Predictions};
+use crate::workarounds::threads::Threads;
+use crate::workarounds::{fast_spin, gyroscopic, inertia, locked_axes, substeps};
+use crate::{bodies, joints};
 
-impl RapierBackend {
-    pub(crate) fn advance(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
-        self.step_number += 1;
-        self.keep_inertias()?;
-        self.choose_substeps(step.dt);
-        self.hide_new_overlaps();
-        self.reveal_overlaps(step.dt);
-        self.prepare_awake_bodies(step.dt);
-        self.set_courses(step.gravity, step.dt);
-        let loads = [step.loads, &self.resist_rolling(step.dt)].concat();
-        self.apply_loads(&loads);
-        let starts = self.note_starts();
+/// What the workarounds keep from step to step.
+#[derive(Clone, Default)]
+pub struct Pipeline {
+    pub predictions: Predictions,
+    pub contact_events: ContactEvents,
+    pub forced_sleep: ForcedSleep,
+    overlaps: Overlaps,
+    rolling_resistance: RollingResistance,
+    threads: Threads,
+    /// A running mean of the steps' lengths, in s.
+    mean_dt: Option<f32>,
+}
+
+impl Pipeline {
+    pub fn new(scene: &mut Scene) -> Result<Self, Error> {
+        let threads = Threads::new(scene.settings.threads)?;
+        Ok(Self { predictions: Dispatcher::install(&mut scene.world), threads, ..Self::default() })
+    }
+
+    pub fn step(
+        &mut self,
+        scene: &mut Scene,
+        step: &Step<'_>,
+        report: &mut Report,
+    ) -> Result<(), Error> {
+        let dt = step.dt;
+        scene.step_number += 1;
+        inertia::restore(scene, &mut self.threads)?;
+        substeps::set_base_count(scene, self.mean_dt.get_or_insert(dt), dt);
+        self.overlaps.hide_new(scene);
+        self.overlaps.reveal(scene, dt);
+        scene.awake.retain(|&body| scene.world.bodies.contains(body));
+        scene.awake.extend(scene.world.islands.active_bodies());
+        substeps::assign_to_islands(scene, dt);
+        let (mut ccd, mut spinning) = (Ccd::default(), Vec::new());
+        for at in 0..scene.awake.len() {
+            scene.awake.get(at + AHEAD).inspect(|&&later| scene.bodies.prefetch(later));
+            let body = scene.awake[at];
+            bodies::set_step_length(scene, body, dt);
+            speculative::update_contact_mode(scene, body, dt);
+            sleep::wake_ahead(scene, body, dt);
+            ccd.consider(scene, body, dt);
+            spinning.extend(fast_spin::hide(scene, body, dt));
+            gyroscopic::before_step(scene, body, dt);
+            joints::rebuild_for_step(scene, body);
+        }
+        self.predictions.update(scene, step.gravity, dt);
+        let loads = [step.loads, &self.rolling_resistance.torques(scene, dt)].concat();
+        apply_loads(scene, &loads);
+        ccd.record_start_poses(scene);
         report.stopwatch.lap("adapter");
-        self.run_rapier(step)?;
+
+        self.run_rapier(scene, step)?;
         report.stopwatch.lap("engine");
-        self.end_lull();
-        self.hold_back_bullets(&starts);
-        self.correct_spins(step.dt);
-        self.restore_spins(step.dt);
-        self.report_motions(step.dt, report);
-        self.lift_loads(&loads);
-        self.report_sleepers(report);
-        self.report_quarantined(report);
-        self.report_touches(report);
-        self.passages.age(&self.world);
-        self.shapes.drop_unused();
+
+        self.forced_sleep.end(scene);
+        ccd.move_back(scene);
+        for body in Vec::from_iter(scene.world.islands.active_bodies()) {
+            gyroscopic::after_step(scene, body, dt);
+            locked_axes::enforce(scene, body);
+        }
+        spinning.into_iter().rev().for_each(|collider| fast_spin::restore(scene, collider, dt));
+        report_motions(scene, dt, report);
+        clear_loads(scene, &loads);
+        report_sleepers(scene, report);
+        report_quarantined(scene, report);
+        self.contact_events.report(scene, &self.threads, report);
+        scene.one_way.end_step(&scene.world);
+        scene.shapes.drop_unused();
         Ok(())
     }
 
-    fn prepare_awake_bodies(&mut self, dt: f32) {
-        self.awake.retain(|&body| self.world.bodies.contains(body));
-        self.awake.extend(self.world.islands.active_bodies());
-        self.grant_substeps(dt);
-        let awake = take(&mut self.awake);
-        for (at, &body) in awake.iter().enumerate() {
-            awake.get(at + AHEAD).inspect(|&&later| self.bodies.prefetch(later));
-            self.fit_to_step(body, dt);
-            self.set_pace(body, dt);
-            self.wake_ahead(body, dt);
-            if self.needs_holding_back(body, dt) {
-                self.bullets.push(body);
-            }
-            self.hide_spin(body, dt);
-            self.begin_precession(body, dt);
-            self.aim_joints(body);
-        }
-        self.awake = awake;
-    }
-
-    fn correct_spins(&mut self, dt: f32) {
-        for body in Vec::from_iter(self.world.islands.active_bodies()) {
-            self.end_precession(body, dt);
-            self.enforce_locks(body);
-        }
-    }
-
-    fn apply_loads(&mut self, loads: &[Load]) {
-        for load in loads {
-            let body = &mut self.world.bodies[self.body_handles[load.body]];
-            body.add_force(load.force, false);
-            body.add_torque(load.torque, false);
-        }
-    }
-
-    /// Rapier's forces go on acting until they are taken away.
-    fn lift_loads(&mut self, loads: &[Load]) {
-        for load in loads {
-            let handle = self.body_handles[load.body];
-            let (record, body) = (&mut self.bodies[handle], &mut self.world.bodies[handle]);
-            body.reset_forces(false);
-            body.reset_torques(false);
-            if record.last_step.0 == self.step_number {
-                record.ledger.load =
-                    record.ledger.load + Wrench { force: load.force, torque: load.torque };
-            }
-        }
-    }
-
-    /// Rapier starts each substep from the impulses of the last, whatever its length was, so a
-    /// stack jumps when the step shortens. Varying their number keeps their length steady.
-    fn choose_substeps(&mut self, dt: f32) {
-        let usual = self.usual_dt.get_or_insert(dt);
-        *usual += RATE_ADAPTATION * (dt - *usual);
-        let substeps = libm::roundf(SUBSTEPS as f32 * dt / *usual) as usize;
-        let most = MAX_SUBSTEPS.min(self.settings.max_substeps);
-        let parameters = &mut self.world.integration_parameters;
-        (parameters.dt, parameters.num_solver_iterations) = (dt, substeps.clamp(1, most));
-    }
-
-    fn run_rapier(&mut self, step: &Step<'_>) -> Result<(), Error> {
-        let substeps = self.world.integration_parameters.num_solver_iterations;
-        let mut world = take(&mut self.world);
+    /// The job owns what it works on, because rayon wants it to be `'static`.
+    fn run_rapier(&mut self, scene: &mut Scene, step: &Step<'_>) -> Result<(), Error> {
+        let mut world = take(&mut scene.world);
         world.gravity = step.gravity;
-        let hook = Hook {
-            colliders: take(&mut self.colliders),
-            passages: take(&mut self.passages),
+        let hook = ContactHook {
+            colliders: take(&mut scene.colliders),
+            one_way: take(&mut scene.one_way),
             overlaps: take(&mut self.overlaps),
             dt: step.dt,
-            substep: step.dt / substeps as f32,
+            substep: step.dt / world.integration_parameters.num_solver_iterations as f32,
             gravity: step.gravity,
-            bounce_threshold: self.settings.bounce_threshold,
+            bounce_threshold: scene.settings.bounce_threshold,
         };
-        (self.world, self.colliders, self.passages, self.overlaps) =
+        (scene.world, scene.colliders, scene.one_way, self.overlaps) =
             self.threads.run(move || {
                 world.step_with_events(&hook, &());
-                (world, hook.colliders, hook.passages, hook.overlaps)
+                (world, hook.colliders, hook.one_way, hook.overlaps)
             })?;
         Ok(())
     }
+}
 
-    fn report_motions(&mut self, dt: f32, report: &mut Report) {
-        let mut ahead = self.world.islands.active_bodies().skip(AHEAD);
-        for handle in self.world.islands.active_bodies() {
-            ahead.next().inspect(|&later| self.bodies.prefetch(later));
-            let (record, body) = (&mut self.bodies[handle], &self.world.bodies[handle]);
-            let velocity = Velocity { linear: body.linvel(), angular: body.angvel() };
-            record.earlier_velocity = std::mem::replace(&mut record.velocity, velocity);
-            (record.rotation, record.last_step) = (*body.rotation(), (self.step_number, dt));
-            if !record.joints.is_empty() {
-                let velocities = [record.earlier_velocity, velocity];
-                record.ledger = Ledger { velocities, load: Wrench::ZERO, is_current: true };
-            }
-            if record.spec.kind == BodyKind::Dynamic {
-                let state = BodyState { pose: from_pose(body.position()), velocity };
-                report.motions.push(Motion::new(record.index, state, false));
-            }
+fn apply_loads(scene: &mut Scene, loads: &[Load]) {
+    for load in loads {
+        let body = &mut scene.world.bodies[scene.body_handles[load.body]];
+        body.add_force(load.force, false);
+        body.add_torque(load.torque, false);
+    }
+}
+
+/// Rapier's forces go on acting until they are cleared.
+fn clear_loads(scene: &mut Scene, loads: &[Load]) {
+    for load in loads {
+        let handle = scene.body_handles[load.body];
+        let (record, body) = (&mut scene.bodies[handle], &mut scene.world.bodies[handle]);
+        body.reset_forces(false);
+        body.reset_torques(false);
+        if let Some(momentum) = &mut record.momentum
+            && record.last_step == scene.step_number
+        {
+            momentum.load = momentum.load + Wrench::new(load.force, load.torque);
         }
     }
+}
 
-    /// Reports the bodies that went into the step awake and were left out of it.
-    fn report_sleepers(&mut self, report: &mut Report) {
-        for handle in self.awake.drain(..) {
-            let record = &mut self.bodies[handle];
-            if record.last_step.0 != self.step_number && record.spec.kind == BodyKind::Dynamic {
-                (record.velocity, record.earlier_velocity) = Default::default();
-                let pose = from_pose(self.world.bodies[handle].position());
-                let state = BodyState { pose, velocity: Velocity::ZERO };
-                report.motions.push(Motion::new(record.index, state, true));
-            }
+fn report_motions(scene: &mut Scene, dt: f32, report: &mut Report) {
+    let mut ahead = scene.world.islands.active_bodies().skip(AHEAD);
+    for handle in scene.world.islands.active_bodies() {
+        ahead.next().inspect(|&later| scene.bodies.prefetch(later));
+        let (record, body) = (&mut scene.bodies[handle], &scene.world.bodies[handle]);
+        let velocity = Velocity { linear: body.linvel(), angular: body.angvel() };
+        record.previous_velocity = replace(&mut record.velocity, velocity);
+        record.rotation = *body.rotation();
+        (record.last_step, record.last_dt) = (scene.step_number, dt);
+        if !record.joints.is_empty() {
+            let velocities = [record.previous_velocity, velocity];
+            record.momentum = Some(MomentumRecord { velocities, load: Wrench::ZERO });
+        }
+        if record.spec.kind == BodyKind::Dynamic {
+            let state = BodyState { pose: from_pose(body.position()), velocity };
+            report.motions.push(Motion::new(BodyIndex(record.slot), state, false));
         }
     }
+}
 
-    /// Rapier stops a body that goes non-finite at its last good pose, where it would seem to rest.
-    /// It disables the body too, which is not for it to decide: a load's steps on the spot lose none.
-    fn report_quarantined(&mut self, report: &mut Report) {
-        let quarantined = self.world.quarantine().bodies();
-        if quarantined.is_empty() {
-            return;
+/// Reports the bodies that were awake before the step, and that Rapier left out of it.
+fn report_sleepers(scene: &mut Scene, report: &mut Report) {
+    for handle in scene.awake.drain(..) {
+        let record = &mut scene.bodies[handle];
+        if record.last_step != scene.step_number && record.spec.kind == BodyKind::Dynamic {
+            (record.velocity, record.previous_velocity) = Default::default();
+            let pose = from_pose(scene.world.bodies[handle].position());
+            let state = BodyState { pose, velocity: Velocity::ZERO };
+            report.motions.push(Motion::new(BodyIndex(record.slot), state, true));
         }
-        let mut lost: Vec<_> = quarantined.iter().map(|&body| self.bodies[body].index).collect();
-        lost.sort_unstable();
-        lost.iter().for_each(|&body| self.world.bodies[self.body_handles[body]].set_enabled(true));
-        for motion in &mut report.motions {
-            if lost.binary_search(&motion.body).is_ok() {
-                (motion.state.velocity.linear, motion.asleep) = (Vec3::NAN, false);
-            }
-        }
+    }
+}
+
+/// Rapier stops a body that goes non-finite at its last good pose, where it would seem to rest. It
+/// also disables the body, which only the front end may do: its warm-up after a load loses none.
+fn report_quarantined(scene: &mut Scene, report: &mut Report) {
+    let quarantined = scene.world.quarantine().bodies().iter();
+    let mut lost = Vec::from_iter(quarantined.map(|&body| BodyIndex(scene.bodies[body].slot)));
+    if lost.is_empty() {
+        return;
+    }
+    lost.sort_unstable();
+    lost.iter().for_each(|&body| scene.world.bodies[scene.body_handles[body]].set_enabled(true));
+    for motion in report.motions.iter_mut().filter(|it| lost.binary_search(&it.body).is_ok()) {
+        (motion.state.velocity.linear, motion.asleep) = (Vec3::NAN, false);
     }
 }

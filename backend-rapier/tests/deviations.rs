@@ -1,5 +1,5 @@
 //! Each of Rapier's listed deviations, shown on Rapier alone at its defaults. When a new version
-//! mends one, its test fails.
+//! fixes one, its test fails.
 
 use rapier3d::prelude::*;
 
@@ -81,7 +81,7 @@ fn a_hinged_rod_bounces_too_little() {
 }
 
 #[test]
-fn a_joint_forgets_a_blow() {
+fn a_joint_forgets_an_impact() {
     let mut world = world(0.0);
     let (lamp, _) = world.insert(body(0.0, -1.0).linvel(Vector::NEG_Y), cube());
     let joint = pin(&mut world, lamp, SphericalJointBuilder::new());

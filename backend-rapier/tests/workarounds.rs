@@ -1,4 +1,4 @@
-//! Faults of Rapier's that the adapter mends, and that no conformance scenario meets.
+//! Faults of Rapier's that the adapter works around, and that no conformance scenario meets.
 
 use physics_backend_rapier::RapierBackend;
 use physics_core::glam::Vec3;
@@ -32,7 +32,7 @@ impl Rig {
 
     fn add(&mut self, kind: BodyKind, size: Vec3, position: Vec3) -> BodyIndex {
         let (body, mut spec) = (BodyIndex(self.count), BodySpec::default());
-        (spec.kind, spec.reach) = (kind, 0.5 * size.length());
+        (spec.kind, spec.bounding_radius) = (kind, 0.5 * size.length());
         let state = BodyState { pose: position.into(), ..BodyState::default() };
         self.backend.insert_body(body, &spec, &state);
         let collider = ColliderSpec::new(body, Shape::cuboid(size));

@@ -22,18 +22,19 @@ pub mod math;
 #[cfg(test)]
 mod testing;
 
-pub use backend::ability::{Ability, Support};
 pub use backend::body::{BodyKind, BodySpec, BodyState, LockedAxes, Velocity};
 pub use backend::collider::{ColliderSpec, Filter};
 pub use backend::contact::{self, ContactPoint, Pair};
 pub use backend::joint::{
-    Freedom, Freedoms, JointAxis, JointSpec, Limits, Mobility, Motor, Spring, Stance, Wrench,
+    EffectiveMass, Freedom, Freedoms, JointAxis, JointCoordinates, JointSpec, Limits, Motor,
+    Spring, Wrench,
 };
 pub use backend::material::{Material, MixRule};
 pub use backend::mixing::{Face, MixedSurface};
 pub use backend::step::{Load, Motion, Report, Step};
 pub use backend::stopwatch::{Stage, Stopwatch};
 pub use backend::{Backend, Settings};
+pub use base::ability::{Ability, Support};
 pub use base::error::Error;
 pub use base::index::{BodyIndex, ColliderIndex, DenseIndex, JointIndex, Slots};
 pub use base::limits;
@@ -52,7 +53,7 @@ pub use geometry::shape::Shape;
 #[doc(hidden)]
 pub use geometry::stored::ShapeTable;
 #[doc(hidden)]
-pub use geometry::surface::Bend;
+pub use geometry::surface::EdgeAngle;
 pub use geometry::surface::{Heightfield, Mesh, Surface, Triangle};
 pub use glam;
 pub use math::Pose;
@@ -62,13 +63,13 @@ pub use math::ray::{Ray, Sweep};
 /// The narrow phase: contact manifolds, for the present poses or at the time of impact.
 pub mod collide {
     pub use crate::collision::Placed;
-    pub use crate::collision::convex::hulls::Cache;
+    pub use crate::collision::convex::hulls::SatCache;
     pub use crate::collision::dispatch::collide;
     pub use crate::collision::manifold::{MAX_POINTS, Manifold, ManifoldPoint};
-    pub use crate::collision::mesh::triangle_cache::Vicinity;
+    pub use crate::collision::mesh::triangle_cache::TriangleCache;
     pub use crate::collision::mesh::{
         MAX_REGIONS, Region, Regions, predict_surface, predict_surface_cached,
     };
     pub use crate::collision::short_list::ShortList;
-    pub use crate::collision::time_of_impact::{meet, predict, predict_cached};
+    pub use crate::collision::time_of_impact::{predict, predict_cached, predict_regions};
 }

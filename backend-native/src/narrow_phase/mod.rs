@@ -7,7 +7,7 @@
 mod speculative;
 mod update;
 
-use physics_core::prefetch::{AHEAD, warm};
+use physics_core::prefetch::{AHEAD, preload};
 
 use crate::parallel::Workers;
 use crate::world::{PairId, World};
@@ -24,7 +24,7 @@ pub struct NarrowPhase {
 impl NarrowPhase {
     pub fn update_manifolds(&mut self, world: &mut World, workers: Workers) {
         let (output, count) = (&mut self.output, world.pairs.active.len());
-        warm(&world.bodies.motions, count);
+        preload(&world.bodies.motions, count);
         for first in (0..count).step_by(PAIRS_PER_FLUSH) {
             update::run(world, first..count.min(first + PAIRS_PER_FLUSH), output, workers);
             let mut added = output.new_manifolds.drain_sorted(|&(id, position, _)| (id, position));

@@ -3,7 +3,7 @@
 
 use glam::Vec3;
 use physics_core::collide::Manifold;
-use physics_core::contact::{blocks, facing};
+use physics_core::fallback::one_way;
 use physics_core::{DenseIndex, Face, MixedSurface};
 
 use crate::tuning::{MANIFOLD_REUSE, MAX_SPIN_MARGIN};
@@ -29,10 +29,11 @@ impl<'a> SpeculativePair<'a> {
         let margin = colliders[0].margin.min(colliders[1].margin);
         Self {
             colliders,
-            translation: motions[1].linear - motions[0].linear,
-            distance: margin + (motions[0].angular + motions[1].angular).min(MAX_SPIN_MARGIN),
+            translation: motions[1].translation - motions[0].translation,
+            distance: margin
+                + (motions[0].angular_bound + motions[1].angular_bound).min(MAX_SPIN_MARGIN),
             margin,
-            first_translation: motions[0].linear,
+            first_translation: motions[0].translation,
         }
     }
 
@@ -45,8 +46,8 @@ impl<'a> SpeculativePair<'a> {
     /// Whether `manifold` is to be solved, which on a one-way collider it may not be.
     #[inline]
     pub fn is_solid(&self, manifold: &Manifold, was_solid: bool) -> bool {
-        facing(self.colliders.map(Collider::solid_side), manifold.normal)
-            .is_none_or(|facing| blocks(was_solid, facing, manifold.gap))
+        let sides = self.colliders.map(Collider::one_way_side);
+        one_way::is_solid(sides, manifold.normal, manifold.separation, was_solid)
     }
 
     /// The solver's form of a manifold that was `found` at a `fraction` of the translation.

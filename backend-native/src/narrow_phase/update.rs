@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use physics_core::collide::{
-    MAX_REGIONS, Region, Regions, Vicinity, predict_cached, predict_surface_cached,
+    MAX_REGIONS, Region, Regions, TriangleCache, predict_cached, predict_surface_cached,
 };
 use physics_core::prefetch::AHEAD;
 use physics_core::{BodyIndex, DenseIndex};
@@ -64,7 +64,7 @@ struct Updater<'a> {
     bodies: &'a Bodies,
     colliders: &'a Colliders,
     pairs: DisjointSlots<'a, PairId, ContactPair>,
-    triangle_caches: DisjointSlots<'a, TriangleCacheId, Vicinity>,
+    triangle_caches: DisjointSlots<'a, TriangleCacheId, TriangleCache>,
     manifolds: DisjointSlots<'a, ManifoldId, ManifoldNode>,
     output: &'a Output,
 }
@@ -97,8 +97,8 @@ impl Updater<'_> {
             return false;
         }
         let [first, second] = active.bodies.map(|body| &self.bodies.motions[body.slot()]);
-        active.reuse_distance -= first.last.relative_to(&second.last);
-        let is_fresh = active.reuse_distance >= first.next.relative_to(&second.next);
+        active.reuse_distance -= first.last.relative_bound(&second.last);
+        let is_fresh = active.reuse_distance >= first.next.relative_bound(&second.next);
         // However slowly a kinematic body moves, it wakes what rests on it.
         !is_fresh || activities == [Activity::Kinematic, Activity::Asleep]
     }
@@ -139,7 +139,7 @@ impl Updater<'_> {
         } else if was_solid {
             self.output.changes.push((id, Change::KeepManifolds(0)));
         }
-        moving.reuse_distance(solid, found.gap)
+        moving.reuse_distance(solid, found.separation)
     }
 
     /// A mesh or heightfield gives a manifold for each direction of contact.
@@ -148,7 +148,7 @@ impl Updater<'_> {
         &self,
         id: PairId,
         pair: &ContactPair,
-        cache: &mut Vicinity,
+        cache: &mut TriangleCache,
         moving: &SpeculativePair,
     ) -> f32 {
         let [surface, convex] = moving.colliders.map(Collider::placed);
@@ -157,9 +157,9 @@ impl Updater<'_> {
             predict_surface_cached(&surface, &convex, motion, distance, cache, &mut regions);
 
         let mut new = ArrayVec::<ContactManifold, MAX_REGIONS>::new();
-        for Region { manifold, share, material_index, .. } in &regions {
+        for Region { manifold, fraction, material_index, .. } in &regions {
             if moving.is_solid(manifold, pair.first_manifold.is_some()) {
-                new.push(moving.manifold(manifold, *share, *material_index));
+                new.push(moving.manifold(manifold, *fraction, *material_index));
             }
         }
         let mut next = pair.first_manifold;

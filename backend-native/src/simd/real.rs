@@ -154,6 +154,11 @@ impl<S: Simd> Mask<S> {
     }
 
     #[inline(always)]
+    pub fn all(simd: S) -> Self {
+        !Self::none(simd)
+    }
+
+    #[inline(always)]
     pub fn select(self, if_true: Real<S>, if_false: Real<S>) -> Real<S> {
         Real(self.0.select(if_true.0, if_false.0))
     }

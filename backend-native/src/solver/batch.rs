@@ -4,15 +4,15 @@ use physics_core::JointIndex;
 
 use super::batching::Attempt;
 use super::contact::ContactBundle;
-use super::contact::projection::Projection;
+use super::contact::projection::{self, Projection};
 use super::direct::Mechanism;
 use super::impacts::Impacts;
 use super::integrate::BodyBundle;
 use super::island::BatchIsland;
-use super::joint::{JointBundle, SpareBlocks};
+use super::joint::{JointBundle, SpareBlocks, equations};
 use super::layout::BatchLayout;
 use super::schedule::Schedule;
-use super::softness::{DirectStage, Pass, Purpose, Timing};
+use super::softness::{Pass, Purpose, Stage, Timing};
 use super::tables::SharedTables;
 use super::view::{SolverBody, WorldView};
 use super::{conservation, contact, crush, energy, grant, joint};
@@ -21,8 +21,20 @@ use crate::simd::{Simd, vectorize, width};
 use crate::tuning::{BUNDLE_GRAIN, WARM_START_INTERVAL};
 use crate::world::ManifoldId;
 
-/// Solves batches at one SIMD width. Its buffers are used again for the next batch, while still in
-/// cache.
+/// Runs `$job` on each of the `$bundles`, in parallel and with the instructions of `$simd`. `by colour`
+/// makes it one Gauss-Seidel pass: the colours of their schedule are taken in order.
+macro_rules! each {
+    ($batch:ident, $simd:expr, $bundles:ident by colour, |$it:ident| $job:expr) => {
+        for colour in &$batch.$bundles.colours {
+            each!($batch, $simd, &mut $bundles[colour.clone()], |$it| $job);
+        }
+    };
+    ($batch:ident, $simd:expr, $bundles:expr, |$it:ident| $job:expr) => {
+        $batch.workers.for_each_mut($bundles, BUNDLE_GRAIN, |_, $it| vectorize!($simd, $job))
+    };
+}
+
+/// Solves batches at one SIMD width. Each batch reuses the buffers while they are still in cache.
 pub trait BatchSolver: Send + Sync {
     fn width(&self) -> usize;
 
@@ -74,25 +86,22 @@ impl<S: Simd> BatchSolver for WideSolver<S> {
 
         self.prepare(batch, islands);
         // A bounce that joints all but forbid can be what made the last attempt gain energy.
-        let may_have_impacts = !method.is_damped
-            && self
-                .contacts
-                .iter()
-                .any(|bundle| contact::projection::may_have_impacts(bundle, islands, tables));
+        let has_impacts = !method.is_damped
+            && self.contacts.iter().any(|it| projection::may_have_impacts(it, islands, tables));
         for substep in 0..substeps {
-            if may_have_impacts {
+            if has_impacts {
                 self.solve_impacts(batch, islands, &mut mechanisms[..direct]);
             }
             self.substep(batch, &mut mechanisms[..direct], substep % WARM_START_INTERVAL == 0);
         }
-        if may_have_impacts {
-            self.contacts.iter_mut().for_each(contact::projection::defer_impacts);
+        if has_impacts {
+            self.contacts.iter_mut().for_each(projection::defer_impacts);
             self.solve_impacts(batch, islands, &mut mechanisms[..direct]);
         }
         self.review(batch, islands);
         if islands.iter().any(|island| island.is_accepted) {
             self.correct_positions(batch, &mut mechanisms[..corrected], substeps.div_ceil(4));
-            batch.each(&mut self.bodies, |it| vectorize!(self.simd, it.write_rotation(tables)));
+            each!(batch, self.simd, &mut self.bodies, |it| it.write_rotation(tables));
             let isolated = islands.iter().filter(|island| island.requests.is_isolated);
             isolated.for_each(|island| conservation::conserve(island, members, world, tables));
             self.store(batch, islands);
@@ -111,37 +120,21 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    #[inline]
-    fn each<B: Send + Sync>(&self, bundles: &mut [B], job: impl Fn(&mut B) + Sync) {
-        self.workers.for_each_mut(bundles, BUNDLE_GRAIN, |_, bundle| job(bundle));
-    }
-
-    /// One Gauss-Seidel pass: the colours in order, and the bundles of each in parallel.
-    #[inline]
-    fn gauss_seidel<B: Send + Sync>(
-        &self,
-        order: &Schedule,
-        bundles: &mut [B],
-        job: impl Fn(&mut B) + Sync,
-    ) {
-        order.colours.iter().for_each(|colour| self.each(&mut bundles[colour.clone()], &job));
-    }
-
     /// Solves those of the `mechanisms` that are `chosen`.
     fn solve_directly<S: Simd>(
         &self,
         simd: S,
-        stage: DirectStage,
+        stage: Stage,
         mechanisms: &mut [Mechanism],
         joints: &mut [JointBundle<S>],
         chosen: fn(&Mechanism) -> bool,
     ) {
         if mechanisms.iter().any(chosen) {
-            joints.iter_mut().for_each(|it| {
-                vectorize!(simd, joint::equations::set_biases(it, stage, self.tables))
-            });
+            joints
+                .iter_mut()
+                .for_each(|it| vectorize!(simd, equations::set_biases(it, stage, self.tables)));
             let chosen = mechanisms.iter_mut().filter(|it| chosen(it));
-            chosen.for_each(|it| joint::equations::solve(it, stage, joints, self.tables));
+            chosen.for_each(|it| equations::solve(it, stage, joints, self.tables));
         }
     }
 }
@@ -194,63 +187,42 @@ impl<S: Simd> WideSolver<S> {
         let mut impacts =
             Impacts { simd, contacts, joints, mechanisms, projections, islands, tables, threshold };
         if impacts.find() {
-            batch.each(bodies, |it| vectorize!(simd, it.begin_impacts(tables)));
+            each!(batch, simd, bodies, |it| it.begin_impacts(tables));
             impacts.propagate();
-            batch.each(bodies, |it| vectorize!(simd, it.end_impacts(tables)));
+            each!(batch, simd, bodies, |it| it.end_impacts(tables));
         }
     }
 
     /// Joints go first in each pass, so that contacts take priority. A direct solve comes last
     /// instead: its springs are far too stiff to be left open by a contact on a light body.
-    fn substep(&mut self, batch: &Batch<'_>, mechanisms: &mut [Mechanism], from_constraints: bool) {
+    fn substep(&mut self, batch: &Batch<'_>, mechanisms: &mut [Mechanism], reapply: bool) {
         let (simd, tables) = (self.simd, batch.tables);
         let Self { bodies, contacts, joints, .. } = self;
-        batch
-            .each(bodies, |it| vectorize!(simd, it.integrate_velocities(from_constraints, tables)));
-        batch.gauss_seidel(batch.joints, joints, |it| {
-            vectorize!(simd, it.warm_start(from_constraints, tables))
-        });
-        if from_constraints {
-            batch.gauss_seidel(batch.contacts, contacts, |it| {
-                vectorize!(simd, it.warm_start(tables))
-            });
+        let [biased, relax] = [Pass::Biased, Pass::Relax].map(Stage::Substep);
+        each!(batch, simd, bodies, |it| it.integrate_velocities(reapply, tables));
+        each!(batch, simd, joints by colour, |it| it.warm_start(reapply, tables));
+        if reapply {
+            each!(batch, simd, contacts by colour, |it| it.warm_start(tables));
         }
         if mechanisms.is_empty() {
-            batch.gauss_seidel(batch.joints, joints, |it| {
-                vectorize!(simd, it.solve(Pass::Biased, tables))
-            });
+            each!(batch, simd, joints by colour, |it| it.solve(Pass::Biased, tables));
         }
-        batch
-            .solve_directly(simd, DirectStage::Substep(Pass::Biased), mechanisms, joints, |_| true);
-        batch.gauss_seidel(batch.contacts, contacts, |it| {
-            vectorize!(simd, it.solve(Pass::Biased, tables))
-        });
-        batch.solve_directly(simd, DirectStage::Substep(Pass::Biased), mechanisms, joints, |it| {
-            it.has_contacts
-        });
+        batch.solve_directly(simd, biased, mechanisms, joints, |_| true);
+        each!(batch, simd, contacts by colour, |it| it.solve(Pass::Biased, tables));
+        batch.solve_directly(simd, biased, mechanisms, joints, |it| it.has_contacts);
 
-        batch.each(bodies, |it| vectorize!(simd, it.integrate_positions(tables)));
+        each!(batch, simd, bodies, |it| it.integrate_positions(tables));
 
         if mechanisms.is_empty() {
-            batch.gauss_seidel(batch.joints, joints, |it| {
-                vectorize!(simd, it.solve(Pass::Relax, tables))
-            });
+            each!(batch, simd, joints by colour, |it| it.solve(Pass::Relax, tables));
         } else {
-            batch.each(joints, |it| vectorize!(simd, joint::equations::update_anchors(it, tables)));
+            each!(batch, simd, joints, |it| equations::update_anchors(it, tables));
             mechanisms.iter_mut().for_each(Mechanism::discard_factors);
         }
-        batch.gauss_seidel(batch.contacts, contacts, |it| {
-            vectorize!(simd, it.solve(Pass::Relax, tables))
-        });
+        each!(batch, simd, contacts by colour, |it| it.solve(Pass::Relax, tables));
         if !mechanisms.is_empty() {
-            batch.solve_directly(
-                simd,
-                DirectStage::Substep(Pass::Relax),
-                mechanisms,
-                joints,
-                |_| true,
-            );
-            batch.each(joints, |it| vectorize!(simd, joint::equations::end_substep(it)));
+            batch.solve_directly(simd, relax, mechanisms, joints, |_| true);
+            each!(batch, simd, joints, |it| equations::end_substep(it));
         }
     }
 
@@ -275,53 +247,36 @@ impl<S: Simd> WideSolver<S> {
         }
     }
 
-    fn correct_positions(
-        &mut self,
-        batch: &Batch<'_>,
-        mechanisms: &mut [Mechanism],
-        passes: usize,
-    ) {
+    fn correct_positions(&mut self, batch: &Batch<'_>, direct: &mut [Mechanism], passes: usize) {
         let (simd, Batch { tables, workers, .. }) = (self.simd, *batch);
         let Self { bodies, contacts, joints, projections, .. } = self;
-        let has_drift =
-            contacts.iter().any(|it| it.has_drift) || joints.iter().any(|it| it.has_drift);
-        if !has_drift {
+        if !contacts.iter().any(|it| it.has_drift) && !joints.iter().any(|it| it.has_drift) {
             return;
         }
-        batch.each(bodies, |it| vectorize!(simd, it.begin_correction(tables)));
-        mechanisms.iter_mut().for_each(|it| it.begin_correction(tables));
-        if !mechanisms.is_empty() {
-            batch.each(contacts, |it| {
-                vectorize!(simd, contact::projection::reload_masses(it, tables))
-            });
+        each!(batch, simd, bodies, |it| it.begin_correction(tables));
+        direct.iter_mut().for_each(|it| it.begin_correction(tables));
+        if !direct.is_empty() {
+            each!(batch, simd, contacts, |it| projection::reload_masses(it, tables));
         }
         workers.fill_in_place(projections, contacts.len(), BUNDLE_GRAIN, |at, place| {
-            vectorize!(
-                simd,
-                place.write(contact::projection::begin_correction(&contacts[at], tables))
-            )
+            vectorize!(simd, place.write(projection::begin_correction(&contacts[at], tables)))
         });
-
         for pass in 0..passes {
-            if mechanisms.is_empty() {
-                batch.gauss_seidel(batch.joints, joints, |it| {
-                    vectorize!(simd, joint::projection::correct_position(it, tables))
-                });
+            if direct.is_empty() {
+                each!(batch, simd, joints by colour, |it| joint::projection::correct(it, tables));
             }
             for colour in &batch.contacts.colours {
                 workers.for_each_mut(&mut projections[colour.clone()], BUNDLE_GRAIN, |at, it| {
-                    let bundle = &contacts[colour.start + at];
-                    vectorize!(simd, contact::projection::correct_position(bundle, it, tables));
+                    vectorize!(simd, projection::correct(&contacts[colour.start + at], it, tables));
                 });
             }
             let chosen =
                 if pass == 0 { |_: &Mechanism| true } else { |it: &Mechanism| it.has_contacts };
-            let stage = DirectStage::Projection(Purpose::Correction);
-            batch.solve_directly(simd, stage, mechanisms, joints, chosen);
+            let stage = Stage::Projection(Purpose::Correction);
+            batch.solve_directly(simd, stage, direct, joints, chosen);
         }
-        batch.each(bodies, |it| vectorize!(simd, it.end_correction(tables)));
-        batch
-            .each(contacts, |it| vectorize!(simd, contact::projection::end_correction(it, tables)));
+        each!(batch, simd, bodies, |it| it.end_correction(tables));
+        each!(batch, simd, contacts, |it| projection::end_correction(it, tables));
     }
 
     fn store(&mut self, batch: &Batch<'_>, islands: &[BatchIsland]) {
@@ -345,7 +300,8 @@ impl<S: Simd> WideSolver<S> {
 // Each of these prefetches what the bundle at a position will need.
 
 fn prefetch_bodies(world: &WorldView<'_>, members: &[SolverBody], position: usize, width: usize) {
-    members.iter().skip(position * width).take(width).for_each(|it| it.prefetch(world));
+    let bodies = members.iter().skip(position * width).take(width).filter_map(|it| it.index());
+    bodies.for_each(|body| world.bodies.prefetch(body));
 }
 
 fn prefetch_manifolds(world: &WorldView<'_>, contacts: &Schedule, position: usize) {
@@ -353,15 +309,10 @@ fn prefetch_manifolds(world: &WorldView<'_>, contacts: &Schedule, position: usiz
 }
 
 /// Also prefetches the joints' bodies, if there are `members` to find them among.
-fn prefetch_joints(
-    world: &WorldView<'_>,
-    joints: &Schedule,
-    position: usize,
-    members: &[SolverBody],
-) {
-    for entry in joints.entries(position) {
+fn prefetch_joints(world: &WorldView<'_>, joints: &Schedule, at: usize, members: &[SolverBody]) {
+    for entry in joints.entries(at) {
         world.joints.prefetch(JointIndex(entry.index));
-        let bodies = entry.slots.iter().filter_map(|&slot| members.get(slot as usize));
-        bodies.for_each(|body| body.prefetch(world));
+        let bodies = entry.slots.iter().filter_map(|&slot| members.get(slot as usize)?.index());
+        bodies.for_each(|body| world.bodies.prefetch(body));
     }
 }

@@ -5,8 +5,8 @@ use std::mem::MaybeUninit;
 
 use super::island::BatchIsland;
 use super::schedule::{BundleLanes, GROUND};
-use super::tables::{Capacity, SharedTables};
-use crate::parallel::{DisjointSlice, LaneIndices};
+use super::tables::{Capacity, SharedTables, SpatialTable};
+use crate::parallel::LaneIndices;
 use crate::simd::{
     Float4, MAX_LANES, Mask, Real, Rotation, Simd, Spatial, Symmetric, Vector, gather_vector, width,
 };
@@ -103,7 +103,7 @@ impl<S: Simd> BundleBody<S> {
     }
 
     #[inline(always)]
-    fn read(&self, table: &DisjointSlice<'_, [Float4; 2]>) -> Spatial<S> {
+    fn read(&self, table: &SpatialTable<'_>) -> Spatial<S> {
         if self.is_ground() {
             return Spatial::zero(self.simd());
         }
@@ -112,7 +112,7 @@ impl<S: Simd> BundleBody<S> {
     }
 
     #[inline(always)]
-    fn write(&self, table: &DisjointSlice<'_, [Float4; 2]>, spatial: Spatial<S>) {
+    fn write(&self, table: &SpatialTable<'_>, spatial: Spatial<S>) {
         if self.is_ground() {
             return;
         }

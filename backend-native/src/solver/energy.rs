@@ -48,8 +48,8 @@ pub fn measure(
         gain += kinetic_energy(body, new_axes, linear.as_dvec3() - frame_velocity, angular)
             - kinetic
             - work;
-        potential +=
-            own_mass * f64::from(acceleration.length() * body.joint_arm.max(body.spec.reach));
+        potential += own_mass
+            * f64::from(acceleration.length() * body.joint_arm.max(body.spec.bounding_radius));
         before += kinetic;
     }
     let scale = before + gain.max(0.0) + potential + 0.5 * mass * MIN_SPEED * MIN_SPEED;

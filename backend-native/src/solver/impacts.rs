@@ -14,7 +14,7 @@ use super::contact::projection::Projection;
 use super::direct::Mechanism;
 use super::island::{BatchIsland, ImpactRound};
 use super::joint::JointBundle;
-use super::softness::{DirectStage, Purpose};
+use super::softness::{Purpose, Stage};
 use super::tables::SharedTables;
 use super::{contact, joint};
 use crate::simd::{Simd, vectorize};
@@ -98,7 +98,7 @@ impl<S: Simd> Impacts<'_, S> {
     }
 
     fn solve_joints(&mut self) {
-        let (simd, stage) = (self.simd, DirectStage::Projection(Purpose::Impact));
+        let (simd, stage) = (self.simd, Stage::Projection(Purpose::Impact));
         for bundle in &mut *self.joints {
             if self.mechanisms.is_empty() {
                 vectorize!(

@@ -1,18 +1,18 @@
 //! Integrates the velocities and positions of a batch's bodies.
 
 use glam::{Mat3, Quat, Vec3};
-use physics_core::fallback::substeps;
+use physics_core::fallback::{ccd::BodySweep, prediction::PredictedMotion, substeps};
 use physics_core::{BodyIndex, DenseIndex, SLEEP_SPEED, Velocity, math};
 
 use super::gyroscopic::Gyroscopic;
 use super::island::BatchIsland;
-use super::tables::{Capacity, MassData, SharedTables};
+use super::tables::{Capacity, MassData, SharedTables, SpatialTable};
 use super::view::{SolverBody, WorldView};
-use crate::parallel::DisjointSlice;
+
 use crate::simd::{
     Float4, MAX_LANES, Real, Rotation, Simd, Spatial, Vector, gather_vector, scatter, width,
 };
-use crate::world::bodies::{Body, BodyPath, MotionBound};
+use crate::world::bodies::Body;
 
 /// Consecutive slots, one in each lane.
 pub struct BodyBundle<S: Simd> {
@@ -45,11 +45,7 @@ impl<S: Simd> BodyBundle<S> {
         let mut bodies = [None; MAX_LANES];
         let mut inputs = [[Float4::ZERO; 2]; MAX_LANES];
         for lane in 0..width::<S>() {
-            if let SolverBody::Kinematic(body) | SolverBody::Dynamic(body) =
-                members[first_slot + lane]
-            {
-                bodies[lane] = Some(world.bodies.get(body));
-            }
+            bodies[lane] = members[first_slot + lane].index().map(|body| world.bodies.get(body));
             // SAFETY: the bundles are made in one loop, where each uses only its own slots.
             inputs[lane] = unsafe { fill_slot(first_slot + lane, bodies[lane], world, tables) };
         }
@@ -74,19 +70,16 @@ impl<S: Simd> BodyBundle<S> {
 
     /// Begins a substep: integrates velocities, and warm starts. The sum of the last substep's
     /// impulses on a body is just what they changed its velocity by, so no pass over the contacts
-    /// is needed. If `from_constraints` is set, they apply the warm start instead.
+    /// is needed. If `reapply` is set, the constraints apply the warm start instead.
     #[inline(always)]
-    pub fn integrate_velocities(&mut self, from_constraints: bool, tables: &SharedTables<'_>) {
+    pub fn integrate_velocities(&mut self, reapply: bool, tables: &SharedTables<'_>) {
         let before = self.velocity(tables);
         let warm_start = before - self.unconstrained;
         let mut velocity = before + self.acceleration * tables.timing.h;
         velocity.linear = velocity.linear * self.damping[0];
         velocity.angular = velocity.angular * self.damping[1];
         (self.gained, self.unconstrained) = (velocity - before, velocity);
-        self.write(
-            &tables.velocities,
-            if from_constraints { velocity } else { velocity + warm_start },
-        );
+        self.write(&tables.velocities, if reapply { velocity } else { velocity + warm_start });
     }
 
     /// Moves the bodies through a substep.
@@ -116,11 +109,8 @@ impl<S: Simd> BodyBundle<S> {
             let spin = spin + (velocity.angular - mean.angular);
             rotation = Rotation::select(tumbles, tumbled, rotation);
             velocity.angular = Vector::select(tumbles, spin, velocity.angular);
-            self.unconstrained.angular = Vector::select(
-                tumbles,
-                spin - gyroscopic.spin(impulse),
-                self.unconstrained.angular,
-            );
+            let free = spin - gyroscopic.spin(impulse);
+            self.unconstrained.angular = Vector::select(tumbles, free, self.unconstrained.angular);
             if let Some(torque) = torque {
                 self.acceleration.angular =
                     Vector::select(tumbles, gyroscopic.spin(torque), self.acceleration.angular);
@@ -191,22 +181,17 @@ impl<S: Simd> BodyBundle<S> {
 
     #[inline(always)]
     fn velocity(&self, tables: &SharedTables<'_>) -> Spatial<S> {
-        Spatial::gather(self.rotation.scalar.simd(), |lane| {
-            tables.velocities.get(self.first_slot + lane)
-        })
+        let simd = self.rotation.scalar.simd();
+        Spatial::gather(simd, |lane| tables.velocities.get(self.first_slot + lane))
     }
 
     #[inline(always)]
-    fn write(&self, table: &DisjointSlice<'_, [Float4; 2]>, spatial: Spatial<S>) {
+    fn write(&self, table: &SpatialTable<'_>, spatial: Spatial<S>) {
         self.write_pairs(table, [spatial.linear.scatter(), spatial.angular.scatter()]);
     }
 
     #[inline(always)]
-    fn write_pairs(
-        &self,
-        table: &DisjointSlice<'_, [Float4; 2]>,
-        [first, second]: [[Float4; MAX_LANES]; 2],
-    ) {
+    fn write_pairs(&self, table: &SpatialTable<'_>, [first, second]: [[Float4; MAX_LANES]; 2]) {
         for lane in 0..width::<S>() {
             // SAFETY: in a loop over body bundles, each uses only its own slots.
             *unsafe { table.get_mut(self.first_slot + lane) } = [first[lane], second[lane]];
@@ -250,9 +235,8 @@ impl<S: Simd> BodyBundle<S> {
     #[inline(always)]
     fn write_inverse_inertia(&self, tables: &SharedTables<'_>) {
         let Some(gyroscopic) = &self.gyroscopic else { return };
-        let inverse_inertia = gyroscopic.inverse_inertia();
-        let (diagonal, off_diagonal) =
-            (inverse_inertia.diagonal.scatter(), inverse_inertia.off_diagonal.scatter());
+        let inverse = gyroscopic.inverse_inertia();
+        let (diagonal, off_diagonal) = (inverse.diagonal.scatter(), inverse.off_diagonal.scatter());
         for lane in (0..width::<S>()).filter(|&lane| gyroscopic.anisotropy.lane(lane) > 0.0) {
             // SAFETY: in a loop over body bundles, each uses only its own slots.
             let mut mass = unsafe { tables.masses.get_mut(self.first_slot + lane) };
@@ -322,20 +306,14 @@ unsafe fn store_slot(
         *world.histories.get_mut(at) = island.next;
         (world.bodies.get_mut(index), world.motions.get_mut(at), world.is_resting.get_mut(at))
     };
-    let [translation, rotation] = tables.displacements.get(slot).map(|row| row.xyz());
+    let [translation, turn] = tables.displacements.get(slot).map(|row| row.xyz());
     // Adding zero clears a negative zero, which may depend on what shared the bundle.
     let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz() + 0.0);
-    let (arc, start_rotation) = (body.sweep_radius * rotation.length(), body.state.pose.rotation);
-    let deviation = translation.distance(motion.next.linear) + arc;
+    let (arc, start_rotation) = (body.sweep_radius * turn.length(), body.state.pose.rotation);
+    let deviation = translation.distance(motion.next.translation) + arc;
     if deviation > body.half_thickness && deviation.is_finite() {
-        let center = body.center;
-        world.fast_bodies.push(BodyPath {
-            body: index,
-            center,
-            start_rotation,
-            translation,
-            rotation,
-        });
+        let sweep = BodySweep { center: body.center, rotation: start_rotation, translation, turn };
+        world.fast_bodies.push((index, sweep));
     }
     let delta = Quat::from_array(tables.rotations.get(slot).0);
     let end_rotation = math::normalize(math::multiply(delta, start_rotation));
@@ -347,5 +325,5 @@ unsafe fn store_slot(
     let is_slow = body.spec.fastest_speed(&body.state.velocity) < SLEEP_SPEED
         && translation.length() + arc < SLEEP_SPEED * tables.timing.dt;
     *is_resting = body.spec.can_sleep && is_slow;
-    motion.last = MotionBound { linear: translation, angular: arc };
+    motion.last = PredictedMotion { translation, angular_bound: arc };
 }

@@ -47,11 +47,12 @@ mod view;
 use std::sync::atomic::AtomicU32;
 
 use fearless_simd::Level;
-use physics_core::{Settings, Step};
+use physics_core::fallback::ccd::BodySweep;
+use physics_core::{BodyIndex, Settings, Step};
 
 use crate::parallel::{DisjointSlice, DisjointSlots, Queue, Workers};
 use crate::world::World;
-use crate::world::bodies::BodyPath;
+
 use batch::{BatchSolver, WideSolver};
 use batching::{Attempt, Batches};
 use layout::BatchLayout;
@@ -92,7 +93,7 @@ impl Solver {
         world: &mut World,
         step: &Step<'_>,
         settings: &Settings,
-        fast_bodies: &Queue<BodyPath>,
+        fast_bodies: &Queue<(BodyIndex, BodySweep)>,
         workers: Workers,
     ) {
         let view = &WorldView {

@@ -119,9 +119,9 @@ pub enum Purpose {
     Correction,
 }
 
-/// What a direct solve is for.
+/// The stage of the solver that a direct solve serves.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum DirectStage {
+pub enum Stage {
     Substep(Pass),
     Projection(Purpose),
 }

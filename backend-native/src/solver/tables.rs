@@ -51,8 +51,8 @@ impl Capacity {
         let sag = body.map_or(f32::MAX, |body| {
             let [length, of_radius, of_critical] = MAX_SAG;
             // A post of half width `a` and height `H` topples on a spring that deflects by `a² / H`.
-            let critical = body.half_thickness * body.half_thickness / body.spec.reach;
-            length.min(of_radius * body.spec.reach).min(of_critical * critical)
+            let critical = body.half_thickness * body.half_thickness / body.spec.bounding_radius;
+            length.min(of_radius * body.spec.bounding_radius).min(of_critical * critical)
         });
         Self { sag, ..Self::default() }
     }
@@ -78,6 +78,9 @@ pub struct Tables {
     capacities: Vec<Capacity>,
 }
 
+/// A linear and an angular part for each slot.
+pub type SpatialTable<'a> = DisjointSlice<'a, [Float4; 2]>;
+
 pub struct SharedTables<'a> {
     pub timing: Timing,
     /// `rotations` and `spins` are kept up to date only if there are joints.
@@ -86,14 +89,14 @@ pub struct SharedTables<'a> {
     pub islands: &'a [u32],
     /// For each island, whether it has joints.
     pub jointed_islands: &'a [bool],
-    pub velocities: DisjointSlice<'a, [Float4; 2]>,
+    pub velocities: SpatialTable<'a>,
     /// The integral of the velocity since the step began. Its angular part comes with the square of
     /// the fraction by which that rotation may have changed the inverse inertia.
-    pub displacements: DisjointSlice<'a, [Float4; 2]>,
+    pub displacements: SpatialTable<'a>,
     /// The rotation since the step began.
     pub rotations: DisjointSlice<'a, Float4>,
     /// The angular velocity with which the body last moved, and the precession that goes with it.
-    pub spins: DisjointSlice<'a, [Float4; 2]>,
+    pub spins: SpatialTable<'a>,
     pub masses: DisjointSlice<'a, MassData>,
     pub capacities: DisjointSlice<'a, Capacity>,
 }

@@ -1,10 +1,11 @@
 //! The world as the solver's threads share it.
 
+use physics_core::fallback::ccd::BodySweep;
 use physics_core::{BodyIndex, Islands, JointIndex, Settings, Step};
 
 use crate::parallel::{DisjointSlice, DisjointSlots, Queue};
 use crate::world::ManifoldId;
-use crate::world::bodies::{Activity, Body, BodyPath, StepMotion};
+use crate::world::bodies::{Activity, Body, StepMotion};
 use crate::world::graph::Edge;
 use crate::world::joints::Joint;
 use crate::world::manifolds::ManifoldNode;
@@ -25,7 +26,7 @@ pub struct WorldView<'a> {
     /// Collects the manifolds that begin or cease to touch.
     pub touch_changes: &'a Queue<ManifoldId>,
     /// Collects the bodies that leave their predicted motion, for CCD.
-    pub fast_bodies: &'a Queue<BodyPath>,
+    pub fast_bodies: &'a Queue<(BodyIndex, BodySweep)>,
 }
 
 /// What is in a slot of a batch's tables.
@@ -40,9 +41,7 @@ pub enum SolverBody {
 
 impl SolverBody {
     #[inline]
-    pub fn prefetch(self, world: &WorldView<'_>) {
-        if let Self::Kinematic(body) | Self::Dynamic(body) = self {
-            world.bodies.prefetch(body);
-        }
+    pub fn index(self) -> Option<BodyIndex> {
+        if let Self::Kinematic(body) | Self::Dynamic(body) = self { Some(body) } else { None }
     }
 }

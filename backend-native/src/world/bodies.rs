@@ -1,7 +1,7 @@
 //! The set of rigid bodies.
 
-use glam::{Mat3, Quat, Vec3};
-use physics_core::fallback::substeps;
+use glam::{Mat3, Vec3};
+use physics_core::fallback::{prediction::PredictedMotion, substeps};
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, DenseIndex, Load, LockedAxes,
     MassProperties, Slots, Velocity,
@@ -71,43 +71,18 @@ impl Body {
         spec.inverse_inertia(self.state.pose.rotation)
     }
 
+    /// How the body will move in a step of `dt`, if nothing is in its way.
+    #[inline]
+    pub fn predict_motion(&self, gravity: Vec3, dt: f32) -> PredictedMotion {
+        let (acceleration, margin) = (self.acceleration(gravity), 0.5 * CONTACT_MARGINS[1]);
+        PredictedMotion::new(&self.state.velocity, acceleration, self.sweep_radius, margin, dt)
+    }
+
     /// How far the body's contacts and joints may deflect. Its joint arms count as part of its size.
     #[inline]
     pub fn tolerance(&self) -> f32 {
-        let radius = self.spec.reach.max(self.joint_arm);
+        let radius = self.spec.bounding_radius.max(self.joint_arm);
         substeps::tolerance(if radius > 0.0 { radius } else { f32::MAX }, self.half_thickness)
-    }
-
-    /// How the body will move in a step of `dt`, if nothing is in its way.
-    ///
-    /// The contact margin covers ordinary acceleration. Counting that here would predict that
-    /// everything which slides along a floor dives into it.
-    #[inline]
-    pub fn predict_motion(&self, gravity: Vec3, dt: f32) -> MotionBound {
-        let fall = self.acceleration(gravity) * (0.5 * dt * dt);
-        let beyond_margin = fall - fall.clamp_length_max(0.5 * CONTACT_MARGINS[1]);
-        MotionBound {
-            linear: self.state.velocity.linear * dt + beyond_margin,
-            angular: self.state.velocity.angular.length() * dt * self.sweep_radius,
-        }
-    }
-}
-
-/// A bound on how a body's surface moves in one step.
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(16))]
-pub struct MotionBound {
-    /// The translation of the centre of mass.
-    pub linear: Vec3,
-    /// The most that rotation adds to that, in m.
-    pub angular: f32,
-}
-
-impl MotionBound {
-    /// The most that two surfaces move relative to each other.
-    #[inline]
-    pub fn relative_to(&self, other: &Self) -> f32 {
-        self.linear.distance(other.linear) + self.angular + other.angular
     }
 }
 
@@ -115,19 +90,8 @@ impl MotionBound {
 /// every pair, so it is kept apart from [`Body`] to stay in cache.
 #[derive(Clone, Copy, Default)]
 pub struct StepMotion {
-    pub last: MotionBound,
-    pub next: MotionBound,
-}
-
-/// The path that the solver gave a body in this step, for CCD to sweep.
-pub struct BodyPath {
-    pub body: BodyIndex,
-    /// The centre of mass at the start.
-    pub center: Vec3,
-    pub start_rotation: Quat,
-    pub translation: Vec3,
-    /// As a rotation vector.
-    pub rotation: Vec3,
+    pub last: PredictedMotion,
+    pub next: PredictedMotion,
 }
 
 /// What a body does in a step.

@@ -1,7 +1,8 @@
 //! The set of colliders.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use physics_core::collide::Placed;
+use physics_core::fallback::one_way::OneWaySide;
 use physics_core::{Aabb, BodyKind, ColliderIndex, ColliderSpec, Geometry, Pose, Proxy, Slots};
 use smallvec::SmallVec;
 
@@ -71,9 +72,8 @@ impl Collider {
         matches!(self.spec.shape.geometry(), Geometry::Sphere { .. })
     }
 
-    /// Its direction if it is one-way, and its rotation.
     #[inline]
-    pub fn solid_side(&self) -> (Option<Vec3>, Quat) {
+    pub fn one_way_side(&self) -> OneWaySide {
         (self.spec.one_way, self.pose.rotation)
     }
 

@@ -1,6 +1,7 @@
 //! The set of joints.
 
 use glam::Vec3;
+use physics_core::fallback::joint_filter::JointFilter;
 use physics_core::{BodyIndex, DenseIndex, JointIndex, JointSpec, LinkId, Pose, Slots, Wrench};
 use rustc_hash::FxHashMap;
 
@@ -28,12 +29,6 @@ impl Joint {
         let torque = self.rows.as_ref().map_or(Vec3::ZERO, |rows| rows.torque);
         Wrench { force: self.reaction.xyz(), torque }
     }
-
-    /// The bodies that the joint keeps from colliding, sorted.
-    fn filtered_bodies(&self) -> Option<[BodyIndex; 2]> {
-        let (one, other) = (self.bodies[0]?, self.bodies[1]?);
-        (!self.collide).then_some([one.min(other), one.max(other)])
-    }
 }
 
 #[derive(Clone, Default)]
@@ -41,16 +36,10 @@ pub struct Joints {
     pub all: Slots<JointIndex, Joint>,
     /// A short number for each layout of rows that there has been.
     layouts: FxHashMap<u64, u32>,
-    /// How many joints keep each pair of bodies from colliding.
-    filter: FxHashMap<[BodyIndex; 2], u32>,
+    pub filter: JointFilter,
 }
 
 impl Joints {
-    #[inline]
-    pub fn forbid_contact(&self, one: BodyIndex, other: BodyIndex) -> bool {
-        !self.filter.is_empty() && self.filter.contains_key(&[one.min(other), one.max(other)])
-    }
-
     /// Returns the joint's bodies if they must not collide.
     pub fn insert(
         &mut self,
@@ -69,7 +58,7 @@ impl Joints {
         self.all
             .insert(index, Joint { bodies: ends, frames, rows, force, reaction, collide, link });
         self.update(index, spec, bodies, graph);
-        self.all[index].filtered_bodies().inspect(|&it| *self.filter.entry(it).or_default() += 1)
+        self.filter.insert(ends, collide)
     }
 
     pub fn update(
@@ -112,11 +101,6 @@ impl Joints {
             body.joint_arm = if body.joint_count > 0 { body.joint_arm } else { 0.0 };
         }
         graph.unlink(joint.link, bodies);
-        let filtered = joint.filtered_bodies()?;
-        if let Some(count @ 2..) = self.filter.remove(&filtered) {
-            self.filter.insert(filtered, count - 1);
-            return None;
-        }
-        Some(filtered)
+        self.filter.remove(joint.bodies, joint.collide)
     }
 }

@@ -6,6 +6,7 @@
 
 use glam::Vec3;
 use physics_core::collide::{MAX_POINTS, Manifold};
+use physics_core::fallback::warm_start::nearest_point;
 use physics_core::{ContactPoint, MixedSurface, math};
 
 use crate::simd::Float4;
@@ -101,7 +102,7 @@ impl ContactManifold {
     /// Gives its warm start to the one of the `new` manifolds whose normal is nearest to its own.
     #[inline]
     pub fn warm_start_best_match(&self, new: &mut [Self]) {
-        let alignment = |best: &Self| best.normal.xyz().dot(self.normal.xyz());
+        let alignment = |it: &Self| it.normal.xyz().dot(self.normal.xyz());
         let best = new.iter_mut().max_by(|one, other| alignment(one).total_cmp(&alignment(other)));
         best.into_iter().for_each(|best| best.warm_start_from(self));
     }
@@ -133,12 +134,12 @@ impl ContactManifold {
         for from in (0..old.point_count as usize).filter(|&from| old.normal_forces.0[from] > 0.0) {
             let offset = old.arms[1].xyz() + old.offset(from) - self.arms[1].xyz();
             let lever = [offset.dot(bitangent), -offset.dot(tangent)];
-            let distance = |to: usize| {
+            let distance = |&to: &usize| {
                 (self.levers[0].0[to] - lever[0]).abs() + (self.levers[1].0[to] - lever[1]).abs()
             };
-            let nearest = (1..self.point_count as usize)
-                .fold(0, |best, to| if distance(to) < distance(best) { to } else { best });
-            self.normal_forces.0[nearest] += old.normal_forces.0[from];
+            if let Some((_, to)) = nearest_point(0..self.point_count as usize, distance) {
+                self.normal_forces.0[to] += old.normal_forces.0[from];
+            }
         }
     }
 
@@ -150,11 +151,9 @@ impl ContactManifold {
         let per_normal =
             self.normal.xyz() + if total > 0.0 { friction / total } else { Vec3::ZERO };
         (0..self.point_count as usize).map(move |index| {
-            let mut point = ContactPoint::new(
-                self.center + self.offset(index),
-                self.normal.xyz(),
-                self.separations.0[index],
-            );
+            let position = self.center + self.offset(index);
+            let mut point =
+                ContactPoint::new(position, self.normal.xyz(), self.separations.0[index]);
             point.force = per_normal * self.mean_normal_forces.0[index];
             point.approach_speed = self.approach_speeds.0[index];
             point
@@ -182,17 +181,11 @@ fn weighted_center(found: &Manifold) -> (Vec3, f32, f32) {
         return (first.position, first.separation, 0.0);
     }
     let min = points.iter().map(|point| point.separation).fold(f32::MAX, f32::min);
-    let weighted = || {
-        points
-            .iter()
-            .map(|point| (point, (1.0 - (point.separation - min) / FRICTION_FALLOFF).max(0.0)))
-    };
+    let weight = |separation: f32| (1.0 - (separation - min) / FRICTION_FALLOFF).max(0.0);
+    let weighted = || points.iter().map(|point| (point, weight(point.separation)));
     let total: f32 = weighted().map(|(_, weight)| weight).sum();
-    let center = first.position
-        + weighted()
-            .map(|(point, weight)| (point.position - first.position) * weight)
-            .sum::<Vec3>()
-            / total;
+    let offsets = weighted().map(|(point, weight)| (point.position - first.position) * weight);
+    let center = first.position + offsets.sum::<Vec3>() / total;
     let separation: f32 = weighted().map(|(point, weight)| point.separation * weight).sum();
     let radius: f32 = points.iter().map(|point| point.position.distance(center)).sum();
     (center, separation / total, radius / points.len() as f32)

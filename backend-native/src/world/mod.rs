@@ -117,7 +117,7 @@ impl World {
     }
 
     pub fn put_to_sleep(&mut self, bodies: &[BodyIndex]) {
-        self.graph.islands.lull(bodies, &mut self.fell_asleep);
+        self.graph.islands.put_to_sleep(bodies, &mut self.fell_asleep);
         self.fell_asleep.drain(..).for_each(|body| self.bodies.sleep(body));
     }
 
@@ -156,14 +156,6 @@ impl World {
                 self.proxies.buffer_move(collider, &mut self.colliders[collider]);
             }
         }
-    }
-
-    /// Whether the colliders' filters and the joints between their bodies allow a contact.
-    #[inline]
-    pub fn may_collide(&self, one: &Collider, other: &Collider) -> bool {
-        one.spec.body != other.spec.body
-            && one.spec.filter.meets(other.spec.filter)
-            && !self.joints.forbid_contact(one.spec.body, other.spec.body)
     }
 
     /// Removes a contact pair without reporting the end of its touch.

@@ -1,6 +1,6 @@
 //! Contact pairs: colliders whose fat AABBs overlap. A pair persists from step to step.
 
-use physics_core::collide::{Cache, Vicinity};
+use physics_core::collide::{SatCache, TriangleCache};
 use physics_core::{BodyIndex, BodyKind, ColliderIndex, Pair, Slots};
 
 use super::bodies::Bodies;
@@ -19,7 +19,7 @@ pub struct ContactPair {
     pub first_manifold: Option<ManifoldId>,
     /// Whether the beginning of a touch has been reported, and its end has not.
     pub touching: bool,
-    pub cache: Cache,
+    pub cache: SatCache,
     /// The nearby triangles, if the first collider is a mesh or a heightfield.
     pub triangle_cache: Option<TriangleCacheId>,
     /// The pair's position in each collider's list, and in the active list.
@@ -46,7 +46,7 @@ pub struct ActivePair {
 #[derive(Clone, Default)]
 pub struct ContactPairs {
     pub all: Slots<PairId, ContactPair>,
-    pub triangle_caches: Slots<TriangleCacheId, Vicinity>,
+    pub triangle_caches: Slots<TriangleCacheId, TriangleCache>,
     /// The pairs that the narrow phase checks, each once. It drops those in which no body moves.
     pub active: Vec<ActivePair>,
     /// The touches that have ended, for the next report.
@@ -58,7 +58,10 @@ impl ContactPairs {
         let mut ends = [key.first(), key.second()];
         let [one, other] = ends.map(|end| {
             let collider = &colliders[end];
-            (collider.kind != BodyKind::Dynamic, bodies.all[collider.spec.body].spec.reach)
+            (
+                collider.kind != BodyKind::Dynamic,
+                bodies.all[collider.spec.body].spec.bounding_radius,
+            )
         });
         if one < other {
             ends.reverse();
@@ -69,8 +72,9 @@ impl ContactPairs {
             colliders: ends,
             first_manifold: None,
             touching: false,
-            cache: Cache::default(),
-            triangle_cache: has_triangles.then(|| self.triangle_caches.add(Vicinity::default())),
+            cache: SatCache::default(),
+            triangle_cache: has_triangles
+                .then(|| self.triangle_caches.add(TriangleCache::default())),
             positions: ends.map(|end| colliders[end].pairs.len() as u32),
             active_position: None,
         });

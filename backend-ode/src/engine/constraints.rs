@@ -1,11 +1,11 @@
-//! ODE's contact joints, and the gauges that tell what any joint bore.
+//! ODE's contact joints, and the feedback that tells any joint's force.
 
 use std::ptr::null_mut;
 
 use ode_sys::*;
 use physics_core::glam::DVec3;
 
-use super::{Engine, Seat, padded, reals, vector};
+use super::{Engine, EngineBody, padded, reals, vector};
 
 /// One point of contact, as the solver takes it.
 pub struct ContactRow {
@@ -19,7 +19,7 @@ pub struct ContactRow {
     pub tangent: DVec3,
     /// The slip that a newton of friction allows in the second direction, in m/s.
     pub side_slip: f64,
-    /// The velocity of the second body over the first at which friction is content.
+    /// The velocity of the second body over the first at which no friction acts.
     pub belt_velocity: DVec3,
     /// The greatest torque against turning per newton of normal force, in m: about the tangent,
     /// the second direction and the normal.
@@ -45,7 +45,7 @@ impl ContactRow {
 #[derive(Clone, Copy, Debug)]
 pub struct ContactId(usize);
 
-pub(super) struct Gauge {
+pub(super) struct Feedback {
     pub joint: dJointID,
     pub feedback: dJointFeedback,
     /// Turns the force on ODE's first body into the force on our second.
@@ -54,10 +54,10 @@ pub(super) struct Gauge {
 
 impl Engine {
     /// Adds a contact between two bodies. One of them may be `None`, which stands still.
-    pub fn add_contact(&mut self, seats: [Option<Seat>; 2], row: &ContactRow) -> ContactId {
+    pub fn add_contact(&mut self, in_ode: [Option<EngineBody>; 2], row: &ContactRow) -> ContactId {
         // ODE's normal points at its first body, which must be there.
-        let (seats, sign) =
-            if seats[1].is_some() { ([seats[1], seats[0]], 1.0) } else { (seats, -1.0) };
+        let (in_ode, sign) =
+            if in_ode[1].is_some() { ([in_ode[1], in_ode[0]], 1.0) } else { (in_ode, -1.0) };
         let mut contact = dContact { fdir1: padded(row.tangent), ..dContact::default() };
         contact.geom.pos = padded(row.position);
         contact.geom.normal = padded(row.normal * sign);
@@ -75,32 +75,33 @@ impl Engine {
             contact.surface.mu2 = contact.surface.mu;
             [contact.surface.rho, contact.surface.rho2, contact.surface.rhoN] = reals(arms);
         }
-        self.add_contact_joint(seats, &contact, sign)
+        self.add_contact_joint(in_ode, &contact, sign)
     }
 
     /// The force of a contact on its second body, in the last solve.
     pub fn contact_force(&self, id: ContactId) -> DVec3 {
-        let gauge = &self.gauges[id.0];
-        vector(gauge.feedback.f1) * gauge.sign
+        let joint = &self.feedbacks[id.0];
+        vector(joint.feedback.f1) * joint.sign
     }
 
     /// `sign` turns the force on ODE's first body into the force on our second.
     pub(super) fn add_contact_joint(
         &mut self,
-        seats: [Option<Seat>; 2],
+        in_ode: [Option<EngineBody>; 2],
         contact: &dContact,
         sign: f64,
     ) -> ContactId {
         // SAFETY: the world and group are live, and ODE copies the contact.
         let joint = unsafe { dJointCreateContact(self.world, self.joints, contact) };
-        self.attach(joint, seats, sign);
-        ContactId(self.gauges.len() - 1)
+        self.attach(joint, in_ode, sign);
+        ContactId(self.feedbacks.len() - 1)
     }
 
-    pub(super) fn attach(&mut self, joint: dJointID, seats: [Option<Seat>; 2], sign: f64) {
-        let [first, second] = seats.map(|seat| seat.map_or(null_mut(), |seat| self.body(seat)));
+    pub(super) fn attach(&mut self, joint: dJointID, in_ode: [Option<EngineBody>; 2], sign: f64) {
+        let [first, second] =
+            in_ode.map(|in_ode| in_ode.map_or(null_mut(), |in_ode| self.body(in_ode)));
         // SAFETY: callers pass a joint that they just made in this world, whose bodies these are.
         unsafe { dJointAttach(joint, first, second) };
-        self.gauges.push(Gauge { joint, feedback: dJointFeedback::default(), sign });
+        self.feedbacks.push(Feedback { joint, feedback: dJointFeedback::default(), sign });
     }
 }

@@ -41,6 +41,7 @@ unsafe impl Sync for Geom {}
 impl Geom {
     /// `None` for a shape whose contacts in ODE are of no use: a hull gets a single point and
     /// jitters, and on triangles a lying capsule or cylinder creeps.
+    #[warn(clippy::wildcard_enum_match_arm)]
     pub fn new(geometry: &Geometry) -> Result<Option<Self>, Error> {
         initialize().map_err(|message| Error::engine(NAME, message))?;
         let (same, space) = (Some(DQuat::IDENTITY), null_mut());
@@ -61,7 +62,10 @@ impl Geom {
                     Some(Z_TO_Y),
                 ),
                 Geometry::Plane => (dCreatePlane(space, 0.0, 1.0, 0.0, 0.0), None),
-                _ => return Ok(None),
+                Geometry::Hull(_) | Geometry::Mesh(_) | Geometry::Heightfield(_) => {
+                    return Ok(None);
+                }
+                _ => unreachable!("the front end refuses shapes whose ability is missing"),
             }
         };
         check().map(|()| Some(Self { id, axes }))

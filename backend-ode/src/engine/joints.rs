@@ -5,7 +5,7 @@ use std::ops::Range;
 use ode_sys::*;
 use physics_core::glam::DVec3;
 
-use super::{Engine, Seat, padded, reals, vector};
+use super::{Engine, EngineBody, padded, reals, vector};
 use crate::convert::{Frame, Wrench};
 
 /// A contact's normal that may close at this speed never pushes, in m/s.
@@ -13,14 +13,14 @@ const IDLE_SPEED: f64 = 1e12;
 
 /// Where a row acts, in world axes. Its speed is the second body's relative to the first.
 #[derive(Clone, Copy)]
-pub enum Line {
+pub enum RowAxis {
     /// About a unit vector.
     About(DVec3),
     /// Along a unit vector, at a point.
     Along(DVec3, DVec3),
 }
 
-impl Line {
+impl RowAxis {
     pub fn reversed(self) -> Self {
         match self {
             Self::About(axis) => Self::About(-axis),
@@ -30,19 +30,19 @@ impl Line {
 }
 
 /// Names the joints that were added to the [`Engine`] for one of the game's, until it is reset.
-pub struct Gauges(Range<usize>);
+pub struct FeedbackRange(Range<usize>);
 
 impl Engine {
-    /// Notes the joints that `add` adds.
-    pub fn gauged(&mut self, add: impl FnOnce(&mut Self)) -> Gauges {
-        let start = self.gauges.len();
+    /// Returns the range of the joints that `add` adds.
+    pub fn with_feedback(&mut self, add: impl FnOnce(&mut Self)) -> FeedbackRange {
+        let start = self.feedbacks.len();
         add(self);
-        Gauges(start..self.gauges.len())
+        FeedbackRange(start..self.feedbacks.len())
     }
 
-    /// What those put on their second body in the last solve, about its centre of mass.
-    pub fn load(&self, gauges: &Gauges) -> Wrench {
-        let feedbacks = self.gauges[gauges.0.clone()].iter().map(|gauge| &gauge.feedback);
+    /// The load that those joints put on their second body in the last solve, about its centre of mass.
+    pub fn load(&self, feedbacks: &FeedbackRange) -> Wrench {
+        let feedbacks = self.feedbacks[feedbacks.0.clone()].iter().map(|joint| &joint.feedback);
         Wrench {
             force: feedbacks.clone().map(|feedback| vector(feedback.f1)).sum(),
             torque: feedbacks.map(|feedback| vector(feedback.t1)).sum(),
@@ -50,15 +50,15 @@ impl Engine {
     }
 
     /// Holds the origins of a frame on each of two bodies together.
-    pub fn add_ball(&mut self, seats: [Seat; 2], frames: [Frame; 2]) {
-        let joint = self.assemble(dJointCreateBall, seats, frames);
+    pub fn add_ball(&mut self, in_ode: [EngineBody; 2], frames: [Frame; 2]) {
+        let joint = self.assemble(dJointCreateBall, in_ode, frames);
         // SAFETY: the joint is a live ball joint.
         unsafe { dJointSetBallAnchor(joint, 0.0, 0.0, 0.0) };
     }
 
     /// Holds the origins and X axes of a frame on each of two bodies together.
-    pub fn add_hinge(&mut self, seats: [Seat; 2], frames: [Frame; 2]) {
-        let joint = self.assemble(dJointCreateHinge, seats, frames);
+    pub fn add_hinge(&mut self, in_ode: [EngineBody; 2], frames: [Frame; 2]) {
+        let joint = self.assemble(dJointCreateHinge, in_ode, frames);
         // SAFETY: the joint is a live hinge.
         unsafe {
             dJointSetHingeAnchor(joint, 0.0, 0.0, 0.0);
@@ -66,25 +66,25 @@ impl Engine {
         }
     }
 
-    /// Holds `speed` on a line with up to `effort`, less `compliance` for each unit that it uses.
+    /// Holds `speed` on an axis with up to `max_force`, less `compliance` for each unit that it uses.
     /// A first body that is `None` stands still.
     ///
-    /// ODE's linear motor cannot act at a point, so along a line this is the friction of a contact.
+    /// ODE's linear motor cannot act at a point, so along an axis this is the friction of a contact.
     pub fn add_motor(
         &mut self,
-        (base, body): (Option<Seat>, Seat),
-        line: Line,
+        (base, body): (Option<EngineBody>, EngineBody),
+        row_axis: RowAxis,
         speed: f64,
         compliance: f64,
-        effort: f64,
+        max_force: f64,
     ) {
-        match line {
-            Line::About(axis) => {
+        match row_axis {
+            RowAxis::About(axis) => {
                 let parameters =
-                    [(dParamVel, speed), (dParamCFM, compliance), (dParamFMax, effort)];
+                    [(dParamVel, speed), (dParamCFM, compliance), (dParamFMax, max_force)];
                 self.add_angular_row(base, body, axis, &parameters.map(|(at, to)| (at as i32, to)));
             }
-            Line::Along(direction, point) => {
+            RowAxis::Along(direction, point) => {
                 let mut contact =
                     row_contact(direction.any_orthonormal_vector(), point, IDLE_SPEED);
                 contact.fdir1 = padded(direction);
@@ -92,27 +92,27 @@ impl Engine {
                 surface.mode |=
                     (dContactMu2 | dContactFDir1 | dContactMotion1 | dContactSlip1) as i32;
                 [surface.mu, surface.motion1, surface.slip1] =
-                    [effort, speed, compliance].map(|value| value as dReal);
+                    [max_force, speed, compliance].map(|value| value as dReal);
                 self.add_contact_joint([Some(body), base], &contact, 1.0);
             }
         }
     }
 
-    /// Keeps the speed on a line below `speed`, plus `compliance` for each unit of effort, in a
+    /// Keeps the speed on an axis below `speed`, plus `compliance` for each unit of force, in a
     /// solve of this `length`.
     ///
     /// An angular stop of ODE acts only once it has been passed, and then asks for `−ERP · angle`
     /// in the solve. So this one is always passed by a radian, and its ERP stands for the speed.
-    pub fn add_stop(
+    pub fn add_limit(
         &mut self,
-        [base, body]: [Seat; 2],
-        line: Line,
+        [base, body]: [EngineBody; 2],
+        row_axis: RowAxis,
         speed: f64,
         compliance: f64,
         length: f64,
     ) {
-        match line {
-            Line::About(axis) => {
+        match row_axis {
+            RowAxis::About(axis) => {
                 let parameters = [
                     (dParamHiStop, 0.0),
                     (dParamStopERP, -speed * length),
@@ -123,7 +123,7 @@ impl Engine {
                 // SAFETY: the joint is a live angular motor with one axis.
                 unsafe { dJointSetAMotorAngle(joint, 0, 1.0) };
             }
-            Line::Along(direction, point) => {
+            RowAxis::Along(direction, point) => {
                 let mut contact = row_contact(-direction, point, speed);
                 contact.surface.mode |= dContactSoftCFM as i32;
                 contact.surface.soft_cfm = compliance as dReal;
@@ -133,7 +133,7 @@ impl Engine {
     }
 
     /// Keeps a body from moving along the world `axis`.
-    pub fn add_linear_lock(&mut self, body: Seat, axis: DVec3) {
+    pub fn add_linear_lock(&mut self, body: EngineBody, axis: DVec3) {
         let [x, y, z] = reals(axis);
         // SAFETY: the world and group are live, and the joint is a linear motor with one axis.
         unsafe {
@@ -147,8 +147,8 @@ impl Engine {
 
     fn add_angular_row(
         &mut self,
-        base: Option<Seat>,
-        body: Seat,
+        base: Option<EngineBody>,
+        body: EngineBody,
         axis: DVec3,
         parameters: &[(i32, f64)],
     ) -> dJointID {
@@ -171,13 +171,16 @@ impl Engine {
     fn assemble(
         &mut self,
         create: unsafe extern "C" fn(dWorldID, dJointGroupID) -> dJointID,
-        seats: [Seat; 2],
+        in_ode: [EngineBody; 2],
         frames: [Frame; 2],
     ) -> dJointID {
-        seats.into_iter().zip(frames).for_each(|(seat, frame)| self.place(seat, frame.inverse()));
+        in_ode
+            .into_iter()
+            .zip(frames)
+            .for_each(|(in_ode, frame)| self.place(in_ode, frame.inverse()));
         // SAFETY: `create` makes a joint, and the world and group are live.
         let joint = unsafe { create(self.world, self.joints) };
-        self.attach(joint, [Some(seats[1]), Some(seats[0])], 1.0);
+        self.attach(joint, [Some(in_ode[1]), Some(in_ode[0])], 1.0);
         joint
     }
 }

@@ -1,4 +1,4 @@
-//! A safe face on ODE. All of the crate's unsafe code is in this module.
+//! A safe wrapper of ODE. All of the crate's unsafe code is in this module.
 //!
 //! Every call goes through the shim of `ode-sys`, so a value that ODE refuses is an error from the
 //! next [`Engine::solve`] or [`Geom::collide`], and never undefined behaviour.
@@ -15,7 +15,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub use constraints::{ContactId, ContactRow};
 pub use geom::{Geom, Overlap};
-pub use joints::{Gauges, Line};
+pub use joints::{FeedbackRange, RowAxis};
 use ode_sys::*;
 use physics_core::Error;
 use physics_core::glam::{DQuat, DVec3};
@@ -30,7 +30,7 @@ static RANDOM_GENERATOR: Mutex<()> = Mutex::new(());
 
 /// Names a body of the [`Engine`] until it is reset.
 #[derive(Clone, Copy, Debug)]
-pub struct Seat(usize);
+pub struct EngineBody(usize);
 
 /// An ODE world that holds one island at a time.
 ///
@@ -43,7 +43,7 @@ pub struct Engine {
     joints: dJointGroupID,
     /// Each with the frame at which it starts the solve.
     bodies: Vec<(dBodyID, Frame)>,
-    gauges: Vec<constraints::Gauge>,
+    feedbacks: Vec<constraints::Feedback>,
     failed: bool,
 }
 
@@ -72,63 +72,70 @@ impl Engine {
             (world, dJointGroupCreate(0))
         };
         let engine =
-            Self { world, threading, joints, bodies: vec![], gauges: vec![], failed: false };
+            Self { world, threading, joints, bodies: vec![], feedbacks: vec![], failed: false };
         check().map(|()| engine)
     }
 
-    /// Empties the world. The joints added next undo this `share` of their error in a solve.
-    pub fn reset(&mut self, share: f64) {
+    /// Empties the world. The joints added next undo this `fraction` of their error in a solve.
+    pub fn reset(&mut self, fraction: f64) {
         // SAFETY: the group and bodies are live, and every pointer to what goes is dropped.
         unsafe {
             dJointGroupEmpty(self.joints);
-            self.gauges.clear();
+            self.feedbacks.clear();
             self.bodies.drain(..).for_each(|(body, _)| dBodyDestroy(body));
-            dWorldSetERP(self.world, share as dReal);
+            dWorldSetERP(self.world, fraction as dReal);
         }
     }
 
     /// Adds a body that nothing pushes.
-    pub fn add_kinematic(&mut self, frame: Frame, twist: Twist) -> Seat {
-        let seat = self.add_body(frame, twist);
+    pub fn add_kinematic(&mut self, frame: Frame, twist: Twist) -> EngineBody {
+        let in_ode = self.add_body(frame, twist);
         // SAFETY: the body is live.
-        unsafe { dBodySetKinematic(self.body(seat)) };
-        seat
+        unsafe { dBodySetKinematic(self.body(in_ode)) };
+        in_ode
     }
 
     /// Adds a body whose `frame` is its centre of mass and principal axes.
-    pub fn add_dynamic(&mut self, frame: Frame, twist: Twist, mass: f64, inertia: DVec3) -> Seat {
-        let seat = self.add_body(frame, twist);
+    pub fn add_dynamic(
+        &mut self,
+        frame: Frame,
+        twist: Twist,
+        mass: f64,
+        inertia: DVec3,
+    ) -> EngineBody {
+        let in_ode = self.add_body(frame, twist);
         let mut mass = dMass { mass: mass as dReal, ..dMass::default() };
         // Rows of ODE's matrices are four long.
         [mass.I[0], mass.I[5], mass.I[10]] = reals(inertia);
         // SAFETY: the body is live, and ODE copies the mass.
-        unsafe { dBodySetMass(self.body(seat), &mass) };
-        seat
+        unsafe { dBodySetMass(self.body(in_ode), &mass) };
+        in_ode
     }
 
     /// Makes `wrench` act on a body all through the solve.
-    pub fn push(&mut self, seat: Seat, wrench: Wrench) {
+    pub fn push(&mut self, in_ode: EngineBody, wrench: Wrench) {
         let ([x, y, z], [about_x, about_y, about_z]) = (reals(wrench.force), reals(wrench.torque));
         // SAFETY: the body is live.
         unsafe {
-            dBodyAddForce(self.body(seat), x, y, z);
-            dBodyAddTorque(self.body(seat), about_x, about_y, about_z);
+            dBodyAddForce(self.body(in_ode), x, y, z);
+            dBodyAddTorque(self.body(in_ode), about_x, about_y, about_z);
         }
     }
 
     /// Runs QuickStep, which shuffles its rows by `seed`. Once that has failed, it never runs again.
     pub fn solve(&mut self, duration: f64, iterations: u32, seed: u32) -> Result<(), Error> {
-        (0..self.bodies.len()).for_each(|seat| self.place(Seat(seat), self.bodies[seat].1));
+        (0..self.bodies.len())
+            .for_each(|in_ode| self.place(EngineBody(in_ode), self.bodies[in_ode].1));
         check()?;
         if self.failed {
             return Err(Error::engine(NAME, "it has failed before"));
         }
         let _generator = RANDOM_GENERATOR.lock().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: the world and joints are live. `self.gauges` stays put during the step, and
+        // SAFETY: the world and joints are live. `self.feedbacks` stays put during the step, and
         // every joint gets its feedback's address anew before the next one.
         let stepped = unsafe {
-            for gauge in &mut self.gauges {
-                dJointSetFeedback(gauge.joint, &raw mut gauge.feedback);
+            for joint in &mut self.feedbacks {
+                dJointSetFeedback(joint.joint, &raw mut joint.feedback);
             }
             dRandSetSeed(seed.into());
             dWorldSetQuickStepNumIterations(self.world, iterations as i32);
@@ -140,8 +147,8 @@ impl Engine {
     }
 
     /// Where a body is, and how it moves.
-    pub fn state(&self, seat: Seat) -> (Frame, Twist) {
-        let body = self.body(seat);
+    pub fn state(&self, in_ode: EngineBody) -> (Frame, Twist) {
+        let body = self.body(in_ode);
         // SAFETY: the body is live, and each getter points into it, at four reals.
         let [position, [w, x, y, z], linear, angular] = unsafe {
             [dBodyGetPosition, dBodyGetQuaternion, dBodyGetLinearVel, dBodyGetAngularVel]
@@ -152,7 +159,7 @@ impl Engine {
         (Frame { position: vector(position), rotation }, twist)
     }
 
-    fn add_body(&mut self, frame: Frame, twist: Twist) -> Seat {
+    fn add_body(&mut self, frame: Frame, twist: Twist) -> EngineBody {
         let ([x, y, z], [about_x, about_y, about_z]) = (reals(twist.linear), reals(twist.angular));
         // SAFETY: the world is live, and the body was just made in it.
         let body = unsafe {
@@ -165,21 +172,21 @@ impl Engine {
             body
         };
         self.bodies.push((body, frame));
-        Seat(self.bodies.len() - 1)
+        EngineBody(self.bodies.len() - 1)
     }
 
-    fn place(&mut self, seat: Seat, frame: Frame) {
+    fn place(&mut self, in_ode: EngineBody, frame: Frame) {
         let [x, y, z] = reals(frame.position);
         // SAFETY: the body is live, and ODE copies the four reals.
         unsafe {
-            dBodySetPosition(self.body(seat), x, y, z);
-            dBodySetQuaternion(self.body(seat), quaternion(frame.rotation).as_ptr());
+            dBodySetPosition(self.body(in_ode), x, y, z);
+            dBodySetQuaternion(self.body(in_ode), quaternion(frame.rotation).as_ptr());
         }
     }
 
-    /// A live body. A seat from before the last reset names another body or panics.
-    fn body(&self, seat: Seat) -> dBodyID {
-        self.bodies[seat.0].0
+    /// A live body. A name from before the last reset names another body or panics.
+    fn body(&self, in_ode: EngineBody) -> dBodyID {
+        self.bodies[in_ode.0].0
     }
 }
 

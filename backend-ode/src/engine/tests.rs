@@ -7,10 +7,10 @@ use crate::convert::{Frame, Twist, Wrench};
 /// The speed that 6 N give 2 kg in half a second.
 fn accelerate(engine: &mut Engine) -> Result<f64, Error> {
     engine.reset(0.0);
-    let seat = engine.add_dynamic(Frame::default(), Twist::default(), 2.0, DVec3::ONE);
-    engine.push(seat, Wrench { force: DVec3::X * 6.0, torque: DVec3::ZERO });
+    let in_ode = engine.add_dynamic(Frame::default(), Twist::default(), 2.0, DVec3::ONE);
+    engine.push(in_ode, Wrench { force: DVec3::X * 6.0, torque: DVec3::ZERO });
     engine.solve(0.5, 1, 0)?;
-    Ok(engine.state(seat).1.linear.x)
+    Ok(engine.state(in_ode).1.linear.x)
 }
 
 /// Builds of ODE without assertions check nothing, and so have no aborts to catch.

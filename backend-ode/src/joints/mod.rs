@@ -2,128 +2,122 @@
 
 mod parts;
 
-use physics_core::fallback::substeps::{JointRequest, JointReview};
+use physics_core::fallback::substeps::{JointStatus, SubstepRequest};
 use physics_core::glam::DVec3;
-use physics_core::{BodyIndex, Freedom, JointIndex, JointSpec, LinkId, Mobility, Pose, Wrench};
+use physics_core::{EffectiveMass, Freedom, JointIndex, JointSpec, LinkId, Pose, Wrench};
 
 use self::parts::Rows;
-use crate::OdeBackend;
 use crate::convert::{Frame, Twist};
-use crate::engine::Gauges;
-use crate::mending::Tear;
-use crate::solve::{Goal, Span};
+use crate::engine::FeedbackRange;
+use crate::scene::Scene;
+use crate::solve::{self, Goal, Span};
+use crate::workarounds::split_impulses::Tear;
 
 #[derive(Clone)]
 pub struct Joint {
     pub spec: JointSpec,
     link: LinkId,
-    /// Its mean load on the second body, in the step whose first substep is `booked`.
+    /// Its mean load on the second body, in the step that began with `first_substep`.
     pub reaction: Wrench,
-    booked: u64,
+    first_substep: u64,
     pub tear: Tear,
     /// What its island last requested.
-    pub request: JointRequest,
+    pub request: SubstepRequest,
 }
 
 /// A joint in ODE, during a solve.
 pub struct Entry {
     index: JointIndex,
-    gauges: Gauges,
+    feedbacks: FeedbackRange,
     /// From its second frame to its second body's centre of mass.
     arm: DVec3,
 }
 
-impl OdeBackend {
-    pub(crate) fn add_joint(&mut self, index: JointIndex, spec: &JointSpec) {
-        spec.bodies.into_iter().flatten().for_each(|body| self.bodies[body].joints.push(index));
-        let link = self.islands.link(spec.bodies, ());
-        self.joints.insert(
-            index,
-            Joint {
-                spec: *spec,
-                link,
-                reaction: Wrench::ZERO,
-                booked: 0,
-                tear: Tear::Suspected,
-                request: JointRequest::default(),
-            },
-        );
-    }
+pub fn insert(scene: &mut Scene, index: JointIndex, spec: &JointSpec) {
+    spec.bodies.into_iter().flatten().for_each(|body| scene.bodies[body].joints.push(index));
+    scene.joint_filter.insert(spec.bodies, spec.collide);
+    let link = scene.islands.link(spec.bodies, ());
+    scene.joints.insert(
+        index,
+        Joint {
+            spec: *spec,
+            link,
+            reaction: Wrench::ZERO,
+            first_substep: 0,
+            tear: Tear::Suspected,
+            request: SubstepRequest::default(),
+        },
+    );
+}
 
-    pub(crate) fn drop_joint(&mut self, index: JointIndex) {
-        let Joint { spec, link, .. } = self.joints.remove(index);
-        self.islands.unlink(link);
-        for body in spec.bodies.into_iter().flatten() {
-            self.bodies[body].joints.retain(|other| *other != index);
-        }
+pub fn remove(scene: &mut Scene, index: JointIndex) {
+    let Joint { spec, link, .. } = scene.joints.remove(index);
+    scene.islands.unlink(link);
+    scene.joint_filter.remove(spec.bodies, spec.collide);
+    for body in spec.bodies.into_iter().flatten() {
+        scene.bodies[body].joints.retain(|other| *other != index);
     }
+}
 
-    /// Whether a joint between two bodies keeps them from colliding.
-    pub(crate) fn joint_forbids(&self, bodies: [BodyIndex; 2]) -> bool {
-        let [one, other] = bodies.map(|body| &self.bodies[body].joints);
-        let fewer = if one.len() <= other.len() { one } else { other };
-        fewer.iter().map(|&joint| &self.joints[joint].spec).any(|spec| {
-            !spec.collide && bodies.iter().all(|&body| spec.bodies.contains(&Some(body)))
-        })
-    }
+/// The greatest [leverage](EffectiveMass::leverage) on any axis that a joint holds or drives.
+pub fn leverage(scene: &Scene, index: JointIndex) -> f32 {
+    let spec = &scene.joints[index].spec;
+    let sides = spec.bodies.map(|body| body.map(|body| &scene.bodies[body]));
+    let sides = sides.map(|body| body.map(|body| (&body.spec, body.state().pose)));
+    let coordinates =
+        spec.coordinates(sides.map(|side| side.map_or(Pose::IDENTITY, |(_, pose)| pose)));
+    let effective_mass = EffectiveMass::new(sides, coordinates.frames[1].position);
+    let axes = spec.freedoms.iter().filter(|(_, freedom)| **freedom != Freedom::FREE);
+    axes.map(|(axis, _)| effective_mass.leverage(&spec.freedoms, &coordinates, axis))
+        .fold(1.0, f32::max)
+}
 
-    /// The greatest [leverage](Mobility::leverage) on any axis that a joint holds or drives.
-    pub(crate) fn leverage(&self, index: JointIndex) -> f32 {
-        let spec = &self.joints[index].spec;
-        let sides = spec.bodies.map(|body| body.map(|body| &self.bodies[body]));
-        let sides = sides.map(|body| body.map(|body| (&body.spec, body.state().pose)));
-        let stance = spec.stance(sides.map(|side| side.map_or(Pose::IDENTITY, |(_, pose)| pose)));
-        let mobility = Mobility::new(sides, stance.frames[1].position);
-        let axes = spec.freedoms.iter().filter(|(_, freedom)| **freedom != Freedom::FREE);
-        axes.map(|(axis, _)| mobility.leverage(&spec.freedoms, &stance, axis)).fold(1.0, f32::max)
-    }
+/// Its error and motion, under its load of the last step.
+pub fn status(scene: &Scene, index: JointIndex) -> JointStatus {
+    let Joint { spec, reaction, .. } = &scene.joints[index];
+    let sides = spec.bodies.map(|body| body.map(|body| &scene.bodies[body]));
+    let sides = sides.map(|body| body.map(|body| (&body.spec, body.state())));
+    JointStatus::new(spec, sides, reaction.force.length())
+}
 
-    /// How it stands, under its load of the last step.
-    pub(crate) fn review(&self, index: JointIndex) -> JointReview {
-        let Joint { spec, reaction, .. } = &self.joints[index];
-        let sides = spec.bodies.map(|body| body.map(|body| &self.bodies[body]));
-        let sides = sides.map(|body| body.map(|body| (&body.spec, body.state())));
-        JointReview::new(spec, sides, reaction.force.length())
+/// Puts a joint into ODE.
+pub fn add_to_engine(
+    scene: &mut Scene,
+    index: JointIndex,
+    span: Span,
+    goal: Goal,
+) -> Option<Entry> {
+    let sides = scene.joints[index].spec.bodies;
+    if sides.into_iter().flatten().any(|body| scene.bodies[body].has_run_away()) {
+        return None;
     }
+    // ODE reverses a joint's signs when a side is the world, so the world gets a body too.
+    let in_ode = sides.map(|body| match body {
+        Some(body) => solve::engine_body(scene, body, span, goal),
+        None => scene.engine.add_kinematic(Frame::default(), Twist::default()),
+    });
+    let spec = &scene.joints[index].spec;
+    let bodies = sides.map(|body| body.map(|body| &scene.bodies[body]));
+    let centers =
+        bodies.map(|body| body.map_or(Frame::default(), |body| body.frame_at(span.start)));
+    let frames = [0, 1].map(|side| {
+        bodies[side].map_or(Frame::default(), |body| body.offset) * spec.frames[side].into()
+    });
+    let placed = [0, 1].map(|side| centers[side] * frames[side]);
+    let has_split_impulse = goal == Goal::Motion && scene.joints[index].tear != Tear::Closed;
+    let rows = Rows { spec, in_ode, frames, placed, span, goal, has_split_impulse };
+    let feedbacks = scene.engine.with_feedback(|engine| rows.add_to(engine));
+    Some(Entry { index, feedbacks, arm: centers[1].position - placed[1].position })
+}
 
-    /// Puts a joint into ODE.
-    pub(crate) fn enter_joint(
-        &mut self,
-        index: JointIndex,
-        span: Span,
-        goal: Goal,
-    ) -> Option<Entry> {
-        let sides = self.joints[index].spec.bodies;
-        if sides.into_iter().flatten().any(|body| self.bodies[body].has_run_away()) {
-            return None;
-        }
-        // ODE reverses a joint's signs when a side is the world, so the world gets a body too.
-        let seats = sides.map(|body| match body {
-            Some(body) => self.seat_of(body, span, goal),
-            None => self.engine.add_kinematic(Frame::default(), Twist::default()),
-        });
-        let spec = &self.joints[index].spec;
-        let bodies = sides.map(|body| body.map(|body| &self.bodies[body]));
-        let centers =
-            bodies.map(|body| body.map_or(Frame::default(), |body| body.frame_at(span.start)));
-        let frames = [0, 1].map(|side| {
-            bodies[side].map_or(Frame::default(), |body| body.offset) * spec.frames[side].into()
-        });
-        let placed = [0, 1].map(|side| centers[side] * frames[side]);
-        let is_mended_apart = goal == Goal::Motion && self.joints[index].tear != Tear::Closed;
-        let rows = Rows { spec, seats, frames, placed, span, goal, is_mended_apart };
-        let gauges = self.engine.gauged(|engine| rows.enter(engine));
-        Some(Entry { index, gauges, arm: centers[1].position - placed[1].position })
+/// Records the load of a joint, which acted for `length`.
+pub fn read_reaction(scene: &mut Scene, entry: &Entry, length: f64) {
+    let joint = &mut scene.joints[entry.index];
+    if std::mem::replace(&mut joint.first_substep, scene.clock.first_substep) != joint.first_substep
+    {
+        joint.reaction = Wrench::ZERO;
     }
-
-    /// Books the load of a joint, which acted for `length`.
-    pub(crate) fn read_joint(&mut self, entry: &Entry, length: f64) {
-        let joint = &mut self.joints[entry.index];
-        if std::mem::replace(&mut joint.booked, self.clock.first_substep) != joint.booked {
-            joint.reaction = Wrench::ZERO;
-        }
-        let (load, share) = (self.engine.load(&entry.gauges), length / self.clock.dt);
-        joint.reaction.force += (load.force * share).as_vec3();
-        joint.reaction.torque += ((load.torque + entry.arm.cross(load.force)) * share).as_vec3();
-    }
+    let (load, fraction) = (scene.engine.load(&entry.feedbacks), length / scene.clock.dt);
+    joint.reaction.force += (load.force * fraction).as_vec3();
+    joint.reaction.torque += ((load.torque + entry.arm.cross(load.force)) * fraction).as_vec3();
 }

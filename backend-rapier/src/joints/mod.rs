@@ -1,219 +1,171 @@
-//! Joints. Each is made of one or more of Rapier's, its [parts](parts).
+//! Joints. Each is made of one or more of Rapier's generic joints, its [parts].
 
-mod balance;
-mod impulses;
 mod parts;
-mod request;
 
-use physics_core::{BodyKind, JointIndex, JointSpec, Mobility, Pose, Wrench};
+use physics_core::{BodyIndex, EffectiveMass, JointIndex, JointSpec, Pose};
 use rapier3d::prelude::{GenericJoint, ImpulseJointHandle, RigidBodyHandle};
 use smallvec::SmallVec;
 
-use crate::RapierBackend;
-use crate::convert::from_pose;
+use crate::scene::Scene;
 use crate::tuning::TORN_RECOVERY;
-pub(crate) use balance::Ledger;
-use parts::{Parts, Timing};
+use crate::{bodies, colliders};
+use parts::Parts;
+pub use parts::bit;
 
-#[derive(Clone)]
-pub(crate) struct JointRecord {
-    spec: JointSpec,
-    sides: [RigidBodyHandle; 2],
-    parts: SmallVec<[ImpulseJointHandle; 2]>,
-    /// The extra passes that it needs in each substep.
-    pub passes: usize,
-    /// The fraction of its error that it undoes per second.
-    recovery: f32,
-    /// Whether it has not been seen closed since the game made it, or placed one of its bodies.
-    is_torn: bool,
-    /// If its parts depend on how it stands, the number of the last step that they were made for.
-    aimed: Option<u64>,
+#[derive(Clone, Default)]
+pub struct Joint {
+    pub spec: JointSpec,
+    pub sides: [RigidBodyHandle; 2],
+    dynamic: [bool; 2],
+    pub parts: SmallVec<[ImpulseJointHandle; 2]>,
+    /// The extra solver iterations that it needs in each substep.
+    pub iterations: usize,
+    /// The fraction of its position error that it corrects per second.
+    pub recovery: f32,
+    /// Whether it has not been seen closed since the game made it, or teleported one of its bodies.
+    pub is_torn: bool,
+    /// If its parts depend on its coordinates, the number of the last step that they were built for.
+    built_for: Option<u64>,
     /// The number of the last step before it was added.
-    added: u64,
+    pub added: u64,
 }
 
-impl RapierBackend {
-    pub(crate) fn create_joint(&mut self, index: JointIndex, spec: &JointSpec) {
-        let sides =
-            spec.bodies.map(|body| body.map_or(self.ground, |body| self.body_handles[body]));
-        let (parts, added) = (SmallVec::new(), self.step_number);
-        self.joints.insert(
-            index,
-            JointRecord {
-                spec: *spec,
-                sides,
-                parts,
-                passes: 0,
-                recovery: TORN_RECOVERY,
-                is_torn: true,
-                aimed: None,
-                added,
-            },
-        );
-        for body in self.dynamic_sides(index) {
-            self.bodies[body].joints.push(index);
-            self.bodies[body].ledger.is_current = false;
-        }
-        self.configure_joint(index, spec);
-        if !spec.collide && spec.bodies.iter().all(Option::is_some) {
-            for body in self.dynamic_sides(index).take(1) {
-                for collider in self.world.bodies[body].colliders().to_vec() {
-                    self.renew_contacts(collider);
-                }
-            }
-        }
+impl Joint {
+    pub fn dynamic_sides(&self) -> impl Iterator<Item = RigidBodyHandle> + use<> {
+        self.sides.into_iter().zip(self.dynamic).filter_map(|(side, is)| is.then_some(side))
     }
 
-    pub(crate) fn configure_joint(&mut self, index: JointIndex, spec: &JointSpec) {
-        self.joints[index].spec = *spec;
-        let parts = self.assemble(index);
-        let passes = parts.passes(spec, &spec.stance(self.poses(index)), &self.mobility(index));
-        let record = &mut self.joints[index];
-        (record.passes, record.aimed) = (passes, parts.aimed.then_some(self.step_number));
-        self.dynamic_sides(index).for_each(|body| self.note_joints(body));
+    pub fn poses(&self, scene: &Scene) -> [Pose; 2] {
+        self.sides.map(|side| scene.pose(side))
     }
 
-    /// For a body whose mass or locked axes have changed.
-    pub(crate) fn refit_joints(&mut self, body: RigidBodyHandle) {
-        for index in self.bodies[body].joints.clone() {
-            self.configure_joint(index, &{ self.joints[index].spec });
-        }
-    }
-
-    /// For a body that the game has placed.
-    pub(crate) fn disturb_joints(&mut self, body: RigidBodyHandle) {
-        // Only a dynamic body lists its joints.
-        let neighbours =
-            self.world.impulse_joints.attached_joints(body).flat_map(|it| [it.0, it.1]);
-        for side in neighbours.filter(|&side| side != self.ground) {
-            for &joint in &self.bodies[side].joints {
-                let record = &mut self.joints[joint];
-                if record.sides.contains(&body) {
-                    (record.is_torn, record.recovery) = (true, TORN_RECOVERY);
-                }
-            }
-        }
-    }
-
-    pub(crate) fn destroy_joint(&mut self, index: JointIndex) {
-        for body in self.dynamic_sides(index) {
-            self.bodies[body].joints.retain(|other| *other != index);
-            self.bodies[body].ledger.is_current = false;
-            self.note_joints(body);
-        }
-        for part in self.joints.remove(index).parts {
-            self.world.impulse_joints.remove(part, false);
-        }
-    }
-
-    /// Readies the joints of `body` for the coming step.
-    pub(crate) fn aim_joints(&mut self, body: RigidBodyHandle) {
-        if !self.bodies[body].has_aimed_joints {
-            return;
-        }
-        for place in 0..self.bodies[body].joints.len() {
-            let index = self.bodies[body].joints[place];
-            if self.joints[index].aimed.is_some_and(|step| step != self.step_number) {
-                self.joints[index].aimed = Some(self.step_number);
-                self.assemble(index);
-            }
-        }
-    }
-
-    pub(crate) fn reaction(&self, index: JointIndex) -> Wrench {
-        let added = self.joints[index].added;
-        if self.dynamic_sides(index).any(|body| self.bodies[body].last_step.0 <= added) {
-            return Wrench::ZERO;
-        }
-        self.reaction_by_balance(index).unwrap_or_else(|| self.reaction_by_impulses(index))
-    }
-
-    /// Makes Rapier's joints what the joint needs as it stands.
-    fn assemble(&mut self, index: JointIndex) -> Parts {
-        let sides = self.joints[index].sides;
-        let velocities = sides.map(|side| self.velocity_of(side));
-        let centers = sides.map(|side| self.world.bodies[side].center_of_mass());
-        let poses = self.poses(index);
-        let is_confined = |body| !self.bodies[body].spec.locked_axes.is_empty();
-        let confined = self.dynamic_sides(index).any(is_confined).then(|| self.mobility(index));
-        let timing = Timing {
-            dt: self.world.integration_parameters.dt,
-            substep: self.substep(index),
-            recovery: self.joints[index].recovery,
+    /// The effective mass of its bodies at its second frame, with nothing locked.
+    pub fn effective_mass(&self, scene: &Scene) -> EffectiveMass {
+        let poses = self.poses(scene);
+        let side = |side: usize| {
+            self.dynamic[side].then(|| (&scene.bodies[self.sides[side]].spec, poses[side]))
         };
-        let (record, joints) = (&mut self.joints[index], &mut self.world.impulse_joints);
-        let parts =
-            Parts::new(&record.spec, poses, (velocities, centers), confined.as_ref(), timing);
-
-        while record.parts.len() > parts.joints.len() {
-            record.parts.pop().and_then(|part| joints.remove(part, false));
-        }
-        for (place, part) in parts.joints.iter().enumerate() {
-            let Some(&handle) = record.parts.get(place) else {
-                record.parts.push(joints.insert(sides[0], sides[1], *part, false));
-                continue;
-            };
-            // Any change to a joint makes Rapier assemble all of them anew.
-            let changed = joints.get(handle).and_then(|old| changed_from(&old.data, *part));
-            if let Some(part) = changed
-                && let Some(stored) = joints.get_mut(handle, false)
-            {
-                stored.data = part;
-            }
-        }
-        parts
-    }
-
-    fn note_joints(&mut self, body: RigidBodyHandle) {
-        let mut joints = self.bodies[body].joints.iter().map(|&joint| &self.joints[joint]);
-        self.bodies[body].has_aimed_joints = joints.any(|joint| joint.aimed.is_some());
-        if self.bodies[body].joints.is_empty() {
-            self.revoke_grant(body);
-        }
+        EffectiveMass::new([0, 1].map(side), poses[1].transform_point(self.spec.frames[1].position))
     }
 
     /// The length of its island's substeps in the present or last step, in s.
-    fn substep(&self, index: JointIndex) -> f32 {
-        let parameters = &self.world.integration_parameters;
-        let granted = self.dynamic_sides(index).map(|body| self.bodies[body].grant.substeps);
-        parameters.dt / granted.fold(parameters.num_solver_iterations, usize::max) as f32
-    }
-
-    pub(crate) fn dynamic_sides(
-        &self,
-        index: JointIndex,
-    ) -> impl Iterator<Item = RigidBodyHandle> + use<> {
-        self.joints[index]
-            .sides
-            .map(|side| self.is_dynamic(side).then_some(side))
-            .into_iter()
-            .flatten()
-    }
-
-    pub(crate) fn is_dynamic(&self, body: RigidBodyHandle) -> bool {
-        body != self.ground && self.bodies[body].spec.kind == BodyKind::Dynamic
-    }
-
-    fn velocity_of(&self, body: RigidBodyHandle) -> physics_core::Velocity {
-        if body == self.ground { Default::default() } else { self.bodies[body].velocity }
-    }
-
-    fn poses(&self, index: JointIndex) -> [Pose; 2] {
-        self.joints[index].sides.map(|side| from_pose(self.world.bodies[side].position()))
-    }
-
-    /// At its second frame, with nothing locked.
-    fn mobility(&self, index: JointIndex) -> Mobility {
-        let (record, poses) = (&self.joints[index], self.poses(index));
-        let sides = [0, 1].map(|side| {
-            let body = record.sides[side];
-            self.is_dynamic(body).then(|| (&self.bodies[body].spec, poses[side]))
-        });
-        Mobility::new(sides, poses[1].transform_point(record.spec.frames[1].position))
+    pub fn substep(&self, scene: &Scene) -> f32 {
+        let parameters = &scene.world.integration_parameters;
+        let counts = self.dynamic_sides().map(|body| scene.bodies[body].substeps.count);
+        parameters.dt / counts.fold(parameters.num_solver_iterations, usize::max) as f32
     }
 }
 
-/// `part` with the impulses that Rapier keeps in `old`, unless that is all that they differ in.
+pub fn insert(scene: &mut Scene, index: JointIndex, spec: &JointSpec) {
+    let sides = spec.bodies.map(|body| body.map_or(scene.ground, |body| scene.body_handles[body]));
+    let (dynamic, added) = (sides.map(|side| scene.is_dynamic(side)), scene.step_number);
+    let joint =
+        Joint { sides, dynamic, recovery: TORN_RECOVERY, is_torn: true, added, ..Joint::default() };
+    for body in joint.dynamic_sides() {
+        scene.bodies[body].joints.push(index);
+        scene.bodies[body].momentum = None;
+    }
+    scene.joints.insert(index, joint);
+    update(scene, index, *spec);
+    if scene.joint_filter.insert(spec.bodies, spec.collide).is_some()
+        && let Some(body) = scene.joints[index].dynamic_sides().next()
+    {
+        for collider in scene.world.bodies[body].colliders().to_vec() {
+            colliders::invalidate_contacts(scene, collider);
+        }
+    }
+}
+
+pub fn update(scene: &mut Scene, index: JointIndex, spec: JointSpec) {
+    scene.joints[index].spec = spec;
+    let parts = build(scene, index);
+    let iterations = parts.iterations(scene, &scene.joints[index]);
+    let joint = &mut scene.joints[index];
+    (joint.iterations, joint.built_for) = (iterations, parts.per_step.then_some(scene.step_number));
+    joint.dynamic_sides().for_each(|body| update_body(scene, body));
+}
+
+pub fn remove(scene: &mut Scene, index: JointIndex) {
+    let joint = scene.joints.remove(index);
+    scene.joint_filter.remove(joint.spec.bodies, joint.spec.collide);
+    for body in joint.dynamic_sides() {
+        scene.bodies[body].joints.retain(|other| *other != index);
+        scene.bodies[body].momentum = None;
+        update_body(scene, body);
+    }
+    for part in joint.parts {
+        scene.world.impulse_joints.remove(part, false);
+    }
+}
+
+/// Rebuilds the joints of a body whose mass or locked axes have changed.
+pub fn rebuild_attached(scene: &mut Scene, body: BodyIndex) {
+    for index in scene.bodies[scene.body_handles[body]].joints.clone() {
+        update(scene, index, scene.joints[index].spec);
+    }
+}
+
+/// Rebuilds those joints of `body` whose parts hold for one step only.
+pub fn rebuild_for_step(scene: &mut Scene, body: RigidBodyHandle) {
+    if !scene.bodies[body].has_per_step_joints {
+        return;
+    }
+    for at in 0..scene.bodies[body].joints.len() {
+        let index = scene.bodies[body].joints[at];
+        if scene.joints[index].built_for.is_some_and(|step| step != scene.step_number) {
+            scene.joints[index].built_for = Some(scene.step_number);
+            build(scene, index);
+        }
+    }
+}
+
+/// Makes the joints of a teleported body close gently.
+pub fn mark_torn(scene: &mut Scene, body: RigidBodyHandle) {
+    // Only a dynamic body lists its joints, so they are found through both sides.
+    let neighbours = scene.world.impulse_joints.attached_joints(body).flat_map(|it| [it.0, it.1]);
+    for side in neighbours.filter(|&side| side != scene.ground) {
+        for &index in &scene.bodies[side].joints {
+            let joint = &mut scene.joints[index];
+            if joint.sides.contains(&body) {
+                (joint.is_torn, joint.recovery) = (true, TORN_RECOVERY);
+            }
+        }
+    }
+}
+
+/// Builds a joint's parts for its present coordinates, and gives them to Rapier.
+pub fn build(scene: &mut Scene, index: JointIndex) -> Parts {
+    let parts = Parts::new(scene, &scene.joints[index]);
+    let (joint, set) = (&mut scene.joints[index], &mut scene.world.impulse_joints);
+    while joint.parts.len() > parts.joints.len() {
+        joint.parts.pop().and_then(|part| set.remove(part, false));
+    }
+    for (at, part) in parts.joints.iter().enumerate() {
+        let Some(&handle) = joint.parts.get(at) else {
+            joint.parts.push(set.insert(joint.sides[0], joint.sides[1], *part, false));
+            continue;
+        };
+        // Any change to a joint makes Rapier assemble all of them anew.
+        if let Some(part) = set.get(handle).and_then(|old| changed_from(&old.data, *part))
+            && let Some(stored) = set.get_mut(handle, false)
+        {
+            stored.data = part;
+        }
+    }
+    parts
+}
+
+/// Updates what a body's record says of its joints.
+fn update_body(scene: &mut Scene, handle: RigidBodyHandle) {
+    let body = &mut scene.bodies[handle];
+    body.has_per_step_joints = body.joints.iter().any(|&it| scene.joints[it].built_for.is_some());
+    if body.joints.is_empty() {
+        body.substeps = Default::default();
+        bodies::set_extra_work(scene, handle, 0, 0);
+    }
+}
+
+/// `part` with the impulses that Rapier keeps in `old`, unless the two differ in nothing else.
 fn changed_from(old: &GenericJoint, mut part: GenericJoint) -> Option<GenericJoint> {
     for axis in 0..6 {
         part.limits[axis].impulse = old.limits[axis].impulse;

@@ -70,6 +70,7 @@ fn write_joint(formatter: &mut Formatter<'_>, joint: &SceneJoint) -> fmt::Result
     Ok(())
 }
 
+#[warn(clippy::wildcard_enum_match_arm)]
 fn collider(collider: &ColliderDef) -> String {
     let size = 2.0 * collider.shape.bounds(&Pose::IDENTITY).half_size();
     let shape = match collider.shape.geometry() {
@@ -80,6 +81,7 @@ fn collider(collider: &ColliderDef) -> String {
         Geometry::Hull(_) => "hull",
         Geometry::Mesh(_) => "mesh",
         Geometry::Heightfield(_) => "heightfield",
+        Geometry::Plane => "plane",
         _ => "shape",
     };
     let Material { friction, restitution, .. } = collider.material;

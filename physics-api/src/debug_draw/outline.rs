@@ -15,6 +15,7 @@ const GRID: i8 = 10;
 type Pen<'a> = &'a mut dyn FnMut(Vec3, Vec3);
 
 /// Of a mesh, a heightfield or a plane, it traces only the part near `region`.
+#[warn(clippy::wildcard_enum_match_arm)]
 pub fn trace(placed: &Placed<'_>, region: Option<Aabb>, pen: Pen<'_>) {
     let region = region.map(|region| {
         let pose = Pose::from(region.center()).relative_to(&placed.pose);
@@ -44,11 +45,12 @@ pub fn trace(placed: &Placed<'_>, region: Option<Aabb>, pen: Pen<'_>) {
             }
         }
         Geometry::Plane => grid(region.map_or(Vec3::ZERO, |region| region.center()), pen),
-        ref other => {
-            if let Some(surface) = other.surface() {
+        Geometry::Mesh(_) | Geometry::Heightfield(_) => {
+            if let Some(surface) = placed.shape.geometry().surface() {
                 edges(surface, &region.unwrap_or(surface.bounds()), pen);
             }
         }
+        _ => {}
     }
 }
 

@@ -218,5 +218,5 @@ fn overlap(one: &BodyDef, other: &BodyDef) -> bool {
         let solids = body.colliders.iter().filter(|collider| !collider.sensor);
         solids.map(move |solid| Placed { shape: &solid.shape, pose: pose * solid.pose() })
     }
-    solids(one).any(|one| solids(other).any(|other| collide(&one, &other, 0.0).gap < 0.0))
+    solids(one).any(|one| solids(other).any(|other| collide(&one, &other, 0.0).separation < 0.0))
 }

@@ -1,6 +1,6 @@
 //! Driving a ragdoll towards a pose, and letting it go.
 
-use physics_core::{Error, Freedoms, JointAxis, Motor, Pose, Spring, Stance};
+use physics_core::{Error, Freedoms, JointAxis, JointCoordinates, Motor, Pose, Spring};
 
 use super::Ragdoll;
 use crate::{Body, Joint, JointId, World, check};
@@ -32,8 +32,10 @@ impl Ragdoll {
             let Ok(joint) = world.joint(id) else { continue };
             let [on_parent, on_bone] = joint.local_frames();
             let twist_near = joint.freedom(JointAxis::AboutX).limits.map_or(0.0, |it| it.middle());
-            let coordinates =
-                Stance::new([poses[parent] * on_parent, poses[bone] * on_bone], twist_near);
+            let coordinates = JointCoordinates::new(
+                [poses[parent] * on_parent, poses[bone] * on_bone],
+                twist_near,
+            );
             let spring = spring.on_mass(moments[bone]);
             set_motors(world, id, |axis| {
                 Some(Motor::position(coordinates.position(axis), spring, max_torque))

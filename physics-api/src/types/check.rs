@@ -134,6 +134,7 @@ pub fn velocity(value: Velocity) -> Result<Velocity, Error> {
     Ok(value)
 }
 
+#[warn(clippy::wildcard_enum_match_arm)]
 pub fn shape(shape: &Shape) -> Result<(), Error> {
     let length = |field, value| range(field, value, MIN_SIZE, MAX_SIZE).map(drop);
     match *shape.geometry() {

@@ -114,7 +114,7 @@ pub(super) fn complete_spec<'a>(
     backend.require(!spec.locked_axes.is_empty(), Ability::LockedAxes)?;
     backend.require(spec.bullet, Ability::Bullets)?;
     if spec.kind == BodyKind::Fixed {
-        (spec.mass, spec.reach) = Default::default();
+        (spec.mass, spec.bounding_radius) = Default::default();
         return Ok(spec);
     }
 
@@ -131,7 +131,7 @@ pub(super) fn complete_spec<'a>(
     };
     // A body without a solid collider has the mass of a ball of this radius. It gets the radius
     // too, so that it does not fall asleep while it spins.
-    spec.reach = solids.map(bounding_radius).reduce(f32::max).unwrap_or(0.5);
+    spec.bounding_radius = solids.map(bounding_radius).reduce(f32::max).unwrap_or(0.5);
     Ok(spec)
 }
 

@@ -97,7 +97,7 @@ pub(super) fn wake_around(store: &mut Store, index: ColliderIndex) {
         if other.body != collider.body
             && store.bodies[other.body.dense()].is_dynamic()
             && collider.def.filter.meets(other.def.filter)
-            && collide(&placed, &store.placed(other), 0.0).gap < WAKE_DISTANCE
+            && collide(&placed, &store.placed(other), 0.0).separation < WAKE_DISTANCE
         {
             found.push(other.body.dense());
         }

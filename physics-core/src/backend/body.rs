@@ -121,7 +121,7 @@ pub struct BodySpec {
     /// Mass and inertia. A kinematic body uses only the centre of mass, about which it rotates.
     pub mass: MassProperties,
     /// The bounding radius: the distance from the centre of mass to the farthest solid point, in m.
-    pub reach: f32,
+    pub bounding_radius: f32,
     /// Each step scales the linear velocity by `exp(−linear_damping · dt)`.
     pub linear_damping: f32,
     /// Each step scales the angular velocity by `exp(−angular_damping · dt)`.
@@ -142,7 +142,7 @@ impl Default for BodySpec {
         Self {
             kind: BodyKind::Dynamic,
             mass: MassProperties::default(),
-            reach: 0.0,
+            bounding_radius: 0.0,
             linear_damping: 0.0,
             angular_damping: 0.0,
             gravity_scale: 1.0,
@@ -186,7 +186,7 @@ impl BodySpec {
     /// An upper bound on the speed of the body's fastest point. Sleep tests this speed.
     #[inline]
     pub fn fastest_speed(&self, velocity: &Velocity) -> f32 {
-        velocity.linear.length() + velocity.angular.length() * self.reach
+        velocity.linear.length() + velocity.angular.length() * self.bounding_radius
     }
 }
 

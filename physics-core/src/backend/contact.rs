@@ -6,7 +6,7 @@ use crate::{ColliderIndex, math};
 
 /// A pair that touches goes on touching until it is this far apart, in m. This hysteresis keeps a
 /// resting contact from flickering, and is well inside the contract's centimetre.
-pub const RELEASE_GAP: f32 = 0.005;
+pub const RELEASE_DISTANCE: f32 = 0.005;
 
 /// Whether a pair touches in this step, given whether it `touched` in the last, its least
 /// `separation`, and whether it `pushed`.
@@ -15,7 +15,7 @@ pub const RELEASE_GAP: f32 = 0.005;
 /// that has the impulse of the hit.
 #[inline]
 pub fn touches(touched: bool, separation: f32, pushed: bool) -> bool {
-    pushed || separation < if touched { RELEASE_GAP } else { 0.0 }
+    pushed || separation < if touched { RELEASE_DISTANCE } else { 0.0 }
 }
 
 /// A one-way collider blocks contacts within 60° of its direction. This is the cosine.
@@ -26,16 +26,16 @@ const ONE_WAY_COSINE: f32 = 0.5;
 const ONE_WAY_DEPTH: f32 = 0.005;
 
 /// Whether a contact with a one-way collider is solid, given whether the pair was `blocked` at the
-/// last test (a new pair was not), the cosine from [`facing`], and its `gap`.
+/// last test (a new pair was not), the cosine from [`facing`], and its `separation`.
 ///
 /// Test speculative contacts too, so that a pair is blocked before it hits. A pair with several
 /// manifolds is blocked if any of them is.
 #[inline]
-pub fn blocks(blocked: bool, facing: f32, gap: f32) -> bool {
-    if blocked && gap < RELEASE_GAP {
+pub fn blocks(blocked: bool, facing: f32, separation: f32) -> bool {
+    if blocked && separation < RELEASE_DISTANCE {
         facing > 0.0
     } else {
-        facing > ONE_WAY_COSINE && gap > -ONE_WAY_DEPTH
+        facing > ONE_WAY_COSINE && separation > -ONE_WAY_DEPTH
     }
 }
 
@@ -50,15 +50,15 @@ pub fn facing(sides: [(Option<Vec3>, Quat); 2], normal: Vec3) -> Option<f32> {
     sides.into_iter().zip([normal, -normal]).filter_map(cosine).reduce(f32::min)
 }
 
-/// The speed at impact of a pair that now closes its `gap` at `approach_speed`, under this
+/// The speed at impact of a pair that now closes its `separation` at `approach_speed`, under this
 /// `acceleration`: `v² = v₀² + 2 a s`. For a pair that overlaps, the impact is in the past.
 /// Restitution from this speed keeps a bounce's height wherever in a step the hit falls.
 #[inline]
-pub fn impact_speed(approach_speed: f32, acceleration: f32, gap: f32) -> f32 {
+pub fn impact_speed(approach_speed: f32, acceleration: f32, separation: f32) -> f32 {
     if approach_speed <= 0.0 {
         return 0.0;
     }
-    (approach_speed * approach_speed + 2.0 * acceleration * gap).max(0.0).sqrt()
+    (approach_speed * approach_speed + 2.0 * acceleration * separation).max(0.0).sqrt()
 }
 
 /// Two colliders, the lesser index first.

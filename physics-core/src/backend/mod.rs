@@ -1,6 +1,5 @@
 //! The trait that an engine implements, and what passes through it.
 
-pub(crate) mod ability;
 pub(crate) mod body;
 pub(crate) mod collider;
 pub mod contact;

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use crate::prefetch::{prefetch_place, warm};
+use crate::prefetch::{prefetch_place, preload};
 
 /// A small index, which is reused once it is free.
 pub trait DenseIndex: Copy {
@@ -125,8 +125,8 @@ impl<I: DenseIndex, T> Slots<I, T> {
     /// Prefetches the whole table, if that is faster than so many random `reads`.
     #[inline]
     #[doc(hidden)]
-    pub fn warm(&self, reads: usize) {
-        warm(&self.slots, reads);
+    pub fn preload(&self, reads: usize) {
+        preload(&self.slots, reads);
     }
 
     /// Every value, in the order of the indices.

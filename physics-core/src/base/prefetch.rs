@@ -34,7 +34,7 @@ fn prefetch_bytes(start: *const u8, size: usize) {
 
 /// Prefetches a whole `table`, if that is faster than so many random `reads`.
 #[inline]
-pub fn warm<T>(table: &[T], reads: usize) {
+pub fn preload<T>(table: &[T], reads: usize) {
     if size_of_val(table) <= LARGEST_PRELOADED.min(reads * LINES_PER_MISS * CACHE_LINE) {
         prefetch(table);
     }

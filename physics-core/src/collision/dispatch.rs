@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::convex::capsules::{self, Segment};
-use super::convex::hulls::Cache;
+use super::convex::hulls::SatCache;
 use super::convex::shape::ConvexShape;
 use super::convex::{self, capsule_cuboid, cuboids};
 use super::manifold::Manifold;
@@ -15,7 +15,7 @@ use crate::{Geometry, Pose, math};
 /// On a mesh or a heightfield, it is the deepest region's. Two shapes without volume never touch.
 #[inline]
 pub fn collide(first: &Placed<'_>, second: &Placed<'_>, margin: f32) -> Manifold {
-    collide_cached(first, second, margin, &mut Cache::default())
+    collide_cached(first, second, margin, &mut SatCache::default())
 }
 
 /// As [`collide`], but faster for a pair with a hull that keeps its `cache` between steps.
@@ -23,7 +23,7 @@ pub(crate) fn collide_cached(
     first: &Placed<'_>,
     second: &Placed<'_>,
     margin: f32,
-    cache: &mut Cache,
+    cache: &mut SatCache,
 ) -> Manifold {
     use Geometry::{Capsule, Cuboid, Heightfield, Mesh, Plane, Sphere};
     let relative = || second.pose.relative_to(&first.pose);

@@ -26,15 +26,15 @@ pub struct Manifold {
     /// The unit normal, from the first shape to the second.
     pub normal: Vec3,
     /// A lower bound on the shapes' distance, in m. It is negative exactly when they overlap.
-    pub gap: f32,
+    pub separation: f32,
     /// The contact points. There are none if the shapes are farther apart than the margin.
     pub points: ShortList<ManifoldPoint, MAX_POINTS>,
 }
 
 impl Manifold {
     #[inline]
-    pub(super) fn new(normal: Vec3, gap: f32) -> Self {
-        Self { normal, gap, points: ShortList::new() }
+    pub(super) fn new(normal: Vec3, separation: f32) -> Self {
+        Self { normal, separation, points: ShortList::new() }
     }
 
     /// Adds a contact at the second shape's `surface` point, if it is within `margin`.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::convex::hulls::Cache;
+use super::convex::hulls::SatCache;
 use super::dispatch::collide_cached;
 use super::manifold::Manifold;
 use super::mesh::{self, Region, Regions, predict_surface};
@@ -28,7 +28,7 @@ pub fn predict(
     travel: Vec3,
     margin: f32,
 ) -> (Manifold, f32) {
-    predict_cached(first, second, travel, margin, &mut Cache::default())
+    predict_cached(first, second, travel, margin, &mut SatCache::default())
 }
 
 /// As [`predict`], but faster for a pair with a hull that keeps its `cache` between steps.
@@ -38,33 +38,33 @@ pub fn predict_cached(
     second: &Placed<'_>,
     travel: Vec3,
     margin: f32,
-    cache: &mut Cache,
+    cache: &mut SatCache,
 ) -> (Manifold, f32) {
     if first.shape.geometry().surface().is_some() {
         return mesh::first_manifold(first, second, travel, margin);
     }
     if second.shape.geometry().surface().is_some() {
-        let (manifold, share) = mesh::first_manifold(second, first, -travel, margin);
-        return (manifold.flipped().placed(&(travel * share).into()), share);
+        let (manifold, fraction) = mesh::first_manifold(second, first, -travel, margin);
+        return (manifold.flipped().placed(&(travel * fraction).into()), fraction);
     }
     let mut present = collide_cached(first, second, margin, cache);
     let graze = graze_depth(
         first.shape.geometry().half_thickness().min(second.shape.geometry().half_thickness()),
     );
     let closing = -travel.dot(present.normal);
-    if closing <= present.gap.max(0.0) + graze || present.gap <= -graze {
+    if closing <= present.separation.max(0.0) + graze || present.separation <= -graze {
         return (present, 0.0);
     }
-    let mut at = |share: f32| {
+    let mut at = |fraction: f32| {
         let mut advanced = *second;
-        advanced.pose.position += travel * share;
+        advanced.pose.position += travel * fraction;
         collide_cached(first, &advanced, margin, cache)
     };
 
-    let (mut manifold, mut share) = (present.clone(), 0.0);
+    let (mut manifold, mut fraction) = (present.clone(), 0.0);
     for _ in 0..MAX_ADVANCES {
         let closing = -travel.dot(manifold.normal);
-        if manifold.gap <= 0.1 * graze && !manifold.points.is_empty() {
+        if manifold.separation <= 0.1 * graze && !manifold.points.is_empty() {
             // Reject a ghost collision: a ball that rolls over the seam between two tiles hits the
             // second's edge, but would never penetrate it by more than a graze.
             let steep = closing > 0.5 * travel.length()
@@ -72,19 +72,19 @@ pub fn predict_cached(
             if steep
                 || closing.abs() <= graze
                 || (closing > 0.0
-                    && penetrates(&mut at, share + 2.0 * graze / closing, travel, graze))
+                    && penetrates(&mut at, fraction + 2.0 * graze / closing, travel, graze))
             {
-                return (manifold, share);
+                return (manifold, fraction);
             }
             break;
         }
         // Near a corner the separation is only a lower bound, and may reach zero with no points.
-        let advance = if manifold.gap > 0.1 * graze { manifold.gap } else { graze };
-        if closing * (1.0 - share) <= advance {
+        let advance = if manifold.separation > 0.1 * graze { manifold.separation } else { graze };
+        if closing * (1.0 - fraction) <= advance {
             break;
         }
-        share += advance / closing;
-        manifold = at(share);
+        fraction += advance / closing;
+        manifold = at(fraction);
     }
     present.points.clear();
     (present, 0.0)
@@ -92,32 +92,43 @@ pub fn predict_cached(
 
 /// Every region in which two shapes of any kind touch or will, as the second moves by `travel`
 /// relative to the first. As in [`predict`], normals point at the second, which is advanced.
-pub fn meet(first: &Placed<'_>, second: &Placed<'_>, travel: Vec3, margin: f32) -> Regions {
+pub fn predict_regions(
+    first: &Placed<'_>,
+    second: &Placed<'_>,
+    travel: Vec3,
+    margin: f32,
+) -> Regions {
     let mut regions = Regions::new();
     if first.shape.geometry().surface().is_some() {
         predict_surface(first, second, travel, margin, &mut regions);
     } else if second.shape.geometry().surface().is_some() {
         predict_surface(second, first, -travel, margin, &mut regions);
-        for Region { manifold, share, .. } in &mut regions {
+        for Region { manifold, fraction, .. } in &mut regions {
             manifold.normal = -manifold.normal;
-            manifold.points.iter_mut().for_each(|point| point.position += travel * *share);
+            manifold.points.iter_mut().for_each(|point| point.position += travel * *fraction);
         }
     } else {
-        let (manifold, share) = predict(first, second, travel, margin);
+        let (manifold, fraction) = predict(first, second, travel, margin);
         if !manifold.points.is_empty() {
-            regions.push(Region { manifold, share, material_index: 0 });
+            regions.push(Region { manifold, fraction, material_index: 0 });
         }
     }
     regions
 }
 
-/// Whether the manifold `at` this `share` penetrates by more than a graze, or will further on.
+/// Whether the manifold `at` this `fraction` penetrates by more than a graze, or will further on.
 #[inline]
-fn penetrates(at: &mut impl FnMut(f32) -> Manifold, share: f32, travel: Vec3, graze: f32) -> bool {
-    let probe = at(share);
+fn penetrates(
+    at: &mut impl FnMut(f32) -> Manifold,
+    fraction: f32,
+    travel: Vec3,
+    graze: f32,
+) -> bool {
+    let probe = at(fraction);
     // Past a corner, the least penetration may be across another face, and grow more slowly.
-    let further = share + 8.0 * graze / -travel.dot(probe.normal);
-    probe.gap <= -graze || (share..1.0).contains(&further) && at(further).gap <= -4.0 * graze
+    let further = fraction + 8.0 * graze / -travel.dot(probe.normal);
+    probe.separation <= -graze
+        || (fraction..1.0).contains(&further) && at(further).separation <= -4.0 * graze
 }
 
 /// Whether a shape's slanted side can hit the seam between two tiles with a steep normal.

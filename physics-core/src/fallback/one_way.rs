@@ -34,7 +34,9 @@ impl OneWayState {
         let mut manifolds = regions.iter().map(|region| &region.manifold);
         if regions.is_empty() {
             Self::Apart
-        } else if manifolds.any(|it| is_solid(sides, it.normal, it.gap, self == Self::Blocked)) {
+        } else if manifolds
+            .any(|it| is_solid(sides, it.normal, it.separation, self == Self::Blocked))
+        {
             Self::Blocked
         } else {
             Self::Passing

@@ -108,13 +108,29 @@ struct Target<S: Simd> {
 }
 
 impl<S: Simd> ContactBundle<S> {
+    #[inline(always)]
+    fn simd(&self) -> S {
+        self.bias_rate.simd()
+    }
+
+    #[inline(always)]
+    fn points(&self) -> &[Point<S>] {
+        &self.points[..self.point_count]
+    }
+
+    /// The current separation of `point`, leaving out its drift.
+    #[inline(always)]
+    fn separation(&self, point: &Point<S>) -> Real<S> {
+        point.separation + point.normal_part(self.opened)
+    }
+
     /// Applies the impulses of the last substep again.
     #[inline(always)]
     pub fn warm_start(&mut self, tables: &SharedTables<'_>) {
         self.has_moved = false;
         let mut velocities = self.bodies.velocities(tables);
-        let mut load = Vector::zero(self.bias_rate.simd());
-        for point in &self.points[..self.point_count] {
+        let mut load = Vector::zero(self.simd());
+        for point in self.points() {
             load += point.load(point.impulse);
         }
         self.frame.apply_impulse(&self.bodies, &mut velocities, load);
@@ -137,15 +153,15 @@ impl<S: Simd> ContactBundle<S> {
             self.bodies.apply_angular_impulse(&mut velocities, self.pending);
         }
         let mut speeds = self.frame.opening(&velocities);
-        let mut load = Vector::zero(self.bias_rate.simd());
-        let mut normal_load = NormalLoad::zero(self.bias_rate.simd());
+        let mut load = Vector::zero(self.simd());
+        let mut normal_load = NormalLoad::zero(self.simd());
 
         let mut targets = [self.target(0, pass, h); MAX_POINTS];
         for (index, target) in targets.iter_mut().enumerate().take(self.point_count).skip(1) {
             *target = self.target(index, pass, h);
         }
         if self.point_count > 1 {
-            load = self.solve_as_block(&targets, speeds);
+            load = self.solve_impact(&targets, speeds);
             speeds += self.k_matrix * load;
         }
         for (point, target) in self.points[..self.point_count].iter_mut().zip(&targets) {
@@ -175,16 +191,12 @@ impl<S: Simd> ContactBundle<S> {
                     self.solve_friction(&mut velocities, applied, &normal_load, is_due);
             }
         } else {
-            self.friction.impulse = self.solve_friction(
-                &mut velocities,
-                applied,
-                &normal_load,
-                !Mask::none(self.bias_rate.simd()),
-            );
+            let all = Mask::all(self.simd());
+            self.friction.impulse =
+                self.solve_friction(&mut velocities, applied, &normal_load, all);
             self.friction.accumulate(self.friction.impulse);
             if self.is_fast {
-                self.arrived =
-                    std::mem::replace(&mut self.arriving, Mask::none(self.bias_rate.simd()));
+                (self.arrived, self.arriving) = (self.arriving, Mask::none(self.simd()));
             }
         }
         self.bodies.set_velocities(tables, velocities);
@@ -234,7 +246,7 @@ impl<S: Simd> ContactBundle<S> {
         let (frame, friction, zero) =
             (&self.frame, self.friction.impulse, Vector::zero(span.x.simd()));
         let mut impulse = frame.tangent * friction.x + frame.bitangent() * friction.y;
-        for point in &self.points[..self.point_count] {
+        for point in self.points() {
             impulse += frame.normal * point.impulse;
         }
         let first = Vector::select(self.bodies.is_first_harder_to_turn(), span, zero);
@@ -248,7 +260,7 @@ impl<S: Simd> ContactBundle<S> {
     /// Reloads each body's inertia in its `chosen` lanes, and finds the effective masses again.
     #[inline(never)]
     pub fn update_masses(&mut self, chosen: [Mask<S>; 2], tables: &SharedTables<'_>) {
-        vectorize!(self.bias_rate.simd(), {
+        vectorize!(self.simd(), {
             self.bodies.0[0].update_inertia(chosen[0], tables);
             self.bodies.0[1].update_inertia(chosen[1], tables);
             self.k_matrix = self.frame.k_matrix(&self.bodies, self.inverse_mass);
@@ -268,7 +280,7 @@ impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
     fn target(&self, index: usize, pass: Pass, h: f32) -> Target<S> {
         let point = &self.points[index];
-        let separation = point.separation + point.normal_part(self.opened);
+        let separation = self.separation(point);
         let (open, one) = (separation.positive(), separation.constant(1.0));
         // A speculative point may close its separation within the substep, and no more.
         let closing = separation * (1.0 / h);
@@ -277,25 +289,20 @@ impl<S: Simd> ContactBundle<S> {
                 bias: open.select(closing, (separation * self.bias_rate).at_least(-MAX_PUSH_SPEED)),
                 mass_scale: open.select(one, self.mass_scale),
             },
-            Pass::Relax => Target {
-                bias: open.keep(closing),
+            Pass::Relax => {
                 // Braking a point before it has arrived would split its impact over two steps.
-                mass_scale: ((point.impulse.positive() | (-separation).positive())
-                    & !self.arriving)
-                    .keep(one),
-            },
+                let touches = point.impulse.positive() | (-separation).positive();
+                let mass_scale = (touches & !self.arriving).keep(one);
+                Target { bias: open.keep(closing), mass_scale }
+            }
         }
     }
 
     /// In the lanes that have an impact, solves the points as a [`block`]. Returns the impulse on
     /// the manifold.
     #[inline(always)]
-    fn solve_as_block(
-        &mut self,
-        targets: &[Target<S>; MAX_POINTS],
-        speeds: Vector<S>,
-    ) -> Vector<S> {
-        let mut load = Vector::zero(self.bias_rate.simd());
+    fn solve_impact(&mut self, targets: &[Target<S>; MAX_POINTS], speeds: Vector<S>) -> Vector<S> {
+        let mut load = Vector::zero(self.simd());
         let sudden = speeds.x.abs().above(load.x.constant(IMPACT_SPEED));
         if !sudden.any() {
             return load;
@@ -303,9 +310,7 @@ impl<S: Simd> ContactBundle<S> {
         let mut inputs =
             [BlockInput { is_active: sudden, excess: load.x, applied: load.x }; MAX_POINTS];
         let mut active_count = load.x;
-        for ((point, target), input) in
-            self.points[..self.point_count].iter().zip(targets).zip(&mut inputs)
-        {
+        for ((point, target), input) in self.points().iter().zip(targets).zip(&mut inputs) {
             let excess = point.normal_part(speeds) + target.bias;
             let is_active = (-excess * target.mass_scale).positive() | point.impulse.positive();
             active_count += is_active.keep(excess.constant(1.0));
@@ -313,7 +318,7 @@ impl<S: Simd> ContactBundle<S> {
         }
         let hit = sudden & active_count.above(load.x.constant(1.0));
         if hit.any() {
-            let added = solve_block(&self.points[..self.point_count], &inputs, &self.k_matrix);
+            let added = solve_block(self.points(), &inputs, &self.k_matrix);
             for (point, added) in self.points[..self.point_count].iter_mut().zip(added) {
                 point.impulse += hit.keep(added);
                 load += point.load(hit.keep(added));

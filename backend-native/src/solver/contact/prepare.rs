@@ -51,16 +51,12 @@ pub fn bundle<S: Simd>(
     let separations = gather(simd, |lane| manifolds[lane].separations);
     let normal_forces = gather(simd, |lane| manifolds[lane].normal_forces);
     let speeds = frame.opening(&bodies.velocities(tables));
-    let closing_acceleration = (first.0 - second.0).dot(normal);
+    let acceleration = (first.0 - second.0).dot(normal);
     // The springs see the same fraction of each point's penetration, which keeps their balance.
     let depth = -separations[0].min(separations[1]).min(separations[2]).min(separations[3]);
     let (span, crept) = gather_vector(simd, |lane| manifolds[lane].span);
-    let deflection = Deflection::of_contact(
-        depth.at_least(0.0),
-        SpringState { preload, crept },
-        tolerance,
-        &tables.timing,
-    );
+    let state = SpringState { preload, crept };
+    let deflection = Deflection::of_contact(depth.at_least(0.0), state, tolerance, &tables.timing);
     let drift = depth - deflection.initial;
     let drift_fraction = drift.positive().keep(drift / depth);
     let mut drifts = [zero.x; MAX_POINTS];
@@ -80,17 +76,15 @@ pub fn bundle<S: Simd>(
         point.impulse = normal_forces[index] * h;
         point.update_mass(&k_matrix);
         lock_ratio = lock_ratio.max(point.effective_mass * inverse_mass);
-        approach_speeds[index] = point.is_present().keep(speed_at_impact(
-            -point.normal_part(speeds),
-            closing_acceleration,
-            point.separation,
-        ));
+        let speed = impact_speed(-point.normal_part(speeds), acceleration, point.separation);
+        approach_speeds[index] = point.is_present().keep(speed);
     }
 
     let [a, b, c, d] = approach_speeds;
     let initial_speed = a.max(b).max(c).max(d);
     let began_fast = initial_speed.above(zero.x.constant(HARD_IMPACT));
 
+    let friction_force = Vector::gather(simd, |lane| manifolds[lane].friction_force);
     let (mut surface, mut rolling) = (zero, zero);
     if has_extras {
         surface = Vector::gather(simd, |lane| manifolds[lane].surface);
@@ -135,13 +129,7 @@ pub fn bundle<S: Simd>(
             .select(Real::splat(simd, dynamic.mass_scale), Real::splat(simd, fixed.mass_scale)),
         eager_friction: is_in_mechanism | began_fast,
         points,
-        friction: Friction::new(
-            &frame,
-            &bodies,
-            friction,
-            radius,
-            Vector::gather(simd, |lane| manifolds[lane].friction_force) * h,
-        ),
+        friction: Friction::new(&frame, &bodies, friction, radius, friction_force * h),
         span,
         span_tolerance: is_dynamic.select(span_tolerance * span_tolerance, zero.x + f32::MAX),
         inverse_mass,
@@ -171,26 +159,20 @@ fn redundancy<S: Simd>(points: &[Point<S>], k_matrix: &Symmetric<S>) -> Real<S> 
     /// The redundancy of a cube's corners, which the contact frequency allows for.
     const USUAL: f32 = 1.375;
     let one = k_matrix.diagonal.x.constant(1.0);
-    let (mut point_count, mut overlap) = (one * 0.0, one * 0.0);
+    let (mut count, mut overlap) = (one * 0.0, one * 0.0);
     for (index, point) in points.iter().enumerate() {
         let speeds = *k_matrix * point.load(one);
-        point_count += point.is_present().keep(one);
+        count += point.is_present().keep(one);
         for other in &points[..index] {
             let coupling = other.normal_part(speeds);
             overlap += coupling * point.effective_mass * (coupling * other.effective_mass);
         }
     }
-    ((overlap * 2.0 / point_count + 1.0) * (1.0 / USUAL)).at_least(1.0)
+    ((overlap * 2.0 / count + 1.0) * (1.0 / USUAL)).at_least(1.0)
 }
 
 /// [`physics_core::contact::impact_speed`], in lanes.
 #[inline(always)]
-fn speed_at_impact<S: Simd>(
-    approach_speed: Real<S>,
-    acceleration: Real<S>,
-    separation: Real<S>,
-) -> Real<S> {
-    approach_speed.positive().keep(
-        (approach_speed * approach_speed + acceleration * separation * 2.0).at_least(0.0).sqrt(),
-    )
+fn impact_speed<S: Simd>(speed: Real<S>, acceleration: Real<S>, separation: Real<S>) -> Real<S> {
+    speed.positive().keep((speed * speed + acceleration * separation * 2.0).at_least(0.0).sqrt())
 }

@@ -50,7 +50,7 @@ pub fn may_have_impacts<S: Simd>(
 
 /// At the end of the step, hard impacts that have yet to arrive are left to the next.
 pub fn defer_impacts<S: Simd>(bundle: &mut ContactBundle<S>) {
-    bundle.began_fast = Mask::none(bundle.bias_rate.simd());
+    bundle.began_fast = Mask::none(bundle.simd());
 }
 
 /// Tells the `islands` of the impacts to solve before the next substep. Returns whether there
@@ -89,7 +89,7 @@ pub fn begin_impact<S: Simd>(
     islands: &[BatchIsland],
     tables: &SharedTables<'_>,
 ) -> Projection<S> {
-    let mut projection = Projection::idle(bundle.bias_rate.simd());
+    let mut projection = Projection::idle(bundle.simd());
     let Some(in_round) = bundle.bodies.in_round(bundle.lane_count, islands, tables) else {
         return projection;
     };
@@ -103,16 +103,14 @@ pub fn begin_impact<S: Simd>(
     let load = (a.impulse + b.impulse + c.impulse + d.impulse) * bundle.inverse_mass;
     let is_loaded = load.above(load.constant(MIN_SUPPORT * h));
     let slip = bundle.friction.slip(&bundle.frame, &bundle.bodies.velocities(tables)).length();
-    let slip = (projection.has_impact
-        & bundle.bias_rate.constant(f32::MAX).above(bundle.span_tolerance))
-    .keep(slip * 0.5);
+    let is_dynamic = slip.constant(f32::MAX).above(bundle.span_tolerance);
+    let slip = (projection.has_impact & is_dynamic).keep(slip * 0.5);
     bundle.impact_speed = bundle.impact_speed.max(is_bounce.keep(fastest)).max(slip);
     bundle.arriving = bundle.arriving
         | (projection.has_impact & !is_bounce & !bundle.arrived & bundle.began_fast);
     bundle.arrived = bundle.arrived & !in_round;
     for (index, point) in bundle.points[..bundle.point_count].iter().enumerate() {
-        let (approach, separation) =
-            (-point.normal_part(speeds), point.separation + point.normal_part(bundle.opened));
+        let (approach, separation) = (-point.normal_part(speeds), bundle.separation(point));
         let bounces = is_bounce & approach.positive() & arrives(approach, separation, h);
         let holds =
             in_round & point.is_present() & (is_loaded | is_inelastic | projection.has_impact);
@@ -156,21 +154,16 @@ pub fn end_impact<S: Simd>(
     if projection.is_idle {
         return;
     }
-    let mut normal_load = NormalLoad::zero(bundle.bias_rate.simd());
-    for (point, &impulse) in
-        bundle.points[..bundle.point_count].iter_mut().zip(&projection.impulses)
+    let mut normal_load = NormalLoad::zero(bundle.simd());
+    for (point, impulse) in bundle.points[..bundle.point_count].iter_mut().zip(projection.impulses)
     {
         point.total += impulse;
         normal_load.add(point, projection.has_impact.keep(impulse));
     }
     if projection.has_impact.any() {
         let mut velocities = bundle.bodies.velocities(tables);
-        let impulse = bundle.solve_friction(
-            &mut velocities,
-            Vector::zero(bundle.bias_rate.simd()),
-            &normal_load,
-            projection.has_impact,
-        );
+        let (applied, chosen) = (Vector::zero(bundle.simd()), projection.has_impact);
+        let impulse = bundle.solve_friction(&mut velocities, applied, &normal_load, chosen);
         bundle.friction.accumulate(impulse);
         bundle.bodies.set_velocities(tables, velocities);
     }
@@ -182,7 +175,7 @@ pub fn reload_masses<S: Simd>(bundle: &mut ContactBundle<S>, tables: &SharedTabl
     bundle.bodies.0[0].update_mass(tables);
     bundle.bodies.0[1].update_mass(tables);
     bundle.inverse_mass = bundle.inverse_mass.min(bundle.bodies.greatest_inverse_mass() * 2.0);
-    bundle.update_masses([!Mask::none(bundle.bias_rate.simd()); 2], tables);
+    bundle.update_masses([Mask::all(bundle.simd()); 2], tables);
 }
 
 /// Begins the position correction: points with drift are to open, and no others may penetrate.
@@ -191,26 +184,20 @@ pub fn begin_correction<S: Simd>(
     bundle: &ContactBundle<S>,
     tables: &SharedTables<'_>,
 ) -> Projection<S> {
-    let mut projection = Projection::idle(bundle.bias_rate.simd());
+    let mut projection = Projection::idle(bundle.simd());
+    let (tolerance, timing) = (bundle.deflection.tolerance, &tables.timing);
     for (index, point) in bundle.points[..bundle.point_count].iter().enumerate() {
-        let separation = (point.separation + point.normal_part(bundle.opened)).at_least(0.0)
-            - bundle.drifts[index];
-        let push = correction::speed(
-            separation,
-            bundle.deflection.tolerance,
-            MAX_PUSH_SPEED,
-            &tables.timing,
-        );
-        projection.biases[index] = separation
-            .positive()
-            .select(separation * (1.0 / tables.timing.dt), push / bundle.lock_ratio);
+        let separation = bundle.separation(point).at_least(0.0) - bundle.drifts[index];
+        let push = correction::speed(separation, tolerance, MAX_PUSH_SPEED, timing);
+        projection.biases[index] =
+            separation.positive().select(separation * (1.0 / timing.dt), push / bundle.lock_ratio);
     }
     projection
 }
 
 /// One pass of the position correction.
 #[inline(always)]
-pub fn correct_position<S: Simd>(
+pub fn correct<S: Simd>(
     bundle: &ContactBundle<S>,
     projection: &mut Projection<S>,
     tables: &SharedTables<'_>,
@@ -240,9 +227,8 @@ fn fastest_impact<S: Simd>(
 ) -> Real<S> {
     let mut overshoot = bundle.bias_rate.constant(0.0);
     let mut fastest = bundle.bias_rate.constant(0.0);
-    for point in &bundle.points[..bundle.point_count] {
-        let (approach, separation) =
-            (-point.normal_part(speeds), point.separation + point.normal_part(bundle.opened));
+    for point in bundle.points() {
+        let (approach, separation) = (-point.normal_part(speeds), bundle.separation(point));
         let can_move = point.effective_mass.positive();
         fastest = fastest.max((can_move & arrives(approach, separation, h)).keep(approach));
         overshoot = overshoot.max(can_move.keep(approach - separation.at_least(0.0) * (1.0 / h)));
@@ -260,7 +246,7 @@ fn project<S: Simd>(
     chosen: Mask<S>,
     tables: &SharedTables<'_>,
 ) -> Real<S> {
-    let (points, zero) = (&bundle.points[..bundle.point_count], bundle.bias_rate.constant(0.0));
+    let (points, zero) = (bundle.points(), bundle.bias_rate.constant(0.0));
     let mut velocities = bundle.bodies.velocities(tables);
     let mut speeds = bundle.frame.opening(&velocities);
     let mut inputs = [BlockInput { is_active: chosen, excess: zero, applied: zero }; MAX_POINTS];

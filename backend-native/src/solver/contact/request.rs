@@ -19,13 +19,13 @@ pub fn substeps<S: Simd>(
     let (zero, timing) = (bundle.bias_rate.constant(0.0), &tables.timing);
     let (mut speed, mut impulse, mut depth, mut bearing) = (zero, zero, zero, zero);
     let mut yields = Mask::none(zero.simd());
-    for point in &bundle.points[..bundle.point_count] {
+    for point in bundle.points() {
         // An impact raises the last substep's impulse or the mean, and seldom both.
         let steady = point.impulse.min(point.total * (timing.h / timing.dt));
         speed = speed.max(steady * point.effective_mass.recip_or_zero());
         impulse += steady;
         yields = yields | point.impulse.above(bundle.max_impulse * 0.9);
-        let separation = point.separation + point.normal_part(bundle.opened);
+        let separation = bundle.separation(point);
         bearing += (bundle.deflection.tolerance * 4.0).above(separation).keep(zero + 1.0);
         depth = depth.max(-separation);
     }
@@ -53,10 +53,8 @@ pub fn substeps<S: Simd>(
     };
     request.submit(&bundle.bodies, bundle.lane_count, islands, tables);
     if tables.has_joints {
-        let pushed = bundle.points[0].total
-            + bundle.points[1].total
-            + bundle.points[2].total
-            + bundle.points[3].total;
+        let [a, b, c, d] = &bundle.points;
+        let pushed = a.total + b.total + c.total + d.total;
         let released = (bundle.deflection.initial - depth) * pushed * (1.0 / timing.dt);
         for lane in (0..bundle.lane_count).filter(|&lane| pushed.lane(lane) > 0.0) {
             let requests = &mut islands[bundle.bodies.island(lane, tables)].requests;

@@ -27,8 +27,7 @@ pub fn results<S: Simd>(
     let (mut normal_forces, mut mean_normal_forces) = ([zero; MAX_POINTS], [zero; MAX_POINTS]);
     let (mut least_separation, mut pushed) = (separations[0], zero);
     for (index, point) in bundle.points[..bundle.point_count].iter().enumerate() {
-        separations[index] =
-            point.separation + point.normal_part(bundle.opened) - bundle.drifts[index];
+        separations[index] = bundle.separation(point) - bundle.drifts[index];
         normal_forces[index] = point.impulse * per_substep;
         mean_normal_forces[index] = point.total * per_step;
         least_separation = least_separation.min(separations[index]);
@@ -39,17 +38,13 @@ pub fn results<S: Simd>(
     let [along_t, along_b] = [bundle.friction.total[0], bundle.friction.total[1]];
     let mean_friction = scatter([along_t * per_step, along_b * per_step, zero, zero]);
     let friction_force = (bundle.friction.impulse * per_substep).scatter();
-    let rolling = if bundle.has_extras {
-        Some((bundle.rolling.impulse * per_substep).scatter())
-    } else {
-        None
-    };
+    let torque = &bundle.rolling.impulse;
+    let rolling = if bundle.has_extras { Some((*torque * per_substep).scatter()) } else { None };
     let (approach_speeds, state) =
         (scatter(bundle.approach_speeds), bundle.deflection.state(bundle.last_deflection));
 
-    for lane in
-        (0..bundle.lane_count).filter(|&it| islands[bundle.bodies.island(it, tables)].is_accepted)
-    {
+    let is_accepted = |&lane: &usize| islands[bundle.bodies.island(lane, tables)].is_accepted;
+    for lane in (0..bundle.lane_count).filter(is_accepted) {
         // SAFETY: a manifold is in one lane of one bundle, and spare lanes are left out.
         let mut node = unsafe { world.manifolds.get_mut(ManifoldId(bundle.indices[lane])) };
         let manifold = &mut node.manifold;

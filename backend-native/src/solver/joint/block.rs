@@ -53,8 +53,8 @@ impl<S: Simd> RowBlock<S> {
         mut spare: Option<Box<Self>>,
     ) -> Box<Self> {
         let joints = inputs.map(|it| it.joint.rows.as_deref().unwrap_or(first));
-        let state = spare.as_mut().map(|spare| (take(&mut spare.rows), take(&mut spare.lower)));
-        let (mut rows, mut lower) = state.unwrap_or_default();
+        let buffers = spare.as_mut().map(|spare| (take(&mut spare.rows), take(&mut spare.lower)));
+        let (mut rows, mut lower) = buffers.unwrap_or_default();
         rows.clear();
         rows.reserve_exact(first.rows.len());
         for at in 0..first.rows.len() {
@@ -123,9 +123,8 @@ impl<S: Simd> RowBlock<S> {
             } else {
                 row.unit_response = free_response(bodies, anchors, row);
             }
-            for (lock, weight) in
-                earlier.iter().zip(&mut self.lower[at * self.locks..][..self.locks])
-            {
+            let weights = &mut self.lower[at * self.locks..][..self.locks];
+            for (lock, weight) in earlier.iter().zip(weights) {
                 *weight = row.speed(&lock.unit_response) * lock.effective_mass;
                 row.unit_response.angular -= lock.unit_response.angular * *weight;
                 if !self.has_point {
@@ -259,10 +258,7 @@ fn free_response<S: Simd>(bodies: &BodyPair<S>, anchors: &Anchors<S>, row: &Row<
     let zero = Spatial::zero(row.effective_mass.simd());
     let (mut unit, mut velocities) = (zero, [zero; 2]);
     row.add_to(&mut unit, row.effective_mass.constant(1.0));
-    bodies.apply_impulse(
-        &mut velocities,
-        unit.linear,
-        moments(&anchors.arms, unit.linear, unit.angular),
-    );
+    let moments = moments(&anchors.arms, unit.linear, unit.angular);
+    bodies.apply_impulse(&mut velocities, unit.linear, moments);
     relative(&velocities, &anchors.arms)
 }

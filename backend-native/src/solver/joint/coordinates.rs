@@ -1,5 +1,5 @@
 //! Joint coordinates: the position along each of a joint's axes, and the direction of each, by a
-//! swing-twist decomposition. This is [`physics_core::Stance`] in SIMD lanes, and has its symbols.
+//! swing-twist decomposition. This is [`physics_core::JointCoordinates`] in SIMD lanes, and has its symbols.
 
 use std::f32::consts::TAU;
 
@@ -52,7 +52,7 @@ impl<S: Simd> JointCoordinates<S> {
         let about_z = swings.keep((z * w + y * x) * scale);
         let vector = Vector::new(zero, about_y * sine, about_z * sine);
         let swung = (frames[0] * Rotation { vector, scalar: cosine }).axes();
-        let cosine = cosine.at_least(physics_core::Stance::LEAST_COSINE);
+        let cosine = cosine.at_least(physics_core::JointCoordinates::LEAST_COSINE);
         Self {
             frames,
             offset,

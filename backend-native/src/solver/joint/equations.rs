@@ -5,61 +5,46 @@ use glam::DVec3;
 use super::{JointBundle, projection};
 use crate::simd::{Simd, Spatial};
 use crate::solver::direct::{DirectSpring, Equation, Mechanism, Term};
-use crate::solver::softness::{DirectStage, Pass, Purpose, Softness};
+use crate::solver::softness::{Pass, Purpose, Softness, Stage};
 use crate::solver::tables::SharedTables;
 use crate::tuning::{DIRECT_STIFFNESS, JOINT_DAMPING_RATIO, JOINT_FREQUENCY};
 
 /// Solves one mechanism. [`set_biases`] must have prepared the `bundles` for this `stage`.
 pub fn solve<S: Simd>(
     mechanism: &mut Mechanism,
-    stage: DirectStage,
+    stage: Stage,
     bundles: &mut [JointBundle<S>],
     tables: &SharedTables<'_>,
 ) {
     let timing = &tables.timing;
-    let Softness { mass_scale: scale, .. } =
-        Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing);
+    let scale = Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing).mass_scale;
     let spring = DirectSpring {
         gains: mechanism.masses.map(|mass| mass * f64::from(scale / (1.0 - scale))),
         whole_mass: mechanism.masses[0] / DIRECT_STIFFNESS,
-        holds: stage != DirectStage::Substep(Pass::Biased) || timing.method.is_damped,
+        holds: stage != Stage::Substep(Pass::Biased) || timing.method.is_damped,
     };
     mechanism.equations.clear();
     for joint in &mut mechanism.joints {
-        let start = mechanism.equations.len();
-        write_equations(
-            &bundles[joint.bundle],
-            joint.lane,
-            stage,
-            &spring,
-            &mut mechanism.equations,
-        );
+        let (bundle, start) = (&bundles[joint.bundle], mechanism.equations.len());
+        write_equations(bundle, joint.lane, stage, &spring, &mut mechanism.equations);
         joint.equations = start..mechanism.equations.len();
     }
     mechanism.solve(tables);
     for joint in &mechanism.joints {
-        read_impulses(
-            &mut bundles[joint.bundle],
-            joint.lane,
-            stage,
-            &mechanism.equations[joint.equations.clone()],
-        );
+        let equations = &mechanism.equations[joint.equations.clone()];
+        read_impulses(&mut bundles[joint.bundle], joint.lane, stage, equations);
     }
 }
 
 /// Finds the bias of each of the joints' parts for a direct solve.
 #[inline(always)]
-pub fn set_biases<S: Simd>(
-    bundle: &mut JointBundle<S>,
-    stage: DirectStage,
-    tables: &SharedTables<'_>,
-) {
+pub fn set_biases<S: Simd>(bundle: &mut JointBundle<S>, stage: Stage, tables: &SharedTables<'_>) {
     let timing = &tables.timing;
     bundle.point.bias = match stage {
-        DirectStage::Substep(Pass::Biased) => {
+        Stage::Substep(Pass::Biased) => {
             bundle.point.curvature + bundle.anchors.bias(Softness::of_joint(Pass::Biased, timing))
         }
-        DirectStage::Projection(Purpose::Correction) => projection::correction_bias(bundle, tables),
+        Stage::Projection(Purpose::Correction) => projection::correction_bias(bundle, tables),
         _ => bundle.point.curvature * -1.0,
     };
     for row in bundle.block.iter_mut().flat_map(|block| &mut block.rows) {
@@ -94,13 +79,13 @@ fn sum_rows<S: Simd>(bundle: &mut JointBundle<S>) {
 fn write_equations<S: Simd>(
     bundle: &JointBundle<S>,
     lane: usize,
-    stage: DirectStage,
+    stage: Stage,
     spring: &DirectSpring,
     equations: &mut Vec<Equation>,
 ) {
     let arms = [0, 1].map(|side| bundle.anchors.arms[side].lane(lane).as_dvec3());
     if bundle.has_point() {
-        let is_warm = matches!(stage, DirectStage::Substep(_));
+        let is_warm = matches!(stage, Stage::Substep(_));
         let impulse =
             if is_warm { bundle.point.impulse.lane(lane).as_dvec3() } else { DVec3::ZERO };
         let bias = bundle.point.bias.lane(lane).as_dvec3();
@@ -112,7 +97,7 @@ fn write_equations<S: Simd>(
     }
     let rows = bundle.block.iter().flat_map(|block| &block.rows);
     equations.extend(rows.clone().map(|row| row.equation(lane, arms, stage, spring)));
-    if stage == DirectStage::Projection(Purpose::Correction) {
+    if stage == Stage::Projection(Purpose::Correction) {
         // A rod or rope is a link too, and must be as hard to turn as the others.
         for along in rows.filter_map(|row| row.taut_direction(lane)) {
             for across in <[DVec3; 2]>::from(along.any_orthonormal_pair()) {
@@ -127,7 +112,7 @@ fn write_equations<S: Simd>(
 fn read_impulses<S: Simd>(
     bundle: &mut JointBundle<S>,
     lane: usize,
-    stage: DirectStage,
+    stage: Stage,
     equations: &[Equation],
 ) {
     let (point, others) = equations.split_at(if bundle.has_point() { 3 } else { 0 });
@@ -136,21 +121,19 @@ fn read_impulses<S: Simd>(
     }));
     let rows = bundle.block.iter_mut().flat_map(|block| &mut block.rows).zip(others);
     match stage {
-        DirectStage::Substep(_) => {
+        Stage::Substep(_) => {
             bundle.point.impulse.set_lane(lane, force);
             rows.for_each(|(row, equation)| row.impulse.set_lane(lane, equation.impulse as f32));
         }
-        DirectStage::Projection(Purpose::Impact) => {
+        Stage::Projection(Purpose::Impact) => {
             let Spatial { linear, angular } = &mut bundle.impulses;
             linear.set_lane(lane, linear.lane(lane) + force);
             for (row, equation) in rows {
                 let sum = if row.axis.is_angular() { &mut *angular } else { &mut *linear };
-                sum.set_lane(
-                    lane,
-                    sum.lane(lane) + row.direction.lane(lane) * equation.impulse as f32,
-                );
+                let impulse = row.direction.lane(lane) * equation.impulse as f32;
+                sum.set_lane(lane, sum.lane(lane) + impulse);
             }
         }
-        DirectStage::Projection(Purpose::Correction) => {}
+        Stage::Projection(Purpose::Correction) => {}
     }
 }

@@ -39,7 +39,7 @@ impl<'a> JointInput<'a> {
                 input.local_arms[side] -= body.spec.mass.center;
                 if body.is_dynamic() && !body.spec.locked_axes.is_empty() {
                     let compliance = LOCKED_COMPLIANCE / body.spec.mass.mass;
-                    let arm = input.local_arms[side].length() + body.spec.reach;
+                    let arm = input.local_arms[side].length() + body.spec.bounding_radius;
                     input.compliance = [
                         input.compliance[0] + compliance,
                         input.compliance[1] + compliance / (arm * arm),

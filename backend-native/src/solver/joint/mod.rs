@@ -43,7 +43,7 @@ pub struct JointBundle<S: Simd> {
     pending: (Vector<S>, [Vector<S>; 2]),
     /// The linear impulse and the couple of the substeps so far.
     impulses: Spatial<S>,
-    /// The same of the last substep alone.
+    /// The same of the substep before this one.
     previous: Spatial<S>,
     /// The squares of the greatest angular speeds so far: of its arms and axes, and of its bodies.
     fastest_swing: Real<S>,
@@ -62,10 +62,10 @@ pub struct JointBundle<S: Simd> {
 
 impl<S: Simd> JointBundle<S> {
     #[inline(always)]
-    pub fn warm_start(&mut self, from_constraints: bool, tables: &SharedTables<'_>) {
+    pub fn warm_start(&mut self, reapply: bool, tables: &SharedTables<'_>) {
         self.previous = self.total();
         let mut velocities = self.bodies.velocities(tables);
-        if from_constraints {
+        if reapply {
             self.apply_impulse(&mut velocities, self.total());
         } else {
             self.bodies.apply_impulse(&mut velocities, self.pending.0, self.pending.1);
@@ -151,21 +151,12 @@ impl<S: Simd> JointBundle<S> {
         if let Some(block) = &mut self.block {
             let motion = relative(velocities, &self.anchors.arms);
             let curvature = Curvature { spins, anchors, offset: self.anchors.offset, motion };
-            block.measure(
-                &self.bodies,
-                &self.anchors,
-                &self.point,
-                rotations,
-                &curvature,
-                &tables.timing,
-            );
+            let timing = &tables.timing;
+            block.measure(&self.bodies, &self.anchors, &self.point, rotations, &curvature, timing);
             for row in &block.rows {
-                let acceleration = row.acceleration.abs();
-                swing = swing.max(if row.axis.is_angular() {
-                    acceleration
-                } else {
-                    acceleration * self.inverse_length
-                });
+                let own = row.acceleration.abs();
+                swing =
+                    swing.max(if row.axis.is_angular() { own } else { own * self.inverse_length });
             }
         }
         let [first, second] = [velocities[0].angular, velocities[1].angular];

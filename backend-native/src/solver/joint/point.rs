@@ -55,7 +55,7 @@ impl<S: Simd> Anchors<S> {
         // The axes along which anchors may part are the first body's. With a point constraint, a
         // longer arm matters least to the body that is harder to turn.
         let extends_first =
-            if has_point { bodies.is_first_harder_to_turn() } else { !Mask::none(simd) };
+            if has_point { bodies.is_first_harder_to_turn() } else { Mask::all(simd) };
         let (offset, initial_drift) = (span + arms[1] - arms[0], Vector::zero(simd));
         Self {
             arms,

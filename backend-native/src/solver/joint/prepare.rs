@@ -42,12 +42,8 @@ pub fn bundle<S: Simd>(
     }
     let (force, preload) = gather_vector(simd, |lane| inputs[lane].joint.force);
     let crept = gather_vector(simd, |lane| inputs[lane].joint.reaction).1;
-    let deflection = Deflection::of_joint(
-        anchors.offset.length(),
-        SpringState { preload, crept },
-        tolerance,
-        timing,
-    );
+    let state = SpringState { preload, crept };
+    let deflection = Deflection::of_joint(anchors.offset.length(), state, tolerance, timing);
     let mut drift = zero.x;
     if has_point {
         drift = anchors.split_off_drift(deflection.initial) / tolerance;

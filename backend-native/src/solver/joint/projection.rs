@@ -27,7 +27,7 @@ pub fn solve_impact<S: Simd>(
 
 /// One pass of the position correction.
 #[inline(always)]
-pub fn correct_position<S: Simd>(bundle: &JointBundle<S>, tables: &SharedTables<'_>) {
+pub fn correct<S: Simd>(bundle: &JointBundle<S>, tables: &SharedTables<'_>) {
     let bias = bundle.point.reachable(correction_bias(bundle, tables), &bundle.anchors);
     project(bundle, Purpose::Correction, bias, bundle.tolerance.positive(), tables);
 }

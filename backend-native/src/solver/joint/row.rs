@@ -7,7 +7,7 @@
 use glam::DVec3;
 use physics_core::JointAxis;
 
-use super::coordinates::JointCoordinates;
+use super::coordinates::{Coordinate, JointCoordinates};
 use super::curvature::Curvature;
 use super::input::Freedoms;
 use super::limits::RowLimits;
@@ -16,7 +16,7 @@ use crate::simd::{Float4, MAX_LANES, Real, Simd, Spatial, Vector, gather};
 use crate::solver::correction;
 use crate::solver::deflection::{Deflection, SpringState};
 use crate::solver::direct::{DirectSpring, Equation, Term};
-use crate::solver::softness::{DirectStage, Pass, Purpose, Softness, Timing};
+use crate::solver::softness::{Pass, Purpose, Softness, Stage, Timing};
 use crate::tuning::{ANGULAR_TOLERANCE, MAX_CLOSE_SPEED};
 use crate::world::joint_rows::{JointRow, RowKind};
 
@@ -75,6 +75,7 @@ impl<S: Simd> Row<S> {
         });
         let state = SpringState { preload, crept };
         let (driven, zero, h) = (kind == RowKind::Drive, force.constant(0.0), timing.h);
+        let has_motor = driven && freedom.motor.is_some();
         let tolerance = if axis.is_angular() { zero + ANGULAR_TOLERANCE } else { tolerance };
         Self {
             axis,
@@ -94,11 +95,7 @@ impl<S: Simd> Row<S> {
             state,
             target,
             max_friction: if driven { friction * h } else { zero },
-            motor: if driven && freedom.motor.is_some() {
-                Some(RowMotor::new(simd, &freedoms, h))
-            } else {
-                None
-            },
+            motor: if has_motor { Some(RowMotor::new(simd, &freedoms, h)) } else { None },
             limits: if has_limits { Some(RowLimits::new(simd, axis, &freedoms, h)) } else { None },
         }
     }
@@ -115,13 +112,9 @@ impl<S: Simd> Row<S> {
             (self.position, self.direction) = (axes[0].dot(axes[1]), axes[1].cross(axes[0]));
             self.acceleration = curvature.of_product(axes);
         } else {
-            let coordinate = coordinates.read(self.axis);
-            self.position = coordinate.position;
-            self.direction = if self.kind == RowKind::Drive {
-                coordinate.direction
-            } else {
-                coordinate.gradient
-            };
+            let Coordinate { position, direction, gradient } = coordinates.read(self.axis);
+            self.position = position;
+            self.direction = if self.kind == RowKind::Drive { direction } else { gradient };
             self.acceleration = curvature.along(self.axis, self.direction, self.position);
         }
         self.curvature = self.acceleration * timing.curvature_time();
@@ -192,31 +185,18 @@ impl<S: Simd> Row<S> {
 
     /// The impulse that the motor, friction and limits add at this `speed`.
     #[inline(always)]
-    pub fn solve_drive(
-        &mut self,
-        speed: Real<S>,
-        pass: Pass,
-        softness: Softness,
-        h: f32,
-    ) -> Real<S> {
-        let to_stop = self.impulse - self.effective_mass * speed;
+    pub fn solve_drive(&mut self, speed: Real<S>, pass: Pass, soft: Softness, h: f32) -> Real<S> {
+        let (mass, to_stop) = (self.effective_mass, self.impulse - self.effective_mass * speed);
         let mut impulse = to_stop.clamp_abs(self.max_friction);
         if let Some(motor) = &mut self.motor {
             if pass == Pass::Biased {
                 motor.set_bias(self.position, h);
             }
-            impulse = motor.impulse(to_stop, self.effective_mass, self.max_friction);
+            impulse = motor.impulse(to_stop, mass, self.max_friction);
         }
         if let Some(limits) = &mut self.limits {
-            limits.set_bias(
-                self.position - self.drift,
-                self.effective_mass,
-                self.body_fraction,
-                pass,
-                softness,
-                h,
-            );
-            impulse = limits.clamp(impulse, to_stop, self.effective_mass);
+            limits.set_bias(self.position - self.drift, mass, self.body_fraction, pass, soft, h);
+            impulse = limits.clamp(impulse, to_stop, mass);
         }
         impulse - self.impulse
     }
@@ -228,13 +208,7 @@ impl<S: Simd> Row<S> {
         let (speed, bias) = match purpose {
             Purpose::Impact => (self.chord_speed(motion, Pass::Relax), zero),
             Purpose::Correction => {
-                let bias = correction::speed(
-                    self.drift,
-                    self.spring.tolerance * timing.joint_slop(),
-                    MAX_CLOSE_SPEED,
-                    timing,
-                );
-                (self.speed(motion), bias * self.body_fraction)
+                (self.speed(motion), self.correction(timing) * self.body_fraction)
             }
         };
         let excess = match (&self.limits, self.kind) {
@@ -248,16 +222,23 @@ impl<S: Simd> Row<S> {
         -self.effective_mass * excess
     }
 
+    /// The speed at which the position correction closes the row's drift.
+    #[inline(always)]
+    fn correction(&self, timing: &Timing) -> Real<S> {
+        let slop = self.spring.tolerance * timing.joint_slop();
+        correction::speed(self.drift, slop, MAX_CLOSE_SPEED, timing)
+    }
+
     /// Finds the bias of each part for a direct solve.
     #[inline(always)]
-    pub fn set_bias(&mut self, stage: DirectStage, timing: &Timing) {
+    pub fn set_bias(&mut self, stage: Stage, timing: &Timing) {
         let (position, zero) = (self.position - self.drift, self.effective_mass.constant(0.0));
         match stage {
-            DirectStage::Substep(pass) => {
-                let softness = Softness::of_joint(pass, timing);
+            Stage::Substep(pass) => {
+                let soft = Softness::of_joint(pass, timing);
                 self.bias = if pass == Pass::Biased { self.curvature } else { -self.curvature };
                 if self.kind == RowKind::Lock {
-                    self.bias += (position - self.target) * softness.bias_rate;
+                    self.bias += (position - self.target) * soft.bias_rate;
                 }
                 if let (Some(motor), Pass::Biased) = (&mut self.motor, pass) {
                     motor.set_bias(self.position, timing.h);
@@ -268,20 +249,15 @@ impl<S: Simd> Row<S> {
                         self.effective_mass,
                         zero + 1.0,
                         pass,
-                        softness,
+                        soft,
                         timing.h,
                     );
                 }
             }
-            DirectStage::Projection(purpose) => {
+            Stage::Projection(purpose) => {
                 self.bias = match purpose {
                     Purpose::Impact => -self.curvature,
-                    Purpose::Correction => correction::speed(
-                        self.drift,
-                        self.spring.tolerance * timing.joint_slop(),
-                        MAX_CLOSE_SPEED,
-                        timing,
-                    ),
+                    Purpose::Correction => self.correction(timing),
                 };
                 if let Some(limits) = &mut self.limits {
                     limits.set_projection_bias(position, purpose, timing);
@@ -296,11 +272,10 @@ impl<S: Simd> Row<S> {
         &self,
         lane: usize,
         arms: [DVec3; 2],
-        stage: DirectStage,
+        stage: Stage,
         spring: &DirectSpring,
     ) -> Equation {
-        let (is_warm, is_angular) =
-            (matches!(stage, DirectStage::Substep(_)), self.axis.is_angular());
+        let (is_warm, is_angular) = (matches!(stage, Stage::Substep(_)), self.axis.is_angular());
         let impulse = if is_warm { f64::from(self.impulse.lane(lane)) } else { 0.0 };
         let lock = spring.lock(is_angular, -f64::from(self.bias.lane(lane)), impulse);
         let direction = self.direction.lane(lane).as_dvec3();
@@ -312,25 +287,16 @@ impl<S: Simd> Row<S> {
             equation.push(lock);
         } else if self.kind == RowKind::Drive && is_warm {
             let motor = self.motor.as_ref().map(|motor| motor.term(lane, &lock));
-            let max_friction = f64::from(self.max_friction.lane(lane));
-            let friction =
-                (left - motor.map_or(0.0, |motor| motor.guess)).clamp(-max_friction, max_friction);
-            if max_friction > 0.0 {
-                equation.push(Term {
-                    offset: friction,
-                    bounds: [-max_friction, max_friction],
-                    guess: friction,
-                    ..lock
-                });
+            let max = f64::from(self.max_friction.lane(lane));
+            let friction = (left - motor.map_or(0.0, |motor| motor.guess)).clamp(-max, max);
+            if max > 0.0 {
+                let bounds = [-max, max];
+                equation.push(Term { offset: friction, bounds, guess: friction, ..lock });
             }
             left -= friction;
             if let Some(motor) = motor {
-                let is_rigid = motor.gain == lock.gain;
-                let guess = if is_rigid {
-                    left.clamp(motor.bounds[0], motor.bounds[1])
-                } else {
-                    motor.guess
-                };
+                let (is_rigid, [min, max]) = (motor.gain == lock.gain, motor.bounds);
+                let guess = if is_rigid { left.clamp(min, max) } else { motor.guess };
                 let offset = if is_rigid { guess } else { 0.0 };
                 equation.push(Term { offset, guess, ..motor });
                 left -= guess;

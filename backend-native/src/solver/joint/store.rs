@@ -25,13 +25,12 @@ pub fn results<S: Simd>(
     let Vector { x, y, z } = bundle.point.impulse * per_substep;
     let state = bundle.point.deflection.state(bundle.anchors.offset.length());
     let forces = scatter([x, y, z, state.preload]);
-    let mut memories = [state; MAX_ROWS];
-    for (state, row) in memories.iter_mut().zip(bundle.block.iter().flat_map(|block| &block.rows)) {
+    let mut states = [state; MAX_ROWS];
+    for (state, row) in states.iter_mut().zip(bundle.block.iter().flat_map(|block| &block.rows)) {
         *state = row.spring.state(row.deflection());
     }
-    for lane in
-        (0..bundle.lane_count).filter(|&it| islands[bundle.bodies.island(it, tables)].is_accepted)
-    {
+    let is_accepted = |&lane: &usize| islands[bundle.bodies.island(lane, tables)].is_accepted;
+    for lane in (0..bundle.lane_count).filter(is_accepted) {
         // SAFETY: a joint is in one lane of one bundle, and spare lanes are left out.
         let mut joint = unsafe { world.joints.get_mut(JointIndex(bundle.indices[lane])) };
         joint.reaction = Float4::new(reactions[lane].xyz(), state.crept.lane(lane));
@@ -39,11 +38,9 @@ pub fn results<S: Simd>(
             joint.force =
                 Float4::new(joint.force.lerp(forces[lane], weight).xyz(), forces[lane].0[3]);
         }
-        let (Some(block), Some(stored_rows)) = (&bundle.block, &mut joint.rows) else {
-            continue;
-        };
-        stored_rows.torque = torques[lane].xyz();
-        for ((stored, row), state) in stored_rows.rows.iter_mut().zip(&block.rows).zip(&memories) {
+        let (Some(block), Some(rows)) = (&bundle.block, &mut joint.rows) else { continue };
+        rows.torque = torques[lane].xyz();
+        for ((stored, row), state) in rows.rows.iter_mut().zip(&block.rows).zip(&states) {
             let force = row.impulse.lane(lane) * per_substep;
             stored.force = stored.force * (1.0 - weight) + force * weight;
             stored.spring = [state.preload.lane(lane), state.crept.lane(lane)];

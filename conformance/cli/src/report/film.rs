@@ -106,6 +106,7 @@ pub enum ShapeData {
 }
 
 impl ShapeData {
+    #[warn(clippy::wildcard_enum_match_arm)]
     pub fn of(shape: &Shape) -> Self {
         match *shape.geometry() {
             Geometry::Sphere { radius, .. } => Self::Capsule { radius, half_length: 0.0 },
@@ -121,7 +122,8 @@ impl ShapeData {
                 Self::mesh(mesh.vertices().iter().copied(), mesh.triangles().iter().copied())
             }
             Geometry::Heightfield(ref field) => Self::mesh(field.vertices(), field.triangles()),
-            _ => Self::Plane,
+            Geometry::Plane => Self::Plane,
+            _ => unreachable!("the lint above finds a shape that is not listed"),
         }
     }
 

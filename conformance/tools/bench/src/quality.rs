@@ -90,7 +90,8 @@ fn penetration(scene: &Scene, poses: &[Pose], kept: &[usize]) -> f32 {
         let bounds = placed(body).bounds();
         earlier.overlapping(&bounds, |other| {
             if meet(body, other.slot()) {
-                deepest = deepest.max(-collide(&placed(body), &placed(other.slot()), 0.0).gap);
+                deepest =
+                    deepest.max(-collide(&placed(body), &placed(other.slot()), 0.0).separation);
             }
         });
         earlier.insert(&bounds, ColliderIndex::from_slot(body));

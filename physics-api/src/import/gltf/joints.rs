@@ -232,10 +232,10 @@ impl Reader<'_> {
             .chain(turned.into_iter().flatten())
             .chain([(Ball, usual), (Distance, 0)]);
         let fits = |&(kind, shift): &(JointKind, usize)| {
-            kind.check(&self.freedoms.shifted(frames, shift).0).is_ok()
+            kind.check(&self.freedoms.cycled(frames, shift).0).is_ok()
         };
         let (kind, shift) = options.find(fits).unwrap_or((SixAxis, usual));
-        let (freedoms, frames) = self.freedoms.shifted(frames, shift);
+        let (freedoms, frames) = self.freedoms.cycled(frames, shift);
         JointDef { freedoms, ..JointDef::new(kind, Attachment::World, Attachment::World, frames) }
     }
 

@@ -110,6 +110,7 @@ struct Volume {
 }
 
 /// The part of a shape that is under water, in its own axes.
+#[warn(clippy::wildcard_enum_match_arm)]
 fn submerged(geometry: &Geometry, pose: &Pose, up: Vec3, level: f32) -> Volume {
     let reach = geometry.reach_from(Vec3::ZERO);
     let (up, depth) =
@@ -143,6 +144,7 @@ fn submerged(geometry: &Geometry, pose: &Pose, up: Vec3, level: f32) -> Volume {
         Geometry::Hull(ref hull) => {
             hull.triangles().for_each(|it| face(it.map(|corner| hull.vertices()[corner as usize])));
         }
+        Geometry::Mesh(_) | Geometry::Heightfield(_) | Geometry::Plane => {}
         _ => {}
     }
     part

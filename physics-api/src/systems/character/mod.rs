@@ -97,7 +97,8 @@ impl CharacterRecord {
             let placed = Placed { shape: &new.shape, pose: body.state.pose * new.pose() };
             let nearby = NearbyColliders::gather(&front.store, body, &placed.bounds());
             let mut solids = nearby.passing(new.filter).filter(|it| it.one_way.is_none());
-            new.sensor || solids.all(|other| collide(&other.placed, &placed, 0.0).gap > -1e-3)
+            new.sensor
+                || solids.all(|other| collide(&other.placed, &placed, 0.0).separation > -1e-3)
         };
         if !self.input.crouch && !wanted.iter().all(fits) {
             return;

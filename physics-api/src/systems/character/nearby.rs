@@ -77,7 +77,7 @@ impl<'a> NearbyColliders<'a> {
                         query::cast_shape(&placed, direction, max_distance, &obstacle.placed)
                     && (first.is_none() || hit.distance < max_distance)
                     && obstacle.one_way.is_none_or(|side| {
-                        let gap = collide(&obstacle.placed, &placed, 0.0).gap;
+                        let gap = collide(&obstacle.placed, &placed, 0.0).separation;
                         contact::blocks(false, side.dot(hit.normal), gap)
                     })
                 {
@@ -112,8 +112,8 @@ impl<'a> NearbyColliders<'a> {
             let near = |it: &&Obstacle<'_>| it.placed.bounds().overlaps(&bounds);
             for obstacle in self.passing(part.filter).filter(matters).filter(near) {
                 let manifold = collide(&obstacle.placed, &placed, 0.0);
-                if -manifold.gap > deepest.map_or(0.0, |(_, depth, _)| depth) {
-                    deepest = Some((manifold.normal, -manifold.gap, obstacle.body));
+                if -manifold.separation > deepest.map_or(0.0, |(_, depth, _)| depth) {
+                    deepest = Some((manifold.normal, -manifold.separation, obstacle.body));
                 }
             }
         }

@@ -62,7 +62,7 @@ fn is_touching(store: &Store, pair: Pair, touched: bool) -> bool {
     // Nothing stopped them at the surface, so a one-way collider goes by the separation before the step.
     let [first, second] = store.bodies_of(pair).map(|body| body.state.velocity);
     let closing = (first.linear - second.linear).dot(manifold.normal).max(0.0) * store.dt;
-    touches(touched, manifold.gap, false)
+    touches(touched, manifold.separation, false)
         && facing(sides, manifold.normal)
-            .is_none_or(|facing| blocks(touched, facing, manifold.gap + closing))
+            .is_none_or(|facing| blocks(touched, facing, manifold.separation + closing))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use physics_core::collide::collide;
-use physics_core::contact::RELEASE_GAP;
+use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::{ColliderIndex, ContactPoint, Pair};
 
 use crate::Contact;
@@ -34,10 +34,10 @@ pub fn contact(
 /// Finds at least one point, with no force on it.
 fn measure(store: &Store, pair: Pair, points: &mut Vec<ContactPoint>) {
     let [first, second] = store.colliders_of(pair).map(|collider| store.placed(collider));
-    let manifold = collide(&first, &second, RELEASE_GAP);
+    let manifold = collide(&first, &second, RELEASE_DISTANCE);
     let found = manifold.points.iter().map(|point| (point.position, point.separation));
     // The game may have moved the two apart since the last step.
-    let between = (first.pose.position.midpoint(second.pose.position), manifold.gap);
+    let between = (first.pose.position.midpoint(second.pose.position), manifold.separation);
     for (position, separation) in found.chain(manifold.points.is_empty().then_some(between)) {
         let mut point = ContactPoint::new(position, manifold.normal, separation);
         let [one, other] = store.bodies_of(pair).map(|body| body.velocity_at(position));

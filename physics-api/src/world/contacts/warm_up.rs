@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use physics_core::collide::collide;
-use physics_core::contact::RELEASE_GAP;
+use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::limits::MIN_DT;
 use physics_core::{BodyKind, ColliderIndex, Error, Pair, Report, Step, Velocity};
 
@@ -112,5 +112,5 @@ fn is_within_release_distance(store: &Store, pair: Pair) -> bool {
     let [one, other] = store.colliders_of(pair).map(|collider| store.placed(collider));
     store.may_meet(pair)
         && !store.joint_forbids(store.bodies_of(pair))
-        && collide(&one, &other, 0.0).gap < RELEASE_GAP
+        && collide(&one, &other, 0.0).separation < RELEASE_DISTANCE
 }

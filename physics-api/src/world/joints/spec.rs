@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 use physics_core::{
-    BodyIndex, BodyKind, Freedom, Freedoms, JointAxis, JointIndex, JointSpec, Mobility, Spring,
-    Stance,
+    BodyIndex, BodyKind, EffectiveMass, Freedom, Freedoms, JointAxis, JointCoordinates, JointIndex,
+    JointSpec, Spring,
 };
 
 use crate::JointKind;
@@ -18,7 +18,7 @@ pub(super) fn of(store: &Store, joint: &JointRecord) -> JointSpec {
     let mut spec = JointSpec::default();
     (spec.bodies, spec.collide, spec.twist_near) = (joint.bodies, joint.collide, joint.turns.sent);
     (spec.freedoms, spec.frames) =
-        joint.freedoms().shifted(joint.frames, twist_axis(joint.freedoms()));
+        joint.freedoms().cycled(joint.frames, twist_axis(joint.freedoms()));
     spec.frames.iter_mut().for_each(|it| it.position = it.transform_point(joint.frame_offset));
     if spec.freedoms.locks(&JointAxis::LINEAR) {
         spec.freedoms[JointAxis::Distance] = Freedom::FREE;
@@ -58,10 +58,10 @@ pub(super) fn weld_offset(store: &Store, joint: &JointRecord) -> Vec3 {
     let sides = joint.bodies.into_iter().zip(joint.frames);
     let sides = sides.filter_map(|(body, frame)| Some((&store.bodies[body?].spec, frame)));
     let dynamic = sides.filter(|(spec, _)| spec.kind == BodyKind::Dynamic);
-    match dynamic.min_by(|one, other| one.0.reach.total_cmp(&other.0.reach)) {
+    match dynamic.min_by(|one, other| one.0.bounding_radius.total_cmp(&other.0.bounding_radius)) {
         Some((spec, frame)) if joint.kind == JointKind::Fixed => {
             let to_center = frame.inverse_transform_point(spec.mass.center);
-            to_center - to_center.clamp_length_max(spec.reach)
+            to_center - to_center.clamp_length_max(spec.bounding_radius)
         }
         _ => Vec3::ZERO,
     }
@@ -90,14 +90,15 @@ fn depends_on_mass(freedoms: &Freedoms) -> bool {
 
 /// The effective mass along each axis of a joint, while its locked axes are held.
 fn effective_masses(store: &Store, spec: &JointSpec) -> impl Fn(JointAxis) -> f32 + use<> {
-    let coordinates: Stance = spec.stance(store.side_states(spec.bodies).map(|state| state.pose));
+    let coordinates: JointCoordinates =
+        spec.coordinates(store.side_states(spec.bodies).map(|state| state.pose));
     let bodies = spec.bodies.map(|body| body.map(|body| &store.bodies[body]));
     let sides = bodies.map(|body| body.map(|body| (&body.spec, body.state.pose)));
-    let mut inverse_mass = Mobility::new(sides, coordinates.frames[1].position);
+    let mut inverse_mass = EffectiveMass::new(sides, coordinates.frames[1].position);
     for (axis, _) in spec.freedoms.iter().filter(|(_, freedom)| freedom.is_locked()) {
-        inverse_mass.lock(coordinates.effort(axis));
+        inverse_mass.lock(coordinates.row(axis));
     }
-    move |axis| inverse_mass.mass(coordinates.effort(axis))
+    move |axis| inverse_mass.mass(coordinates.row(axis))
 }
 
 /// Turns springs by frequency into stiffness and damping, and drops what can have no effect.

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use glam::Vec3;
-use physics_core::{BodyIndex, JointAxis, JointIndex, Stance};
+use physics_core::{BodyIndex, JointAxis, JointCoordinates, JointIndex};
 
 use super::spec::{self, twist_axis};
 use crate::types::Handle;
@@ -104,14 +104,14 @@ fn coordinates(
     joint: &JointRecord,
     mut axis: JointAxis,
     near: f32,
-) -> (Stance, JointAxis) {
+) -> (JointCoordinates, JointAxis) {
     let (mut frames, twist) = (joint.frames, twist_axis(joint.freedoms()));
     if twist > 0
         && let Some(at) = JointAxis::ANGULAR.iter().position(|&other| other == axis)
     {
-        frames = joint.freedoms().shifted(frames, twist).1;
+        frames = joint.freedoms().cycled(frames, twist).1;
         axis = JointAxis::ANGULAR[(at + 3 - twist) % 3];
     }
     let states = store.side_states(joint.bodies);
-    (Stance::new([0, 1].map(|side| states[side].pose * frames[side]), near), axis)
+    (JointCoordinates::new([0, 1].map(|side| states[side].pose * frames[side]), near), axis)
 }

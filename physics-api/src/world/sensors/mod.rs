@@ -3,7 +3,7 @@
 
 mod crossings;
 
-use physics_core::contact::RELEASE_GAP;
+use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::{BodyIndex, ColliderIndex, Pair, Proxy, Report, Tree, query};
 
 use super::pair_map::PairMap;
@@ -57,7 +57,7 @@ impl Sensors {
         self.find_candidates(store);
         for pair in self.candidates.drain(..) {
             let [one, other] = store.colliders_of(pair).map(|collider| store.placed(collider));
-            let margin = if self.overlaps.contains(pair) { RELEASE_GAP } else { 0.0 };
+            let margin = if self.overlaps.contains(pair) { RELEASE_DISTANCE } else { 0.0 };
             if store.may_meet(pair) && query::overlaps(&one, &other, margin) {
                 begin(&mut self.overlaps, store, pair);
             } else {

@@ -17,7 +17,7 @@ use crate::{Pose, Velocity, math};
 
 /// A joint's coordinates at one moment. Directions are in the space that its frames were given in.
 #[derive(Clone, Copy, Debug)]
-pub struct Stance {
+pub struct JointCoordinates {
     /// The joint's two frames.
     pub frames: [Pose; 2],
     /// The first frame's rotation after the swing: its X axis is the second's.
@@ -31,7 +31,7 @@ pub struct Stance {
     half_swing: (f32, f32),
 }
 
-impl Stance {
+impl JointCoordinates {
     /// The twist is singular at a swing of π. Below this `cos(θ/2)` its gradient is capped.
     #[doc(hidden)]
     pub const LEAST_COSINE: f32 = 0.1;
@@ -98,8 +98,8 @@ impl Stance {
         self.direction(axis) + math::rotate(self.swung, self.across()) * weight
     }
 
-    /// A unit force or torque along `axis`.
-    pub fn effort(&self, axis: JointAxis) -> Wrench {
+    /// The constraint row of `axis`: a unit force or torque along it.
+    pub fn row(&self, axis: JointAxis) -> Wrench {
         Wrench::along(axis, self.direction(axis))
     }
 
@@ -108,7 +108,7 @@ impl Stance {
         let [first, second] =
             [0, 1].map(|side| velocities[side].at(self.frames[1].position - centers[side]));
         let angular = velocities[1].angular - velocities[0].angular;
-        self.effort(axis).power(Velocity { linear: second - first, angular })
+        self.row(axis).power(Velocity { linear: second - first, angular })
     }
 
     /// `m`, in the swung axes.
@@ -130,19 +130,19 @@ mod tests {
         let first = Pose::new(Vec3::ONE, math::rotation(Vec3::new(0.3, -1.0, 0.5)));
         let swing = math::rotation(Vec3::new(0.0, 1.2, -0.9));
         let second = first * Pose::new(Vec3::Y, swing * math::rotation(Vec3::X * 8.0));
-        let stance = Stance::new([first, second], 7.0);
+        let coordinates = JointCoordinates::new([first, second], 7.0);
         for (axis, expected) in
             JointAxis::ALL.iter().copied().zip([0., 1., 0., 8., 1.2, -0.9, 1.5, 1.])
         {
-            assert!((stance.position(axis) - expected).abs() < 1e-5, "{axis:?}");
+            assert!((coordinates.position(axis) - expected).abs() < 1e-5, "{axis:?}");
             for nudge in Vec3::AXES.map(|along| along * 1e-3) {
                 let moved = if axis.is_angular() {
                     Pose::new(second.position, math::rotation(nudge) * second.rotation)
                 } else {
                     Pose::new(second.position + nudge, second.rotation)
                 };
-                let change = Stance::new([first, moved], 7.0).position(axis) - expected;
-                assert!((change - stance.gradient(axis).dot(nudge)).abs() < 1e-5, "{axis:?}");
+                let change = JointCoordinates::new([first, moved], 7.0).position(axis) - expected;
+                assert!((change - coordinates.gradient(axis).dot(nudge)).abs() < 1e-5, "{axis:?}");
             }
         }
     }

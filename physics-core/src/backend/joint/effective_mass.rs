@@ -5,7 +5,7 @@ use std::ops::{Add, Mul, Sub};
 use arrayvec::ArrayVec;
 use glam::{Mat3, Vec3};
 
-use super::{Freedoms, JointAxis, Stance};
+use super::{Freedoms, JointAxis, JointCoordinates};
 use crate::{BodySpec, Pose, Velocity};
 
 /// An inverse effective mass below this fraction of its unlocked value is only rounding.
@@ -81,14 +81,14 @@ impl Mul<f32> for Wrench {
 /// The effective mass of two bodies at one point, with some of their relative motion locked. A
 /// constraint row is given as the [`Wrench`] that a unit of its impulse applies.
 #[derive(Clone, Debug)]
-pub struct Mobility {
+pub struct EffectiveMass {
     /// Each body's inverse mass, inverse inertia, and arm to the point.
     sides: ArrayVec<(Vec3, Mat3, Vec3), 2>,
     /// The locked rows, made orthogonal under `M⁻¹` by Gram–Schmidt, each with its effective mass.
     locks: ArrayVec<(Wrench, f32), 6>,
 }
 
-impl Mobility {
+impl EffectiveMass {
     /// With nothing locked. A side is a body and its pose, or `None` for the world.
     pub fn new(sides: [Option<(&BodySpec, Pose)>; 2], point: Vec3) -> Self {
         let side = |(spec, pose): (&BodySpec, Pose)| {
@@ -98,45 +98,52 @@ impl Mobility {
         Self { sides: sides.into_iter().flatten().map(side).collect(), locks: ArrayVec::new() }
     }
 
-    /// Locks the motion along a `row`, and returns the row as [`held`](Self::held) did before.
+    /// Locks the motion along a `row`, and returns the row as [`project`](Self::project) did
+    /// before.
     ///
     /// # Panics
     ///
     /// On a seventh lock.
     pub fn lock(&mut self, row: Wrench) -> Wrench {
-        let held = self.held(row);
-        self.locks.push((held, self.mass(row)));
-        held
+        let projected = self.project(row);
+        self.locks.push((projected, self.mass(row)));
+        projected
     }
 
     /// A `row` plus the locks' reaction to it, so that it moves nothing that is locked.
-    pub fn held(&self, row: Wrench) -> Wrench {
-        let hold =
-            |held, &(lock, mass): &(Wrench, f32)| held - lock * (self.coupling(lock, held) * mass);
+    pub fn project(&self, row: Wrench) -> Wrench {
+        let hold = |projected, &(lock, mass): &(Wrench, f32)| {
+            projected - lock * (self.coupling(lock, projected) * mass)
+        };
         self.locks.iter().fold(row, hold)
     }
 
     /// The effective mass or moment of inertia along a unit `row`. Zero if nothing can move.
     pub fn mass(&self, row: Wrench) -> f32 {
-        let held = self.held(row);
-        let inverse = self.coupling(held, held);
+        let projected = self.project(row);
+        let inverse = self.coupling(projected, projected);
         let least = (MIN_INVERSE_MASS * self.coupling(row, row)).max(f32::MIN_POSITIVE);
         if inverse > least { 1.0 / inverse } else { 0.0 }
     }
 
     /// The factor by which a joint's linear locks raise the effective mass of an angular `axis`, or
     /// the reverse. A Gauss-Seidel solver needs that many times the iterations.
-    pub fn leverage(&self, freedoms: &Freedoms, stance: &Stance, axis: JointAxis) -> f32 {
+    pub fn leverage(
+        &self,
+        freedoms: &Freedoms,
+        coordinates: &JointCoordinates,
+        axis: JointAxis,
+    ) -> f32 {
         let others = if axis.is_angular() { JointAxis::LINEAR } else { JointAxis::ANGULAR };
-        let mut held = self.clone();
+        let mut locked = self.clone();
         for other in others.into_iter().filter(|&other| freedoms[other].is_locked()) {
-            held.lock(stance.effort(other));
+            locked.lock(coordinates.row(other));
         }
-        (held.mass(stance.effort(axis)) / self.mass(stance.effort(axis))).max(1.0)
+        (locked.mass(coordinates.row(axis)) / self.mass(coordinates.row(axis))).max(1.0)
     }
 
     /// Whether the bodies' own locked axes leave a `row` nothing but rounding to move.
-    pub fn is_idle(&self, row: Wrench) -> bool {
+    pub fn is_degenerate(&self, row: Wrench) -> bool {
         let axis = if row.force == Vec3::ZERO { JointAxis::AboutX } else { JointAxis::X };
         let units = Vec3::AXES.map(|unit| Wrench::along(axis, unit));
         let whole: f32 = units.into_iter().map(|unit| self.coupling(unit, unit)).sum();
@@ -163,19 +170,19 @@ mod tests {
     fn a_body_on_a_pivot_has_the_moment_of_the_parallel_axis_theorem() {
         let mut spec = BodySpec::default();
         (spec.mass.mass, spec.mass.principal_inertia) = (3.0, Vec3::splat(0.5));
-        let mut mobility = Mobility::new([None, Some((&spec, Pose::IDENTITY))], Vec3::X * 2.0);
+        let mut masses = EffectiveMass::new([None, Some((&spec, Pose::IDENTITY))], Vec3::X * 2.0);
         for along in Vec3::AXES {
-            mobility.lock(Wrench::along(JointAxis::X, along));
+            masses.lock(Wrench::along(JointAxis::X, along));
         }
-        let moment = mobility.mass(Wrench::along(JointAxis::AboutZ, Vec3::Z));
+        let moment = masses.mass(Wrench::along(JointAxis::AboutZ, Vec3::Z));
         assert!((moment - (0.5 + 3.0 * 4.0)).abs() < 1e-4, "{moment}");
-        let (free, stance) = (
-            Mobility::new([None, Some((&spec, Pose::IDENTITY))], Vec3::X * 2.0),
-            Stance::new([Pose::IDENTITY; 2], 0.0),
+        let (free, coordinates) = (
+            EffectiveMass::new([None, Some((&spec, Pose::IDENTITY))], Vec3::X * 2.0),
+            JointCoordinates::new([Pose::IDENTITY; 2], 0.0),
         );
         let leverage =
-            free.leverage(&Freedoms::locking(&JointAxis::LINEAR), &stance, JointAxis::AboutZ);
+            free.leverage(&Freedoms::locking(&JointAxis::LINEAR), &coordinates, JointAxis::AboutZ);
         assert!((leverage - moment / 0.5).abs() < 1e-3, "{leverage}");
-        assert_eq!(mobility.mass(Wrench::along(JointAxis::Y, Vec3::Y)), 0.0);
+        assert_eq!(masses.mass(Wrench::along(JointAxis::Y, Vec3::Y)), 0.0);
     }
 }

@@ -9,8 +9,8 @@ use std::ops::{Index, IndexMut};
 use glam::Quat;
 
 use crate::{BodyIndex, Pose, math};
-pub use coordinates::Stance;
-pub use effective_mass::{Mobility, Wrench};
+pub use coordinates::JointCoordinates;
+pub use effective_mass::{EffectiveMass, Wrench};
 pub use freedom::{Freedom, Limits, Motor, Spring};
 
 /// A joint coordinate: one way in which a joint's second frame can be displaced from its first.
@@ -96,16 +96,16 @@ impl Freedoms {
 
     /// The same joint with its axes cycled, so that axis `shift` (0, 1 or 2) becomes X.
     #[doc(hidden)]
-    pub fn shifted(mut self, frames: [Pose; 2], shift: usize) -> (Self, [Pose; 2]) {
+    pub fn cycled(mut self, frames: [Pose; 2], shift: usize) -> (Self, [Pose; 2]) {
         self.0[..3].rotate_left(shift);
         self.0[3..6].rotate_left(shift);
         // A third of a turn about the diagonal takes X to Y.
         let turn = Quat::from_xyzw(0.5, 0.5, 0.5, 0.5);
-        let shifted = |frame: Pose| {
+        let cycled = |frame: Pose| {
             let rotation = (0..shift).fold(frame.rotation, |sum, _| math::multiply(sum, turn));
             Pose::new(frame.position, rotation)
         };
-        (self, frames.map(shifted))
+        (self, frames.map(cycled))
     }
 }
 
@@ -155,7 +155,7 @@ pub struct JointSpec {
 
 impl JointSpec {
     /// The joint's coordinates when its bodies' origins are at `poses`.
-    pub fn stance(&self, poses: [Pose; 2]) -> Stance {
-        Stance::new([0, 1].map(|side| poses[side] * self.frames[side]), self.twist_near)
+    pub fn coordinates(&self, poses: [Pose; 2]) -> JointCoordinates {
+        JointCoordinates::new([0, 1].map(|side| poses[side] * self.frames[side]), self.twist_near)
     }
 }

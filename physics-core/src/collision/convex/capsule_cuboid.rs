@@ -15,7 +15,7 @@ pub(crate) fn collide(half_size: Vec3, capsule: &Segment, margin: f32) -> Manifo
     }
     let normal = offset / distance;
     let mut manifold = Manifold::new(normal, distance - capsule.radius);
-    if manifold.gap > margin {
+    if manifold.separation > margin {
         return manifold;
     }
 
@@ -88,12 +88,12 @@ fn collide_deep(half_size: Vec3, capsule: &Segment, margin: f32) -> Manifold {
     let mut manifold = Manifold::new(Vec3::Y, f32::NEG_INFINITY);
     for axis in [Vec3::Y, Vec3::X, Vec3::Z].into_iter().chain(edges.into_iter().flatten()) {
         let height = capsule.center.dot(axis);
-        let gap = height.abs()
+        let separation = height.abs()
             - axis.abs().dot(half_size)
             - capsule.half_axis.dot(axis).abs()
             - capsule.radius;
-        if gap > manifold.gap + 1e-5 {
-            manifold = Manifold::new(axis * height.signum(), gap);
+        if separation > manifold.separation + 1e-5 {
+            manifold = Manifold::new(axis * height.signum(), separation);
         }
     }
 

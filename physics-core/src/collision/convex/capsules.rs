@@ -67,11 +67,11 @@ pub(crate) fn collide(first: &Segment, second: &Segment, margin: f32) -> Manifol
         across(first.half_axis, second.half_axis)
     };
     let mut manifold = Manifold::new(normal, distance - radii);
-    if manifold.gap > margin {
+    if manifold.separation > margin {
         return manifold;
     }
 
-    let closest = (on_second, manifold.gap);
+    let closest = (on_second, manifold.separation);
     if first.half_axis == Vec3::ZERO || second.half_axis == Vec3::ZERO {
         add_line(&mut manifold, closest, [None; 2], second.radius, margin);
         return manifold;

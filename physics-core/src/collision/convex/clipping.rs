@@ -27,25 +27,25 @@ pub(crate) fn manifold(
     axis: &Axis,
     margin: f32,
 ) -> Manifold {
-    let mut manifold = Manifold::new(axis.normal, axis.gap);
-    if axis.gap > margin {
+    let mut manifold = Manifold::new(axis.normal, axis.separation);
+    if axis.separation > margin {
         return manifold;
     }
     if let Some(witness) = axis.witness.filter(|_| second.is_ball()) {
-        manifold.add(witness, axis.gap, margin);
+        manifold.add(witness, axis.separation, margin);
         return manifold;
     }
     let half_thickness = first.half_thickness.min(second.half_thickness);
     let mut contacts = Contacts::new();
     let face_normal = face_contacts(first, second, axis.normal, &mut contacts);
-    if least_separation(&contacts) > axis.gap + SAME_DEPTH * half_thickness {
+    if least_separation(&contacts) > axis.separation + SAME_DEPTH * half_thickness {
         edge_contacts(first, second, axis, &mut contacts);
     } else if face_normal.dot(axis.normal) > ON_FACE {
         manifold.normal = face_normal;
     }
     contacts.retain(|contact| contact.1 <= margin);
-    if contacts.is_empty() && axis.gap < 0.0 {
-        contacts.push((second.support(-axis.normal), axis.gap));
+    if contacts.is_empty() && axis.separation < 0.0 {
+        contacts.push((second.support(-axis.normal), axis.separation));
     }
     manifold.add_all(&reduce(&contacts, manifold.normal, half_thickness));
     manifold
@@ -92,7 +92,7 @@ fn edge_contacts(
     axis: &Axis,
     contacts: &mut Contacts,
 ) {
-    contacts.extend(axis.witness.map(|witness| (witness, axis.gap)));
+    contacts.extend(axis.witness.map(|witness| (witness, axis.separation)));
     let Some((one, other)) = first.support_edge(axis.normal).zip(second.support_edge(-axis.normal))
     else {
         return;
@@ -107,8 +107,8 @@ fn edge_contacts(
         let [from, to] = one.closest_points(&other);
         let distance = from.distance(to);
         let rounding = 1e-6 * (one.half_axis.abs() + other.half_axis.abs()).element_sum();
-        let cross = distance <= 1.01 * axis.gap.abs() + 1e-5 + rounding;
-        contacts.push((to, if cross { axis.gap } else { distance }));
+        let cross = distance <= 1.01 * axis.separation.abs() + 1e-5 + rounding;
+        contacts.push((to, if cross { axis.separation } else { distance }));
     }
 }
 

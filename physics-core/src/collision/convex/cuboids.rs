@@ -35,35 +35,35 @@ pub(crate) fn collide(
     let axes = axes.transpose();
     let first = Cuboid { half_size: first_half_size, center: axes * -pose.position, axes };
 
-    let (first_face, first_gap) = best_face(first.half_size, &second);
-    let (second_face, second_gap) = best_face(second.half_size, &first);
+    let (first_face, first_separation) = best_face(first.half_size, &second);
+    let (second_face, second_separation) = best_face(second.half_size, &first);
     let first_normal = Vec3::AXES[first_face] * second.center[first_face].signum();
     let second_normal = second.axes.col(second_face) * -first.center[second_face].signum();
-    let face_gap = first_gap.max(second_gap);
-    if face_gap > margin {
+    let face_separation = first_separation.max(second_separation);
+    if face_separation > margin {
         return Manifold::new(
-            if first_gap >= second_gap { first_normal } else { second_normal },
-            face_gap,
+            if first_separation >= second_separation { first_normal } else { second_normal },
+            face_separation,
         );
     }
-    let (edges, edge_normal, edge_gap) = best_edges(first.half_size, &second);
-    if edge_gap > margin {
-        return Manifold::new(edge_normal, edge_gap);
+    let (edges, edge_normal, edge_separation) = best_edges(first.half_size, &second);
+    if edge_separation > margin {
+        return Manifold::new(edge_normal, edge_separation);
     }
 
     let half_thickness = first.half_size.min(second.half_size).min_element();
     let bias = AXIS_BIAS * half_thickness;
-    let on_second = second_gap > first_gap + bias;
+    let on_second = second_separation > first_separation + bias;
     let face_normal = if on_second { second_normal } else { first_normal };
-    let edges_are_better = edge_gap > face_gap + bias;
+    let edges_are_better = edge_separation > face_separation + bias;
     let normal = if edges_are_better { edge_normal } else { face_normal };
     let graze = graze_depth(half_thickness);
     if grazes(first.half_size, &second, normal, graze)
         || grazes(second.half_size, &first, first.axes * normal, graze)
     {
         return Manifold::new(
-            if edge_gap > face_gap { edge_normal } else { face_normal },
-            face_gap.max(edge_gap),
+            if edge_separation > face_separation { edge_normal } else { face_normal },
+            face_separation.max(edge_separation),
         );
     }
     // Edges that cross nearly flat are about to be a face contact, which needs several points.
@@ -73,8 +73,8 @@ pub(crate) fn collide(
         } else {
             on_face(first.half_size, first_face, &second, margin)
         };
-        manifold.gap = face_gap.max(edge_gap);
-        if !manifold.points.is_empty() || edge_gap < face_gap - bias {
+        manifold.separation = face_separation.max(edge_separation);
+        if !manifold.points.is_empty() || edge_separation < face_separation - bias {
             return manifold;
         }
     }
@@ -87,22 +87,23 @@ pub(crate) fn collide(
         radius: 0.0,
     };
     let [on_first, on_second] = first_edge.closest_points(&second_edge);
-    let mut manifold = Manifold::new(edge_normal, face_gap.max(edge_gap));
+    let mut manifold = Manifold::new(edge_normal, face_separation.max(edge_separation));
     // Separated edges may also pass each other's ends.
-    let separation = if edge_gap > 0.0 { on_first.distance(on_second) } else { edge_gap };
-    manifold.add(on_second, separation, margin);
+    let distance =
+        if edge_separation > 0.0 { on_first.distance(on_second) } else { edge_separation };
+    manifold.add(on_second, distance, margin);
     manifold
 }
 
 /// The face axis of a box of `half_size` with the greatest separation from `other`, and that value.
 #[inline]
 fn best_face(half_size: Vec3, other: &Cuboid) -> (usize, f32) {
-    let gaps = face_gaps(half_size, other);
-    (gaps.max_position(), gaps.max_element())
+    let separations = face_separations(half_size, other);
+    (separations.max_position(), separations.max_element())
 }
 
 #[inline]
-fn face_gaps(half_size: Vec3, other: &Cuboid) -> Vec3 {
+fn face_separations(half_size: Vec3, other: &Cuboid) -> Vec3 {
     other.center.abs() - half_size - other.axes.abs() * other.half_size
 }
 
@@ -110,8 +111,9 @@ fn face_gaps(half_size: Vec3, other: &Cuboid) -> Vec3 {
 /// on over a face of the other.
 #[inline]
 fn grazes(half_size: Vec3, other: &Cuboid, normal: Vec3, depth: f32) -> bool {
-    (face_gaps(half_size, other).cmpgt(Vec3::splat(-depth)) & normal.abs().cmplt(Vec3::splat(0.1)))
-        .any()
+    (face_separations(half_size, other).cmpgt(Vec3::splat(-depth))
+        & normal.abs().cmplt(Vec3::splat(0.1)))
+    .any()
 }
 
 /// The pair of edge directions with the greatest separation, their normal, and that separation.
@@ -127,13 +129,13 @@ fn best_edges(half_size: Vec3, other: &Cuboid) -> ([usize; 2], Vec3, f32) {
             next(half_size) * last(direction).abs() + last(half_size) * next(direction).abs();
         let other_extent = other.axes.col(two).abs() * other.half_size[one]
             + other.axes.col(one).abs() * other.half_size[two];
-        let scaled_gaps = direction.cross(other.center).abs() - own_extent - other_extent;
+        let scaled = direction.cross(other.center).abs() - own_extent - other_extent;
         let squared_sines = next(direction * direction) + last(direction * direction);
         // Parallel edges have no normal of their own, and the faces cover them.
         for axis in (0..3).filter(|&axis| squared_sines[axis] > 1e-5) {
-            let gap = scaled_gaps[axis] / squared_sines[axis].sqrt();
-            if gap > best {
-                (edges, best) = ([axis, edge], gap);
+            let separation = scaled[axis] / squared_sines[axis].sqrt();
+            if separation > best {
+                (edges, best) = ([axis, edge], separation);
             }
         }
     }

@@ -18,7 +18,7 @@ pub(crate) const PARALLEL: f32 = 1e-6;
 /// The face or edges that last gave a pair's separating axis, which SAT tries first. One that is
 /// stale, or from another pair, only costs time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Cache(Option<Feature>);
+pub struct SatCache(Option<Feature>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Feature {
@@ -35,7 +35,7 @@ pub(crate) struct Pair<'a> {
 
 impl Pair<'_> {
     /// The axis of greatest separation, or any whose separation is above the `cutoff`.
-    pub fn axis(&self, cutoff: f32, cache: &mut Cache) -> Axis {
+    pub fn axis(&self, cutoff: f32, cache: &mut SatCache) -> Axis {
         if let Some(axis) = cache.0.and_then(|feature| self.confirm(feature, cutoff)) {
             return axis;
         }
@@ -51,23 +51,24 @@ impl Pair<'_> {
         match feature {
             Feature::FirstFace(face) => {
                 let face = first.query_face(face.into(), &self.second_support());
-                (face.gap > cutoff || first.is_conclusive(&face))
-                    .then(|| Axis::new(face.normal, face.gap))
+                (face.separation > cutoff || first.is_conclusive(&face))
+                    .then(|| Axis::new(face.normal, face.separation))
             }
             Feature::SecondFace(face) => {
                 let face = second.query_face(face.into(), &self.first_support());
-                (face.gap > cutoff || second.is_conclusive(&face)).then(|| self.second_axis(&face))
+                (face.separation > cutoff || second.is_conclusive(&face))
+                    .then(|| self.second_axis(&face))
             }
             Feature::Edges(edges) => {
                 let (mut axis, [one, other]) = self.across_edges(edges)?;
-                if axis.gap > cutoff {
+                if axis.separation > cutoff {
                     return Some(axis);
                 }
                 let [from, to] = one.closest_points(&other);
                 let graze = graze_depth(self.half_thickness());
                 axis.witness = Some(to);
-                let cross = (from + axis.normal * axis.gap).abs_diff_eq(to, 1e-3 * graze);
-                (cross && axis.gap > -graze).then_some(axis)
+                let cross = (from + axis.normal * axis.separation).abs_diff_eq(to, 1e-3 * graze);
+                (cross && axis.separation > -graze).then_some(axis)
             }
         }
     }
@@ -76,39 +77,40 @@ impl Pair<'_> {
         let ([first, second], [one, other]) = (&self.polytopes, self.shapes);
         let on_first = first.best_face(other.center(), &self.second_support(), [f32::MIN, cutoff]);
         let mut best =
-            (Feature::FirstFace(on_first.face), Axis::new(on_first.normal, on_first.gap));
-        if on_first.gap > cutoff || first.is_conclusive(&on_first) {
+            (Feature::FirstFace(on_first.face), Axis::new(on_first.normal, on_first.separation));
+        if on_first.separation > cutoff || first.is_conclusive(&on_first) {
             return best;
         }
         let center = other.local_point(one.center());
-        let on_second = second.best_face(center, &self.first_support(), [on_first.gap, cutoff]);
-        let face_gap = on_first.gap.max(on_second.gap);
+        let on_second =
+            second.best_face(center, &self.first_support(), [on_first.separation, cutoff]);
+        let face_separation = on_first.separation.max(on_second.separation);
         let bias = AXIS_BIAS * self.half_thickness();
-        if on_second.gap > cutoff.min(on_first.gap + bias) {
+        if on_second.separation > cutoff.min(on_first.separation + bias) {
             best = (Feature::SecondFace(on_second.face), self.second_axis(&on_second));
         }
-        best.1.gap = face_gap;
-        if face_gap > cutoff || second.is_conclusive(&on_second) {
+        best.1.separation = face_separation;
+        if face_separation > cutoff || second.is_conclusive(&on_second) {
             return best;
         }
 
-        let edges = self.best_edges([on_first.deepest, on_second.deepest], face_gap);
+        let edges = self.best_edges([on_first.deepest, on_second.deepest], face_separation);
         if let Some((edges, (axis, _))) = edges.zip(edges.and_then(|at| self.across_edges(at))) {
-            if axis.gap > cutoff.min(face_gap + bias) {
+            if axis.separation > cutoff.min(face_separation + bias) {
                 return (Feature::Edges(edges), axis);
             }
-            best.1.gap = face_gap.max(axis.gap);
+            best.1.separation = face_separation.max(axis.separation);
         }
         best
     }
 
-    /// The pair of edges with the greatest separation, if that is above `gap`. `deepest` holds a
-    /// point of each shape near the other, in the other's local space.
-    fn best_edges(&self, deepest: [Vec3; 2], mut gap: f32) -> Option<[u16; 2]> {
+    /// The pair of edges with the greatest separation, if that is above `separation`. `deepest`
+    /// holds a point of each shape near the other, in the other's local space.
+    fn best_edges(&self, deepest: [Vec3; 2], mut separation: f32) -> Option<[u16; 2]> {
         let ([first, second], shape) = (&self.polytopes, self.shapes[1]);
         let (mut own, mut others) = (Edges::new(), Edges::new());
-        first.edges_under(deepest[0], gap, &mut own);
-        second.edges_under(deepest[1], gap, &mut others);
+        first.edges_under(deepest[0], separation, &mut own);
+        second.edges_under(deepest[1], separation, &mut others);
         // The first's arcs, in the second's local space, and negated for the Minkowski difference.
         let (mut arcs, frame) = (SmallVec::<[_; 48]>::new(), shape.frame?.inverse());
         let axes = Mat3A::from(frame.axes);
@@ -138,8 +140,8 @@ impl Pair<'_> {
                     let along = ends[lane][1] - ends[lane][0];
                     let Some(normal) = normal_to(along, direction, normals[lane]) else { continue };
                     let across = normal.dot(frame.point(from) - ends[lane][0]);
-                    if across > gap && normal.dot(one + other) > 0.0 {
-                        (best, gap) = (Some([index, four[lane]]), across);
+                    if across > separation && normal.dot(one + other) > 0.0 {
+                        (best, separation) = (Some([index, four[lane]]), across);
                     }
                 }
             }
@@ -157,13 +159,13 @@ impl Pair<'_> {
         let ends = second.ends(second.hull.edges().get(usize::from(edges[1]))?);
         let [start, end] = ends.map(|end| shapes[1].point(end));
         let normal = normal_to(to - from, end - start, first.normals(edge))?;
-        let gap = (shapes[1].support(-normal) - shapes[0].support(normal)).dot(normal);
-        Some((Axis::new(normal, gap), [Segment::edge(from, to), Segment::edge(start, end)]))
+        let separation = (shapes[1].support(-normal) - shapes[0].support(normal)).dot(normal);
+        Some((Axis::new(normal, separation), [Segment::edge(from, to), Segment::edge(start, end)]))
     }
 
     #[inline]
     fn second_axis(&self, face: &FaceQuery) -> Axis {
-        Axis::new(self.shapes[1].direction(-face.normal), face.gap)
+        Axis::new(self.shapes[1].direction(-face.normal), face.separation)
     }
 
     /// The second's support map, in the local space of the first.

@@ -18,7 +18,7 @@ use super::manifold::Manifold;
 use crate::Pose;
 use crate::geometry::support::Core;
 use clipping::{Contacts, reduce};
-use hulls::{Cache, Pair};
+use hulls::{Pair, SatCache};
 use polytope::Polytope;
 use shape::{Axis, ConvexShape, SupportFace};
 
@@ -32,7 +32,7 @@ pub(crate) fn collide(
     second: ConvexShape<'_>,
     pose: &Pose,
     margin: f32,
-    cache: &mut Cache,
+    cache: &mut SatCache,
 ) -> Manifold {
     let (second, cutoff) = (&second.at(pose), margin.max(MIN_CUTOFF));
     let polytopes = [Polytope::new(first), Polytope::new(second)];
@@ -50,7 +50,7 @@ pub(crate) fn collide(
     };
 
     let mut manifold = clipping::manifold(first, second, &axis, margin);
-    if manifold.points.is_empty() && axis.witness.is_none() && axis.gap < MIN_CUTOFF {
+    if manifold.points.is_empty() && axis.witness.is_none() && axis.separation < MIN_CUTOFF {
         // Past a sharp tip, the SAT separation is far less than the distance, so fall back on GJK.
         manifold = clipping::manifold(first, second, &search(), margin);
     }
@@ -63,7 +63,7 @@ pub(crate) fn collide(
 /// The manifold of a shape on the half space below `y = 0`.
 pub(crate) fn on_plane(shape: &ConvexShape<'_>, margin: f32) -> Manifold {
     let mut manifold = Manifold::new(Vec3::Y, shape.support(Vec3::NEG_Y).y);
-    if manifold.gap <= margin {
+    if manifold.separation <= margin {
         let mut polygon = SupportFace::new();
         shape.support_face(Vec3::NEG_Y, &mut polygon);
         let near = polygon.iter().filter(|corner| corner.y <= margin);
@@ -84,9 +84,9 @@ fn along(first: &ConvexShape<'_>, second: &ConvexShape<'_>, normal: Vec3) -> Axi
 fn over_face(polytope: &Polytope<'_>, other: &ConvexShape<'_>, cutoff: f32) -> Option<Axis> {
     let support = |direction| other.support(direction);
     let face = polytope.best_face(other.center(), &support, [f32::MIN, cutoff]);
-    (face.gap > cutoff || polytope.is_conclusive(&face)).then_some(Axis {
+    (face.separation > cutoff || polytope.is_conclusive(&face)).then_some(Axis {
         normal: face.normal,
-        gap: face.gap,
+        separation: face.separation,
         witness: Some(face.deepest),
     })
 }
@@ -100,15 +100,16 @@ fn side_by_side(first: &ConvexShape<'_>, second: &ConvexShape<'_>, cutoff: f32) 
     let mut axis = along(first, second, (to - from).try_normalize()?);
     let is_square = |half_axis: Vec3| half_axis.dot(axis.normal).abs() <= 1e-5 * half_axis.length();
     let graze = graze_depth(first.half_thickness.min(second.half_thickness));
-    let ends_gap = |half_axis: Vec3| {
+    let along_ends = |half_axis: Vec3| {
         let normal = half_axis.normalize_or_zero();
-        along(first, second, normal).gap.max(along(first, second, -normal).gap)
+        along(first, second, normal).separation.max(along(first, second, -normal).separation)
     };
     let is_shallow =
-        axis.gap > (-graze).max(ends_gap(one.half_axis)).max(ends_gap(other.half_axis));
+        axis.separation > (-graze).max(along_ends(one.half_axis)).max(along_ends(other.half_axis));
     axis.witness = Some(to - axis.normal * other.radius);
-    (axis.gap > cutoff || is_shallow && is_square(one.half_axis) && is_square(other.half_axis))
-        .then_some(axis)
+    (axis.separation > cutoff
+        || is_shallow && is_square(one.half_axis) && is_square(other.half_axis))
+    .then_some(axis)
 }
 
 /// In the plane through the cylinder's axis and the ball's centre, the cylinder is a rectangle.
@@ -122,7 +123,11 @@ fn cylinder_and_ball(radius: f32, half_length: f32, center: Vec3, ball_radius: f
     };
     let normal =
         (across.normalize_or(Vec3::X) * direction.x).with_y(direction.y.copysign(center.y));
-    Axis { normal, gap: distance - ball_radius, witness: Some(center - normal * ball_radius) }
+    Axis {
+        normal,
+        separation: distance - ball_radius,
+        witness: Some(center - normal * ball_radius),
+    }
 }
 
 /// Whether the contact is a ghost collision: one shape catches the other by no more than a graze,

@@ -38,7 +38,7 @@ pub(crate) struct Polytope<'a> {
 pub(crate) struct FaceQuery {
     pub face: u16,
     pub normal: Vec3,
-    pub gap: f32,
+    pub separation: f32,
     /// The other shape's support point towards the plane.
     pub deepest: Vec3,
 }
@@ -82,7 +82,7 @@ impl<'a> Polytope<'a> {
         let HullFace { normal, offset, .. } = self.hull.faces()[face];
         let offset = self.half_size.map_or(offset, |size| normal.abs().dot(size));
         let deepest = support(-normal);
-        FaceQuery { face: face as u16, normal, gap: normal.dot(deepest) - offset, deepest }
+        FaceQuery { face: face as u16, normal, separation: normal.dot(deepest) - offset, deepest }
     }
 
     /// The face with the greatest separation from a shape that contains the point `inside`. Any
@@ -103,18 +103,18 @@ impl<'a> Polytope<'a> {
         let mut face = argmax(bounds.iter().copied()).0;
         let mut latest = self.query_face(face, support);
         let mut best = latest;
-        while best.gap <= cutoff {
+        while best.separation <= cutoff {
             bounds[face / 4][face % 4] = f32::MIN;
             let lowered = bounds.iter_mut().zip(self.heights(latest.deepest));
             let (next, bound) = argmax(lowered.map(|(bound, height)| {
                 *bound = bound.min(height);
                 *bound
             }));
-            if bound <= best.gap.max(least) {
+            if bound <= best.separation.max(least) {
                 break;
             }
             (face, latest) = (next, self.query_face(next, support));
-            if latest.gap > best.gap {
+            if latest.separation > best.separation {
                 best = latest;
             }
         }
@@ -125,15 +125,16 @@ impl<'a> Polytope<'a> {
     /// nearer to any other face.
     #[inline]
     pub fn is_conclusive(&self, face: &FaceQuery) -> bool {
-        let heights = self.heights(face.deepest - face.normal * face.gap.max(0.0));
-        heights.fold(Vec4::MIN, Vec4::max).max_element() <= face.gap.min(0.0) + 1e-6
+        let heights = self.heights(face.deepest - face.normal * face.separation.max(0.0));
+        heights.fold(Vec4::MIN, Vec4::max).max_element() <= face.separation.min(0.0) + 1e-6
     }
 
-    /// Adds the edges whose separation from a shape that contains `point` could exceed `gap`. An
-    /// edge's normals lie between its faces', so the point must be high over one of those.
+    /// Adds the edges whose separation from a shape that contains `point` could exceed
+    /// `separation`. An edge's normals lie between its faces', so the point must be high over one
+    /// of those.
     #[inline]
-    pub fn edges_under(&self, point: Vec3, gap: f32, found: &mut Edges) {
-        let (level, mut taken) = (Vec4::splat(gap.min(0.0)), [0_u8; MAX_EDGES / 8]);
+    pub fn edges_under(&self, point: Vec3, separation: f32, found: &mut Edges) {
+        let (level, mut taken) = (Vec4::splat(separation.min(0.0)), [0_u8; MAX_EDGES / 8]);
         for (four, heights) in self.heights(point).enumerate() {
             let lanes = set_lanes(heights.cmpgt(level).bitmask());
             for face in lanes.filter_map(|lane| self.hull.faces().get(4 * four + lane)) {
@@ -162,7 +163,7 @@ impl<'a> Polytope<'a> {
             if near.any() {
                 let across = self.hull.wide_faces[four].0.dot(normal).abs().cmplt(Vec4::splat(0.1));
                 let mut lanes = set_lanes((across & near).bitmask());
-                if lanes.any(|lane| self.query_face(4 * four + lane, support).gap > -depth) {
+                if lanes.any(|lane| self.query_face(4 * four + lane, support).separation > -depth) {
                     return true;
                 }
             }

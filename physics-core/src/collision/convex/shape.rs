@@ -248,21 +248,25 @@ pub(crate) struct Axis {
     /// From the first shape to the second.
     pub normal: Vec3,
     /// A lower bound on the shapes' distance.
-    pub gap: f32,
+    pub separation: f32,
     /// The second shape's closest or deepest point, if it is known.
     pub witness: Option<Vec3>,
 }
 
 impl Axis {
     #[inline]
-    pub fn new(normal: Vec3, gap: f32) -> Self {
-        Self { normal, gap, witness: None }
+    pub fn new(normal: Vec3, separation: f32) -> Self {
+        Self { normal, separation, witness: None }
     }
 
     /// Finds the axis by GJK and EPA. `pose` is the second shape's, relative to the first.
     pub fn search(first: &ConvexShape<'_>, second: &ConvexShape<'_>, pose: &Pose) -> Option<Self> {
         let found =
             crate::collision::distance::closest_or_deepest(&first.convex, &second.convex, pose)?;
-        Some(Self { normal: found.normal, gap: found.distance, witness: Some(found.points[1]) })
+        Some(Self {
+            normal: found.normal,
+            separation: found.distance,
+            witness: Some(found.points[1]),
+        })
     }
 }

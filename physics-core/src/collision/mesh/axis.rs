@@ -18,7 +18,7 @@ use crate::{Hull, Pose};
 #[inline]
 pub(super) fn face_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>) -> Axis {
     let lowest = query.shape.local_support(-triangle.normal);
-    Axis { normal: triangle.normal, gap: triangle.height(lowest), witness: Some(lowest) }
+    Axis { normal: triangle.normal, separation: triangle.height(lowest), witness: Some(lowest) }
 }
 
 /// The axis of greatest separation, given the `face` axis. Beyond the cutoff, any axis will do.
@@ -31,7 +31,7 @@ pub(super) fn separating_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>, f
         Core::Hull(_) => 0.0,
         Core::Cuboid(_) | Core::Cylinder { .. } | Core::Triangle(_) => radius + query.graze,
     };
-    if is_over && face.gap >= -shallow {
+    if is_over && face.separation >= -shallow {
         return face;
     }
     let other = match query.shape.convex.core {
@@ -47,10 +47,10 @@ pub(super) fn separating_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>, f
         }
         Core::Triangle(_) => face,
     };
-    if other.gap > face.gap + AXIS_BIAS * query.shape.half_thickness {
+    if other.separation > face.separation + AXIS_BIAS * query.shape.half_thickness {
         other
     } else {
-        Axis::new(face.normal, face.gap.max(other.gap))
+        Axis::new(face.normal, face.separation.max(other.separation))
     }
 }
 
@@ -70,17 +70,18 @@ fn cylinder_axis(
 ) -> Axis {
     let measured = |axis: Axis| {
         let top = triangle.corners.dot(Vec3x4::splat(axis.normal)).max_element();
-        Axis { gap: query.shape.local_support(-axis.normal).dot(axis.normal) - top, ..axis }
+        Axis { separation: query.shape.local_support(-axis.normal).dot(axis.normal) - top, ..axis }
     };
     let boxed = measured(cuboid_axis(triangle, Vec3::new(radius, half_length, radius)));
-    if boxed.gap > query.cutoff {
+    if boxed.separation > query.cutoff {
         return boxed;
     }
     if let Some(round) = capsule_axis(triangle, half_length, radius) {
         let side = measured(round);
-        let touches = side.normal.y.abs() < 1e-5 && side.gap > round.gap - 1e-5;
-        let is_best = side.gap > (-query.graze).max(boxed.gap.max(face.gap) - 1e-5);
-        if side.gap > query.cutoff || touches && is_best {
+        let touches = side.normal.y.abs() < 1e-5 && side.separation > round.separation - 1e-5;
+        let is_best =
+            side.separation > (-query.graze).max(boxed.separation.max(face.separation) - 1e-5);
+        if side.separation > query.cutoff || touches && is_best {
             return side;
         }
     }
@@ -94,13 +95,13 @@ fn hull_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>, hull: &Hull) -> Ax
     let lowest = |&(normals, offsets): &(Vec3x4, Vec4)| {
         normals.dot(a).min(normals.dot(b)).min(normals.dot(c)) - offsets
     };
-    let (index, gap) = argmax(hull.wide_faces.iter().map(lowest));
-    let mut best = Axis::new(-hull.faces()[index].normal, gap);
-    let Some(polytope) = Polytope::new(&query.shape).filter(|_| gap <= query.cutoff) else {
+    let (index, separation) = argmax(hull.wide_faces.iter().map(lowest));
+    let mut best = Axis::new(-hull.faces()[index].normal, separation);
+    let Some(polytope) = Polytope::new(&query.shape).filter(|_| separation <= query.cutoff) else {
         return best;
     };
     let behind = -triangle.height(hull.support(triangle.normal));
-    if behind > best.gap {
+    if behind > best.separation {
         best = Axis::new(-triangle.normal, behind);
     }
     let mut slopes = ArrayVec::<Vec4, { 2 * MAX_HULL_VERTICES }>::new();
@@ -114,9 +115,9 @@ fn hull_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>, hull: &Hull) -> Ax
             let [start, end] = polytope.ends(edge);
             let normal = normal_to(end - start, triangle.edges.lane(lane), polytope.normals(edge));
             let Some(normal) = normal else { continue };
-            let gap = normal.dot(triangle.corners.lane(lane) - start);
-            if gap > best.gap && normal.dot(triangle.outward.lane(lane)) <= 0.0 {
-                best = Axis::new(-normal, gap);
+            let separation = normal.dot(triangle.corners.lane(lane) - start);
+            if separation > best.separation && normal.dot(triangle.outward.lane(lane)) <= 0.0 {
+                best = Axis::new(-normal, separation);
             }
         }
     }
@@ -148,7 +149,7 @@ fn capsule_axis(triangle: &LocalTriangle<'_>, half_length: f32, radius: f32) -> 
     let distance = (-nearness).sqrt();
     let normal = offsets.lane(lane) / -distance;
     let witness = Some(Vec3::new(0.0, y[lane], 0.0) - normal * radius);
-    (distance > 1e-3 * radius).then_some(Axis { normal, gap: distance - radius, witness })
+    (distance > 1e-3 * radius).then_some(Axis { normal, separation: distance - radius, witness })
 }
 
 /// SAT over the box's face normals and the edge cross products.
@@ -159,7 +160,7 @@ fn cuboid_axis(triangle: &LocalTriangle<'_>, half_size: Vec3) -> Axis {
         Vec3::new(corners.x.min_element(), corners.y.min_element(), corners.z.min_element());
     let behind =
         -Vec3::new(corners.x.max_element(), corners.y.max_element(), corners.z.max_element());
-    let (face, face_gap) = argmax_lane((before.max(behind) - half_size).extend(f32::MIN));
+    let (face, face_separation) = argmax_lane((before.max(behind) - half_size).extend(f32::MIN));
 
     // Along the normal `axis × edge`, a point `p` is at `(edge × p) · axis`.
     let (moments, sizes, half) = (edges.cross(*corners), edges.abs(), Vec3x4::splat(half_size));
@@ -167,16 +168,16 @@ fn cuboid_axis(triangle: &LocalTriangle<'_>, half_size: Vec3) -> Axis {
     let across = |axis: usize, one: usize, two: usize| {
         let extent = half[one] * sizes[two] + half[two] * sizes[one];
         let squared = edges[one] * edges[one] + edges[two] * edges[two];
-        let gaps =
+        let separations =
             (moments[axis] * 1.0_f32.copysign(triangle.front[axis]) - extent) / squared.sqrt();
-        Vec4::select(squared.cmpgt(least), gaps, Vec4::MIN)
+        Vec4::select(squared.cmpgt(least), separations, Vec4::MIN)
     };
     let [x, y, z] = [across(0, 1, 2), across(1, 2, 0), across(2, 0, 1)];
-    let (lane, gap) = argmax_lane(x.max(y).max(z));
-    if gap <= face_gap {
-        return Axis::new(Vec3::AXES[face] * (behind - before)[face].signum(), face_gap);
+    let (lane, separation) = argmax_lane(x.max(y).max(z));
+    if separation <= face_separation {
+        return Axis::new(Vec3::AXES[face] * (behind - before)[face].signum(), face_separation);
     }
-    let axis = usize::from(x[lane] < gap) + usize::from(x[lane].max(y[lane]) < gap);
+    let axis = usize::from(x[lane] < separation) + usize::from(x[lane].max(y[lane]) < separation);
     let normal = edges.lane(lane).cross(Vec3::AXES[axis]).normalize();
-    Axis::new(normal * 1.0_f32.copysign(triangle.front[axis]), gap)
+    Axis::new(normal * 1.0_f32.copysign(triangle.front[axis]), separation)
 }

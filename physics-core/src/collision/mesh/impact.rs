@@ -16,7 +16,7 @@ use crate::collision::convex::shape::{Axis, ConvexShape};
 #[derive(Clone, Copy)]
 pub(super) struct Impact {
     pub normal: Vec3,
-    pub share: f32,
+    pub fraction: f32,
     /// Whether the hit makes a region by itself. A triangle that the shape will miss must not block
     /// it, but still gives points for the corners that will land on its neighbour.
     pub blocks: bool,
@@ -30,17 +30,17 @@ pub(super) fn collide_triangle(
     hits: &mut Hits,
 ) -> f32 {
     let face = face_axis(query, triangle);
-    if face.gap > query.cutoff && !will_close(query, &face) {
-        return face.gap;
+    if face.separation > query.cutoff && !will_close(query, &face) {
+        return face.separation;
     }
     let axis = separating_axis(query, triangle, face);
-    if axis.gap <= query.margin || will_close(query, &axis) {
+    if axis.separation <= query.margin || will_close(query, &axis) {
         let mut contacts = HitContacts::new();
         if let Some(impact) = find_impact(query, triangle, &axis, &mut contacts) {
             hits.add(query, triangle, impact, &contacts);
         }
     }
-    axis.gap
+    axis.separation
 }
 
 #[inline(never)]
@@ -50,7 +50,7 @@ fn find_impact(
     axis: &Axis,
     contacts: &mut HitContacts,
 ) -> Option<Impact> {
-    let now = |blocks: bool| move |normal: Vec3| Impact { normal, share: 0.0, blocks };
+    let now = |blocks: bool| move |normal: Vec3| Impact { normal, fraction: 0.0, blocks };
     if has_converged(query, axis) {
         contacts_at_impact(query, triangle, axis, contacts).map(now(true))
     } else if will_close(query, axis) {
@@ -64,12 +64,12 @@ fn find_impact(
 /// Whether the travel closes the separation along `axis`, and goes on by more than a graze.
 #[inline]
 fn will_close(query: &Query<'_>, axis: &Axis) -> bool {
-    -query.travel.dot(axis.normal) > axis.gap.max(0.0) + query.graze
+    -query.travel.dot(axis.normal) > axis.separation.max(0.0) + query.graze
 }
 
 #[inline]
 fn has_converged(query: &Query<'_>, axis: &Axis) -> bool {
-    axis.gap <= CONVERGED * query.graze
+    axis.separation <= CONVERGED * query.graze
 }
 
 /// Conservative advancement: moves by what each separation allows, until the two touch or cannot.
@@ -79,19 +79,19 @@ fn time_of_impact(
     mut axis: Axis,
     contacts: &mut HitContacts,
 ) -> Option<Impact> {
-    let mut share = 0.0;
+    let mut fraction = 0.0;
     for _ in 0..MAX_ADVANCES {
         let closing = -query.travel.dot(axis.normal);
-        if closing * (1.0 - share) <= axis.gap {
+        if closing * (1.0 - fraction) <= axis.separation {
             return None;
         }
         // Far along a path, rounding could swallow a small advance.
-        share += (axis.gap / closing).max(1e-6 * share);
-        let triangle = present.after(query.travel * share);
+        fraction += (axis.separation / closing).max(1e-6 * fraction);
+        let triangle = present.after(query.travel * fraction);
         axis = separating_axis(query, &triangle, face_axis(query, &triangle));
         if has_converged(query, &axis) {
             let normal = contacts_at_impact(query, &triangle, &axis, contacts)?;
-            return Some(Impact { normal, share, blocks: true });
+            return Some(Impact { normal, fraction, blocks: true });
         }
     }
     None
@@ -109,7 +109,9 @@ fn contacts_at_impact(
     contacts_along(query, triangle, axis, contacts).or_else(|| {
         let face = face_axis(query, triangle);
         let beyond = triangle.beyond(face.witness?).cmpgt(Vec4::ZERO).bitmask();
-        if face.gap > -MAX_SINK && will_close(query, &face) && beyond & triangle.active_edges() == 0
+        if face.separation > -MAX_SINK
+            && will_close(query, &face)
+            && beyond & triangle.active_edges() == 0
         {
             add_support_face(query, triangle, None, contacts);
         }
@@ -125,7 +127,7 @@ fn contacts_along(
     axis: &Axis,
     contacts: &mut HitContacts,
 ) -> Option<Vec3> {
-    if axis.gap > query.margin {
+    if axis.separation > query.margin {
         return None;
     }
     let (facing, mut normal) = (axis.normal.dot(triangle.normal), triangle.normal);
@@ -135,7 +137,7 @@ fn contacts_along(
         // A shape that hits from the far side of the plane, or is under it without overlap, has
         // come around an edge. The neighbouring triangle handles that.
         add_face_contacts(query, triangle, contacts);
-        if axis.gap > 0.0 && least_separation(contacts) < -query.graze {
+        if axis.separation > 0.0 && least_separation(contacts) < -query.graze {
             contacts.clear();
         }
     }
@@ -150,13 +152,13 @@ fn edge_contacts(
     contacts: &mut HitContacts,
 ) -> Vec3 {
     if let Some(witness) = axis.witness.filter(|_| query.shape.is_ball()) {
-        contacts.push((witness, axis.gap));
+        contacts.push((witness, axis.separation));
         return axis.normal;
     }
     // On a gentle ridge the face contacts will do, if they include the deepest point.
     if axis.normal.dot(triangle.normal) > SAME_NORMAL && axis.witness.is_none() {
         add_face_contacts(query, triangle, contacts);
-        if least_separation(contacts) <= axis.gap + SAME_DEPTH * query.shape.half_thickness {
+        if least_separation(contacts) <= axis.separation + SAME_DEPTH * query.shape.half_thickness {
             return axis.normal;
         }
         contacts.clear();

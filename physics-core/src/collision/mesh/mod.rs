@@ -21,7 +21,7 @@ use super::{Placed, graze_depth};
 use crate::{Aabb, Pose, Ray, Sweep, Triangle, math};
 use reduction::Hits;
 use triangle::{LocalTriangle, View};
-use triangle_cache::Vicinity;
+use triangle_cache::TriangleCache;
 
 /// The most regions between a surface and a convex shape. The earliest and deepest are kept.
 pub const MAX_REGIONS: usize = 8;
@@ -45,7 +45,7 @@ pub struct Region {
     /// one point, and its separation is the least of theirs.
     pub manifold: Manifold,
     /// The time of impact, as a fraction of the travel.
-    pub share: f32,
+    pub fraction: f32,
     /// The material index of the region's triangles.
     pub material_index: u8,
 }
@@ -84,7 +84,7 @@ pub fn predict_surface_cached(
     convex: &Placed<'_>,
     travel: Vec3,
     margin: f32,
-    cache: &mut Vicinity,
+    cache: &mut TriangleCache,
     regions: &mut Regions,
 ) -> f32 {
     find_regions(surface, convex, travel, [margin, margin], Some(cache), regions)
@@ -98,12 +98,12 @@ pub(super) fn first_manifold(
     margin: f32,
 ) -> (Manifold, f32) {
     let mut regions = Regions::new();
-    let gap =
+    let separation =
         find_regions(surface, convex, travel, [margin, margin.max(MIN_CUTOFF)], None, &mut regions);
     match regions.first().cloned() {
-        Some(Region { manifold, share, .. }) if share > 0.0 => (manifold, share),
-        Some(Region { manifold, .. }) => (Manifold { gap, ..manifold }, 0.0),
-        None => (Manifold::new(math::rotate(surface.pose.rotation, Vec3::Y), gap), 0.0),
+        Some(Region { manifold, fraction, .. }) if fraction > 0.0 => (manifold, fraction),
+        Some(Region { manifold, .. }) => (Manifold { separation, ..manifold }, 0.0),
+        None => (Manifold::new(math::rotate(surface.pose.rotation, Vec3::Y), separation), 0.0),
     }
 }
 
@@ -112,7 +112,7 @@ fn find_regions(
     convex: &Placed<'_>,
     travel: Vec3,
     [margin, cutoff]: [f32; 2],
-    cache: Option<&mut Vicinity>,
+    cache: Option<&mut TriangleCache>,
     regions: &mut Regions,
 ) -> f32 {
     regions.clear();
@@ -129,10 +129,10 @@ fn find_regions(
         Query { shape, travel: axes * path, margin: margin.max(CONVERGED * graze), cutoff, graze };
     let view = View::new(surface, pose.position, axes, shape.center());
 
-    let (mut hits, mut gap) = (Hits::new(), cutoff);
+    let (mut hits, mut separation) = (Hits::new(), cutoff);
     let mut visit = |triangle: &Triangle| {
         let own = impact::collide_triangle(&query, &LocalTriangle::new(&view, triangle), &mut hits);
-        gap = gap.min(own);
+        separation = separation.min(own);
         own
     };
     let bounds = convex.shape.bounds(&pose).grown(cutoff);
@@ -153,11 +153,11 @@ fn find_regions(
 
     hits.finish(&query, |mut region| {
         let advanced =
-            Pose { position: convex.pose.position + travel * region.share, ..convex.pose };
+            Pose { position: convex.pose.position + travel * region.fraction, ..convex.pose };
         region.manifold = region.manifold.placed(&advanced);
         regions.push(region);
     });
-    gap
+    separation
 }
 
 /// The sweep of `bounds` along `path`, if the swept AABB would be mostly empty.

@@ -27,10 +27,10 @@ type Gathered = ArrayVec<Contact, 48>;
 #[derive(Clone)]
 pub(super) struct Hit {
     pub normal: Vec3,
-    pub share: f32,
+    pub fraction: f32,
     /// The least separation of the contacts.
-    pub gap: f32,
-    /// On the convex shape, with their separations at `share`.
+    pub separation: f32,
+    /// On the convex shape, with their separations at `fraction`.
     pub contacts: HitContacts,
     /// The triangle's corners at the present pose.
     pub corners: Vec3x4,
@@ -45,14 +45,14 @@ impl Hit {
     /// behind this contact's plane. Examples are the wall below the edge of a table, the far side
     /// of an unwelded seam, and anything behind a wall.
     fn occludes(&self, other: &Self, query: &Query<'_>) -> bool {
-        let closing = -query.travel.dot(self.normal) * self.share;
+        let closing = -query.travel.dot(self.normal) * self.fraction;
         let (point, separation) = self.contacts[0];
         let level = point.dot(self.normal) - separation - closing;
         let lowest = || query.shape.support(-self.normal).dot(self.normal) - level;
         self.blocks
-            && (self.share <= other.share || closing <= query.graze)
+            && (self.fraction <= other.fraction || closing <= query.graze)
             && other.corners.dot(Vec3x4::splat(self.normal)).max_element() <= level + query.graze
-            && lowest() >= self.gap + closing - query.graze
+            && lowest() >= self.separation + closing - query.graze
     }
 
     /// Whether `other` is dropped in favour of this hit. Of two that occlude each other, the one
@@ -61,25 +61,31 @@ impl Hit {
     fn hides(&self, other: &Self, query: &Query<'_>) -> bool {
         let cosine = self.normal.dot(other.normal);
         // On ground that falls away gently, keep the faces under the shape: it will soon need them.
-        let is_ground = other.on_face && other.share == 0.0 && cosine > 0.9;
+        let is_ground = other.on_face && other.fraction == 0.0 && cosine > 0.9;
         if cosine > same_region(query) || is_ground || !self.occludes(other, query) {
             return false;
         }
-        let is_first = self.share < other.share || self.gap >= other.gap;
-        is_first || self.gap >= other.gap.min(0.0) - MAX_SINK && !other.occludes(self, query)
+        let is_first = self.fraction < other.fraction || self.separation >= other.separation;
+        is_first
+            || self.separation >= other.separation.min(0.0) - MAX_SINK
+                && !other.occludes(self, query)
     }
 
     /// The sort key: earliest first, and then deepest. A face wins a near tie with an edge.
     #[inline]
     fn rank(&self, graze: f32) -> (bool, f32, f32) {
-        (!self.blocks, self.share, if self.on_face { self.gap } else { self.gap + 0.1 * graze })
+        (
+            !self.blocks,
+            self.fraction,
+            if self.on_face { self.separation } else { self.separation + 0.1 * graze },
+        )
     }
 
     /// Adds the contacts of `other`, converted to this hit's normal and time of impact.
     #[inline]
     fn convert_contacts(&self, other: &Self, query: &Query<'_>, contacts: &mut Gathered) {
         // Take the lesser of the two closing distances: neither plane may extend over the other.
-        let between = query.travel * (self.share - other.share);
+        let between = query.travel * (self.fraction - other.fraction);
         let opening = between.dot(self.normal).max(between.dot(other.normal));
         // On a rolling shape, points that are out of line would act as a flat spot.
         let mut shift = (other.normal - self.normal) * query.shape.convex.rolling_radius();
@@ -99,7 +105,7 @@ impl Hit {
         self.contacts.iter().for_each(|&contact| contacts.push(contact));
         self.contacts.clear();
         self.contacts.extend(reduce(contacts, self.normal, query.shape.half_thickness));
-        self.gap = least_separation(&self.contacts);
+        self.separation = least_separation(&self.contacts);
         contacts.clear();
     }
 }
@@ -129,11 +135,11 @@ impl Hits {
         if self.0.is_full() {
             self.merge(query, MAX_HITS / 2);
         }
-        let Impact { normal, share, blocks } = impact;
+        let Impact { normal, fraction, blocks } = impact;
         self.0.push(Hit {
             normal,
-            share,
-            gap: least_separation(contacts),
+            fraction,
+            separation: least_separation(contacts),
             contacts: HitContacts::new(),
             corners: triangle.corners,
             material_index: triangle.material_index(),
@@ -150,9 +156,9 @@ impl Hits {
     pub fn finish(&mut self, query: &Query<'_>, mut give: impl FnMut(Region)) {
         self.merge(query, MAX_REGIONS);
         for hit in self.0.iter().filter(|hit| hit.blocks) {
-            let mut manifold = Manifold::new(hit.normal, hit.gap);
+            let mut manifold = Manifold::new(hit.normal, hit.separation);
             manifold.add_all(&hit.contacts);
-            give(Region { manifold, share: hit.share, material_index: hit.material_index });
+            give(Region { manifold, fraction: hit.fraction, material_index: hit.material_index });
         }
     }
 

@@ -5,7 +5,7 @@
 use glam::{Mat3, Mat3A, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 use crate::math::lanes::Vec3x4;
-use crate::{Bend, Surface, Triangle};
+use crate::{EdgeAngle, Surface, Triangle};
 
 /// A normal is perpendicular to an edge if the cosine between them is below this.
 const PERPENDICULAR: f32 = 2e-3;
@@ -114,8 +114,8 @@ impl<'a> LocalTriangle<'a> {
     #[inline]
     pub fn active_edges(&self) -> u32 {
         let side = usize::from(self.front.dot(self.normal) < 0.0);
-        let [a, b, c] = self.surface.all_bends(self.index);
-        let bit = |bends: [Bend; 2]| u32::from(bends[side].is_active());
+        let [a, b, c] = self.surface.all_edge_angles(self.index);
+        let bit = |edge_angles: [EdgeAngle; 2]| u32::from(edge_angles[side].is_active());
         bit(a) | bit(b) << 1 | bit(c) << 2
     }
 
@@ -133,9 +133,9 @@ impl<'a> LocalTriangle<'a> {
 
         let up = self.edges.dot(self.edges).sqrt() * normal.dot(self.front);
         let cosines = up / (up * up + out * out).sqrt();
-        let [a, b, c] = self.surface.all_bends(self.index);
+        let [a, b, c] = self.surface.all_edge_angles(self.index);
         let within = |side: usize, cosines: Vec4| {
-            let least = Bend::cosines([a[side], b[side], c[side], c[side]]);
+            let least = EdgeAngle::cosines([a[side], b[side], c[side], c[side]]);
             least.cmplt(Vec4::ONE) & cosines.cmpge(least)
         };
         ((within(0, cosines) | within(1, -cosines)) & if square.any() { square } else { facing })

@@ -16,7 +16,7 @@ const OVERFLOW_QUERIES: u8 = 30;
 
 /// The triangles of one mesh or heightfield near one convex shape. It is valid for that pair alone.
 #[derive(Clone, Debug, Default)]
-pub struct Vicinity {
+pub struct TriangleCache {
     /// The convex shape's pose at the last query. This and `bounds` are in the surface's space.
     pose: Pose,
     /// Every triangle that overlaps this AABB is listed.
@@ -28,7 +28,7 @@ pub struct Vicinity {
     triangles: ArrayVec<(u32, f32), CAPACITY>,
 }
 
-impl Vicinity {
+impl TriangleCache {
     /// Updates the cache for the `shape` at `pose`, which needs the triangles in `bounds` and moves
     /// along `path`. Returns `None` if they do not fit.
     #[inline]

@@ -60,9 +60,9 @@ impl Cast<'_> {
             return self.ball_at_solid(target);
         }
         match target.convex() {
-            Some(target) => {
-                self.advance(0.0, self.line.range, |travelled| self.gap_to(&target, travelled))
-            }
+            Some(target) => self.advance(0.0, self.line.range, |travelled| {
+                self.separation_from(&target, travelled)
+            }),
             None => self.advance(0.0, self.line.range, |travelled| {
                 let lowest = self.line.at(travelled) + self.extent(DVec3::NEG_Y);
                 to_solid(target, lowest)
@@ -83,8 +83,9 @@ impl Cast<'_> {
             Cuboid { .. } | Cylinder { .. } | Hull(_) | Plane => (0.0, DVec3::ZERO),
             Mesh(_) | Heightfield(_) => return None,
         };
-        let gap = |travelled| Some(self.less_radius(to_solid(target, self.line.at(travelled))?));
-        self.advance(start.max(0.0), range, gap)
+        let separation =
+            |travelled| Some(self.less_radius(to_solid(target, self.line.at(travelled))?));
+        self.advance(start.max(0.0), range, separation)
     }
 
     /// An inactive edge stops nothing by itself, so a shape that has sunk into a floor slides over
@@ -104,12 +105,13 @@ impl Cast<'_> {
         let middle =
             self.line.at(found.distance) + (self.extent(front) + self.extent(-front)) / 2.0;
         let is_behind = (middle - corners[0]).dot(front) < 0.0;
-        let is_active = (0..3).zip(surface.all_bends(triangle.index)).any(|(edge, bends)| {
-            let inward = front.cross(corners[(edge + 1) % 3] - corners[edge]).normalize();
-            bends[usize::from(is_behind)].is_active()
-                && (found.point - corners[edge]).dot(inward) < ON_EDGE
-                && found.normal.dot(inward) < -PARALLEL
-        });
+        let is_active =
+            (0..3).zip(surface.all_edge_angles(triangle.index)).any(|(edge, edge_angles)| {
+                let inward = front.cross(corners[(edge + 1) % 3] - corners[edge]).normalize();
+                edge_angles[usize::from(is_behind)].is_active()
+                    && (found.point - corners[edge]).dot(inward) < ON_EDGE
+                    && found.normal.dot(inward) < -PARALLEL
+            });
         if is_active {
             return Some(found);
         }
@@ -127,22 +129,24 @@ impl Cast<'_> {
         let start =
             if height > 0.0 { height / against.dot(self.line.direction).abs() } else { 0.0 };
         if self.is_ball() {
-            let gap =
+            let separation =
                 |travelled| Some(self.less_radius(to_triangle(triangle, self.line.at(travelled))));
-            self.advance(start, range, gap)
+            self.advance(start, range, separation)
         } else {
-            self.advance(start, range, |travelled| self.gap_to(&triangle.into(), travelled))
+            self.advance(start, range, |travelled| {
+                self.separation_from(&triangle.into(), travelled)
+            })
         }
     }
 
-    /// Conservative advancement, which is Newton's method on the `gap` along the path. That
+    /// Conservative advancement, which is Newton's method on the `separation` along the path. That
     /// function is convex, so this never overshoots, and it is exact at a flat face.
     #[inline]
     fn advance(
         &self,
         mut travelled: f64,
         range: f64,
-        gap: impl Fn(f64) -> Option<LocalHit>,
+        separation: impl Fn(f64) -> Option<LocalHit>,
     ) -> Option<LocalHit> {
         let mut last =
             LocalHit { distance: 0.0, point: self.line.origin, normal: -self.line.direction };
@@ -150,7 +154,7 @@ impl Cast<'_> {
             if travelled > range {
                 return None;
             }
-            let Some(near) = gap(travelled) else { break };
+            let Some(near) = separation(travelled) else { break };
             let closing = -near.normal.dot(self.line.direction);
             if closing <= PARALLEL {
                 return None;
@@ -164,7 +168,7 @@ impl Cast<'_> {
         (travelled <= range).then_some(LocalHit { distance: travelled, ..last })
     }
 
-    fn gap_to(&self, target: &Convex<'_>, travelled: f64) -> Option<LocalHit> {
+    fn separation_from(&self, target: &Convex<'_>, travelled: f64) -> Option<LocalHit> {
         let cores = [target.core, self.shape.core];
         let Some([on_target, on_shape]) =
             nearest_points(cores, &self.pose, self.line.direction * travelled)

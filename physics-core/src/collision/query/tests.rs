@@ -30,23 +30,23 @@ fn parts(shape: &Shape) -> Vec<(Convex<'_>, Vec3)> {
 }
 
 /// The distance from `target` to `convex` at `pose`. It is zero or less where they overlap.
-fn gap(target: &Placed<'_>, convex: &Convex<'_>, pose: Pose) -> f32 {
-    let gaps = parts(target.shape).into_iter().map(|(part, offset)| {
+fn separation(target: &Placed<'_>, convex: &Convex<'_>, pose: Pose) -> f32 {
+    let separations = parts(target.shape).into_iter().map(|(part, offset)| {
         let pose = pose.relative_to(&(target.pose * offset.into()));
         closest(&part, convex, &pose).map_or(0.0, |closest| closest.distance)
     });
-    gaps.fold(f32::MAX, f32::min)
+    separations.fold(f32::MAX, f32::min)
 }
 
 /// How far `convex` gets, by steps as long as the gap, before that is under `margin`.
 fn march(target: &Placed<'_>, convex: &Convex<'_>, pose: Pose, way: Vec3, margin: f32) -> f32 {
     let mut distance = 0.0;
     while distance < REACH {
-        let gap = gap(target, convex, Pose::from(way * distance) * pose);
-        if gap < margin {
+        let separation = separation(target, convex, Pose::from(way * distance) * pose);
+        if separation < margin {
             break;
         }
-        distance += gap;
+        distance += separation;
     }
     distance
 }
@@ -59,16 +59,23 @@ fn check_cast(
     pose: Pose,
     way: Vec3,
 ) {
-    let gap_after = |distance: f32| gap(target, convex, Pose::from(way * distance) * pose);
+    let separation_after =
+        |distance: f32| separation(target, convex, Pose::from(way * distance) * pose);
     let near = march(target, convex, pose, way, 0.5 * TOLERANCE);
     let Some(hit) = hit else {
-        assert!(near >= REACH || gap_after(near + 0.01) > 0.0, "it misses what is at {near}");
+        assert!(
+            near >= REACH || separation_after(near + 0.01) > 0.0,
+            "it misses what is at {near}"
+        );
         return;
     };
-    assert!(gap_after(hit.distance).abs() < TOLERANCE, "{hit:?} touches nothing");
-    assert!(hit.distance < near + 0.01 || gap_after(near + 0.01) > 0.0, "{hit:?} is past {near}");
+    assert!(separation_after(hit.distance).abs() < TOLERANCE, "{hit:?} touches nothing");
+    assert!(
+        hit.distance < near + 0.01 || separation_after(near + 0.01) > 0.0,
+        "{hit:?} is past {near}"
+    );
     let end = Pose::from(way * hit.distance) * pose;
-    assert!(gap(target, &Convex::POINT, hit.point.into()).abs() < TOLERANCE, "{hit:?}");
+    assert!(separation(target, &Convex::POINT, hit.point.into()).abs() < TOLERANCE, "{hit:?}");
     let on_shape = closest(convex, &Convex::POINT, &end.inverse_transform_point(hit.point).into());
     assert!(on_shape.is_none_or(|closest| closest.distance.abs() < TOLERANCE), "{hit:?}");
     // The normal is that of a plane which parts the two.
@@ -76,7 +83,7 @@ fn check_cast(
     let lowest = convex.support(math::rotate(end.rotation.conjugate(), -hit.normal));
     assert!((end.transform_point(lowest) - hit.point).dot(hit.normal) > -1e-3, "{hit:?}");
     if hit.triangle.is_none() {
-        let above = gap(target, &Convex::POINT, (hit.point + hit.normal * 0.1).into());
+        let above = separation(target, &Convex::POINT, (hit.point + hit.normal * 0.1).into());
         assert!((above - 0.1).abs() < TOLERANCE, "{hit:?} has the wrong normal");
     }
 }
@@ -97,7 +104,7 @@ proptest! {
     fn a_ray_stops_at_the_first_surface(shape in target(), pose in pose(0.5), (start, way) in path()) {
         let target = Placed { shape: &shape, pose };
         let hit = cast_ray(&Ray::new(start.position, way).max_distance(REACH), &target);
-        if gap(&target, &Convex::POINT, start) > 0.0 {
+        if separation(&target, &Convex::POINT, start) > 0.0 {
             check_cast(hit, &target, &Convex::POINT, start, way);
         } else {
             prop_assert_eq!(hit, None);
@@ -109,7 +116,7 @@ proptest! {
         shape in target(), pose in pose(0.5), moving in solid(), (start, way) in path(),
     ) {
         let (target, convex) = (Placed { shape: &shape, pose }, moving.geometry().convex().unwrap());
-        if gap(&target, &convex, start) > TOLERANCE {
+        if separation(&target, &convex, start) > TOLERANCE {
             let hit = cast_shape(&Placed { shape: &moving, pose: start }, way, REACH, &target);
             check_cast(hit, &target, &convex, start, way);
         }
@@ -120,7 +127,7 @@ proptest! {
         shape in target(), pose in pose(0.5), point in prop_oneof![vector(1.0), vector(8.0)],
     ) {
         let target = Placed { shape: &shape, pose };
-        let to = |point: Vec3| gap(&target, &Convex::POINT, point.into());
+        let to = |point: Vec3| separation(&target, &Convex::POINT, point.into());
         let hit = closest_point(point, f32::MAX, &target).unwrap();
         prop_assert!((hit.distance.max(0.0) - to(point).max(0.0)).abs() < TOLERANCE, "{hit:?}");
         prop_assert!(point.distance(hit.point + hit.normal * hit.distance) < TOLERANCE);
@@ -140,8 +147,8 @@ proptest! {
         poses in [pose(0.5), pose(3.0)], margin in prop_oneof![Just(0.0), 0.0..0.3_f32],
     ) {
         let [one, other] = [(&one, poses[0]), (&other, poses[1])].map(|(shape, pose)| Placed { shape, pose });
-        let gaps = parts(other.shape).into_iter().map(|(part, _)| gap(&one, &part, other.pose));
-        let least = gaps.fold(f32::MAX, f32::min);
+        let separations = parts(other.shape).into_iter().map(|(part, _)| separation(&one, &part, other.pose));
+        let least = separations.fold(f32::MAX, f32::min);
         if least <= 0.0 || (least - margin).abs() > TOLERANCE {
             prop_assert_eq!(overlaps(&one, &other, margin), least <= margin);
             prop_assert_eq!(overlaps(&other, &one, margin), least <= margin);
@@ -150,7 +157,7 @@ proptest! {
 
     #[test]
     fn no_ray_slips_out_between_the_triangles_of_a_closed_mesh(
-        points in cloud(), pose in pose(100.0), share in 0.0..1.0_f32,
+        points in cloud(), pose in pose(100.0), fraction in 0.0..1.0_f32,
     ) {
         let Ok(solid) = Shape::convex_hull(points) else { return Ok(()) };
         let crate::Geometry::Hull(hull) = solid.geometry() else { unreachable!() };
@@ -159,7 +166,7 @@ proptest! {
         let shape = &Shape::mesh(vertices, triangles.clone()).unwrap();
         for pose in [Pose::IDENTITY, pose] {
             for [a, b, _] in triangles.iter().map(|corners| corners.map(|at| vertices[at as usize])) {
-                for aim in [a, a.midpoint(b), a.lerp(b, share)] {
+                for aim in [a, a.midpoint(b), a.lerp(b, fraction)] {
                     let way = math::rotate(pose.rotation, (aim - middle).normalize());
                     let ray = Ray::new(pose.transform_point(middle), way);
                     let hit = cast_ray(&ray, &Placed { shape, pose });

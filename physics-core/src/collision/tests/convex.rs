@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Quat, Vec3};
 use proptest::prelude::*;
 
-use crate::collide::{Cache, Manifold, Placed, collide, predict};
+use crate::collide::{Manifold, Placed, SatCache, collide, predict};
 use crate::collision::dispatch::collide_cached;
 use crate::collision::distance::{closest, closest_or_deepest};
 use crate::geometry::support::Convex;
@@ -35,7 +35,7 @@ pub fn least_separation(manifold: &Manifold) -> f32 {
     manifold.points.iter().fold(f32::MAX, |least, point| least.min(point.separation))
 }
 
-fn gap_along(first: &Placed<'_>, second: &Placed<'_>, normal: Vec3) -> f32 {
+fn separation_along(first: &Placed<'_>, second: &Placed<'_>, normal: Vec3) -> f32 {
     (support(second, -normal) - support(first, normal)).dot(normal)
 }
 
@@ -64,36 +64,36 @@ proptest! {
         let first = Placed { shape: &one, pose: first_pose };
         let second = Placed { shape: &other, pose: second_pose };
         let manifold = collide(&first, &second, 0.02);
-        if manifold.gap >= 0.0 {
+        if manifold.separation >= 0.0 {
             return Ok(());
         }
 
-        let tolerance = 1e-3 - 0.01 * manifold.gap;
+        let tolerance = 1e-3 - 0.01 * manifold.separation;
         prop_assert!(manifold.normal.is_normalized());
-        prop_assert!((gap_along(&first, &second, manifold.normal) - manifold.gap).abs() < 3e-3);
+        prop_assert!((separation_along(&first, &second, manifold.normal) - manifold.separation).abs() < 3e-3);
         for normal in spiral(300) {
-            prop_assert!(gap_along(&first, &second, normal) < manifold.gap + tolerance);
+            prop_assert!(separation_along(&first, &second, normal) < manifold.separation + tolerance);
         }
-        prop_assert!(manifold.gap > -0.0025 || least_separation(&manifold) < 0.5 * manifold.gap + 1e-3);
-        prop_assert!((collide(&second, &first, 0.02).gap - manifold.gap).abs() < tolerance);
+        prop_assert!(manifold.separation > -0.0025 || least_separation(&manifold) < 0.5 * manifold.separation + 1e-3);
+        prop_assert!((collide(&second, &first, 0.02).separation - manifold.separation).abs() < tolerance);
     }
 
     #[test]
     fn shapes_that_nearly_touch_have_points_on_both_surfaces(
         (one, first_pose) in (hull_or_cylinder(), pose(0.1)),
         (other, second_pose) in (solid(), pose(1.2)),
-        (gap, swap) in (-0.008..0.018_f32, any::<bool>()),
+        (wanted, swap) in (-0.008..0.018_f32, any::<bool>()),
     ) {
         let first = Placed { shape: &one, pose: first_pose };
         let second = Placed { shape: &other, pose: second_pose };
         let (present, normal) = distance(&first, &second);
-        let second = moved(&second, normal * (gap - present));
+        let second = moved(&second, normal * (wanted - present));
         let (first, second) = if swap { (second, first) } else { (first, second) };
         let (distance, _) = distance(&first, &second);
         let manifold = collide(&first, &second, 0.02);
 
-        prop_assert!(manifold.gap <= distance + 2e-5, "{manifold:?} {distance}");
-        prop_assert!(distance.abs() < 2e-5 || (manifold.gap < 0.0) == (distance < 0.0));
+        prop_assert!(manifold.separation <= distance + 2e-5, "{manifold:?} {distance}");
+        prop_assert!(distance.abs() < 2e-5 || (manifold.separation < 0.0) == (distance < 0.0));
         // Only what grazes may have no points.
         prop_assert!(distance > -0.0025 || !manifold.points.is_empty());
         if distance < 0.0 && !manifold.points.is_empty() {
@@ -102,7 +102,7 @@ proptest! {
         for point in &manifold.points {
             let half = manifold.normal * (0.5 * point.separation);
             let tolerance = 1e-3 + point.separation.abs();
-            prop_assert!(point.separation <= 0.02 && point.separation > manifold.gap - 1e-3);
+            prop_assert!(point.separation <= 0.02 && point.separation > manifold.separation - 1e-3);
             prop_assert!(outside(&first, point.position - half) < tolerance, "{manifold:?}");
             prop_assert!(outside(&second, point.position + half) < tolerance, "{manifold:?}");
         }
@@ -117,11 +117,11 @@ proptest! {
         let mut second = Placed { shape: &other, pose: start };
         let (present, normal) = distance(&first, &second);
         second = moved(&second, normal * -present);
-        let mut cache = Cache::default();
+        let mut cache = SatCache::default();
         for _ in 0..6 {
             let cached = collide_cached(&first, &second, 0.02, &mut cache);
             let fresh = collide(&first, &second, 0.02);
-            prop_assert!(cached.gap.min(fresh.gap) > 0.02 || (cached.gap - fresh.gap).abs() < 1e-3);
+            prop_assert!(cached.separation.min(fresh.separation) > 0.02 || (cached.separation - fresh.separation).abs() < 1e-3);
             second = moved(&second, drift);
             second.pose.rotation = math::multiply(math::rotation(spin), second.pose.rotation);
         }
@@ -134,13 +134,13 @@ proptest! {
     ) {
         let first = Placed { shape: &one, pose: first_pose };
         let second = moved(&Placed { shape: &other, pose: turned }, from * 6.0);
-        let at = |share: f32| distance(&first, &moved(&second, from * (-12.0 * share))).0;
-        let (manifold, share) = predict(&first, &second, from * -12.0, 0.02);
+        let at = |fraction: f32| distance(&first, &moved(&second, from * (-12.0 * fraction))).0;
+        let (manifold, fraction) = predict(&first, &second, from * -12.0, 0.02);
 
         if manifold.points.is_empty() {
             prop_assert!((8..24).all(|step| at(step as f32 / 32.0) > -0.01));
         } else {
-            prop_assert!(at(share).abs() < 0.004, "{}", at(share));
+            prop_assert!(at(fraction).abs() < 0.004, "{}", at(fraction));
             prop_assert!(manifold.normal.dot(from) > -1e-3);
         }
     }
@@ -153,7 +153,7 @@ proptest! {
         let height = (support(&placed, -up) - ground.position).dot(up);
         let manifold = collide(&placed, &plane, 0.02);
 
-        prop_assert!(manifold.normal.abs_diff_eq(-up, 1e-5) && (manifold.gap - height).abs() < 1e-5);
+        prop_assert!(manifold.normal.abs_diff_eq(-up, 1e-5) && (manifold.separation - height).abs() < 1e-5);
         prop_assert!(height > 0.019 || (least_separation(&manifold) - height).abs() < 3e-4);
         for point in &manifold.points {
             prop_assert!(outside(&placed, point.position + up * (0.5 * point.separation)) < 1e-4);
@@ -252,7 +252,7 @@ fn shapes_without_volume_never_touch() {
     for (first, second) in placed.iter().flat_map(|first| placed.iter().map(move |it| (first, it)))
     {
         for manifold in [collide(first, second, 1.0), predict(first, second, Vec3::ONE, 1.0).0] {
-            assert!(manifold.points.is_empty() && manifold.gap > 1.0);
+            assert!(manifold.points.is_empty() && manifold.separation > 1.0);
         }
     }
 }

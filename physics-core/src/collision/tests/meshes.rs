@@ -67,21 +67,21 @@ proptest! {
     #[test]
     fn the_nearest_triangle_is_felt_and_nothing_nearer(
         (ground, shape, pose) in (surface(), solid(), pose(1.5)),
-        (from, gap) in (direction(), -0.006..0.015_f32),
+        (from, wanted) in (direction(), -0.006..0.015_f32),
     ) {
         let mut placed = moved(&Placed { shape: &shape, pose }, from * 9.0);
         let (distance, normal) = nearest(&ground, &placed, 20.0);
-        placed = moved(&placed, normal * (gap - distance));
+        placed = moved(&placed, normal * (wanted - distance));
         let (distance, _) = nearest(&ground, &placed, 0.1);
         let deepest = collide(&placed, &Placed { shape: &ground, pose: Pose::IDENTITY }, MARGIN);
 
-        prop_assert!(deepest.gap < distance + 2e-5, "{deepest:?} {distance}");
-        prop_assert!(distance.abs() < 2e-5 || (deepest.gap < 0.0) == (distance < 0.0));
+        prop_assert!(deepest.separation < distance + 2e-5, "{deepest:?} {distance}");
+        prop_assert!(distance.abs() < 2e-5 || (deepest.separation < 0.0) == (distance < 0.0));
         prop_assert!(distance > 0.0 || least_separation(&deepest) < 1e-3, "{deepest:?} {distance}");
         prop_assert!(distance > -0.003 || least_separation(&deepest) < 0.5 * distance, "{deepest:?} {distance}");
         for region in regions(&ground, &placed, Vec3::ZERO) {
-            let least = deepest.gap.min(2.0 * deepest.gap) - 1e-3;
-            prop_assert!(region.share == 0.0 && region.manifold.gap > least, "{region:?} {distance}");
+            let least = deepest.separation.min(2.0 * deepest.separation) - 1e-3;
+            prop_assert!(region.fraction == 0.0 && region.manifold.separation > least, "{region:?} {distance}");
             for point in &region.manifold.points {
                 let half = region.manifold.normal * (0.5 * point.separation);
                 prop_assert!(outside(&placed, point.position + half) < 1e-3 + point.separation.abs());
@@ -101,7 +101,7 @@ proptest! {
 
         prop_assert!(found.len() == 1 || found.is_empty() && height > 0.0, "{found:?}");
         for region in &found {
-            let present = region.manifold.gap - travel.dot(up) * region.share;
+            let present = region.manifold.separation - travel.dot(up) * region.fraction;
             prop_assert!(region.manifold.normal.abs_diff_eq(up, 1e-5), "{found:?}");
             prop_assert!((present - height).abs() < 4e-4, "{found:?}");
         }
@@ -115,17 +115,17 @@ proptest! {
     ) {
         let normals = [1.0, -1.0].map(|side| Vec3::new(side * slope, 1.0, 0.0).normalize());
         let placed = moved(&Placed { shape: &shape, pose }, place * Vec3::new(0.3, 0.0, 1.0));
-        let gap = |placed: &Placed<'_>, normal: Vec3| support(placed, -normal).dot(normal);
-        let lift = normals.map(|normal| -gap(&placed, normal) / normal.y);
+        let separation = |placed: &Placed<'_>, normal: Vec3| support(placed, -normal).dot(normal);
+        let lift = normals.map(|normal| -separation(&placed, normal) / normal.y);
         let placed = moved(&placed, Vec3::Y * (lift[0].max(lift[1]) - sunk));
         let found = regions(&untidy(&LINES, &LINES, |at| slope * at.x.abs()), &placed, travel);
 
         prop_assert!(!found.is_empty());
         for region in &found {
             let normal = region.manifold.normal;
-            let present = region.manifold.gap - travel.dot(normal) * region.share;
+            let present = region.manifold.separation - travel.dot(normal) * region.fraction;
             prop_assert!(normals.iter().any(|face| face.abs_diff_eq(normal, 1e-4)), "{found:?}");
-            prop_assert!(present > gap(&placed, normal) - 1e-3, "{found:?}");
+            prop_assert!(present > separation(&placed, normal) - 1e-3, "{found:?}");
         }
     }
 
@@ -143,15 +143,15 @@ proptest! {
         if nearest(&ground, &placed, 0.01).0 <= 0.0 {
             return Ok(());
         }
-        let (manifold, share) =
+        let (manifold, fraction) =
             predict(&placed, &Placed { shape: &ground, pose: Pose::IDENTITY }, -travel, MARGIN);
 
-        prop_assert!(!manifold.points.is_empty() && (share - start) * travel.length() < 1e-3, "{manifold:?} {share}");
-        let backed_off = moved(&placed, travel * share + Vec3::Y * 0.004);
-        prop_assert!(nearest(&ground, &backed_off, 0.01).0 > 0.0, "{manifold:?} {share}");
+        prop_assert!(!manifold.points.is_empty() && (fraction - start) * travel.length() < 1e-3, "{manifold:?} {fraction}");
+        let backed_off = moved(&placed, travel * fraction + Vec3::Y * 0.004);
+        prop_assert!(nearest(&ground, &backed_off, 0.01).0 > 0.0, "{manifold:?} {fraction}");
         let found = regions(&ground, &placed, travel);
-        let holds = |normal: Vec3, gap: f32, share: f32| gap + travel.dot(normal) * (1.0 - share) < 0.0;
-        prop_assert!(found.iter().any(|it| holds(it.manifold.normal, it.manifold.gap, it.share)));
+        let holds = |normal: Vec3, separation: f32, fraction: f32| separation + travel.dot(normal) * (1.0 - fraction) < 0.0;
+        prop_assert!(found.iter().any(|it| holds(it.manifold.normal, it.manifold.separation, it.fraction)));
     }
 
     #[test]
@@ -168,7 +168,7 @@ proptest! {
         let found = regions(&untidy(&LINES, &LINES, |_| 0.0), &placed, Vec3::ZERO);
 
         prop_assert!(found.len() == 1 && found[0].manifold.normal.y > 0.9999, "{found:?}");
-        prop_assert!((found[0].manifold.gap + sunk).abs() < 1e-4);
+        prop_assert!((found[0].manifold.separation + sunk).abs() < 1e-4);
     }
 }
 
@@ -244,7 +244,7 @@ fn ridges_and_peaks_push_along_their_own_normals() {
 
             assert_eq!(found.len(), 1, "{shape:?} {found:?}");
             assert!(found[0].manifold.normal.abs_diff_eq(up, 1e-3), "{shape:?} {found:?}");
-            assert!((found[0].manifold.gap + 0.001).abs() < 1e-4);
+            assert!((found[0].manifold.separation + 0.001).abs() < 1e-4);
         }
     }
 }

@@ -49,10 +49,10 @@ proptest! {
         let distance = distance_between(&first, &second);
 
         prop_assert!(manifold.normal.is_normalized());
-        prop_assert!(manifold.gap <= distance + 1e-3);
-        prop_assert!(distance < 1e-3 || manifold.gap > 0.0);
-        prop_assert!(manifold.gap > -0.0025 || !manifold.points.is_empty());
-        for point in manifold.points.iter().filter(|_| manifold.gap > -0.05) {
+        prop_assert!(manifold.separation <= distance + 1e-3);
+        prop_assert!(distance < 1e-3 || manifold.separation > 0.0);
+        prop_assert!(manifold.separation > -0.0025 || !manifold.points.is_empty());
+        for point in manifold.points.iter().filter(|_| manifold.separation > -0.05) {
             for placed in [&first, &second] {
                 prop_assert!(distance_to(placed, point.position) <= 0.5 * point.separation.abs() + 5e-3);
             }
@@ -68,14 +68,14 @@ proptest! {
         let ray = Ray::new(origin, (aim - origin).normalize());
         let first = Placed { shape: &target, pose };
         let second = Placed { shape: &ball, pose: origin.into() };
-        let (manifold, share) = predict(&first, &second, ray.direction * 12.0, 1e-3);
+        let (manifold, fraction) = predict(&first, &second, ray.direction * 12.0, 1e-3);
 
         if let Some(hit) = query::cast_ray(&ray, &Placed { shape: &target, pose }) {
             prop_assert!(distance_to(&first, origin + ray.direction * hit.distance).abs() < 1e-4);
             prop_assert!(!manifold.points.is_empty());
-            prop_assert!((share * 12.0 - hit.distance).abs() * -hit.normal.dot(ray.direction) < 3e-3);
+            prop_assert!((fraction * 12.0 - hit.distance).abs() * -hit.normal.dot(ray.direction) < 3e-3);
         } else if !manifold.points.is_empty() {
-            prop_assert!(distance_to(&first, origin + ray.direction * 12.0 * share) < 3e-3);
+            prop_assert!(distance_to(&first, origin + ray.direction * 12.0 * fraction) < 3e-3);
         }
     }
 }

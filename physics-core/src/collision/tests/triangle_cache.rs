@@ -3,7 +3,7 @@
 use glam::Vec3;
 use proptest::prelude::*;
 
-use crate::collide::{Placed, Regions, Vicinity, predict_surface, predict_surface_cached};
+use crate::collide::{Placed, Regions, TriangleCache, predict_surface, predict_surface_cached};
 use crate::testing::{config, solid, vector};
 use crate::{Pose, Shape, math};
 
@@ -26,7 +26,7 @@ proptest! {
         let hills = Shape::heightfield(41, 41, heights, Vec3::new(40.0 * cell, 1.0, 40.0 * cell)).unwrap();
         let hills = Placed { shape: &hills, pose: Pose::IDENTITY };
 
-        let (mut vicinity, mut touched) = (Vicinity::default(), false);
+        let (mut cache, mut touched) = (TriangleCache::default(), false);
         for step in (0..80).map(|step| step as f32) {
             let mut placed = Placed { shape: &shape, pose: Pose::new(travel * step, math::rotation(turn * step)) };
             // It hops, and each time lands a little into the ground.
@@ -36,7 +36,7 @@ proptest! {
 
             let (mut plain, mut cached) = (Regions::new(), Regions::new());
             predict_surface(&hills, &placed, travel, 0.02, &mut plain);
-            predict_surface_cached(&hills, &placed, travel, 0.02, &mut vicinity, &mut cached);
+            predict_surface_cached(&hills, &placed, travel, 0.02, &mut cache, &mut cached);
             prop_assert_eq!(&cached, &plain, "at step {}", step);
             touched |= !plain.is_empty();
         }

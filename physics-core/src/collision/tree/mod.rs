@@ -82,8 +82,8 @@ impl Tree {
 
     /// Prefetches the whole tree, if that is faster than so many `searches` with a cold cache.
     #[doc(hidden)]
-    pub fn warm(&self, searches: usize) {
-        crate::prefetch::warm(&self.nodes, 8 * searches);
+    pub fn preload(&self, searches: usize) {
+        crate::prefetch::preload(&self.nodes, 8 * searches);
     }
 
     /// Adds a leaf.

@@ -33,7 +33,7 @@ pub fn time_of_impact(
     let translation = sweep.translation - obstacle_translation;
     let angular_bound = sweep.angular_bound(&collider);
     let (mut manifold, mut fraction) = (manifold_at(0.0), 0.0);
-    let first_separation = manifold.gap;
+    let first_separation = manifold.separation;
     // A collider that sinks a little deeper in each step must never get its middle through.
     let half_thickness = collider.shape.geometry().half_thickness();
     let outside = half_thickness + first_separation.min(0.0);
@@ -44,13 +44,13 @@ pub fn time_of_impact(
     for _ in 0..MAX_ITERATIONS {
         let closing =
             if is_mesh { translation.length() } else { -translation.dot(manifold.normal) };
-        let (closing, room) = (closing + angular_bound, manifold.gap - target + depth);
+        let (closing, room) = (closing + angular_bound, manifold.separation - target + depth);
         if closing * (limit - fraction) <= room {
             return None;
         }
         fraction += room / closing;
         manifold = manifold_at(fraction);
-        if manifold.gap < target {
+        if manifold.separation < target {
             break;
         }
     }

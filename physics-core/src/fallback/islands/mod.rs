@@ -199,7 +199,7 @@ impl<T: Copy> Islands<T> {
         mut at_rest: impl FnMut(BodyIndex) -> bool,
         fell_asleep: &mut Vec<BodyIndex>,
     ) {
-        self.members.warm(self.awake.len());
+        self.members.preload(self.awake.len());
         // Backwards, because islands that sleep leave the list and those split off join its end.
         for position in (0..self.awake.len()).rev() {
             self.prefetch_awake(position.wrapping_sub(AHEAD));
@@ -230,7 +230,7 @@ impl<T: Copy> Islands<T> {
 
     /// Puts to sleep at once the islands that consist of the sorted `bodies`, as
     /// [`settle`](Self::settle) would in time.
-    pub fn lull(&mut self, bodies: &[BodyIndex], fell_asleep: &mut Vec<BodyIndex>) {
+    pub fn put_to_sleep(&mut self, bodies: &[BodyIndex], fell_asleep: &mut Vec<BodyIndex>) {
         bodies.iter().for_each(|&body| self.members[body].time_at_rest = SLEEP_TIME);
         self.settle(URGENT_SPLIT_DELAY, |body| bodies.binary_search(&body).is_ok(), fell_asleep);
     }

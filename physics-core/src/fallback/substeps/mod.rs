@@ -3,14 +3,14 @@
 //! An iterative solver holds a constraint like a spring that is tuned to the lighter of its two
 //! bodies. One that bears `n` times that body's weight, its *load ratio*, deflects `n` times as
 //! far, and at `k` times the rate of substeps it deflects `1 / k²` as far. So each constraint
-//! requests the rate that keeps it within a tolerance, and its island is granted a [`Rate`].
+//! requests the rate that keeps it within a tolerance, and its island gets a [`Rate`].
 //!
 //! A rate is in substeps per unit of time, and not per step. So the length of a step changes
 //! neither how stiff a scene is nor what a second of it costs.
 
 mod joint;
 
-pub use joint::{JointRequest, JointReview};
+pub use joint::{JointStatus, SubstepRequest};
 
 /// The acceleration that turns a mass into the weight of a load ratio, in m/s².
 pub const STANDARD_GRAVITY: f32 = 9.81;
@@ -20,7 +20,7 @@ pub const STANDARD_GRAVITY: f32 = 9.81;
 pub struct Rate(u32);
 
 impl Rate {
-    /// What an island with no load or swing to speak of gets.
+    /// The rate of an island with no heavy load and no fast swing.
     pub const BASE: Self = Self(4);
 
     /// The lowest rate of at least `wanted` substeps in 1/60 s, within `max_substeps`.
@@ -54,7 +54,7 @@ pub fn tolerance(radius: f32, half_thickness: f32) -> f32 {
     (0.002 * radius).min(0.05 * half_thickness).min(0.00075)
 }
 
-/// The least share of its [`tolerance`] that a constraint is held to.
+/// The least fraction of its [`tolerance`] that a constraint is held to.
 pub const TIGHTEST: f32 = 0.5;
 
 /// By what factor the rate must rise for a constraint that deflects by `deflection`.
@@ -62,9 +62,9 @@ pub const TIGHTEST: f32 = 0.5;
 /// Deflections add up along the path of a load, and the load ratio says how long that may be. So
 /// the `tolerance` is wider for a light load, and narrower for a heavy one.
 pub fn for_load(deflection: f32, tolerance: f32, load_ratio: f32) -> f32 {
-    let share = 20.0 / load_ratio;
-    let share = if share < 1.0 { share.sqrt().max(TIGHTEST) } else { share.min(4.0) };
-    (deflection / (tolerance * share)).sqrt()
+    let scale = 20.0 / load_ratio;
+    let scale = if scale < 1.0 { scale.sqrt().max(TIGHTEST) } else { scale.min(4.0) };
+    (deflection / (tolerance * scale)).sqrt()
 }
 
 /// The most that a joint's arm should swing in a substep, in radians.

@@ -8,9 +8,9 @@ use glam::{Vec3, Vec4};
 ///
 /// It is stored as the sine of half the angle, in 255ths, mostly rounded up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Bend(u8);
+pub struct EdgeAngle(u8);
 
-impl Bend {
+impl EdgeAngle {
     /// An inactive edge: the surface is flat or concave.
     pub(crate) const INACTIVE: Self = Self(0);
     /// A boundary edge.
@@ -25,7 +25,7 @@ impl Bend {
     /// The cosines of the angles.
     #[inline]
     pub(crate) fn cosines(four: [Self; 4]) -> Vec4 {
-        let sines = Vec4::from(four.map(|bend| f32::from(bend.0))) / 255.0;
+        let sines = Vec4::from(four.map(|angle| f32::from(angle.0))) / 255.0;
         1.0 - 2.0 * sines * sines
     }
 
@@ -36,14 +36,14 @@ impl Bend {
         let (edge, offset) = (to - from, tip - from);
         let (onward, up) = (offset.dot(edge.cross(normal)), offset.dot(normal) * edge.length());
         let cosine = onward / (onward * onward + up * up).sqrt();
-        let bend = Self(((0.5 - 0.5 * cosine).max(0.0).sqrt() * 255.0 + 0.8) as u8);
+        let angle = Self(((0.5 - 0.5 * cosine).max(0.0).sqrt() * 255.0 + 0.8) as u8);
         if onward < 0.0 && up.abs() <= -1e-4 * onward {
             // A second copy of the face, as in a mesh that was made two-sided, hides nothing.
             [Self::OPEN; 2]
         } else if up < 0.0 {
-            [bend, Self::INACTIVE]
+            [angle, Self::INACTIVE]
         } else {
-            [Self::INACTIVE, bend]
+            [Self::INACTIVE, angle]
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::{Bend, Triangle, inverse, padding};
+use super::{EdgeAngle, Triangle, inverse, padding};
 use crate::geometry::check_count;
 use crate::limits::{MAX_DISTANCE, MAX_ELEMENTS, MAX_SIZE, MIN_SIZE};
 use crate::{Aabb, Error, ShapeId, Sweep};
@@ -145,7 +145,7 @@ impl Heightfield {
         self.halves(row, column)[half]
     }
 
-    pub(super) fn bends(&self, index: u32) -> [[Bend; 2]; 3] {
+    pub(super) fn edge_angles(&self, index: u32) -> [[EdgeAngle; 2]; 3] {
         let (row, column, half) = self.locate(index);
         let triangle = self.halves(row, column)[half];
         let normal = triangle.normal();
@@ -153,10 +153,10 @@ impl Heightfield {
             let (down, right) = TIPS[half][edge];
             let (row, column) = (row.wrapping_add_signed(down), column.wrapping_add_signed(right));
             if row >= self.rows || column >= self.columns {
-                return [Bend::OPEN; 2];
+                return [EdgeAngle::OPEN; 2];
             }
             let ends = [triangle.corners[edge], triangle.corners[(edge + 1) % 3]];
-            Bend::towards(normal, ends, self.vertex(row, column))
+            EdgeAngle::towards(normal, ends, self.vertex(row, column))
         })
     }
 

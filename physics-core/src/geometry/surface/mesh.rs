@@ -5,7 +5,7 @@ use std::fmt;
 use glam::Vec3;
 
 use super::bvh::{Bvh, LeafTriangle};
-use super::{Bend, Triangle, padding};
+use super::{EdgeAngle, Triangle, padding};
 use crate::geometry::{check_count, check_points};
 use crate::limits::MAX_ELEMENTS;
 use crate::{Aabb, Error, ShapeId, Sweep};
@@ -25,7 +25,7 @@ pub struct Mesh {
     pub(crate) materials: Vec<u8>,
     vertices: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
-    pub(super) bends: Vec<[[Bend; 2]; 3]>,
+    pub(super) edge_angles: Vec<[[EdgeAngle; 2]; 3]>,
     bvh: Bvh,
 }
 
@@ -45,9 +45,9 @@ impl Mesh {
             }
             *triangle = triangle.map(|vertex| welded[vertex as usize]);
         }
-        let (bounds, materials, bends, bvh) = Default::default();
+        let (bounds, materials, edge_angles, bvh) = Default::default();
         let mut mesh =
-            Self { id: ShapeId::new(), bounds, materials, vertices, triangles, bends, bvh };
+            Self { id: ShapeId::new(), bounds, materials, vertices, triangles, edge_angles, bvh };
         let solid = Vec::from_iter(mesh.solid_triangles().map(|(index, _)| index));
         if solid.is_empty() {
             let value = format_args!("a list of {} without area", mesh.triangles.len());
@@ -57,7 +57,7 @@ impl Mesh {
                 "a list with at least one that has area",
             ));
         }
-        mesh.bends = mesh.find_bends(&solid);
+        mesh.edge_angles = mesh.find_edge_angles(&solid);
         (mesh.bvh, mesh.bounds) = Bvh::new(
             solid.iter().map(|&index| (index, mesh.triangle(index).bounds())),
             &mesh.triangles,
@@ -108,7 +108,7 @@ impl Mesh {
     }
 
     /// Finds the active edges. A counting sort by vertex groups the triangles that share an edge.
-    fn find_bends(&self, solid: &[u32]) -> Vec<[[Bend; 2]; 3]> {
+    fn find_edge_angles(&self, solid: &[u32]) -> Vec<[[EdgeAngle; 2]; 3]> {
         let edges = || {
             solid.iter().flat_map(|&index| {
                 let [a, b, c] = self.triangles[index as usize];
@@ -127,7 +127,8 @@ impl Mesh {
             ends[low] += 1;
         }
 
-        let (mut bends, mut start) = (vec![[[Bend::OPEN; 2]; 3]; self.triangles.len()], 0);
+        let (mut edge_angles, mut start) =
+            (vec![[[EdgeAngle::OPEN; 2]; 3]; self.triangles.len()], 0);
         for end in ends {
             let edges = &mut sorted[std::mem::replace(&mut start, end as usize)..end as usize];
             edges.sort_unstable();
@@ -135,17 +136,20 @@ impl Mesh {
                 for &(_, own) in fan {
                     let (triangle, edge) = (self.triangle(own / 3), own as usize % 3);
                     let ends = [triangle.corners[edge], triangle.corners[(edge + 1) % 3]];
-                    let least = &mut bends[own as usize / 3][edge];
+                    let least = &mut edge_angles[own as usize / 3][edge];
                     for &(_, other) in fan.iter().take(MAX_FAN).filter(|other| other.1 != own) {
                         let tip = self.triangles[other as usize / 3][(other as usize + 2) % 3];
-                        let [front, back] =
-                            Bend::towards(triangle.normal(), ends, self.vertices[tip as usize]);
+                        let [front, back] = EdgeAngle::towards(
+                            triangle.normal(),
+                            ends,
+                            self.vertices[tip as usize],
+                        );
                         *least = [least[0].min(front), least[1].min(back)];
                     }
                 }
             }
         }
-        bends
+        edge_angles
     }
 }
 

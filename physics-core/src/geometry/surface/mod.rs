@@ -7,7 +7,7 @@ mod mesh;
 
 use glam::Vec3;
 
-pub use active_edge::Bend;
+pub use active_edge::EdgeAngle;
 pub use heightfield::Heightfield;
 pub use mesh::Mesh;
 
@@ -100,16 +100,16 @@ impl<'a> Surface<'a> {
     /// triangle's front and from its back.
     #[inline]
     #[doc(hidden)]
-    pub fn bends(self, triangle: u32, edge: usize) -> [Bend; 2] {
-        self.all_bends(triangle)[edge]
+    pub fn edge_angles(self, triangle: u32, edge: usize) -> [EdgeAngle; 2] {
+        self.all_edge_angles(triangle)[edge]
     }
 
-    /// The [`bends`](Self::bends) at all three edges of a triangle.
+    /// The [`edge_angles`](Self::edge_angles) at all three edges of a triangle.
     #[inline]
-    pub(crate) fn all_bends(self, triangle: u32) -> [[Bend; 2]; 3] {
+    pub(crate) fn all_edge_angles(self, triangle: u32) -> [[EdgeAngle; 2]; 3] {
         match self {
-            Self::Mesh(mesh) => mesh.bends[triangle as usize],
-            Self::Heightfield(field) => field.bends(triangle),
+            Self::Mesh(mesh) => mesh.edge_angles[triangle as usize],
+            Self::Heightfield(field) => field.edge_angles(triangle),
         }
     }
 

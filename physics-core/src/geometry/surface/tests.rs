@@ -44,28 +44,28 @@ proptest! {
             for triangle in triangles(Surface::Heightfield(field)) {
                 prop_assert!(triangle.normal().y > 0.0);
                 prop_assert_eq!(triangle, mesh.triangle(triangle.index));
-                prop_assert_eq!(field.bends(triangle.index), mesh.bends[triangle.index as usize]);
+                prop_assert_eq!(field.edge_angles(triangle.index), mesh.edge_angles[triangle.index as usize]);
             }
         }
     }
 }
 
 /// Separate triangles that all have the Z axis as their first edge, and the bends of the first.
-fn bends_in_fan(tips: &[Vec3]) -> [Bend; 2] {
+fn angles_in_fan(tips: &[Vec3]) -> [EdgeAngle; 2] {
     let vertices = tips.iter().flat_map(|&tip| [Vec3::splat(1e-7 * tip.x), Vec3::Z, tip]).collect();
     let triangles = (0..tips.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect();
-    Mesh::new(vertices, triangles).unwrap().bends[0][0]
+    Mesh::new(vertices, triangles).unwrap().edge_angles[0][0]
 }
 
 #[test]
 fn only_edges_that_stick_out_are_convex() {
     let [floor, onward, up, down] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y];
-    assert_eq!(bends_in_fan(&[floor]), [Bend::OPEN; 2]);
-    assert_eq!(bends_in_fan(&[floor, floor]), [Bend::OPEN; 2]);
-    assert_eq!(bends_in_fan(&[floor, onward]), [Bend::INACTIVE; 2]);
-    assert_eq!(bends_in_fan(&[floor, up, down]), [Bend::INACTIVE; 2]);
-    let [front, back] = bends_in_fan(&[floor, down]);
-    assert!(Bend::cosines([front; 4]).x.abs() < 0.01 && !back.is_active());
+    assert_eq!(angles_in_fan(&[floor]), [EdgeAngle::OPEN; 2]);
+    assert_eq!(angles_in_fan(&[floor, floor]), [EdgeAngle::OPEN; 2]);
+    assert_eq!(angles_in_fan(&[floor, onward]), [EdgeAngle::INACTIVE; 2]);
+    assert_eq!(angles_in_fan(&[floor, up, down]), [EdgeAngle::INACTIVE; 2]);
+    let [front, back] = angles_in_fan(&[floor, down]);
+    assert!(EdgeAngle::cosines([front; 4]).x.abs() < 0.01 && !back.is_active());
 }
 
 #[test]

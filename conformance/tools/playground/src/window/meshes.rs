@@ -20,6 +20,7 @@ pub enum MeshKind {
 
 impl MeshKind {
     /// The mesh for `shape`, its scale, and how far a capsule's ends are moved apart.
+    #[warn(clippy::wildcard_enum_match_arm)]
     pub fn of(shape: &Shape, sides: u32) -> Option<(Self, Vec3, f32)> {
         Some(match *shape.geometry() {
             Geometry::Cuboid { half_size, .. } => (Self::Cube, half_size, 0.0),
@@ -31,7 +32,10 @@ impl MeshKind {
                 (Self::Cylinder(sides), Vec3::new(radius, half_length, radius), 0.0)
             }
             Geometry::Plane => (Self::Square, Vec3::ONE, 0.0),
-            _ => (Self::Own(shape.id()?), Vec3::ONE, 0.0),
+            Geometry::Hull(_) | Geometry::Mesh(_) | Geometry::Heightfield(_) => {
+                (Self::Own(shape.id()?), Vec3::ONE, 0.0)
+            }
+            _ => return None,
         })
     }
 }

@@ -1,0 +1,9 @@
+//! A file for each thing that ODE does otherwise than the contract.
+
+pub mod contact_rows;
+pub mod impacts;
+mod integration;
+mod relative_motion;
+pub mod speculative;
+pub mod split_impulses;
+pub mod substeps;

@@ -1,0 +1,145 @@
+//! Speculative contacts, which ODE lacks. A pair's points are ODE's where the shapes overlap, and
+//! core's where they are about to.
+
+use physics_core::collide::{Manifold, Placed, Region, predict_regions};
+use physics_core::contact::RELEASE_DISTANCE;
+use physics_core::fallback::one_way::is_solid;
+use physics_core::glam::DVec3;
+use physics_core::{DenseIndex, Error, Face, Geometry, MixedSurface, Pair};
+use smallvec::SmallVec;
+
+use crate::contacts::ContactIndex;
+use crate::engine::Geom;
+use crate::scene::Scene;
+use crate::tuning::{ARRIVAL_DISTANCE, CONTACT_RECOVERY, EMBEDDED_DEPTH, MAX_PUSH_OUT};
+use crate::workarounds::relative_motion;
+
+/// Where two colliders touch, or are about to.
+#[derive(Clone, Copy, Debug)]
+pub struct Point {
+    pub position: DVec3,
+    /// From the first collider to the second.
+    pub normal: DVec3,
+    /// Negative where they overlap.
+    pub separation: f64,
+    /// How much further they may close before they are at their resting depth.
+    pub to_rest: f64,
+    /// Whether they as good as touch.
+    pub arrived: bool,
+    /// Of the second collider relative to the first.
+    pub velocity: DVec3,
+    pub mixed: MixedSurface,
+}
+
+impl Point {
+    pub fn approach_speed(&self) -> f64 {
+        -self.velocity.dot(self.normal)
+    }
+}
+
+/// Finds the points of a contact for the next `duration`, from `time` into the substep.
+pub fn update(
+    scene: &mut Scene,
+    index: ContactIndex,
+    time: f64,
+    duration: f64,
+) -> Result<(), Error> {
+    let contact = &mut scene.contacts[index];
+    if contact.substep < scene.clock.first_substep {
+        contact.open_record(scene.clock.fraction_passed());
+        scene.updated_contacts.push(index);
+    }
+    contact.substep = scene.clock.substep;
+    contact.separation = f64::INFINITY;
+    let normal = contact.points.first().map_or(DVec3::ZERO, |point| point.normal);
+    contact.points.clear();
+    let bodies = contact.bodies;
+    if !(bodies.iter().any(|&body| scene.bodies[body].has_run_away())
+        || scene.joint_filter.forbids(bodies[0], bodies[1]))
+    {
+        find_points(scene, index, time, duration, normal)?;
+    }
+    let contact = &mut scene.contacts[index];
+    let depth = contact.points.iter().map(|point| -point.to_rest).fold(0.0, f64::max);
+    let is_new_or_embedded = contact.is_embedded || !contact.blocked;
+    contact.is_embedded =
+        depth > if is_new_or_embedded { EMBEDDED_DEPTH } else { MAX_PUSH_OUT / CONTACT_RECOVERY };
+    contact.blocked = !contact.points.is_empty();
+    if contact.points.is_empty() {
+        contact.last_force = DVec3::ZERO;
+        (contact.landing_speed, contact.landing_energy) = (0.0, 0.0);
+    }
+    Ok(())
+}
+
+/// The pair had this `normal` at the last update, or zero if it had no points.
+fn find_points(
+    scene: &mut Scene,
+    index: ContactIndex,
+    time: f64,
+    duration: f64,
+    normal: DVec3,
+) -> Result<(), Error> {
+    let (pair, blocked) = (scene.contacts[index].pair, scene.contacts[index].blocked);
+    let motion = relative_motion::relative_motion(scene, index, time, duration);
+    let specs = [pair.first(), pair.second()].map(|collider| &scene.colliders[collider].spec);
+    let [first, second] = [0, 1].map(|side| Placed {
+        shape: &specs[side].shape,
+        pose: motion.frames[side].pose_from(motion.origin),
+    });
+    let sides = [(specs[0], first.pose.rotation), (specs[1], second.pose.rotation)];
+    let translation = motion.translation.as_vec3();
+    // While one end is held, the other comes down by the whole translation.
+    let closing = (-motion.translation.dot(normal)).max(0.0) as f32;
+    let mut regions = predict_regions(
+        &first,
+        &second,
+        translation,
+        RELEASE_DISTANCE + motion.angular_bound + closing,
+    );
+    regions.retain(|region| {
+        let Manifold { normal, separation, .. } = region.manifold;
+        let one_way = sides.map(|(spec, rotation)| (spec.one_way, rotation));
+        is_solid(one_way, normal, separation, blocked)
+            && !motion.only_grazes(&first, second, region, duration)
+    });
+    let mix = |&Region { material_index, .. }: &Region| {
+        MixedSurface::between(
+            sides.map(|(spec, rotation)| Face::new(spec, rotation, material_index)),
+        )
+    };
+    let surfaces: SmallVec<[_; 2]> = regions.iter().map(mix).collect();
+    let max_depth = trusted_depth(specs.map(|spec| spec.shape.geometry()));
+
+    for (region, mixed) in regions.iter().zip(surfaces) {
+        let is_near =
+            region.fraction == 0.0 && f64::from(region.manifold.separation) < ARRIVAL_DISTANCE;
+        let geoms = geoms(scene, pair).filter(|_| is_near && max_depth > 0.0);
+        let overlaps = geoms.map(|geoms| Geom::collide(geoms, motion.frames)).transpose()?;
+        let overlaps = overlaps.into_iter().flatten().filter(|found| found.depth < max_depth);
+        motion.add_points(region, overlaps, mixed, &mut scene.contacts[index].points);
+    }
+    Ok(())
+}
+
+fn geoms(scene: &mut Scene, pair: Pair) -> Option<[&mut Geom; 2]> {
+    let slots = [pair.first().slot(), pair.second().slot()];
+    let [first, second] = scene.colliders.places_mut().get_disjoint_mut(slots).ok()?;
+    Some([first.as_mut()?.geom.as_mut()?, second.as_mut()?.geom.as_mut()?])
+}
+
+/// The depth up to which ODE's contacts between two shapes are used.
+fn trusted_depth(geometries: [&Geometry; 2]) -> f64 {
+    use Geometry::{Capsule, Cuboid, Cylinder};
+    match geometries {
+        // Once a capsule's axis is inside the box, ODE's normal is rounding noise.
+        [Capsule { radius, .. }, Cuboid { .. }] | [Cuboid { .. }, Capsule { radius, .. }] => {
+            0.99 * f64::from(*radius)
+        }
+        // It has these only if it was built with libccd, and then they are a single point.
+        [Cylinder { .. }, Cylinder { .. } | Capsule { .. }] | [Capsule { .. }, Cylinder { .. }] => {
+            0.0
+        }
+        _ => f64::INFINITY,
+    }
+}

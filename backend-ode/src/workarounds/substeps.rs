@@ -1,0 +1,82 @@
+//! How much work an island gets: the solves in each substep, and the iterations in each solve.
+
+use physics_core::fallback::substeps::{Rate, STANDARD_GRAVITY, SubstepRequest};
+
+use crate::island::Island;
+use crate::joints;
+use crate::scene::Scene;
+use crate::solve::Span;
+use crate::tuning::{
+    EASY_LEVERAGE, EASY_LOAD_RATIO, IMPACT_FACTOR, ITERATION_BUDGET, ITERATIONS, JOINT_SLACK,
+    MAX_DIVISIONS, MAX_LEVER_FACTOR, MAX_PREDICTED_RATIO, MAX_TURN, MIN_SUBSTEPS,
+};
+use crate::workarounds::split_impulses::Tear;
+
+/// QuickStep starts cold, and the iterations that it needs to hold up a load grow with the load
+/// ratio. A tall body that lands flat needs many to stay upright, and so does a joint with a
+/// long lever. Small islands can afford them.
+pub fn iterations(scene: &Scene, island: &Island, span: Span) -> u32 {
+    let affordable = ITERATION_BUDGET / island.bodies.len() as f32;
+    if affordable <= 1.0 {
+        return ITERATIONS as u32;
+    }
+    let load =
+        if span.is_instant() { IMPACT_FACTOR } else { load_ratio(scene, island) / EASY_LOAD_RATIO };
+    let leverage =
+        island.joints.iter().map(|&joint| joints::leverage(scene, joint)).fold(0.0, f32::max);
+    let wanted = load.max((leverage / EASY_LEVERAGE).min(MAX_LEVER_FACTOR));
+    (ITERATIONS * wanted.clamp(1.0, affordable)) as u32
+}
+
+/// The greatest load on a body over its own weight: at a contact in the last solve, or under the
+/// island's heaviest body.
+fn load_ratio(scene: &Scene, island: &Island) -> f32 {
+    let mass = |body| scene.bodies[body].spec.mass.mass;
+    let masses = island.bodies.iter().map(|&body| mass(body));
+    let ratio = masses.clone().fold(0.0, f32::max) / masses.fold(f32::MAX, f32::min);
+    let borne = island.contacts.iter().map(|&contact| &scene.contacts[contact]).map(|contact| {
+        let moving = contact.bodies.into_iter().filter(|&body| scene.bodies[body].is_dynamic());
+        let weight = moving.map(mass).fold(f32::MAX, f32::min) * STANDARD_GRAVITY;
+        contact.last_force.length() as f32 * contact.points.len() as f32 / weight
+    });
+    borne.fold(ratio.min(MAX_PREDICTED_RATIO), f32::max)
+}
+
+/// Into how many solves its joints would divide a substep, by
+/// [core's rule](physics_core::fallback::substeps).
+pub fn joint_divisions(scene: &mut Scene, island: &Island) -> f64 {
+    let most = scene.settings.max_substeps.min((MIN_SUBSTEPS * MAX_DIVISIONS) as usize);
+    let requests = island.joints.iter().map(|&joint| scene.joints[joint].request);
+    let mut request = SubstepRequest::greatest(requests);
+    if scene.clock.substep == scene.clock.first_substep {
+        let closed = island.joints.iter().filter(|&&it| scene.joints[it].tear == Tear::Closed);
+        let needs =
+            closed.map(|&joint| joints::status(scene, joint)).map(|status| SubstepRequest {
+                load: request.load.max(Rate::BASE.get()) * (status.overload / JOINT_SLACK).sqrt(),
+                motion: status.motion_rate(),
+            });
+        let needed = SubstepRequest::greatest(needs);
+        request = request.updated(needed, scene.clock.dt as f32, most);
+        island.joints.iter().for_each(|&joint| scene.joints[joint].request = request);
+    }
+    request.rate(most).substeps(scene.clock.substep_length() as f32).min(most) as f64
+}
+
+/// How many solves the remaining `duration` of a substep needs, if all of it needs `least`. ODE takes
+/// contacts and joints to move in straight lines, so a fast spin would swing a corner through a
+/// wall, or pull a joint apart.
+pub fn divisions(scene: &Scene, island: &Island, duration: f64, least: f64) -> f64 {
+    if island.contacts.is_empty() && island.joints.is_empty() {
+        return 1.0;
+    }
+    let turning = island.bodies.iter().map(|&body| &scene.bodies[body]).filter(|body| {
+        let mut colliders = body.colliders.iter().map(|&collider| &scene.colliders[collider]);
+        !body.joints.is_empty() || colliders.any(|it| it.angular_bound(body, duration) > 0.0)
+    });
+    let spin = turning.map(|body| body.twist.angular.length()).fold(0.0, f64::max);
+    let whole = scene.clock.substep_length();
+    let most = MAX_DIVISIONS.min(scene.settings.max_substeps as u32 / scene.clock.substeps).max(1);
+    let longest = (MAX_TURN / spin).min(whole / least).max(whole / f64::from(most));
+    // What is left is a whole number of solves but for rounding.
+    (duration / longest - 1e-6).ceil().max(1.0)
+}

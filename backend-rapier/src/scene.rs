@@ -1,0 +1,90 @@
+//! The state that all parts of the adapter work on.
+
+use physics_core::collide::Placed;
+use physics_core::fallback::joint_filter::JointFilter;
+use physics_core::fallback::one_way::OneWayState;
+use physics_core::{
+    BodyIndex, BodyKind, ColliderIndex, JointIndex, Pose, Settings, Slots, Velocity,
+};
+use rapier3d::prelude::{
+    ColliderHandle, ContactPair, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
+};
+
+use crate::bodies::Body;
+use crate::colliders::Collider;
+use crate::convert::{ByHandle, from_pose};
+use crate::joints::Joint;
+use crate::shapes::Shapes;
+use crate::tuning;
+use crate::workarounds::one_way::OneWayPairs;
+
+/// Rapier's world, and the adapter's record of each thing in it.
+#[derive(Default)]
+pub struct Scene {
+    pub world: PhysicsWorld,
+    pub settings: Settings,
+    /// The number of the present or last step.
+    pub step_number: u64,
+    /// The fixed body that stands for the world in joints. It has no record.
+    pub ground: RigidBodyHandle,
+    pub body_handles: Slots<BodyIndex, RigidBodyHandle>,
+    pub collider_handles: Slots<ColliderIndex, ColliderHandle>,
+    pub bodies: ByHandle<Body>,
+    pub colliders: ByHandle<Collider>,
+    pub joints: Slots<JointIndex, Joint>,
+    pub shapes: Shapes,
+    pub joint_filter: JointFilter,
+    pub one_way: OneWayPairs,
+    /// The bodies that start the step awake. Between steps, only those not yet active in Rapier.
+    pub awake: Vec<RigidBodyHandle>,
+    /// The bodies whose mass properties Rapier will recompute in the next step.
+    pub mass_changed: Vec<RigidBodyHandle>,
+    /// The dynamic colliders that were added or teleported since the last step.
+    pub teleported: Vec<ColliderHandle>,
+    /// How many colliders have rolling resistance. A world with none pays nothing for it.
+    pub rolling_resistors: usize,
+}
+
+impl Scene {
+    pub fn new(settings: &Settings) -> Self {
+        let mut scene = Self { settings: *settings, ..Self::default() };
+        scene.world.integration_parameters = tuning::parameters();
+        scene.ground = scene.world.insert_body(RigidBodyBuilder::fixed());
+        scene
+    }
+
+    pub fn is_dynamic(&self, body: RigidBodyHandle) -> bool {
+        body != self.ground && self.bodies[body].spec.kind == BodyKind::Dynamic
+    }
+
+    pub fn pose(&self, body: RigidBodyHandle) -> Pose {
+        from_pose(self.world.bodies[body].position())
+    }
+
+    pub fn velocity(&self, body: RigidBodyHandle) -> Velocity {
+        if body == self.ground { Velocity::ZERO } else { self.bodies[body].velocity }
+    }
+
+    /// The length of the last step in which either of two bodies was awake.
+    pub fn last_dt(&self, bodies: [RigidBodyHandle; 2]) -> f32 {
+        let [one, other] = bodies.map(|body| &self.bodies[body]);
+        if one.last_step > other.last_step { one.last_dt } else { other.last_dt }
+    }
+
+    /// A collider where its body is now. Rapier's own follows a teleport only in the next step.
+    pub fn placed(&self, handle: ColliderHandle) -> Placed<'_> {
+        let collider = &self.colliders[handle];
+        Placed { shape: &collider.spec.shape, pose: self.pose(collider.body) * collider.spec.pose }
+    }
+
+    /// Whether both colliders still exist. Rapier keeps a removed one's pairs until the next step.
+    pub fn is_live(&self, pair: &ContactPair) -> bool {
+        [pair.collider1, pair.collider2].iter().all(|&side| self.world.colliders.contains(side))
+    }
+
+    /// Whether no filter, joint or one-way collider keeps two colliders from touching.
+    pub fn may_collide(&self, pair: [ColliderHandle; 2]) -> bool {
+        let [one, other] = pair.map(|side| &self.colliders[side].spec);
+        self.joint_filter.may_collide(one, other) && self.one_way.get(pair) != OneWayState::Passing
+    }
+}

@@ -1,0 +1,178 @@
+//! Which pairs begin and cease to touch.
+//!
+//! - **Rapier** begins its events at the speculative distance, before any impulse, and ends them late.
+//! - **The contract** has a pair touch when it overlaps or pushes.
+//! - **The adapter** applies that rule to Rapier's manifolds after each step.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use physics_core::collide::collide;
+use physics_core::contact::touches;
+use physics_core::{ColliderIndex, Pair, Report};
+use rapier3d::prelude::{ColliderHandle, ContactManifold, ContactPair};
+use smallvec::SmallVec;
+
+use super::threads::Threads;
+use crate::contacts::{Point, solved_points, witness_points};
+use crate::convert::ByHandle;
+use crate::scene::Scene;
+use crate::tuning::{PILE_CONTACTS, SCAN_CHUNK};
+
+/// The touching pairs. The first dynamic collider of each owns it, in a list sorted by handle.
+#[derive(Clone, Default)]
+pub struct ContactEvents(ByHandle<SmallVec<[Touch; 4]>>);
+
+struct Touch {
+    other: ColliderHandle,
+    /// The last step in which Rapier's manifolds confirmed it, modulo 2³².
+    confirmed: AtomicU32,
+}
+
+impl Clone for Touch {
+    fn clone(&self) -> Self {
+        Self { confirmed: self.confirmed.load(Relaxed).into(), ..*self }
+    }
+}
+
+/// The collider that owns a pair, and the other.
+type Sides = [ColliderHandle; 2];
+
+impl ContactEvents {
+    pub fn insert(&mut self, scene: &Scene, collider: ColliderHandle) {
+        if scene.colliders[collider].dynamic {
+            self.0.insert(collider, SmallVec::new());
+        }
+    }
+
+    /// Forgets the pairs that a collider owns. Those that others own go when they are unconfirmed.
+    pub fn remove(&mut self, scene: &mut Scene, index: ColliderIndex) {
+        let own = scene.collider_handles[index];
+        if scene.colliders[own].dynamic {
+            self.0.remove(own).iter().for_each(|touch| count(scene, [own, touch.other], -1));
+            let record = &scene.colliders[own];
+            scene.bodies[record.body].piled_colliders -=
+                u32::from(record.touching >= PILE_CONTACTS);
+        }
+    }
+
+    pub fn report(&mut self, scene: &mut Scene, threads: &Threads, report: &mut Report) {
+        let most_are_awake =
+            2 * scene.world.islands.num_active_bodies() >= scene.world.bodies.len();
+        let [began, unconfirmed] =
+            if most_are_awake { self.scan_all(scene, threads) } else { self.scan_awake(scene) };
+        for sides @ [owner, other] in began {
+            let (Ok(at) | Err(at)) = search(&self.0[owner], other);
+            self.0[owner].insert(at, Touch { other, confirmed: (scene.step_number as u32).into() });
+            count(scene, sides, 1);
+            report
+                .began
+                .push(Pair::new(scene.colliders[owner].index, scene.colliders[other].index));
+        }
+        for sides @ [owner, other] in unconfirmed {
+            if scene.world.colliders.contains(other) {
+                // Rapier drops a fast body's manifolds at any separation, and reused ones grow stale.
+                let separation =
+                    collide(&scene.placed(owner), &scene.placed(other), 0.0).separation;
+                if touches(true, separation, false) && scene.may_collide(sides) {
+                    continue;
+                }
+                let [owner, other] = sides.map(|side| scene.colliders[side].index);
+                report.ended.push(Pair::new(owner, other));
+            }
+            self.0[owner].retain(|touch| touch.other != other);
+            count(scene, sides, -1);
+        }
+    }
+
+    /// Reads all pairs in memory order. Returns those that begin, and those left unconfirmed.
+    fn scan_all(&self, scene: &Scene, threads: &Threads) -> [Vec<Sides>; 2] {
+        let edges = scene.world.narrow_phase.contact_graph().raw_graph().raw_edges();
+        let began = threads.flat_map_chunks(edges, SCAN_CHUNK, |chunk| {
+            self.confirm(scene, chunk.iter().map(|edge| &edge.weight))
+        });
+        let unconfirmed = self.0.iter().flat_map(|(at, touches)| {
+            let owner = move || scene.collider_handles[scene.colliders[at].index];
+            unconfirmed(scene, touches).map(move |other| [owner(), other])
+        });
+        [began, unconfirmed.collect()]
+    }
+
+    /// The same for the pairs of awake bodies alone.
+    fn scan_awake(&self, scene: &Scene) -> [Vec<Sides>; 2] {
+        let awake = || {
+            let bodies = scene.world.islands.active_bodies().map(|body| &scene.world.bodies[body]);
+            bodies.filter(|body| body.is_dynamic()).flat_map(|body| body.colliders()).copied()
+        };
+        let pairs = awake().flat_map(|own| {
+            let pairs = scene.world.narrow_phase.contact_pairs_with(own);
+            pairs.filter(move |pair| self.sides_of(pair)[0] == own)
+        });
+        let began = self.confirm(scene, pairs);
+        let of_owner = |own| unconfirmed(scene, &self.0[own]).map(move |other| [own, other]);
+        [began, awake().flat_map(of_owner).collect()]
+    }
+
+    /// Confirms the `pairs` that go on touching, and returns those that begin to.
+    fn confirm<'a>(
+        &self,
+        scene: &Scene,
+        pairs: impl Iterator<Item = &'a ContactPair>,
+    ) -> Vec<Sides> {
+        // Cache misses take the time. Short loops let the processor wait for many pairs at once.
+        let mut active = SmallVec::<[_; SCAN_CHUNK]>::new();
+        active.extend(pairs.filter(|pair| pair.has_any_active_contact()).map(|pair| (pair, 0.0)));
+        for (pair, impulse) in &mut active {
+            *impulse = solved_points(pair).next().map_or(0.0, |(_, point)| point.data.impulse);
+        }
+        let begins = |&(pair, impulse): &(&ContactPair, f32)| {
+            let [owner, other] = self.sides_of(pair);
+            let touch = search(&self.0[owner], other).ok().map(|at| &self.0[owner][at]);
+            if impulse <= 0.0 && !is_touching(scene, pair, touch.is_some()) {
+                return None;
+            }
+            let Some(touch) = touch else { return Some([owner, other]) };
+            touch.confirmed.store(scene.step_number as u32, Relaxed);
+            None
+        };
+        active.iter().filter_map(begins).collect()
+    }
+
+    #[inline]
+    fn sides_of(&self, pair: &ContactPair) -> Sides {
+        let (first, second) = (pair.collider1, pair.collider2);
+        if self.0.get(first).is_some() { [first, second] } else { [second, first] }
+    }
+}
+
+#[inline]
+fn search(touches: &[Touch], other: ColliderHandle) -> Result<usize, usize> {
+    touches.binary_search_by_key(&other.into_raw_parts(), |touch| touch.other.into_raw_parts())
+}
+
+#[inline]
+fn unconfirmed(scene: &Scene, touches: &[Touch]) -> impl Iterator<Item = ColliderHandle> {
+    let stale = touches.iter().filter(|it| it.confirmed.load(Relaxed) != scene.step_number as u32);
+    stale.map(|touch| touch.other)
+}
+
+fn is_touching(scene: &Scene, pair: &ContactPair, touched: bool) -> bool {
+    let is_near = |(manifold, point): (&ContactManifold, &Point)| {
+        let [first, second] = witness_points(scene, pair, manifold, point);
+        touches(touched, (second - first).dot(manifold.data.normal), false)
+    };
+    solved_points(pair).any(|(_, point)| point.data.impulse > 0.0)
+        || solved_points(pair).any(is_near)
+}
+
+/// Adds `change` to how many colliders each side touches.
+fn count(scene: &mut Scene, sides: Sides, change: i32) {
+    for side in sides {
+        if scene.world.colliders.contains(side) && scene.colliders[side].dynamic {
+            let record = &mut scene.colliders[side];
+            let piled = &mut scene.bodies[record.body].piled_colliders;
+            *piled -= u32::from(record.touching >= PILE_CONTACTS);
+            record.touching = record.touching.wrapping_add_signed(change);
+            *piled += u32::from(record.touching >= PILE_CONTACTS);
+        }
+    }
+}

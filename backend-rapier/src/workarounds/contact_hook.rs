@@ -1,0 +1,205 @@
+//! Impacts, and the hook that edits a pair's contacts between Rapier's narrow phase and its solver.
+//!
+//! - **Rapier** treats a speculative contact as an endless plane, starts to brake a substep early,
+//!   solves a landing point by point, and bounces from the speed at the start of the step.
+//! - **The contract** has no contact in a near miss, a hit's whole impulse in one step, and a bounce
+//!   from the speed at the surface, above a threshold.
+//! - **The adapter** drops, moves and rescales Rapier's solver contacts to match.
+
+use physics_core::collide::{Placed, Regions, predict_regions};
+use physics_core::contact::impact_speed;
+use physics_core::fallback::one_way::{OneWaySide, OneWayState, is_solid};
+use physics_core::glam::Vec3;
+use rapier3d::pipeline::ModifiableManifold;
+use rapier3d::prelude::{
+    ColliderHandle, ColliderSet, ContactModificationContext, PairFilterContext, PhysicsHooks,
+    RigidBodySet, SolverContact, SolverFlags,
+};
+
+use super::one_way::OneWayPairs;
+use super::overlaps::Overlaps;
+use super::speculative::{free_acceleration, predict_motion};
+use super::{locked_axes, materials};
+use crate::colliders::Collider;
+use crate::contacts::Side;
+use crate::convert::ByHandle;
+use crate::tuning::{FLAT_LANDING_TOLERANCE, MISS_DISTANCE, PREDICTION_DISTANCE};
+
+/// What the hook needs to know of the world and the step.
+pub struct ContactHook {
+    pub colliders: ByHandle<Collider>,
+    pub one_way: OneWayPairs,
+    pub overlaps: Overlaps,
+    pub dt: f32,
+    /// The length of a substep, in s.
+    pub substep: f32,
+    pub gravity: Vec3,
+    pub bounce_threshold: f32,
+}
+
+/// How a contact point closes, if nothing but gravity acts.
+struct Approach {
+    separation: f32,
+    speed: f32,
+    acceleration: f32,
+}
+
+impl PhysicsHooks for ContactHook {
+    /// Rapier asks before it finds a pair's contacts, and again before its CCD sweeps the pair.
+    fn filter_contact_pair(&self, context: &PairFilterContext<'_>) -> Option<SolverFlags> {
+        let pair = [context.collider1, context.collider2];
+        let state = self.one_way.update(pair, |last| {
+            let sides = self.sides(pair, context.bodies, context.colliders);
+            last.next(one_way_sides(&sides), &self.predict(&sides, PREDICTION_DISTANCE))
+        });
+        (state != OneWayState::Passing).then(SolverFlags::default)
+    }
+
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
+        let pair = [context.collider1, context.collider2];
+        let sides = self.sides(pair, context.bodies, context.colliders);
+        let Some(contacts) = context.rigid_mut() else { return };
+        if sides.iter().any(|side| side.record.spec.one_way.is_some()) {
+            let separation =
+                contacts.solver_contacts.iter().map(|it| it.dist).fold(f32::MAX, f32::min);
+            let blocked = self.one_way.get(pair) == OneWayState::Blocked;
+            if !is_solid(one_way_sides(&sides), *contacts.normal, separation, blocked) {
+                contacts.solver_contacts.clear();
+            }
+        }
+        let restitution = materials::apply(&sides, contacts);
+        move_speculative_anchors(&sides, *contacts.normal, contacts.solver_contacts);
+        self.correct_impact(&sides, contacts, restitution);
+        if sides.iter().all(|side| side.record.hidden_overlaps > 0) {
+            self.overlaps.hide_depth(pair, contacts.solver_contacts);
+        }
+        locked_axes::project_onto_plane(&sides, contacts.solver_contacts);
+        locked_axes::disable_trapped_points(&sides, *contacts.normal, contacts.solver_contacts);
+    }
+}
+
+impl ContactHook {
+    fn sides<'a>(
+        &'a self,
+        pair: [ColliderHandle; 2],
+        bodies: &'a RigidBodySet,
+        colliders: &ColliderSet,
+    ) -> [Side<'a>; 2] {
+        pair.map(|handle| Side::new(&self.colliders[handle], &colliders[handle], bodies))
+    }
+
+    /// The manifolds where the two come within `margin` of each other in this step.
+    fn predict(&self, sides: &[Side<'_>; 2], margin: f32) -> Regions {
+        let placed = sides.map(|side| Placed { shape: &side.record.spec.shape, pose: side.pose });
+        let [one, other] =
+            [0, 1].map(|it| predict_motion(sides[it].body, &placed[it], self.gravity, self.dt));
+        let margin = margin + one.angular_bound + other.angular_bound;
+        predict_regions(&placed[0], &placed[1], other.translation - one.translation, margin)
+    }
+
+    fn correct_impact(
+        &self,
+        sides: &[Side<'_>; 2],
+        contacts: &mut ModifiableManifold<'_>,
+        restitution: f32,
+    ) {
+        let pushed = contacts.manifold.points.iter().any(|point| point.data.impulse > 0.0);
+        if pushed && restitution == 0.0 {
+            return;
+        }
+        let normal = *contacts.normal;
+        let approaches = contacts.solver_contacts.iter().map(|it| self.approach(sides, it, normal));
+        let at_end = |approach: &Approach| self.separation_after(approach, self.dt);
+        let Some(first) = approaches.min_by(|a, b| at_end(a).total_cmp(&at_end(b))) else { return };
+        *contacts.restitution = self.effective_restitution(restitution, &first);
+        if !pushed && (self.hits_in_next_step(&first) || self.is_near_miss(sides, &first)) {
+            contacts.solver_contacts.clear();
+        } else if !pushed && at_end(&first) < 0.0 {
+            self.center_flat_landing(sides, normal, contacts.solver_contacts);
+        }
+    }
+
+    fn approach(&self, sides: &[Side<'_>; 2], contact: &SolverContact, normal: Vec3) -> Approach {
+        let velocity = sides[0].body.velocity_at_point(contact.anchor1)
+            - sides[1].body.velocity_at_point(contact.anchor2);
+        let [one, other] = sides.map(|side| free_acceleration(side.body, self.gravity));
+        let (speed, acceleration) = (velocity.dot(normal), (one - other).dot(normal));
+        Approach { separation: contact.dist, speed, acceleration }
+    }
+
+    /// In a time `t`, semi-implicit Euler substeps of length `h` cover `v t + a t (t + h) / 2`.
+    fn separation_after(&self, approach: &Approach, time: f32) -> f32 {
+        let mean_speed = approach.speed + 0.5 * approach.acceleration * (time + self.substep);
+        approach.separation - time * mean_speed
+    }
+
+    /// Rapier starts to brake a substep before an impact. At the end of a step, that would split the
+    /// impulse between two steps, or bounce the body off thin air.
+    fn hits_in_next_step(&self, approach: &Approach) -> bool {
+        self.separation_after(approach, self.dt) > 0.0
+            && self.separation_after(approach, self.dt + self.substep) < 0.0
+    }
+
+    /// Whether a body crosses a speculative contact's plane and misses the collider: a ghost collision.
+    fn is_near_miss(&self, sides: &[Side<'_>; 2], approach: &Approach) -> bool {
+        approach.separation > MISS_DISTANCE
+            && self.separation_after(approach, self.dt) <= 0.0
+            && self.predict(sides, MISS_DISTANCE).is_empty()
+    }
+
+    /// Solved point by point, a body that lands flat leaves spinning or skips aside. So the first
+    /// point moves to the middle, where it takes the whole impact.
+    fn center_flat_landing(
+        &self,
+        sides: &[Side<'_>; 2],
+        normal: Vec3,
+        contacts: &mut [SolverContact],
+    ) {
+        let [first, _, ..] = *contacts else { return };
+        let at_end = |it| self.separation_after(&self.approach(sides, it, normal), self.dt);
+        let is_level = contacts.iter().all(|it| {
+            (it.dist - first.dist).abs().max((at_end(it) - at_end(&first)).abs())
+                < FLAT_LANDING_TOLERANCE
+        });
+        // Not the mean of the points, because Rapier may give one twice.
+        let anchors = contacts.iter().map(|contact| contact.anchor1);
+        let least = anchors.clone().fold(first.anchor1, Vec3::min);
+        let middle = least.midpoint(anchors.fold(first.anchor1, Vec3::max));
+        let is_centered = sides.iter().filter(|side| side.record.dynamic).all(|side| {
+            (side.body.center_of_mass() - middle).cross(normal).length() < FLAT_LANDING_TOLERANCE
+        });
+        if is_level && is_centered {
+            (contacts[0].anchor1, contacts[0].anchor2) = (middle, middle + normal * first.dist);
+        }
+    }
+
+    /// The coefficient that, applied to the speed at the start of the step as Rapier does, gives
+    /// back `restitution` of the speed at the surface.
+    fn effective_restitution(&self, restitution: f32, approach: &Approach) -> f32 {
+        // Positions follow a speed that is half a substep's acceleration ahead of the velocity.
+        let lead = 0.5 * approach.acceleration * self.substep;
+        let impact =
+            impact_speed(approach.speed + lead, approach.acceleration, approach.separation);
+        if approach.speed <= 0.0 || impact < self.bounce_threshold {
+            return 0.0;
+        }
+        (restitution * (impact + lead) / approach.speed).max(0.0)
+    }
+}
+
+fn one_way_sides(sides: &[Side<'_>; 2]) -> [OneWaySide; 2] {
+    sides.map(|side| (side.record.spec.one_way, side.pose.rotation))
+}
+
+/// Rapier applies an impulse midway between the two anchors. At a wide separation that is far from
+/// either body, and friction would spin them wildly. This moves it towards the lighter body.
+fn move_speculative_anchors(sides: &[Side<'_>; 2], normal: Vec3, contacts: &mut [SolverContact]) {
+    for contact in contacts.iter_mut().filter(|contact| contact.dist > PREDICTION_DISTANCE) {
+        let [first, second] =
+            sides.map(|it| it.body.mass_properties().effective_inv_mass.max_element());
+        let weight = if second > 0.0 { second / (first + second) } else { 0.0 };
+        let middle = contact.anchor1.lerp(contact.anchor2, weight);
+        let half_separation = normal * (0.5 * contact.dist);
+        (contact.anchor1, contact.anchor2) = (middle - half_separation, middle + half_separation);
+    }
+}

@@ -1,0 +1,109 @@
+//! Core's manifolds in Rapier's form, for the pairs that the [dispatcher](super::dispatcher) picks.
+//!
+//! - **Rapier** warm starts a point by its feature ids, which core's points lack.
+//! - **The contract** wants resting contacts steady, whoever makes them.
+//! - **The adapter** matches old and new points by position.
+
+use physics_core::collide::{Placed, Region, predict_regions};
+use physics_core::fallback::warm_start::nearest_point;
+use physics_core::glam::Vec3;
+use physics_core::{Pose, math};
+use rapier3d::parry::query::{ContactManifoldsWorkspace, TypedWorkspaceData, WorkspaceData};
+use rapier3d::parry::shape::{PackedFeatureId, Shape};
+use rapier3d::prelude::{self as rapier, ContactManifold};
+use smallvec::SmallVec;
+
+use super::shape_wrapper::ShapeWrapper;
+use super::speculative::Predictions;
+use crate::contacts::Point;
+use crate::convert::from_pose;
+use crate::tuning::{PREDICTION_DISTANCE, SAME_NORMAL};
+
+/// Replaces `manifolds` by core's for two shapes, the second at `pose` relative to the first.
+pub fn generate(
+    predictions: &Predictions,
+    shapes: [&dyn Shape; 2],
+    pose: &rapier::Pose,
+    prediction: f32,
+    manifolds: &mut Vec<ContactManifold>,
+    workspace: &mut Option<ContactManifoldsWorkspace>,
+) {
+    let is_fast = prediction > PREDICTION_DISTANCE;
+    let [one, other] = if is_fast { predictions.get(shapes) } else { Default::default() };
+    let (originals, pose) = (shapes.map(ShapeWrapper::original), from_pose(pose));
+    let first = Placed { shape: &originals[0], pose: Pose::default() };
+    let second = Placed { shape: &originals[1], pose };
+    let translation = math::rotate(pose.rotation, other.translation) - one.translation;
+    let regions = predict_regions(
+        &first,
+        &second,
+        translation,
+        PREDICTION_DISTANCE + one.angular_bound + other.angular_bound,
+    );
+
+    // Rapier clusters several manifolds, and then warm starts them by itself.
+    let count = regions.len().max(1);
+    if count > 1 || manifolds.len() > 1 {
+        manifolds.clear();
+    }
+    manifolds.resize_with(count, ContactManifold::new);
+    if originals.iter().any(|shape| shape.geometry().surface().is_some()) {
+        *workspace = Some(FreshWorkspace.into());
+    }
+    if regions.is_empty() {
+        manifolds[0].clear();
+    }
+    for (manifold, region) in manifolds.iter_mut().zip(&regions) {
+        rewrite(manifold, region, &pose, translation, 2.0 * prediction);
+    }
+}
+
+/// Gives `manifold` the points of `region`. Each old point warm starts the nearest new one within
+/// `radius`.
+fn rewrite(
+    manifold: &mut ContactManifold,
+    region: &Region,
+    pose: &Pose,
+    translation: Vec3,
+    radius: f32,
+) {
+    let (normal, advance) = (region.manifold.normal, translation * region.fraction);
+    let is_same = manifold.local_n1.dot(normal) > SAME_NORMAL;
+    let old: SmallVec<[Point; 4]> = manifold.points.drain(..).filter(|_| is_same).collect();
+    manifold.local_n1 = normal;
+    manifold.local_n2 = math::rotate(pose.rotation.conjugate(), -normal);
+    manifold.points.extend(region.manifold.points.iter().map(|point| {
+        let half_separation = normal * (0.5 * point.separation);
+        Point::new(
+            point.position - half_separation,
+            pose.inverse_transform_point(point.position + half_separation - advance),
+            PackedFeatureId::UNKNOWN,
+            PackedFeatureId::UNKNOWN,
+            point.separation - advance.dot(normal),
+        )
+    }));
+    for old in old.iter().filter(|old| old.data.impulse > 0.0) {
+        let distance = |new: &&mut Point| {
+            new.local_p1.distance(old.local_p1).min(new.local_p2.distance(old.local_p2))
+        };
+        let cold = manifold.points.iter_mut().filter(|new| new.data.impulse == 0.0);
+        if let Some((_, new)) = nearest_point(cold, distance).filter(|found| found.0 < radius) {
+            new.data = old.data;
+        }
+    }
+}
+
+/// A pair with a workspace is one whose manifolds may come and go, so Rapier lists them afresh for
+/// its solver. This one also makes it forget which triangles it had.
+#[derive(Clone)]
+struct FreshWorkspace;
+
+impl WorkspaceData for FreshWorkspace {
+    fn as_typed_workspace_data(&self) -> TypedWorkspaceData<'_> {
+        TypedWorkspaceData::Custom
+    }
+
+    fn clone_dyn(&self) -> Box<dyn WorkspaceData> {
+        Box::new(Self)
+    }
+}

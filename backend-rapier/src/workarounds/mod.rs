@@ -1,0 +1,21 @@
+//! A file for each thing that Rapier does otherwise than the contract.
+
+pub mod ccd;
+pub mod contact_events;
+pub mod contact_hook;
+pub mod dispatcher;
+pub mod fast_spin;
+pub mod gyroscopic;
+pub mod inertia;
+pub mod locked_axes;
+mod manifolds;
+mod materials;
+pub mod one_way;
+pub mod overlaps;
+pub mod reactions;
+pub mod rolling_resistance;
+pub mod shape_wrapper;
+pub mod sleep;
+pub mod speculative;
+pub mod substeps;
+pub mod threads;

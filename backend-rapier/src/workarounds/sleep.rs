@@ -1,0 +1,87 @@
+//! Sleeping and waking.
+//!
+//! - **Rapier** has thresholds of its own. It wakes a body that is hit only after it has skipped
+//!   the body's other contacts, so the body takes the hit with no ground under it.
+//! - **The contract** sleeps by the speed of a body's fastest point, and loads sleeping bodies asleep.
+//! - **The adapter** converts the thresholds, and wakes a body before it is hit.
+
+use physics_core::collide::predict_regions;
+use physics_core::fallback::one_way::OneWayState;
+use physics_core::limits::MAX_DT;
+use physics_core::{BodyIndex, BodySpec, SLEEP_SPEED, SLEEP_TIME};
+use rapier3d::prelude::{RigidBody, RigidBodyHandle, RigidBodyVelocity};
+use smallvec::SmallVec;
+
+use super::speculative::ContactMode;
+use crate::queries;
+use crate::scene::Scene;
+use crate::tuning::PREDICTION_DISTANCE;
+
+/// Rapier compares half the speed of a body's fastest point with one threshold, and the spin of a
+/// body without colliders with the other. Below a negative threshold nothing sleeps.
+pub fn set_thresholds(body: &mut RigidBody, spec: &BodySpec, sleeping: bool) {
+    let speed = if sleeping && spec.can_sleep { SLEEP_SPEED } else { -1.0 };
+    let activation = body.activation_mut();
+    activation.normalized_linear_threshold = 0.5 * speed;
+    activation.angular_threshold = speed / spec.bounding_radius;
+}
+
+/// Rapier counts a step as time at rest before it takes it, so in a long step a body that has just
+/// been thrown would fall asleep.
+pub fn time_to_sleep(dt: f32) -> f32 {
+    SLEEP_TIME.max(1.5 * dt)
+}
+
+/// Wakes the bodies that a moving body is about to hit.
+pub fn wake_ahead(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
+    if scene.bodies[handle].contact_mode == ContactMode::Reused || !scene.settings.sleeping {
+        return;
+    }
+    let translation = scene.bodies[handle].velocity.linear * dt;
+    let mut sleepers = SmallVec::<[_; 4]>::new();
+    for &own in scene.world.bodies[handle].colliders() {
+        let (placed, spec) = (scene.placed(own), &scene.colliders[own].spec);
+        let bounds = placed.bounds().swept(translation).grown(PREDICTION_DISTANCE);
+        queries::overlapping(scene, &bounds, &mut |other| {
+            let handle = scene.collider_handles[other];
+            let other = &scene.colliders[handle];
+            let is_asleep = other.dynamic && scene.world.bodies[other.body].is_sleeping();
+            if is_asleep && spec.filter.meets(other.spec.filter) {
+                let target = scene.placed(handle);
+                let sides = [
+                    (other.spec.one_way, target.pose.rotation),
+                    (spec.one_way, placed.pose.rotation),
+                ];
+                let regions = predict_regions(&target, &placed, translation, PREDICTION_DISTANCE);
+                if OneWayState::Apart.next(sides, &regions) == OneWayState::Blocked {
+                    sleepers.push(other.body);
+                }
+            }
+        });
+    }
+    sleepers.into_iter().for_each(|body| scene.world.wake_up(body, true));
+}
+
+/// The bodies that were loaded asleep. They fall asleep as the next step begins, unless their island
+/// is woken first. Rapier's own `sleep` would leave them in it with joints and contacts unsolved.
+#[derive(Clone, Default)]
+pub struct ForcedSleep(Vec<RigidBodyHandle>);
+
+impl ForcedSleep {
+    pub fn begin(&mut self, scene: &mut Scene, index: BodyIndex) {
+        let body = &mut scene.world.bodies[scene.body_handles[index]];
+        body.set_vels(RigidBodyVelocity::zero(), false);
+        let activation = body.activation_mut();
+        activation.time_since_can_sleep = activation.time_until_sleep + MAX_DT;
+        activation.normalized_linear_threshold = f32::MAX;
+        self.0.push(scene.body_handles[index]);
+    }
+
+    pub fn end(&mut self, scene: &mut Scene) {
+        for handle in std::mem::take(&mut self.0) {
+            if let Some(body) = scene.world.bodies.get_mut(handle) {
+                set_thresholds(body, &scene.bodies[handle].spec, scene.settings.sleeping);
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Speculative contacts for the bodies that need them.
+//!
+//! - **Rapier** lets a fast body sink in by a step's travel and stops it a step late, unless it has
+//!   soft CCD. Soft CCD and the contact hook are costly, and the hook prevents manifold reuse.
+//! - **The contract** stops a body at the surface, in the step of the hit.
+//! - **The adapter** turns both on for each body by its speed, and predicts the motion of fast ones.
+
+use std::mem::{replace, take};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use physics_core::collide::Placed;
+use physics_core::fallback::prediction::{PredictedMotion, angular_bound, euler_translation};
+use physics_core::glam::Vec3;
+use rapier3d::parry::shape::Shape;
+use rapier3d::prelude::{RigidBody, RigidBodyHandle};
+use rustc_hash::FxHashMap;
+
+use crate::bodies::Body;
+use crate::scene::Scene;
+use crate::tuning::{HOOK_SPEED, MAX_SOFT_CCD, MODE_HYSTERESIS, PREDICTION_DISTANCE};
+use crate::{colliders, queries};
+
+/// How much care a body's contacts get.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ContactMode {
+    /// The body is slow, or lies in a pile and is no bullet. Rapier reuses its manifolds.
+    #[default]
+    Reused,
+    /// The [contact hook](super::contact_hook) edits its contacts.
+    Hooked,
+    /// It also has soft CCD: speculative contacts with all that it may reach in the step.
+    Speculative,
+}
+
+pub fn update_contact_mode(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
+    use ContactMode::{Reused, Speculative};
+    let body = &mut scene.bodies[handle];
+    let mode = needed_mode(body, dt);
+    let last = replace(&mut body.contact_mode, mode);
+    if !take(&mut body.has_stale_bounds) && mode == last {
+        return;
+    }
+    let translation = (body.velocity.linear * dt).clamp_length_max(MAX_SOFT_CCD);
+    if (mode == Reused) != (last == Reused) {
+        colliders::update_hooks(scene, handle);
+    }
+    // Slow bodies must not have soft CCD, which takes the speculative distance from their bounds.
+    if (mode == Speculative) != (last == Speculative) {
+        let distance = if mode == Speculative { MAX_SOFT_CCD } else { 0.0 };
+        scene.world.bodies[handle].set_soft_ccd_prediction(distance);
+    }
+    // Rapier swept the bounds at the end of the last step, with the velocity that it knew then.
+    if mode == Speculative && translation != Vec3::ZERO {
+        queries::update_bounds(scene, handle, translation);
+    }
+}
+
+fn needed_mode(body: &Body, dt: f32) -> ContactMode {
+    use ContactMode::{Hooked, Reused, Speculative};
+    let scale = |mode| if body.contact_mode >= mode { MODE_HYSTERESIS } else { 1.0 };
+    if body.piled_colliders > 0 && !body.spec.bullet {
+        Reused
+    } else if body.velocity.linear.length() * dt > PREDICTION_DISTANCE * scale(Speculative) {
+        Speculative
+    } else if body.spec.fastest_speed(&body.velocity) > HOOK_SPEED * scale(Hooked) {
+        Hooked
+    } else {
+        Reused
+    }
+}
+
+/// How a `collider` on `body` moves in a step, if nothing but gravity acts.
+pub fn predict_motion(
+    body: &RigidBody,
+    collider: &Placed<'_>,
+    gravity: Vec3,
+    dt: f32,
+) -> PredictedMotion {
+    // The bound for a mesh or a plane that turns would reach everywhere, so Rapier's CCD gets those.
+    let angle =
+        if collider.shape.geometry().has_volume() { body.angvel().length() * dt } else { 0.0 };
+    PredictedMotion {
+        translation: euler_translation(body.linvel(), free_acceleration(body, gravity), dt),
+        angular_bound: angular_bound(collider, body.center_of_mass(), angle),
+    }
+}
+
+/// The acceleration that `gravity` gives a body.
+pub fn free_acceleration(body: &RigidBody, gravity: Vec3) -> Vec3 {
+    let free = body.mass_properties().effective_inv_mass.cmpgt(Vec3::ZERO);
+    Vec3::select(free, gravity * body.gravity_scale(), Vec3::ZERO)
+}
+
+/// The predicted motion of each fast collider, in its own axes. Rapier shows the
+/// [dispatcher](super::dispatcher) only a collider's shape, so the key is the shape's address.
+#[derive(Clone, Default)]
+pub struct Predictions(Arc<RwLock<FxHashMap<usize, PredictedMotion>>>);
+
+impl Predictions {
+    pub fn update(&self, scene: &Scene, gravity: Vec3, dt: f32) {
+        let mut motions = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        motions.clear();
+        let is_fast = |&&body: &&_| scene.bodies[body].contact_mode == ContactMode::Speculative;
+        for body in scene.awake.iter().filter(is_fast).map(|&body| &scene.world.bodies[body]) {
+            for &collider in body.colliders() {
+                let placed = scene.placed(collider);
+                let mut motion = predict_motion(body, &placed, gravity, dt);
+                motion.translation = placed.pose.inverse_transform_vector(motion.translation);
+                motions.insert(address(scene.world.colliders[collider].shape()), motion);
+            }
+        }
+    }
+
+    pub fn get(&self, shapes: [&dyn Shape; 2]) -> [PredictedMotion; 2] {
+        let motions = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        shapes.map(|shape| motions.get(&address(shape)).copied().unwrap_or_default())
+    }
+}
+
+fn address(shape: &dyn Shape) -> usize {
+    std::ptr::from_ref(shape).addr()
+}

@@ -1,0 +1,122 @@
+//! The threads on which Rapier steps.
+//!
+//! - **Rapier** works in the rayon pool that it is called in, or else in the game's global one.
+//! - **The contract** gives each world its own number of threads.
+//! - **The adapter** runs every step in a pool that belongs to the world.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use physics_core::Error;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::NAME;
+use crate::tuning::MIN_PARALLEL_CHUNKS;
+
+#[derive(Clone, Default)]
+pub struct Threads {
+    /// A world with one thread has no pool until it needs one.
+    pool: Option<Arc<ThreadPool>>,
+}
+
+impl Threads {
+    pub fn new(count: usize) -> Result<Self, Error> {
+        let threaded = count > 1 && !cfg!(target_family = "wasm");
+        Ok(Self { pool: threaded.then(|| start_pool(count)).transpose()? })
+    }
+
+    pub fn run<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        // A thread that already works for one of the game's pools cannot join another.
+        let taken = rayon::current_thread_index().is_some();
+        match &self.pool {
+            Some(pool) => Ok(pool.install(work)),
+            None if !taken => run_on_this_thread(work),
+            None if cfg!(target_family = "wasm") => Ok(work()),
+            None => Ok(self.pool.insert(start_pool(1)?).install(work)),
+        }
+    }
+
+    /// The results of `job` for each chunk of `items`, in order.
+    pub fn flat_map_chunks<T: Sync, U: Send>(
+        &self,
+        items: &[T],
+        size: usize,
+        job: impl Fn(&[T]) -> Vec<U> + Send + Sync,
+    ) -> Vec<U> {
+        match &self.pool {
+            Some(pool) if items.len() >= MIN_PARALLEL_CHUNKS * size => {
+                pool.install(|| items.par_chunks(size).flat_map_iter(job).collect())
+            }
+            _ => items.chunks(size).flat_map(job).collect(),
+        }
+    }
+}
+
+fn start_pool(count: usize) -> Result<Arc<ThreadPool>, Error> {
+    let builder =
+        ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("rapier-{index}"));
+    builder.build().map(Arc::new).map_err(|error| Error::engine(NAME, error))
+}
+
+/// Makes the calling thread the only worker of a pool that ends with `work`. Handing a small
+/// world's step to another thread would cost more than the step, and rayon's `use_current_thread`
+/// never gives the thread back.
+fn run_on_this_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Error> {
+    let mut worker = None;
+    let builder = ThreadPoolBuilder::new().num_threads(1).spawn_handler(|thread| {
+        worker = Some(thread);
+        Ok(())
+    });
+    let pool = builder.build().map_err(|error| Error::engine(NAME, error))?;
+
+    let outcome = Arc::new(Mutex::new(None));
+    let delivery = Arc::clone(&outcome);
+    pool.spawn(move || {
+        // Rayon aborts the process if a spawned job panics.
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        *delivery.lock().unwrap_or_else(PoisonError::into_inner) = Some(outcome);
+    });
+    drop(pool);
+    worker.expect("the pool has one worker").run();
+
+    let outcome = outcome.lock().unwrap_or_else(PoisonError::into_inner).take();
+    Ok(outcome.expect("a pool ends after its jobs").unwrap_or_else(|panic| resume_unwind(panic)))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use super::*;
+
+    fn place() -> (thread::ThreadId, usize) {
+        (thread::current().id(), rayon::current_num_threads())
+    }
+
+    #[test]
+    fn one_thread_is_the_callers_and_is_given_back() {
+        assert_eq!(Threads::new(1).unwrap().run(place), Ok((thread::current().id(), 1)));
+        assert_eq!(rayon::current_thread_index(), None);
+    }
+
+    #[test]
+    fn a_world_keeps_its_thread_count_inside_the_games_pool() {
+        for count in [1, 2] {
+            let mut threads = Threads::new(count).unwrap();
+            let (_, seen) = start_pool(3).unwrap().install(|| threads.run(place)).unwrap();
+            assert_eq!(seen, count);
+        }
+    }
+
+    #[test]
+    fn a_panic_reaches_the_caller() {
+        let run = || Threads::new(1).unwrap().run::<()>(|| resume_unwind(Box::new(7)));
+        assert_eq!(catch_unwind(run).unwrap_err().downcast_ref(), Some(&7));
+    }
+}
