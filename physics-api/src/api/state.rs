@@ -57,20 +57,24 @@ impl WorldState {
         })
     }
 
-    /// The way in for every change: does `work` with `input`, and unless that is refused, records the
-    /// `call` that it stands for.
+    /// The `call` for [`perform`](Self::perform) to record. It is only made during a recording, as
+    /// that may take a copy of a definition.
     #[inline]
-    pub(super) fn perform<I: Clone, T>(
+    pub(super) fn if_recording(&self, call: impl FnOnce() -> Call) -> Option<Call> {
+        self.journal.is_open().then(call)
+    }
+
+    /// Changes a working world by `work`. Unless that is refused, records `call`.
+    #[inline]
+    pub(super) fn perform<T>(
         &mut self,
-        input: I,
-        call: impl FnOnce(I, &T) -> Call,
-        work: impl FnOnce(&mut Self, I) -> Result<T, Error>,
+        call: Option<Call>,
+        work: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.check_working()?;
-        let kept = self.journal.is_open().then(|| input.clone());
-        let outcome = work(self, input)?;
-        if let Some(input) = kept {
-            self.journal.note(|| call(input, &outcome));
+        let outcome = work(self)?;
+        if let Some(call) = call {
+            self.journal.note(|| call);
         }
         Ok(outcome)
     }

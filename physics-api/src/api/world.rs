@@ -61,11 +61,8 @@ pub trait World: Sealed + Send + Sync {
 
     /// Changes gravity, and wakes every body.
     fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error> {
-        self.state_mut().perform(
-            gravity,
-            |it, _| Call::SetGravity(it),
-            |world, it| sleep::set_gravity(&mut world.front.store, it),
-        )
+        let call = self.state().if_recording(|| Call::SetGravity(gravity));
+        self.state_mut().perform(call, |world| sleep::set_gravity(&mut world.front.store, gravity))
     }
 
     /// Adds a body with its colliders.
@@ -74,20 +71,14 @@ pub trait World: Sealed + Send + Sync {
     ///
     /// If a value is invalid, a dynamic body has a shape without volume, or a fixed one a velocity.
     fn add_body(&mut self, def: BodyDef) -> Result<BodyId, Error> {
-        self.state_mut().perform(
-            def,
-            |it, _| Call::AddBody(it.into()),
-            |world, it| bodies::add(&mut world.front, it),
-        )
+        let call = self.state().if_recording(|| Call::AddBody(def.clone().into()));
+        self.state_mut().perform(call, |world| bodies::add(&mut world.front, def))
     }
 
     /// Removes a body with its colliders and joints. Its contacts end in the next step's events.
     fn remove_body(&mut self, body: BodyId) -> Result<(), Error> {
-        self.state_mut().perform(
-            body,
-            |it, _| Call::RemoveBody(it),
-            |world, it| world.destroy_body(it),
-        )
+        let call = self.state().if_recording(|| Call::RemoveBody(body));
+        self.state_mut().perform(call, |world| world.destroy_body(body))
     }
 
     /// A body, to read.
@@ -120,20 +111,14 @@ pub trait World: Sealed + Send + Sync {
 
     /// Adds a collider to a body, whose mass follows at once.
     fn add_collider(&mut self, body: BodyId, def: ColliderDef) -> Result<ColliderId, Error> {
-        self.state_mut().perform(
-            def,
-            |it, _| Call::AddCollider(body, it.into()),
-            |world, it| colliders::add(&mut world.front, body, it),
-        )
+        let call = self.state().if_recording(|| Call::AddCollider(body, def.clone().into()));
+        self.state_mut().perform(call, |world| colliders::add(&mut world.front, body, def))
     }
 
     /// Removes a collider from its body, whose mass follows at once.
     fn remove_collider(&mut self, collider: ColliderId) -> Result<(), Error> {
-        self.state_mut().perform(
-            collider,
-            |it, _| Call::RemoveCollider(it),
-            |world, it| colliders::remove(&mut world.front, it),
-        )
+        let call = self.state().if_recording(|| Call::RemoveCollider(collider));
+        self.state_mut().perform(call, |world| colliders::remove(&mut world.front, collider))
     }
 
     /// A collider, to read.
@@ -152,20 +137,17 @@ pub trait World: Sealed + Send + Sync {
     ///
     /// If a value is invalid, both sides are the same, or its kind does not allow its freedoms.
     fn add_joint(&mut self, def: JointDef) -> Result<JointId, Error> {
-        self.state_mut().perform(
-            &def,
-            |it, &id| Call::AddJoint(id, it.clone().into()),
-            |world, it| joints::add(&mut world.front, it),
-        )
+        // The recorded call holds the new handle, so it is made afterwards.
+        let world = self.state_mut();
+        let id = world.perform(None, |world| joints::add(&mut world.front, &def))?;
+        world.journal.note(|| Call::AddJoint(id, def.into()));
+        Ok(id)
     }
 
     /// Removes a joint.
     fn remove_joint(&mut self, joint: JointId) -> Result<(), Error> {
-        self.state_mut().perform(
-            joint,
-            |it, _| Call::RemoveJoint(it),
-            |world, it| joints::remove(&mut world.front, it),
-        )
+        let call = self.state().if_recording(|| Call::RemoveJoint(joint));
+        self.state_mut().perform(call, |world| joints::remove(&mut world.front, joint))
     }
 
     /// A joint, to read.
@@ -189,20 +171,16 @@ pub trait World: Sealed + Send + Sync {
     ///
     /// If a value is invalid, or the chassis is not dynamic.
     fn add_vehicle(&mut self, chassis: BodyId, def: VehicleDef) -> Result<VehicleId, Error> {
-        self.state_mut().perform(
-            def,
-            |it, _| Call::AddVehicle(chassis, it.into()),
-            |world, it| world.systems.vehicles.add(&mut world.front.store, chassis, it),
-        )
+        let call = self.state().if_recording(|| Call::AddVehicle(chassis, def.clone().into()));
+        self.state_mut()
+            .perform(call, |world| world.systems.vehicles.add(&mut world.front.store, chassis, def))
     }
 
     /// Takes the wheels off a chassis, which stays.
     fn remove_vehicle(&mut self, vehicle: VehicleId) -> Result<(), Error> {
-        self.state_mut().perform(
-            vehicle,
-            |it, _| Call::RemoveVehicle(it),
-            |world, it| world.systems.vehicles.remove(&mut world.front.store, it),
-        )
+        let call = self.state().if_recording(|| Call::RemoveVehicle(vehicle));
+        self.state_mut()
+            .perform(call, |world| world.systems.vehicles.remove(&mut world.front.store, vehicle))
     }
 
     /// A vehicle, to read.
@@ -222,20 +200,16 @@ pub trait World: Sealed + Send + Sync {
 
     /// Adds a character, with a kinematic body of its own. Removing that body removes it too.
     fn add_character(&mut self, def: CharacterDef) -> Result<CharacterId, Error> {
-        self.state_mut().perform(
-            def,
-            |it, _| Call::AddCharacter(it.into()),
-            |world, it| world.systems.characters.add(&mut world.front, it),
-        )
+        let call = self.state().if_recording(|| Call::AddCharacter(def.clone().into()));
+        self.state_mut().perform(call, |world| world.systems.characters.add(&mut world.front, def))
     }
 
     /// Removes a character with its body.
     fn remove_character(&mut self, character: CharacterId) -> Result<(), Error> {
-        self.state_mut().perform(
-            character,
-            |it, _| Call::RemoveCharacter(it),
-            |world, it| world.destroy_body(world.systems.characters.records.lookup(it)?.body),
-        )
+        let call = self.state().if_recording(|| Call::RemoveCharacter(character));
+        self.state_mut().perform(call, |world| {
+            world.destroy_body(world.systems.characters.records.lookup(character)?.body)
+        })
     }
 
     /// A character, to read.
@@ -255,20 +229,16 @@ pub trait World: Sealed + Send + Sync {
 
     /// Makes `action` act on a body before each step, until either is removed.
     fn add_action(&mut self, body: BodyId, action: Action) -> Result<ActionId, Error> {
-        self.state_mut().perform(
-            action,
-            |it, _| Call::AddAction(body, it),
-            |world, it| world.systems.actions.add(&mut world.front.store, body, it),
-        )
+        let call = self.state().if_recording(|| Call::AddAction(body, action.clone()));
+        self.state_mut()
+            .perform(call, |world| world.systems.actions.add(&mut world.front.store, body, action))
     }
 
     /// Removes an action.
     fn remove_action(&mut self, action: ActionId) -> Result<(), Error> {
-        self.state_mut().perform(
-            action,
-            |it, _| Call::RemoveAction(it),
-            |world, it| world.systems.actions.remove(&mut world.front.store, it),
-        )
+        let call = self.state().if_recording(|| Call::RemoveAction(action));
+        self.state_mut()
+            .perform(call, |world| world.systems.actions.remove(&mut world.front.store, action))
     }
 
     /// An action, to read.
@@ -278,11 +248,9 @@ pub trait World: Sealed + Send + Sync {
 
     /// Replaces an action, as to change a thrust or a wind.
     fn set_action(&mut self, id: ActionId, action: Action) -> Result<(), Error> {
-        self.state_mut().perform(
-            action,
-            |it, _| Call::SetAction(id, it),
-            |world, it| world.systems.actions.set(&mut world.front.store, id, it),
-        )
+        let call = self.state().if_recording(|| Call::SetAction(id, action.clone()));
+        self.state_mut()
+            .perform(call, |world| world.systems.actions.set(&mut world.front.store, id, action))
     }
 
     /// Every action, with its body.
@@ -292,11 +260,8 @@ pub trait World: Sealed + Send + Sync {
 
     /// Strikes the dynamic bodies that a blast reaches. Their velocities change at once.
     fn explode(&mut self, explosion: Explosion) -> Result<(), Error> {
-        self.state_mut().perform(
-            explosion,
-            |it, _| Call::Explode(it),
-            |world, it| action::explode(&mut world.front, it),
-        )
+        let call = self.state().if_recording(|| Call::Explode(explosion));
+        self.state_mut().perform(call, |world| action::explode(&mut world.front, explosion))
     }
 
     /// The contacts that began, ended or were hit in the last step, sorted by their handles.
