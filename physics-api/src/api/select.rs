@@ -29,23 +29,17 @@ impl AnyWorld {
     ///
     /// If that engine is not built in, or `def` is invalid.
     pub fn new(def: WorldDef) -> Result<Self, Error> {
+        let from_def = def.backend.clone().map(|name| (name, "the WorldDef"));
         let from_environment = || {
             let name = std::env::var_os(VARIABLE)?.to_string_lossy().into_owned();
-            (!name.trim().is_empty()).then_some(name)
+            (!name.trim().is_empty()).then_some((name, VARIABLE))
         };
-        let (name, source) = match (
-            def.backend.clone().or_else(from_environment),
-            Self::BACKENDS.first(),
-        ) {
-            (Some(name), _) => {
-                (name, if def.backend.is_some() { "the WorldDef" } else { VARIABLE })
-            }
-            (None, Some(&first)) => (first.to_owned(), "default"),
-            (None, None) => {
-                return Err(Error::no_backend(
-                    "no backend is built in: enable the feature `native`, `rapier` or `ode` of physics-api",
-                ));
-            }
+        let first_built_in = || Self::BACKENDS.first().map(|&name| (name.to_owned(), "default"));
+        let Some((name, source)) = from_def.or_else(from_environment).or_else(first_built_in)
+        else {
+            return Err(Error::no_backend(
+                "no backend is built in: enable the feature `native`, `rapier` or `ode` of physics-api",
+            ));
         };
         match name.trim().to_lowercase().as_str() {
             #[cfg(feature = "native")]
