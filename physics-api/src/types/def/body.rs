@@ -56,23 +56,7 @@ pub struct BodyDef {
 impl BodyDef {
     /// A body of this kind, at rest at the origin, without colliders.
     pub fn new(kind: BodyKind) -> Self {
-        Self {
-            kind,
-            colliders: Vec::new(),
-            position: Vec3::ZERO,
-            rotation: Quat::IDENTITY,
-            linear_velocity: Vec3::ZERO,
-            angular_velocity: Vec3::ZERO,
-            mass: MassDef::default(),
-            linear_damping: 0.0,
-            angular_damping: 0.0,
-            gravity_scale: 1.0,
-            locked_axes: LockedAxes::empty(),
-            can_sleep: true,
-            bullet: false,
-            enabled: true,
-            user_data: 0,
-        }
+        Self { kind, ..Self::from_parts(&BodySpec::default(), &BodyState::default()) }
     }
 
     /// A body that stays where it is put.
@@ -194,18 +178,25 @@ impl BodyDef {
         spec
     }
 
-    /// The inverse of [`spec`](Self::spec) and [`state`](Self::state).
+    /// An enabled body without colliders, which has this [`spec`](Self::spec) and
+    /// [`state`](Self::state).
     pub(crate) fn from_parts(spec: &BodySpec, BodyState { pose, velocity }: &BodyState) -> Self {
         Self {
+            kind: spec.kind,
+            colliders: Vec::new(),
+            position: pose.position,
+            rotation: pose.rotation,
             linear_velocity: velocity.linear,
             angular_velocity: velocity.angular,
+            mass: MassDef::default(),
             linear_damping: spec.linear_damping,
             angular_damping: spec.angular_damping,
             gravity_scale: spec.gravity_scale,
             locked_axes: spec.locked_axes,
             can_sleep: spec.can_sleep,
             bullet: spec.bullet,
-            ..Self::new(spec.kind).pose(*pose)
+            enabled: true,
+            user_data: 0,
         }
     }
 
