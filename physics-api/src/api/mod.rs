@@ -9,7 +9,7 @@ mod select;
 mod simulation;
 mod state;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod view;
 mod world;
 

@@ -8,8 +8,8 @@ use physics_core::{
 
 use crate::{AnyWorld, BodyDef, Buoyancy, World, WorldDef};
 
-/// It claims just these abilities.
-struct Idle(&'static [Ability]);
+/// An engine that claims just these abilities, and simulates nothing.
+struct Idle(Vec<Ability>);
 
 impl Backend for Idle {
     fn name(&self) -> &'static str {
@@ -25,7 +25,7 @@ impl Backend for Idle {
     }
 
     fn blank(&self, _: &Settings) -> Result<Box<dyn Backend>, Error> {
-        Ok(Box::new(Self(self.0)))
+        Ok(Box::new(Self(self.0.clone())))
     }
 
     fn insert_body(&mut self, _: BodyIndex, _: &BodySpec, _: &BodyState) {}
@@ -45,9 +45,9 @@ impl Backend for Idle {
     fn colliders_along(&self, _: &Sweep, _: &mut dyn FnMut(ColliderIndex) -> f32) {}
 }
 
-fn world(abilities: &'static [Ability]) -> AnyWorld {
+pub(crate) fn world(abilities: &[Ability]) -> AnyWorld {
     let def = WorldDef::default().sleeping(abilities.contains(&Ability::Sleep));
-    AnyWorld::with_backend(def, |_| Ok(Idle(abilities))).unwrap()
+    AnyWorld::with_backend(def, |_| Ok(Idle(abilities.to_vec()))).unwrap()
 }
 
 #[test]

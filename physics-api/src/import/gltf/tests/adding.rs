@@ -1,42 +1,11 @@
 //! Adding a scene to a world.
 
-use physics_core::*;
-
 use super::{BOX, CAPSULE, SPHERE, document, json, moving, read, solid};
-use crate::{AnyWorld, Body, BodyDef, Collider, World, WorldDef};
+use crate::{Ability, AnyWorld, Body, BodyDef, Collider, Shape, World};
 
-/// Takes all but capsules, and simulates nothing.
-struct WithoutCapsules;
-
-impl Backend for WithoutCapsules {
-    fn name(&self) -> &'static str {
-        "plain"
-    }
-    fn support(&self, ability: Ability) -> Support {
-        if ability == Ability::Capsules { Support::Missing } else { Support::Engine }
-    }
-    fn insert_body(&mut self, _: BodyIndex, _: &BodySpec, _: &BodyState) {}
-    fn update_body(&mut self, _: BodyIndex, _: &BodySpec) {}
-    fn remove_body(&mut self, _: BodyIndex) {}
-    fn set_pose(&mut self, _: BodyIndex, _: Pose) {}
-    fn set_velocity(&mut self, _: BodyIndex, _: Velocity) {}
-    fn wake(&mut self, _: BodyIndex) {}
-    fn insert_collider(&mut self, _: ColliderIndex, _: &ColliderSpec) {}
-    fn set_material(&mut self, _: ColliderIndex, _: Material) {}
-    fn remove_collider(&mut self, _: ColliderIndex) {}
-    fn insert_joint(&mut self, _: JointIndex, _: &JointSpec) {}
-    fn update_joint(&mut self, _: JointIndex, _: &JointSpec) {}
-    fn remove_joint(&mut self, _: JointIndex) {}
-    fn step(&mut self, _: &Step<'_>, _: &mut Report) -> Result<(), Error> {
-        Ok(())
-    }
-    fn contact_points(&self, _: Pair, _: &mut Vec<ContactPoint>) {}
-    fn colliders_in(&self, _: &Aabb, _: &mut dyn FnMut(ColliderIndex)) {}
-    fn colliders_along(&self, _: &Sweep, _: &mut dyn FnMut(ColliderIndex) -> f32) {}
-}
-
+/// A world that takes boxes and spheres but no capsules, and simulates nothing.
 fn world() -> AnyWorld {
-    AnyWorld::with_backend(WorldDef::default(), |_| Ok(WithoutCapsules)).unwrap()
+    crate::api::tests::world(&[Ability::Cuboids, Ability::Spheres])
 }
 
 #[test]
@@ -64,7 +33,7 @@ fn a_scene_that_is_refused_halfway_leaves_no_body_behind() {
     let scene = read(&document([BOX, SPHERE, CAPSULE].map(|shape| solid(json!({}), shape))));
     assert_eq!(
         scene.add_to(&mut world).unwrap_err().to_string(),
-        "test.gltf: node 2: the plain backend does not support capsules"
+        "test.gltf: node 2: the idle backend does not support capsules"
     );
     assert_eq!(Vec::from_iter(world.bodies().map(|body| body.id())), [own]);
 }
