@@ -42,14 +42,11 @@ impl Contact {
     }
 
     pub(crate) fn impact(&self, dt: f32) -> Impact {
+        let speeds = self.points.iter().map(|point| point.approach_speed);
         Impact {
             point: self.point(),
             normal: self.normal(),
-            approach_speed: self
-                .points
-                .iter()
-                .map(|point| point.approach_speed)
-                .fold(0.0, f32::max),
+            approach_speed: speeds.fold(0.0, f32::max),
             impulse: self.points.iter().map(normal_force).sum::<f32>() * dt,
         }
     }

@@ -195,7 +195,7 @@ fn activate(front: &mut FrontEnd, index: BodyIndex) {
     body.enabled = true;
     front.store.backend.insert_body(index, &body.spec, &body.state);
     if body.spec.kind == BodyKind::Kinematic {
-        front.kinematics.insert(index);
+        front.kinematics.driven.insert(index);
     }
     for collider in body.colliders.clone() {
         colliders::activate(front, collider.dense());
@@ -216,7 +216,7 @@ fn deactivate(front: &mut FrontEnd, index: BodyIndex) {
         colliders::deactivate(front, collider.dense());
     }
     front.store.backend.remove_body(index);
-    front.kinematics.remove(index);
+    front.kinematics.driven.remove(&index);
     front.store.edited.remove(&index);
     front.lightened.remove(&index);
 

@@ -11,23 +11,11 @@ use crate::types::Handle;
 #[derive(Clone, Default)]
 pub(crate) struct Kinematics {
     /// The kinematic bodies that may move in the next step.
-    driven: BTreeSet<BodyIndex>,
+    pub(super) driven: BTreeSet<BodyIndex>,
     wake_buffer: Vec<BodyIndex>,
 }
 
 impl Kinematics {
-    pub(super) fn driven(&self) -> &BTreeSet<BodyIndex> {
-        &self.driven
-    }
-
-    pub(super) fn insert(&mut self, body: BodyIndex) {
-        self.driven.insert(body);
-    }
-
-    pub(super) fn remove(&mut self, body: BodyIndex) {
-        self.driven.remove(&body);
-    }
-
     /// Gives each kinematic body its velocity for this step, and keeps awake what it carries.
     pub(super) fn set_velocities(&mut self, store: &mut Store, contacts: &Contacts) {
         self.driven.retain(|&body| drive(store, contacts, body, &mut self.wake_buffer));
@@ -43,9 +31,9 @@ impl Kinematics {
     ) {
         store.bodies[body].drive = KinematicDrive::Target(target);
         if drive(store, contacts, body, &mut self.wake_buffer) {
-            self.insert(body);
+            self.driven.insert(body);
         } else {
-            self.remove(body);
+            self.driven.remove(&body);
         }
     }
 

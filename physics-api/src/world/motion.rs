@@ -53,7 +53,7 @@ pub fn move_to(front: &mut FrontEnd, index: BodyIndex, target: Pose) -> Result<(
     }
     body.drive = KinematicDrive::Target(target);
     if body.enabled {
-        front.kinematics.insert(index);
+        front.kinematics.driven.insert(index);
     }
     Ok(())
 }
@@ -115,7 +115,7 @@ pub(super) fn send_velocity(front: &mut FrontEnd, index: BodyIndex) {
     }
     front.store.backend.set_velocity(index, body.state.velocity);
     if body.spec.kind == BodyKind::Kinematic {
-        front.kinematics.insert(index);
+        front.kinematics.driven.insert(index);
     }
     front.store.wake(index);
 }

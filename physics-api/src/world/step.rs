@@ -17,7 +17,9 @@ pub fn finish(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
     disable_overloaded_bodies(front);
     bodies::reset_warm_starts(front);
     front.keep_awake.wake(&mut front.store, &front.contacts);
-    step_backend(front, report)?;
+    let step = Step::new(front.store.dt, front.store.gravity, front.forces.loads());
+    front.store.backend.guarded_step(&step, report)?;
+    front.forces.clear(&mut front.store);
     report.stopwatch.lap("adapter");
 
     write_back_poses(front, report);
@@ -47,15 +49,6 @@ fn disable_overloaded_bodies(front: &mut FrontEnd) {
     }
 }
 
-fn step_backend(
-    FrontEnd { store, forces, .. }: &mut FrontEnd,
-    report: &mut Report,
-) -> Result<(), Error> {
-    store.backend.guarded_step(&Step::new(store.dt, store.gravity, forces.loads()), report)?;
-    forces.clear(store);
-    Ok(())
-}
-
 fn write_back_poses(front: &mut FrontEnd, report: &Report) {
     let FrontEnd { store, sensors, kinematics, write_back, .. } = front;
     sensors.note_start_poses(store, kinematics, report);
@@ -79,7 +72,7 @@ fn update_pairs(front: &mut FrontEnd, report: &Report) {
     contacts.report_hits(store, &report.ended);
     contacts.accept(store, report);
     front.warm_up.reconcile(store, contacts, report);
-    front.kinematic_contacts.update(store, contacts, front.kinematics.driven());
+    front.kinematic_contacts.update(store, contacts, &front.kinematics.driven);
     contacts.end_unconfirmed(store);
     front.sensors.update(store);
     store.edited.clear();

@@ -68,9 +68,8 @@ impl Recorder {
         let frame = frames::frame(&self.unwritten);
         self.unwritten.clear();
         let written = self.out.write_all(&frame).and_then(|()| self.out.flush());
-        written.map_err(|error| {
-            self.path.iter().fold(FileError::unwritable(error), |error, path| error.at(path))
-        })
+        written
+            .map_err(|error| FileError { path: self.path.clone(), ..FileError::unwritable(error) })
     }
 }
 

@@ -47,12 +47,10 @@ impl Drag {
     }
 
     pub(super) fn load(&self, subject: &Subject<'_>) -> Wrench {
-        let flow =
-            Flow::at(subject, self.position.unwrap_or(subject.body.spec.mass.center), self.wind);
-        flow.limited(
-            subject,
-            flow.velocity * (0.5 * self.density * self.area * flow.velocity.length()),
-        )
+        let position = self.position.unwrap_or(subject.body.spec.mass.center);
+        let flow = Flow::at(subject, position, self.wind);
+        let resistance = 0.5 * self.density * self.area * flow.velocity.length();
+        flow.limited(subject, flow.velocity * resistance)
     }
 }
 

@@ -96,10 +96,6 @@ impl Subject<'_> {
     fn center(&self) -> Vec3 {
         self.pose.transform_point(self.body.spec.mass.center)
     }
-
-    fn force_at(&self, force: Vec3, point: Vec3) -> Wrench {
-        Wrench::new(force, (point - self.center()).cross(force))
-    }
 }
 
 pub(crate) type Actions = Attached<ActionId, ActionRecord>;
@@ -132,7 +128,7 @@ impl Actions {
     }
 
     pub fn remove(&mut self, store: &mut Store, id: ActionId) -> Result<(), Error> {
-        let body = self.records[self.records.resolve(id)?].body;
+        let body = self.records.lookup(id)?.body;
         self.detach(body, id);
         store.wake(body.dense());
         Ok(())

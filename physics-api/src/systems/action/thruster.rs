@@ -35,9 +35,8 @@ impl Thruster {
 
     pub(super) fn load(&self, subject: &Subject<'_>) -> Wrench {
         let position = self.position.unwrap_or(subject.body.spec.mass.center);
-        subject.force_at(
-            subject.pose.transform_vector(self.force),
-            subject.pose.transform_point(position),
-        )
+        let force = subject.pose.transform_vector(self.force);
+        let arm = subject.pose.transform_point(position) - subject.center();
+        Wrench::new(force, arm.cross(force))
     }
 }

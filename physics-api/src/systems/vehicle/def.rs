@@ -5,7 +5,7 @@ use physics_core::limits::MAX_VEHICLE_PARTS;
 use physics_core::{Error, Filter, MassProperties, math};
 
 use super::tuning::*;
-use super::{Differential, Drive, Engine, Gearbox, Tyre, WheelDef};
+use super::{Differential, Drive, Engine, Gearbox, Suspension, Tyre, WheelDef};
 use crate::systems::action::AIR_DENSITY;
 use crate::types::check;
 use crate::world::{BodyRecord, Store};
@@ -152,18 +152,17 @@ impl VehicleDef {
         self.engine.braking_torque *= torque;
         self.engine.inertia *= torque * size;
         self.drag_area *= size * size;
-        self.each_wheel(
-            |WheelDef { width, inertia, brake_torque, handbrake_torque, suspension, .. }| {
-                (*width, *inertia) = (*width * size, *inertia * torque * size);
-                (*brake_torque, *handbrake_torque) =
-                    (*brake_torque * torque, *handbrake_torque * torque);
-                (suspension.bump, suspension.droop) =
-                    (suspension.bump * size, suspension.droop * size);
-                let mass_ratio = if suspension.spring.per_mass { 1.0 } else { mass / 1200.0 };
-                suspension.spring.stiffness *= mass_ratio / size;
-                suspension.spring.damping *= mass_ratio / size.sqrt();
-            },
-        )
+        self.each_wheel(|wheel| {
+            wheel.width *= size;
+            wheel.inertia = wheel.inertia * torque * size;
+            wheel.brake_torque *= torque;
+            wheel.handbrake_torque *= torque;
+            let Suspension { spring, bump, droop, .. } = &mut wheel.suspension;
+            (*bump, *droop) = (*bump * size, *droop * size);
+            let mass_ratio = if spring.per_mass { 1.0 } else { mass / 1200.0 };
+            spring.stiffness *= mass_ratio / size;
+            spring.damping *= mass_ratio / size.sqrt();
+        })
     }
 
     /// Adds an anti-roll bar between two wheels.

@@ -224,7 +224,7 @@ impl Vehicles {
     }
 
     pub fn remove(&mut self, store: &mut Store, id: VehicleId) -> Result<(), Error> {
-        let chassis = self.records[self.records.resolve(id)?].chassis;
+        let chassis = self.records.lookup(id)?.chassis;
         self.detach(chassis, id);
         store.wake(chassis.dense());
         Ok(())

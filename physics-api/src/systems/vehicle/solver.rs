@@ -57,13 +57,8 @@ pub(super) fn solve(vehicle: &mut VehicleRecord, front: &FrontEnd) {
     for index in 0..vehicle.wheels.len() {
         let contact = wheel_contact(vehicle, index, front, &frame, &chassis);
         let (wheel, def) = (&mut vehicle.wheels[index], &vehicle.def.wheels[index]);
-        wheels.push(WheelConstraint::new(
-            wheel,
-            def,
-            contact,
-            &chassis,
-            (&vehicle.controls, vehicle.def.mode),
-        ));
+        let driver = (&vehicle.controls, vehicle.def.mode);
+        wheels.push(WheelConstraint::new(wheel, def, contact, &chassis, driver));
     }
     let (mut crank, mut couplings) = (Crankshaft::new(vehicle, dt), Coupling::all(vehicle, dt));
 

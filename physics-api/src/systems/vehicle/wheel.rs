@@ -226,15 +226,12 @@ impl Wheel {
     pub(super) fn check(&self) -> Result<(), Error> {
         let WheelState { force, load, spin, angle, steering, rise, .. } = self.state;
         check::force("wheel.load", load)?;
-        let vectors = [
-            force,
-            self.force,
-            Vec3::new(spin, angle, steering),
-            Vec3::new(rise, self.shear[0], self.shear[1]),
-        ];
-        vectors
-            .into_iter()
-            .try_for_each(|it| check::vector("wheel's state", it, MAX_FORCE).map(drop))
+        let turning = Vec3::new(spin, angle, steering);
+        let lengths = Vec3::new(rise, self.shear[0], self.shear[1]);
+        for numbers in [force, self.force, turning, lengths] {
+            check::vector("wheel's state", numbers, MAX_FORCE)?;
+        }
+        Ok(())
     }
 
     pub(super) fn rolling(spin: f32) -> Self {

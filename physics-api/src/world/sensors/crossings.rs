@@ -19,7 +19,7 @@ impl Crossings {
     pub fn note_start_poses(&mut self, store: &Store, kinematics: &Kinematics, report: &Report) {
         // A body whose target is too far to drive to has no velocity. It jumps, and crosses nothing.
         let has_velocity = |&body: &BodyIndex| store.bodies[body].state.velocity != Velocity::ZERO;
-        let driven = kinematics.driven().iter().copied().filter(has_velocity);
+        let driven = kinematics.driven.iter().copied().filter(has_velocity);
         let bodies = report.motions.iter().map(|motion| motion.body).chain(driven);
         self.start_poses.extend(bodies.map(|body| (body, store.bodies[body].state.pose)));
         self.start_poses.sort_unstable_by_key(|&(body, _)| body);
