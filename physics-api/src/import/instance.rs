@@ -44,10 +44,8 @@ impl Instance {
             let attachments = bodies
                 .map(|side| side.map_or(Attachment::World, |body| self.bodies[body].1.into()));
             let id = world.add_joint(JointDef { attachments, ..def.clone() });
-            self.joints.push((
-                node.name.clone(),
-                id.map_err(|error| ImportErrorKind::refused(node, error))?,
-            ));
+            let id = id.map_err(|error| ImportErrorKind::refused(node, error))?;
+            self.joints.push((node.name.clone(), id));
         }
         Ok(())
     }
@@ -95,10 +93,8 @@ impl Scene {
         for SceneJoint { node, bodies, def } in &self.joints {
             let count = self.bodies.len();
             if let Some(body) = bodies.iter().flatten().find(|&&body| body >= count) {
-                return Err(refused(
-                    node,
-                    Error::invalid("bodies", body, format_args!("below {count}")),
-                ));
+                let error = Error::invalid("bodies", body, format_args!("below {count}"));
+                return Err(refused(node, error));
             }
             def.check().map_err(|error| refused(node, error))?;
         }

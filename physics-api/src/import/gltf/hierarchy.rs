@@ -103,7 +103,7 @@ pub fn mesh_nodes(document: &Document, diagnostics: &mut Diagnostics) -> Result<
 
 /// The inherited state of each node of the default scene.
 fn walk(document: &Document) -> Result<Vec<Option<Inherited>>> {
-    let tree = Tree::new(document)?;
+    let parents = parents(document)?;
     let animated = animated(document)?;
     let top = Inherited {
         transform: Transform::IDENTITY,
@@ -111,7 +111,7 @@ fn walk(document: &Document) -> Result<Vec<Option<Inherited>>> {
         collider_node: None,
         animated: false,
     };
-    let mut pending: Vec<_> = tree.roots(document)?.into_iter().map(|root| (root, top)).collect();
+    let mut pending = Vec::from_iter(roots(document, &parents)?.into_iter().map(|it| (it, top)));
     let mut states = vec![None; document.nodes.len()];
     while let Some((index, parent)) = pending.pop() {
         let node = &document.nodes[index];
@@ -126,7 +126,7 @@ fn walk(document: &Document) -> Result<Vec<Option<Inherited>>> {
         };
         // A scene that lists a root twice still has it once.
         if states[index].replace(inherited).is_none() {
-            pending.extend(tree.children[index].iter().map(|&child| (child, inherited)));
+            pending.extend(node.children.iter().map(|child| (child.get(), inherited)));
         }
     }
     Ok(states)
@@ -144,66 +144,53 @@ fn animated(document: &Document) -> Result<Vec<bool>> {
     Ok(animated)
 }
 
-/// The links between nodes, known to be in range and to form trees.
-struct Tree {
-    parents: Vec<Option<usize>>,
-    children: Vec<Vec<usize>>,
+/// The parent of each node. Fails unless all children are in range, and the nodes form trees.
+fn parents(document: &Document) -> Result<Vec<Option<usize>>> {
+    let mut parents = vec![None; document.nodes.len()];
+    for (index, node) in document.nodes.iter().enumerate() {
+        let label = document.label(index);
+        for child in &node.children {
+            let child = child.within(&document.nodes, "node", &label)?;
+            if let Some(first) = parents[child].replace(index) {
+                let first = document.label(first);
+                let problem = format_args!("it is a child of {first}, and again of {label}");
+                return Err(ImportErrorKind::at(&document.label(child), problem));
+            }
+        }
+    }
+    if let Some(node) = find_cycle(&parents) {
+        let problem = "it is its own ancestor: the nodes form a cycle";
+        return Err(ImportErrorKind::at(&document.label(node), problem));
+    }
+    Ok(parents)
 }
 
-impl Tree {
-    fn new(document: &Document) -> Result<Self> {
-        let count = document.nodes.len();
-        let mut tree = Self { parents: vec![None; count], children: vec![Vec::new(); count] };
-        for (index, node) in document.nodes.iter().enumerate() {
-            let label = document.label(index);
-            for child in &node.children {
-                let child = child.within(&document.nodes, "node", &label)?;
-                if let Some(first) = tree.parents[child].replace(index) {
-                    let first = document.label(first);
-                    let problem = format_args!("it is a child of {first}, and again of {label}");
-                    return Err(ImportErrorKind::at(&document.label(child), problem));
-                }
-                tree.children[index].push(child);
-            }
+/// Climbs from each node in turn, up to a node that has been visited. If this same climb visited
+/// it, that node is on a cycle.
+fn find_cycle(parents: &[Option<usize>]) -> Option<usize> {
+    let mut passed_by = vec![None; parents.len()];
+    (0..parents.len()).find_map(|start| {
+        let mut node = start;
+        while passed_by[node].is_none() {
+            passed_by[node] = Some(start);
+            node = parents[node]?;
         }
-        match tree.find_cycle() {
-            Some(node) => Err(ImportErrorKind::at(
-                &document.label(node),
-                "it is its own ancestor: the nodes form a cycle",
-            )),
-            None => Ok(tree),
-        }
-    }
+        (passed_by[node] == Some(start)).then_some(node)
+    })
+}
 
-    /// Climbs from each node in turn, up to a node that has been visited. If this same climb
-    /// visited it, that node is on a cycle.
-    fn find_cycle(&self) -> Option<usize> {
-        let mut passed_by = vec![None; self.parents.len()];
-        (0..self.parents.len()).find_map(|start| {
-            let mut node = start;
-            while passed_by[node].is_none() {
-                passed_by[node] = Some(start);
-                node = self.parents[node]?;
-            }
-            (passed_by[node] == Some(start)).then_some(node)
-        })
-    }
-
-    /// The roots of the scene that the file names, else of its first, else of all its trees.
-    fn roots(&self, document: &Document) -> Result<Vec<usize>> {
-        let named = document.scene.map(|scene| scene.of(&document.scenes, "scene", "`scene`"));
-        let Some(scene) = named.transpose()?.or(document.scenes.first()) else {
-            return Ok((0..self.parents.len())
-                .filter(|&node| self.parents[node].is_none())
-                .collect());
-        };
-        let roots = scene.nodes.iter().map(|root| {
-            let root = root.within(&document.nodes, "node", "the scene")?;
-            let Some(parent) = self.parents[root] else { return Ok(root) };
-            let problem =
-                format!("it is both a root of the scene and a child of {}", document.label(parent));
-            Err(ImportErrorKind::at(&document.label(root), problem))
-        });
-        roots.collect()
-    }
+/// The roots of the scene that the file names, else of its first, else of all its trees.
+fn roots(document: &Document, parents: &[Option<usize>]) -> Result<Vec<usize>> {
+    let named = document.scene.map(|scene| scene.of(&document.scenes, "scene", "`scene`"));
+    let Some(scene) = named.transpose()?.or(document.scenes.first()) else {
+        return Ok((0..parents.len()).filter(|&node| parents[node].is_none()).collect());
+    };
+    let roots = scene.nodes.iter().map(|root| {
+        let root = root.within(&document.nodes, "node", "the scene")?;
+        let Some(parent) = parents[root] else { return Ok(root) };
+        let problem =
+            format!("it is both a root of the scene and a child of {}", document.label(parent));
+        Err(ImportErrorKind::at(&document.label(root), problem))
+    });
+    roots.collect()
 }

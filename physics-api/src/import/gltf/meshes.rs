@@ -1,13 +1,13 @@
 //! Shapes that are made from meshes.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use super::accessors::Data;
 use super::document::Geometry;
 use super::hierarchy::PhysicsNode;
 use super::triangles::{self, Gathered, Piece};
 use super::{Diagnostics, ImportErrorKind, Result};
-use crate::import::soup::hull;
+use crate::import::soup::{Soup, hull};
 use crate::{Error, Shape};
 
 /// The kind of shape to make of a mesh.
@@ -46,11 +46,10 @@ impl Meshes {
         };
         let pieces = triangles::pieces(data.document, geometry, node, diagnostics)?;
         let key = (form, pieces.iter().map(cache_key).collect());
-        if !self.0.contains_key(&key) {
-            let built = build(data, &pieces, form, node)?;
-            self.0.insert(key.clone(), built);
-        }
-        let Built { shapes, warnings, missing } = self.0[&key].clone();
+        let Built { shapes, warnings, missing } = match self.0.entry(key) {
+            Entry::Occupied(cached) => cached.get().clone(),
+            Entry::Vacant(place) => place.insert(build(data, &pieces, form, node)?).clone(),
+        };
         warnings.into_iter().for_each(|warning| diagnostics.warn(&node.label, warning));
         missing.into_iter().for_each(|what| diagnostics.unsupported(&node.label, what));
         Ok(shapes)
@@ -82,24 +81,21 @@ fn build(
     if had_lines {
         built.warnings.push(triangles::LINES_IGNORED.into());
     }
-    let added = match form {
-        Form::Surface => {
-            Shape::mesh(soup.vertices, soup.triangles).map(|mesh| built.shapes.push(mesh))
-        }
-        Form::Parts => {
-            Shape::mesh(soup.vertices, soup.triangles).and_then(|mesh| built.add_parts(&mesh))
-        }
-        Form::Hull => {
-            let points = soup.used_vertices();
-            hull(&points, |warning| built.warnings.push(warning))
-                .map(|hull| built.shapes.push(hull))
-        }
-    };
-    added.map_err(|error| ImportErrorKind::refused(&node.label, error))?;
+    built.add(soup, form).map_err(|error| ImportErrorKind::refused(&node.label, error))?;
     Ok(built)
 }
 
 impl Built {
+    fn add(&mut self, soup: Soup, form: Form) -> Result<(), Error> {
+        let shape = match form {
+            Form::Surface => Shape::mesh(soup.vertices, soup.triangles)?,
+            Form::Hull => hull(&soup.used_vertices(), |warning| self.warnings.push(warning))?,
+            Form::Parts => return self.add_parts(&Shape::mesh(soup.vertices, soup.triangles)?),
+        };
+        self.shapes.push(shape);
+        Ok(())
+    }
+
     #[cfg(feature = "decompose")]
     fn add_parts(&mut self, mesh: &Shape) -> Result<(), Error> {
         self.shapes = crate::decompose(mesh, crate::Decomposition::default())?;
