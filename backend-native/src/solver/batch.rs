@@ -81,8 +81,8 @@ impl<S: Simd> BatchSolver for WideSolver<S> {
         let substeps = rate.substeps(dt);
         let h = dt / substeps as f32;
         let timing = Timing { dt, h, period: rate.period().max(h), method };
-        let tables = &tables.share(slot_islands, jointed_islands, timing);
-        let batch = &Batch { world, members, tables, contacts, joints, workers };
+        let tables = &tables.share(members, slot_islands, jointed_islands, timing);
+        let batch = &Batch { world, tables, contacts, joints, workers };
 
         self.prepare(batch, islands);
         // A bounce that joints all but forbid can be what made the last attempt gain energy.
@@ -103,7 +103,7 @@ impl<S: Simd> BatchSolver for WideSolver<S> {
             self.correct_positions(batch, &mut mechanisms[..corrected], substeps.div_ceil(4));
             each!(batch, self.simd, &mut self.bodies, |it| it.write_rotation(tables));
             let isolated = islands.iter().filter(|island| island.requests.is_isolated);
-            isolated.for_each(|island| conservation::conserve(island, members, world, tables));
+            isolated.for_each(|island| conservation::conserve(island, world, tables));
             self.store(batch, islands);
         }
     }
@@ -112,7 +112,6 @@ impl<S: Simd> BatchSolver for WideSolver<S> {
 #[derive(Clone, Copy)]
 struct Batch<'a> {
     world: &'a WorldView<'a>,
-    members: &'a [SolverBody],
     tables: &'a SharedTables<'a>,
     contacts: &'a Schedule,
     joints: &'a Schedule,
@@ -142,8 +141,8 @@ impl Batch<'_> {
 impl<S: Simd> WideSolver<S> {
     /// Builds the bundles from the world.
     fn prepare(&mut self, batch: &Batch<'_>, islands: &[BatchIsland]) {
-        let (simd, Batch { world, members, tables, contacts, joints, workers }) =
-            (self.simd, *batch);
+        let Batch { world, tables, contacts, joints, workers } = *batch;
+        let (simd, members) = (self.simd, tables.members);
         // A bundle is large, so it is constructed in place.
         macro_rules! fill {
             ($bundles:expr, $count:expr, |$at:ident| $prefetch:expr, $new:expr) => {
@@ -159,7 +158,7 @@ impl<S: Simd> WideSolver<S> {
             |at| prefetch_bodies(world, members, at + 1, width::<S>()),
             BodyBundle::new(simd, at, members, world, tables)
         );
-        islands.iter().for_each(|island| crush::set_limits(island, members, world, tables));
+        islands.iter().for_each(|island| crush::set_limits(island, world, tables));
         self.joints.iter_mut().for_each(|bundle| bundle.recycle(&self.spare_blocks));
         fill!(
             &mut self.joints,
@@ -228,11 +227,11 @@ impl<S: Simd> WideSolver<S> {
 
     /// Grants the islands their next rates, and decides which must take the step again.
     fn review(&mut self, batch: &Batch<'_>, islands: &mut [BatchIsland]) {
-        let (simd, Batch { world, members, tables, .. }) = (self.simd, *batch);
+        let (simd, Batch { world, tables, .. }) = (self.simd, *batch);
         for (island, &has_joints) in islands.iter_mut().zip(tables.jointed_islands) {
-            island.requests.is_isolated = conservation::is_isolated(island, members, world);
+            island.requests.is_isolated = conservation::is_isolated(island, world, tables);
             if has_joints {
-                island.requests.energy = energy::measure(island, members, world, tables);
+                island.requests.energy = energy::measure(island, world, tables);
             }
         }
         for bundle in &mut self.contacts {
@@ -242,7 +241,7 @@ impl<S: Simd> WideSolver<S> {
             vectorize!(simd, joint::request::substeps(bundle, islands, tables));
         }
         for island in islands {
-            crush::discount_jam(island, members, world);
+            crush::discount_jam(island, world, tables);
             grant::next_rates(island, &tables.timing, world.settings.max_substeps);
         }
     }
@@ -280,8 +279,8 @@ impl<S: Simd> WideSolver<S> {
     }
 
     fn store(&mut self, batch: &Batch<'_>, islands: &[BatchIsland]) {
-        let (simd, Batch { world, members, tables, contacts, joints, workers }) =
-            (self.simd, *batch);
+        let Batch { world, tables, contacts, joints, workers } = *batch;
+        let (simd, members) = (self.simd, tables.members);
         workers.for_each(self.contacts.len(), BUNDLE_GRAIN, |at| {
             prefetch_manifolds(world, contacts, at + 1);
             vectorize!(simd, contact::store::results(&self.contacts[at], islands, world, tables));

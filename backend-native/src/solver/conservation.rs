@@ -15,7 +15,7 @@ use physics_core::math;
 
 use super::island::BatchIsland;
 use super::tables::SharedTables;
-use super::view::{SolverBody, WorldView};
+use super::view::WorldView;
 use crate::tuning::{MAX_GAIN, MAX_RESTORED};
 use crate::world::bodies::Body;
 
@@ -84,23 +84,18 @@ impl Totals {
 }
 
 /// Whether the island has several bodies, and nothing outside acts on them but one gravity.
-pub fn is_isolated(island: &BatchIsland, members: &[SolverBody], world: &WorldView<'_>) -> bool {
+pub fn is_isolated(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) -> bool {
     if island.boundary.velocity.is_some() || island.slots.len() == 1 {
         return false;
     }
-    let mut bodies = island.bodies(members, world);
+    let mut bodies = island.bodies(world, tables);
     let gravity_scale = bodies.clone().next().map_or(0.0, |(_, it)| it.spec.gravity_scale);
     bodies.all(|(_, body)| falls_freely(body, gravity_scale))
 }
 
 /// Runs after the position correction, and before anything is stored.
-pub fn conserve(
-    island: &BatchIsland,
-    members: &[SolverBody],
-    world: &WorldView<'_>,
-    tables: &SharedTables<'_>,
-) {
-    let bodies = island.bodies(members, world);
+pub fn conserve(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
+    let bodies = island.bodies(world, tables);
     let Some((_, first)) = bodies.clone().next() else { return };
     let start = |body: &Body| body.center.as_dvec3() - first.center.as_dvec3();
     let end = |slot, body| start(body) + tables.displacements.get(slot)[0].xyz().as_dvec3();

@@ -13,17 +13,11 @@ use super::view::{SolverBody, WorldView};
 use crate::tuning::CRUSH_FACTOR;
 
 /// Gives the island's kinematic bodies their force limit.
-pub fn set_limits(
-    island: &BatchIsland,
-    members: &[SolverBody],
-    world: &WorldView<'_>,
-    tables: &SharedTables<'_>,
-) {
+pub fn set_limits(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
     if island.boundary.are_moving {
-        let crush_limit = limit_of(island, members, world);
-        for slot in
-            island.slots.clone().filter(|&it| matches!(members[it], SolverBody::Kinematic(_)))
-        {
+        let crush_limit = limit_of(island, world, tables);
+        let is_kinematic = |&slot: &usize| matches!(tables.members[slot], SolverBody::Kinematic(_));
+        for slot in island.slots.clone().filter(is_kinematic) {
             // SAFETY: the batch's own thread runs this between parallel loops.
             unsafe { tables.capacities.get_mut(slot) }.crush_limit = crush_limit;
         }
@@ -31,22 +25,22 @@ pub fn set_limits(
 }
 
 /// Finds what fraction of the island's greatest load its weight and motion can explain.
-pub fn discount_jam(island: &mut BatchIsland, members: &[SolverBody], world: &WorldView<'_>) {
+pub fn discount_jam(island: &mut BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
     let is_loaded = island.attempt.rate > Rate::BASE && island.requests.force > 0.0;
     if is_loaded && !island.requests.is_driven {
-        let due = limit_of(island, members, world).force;
+        let due = limit_of(island, world, tables).force;
         island.requests.due_fraction = (due / island.requests.force).min(1.0);
     }
 }
 
 /// There is no limit if a joint holds the island, since a motor, a spring or a breaking load
 /// may then take any force.
-fn limit_of(island: &BatchIsland, members: &[SolverBody], world: &WorldView<'_>) -> CrushLimit {
+fn limit_of(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) -> CrushLimit {
     if island.boundary.have_joint {
         return CrushLimit::default();
     }
     let (mut mass, mut weight, mut momentum) = (0.0, 0.0, 0.0);
-    for (_, body) in island.bodies(members, world) {
+    for (_, body) in island.bodies(world, tables) {
         let own = body.spec.mass.mass;
         let drag = body.spec.linear_damping.max(body.spec.angular_damping) / 60.0;
         mass += own * (1.0 + drag);

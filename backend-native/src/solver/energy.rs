@@ -5,20 +5,15 @@ use physics_core::math;
 
 use super::island::{BatchIsland, Energy};
 use super::tables::SharedTables;
-use super::view::{SolverBody, WorldView};
+use super::view::WorldView;
 use crate::world::bodies::Body;
 
 /// Any motion counts as at least this fast, in m/s.
 const MIN_SPEED: f64 = 0.05;
 
 /// Runs after the substeps, and before anything is stored.
-pub fn measure(
-    island: &BatchIsland,
-    members: &[SolverBody],
-    world: &WorldView<'_>,
-    tables: &SharedTables<'_>,
-) -> Energy {
-    let bodies = island.bodies(members, world);
+pub fn measure(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) -> Energy {
+    let bodies = island.bodies(world, tables);
     let (mut mass, mut momentum) = (0.0, DVec3::ZERO);
     for (_, body) in bodies.clone() {
         mass += f64::from(body.spec.mass.mass);
@@ -39,12 +34,8 @@ pub fn measure(
         let translation = translation.as_dvec3() - frame_velocity * f64::from(tables.timing.dt);
         let work = own_mass * acceleration.as_dvec3().dot(translation)
             + f64::from(body.torque.dot(angles));
-        let kinetic = kinetic_energy(
-            body,
-            axes,
-            velocity.linear.as_dvec3() - frame_velocity,
-            velocity.angular,
-        );
+        let old_linear = velocity.linear.as_dvec3() - frame_velocity;
+        let kinetic = kinetic_energy(body, axes, old_linear, velocity.angular);
         gain += kinetic_energy(body, new_axes, linear.as_dvec3() - frame_velocity, angular)
             - kinetic
             - work;

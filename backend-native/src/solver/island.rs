@@ -7,6 +7,7 @@ use physics_core::Velocity;
 
 use super::batching::Attempt;
 use super::loads::Loads;
+use super::tables::SharedTables;
 use super::view::{SolverBody, WorldView};
 use crate::tuning::{IMPACT_BUDGET, IMPACT_PASSES, INELASTIC_PASSES};
 use crate::world::bodies::Body;
@@ -29,10 +30,10 @@ impl BatchIsland {
     /// The island's dynamic bodies, each with its slot.
     pub fn bodies<'a>(
         &self,
-        members: &'a [SolverBody],
         world: &'a WorldView<'a>,
+        tables: &SharedTables<'a>,
     ) -> impl Iterator<Item = (usize, &'a Body)> + Clone + use<'a> {
-        let bodies = &world.bodies;
+        let (bodies, members) = (&world.bodies, tables.members);
         self.slots.clone().filter_map(move |slot| match members[slot] {
             SolverBody::Dynamic(body) => Some((slot, bodies.get(body))),
             SolverBody::Kinematic(_) | SolverBody::Ground => None,

@@ -2,6 +2,7 @@
 //! that a pass loads nothing that it does not need.
 
 use super::softness::Timing;
+use super::view::SolverBody;
 use crate::parallel::DisjointSlice;
 use crate::simd::Float4;
 use crate::tuning::MAX_SAG;
@@ -85,6 +86,8 @@ pub struct SharedTables<'a> {
     pub timing: Timing,
     /// `rotations` and `spins` are kept up to date only if there are joints.
     pub has_joints: bool,
+    /// What is in each slot.
+    pub members: &'a [SolverBody],
     /// For each slot, the index of its island in the batch.
     pub islands: &'a [u32],
     /// For each island, whether it has joints.
@@ -102,9 +105,10 @@ pub struct SharedTables<'a> {
 }
 
 impl Tables {
-    /// Gives each table as many slots as `islands` has entries. The body bundles fill them.
+    /// Gives each table a slot for each of the `members`. The body bundles fill them.
     pub fn share<'a>(
         &'a mut self,
+        members: &'a [SolverBody],
         islands: &'a [u32],
         jointed_islands: &'a [bool],
         timing: Timing,
@@ -113,10 +117,11 @@ impl Tables {
             table.resize(table.len().max(count), T::default());
             DisjointSlice::new(table)
         }
-        let count = islands.len();
+        let count = members.len();
         SharedTables {
             timing,
             has_joints: jointed_islands.contains(&true),
+            members,
             islands,
             jointed_islands,
             velocities: grown(&mut self.velocities, count),
