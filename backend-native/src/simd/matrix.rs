@@ -16,17 +16,10 @@ impl<S: Simd> Symmetric<S> {
     /// The matrix of `left[i] · right[j]`, which the caller knows to be symmetric.
     #[inline(always)]
     pub fn of_products(left: &[Vector<S>; 3], right: &[Vector<S>; 3]) -> Self {
+        let [x, y, z] = left;
         Self {
-            diagonal: Vector::new(
-                left[0].dot(right[0]),
-                left[1].dot(right[1]),
-                left[2].dot(right[2]),
-            ),
-            off_diagonal: Vector::new(
-                left[1].dot(right[2]),
-                left[2].dot(right[0]),
-                left[0].dot(right[1]),
-            ),
+            diagonal: Vector::new(x.dot(right[0]), y.dot(right[1]), z.dot(right[2])),
+            off_diagonal: Vector::new(y.dot(right[2]), z.dot(right[0]), x.dot(right[1])),
         }
     }
 

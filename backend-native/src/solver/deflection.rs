@@ -43,13 +43,8 @@ impl<S: Simd> Deflection<S> {
         tolerance: Real<S>,
         timing: &Timing,
     ) -> Self {
-        Self::new(
-            error,
-            state,
-            tolerance,
-            1.0 / (timing.period * timing.period),
-            CREEP_RATES[0] * timing.dt,
-        )
+        let stiffness = 1.0 / (timing.period * timing.period);
+        Self::new(error, state, tolerance, stiffness, CREEP_RATES[0] * timing.dt)
     }
 
     /// The same for a joint. A direct solve corrects drift under any load, so none need creep.

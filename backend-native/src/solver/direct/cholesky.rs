@@ -32,11 +32,8 @@ impl Matrix {
             for (at, (&one, left)) in places.iter().zip(&*own).enumerate() {
                 subtract_product(&mut self.diagonal[one as usize], left, left);
                 for (&other, right) in places.iter().zip(&*own).skip(at + 1) {
-                    subtract_product(
-                        &mut later[pattern.block(one, other) - column.end],
-                        left,
-                        right,
-                    );
+                    let block = pattern.block(one, other) - column.end;
+                    subtract_product(&mut later[block], left, right);
                 }
             }
         }

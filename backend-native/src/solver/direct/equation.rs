@@ -61,6 +61,7 @@ pub struct Tangent {
     pub gain: f64,
 }
 
+#[derive(Default)]
 pub struct Equation {
     /// The row's speed is the sum over the two bodies of these times their velocities.
     pub jacobians: [Vector6; 2],
@@ -84,17 +85,8 @@ impl Equation {
                 .map_or([DVec3::ZERO, direction], |arms| [direction, arms[side].cross(direction)]);
             [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z]
         };
-        let (is_bounded, speed, tangent, change) = Default::default();
-        let terms = ArrayVec::new();
-        Self {
-            jacobians: [jacobian(0, -direction), jacobian(1, direction)],
-            terms,
-            is_bounded,
-            impulse,
-            speed,
-            tangent,
-            change,
-        }
+        let jacobians = [jacobian(0, -direction), jacobian(1, direction)];
+        Self { jacobians, impulse, ..Self::default() }
     }
 
     #[inline]

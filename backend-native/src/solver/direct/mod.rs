@@ -41,6 +41,7 @@ use pattern::Pattern;
 const LOCKED: f64 = 1e8;
 
 /// A joint of a mechanism.
+#[derive(Default)]
 pub struct MechanismJoint {
     pub index: u32,
     /// The joint's bundle and lane in the batch.
@@ -106,15 +107,7 @@ impl Mechanism {
                     count - 1
                 }))
             });
-            let (bundle, lane, slots, equations) = Default::default();
-            self.joints.push(MechanismJoint {
-                index: edge.index,
-                bundle,
-                lane,
-                slots,
-                places,
-                equations,
-            });
+            self.joints.push(MechanismJoint { index: edge.index, places, ..Default::default() });
         }
         let edges =
             self.joints.iter().filter_map(|joint| Some([joint.places[0]?, joint.places[1]?]));

@@ -244,14 +244,8 @@ impl<S: Simd> Row<S> {
                     motor.set_bias(self.position, timing.h);
                 }
                 if let Some(limits) = &mut self.limits {
-                    limits.set_bias(
-                        position,
-                        self.effective_mass,
-                        zero + 1.0,
-                        pass,
-                        soft,
-                        timing.h,
-                    );
+                    let (mass, body_fraction) = (self.effective_mass, zero + 1.0);
+                    limits.set_bias(position, mass, body_fraction, pass, soft, timing.h);
                 }
             }
             Stage::Projection(purpose) => {
