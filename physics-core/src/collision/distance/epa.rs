@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use super::Closest;
 use super::gjk::MinkowskiDifference;
-use super::simplex::{Simplex, Vertex};
+use super::simplex::{Separation, Simplex, Vertex};
 use crate::Pose;
 use crate::geometry::support::Convex;
 
@@ -25,13 +25,11 @@ pub(crate) fn closest_or_deepest(
     pose: &Pose,
 ) -> Option<Closest> {
     let difference = MinkowskiDifference::new(first.core, second.core, pose);
-    let (points, normal, distance) = match difference.search() {
-        apart if apart.is_apart() => {
-            (apart.witnesses(), apart.nearest.normalize(), apart.nearest.length())
-        }
+    let cores = match difference.search() {
+        apart if apart.is_apart() => apart.separation(),
         simplex => Polytope::new(&difference, &simplex)?.expand(&difference),
     };
-    Some(Closest::between(first, second, points, normal, distance))
+    Some(Closest::between(first, second, cores))
 }
 
 /// A polytope inside the Minkowski difference, which expands where it is nearest to the origin.
@@ -84,8 +82,8 @@ impl Polytope {
         Some(Face { vertices, normal, depth: normal.dot(a) })
     }
 
-    /// The deepest points, the normal from the first shape to the second, and the separation.
-    fn expand(mut self, difference: &MinkowskiDifference<'_>) -> ([DVec3; 2], DVec3, f64) {
+    /// Expands until the depth is known. The separation is negative.
+    fn expand(mut self, difference: &MinkowskiDifference<'_>) -> Separation {
         let (mut outward, mut depth) = (DVec3::Y, f64::MAX);
         loop {
             let shallower =

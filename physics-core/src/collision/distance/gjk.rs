@@ -5,7 +5,7 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use super::simplex::{Simplex, Vertex};
+use super::simplex::{Separation, Simplex, Vertex};
 use crate::Pose;
 use crate::geometry::support::{Convex, Core};
 
@@ -29,15 +29,8 @@ pub struct Closest {
 /// The closest points of two shapes, unless their cores touch or overlap. `pose` is the second's,
 /// and it and the result are in the first's local space.
 pub fn closest(first: &Convex<'_>, second: &Convex<'_>, pose: &Pose) -> Option<Closest> {
-    let simplex = Some(MinkowskiDifference::new(first.core, second.core, pose).search())
-        .filter(Simplex::is_apart)?;
-    Some(Closest::between(
-        first,
-        second,
-        simplex.witnesses(),
-        simplex.nearest.normalize(),
-        simplex.nearest.length(),
-    ))
+    let simplex = MinkowskiDifference::new(first.core, second.core, pose).search();
+    simplex.is_apart().then(|| Closest::between(first, second, simplex.separation()))
 }
 
 /// The closest points of two cores, unless they touch, with the second moved by `shift`.
@@ -48,18 +41,14 @@ pub(crate) fn nearest_points(
 ) -> Option<[DVec3; 2]> {
     let mut difference = MinkowskiDifference::new(cores[0], cores[1], pose);
     difference.position += shift;
-    Some(Some(difference.search()).filter(Simplex::is_apart)?.witnesses())
+    let simplex = difference.search();
+    simplex.is_apart().then(|| simplex.witnesses())
 }
 
 impl Closest {
     /// Adds the convex radii to the result for the cores.
-    pub(super) fn between(
-        first: &Convex<'_>,
-        second: &Convex<'_>,
-        points: [DVec3; 2],
-        normal: DVec3,
-        distance: f64,
-    ) -> Self {
+    pub(super) fn between(first: &Convex<'_>, second: &Convex<'_>, cores: Separation) -> Self {
+        let (points, normal, distance) = cores;
         let normal = normal.as_vec3();
         Self {
             distance: distance as f32 - first.radius - second.radius,

@@ -5,6 +5,9 @@ use glam::DVec3;
 /// Cores that are nearer than this touch, in m.
 const TOUCHING: f64 = 1e-7;
 
+/// A point on each of two cores, the unit normal from the first to the second, and their distance.
+pub(super) type Separation = ([DVec3; 2], DVec3, f64);
+
 /// A support point of the Minkowski difference.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Vertex {
@@ -46,13 +49,15 @@ impl Simplex {
         &self.vertices[..self.count]
     }
 
+    /// Only for cores that are [apart](Self::is_apart).
+    pub fn separation(&self) -> Separation {
+        (self.witnesses(), self.nearest.normalize(), self.nearest.length())
+    }
+
     /// The witness points: those of the two shapes whose difference is the nearest point.
     pub fn witnesses(&self) -> [DVec3; 2] {
-        let parts = self
-            .vertices()
-            .iter()
-            .zip(self.weights)
-            .map(|(vertex, weight)| vertex.on_first * weight);
+        let weighted = self.vertices().iter().zip(self.weights);
+        let parts = weighted.map(|(vertex, weight)| vertex.on_first * weight);
         let on_first = parts.sum::<DVec3>() / self.weights.iter().sum::<f64>();
         [on_first, on_first + self.nearest]
     }
