@@ -1,4 +1,4 @@
-//! Checks in debug builds that a thread has the elements that it writes to itself.
+//! Checks in debug builds that no other thread uses an element that one thread writes.
 //!
 //! Each table logs its recent writes: the element, the block of a parallel loop that wrote it, and
 //! whether it is still borrowed. An access panics if its element is borrowed, or was written by
@@ -44,7 +44,8 @@ impl LoopId {
     }
 }
 
-/// Even an empty array of atomics would keep the optimiser from treating a table as read-only.
+/// The recent writes to one table. The field is left out of release builds, because even an empty
+/// array of atomics would keep the optimiser from treating a table as read-only.
 pub struct AccessLog(#[cfg(debug_assertions)] [AtomicU64; LOG_SIZE]);
 
 impl AccessLog {
@@ -56,7 +57,8 @@ impl AccessLog {
         )
     }
 
-    /// Panics if the element is someone else's. Returns its entry, and what a write leaves there.
+    /// Panics if the element is borrowed, or another block of this loop wrote it. Returns its entry
+    /// in the log, and the value that a write stores there.
     #[inline(always)]
     pub fn check(&self, index: usize) -> Option<(&AtomicU64, u64)> {
         #[cfg(debug_assertions)]

@@ -117,7 +117,7 @@ impl Drop for ParallelScope<'_> {
     }
 }
 
-/// Meanwhile calls `work`, which returns whether there was any.
+/// Calls `work` until `is_over`. `work` returns whether it found anything to do.
 fn spin_until(is_over: impl Fn() -> bool, work: impl Fn() -> bool) {
     let mut idle_spins = 0_u32;
     while !is_over() {

@@ -63,8 +63,8 @@ impl<S: Simd> Real<S> {
         self.above(self.constant(0.0))
     }
 
-    /// By comparing and selecting, since processors' own minimum and maximum differ on zeros and
-    /// NaN.
+    /// This and `max` compare and select, since processors' own minimum and maximum differ on zeros
+    /// and NaN.
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
         other.above(self).select(self, other)
@@ -86,7 +86,8 @@ impl<S: Simd> Real<S> {
         self.min(max).max(-max)
     }
 
-    /// The nearest whole number, if it is below 2²². The sum has no bits left for a fraction.
+    /// Rounds a number below 2²² to the nearest whole one. Adding 1.5 · 2²³ leaves no bits for a
+    /// fraction.
     #[inline(always)]
     pub fn round(self) -> Self {
         self + 12_582_912.0 + -12_582_912.0
@@ -133,7 +134,7 @@ impl<S: Simd> Real<S> {
         Self(self.0.sqrt())
     }
 
-    /// The reciprocal, or zero where this is not above `least`.
+    /// The reciprocal, or zero where this is not above `min`.
     #[inline(always)]
     pub fn reciprocal_above(self, min: Self) -> Self {
         self.above(min).keep(self.constant(1.0) / self)

@@ -22,7 +22,8 @@ pub struct Attempt {
     pub position: u32,
     /// Its number of bodies, contacts and joints.
     pub size: u32,
-    /// The history that the last step left, and the rates that this attempt is for.
+    /// `carried` is the history that the last step left. `wanted` starts as the same, and rises
+    /// with each rejected attempt.
     pub carried: SubstepHistory,
     pub wanted: SubstepHistory,
     pub rate: Rate,

@@ -19,7 +19,7 @@ pub struct BundleBody<S: Simd> {
 }
 
 impl<S: Simd> BundleBody<S> {
-    /// Also returns the bodies' tolerance.
+    /// Gathers the masses of the bodies in `slots`. Also returns each body's tolerance.
     #[inline(always)]
     fn new(simd: S, slots: [u32; MAX_LANES], tables: &SharedTables<'_>) -> (Self, Real<S>) {
         let slots = LaneIndices::new(slots);
@@ -65,7 +65,8 @@ impl<S: Simd> BundleBody<S> {
         [spin, precession]
     }
 
-    /// Also returns the square of the fraction by which the inverse inertia may have changed.
+    /// The displacement since the step began, and the square of the fraction by which the inverse
+    /// inertia may have changed.
     #[inline(always)]
     fn displacement(&self, tables: &SharedTables<'_>) -> (Spatial<S>, Real<S>) {
         if self.is_ground() {
@@ -76,7 +77,8 @@ impl<S: Simd> BundleBody<S> {
         (Spatial { linear: Vector::gather(self.simd(), |lane| rows.get(lane)[0]), angular }, change)
     }
 
-    /// Also returns the inverse mass that the bodies would have with no axis locked.
+    /// The acceleration from gravity and forces, and the inverse mass that the bodies would have
+    /// with no axis locked.
     #[inline(always)]
     pub fn acceleration(&self, tables: &SharedTables<'_>) -> (Vector<S>, Real<S>) {
         let masses = tables.masses.lanes(&self.slots);
@@ -95,7 +97,8 @@ impl<S: Simd> BundleBody<S> {
         tables.displacements.lanes(&self.slots).get(lane)[0]
     }
 
-    /// Whole colours have the ground on one side, which need not be read or written.
+    /// Whether every lane holds the ground, which need not be read or written. That is common,
+    /// since some colours have the ground on one side of every constraint.
     #[inline(always)]
     fn is_ground(&self) -> bool {
         const { assert!(GROUND == 0) };
@@ -135,8 +138,8 @@ impl<S: Simd> BundleBody<S> {
 pub struct BodyPair<S: Simd>(pub [BundleBody<S>; 2]);
 
 impl<S: Simd> BodyPair<S> {
-    /// Also returns the [tolerance](physics_core::fallback::substeps::tolerance) of the smaller
-    /// body.
+    /// Gathers the bodies of a bundle. Also returns the
+    /// [tolerance](physics_core::fallback::substeps::tolerance) of the smaller body.
     #[inline(always)]
     pub fn new(simd: S, lanes: &BundleLanes, tables: &SharedTables<'_>) -> (Self, Real<S>) {
         let first = BundleBody::new(simd, lanes.slots[0], tables);
@@ -199,8 +202,8 @@ impl<S: Simd> BodyPair<S> {
         [self.0[0].read(&tables.velocities), self.0[1].read(&tables.velocities)]
     }
 
-    /// Also returns the square of the fraction by which each body's inverse inertia may have
-    /// changed.
+    /// Both displacements since the step began, and the square of the fraction by which each body's
+    /// inverse inertia may have changed.
     #[inline(always)]
     pub fn displacements(&self, tables: &SharedTables<'_>) -> ([Spatial<S>; 2], [Real<S>; 2]) {
         let (first, second) = (self.0[0].displacement(tables), self.0[1].displacement(tables));

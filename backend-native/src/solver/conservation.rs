@@ -93,7 +93,8 @@ pub fn is_isolated(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedT
     bodies.all(|(_, body)| falls_freely(body, gravity_scale))
 }
 
-/// Runs after the position correction, and before anything is stored.
+/// Corrects the velocities of an isolated island. Call it after the position correction, and before
+/// anything is stored.
 pub fn conserve(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
     let bodies = island.bodies(world, tables);
     let Some((_, first)) = bodies.clone().next() else { return };

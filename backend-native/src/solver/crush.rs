@@ -33,8 +33,8 @@ pub fn discount_jam(island: &mut BatchIsland, world: &WorldView<'_>, tables: &Sh
     }
 }
 
-/// There is no limit if a joint holds the island, since a motor, a spring or a breaking load
-/// may then take any force.
+/// The greatest contact force that the island's weight and motion can explain. There is no limit if
+/// a joint holds the island, since a motor, a spring or a breaking load may then take any force.
 fn limit_of(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) -> CrushLimit {
     if island.boundary.have_joint {
         return CrushLimit::default();

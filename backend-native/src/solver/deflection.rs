@@ -35,7 +35,7 @@ pub struct Deflection<S: Simd> {
 }
 
 impl<S: Simd> Deflection<S> {
-    /// For a contact with this `error`, which is not negative.
+    /// The spring of a contact with this position `error`, which is not negative.
     #[inline(always)]
     pub fn of_contact(
         error: Real<S>,
@@ -47,7 +47,8 @@ impl<S: Simd> Deflection<S> {
         Self::new(error, state, tolerance, stiffness, CREEP_RATES[0] * timing.dt)
     }
 
-    /// The same for a joint. A direct solve corrects drift under any load, so none need creep.
+    /// The spring of a joint. A direct solve corrects drift under any load, so there no drift
+    /// creeps in.
     #[inline(always)]
     pub fn of_joint(
         error: Real<S>,
@@ -79,7 +80,7 @@ impl<S: Simd> Deflection<S> {
         Self { initial, tolerance, crept: state.crept + (initial - own) / tolerance, stiffness }
     }
 
-    /// How far the deflection has grown in the step, to the `last`, in tolerances.
+    /// How far the deflection has grown in the step, in tolerances. `last` is its value at the end.
     #[inline(always)]
     pub fn growth(&self, last: Real<S>) -> Real<S> {
         (last - self.initial) / self.tolerance

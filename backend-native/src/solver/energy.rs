@@ -11,7 +11,8 @@ use crate::world::bodies::Body;
 /// Any motion counts as at least this fast, in m/s.
 const MIN_SPEED: f64 = 0.05;
 
-/// Runs after the substeps, and before anything is stored.
+/// Measures the island's energy and its gain in this step. Call it after the substeps, and before
+/// anything is stored.
 pub fn measure(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) -> Energy {
     let bodies = island.bodies(world, tables);
     let (mut mass, mut momentum) = (0.0, DVec3::ZERO);

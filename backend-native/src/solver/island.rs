@@ -20,7 +20,8 @@ pub struct BatchIsland {
     pub boundary: Boundary,
     pub impacts: ImpactRound,
     pub requests: IslandRequests,
-    /// If not, none of its results are stored, and it takes the step again.
+    /// Whether its step was accurate enough. If not, none of its results are stored, and it takes
+    /// the step again.
     pub is_accepted: bool,
     /// The rates for the next step, or for the next attempt at this one.
     pub next: SubstepHistory,
@@ -45,8 +46,9 @@ impl BatchIsland {
         IMPACT_BUDGET / (IMPACT_PASSES * self.attempt.size as usize)
     }
 
-    /// After that the island gets one round in each substep, and the impacts that follow from it do
-    /// not bounce. A body that is wedged between two others would otherwise bounce for ever.
+    /// Whether the island has used up its passes for impacts in this step. It then gets one round
+    /// in each substep, and the impacts that follow from it do not bounce. A body that is wedged
+    /// between two others would otherwise bounce for ever.
     pub fn has_spent_its_passes(&self) -> bool {
         let size = self.attempt.size as usize;
         self.impacts.passes > (4 * IMPACT_BUDGET / size).min(IMPACT_PASSES * (4 + size))
@@ -98,7 +100,8 @@ pub struct ImpactRound {
 /// What the constraints of one island have requested, and what they found in the step.
 #[derive(Clone, Copy, Default)]
 pub struct IslandRequests {
-    /// Each is for the contacts and for the joints, in substeps per 1/60 s.
+    /// In `loads` and `impacts`, the first is for contacts and the second for joints. Rates are in
+    /// substeps per 1/60 s.
     pub loads: [Loads; 2],
     pub impacts: [f32; 2],
     pub accuracy: f32,

@@ -12,11 +12,12 @@ use crate::world::bodies::Body;
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct MassData {
-    /// With the body's [tolerance](physics_core::fallback::substeps::tolerance).
+    /// The fourth float is the body's [tolerance](physics_core::fallback::substeps::tolerance).
     pub inverse_mass: Float4,
     /// The diagonal, and the elements yz, zx and xy. It is updated as the body rotates.
     pub inverse_inertia: [Float4; 2],
-    /// From gravity and the game's forces. It comes with the inverse mass, whatever is locked.
+    /// From gravity and the game's forces. The fourth float is the inverse mass with no axis
+    /// locked.
     pub acceleration: Float4,
 }
 
@@ -93,8 +94,8 @@ pub struct SharedTables<'a> {
     /// For each island, whether it has joints.
     pub jointed_islands: &'a [bool],
     pub velocities: SpatialTable<'a>,
-    /// The integral of the velocity since the step began. Its angular part comes with the square of
-    /// the fraction by which that rotation may have changed the inverse inertia.
+    /// The integral of the velocity since the step began. The fourth float of its angular part is
+    /// the square of the fraction by which that rotation may have changed the inverse inertia.
     pub displacements: SpatialTable<'a>,
     /// The rotation since the step began.
     pub rotations: DisjointSlice<'a, Float4>,

@@ -103,7 +103,8 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// The part with the locks. `confined` is the effective mass, if a body has locked axes.
+    /// The part with the locks. `confined` is the joint's effective mass, which is given only if
+    /// one of its bodies has locked axes.
     fn locks(&mut self, confined: Option<EffectiveMass>) -> GenericJoint {
         let mut main = self.part(self.spec.frames);
         self.set_recovery_rate(&mut main);
@@ -195,8 +196,9 @@ impl Builder<'_> {
         }
     }
 
-    /// Where Rapier cannot measure the position, its spring gets the present one as a target, and
-    /// its target speed makes up the rest.
+    /// Puts the motor of `freedom` on Rapier's axis `at`. Where Rapier cannot measure the position,
+    /// the spring's target is the present position, and its pull is given as a target speed
+    /// instead.
     fn set_motor(
         &mut self,
         part: &mut GenericJoint,

@@ -18,7 +18,7 @@ pub(crate) struct Runner {
 }
 
 impl Runner {
-    /// Refuses a `call` that an action cannot make.
+    /// Refuses `call` if a custom action is running.
     pub fn check_idle(&self, call: &str) -> Result<(), Error> {
         if self.is_running {
             return Err(Error::invalid("call", call, "made outside an action"));
@@ -50,7 +50,8 @@ pub(super) fn run(world: &mut WorldState, dt: f32) -> Result<(), Error> {
     failure.map_or(Ok(()), |outcome| outcome.unwrap_or_else(|panic| resume_unwind(panic)))
 }
 
-/// Holds back a panic, so that the world is whole for a game that catches it.
+/// Runs one action. A panic is caught and returned, so that the world can be put in order before
+/// the game sees it.
 fn run_one(
     world: &mut WorldState,
     id: ActionId,

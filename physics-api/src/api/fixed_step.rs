@@ -1,4 +1,4 @@
-//! Steps of one length for frames of any.
+//! A fixed time step for frames of any length, with interpolation.
 
 use physics_core::limits::{MAX_DT, MIN_DT};
 use physics_core::{Error, Pose, Velocity, math};
@@ -90,7 +90,7 @@ impl FixedStep {
         self.moved.clear();
         self.moved.extend(self.moves.iter().map(|&(body, ..)| body));
         let dt = f64::from(self.dt);
-        // A frame that is a whole number of steps but for rounding gets them all.
+        // The small addition keeps rounding from costing a frame its last step.
         let due = (self.accumulated / dt + 1e-4).floor();
         let steps = due.min(self.max_steps.into()) as u32;
         self.dropped = ((due - f64::from(steps)) * dt) as f32;
@@ -188,7 +188,7 @@ impl FixedStep {
     }
 }
 
-/// Where a body that has just begun to move came from.
+/// The pose one step ago, estimated from the velocity, for a body that has just begun to move.
 fn rewound(body: &impl Body, dt: f32) -> Pose {
     let origin =
         Velocity { linear: body.velocity_at(body.position()), angular: body.angular_velocity() };

@@ -22,7 +22,8 @@ pub struct WorldState {
     pub(crate) front: FrontEnd,
     pub(crate) systems: Systems,
     pub(crate) journal: Journal,
-    /// It keeps its memory and its stopwatch through restoring and loading.
+    /// The backend's report of a step. It is outside `front`, so that its buffers and its stopwatch
+    /// survive restoring and loading.
     pub(crate) report: Report,
     pub(crate) custom_actions: custom_actions::Runner,
 }
@@ -98,7 +99,7 @@ impl WorldState {
         bodies::remove(&mut self.front, body).map(|()| self.systems.remove_body(body))
     }
 
-    /// This also revives a world whose engine has failed.
+    /// Restores a snapshot, even in a world whose engine has failed.
     pub(super) fn roll_back(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
         self.custom_actions.check_idle("restore")?;
         let (front, systems) = snapshot.replacement(&self.front)?;

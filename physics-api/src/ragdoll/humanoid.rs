@@ -72,7 +72,7 @@ impl Person {
         self.skeleton.add(Bone::new(name, body.mass(mass * self.mass)))
     }
 
-    /// Joints the last bone.
+    /// Attaches the bone that was added last to its parent.
     fn hang(&mut self, joint: BoneJoint, friction: f32) {
         let joint = joint.friction(friction * self.mass * 9.81 * self.height);
         self.skeleton.bones.last_mut().expect("a bone was just added").joint = Some(joint);

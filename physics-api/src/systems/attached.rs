@@ -9,7 +9,8 @@ use crate::world::arena::Arena;
 #[derive(Clone)]
 pub(crate) struct Attached<H: Handle, T> {
     pub records: Arena<H, T>,
-    /// `None` is never in it, and marks where a body's entries start.
+    /// The handles, sorted by body. No entry holds `None`: that is only the lower bound in a search
+    /// for a body's entries.
     by_body: BTreeSet<(BodyId, Option<H>)>,
 }
 

@@ -53,7 +53,8 @@ macro_rules! systems {
     };
 }
 
-// In the order in which they act. Vehicles come last, as their wheels answer the other forces.
+// In the order in which they act. Vehicles come last, because their solver needs all other forces
+// on the chassis.
 systems! {
     actions: action::Actions,
     characters: character::Characters,

@@ -7,7 +7,7 @@ use physics_core::{DenseIndex, Error, Slots};
 
 use crate::types::{Handle, RawHandle, WorldTag};
 
-/// Records under handles of type `H`. Indexing is by dense index, and trusts it.
+/// Records under handles of type `H`. Indexing takes a dense index, and checks no generation.
 #[derive(Clone)]
 pub(crate) struct Arena<H: Handle, T> {
     world: WorldTag,
@@ -23,7 +23,8 @@ impl<H: Handle, T> Arena<H, T> {
         Self { world, records: Slots::default(), generations: vec![], vacant: vec![], count: 0 }
     }
 
-    /// Makes an empty arena issue just these `handles`, in order, and then have this table.
+    /// Prepares an empty arena for loading a save. The next calls of [`add`](Self::add) return
+    /// `handles`, in order. After those, the arena has the saved `generations` and `vacant` slots.
     pub fn expect(
         &mut self,
         generations: Vec<u32>,

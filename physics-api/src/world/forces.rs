@@ -33,7 +33,7 @@ impl Forces {
         true
     }
 
-    /// Likewise for a force at a point in the world.
+    /// Adds a force at a point in the world, without waking the body.
     pub fn add_at(&mut self, store: &mut Store, index: BodyIndex, force: Vec3, point: Vec3) {
         let torque = (point - store.bodies[index].center()).cross(force);
         self.add(store, index, force, torque);

@@ -118,7 +118,8 @@ pub(crate) struct JointRecord {
     pub attachments: [Attachment; 2],
     pub bodies: [Option<BodyIndex>; 2],
     pub frames: [Pose; 2],
-    /// Absent while the freedoms are the defaults of its kind, as they would be most of the record.
+    /// `None` while the joint has the default freedoms of its kind. They are boxed because they are
+    /// larger than the rest of the record.
     pub(super) own_freedoms: Option<Arc<Freedoms>>,
     pub collide: bool,
     /// The force and the torque above which it breaks.

@@ -192,7 +192,8 @@ impl Mechanism {
         for iteration in 0..NEWTON_ITERATIONS {
             self.propose_step(tables);
             let is_solved = self.equations.iter().all(Equation::accepts_change);
-            // The guess only finds a point to start from.
+            // The first iteration uses guessed bounds only to find a starting point, so it needs no
+            // line search.
             let fraction =
                 if is_solved || iteration == 0 { 1.0 } else { line_search(&self.equations) };
             self.changes

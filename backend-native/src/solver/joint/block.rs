@@ -204,7 +204,7 @@ impl<S: Simd> RowBlock<S> {
         wrench
     }
 
-    /// The same for a rigid solve that leaves the accumulated impulses alone.
+    /// Like [`solve`](Self::solve), but rigid, and without changing the accumulated impulses.
     #[inline(always)]
     pub fn project(&self, mut motion: Spatial<S>, purpose: Purpose, timing: &Timing) -> Spatial<S> {
         let mut added = [self.twist; MAX_ROWS];

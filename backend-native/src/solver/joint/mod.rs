@@ -43,7 +43,7 @@ pub struct JointBundle<S: Simd> {
     pending: (Vector<S>, [Vector<S>; 2]),
     /// The linear impulse and the couple of the substeps so far.
     impulses: Spatial<S>,
-    /// The same of the substep before this one.
+    /// The linear impulse and the couple of the previous substep alone.
     previous: Spatial<S>,
     /// The squares of the greatest angular speeds so far: of its arms and axes, and of its bodies.
     fastest_swing: Real<S>,

@@ -12,7 +12,8 @@ pub use collider::{Collider, ColliderMut, ColliderRef};
 pub use joint::{Joint, JointMut, JointRef};
 pub use vehicle::{Vehicle, VehicleMut, VehicleRef};
 
-/// Declares the reading and the writing view of one kind of record.
+/// Declares the reading and the writing view of one kind of record, such as `BodyRef` and
+/// `BodyMut`. Both implement `$trait`, which has the getters.
 macro_rules! views {
     (
         $noun:literal, $trait:ident, $read:ident, $write:ident, $id:ty,

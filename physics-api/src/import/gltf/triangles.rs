@@ -24,7 +24,7 @@ pub struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    /// Without `weights`, the mesh has its own.
+    /// Without `weights`, the mesh's default weights apply.
     pub fn new(
         document: &'a Document,
         mesh: Index,

@@ -16,7 +16,7 @@ pub fn frame(payload: &[u8]) -> Vec<u8> {
     [&length, &sums[0], &sums[1], payload].concat()
 }
 
-/// What follows the header.
+/// Checks the header, and returns what follows it. Errors call the file a `kind`.
 pub fn open<'a>(bytes: &'a [u8], signature: &[u8; 8], kind: &str) -> Result<&'a [u8], FileError> {
     check_size(bytes.len() as u64)?;
     let Some(mut rest) = bytes.strip_prefix(signature) else {
@@ -27,7 +27,7 @@ pub fn open<'a>(bytes: &'a [u8], signature: &[u8; 8], kind: &str) -> Result<&'a 
     Ok(rest)
 }
 
-/// Takes a frame's payload from `rest`, unless that ends within it.
+/// Takes the next frame from `rest` and returns its payload, or `None` if the frame is cut short.
 pub fn next<'a>(rest: &mut &'a [u8]) -> Result<Option<&'a [u8]>, FileError> {
     let [Some(length), Some(length_sum), Some(sum)] = [(); 3].map(|()| word(rest)) else {
         return Ok(None);

@@ -15,7 +15,7 @@ use crate::persist::format::{Call, Entry};
 pub struct Recorder {
     out: Box<dyn Write + Send + Sync>,
     path: Option<PathBuf>,
-    /// Tells this recording's marks from another's.
+    /// Unique to this recording, so that a [`Mark`] from another one can be recognised.
     number: u64,
     entries: u64,
     unwritten: Vec<u8>,
@@ -93,7 +93,8 @@ pub(crate) struct Journal {
     failure: Option<FileError>,
 }
 
-/// A recording's number, and how many entries it had.
+/// A position in a recording, which a snapshot keeps: the recording's number and its count of
+/// entries. It is `None` if the world was not recording.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark(Option<(u64, u64)>);
 

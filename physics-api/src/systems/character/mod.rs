@@ -35,7 +35,8 @@ pub(crate) struct CharacterRecord {
     /// The colliders that crouching changes.
     pub colliders: Vec<ColliderId>,
     pub input: Input,
-    /// Its velocity besides its walking. On the ground it is zero.
+    /// The velocity from jumping and falling, which is added to its walking. On the ground it is
+    /// zero.
     pub air_velocity: Vec3,
     pub crouching: bool,
     pub crushed: bool,

@@ -8,9 +8,9 @@ use super::{Differential, VehicleRecord};
 
 /// The engine's shaft.
 pub(super) struct Crankshaft {
-    /// Its speed after the step, but for the throttle's torque.
+    /// Its speed after the step, leaving out the throttle's torque.
     coasting: f32,
-    /// What that torque adds, unless the limiter cuts it.
+    /// The speed that the throttle adds, unless the rev limiter cuts it.
     gain: f32,
     max_speed: f32,
     inverse_inertia: f32,
@@ -70,7 +70,8 @@ impl Coupling {
             .collect()
     }
 
-    /// It closes as the engine speeds up, so a vehicle pulls away and stops without a pedal.
+    /// The clutch closes as the engine speeds up, so a vehicle pulls away and stops without a
+    /// pedal.
     fn clutch(vehicle: &VehicleRecord, dt: f32) -> Self {
         let (engine, ratio) = (&vehicle.def.engine, vehicle.def.gearbox.ratio(vehicle.gear));
         let wheels: SmallVec<_> =

@@ -28,7 +28,8 @@ pub(super) struct Row {
     lever: Vec3,
     /// The velocity that a unit impulse gives the chassis.
     velocity_change: Velocity,
-    /// The road's speed without the wheel's impulse, and what each unit of that takes from it.
+    /// The road's speed along the row without the wheel's impulse, and the road's inverse effective
+    /// mass.
     road: (f32, f32),
     /// The inverse effective mass: how much the speed over the road grows with a unit impulse.
     pub inverse_mass: f32,

@@ -47,6 +47,7 @@ pub const ANTI_LOCK_SPEED: f32 = 1.5;
 pub const ARCADE_LEAN: f32 = 0.6;
 /// ...as by a critically damped spring of this rate, in rad/s.
 pub const ARCADE_RIGHTING: f32 = 8.0;
-/// Arcade: not if locked axes leave it less than this share of its inverse inertia about the roll axis. That would take
-/// a boundless torque, and spin it about another axis.
+/// Arcade: a chassis is not turned back if its locked axes leave it less than this share of its
+/// inverse inertia about the roll axis. That would take a huge torque, and spin it about another
+/// axis.
 pub const LEAST_ROLL: f32 = 0.01;

@@ -23,7 +23,7 @@ pub(super) struct WheelConstraint {
     contact: Option<TyreContact>,
     radius: f32,
     inverse_inertia: f32,
-    /// Its spin after the step, but for the tyre and the brake.
+    /// Its spin after the step, leaving out the tyre and the brake.
     pub driven_spin: f32,
     /// The brake holds the spin at `target`, with an angular impulse within `range`.
     target: f32,
@@ -53,14 +53,15 @@ struct TyreContact {
     rise: f32,
     /// The most force along the road, for each unit of load.
     grip: f32,
-    /// The slip velocity that it takes to get a unit of impulse from the tyre...
+    /// The slip velocity, beyond `relaxed`, that gives one unit of impulse.
     compliance: f32,
-    /// ...beyond this one, at which it has no force.
+    /// The slip velocity at which the tyre has no force.
     relaxed: Vec2,
 }
 
 impl WheelConstraint {
-    /// It also brings the tyre's stretch up to date with how the chassis really moved.
+    /// Prepares a wheel for the solver, and brings the tyre's stretch up to date with how the
+    /// chassis really moved.
     pub fn new(
         wheel: &mut Wheel,
         def: &WheelDef,
@@ -247,9 +248,9 @@ impl TyreContact {
     }
 }
 
-/// The friction impulse that cancels `slip`, which changes by `compliance` for each unit of impulse,
-/// and whether it is at its `limit`. At the limit it opposes the slip that is left: `−slip / (compliance + λ)`, for the λ that
-/// Newton's method finds.
+/// The friction impulse that cancels `slip`, which changes by `compliance` for each unit of
+/// impulse, and whether it is at its `limit`. At the limit, the impulse opposes the slip that is
+/// left: `−slip / (compliance + λ)`, for the λ that Newton's method finds.
 fn friction(slip: Vec2, compliance: Vec2, limit: f32) -> (Vec2, bool) {
     let mut impulse = -slip / compliance;
     if impulse.length_squared() < limit * limit {

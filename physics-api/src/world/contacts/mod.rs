@@ -92,7 +92,8 @@ impl Contacts {
         }
     }
 
-    /// For a collider that leaves the backend, and may come back before the next step.
+    /// Marks the pairs of a collider that leaves the backend. They do not end yet, because it may
+    /// come back before the next step.
     pub(super) fn mark_unconfirmed(&mut self, collider: ColliderIndex) {
         self.unconfirmed.extend(self.touching.pairs_of(collider));
     }

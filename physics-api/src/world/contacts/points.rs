@@ -9,7 +9,8 @@ use physics_core::{ColliderIndex, ContactPoint, Pair};
 use crate::Contact;
 use crate::world::Store;
 
-/// The backend is not asked about the `unconfirmed` pairs.
+/// The contact between two touching colliders. The backend does not know the `unconfirmed` pairs,
+/// so their points come from geometry.
 pub fn contact(
     store: &Store,
     [first, second]: [ColliderIndex; 2],

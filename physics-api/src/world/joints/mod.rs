@@ -158,7 +158,8 @@ fn mark_if_tracked(store: &mut Store, index: JointIndex) {
     }
 }
 
-/// A joint forbids or frees contacts. The backend sees to those, unless neither body is dynamic.
+/// Adding or removing a joint can change whether its bodies collide. The backend handles that if
+/// one is dynamic. If neither is, this makes the next step check their contacts.
 fn recheck_kinematic_contacts(store: &mut Store, bodies: [Option<BodyIndex>; 2]) {
     let is_passive = |body: &BodyRecord| body.enabled && !body.is_dynamic();
     if let [Some(first), Some(second)] = bodies

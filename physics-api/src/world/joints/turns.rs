@@ -57,8 +57,8 @@ pub(super) fn count(store: &mut Store, index: JointIndex) {
     }
 }
 
-/// For a joint that is new, changed or teleported. If it is outside its limits, whole turns are
-/// dropped or added to bring it nearest to them.
+/// Restarts the count of turns of a joint that is new, changed or teleported. If its angle is
+/// outside its limits, whole turns are dropped or added to bring it nearest to them.
 pub(super) fn restart(store: &mut Store, index: JointIndex) {
     let joint = &store.joints[index];
     let freedom = joint.freedoms()[angle_axis(joint)];

@@ -18,7 +18,8 @@ pub(crate) struct Sensors {
     pub(super) tree: Tree,
     /// The pairs of a sensor and a solid collider that has entered it and not left.
     pub overlaps: PairMap<()>,
-    /// The overlaps that went right through in the last step. They leave in the next.
+    /// The pairs in which a collider passed right through a sensor in the last step. They were
+    /// reported as entering, and leave in the next step.
     crossed: Vec<Pair>,
     crossings: Crossings,
     changed_bodies: Vec<BodyIndex>,

@@ -9,7 +9,8 @@ use super::simplex::{Separation, Simplex, Vertex};
 use crate::Pose;
 use crate::geometry::support::Convex;
 
-/// Polytopes need far fewer. Round shapes in deep penetration would take any number.
+/// The most vertices of the polytope. Shapes with flat faces need far fewer, but round shapes in
+/// deep penetration would take any number.
 const MAX_VERTICES: usize = 64;
 const MAX_FACES: usize = 2 * MAX_VERTICES;
 /// The search ends when the depth is known to this, in m.

@@ -34,7 +34,7 @@ pub struct Tree {
 struct Node {
     volume: Volume,
     parent: u32,
-    /// A leaf keeps its collider's index in the first.
+    /// A leaf has no children, and keeps its collider's index in `children[0]`.
     children: [u32; 2],
     /// Zero for a leaf.
     height: u32,

@@ -18,7 +18,7 @@ pub const SLEEP_TIME: f32 = 0.5;
 
 /// How long an island that lost a link goes unsplit while a part of it could sleep, in s.
 const URGENT_SPLIT_DELAY: f32 = 0.1;
-/// How long it goes unsplit otherwise, in s.
+/// How long an island that lost a link goes unsplit while none of it could sleep, in s.
 const SPLIT_DELAY: f32 = 2.0;
 
 /// An island of at least this many bodies keeps them sorted by index.
@@ -43,7 +43,7 @@ pub struct Link<T> {
 /// Bodies that wake and sleep together.
 #[derive(Clone, Debug)]
 pub struct Island<T> {
-    /// Most islands are one body on the ground.
+    /// Both lists are inline while small, because most islands are one body on the ground.
     bodies: SmallVec<[BodyIndex; 4]>,
     links: SmallVec<[Link<T>; 2]>,
     /// The island's position in the awake list, or `None` while it sleeps.

@@ -15,7 +15,7 @@ const MEDIAN_DEPTH: usize = 16;
 /// A traversal stacks at most three children at each level.
 const STACK: usize = 3 * 2 * MEDIAN_DEPTH + 1;
 
-/// A triangle's index and its vertices' indices, whose copy here saves a traversal one cache miss.
+/// A triangle's index, and a copy of its vertex indices. The copy saves a traversal one cache miss.
 pub(super) type LeafTriangle = (u32, [u32; 3]);
 
 #[derive(Clone, Default)]
