@@ -114,6 +114,7 @@ super::stored! {
         pub contacts: Vec<ContactEvent>,
         pub sensors: Vec<SensorEvent>,
         pub bodies: Vec<BodyEvent>,
+        #[cfg_attr(not(feature = "save"), allow(dead_code, reason = "only a file holds it"))]
         pub joints: Vec<JointEvent>,
     }
 
