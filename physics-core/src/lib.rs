@@ -68,8 +68,9 @@ pub mod collide {
     pub use crate::collision::manifold::{MAX_POINTS, Manifold, ManifoldPoint};
     pub use crate::collision::mesh::triangle_cache::TriangleCache;
     pub use crate::collision::mesh::{
-        MAX_REGIONS, Region, Regions, predict_surface, predict_surface_cached,
+        MAX_REGIONS, Region, Regions, predict_surface, predict_surface_among,
     };
+    pub use crate::collision::seams::{Neighbour, neighbourhood};
     pub use crate::collision::short_list::ShortList;
-    pub use crate::collision::time_of_impact::{predict, predict_cached, predict_regions};
+    pub use crate::collision::time_of_impact::{predict, predict_among, predict_regions};
 }

@@ -63,6 +63,11 @@ pub struct ColliderSpec {
 }
 
 impl ColliderSpec {
+    /// Whether it bounces off `other`, leaving palettes aside.
+    pub fn bounces_off(&self, other: &Self) -> bool {
+        self.material.restitution_with(&other.material) > 0.0
+    }
+
     /// `shape` at the origin of `body`, with the default material and filter.
     pub fn new(body: BodyIndex, shape: Shape) -> Self {
         let (pose, material, palette, filter, one_way) = Default::default();

@@ -51,6 +51,13 @@ impl Manifold {
         touches.iter().for_each(|&(surface, separation)| self.add(surface, separation, f32::MAX));
     }
 
+    /// The same with contacts at these points of the second shape, which have these separations.
+    #[inline]
+    pub(super) fn with(mut self, contacts: &[(Vec3, f32)]) -> Self {
+        self.add_all(contacts);
+        self
+    }
+
     /// Manifold reduction for boxes: of the `corners` on the second shape, adds the deepest and the
     /// three that span the most area with it.
     pub(super) fn add_reduced(&mut self, corners: &[(Vec3, f32)]) {

@@ -4,6 +4,7 @@
 //! - `dispatch`, which picks the routine for two shapes:
 //! - `mesh`, for a convex shape on a mesh or a heightfield, or
 //! - `convex`, for two convex shapes: closed forms, SAT, and clipping.
+//! - `seams` removes the ghost collisions between flush colliders.
 //! - `distance` is GJK and EPA. `query` has casts and overlaps, and `tree` is the AABB tree.
 
 pub(crate) mod convex;
@@ -12,6 +13,7 @@ mod distance;
 pub(crate) mod manifold;
 pub(crate) mod mesh;
 pub mod query;
+pub(crate) mod seams;
 pub(crate) mod short_list;
 pub(crate) mod time_of_impact;
 pub(crate) mod tree;
@@ -21,6 +23,9 @@ use crate::{Aabb, Pose, Shape};
 /// The most iterations of conservative advancement. A near miss converges slowly, and after this
 /// many it counts as a miss.
 const MAX_ADVANCES: usize = 16;
+
+/// How far a sliding body may have penetrated its floor, in m.
+const MAX_SINK: f32 = 0.01;
 
 /// A shape at a pose.
 #[derive(Clone, Copy, Debug)]
@@ -39,8 +44,8 @@ impl Placed<'_> {
     }
 }
 
-/// The penetration up to which a contact is only a *graze*, in m. Grazes are dropped, so that the
-/// seams of a tiled floor cause no ghost collisions. It is more than a resting body sinks in.
+/// The penetration up to which a contact is only a *graze*, in m. Grazes are dropped, so that a
+/// body slides over a row of crates. It is more than a resting body sinks in.
 #[inline]
 fn graze_depth(half_thickness: f32) -> f32 {
     (0.05 * half_thickness).min(0.0025)

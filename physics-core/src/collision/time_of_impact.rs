@@ -5,7 +5,8 @@ use glam::Vec3;
 use super::convex::hulls::SatCache;
 use super::dispatch::collide_cached;
 use super::manifold::Manifold;
-use super::mesh::{self, Region, Regions, predict_surface};
+use super::mesh::{self, Region, Regions, predict_surface_among};
+use super::seams::{Neighbour, Seams};
 use super::{MAX_ADVANCES, Placed, graze_depth};
 use crate::Geometry;
 
@@ -19,7 +20,7 @@ use crate::Geometry;
 ///
 /// The manifold is at the advanced pose, with the points within `margin`. Without an impact it is
 /// at the present pose, and has no points if those would block a near miss. Against a mesh or a
-/// heightfield, it is that of the first region from [`predict_surface`].
+/// heightfield, it is that of the first region from [`predict_surface`](mesh::predict_surface).
 #[doc(alias("CCD", "TOI", "time_of_impact", "speculative"))]
 #[inline]
 pub fn predict(
@@ -28,25 +29,41 @@ pub fn predict(
     travel: Vec3,
     margin: f32,
 ) -> (Manifold, f32) {
-    predict_cached(first, second, travel, margin, &mut SatCache::default())
+    if first.shape.geometry().surface().is_some() {
+        mesh::first_manifold(first, second, travel, margin)
+    } else if second.shape.geometry().surface().is_some() {
+        let (manifold, fraction) = mesh::first_manifold(second, first, -travel, margin);
+        (manifold.flipped().placed(&(travel * fraction).into()), fraction)
+    } else {
+        predict_among([first, second], &[], (travel, margin), &mut SatCache::default())
+    }
 }
 
-/// As [`predict`], but faster for a pair with a hull that keeps its `cache` between steps.
+/// As [`predict`] for two shapes that are no meshes or heightfields, of which the first is one piece
+/// with its `neighbours`. It is faster for a pair with a hull that keeps its `cache` between steps.
 #[inline]
-pub fn predict_cached(
-    first: &Placed<'_>,
-    second: &Placed<'_>,
-    travel: Vec3,
-    margin: f32,
+pub fn predict_among(
+    [first, second]: [&Placed<'_>; 2],
+    neighbours: &[Neighbour<'_>],
+    (travel, margin): (Vec3, f32),
     cache: &mut SatCache,
 ) -> (Manifold, f32) {
-    if first.shape.geometry().surface().is_some() {
-        return mesh::first_manifold(first, second, travel, margin);
-    }
-    if second.shape.geometry().surface().is_some() {
-        let (manifold, fraction) = mesh::first_manifold(second, first, -travel, margin);
-        return (manifold.flipped().placed(&(travel * fraction).into()), fraction);
-    }
+    let seams = Seams::new(first, second, neighbours, travel, margin);
+    // What only grazes one piece may go on to press on the next.
+    let (mut manifold, fraction) =
+        advance([first, second], (travel, margin), seams.is_some(), cache);
+    seams.inspect(|seams| seams.weld(&mut manifold, fraction));
+    (manifold, fraction)
+}
+
+/// Conservative advancement. An impact that is only a graze is left out, unless it `keeps_grazes`.
+#[inline]
+fn advance(
+    [first, second]: [&Placed<'_>; 2],
+    (travel, margin): (Vec3, f32),
+    keeps_grazes: bool,
+    cache: &mut SatCache,
+) -> (Manifold, f32) {
     let mut present = collide_cached(first, second, margin, cache);
     let graze = graze_depth(
         first.shape.geometry().half_thickness().min(second.shape.geometry().half_thickness()),
@@ -65,11 +82,12 @@ pub fn predict_cached(
     for _ in 0..MAX_ADVANCES {
         let closing = -travel.dot(manifold.normal);
         if manifold.separation <= 0.1 * graze && !manifold.points.is_empty() {
-            // Reject a ghost collision: a ball that rolls over the seam between two tiles hits the
+            // Reject a ghost collision: a ball that rolls from one crate onto the next hits the
             // second's edge, but would never penetrate it by more than a graze.
             let steep = closing > 0.5 * travel.length()
                 && (closing < 4.0 * graze || !(may_slant(first) || may_slant(second)));
             if steep
+                || keeps_grazes
                 || closing.abs() <= graze
                 || (closing > 0.0
                     && penetrates(&mut at, fraction + 2.0 * graze / closing, travel, graze))
@@ -92,23 +110,31 @@ pub fn predict_cached(
 
 /// Every region in which two shapes of any kind touch or will, as the second moves by `travel`
 /// relative to the first. As in [`predict`], normals point at the second, which is advanced.
+///
+/// One of the two may have `neighbours`, with which it is one piece.
 pub fn predict_regions(
-    first: &Placed<'_>,
-    second: &Placed<'_>,
+    [first, second]: [&Placed<'_>; 2],
+    neighbours: [&[Neighbour<'_>]; 2],
     travel: Vec3,
     margin: f32,
 ) -> Regions {
+    let is_surface = |placed: &Placed<'_>| placed.shape.geometry().surface().is_some();
     let mut regions = Regions::new();
-    if first.shape.geometry().surface().is_some() {
-        predict_surface(first, second, travel, margin, &mut regions);
-    } else if second.shape.geometry().surface().is_some() {
-        predict_surface(second, first, -travel, margin, &mut regions);
+    if is_surface(first) {
+        predict_surface_among([first, second], neighbours[0], (travel, margin), None, &mut regions);
+    } else if is_surface(second) || !neighbours[1].is_empty() {
+        regions = predict_regions([second, first], [neighbours[1], &[]], -travel, margin);
         for Region { manifold, fraction, .. } in &mut regions {
             manifold.normal = -manifold.normal;
             manifold.points.iter_mut().for_each(|point| point.position += travel * *fraction);
         }
     } else {
-        let (manifold, fraction) = predict(first, second, travel, margin);
+        let (manifold, fraction) = predict_among(
+            [first, second],
+            neighbours[0],
+            (travel, margin),
+            &mut SatCache::default(),
+        );
         if !manifold.points.is_empty() {
             regions.push(Region { manifold, fraction, material_index: 0 });
         }
@@ -131,7 +157,7 @@ fn penetrates(
         || (fraction..1.0).contains(&further) && at(further).separation <= -4.0 * graze
 }
 
-/// Whether a shape's slanted side can hit the seam between two tiles with a steep normal.
+/// Whether a shape's slanted side can hit the seam between two crates with a steep normal.
 #[inline]
 fn may_slant(placed: &Placed<'_>) -> bool {
     use Geometry::{Capsule, Cuboid, Cylinder, Heightfield, Hull, Mesh, Plane, Sphere};

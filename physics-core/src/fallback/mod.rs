@@ -9,4 +9,5 @@ pub mod one_way;
 pub mod prediction;
 pub mod reactions;
 pub mod substeps;
+pub mod turntable;
 pub mod warm_start;

@@ -5,8 +5,8 @@ use std::ops::{Add, Mul};
 
 use glam::Vec3;
 
-use crate::Velocity;
 use crate::collide::Placed;
+use crate::{Velocity, math};
 
 /// A bound on how a surface moves in one step.
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,4 +56,14 @@ pub fn angular_bound(collider: &Placed<'_>, center: Vec3, angle: f32) -> f32 {
         collider.shape.geometry().swing_about(collider.pose.inverse_transform_point(center));
     // No rotation moves a point by more than twice its distance from the axis.
     radius * angle.min(2.0)
+}
+
+/// The path of a point in the frame of a body that makes a `turn`. The point starts at `arm` from
+/// that body's centre of mass, and moves by `translation` relative to that centre.
+#[inline]
+pub fn path_in_frame(arm: Vec3, translation: Vec3, turn: Vec3) -> Vec3 {
+    if turn == Vec3::ZERO {
+        return translation;
+    }
+    math::rotate(math::rotation(-turn), arm + translation) - arm
 }

@@ -206,7 +206,7 @@ pub(crate) fn clip(polygon: &mut SupportFace, face: &[Vec3], normal: Vec3, slack
 
 /// Clips `polygon` in place, keeping the part that is at most `limit` along `direction`.
 #[inline]
-fn clip_to_plane(polygon: &mut SupportFace, direction: Vec3, limit: f32) {
+pub(crate) fn clip_to_plane(polygon: &mut SupportFace, direction: Vec3, limit: f32) {
     let excess = |corner: Vec3| corner.dot(direction) - limit;
     let crossing = |one: Vec3, other: Vec3| {
         one + (other - one) * (excess(one) / (excess(one) - excess(other)))

@@ -61,6 +61,13 @@ impl<'a> Polytope<'a> {
         edge.vertices.map(|vertex| self.hull.vertices()[usize::from(vertex)] * scale)
     }
 
+    /// The corners of one of its faces, anticlockwise from outside.
+    #[inline]
+    pub fn corners(&self, face: &HullFace) -> impl Iterator<Item = Vec3> {
+        let scale = self.half_size.unwrap_or(Vec3::ONE);
+        self.hull.corners(face).iter().map(move |&it| self.hull.vertices()[usize::from(it)] * scale)
+    }
+
     #[inline]
     pub fn normals(&self, edge: &HullEdge) -> [Vec3; 2] {
         edge.faces.map(|face| self.hull.faces()[usize::from(face)].normal)

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::capsule_cuboid::edge_towards;
 use super::capsules::{SAME_NORMAL, Segment};
 use crate::geometry::support::{Convex, Core};
-use crate::{Geometry, Hull, HullFace, Pose};
+use crate::{Geometry, Hull, Pose};
 
 /// A cylinder that leans by less than this sine stands on points that are fixed on its rim, so that
 /// its contacts are the same each step.
@@ -143,7 +143,7 @@ impl<'a> ConvexShape<'a> {
             _ if self.is_round() => Vec3::ZERO,
             Core::Cuboid(_) => facing(Vec3::AXES[local.abs().max_position()]),
             Core::Cylinder { .. } => facing(Vec3::Y),
-            Core::Hull(hull) => hull.face_towards(local).normal,
+            Core::Hull(hull) => hull.flat(hull.face_towards(local)).normal,
             Core::Triangle([a, b, c]) => facing((b - a).cross(c - a).normalize_or_zero()),
         })
     }
@@ -164,9 +164,7 @@ impl<'a> ConvexShape<'a> {
                 cylinder_face(radius, half_length, local, polygon);
             }
             Core::Hull(hull) => {
-                for &corner in hull.corners(hull_face(hull, local)) {
-                    polygon.push(hull.vertices()[usize::from(corner)]);
-                }
+                polygon.extend_from_slice(&hull.flat(hull_face(hull, local)).outline)
             }
             Core::Triangle([a, b, c]) => {
                 let is_front = (b - a).cross(c - a).dot(local) >= 0.0;
@@ -216,9 +214,10 @@ fn cuboid_face(half_size: Vec3, direction: Vec3) -> [Vec3; 4] {
 /// The face most aligned with `direction` may contain neither the support vertex nor the support
 /// edge. This face contains both.
 #[inline]
-fn hull_face(hull: &Hull, direction: Vec3) -> &HullFace {
-    let [left, right] = hull.edge_towards(direction).faces.map(|at| &hull.faces()[usize::from(at)]);
-    if left.normal.dot(direction) >= right.normal.dot(direction) { left } else { right }
+fn hull_face(hull: &Hull, direction: Vec3) -> usize {
+    let [left, right] = hull.edge_towards(direction).faces.map(usize::from);
+    let facing = |face: usize| hull.faces()[face].normal.dot(direction);
+    if facing(left) >= facing(right) { left } else { right }
 }
 
 /// A line along the side, or points around one rim. Both start from the support point, so that a

@@ -7,10 +7,12 @@ use super::face_contacts::{add_face_contacts, add_support_face};
 use super::reduction::{HitContacts, Hits};
 use super::triangle::LocalTriangle;
 use super::{CONVERGED, MAX_SINK, Query};
+use crate::Pose;
 use crate::collision::MAX_ADVANCES;
 use crate::collision::convex::capsules::SAME_NORMAL;
 use crate::collision::convex::clipping::{self, ON_FACE, SAME_DEPTH, least_separation};
 use crate::collision::convex::shape::{Axis, ConvexShape};
+use crate::collision::seams::Seams;
 
 /// When a triangle is hit, and with what normal.
 #[derive(Clone, Copy)]
@@ -36,11 +38,35 @@ pub(super) fn collide_triangle(
     let axis = separating_axis(query, triangle, face);
     if axis.separation <= query.margin || will_close(query, &axis) {
         let mut contacts = HitContacts::new();
-        if let Some(impact) = find_impact(query, triangle, &axis, &mut contacts) {
-            hits.add(query, triangle, impact, &contacts);
+        if let Some(mut impact) = find_impact(query, triangle, &axis, &mut contacts) {
+            if let Some((seams, pose)) = &query.seams {
+                weld(query, (seams, pose), &mut impact, &mut contacts);
+            }
+            if !contacts.is_empty() {
+                hits.add(query, triangle, impact, &contacts);
+            }
         }
     }
     axis.separation
+}
+
+/// Replaces a ghost collision at a seam. `pose` is the convex shape's, relative to the surface.
+#[inline(never)]
+fn weld(
+    query: &Query<'_>,
+    (seams, pose): (&Seams<'_>, &Pose),
+    impact: &mut Impact,
+    contacts: &mut HitContacts,
+) {
+    let pose = *pose * Pose::from(query.travel * impact.fraction);
+    let placed =
+        HitContacts::from_iter(contacts.iter().map(|it| (pose.transform_point(it.0), it.1)));
+    let normal = pose.transform_vector(impact.normal);
+    if let Some((normal, replacement)) = seams.replace(normal, &placed, impact.fraction) {
+        impact.normal = pose.inverse_transform_vector(normal);
+        *contacts =
+            replacement.iter().map(|it| (pose.inverse_transform_point(it.0), it.1)).collect();
+    }
 }
 
 #[inline(never)]
@@ -137,7 +163,10 @@ fn contacts_along(
         // A shape that hits from the far side of the plane, or is under it without overlap, has
         // come around an edge. The neighbouring triangle handles that.
         add_face_contacts(query, triangle, contacts);
-        if axis.separation > 0.0 && least_separation(contacts) < -query.graze {
+        // So has one that only touches the top of a wall, and overhangs its plane by far more.
+        let allowed =
+            if axis.separation > 0.0 { query.graze } else { 2.0 * MAX_SINK - axis.separation };
+        if (axis.separation > 0.0 || facing < 0.5) && least_separation(contacts) < -allowed {
             contacts.clear();
         }
     }

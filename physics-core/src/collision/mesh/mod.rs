@@ -16,8 +16,9 @@ use glam::Vec3;
 
 use super::convex::shape::{ConvexShape, Frame};
 use super::manifold::Manifold;
+use super::seams::{Neighbour, Seams};
 use super::short_list::ShortList;
-use super::{Placed, graze_depth};
+use super::{MAX_SINK, Placed, graze_depth};
 use crate::{Aabb, Pose, Ray, Sweep, Triangle, math};
 use reduction::Hits;
 use triangle::{LocalTriangle, View};
@@ -29,8 +30,6 @@ pub const MAX_REGIONS: usize = 8;
 /// How far [`collide`](crate::collide::collide) looks for triangles whatever the margin, in m. It
 /// is above the distances that decide touching and waking.
 const MIN_CUTOFF: f32 = 0.1;
-/// How far a sliding body may have penetrated its floor, in m.
-const MAX_SINK: f32 = 0.01;
 
 /// Conservative advancement has converged within this fraction of the graze depth.
 const CONVERGED: f32 = 0.1;
@@ -61,6 +60,8 @@ struct Query<'a> {
     /// Separations below this are exact, and not lower bounds.
     cutoff: f32,
     graze: f32,
+    /// The surface among its neighbours, and the convex shape's pose relative to it.
+    seams: Option<(Seams<'a>, Pose)>,
 }
 
 /// Fills `regions` with the manifolds of a convex shape that moves by `travel` relative to a mesh
@@ -75,19 +76,19 @@ pub fn predict_surface(
     margin: f32,
     regions: &mut Regions,
 ) -> f32 {
-    find_regions(surface, convex, travel, [margin, margin], None, regions)
+    find_regions([surface, convex], &[], travel, [margin, margin], None, regions)
 }
 
-/// As [`predict_surface`], but faster for a pair that keeps its `cache` between steps.
-pub fn predict_surface_cached(
-    surface: &Placed<'_>,
-    convex: &Placed<'_>,
-    travel: Vec3,
-    margin: f32,
-    cache: &mut TriangleCache,
+/// As [`predict_surface`], for a surface that is one piece with its `neighbours`. It
+/// is faster for a pair that keeps its `cache` between steps.
+pub fn predict_surface_among(
+    pair: [&Placed<'_>; 2],
+    neighbours: &[Neighbour<'_>],
+    (travel, margin): (Vec3, f32),
+    cache: Option<&mut TriangleCache>,
     regions: &mut Regions,
 ) -> f32 {
-    find_regions(surface, convex, travel, [margin, margin], Some(cache), regions)
+    find_regions(pair, neighbours, travel, [margin, margin], cache, regions)
 }
 
 /// The first region's manifold and fraction. A present one gets the whole surface's separation.
@@ -98,8 +99,14 @@ pub(super) fn first_manifold(
     margin: f32,
 ) -> (Manifold, f32) {
     let mut regions = Regions::new();
-    let separation =
-        find_regions(surface, convex, travel, [margin, margin.max(MIN_CUTOFF)], None, &mut regions);
+    let separation = find_regions(
+        [surface, convex],
+        &[],
+        travel,
+        [margin, margin.max(MIN_CUTOFF)],
+        None,
+        &mut regions,
+    );
     match regions.first().cloned() {
         Some(Region { manifold, fraction, .. }) if fraction > 0.0 => (manifold, fraction),
         Some(Region { manifold, .. }) => (Manifold { separation, ..manifold }, 0.0),
@@ -108,8 +115,8 @@ pub(super) fn first_manifold(
 }
 
 fn find_regions(
-    placed: &Placed<'_>,
-    convex: &Placed<'_>,
+    [placed, convex]: [&Placed<'_>; 2],
+    neighbours: &[Neighbour<'_>],
     travel: Vec3,
     [margin, cutoff]: [f32; 2],
     cache: Option<&mut TriangleCache>,
@@ -125,8 +132,9 @@ fn find_regions(
     let path = math::rotate(placed.pose.rotation.conjugate(), travel);
     let axes = Frame::new(&pose).inverse().axes;
     let graze = graze_depth(shape.half_thickness);
-    let query =
-        Query { shape, travel: axes * path, margin: margin.max(CONVERGED * graze), cutoff, graze };
+    let margin = margin.max(CONVERGED * graze);
+    let seams = Seams::new(placed, convex, neighbours, travel, margin).map(|seams| (seams, pose));
+    let query = Query { shape, travel: axes * path, margin, cutoff, graze, seams };
     let view = View::new(surface, pose.position, axes, shape.center());
 
     let (mut hits, mut separation) = (Hits::new(), cutoff);

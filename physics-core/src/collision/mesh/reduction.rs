@@ -156,8 +156,7 @@ impl Hits {
     pub fn finish(&mut self, query: &Query<'_>, mut give: impl FnMut(Region)) {
         self.merge(query, MAX_REGIONS);
         for hit in self.0.iter().filter(|hit| hit.blocks) {
-            let mut manifold = Manifold::new(hit.normal, hit.separation);
-            manifold.add_all(&hit.contacts);
+            let manifold = Manifold::new(hit.normal, hit.separation).with(&hit.contacts);
             give(Region { manifold, fraction: hit.fraction, material_index: hit.material_index });
         }
     }

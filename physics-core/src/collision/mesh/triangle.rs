@@ -9,6 +9,9 @@ use crate::{EdgeAngle, Surface, Triangle};
 
 /// A normal is perpendicular to an edge if the cosine between them is below this.
 const PERPENDICULAR: f32 = 2e-3;
+/// A normal that leans over an edge by less than this share of its lean along it belongs to the other
+/// edge at that corner.
+const ALONG_EDGE: f32 = 0.1;
 /// The mask of the three lanes in use.
 pub(super) const THREE_LANES: u32 = 0b111;
 
@@ -128,7 +131,7 @@ impl<'a> LocalTriangle<'a> {
         let (heights, along, out) =
             (self.corners.dot(wide), self.edges.dot(wide), self.outward.dot(wide));
         let at_top = heights.max(next(heights)).cmpeq(Vec4::splat(heights.max_element()));
-        let facing = at_top & out.cmpgt(Vec4::ZERO);
+        let facing = at_top & out.cmpgt(along.abs() * ALONG_EDGE);
         let square = facing & along.abs().cmple(out * PERPENDICULAR);
 
         let up = self.edges.dot(self.edges).sqrt() * normal.dot(self.front);

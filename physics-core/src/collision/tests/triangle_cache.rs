@@ -3,7 +3,7 @@
 use glam::Vec3;
 use proptest::prelude::*;
 
-use crate::collide::{Placed, Regions, TriangleCache, predict_surface, predict_surface_cached};
+use crate::collide::{Placed, Regions, TriangleCache, predict_surface, predict_surface_among};
 use crate::testing::{config, solid, vector};
 use crate::{Pose, Shape, math};
 
@@ -36,7 +36,7 @@ proptest! {
 
             let (mut plain, mut cached) = (Regions::new(), Regions::new());
             predict_surface(&hills, &placed, travel, 0.02, &mut plain);
-            predict_surface_cached(&hills, &placed, travel, 0.02, &mut cache, &mut cached);
+            predict_surface_among([&hills, &placed], &[], (travel, 0.02), Some(&mut cache), &mut cached);
             prop_assert_eq!(&cached, &plain, "at step {}", step);
             touched |= !plain.is_empty();
         }

@@ -11,8 +11,9 @@ use crate::fallback::one_way::{OneWaySide, is_solid};
 /// collider may end twice as deep, which still leaves its middle on the near side.
 const IMPACT_DEPTH: f32 = 0.25;
 
-/// The most iterations against one obstacle. A body that needs more loses the rest of its step.
-const MAX_ITERATIONS: usize = 400;
+/// The most safe advances against one obstacle. A thin body that skims it may need more, and the
+/// rest of its path is then sampled at as many places.
+const MAX_ADVANCES: u16 = 200;
 
 /// The fraction of `sweep`, below `limit`, at which `collider` first penetrates `obstacle` deeply.
 ///
@@ -41,21 +42,22 @@ pub fn time_of_impact(
     let target = first_separation.min(0.0) - depth;
     // A plane separates two convex shapes, but a mesh's next triangle may lie in any direction.
     let is_mesh = obstacle.shape.geometry().surface().is_some();
-    for _ in 0..MAX_ITERATIONS {
+    for left in (1..=2 * MAX_ADVANCES).rev() {
         let closing =
             if is_mesh { translation.length() } else { -translation.dot(manifold.normal) };
         let (closing, room) = (closing + angular_bound, manifold.separation - target + depth);
         if closing * (limit - fraction) <= room {
             return None;
         }
-        fraction += room / closing;
+        let sample = if left > MAX_ADVANCES { 0.0 } else { (limit - fraction) / f32::from(left) };
+        fraction += (room / closing).max(sample);
         manifold = manifold_at(fraction);
         if manifold.separation < target {
-            break;
+            let is_solid = is_solid(sides, manifold.normal, first_separation, false);
+            return (is_solid && fraction < limit).then_some(fraction);
         }
     }
-    (fraction < limit && is_solid(sides, manifold.normal, first_separation, false))
-        .then_some(fraction)
+    None
 }
 
 /// `velocity` without what `acceleration` added over the `distance` that CCD has taken back. A body

@@ -1,53 +1,108 @@
-//! Swept-sphere CCD: a few spheres inside a collider are cast along their straight paths.
+//! Swept-sphere CCD: a sphere inside a collider is cast along its straight path.
+//!
+//! Contacts push a collider out on the side that its centre is on. Any solver lets a thin or small
+//! collider sink, and a heavy load can press its centre through a mesh or a thin wall. So after a
+//! step, [`contain`] keeps a sphere around that centre on the side that it came from.
 
 use glam::Vec3;
 
 use crate::collide::{Placed, predict};
-use crate::query::cast_shape;
-use crate::{Geometry, Shape};
+use crate::query::{SurfaceHit, cast_shape};
+use crate::{Aabb, BodySpec, Geometry, Pose, Shape, math};
 
-/// The radius of an inner sphere, as a fraction of the collider's half thickness. Contacts seldom
-/// let a collider sink in so far, and from there they still push it out on the right side.
+/// The radius of an inner sphere, as a fraction of the distance from its centre to the surface.
+/// Contacts seldom let a collider sink in so far.
 const RADIUS: f32 = 0.5;
+
+/// How far a collider may move between two calls of [`contain`], in half thicknesses. No inner
+/// sphere has a smaller radius, so the centre cannot cross a surface unseen.
+const MAX_UNCHECKED_TRAVEL: f32 = 0.25;
 
 /// A sphere that clears a moving obstacle by more than this misses it, in m.
 const MARGIN: f32 = 0.001;
 
-/// A sphere, and the centres at which it lies well inside a solid. A long solid has a centre near
-/// each end, or it would be left impaled.
-pub fn inner_spheres(geometry: &Geometry) -> (Shape, impl Iterator<Item = Vec3> + use<>) {
-    let (middle, half_size) = match *geometry {
-        Geometry::Hull(ref hull) => {
-            (hull.vertices().iter().sum::<Vec3>() / hull.vertices().len() as f32, Vec3::ZERO)
-        }
-        Geometry::Capsule { radius, half_length } => (Vec3::ZERO, Vec3::Y * (half_length + radius)),
-        Geometry::Cylinder { half_length, .. } => (Vec3::ZERO, Vec3::Y * half_length),
-        Geometry::Cuboid { half_size } => (Vec3::ZERO, half_size),
-        Geometry::Sphere { .. }
-        | Geometry::Mesh(_)
-        | Geometry::Heightfield(_)
-        | Geometry::Plane => (Vec3::ZERO, Vec3::ZERO),
+/// A sphere slides along this many surfaces, as into the corner of a room, and stops at the next.
+const MAX_SLIDES: usize = 3;
+
+/// A sphere, and the local centre at which it lies well inside a solid.
+pub fn inner_sphere(geometry: &Geometry) -> (Shape, Vec3) {
+    let Geometry::Hull(hull) = geometry else {
+        return (Shape::sphere(RADIUS * geometry.half_thickness()), Vec3::ZERO);
+    };
+    let depths = hull.faces().iter().map(|face| face.offset - face.normal.dot(hull.center));
+    (Shape::sphere(RADIUS * depths.fold(f32::MAX, f32::min)), hull.center)
+}
+
+/// The local centres of two more such spheres near the ends of a long solid, which would otherwise
+/// be left impaled.
+pub fn end_centers(geometry: &Geometry) -> impl Iterator<Item = Vec3> + use<> {
+    let half_size = match *geometry {
+        Geometry::Capsule { radius, half_length } => Vec3::Y * (half_length + radius),
+        Geometry::Cylinder { half_length, .. } => Vec3::Y * half_length,
+        Geometry::Cuboid { half_size } => half_size,
+        Geometry::Sphere { .. } | Geometry::Hull(_) => Vec3::ZERO,
+        Geometry::Mesh(_) | Geometry::Heightfield(_) | Geometry::Plane => Vec3::ZERO,
     };
     let length = half_size.max_element() - geometry.half_thickness();
     let end = Vec3::AXES[half_size.max_position()] * length;
-    let ends = (length > geometry.half_thickness()).then_some([-end, end]);
-    (Shape::sphere(RADIUS * geometry.half_thickness()), ends.into_iter().flatten().chain([middle]))
+    (length > geometry.half_thickness()).then_some([-end, end]).into_iter().flatten()
 }
 
-/// How far a `sphere` went on after it hit `obstacle`, if it did. The sphere is given at the start
-/// of its `translation`, which is relative to the obstacle.
-pub fn overshoot(
-    sphere: &Placed<'_>,
-    translation: Vec3,
-    obstacle: &Placed<'_>,
-    is_fixed: bool,
-) -> Option<Vec3> {
-    if is_fixed {
-        // A shape cast also holds a sphere that starts at the surface. It may slide along that.
-        let (direction, length) = translation.normalize_and_length();
-        let hit = (length > 0.0).then(|| cast_shape(sphere, direction, length, obstacle))??;
-        return Some((direction * (length - hit.distance)).project_onto_normalized(hit.normal));
+/// Whether a `body` needs [`contain`], now that it has moved from where that last `checked` it.
+/// None of its colliders is thinner than `half_thickness`.
+#[inline]
+pub fn needs_containing(body: &BodySpec, half_thickness: f32, checked: &Pose, now: &Pose) -> bool {
+    let turn = math::multiply(now.rotation, checked.rotation.conjugate()).xyz().length();
+    let radius = body.bounding_radius + body.mass.center.length();
+    checked.position.distance(now.position) + 2.0 * turn * radius
+        > MAX_UNCHECKED_TRAVEL * half_thickness
+}
+
+/// A fixed collider in the way of an inner sphere.
+#[derive(Clone, Copy, Debug)]
+pub struct Obstacle<'a> {
+    /// Its shape and pose.
+    pub placed: Placed<'a>,
+    /// Whether the pair has restitution. A sphere then stops where it hits, and does not slide on.
+    pub bounces: bool,
+}
+
+/// What to add to the position of a `sphere` that moved `from` one place `to` another, so that it
+/// has passed through no obstacle. `obstacles` visits those that may lie in a box.
+#[doc(alias("tunnelling", "tunneling"))]
+pub fn contain(
+    sphere: &Shape,
+    [from, to]: [Vec3; 2],
+    obstacles: impl Fn(&Aabb, &mut dyn FnMut(Obstacle<'_>)),
+) -> Vec3 {
+    let (mut position, mut rest) = (from, to - from);
+    for slide in 0..=MAX_SLIDES {
+        let (direction, length) = rest.normalize_and_length();
+        let (start, mut first) = (Placed { shape: sphere, pose: position.into() }, None);
+        if length > 0.0 {
+            obstacles(&start.bounds().swept(rest), &mut |Obstacle { placed, bounces }| {
+                let range = first.map_or(length, |(hit, _): (SurfaceHit, _)| hit.distance);
+                first =
+                    cast_shape(&start, direction, range, &placed).map(|it| (it, bounces)).or(first);
+            });
+        }
+        let Some((hit, bounces)) = first else {
+            return if slide == 0 { Vec3::ZERO } else { position + rest - to };
+        };
+        position += direction * hit.distance;
+        if bounces && hit.distance > 0.0 {
+            break;
+        }
+        // The slight lift keeps rounding from hitting the same surface again.
+        rest = direction * (length - hit.distance);
+        rest = rest.reject_from_normalized(hit.normal) + hit.normal * (1e-4 * rest.length());
     }
+    position - to
+}
+
+/// How far a `sphere` went on after it hit a moving `obstacle`, if it did. The sphere is given at
+/// the start of its `translation`, which is relative to the obstacle.
+pub fn overshoot(sphere: &Placed<'_>, translation: Vec3, obstacle: &Placed<'_>) -> Option<Vec3> {
     let (_, fraction) = predict(obstacle, sphere, translation, MARGIN);
     (fraction > 0.0).then(|| translation * (1.0 - fraction))
 }

@@ -3,7 +3,7 @@
 //! | Method | Finds | Needs |
 //! |---|---|---|
 //! | [`time_of_impact`], by conservative advancement | Where to stop a collider | Its whole sweep |
-//! | [`overshoot`], by casting [`inner_spheres`] | How far to move it back | Its end poses |
+//! | [`contain`] and [`overshoot`], by casting an [`inner_sphere`] | How far to move it back | Its end poses |
 //! | [`SweptShape::hits`], by piecewise shape casts | Whether two ever overlapped | Both sweeps |
 
 mod advancement;
@@ -15,7 +15,9 @@ use glam::{Quat, Vec3};
 use crate::collide::Placed;
 use crate::{Geometry, Pose, math};
 pub use advancement::{time_of_impact, undo_fall};
-pub use inner_spheres::{inner_spheres, overshoot};
+pub use inner_spheres::{
+    Obstacle, contain, end_centers, inner_sphere, needs_containing, overshoot,
+};
 pub use shape_casts::SweptShape;
 
 /// A body's motion through a step: its centre of mass goes straight, and it turns at a steady rate.

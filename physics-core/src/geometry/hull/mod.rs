@@ -1,18 +1,20 @@
 //! Convex hulls.
 
+mod flats;
 mod merge;
 mod quickhull;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 use smallvec::SmallVec;
 
 use crate::geometry::{check_count, check_points};
 use crate::limits::{MAX_ELEMENTS, MIN_SIZE};
 use crate::math::lanes::{Vec3x4, argmax};
 use crate::{Error, ShapeId};
+use flats::Flat;
 
 /// The most input points that a hull keeps. The hull of more is rebuilt from its own vertices.
 const MAX_SOURCE: usize = 1024;
@@ -21,7 +23,7 @@ const MAX_SOURCE: usize = 1024;
 pub struct Hull {
     pub(crate) id: ShapeId,
     pub(crate) half_thickness: f32,
-    /// A point well inside the hull.
+    /// The centroid of its volume, which is at least a quarter of its least width from each face.
     pub(crate) center: Vec3,
     /// The input points, from which a loaded file rebuilds this hull bit for bit.
     #[cfg_attr(not(feature = "serde"), allow(dead_code))]
@@ -29,6 +31,9 @@ pub struct Hull {
     vertices: Vec<Vec3>,
     faces: Vec<HullFace>,
     edges: Vec<HullEdge>,
+    flats: Vec<Flat>,
+    /// For each face, the index of its flat.
+    flat_indices: Vec<u16>,
     corners: Vec<u8>,
     /// For each of `corners`, the edge that leaves it along its face.
     sides: Vec<u16>,
@@ -76,13 +81,15 @@ impl Hull {
             source: points.to_vec(),
             id: ShapeId::new(),
             half_thickness: f32::MAX,
-            center: vertices.iter().sum::<Vec3>() / vertices.len() as f32,
+            center: Vec3::ZERO,
             wide_vertices: Vec3x4::pack(&vertices),
             wide_faces: Vec::new(),
             vertex_edges: vec![SmallVec::new(); vertices.len()],
             vertices,
             faces: Vec::new(),
             edges: Vec::new(),
+            flats: Vec::new(),
+            flat_indices: Vec::new(),
             corners: Vec::new(),
             sides: Vec::new(),
         };
@@ -109,8 +116,21 @@ impl Hull {
         if 2.0 * hull.half_thickness < 0.99 * MIN_SIZE {
             return Err(too_flat(2.0 * hull.half_thickness));
         }
+        hull.center = hull.centroid();
+        (hull.flats, hull.flat_indices) = flats::find(&hull);
         hull.prepare_searches();
         Ok(hull)
+    }
+
+    /// The mean of the tetrahedra from the first vertex to each triangle, weighted by volume.
+    fn centroid(&self) -> Vec3 {
+        let (apex, mut volume, mut moment) = (self.vertices[0], 0.0, DVec3::ZERO);
+        for corners in self.triangles() {
+            let [a, b, c] = corners.map(|it| (self.vertices[it as usize] - apex).as_dvec3());
+            let own = a.dot(b.cross(c));
+            (volume, moment) = (volume + own, moment + (a + b + c) * (0.25 * own));
+        }
+        apex + (moment / volume).as_vec3()
     }
 
     fn prepare_searches(&mut self) {
@@ -179,11 +199,23 @@ impl Hull {
         &self.edges[flattest.map_or(0, |(_, edge)| edge.into())]
     }
 
-    /// The face whose normal is nearest to `direction`.
+    /// The index of the face whose normal is nearest to `direction`.
     #[inline]
-    pub(crate) fn face_towards(&self, direction: Vec3) -> &HullFace {
+    pub(crate) fn face_towards(&self, direction: Vec3) -> usize {
         let direction = Vec3x4::splat(direction);
-        &self.faces[argmax(self.wide_faces.iter().map(|(normals, _)| normals.dot(direction))).0]
+        argmax(self.wide_faces.iter().map(|(normals, _)| normals.dot(direction))).0
+    }
+
+    /// The flat side that has this face.
+    #[inline]
+    pub(crate) fn flat(&self, face: usize) -> &Flat {
+        &self.flats[usize::from(self.flat_indices[face])]
+    }
+
+    /// Whether some of its faces are so nearly coplanar that contacts take them for one.
+    #[doc(hidden)]
+    pub fn has_rough_sides(&self) -> bool {
+        self.flats.len() < self.faces.len()
     }
 
     /// The least and greatest of `direction · vertex`.
