@@ -3,15 +3,17 @@
 //! Speculative contacts look ahead along a straight line, at the velocity that a body has before
 //! the step. A body that is hit during the step, or spins fast, leaves that line. So its real path
 //! is swept by conservative advancement, and it is put back to its first time of impact. It keeps
-//! its velocity, and the next step's contacts resolve the impact.
+//! its velocity, and the next step's contacts resolve the impact. After a bounce the real path is
+//! a V, whose second leg is swept.
 
 use glam::Vec3;
+use physics_core::collide::Placed;
 use physics_core::fallback::ccd::{BodySweep, time_of_impact, undo_fall};
-use physics_core::{Aabb, BodyIndex, ColliderIndex, DenseIndex, Pose, math};
+use physics_core::{Aabb, BodyIndex, ColliderIndex, DenseIndex, Pose, Step, math};
 use smallvec::SmallVec;
 
+use crate::containment;
 use crate::parallel::{Queue, Workers};
-
 use crate::world::World;
 use crate::world::bodies::{Activity, Body};
 use crate::world::colliders::Collider;
@@ -22,13 +24,17 @@ type Obstacles = SmallVec<[ColliderIndex; 32]>;
 pub struct Ccd {
     /// The bodies that the solver took far from their predicted motion.
     pub fast_bodies: Queue<(BodyIndex, BodySweep)>,
-    impacts: Vec<Impact>,
+    legs: Vec<Leg>,
 }
 
-/// Where on its sweep a body is stopped.
+/// The part of a body's step that is swept.
 #[derive(Clone)]
-struct Impact {
-    /// The time of impact, as a fraction of the step. It is one if the body hits nothing.
+struct Leg {
+    sweep: BodySweep,
+    /// The fraction of the step before it, and how far the body moved in that.
+    elapsed: f32,
+    lead: Vec3,
+    /// The time of impact, as a fraction of the leg. It is one if the body hits nothing.
     fraction: f32,
     /// How far the obstacle carries the body in the rest of the step.
     carry: Vec3,
@@ -36,19 +42,31 @@ struct Impact {
 
 impl Ccd {
     /// Runs after the solver, while the colliders are still where the step began.
-    pub fn solve(&mut self, world: &mut World, gravity: Vec3, workers: Workers) {
+    pub fn solve(&mut self, world: &mut World, step: &Step<'_>, workers: Workers) {
         let sweeps = self.fast_bodies.drain_sorted(|&(body, _)| body);
         let sorted = sweeps.as_slice();
-        workers.fill(&mut self.impacts, sorted.len(), 1, |at| first_impact(world, &sorted[at]));
-        for ((body, sweep), impact) in sweeps.zip(&self.impacts).filter(|it| it.1.fraction < 1.0) {
-            let body = &mut world.bodies.all[body];
+        workers.fill(&mut self.legs, sorted.len(), 1, |at| {
+            let (index, sweep) = sorted[at];
+            first_impact(world, index, last_leg(world, index, sweep, step.dt))
+        });
+        for ((index, _), leg) in sweeps.zip(&self.legs) {
+            let (local_center, sweep) = (world.bodies.all[index].spec.mass.center, &leg.sweep);
+            let origin_at = |center, rotation| center - math::rotate(rotation, local_center);
+            if leg.elapsed > 0.0 {
+                let origin = origin_at(sweep.center, sweep.rotation);
+                containment::pass_through(world, index, Pose::new(origin, sweep.rotation));
+            }
+            let body = &mut world.bodies.all[index];
+            if leg.fraction == 1.0 {
+                continue;
+            }
             let Pose { position, rotation } =
-                sweep.advance(&Pose::new(sweep.center, sweep.rotation), impact.fraction);
-            let setback = body.center - (position + impact.carry);
-            body.center = position + impact.carry;
+                sweep.advance(&Pose::new(sweep.center, sweep.rotation), leg.fraction);
+            let (center, origin) =
+                (position + leg.carry, origin_at(position + leg.carry, rotation));
+            let setback = std::mem::replace(&mut body.center, center) - center;
             body.state.velocity.linear =
-                undo_fall(body.state.velocity.linear, body.acceleration(gravity), setback);
-            let origin = body.center - math::rotate(rotation, body.spec.mass.center);
+                undo_fall(body.state.velocity.linear, body.acceleration(step.gravity), setback);
             // The angular velocity turns back too. Across a slender body it would gain much energy.
             if body.tumbles() {
                 let back = math::multiply(rotation, body.state.pose.rotation.conjugate());
@@ -60,28 +78,56 @@ impl Ccd {
     }
 }
 
-fn first_impact(world: &World, (index, sweep): &(BodyIndex, BodySweep)) -> Impact {
-    let (body, predicted) = (&world.bodies.all[*index], world.bodies.motions[index.slot()].next);
-    let deviation = sweep.translation.distance(predicted.translation);
-    let mut impact = Impact { fraction: 1.0, carry: Vec3::ZERO };
+/// The path after the body's impact, if one impact explains where it has ended; or else all of it.
+///
+/// With an impact at the fraction `t` of the step, the translation is `t P + (1 − t) E`, where `P`
+/// is the predicted one, and `E` a whole step's at the final velocity.
+fn last_leg(world: &World, index: BodyIndex, sweep: BodySweep, dt: f32) -> Leg {
+    let (body, predicted) = (&world.bodies.all[index], world.bodies.motions[index.slot()].next);
+    let after = body.state.velocity.linear * dt;
+    let (change, excess) = (predicted.translation - after, sweep.translation - after);
+    let time = excess.dot(change) / change.length_squared();
+    let error = excess.distance(change * time) + predicted.angular_bound;
+    let is_explained = (0.0..1.0).contains(&time) && error < 0.25 * body.half_thickness;
+    let elapsed = if is_explained { time } else { 0.0 };
+    let lead = predicted.translation * elapsed;
+    let sweep =
+        BodySweep { center: sweep.center + lead, translation: sweep.translation - lead, ..sweep };
+    Leg { sweep, elapsed, lead, fraction: 1.0, carry: Vec3::ZERO }
+}
+
+fn first_impact(world: &World, index: BodyIndex, mut leg: Leg) -> Leg {
+    let (body, predicted) = (&world.bodies.all[index], world.bodies.motions[index.slot()].next);
+    let sweep = leg.sweep;
+    let deviation = (leg.lead + sweep.translation).distance(predicted.translation);
     for own in body.colliders.iter().map(|&own| &world.colliders[own]) {
-        let arc = sweep.angular_bound(&own.placed());
+        let start = shifted(own, leg.lead);
+        let arc = sweep.angular_bound(&start);
         if deviation + arc < own.spec.shape.geometry().half_thickness() {
             continue;
         }
         let ball = Aabb::around(sweep.center, Vec3::splat(body.spec.bounding_radius));
-        let rotated = own.placed().bounds().grown(arc);
+        let rotated = start.bounds().grown(arc);
         let bounds = Aabb::new(ball.min.max(rotated.min), ball.max.min(rotated.max));
         for other in obstacles(world, body, own, &bounds.swept(sweep.translation)) {
-            let pair = [&world.colliders[other], own];
-            let (placed, sides) = (pair.map(Collider::placed), pair.map(Collider::one_way_side));
-            let moved = translation_of(world, pair[0].spec.body);
-            if let Some(fraction) = time_of_impact(sweep, placed, sides, moved, impact.fraction) {
-                impact = Impact { fraction, carry: moved * (1.0 - fraction) };
+            let other = &world.colliders[other];
+            let whole = translation_of(world, other.spec.body);
+            let (placed, moved) =
+                ([shifted(other, whole * leg.elapsed), start], whole * (1.0 - leg.elapsed));
+            let sides = [other, own].map(Collider::one_way_side);
+            if let Some(fraction) = time_of_impact(&sweep, placed, sides, moved, leg.fraction) {
+                (leg.fraction, leg.carry) = (fraction, moved * (1.0 - fraction));
             }
         }
     }
-    impact
+    leg
+}
+
+fn shifted(collider: &Collider, by: Vec3) -> Placed<'_> {
+    Placed {
+        pose: Pose { position: collider.pose.position + by, ..collider.pose },
+        ..collider.placed()
+    }
 }
 
 /// The colliders in `bounds` that `own`, a collider of `body`, must not tunnel through, sorted.

@@ -3,9 +3,11 @@
 
 use std::mem::replace;
 
+use glam::Vec3;
 use physics_core::prefetch::AHEAD;
 use physics_core::{Aabb, BodyIndex, ColliderIndex, DenseIndex, Motion, Report, Step};
 
+use crate::containment::FixedGeometry;
 use crate::parallel::{DisjointSlice, DisjointSlots, Queue, Workers};
 use crate::tuning::GRAIN;
 use crate::world::World;
@@ -20,6 +22,8 @@ pub struct Finalizer {
     marks: Vec<u64>,
     /// The colliders that need a new fat AABB.
     enlarged: Queue<(ColliderIndex, Aabb)>,
+    /// The positions in `awake` of the bodies that [must be moved back](crate::containment), and how far.
+    setbacks: Queue<(usize, Vec3)>,
 }
 
 impl Finalizer {
@@ -59,7 +63,10 @@ impl Finalizer {
     ) {
         let colliders = DisjointSlots::new(&mut world.colliders);
         let motions = DisjointSlice::new(&mut world.bodies.motions);
+        let checked_poses = DisjointSlice::new(&mut world.bodies.checked_poses);
         let (awake, bodies) = (&self.awake, &world.bodies.all);
+        let (tree, filter) = (&world.proxies.trees.fixed, &world.joints.filter);
+        let fixed = FixedGeometry { tree, colliders: &colliders, pairs: &world.pairs, filter };
         workers.fill(&mut report.motions, awake.len(), GRAIN / 2, |position| {
             awake.get(position + AHEAD).inspect(|&&later| bodies.prefetch(later));
             if let Some(&soon) = awake.get(position + AHEAD / 2) {
@@ -77,6 +84,16 @@ impl Finalizer {
             // A body that has diverged is about to be removed, and must not corrupt the tree.
             let is_sane =
                 (body.center + next.translation).length_squared() < 1e20 && body.state.is_finite();
+            // SAFETY: as for its motion.
+            let mut checked = unsafe { checked_poses.get_mut(index.slot()) };
+            let setback = if is_sane {
+                fixed.setback(body, &mut checked, body.state.pose)
+            } else {
+                Vec3::ZERO
+            };
+            if setback != Vec3::ZERO {
+                self.setbacks.push((position, setback));
+            }
             for &index in body.colliders.iter().filter(|_| is_sane) {
                 // SAFETY: a collider belongs to one body, and other iterations only prefetch it.
                 let mut collider = unsafe { colliders.get_mut(index) };
@@ -96,6 +113,15 @@ impl Finalizer {
         while let Some((index, fat_bounds)) = enlarged.next() {
             enlarged.as_slice().get(AHEAD).inspect(|(later, _)| world.colliders.prefetch(*later));
             world.proxies.set(index, &mut world.colliders[index], fat_bounds);
+        }
+    }
+
+    /// Moves back the few bodies that were pressed too far into fixed geometry.
+    pub fn apply_setbacks(&mut self, world: &mut World, report: &mut Report) {
+        for (position, setback) in self.setbacks.drain_sorted(|&(position, _)| position) {
+            let pose = &mut report.motions[position].state.pose;
+            pose.position += setback;
+            world.set_pose(self.awake[position], *pose);
         }
     }
 }

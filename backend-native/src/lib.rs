@@ -9,6 +9,7 @@
 
 mod broad_phase;
 mod ccd;
+mod containment;
 #[allow(unsafe_code)]
 mod finalize;
 #[allow(unsafe_code)]

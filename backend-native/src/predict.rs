@@ -20,7 +20,10 @@ pub fn update_disturbed_bodies(world: &mut World, step: &Step<'_>) {
         if bodies.activity[index.slot()] != Activity::Asleep {
             let next = body.predict_motion(step.gravity, step.dt);
             bodies.motions[index.slot()].next = next;
-            body.colliders.iter().for_each(|&it| proxies.refit(it, &mut colliders[it], &next));
+            for &index in &body.colliders {
+                colliders[index].spin = body.state.velocity.angular;
+                proxies.refit(index, &mut colliders[index], &next);
+            }
         }
     }
 }

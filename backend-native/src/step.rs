@@ -57,7 +57,7 @@ impl Pipeline {
         finalize::report_touches(world, report);
         report.stopwatch.lap("solver");
 
-        self.ccd.solve(world, step.gravity, workers);
+        self.ccd.solve(world, step, workers);
         report.stopwatch.lap("sweep");
 
         world.bodies.clear_loads(step.loads);
@@ -68,6 +68,7 @@ impl Pipeline {
         report.stopwatch.lap("following");
 
         self.finalizer.move_proxies(world);
+        self.finalizer.apply_setbacks(world, report);
         report.stopwatch.lap("trees");
     }
 }

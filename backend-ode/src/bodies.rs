@@ -21,6 +21,8 @@ pub struct Body {
     pub frame: Frame,
     /// The game's origin, relative to `frame`.
     pub offset: Frame,
+    /// The `frame` at which it was last known to have passed through nothing fixed.
+    pub checked: Frame,
     pub twist: Twist,
     /// The game's forces in this step.
     pub load: Wrench,
@@ -68,6 +70,7 @@ impl Body {
 
     pub fn set_origin(&mut self, origin: Frame) {
         self.frame = origin * self.offset.inverse();
+        self.checked = self.frame;
     }
 
     pub fn set_spec(&mut self, spec: &BodySpec) {
@@ -87,6 +90,7 @@ pub fn insert(scene: &mut Scene, index: BodyIndex, spec: &BodySpec, state: &Body
         spec: *spec,
         frame: Frame::default(),
         offset: offset_of(spec),
+        checked: Frame::default(),
         twist: Twist::default(),
         load: Wrench::default(),
         spin_up: DVec3::ZERO,

@@ -11,10 +11,7 @@ use crate::contacts::ContactIndex;
 use crate::scene::Scene;
 use crate::solve::{self, Span};
 use crate::tuning::{LATEST_CUT, MAX_CUTS, SMALL_ISLAND};
-use crate::workarounds::impacts;
-use crate::workarounds::speculative;
-use crate::workarounds::split_impulses;
-use crate::workarounds::substeps;
+use crate::workarounds::{impacts, obstacles, speculative, split_impulses, substeps};
 
 /// What one solve takes in.
 #[derive(Default)]
@@ -56,6 +53,7 @@ pub fn advance(scene: &mut Scene, position: usize, island: &mut Island) -> Resul
             (duration, cuts) = (hit, cuts - 1);
         }
         solve::solve(scene, island, Span { start, duration })?;
+        island.bodies.iter().for_each(|&body| obstacles::contain(scene, body));
         if hit.is_none() && divisions == 1.0 {
             break;
         }

@@ -58,6 +58,8 @@ pub const GRAZE_PROBE: f64 = 0.02;
 pub const SAME_POINT: f64 = 0.05;
 /// Normals whose cosine is above this are the same.
 pub const SAME_NORMAL: f64 = 0.95;
+/// The same at a seam, where a slight tilt would make a ball hop.
+pub const SEAM_NORMAL: f64 = 1.0 - 1e-7;
 
 /// Approach speeds below this are the solver's noise, in m/s.
 pub const NOISE_SPEED: f64 = 0.02;

@@ -23,6 +23,10 @@ pub struct Body {
     pub rotation: Quat,
     /// Its rotation when the game last placed or changed it, which its locked axes keep.
     pub placed_rotation: Quat,
+    /// Where it was last known to have passed through nothing fixed.
+    pub checked_pose: Pose,
+    /// No collider of it is thinner.
+    pub half_thickness: f32,
     pub velocity: Velocity,
     /// Its velocity at the start of the last step.
     pub previous_velocity: Velocity,
@@ -34,6 +38,8 @@ pub struct Body {
     pub contact_mode: ContactMode,
     /// How many of its colliders lie in a [pile](crate::tuning::PILE_CONTACTS).
     pub piled_colliders: u32,
+    /// Whether it has the extra iterations for [seams](crate::workarounds::seams).
+    pub is_on_seams: bool,
     /// Whether its colliders' bounds were swept along a velocity that it no longer has.
     pub has_stale_bounds: bool,
     /// Its joints, if it is dynamic.
@@ -65,6 +71,7 @@ pub fn insert(scene: &mut Scene, index: BodyIndex, spec: &BodySpec, state: &Body
     let mut record =
         Body { spec: *spec, slot: index.0, rotation: state.pose.rotation, ..Body::default() };
     (record.velocity, record.previous_velocity) = (state.velocity, state.velocity);
+    (record.checked_pose, record.half_thickness) = (state.pose, f32::MAX);
     scene.body_handles.insert(index, handle);
     scene.bodies.insert(handle, record);
     update(scene, index, spec);
@@ -112,11 +119,29 @@ pub fn set_pose(scene: &mut Scene, index: BodyIndex, pose: Pose) {
         body.set_additional_mass_properties(mass, false);
         scene.mass_changed.push(handle);
     }
+    (record.rotation, record.placed_rotation) = (pose.rotation, pose.rotation);
+    record.checked_pose = pose;
     if record.spec.kind == BodyKind::Dynamic {
         scene.teleported.extend(body.colliders());
+    } else {
+        // Rapier reuses contacts after a small move, with a fixed side's points where they were.
+        for &collider in body.colliders() {
+            let collider = &mut scene.world.colliders[collider];
+            collider.set_position_wrt_parent(
+                collider.position_wrt_parent().copied().unwrap_or_default(),
+            );
+        }
+        scene.move_pieces(handle);
     }
-    (record.rotation, record.placed_rotation) = (pose.rotation, pose.rotation);
     joints::mark_torn(scene, handle);
+    queries::update_bounds(scene, handle, Vec3::ZERO);
+}
+
+/// Moves a body after Rapier's step, as a part of that step.
+pub fn shift(scene: &mut Scene, handle: RigidBodyHandle, by: Vec3) {
+    let body = &mut scene.world.bodies[handle];
+    body.set_translation(body.translation() + by, false);
+    scene.bodies[handle].has_stale_bounds = true;
     queries::update_bounds(scene, handle, Vec3::ZERO);
 }
 
@@ -127,6 +152,7 @@ pub fn set_velocity(scene: &mut Scene, index: BodyIndex, velocity: Velocity) {
     if record.velocity == velocity {
         return;
     }
+    let was_turning = record.velocity.angular != Vec3::ZERO;
     (record.velocity, record.has_stale_bounds) = (velocity, true);
     let body = &mut scene.world.bodies[handle];
     let body_type = body_type(record.spec.kind, &velocity);
@@ -136,6 +162,9 @@ pub fn set_velocity(scene: &mut Scene, index: BodyIndex, velocity: Velocity) {
         scene.awake.push(handle);
     }
     body.set_vels(RigidBodyVelocity::new(velocity.linear, velocity.angular), false);
+    if record.spec.kind == BodyKind::Kinematic && was_turning != (velocity.angular != Vec3::ZERO) {
+        colliders::update_hooks(scene, handle);
+    }
 }
 
 /// Sets what depends on the length of the step: damping, and the time to fall asleep.

@@ -8,6 +8,7 @@ use crate::bodies::Body;
 use crate::convert::{to_groups, to_pose};
 use crate::queries;
 use crate::scene::Scene;
+use crate::tuning::PILE_CONTACTS;
 use crate::workarounds::locked_axes::plane_normal;
 use crate::workarounds::speculative::ContactMode;
 
@@ -19,8 +20,9 @@ pub struct Collider {
     /// The [normal](plane_normal) of the plane that its body is locked to.
     pub plane_normal: BVec3,
     pub spec: ColliderSpec,
-    /// How many colliders it touches, if it is dynamic.
+    /// How many colliders it touches, if it is dynamic, and how many of those are.
     pub touching: u32,
+    pub touching_dynamic: u32,
     /// The angular velocity that is [hidden](crate::workarounds::fast_spin) from Rapier in this step.
     pub hidden_spin: Vec3,
     /// How many of its [overlaps](crate::workarounds::overlaps) Rapier sees only in part.
@@ -41,6 +43,11 @@ impl Collider {
         }
     }
 
+    /// Whether it lies in a pile. However many tiles it rests on, they count as one floor.
+    pub fn is_piled(&self) -> bool {
+        self.touching.min(self.touching_dynamic + 1) >= PILE_CONTACTS
+    }
+
     pub fn resists_rolling(&self) -> bool {
         self.spec.materials().iter().any(|material| material.rolling_resistance > 0.0)
     }
@@ -55,6 +62,7 @@ impl Collider {
             ActiveHooks::MODIFY_SOLVER_CONTACTS,
             body.contact_mode > ContactMode::Reused
                 || self.dynamic && body.spec.locked_axes.translation().any()
+                || !self.dynamic && body.velocity.angular != Vec3::ZERO
                 || self.hidden_overlaps > 0
                 || material.restitution > 0.0
                 || material.friction_rule.is_some()
@@ -75,6 +83,7 @@ pub fn insert(scene: &mut Scene, index: ColliderIndex, spec: &ColliderSpec) -> C
         plane_normal: plane_normal(&scene.bodies[body].spec),
         spec: spec.clone(),
         touching: 0,
+        touching_dynamic: 0,
         hidden_spin: Vec3::ZERO,
         hidden_overlaps: 0,
     };
@@ -88,6 +97,10 @@ pub fn insert(scene: &mut Scene, index: ColliderIndex, spec: &ColliderSpec) -> C
     let handle = scene.world.insert_collider(collider, Some(body));
     scene.collider_handles.insert(index, handle);
     scene.teleported.extend(record.dynamic.then_some(handle));
+    let pose = (!record.dynamic).then(|| scene.pose(body) * spec.pose);
+    scene.pieces.write().insert(index, scene.world.colliders[handle].shape(), spec, pose);
+    let half_thickness = &mut scene.bodies[body].half_thickness;
+    *half_thickness = half_thickness.min(spec.shape.geometry().half_thickness());
     scene.colliders.insert(handle, record);
     scene.mass_changed.push(body);
     queries::insert_bounds(scene, handle);
@@ -112,6 +125,7 @@ pub fn remove(scene: &mut Scene, index: ColliderIndex) {
     scene.mass_changed.push(record.body);
     scene.rolling_resistors -= usize::from(record.resists_rolling());
     scene.shapes.release(&record.spec.shape);
+    scene.pieces.write().remove(scene.world.colliders[handle].shape());
     scene.world.remove_collider(handle);
 }
 

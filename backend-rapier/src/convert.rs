@@ -102,3 +102,8 @@ impl<T, H: Into<ArenaIndex>> IndexMut<H> for ByHandle<T> {
         &mut self.0[handle.into()]
     }
 }
+
+/// Tells colliders apart where Rapier shows only their shapes.
+pub fn address(shape: &dyn rapier3d::parry::shape::Shape) -> usize {
+    std::ptr::from_ref(shape).addr()
+}

@@ -69,11 +69,11 @@ impl Backend for RapierBackend {
             Spheres | Cuboids | Capsules | Planes | KinematicBodies | Damping => Support::Engine,
             FixedJoints | BallJoints | HingeJoints | SliderJoints => Support::Engine,
             JointMotors | Sleep | SpatialIndex | Threads | Snapshots => Support::Engine,
-            ConvexHulls | Meshes | Heightfields | LockedAxes | Restitution => Support::Shared,
+            ConvexHulls | LockedAxes | Restitution => Support::Shared,
             GyroscopicMotion | Conveyors | DistanceJoints | SixAxisJoints => Support::Shared,
             JointLimits | JointSprings | JointReactions | Loading => Support::Shared,
             Cylinders | RollingResistance | OneWayColliders | TriangleMaterials => Support::Adapter,
-            Bullets | WheelJoints | JointFriction => Support::Adapter,
+            Meshes | Heightfields | Bullets | WheelJoints | JointFriction => Support::Adapter,
             _ => Support::Missing,
         }
     }

@@ -17,6 +17,7 @@ use crate::joints::Joint;
 use crate::shapes::Shapes;
 use crate::tuning;
 use crate::workarounds::one_way::OneWayPairs;
+use crate::workarounds::seams::SharedPieces;
 
 /// Rapier's world, and the adapter's record of each thing in it.
 #[derive(Default)]
@@ -33,6 +34,7 @@ pub struct Scene {
     pub colliders: ByHandle<Collider>,
     pub joints: Slots<JointIndex, Joint>,
     pub shapes: Shapes,
+    pub pieces: SharedPieces,
     pub joint_filter: JointFilter,
     pub one_way: OneWayPairs,
     /// The bodies that start the step awake. Between steps, only those not yet active in Rapier.
@@ -75,6 +77,14 @@ impl Scene {
     pub fn placed(&self, handle: ColliderHandle) -> Placed<'_> {
         let collider = &self.colliders[handle];
         Placed { shape: &collider.spec.shape, pose: self.pose(collider.body) * collider.spec.pose }
+    }
+
+    /// Tells the [`SharedPieces`] where a fixed or kinematic body is now.
+    pub fn move_pieces(&self, body: RigidBodyHandle) {
+        let mut pieces = self.pieces.write();
+        for &collider in self.world.bodies[body].colliders() {
+            pieces.set_pose(self.colliders[collider].index, self.placed(collider).pose);
+        }
     }
 
     /// Whether both colliders still exist. Rapier keeps a removed one's pairs until the next step.

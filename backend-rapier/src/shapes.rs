@@ -5,7 +5,7 @@ use std::sync::Arc;
 use physics_core::glam::Vec3;
 use physics_core::limits::MIN_SIZE;
 use physics_core::{Geometry, Hull, Shape, ShapeId};
-use rapier3d::prelude::{SharedShape, TriMeshFlags};
+use rapier3d::prelude::SharedShape;
 use rustc_hash::FxHashMap;
 
 use crate::workarounds::shape_wrapper::{Converted, ShapeWrapper};
@@ -60,18 +60,10 @@ fn convert(shape: &Shape) -> Converted {
         }
         Geometry::Plane => plain(SharedShape::halfspace(Vec3::Y)),
         Geometry::Hull(ref hull) => polyhedron(hull),
-        Geometry::Mesh(ref mesh) => {
-            let triangles = Vec::from_iter(mesh.solid_triangles().map(|(_, corners)| corners));
-            let is_exact = has_consistent_winding(&triangles);
-            triangle_mesh(mesh.vertices().to_vec(), triangles, is_exact)
-        }
-        // Rapier's own heightfield is solid only from above.
-        Geometry::Heightfield(ref field) => {
-            triangle_mesh(field.vertices().collect(), field.triangles().collect(), true)
-        }
+        Geometry::Mesh(_) | Geometry::Heightfield(_) => None,
         _ => unreachable!("the front end refuses shapes whose ability is missing"),
     };
-    // A shape that Rapier refuses gets a stand-in, and core's contacts.
+    // A mesh, or a hull that Rapier refuses, gets a stand-in, and core's contacts.
     let (engine, is_exact) = converted.unwrap_or_else(|| (SharedShape::ball(MIN_SIZE), false));
     Converted { shape: shape.clone(), engine, is_exact }
 }
@@ -81,28 +73,9 @@ fn polyhedron(hull: &Hull) -> Option<(SharedShape, bool)> {
     let engine = SharedShape::convex_mesh(hull.vertices().to_vec(), &triangles)?;
     // Rapier merges faces that are nearly coplanar, and those of a tiny hull at random.
     let is_exact = engine.as_convex_polyhedron()?.faces().len() == hull.faces().len()
+        && !hull.has_rough_sides()
         && hull.faces().iter().all(|face| hull.corners(face).len() <= MAX_FACE_CORNERS);
     Some((engine, is_exact))
-}
-
-fn triangle_mesh(
-    vertices: Vec<Vec3>,
-    triangles: Vec<[u32; 3]>,
-    is_exact: bool,
-) -> Option<(SharedShape, bool)> {
-    // Without the flag, a box that slides on a flat mesh trips over its internal edges.
-    let flags =
-        if is_exact { TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED } else { TriMeshFlags::empty() };
-    Some((SharedShape::trimesh_with_flags(vertices, triangles, flags).ok()?, is_exact))
-}
-
-/// Whether no two triangles run along an edge the same way. Rapier judges an edge by the sum of its
-/// triangles' normals, which is zero if they are wound against each other.
-fn has_consistent_winding(triangles: &[[u32; 3]]) -> bool {
-    let edges = triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
-    let mut edges = Vec::from_iter(edges.map(|(from, to)| u64::from(from) << 32 | u64::from(to)));
-    edges.sort_unstable();
-    edges.windows(2).all(|pair| pair[0] != pair[1])
 }
 
 #[cfg(test)]

@@ -21,9 +21,11 @@ pub fn duplicate(RapierBackend { scene, pipeline }: &RapierBackend) -> RapierBac
         ..Default::default()
     };
     let mut pipeline = pipeline.clone();
-    pipeline.predictions = Dispatcher::install(&mut world);
+    let pieces = scene.pieces.duplicate();
+    pipeline.predictions = Dispatcher::install(&mut world, &pieces);
     let scene = Scene {
         world,
+        pieces,
         body_handles: scene.body_handles.clone(),
         collider_handles: scene.collider_handles.clone(),
         bodies: scene.bodies.clone(),

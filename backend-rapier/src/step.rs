@@ -11,7 +11,7 @@ use physics_core::{
 
 use crate::convert::from_pose;
 use crate::scene::Scene;
-use crate::workarounds::ccd::Ccd;
+use crate::workarounds::ccd::{self, Bullets};
 use crate::workarounds::contact_events::ContactEvents;
 use crate::workarounds::contact_hook::ContactHook;
 use crate::workarounds::dispatcher::Dispatcher;
@@ -20,7 +20,7 @@ use crate::workarounds::rolling_resistance::RollingResistance;
 use crate::workarounds::sleep::{self, ForcedSleep};
 use crate::workarounds::speculative::{self, Predictions};
 use crate::workarounds::threads::Threads;
-use crate::workarounds::{fast_spin, gyroscopic, inertia, locked_axes, substeps};
+use crate::workarounds::{bounces, fast_spin, gyroscopic, inertia, locked_axes, seams, substeps};
 use crate::{bodies, joints};
 
 /// What the workarounds keep from step to step.
@@ -39,7 +39,11 @@ pub struct Pipeline {
 impl Pipeline {
     pub fn new(scene: &mut Scene) -> Result<Self, Error> {
         let threads = Threads::new(scene.settings.threads)?;
-        Ok(Self { predictions: Dispatcher::install(&mut scene.world), threads, ..Self::default() })
+        Ok(Self {
+            predictions: Dispatcher::install(&mut scene.world, &scene.pieces),
+            threads,
+            ..Self::default()
+        })
     }
 
     pub fn step(
@@ -57,14 +61,16 @@ impl Pipeline {
         scene.awake.retain(|&body| scene.world.bodies.contains(body));
         scene.awake.extend(scene.world.islands.active_bodies());
         substeps::assign_to_islands(scene, dt);
-        let (mut ccd, mut spinning) = (Ccd::default(), Vec::new());
+        let (mut bullets, mut turning, mut spinning) = (Bullets::default(), Vec::new(), Vec::new());
         for at in 0..scene.awake.len() {
             scene.awake.get(at + AHEAD).inspect(|&&later| scene.bodies.prefetch(later));
             let body = scene.awake[at];
             bodies::set_step_length(scene, body, dt);
             speculative::update_contact_mode(scene, body, dt);
-            sleep::wake_ahead(scene, body, dt);
-            ccd.consider(scene, body, dt);
+            seams::set_iterations(scene, body, dt);
+            let woken = sleep::wake_ahead(scene, body, dt);
+            woken.into_iter().chain([body]).for_each(|body| bullets.consider(scene, body));
+            turning.extend(ccd::turns_far(scene, body, dt));
             spinning.extend(fast_spin::hide(scene, body, dt));
             gyroscopic::before_step(scene, body, dt);
             joints::rebuild_for_step(scene, body);
@@ -72,16 +78,23 @@ impl Pipeline {
         self.predictions.update(scene, step.gravity, dt);
         let loads = [step.loads, &self.rolling_resistance.torques(scene, dt)].concat();
         apply_loads(scene, &loads);
-        ccd.record_start_poses(scene);
+        bullets.record_start_poses(scene);
         report.stopwatch.lap("adapter");
 
         self.run_rapier(scene, step)?;
         report.stopwatch.lap("engine");
 
         self.forced_sleep.end(scene);
-        ccd.move_back(scene);
+        turning.into_iter().for_each(|(body, start)| ccd::stop_turn(scene, body, start, dt));
+        bullets.move_back(scene);
         for body in Vec::from_iter(scene.world.islands.active_bodies()) {
             gyroscopic::after_step(scene, body, dt);
+            if scene.is_dynamic(body) {
+                bounces::leave_surface(scene, body, dt);
+                ccd::contain(scene, body);
+            } else {
+                scene.move_pieces(body);
+            }
             locked_axes::enforce(scene, body);
         }
         spinning.into_iter().rev().for_each(|collider| fast_spin::restore(scene, collider, dt));
@@ -103,6 +116,7 @@ impl Pipeline {
             colliders: take(&mut scene.colliders),
             one_way: take(&mut scene.one_way),
             overlaps: take(&mut self.overlaps),
+            pieces: scene.pieces.clone(),
             dt: step.dt,
             substep: step.dt / world.integration_parameters.num_solver_iterations as f32,
             gravity: step.gravity,

@@ -5,7 +5,9 @@ use rapier3d::prelude::IntegrationParameters;
 pub fn parameters() -> IntegrationParameters {
     IntegrationParameters {
         normalized_prediction_distance: PREDICTION_DISTANCE,
-        normalized_allowed_linear_error: CCD_SEPARATION,
+        normalized_allowed_linear_error: ALLOWED_PENETRATION,
+        // Rapier's CCD is off: see `workarounds/ccd.rs`.
+        max_ccd_substeps: 0,
         // The default is a cap of 400 m/s.
         normalized_max_linear_velocity: f32::MAX,
         ..IntegrationParameters::default()
@@ -14,13 +16,10 @@ pub fn parameters() -> IntegrationParameters {
 
 /// Rapier's speculative distance: it makes contacts up to this separation, in m. This is its default.
 pub const PREDICTION_DISTANCE: f32 = 0.02;
-/// How far short of a surface Rapier's CCD stops a fast body, in m. Its default is the separation at
-/// which touching ends, so a contact would end right after it began.
-const CCD_SEPARATION: f32 = 0.001;
-/// Rapier's CCD is trusted with a body that turns by up to this in a step, in radians.
-pub const MAX_CCD_TURN: f32 = 0.4;
-/// The most iterations of a CCD query that starts in an overlap. A rifle's bullet needs a few thousand.
-pub const MAX_CCD_ITERATIONS: f32 = 1e4;
+/// Speculative contacts are trusted with a body that turns by up to this in a step, in radians.
+pub const MAX_PREDICTED_TURN: f32 = 0.3;
+/// The overlap that Rapier does not push out, in m.
+const ALLOWED_PENETRATION: f32 = 0.001;
 /// A kinematic body this close to its target is left where it is, in m.
 pub const KINEMATIC_TOLERANCE: f32 = 1e-4;
 /// Rapier's inverse inertia may be off by this fraction of its trace.
@@ -34,12 +33,11 @@ pub const MODE_HYSTERESIS: f32 = 0.5;
 /// A collider that touches this many others lies in a pile. There its neighbours decide where it
 /// goes, so its velocity predicts little, and manifold reuse saves the most.
 pub const PILE_CONTACTS: u32 = 3;
-/// The greatest soft CCD distance, in m. Beyond it, Rapier's CCD alone guards a body.
+/// The extra iterations for a body that moves by itself over several pieces.
+pub const SEAM_ITERATIONS: usize = 12;
+/// The greatest soft CCD distance, in m. Beyond it, our own CCD alone guards a body.
 pub const MAX_SOFT_CCD: f32 = 20.0;
 
-/// Beyond this speculative distance a mesh gets core's contacts, in m. Rapier visits all triangles
-/// in a box that is this much larger on every side, where core visits those along the path.
-pub const MAX_MESH_PREDICTION: f32 = 0.2;
 /// A manifold keeps its impulses if the cosine between its old and new normals is above this.
 pub const SAME_NORMAL: f32 = 0.95;
 /// Points of a manifold are one corner if they are within this fraction of its width.

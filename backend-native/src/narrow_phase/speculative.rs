@@ -3,10 +3,13 @@
 
 use glam::Vec3;
 use physics_core::collide::Manifold;
-use physics_core::fallback::one_way;
-use physics_core::{DenseIndex, Face, MixedSurface};
+use physics_core::fallback::{
+    one_way, prediction::path_in_frame, substeps::Rate, turntable::chord_velocity,
+};
+use physics_core::limits::MAX_SUBSTEPS;
+use physics_core::{BodyKind, DenseIndex, Face, MixedSurface, math};
 
-use crate::tuning::{MANIFOLD_REUSE, MAX_SPIN_MARGIN};
+use crate::tuning::{MANIFOLD_REUSE, MAX_SPIN_MARGIN, MIN_CHORD_SPEED};
 use crate::world::bodies::Bodies;
 use crate::world::colliders::Collider;
 use crate::world::manifold::{ContactManifold, TimeOfImpact};
@@ -20,6 +23,10 @@ pub struct SpeculativePair<'a> {
     pub distance: f32,
     margin: f32,
     first_translation: Vec3,
+    /// How far the first collider turns, if it is kinematic. `translation` is then in its frame.
+    first_turn: Vec3,
+    /// What friction adds so that neither creeps, if the two turn together.
+    chord_velocity: Vec3,
 }
 
 impl<'a> SpeculativePair<'a> {
@@ -27,9 +34,28 @@ impl<'a> SpeculativePair<'a> {
     pub fn new(colliders: [&'a Collider; 2], bodies: &Bodies) -> Self {
         let motions = colliders.map(|collider| bodies.motions[collider.spec.body.slot()].next);
         let margin = colliders[0].margin.min(colliders[1].margin);
+        let ([first, second], dt) = (colliders, bodies.predicted_for.1);
+        let is_kinematic = first.kind == BodyKind::Kinematic;
+        let first_turn = if is_kinematic { first.spin * dt } else { Vec3::ZERO };
+        let relative = motions[1].translation - motions[0].translation;
+        let translation = path_in_frame(second.pose.position - first.center, relative, first_turn);
+        let mut chord = chord_velocity([first.spin, second.spin], second.center - first.center, dt);
+        if chord != Vec3::ZERO && !is_kinematic {
+            // The solver rejoins the arms of two dynamic bodies in each substep. Joints hold the
+            // parts of a mechanism to their arcs by themselves.
+            let history = &bodies.substeps[second.spec.body.slot()];
+            let rate = Rate::at_least(history.general.max(history.joints), MAX_SUBSTEPS);
+            let is_free = bodies.all[second.spec.body].joint_count == 0;
+            chord *= f32::from(is_free) / rate.substeps(dt) as f32;
+        }
+        if chord.length_squared() < MIN_CHORD_SPEED * MIN_CHORD_SPEED {
+            chord = Vec3::ZERO;
+        }
         Self {
             colliders,
-            translation: motions[1].translation - motions[0].translation,
+            translation,
+            first_turn,
+            chord_velocity: chord,
             distance: margin
                 + (motions[0].angular_bound + motions[1].angular_bound).min(MAX_SPIN_MARGIN),
             margin,
@@ -53,13 +79,25 @@ impl<'a> SpeculativePair<'a> {
     /// The solver's form of a manifold that was `found` at a `fraction` of the translation.
     #[inline]
     pub fn manifold(&self, found: &Manifold, fraction: f32, material_index: u8) -> ContactManifold {
-        let centers = self.colliders.map(|collider| collider.center);
-        let impact = TimeOfImpact {
-            centers: [centers[0], centers[1] + self.translation * fraction],
-            translation: self.translation * fraction,
+        let (first, advance) = (self.colliders[0].center, self.translation * fraction);
+        let mut impact = TimeOfImpact {
+            centers: [first, self.colliders[1].center + advance],
+            translation: advance,
             first_translation: self.first_translation * fraction,
         };
         let faces = self.colliders.map(|it| Face::new(&it.spec, it.pose.rotation, material_index));
-        ContactManifold::new(found, &impact, &MixedSurface::between(faces))
+        let mut surface = MixedSurface::between(faces);
+        surface.belt_velocity += self.chord_velocity;
+        if self.first_turn * fraction == Vec3::ZERO {
+            return ContactManifold::new(found, &impact, &surface);
+        }
+        // By the time of impact, the first collider has turned the manifold with it.
+        let (turn, mut turned) = (math::rotation(self.first_turn * fraction), found.clone());
+        let carry = |point: &mut Vec3| *point = first + math::rotate(turn, *point - first);
+        turned.points.iter_mut().for_each(|point| carry(&mut point.position));
+        carry(&mut impact.centers[1]);
+        turned.normal = math::rotate(turn, found.normal);
+        impact.translation = math::rotate(turn, advance);
+        ContactManifold::new(&turned, &impact, &surface)
     }
 }

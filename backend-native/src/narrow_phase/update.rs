@@ -7,10 +7,13 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use physics_core::collide::{
-    MAX_REGIONS, Region, Regions, TriangleCache, predict_cached, predict_surface_cached,
+    MAX_REGIONS, Neighbour, Region, Regions, TriangleCache, neighbourhood, predict_among,
+    predict_surface_among,
 };
+use physics_core::fallback::{broad_phase::Trees, joint_filter::JointFilter};
 use physics_core::prefetch::AHEAD;
-use physics_core::{BodyIndex, DenseIndex};
+use physics_core::{BodyIndex, BodyKind, DenseIndex};
+use smallvec::SmallVec;
 
 use super::speculative::SpeculativePair;
 use crate::parallel::{DisjointSlots, Queue, Workers};
@@ -50,6 +53,8 @@ pub fn run(world: &mut World, range: Range<usize>, output: &Output, workers: Wor
     let updater = Updater {
         bodies: &world.bodies,
         colliders: &world.colliders,
+        trees: &world.proxies.trees,
+        filter: &world.joints.filter,
         pairs: DisjointSlots::new(&mut world.pairs.all),
         triangle_caches: DisjointSlots::new(&mut world.pairs.triangle_caches),
         manifolds: DisjointSlots::new(&mut world.manifolds.all),
@@ -63,6 +68,8 @@ pub fn run(world: &mut World, range: Range<usize>, output: &Output, workers: Wor
 struct Updater<'a> {
     bodies: &'a Bodies,
     colliders: &'a Colliders,
+    trees: &'a Trees,
+    filter: &'a JointFilter,
     pairs: DisjointSlots<'a, PairId, ContactPair>,
     triangle_caches: DisjointSlots<'a, TriangleCacheId, TriangleCache>,
     manifolds: DisjointSlots<'a, ManifoldId, ManifoldNode>,
@@ -125,8 +132,10 @@ impl Updater<'_> {
             return self.collide_surface(id, pair, &mut cache, &moving);
         }
         let [first, second] = colliders.map(Collider::placed);
+        let (neighbours, motion) =
+            (self.neighbours(&moving), (moving.translation, moving.distance));
         let (found, fraction) =
-            predict_cached(&first, &second, moving.translation, moving.distance, &mut pair.cache);
+            predict_among([&first, &second], &neighbours, motion, &mut pair.cache);
         let was_solid = pair.first_manifold.is_some();
         let solid = !found.points.is_empty() && moving.is_solid(&found, was_solid);
         if solid {
@@ -152,9 +161,15 @@ impl Updater<'_> {
         moving: &SpeculativePair,
     ) -> f32 {
         let [surface, convex] = moving.colliders.map(Collider::placed);
-        let (mut regions, motion, distance) = (Regions::new(), moving.translation, moving.distance);
-        let separation =
-            predict_surface_cached(&surface, &convex, motion, distance, cache, &mut regions);
+        let (mut regions, motion) = (Regions::new(), (moving.translation, moving.distance));
+        let neighbours = self.neighbours(moving);
+        let separation = predict_surface_among(
+            [&surface, &convex],
+            &neighbours,
+            motion,
+            Some(cache),
+            &mut regions,
+        );
 
         let mut new = ArrayVec::<ContactManifold, MAX_REGIONS>::new();
         for Region { manifold, fraction, material_index, .. } in &regions {
@@ -172,6 +187,28 @@ impl Updater<'_> {
         }
         self.replace_manifolds(id, pair, &new);
         moving.reuse_distance(!new.is_empty(), separation)
+    }
+
+    /// The fixed and kinematic colliders that may meet the pair's first at a seam.
+    #[inline]
+    fn neighbours(&self, moving: &SpeculativePair) -> SmallVec<[Neighbour<'_>; 8]> {
+        let ([piece, convex], mut found) = (moving.colliders, SmallVec::new());
+        if piece.kind == BodyKind::Dynamic || convex.obstacle_count < 2 {
+            return found;
+        }
+        let near =
+            neighbourhood(&piece.placed(), &convex.placed(), moving.translation, moving.distance);
+        self.trees.overlapping(&near, |index| {
+            let other = &self.colliders[index];
+            let is_other_piece = other.kind != BodyKind::Dynamic && !std::ptr::eq(other, piece);
+            if is_other_piece && self.filter.may_collide(&other.spec, &convex.spec) {
+                found.push(Neighbour {
+                    placed: other.placed(),
+                    is_one_way: other.spec.one_way.is_some(),
+                });
+            }
+        });
+        found
     }
 
     /// Wakes the dynamic `body` of a pair that has a manifold.

@@ -4,7 +4,7 @@ use glam::{Mat3, Vec3};
 use physics_core::fallback::{prediction::PredictedMotion, substeps};
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, DenseIndex, Load, LockedAxes,
-    MassProperties, Slots, Velocity,
+    MassProperties, Pose, Slots, Velocity,
 };
 use smallvec::SmallVec;
 
@@ -119,6 +119,8 @@ pub struct Bodies {
     pub activity: Vec<Activity>,
     /// Whether each body may sleep, and the last step left it slow enough to.
     pub is_resting: Vec<bool>,
+    /// Where each body was last known to have passed through nothing fixed.
+    pub checked_poses: Vec<Pose>,
     /// Each body has a copy of its island's, which so survives merges and splits.
     pub substeps: Vec<SubstepHistory>,
     /// The bodies whose predicted motion the game has made stale. Some may have been removed.
@@ -145,6 +147,8 @@ impl Bodies {
         self.motions.resize(count, StepMotion::default());
         self.activity.resize(count, Activity::Stationary);
         self.is_resting.resize(count, false);
+        self.checked_poses.resize(count, Pose::IDENTITY);
+        self.checked_poses[index.slot()] = state.pose;
         self.substeps.resize(count, SubstepHistory::default());
         self.substeps[index.slot()] = SubstepHistory::default();
         if body.is_dynamic() {

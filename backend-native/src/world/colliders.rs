@@ -21,6 +21,8 @@ pub struct Collider {
     pub pose: Pose,
     /// Its body's centre of mass, in the world.
     pub center: Vec3,
+    /// Its body's angular velocity.
+    pub spin: Vec3,
     /// The contact margin: the separation within which a speculative contact is solved.
     pub margin: f32,
     /// Its fat AABB in the broad phase.
@@ -30,6 +32,8 @@ pub struct Collider {
     pub in_move_buffer: bool,
     /// Its contact pairs, each with the other collider.
     pub pairs: SmallVec<[(PairId, ColliderIndex); 2]>,
+    /// How many of those others are not dynamic. With two, it may be at a seam.
+    pub obstacle_count: u32,
 }
 
 impl Collider {
@@ -44,11 +48,13 @@ impl Collider {
             kind: body.spec.kind,
             pose: body.state.pose * spec.pose,
             center: body.center,
+            spin: body.state.velocity.angular,
             margin: (0.5 * half_thickness).clamp(CONTACT_MARGINS[0], CONTACT_MARGINS[1]),
             fat_bounds: Aabb::default(),
             proxy: None,
             in_move_buffer: false,
             pairs: SmallVec::new(),
+            obstacle_count: 0,
         };
         body.sweep_radius = body.sweep_radius.max(collider.sweep_radius(body.spec.mass.center));
         body.half_thickness = body.half_thickness.min(half_thickness);
@@ -82,7 +88,7 @@ impl Collider {
     pub fn sync_pose(&mut self, body: &Body) {
         let is_offset = self.spec.pose != Pose::IDENTITY;
         self.pose = if is_offset { body.state.pose * self.spec.pose } else { body.state.pose };
-        self.center = body.center;
+        (self.center, self.spin) = (body.center, body.state.velocity.angular);
     }
 
     /// How far its surface can advance for each radian about `center`, a point in its body's frame.

@@ -69,7 +69,7 @@ impl World {
 
     pub fn set_pose(&mut self, index: BodyIndex, pose: Pose) {
         let (body, next) = (&mut self.bodies.all[index], &self.bodies.motions[index.slot()].next);
-        body.state.pose = pose;
+        (body.state.pose, self.bodies.checked_poses[index.slot()]) = (pose, pose);
         body.center = pose.transform_point(body.spec.mass.center);
         for &index in &body.colliders {
             let collider = &mut self.colliders[index];

@@ -80,6 +80,8 @@ impl ContactPairs {
         });
         colliders[ends[0]].pairs.push((id, ends[1]));
         colliders[ends[1]].pairs.push((id, ends[0]));
+        colliders[ends[1]].obstacle_count +=
+            u32::from(colliders[ends[0]].kind != BodyKind::Dynamic);
         self.activate(id);
     }
 
@@ -88,6 +90,8 @@ impl ContactPairs {
         self.deactivate(id);
         let pair = self.all.release(id);
         pair.triangle_cache.map(|cache| self.triangle_caches.release(cache));
+        let [first, second] = pair.colliders;
+        colliders[second].obstacle_count -= u32::from(colliders[first].kind != BodyKind::Dynamic);
         for (collider, position) in pair.colliders.into_iter().zip(pair.positions) {
             let list = &mut colliders[collider].pairs;
             list.swap_remove(position as usize);

@@ -49,10 +49,10 @@ impl Proxies {
 /// A new fat AABB for `collider`, if its own does not contain its `next` motion or is far too large.
 #[inline]
 pub fn new_fat_bounds(collider: &Collider, next: &PredictedMotion) -> Option<Aabb> {
-    let bounds = collider
-        .placed()
-        .bounds()
-        .grown(0.5 * collider.margin + next.angular_bound.min(MAX_SPIN_MARGIN));
+    // CCD follows the turn of a dynamic body. That of a kinematic one must be predicted in full.
+    let most = if collider.kind == BodyKind::Kinematic { f32::MAX } else { MAX_SPIN_MARGIN };
+    let bounds =
+        collider.placed().bounds().grown(0.5 * collider.margin + next.angular_bound.min(most));
     let room = FAT_MARGINS * collider.margin;
     let largest = bounds.grown(4.0 * room + 2.0 * FAT_STEPS * next.translation.abs().max_element());
     let fits = collider.fat_bounds.contains(&bounds.swept(next.translation))

@@ -3,6 +3,7 @@
 pub mod contact_rows;
 pub mod impacts;
 mod integration;
+pub mod obstacles;
 mod relative_motion;
 pub mod speculative;
 pub mod split_impulses;

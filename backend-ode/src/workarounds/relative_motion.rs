@@ -2,7 +2,8 @@
 
 use physics_core::MixedSurface;
 use physics_core::collide::{Placed, Region, collide};
-use physics_core::glam::DVec3;
+use physics_core::fallback::turntable::chord_velocity;
+use physics_core::glam::{DVec3, Vec3};
 
 use crate::contacts::ContactIndex;
 use crate::convert::{Frame, Twist};
@@ -31,12 +32,7 @@ pub struct RelativeMotion {
     second_weight: f64,
 }
 
-pub fn relative_motion(
-    scene: &Scene,
-    index: ContactIndex,
-    time: f64,
-    duration: f64,
-) -> RelativeMotion {
+pub fn of_contact(scene: &Scene, index: ContactIndex, time: f64, duration: f64) -> RelativeMotion {
     let pair = scene.contacts[index].pair;
     let bodies = scene.contacts[index].bodies.map(|body| &scene.bodies[body]);
     let colliders = [pair.first(), pair.second()].map(|collider| &scene.colliders[collider]);
@@ -73,6 +69,12 @@ impl RelativeMotion {
     /// What the tuned lengths are multiplied by for small shapes.
     fn scale(&self) -> f64 {
         (2.0 * self.thickness / SMALL_SIZE).min(1.0)
+    }
+
+    /// What keeps either from creeping, if the two turn together through a solve of `duration`.
+    pub fn chord_velocity(&self, duration: f64) -> Vec3 {
+        let spins = self.twists.map(|twist| twist.angular.as_vec3());
+        chord_velocity(spins, (self.centers[1] - self.centers[0]).as_vec3(), duration as f32)
     }
 
     /// Adds ODE's `overlaps`, and those corners of core's `region` that it has not found.
@@ -120,7 +122,7 @@ impl RelativeMotion {
     }
 
     /// Whether the second shape, moved on, slips past the first with next to no overlap. Held as a
-    /// contact, this would deflect a near miss, and stop a body at a floor's seam.
+    /// contact, this would deflect a near miss, and stop a body that slides over a row of crates.
     pub fn only_grazes(
         &self,
         first: &Placed<'_>,

@@ -1,7 +1,7 @@
 //! Speculative contacts, which ODE lacks. A pair's points are ODE's where the shapes overlap, and
 //! core's where they are about to.
 
-use physics_core::collide::{Manifold, Placed, Region, predict_regions};
+use physics_core::collide::{Manifold, Placed, Region, neighbourhood, predict_regions};
 use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::fallback::one_way::is_solid;
 use physics_core::glam::DVec3;
@@ -11,8 +11,10 @@ use smallvec::SmallVec;
 use crate::contacts::ContactIndex;
 use crate::engine::Geom;
 use crate::scene::Scene;
-use crate::tuning::{ARRIVAL_DISTANCE, CONTACT_RECOVERY, EMBEDDED_DEPTH, MAX_PUSH_OUT};
-use crate::workarounds::relative_motion;
+use crate::tuning::{
+    ARRIVAL_DISTANCE, CONTACT_RECOVERY, EMBEDDED_DEPTH, MAX_PUSH_OUT, SEAM_NORMAL,
+};
+use crate::workarounds::{obstacles, relative_motion};
 
 /// Where two colliders touch, or are about to.
 #[derive(Clone, Copy, Debug)]
@@ -81,32 +83,46 @@ fn find_points(
     normal: DVec3,
 ) -> Result<(), Error> {
     let (pair, blocked) = (scene.contacts[index].pair, scene.contacts[index].blocked);
-    let motion = relative_motion::relative_motion(scene, index, time, duration);
+    let motion = relative_motion::of_contact(scene, index, time, duration);
     let specs = [pair.first(), pair.second()].map(|collider| &scene.colliders[collider].spec);
     let [first, second] = [0, 1].map(|side| Placed {
         shape: &specs[side].shape,
         pose: motion.frames[side].pose_from(motion.origin),
     });
-    let sides = [(specs[0], first.pose.rotation), (specs[1], second.pose.rotation)];
     let translation = motion.translation.as_vec3();
     // While one end is held, the other comes down by the whole translation.
     let closing = (-motion.translation.dot(normal)).max(0.0) as f32;
-    let mut regions = predict_regions(
-        &first,
-        &second,
-        translation,
-        RELEASE_DISTANCE + motion.angular_bound + closing,
-    );
+    let margin = RELEASE_DISTANCE + motion.angular_bound + closing;
+    let near = [
+        neighbourhood(&first, &second, translation, margin),
+        neighbourhood(&second, &first, -translation, margin),
+    ];
+    let sides = [pair.first(), pair.second()];
+    let neighbours = [0, 1].map(|side| {
+        obstacles::neighbours(
+            scene,
+            [sides[side], sides[1 - side]],
+            &near[side],
+            motion.origin,
+            time,
+        )
+    });
+    let is_at_seam = neighbours.iter().any(|pieces| !pieces.is_empty());
+    let mut regions =
+        predict_regions([&first, &second], [&neighbours[0], &neighbours[1]], translation, margin);
+    drop(neighbours);
+    let sides = [(specs[0], first.pose.rotation), (specs[1], second.pose.rotation)];
     regions.retain(|region| {
         let Manifold { normal, separation, .. } = region.manifold;
         let one_way = sides.map(|(spec, rotation)| (spec.one_way, rotation));
         is_solid(one_way, normal, separation, blocked)
-            && !motion.only_grazes(&first, second, region, duration)
+            && (is_at_seam || !motion.only_grazes(&first, second, region, duration))
     });
     let mix = |&Region { material_index, .. }: &Region| {
-        MixedSurface::between(
-            sides.map(|(spec, rotation)| Face::new(spec, rotation, material_index)),
-        )
+        let faces = sides.map(|(spec, rotation)| Face::new(spec, rotation, material_index));
+        let mut mixed = MixedSurface::between(faces);
+        mixed.belt_velocity += motion.chord_velocity(duration);
+        mixed
     };
     let surfaces: SmallVec<[_; 2]> = regions.iter().map(mix).collect();
     let max_depth = trusted_depth(specs.map(|spec| spec.shape.geometry()));
@@ -116,7 +132,11 @@ fn find_points(
             region.fraction == 0.0 && f64::from(region.manifold.separation) < ARRIVAL_DISTANCE;
         let geoms = geoms(scene, pair).filter(|_| is_near && max_depth > 0.0);
         let overlaps = geoms.map(|geoms| Geom::collide(geoms, motion.frames)).transpose()?;
-        let overlaps = overlaps.into_iter().flatten().filter(|found| found.depth < max_depth);
+        let overlaps = overlaps.into_iter().flatten().filter(|found| {
+            // ODE knows no seams, so there its points count only if they have core's normal.
+            let alignment = found.normal.dot(region.manifold.normal.as_dvec3().normalize());
+            found.depth < max_depth && (!is_at_seam || alignment > SEAM_NORMAL)
+        });
         motion.add_points(region, overlaps, mixed, &mut scene.contacts[index].points);
     }
     Ok(())

@@ -1,37 +1,143 @@
-//! Continuous collision detection (CCD) for bullets and for bodies that spin fast.
+//! Continuous collision detection (CCD).
 //!
-//! - **Rapier** sweeps a bullet against where other bodies end up, so it leaves one behind a plate
-//!   that pushes it. Against fixed bodies it loses one that turns far. Speculative contacts miss a
-//!   body that is hit within the step, or that swings in around a corner.
+//! - **Rapier** stops a fast body at the first triangle or tile that it grazes, and loses the rest of
+//!   its step. It sweeps a bullet against where other bodies end up. And a load can press a slow body
+//!   through a mesh.
 //! - **The contract** lets no body pass through fixed geometry, and no bullet through anything.
-//! - **The adapter** casts inner spheres after the step, and moves such a body back to its first hit.
+//! - **The adapter** turns Rapier's CCD off. Speculative contacts stop most fast bodies. After the
+//!   step it follows those that turn far by conservative advancement, and all by their inner spheres.
+
+use std::f32::consts::TAU;
 
 use physics_core::collide::Placed;
-use physics_core::fallback::ccd::{inner_spheres, overshoot};
+use physics_core::fallback::ccd::{
+    self, BodySweep, Obstacle, end_centers, inner_sphere, needs_containing, overshoot,
+    time_of_impact, undo_fall,
+};
 use physics_core::fallback::one_way::OneWayState;
 use physics_core::glam::Vec3;
-use physics_core::{BodyKind, Pose, Shape};
+use physics_core::{Aabb, BodyKind, Pose, Shape, math};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 use rustc_hash::FxHashMap;
 
-use crate::queries;
+use super::speculative::free_acceleration;
+use crate::convert::to_pose;
 use crate::scene::Scene;
-use crate::tuning::MAX_CCD_TURN;
+use crate::tuning::MAX_PREDICTED_TURN;
+use crate::{bodies, queries};
 
-/// The state of one step.
+/// Keeps a dynamic body on its own side of fixed geometry.
+pub fn contain(scene: &mut Scene, handle: RigidBodyHandle) {
+    let (record, now) = (&scene.bodies[handle], scene.pose(handle));
+    let start = record.checked_pose;
+    if !needs_containing(&record.spec, record.half_thickness, &start, &now) {
+        return;
+    }
+    let (pieces, mut setback) = (scene.pieces.read(), Vec3::ZERO);
+    for &own in scene.world.bodies[handle].colliders() {
+        let spec = &scene.colliders[own].spec;
+        let (sphere, center) = inner_sphere(spec.shape.geometry());
+        let center = spec.pose.transform_point(center);
+        let path = [start.transform_point(center), now.transform_point(center) + setback];
+        setback += ccd::contain(&sphere, path, |bounds, visit| {
+            pieces.overlapping(bounds, |index| {
+                let other = scene.collider_handles[index];
+                if is_fixed(scene, other) && is_solid(scene, [own, other]) {
+                    let bounces = spec.bounces_off(&scene.colliders[other].spec);
+                    visit(Obstacle { placed: scene.placed(other), bounces });
+                }
+            });
+        });
+    }
+    drop(pieces);
+    scene.bodies[handle].checked_pose = Pose { position: now.position + setback, ..now };
+    if setback != Vec3::ZERO {
+        bodies::shift(scene, handle, setback);
+    }
+}
+
+/// A dynamic body that will turn far in the step, with its pose now.
+pub fn turns_far(
+    scene: &Scene,
+    handle: RigidBodyHandle,
+    dt: f32,
+) -> Option<(RigidBodyHandle, Pose)> {
+    let turn = scene.bodies[handle].velocity.angular.length() * dt;
+    (turn > MAX_PREDICTED_TURN && scene.is_dynamic(handle)).then(|| (handle, scene.pose(handle)))
+}
+
+/// Puts a body that turned from `start` back to where it first swung into fixed geometry.
+pub fn stop_turn(scene: &mut Scene, handle: RigidBodyHandle, start: Pose, dt: f32) {
+    let (spec, body, end) =
+        (scene.bodies[handle].spec, &scene.world.bodies[handle], scene.pose(handle));
+    let center = start.transform_point(spec.mass.center);
+    // Two rotations give a turn only up to whole revolutions, which the spin decides.
+    let turn = math::turn(math::multiply(end.rotation, start.rotation.conjugate()));
+    let axis = turn.normalize_or_zero();
+    let turn = turn + axis * (TAU * libm::roundf((body.angvel() * dt - turn).dot(axis) / TAU));
+    let translation = end.transform_point(spec.mass.center) - center;
+    let sweep = BodySweep { center, rotation: start.rotation, translation, turn };
+    let bounds = Aabb::around(center, Vec3::splat(spec.bounding_radius)).swept(translation);
+    let mut fraction = 1.0;
+    for &own in body.colliders() {
+        let own_spec = &scene.colliders[own].spec;
+        let placed = Placed { shape: &own_spec.shape, pose: start * own_spec.pose };
+        if sweep.angular_bound(&placed) < own_spec.shape.geometry().half_thickness() {
+            continue;
+        }
+        scene.pieces.read().overlapping(&bounds, |index| {
+            let other = scene.collider_handles[index];
+            if is_fixed(scene, other) && scene.may_collide([own, other]) {
+                let pair = [scene.placed(other), placed];
+                let sides = [
+                    (scene.colliders[other].spec.one_way, pair[0].pose.rotation),
+                    (own_spec.one_way, placed.pose.rotation),
+                ];
+                fraction =
+                    time_of_impact(&sweep, pair, sides, Vec3::ZERO, fraction).unwrap_or(fraction);
+            }
+        });
+    }
+    if fraction < 1.0 {
+        let (pose, acceleration) =
+            (sweep.advance(&start, fraction), free_acceleration(body, scene.world.gravity));
+        let velocity = undo_fall(body.linvel(), acceleration, translation * (1.0 - fraction));
+        let body = &mut scene.world.bodies[handle];
+        body.set_position(to_pose(&pose), false);
+        body.set_linvel(velocity, false);
+        bodies::shift(scene, handle, Vec3::ZERO);
+    }
+}
+
+/// The spheres in each of a body's colliders, with their local centres.
+fn inner_spheres(
+    scene: &Scene,
+    body: RigidBodyHandle,
+) -> impl Iterator<Item = (ColliderHandle, Shape, Vec3)> {
+    scene.world.bodies[body].colliders().iter().flat_map(|&own| {
+        let geometry = scene.colliders[own].spec.shape.geometry();
+        let (sphere, middle) = inner_sphere(geometry);
+        end_centers(geometry).chain([middle]).map(move |center| (own, sphere.clone(), center))
+    })
+}
+
+/// The awake bullets of one step, which are swept against moving bodies too.
 #[derive(Default)]
-pub struct Ccd {
-    /// The awake bullets, and the bodies that turn far.
+pub struct Bullets {
     bodies: Vec<RigidBodyHandle>,
+    /// The kinematic bodies that turn, which may have swung right through a bullet.
+    turning: Vec<RigidBodyHandle>,
     /// Where all awake bodies began the step.
     start_poses: FxHashMap<RigidBodyHandle, Pose>,
 }
 
-impl Ccd {
-    pub fn consider(&mut self, scene: &Scene, handle: RigidBodyHandle, dt: f32) {
+impl Bullets {
+    pub fn consider(&mut self, scene: &Scene, handle: RigidBodyHandle) {
         let body = &scene.bodies[handle];
-        if body.spec.bullet || body.velocity.angular.length() * dt > MAX_CCD_TURN {
-            self.bodies.push(handle);
+        if body.spec.kind == BodyKind::Dynamic {
+            self.bodies.extend(body.spec.bullet.then_some(handle));
+        } else if body.velocity.angular != Vec3::ZERO {
+            self.turning.push(handle);
         }
     }
 
@@ -43,19 +149,10 @@ impl Ccd {
 
     pub fn move_back(&self, scene: &mut Scene) {
         for &handle in self.bodies.iter().rev() {
-            let colliders = scene.world.bodies[handle].colliders().iter();
-            let overshoots =
-                colliders.filter(|&&own| scene.colliders[own].dynamic).flat_map(|&own| {
-                    let (sphere, centers) =
-                        inner_spheres(scene.colliders[own].spec.shape.geometry());
-                    let scene = &*scene;
-                    centers.filter_map(move |center| self.overshoot(scene, own, &sphere, center))
-                });
+            let overshoots = inner_spheres(scene, handle)
+                .filter_map(|(own, sphere, center)| self.overshoot(scene, own, &sphere, center));
             if let Some(overshoot) = overshoots.reduce(longer) {
-                let body = &mut scene.world.bodies[handle];
-                body.set_translation(body.translation() - overshoot, false);
-                scene.bodies[handle].has_stale_bounds = true;
-                queries::update_bounds(scene, handle, Vec3::ZERO);
+                bodies::shift(scene, handle, -overshoot);
             }
         }
     }
@@ -77,18 +174,31 @@ impl Ccd {
         let mut others = Vec::from_iter(pairs.flat_map(|pair| [pair.collider1, pair.collider2]));
         let path = placed.bounds().swept(-translation);
         queries::overlapping(scene, &path, &mut |other| others.push(scene.collider_handles[other]));
+        for (body, spec) in
+            self.turning.iter().map(|&it| (&scene.world.bodies[it], &scene.bodies[it].spec))
+        {
+            let swept = Aabb::around(body.center_of_mass(), Vec3::splat(spec.bounding_radius));
+            others.extend(body.colliders().iter().filter(|_| swept.overlaps(&path)));
+        }
         others.sort_unstable_by_key(|other| other.into_raw_parts());
         others.dedup();
 
-        let is_bullet = scene.bodies[scene.colliders[own].body].spec.bullet;
         let overshoots = others.into_iter().filter_map(|other| {
             let body = scene.colliders[other].body;
-            let is_fixed = scene.bodies[body].spec.kind == BodyKind::Fixed;
-            ((is_bullet || is_fixed) && is_solid(scene, [own, other])).then_some(())?;
-            let pivot = scene.world.bodies[body].center_of_mass();
-            let translation = translation - self.translation(scene, body, pivot);
+            (!is_fixed(scene, other) && is_solid(scene, [own, other])).then_some(())?;
+            let translation = match self.turning.iter().find(|&&it| it == body) {
+                // Its path in the frame of that body.
+                Some(body) => {
+                    let local = self.start_poses[body].inverse_transform_point(end - translation);
+                    end - scene.pose(*body).transform_point(local)
+                }
+                None => {
+                    translation
+                        - self.translation(scene, body, scene.world.bodies[body].center_of_mass())
+                }
+            };
             let start = Placed { shape: sphere, pose: (end - translation).into() };
-            overshoot(&start, translation, &scene.placed(other), is_fixed)
+            overshoot(&start, translation, &scene.placed(other))
         });
         overshoots.reduce(longer)
     }
@@ -98,6 +208,10 @@ impl Ccd {
         let point = scene.pose(body).inverse_transform_point(end);
         self.start_poses.get(&body).map_or(Vec3::ZERO, |start| end - start.transform_point(point))
     }
+}
+
+fn is_fixed(scene: &Scene, collider: ColliderHandle) -> bool {
+    scene.bodies[scene.colliders[collider].body].spec.kind == BodyKind::Fixed
 }
 
 fn is_solid(scene: &Scene, pair: [ColliderHandle; 2]) -> bool {

@@ -16,7 +16,7 @@ use super::threads::Threads;
 use crate::contacts::{Point, solved_points, witness_points};
 use crate::convert::ByHandle;
 use crate::scene::Scene;
-use crate::tuning::{PILE_CONTACTS, SCAN_CHUNK};
+use crate::tuning::SCAN_CHUNK;
 
 /// The touching pairs. The first dynamic collider of each owns it, in a list sorted by handle.
 #[derive(Clone, Default)]
@@ -24,6 +24,7 @@ pub struct ContactEvents(ByHandle<SmallVec<[Touch; 4]>>);
 
 struct Touch {
     other: ColliderHandle,
+    is_dynamic: bool,
     /// The last step in which Rapier's manifolds confirmed it, modulo 2³².
     confirmed: AtomicU32,
 }
@@ -48,10 +49,9 @@ impl ContactEvents {
     pub fn remove(&mut self, scene: &mut Scene, index: ColliderIndex) {
         let own = scene.collider_handles[index];
         if scene.colliders[own].dynamic {
-            self.0.remove(own).iter().for_each(|touch| count(scene, [own, touch.other], -1));
+            self.0.remove(own).iter().for_each(|touch| count(scene, own, touch, -1));
             let record = &scene.colliders[own];
-            scene.bodies[record.body].piled_colliders -=
-                u32::from(record.touching >= PILE_CONTACTS);
+            scene.bodies[record.body].piled_colliders -= u32::from(record.is_piled());
         }
     }
 
@@ -60,10 +60,12 @@ impl ContactEvents {
             2 * scene.world.islands.num_active_bodies() >= scene.world.bodies.len();
         let [began, unconfirmed] =
             if most_are_awake { self.scan_all(scene, threads) } else { self.scan_awake(scene) };
-        for sides @ [owner, other] in began {
+        for [owner, other] in began {
             let (Ok(at) | Err(at)) = search(&self.0[owner], other);
-            self.0[owner].insert(at, Touch { other, confirmed: (scene.step_number as u32).into() });
-            count(scene, sides, 1);
+            let confirmed = (scene.step_number as u32).into();
+            let touch = Touch { other, is_dynamic: scene.colliders[other].dynamic, confirmed };
+            count(scene, owner, &touch, 1);
+            self.0[owner].insert(at, touch);
             report
                 .began
                 .push(Pair::new(scene.colliders[owner].index, scene.colliders[other].index));
@@ -79,8 +81,9 @@ impl ContactEvents {
                 let [owner, other] = sides.map(|side| scene.colliders[side].index);
                 report.ended.push(Pair::new(owner, other));
             }
-            self.0[owner].retain(|touch| touch.other != other);
-            count(scene, sides, -1);
+            if let Ok(at) = search(&self.0[owner], other) {
+                count(scene, owner, &self.0[owner].remove(at), -1);
+            }
         }
     }
 
@@ -165,14 +168,16 @@ fn is_touching(scene: &Scene, pair: &ContactPair, touched: bool) -> bool {
 }
 
 /// Adds `change` to how many colliders each side touches.
-fn count(scene: &mut Scene, sides: Sides, change: i32) {
-    for side in sides {
+fn count(scene: &mut Scene, owner: ColliderHandle, touch: &Touch, change: i32) {
+    for side in [owner, touch.other] {
         if scene.world.colliders.contains(side) && scene.colliders[side].dynamic {
             let record = &mut scene.colliders[side];
             let piled = &mut scene.bodies[record.body].piled_colliders;
-            *piled -= u32::from(record.touching >= PILE_CONTACTS);
+            *piled -= u32::from(record.is_piled());
             record.touching = record.touching.wrapping_add_signed(change);
-            *piled += u32::from(record.touching >= PILE_CONTACTS);
+            record.touching_dynamic =
+                record.touching_dynamic.wrapping_add_signed(change * i32::from(touch.is_dynamic));
+            *piled += u32::from(record.is_piled());
         }
     }
 }

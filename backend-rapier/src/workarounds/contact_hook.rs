@@ -10,6 +10,7 @@ use physics_core::collide::{Placed, Regions, predict_regions};
 use physics_core::contact::impact_speed;
 use physics_core::fallback::one_way::{OneWaySide, OneWayState, is_solid};
 use physics_core::glam::Vec3;
+use physics_core::query::closest_point;
 use rapier3d::pipeline::ModifiableManifold;
 use rapier3d::prelude::{
     ColliderHandle, ColliderSet, ContactModificationContext, PairFilterContext, PhysicsHooks,
@@ -18,6 +19,7 @@ use rapier3d::prelude::{
 
 use super::one_way::OneWayPairs;
 use super::overlaps::Overlaps;
+use super::seams::SharedPieces;
 use super::speculative::{free_acceleration, predict_motion};
 use super::{locked_axes, materials};
 use crate::colliders::Collider;
@@ -30,6 +32,7 @@ pub struct ContactHook {
     pub colliders: ByHandle<Collider>,
     pub one_way: OneWayPairs,
     pub overlaps: Overlaps,
+    pub pieces: SharedPieces,
     pub dt: f32,
     /// The length of a substep, in s.
     pub substep: f32,
@@ -45,7 +48,6 @@ struct Approach {
 }
 
 impl PhysicsHooks for ContactHook {
-    /// Rapier asks before it finds a pair's contacts, and again before its CCD sweeps the pair.
     fn filter_contact_pair(&self, context: &PairFilterContext<'_>) -> Option<SolverFlags> {
         let pair = [context.collider1, context.collider2];
         let state = self.one_way.update(pair, |last| {
@@ -67,7 +69,7 @@ impl PhysicsHooks for ContactHook {
                 contacts.solver_contacts.clear();
             }
         }
-        let restitution = materials::apply(&sides, contacts);
+        let restitution = materials::apply(&sides, contacts, self.dt);
         move_speculative_anchors(&sides, *contacts.normal, contacts.solver_contacts);
         self.correct_impact(&sides, contacts, restitution);
         if sides.iter().all(|side| side.record.hidden_overlaps > 0) {
@@ -94,7 +96,7 @@ impl ContactHook {
         let [one, other] =
             [0, 1].map(|it| predict_motion(sides[it].body, &placed[it], self.gravity, self.dt));
         let margin = margin + one.angular_bound + other.angular_bound;
-        predict_regions(&placed[0], &placed[1], other.translation - one.translation, margin)
+        predict_regions(placed.each_ref(), [&[]; 2], other.translation - one.translation, margin)
     }
 
     fn correct_impact(
@@ -168,9 +170,41 @@ impl ContactHook {
         let is_centered = sides.iter().filter(|side| side.record.dynamic).all(|side| {
             (side.body.center_of_mass() - middle).cross(normal).length() < FLAT_LANDING_TOLERANCE
         });
-        if is_level && is_centered {
+        let middle = is_level.then(|| {
+            if is_centered { Some(middle) } else { self.under_center(sides, normal, &first) }
+        });
+        if let Some(middle) = middle.flatten() {
             (contacts[0].anchor1, contacts[0].anchor2) = (middle, middle + normal * first.dist);
         }
+    }
+
+    /// The point level with `contact` that is under a body's centre of mass, if the body will meet
+    /// a piece there. On a floor of tiles, no one manifold has its middle there.
+    fn under_center(
+        &self,
+        sides: &[Side<'_>; 2],
+        normal: Vec3,
+        contact: &SolverContact,
+    ) -> Option<Vec3> {
+        let (own, down) = match sides.map(|side| side.record.dynamic) {
+            [false, _] => (&sides[1], -normal),
+            [_, false] => (&sides[0], normal),
+            _ => return None,
+        };
+        let center = own.body.center_of_mass();
+        let placed = Placed { shape: &own.record.spec.shape, pose: own.pose };
+        let under = center + (contact.anchor1 - center).project_onto_normalized(normal);
+        let level = under + normal * (0.5 * contact.dist);
+        // For a wide separation, both anchors have been moved to the body.
+        let lowest = if contact.dist > PREDICTION_DISTANCE {
+            level
+        } else {
+            level - down * (0.5 * contact.dist)
+        };
+        closest_point(lowest, FLAT_LANDING_TOLERANCE, &placed)?;
+        let velocity = own.body.linvel();
+        let landing = lowest + velocity * (contact.dist / velocity.dot(down));
+        self.pieces.read().is_near(landing, PREDICTION_DISTANCE).then_some(under)
     }
 
     /// The coefficient that, applied to the speed at the start of the step as Rapier does, gives
@@ -191,14 +225,19 @@ fn one_way_sides(sides: &[Side<'_>; 2]) -> [OneWaySide; 2] {
     sides.map(|side| (side.record.spec.one_way, side.pose.rotation))
 }
 
-/// Rapier applies an impulse midway between the two anchors. At a wide separation that is far from
-/// either body, and friction would spin them wildly. This moves it towards the lighter body.
+/// Rapier applies an impulse midway between the two anchors. Ahead of an impact that is far from
+/// either body, and would spin them wildly. This moves it towards the lighter body.
 fn move_speculative_anchors(sides: &[Side<'_>; 2], normal: Vec3, contacts: &mut [SolverContact]) {
-    for contact in contacts.iter_mut().filter(|contact| contact.dist > PREDICTION_DISTANCE) {
+    for contact in contacts.iter_mut().filter(|contact| contact.dist > 0.0) {
         let [first, second] =
             sides.map(|it| it.body.mass_properties().effective_inv_mass.max_element());
         let weight = if second > 0.0 { second / (first + second) } else { 0.0 };
-        let middle = contact.anchor1.lerp(contact.anchor2, weight);
+        let mut apart = contact.anchor2 - contact.anchor1;
+        if contact.dist <= PREDICTION_DISTANCE {
+            // A grazing hit is still far ahead, along the surface.
+            apart = apart.reject_from_normalized(normal);
+        }
+        let middle = contact.anchor1.midpoint(contact.anchor2) + apart * (weight - 0.5);
         let half_separation = normal * (0.5 * contact.dist);
         (contact.anchor1, contact.anchor2) = (middle - half_separation, middle + half_separation);
     }

@@ -1,13 +1,14 @@
 //! Whose narrow phase a pair gets.
 //!
-//! - **Rapier** has wrong manifolds for cylinders, for fast pairs that are still apart, at the rims
-//!   of meshes, for flush faces, and for the hulls and meshes that it alters.
+//! - **Rapier** has wrong manifolds for cylinders, for fast pairs that are still apart, for flush
+//!   faces, at seams, and for the hulls that it alters. On a mesh, its rim stops nothing, and its
+//!   internal edges catch a box that has sunk in.
 //! - **The contract** wants every shape to rest, roll and stop at its true surface.
 //! - **The adapter** gives those pairs [core's manifolds](super::manifolds). Rapier still solves them.
 
-use physics_core::collide::Placed;
+use std::cell::LazyCell;
+
 use physics_core::glam::Vec3;
-use physics_core::{EdgeAngle, Surface};
 use rapier3d::geometry::{ContactData, ContactManifold, ContactManifoldData};
 use rapier3d::parry::query::details::NormalConstraints;
 use rapier3d::parry::query::{
@@ -18,19 +19,19 @@ use rapier3d::parry::query::{
 use rapier3d::parry::shape::{Shape, ShapeType};
 use rapier3d::prelude::{PhysicsWorld, Pose};
 
-use super::manifolds::generate;
+use super::manifolds::{CorePair, generate};
+use super::seams::SharedPieces;
 use super::shape_wrapper::ShapeWrapper;
 use super::speculative::Predictions;
-use crate::convert::from_pose;
-use crate::tuning::{MAX_CCD_ITERATIONS, MAX_MESH_PREDICTION, PREDICTION_DISTANCE, SAME_CORNER};
+use crate::tuning::{PREDICTION_DISTANCE, SAME_CORNER};
 
-pub struct Dispatcher(Predictions);
+pub struct Dispatcher(Predictions, SharedPieces);
 
 impl Dispatcher {
     /// Gives `world` a dispatcher of its own. Returns the table of motions that it reads.
-    pub fn install(world: &mut PhysicsWorld) -> Predictions {
+    pub fn install(world: &mut PhysicsWorld, pieces: &SharedPieces) -> Predictions {
         let predictions = Predictions::default();
-        world.narrow_phase.set_query_dispatcher(Self(predictions.clone()));
+        world.narrow_phase.set_query_dispatcher(Self(predictions.clone(), pieces.clone()));
         predictions
     }
 }
@@ -45,19 +46,21 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         manifolds: &mut Vec<ContactManifold>,
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
-        let shapes = [first, second];
+        let (shapes, pieces) = ([first, second], self.1.read());
+        let pair = LazyCell::new(|| CorePair::new((&self.0, &pieces), shapes, pose, prediction));
         if is_speculative(prediction, manifolds)
-            || is_inexact(first, second, || *pose, prediction)
-            || is_inexact(second, first, || pose.inverse(), prediction)
+            || pieces.side_of_piece(shapes).is_some() && pair.is_at_seam()
+            || is_inexact(first, second)
+            || is_inexact(second, first)
         {
-            generate(&self.0, shapes, pose, prediction, manifolds, workspace);
+            generate(&pair, prediction, manifolds, workspace);
             return Ok(());
         }
         let [first, second] = shapes.map(ShapeWrapper::unwrap);
         DefaultQueryDispatcher
             .contact_manifolds(pose, first, second, prediction, manifolds, workspace)?;
         if workspace.is_none() && manifolds.first().is_some_and(may_lack_a_corner) {
-            generate(&self.0, shapes, pose, prediction, manifolds, workspace);
+            generate(&pair, prediction, manifolds, workspace);
         }
         Ok(())
     }
@@ -97,51 +100,18 @@ fn may_lack_a_corner(manifold: &ContactManifold) -> bool {
     corners.count() == 3
 }
 
-/// Whether Rapier's manifolds for `shape` are wrong when `other` is at `pose` relative to it.
+/// Whether Rapier's manifolds for `shape` are wrong against `other`.
 #[inline]
-fn is_inexact(
-    shape: &dyn Shape,
-    other: &dyn Shape,
-    pose: impl Fn() -> Pose,
-    prediction: f32,
-) -> bool {
+fn is_inexact(shape: &dyn Shape, other: &dyn Shape) -> bool {
     match (shape.shape_type(), ShapeWrapper::of(shape)) {
         // Rapier takes a cylinder's end for a square, and its side for a line that wanders.
         (ShapeType::Cylinder, _) => {
             !matches!(other.shape_type(), ShapeType::Ball | ShapeType::HalfSpace)
         }
         (_, None) => false,
-        (_, Some(converted)) if !converted.is_exact => true,
-        (_, Some(converted)) => match converted.shape.geometry().surface() {
-            // Rapier looks only at the hull's most nearly level face, which need not be lowest.
-            None => other.shape_type() == ShapeType::HalfSpace,
-            Some(_) if prediction > MAX_MESH_PREDICTION => true,
-            Some(surface) => {
-                let other =
-                    Placed { shape: &ShapeWrapper::original(other), pose: from_pose(&pose()) };
-                is_near_rim(surface, &other, prediction)
-            }
-        },
+        // On a plane, Rapier looks only at a hull's most nearly level face, which need not be lowest.
+        (_, Some(converted)) => !converted.is_exact || other.shape_type() == ShapeType::HalfSpace,
     }
-}
-
-/// At a mesh's rim Rapier allows no normal but the face's, so the rim stops nothing.
-fn is_near_rim(surface: Surface<'_>, other: &Placed<'_>, prediction: f32) -> bool {
-    let mut is_near = false;
-    surface.in_box(&other.bounds().grown(prediction), |triangle| {
-        is_near = is_near
-            || (0..3).any(|edge| surface.edge_angles(triangle.index, edge)[0] == EdgeAngle::OPEN);
-    });
-    is_near
-}
-
-/// From an overlap, Rapier's CCD advances by the pair's thickness, or by about a radian. At a great
-/// speed that adds nothing to the time, and the loop never ends.
-fn is_endless(motions: [&NonlinearRigidMotion; 2], shapes: [&dyn Shape; 2], time: f32) -> bool {
-    let [one, other] = motions;
-    let thickness = shapes[0].ccd_thickness() + shapes[1].ccd_thickness();
-    let rate = one.linvel.distance(other.linvel) / thickness + one.angvel.distance(other.angvel);
-    rate * time > MAX_CCD_ITERATIONS
 }
 
 /// Hands a query about two shapes at a relative pose to Rapier's own dispatcher.
@@ -190,7 +160,14 @@ impl QueryDispatcher for Dispatcher {
         stops_inside: bool,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
         let [first, second] = [first, second].map(ShapeWrapper::unwrap);
-        let stops = stops_inside || is_endless([one, other], [first, second], end - start);
-        DefaultQueryDispatcher.cast_shapes_nonlinear(one, first, other, second, start, end, stops)
+        DefaultQueryDispatcher.cast_shapes_nonlinear(
+            one,
+            first,
+            other,
+            second,
+            start,
+            end,
+            stops_inside,
+        )
     }
 }

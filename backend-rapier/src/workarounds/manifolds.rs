@@ -4,7 +4,9 @@
 //! - **The contract** wants resting contacts steady, whoever makes them.
 //! - **The adapter** matches old and new points by position.
 
-use physics_core::collide::{Placed, Region, predict_regions};
+use std::borrow::Cow;
+
+use physics_core::collide::{Neighbour, Placed, Region, predict_regions};
 use physics_core::fallback::warm_start::nearest_point;
 use physics_core::glam::Vec3;
 use physics_core::{Pose, math};
@@ -13,33 +15,75 @@ use rapier3d::parry::shape::{PackedFeatureId, Shape};
 use rapier3d::prelude::{self as rapier, ContactManifold};
 use smallvec::SmallVec;
 
+use super::seams::Pieces;
 use super::shape_wrapper::ShapeWrapper;
 use super::speculative::Predictions;
 use crate::contacts::Point;
 use crate::convert::from_pose;
 use crate::tuning::{PREDICTION_DISTANCE, SAME_NORMAL};
 
-/// Replaces `manifolds` by core's for two shapes, the second at `pose` relative to the first.
+/// Two shapes as core sees them, in the local space of the first.
+pub struct CorePair<'a> {
+    originals: [Cow<'a, physics_core::Shape>; 2],
+    pose: Pose,
+    translation: Vec3,
+    margin: f32,
+    /// The neighbours of whichever is a [piece](super::seams).
+    neighbours: [SmallVec<[Neighbour<'a>; 8]>; 2],
+}
+
+impl<'a> CorePair<'a> {
+    /// The second of the `shapes` is at `pose` relative to the first.
+    pub fn new(
+        (predictions, pieces): (&Predictions, &'a Pieces),
+        shapes: [&'a dyn Shape; 2],
+        pose: &rapier::Pose,
+        prediction: f32,
+    ) -> Self {
+        let is_fast = prediction > PREDICTION_DISTANCE;
+        let [one, other] = if is_fast { predictions.get(shapes) } else { Default::default() };
+        let pose = from_pose(pose);
+        let mut pair = Self {
+            originals: shapes.map(ShapeWrapper::original),
+            pose,
+            translation: math::rotate(pose.rotation, other.translation) - one.translation,
+            margin: PREDICTION_DISTANCE + one.angular_bound + other.angular_bound,
+            neighbours: Default::default(),
+        };
+        if let Some(side) = pieces.side_of_piece(shapes) {
+            let (order, placed) = ([side, 1 - side], pair.placed());
+            let travel = if side == 0 { pair.translation } else { -pair.translation };
+            pair.neighbours[side] = pieces.neighbours(
+                order.map(|it| shapes[it]),
+                order.map(|it| &placed[it]),
+                (travel, pair.margin),
+            );
+        }
+        pair
+    }
+
+    pub fn is_at_seam(&self) -> bool {
+        self.neighbours.iter().any(|pieces| !pieces.is_empty())
+    }
+
+    fn placed(&self) -> [Placed<'_>; 2] {
+        [
+            Placed { shape: &self.originals[0], pose: Pose::IDENTITY },
+            Placed { shape: &self.originals[1], pose: self.pose },
+        ]
+    }
+}
+
+/// Replaces `manifolds` by core's.
 pub fn generate(
-    predictions: &Predictions,
-    shapes: [&dyn Shape; 2],
-    pose: &rapier::Pose,
+    pair: &CorePair<'_>,
     prediction: f32,
     manifolds: &mut Vec<ContactManifold>,
     workspace: &mut Option<ContactManifoldsWorkspace>,
 ) {
-    let is_fast = prediction > PREDICTION_DISTANCE;
-    let [one, other] = if is_fast { predictions.get(shapes) } else { Default::default() };
-    let (originals, pose) = (shapes.map(ShapeWrapper::original), from_pose(pose));
-    let first = Placed { shape: &originals[0], pose: Pose::default() };
-    let second = Placed { shape: &originals[1], pose };
-    let translation = math::rotate(pose.rotation, other.translation) - one.translation;
-    let regions = predict_regions(
-        &first,
-        &second,
-        translation,
-        PREDICTION_DISTANCE + one.angular_bound + other.angular_bound,
-    );
+    let CorePair { ref originals, pose, translation, margin, neighbours: [ref one, ref other] } =
+        *pair;
+    let regions = predict_regions(pair.placed().each_ref(), [one, other], translation, margin);
 
     // Rapier clusters several manifolds, and then warm starts them by itself.
     let count = regions.len().max(1);

@@ -4,6 +4,7 @@
 //! - **The contract** has another order, a material for each triangle, and conveyors.
 //! - **The adapter** mixes the materials in the contact hook.
 
+use physics_core::fallback::turntable::chord_velocity;
 use physics_core::glam::Vec3;
 use physics_core::{Aabb, ColliderSpec, Face, MixedSurface, Triangle};
 use rapier3d::pipeline::ModifiableManifold;
@@ -11,18 +12,21 @@ use rapier3d::pipeline::ModifiableManifold;
 use crate::contacts::{Point, Side};
 use crate::tuning::PREDICTION_DISTANCE;
 
-/// Gives `contacts` their friction and the velocity of conveyors and [hidden spins](super::fast_spin),
+/// Gives `contacts` their friction and the velocity of conveyors, turntables and [hidden spins](super::fast_spin),
 /// and returns their restitution. Rapier takes one coefficient for all points, so it gets the mean.
-pub fn apply(sides: &[Side<'_>; 2], contacts: &mut ModifiableManifold<'_>) -> f32 {
+pub fn apply(sides: &[Side<'_>; 2], contacts: &mut ModifiableManifold<'_>, dt: f32) -> f32 {
     let [one, other] = sides.map(|side| side.record.hidden_spin * side.record.radii().1);
     let normal = *contacts.normal;
     let spin = (one + other).cross(normal);
+    let offset = sides[1].body.center_of_mass() - sides[0].body.center_of_mass();
+    let chord = chord_velocity(sides.map(|side| side.body.angvel()), offset, dt);
     let is_uniform = sides.iter().all(|side| side.record.spec.palette.is_empty());
     let (mut last, mut friction, mut restitution) = (None, 0.0, 0.0);
     for contact in contacts.solver_contacts.iter_mut() {
         let point = &contacts.manifold.points[contact.contact_indices()[0] as usize];
         let mixed = *last.insert(last.filter(|_| is_uniform).unwrap_or_else(|| mix(sides, point)));
-        contact.tangent_velocity = spin + mixed.belt_velocity.reject_from_normalized(normal);
+        contact.tangent_velocity =
+            spin + (mixed.belt_velocity + chord).reject_from_normalized(normal);
         (friction, restitution) = (friction + mixed.friction, restitution + mixed.restitution);
     }
     let count = contacts.solver_contacts.len().max(1) as f32;

@@ -1,5 +1,6 @@
 //! A file for each thing that Rapier does otherwise than the contract.
 
+pub mod bounces;
 pub mod ccd;
 pub mod contact_events;
 pub mod contact_hook;
@@ -14,6 +15,7 @@ pub mod one_way;
 pub mod overlaps;
 pub mod reactions;
 pub mod rolling_resistance;
+pub mod seams;
 pub mod shape_wrapper;
 pub mod sleep;
 pub mod speculative;

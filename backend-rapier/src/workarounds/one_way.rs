@@ -1,6 +1,6 @@
 //! One-way colliders.
 //!
-//! - **Rapier** has none, and its CCD heeds only the pair filter, not the contact hook.
+//! - **Rapier** has none.
 //! - **The contract** lets a body that has entered from an open side pass all the way through.
 //! - **The adapter** keeps each pair's state, and answers Rapier's pair filter from it.
 

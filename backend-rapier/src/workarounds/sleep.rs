@@ -7,6 +7,8 @@
 
 use physics_core::collide::predict_regions;
 use physics_core::fallback::one_way::OneWayState;
+use physics_core::fallback::prediction::{angular_bound, path_in_frame};
+use physics_core::glam::Vec3;
 use physics_core::limits::MAX_DT;
 use physics_core::{BodyIndex, BodySpec, SLEEP_SPEED, SLEEP_TIME};
 use rapier3d::prelude::{RigidBody, RigidBodyHandle, RigidBodyVelocity};
@@ -32,16 +34,25 @@ pub fn time_to_sleep(dt: f32) -> f32 {
     SLEEP_TIME.max(1.5 * dt)
 }
 
-/// Wakes the bodies that a moving body is about to hit.
-pub fn wake_ahead(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
+/// Wakes the bodies that a moving body is about to hit, and returns them.
+pub fn wake_ahead(
+    scene: &mut Scene,
+    handle: RigidBodyHandle,
+    dt: f32,
+) -> SmallVec<[RigidBodyHandle; 4]> {
+    let mut sleepers = SmallVec::new();
     if scene.bodies[handle].contact_mode == ContactMode::Reused || !scene.settings.sleeping {
-        return;
+        return sleepers;
     }
-    let translation = scene.bodies[handle].velocity.linear * dt;
-    let mut sleepers = SmallVec::<[_; 4]>::new();
+    let (velocity, center) =
+        (scene.bodies[handle].velocity, scene.world.bodies[handle].center_of_mass());
+    let turn = if scene.is_dynamic(handle) { Vec3::ZERO } else { velocity.angular * dt };
+    let translation = velocity.linear * dt;
     for &own in scene.world.bodies[handle].colliders() {
         let (placed, spec) = (scene.placed(own), &scene.colliders[own].spec);
-        let bounds = placed.bounds().swept(translation).grown(PREDICTION_DISTANCE);
+        let arc =
+            if turn == Vec3::ZERO { 0.0 } else { angular_bound(&placed, center, turn.length()) };
+        let bounds = placed.bounds().swept(translation).grown(PREDICTION_DISTANCE + arc);
         queries::overlapping(scene, &bounds, &mut |other| {
             let handle = scene.collider_handles[other];
             let other = &scene.colliders[handle];
@@ -52,14 +63,17 @@ pub fn wake_ahead(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
                     (other.spec.one_way, target.pose.rotation),
                     (spec.one_way, placed.pose.rotation),
                 ];
-                let regions = predict_regions(&target, &placed, translation, PREDICTION_DISTANCE);
+                let path = -path_in_frame(target.pose.position - center, -translation, turn);
+                let regions =
+                    predict_regions([&target, &placed], [&[]; 2], path, PREDICTION_DISTANCE);
                 if OneWayState::Apart.next(sides, &regions) == OneWayState::Blocked {
                     sleepers.push(other.body);
                 }
             }
         });
     }
-    sleepers.into_iter().for_each(|body| scene.world.wake_up(body, true));
+    sleepers.iter().for_each(|&body| scene.world.wake_up(body, true));
+    sleepers
 }
 
 /// The bodies that were loaded asleep. They fall asleep as the next step begins, unless their island

@@ -16,6 +16,7 @@ use rapier3d::prelude::{RigidBody, RigidBodyHandle};
 use rustc_hash::FxHashMap;
 
 use crate::bodies::Body;
+use crate::convert::address;
 use crate::scene::Scene;
 use crate::tuning::{HOOK_SPEED, MAX_SOFT_CCD, MODE_HYSTERESIS, PREDICTION_DISTANCE};
 use crate::{colliders, queries};
@@ -76,7 +77,7 @@ pub fn predict_motion(
     gravity: Vec3,
     dt: f32,
 ) -> PredictedMotion {
-    // The bound for a mesh or a plane that turns would reach everywhere, so Rapier's CCD gets those.
+    // The bound for a mesh or a plane that turns would reach everywhere.
     let angle =
         if collider.shape.geometry().has_volume() { body.angvel().length() * dt } else { 0.0 };
     PredictedMotion {
@@ -115,8 +116,4 @@ impl Predictions {
         let motions = self.0.read().unwrap_or_else(PoisonError::into_inner);
         shapes.map(|shape| motions.get(&address(shape)).copied().unwrap_or_default())
     }
-}
-
-fn address(shape: &dyn Shape) -> usize {
-    std::ptr::from_ref(shape).addr()
 }

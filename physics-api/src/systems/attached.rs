@@ -34,7 +34,7 @@ impl<H: Handle + Ord, T> Attached<H, T> {
         Vec::from_iter(self.on(body)).into_iter().for_each(|id| self.detach(body, id));
     }
 
-    pub(super) fn on(&self, body: BodyId) -> impl Iterator<Item = H> {
+    pub fn on(&self, body: BodyId) -> impl Iterator<Item = H> {
         self.by_body
             .range((body, None)..)
             .map_while(move |&(owner, id)| id.filter(|_| owner == body))

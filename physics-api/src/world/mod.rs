@@ -24,6 +24,7 @@ mod sensors;
 pub(crate) mod sleep;
 pub(crate) mod step;
 mod store;
+pub(crate) mod terrain;
 mod write_back;
 
 use std::collections::BTreeSet;

@@ -4,7 +4,7 @@ use physics_core::{Aabb, Error, Filter, Material, Pose, Shape};
 use crate::api::WorldState;
 use crate::persist::format::ColliderCall;
 use crate::types::Handle;
-use crate::world::{ColliderRecord, colliders};
+use crate::world::{ColliderRecord, colliders, terrain};
 use crate::{BodyId, ColliderDef, ColliderId, Iter, Party};
 
 super::views!(
@@ -174,6 +174,13 @@ impl ColliderMut<'_> {
         call: ColliderCall,
         edit: impl FnOnce(&mut ColliderDef),
     ) -> Result<(), Error> {
-        self.change(call, |world, collider| colliders::edit(&mut world.front, collider, edit))
+        self.change(call, |WorldState { front, systems, .. }, collider| {
+            let old = front.store.colliders[collider].def.clone();
+            colliders::edit(front, collider, edit)?;
+            terrain::lift_bodies(front, collider, &old, |body| {
+                body.is_dynamic() || systems.characters.on(body.id).next().is_some()
+            });
+            Ok(())
+        })
     }
 }

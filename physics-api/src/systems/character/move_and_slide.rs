@@ -156,11 +156,10 @@ impl Mover<'_> {
     fn walk(&mut self, wanted: Vec3, support: Option<&QueryHit>) {
         let is_floor = |normal: &Vec3| normal.dot(self.up) >= self.min_cosine;
         let mut floor = support.map(|ground| ground.normal).filter(is_floor).unwrap_or(self.up);
-        let (mut left, mut last_wall) = (wanted, Vec3::ZERO);
+        let (mut left, mut unclipped, mut last_wall) = (wanted, wanted, Vec3::ZERO);
         for _ in 0..MAX_SLIDES {
-            let climb = |level: Vec3| self.up * (level.dot(floor) / floor.dot(self.up));
-            let Some((hit, fraction)) = self.advance(left - climb(left)) else { return };
-            left *= fraction;
+            let Some((hit, fraction)) = self.advance_on(floor, left) else { return };
+            (left, unclipped) = (left * fraction, unclipped * fraction);
             if hit.normal.dot(self.up) >= self.min_cosine && hit.normal.dot(floor) < 1.0 - 1e-7 {
                 floor = hit.normal;
                 self.hits.push(hit);
@@ -177,14 +176,25 @@ impl Mover<'_> {
             // The wall's normal for a character that keeps to the floor.
             let wall = hit.normal - floor * (hit.normal.dot(self.up) / floor.dot(self.up));
             let wall = wall.normalize_or_zero();
+            // Slightly outwards, so that rounding does not bring it up against the same wall.
+            let clear_of_wall = |along: Vec3| along + wall * (2e-4 * along.length());
             left -= wall * left.dot(wall).min(0.0);
-            if left.dot(last_wall) < -MIN_MOVE || left.dot(wanted) <= 0.0 {
+            let is_stopped = left.dot(last_wall) < -MIN_MOVE || left.dot(wanted) <= 0.0;
+            if is_stopped || left.length() < 1e-3 * unclipped.length() {
+                // The wall before may have been the hidden side of a piece, at a seam in this one.
+                self.advance_on(
+                    floor,
+                    clear_of_wall(unclipped - wall * unclipped.dot(wall).min(0.0)),
+                );
                 return;
             }
-            // Slightly outwards, so that rounding does not bring it up against the same wall.
-            left += wall * (2e-4 * left.length());
-            last_wall = wall;
+            (left, last_wall) = (clear_of_wall(left), wall);
         }
+    }
+
+    /// Advances by a `level` displacement, up or down a `floor` with this normal.
+    fn advance_on(&mut self, floor: Vec3, level: Vec3) -> Option<(QueryHit, f32)> {
+        self.advance(level - self.up * (level.dot(floor) / floor.dot(self.up)))
     }
 
     /// Tries to get over what is in the way: up, along and down onto something low enough.

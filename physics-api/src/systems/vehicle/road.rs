@@ -5,8 +5,8 @@ use std::f32::consts::FRAC_PI_2;
 use glam::Vec3;
 use physics_core::{Pose, Ray, SLEEP_SPEED, Shape, contact, math};
 
-use super::tuning::{LEAST_SLOPE_COSINE, WAKE_DISTANCE};
-use super::{VehicleDef, VehicleRecord, WheelCast, WheelDef};
+use super::tuning::{CRACK_DEPTH, CRACK_OFFSET, LEAST_SLOPE_COSINE, WAKE_DISTANCE};
+use super::{VehicleDef, VehicleRecord, WheelCast, WheelDef, WheelState};
 use crate::types::Handle;
 use crate::world::queries::{Query, ShapeCast};
 use crate::world::{FrontEnd, Store};
@@ -21,7 +21,7 @@ pub(super) fn cast_wheels(vehicle: &mut VehicleRecord, front: &FrontEnd) -> bool
     for (wheel, def) in vehicle.wheels.iter_mut().zip(&vehicle.def.wheels) {
         let state = &mut wheel.state;
         state.steering = steering(def);
-        let ground = cast_wheel(front, (&vehicle.def, chassis.id, &frame), def, state.steering);
+        let ground = cast_wheel(front, (&vehicle.def, chassis.id, &frame), def, state);
         let rise = ground.map_or(-def.suspension.droop, |(_, rise)| rise);
         let ground = ground.map(|(hit, _)| hit);
         let surface = |hit: QueryHit| (hit.collider, hit.material);
@@ -72,7 +72,7 @@ fn cast_wheel(
     front: &FrontEnd,
     (vehicle, chassis, frame): (&VehicleDef, BodyId, &Pose),
     wheel: &WheelDef,
-    steering: f32,
+    state: &WheelState,
 ) -> Option<(QueryHit, f32)> {
     let (up, top) = (frame.transform_vector(Vec3::Y), wheel.suspension.bump + wheel.radius);
     let roads = Query::solids(front, |collider| {
@@ -89,13 +89,22 @@ fn cast_wheel(
             .max_distance(top + wheel.suspension.droop)
     };
     let by_shape = || {
-        let turns = [Vec3::Y * -steering, Vec3::Z * FRAC_PI_2].map(math::rotation);
+        let turns = [Vec3::Y * -state.steering, Vec3::Z * FRAC_PI_2].map(math::rotation);
         let rotation = turns.into_iter().fold(frame.rotation, math::multiply);
         let shape = Shape::cylinder(wheel.radius, wheel.width);
         roads.first_hit(&ShapeCast::checked(&shape, rotation, path(top)).ok()?)
     };
     let is_road = |hit: &QueryHit| hit.normal.dot(up) > LEAST_SLOPE_COSINE;
-    let by_ray = roads.first_hit(&path(wheel.suspension.bump)).filter(is_road);
+    let ray = path(wheel.suspension.bump);
+    let mut by_ray = roads.first_hit(&ray).filter(is_road);
+    // Where the road seems to drop, the ray may have gone down a crack that a tyre bridges.
+    let depth = by_ray.map_or(f32::MAX, |hit| hit.distance);
+    if depth > top - state.rise + CRACK_DEPTH {
+        let aside = Ray::new(ray.origin + frame.transform_vector(CRACK_OFFSET), -up)
+            .max_distance(ray.max_distance);
+        let higher = |hit: &QueryHit| is_road(hit) && hit.distance < depth - CRACK_DEPTH;
+        by_ray = roads.first_hit(&aside).filter(higher).or(by_ray);
+    }
     let by_shape = (vehicle.cast == WheelCast::Cylinder).then(by_shape).flatten();
     // The shape cast counts where it hits first, and gives only the height. A rigid wheel that took
     // an edge's normal at speed would throw the car, where a real tyre deforms.
@@ -103,7 +112,7 @@ fn cast_wheel(
         |hit: &QueryHit| by_ray.is_none_or(|ray| hit.distance < ray.distance - WAKE_DISTANCE);
     let hit = match by_shape.filter(|hit| hit.distance > 0.0 && is_road(hit) && is_sooner(hit)) {
         Some(hit) => {
-            let point = path(wheel.suspension.bump).origin - up * hit.distance;
+            let point = ray.origin - up * hit.distance;
             QueryHit { point, normal: by_ray.map_or(up, |ray| ray.normal), ..hit }
         }
         None => by_ray?,

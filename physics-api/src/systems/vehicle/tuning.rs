@@ -1,5 +1,7 @@
 //! Every number of the vehicle model that was chosen rather than derived.
 
+use glam::Vec3;
+
 /// The iterations of the solver. It is warm started, so few are enough.
 pub const PASSES: usize = 4;
 
@@ -51,3 +53,8 @@ pub const ARCADE_RIGHTING: f32 = 8.0;
 /// inverse inertia about the roll axis. That would take a huge torque, and spin it about another
 /// axis.
 pub const LEAST_ROLL: f32 = 0.01;
+
+/// A wheel whose road drops by more than this in a step looks again, in m. It looks this far aside,
+/// which is across any seam that runs along or across the vehicle.
+pub const CRACK_DEPTH: f32 = 0.01;
+pub const CRACK_OFFSET: Vec3 = Vec3::new(0.004, 0.0, 0.007);

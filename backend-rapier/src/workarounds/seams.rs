@@ -1,0 +1,180 @@
+//! Seams between fixed and kinematic colliders.
+//!
+//! - **Rapier** collides one pair at a time, so a body catches on the edge of the next tile.
+//! - **The contract** has flush pieces act as one.
+//! - **The adapter** keeps those colliders in a tree that the [dispatcher](super::dispatcher) can
+//!   read during the step. A pair whose piece has neighbours gets core's manifolds.
+
+use std::mem::replace;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use physics_core::collide::{Neighbour, Placed, neighbourhood};
+use physics_core::glam::Vec3;
+use physics_core::query::closest_point;
+use physics_core::{
+    Aabb, BodyKind, ColliderIndex, ColliderSpec, Filter, Pose, Proxy, Shape, Slots, Tree,
+};
+use rapier3d::parry::shape::Shape as EngineShape;
+use rapier3d::prelude::RigidBodyHandle;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::speculative::ContactMode;
+use crate::bodies;
+use crate::convert::address;
+use crate::scene::Scene;
+use crate::tuning::{PREDICTION_DISTANCE, SEAM_ITERATIONS};
+
+/// Gives extra iterations to a body that moves by itself over several pieces. Each piece has its own
+/// manifold, which starts cold, and in a single pass they would rock the body between them.
+pub fn set_iterations(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
+    let record = &scene.bodies[handle];
+    let is_on_seams =
+        record.contact_mode > ContactMode::Reused && record.spec.kind == BodyKind::Dynamic && {
+            let (pieces, colliders, mut count) =
+                (scene.pieces.read(), scene.world.bodies[handle].colliders(), 0);
+            if pieces.indices.len() > 1
+                && colliders.iter().all(|&own| scene.colliders[own].touching_dynamic == 0)
+            {
+                let center = scene.world.bodies[handle].center_of_mass();
+                let ball = Aabb::around(
+                    center,
+                    Vec3::splat(record.spec.bounding_radius + PREDICTION_DISTANCE),
+                );
+                pieces.overlapping(&ball.swept(record.velocity.linear * dt), |_| count += 1);
+            }
+            count > 1
+        };
+    // A body with joints gets the iterations of its island.
+    let record = &mut scene.bodies[handle];
+    if replace(&mut record.is_on_seams, is_on_seams) != is_on_seams && record.joints.is_empty() {
+        bodies::set_extra_work(scene, handle, 0, usize::from(is_on_seams) * SEAM_ITERATIONS);
+    }
+}
+
+/// The [`Pieces`], as the scene and the dispatcher share them.
+#[derive(Clone, Default)]
+pub struct SharedPieces(Arc<RwLock<Pieces>>);
+
+impl SharedPieces {
+    pub fn read(&self) -> RwLockReadGuard<'_, Pieces> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn write(&self) -> RwLockWriteGuard<'_, Pieces> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A copy that shares nothing.
+    pub fn duplicate(&self) -> Self {
+        Self(Arc::new(self.read().clone().into()))
+    }
+}
+
+/// The fixed and kinematic colliders.
+#[derive(Clone, Default)]
+pub struct Pieces {
+    tree: Tree,
+    all: Slots<ColliderIndex, Piece>,
+    /// Rapier shows the dispatcher only shapes, so these go by a shape's address: each piece, and
+    /// the filter of each dynamic collider that has one of its own.
+    indices: FxHashMap<usize, ColliderIndex>,
+    filters: FxHashMap<usize, Filter>,
+}
+
+#[derive(Clone)]
+struct Piece {
+    shape: Shape,
+    pose: Pose,
+    filter: Filter,
+    is_one_way: bool,
+    proxy: Proxy,
+}
+
+impl Pieces {
+    /// Notes a collider with this `shape` in Rapier. Only a piece has a `pose`.
+    pub fn insert(
+        &mut self,
+        index: ColliderIndex,
+        shape: &dyn EngineShape,
+        spec: &ColliderSpec,
+        pose: Option<Pose>,
+    ) {
+        if let Some(pose) = pose {
+            let proxy = self.tree.insert(&spec.shape.bounds(&pose), index);
+            self.all.insert(
+                index,
+                Piece {
+                    shape: spec.shape.clone(),
+                    pose,
+                    filter: spec.filter,
+                    is_one_way: spec.one_way.is_some(),
+                    proxy,
+                },
+            );
+            self.indices.insert(address(shape), index);
+        } else if spec.filter != Filter::default() {
+            self.filters.insert(address(shape), spec.filter);
+        }
+    }
+
+    pub fn remove(&mut self, shape: &dyn EngineShape) {
+        self.filters.remove(&address(shape));
+        if let Some(index) = self.indices.remove(&address(shape)) {
+            self.tree.remove(self.all.remove(index).proxy);
+        }
+    }
+
+    pub fn set_pose(&mut self, index: ColliderIndex, pose: Pose) {
+        let piece = &mut self.all[index];
+        piece.pose = pose;
+        self.tree.update(piece.proxy, &piece.shape.bounds(&pose));
+    }
+
+    pub fn overlapping(&self, bounds: &Aabb, visit: impl FnMut(ColliderIndex)) {
+        self.tree.overlapping(bounds, visit);
+    }
+
+    /// Whether any piece is within `distance` of `point`.
+    pub fn is_near(&self, point: Vec3, distance: f32) -> bool {
+        let mut is_near = false;
+        self.tree.overlapping(&Aabb::around(point, Vec3::splat(distance)), |index| {
+            let Piece { shape, pose, .. } = &self.all[index];
+            is_near =
+                is_near || closest_point(point, distance, &Placed { shape, pose: *pose }).is_some();
+        });
+        is_near
+    }
+
+    /// Which of two `shapes` is a piece, if any is that could have a neighbour.
+    #[inline]
+    pub fn side_of_piece(&self, shapes: [&dyn EngineShape; 2]) -> Option<usize> {
+        (0..2).find(|&side| {
+            self.indices.len() > 1 && self.indices.contains_key(&address(shapes[side]))
+        })
+    }
+
+    /// The neighbours of the first of two `shapes`, which is a piece. They are in the space in which
+    /// the two are `placed`, and in which the second moves by `travel` relative to the first.
+    pub fn neighbours(
+        &self,
+        shapes: [&dyn EngineShape; 2],
+        placed: [&Placed<'_>; 2],
+        (travel, margin): (Vec3, f32),
+    ) -> SmallVec<[Neighbour<'_>; 8]> {
+        let (own, mut found) = (self.indices[&address(shapes[0])], SmallVec::new());
+        let to_world = self.all[own].pose * Pose::IDENTITY.relative_to(&placed[0].pose);
+        let [piece, convex] = placed.map(|it| Placed { pose: to_world * it.pose, ..*it });
+        let near = neighbourhood(&piece, &convex, to_world.transform_vector(travel), margin);
+        let filter = self.filters.get(&address(shapes[1])).copied().unwrap_or_default();
+        self.tree.overlapping(&near, |index| {
+            let other = &self.all[index];
+            if index != own && other.filter.meets(filter) {
+                let placed =
+                    Placed { shape: &other.shape, pose: other.pose.relative_to(&to_world) };
+                found.push(Neighbour { placed, is_one_way: other.is_one_way });
+            }
+        });
+        found
+    }
+}
