@@ -3,6 +3,7 @@
 use physics_api::Geometry;
 use physics_api::backend::collide::Placed;
 use physics_api::backend::query::cast_shape;
+use physics_api::glam::BVec3;
 use physics_api::prelude::*;
 
 use super::random::Random;
@@ -17,6 +18,8 @@ const MAX_PLATFORM_SPEED: f32 = 10.0;
 pub const MAX_CROWD_SIDE: usize = 12;
 /// How many cuts run across a floor each way.
 const CUTS: usize = 5;
+/// The widest gap that a cut leaves, in m.
+const MAX_GAP: f32 = 0.001;
 
 impl SceneDef {
     /// The changed scene that `relation` compares with this one, if it is a relation that applies.
@@ -82,7 +85,8 @@ fn crowded(mut scene: SceneDef, side: usize) -> Option<SceneDef> {
     Some(scene)
 }
 
-/// Cuts a floor that is a box into a grid of boxes, with the seams where the bodies are.
+/// Cuts a floor that is a box into a grid of boxes and hulls, with the seams where the bodies are.
+/// The pieces are flush, a little apart, or overlap.
 fn tiled(mut scene: SceneDef, random: &mut Random) -> Option<SceneDef> {
     let floor = scene.ground.floor.pop()?;
     let Geometry::Cuboid { half_size, .. } = *floor.shape.geometry() else { return None };
@@ -93,11 +97,29 @@ fn tiled(mut scene: SceneDef, random: &mut Random) -> Option<SceneDef> {
         let cuts = (0..CUTS).map(|cut| first + spacing * cut as f32);
         Vec::from_iter([-half].into_iter().chain(cuts).chain([half]))
     });
+    let gap = random.pick(&[0.0, 0.0, MAX_GAP.min(0.01 * busy), -0.02 * busy.min(half_size.x)]);
     for (x, z) in along_x.windows(2).flat_map(|x| along_z.windows(2).map(move |z| (x, z))) {
         let piece =
             Aabb::new(Vec3::new(x[0], -half_size.y, z[0]), Vec3::new(x[1], half_size.y, z[1]));
+        // The floor's own edges stay where they are.
+        let inset = |bound: Vec3| {
+            Vec3::select(bound.abs().cmplt(half_size), Vec3::splat(0.5 * gap), Vec3::ZERO)
+        };
+        let piece = Aabb::new(piece.min + inset(piece.min), piece.max - inset(piece.max));
         let mut tile = floor.clone().position(floor.position + piece.center());
-        tile.shape = Shape::cuboid(2.0 * piece.half_size());
+        tile.shape = if random.chance(0.3) {
+            let corner = |index: u8| {
+                Vec3::select(
+                    BVec3::from([1, 2, 4].map(|bit| index & bit == 0)),
+                    piece.min,
+                    piece.max,
+                )
+            };
+            Shape::convex_hull(Vec::from_iter((0..8).map(|index| corner(index) - piece.center())))
+                .ok()?
+        } else {
+            Shape::cuboid(2.0 * piece.half_size())
+        };
         scene.ground.floor.push(tile);
     }
     Some(scene)

@@ -141,10 +141,18 @@ fn convex(random: &mut Random, size: Vec3, style: &Style) -> ColliderDef {
     style.collider(random, shape).rotation(rotation)
 }
 
-/// A rock: the hull of an ellipsoid's poles and of some other points on it.
+/// A rock: the hull of an ellipsoid's poles and of some other points on it. One in five is a rough
+/// box instead, whose corners are a little out of place.
 fn hull(random: &mut Random, half_size: Vec3) -> Shape {
-    let poles = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-    let others = (0..random.integer(0, 20)).map(|_| random.direction());
-    let points = Vec::from_iter(poles.chain(others).map(|point| point * half_size));
-    Shape::convex_hull(points).expect("the poles span a solid")
+    let others = Vec::from_iter((0..random.integer(0, 20)).map(|_| random.direction()));
+    let points = if others.len() > 16 {
+        let corner = |index: usize| {
+            Vec3::from([1, 2, 4].map(|bit| if index & bit == 0 { -0.99 } else { 0.99 }))
+        };
+        Vec::from_iter((0..8).map(|index| corner(index) + others[index] * 1e-3))
+    } else {
+        Vec::from_iter(Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).chain(others))
+    };
+    let points = Vec::from_iter(points.into_iter().map(|point| point * half_size));
+    Shape::convex_hull(points).expect("the points span a solid")
 }

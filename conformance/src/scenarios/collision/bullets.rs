@@ -11,6 +11,11 @@ scenarios! { "bullets" in "bullets.rs":
     Contract overtaken "A bullet at rest is not passed by a fast plate.",
     Contract into_a_heap "A bullet that starts among other bodies does not pass a moving plate.",
     Contract launched "A bullet that gets its speed within the step, from a force or a blow, does not pass a moving plate.",
+    Contract swung_bat "A kinematic bat that turns up to a radian in a step strikes a bullet wherever that lies.",
+    Contract skimming "A bullet that skims the ground covers the distance that its velocity says.",
+    Contract ricochet "A bullet between two walls leaves each where it hits it.",
+    Contract skimming_card "A spinning card on a mesh covers the distance that its velocity says.",
+    Contract rattle "A fast ball stays in a small box with thin walls, and gains no spin.",
     Contract made_a_bullet "A live body can be made a bullet.",
 }
 
@@ -171,5 +176,95 @@ fn made_a_bullet(trial: &Trial) -> Fallible {
     scene.step(DT)?;
     scene.body_mut(shot)?.set_bullet(true)?;
     trial.holds("the plate stops it", stays_above(&mut scene, shot, plate)?);
+    Ok(())
+}
+
+/// A ball that is 0.9 m out leaves about as fast as the bat moves there, or faster.
+fn swung_bat(trial: &Trial) -> Fallible {
+    for spin in [10.0, 30.0, 60.0] {
+        let mut struck = 0;
+        for bearing in (0..10_u8).map(|it| 0.1 + 0.11 * f32::from(it)) {
+            let mut scene = trial.scene(WorldDef::default().gravity(Vec3::ZERO))?;
+            let bat = kinematic(cuboid(1.0, 0.06, 0.3).position(Vec3::X * 0.5), Vec3::ZERO);
+            let bat = scene.add_body(bat.center_of_mass(Vec3::ZERO))?;
+            let place = Quat::from_rotation_z(bearing) * Vec3::new(0.9, 0.067, 0.0);
+            let ball = scene.add_body(bullet(0.037, place, Vec3::ZERO))?;
+            // Some balls have fallen asleep.
+            scene.run(bearing)?;
+            scene.body_mut(bat)?.set_angular_velocity(Vec3::Z * spin)?;
+            scene.run(2.0 / spin + DT)?;
+            struck += usize::from(scene.body(ball)?.linear_velocity().length() > 0.7 * 0.9 * spin);
+        }
+        trial.count(format!("balls struck at {spin} rad/s"), struck, 10);
+    }
+    Ok(())
+}
+
+/// Without friction, the ground takes only the downward part of the velocity.
+fn skimming(trial: &Trial) -> Fallible {
+    for (name, ground) in each_ground()? {
+        for (shape, solid) in [("cube", cube(0.2)), ("drum", cylinder(0.1, 0.2))] {
+            let mut scene = space(trial)?;
+            scene.add_body(fixed(ground.clone().friction(0.0), Vec3::ZERO))?;
+            let body = dynamic(solid.friction(0.0), Vec3::new(-9.0, 0.12, 0.3)).bullet(true);
+            let body = scene.add_body(body.linear_velocity(Vec3::new(360.0, -1.8, 0.0)))?;
+            scene.run(3.0 * DT)?;
+            trial.near(
+                format!("end of a {shape} on a {name}"),
+                scene.position(body)?.x,
+                9.0,
+                0.05,
+                "m",
+            );
+        }
+    }
+    Ok(())
+}
+
+/// At 45° between walls that leave it 2 m, it hits them at `x = 1, 3, 5, …`.
+fn ricochet(trial: &Trial) -> Fallible {
+    for speed in [30.0, 100.0, 240.0] {
+        let mut scene = space(trial)?;
+        for z in [-1.2, 1.2] {
+            scene.add_body(fixed(cuboid(100.0, 2.0, 0.2).material(bouncy(1.0)), Vec3::Z * z))?;
+        }
+        let ball = dynamic(sphere(0.1).material(bouncy(1.0)), Vec3::ZERO).bullet(true);
+        let ball = scene.add_body(ball.linear_velocity(Vec3::new(speed, 0.0, speed)))?;
+        let errors = scene.trace(8.0 / speed + DT, |scene| {
+            let Vec3 { x, z, .. } = scene.position(ball)?;
+            Ok((z - (((x + 3.0) % 4.0 - 2.0).abs() - 1.0)).abs())
+        })?;
+        trial.small(format!("distance off its zigzag at {speed} m/s"), greatest(errors), 0.5, "m");
+    }
+    Ok(())
+}
+
+/// Without friction, every push on a ball goes through its centre.
+fn rattle(trial: &Trial) -> Fallible {
+    for velocity in [Vec3::new(-13.6, -12.1, 6.0), Vec3::new(25.0, 3.0, -1.0)] {
+        let mut scene = sleepless(trial)?;
+        let material = bouncy(1.0).friction(0.0);
+        for outward in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+            let wall = ColliderDef::new(Shape::cuboid(0.25 - 0.247 * outward.abs()));
+            scene.add_body(fixed(wall.material(material), outward * 0.11))?;
+        }
+        let ball = dynamic(sphere(0.022).material(material), Vec3::ZERO);
+        let ball = scene.add_body(ball.linear_velocity(velocity))?;
+        let offsets = scene.trace(3.0, |scene| Ok(scene.position(ball)?.abs().max_element()))?;
+        let (speed, spin) = (velocity.length(), scene.body(ball)?.angular_velocity().length());
+        let escape = (greatest(offsets) - 0.11).max(0.0);
+        trial.small(format!("distance outside at {speed:.0} m/s"), escape, 0.001, "m");
+        trial.small(format!("speed of its surface at {speed:.0} m/s"), 0.022 * spin, 0.1, "m/s");
+    }
+    Ok(())
+}
+
+fn skimming_card(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    scene.add_body(fixed(Terrain::flat().mesh()?.friction(0.0), Vec3::ZERO))?;
+    let card = dynamic(cuboid(0.3, 0.004, 0.2).friction(0.0), Vec3::new(-9.0, 0.002, 0.3));
+    let card = scene.add_body(card.linear_velocity(Vec3::X * 60.0).angular_velocity(up(8.0)))?;
+    scene.run(0.3)?;
+    trial.near("end", scene.position(card)?.x, 9.0, 0.05, "m");
     Ok(())
 }

@@ -7,6 +7,8 @@ pub mod events;
 pub mod fast;
 pub mod filters;
 pub mod meshes;
+pub mod pressed;
+pub mod seams;
 pub mod sensors;
 pub mod shapes;
 pub mod tunnelling;

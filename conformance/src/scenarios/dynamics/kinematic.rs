@@ -8,6 +8,7 @@ scenarios! { "kinematic" in "kinematic.rs":
     Contract carries "A platform carries its load along, whether driven by velocity or to targets.",
     Contract lift "A lift takes its load up and down, which feels m (g + a).",
     Contract turntable "A turntable takes its load round, and turns it.",
+    Contract no_creep "A load stays in its place on a deck that turns for a long time, driven or on a hinge.",
     Contract pushes "A kinematic blade pushes a heavy crate ahead of it.",
 }
 
@@ -133,5 +134,22 @@ fn pushes(trial: &Trial) -> Fallible {
         "m",
     );
     trial.within("force on the blade", -scene.contact_force(blade)?.x, 0.5 * 1000.0 * G, 0.05, "N");
+    Ok(())
+}
+
+/// At 0.9 rad/s and 4 m out, the load needs `ω² r / g = 0.33` of friction, and has 1.
+fn no_creep(trial: &Trial) -> Fallible {
+    let (spin, start) = (up(0.9), Vec3::new(4.0, 0.5, 0.0));
+    for (name, def) in [("kinematic", BodyDef::kinematic()), ("hinged", BodyDef::dynamic())] {
+        let mut scene = sleepless(trial)?;
+        let deck = def.collider(cuboid(12.0, 1.0, 12.0).position(up(-0.5)).friction(1.0)).mass(1e4);
+        let deck = scene.add_body(deck.angular_velocity(spin))?;
+        scene.add_joint(JointDef::hinge(Attachment::World, deck, Vec3::ZERO, Vec3::Y))?;
+        let load = dynamic(cube(1.0).friction(1.0), start).mass(100.0).angular_velocity(spin);
+        let load = scene.add_body(load.linear_velocity(spin.cross(start)))?;
+        scene.run(15.0)?;
+        let place = scene.body(deck)?.pose().inverse_transform_point(scene.position(load)?);
+        trial.vector(format!("its place on a {name} deck"), place, start, 0.05, "m");
+    }
     Ok(())
 }

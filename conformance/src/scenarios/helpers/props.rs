@@ -52,6 +52,14 @@ pub fn hull(points: &[Vec3]) -> ColliderDef {
     Shape::convex_hull(points).expect("a prop's points span a volume").into()
 }
 
+/// A box that is given as a hull, whose corners are up to `noise` out of place along each axis.
+pub fn rough_box(size: Vec3, noise: f32, random: &mut fastrand::Rng) -> ColliderDef {
+    let mut side = |corner: u8, axis: usize| {
+        (f32::from(corner >> axis & 1) - 0.5) * size[axis] + noise * (2.0 * random.f32() - 1.0)
+    };
+    hull(&Vec::from_iter((0..8).map(|corner| Vec3::from([0, 1, 2].map(|axis| side(corner, axis))))))
+}
+
 /// One of each shape, by name, each of them twice `half_height` high.
 pub fn each_shape(half_height: f32) -> [(&'static str, ColliderDef); 5] {
     [
