@@ -22,7 +22,7 @@ const MAX_ADVANCES: usize = 64;
 /// Where `moving` first touches `target` on a path along the unit vector `direction`. If they
 /// overlap already, that is at once, unless the path leads out of the target or along it.
 ///
-/// `None` also if `moving` has no [volume](has_volume).
+/// `None` also if `moving` has no [volume](crate::Geometry::has_volume).
 #[doc(alias("sweep", "shapecast"))]
 pub fn cast_shape(
     moving: &Placed<'_>,
