@@ -163,10 +163,12 @@ fn contacts_along(
         // A shape that hits from the far side of the plane, or is under it without overlap, has
         // come around an edge. The neighbouring triangle handles that.
         add_face_contacts(query, triangle, contacts);
-        // So has one that only touches the top of a wall, and overhangs its plane by far more.
+        // So has one that only touches the top of a wall, and overhangs its plane by far more. A rod
+        // that sticks in the ground is cut deeper.
+        let is_on_top = facing < 0.5 && axis.separation > -0.75 * query.shape.half_thickness;
         let allowed =
             if axis.separation > 0.0 { query.graze } else { 2.0 * MAX_SINK - axis.separation };
-        if (axis.separation > 0.0 || facing < 0.5) && least_separation(contacts) < -allowed {
+        if (axis.separation > 0.0 || is_on_top) && least_separation(contacts) < -allowed {
             contacts.clear();
         }
     }

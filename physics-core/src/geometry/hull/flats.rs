@@ -2,7 +2,7 @@
 //!
 //! A modelling tool leaves the corners of a side a little off its plane, so the hull has several
 //! faces there. A manifold that is clipped to one of them supports only a part of what lies on the
-//! side. So contacts see each such group of faces as one *flat*: its outline, in its outermost plane.
+//! side. So contacts see each such group of faces as one *flat*: its outline, with its mean normal.
 
 use glam::Vec3;
 
@@ -11,8 +11,8 @@ use crate::math;
 
 /// Faces can be one flat if the cosine between their normals is above this: 2°.
 const SAME_FLAT: f32 = 0.9994;
-/// Their corners must also be this near to one plane: in half thicknesses, and in m.
-const MAX_DEVIATION: [f32; 2] = [0.25, 0.0025];
+/// Their corners must also lie between two planes this far apart: in half thicknesses, and in m.
+const MAX_DEVIATION: [f32; 2] = [0.25, 0.001];
 
 /// A face, or several that are nearly coplanar.
 pub(crate) struct Flat {
@@ -39,9 +39,13 @@ pub(super) fn find(hull: &Hull) -> (Vec<Flat>, Vec<u16>) {
                 continue;
             }
             let own = corners(other);
-            if count == 0 || own.iter().all(|it| face.offset - it.dot(face.normal) <= tolerance) {
-                area +=
-                    own.windows(2).map(|it| (it[0] - own[0]).cross(it[1] - own[0])).sum::<Vec3>();
+            let sides = own.windows(2).map(|it| (it[0] - own[0]).cross(it[1] - own[0]));
+            let joint_area = area + sides.sum::<Vec3>();
+            let normal = joint_area.normalize_or(face.normal);
+            let heights = || points.iter().chain(&own).map(|it: &Vec3| it.dot(normal));
+            let spread = heights().fold(f32::MIN, f32::max) - heights().fold(f32::MAX, f32::min);
+            if count == 0 || spread <= tolerance {
+                area = joint_area;
                 points.extend(own);
                 (*index, count) = (Some(flats.len() as u16), count + 1);
             }
@@ -50,15 +54,13 @@ pub(super) fn find(hull: &Hull) -> (Vec<Flat>, Vec<u16>) {
             Flat { normal: face.normal, outline: points }
         } else {
             let normal = area.normalize_or(face.normal);
-            let [_, offset] = hull.span(normal);
-            points.iter_mut().for_each(|point| *point += normal * (offset - point.dot(normal)));
             Flat { normal, outline: outline(points, normal) }
         });
     }
     (flats, indices.into_iter().flatten().collect())
 }
 
-/// The convex outline of coplanar `points`, anticlockwise around `normal`, by Andrew's monotone chain.
+/// The convex outline of nearly coplanar `points`, anticlockwise around `normal`, by Andrew's monotone chain.
 fn outline(mut points: Vec<Vec3>, normal: Vec3) -> Vec<Vec3> {
     let (origin, along) = (points[0], math::perpendicular(normal));
     let flat = |point: &Vec3| {
