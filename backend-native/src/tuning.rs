@@ -84,9 +84,9 @@ pub const WHIP_SPEED: f32 = 20.0;
 /// body.
 pub const MAX_SAG: [f32; 3] = [0.003, 0.024, 0.2];
 /// With this many loaded constraints, a pile, a stack of faces or a net has half of the most
-/// widening...
+/// widening. At 5000, a flat pyramid of 100 rows is soft enough to buckle...
 pub const LARGE_PILE: f32 = 1000.0;
-pub const LARGE_STACK: f32 = 5000.0;
+pub const LARGE_STACK: f32 = 20_000.0;
 pub const LARGE_NET: f32 = 2000.0;
 /// ...which makes the tolerances of contacts and of joints up to this many times as wide.
 pub const MAX_WIDENING: [f32; 2] = [12.0, 30.0];

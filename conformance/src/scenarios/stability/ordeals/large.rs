@@ -367,9 +367,10 @@ fn bounded_substeps(trial: &Trial) -> Fallible {
 }
 
 /// The benchmark's 5,050 cubes, one cube thick, stand within 0.5% of their height, and sleep.
+/// The floor is a box, since on a plane nothing would start them leaning.
 fn pyramid(trial: &Trial) -> Fallible {
     let mut scene = earth(trial)?;
-    scene.add_body(fixed(Shape::plane().into(), Vec3::ZERO))?;
+    scene.add_body(fixed(cuboid(400.0, 2.0, 400.0), up(-1.0)))?;
     let rows =
         (0..100_u8).flat_map(|row| (row..100).map(move |place| (f32::from(row), f32::from(place))));
     let cubes = rows
