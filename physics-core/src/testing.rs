@@ -6,13 +6,14 @@ use proptest::test_runner::RngSeed;
 
 use crate::{Pose, Shape, Surface, Triangle, math};
 
+/// The seed is 1, unless `PROPTEST_RNG_SEED` gives another.
 pub fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    }
+    let defaults = ProptestConfig::default();
+    let rng_seed = match defaults.rng_seed {
+        RngSeed::Random => RngSeed::Fixed(1),
+        given => given,
+    };
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..defaults }
 }
 
 pub fn vector(extent: f32) -> impl Strategy<Value = Vec3> {

@@ -141,8 +141,12 @@ impl<'a> LocalTriangle<'a> {
             let least = EdgeAngle::cosines([a[side], b[side], c[side], c[side]]);
             least.cmplt(Vec4::ONE) & cosines.cmpge(least)
         };
-        ((within(0, cosines) | within(1, -cosines)) & if square.any() { square } else { facing })
-            .any()
+        let allowing = within(0, cosines) | within(1, -cosines);
+        if facing.any() {
+            return (allowing & if square.any() { square } else { facing }).any();
+        }
+        // Beyond a sharp tip the normal leans over both edges, and hardly over either.
+        ((allowing & at_top & out.cmpgt(Vec4::ZERO)).bitmask() & THREE_LANES).count_ones() >= 2
     }
 }
 

@@ -1,5 +1,7 @@
 //! Shape casts: the time of impact of a convex shape that moves in a straight line.
 
+use std::cell::Cell;
+
 use glam::{DMat3, DVec3, Vec3};
 
 use super::point::{to_solid, to_triangle};
@@ -8,7 +10,7 @@ use super::{LocalHit, LocalRay, SurfaceHit, first_along};
 use crate::collision::Placed;
 use crate::collision::distance::{Closest, closest_or_deepest, nearest_points};
 use crate::geometry::support::{Convex, Core};
-use crate::{Geometry, Pose, Ray, Surface, Triangle};
+use crate::{Aabb, Geometry, Pose, Ray, Surface, Triangle};
 
 /// A cast aims to stop this far short, in m, where the shapes still have a normal between them.
 const SKIN: f64 = 2e-6;
@@ -16,6 +18,8 @@ const SKIN: f64 = 2e-6;
 const PARALLEL: f64 = 1e-5;
 /// A hit this near to a triangle's edge is on that edge, in m.
 const ON_EDGE: f64 = 1e-4;
+/// A shape that is clear of a surface this far before a hit is not sliding on it, in m.
+const RUN_UP: f64 = 1e-3;
 /// Each iteration at least halves the remaining distance, even on a grazing path.
 const MAX_ADVANCES: usize = 64;
 
@@ -42,9 +46,22 @@ pub fn cast_shape(
     };
     let bounds = moving.shape.bounds(&Pose::new(Vec3::ZERO, cast.pose.rotation));
     let sweep = cast.line.sweep(bounds.center(), bounds.half_size() + 2.0 * SKIN as f32);
-    let hit =
-        first_along(surface, &sweep, |triangle, range| cast.at_surface(surface, triangle, range));
-    hit.map(|(found, triangle)| found.placed(&target.pose, Some(triangle)))
+    let has_replaced = Cell::new(false);
+    let (mut found, triangle) = first_along(surface, &sweep, |triangle, range| {
+        let found = cast.at_triangle(triangle, range)?;
+        let normal = cast.surface_normal(surface, triangle, &found)?;
+        has_replaced.set(has_replaced.get() || normal != found.normal);
+        Some(LocalHit { normal, ..found })
+    })?;
+    // Only a shape that slides on the surface meets its inner edges. Any other first touch is real.
+    if has_replaced.get()
+        && let Some(own) = cast.at_triangle(&surface.triangle(triangle), cast.line.range)
+        && own.normal != found.normal
+        && cast.was_clear(surface, &bounds, found.distance)
+    {
+        found = own;
+    }
+    Some(found.placed(&target.pose, Some(triangle)))
 }
 
 /// A shape and its path, in the target's local space.
@@ -88,19 +105,34 @@ impl Cast<'_> {
         self.advance(start.max(0.0), range, separation)
     }
 
-    /// An inactive edge stops nothing by itself, so a shape that has sunk into a floor slides over
-    /// its internal edges.
+    /// Whether the shape, with these `bounds` about its origin, touched no triangle just before it
+    /// had travelled this far.
+    #[cold]
+    fn was_clear(&self, surface: Surface<'_>, bounds: &Aabb, travelled: f64) -> bool {
+        let (before, mut is_clear) = (travelled - RUN_UP, travelled >= RUN_UP);
+        let center = self.line.at(before).as_vec3() + bounds.center();
+        surface.in_box(
+            &Aabb::around(center, bounds.half_size()).grown(RUN_UP as f32),
+            |triangle| {
+                let near = self.separation_from(&triangle.into(), before);
+                is_clear &= near.is_some_and(|it| it.distance > 3.0 * SKIN);
+            },
+        );
+        is_clear
+    }
+
+    /// The normal with which a triangle stops the shape, if it does. An inactive edge stops nothing
+    /// by itself, so a shape that has sunk into a floor slides over its internal edges.
     #[inline]
-    fn at_surface(
+    fn surface_normal(
         &self,
         surface: Surface<'_>,
         triangle: &Triangle,
-        range: f64,
-    ) -> Option<LocalHit> {
-        let found = self.at_triangle(triangle, range)?;
+        found: &LocalHit,
+    ) -> Option<DVec3> {
         let (corners, front) = (triangle.corners.map(DVec3::from), triangle.normal().as_dvec3());
         if found.normal.dot(front).abs() > 1.0 - PARALLEL * PARALLEL {
-            return Some(found);
+            return Some(found.normal);
         }
         let middle =
             self.line.at(found.distance) + (self.extent(front) + self.extent(-front)) / 2.0;
@@ -113,10 +145,10 @@ impl Cast<'_> {
                     && found.normal.dot(inward) < -PARALLEL
             });
         if is_active {
-            return Some(found);
+            return Some(found.normal);
         }
         let normal = if is_behind { -front } else { front };
-        (-normal.dot(self.line.direction) > PARALLEL).then_some(LocalHit { normal, ..found })
+        (-normal.dot(self.line.direction) > PARALLEL).then_some(normal)
     }
 
     /// Nothing is touched before the triangle's plane is, which rules out most triangles cheaply.
