@@ -39,6 +39,8 @@ pub struct Scene {
     pub one_way: OneWayPairs,
     /// The bodies that start the step awake. Between steps, only those not yet active in Rapier.
     pub awake: Vec<RigidBodyHandle>,
+    /// The bodies without joints that have the extra work of an island on the same kinematic body.
+    pub fellow_travellers: Vec<RigidBodyHandle>,
     /// The bodies whose mass properties Rapier will recompute in the next step.
     pub mass_changed: Vec<RigidBodyHandle>,
     /// The dynamic colliders that were added or teleported since the last step.
@@ -57,6 +59,10 @@ impl Scene {
 
     pub fn is_dynamic(&self, body: RigidBodyHandle) -> bool {
         body != self.ground && self.bodies[body].spec.kind == BodyKind::Dynamic
+    }
+
+    pub fn is_moving_kinematic(&self, body: RigidBodyHandle) -> bool {
+        self.world.bodies[body].is_kinematic()
     }
 
     pub fn pose(&self, body: RigidBodyHandle) -> Pose {

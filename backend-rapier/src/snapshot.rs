@@ -27,6 +27,7 @@ pub fn duplicate(RapierBackend { scene, pipeline }: &RapierBackend) -> RapierBac
         world,
         pieces,
         body_handles: scene.body_handles.clone(),
+        fellow_travellers: scene.fellow_travellers.clone(),
         collider_handles: scene.collider_handles.clone(),
         bodies: scene.bodies.clone(),
         colliders: scene.colliders.clone(),

@@ -26,13 +26,18 @@ use crate::scene::Scene;
 use crate::tuning::{PREDICTION_DISTANCE, SEAM_ITERATIONS};
 
 /// Gives extra iterations to a body that moves by itself over several pieces. Each piece has its own
-/// manifold, which starts cold, and in a single pass they would rock the body between them.
+/// manifold, which starts cold, and in a single pass they would rock the body between them. Near a
+/// moving piece it gets none, as all that [such a piece carries](super::substeps) must get the same.
 pub fn set_iterations(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
     let record = &scene.bodies[handle];
-    let is_on_seams =
-        record.contact_mode > ContactMode::Reused && record.spec.kind == BodyKind::Dynamic && {
+    let has_island = record.substeps.step == scene.step_number;
+    let is_on_seams = !has_island
+        && record.contact_mode > ContactMode::Reused
+        && record.spec.kind == BodyKind::Dynamic
+        && {
             let (pieces, colliders, mut count) =
                 (scene.pieces.read(), scene.world.bodies[handle].colliders(), 0);
+            let mut is_carried = false;
             if pieces.indices.len() > 1
                 && colliders.iter().all(|&own| scene.colliders[own].touching_dynamic == 0)
             {
@@ -41,13 +46,16 @@ pub fn set_iterations(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
                     center,
                     Vec3::splat(record.spec.bounding_radius + PREDICTION_DISTANCE),
                 );
-                pieces.overlapping(&ball.swept(record.velocity.linear * dt), |_| count += 1);
+                pieces.overlapping(&ball.swept(record.velocity.linear * dt), |piece| {
+                    count += 1;
+                    is_carried |= scene
+                        .is_moving_kinematic(scene.colliders[scene.collider_handles[piece]].body);
+                });
             }
-            count > 1
+            count > 1 && !is_carried
         };
-    // A body with joints gets the iterations of its island.
-    let record = &mut scene.bodies[handle];
-    if replace(&mut record.is_on_seams, is_on_seams) != is_on_seams && record.joints.is_empty() {
+    // A body in an island with joints gets the iterations of that island.
+    if replace(&mut scene.bodies[handle].is_on_seams, is_on_seams) != is_on_seams && !has_island {
         bodies::set_extra_work(scene, handle, 0, usize::from(is_on_seams) * SEAM_ITERATIONS);
     }
 }

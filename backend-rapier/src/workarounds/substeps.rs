@@ -5,6 +5,9 @@
 //! - **The contract** has joints hold without tuning, and stacks rest while `dt` varies.
 //! - **The adapter** lets each joint request work by the [shared rule](physics_core::fallback::substeps),
 //!   and gives each island its greatest request.
+//!
+//! Rapier also moves a kinematic body with the island that does the most work, so any other on it
+//! would meet it where the step ends. All that a moving kinematic body carries is therefore one island.
 
 use std::mem::replace;
 
@@ -15,7 +18,7 @@ use rapier3d::prelude::RigidBodyHandle;
 use super::reactions::last_impulse;
 use crate::scene::Scene;
 use crate::tuning::*;
-use crate::{bodies, joints};
+use crate::{bodies, joints, queries};
 
 /// Rapier warm starts contacts from the last substep, whatever its length was, so a stack jumps when
 /// the step shortens. Varying the number of substeps keeps their length steady.
@@ -30,12 +33,27 @@ pub fn set_base_count(scene: &mut Scene, mean_dt: &mut f32, dt: f32) {
 /// Sets the substeps and iterations of the awake islands that have joints.
 pub fn assign_to_islands(scene: &mut Scene, dt: f32) {
     let (mut island, max_rate) = (Island::default(), MAX_RATE.min(scene.settings.max_substeps));
-    for at in 0..scene.awake.len() {
-        let seed = &scene.bodies[scene.awake[at]];
-        if seed.joints.is_empty() || seed.substeps.step == scene.step_number {
+    while let Some(body) = scene.fellow_travellers.pop() {
+        if scene.world.bodies.contains(body) && scene.bodies[body].joints.is_empty() {
+            scene.bodies[body].is_on_seams = false;
+            bodies::set_extra_work(scene, body, 0, 0);
+        }
+    }
+    let is_jointed = |&body: &_| scene.is_dynamic(body) && !scene.bodies[body].joints.is_empty();
+    let mut seeds = Vec::from_iter(scene.awake.iter().copied().filter(is_jointed));
+    if !seeds.is_empty() {
+        // Carriers come first, as only they find what has no contact with them yet.
+        seeds.splice(..0, scene.awake.iter().copied().filter(|&it| scene.is_moving_kinematic(it)));
+    }
+    for seed in seeds {
+        if scene.bodies[seed].substeps.step == scene.step_number {
             continue;
         }
-        island.gather(scene, scene.awake[at]);
+        island.gather(scene, seed, dt);
+        if island.joints.is_empty() {
+            island.bodies.iter().for_each(|&body| bodies::set_extra_work(scene, body, 0, 0));
+            continue;
+        }
         let last = island.last_request(scene, max_rate);
         let needs = island.joints.iter().map(|&joint| assess_joint(scene, joint, last, max_rate));
         let request = last.updated(SubstepRequest::greatest(needs), dt, max_rate);
@@ -48,31 +66,49 @@ pub fn assign_to_islands(scene: &mut Scene, dt: f32) {
 struct Island {
     bodies: Vec<RigidBodyHandle>,
     joints: Vec<JointIndex>,
+    /// Whether a moving kinematic body links them.
+    is_carried: bool,
 }
 
 impl Island {
     /// Finds the island of `seed`, by a depth-first search of joints and contacts.
-    fn gather(&mut self, scene: &mut Scene, seed: RigidBodyHandle) {
+    fn gather(&mut self, scene: &mut Scene, seed: RigidBodyHandle, dt: f32) {
         self.bodies.clear();
         self.joints.clear();
+        self.is_carried = false;
         let (mut stack, step) = (vec![seed], scene.step_number);
         while let Some(body) = stack.pop() {
-            if !scene.is_dynamic(body)
+            let is_carrier = scene.is_moving_kinematic(body);
+            if !(is_carrier || scene.is_dynamic(body))
                 || replace(&mut scene.bodies[body].substeps.step, step) == step
             {
                 continue;
             }
-            self.bodies.push(body);
+            self.is_carried |= is_carrier;
+            self.bodies.extend((!is_carrier).then_some(body));
             for &joint in &scene.bodies[body].joints {
                 if scene.joints[joint].dynamic_sides().next() == Some(body) {
                     self.joints.push(joint);
                 }
-                stack.extend(scene.joints[joint].dynamic_sides());
+                stack.extend(scene.joints[joint].sides);
             }
             let colliders = scene.world.bodies[body].colliders().iter();
             let pairs = colliders.flat_map(|&own| scene.world.narrow_phase.contact_pairs_with(own));
             for pair in pairs.filter(|pair| pair.has_any_active_contact() && scene.is_live(pair)) {
                 stack.extend([pair.collider1, pair.collider2].map(|it| scene.colliders[it].body));
+            }
+            for &own in scene.world.bodies[body].colliders().iter().filter(|_| is_carrier) {
+                let reach = PREDICTION_DISTANCE + scene.velocity(body).linear.length() * dt;
+                queries::overlapping(
+                    scene,
+                    &scene.placed(own).bounds().grown(reach),
+                    &mut |other| {
+                        let other = scene.colliders[scene.collider_handles[other]].body;
+                        stack.extend(
+                            Some(other).filter(|&it| !scene.world.bodies[it].is_sleeping()),
+                        );
+                    },
+                );
             }
         }
     }
@@ -107,6 +143,9 @@ impl Island {
             let body = &mut scene.bodies[handle];
             if !body.joints.is_empty() {
                 (body.substeps.request, body.substeps.count) = (request, count);
+                bodies::set_extra_work(scene, handle, count - base, iterations);
+            } else if self.is_carried {
+                scene.fellow_travellers.push(handle);
                 bodies::set_extra_work(scene, handle, count - base, iterations);
             }
         }

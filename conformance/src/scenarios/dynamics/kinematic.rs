@@ -9,6 +9,7 @@ scenarios! { "kinematic" in "kinematic.rs":
     Contract lift "A lift takes its load up and down, which feels m (g + a).",
     Contract turntable "A turntable takes its load round, and turns it.",
     Contract no_creep "A load stays in its place on a deck that turns for a long time, driven or on a hinge.",
+    Contract mixed_cargo "A small box rests on a fast deck, whatever else tumbles or hangs there.",
     Contract pushes "A kinematic blade pushes a heavy crate ahead of it.",
 }
 
@@ -20,6 +21,30 @@ fn loaded_platform(trial: &Trial, base: Vec3) -> Fallible<(Scene, BodyId, BodyId
     let load = scene.add_body(block(base))?;
     scene.settle()?;
     Ok((scene, platform, load))
+}
+
+fn mixed_cargo(trial: &Trial) -> Fallible {
+    for velocity in [up(10.0), Vec3::new(20.0, -5.0, 0.0)] {
+        let mut scene = earth(trial)?;
+        let wall = cuboid(0.2, 2.0, 8.0).position(Vec3::new(-3.0, 1.0, 0.0));
+        let deck = kinematic(cuboid(8.0, 1.0, 8.0).position(up(-0.5)), Vec3::ZERO).collider(wall);
+        let deck = scene.add_body(deck.linear_velocity(velocity))?;
+        let place = Vec3::new(3.0, 0.025, 3.0);
+        let cargo = scene.add_body(dynamic(cube(0.05), place).linear_velocity(velocity))?;
+        scene.add_body(block(Vec3::X * -2.0).linear_velocity(velocity - Vec3::X * 4.0))?;
+        let mut holder = deck;
+        for (height, mass) in [(3.5, 0.5), (2.5, 100.0)] {
+            let link = scene.add_body(
+                dynamic(sphere(0.2), up(height)).mass(mass).linear_velocity(velocity + Vec3::Z),
+            )?;
+            scene.add_joint(JointDef::ball(holder, link, up(height + 0.5)))?;
+            holder = link;
+        }
+        let errors = scene
+            .trace(2.0, |it| Ok((it.position(cargo)? - it.position(deck)?).distance(place)))?;
+        trial.small(format!("shift at {velocity}"), greatest(errors), 0.002, "m");
+    }
+    Ok(())
 }
 
 fn by_velocity(trial: &Trial) -> Fallible {
