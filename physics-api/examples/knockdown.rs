@@ -14,20 +14,21 @@ fn throw(def: WorldDef, mass: f32) -> Result<f32, Error> {
     let hero = world.add_character(CharacterDef::new([ball(0.5, 0.5), ball(0.4, 1.4)]))?;
     let body = world.character(hero)?.body();
     let box_ = BodyDef::dynamic().collider(Shape::cuboid(Vec3::splat(0.5))).mass(mass);
-    let box_ = world
-        .add_body(box_.position(Vec3::new(0.0, 1.6, 2.0)).linear_velocity(Vec3::NEG_Z * 8.0))?;
+    world.add_body(box_.position(Vec3::new(0.0, 1.6, 2.0)).linear_velocity(Vec3::NEG_Z * 8.0))?;
 
     let (skeleton, mut ragdoll) = (Skeleton::humanoid(1.8, 75.0), None);
     for _ in 0..240 {
         world.step(1.0 / 60.0)?;
         let on_hero = world.contact_events().iter().filter(|event| event.other(body).is_some());
         let blow = on_hero.filter_map(ContactEvent::impact).find(|it| it.impulse > BALANCE);
-        if let Some(blow) = blow {
-            let pose = world.character(hero)?.pose();
+        if blow.is_some() {
+            let (pose, knockback) =
+                (world.character(hero)?.pose(), world.character(hero)?.knockback());
             world.remove_character(hero)?;
-            ragdoll = Some(Ragdoll::new(&mut world, &skeleton, pose)?);
-            // A character stops whatever hits it. Let the crate go on into the ragdoll.
-            world.body_mut(box_)?.apply_impulse(Vec3::NEG_Z * blow.impulse)?;
+            let fallen = ragdoll.insert(Ragdoll::new(&mut world, &skeleton, pose)?);
+            for &bone in fallen.bodies() {
+                world.body_mut(bone)?.set_linear_velocity(knockback)?;
+            }
         }
     }
     match (ragdoll, skeleton.find("head")) {

@@ -6,10 +6,11 @@ use physics_api::Geometry;
 use physics_api::prelude::*;
 
 use super::SceneDef;
+use super::bots::BotKind;
 use super::mechanics::mass_properties;
-use super::scene::SceneJoint;
+use super::scene::{Ground, SceneJoint};
 
-/// A summary line, and then the ground, each body and each joint.
+/// A summary line, and then the ground, each bot, each body and each joint.
 impl Display for SceneDef {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         let Self { seed, family, gravity, duration, timing, .. } = self;
@@ -23,6 +24,39 @@ impl Display for SceneDef {
         }
         if let Some(room) = &self.ground.room {
             write!(formatter, "\nroom from {:.4} to {:.4}", room.inside.min, room.inside.max)?;
+        }
+        for piece in &self.ground.scenery {
+            write!(
+                formatter,
+                "\nscenery at {:.4}, rotation {:.4}: {}",
+                piece.position,
+                piece.rotation,
+                collider(piece)
+            )?;
+        }
+        let Ground { velocity, spin, .. } = self.ground;
+        if velocity != Vec3::ZERO || spin != 0.0 {
+            write!(formatter, "\nthe ground moves at {velocity:.3}, and turns at {spin:.3}")?;
+        }
+        for bot in &self.bots {
+            match &bot.kind {
+                BotKind::Character(CharacterDef { mass, position, colliders, .. }) => {
+                    write!(
+                        formatter,
+                        "\ncharacter: {mass:.0} kg at {position:.4}, {}",
+                        collider(&colliders[0])
+                    )?;
+                }
+                BotKind::Vehicle(parts) => {
+                    write!(
+                        formatter,
+                        "\nvehicle on {} wheels by {:?}: ",
+                        parts.1.wheels.len(),
+                        parts.1.cast
+                    )?;
+                    write_body(formatter, &parts.0)?;
+                }
+            }
         }
         for (place, body) in self.bodies.iter().enumerate() {
             write!(formatter, "\nbody {place}: ")?;

@@ -37,7 +37,7 @@ pub fn judge(property: Property, scene: &SceneDef, trace: &Trace) -> Option<Verd
 
 /// A verdict on the greatest of `values`, which are pairs of a time and a measurement. Its time is
 /// that of the first value over the limit.
-fn greatest(property: Property, values: impl Iterator<Item = (f32, f32)>) -> Verdict {
+pub fn greatest(property: Property, values: impl Iterator<Item = (f32, f32)>) -> Verdict {
     let mut verdict = Verdict::new(property, 0.0, 0.0);
     for (time, value) in values {
         if value > verdict.measured {

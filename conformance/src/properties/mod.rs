@@ -3,7 +3,8 @@
 //! A seed gives a [`SceneDef`], which starts in a valid state and has no source of energy. A
 //! [`Property`] is an invariant of its motion, or a metamorphic relation: a change to the scene
 //! that must not change the outcome. A [`Survey`] counts the scenes that break each property, and
-//! [`shrink`] reduces a failing scene to a small one.
+//! [`shrink`] reduces a failing scene to a small one. The properties of characters and vehicles are
+//! checked on the seed's [level](SceneDef::level), in which bots roam.
 //!
 //! ```no_run
 //! use physics_conformance::properties::{SceneDef, Survey, shrink};
@@ -15,13 +16,14 @@
 //! for rate in &rates {
 //!     println!("{rate}");
 //!     if let Some(failure) = rate.failures.first() {
-//!         println!("{}", shrink(SceneDef::generate(failure.seed), rate.property, &engine));
+//!         println!("{}", shrink(rate.property.scene(failure.seed), rate.property, &engine));
 //!     }
 //! }
 //! # Ok(())
 //! # }
 //! ```
 
+mod bots;
 mod describe;
 mod generate;
 mod invariants;

@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::bots::Roaming;
 use super::relations::Baseline;
-use super::{SceneDef, Trace, invariants};
+use super::{Family, SceneDef, Trace, invariants};
 use crate::Engine;
 
 /// A law that every scene of some kind must obey. [`statement`](Self::statement) gives it in full.
@@ -31,6 +32,12 @@ pub enum Property {
     NoTunnelling,
     /// A stable structure stays up.
     Stands,
+    /// Bots stay out of the ground and the walls.
+    BotsStayOut,
+    /// Characters are never stuck in the air.
+    BotsGetFree,
+    /// Bots fling nothing.
+    BotsFlingNothing,
     /// Turning the scene about Y changes nothing.
     SameTurned,
     /// Moving it changes nothing.
@@ -41,6 +48,8 @@ pub enum Property {
     SameCrowded,
     /// Cutting its floor into flush pieces changes nothing.
     SameTiled,
+    /// Putting a level on a steadily moving deck changes nothing.
+    BotsSameCarried,
 }
 
 impl Property {
@@ -55,11 +64,15 @@ impl Property {
         Self::JointsHold,
         Self::NoTunnelling,
         Self::Stands,
+        Self::BotsStayOut,
+        Self::BotsGetFree,
+        Self::BotsFlingNothing,
         Self::SameTurned,
         Self::SameMoved,
         Self::SameCarried,
         Self::SameCrowded,
         Self::SameTiled,
+        Self::BotsSameCarried,
     ];
 
     /// What it is called in files and on the command line, such as `no_energy_gain`.
@@ -79,6 +92,10 @@ impl Property {
             Self::SameCarried => "same_carried",
             Self::SameCrowded => "same_crowded",
             Self::SameTiled => "same_tiled",
+            Self::BotsStayOut => "bots_stay_out",
+            Self::BotsGetFree => "bots_get_free",
+            Self::BotsFlingNothing => "bots_fling_nothing",
+            Self::BotsSameCarried => "bots_same_carried",
         }
     }
 
@@ -105,6 +122,14 @@ impl Property {
             }
             Self::SameCrowded => "A structure does the same when idle crates touch it.",
             Self::SameTiled => "The outcome is the same on a floor that is cut into flush pieces.",
+            Self::BotsStayOut => {
+                "No character is 2 cm into fixed scenery, and no bot leaves its yard."
+            }
+            Self::BotsGetFree => "No character hangs in the air without ground for 0.25 s.",
+            Self::BotsFlingNothing => {
+                "No prop gets 2 m/s faster than a fall and twice a bot's speed explain."
+            }
+            Self::BotsSameCarried => "Bots do the same on a deck that moves at up to 10 m/s more.",
         }
     }
 
@@ -115,7 +140,11 @@ impl Property {
             Self::Momentum => 0.01,
             Self::NoEnergyGain | Self::AngularMomentum | Self::Stands => 0.05,
             Self::EnergyKept | Self::JointsHold => 0.1,
+            Self::BotsStayOut => 0.02,
+            Self::BotsGetFree => 0.25,
             Self::NoExplosion
+            | Self::BotsFlingNothing
+            | Self::BotsSameCarried
             | Self::SameTurned
             | Self::SameMoved
             | Self::SameCarried
@@ -128,6 +157,19 @@ impl Property {
     /// one.
     pub fn is_relation(self) -> bool {
         self >= Self::SameTurned
+    }
+
+    /// Whether it applies to levels with bots, rather than to passive scenes.
+    pub fn needs_bots(self) -> bool {
+        matches!(
+            self,
+            Self::BotsStayOut | Self::BotsGetFree | Self::BotsFlingNothing | Self::BotsSameCarried
+        )
+    }
+
+    /// The scene of this `seed` that it is checked on.
+    pub fn scene(self, seed: u64) -> SceneDef {
+        if self.needs_bots() { SceneDef::level(seed) } else { SceneDef::generate(seed) }
     }
 }
 
@@ -176,10 +218,14 @@ impl fmt::Display for Verdict {
 /// Runs `scene` on `engine`, and checks those of `properties` that apply to it. None applies if the
 /// engine lacks an ability that the scene needs.
 pub fn check(scene: &SceneDef, properties: &[Property], engine: &Engine) -> Vec<Verdict> {
-    let (mut trace, mut baseline) = (None, None);
+    let (mut trace, mut roaming, mut baseline) = (None, None, None);
     let judge = |&property: &Property| {
-        if property.is_relation() {
+        if property.needs_bots() != (scene.family == Family::Level) {
+            None
+        } else if property.is_relation() {
             baseline.get_or_insert_with(|| Baseline::new(scene, engine)).judge(property)
+        } else if property.needs_bots() {
+            roaming.get_or_insert_with(|| Roaming::record(scene, engine)).as_ref()?.judge(property)
         } else {
             let trace = trace.get_or_insert_with(|| Trace::record(scene, engine));
             invariants::judge(property, scene, trace.as_ref()?)

@@ -15,6 +15,8 @@ const HORIZON: f32 = 2.0;
 /// How many nudged twins must all fail to explain a gap. Among thousands of scenes some have a rare
 /// second outcome, such as a box that just tips over, which a few twins would miss.
 const MAX_TWINS: u64 = 16;
+/// A character, whose velocity is not its own to keep, is nudged by this much, in m.
+const CHARACTER_NUDGE: f32 = 1e-3;
 
 /// After each step, the pose of each body relative to the ground.
 type Poses = Vec<Vec<Pose>>;
@@ -42,7 +44,7 @@ impl<'a> Baseline<'a> {
     /// scenes.
     pub fn judge(&mut self, relation: Property) -> Option<Verdict> {
         let (scene, engine) = (&self.scene, self.engine);
-        let (variant, count) = (scene.variant(relation)?, scene.bodies.len());
+        let (variant, count) = (scene.variant(relation)?, scene.bodies.len() + scene.bots.len());
         let poses = self.poses.get_or_insert_with(|| run(scene, count, engine, None)).as_ref()?;
 
         let (mut greatest, mut parted, mut time) = (Gap::default(), None, 0.0);
@@ -72,14 +74,23 @@ fn run(scene: &SceneDef, count: usize, engine: &Engine, nudge: Option<u64>) -> O
     let run = || -> Result<Poses, Error> {
         let mut world = scene.build(engine)?;
         let bodies = Vec::from_iter(world.bodies().map(|body| body.id()));
-        let ground = bodies[scene.bodies.len()];
+        let ground = bodies[bodies.len() - 1];
         if let Some(mut random) = nudge.map(fastrand::Rng::with_seed) {
             for &body in &bodies[..count] {
-                chaos::nudge(&mut world.body_mut(body)?, &mut random);
+                let mut body = world.body_mut(body)?;
+                if body.kind() == BodyKind::Dynamic {
+                    chaos::nudge(&mut body, &mut random);
+                } else {
+                    let aside =
+                        Vec3::new(random.f32() - 0.5, 0.0, random.f32() - 0.5) * CHARACTER_NUDGE;
+                    body.set_position(body.position() + aside)?;
+                }
             }
         }
+        let mut time = 0.0;
         let step = |dt| {
-            world.step(dt)?;
+            scene.step(&mut world, time, dt)?;
+            time += dt;
             let ground = world.body(ground)?.pose();
             Ok(world.bodies().take(count).map(|body| body.pose().relative_to(&ground)).collect())
         };
@@ -95,7 +106,7 @@ fn gaps(one: &Poses, other: &Poses) -> impl Iterator<Item = impl Iterator<Item =
 }
 
 fn spread(scene: &SceneDef, poses: &Poses, twin: &Poses) -> Spread {
-    let mut drifts = vec![Drift::default(); scene.bodies.len()];
+    let mut drifts = vec![Drift::default(); scene.bodies.len() + scene.bots.len()];
     let (mut spread, mut time) = (Spread::default(), 0.0);
     for (dt, gaps) in scene.steps().zip(gaps(poses, twin)) {
         time += dt;

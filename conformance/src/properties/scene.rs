@@ -5,10 +5,12 @@ use physics_api::prelude::*;
 use physics_api::{Error, Freedoms};
 
 use super::Family;
+use super::bots::{self, Bot};
 use super::timing::Timing;
 use crate::Engine;
 
-/// A passive scene: bodies, joints and ground, with no motor, spring or force but gravity.
+/// A passive scene: bodies, joints and ground, with no motor, spring or force but gravity. A
+/// [level](Self::level) has bots as well.
 ///
 /// It starts in a valid state. Nothing overlaps, each joint is closed and within its limits, and
 /// the velocities satisfy the joints. Its `Display` lists all that is in it.
@@ -23,6 +25,7 @@ pub struct SceneDef {
     /// The dynamic bodies.
     pub(super) bodies: Vec<BodyDef>,
     pub(super) joints: Vec<SceneJoint>,
+    pub(super) bots: Vec<Bot>,
     /// Whether it is statically stable. If so, it stays stable when bodies are removed from the end
     /// of the list.
     pub(super) stable: bool,
@@ -35,11 +38,13 @@ pub struct SceneDef {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Ground {
     pub pose: Pose,
-    /// Unless this is zero, the ground is a kinematic platform.
+    /// Unless this and its spin about Y are zero, the ground is a kinematic platform.
     pub velocity: Vec3,
+    pub spin: f32,
     /// One collider, unless it has been cut into pieces.
     pub floor: Vec<ColliderDef>,
     pub room: Option<Room>,
+    pub scenery: Vec<ColliderDef>,
 }
 
 /// Four walls and a ceiling, which close the space over the floor.
@@ -86,7 +91,8 @@ impl SceneDef {
         })
     }
 
-    /// A world on `engine` that holds it. The dynamic bodies come first, and the ground last.
+    /// A world on `engine` that holds it. The dynamic bodies come first, then the bots, and the
+    /// ground last.
     ///
     /// # Errors
     ///
@@ -96,6 +102,9 @@ impl SceneDef {
         let mut world = engine.world(def)?;
         let bodies = self.bodies.iter().map(|body| world.add_body(body.clone()));
         let bodies = bodies.collect::<Result<Vec<_>, _>>()?;
+        for bot in &self.bots {
+            bot.add(&mut world, |place| self.ground.velocity_at(place))?;
+        }
         let ground = world.add_body(self.ground.body())?;
         for joint in &self.joints {
             let first = joint.first.map_or(ground, |first| bodies[first]);
@@ -105,6 +114,16 @@ impl SceneDef {
             world.add_joint(def.collide(joint.first.is_none()))?;
         }
         Ok(world)
+    }
+
+    /// Takes the step of `dt` that starts at `time`, in a world that it has built.
+    ///
+    /// # Errors
+    ///
+    /// If the engine fails.
+    pub fn step(&self, world: &mut AnyWorld, time: f32, dt: f32) -> Result<(), Error> {
+        bots::command(&self.bots, world, time, dt)?;
+        world.step(dt)
     }
 
     /// Whether no external force acts on it, so that it keeps its momentum.
@@ -125,13 +144,22 @@ impl SceneDef {
 
 impl Ground {
     pub fn body(&self) -> BodyDef {
-        let body = if self.velocity == Vec3::ZERO {
+        let body = if self.velocity == Vec3::ZERO && self.spin == 0.0 {
             BodyDef::fixed()
         } else {
-            BodyDef::kinematic().linear_velocity(self.velocity)
+            let body = BodyDef::kinematic().center_of_mass(Vec3::ZERO);
+            body.linear_velocity(self.velocity).angular_velocity(Vec3::Y * self.spin)
         };
+        body.pose(self.pose).colliders(self.colliders().cloned())
+    }
+
+    pub fn colliders(&self) -> impl Iterator<Item = &ColliderDef> {
         let walls = self.room.iter().flat_map(|room| &room.walls);
-        body.pose(self.pose).colliders(self.floor.iter().chain(walls).cloned())
+        self.floor.iter().chain(walls).chain(&self.scenery)
+    }
+
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity + Vec3::Y.cross(point - self.pose.position) * self.spin
     }
 
     /// The floor, if it is there and in one piece.
@@ -173,6 +201,6 @@ pub(super) fn bounding_radius(body: &BodyDef) -> f32 {
     radii.fold(0.0, f32::max)
 }
 
-fn placed(body: Pose, collider: &ColliderDef) -> Placed<'_> {
+pub(super) fn placed(body: Pose, collider: &ColliderDef) -> Placed<'_> {
     Placed { shape: &collider.shape, pose: body * Pose::new(collider.position, collider.rotation) }
 }

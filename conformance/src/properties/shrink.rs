@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use physics_api::prelude::*;
 
 use super::mechanics::center_of_mass;
-use super::scene::SceneJoint;
+use super::scene::{Ground, SceneJoint};
 use super::timing::Timing;
 use super::{Property, SceneDef, check};
 use crate::{DT, Engine};
@@ -24,7 +24,7 @@ const SCENE_EDITS: &[fn(&mut SceneDef)] = &[
     flatten_floor,
     |scene| materials(scene).for_each(|material| material.restitution = 0.0),
     |scene| materials(scene).for_each(|material| material.friction = Material::default().friction),
-    |scene| scene.bodies.iter_mut().for_each(stop),
+    |scene| scene.bodies.iter_mut().for_each(|body| stop(body, &scene.ground)),
 ];
 const BODY_EDITS: &[fn(&mut BodyDef)] = &[
     |body| body.colliders.truncate(1),
@@ -81,6 +81,12 @@ impl Shrinker<'_> {
 
     fn simplify(&mut self) {
         SCENE_EDITS.iter().for_each(|edit| self.attempt(edit));
+        for bot in (0..self.scene.bots.len()).rev() {
+            self.attempt(|scene| _ = scene.bots.remove(bot));
+        }
+        for piece in (0..self.scene.ground.scenery.len()).rev() {
+            self.attempt(|scene| _ = scene.ground.scenery.remove(piece));
+        }
         for joint in (0..self.scene.joints.len()).rev() {
             self.attempt(|scene| remove_angular_limits(&mut scene.joints[joint]));
             self.attempt(|scene| _ = scene.joints.remove(joint));
@@ -137,8 +143,8 @@ fn materials(scene: &mut SceneDef) -> impl Iterator<Item = &mut Material> {
     parts.chain(&mut scene.ground.floor).chain(walls).map(|collider| &mut collider.material)
 }
 
-fn stop(body: &mut BodyDef) {
-    (body.linear_velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
+fn stop(body: &mut BodyDef, ground: &Ground) {
+    (body.linear_velocity, body.angular_velocity) = (ground.velocity_at(body.position), Vec3::ZERO);
 }
 
 /// Applies `edit`, and corrects the linear velocity so that each point of `body` moves as before,

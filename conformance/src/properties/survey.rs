@@ -20,6 +20,7 @@ pub struct Survey {
 /// One scene on every engine.
 struct Checked {
     seed: u64,
+    family: Family,
     bodies: usize,
     /// By engine.
     verdicts: Vec<Vec<Verdict>>,
@@ -57,16 +58,18 @@ impl Survey {
     /// property, and then by engine.
     pub fn run(&self, engines: &[Engine], progress: impl Fn() + Sync) -> Vec<Rate> {
         let scenes = &self.map_seeds(|seed| {
-            let scene = SceneDef::generate(seed);
-            let verdicts = engines.iter().map(|engine| check(&scene, &self.properties, engine));
-            let checked =
-                Checked { seed, bodies: scene.body_count(), verdicts: verdicts.collect() };
+            let checked = [SceneDef::generate(seed), SceneDef::level(seed)].map(|scene| {
+                let verdicts = engines.iter().map(|engine| check(&scene, &self.properties, engine));
+                let (family, bodies) = (scene.family(), scene.body_count());
+                Checked { seed, family, bodies, verdicts: verdicts.collect() }
+            });
             progress();
             checked
         });
         let rates = self.properties.iter().flat_map(|&property| {
             let engines = engines.iter().enumerate();
-            engines.map(move |(index, engine)| tally(scenes, property, index, engine))
+            engines
+                .map(move |(index, engine)| tally(scenes.as_flattened(), property, index, engine))
         });
         rates.collect()
     }
@@ -93,13 +96,13 @@ impl Survey {
 /// The rate of `engine`, which has this `index` among the engines.
 fn tally(scenes: &[Checked], property: Property, index: usize, engine: &Engine) -> Rate {
     let (mut checked, mut failures) = (0, Vec::new());
-    for &Checked { seed, bodies, ref verdicts } in scenes {
+    for &Checked { seed, family, bodies, ref verdicts } in scenes {
         let Some(verdict) = verdicts[index].iter().find(|it| it.property == property) else {
             continue;
         };
         checked += 1;
         if !verdict.holds() {
-            let (family, measured) = (Family::of(seed), verdict.measured);
+            let measured = verdict.measured;
             failures.push(Counterexample { seed, family, bodies, measured });
         }
     }

@@ -25,6 +25,9 @@ impl SceneDef {
     /// The changed scene that `relation` compares with this one, if it is a relation that applies.
     /// This scene's bodies come first in it.
     pub fn variant(&self, relation: Property) -> Option<Self> {
+        if relation.needs_bots() == self.bots.is_empty() {
+            return None;
+        }
         // A scene keeps its seed as it shrinks, and so it keeps its variants.
         let random = &mut Random::new(!self.seed);
         let (scene, direction) = (self.clone(), random.direction());
@@ -33,7 +36,7 @@ impl SceneDef {
             Property::SameMoved => {
                 Some(displaced(scene, (direction * random.uniform(1.0, MAX_OFFSET)).into()))
             }
-            Property::SameCarried => {
+            Property::SameCarried | Property::BotsSameCarried => {
                 Some(carried(scene, direction * random.uniform(1.0, MAX_PLATFORM_SPEED)))
             }
             Property::SameCrowded => crowded(scene, random.integer(1, MAX_CROWD_SIDE)),

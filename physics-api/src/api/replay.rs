@@ -176,6 +176,7 @@ fn on_vehicle(mut vehicle: VehicleMut<'_>, call: VehicleCall) -> Result<(), Erro
         VehicleCall::SetControls(controls) => vehicle.set_controls(controls),
         VehicleCall::SetGear(gear) => vehicle.set_gear(gear),
         VehicleCall::SetDef(def) => vehicle.set_def(*def),
+        VehicleCall::Reset(pose) => vehicle.reset(pose),
     }
 }
 
@@ -186,6 +187,10 @@ fn on_character(mut character: CharacterMut<'_>, call: CharacterCall) -> Result<
         CharacterCall::Launch(velocity) => character.launch(velocity)?,
         CharacterCall::SetCrouch(crouch) => character.set_crouch(crouch),
         CharacterCall::SetRotation(rotation) => character.set_rotation(rotation)?,
+        CharacterCall::KnockBack(velocity) => character.knock_back(velocity)?,
+        CharacterCall::SetClimb(climb) => character.set_climb(climb),
+        CharacterCall::SetWater(water) => character.set_water(water)?,
+        CharacterCall::SetDef(def) => character.set_def(*def)?,
     }
     Ok(())
 }

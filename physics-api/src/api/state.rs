@@ -91,7 +91,10 @@ impl WorldState {
         self.journal.flush();
         step::begin(&mut self.front, dt);
         self.systems.before_step(&mut self.front, &mut self.report.stopwatch);
-        step::finish(&mut self.front, &mut self.report)
+        step::solve(&mut self.front, &mut self.report)?;
+        self.systems.after_step(&mut self.front);
+        step::finish(&mut self.front, &mut self.report);
+        Ok(())
     }
 
     /// Removes a body, with what the systems have on it.

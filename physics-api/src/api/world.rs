@@ -7,7 +7,6 @@ use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Shape, Stage, Suppo
 use super::{Sealed, WorldState};
 use crate::persist::format::Call;
 use crate::persist::save;
-use crate::systems::action;
 use crate::types::check;
 use crate::world::hash::StateHash;
 use crate::world::queries::ShapeCast;
@@ -258,10 +257,10 @@ pub trait World: Sealed + Send + Sync {
         Iter::new(self.state().systems.actions.records.iter().map(|it| (it.id, it.body)))
     }
 
-    /// Strikes the dynamic bodies that a blast reaches. Their velocities change at once.
+    /// Strikes the dynamic bodies and the characters that a blast reaches. Their velocities change at once.
     fn explode(&mut self, explosion: Explosion) -> Result<(), Error> {
         let call = self.state().if_recording(|| Call::Explode(explosion));
-        self.state_mut().perform(call, |world| action::explode(&mut world.front, explosion))
+        self.state_mut().perform(call, |world| world.systems.explode(&mut world.front, explosion))
     }
 
     /// The contacts that began, ended or were hit in the last step, sorted by their handles.

@@ -1,5 +1,6 @@
 //! Loading: from the stored format to a running world, through the checks that a game's calls get.
 
+use glam::Vec3;
 use physics_core::limits::{MAX_DT, MAX_FORCE};
 use physics_core::{Ability, BodyKind, Error, Pair};
 
@@ -32,7 +33,7 @@ pub fn world(
         systems.vehicles.load(&front.store, vehicle(saved.clone()))?;
     }
     for saved in &saved.characters {
-        systems.characters.load(&front.store, character(saved.clone()))?;
+        systems.characters.load(&mut front.store, character(saved.clone()))?;
     }
     for saved in &saved.actions {
         systems.actions.add(&mut front.store, saved.body, saved.action.clone())?;
@@ -136,6 +137,7 @@ fn vehicle(saved: format::Vehicle) -> VehicleRecord {
         road_speed,
         shear,
         force,
+        ..Wheel::default()
     };
     VehicleRecord {
         id,
@@ -147,18 +149,19 @@ fn vehicle(saved: format::Vehicle) -> VehicleRecord {
         engine_speed,
         wheels: saved.wheels.into_iter().map(wheel).collect(),
         coupling_torques: saved.couplings,
+        steering_trim: saved.steering_trim,
     }
 }
 
 fn character(saved: format::Character) -> CharacterRecord {
     let format::Character { id, body, def, crouching, crushed, ground, hits, .. } = saved;
-    let format::CharacterInput { walk, crouch, launch, rotation } = saved.wish;
+    let format::CharacterInput { walk, crouch, launch, rotation, jumps, climb, water } = saved.wish;
     CharacterRecord {
         id,
         body,
         def,
         colliders: saved.parts,
-        input: Input { walk, crouch, launch, rotation },
+        input: Input { walk, crouch, launch, rotation, jumps, climb, water },
         air_velocity: saved.flight,
         crouching,
         crushed,
@@ -166,5 +169,14 @@ fn character(saved: format::Character) -> CharacterRecord {
         hits,
         last_position: saved.arrival,
         is_clear: saved.clear,
+        ride: saved.ride,
+        knockback: saved.knockback,
+        pace: saved.pace,
+        fall_speed: saved.fall_speed,
+        swimming: saved.swimming,
+        hold: saved.hold,
+        approach: 0.0,
+        skip: Vec3::ZERO,
+        forecast: None,
     }
 }

@@ -96,7 +96,7 @@ fn joint(joint: &JointRecord) -> format::Joint {
 
 fn vehicle(vehicle: VehicleRecord) -> format::Vehicle {
     let VehicleRecord { id, chassis, def, controls, gear, engine_speed, .. } = vehicle;
-    let wheel = |Wheel { state, road_speed, shear, force }| format::Wheel {
+    let wheel = |Wheel { state, road_speed, shear, force, .. }| format::Wheel {
         state,
         road_speed,
         shear,
@@ -112,18 +112,19 @@ fn vehicle(vehicle: VehicleRecord) -> format::Vehicle {
         engine_speed,
         wheels: vehicle.wheels.into_iter().map(wheel).collect(),
         couplings: vehicle.coupling_torques,
+        steering_trim: vehicle.steering_trim,
     }
 }
 
 fn character(character: CharacterRecord) -> format::Character {
     let CharacterRecord { id, body, def, crouching, crushed, ground, hits, .. } = character;
-    let Input { walk, crouch, launch, rotation } = character.input;
+    let Input { walk, crouch, launch, rotation, jumps, climb, water } = character.input;
     format::Character {
         id,
         body,
         def,
         parts: character.colliders,
-        wish: format::CharacterInput { walk, crouch, launch, rotation },
+        wish: format::CharacterInput { walk, crouch, launch, rotation, jumps, climb, water },
         flight: character.air_velocity,
         crouching,
         crushed,
@@ -131,6 +132,12 @@ fn character(character: CharacterRecord) -> format::Character {
         hits,
         arrival: character.last_position,
         clear: character.is_clear,
+        ride: character.ride,
+        knockback: character.knockback,
+        pace: character.pace,
+        fall_speed: character.fall_speed,
+        swimming: character.swimming,
+        hold: character.hold,
     }
 }
 

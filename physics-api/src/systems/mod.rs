@@ -7,14 +7,15 @@ mod attached;
 pub(crate) mod character;
 pub(crate) mod vehicle;
 
-use physics_core::{Error, Stopwatch, limits};
+use glam::Vec3;
+use physics_core::{BodyIndex, Error, Stopwatch, limits};
 
 pub(crate) use attached::Attached;
 
 use crate::types::{WorldTag, check};
 use crate::world::hash::StateHash;
-use crate::world::{FrontEnd, Store};
-use crate::{BodyId, QueryHit};
+use crate::world::{FrontEnd, Store, motion};
+use crate::{BodyId, Explosion, QueryHit};
 
 trait System {
     /// Its stage in a [profile](crate::World::profile).
@@ -22,6 +23,9 @@ trait System {
 
     /// Acts for the step that the backend is about to take.
     fn before_step(&mut self, front: &mut FrontEnd);
+
+    /// Corrects what the backend did, before the game sees it.
+    fn after_step(&mut self, _: &mut FrontEnd) {}
 
     /// Drops what it has on a body that is gone.
     fn remove_body(&mut self, body: BodyId);
@@ -67,6 +71,31 @@ impl Systems {
             system.before_step(front);
             stopwatch.lap(system.name());
         }
+    }
+
+    pub fn after_step(&mut self, front: &mut FrontEnd) {
+        self.each_mut().for_each(|system| system.after_step(front));
+    }
+
+    /// Strikes a dynamic body or a character. Without a `point`, that is at its centre of mass.
+    pub fn apply_impulse(
+        &mut self,
+        front: &mut FrontEnd,
+        body: BodyIndex,
+        impulse: Vec3,
+        point: Option<Vec3>,
+    ) -> Result<(), Error> {
+        motion::apply_impulse(front, body, impulse, point)?;
+        self.characters.apply_impulse(&front.store, front.store.bodies[body].id, impulse);
+        Ok(())
+    }
+
+    pub fn explode(&mut self, front: &mut FrontEnd, blast: Explosion) -> Result<(), Error> {
+        for (body, impulse, point) in blast.impulses(front)? {
+            // It is refused only for a body that is near the speed limit already.
+            let _ = self.apply_impulse(front, body, impulse, Some(point));
+        }
+        Ok(())
     }
 
     pub fn remove_body(&mut self, body: BodyId) {

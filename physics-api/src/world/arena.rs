@@ -59,6 +59,15 @@ impl<H: Handle, T> Arena<H, T> {
         self.count
     }
 
+    /// Every index that may have a record. It borrows nothing, so records can change meanwhile.
+    pub fn slots(&self) -> impl Iterator<Item = H::Index> + use<H, T> {
+        (0..self.generations.len()).map(H::Index::from_slot)
+    }
+
+    pub fn at(&mut self, index: H::Index) -> Option<&mut T> {
+        self.records.get_mut(index)
+    }
+
     pub fn check_room(&self, more: usize) -> Result<(), Error> {
         let count = self.count + more;
         if count > MAX_COUNT {

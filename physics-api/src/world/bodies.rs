@@ -34,6 +34,7 @@ pub fn add(front: &mut FrontEnd, mut def: BodyDef) -> Result<BodyId, Error> {
         drive: KinematicDrive::Velocity,
         colliders: SmallVec::new(),
         joints: Vec::new(),
+        gait: None,
     });
     for collider in collider_defs {
         colliders::attach(store, id, collider);

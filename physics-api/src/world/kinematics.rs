@@ -16,6 +16,10 @@ pub(crate) struct Kinematics {
 }
 
 impl Kinematics {
+    pub fn driven(&self) -> impl Iterator<Item = BodyIndex> {
+        self.driven.iter().copied()
+    }
+
     /// Gives each kinematic body its velocity for this step, and keeps awake what it carries.
     pub(super) fn set_velocities(&mut self, store: &mut Store, contacts: &Contacts) {
         self.driven.retain(|&body| drive(store, contacts, body, &mut self.wake_buffer));

@@ -32,7 +32,7 @@ use std::collections::BTreeSet;
 use physics_core::{BodyIndex, Error};
 
 pub(crate) use backend::GuardedBackend;
-pub(crate) use records::{BodyRecord, ColliderRecord, JointRecord, KinematicDrive};
+pub(crate) use records::{BodyRecord, ColliderRecord, Gait, JointRecord, KinematicDrive};
 pub(crate) use store::Store;
 
 use contacts::{Contacts, KinematicContacts, WarmUp};

@@ -35,6 +35,19 @@ pub(crate) struct BodyRecord {
     pub drive: KinematicDrive,
     pub colliders: SmallVec<[ColliderId; 1]>,
     pub joints: Vec<JointId>,
+    /// It has this if it is a character that gives way by its mass, although it is kinematic.
+    pub gait: Option<Box<Gait>>,
+}
+
+/// How a character moves, as other characters need to know it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Gait {
+    /// Its velocity without walking, which has momentum.
+    pub drift: Vec3,
+    /// How fast it really walked in its last step.
+    pub stride: Vec3,
+    /// How fast it moved in that step, if something shoved it along.
+    pub shove: Option<Vec3>,
 }
 
 /// What moves a kinematic body.
@@ -51,6 +64,11 @@ pub(crate) enum KinematicDrive {
 impl BodyRecord {
     pub fn is_dynamic(&self) -> bool {
         self.spec.kind == BodyKind::Dynamic
+    }
+
+    /// Whether it is a character that gives way by its mass.
+    pub fn is_pushable(&self) -> bool {
+        self.gait.is_some() && self.spec.kind == BodyKind::Kinematic
     }
 
     /// Whether forces move it.

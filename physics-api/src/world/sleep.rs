@@ -130,7 +130,7 @@ pub(super) fn jointed_to(store: &Store, body: BodyIndex) -> impl Iterator<Item =
     store.bodies[body].joints.iter().flat_map(|joint| store.joints[joint.dense()].bodies).flatten()
 }
 
-/// Reports the bodies that a broken joint or a lost body has woken at the end of a step. A body
+/// Reports the bodies that a broken joint, a lost body or a system has woken at the end of a step. A body
 /// that fell asleep in the same step gets neither event.
 pub(super) fn report_late_wakes(store: &mut Store) {
     let events = &mut store.events.pending.bodies;

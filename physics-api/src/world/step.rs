@@ -1,4 +1,4 @@
-//! The stages of a step. The systems run between [`begin`] and [`finish`].
+//! The stages of a step. The systems run before and after [`solve`].
 
 use physics_core::{Error, Load, Report, Step};
 
@@ -9,11 +9,12 @@ pub fn begin(front: &mut FrontEnd, dt: f32) {
     let store = &mut front.store;
     store.dt = dt;
     store.events.published.clear();
-    store.moved.clear();
+    front.contacts.clear_corrections();
     front.kinematics.set_velocities(store, &front.contacts);
 }
 
-pub fn finish(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
+pub fn solve(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
+    front.store.moved.clear();
     disable_overloaded_bodies(front);
     bodies::reset_warm_starts(front);
     front.keep_awake.wake(&mut front.store, &front.contacts);
@@ -23,18 +24,20 @@ pub fn finish(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
     report.stopwatch.lap("adapter");
 
     write_back_poses(front, report);
-    let sleeping_count = front.store.sleeping_count;
     disable_lost_bodies(front);
     report.stopwatch.lap("poses");
 
     update_pairs(front, report);
+    Ok(())
+}
+
+pub fn finish(front: &mut FrontEnd, report: &mut Report) {
     joints::breaking::remove_broken(front);
-    if front.store.sleeping_count < sleeping_count {
+    if front.store.sleeping_count < front.write_back.sleeping_count {
         sleep::report_late_wakes(&mut front.store);
     }
     front.store.events.publish();
     report.stopwatch.lap("events");
-    Ok(())
 }
 
 /// Disables the bodies that their forces would take past the speed limit, before they can take
@@ -57,6 +60,7 @@ fn write_back_poses(front: &mut FrontEnd, report: &Report) {
     store.moved.sort_unstable_by_key(|body| body.index());
     joints::track(store, &mut write_back.jointed);
     write_back.jointed.clear();
+    write_back.sleeping_count = store.sleeping_count;
 }
 
 fn disable_lost_bodies(front: &mut FrontEnd) {
@@ -73,6 +77,7 @@ fn update_pairs(front: &mut FrontEnd, report: &Report) {
     contacts.accept(store, report);
     front.warm_up.reconcile(store, contacts, report);
     front.kinematic_contacts.update(store, contacts, &front.kinematics.driven);
+    contacts.begin_added(store);
     contacts.end_unconfirmed(store);
     front.sensors.update(store);
     store.edited.clear();

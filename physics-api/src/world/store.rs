@@ -83,6 +83,11 @@ impl Store {
         self.edited.contains(&body.dense())
     }
 
+    /// All such bodies. After a load, that is every body with a collider.
+    pub fn edited(&self) -> impl Iterator<Item = BodyIndex> {
+        self.edited.iter().copied()
+    }
+
     pub fn mass_properties(&self, body: &BodyRecord) -> MassProperties {
         if body.spec.kind == BodyKind::Fixed {
             body.mass.properties(self.collider_defs(body))

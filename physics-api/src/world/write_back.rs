@@ -9,13 +9,15 @@ use super::Store;
 use super::motion::within_speed_limit;
 use crate::{BodyEventKind, BodyId};
 
-/// The bodies that need more work after the write-back. The step empties both lists.
+/// What needs more work after the write-back. The step empties both lists.
 #[derive(Default)]
 pub(super) struct WriteBack {
     /// Those whose joints count turns or can break.
     pub jointed: Vec<BodyId>,
     /// Those to disable, and why.
     pub lost: Vec<(BodyIndex, BodyEventKind)>,
+    /// How many bodies the engine left asleep.
+    pub sleeping_count: usize,
 }
 
 impl WriteBack {

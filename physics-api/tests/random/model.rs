@@ -103,6 +103,21 @@ impl Model {
         }
     }
 
+    /// Records the colliders that a body has gained and lost.
+    pub fn replace_colliders(&mut self, world: &AnyWorld, body: BodyId) {
+        let now = world.body(body).unwrap().colliders();
+        for (collider, bodies) in self.colliders.live.clone() {
+            if bodies == [body] && !now.contains(&collider) {
+                self.colliders.remove(collider);
+            }
+        }
+        for &collider in now {
+            if !self.colliders.live.contains_key(&collider) {
+                self.colliders.add(collider, [body]);
+            }
+        }
+    }
+
     pub fn remove_body(&mut self, body: BodyId) {
         self.bodies.remove(body);
         self.colliders.remove_with(body);

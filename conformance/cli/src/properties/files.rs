@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use physics_api::{Recorder, World};
-use physics_conformance::properties::{Property, SceneDef};
+use physics_conformance::properties::{Family, Property, SceneDef};
 use physics_conformance::{DT, Engine};
 
 use crate::failure::Failure;
@@ -34,12 +34,14 @@ fn write_scene(
     save.write(Ok(world.save().to_bytes()))?;
     output::tell("wrote", path.display());
 
-    // A save file does not hold the step lengths, and the failure may depend on them.
-    if scene.steps().any(|dt| dt != DT) {
+    // A save file holds neither the step lengths nor the bots' orders.
+    if scene.family() == Family::Level || scene.steps().any(|dt| dt != DT) {
         let path = path.with_extension("recording");
         world.record(Recorder::create(&path)?)?;
         // If the engine fails, the recording still has the steps up to there.
-        let _ = scene.steps().try_for_each(|dt| world.step(dt));
+        let _ = scene
+            .steps()
+            .try_fold(0.0, |time, dt| scene.step(&mut world, time, dt).map(|()| time + dt));
         world.stop_recording()?;
         output::tell("wrote", path.display());
     }

@@ -7,7 +7,7 @@ pub mod shrink;
 mod tests;
 pub mod text;
 
-use physics_conformance::properties::{Family, Property, Rate, SceneDef, Survey};
+use physics_conformance::properties::{Family, Property, Rate, Survey};
 use physics_conformance::{Engine, Outcome};
 use serde::Serialize;
 
@@ -59,7 +59,7 @@ pub fn save_failures(
     let Some(folder) = &options.saves else { return Ok(()) };
     for (rate, engine) in rates.iter().zip(engines.iter().cycle()) {
         if let (Outcome::Fail, Some(failure)) = (rate.outcome, rate.failures.first()) {
-            let scene = SceneDef::generate(failure.seed);
+            let scene = rate.property.scene(failure.seed);
             let scene = physics_conformance::properties::shrink(scene, rate.property, engine);
             files::write(&scene, rate.property, engine, folder)?;
         }

@@ -12,13 +12,18 @@ use crate::table::{Table, heading};
 /// About how many moments of a run are shown.
 const ROWS: usize = 20;
 
-/// Judges the scene on each engine, and shrinks it for the first property that each breaks.
+/// Judges the scene and the level on each engine, and shrinks it for the first property that each breaks.
 pub fn run(options: &ShrinkOptions) -> Result<(), Failure> {
     let properties = select(&options.filters)?;
-    let scene = SceneDef::generate(options.seed);
+    let scenes = [SceneDef::generate(options.seed), SceneDef::level(options.seed)];
+    let engines = arguments::engines(&options.backends)?;
     let (mut failed, mut judged) = (0, 0);
-    for engine in &arguments::engines(&options.backends)? {
-        let verdicts = check(&scene, &properties, engine);
+    for (scene, engine) in scenes.iter().flat_map(|scene| engines.iter().map(move |it| (scene, it)))
+    {
+        let verdicts = check(scene, &properties, engine);
+        if verdicts.is_empty() {
+            continue;
+        }
         let (seed, family, bodies) = (scene.seed(), scene.family(), scene.body_count());
         let title = format!("Seed {seed} on {}: {family}, bodies: {bodies}", engine.name());
         let lines: String = verdicts.iter().map(|verdict| format!("  {verdict}\n")).collect();
@@ -44,7 +49,9 @@ fn details(scene: &SceneDef, property: Property, engine: &Engine) -> String {
         text += &heading(&verdict.to_string());
     }
     text += &format!("{scene}\n");
-    if let Some(trace) = Trace::record(scene, engine) {
+    if !property.needs_bots()
+        && let Some(trace) = Trace::record(scene, engine)
+    {
         text += &motion(&trace.samples);
         text.extend(trace.breakdown.map(|breakdown| breakdown + "\n"));
     }

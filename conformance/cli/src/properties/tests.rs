@@ -2,6 +2,7 @@
 
 use physics_api::{AnyWorld, World, WorldDef};
 use physics_conformance::DT;
+use physics_conformance::properties::SceneDef;
 use physics_conformance_input::{Playback, Source};
 use tempfile::TempDir;
 

@@ -52,7 +52,7 @@ fn section(title: &str, rates: &[Rate], outcome: Outcome) -> String {
 
 /// The rate in words. If any scene failed, then also their families and the seeds of the smallest.
 pub fn explanation(rate: &Rate) -> Vec<String> {
-    let families = Family::ALL.iter().filter_map(|&family| {
+    let families = Family::ALL.iter().chain([&Family::Level]).filter_map(|&family| {
         let count = rate.failures.iter().filter(|failure| failure.family == family).count();
         (count > 0).then(|| format!("{count} {family}"))
     });

@@ -32,6 +32,8 @@ pub enum Fault {
     NeverSleeps,
     NeverWakes,
     StaleQueries,
+    /// A search in a box misses every other collider.
+    BlindQueries,
     IgnoredJoints,
     IgnoredLimits,
     ReversedMotor,
@@ -330,7 +332,11 @@ impl Backend for Sabotaged {
     }
 
     fn colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex)) {
-        self.inner.colliders_in(bounds, visit);
+        self.inner.colliders_in(bounds, &mut |collider| {
+            if self.fault != Fault::BlindQueries || collider.slot() % 2 == 0 {
+                visit(collider);
+            }
+        });
     }
 
     fn colliders_along(&self, sweep: &Sweep, visit: &mut dyn FnMut(ColliderIndex) -> f32) {

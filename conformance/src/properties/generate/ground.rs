@@ -51,7 +51,7 @@ pub fn generate(random: &mut Random, style: &Style, bodies: &[BodyDef], relief: 
 }
 
 /// Waves, or a basin, that are about as steep as `slope`.
-fn terrain(random: &mut Random, half_width: f32, slope: f32) -> Shape {
+pub fn terrain(random: &mut Random, half_width: f32, slope: f32) -> Shape {
     let side = random.integer(3, 33);
     let cell = 2.0 * half_width / (side - 1) as f32;
     let is_basin = random.chance(0.4);
@@ -89,7 +89,7 @@ fn triangles(random: &mut Random, side: u32) -> Vec<[u32; 3]> {
     cells.flat_map(split).collect()
 }
 
-fn room(inside: Aabb, thickness: f32, material: Material) -> Room {
+pub fn room(inside: Aabb, thickness: f32, material: Material) -> Room {
     let outside = 2.0 * inside.grown(thickness).half_size();
     let walls = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::Y].map(|outwards| {
         let size = Vec3::select(outwards.cmpeq(Vec3::ZERO), outside, Vec3::splat(thickness));

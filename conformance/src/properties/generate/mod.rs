@@ -3,6 +3,7 @@
 mod ground;
 mod heaps;
 mod joints;
+mod levels;
 mod mechanisms;
 mod props;
 mod structures;
@@ -45,10 +46,12 @@ pub enum Family {
     Dropped,
     /// Such a mechanism, hung from one fixed point or two.
     Hung,
+    /// A yard with scenery and loose props, in which characters and vehicles roam.
+    Level,
 }
 
 impl Family {
-    /// Every family. They are equally frequent.
+    /// Every family of passive scenes. They are equally frequent, and each seed has a level too.
     pub const ALL: &[Self] = &[
         Self::Heap,
         Self::Cloud,
@@ -74,6 +77,7 @@ impl Family {
             Self::Tumbling => "tumbling",
             Self::Dropped => "dropped",
             Self::Hung => "hung",
+            Self::Level => "level",
         }
     }
 }
@@ -98,6 +102,7 @@ impl SceneDef {
                 mechanisms::mechanism(random, style, count, Mounting::Free)
             }
             Family::Hung => mechanisms::mechanism(random, style, count, Mounting::Anchored),
+            Family::Level => return Self::level(seed),
         };
         limit_speeds(&mut bodies);
         let ground = match family {
@@ -108,7 +113,7 @@ impl SceneDef {
             Family::Structure | Family::Demolition => {
                 ground::generate(random, style, &bodies, Relief::Level)
             }
-            Family::Cloud | Family::Tumbling | Family::Hung => Ground::default(),
+            Family::Cloud | Family::Tumbling | Family::Hung | Family::Level => Ground::default(),
         };
         let is_weightless = matches!(family, Family::Cloud | Family::Tumbling);
         Self {
@@ -120,6 +125,7 @@ impl SceneDef {
             ground,
             bodies,
             joints,
+            bots: Vec::new(),
             stable: family == Family::Structure,
             timing: Timing::generate(random),
             duration: if family == Family::Tumbling { 10.0 } else { 5.0 },

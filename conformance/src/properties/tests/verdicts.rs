@@ -2,8 +2,10 @@
 
 use super::{native, scenes};
 use crate::Outcome;
+use crate::properties::bots::BotKind;
 use crate::properties::{
-    Counterexample, Family, KnownFailure, Property, Rate, Sample, Trace, invariants,
+    Counterexample, Family, KnownFailure, Property, Rate, Sample, SceneDef, Trace, check,
+    invariants,
 };
 
 /// Whether `property` holds for a second in which each sample is as `at` its time.
@@ -73,4 +75,16 @@ fn a_property_has_one_name_in_files_and_in_text() {
     for property in Property::ALL {
         assert_eq!(serde_json::to_value(property).unwrap(), property.name());
     }
+}
+
+/// No engine can make a character hang, as it moves above them all.
+#[test]
+fn a_character_that_hangs_in_the_air_is_found() {
+    let mut levels = (0..20).map(SceneDef::level);
+    let mut level = levels.find(|it| matches!(it.bots[0].kind, BotKind::Character(_))).unwrap();
+    let holds = |level: &SceneDef| check(level, &[Property::BotsGetFree], &native())[0].holds();
+    assert!(holds(&level));
+    let BotKind::Character(def) = &mut level.bots[0].kind else { unreachable!() };
+    (def.position.y, level.gravity) = (5.0, 0.0);
+    assert!(!holds(&level));
 }

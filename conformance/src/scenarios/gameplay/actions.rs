@@ -13,6 +13,7 @@ scenarios! { "actions" in "actions.rs":
     Fidelity draught "A raft floats level at its share of the water's density, drifts with the current, and a stone sinks.",
     Fidelity foam "A thin sheet of foam comes to rest on the water.",
     Contract explosion "A blast throws bodies outwards, less with distance, and not through a sheltering wall.",
+    Contract blast_area "A blast strikes a body by the area that it shows, however that is cut into colliders.",
     Contract own_code "The game's own action runs before each step, keeps its state, and may remove its body.",
     Contract own_errors "An action's error stops the step and takes back its forces, and an action cannot step.",
     Contract bad_settings "Senseless actions are refused by name.",
@@ -150,6 +151,42 @@ fn explosion(trial: &Trial) -> Fallible {
     for (ball, (place, share)) in balls.into_iter().zip(cases) {
         let expected = place.normalize() * (200.0 * 0.25 * PI * share / 10.0);
         trial.vector(format!("velocity at {place}"), scene.velocity(ball)?, expected, 0.01, "m/s");
+    }
+    Ok(())
+}
+
+/// J = impulse · area · (1 − distance / radius)
+fn blast_area(trial: &Trial) -> Fallible {
+    let diced = |count: u8| {
+        let place = move |index: u8| {
+            Vec3::from([1, count, count * count].map(|run| f32::from(index / run % count)))
+        };
+        let side = f32::from(count).recip();
+        Vec::from_iter(
+            (0..count.pow(3)).map(|index| cube(side).position((place(index) + 0.5) * side - 0.5)),
+        )
+    };
+    let cases = [
+        ("a cube", diced(1), 1.0),
+        ("8 cubes", diced(2), 1.0),
+        ("125 cubes", diced(5), 1.0),
+        ("a cube that is there twice", vec![cube(1.0), hull_box(Vec3::ONE)], 1.0),
+        ("a plate from its edge", vec![cuboid(1.0, 0.02, 3.0)], 0.06),
+        ("a drum from its side", vec![cylinder(0.5, 2.0)], 2.0),
+        ("a wall that is wider than the blast", vec![cuboid(1.0, 90.0, 90.0)], PI * 400.0),
+    ];
+    for (name, parts, area) in cases {
+        let mut scene = space(trial)?;
+        let body = scene
+            .add_body(BodyDef::dynamic().colliders(parts).mass(1e4).position(Vec3::X * 5.5))?;
+        scene.explode(Explosion::new(Vec3::ZERO, 20.0, 1000.0))?;
+        trial.within(
+            format!("impulse on {name}"),
+            1e4 * scene.velocity(body)?.x,
+            750.0 * area,
+            0.02,
+            "N·s",
+        );
     }
     Ok(())
 }

@@ -4,3 +4,4 @@ pub mod actions;
 pub mod character;
 pub mod game_loop;
 pub mod vehicle;
+pub mod water;

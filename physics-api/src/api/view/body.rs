@@ -182,7 +182,11 @@ impl BodyMut<'_> {
     pub fn set_linear_velocity(&mut self, linear: Vec3) -> Result<(), Error> {
         self.change(BodyCall::SetLinearVelocity(linear), |world, body| {
             motion::set_velocity(&mut world.front, body, |old| Velocity { linear, ..old })?;
-            world.systems.characters.launch_with(world.front.store.bodies[body].id, linear);
+            world.systems.characters.launch_with(
+                &world.front.store,
+                world.front.store.bodies[body].id,
+                linear,
+            );
             Ok(())
         })
     }
@@ -215,7 +219,7 @@ impl BodyMut<'_> {
 }
 
 /// Pushing it. Vectors and points are in world coordinates. A body that is disabled or not dynamic
-/// feels none of these, and a push of zero wakes nothing.
+/// feels none of these, except that an impulse knocks a character back. A push of zero wakes nothing.
 impl BodyMut<'_> {
     /// Pushes its centre of mass all through the next step, in N.
     pub fn apply_force(&mut self, force: Vec3) -> Result<(), Error> {
@@ -255,14 +259,14 @@ impl BodyMut<'_> {
     /// Strikes its centre of mass, in N·s. The velocity changes at once.
     pub fn apply_impulse(&mut self, impulse: Vec3) -> Result<(), Error> {
         self.change(BodyCall::Impulse(impulse, None), |world, body| {
-            motion::apply_impulse(&mut world.front, body, impulse, None)
+            world.systems.apply_impulse(&mut world.front, body, impulse, None)
         })
     }
 
     /// Strikes it at `point`, in N·s. The velocity changes at once.
     pub fn apply_impulse_at(&mut self, impulse: Vec3, point: Vec3) -> Result<(), Error> {
         self.change(BodyCall::Impulse(impulse, Some(point)), |world, body| {
-            motion::apply_impulse(&mut world.front, body, impulse, Some(point))
+            world.systems.apply_impulse(&mut world.front, body, impulse, Some(point))
         })
     }
 

@@ -107,6 +107,15 @@ impl VehicleMut<'_> {
         })
     }
 
+    /// Puts its chassis at `pose` and at rest. Its wheels stop, its engine idles, its controls are
+    /// released, and it is in first gear.
+    #[doc(alias = "respawn")]
+    pub fn reset(&mut self, pose: Pose) -> Result<(), Error> {
+        self.change(VehicleCall::Reset(pose), |world, index| {
+            world.systems.vehicles.records[index].reset(&mut world.front, pose)
+        })
+    }
+
     /// Replaces its settings while it drives on. Springs by frequency and absent preloads are worked
     /// out anew; those from [`def`](Vehicle::def) have been already, and stay.
     pub fn set_def(&mut self, def: VehicleDef) -> Result<(), Error> {

@@ -12,8 +12,8 @@ use physics_core::{
 
 use super::World;
 use crate::{
-    Action, ActionId, BodyDef, BodyId, CharacterDef, CharacterId, ColliderDef, ColliderId,
-    Controls, Explosion, Gear, JointDef, JointId, MassDef, VehicleDef, VehicleId,
+    Action, ActionId, BodyDef, BodyId, Buoyancy, CharacterDef, CharacterId, ColliderDef,
+    ColliderId, Controls, Explosion, Gear, JointDef, JointId, MassDef, VehicleDef, VehicleId,
 };
 
 super::stored! {
@@ -106,6 +106,7 @@ super::stored! {
         SetControls(Controls),
         SetGear(Gear),
         SetDef(Box<VehicleDef>),
+        Reset(Pose),
     }
 
     pub(crate) enum CharacterCall {
@@ -114,5 +115,9 @@ super::stored! {
         Launch(Vec3),
         SetCrouch(bool),
         SetRotation(Quat),
+        KnockBack(Vec3),
+        SetClimb(bool),
+        SetWater(Option<Buoyancy>),
+        SetDef(Box<CharacterDef>),
     }
 }

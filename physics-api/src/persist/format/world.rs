@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use physics_core::{Aabb, Pose, Wrench};
 
 use crate::{
-    Action, ActionId, BodyDef, BodyEvent, BodyId, CharacterDef, CharacterId, ColliderId,
+    Action, ActionId, BodyDef, BodyEvent, BodyId, Buoyancy, CharacterDef, CharacterId, ColliderId,
     ContactEvent, Controls, Gear, JointDef, JointEvent, JointId, QueryHit, SensorEvent, VehicleDef,
     VehicleId, WheelState,
 };
@@ -73,6 +73,8 @@ super::stored! {
         pub engine_speed: f32,
         pub wheels: Vec<Wheel>,
         pub couplings: Vec<f32>,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub steering_trim: f32,
     }
 
     pub(crate) struct Wheel {
@@ -95,6 +97,18 @@ super::stored! {
         pub hits: Vec<QueryHit>,
         pub arrival: Vec3,
         pub clear: bool,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub ride: Vec3,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub knockback: Vec3,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub pace: Vec3,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub fall_speed: f32,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub swimming: bool,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub hold: Option<QueryHit>,
     }
 
     pub(crate) struct CharacterInput {
@@ -102,6 +116,12 @@ super::stored! {
         pub crouch: bool,
         pub launch: Option<Vec3>,
         pub rotation: Option<Quat>,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub jumps: bool,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub climb: bool,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub water: Option<Buoyancy>,
     }
 
     pub(crate) struct BodyAction {

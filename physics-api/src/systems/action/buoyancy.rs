@@ -1,24 +1,23 @@
-//! Floating in water with a level surface.
-
-use std::f32::consts::{FRAC_PI_2, PI, TAU};
+//! Floating in water.
 
 use glam::Vec3;
 use physics_core::limits::{MAX_DENSITY, MAX_DISTANCE, MAX_SPEED};
-use physics_core::{Error, Geometry, Pose, Wrench};
+use physics_core::{Aabb, Error, Pose, Wrench};
 
 use super::Subject;
+use super::submerged::submerged;
 use crate::check;
 
-/// Round shapes are measured as solids with this many sides, widened to the same cross-section.
-const SIDES: usize = 24;
-/// A capsule's cap is measured in this many rings.
-const RINGS: usize = 6;
+/// Waves are sampled on a grid of this many points each way.
+const WAVE_SAMPLES: u8 = 6;
+/// The steepest surface, as a rise over a run.
+const MAX_SLOPE: f32 = 10.0;
 
 /// The most `(ω · dt)²` of bobbing at which explicit buoyancy is stable without added damping.
 const STEADY_BOBBING: f32 = 0.25;
 
 /// Archimedes' force on the part of a body's solid colliders that is under water, and the water's
-/// drag on it. The surface is level with the world's gravity.
+/// drag on it. The surface is level with the world's gravity, unless it has [waves](Self::waves).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
@@ -32,12 +31,53 @@ pub struct Buoyancy {
     pub drag: f32,
     /// The water's velocity, in m/s.
     pub current: Vec3,
+    /// The box that holds the water, as for a pool. The default is none.
+    #[cfg_attr(feature = "save", serde(default))]
+    pub bounds: Option<Aabb>,
+    /// How much the surface rises for each metre along each world axis. The default is zero.
+    #[cfg_attr(feature = "save", serde(default))]
+    pub slope: Vec3,
+    /// A point over or under which a sloping surface is at `level`.
+    #[cfg_attr(feature = "save", serde(default))]
+    pub origin: Vec3,
+    /// The factor on `drag` along each of the body's axes. The default is 1 on each. A boat that
+    /// points along Z has a keel with (10, 1, 0.1).
+    #[cfg_attr(feature = "save", serde(default = "even_drag"))]
+    pub drag_by_axis: Vec3,
+}
+
+fn even_drag() -> Vec3 {
+    Vec3::ONE
 }
 
 impl Buoyancy {
     /// In still, fresh water up to `level`.
     pub fn new(level: f32) -> Self {
-        Self { level, density: 1000.0, drag: 2.0, current: Vec3::ZERO }
+        Self {
+            level,
+            density: 1000.0,
+            drag: 2.0,
+            current: Vec3::ZERO,
+            bounds: None,
+            slope: Vec3::ZERO,
+            origin: Vec3::ZERO,
+            drag_by_axis: even_drag(),
+        }
+    }
+
+    /// Fits the surface to the game's waves over `area`, which is the bounds of the body. `height`
+    /// gives their Y for an X and a Z. Set the action again before each step.
+    ///
+    /// The fit is a plane, so a hull rides over the waves that are shorter than itself.
+    pub fn waves(self, area: Aabb, mut height: impl FnMut(f32, f32) -> f32) -> Self {
+        let (origin, half_size, count) = (area.center(), area.half_size(), f32::from(WAVE_SAMPLES));
+        let lines = || (0..WAVE_SAMPLES).map(|line| (2.0 * f32::from(line) + 1.0) / count - 1.0);
+        let spots = || lines().flat_map(|x| lines().map(move |z| Vec3::new(x, 0.0, z) * half_size));
+        let heights = Vec::from_iter(spots().map(|it| height(origin.x + it.x, origin.z + it.z)));
+        let level = heights.iter().sum::<f32>() / (count * count);
+        let moment: Vec3 = spots().zip(heights).map(|(spot, height)| spot * (height - level)).sum();
+        let spread: Vec3 = spots().map(|spot| spot * spot).sum();
+        Self { level, origin, slope: moment / spread.max(Vec3::splat(f32::MIN_POSITIVE)), ..self }
     }
 
     crate::types::builders! {
@@ -47,26 +87,45 @@ impl Buoyancy {
         drag: f32,
         /// Sets its velocity.
         current: Vec3,
+        /// Keeps the water within a box.
+        bounds: Aabb,
+        /// Sets its drag along each of the body's axes.
+        drag_by_axis: Vec3,
     }
 
-    pub(super) fn checked(self) -> Result<Self, Error> {
+    /// How far `point` is under the surface, whatever the bounds.
+    pub(crate) fn depth_at(&self, point: Vec3, up: Vec3) -> f32 {
+        self.level + self.slope.reject_from_normalized(up).dot(point - self.origin) - point.dot(up)
+    }
+
+    pub(crate) fn checked(self) -> Result<Self, Error> {
         check::range("level", self.level, -MAX_DISTANCE, MAX_DISTANCE)?;
         check::range("density", self.density, 0.0, MAX_DENSITY)?;
         check::coefficient("drag", self.drag)?;
+        self.bounds.map(check::bounds).transpose()?;
+        check::vector("slope", self.slope, MAX_SLOPE)?;
+        check::point("origin", self.origin)?;
+        check::components("drag_by_axis", self.drag_by_axis, 0.0, 1e4)?;
         check::vector("current", self.current, MAX_SPEED).map(|_| self)
     }
 
     pub(super) fn load(&self, subject: &Subject<'_>) -> Wrench {
         let Subject { store, body, pose } = *subject;
         let up = -store.gravity.normalize_or(Vec3::NEG_Y);
+        let (normal, stretch) = (up - self.slope.reject_from_normalized(up)).normalize_and_length();
+        let level = self.depth_at(Vec3::ZERO, up) / stretch;
         let (mass, dt) = (body.spec.mass.mass, store.dt);
         // The `ω²` at which it bobs, for each m² at the waterline.
         let bobbing = self.density * store.gravity.length() / mass;
         let (mut volume, mut moment, mut waterline) = (0.0, Vec3::ZERO, 0.0);
         for solid in store.collider_defs(body).filter(|collider| !collider.sensor) {
             let pose = pose * solid.pose();
-            let part = submerged(solid.shape.geometry(), &pose, up, self.level);
-            volume += part.volume;
+            let (share, shift) = self.share_inside(&solid.shape.bounds(&pose), up);
+            if share == 0.0 {
+                continue;
+            }
+            let part = submerged(solid.shape.geometry(), &pose, normal, level);
+            volume += part.volume * share;
             let size = 2.0 * solid.shape.bounds(&Pose::IDENTITY).half_size();
             let widest = size.element_product() / size.min_element();
             if widest * bobbing * dt > STEADY_BOBBING / dt {
@@ -74,11 +133,11 @@ impl Buoyancy {
                 let dip = (body.spec.fastest_speed(&body.state.velocity)
                     + store.gravity.length() * dt)
                     * dt;
-                let deeper = submerged(solid.shape.geometry(), &pose, up, self.level + dip).volume;
-                waterline += widest.min(4.0 * (deeper - part.volume) / dip);
+                let deeper = submerged(solid.shape.geometry(), &pose, normal, level + dip).volume;
+                waterline += share * widest.min(4.0 * (deeper - part.volume) / dip);
             }
-            moment += pose.transform_vector(part.moment)
-                + (pose.position - subject.center()) * part.volume;
+            let arm = pose.position + shift - subject.center();
+            moment += (pose.transform_vector(part.moment) + arm * part.volume) * share;
         }
         if volume <= 0.0 {
             return Wrench::ZERO;
@@ -92,7 +151,9 @@ impl Buoyancy {
         let gain = lift / mass + store.gravity * body.spec.gravity_scale;
         let [slowing, damping] = [rate, damped_rate].map(|rate| rate / (1.0 + rate * dt));
         let flow = self.current - body.state.velocity.linear - gain * dt;
-        let drag = (flow * slowing + flow.project_onto_normalized(up) * (damping - slowing)) * mass;
+        let [flow, rising] = [flow, up].map(|it| pose.inverse_transform_vector(it));
+        let drag = implicit_drag(flow, self.drag_by_axis * rate, (rising, damped_rate - rate), dt);
+        let drag = pose.transform_vector(drag) * mass;
         let spin = pose.inverse_transform_vector(body.state.velocity.angular);
         let righting = (moment / volume).cross(lift);
         let momentum = pose.transform_vector(body.spec.mass.inertia() * spin) + righting * dt;
@@ -100,95 +161,26 @@ impl Buoyancy {
             momentum * damping - momentum.project_onto_normalized(up) * (damping - slowing);
         Wrench::new(lift + drag, righting - angular_drag)
     }
-}
 
-/// A volume, and its first moment: the volume times its centroid.
-#[derive(Default)]
-struct Volume {
-    volume: f32,
-    moment: Vec3,
-}
-
-/// The part of a shape that is under water, in its own axes.
-#[warn(clippy::wildcard_enum_match_arm)]
-fn submerged(geometry: &Geometry, pose: &Pose, up: Vec3, level: f32) -> Volume {
-    let reach = geometry.reach_from(Vec3::ZERO);
-    let (up, depth) =
-        (pose.inverse_transform_vector(up), (level - pose.position.dot(up)).min(reach));
-    let mut part = Volume::default();
-    let mut face = |corners: [Vec3; 3]| part.add_below(corners, up, depth);
-    match *geometry {
-        _ if depth <= -reach => {}
-        Geometry::Sphere { radius, .. } => {
-            let (height, rim) = (depth + radius, radius * radius - depth * depth);
-            let volume = PI * height * height * (radius - height / 3.0);
-            return Volume { volume, moment: up * (-0.25 * PI * rim * rim) };
+    /// The share of a shape's wet part that is within the water's bounds, and how far that moves its
+    /// middle. Both are judged by the shape's own `bounds`.
+    fn share_inside(&self, bounds: &Aabb, up: Vec3) -> (f32, Vec3) {
+        let Some(water) = self.bounds else { return (1.0, Vec3::ZERO) };
+        let dry = (bounds.half_size().dot(up.abs()) - self.depth_at(bounds.center(), up)).max(0.0);
+        let wet =
+            Aabb::new(bounds.min - up.min(Vec3::ZERO) * dry, bounds.max - up.max(Vec3::ZERO) * dry);
+        let inside = Aabb::new(wet.min.max(water.min), wet.max.min(water.max));
+        if !inside.min.cmplt(inside.max).all() {
+            return (0.0, Vec3::ZERO);
         }
-        Geometry::Cuboid { half_size, .. } => {
-            let ring = |y| [(0.0, y), (2_f32.sqrt(), y)];
-            let [bottom, [axis, rim]] = [ring(-1.0), ring(1.0)];
-            lathe(&[bottom[0], bottom[1], rim, axis], 4, |it| face(it.map(|at| at * half_size)));
-        }
-        Geometry::Cylinder { radius, half_length: y, .. } => {
-            let radius = widened(radius);
-            lathe(&[(0.0, -y), (radius, -y), (radius, y), (0.0, y)], SIDES, face);
-        }
-        Geometry::Capsule { radius, half_length, .. } => {
-            let ring = |ring: usize| {
-                let (steps, end) = if ring > RINGS { (ring - 1, 1.0) } else { (ring, -1.0) };
-                let (sine, cosine) = libm::sincosf(steps as f32 * FRAC_PI_2 / RINGS as f32);
-                (widened(radius) * sine, half_length * end - radius * cosine)
-            };
-            lathe(&std::array::from_fn::<_, { 2 * RINGS + 2 }, _>(ring), SIDES, face);
-        }
-        Geometry::Hull(ref hull) => {
-            hull.triangles().for_each(|it| face(it.map(|corner| hull.vertices()[corner as usize])));
-        }
-        Geometry::Mesh(_) | Geometry::Heightfield(_) | Geometry::Plane => {}
-        _ => {}
-    }
-    part
-}
-
-fn widened(radius: f32) -> f32 {
-    let angle = TAU / SIDES as f32;
-    radius * (angle / libm::sinf(angle)).sqrt()
-}
-
-/// The triangles of a solid about Y, from a `profile` of radii and heights that runs upwards.
-fn lathe(profile: &[(f32, f32)], sides: usize, mut face: impl FnMut([Vec3; 3])) {
-    let heading = |side: usize| libm::sincosf((side as f32 + 0.5) * TAU / sides as f32);
-    for side in 0..sides {
-        let edges = [heading(side), heading(side + 1)];
-        for band in profile.windows(2) {
-            let [[a, b], [d, c]] = [band[0], band[1]]
-                .map(|(radius, y)| edges.map(|(x, z)| Vec3::new(x * radius, y, z * radius)));
-            face([a, b, c]);
-            face([a, c, d]);
-        }
+        ((inside.half_size() / wet.half_size()).element_product(), inside.center() - wet.center())
     }
 }
 
-impl Volume {
-    /// Adds the cone from a point of the surface to what is under water of a triangle. The cones
-    /// over the cut itself are flat, so the cut need not be found.
-    fn add_below(&mut self, corners: [Vec3; 3], up: Vec3, depth: f32) {
-        let apex = up * depth;
-        let corners = corners.map(|corner| corner - apex);
-        let mut clipped = smallvec::SmallVec::<[Vec3; 4]>::new();
-        for (from, to) in [0, 1, 2].map(|edge| (corners[edge], corners[(edge + 1) % 3])) {
-            let (start, end) = (from.dot(up), to.dot(up));
-            if start < 0.0 {
-                clipped.push(from);
-            }
-            if (start < 0.0) != (end < 0.0) {
-                clipped.push(from + (to - from) * (start / (start - end)));
-            }
-        }
-        for edge in clipped.get(1..).unwrap_or_default().windows(2) {
-            let volume = clipped[0].dot(edge[0].cross(edge[1])) / 6.0;
-            self.volume += volume;
-            self.moment += (apex + (clipped[0] + edge[0] + edge[1]) / 4.0) * volume;
-        }
-    }
+/// The acceleration `(I + R dt)⁻¹ R flow`, where `R` has `rates` along the axes and an `extra` one
+/// along a direction. The Sherman-Morrison formula inverts that.
+fn implicit_drag(flow: Vec3, rates: Vec3, (direction, extra): (Vec3, f32), dt: f32) -> Vec3 {
+    let kept = (1.0 + rates * dt).recip();
+    let way = kept * direction;
+    rates * kept * flow + way * (extra * way.dot(flow) / (1.0 + extra * dt * way.dot(direction)))
 }

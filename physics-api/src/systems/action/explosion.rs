@@ -1,21 +1,18 @@
 //! A blast.
 
-use std::f32::consts::PI;
-
 use glam::Vec3;
 use physics_core::limits::{MAX_SIZE, MAX_SPEED, MIN_SIZE};
-use physics_core::{
-    BodyKind, ColliderIndex, Error, Filter, MassDistribution, Pose, Ray, Shape, query,
-};
+use physics_core::{BodyIndex, BodyKind, Error, Filter, Ray, Shape, query};
 
+use super::silhouette;
 use crate::types::{Handle, check};
 use crate::world::queries::Query;
-use crate::world::{FrontEnd, motion};
+use crate::world::{BodyRecord, FrontEnd};
 
-/// A blast that throws dynamic bodies away from its centre.
+/// A blast that throws dynamic bodies and characters away from its centre.
 ///
-/// Each solid collider is struck at its nearest point. The impulse is in proportion to its
-/// cross-section, taken as that of a ball of its volume, and falls evenly to zero at the radius.
+/// Each is struck at its nearest point. The impulse is in proportion to the area that it shows from
+/// there, however many colliders it has, and falls evenly to zero at the radius.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
@@ -45,51 +42,49 @@ impl Explosion {
         /// Sets whether fixed bodies give shelter.
         sheltering: bool,
     }
-}
 
-pub(crate) fn explode(front: &mut FrontEnd, blast: Explosion) -> Result<(), Error> {
-    let center = check::point("center", blast.center)?;
-    let radius = check::range("radius", blast.radius, MIN_SIZE, MAX_SIZE)?;
-    check::range("impulse", blast.impulse, -1e9, 1e9)?;
-    let mut caught = Vec::new();
-    let query = Query::solids(front, |collider| blast.filter.meets(collider.def.filter));
-    query.overlapping(&Shape::sphere(radius), center.into(), &mut caught);
-    for party in caught {
-        if let Some((impulse, point)) = impulse_on(front, party.collider.dense(), &blast) {
-            // It is refused only for a body that is near the speed limit already.
-            let _ = motion::apply_impulse(front, party.body.dense(), impulse, Some(point));
+    /// Each body that it strikes, with the impulse and where that acts.
+    pub(crate) fn impulses(&self, front: &FrontEnd) -> Result<Vec<(BodyIndex, Vec3, Vec3)>, Error> {
+        let center = check::point("center", self.center)?;
+        let radius = check::range("radius", self.radius, MIN_SIZE, MAX_SIZE)?;
+        check::range("impulse", self.impulse, -1e9, 1e9)?;
+        let mut caught = Vec::new();
+        let query = Query::solids(front, |collider| self.filter.meets(collider.def.filter));
+        query.overlapping(&Shape::sphere(radius), center.into(), &mut caught);
+        caught.sort_unstable_by_key(|party| party.body);
+        caught.dedup_by_key(|party| party.body);
+        let bodies = caught.iter().map(|party| &front.store.bodies[party.body.dense()]);
+        let movable = bodies.filter(|body| body.is_dynamic() || body.is_pushable());
+        Ok(movable.filter_map(|body| self.strike(front, body)).collect())
+    }
+
+    fn strike(&self, front: &FrontEnd, body: &BodyRecord) -> Option<(BodyIndex, Vec3, Vec3)> {
+        let (store, Self { center, radius, .. }) = (&front.store, *self);
+        let colliders = body.colliders.iter().map(|id| &store.colliders[id.dense()]);
+        let solids = colliders.filter(|it| !it.def.sensor && self.filter.meets(it.def.filter));
+        let shapes = Vec::from_iter(solids.map(|collider| store.placed(collider)));
+        let points = shapes.iter().filter_map(|shape| query::closest_point(center, radius, shape));
+        let nearest = points.min_by(|one, other| one.distance.total_cmp(&other.distance))?;
+        let distance = nearest.distance.max(0.0);
+        // From inside, the way to the nearest point leads out of the body and not into it.
+        let (direction, point) = if distance > 0.0 {
+            (-nearest.normal, nearest.point)
+        } else {
+            ((body.center() - center).normalize_or(Vec3::Y), center)
+        };
+
+        let walls = Query::solids(front, |other| {
+            self.filter.meets(other.def.filter)
+                && store.bodies[other.body.dense()].spec.kind == BodyKind::Fixed
+        });
+        let path = Ray::new(center + direction * MIN_SIZE, direction);
+        let path = path.max_distance(distance - 2.0 * MIN_SIZE);
+        if self.sheltering && path.max_distance > 0.0 && walls.any_hit(&path) {
+            return None;
         }
+        let area = silhouette::area(&shapes, center, direction, radius);
+        let impulse = self.impulse * area * (1.0 - distance / radius);
+        let most = 0.01 * MAX_SPEED * body.spec.mass.mass;
+        Some((body.id.dense(), direction * impulse.clamp(-most, most), point))
     }
-    Ok(())
-}
-
-/// The impulse of the blast on a collider, and where it acts.
-fn impulse_on(front: &FrontEnd, index: ColliderIndex, blast: &Explosion) -> Option<(Vec3, Vec3)> {
-    let (store, Explosion { center, radius, .. }) = (&front.store, *blast);
-    let collider = &store.colliders[index];
-    let body = Some(store.body_of(index)).filter(|body| body.is_dynamic())?;
-    let nearest = query::closest_point(center, radius, &store.placed(collider))?;
-    let distance = nearest.distance.max(0.0);
-    // From inside, the way to the nearest point leads out of the body and not into it.
-    let (direction, point) = if distance > 0.0 {
-        (-nearest.normal, nearest.point)
-    } else {
-        ((body.center() - center).normalize_or(Vec3::Y), center)
-    };
-
-    let walls = Query::solids(front, |other| {
-        blast.filter.meets(other.def.filter)
-            && store.bodies[other.body.dense()].spec.kind == BodyKind::Fixed
-    });
-    let path =
-        Ray::new(center + direction * MIN_SIZE, direction).max_distance(distance - 2.0 * MIN_SIZE);
-    if blast.sheltering && path.max_distance > 0.0 && walls.any_hit(&path) {
-        return None;
-    }
-    let volume =
-        MassDistribution::of(&collider.def.shape, &Pose::IDENTITY, 1.0).properties(None).mass;
-    let ball_radius = libm::cbrtf(0.75 * volume / PI);
-    let impulse = blast.impulse * PI * ball_radius * ball_radius * (1.0 - distance / radius);
-    let most = 0.01 * MAX_SPEED * body.spec.mass.mass;
-    Some((direction * impulse.clamp(-most, most), point))
 }

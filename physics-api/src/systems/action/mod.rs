@@ -5,6 +5,8 @@ mod buoyancy;
 mod custom;
 mod explosion;
 mod gravity;
+mod silhouette;
+mod submerged;
 mod thruster;
 
 use glam::Vec3;
@@ -15,7 +17,6 @@ pub use air::{Drag, Wing};
 pub use buoyancy::Buoyancy;
 pub use custom::CustomAction;
 pub use explosion::Explosion;
-pub(crate) use explosion::explode;
 pub use gravity::PointGravity;
 pub use thruster::Thruster;
 

@@ -1,9 +1,10 @@
 //! What a character is built from.
 
 use glam::{Quat, Vec3};
-use physics_core::limits::{MAX_MASS, MAX_SIZE, MIN_MASS, MIN_SIZE};
+use physics_core::limits::{MAX_GRAVITY, MAX_MASS, MAX_SIZE, MIN_MASS, MIN_SIZE};
 use physics_core::{Error, Filter, Shape};
 
+use crate::world::{Gait, Store, colliders};
 use crate::{ColliderDef, check};
 
 /// The share of its height that a capsule keeps when it crouches.
@@ -30,12 +31,23 @@ pub struct CharacterDef {
     pub step_height: f32,
     /// The gap that it keeps to everything, in m. The default is 0.01.
     pub skin: f32,
-    /// Its mass in kg, which weighs on what it stands on. The default is 75.
+    /// Its mass in kg. The default is 75.
     pub mass: f32,
     /// The most force with which it pushes what it walks into, in N. The default is 500.
     pub push_force: f32,
     /// Its body's user data.
     pub user_data: u64,
+    /// How hard its feet slow it when it has been knocked along the ground, in m/s². The default
+    /// is 6.
+    #[cfg_attr(feature = "save", serde(default = "default_braking"))]
+    pub braking: f32,
+    /// Whether no dynamic body, character or blast moves it. The default is that they do.
+    #[cfg_attr(feature = "save", serde(default))]
+    pub immovable: bool,
+}
+
+fn default_braking() -> f32 {
+    6.0
 }
 
 /// A capsule with a radius of 0.3 m, 1.8 m high.
@@ -59,6 +71,8 @@ impl CharacterDef {
             mass: 75.0,
             push_force: 500.0,
             user_data: 0,
+            braking: default_braking(),
+            immovable: false,
         }
     }
 
@@ -100,9 +114,27 @@ impl CharacterDef {
         push_force: f32,
         /// Sets its body's user data.
         user_data: u64,
+        /// Sets how quickly it stops after a knock.
+        braking: f32,
+        /// Sets whether it stands like a post, whatever hits it.
+        immovable: bool,
     }
 
-    pub(crate) fn checked(mut self) -> Result<Self, Error> {
+    /// What its body starts with.
+    pub(super) fn gait(&self) -> Option<Box<Gait>> {
+        (!self.immovable).then(Box::default)
+    }
+
+    /// Also checks that the engine has all that its colliders need.
+    pub(super) fn checked_for(self, store: &Store) -> Result<Self, Error> {
+        let def = self.checked()?;
+        for collider in def.colliders.iter().chain(&def.crouched) {
+            drop(colliders::checked(store, collider.clone())?);
+        }
+        Ok(def)
+    }
+
+    pub(super) fn checked(mut self) -> Result<Self, Error> {
         let count = self.colliders.len();
         if self.colliders.iter().all(|collider| collider.sensor) {
             let found = format_args!("a list of {count}");
@@ -120,6 +152,7 @@ impl CharacterDef {
         check::range("skin", self.skin, 1e-4, 1.0)?;
         check::range("mass", self.mass, MIN_MASS, MAX_MASS)?;
         check::force("push_force", self.push_force)?;
+        check::range("braking", self.braking, 0.0, MAX_GRAVITY)?;
         Ok(self)
     }
 }

@@ -1,166 +1,48 @@
-//! The kinematic character controller.
+//! The character controller.
 //!
 //! Before each step a character finds by shape casts where it can get to, and its kinematic body is
-//! driven there. So it moves the same on every engine.
+//! driven there. Its mass is accounted for here too. So it moves the same on every engine.
 
+mod arrival;
+mod climbing;
+mod collisions;
+mod convoy;
 mod def;
 mod move_and_slide;
 mod nearby;
+mod projection;
+mod pushing;
+mod record;
+mod step;
+mod swimming;
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
-use physics_core::collide::{Placed, collide};
+use glam::Vec3;
 use physics_core::limits::MAX_SPEED;
-use physics_core::{BodyKind, Error, Pose, SLEEP_SPEED, math};
+use physics_core::{Aabb, BodyKind, Error, Pose, Velocity};
 
 pub use def::CharacterDef;
+pub(crate) use record::{CharacterRecord, Input};
 
 use super::{Attached, System};
 use crate::types::{Handle, check};
 use crate::world::hash::StateHash;
-use crate::world::{FrontEnd, Store, bodies, colliders};
-use crate::{BodyDef, BodyId, CharacterId, ColliderDef, ColliderId, QueryHit};
-use nearby::NearbyColliders;
-
-/// The most that a character's weight accelerates what it stands on, in m/s². Without a bound, a
-/// pebble would shoot out from under it.
-const MAX_GROUND_ACCELERATION: f32 = 100.0;
-
-#[derive(Clone)]
-pub(crate) struct CharacterRecord {
-    pub id: CharacterId,
-    pub body: BodyId,
-    pub def: Arc<CharacterDef>,
-    /// The colliders that crouching changes.
-    pub colliders: Vec<ColliderId>,
-    pub input: Input,
-    /// The velocity from jumping and falling, which is added to its walking. On the ground it is
-    /// zero.
-    pub air_velocity: Vec3,
-    pub crouching: bool,
-    pub crushed: bool,
-    pub ground: Option<QueryHit>,
-    pub hits: Vec<QueryHit>,
-    /// Where its last step ended. If it is elsewhere, the game has teleported it.
-    pub last_position: Vec3,
-    /// Whether it is known to overlap nothing that is fixed.
-    pub is_clear: bool,
-}
-
-/// What the game asks of a character. `launch` and `rotation` hold for the next step alone.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Input {
-    pub walk: Vec3,
-    pub crouch: bool,
-    pub launch: Option<Vec3>,
-    pub rotation: Option<Quat>,
-}
-
-impl CharacterRecord {
-    /// Its ground, unless it has been teleported since it found that ground.
-    pub fn ground(&self, store: &Store) -> Option<QueryHit> {
-        let position = store.bodies[self.body.dense()].state.pose.position;
-        self.ground.filter(|_| self.last_position == position)
-    }
-
-    pub fn jump(&mut self, store: &Store, speed: f32) -> Result<(), Error> {
-        check::range("speed", speed, 0.0, MAX_SPEED)?;
-        if self.ground(store).is_some() {
-            let rotation = store.bodies[self.body.dense()].state.pose.rotation;
-            self.input.launch = Some(math::rotate(rotation, Vec3::Y * speed));
-        }
-        Ok(())
-    }
-
-    fn step(&mut self, front: &mut FrontEnd) {
-        let index = self.body.dense();
-        let body = &front.store.bodies[index];
-        if !body.enabled || body.spec.kind != BodyKind::Kinematic {
-            (self.ground, self.air_velocity, self.is_clear) = (None, Vec3::ZERO, false);
-            self.hits.clear();
-            return;
-        }
-        self.crouch_or_stand(front);
-        let target = move_and_slide::step(self, &front.store);
-        self.last_position = target.position;
-        self.push_bodies(front);
-        front.kinematics.drive_to(&mut front.store, &front.contacts, index, target);
-    }
-
-    fn crouch_or_stand(&mut self, front: &mut FrontEnd) {
-        if self.crouching == self.input.crouch || self.def.crouched.is_empty() {
-            return;
-        }
-        let wanted = if self.input.crouch { &self.def.crouched } else { &self.def.colliders };
-        let body = &front.store.bodies[self.body.dense()];
-        let fits = |new: &ColliderDef| {
-            let placed = Placed { shape: &new.shape, pose: body.state.pose * new.pose() };
-            let nearby = NearbyColliders::gather(&front.store, body, &placed.bounds());
-            let mut solids = nearby.passing(new.filter).filter(|it| it.one_way.is_none());
-            new.sensor
-                || solids.all(|other| collide(&other.placed, &placed, 0.0).separation > -1e-3)
-        };
-        if !self.input.crouch && !wanted.iter().all(fits) {
-            return;
-        }
-        for (&collider, new) in self.colliders.iter().zip(wanted) {
-            if front.store.colliders.get(collider).is_some() {
-                // Both sets of shapes were checked when the character was added.
-                let _ = colliders::edit(front, collider.dense(), |def| {
-                    (def.shape, def.position) = (new.shape.clone(), new.position);
-                    def.rotation = new.rotation;
-                });
-            }
-        }
-        self.crouching = self.input.crouch;
-    }
-
-    /// Puts its weight on its ground, and brings what it walked into up to its own speed.
-    fn push_bodies(&self, FrontEnd { store, forces, .. }: &mut FrontEnd) {
-        let body = &store.bodies[self.body.dense()];
-        let gravity = store.gravity * body.spec.gravity_scale;
-        let up = body.state.pose.transform_vector(Vec3::Y);
-        if let Some(ground) = self.ground.filter(|it| store.bodies[it.body.dense()].is_dynamic()) {
-            let most = store.bodies[ground.body.dense()].spec.mass.mass * MAX_GROUND_ACCELERATION;
-            let weight = (gravity * self.def.mass).clamp_length_max(most);
-            forces.add_at(store, ground.body.dense(), weight, ground.point);
-            if !self.hits.is_empty() || self.input.walk.length() >= SLEEP_SPEED {
-                store.wake(ground.body.dense());
-            }
-        }
-        let mut impulse_left = self.def.push_force * store.dt;
-        for hit in self.hits.iter().filter(|hit| self.ground.is_none_or(|it| it.body != hit.body)) {
-            let other = &store.bodies[hit.body.dense()];
-            let direction = -hit.normal.reject_from_normalized(up).normalize_or_zero();
-            let lag = (self.input.walk - other.state.velocity.linear).dot(direction);
-            if other.is_dynamic() && lag > 0.0 {
-                // Level with its centre of mass, so that a crate slides and does not topple.
-                let point = hit.point + up * (other.center() - hit.point).dot(up);
-                let turning = other.state.velocity.angular.cross(point - other.center());
-                let needed =
-                    (lag - turning.dot(direction)) / other.inverse_effective_mass(point, direction);
-                let impulse = needed.max(0.0).min(impulse_left);
-                impulse_left -= impulse;
-                forces.add_at(store, hit.body.dense(), direction * (impulse / store.dt), point);
-                store.wake(hit.body.dense());
-            }
-        }
-    }
-}
+use crate::world::{BodyRecord, FrontEnd, Store, bodies, motion};
+use crate::{BodyDef, BodyId, CharacterId};
+use pushing::{Effects, Push};
+use step::MIN_APPROACH;
 
 pub(crate) type Characters = Attached<CharacterId, CharacterRecord>;
 
 impl Characters {
     pub fn add(&mut self, front: &mut FrontEnd, def: CharacterDef) -> Result<CharacterId, Error> {
         self.records.check_room(1)?;
-        let def = def.checked()?;
-        for crouched in &def.crouched {
-            drop(colliders::checked(&front.store, crouched.clone())?);
-        }
+        let def = def.checked_for(&front.store)?;
         let body = BodyDef::kinematic().colliders(def.colliders.clone()).user_data(def.user_data);
         let body =
             bodies::add(front, body.pose(Pose::new(def.position, def.rotation)).mass(def.mass))?;
+        front.store.bodies[body.dense()].gait = def.gait();
         Ok(self.attach(body, |id| CharacterRecord {
             id,
             body,
@@ -168,34 +50,153 @@ impl Characters {
             def: Arc::new(def),
             colliders: front.store.bodies[body.dense()].colliders.to_vec(),
             input: Input::default(),
+            ride: Vec3::ZERO,
             air_velocity: Vec3::ZERO,
+            knockback: Vec3::ZERO,
+            pace: Vec3::ZERO,
+            fall_speed: 0.0,
             crouching: false,
             crushed: false,
+            swimming: false,
             ground: None,
+            hold: None,
             hits: Vec::new(),
             is_clear: false,
+            approach: 0.0,
+            skip: Vec3::ZERO,
+            forecast: None,
         }))
     }
 
     /// Adds a character from a save, and checks all of it.
-    pub fn load(&mut self, store: &Store, mut saved: CharacterRecord) -> Result<(), Error> {
+    pub fn load(&mut self, store: &mut Store, mut saved: CharacterRecord) -> Result<(), Error> {
         let body = store.bodies[store.bodies.resolve(saved.body)?].id;
         let def = Arc::new(CharacterDef::clone(&saved.def).checked()?);
-        let Input { walk, launch, rotation, .. } = &mut saved.input;
-        for velocity in [*walk, launch.unwrap_or_default(), saved.air_velocity] {
-            check::vector("character's velocity", velocity, MAX_SPEED)?;
+        let Input { walk, launch, rotation, water, .. } = &mut saved.input;
+        let velocities = [saved.ride, saved.air_velocity, saved.knockback, saved.pace];
+        for velocity in velocities.into_iter().chain([*walk, launch.unwrap_or_default()]) {
+            check::vector("character's velocity", velocity, 2.0 * MAX_SPEED)?;
         }
+        check::force("character's fall_speed", saved.fall_speed.abs())?;
         *rotation = rotation.map(|it| check::rotation("rotation", it)).transpose()?;
+        *water = water.map(|it| it.checked()).transpose()?;
         let ground = super::checked_ground(store, saved.ground)?;
-        self.attach(body, |id| CharacterRecord { id, body, def, ground, ..saved });
+        let hold = super::checked_ground(store, saved.hold)?;
+        store.bodies[body.dense()].gait = def.gait();
+        self.attach(body, |id| CharacterRecord { id, body, def, ground, hold, ..saved });
         Ok(())
     }
 
     /// Launches the character whose body has been given a `velocity`. The body itself goes where
     /// the character takes it.
-    pub fn launch_with(&mut self, body: BodyId, velocity: Vec3) {
-        for id in smallvec::SmallVec::<[_; 1]>::from_iter(self.on(body)) {
-            self.records[id.dense()].input.launch = Some(velocity);
+    pub fn launch_with(&mut self, store: &Store, body: BodyId, velocity: Vec3) {
+        if let Some(character) = self.of(body) {
+            (character.input.launch, character.input.jumps) = (Some(velocity), false);
+            character.knockback = Vec3::ZERO;
+            if character.ground(store).is_none() {
+                character.ride = Vec3::ZERO;
+            }
+        }
+    }
+
+    /// Knocks back the character whose body this is, if any, unless it is immovable.
+    pub fn apply_impulse(&mut self, store: &Store, body: BodyId, impulse: Vec3) {
+        let record = &store.bodies[body.dense()];
+        if record.is_pushable()
+            && is_active(record)
+            && let Some(character) = self.of(body)
+        {
+            let change = impulse.as_dvec3() / f64::from(record.spec.mass.mass);
+            character.knock(store, change.clamp_length_max(MAX_SPEED.into()).as_vec3());
+        }
+    }
+
+    fn of(&mut self, body: BodyId) -> Option<&mut CharacterRecord> {
+        let id = self.on(body).next()?;
+        Some(&mut self.records[id.dense()])
+    }
+
+    /// Gives each character's body the velocity of its drift or its last shove, so that those which
+    /// take their step before it see where it is going.
+    fn announce_drifts(&mut self, store: &mut Store) {
+        for character in self.records.iter_mut() {
+            let body = &mut store.bodies[character.body.dense()];
+            character.approach = MIN_APPROACH;
+            if is_active(body) {
+                let mut linear = character.drift();
+                if let Some(gait) = &mut body.gait {
+                    (gait.drift, linear) = (linear, gait.shove.unwrap_or(linear));
+                }
+                body.state.velocity = Velocity { linear, angular: Vec3::ZERO };
+            } else {
+                character.suspend();
+            }
+        }
+    }
+
+    /// Widens the search of the characters that a fast body may reach, if it could move them.
+    fn expect_fast_bodies(&mut self, FrontEnd { store, kinematics, .. }: &FrontEnd) {
+        let bodies = self.records.iter().map(|it| &store.bodies[it.body.dense()]);
+        let (lightest, fastest) = bodies.fold((f32::MAX, 0.0_f32), |(mass, speed), body| {
+            (mass.min(body.spec.mass.mass), speed.max(body.state.velocity.linear.length()))
+        });
+        let moved = store.moved.iter().filter_map(|&id| store.bodies.get(id));
+        let moved = moved.chain(store.edited().map(|index| &store.bodies[index]));
+        let heavy = moved.filter(|body| body.is_simulated() && body.spec.mass.mass >= lightest);
+        for body in heavy.chain(kinematics.driven().map(|index| &store.bodies[index])) {
+            let travel = body.spec.fastest_speed(&body.state.velocity) * store.dt;
+            if travel > MIN_APPROACH && !body.is_pushable() {
+                let reach = body.spec.bounding_radius + travel + fastest * store.dt + MIN_APPROACH;
+                let bounds = Aabb::around(body.center(), Vec3::splat(reach));
+                store.backend.colliders_in(&bounds, &mut |index| {
+                    let collider = &store.colliders[index];
+                    if store.body_of(index).spec.kind == BodyKind::Kinematic
+                        && store.placed(collider).bounds().overlaps(&bounds)
+                        && let Some(character) = self.of(collider.body)
+                    {
+                        character.approach = character.approach.max(travel);
+                    }
+                });
+            }
+        }
+    }
+
+    /// Lets `act` work on each active character in turn, and applies what it does to others.
+    fn each(
+        &mut self,
+        front: &mut FrontEnd,
+        act: impl Fn(&mut CharacterRecord, &mut FrontEnd, &mut Effects),
+    ) {
+        for index in self.records.slots() {
+            let Some(character) = self.records.at(index) else { continue };
+            if is_active(&front.store.bodies[character.body.dense()]) {
+                let mut effects = Effects::default();
+                act(character, front, &mut effects);
+                effects.pushes.into_iter().for_each(|push| self.apply(front, push));
+                effects
+                    .contacts
+                    .into_iter()
+                    .for_each(|(pair, it)| front.contacts.add_point(pair, it));
+                for (pair, share) in effects.corrections {
+                    front.contacts.scale_force(&mut front.store, pair, share);
+                }
+            }
+        }
+    }
+
+    fn apply(&mut self, front: &mut FrontEnd, Push { body, point, sudden, steady, wakes }: Push) {
+        self.apply_impulse(&front.store, body, sudden + steady);
+        if let Some(gait) = &mut front.store.bodies[body.dense()].gait
+            && let Some(character) = self.of(body)
+        {
+            gait.drift = character.drift();
+        }
+        // It is refused only for a body that is near a limit already.
+        let _ = motion::apply_impulse(front, body.dense(), sudden, Some(point));
+        let force = steady / front.store.dt;
+        front.forces.add_at(&mut front.store, body.dense(), force, point);
+        if wakes {
+            front.store.wake(body.dense());
         }
     }
 }
@@ -206,7 +207,39 @@ impl System for Characters {
     }
 
     fn before_step(&mut self, front: &mut FrontEnd) {
-        self.records.iter_mut().for_each(|character| character.step(front));
+        if self.records.count() == 0 {
+            return;
+        }
+        // One character may be the ground of another.
+        self.announce_drifts(&mut front.store);
+        self.each(front, |character, front, effects| {
+            step::follow_ground(character, &front.store, effects)
+        });
+        self.announce_drifts(&mut front.store);
+        self.expect_fast_bodies(front);
+        self.each(front, |character, front, effects| {
+            character.crouch_or_stand(front);
+            let (target, gait) = step::take(character, &front.store, effects);
+            character.last_position = target.position;
+            let index = character.body.dense();
+            front.store.bodies[index].gait.iter_mut().for_each(|old| **old = gait);
+            front.kinematics.drive_to(&mut front.store, &front.contacts, index, target);
+            if character.skip != Vec3::ZERO {
+                let mut velocity = front.store.bodies[index].state.velocity;
+                velocity.linear =
+                    (velocity.linear - character.skip / front.store.dt).clamp_length_max(MAX_SPEED);
+                front.store.backend.set_velocity(index, velocity);
+            }
+        });
+    }
+
+    fn after_step(&mut self, front: &mut FrontEnd) {
+        self.each(front, |character, front, effects| {
+            arrival::settle(character, front);
+            if !character.def.immovable {
+                collisions::correct_engine(character, front, effects);
+            }
+        });
     }
 
     fn remove_body(&mut self, body: BodyId) {
@@ -214,9 +247,14 @@ impl System for Characters {
     }
 
     fn hash(&self, hash: &mut StateHash) {
-        for character in self.records.iter() {
-            hash.numbers(character.air_velocity.to_array());
-            hash.words([character.crouching, character.ground.is_some()].map(u32::from));
+        for it in self.records.iter() {
+            let velocities = [it.ride, it.air_velocity, it.knockback, it.pace];
+            hash.numbers(velocities.iter().flat_map(Vec3::to_array).chain([it.fall_speed]));
+            hash.words([it.crouching, it.ground.is_some(), it.hold.is_some()].map(u32::from));
         }
     }
+}
+
+fn is_active(body: &BodyRecord) -> bool {
+    body.enabled && body.spec.kind == BodyKind::Kinematic
 }

@@ -1,248 +1,176 @@
-//! Move and slide: a character's path through one step, over slopes and stairs and along walls.
+//! Move and slide: a character's path over slopes and stairs, along walls and through the air.
 
 use glam::Vec3;
-use physics_core::limits::MAX_SPEED;
-use physics_core::{Aabb, BodyKind, Pose, Ray, SLEEP_SPEED, math};
+use physics_core::{BodyKind, Pose, Ray};
+use smallvec::SmallVec;
 
-use super::CharacterRecord;
-use super::nearby::NearbyColliders;
-use crate::QueryHit;
-use crate::types::Handle;
-use crate::world::Store;
+use super::CharacterDef;
+use super::nearby::{Impact, MIN_MOVE, NearbyColliders, Path};
+use super::projection::{self, Row};
+use crate::{BodyId, QueryHit};
 
 /// The most surfaces that one move slides along.
-const MAX_SLIDES: usize = 5;
+const MAX_SLIDES: usize = 6;
 /// The most rounds of depenetration in a step.
-const MAX_DEPENETRATIONS: usize = 6;
-/// A move shorter than this is over, in m.
-const MIN_MOVE: f32 = 1e-5;
+pub const MAX_DEPENETRATIONS: usize = 6;
 /// A slope this close to the limit is within it, as a cosine.
 const SLOPE_TOLERANCE: f32 = 1e-4;
 /// Below this cosine, a contact with an edge is too sheer to stand on.
 const MIN_EDGE_COSINE: f32 = 0.05;
-/// Kinematic bodies are looked for this much farther off, as they may come nearer, in m.
-const APPROACH: f32 = 0.25;
+/// A move leaves a surface at this angle, in rad, so that rounding does not bring it back.
+const LEAVING_ANGLE: f32 = 2e-4;
+/// Stairs that are steeper than the slope limit need treads of this share of the step height.
+const MIN_TREAD: f32 = 0.4;
+/// A wedge that would squirt a character out at over this many times its speed crushes it instead.
+const MAX_WEDGE_GAIN: f32 = 4.0;
+/// Characters that overlap part at this speed, in m/s.
+const PARTING_SPEED: f32 = 3.0;
 
-/// Returns where the character gets to, and notes in its record what it met.
-pub(super) fn step(character: &mut CharacterRecord, store: &Store) -> Pose {
-    let (body, dt) = (&store.bodies[character.body.dense()], store.dt);
-    let turned = character.input.rotation.take().filter(|it| *it != body.state.pose.rotation);
-    let pose = Pose { rotation: turned.unwrap_or(body.state.pose.rotation), ..body.state.pose };
-    let up = pose.transform_vector(Vec3::Y);
-    let walk = character.input.walk.reject_from_normalized(up) * dt;
-    let gravity = store.gravity * body.spec.gravity_scale;
-    let launch = character.input.launch.take();
-    let mut air_velocity = launch.unwrap_or(character.air_velocity);
-
-    let ground = character.ground(store).filter(|it| {
-        store.colliders.get(it.collider).is_some() && store.bodies[it.body.dense()].enabled
-    });
-    let (carry, spin) = ground.map_or_else(Default::default, |it| ground_motion(store, &it, &pose));
-    let cosine = libm::cosf(character.def.max_slope);
-    let drop =
-        character.def.step_height.max(walk.length() * (1.0 - cosine * cosine).sqrt() / cosine);
-    let reach =
-        walk.length() + carry.length() + (air_velocity.length() + gravity.length() * dt) * dt;
-    let margin = Vec3::splat(reach + 2.0 * character.def.skin + APPROACH) + up.abs() * drop;
-    let parts = store.collider_defs(body).map(|part| part.shape.bounds(&(pose * part.pose())));
-    let bounds =
-        Aabb::of(parts.flat_map(|it| [it.min - margin, it.max + margin]).chain([pose.position]));
-
-    character.hits.clear();
-    let mut mover = Mover {
-        nearby: NearbyColliders::gather(store, body, &bounds),
-        pose,
-        up,
-        min_cosine: cosine - SLOPE_TOLERANCE,
-        step_height: character.def.step_height,
-        skin: character.def.skin,
-        hits: std::mem::take(&mut character.hits),
-    };
-    if let Some(ground) = &ground {
-        mover.ride(store, ground, carry, spin);
-    }
-    let was_clear =
-        character.is_clear && !store.is_edited(body.id) && turned.is_none() && spin == Vec3::ZERO;
-    let rounds = mover.depenetrate(was_clear);
-    (character.is_clear, character.crushed) = (rounds == 0, rounds == MAX_DEPENETRATIONS);
-
-    let support = ground.filter(|_| launch.is_none());
-    mover.walk(walk, support.as_ref());
-    character.ground = match support {
-        Some(_) => mover.snap_to_ground(drop),
-        None => mover.fly(&mut air_velocity, gravity, dt),
-    };
-    character.air_velocity = match character.ground {
-        Some(_) => Vec3::ZERO,
-        None => (air_velocity + carry / dt).clamp_length_max(0.5 * MAX_SPEED),
-    };
-    // Standing on the same thing is no hit.
-    let is_new = |hit: &QueryHit| {
-        hit.normal.dot(up) < mover.min_cosine
-            || support.is_none_or(|it| it.collider != hit.collider)
-    };
-    mover.hits.extend(character.ground.filter(|it| support.is_none_or(|old| old.body != it.body)));
-    mover.hits.retain(is_new);
-    mover.hits.dedup_by(|one, other| {
-        one.collider == other.collider && one.normal.dot(other.normal) > 0.99
-    });
-    character.hits = mover.hits;
-    mover.pose
-}
-
-struct Mover<'a> {
-    nearby: NearbyColliders<'a>,
-    pose: Pose,
-    up: Vec3,
+pub struct Mover<'a> {
+    pub nearby: NearbyColliders<'a>,
+    pub pose: Pose,
+    pub up: Vec3,
+    pub def: &'a CharacterDef,
+    /// How far its ground, or the last that it had, goes in this step.
+    pub frame_travel: Vec3,
     /// The cosine of the steepest slope that it stands on.
     min_cosine: f32,
-    step_height: f32,
-    skin: f32,
-    hits: Vec<QueryHit>,
+    pub hits: Vec<QueryHit>,
+    /// The surfaces that the last slide met.
+    pub planes: SmallVec<[Plane; MAX_SLIDES]>,
 }
 
-impl Mover<'_> {
-    /// Moves and turns with its ground.
-    fn ride(&mut self, store: &Store, ground: &QueryHit, carry: Vec3, spin: Vec3) {
-        let platform = &store.bodies[ground.body.dense()];
-        if platform.is_dynamic() {
-            self.nearby.predict(platform);
+#[derive(Clone, Copy)]
+pub struct Plane {
+    pub normal: Vec3,
+    /// How far it advances along its normal in the whole step.
+    pub advance: f32,
+    pub body: BodyId,
+    /// Of two that squeeze the character, the one with the greater value passes through it.
+    yielding: f32,
+}
+
+impl<'a> Mover<'a> {
+    pub fn new(nearby: NearbyColliders<'a>, def: &'a CharacterDef, pose: Pose) -> Self {
+        Self {
+            nearby,
+            pose,
+            up: pose.transform_vector(Vec3::Y),
+            def,
+            frame_travel: Vec3::ZERO,
+            min_cosine: libm::cosf(def.max_slope) - SLOPE_TOLERANCE,
+            hits: Vec::new(),
+            planes: SmallVec::new(),
         }
-        // A belt runs within its collider, whose other parts are still in the way.
-        self.nearby.ignored = (platform.spec.kind != BodyKind::Fixed).then_some(ground.body);
-        self.slide(carry, &mut Vec3::default(), false);
-        self.nearby.ignored = None;
-        if spin != Vec3::ZERO {
-            let turn = math::rotation(spin.project_onto_normalized(self.up));
-            self.pose.rotation = math::normalize(math::multiply(turn, self.pose.rotation));
-        }
+    }
+
+    pub fn is_floor(&self, normal: Vec3) -> bool {
+        normal.dot(self.up) >= self.min_cosine
+    }
+
+    pub fn path(&self, motion: Vec3, time: f32) -> Path {
+        Path { start: self.pose, motion, time, skin: self.def.skin }
     }
 
     /// Moves out of what it overlaps as far as it can, and returns how many rounds that took.
-    fn depenetrate(&mut self, clear: bool) -> usize {
+    pub fn depenetrate(&mut self, clear: bool, ground: Option<BodyId>) -> usize {
         for rounds in 0..MAX_DEPENETRATIONS {
-            let deepest = self.nearby.deepest_penetration(&self.pose, clear && rounds == 0);
+            let deepest = self.nearby.deepest_penetration(&self.pose, clear && rounds == 0, ground);
             let Some((normal, depth, body)) = deepest else { return rounds };
-            let push = normal * (depth + 0.5 * self.skin);
+            let push = normal * (depth + 0.5 * self.def.skin);
             if body.spec.kind == BodyKind::Fixed {
                 self.pose.position += push;
             } else {
                 // What moves must not squeeze it through a wall.
-                self.nearby.ignored = Some(body.id);
-                self.slide(push, &mut Vec3::default(), false);
-                self.nearby.ignored = None;
+                self.nearby.ignore(body.id, true);
+                self.slide(push, 0.0, false);
+                self.nearby.ignore(body.id, false);
             }
         }
         MAX_DEPENETRATIONS
     }
 
-    /// Moves by `motion`, or until something is a skin's width away. Returns that hit, and the
-    /// fraction of the motion that is left.
-    fn advance(&mut self, motion: Vec3) -> Option<(QueryHit, f32)> {
-        let (direction, length) = motion.normalize_and_length();
-        if length < MIN_MOVE {
-            return None;
+    /// Eases out of the other characters that it overlaps. That may take it into the next in a
+    /// queue, which then does the same.
+    pub fn make_way(&mut self) {
+        let others = self.nearby.obstacles.iter().filter(|it| it.body.is_pushable());
+        let gaps = others.flat_map(|other| self.nearby.gaps(&self.pose, other, 0.0));
+        let push: Vec3 = gaps
+            .filter(|it| it.1 < 0.0)
+            .map(|(normal, gap)| normal * (0.5 * self.def.skin - gap))
+            .sum();
+        if push != Vec3::ZERO {
+            self.nearby.ignore_characters(true);
+            self.slide(push.clamp_length_max(PARTING_SPEED * self.nearby.store.dt), 0.0, false);
+            self.nearby.ignore_characters(false);
         }
-        let hit = self.nearby.cast(&self.pose, direction, length + 2.0 * self.skin);
-        let free = hit.map_or(length, |hit| {
-            let closing = (-hit.normal.dot(direction)).max(1e-3);
-            (hit.distance - self.skin / closing).clamp(0.0, length)
-        });
-        self.pose.position += direction * free;
-        hit.filter(|_| free < length).map(|hit| (hit, 1.0 - free / length))
     }
 
-    /// Covers the horizontal displacement `wanted`, over slopes and steps and along walls.
-    fn walk(&mut self, wanted: Vec3, support: Option<&QueryHit>) {
-        let is_floor = |normal: &Vec3| normal.dot(self.up) >= self.min_cosine;
-        let mut floor = support.map(|ground| ground.normal).filter(is_floor).unwrap_or(self.up);
+    /// Covers the horizontal displacement `wanted`, over slopes and steps and along walls. At
+    /// what it cannot step onto it calls `push`, which returns whether anything gave way.
+    pub fn walk(
+        &mut self,
+        wanted: Vec3,
+        support: Option<&QueryHit>,
+        mut push: impl FnMut(&mut Self, Vec3) -> bool,
+    ) {
+        let normal = support.map(|ground| ground.normal);
+        let mut floor = normal.filter(|&it| self.is_floor(it)).unwrap_or(self.up);
         let (mut left, mut unclipped, mut last_wall) = (wanted, wanted, Vec3::ZERO);
         for _ in 0..MAX_SLIDES {
-            let Some((hit, fraction)) = self.advance_on(floor, left) else { return };
-            (left, unclipped) = (left * fraction, unclipped * fraction);
-            if hit.normal.dot(self.up) >= self.min_cosine && hit.normal.dot(floor) < 1.0 - 1e-7 {
+            let Some(Impact { hit, fraction, .. }) = self.advance(self.on(floor, left), 0.0) else {
+                return;
+            };
+            (left, unclipped) = (left * (1.0 - fraction), unclipped * (1.0 - fraction));
+            if self.is_floor(hit.normal) && hit.normal.dot(floor) < 1.0 - 1e-7 {
                 floor = hit.normal;
                 self.hits.push(hit);
                 continue;
             }
             // A short move may not reach across the skin to the edge.
-            let longer = (left.length() < 2.0 * self.skin)
-                .then(|| left.normalize_or_zero() * 2.0 * self.skin);
+            let least = 2.0 * self.def.skin;
+            let longer = (left.length() < least).then(|| left.normalize_or_zero() * least);
             let mut tries = std::iter::once(left).chain(longer);
-            if support.is_some_and(|ground| tries.any(|way| self.step_up(way, ground))) {
+            if support.is_some_and(|ground| tries.any(|way| self.step_up(way, ground, hit.normal)))
+            {
                 return;
             }
             self.hits.push(hit);
+            if push(self, self.on(floor, left)) {
+                continue;
+            }
             // The wall's normal for a character that keeps to the floor.
             let wall = hit.normal - floor * (hit.normal.dot(self.up) / floor.dot(self.up));
             let wall = wall.normalize_or_zero();
-            // Slightly outwards, so that rounding does not bring it up against the same wall.
-            let clear_of_wall = |along: Vec3| along + wall * (2e-4 * along.length());
+            let clear_of_wall = |along: Vec3| along + wall * (LEAVING_ANGLE * along.length());
             left -= wall * left.dot(wall).min(0.0);
             let is_stopped = left.dot(last_wall) < -MIN_MOVE || left.dot(wanted) <= 0.0;
             if is_stopped || left.length() < 1e-3 * unclipped.length() {
                 // The wall before may have been the hidden side of a piece, at a seam in this one.
-                self.advance_on(
-                    floor,
-                    clear_of_wall(unclipped - wall * unclipped.dot(wall).min(0.0)),
-                );
+                let along = clear_of_wall(unclipped - wall * unclipped.dot(wall).min(0.0));
+                self.advance(self.on(floor, along), 0.0);
                 return;
             }
             (left, last_wall) = (clear_of_wall(left), wall);
         }
     }
 
-    /// Advances by a `level` displacement, up or down a `floor` with this normal.
-    fn advance_on(&mut self, floor: Vec3, level: Vec3) -> Option<(QueryHit, f32)> {
-        self.advance(level - self.up * (level.dot(floor) / floor.dot(self.up)))
-    }
-
-    /// Tries to get over what is in the way: up, along and down onto something low enough.
-    fn step_up(&mut self, left: Vec3, ground: &QueryHit) -> bool {
-        let start = self.pose.position;
-        self.advance(self.up * (self.step_height + self.skin));
-        let raised = self.pose.position;
-        self.advance(left);
-        let base = start.dot(self.up).max(ground.point.dot(self.up) + self.skin) - self.skin;
-        let landing = (self.pose.position.distance(raised) > 0.1 * left.length())
-            .then(|| self.advance(start - raised - self.up * self.skin))
-            .flatten();
-        let landed = landing.is_some_and(|(hit, _)| {
-            hit.point.dot(self.up) - base <= self.step_height + 0.1 * self.skin
-                && self.as_ground(&hit).is_some()
-        });
-        if !landed {
-            self.pose.position = start;
-        }
-        landed
-    }
-
-    /// Returns `hit` as ground, if it can be stood on. On an edge, it is the surface beyond that counts.
-    fn as_ground(&self, hit: &QueryHit) -> Option<QueryHit> {
-        let cosine = hit.normal.dot(self.up);
-        if cosine >= self.min_cosine {
-            return Some(*hit);
-        }
-        let inward = -hit.normal.reject_from_normalized(self.up).normalize_or_zero();
-        let probe = Ray::new(hit.point + (inward + 2.0 * self.up) * self.skin, -self.up);
-        let normal = (cosine > MIN_EDGE_COSINE)
-            .then(|| self.nearby.normal_along(hit, &probe.max_distance(4.0 * self.skin)))??;
-        (normal.dot(self.up) >= self.min_cosine).then_some(QueryHit { normal, ..*hit })
-    }
-
     /// Moves down to a skin's width above ground that is at most `drop` below, if there is any.
-    fn snap_to_ground(&mut self, drop: f32) -> Option<QueryHit> {
-        let hit = self.nearby.cast(&self.pose, -self.up, drop + 2.0 * self.skin)?;
+    pub fn snap_to_ground(&mut self, drop: f32) -> Option<QueryHit> {
+        let skin = self.def.skin;
+        let hit = self.nearby.cast(self.pose, -self.up, drop + 2.0 * skin)?;
         if let Some(ground) = self.as_ground(&hit) {
-            let height = hit.distance - self.skin / hit.normal.dot(self.up).max(0.5);
+            let height = hit.distance - skin / hit.normal.dot(self.up).max(0.5);
             // Rounding alone must not move a character that stands still.
-            if height.abs() > 0.02 * self.skin {
+            if height > 0.02 * skin {
                 self.pose.position -= self.up * height;
+            } else if height < -0.02 * skin {
+                self.advance(self.up * -height, 0.0);
             }
             return Some(ground);
         }
         let (start, hits) = (self.pose.position, self.hits.len());
-        let ground = self.slide(-self.up * (drop + self.skin), &mut Vec3::default(), true);
+        let ground = self.slide(-self.up * (drop + skin), 0.0, true);
         self.hits.truncate(hits);
         if ground.is_none() {
             self.pose.position = start;
@@ -250,58 +178,153 @@ impl Mover<'_> {
         ground
     }
 
-    /// Falls for a step, and returns the ground if it lands.
-    fn fly(&mut self, air_velocity: &mut Vec3, gravity: Vec3, dt: f32) -> Option<QueryHit> {
-        let motion = (*air_velocity + gravity * (0.5 * dt)) * dt;
-        *air_velocity += gravity * dt;
-        self.slide(motion, air_velocity, motion.dot(self.up) <= 0.0)
-    }
-
-    /// Slides along whatever is in the way, and clips `velocity` likewise. If it `lands`, it stops at
-    /// ground and returns that. A gully between two steep sides is ground too.
-    fn slide(&mut self, mut left: Vec3, velocity: &mut Vec3, lands: bool) -> Option<QueryHit> {
-        let mut met = smallvec::SmallVec::<[Vec3; MAX_SLIDES]>::new();
+    /// Slides along whatever is in the way of a move that takes this fraction of the step. What
+    /// comes at the character in that time shoves it. If it `lands`, it keeps to the first ground
+    /// that it comes down on, and returns that.
+    pub fn slide(&mut self, mut left: Vec3, mut time: f32, lands: bool) -> Option<QueryHit> {
+        let (mut ground, mut passed) = (None, SmallVec::<[BodyId; 2]>::new());
+        self.planes.clear();
         for _ in 0..MAX_SLIDES {
-            let (hit, fraction) = self.advance(left)?;
-            if lands && let Some(ground) = self.as_ground(&hit) {
-                return Some(ground);
+            let Some(impact) = self.advance(left, time) else { break };
+            (left, time) = (left * (1.0 - impact.fraction), time * (1.0 - impact.fraction));
+            let obstacle = &self.nearby.obstacles[impact.obstacle];
+            let (travel, is_dynamic) = (obstacle.travel * time, obstacle.body.is_dynamic());
+            let may_land = lands && ground.is_none() && (left - travel).dot(self.up) <= 0.0;
+            if may_land && let Some(found) = self.as_ground(&impact.hit) {
+                (ground, left) = (Some(found), travel);
+                continue;
             }
-            self.hits.push(hit);
-            let clip =
-                |vector: Vec3| vector - hit.normal * (1.0002 * vector.dot(hit.normal).min(0.0));
-            (left, *velocity) = (clip(left * fraction), clip(*velocity));
-            if let Some(other) = met.iter().find(|other| left.dot(**other) < 0.0) {
-                let crease = other.cross(hit.normal).normalize_or_zero();
-                (left, *velocity) = (crease * left.dot(crease), crease * velocity.dot(crease));
-                let normal = self.up.reject_from_normalized(crease).normalize_or_zero();
-                let cornered = met.iter().any(|third| left.dot(*third) < -MIN_MOVE);
-                if lands && (cornered || normal.dot(self.up) >= self.min_cosine) {
-                    return Some(QueryHit {
-                        normal: if cornered { self.up } else { normal },
-                        ..hit
-                    });
-                }
+            self.hits.push(impact.hit);
+            self.planes.push(self.plane(&impact));
+            if may_land && let Some(normal) = self.wedge() {
+                (ground, left) = (Some(QueryHit { normal, ..impact.hit }), travel);
+                continue;
             }
-            met.push(hit.normal);
+            let stopped = (self.def.immovable && is_dynamic).then_some(impact.hit.body);
+            for body in stopped.into_iter().chain(self.clip_or_pass(&mut left, time)) {
+                self.nearby.ignore(body, true);
+                passed.push(body);
+            }
         }
-        None
+        passed.into_iter().for_each(|body| self.nearby.ignore(body, false));
+        ground
     }
-}
 
-/// How far the ground takes a character at `pose` in this step, and how far it turns.
-fn ground_motion(store: &Store, ground: &QueryHit, pose: &Pose) -> (Vec3, Vec3) {
-    let platform = &store.bodies[ground.body.dense()];
-    let (from, to) = (platform.state.pose, platform.predicted_pose(store.dt));
-    let belt = store.conveyor_velocity(ground) * store.dt;
-    // Following the tremor of a body that is settling would keep it awake.
-    let is_settling = platform.is_dynamic()
-        && platform.spec.fastest_speed(&platform.state.velocity) < 0.1 * SLEEP_SPEED;
-    if from == to || is_settling {
-        return (belt, Vec3::ZERO);
+    /// The nearest motion to `left` that stays clear of the planes, as they advance for `time`.
+    pub fn clipped(&self, left: Vec3, time: f32) -> Vec3 {
+        let row = |plane: &Plane| {
+            let closing = plane.advance * time - left.dot(plane.normal);
+            Row::rigid(plane.normal, closing + LEAVING_ANGLE * closing.max(0.0))
+        };
+        let rows = SmallVec::<[Row; MAX_SLIDES]>::from_iter(self.planes.iter().map(row));
+        left + projection::solve(&rows).as_vec3()
     }
-    let arrival = to.transform_point(from.inverse_transform_point(pose.position));
-    (
-        arrival - pose.position + belt,
-        math::turn(math::multiply(to.rotation, from.rotation.conjugate())),
-    )
+
+    /// Returns `hit` as ground, if it can be stood on. On an edge, it is the surface beyond that counts.
+    pub fn as_ground(&self, hit: &QueryHit) -> Option<QueryHit> {
+        if self.is_floor(hit.normal) {
+            return Some(*hit);
+        }
+        let (skin, inward) = (self.def.skin, self.inward(hit.normal));
+        let probe = Ray::new(hit.point + (inward + 2.0 * self.up) * skin, -self.up);
+        let normal = (hit.normal.dot(self.up) > MIN_EDGE_COSINE)
+            .then(|| self.nearby.normal_along(hit, &probe.max_distance(4.0 * skin)))??;
+        (self.is_floor(normal) && self.has_tread(hit.point, inward))
+            .then_some(QueryHit { normal, ..*hit })
+    }
+
+    /// The level direction into a surface.
+    pub fn inward(&self, normal: Vec3) -> Vec3 {
+        -normal.reject_from_normalized(self.up).normalize_or_zero()
+    }
+
+    /// Moves by `motion`, or until something is a skin's width away.
+    fn advance(&mut self, motion: Vec3, time: f32) -> Option<Impact<'a>> {
+        if time == 0.0 && motion.length_squared() < MIN_MOVE * MIN_MOVE {
+            return None;
+        }
+        let impact = self.nearby.first_impact(&self.path(motion, time));
+        let impact = impact.filter(|it| it.fraction < 1.0);
+        self.pose.position += motion * impact.map_or(1.0, |it| it.fraction);
+        impact
+    }
+
+    /// The move that covers a `level` displacement, up or down a `floor` with this normal.
+    fn on(&self, floor: Vec3, level: Vec3) -> Vec3 {
+        level - self.up * (level.dot(floor) / floor.dot(self.up))
+    }
+
+    /// Tries to get over a `riser` with this normal: up, along and down onto something low enough.
+    fn step_up(&mut self, left: Vec3, ground: &QueryHit, riser: Vec3) -> bool {
+        let (start, CharacterDef { step_height, skin, .. }) = (self.pose.position, self.def);
+        self.advance(self.up * (step_height + skin), 0.0);
+        let raised = self.pose.position;
+        self.advance(left, 0.0);
+        let base = start.dot(self.up).max(ground.point.dot(self.up) + skin) - skin;
+        let landing = (self.pose.position.distance(raised) > 0.1 * left.length())
+            .then(|| self.advance(start - raised - self.up * skin, 0.0))
+            .flatten();
+        let landed = landing.is_some_and(|Impact { hit, .. }| {
+            let height = hit.point.dot(self.up) - base;
+            height <= step_height + 0.1 * skin
+                && self.as_ground(&hit).is_some()
+                && (height < *skin || self.has_tread(hit.point, self.inward(riser)))
+        });
+        if !landed {
+            self.pose.position = start;
+        }
+        landed
+    }
+
+    /// Whether there is room for a foot beyond `edge`, under the steepest slope that it walks up.
+    fn has_tread(&self, edge: Vec3, inward: Vec3) -> bool {
+        let (sine, cosine) = libm::sincosf(self.def.max_slope);
+        let start = edge + (2.0 * self.up - inward) * self.def.skin;
+        let ray = Ray::new(start, inward * cosine + self.up * sine);
+        inward == Vec3::ZERO
+            || !self.nearby.is_blocked(&ray.max_distance(MIN_TREAD * self.def.step_height / cosine))
+    }
+
+    fn plane(&self, impact: &Impact<'_>) -> Plane {
+        let (obstacle, normal) = (&self.nearby.obstacles[impact.obstacle], impact.hit.normal);
+        let mut advance = obstacle.travel.dot(normal);
+        if self.def.immovable && obstacle.body.is_dynamic() {
+            advance = advance.min(self.frame_travel.dot(normal));
+        }
+        let yielding = match obstacle.body.spec.kind {
+            BodyKind::Fixed => 0.0,
+            // Another character is shoved on in its own turn.
+            _ if obstacle.body.is_pushable() => f32::MAX,
+            _ => 1.0 + obstacle.travel.distance(self.frame_travel),
+        };
+        Plane { normal, advance, body: obstacle.body.id, yielding }
+    }
+
+    /// The normal of the ground that the planes make together, if they hold it up as a gully does.
+    fn wedge(&self) -> Option<Vec3> {
+        let rows = self.planes.iter().map(|it| Row::rigid(it.normal, it.normal.dot(self.up)));
+        let support = projection::solve(&SmallVec::<[Row; MAX_SLIDES]>::from_iter(rows));
+        support.as_vec3().try_normalize().filter(|&normal| self.is_floor(normal))
+    }
+
+    /// Clips `left` to the planes. If they squeeze the character, returns the body that it lets pass.
+    fn clip_or_pass(&mut self, left: &mut Vec3, time: f32) -> Option<BodyId> {
+        let (clipped, frame) = (self.clipped(*left, time), self.frame_travel * time);
+        let shoves = self.planes.iter().map(|it| it.advance * time - frame.dot(it.normal));
+        let fastest = shoves.fold(left.distance(frame), f32::max);
+        let is_clear = |it: &Plane| clipped.dot(it.normal) > it.advance * time - 0.01 * fastest;
+        let is_crowded = self.planes.iter().any(|plane| plane.yielding == f32::MAX);
+        let gain = if is_crowded { 1.01 } else { MAX_WEDGE_GAIN };
+        let is_squeezed = time > 0.0
+            && (clipped.distance(frame) > gain * fastest || !self.planes.iter().all(is_clear));
+        let weakest = self.planes.iter().max_by(|a, b| a.yielding.total_cmp(&b.yielding));
+        let Some(passed) = weakest.filter(|it| is_squeezed && it.yielding > 0.0).map(|it| it.body)
+        else {
+            *left = clipped;
+            return None;
+        };
+        self.planes.retain(|plane| plane.body != passed);
+        *left = self.clipped(frame, time);
+        Some(passed)
+    }
 }

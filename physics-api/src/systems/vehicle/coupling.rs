@@ -1,7 +1,9 @@
-//! The drivetrain's constraints: the crankshaft, the clutch and the locks of differentials.
+//! The drivetrain's constraints: the crankshaft, the clutch and the locks of differentials and tracks.
 
+use physics_core::limits::MAX_FORCE;
 use smallvec::SmallVec;
 
+use super::tracks::{self, Weights};
 use super::tuning::{CLUTCH_BITE, CLUTCH_RESERVE};
 use super::wheel_constraint::WheelConstraint;
 use super::{Differential, VehicleRecord};
@@ -42,7 +44,8 @@ impl Crankshaft {
 /// Friction that brings a weighted sum of the speeds of wheels and engine to zero: the clutch, or
 /// the lock of a differential.
 pub(super) struct Coupling {
-    wheels: SmallVec<[(usize, f32); 4]>,
+    /// Each wheel is listed once.
+    wheels: Weights,
     engine: f32,
     /// The most angular impulse that it passes on.
     limit: f32,
@@ -53,8 +56,12 @@ impl Coupling {
     /// The clutch, and then each lock.
     pub fn all(vehicle: &VehicleRecord, dt: f32) -> SmallVec<[Self; 4]> {
         let def = &vehicle.def;
-        let lock =
-            |wheels, torque: f32| Self { wheels, engine: 0.0, limit: torque * dt, impulse: 0.0 };
+        let lock = |wheels, torque: f32| Self::new(wheels, 0.0, torque * dt);
+        let clutch = std::iter::once(Self::clutch(vehicle, dt));
+        if def.has_tracks {
+            let locks = tracks::locks(def, tracks::steering(vehicle));
+            return clutch.chain(locks.map(|wheels| lock(wheels, MAX_FORCE))).collect();
+        }
         let across = |&Differential { wheels: [left, right], locking_torque, .. }| {
             lock([(left, 1.0), (right, -1.0)].into_iter().collect(), locking_torque)
         };
@@ -65,17 +72,25 @@ impl Coupling {
         };
         let locks =
             def.differentials.iter().map(across).chain(def.differentials.windows(2).map(between));
-        std::iter::once(Self::clutch(vehicle, dt))
-            .chain(locks.filter(|it| it.limit > 0.0))
-            .collect()
+        clutch.chain(locks.filter(|it| it.limit > 0.0)).collect()
+    }
+
+    /// The weights of a wheel that is named twice are added, or its inertia would be misjudged.
+    fn new(mut wheels: Weights, engine: f32, limit: f32) -> Self {
+        wheels.sort_by_key(|&(wheel, _)| wheel);
+        wheels.dedup_by(|next, kept| {
+            kept.1 += if next.0 == kept.0 { next.1 } else { 0.0 };
+            next.0 == kept.0
+        });
+        Self { wheels, engine, limit, impulse: 0.0 }
     }
 
     /// The clutch closes as the engine speeds up, so a vehicle pulls away and stops without a
     /// pedal.
     fn clutch(vehicle: &VehicleRecord, dt: f32) -> Self {
         let (engine, ratio) = (&vehicle.def.engine, vehicle.def.gearbox.ratio(vehicle.gear));
-        let wheels: SmallVec<_> =
-            vehicle.def.drive_shares().map(|(wheel, share)| (wheel, share * ratio)).collect();
+        let mut wheels = vehicle.def.drive_shares(tracks::steering(vehicle));
+        wheels.iter_mut().for_each(|(_, share)| *share *= ratio);
         let spin = |&(wheel, weight): &(usize, f32)| vehicle.wheels[wheel].state.spin * weight;
         let fastest = vehicle.engine_speed.max(wheels.iter().map(spin).sum());
         let bite = match engine.idle_speed {
@@ -84,7 +99,7 @@ impl Coupling {
             _ => (engine.revving(fastest) / CLUTCH_BITE).min(1.0),
         };
         let torque = CLUTCH_RESERVE * engine.peak_torque() * bite * (1.0 - vehicle.controls.clutch);
-        Self { wheels, engine: -1.0, limit: torque * dt, impulse: 0.0 }
+        Self::new(wheels, -1.0, torque * dt)
     }
 
     pub fn solve(&mut self, wheels: &mut [WheelConstraint], crank: &mut Crankshaft) {

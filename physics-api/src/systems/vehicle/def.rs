@@ -4,8 +4,9 @@ use glam::{Mat2, Quat, Vec2, Vec3, Vec3Swizzles};
 use physics_core::limits::MAX_VEHICLE_PARTS;
 use physics_core::{Error, Filter, MassProperties, math};
 
+use super::tracks::{self, Weights};
 use super::tuning::*;
-use super::{Differential, Drive, Engine, Gearbox, Suspension, Tyre, WheelDef};
+use super::{Differential, Drive, Engine, Gearbox, Suspension, WheelDef};
 use crate::systems::action::AIR_DENSITY;
 use crate::types::check;
 use crate::world::{BodyRecord, Store};
@@ -54,6 +55,14 @@ pub struct VehicleDef {
     pub filter: Filter,
     /// How its axes are turned against the chassis's, for a model that faces another way.
     pub axes: Quat,
+    /// With this, it balances as a motorcycle does, and leans into curves by up to this angle, in
+    /// radians. It then steers no harder than it can lean, or than its tyres can grip.
+    #[cfg_attr(feature = "save", serde(default))]
+    pub max_lean: Option<f32>,
+    /// Whether the wheels on each side form a track, which the engine drives in place of any
+    /// differentials. Steering then slows the inner track, and at full lock reverses it.
+    #[cfg_attr(feature = "save", serde(default))]
+    pub has_tracks: bool,
 }
 
 /// Whether a vehicle keeps to the laws of physics.
@@ -109,26 +118,13 @@ impl Default for VehicleDef {
             cast: WheelCast::default(),
             filter: Filter::default(),
             axes: Quat::IDENTITY,
+            max_lean: None,
+            has_tracks: false,
         }
     }
 }
 
 impl VehicleDef {
-    /// A car with front-wheel drive, whose chassis has its origin on the road midway between the
-    /// wheels. These are front left, front right, rear left and rear right.
-    pub fn car(wheelbase: f32, track: f32, wheel_radius: f32) -> Self {
-        let wheel = |side: f32, end: f32| {
-            let position = Vec3::new(0.5 * side * track, wheel_radius, 0.5 * end * wheelbase);
-            WheelDef::new(position, wheel_radius)
-        };
-        // Stiffer tyres and weaker brakes at the rear keep it from spinning.
-        let firm = Tyre::default().peak_slip(0.09);
-        let rear = |side| wheel(side, 1.0).tyre(firm).brake_torque(700.0).handbrake_torque(2500.0);
-        let [left, right] = [-1.0, 1.0].map(|side| wheel(side, -1.0).steers(true));
-        Self { wheels: vec![left, right, rear(-1.0), rear(1.0)], ..Self::default() }
-            .drive(Drive::Front)
-    }
-
     /// Adds a wheel.
     pub fn wheel(mut self, wheel: WheelDef) -> Self {
         self.wheels.push(wheel);
@@ -212,6 +208,10 @@ impl VehicleDef {
         filter: Filter,
         /// Turns its axes against the chassis's.
         axes: Quat,
+        /// Makes it balance, and sets how far it leans.
+        max_lean: f32,
+        /// Sets whether it runs on tracks.
+        has_tracks: bool,
     }
 
     pub(crate) fn checked(mut self) -> Result<Self, Error> {
@@ -234,6 +234,11 @@ impl VehicleDef {
         check::fraction("ackermann", self.ackermann)?;
         check::area("drag_area", self.drag_area)?;
         check::area("downforce_area", self.downforce_area)?;
+        check::range("max_lean", self.max_lean.unwrap_or(0.0), 0.0, 1.5)?;
+        let right = (0..wheels).map(|wheel| tracks::side(&self, wheel)).sum::<usize>();
+        if self.has_tracks && !(1..wheels).contains(&right) {
+            return Err(Error::invalid("wheels", "all on one side", "on both sides for tracks"));
+        }
         self.axes = check::rotation("axes", self.axes)?;
         Ok(self)
     }
@@ -260,11 +265,14 @@ impl VehicleDef {
     }
 
     /// Each driven wheel, with its share of the engine's torque.
-    pub(super) fn drive_shares(&self) -> impl Iterator<Item = (usize, f32)> {
+    pub(super) fn drive_shares(&self, steering: f32) -> Weights {
+        if self.has_tracks {
+            return tracks::drive_shares(self, steering);
+        }
         let total: f32 = self.differentials.iter().map(|axle| axle.share).sum();
         let halves =
             move |axle: &Differential| axle.wheels.map(|it| (it, 0.5 * axle.share / total));
-        self.differentials.iter().flat_map(halves)
+        self.differentials.iter().flat_map(halves).collect()
     }
 
     /// The force of the air on the chassis, and the torque that keeps an arcade car upright.
@@ -282,7 +290,11 @@ impl VehicleDef {
             back.dot(chassis.spec.inverse_inertia(chassis.state.pose.rotation) * back);
         let rolls =
             inverse_inertia * chassis.spec.mass.principal_inertia.max_element() > LEAST_ROLL;
-        if self.mode != VehicleMode::Arcade || lean.abs() <= ARCADE_LEAN || !rolls {
+        if self.mode != VehicleMode::Arcade
+            || self.max_lean.is_some()
+            || lean.abs() <= ARCADE_LEAN
+            || !rolls
+        {
             return (force, Vec3::ZERO);
         }
         let rate = ARCADE_RIGHTING.min(0.5 / store.dt);

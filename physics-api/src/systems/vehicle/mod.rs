@@ -4,14 +4,18 @@
 //! tyres, brakes and drivetrain for that step, and the engine gets them as plain forces. So a
 //! vehicle drives the same on every engine.
 
+mod balance;
+mod bearing;
 mod controls;
 mod coupling;
 mod def;
 mod drivetrain;
 mod engine;
 mod gearbox;
+mod layouts;
 mod road;
 mod solver;
+mod tracks;
 mod tuning;
 mod wheel;
 mod wheel_constraint;
@@ -19,7 +23,7 @@ mod wheel_constraint;
 use std::sync::Arc;
 
 use glam::Vec3;
-use physics_core::{BodyState, Error, Pose, SLEEP_SPEED, math};
+use physics_core::{BodyState, Error, Pose, SLEEP_SPEED, Velocity, math};
 
 pub use controls::{Controls, Gear};
 pub use def::{AntiRollBar, VehicleDef, VehicleMode, WheelCast};
@@ -32,8 +36,9 @@ pub use wheel::{Suspension, Tyre, WheelDef, WheelState};
 use super::{Attached, System};
 use crate::types::{Handle, check};
 use crate::world::hash::StateHash;
-use crate::world::{BodyRecord, FrontEnd, Store};
+use crate::world::{BodyRecord, FrontEnd, Store, motion};
 use crate::{BodyId, VehicleId};
+use balance::Balance;
 
 #[derive(Clone)]
 pub(crate) struct VehicleRecord {
@@ -49,6 +54,8 @@ pub(crate) struct VehicleRecord {
     pub wheels: Vec<Wheel>,
     /// The torque of the clutch and of each differential in the last step, for warm starting.
     pub coupling_torques: Vec<f32>,
+    /// What a rider has added to the steering to make up for the tyres' slip, in radians.
+    pub steering_trim: f32,
 }
 
 impl VehicleRecord {
@@ -92,12 +99,32 @@ impl VehicleRecord {
         Ok(())
     }
 
+    /// Puts it at `pose` and at rest, as it was when it was added.
+    pub fn reset(&mut self, front: &mut FrontEnd, pose: Pose) -> Result<(), Error> {
+        motion::set_pose(front, self.chassis.dense(), pose)?;
+        motion::set_velocity(front, self.chassis.dense(), |_| Velocity::ZERO)?;
+        (self.controls, self.gear, self.shift_time_left) =
+            (Controls::default(), Gear::Forward(1), 0.0);
+        self.stop_parts();
+        Ok(())
+    }
+
+    fn stop_parts(&mut self) {
+        self.wheels.fill(Wheel::default());
+        self.coupling_torques.clear();
+        self.steering_trim = 0.0;
+        self.engine_speed = self.def.engine.idle_speed;
+    }
+
     fn step(&mut self, front: &mut FrontEnd) {
         let index = self.chassis.dense();
         if !front.store.bodies[index].is_simulated() {
             return;
         }
-        let road_changed = road::cast_wheels(self, front);
+        let balance = Balance::new(self, &front.store);
+        let steering =
+            balance.map_or(self.controls.steering * self.def.max_steering, |it| it.steering);
+        let road_changed = road::cast_wheels(self, front, steering);
         if road_changed || self.controls.throttle > 0.0 {
             front.store.wake(index);
         }
@@ -105,15 +132,14 @@ impl VehicleRecord {
             self.wheels.iter_mut().for_each(|wheel| wheel.state.spin = 0.0);
             self.engine_speed = self.def.engine.idle_speed;
         } else {
+            self.steering_trim = balance.map_or(0.0, |it| it.trim);
             self.shift(front.store.dt);
-            solver::solve(self, front);
+            solver::solve(self, front, balance);
         }
-        self.apply_forces(front, road_changed);
+        self.apply_forces(front, balance, road_changed);
         // Settings near the limits can take the state past them, where its save would be refused.
         if self.check_state().is_err() {
-            self.wheels.fill(Wheel::default());
-            self.coupling_torques.clear();
-            self.engine_speed = self.def.engine.idle_speed;
+            self.stop_parts();
         }
     }
 
@@ -126,7 +152,8 @@ impl VehicleRecord {
         self.shift_time_left = (self.shift_time_left - dt).max(0.0);
         let def = &self.def;
         let spins = def
-            .drive_shares()
+            .drive_shares(tracks::steering(self))
+            .into_iter()
             .map(|(wheel, share)| share * self.wheels[wheel].road_speed / def.wheels[wheel].radius);
         if self.shift_time_left == 0.0
             && let Some(gear) = def.gearbox.next_gear(self.gear, spins.sum(), def.engine.max_speed)
@@ -136,30 +163,34 @@ impl VehicleRecord {
     }
 
     /// A sleeping chassis gets its last forces, in case something wakes it within the step.
-    fn apply_forces(&self, FrontEnd { store, forces, .. }: &mut FrontEnd, road_changed: bool) {
-        let chassis = &store.bodies[self.chassis.dense()];
+    fn apply_forces(&self, front: &mut FrontEnd, balance: Option<Balance>, road_changed: bool) {
+        let (store, chassis) = (&front.store, &front.store.bodies[self.chassis.dense()]);
         let wakes_road = road_changed
             || chassis.spec.fastest_speed(&chassis.state.velocity) >= SLEEP_SPEED
             || self.controls.throttle > 0.0;
         let (center, up) = (chassis.center(), self.frame(chassis).transform_vector(Vec3::Y));
         let (mut force, mut torque) = self.def.air_and_aids(store, chassis);
-        for wheel in self.wheels.iter().map(|wheel| &wheel.state) {
-            let Some(ground) = &wheel.ground else { continue };
+        for (ground, push) in
+            self.wheels.iter().filter_map(|it| Some((it.state.ground?, it.state.force)))
+        {
             let [normal_arm, friction_arm] = self.def.mode.arms(ground.point - center, up);
-            let normal = wheel.force.project_onto_normalized(ground.normal);
-            force += wheel.force;
-            torque += normal_arm.cross(normal) + friction_arm.cross(wheel.force - normal);
-            forces.add_at(store, ground.body.dense(), -wheel.force, ground.point);
-            if wakes_road {
-                store.wake(ground.body.dense());
-            }
+            let normal = push.project_onto_normalized(ground.normal);
+            force += push;
+            torque += normal_arm.cross(normal) + friction_arm.cross(push - normal);
         }
-        forces.add(store, self.chassis.dense(), force, torque);
+        if let Some(balance) = balance {
+            let inverse_inertia = chassis.spec.inverse_inertia(chassis.state.pose.rotation);
+            let gain = inverse_inertia * (torque + front.forces.on(chassis).torque) * store.dt;
+            torque += balance.impulse(chassis.state.velocity.angular + gain) / store.dt;
+        }
+        front.forces.add(&mut front.store, self.chassis.dense(), force, torque);
+        (0..self.wheels.len()).for_each(|wheel| road::push_back(self, wheel, front, wakes_road));
     }
 
     fn check_state(&self) -> Result<(), Error> {
-        for number in
-            [&self.shift_time_left, &self.engine_speed].into_iter().chain(&self.coupling_torques)
+        for number in [&self.shift_time_left, &self.engine_speed, &self.steering_trim]
+            .into_iter()
+            .chain(&self.coupling_torques)
         {
             check::force("vehicle's state", number.abs())?;
         }
@@ -190,20 +221,27 @@ impl Vehicles {
         let index = store.bodies.resolve(chassis)?;
         self.records.check_room(1)?;
         let def = tuned(store, def, chassis)?;
-        // A vehicle that is added on the move has its wheels rolling.
+        // A vehicle that is added on the move has its wheels rolling, and an automatic is in gear.
         let BodyState { pose, velocity } = store.bodies[index].state;
         let speed =
             -math::rotate(def.axes, Vec3::Z).dot(pose.inverse_transform_vector(velocity.linear));
+        let shares = def.drive_shares(0.0).into_iter();
+        let spin = shares.map(|(wheel, share)| share * speed / def.wheels[wheel].radius).sum();
+        let next = |&gear: &Gear| {
+            def.gearbox.next_gear(gear, spin, def.engine.max_speed).filter(|&it| it > gear)
+        };
+        let gear = std::iter::successors(Some(Gear::Forward(1)), next).last();
         store.wake(index);
         Ok(self.attach(chassis, |id| VehicleRecord {
             id,
             chassis,
             controls: Controls::default(),
-            gear: Gear::Forward(1),
+            gear: gear.unwrap_or(Gear::Forward(1)),
             shift_time_left: 0.0,
             engine_speed: def.engine.idle_speed,
             wheels: def.wheels.iter().map(|wheel| Wheel::rolling(speed / wheel.radius)).collect(),
             coupling_torques: Vec::new(),
+            steering_trim: 0.0,
             def,
         }))
     }

@@ -5,11 +5,12 @@ use glam::{Mat3, Vec3};
 use physics_core::{Pose, SLEEP_SPEED, Velocity, Wrench};
 use smallvec::SmallVec;
 
+use super::balance::Balance;
 use super::coupling::{Coupling, Crankshaft};
 use super::tuning::PASSES;
 use super::wheel::Wheel;
 use super::wheel_constraint::{WheelConstraint, WheelContact};
-use super::{VehicleDef, VehicleRecord};
+use super::{VehicleDef, VehicleMode, VehicleRecord};
 use crate::types::Handle;
 use crate::world::{BodyRecord, FrontEnd};
 
@@ -50,15 +51,22 @@ impl Chassis {
     }
 }
 
-pub(super) fn solve(vehicle: &mut VehicleRecord, front: &FrontEnd) {
+pub(super) fn solve(vehicle: &mut VehicleRecord, front: &FrontEnd, balance: Option<Balance>) {
     let (body, dt) = (&front.store.bodies[vehicle.chassis.dense()], front.store.dt);
     let mut chassis = unsupported(&vehicle.def, front, body);
+    if let Some(balance) = balance {
+        chassis.velocity.angular +=
+            chassis.inverse_inertia * balance.impulse(chassis.velocity.angular);
+        chassis.inverse_inertia = balance.held(chassis.inverse_inertia);
+    }
     let frame = vehicle.frame(body);
+    let is_arcade = vehicle.def.mode == VehicleMode::Arcade;
+    let assistance = balance.map(|it| it.spare_grip).or(is_arcade.then_some(1.0));
     let mut wheels = SmallVec::<[WheelConstraint; 4]>::new();
     for index in 0..vehicle.wheels.len() {
         let contact = wheel_contact(vehicle, index, front, &frame, &chassis);
         let (wheel, def) = (&mut vehicle.wheels[index], &vehicle.def.wheels[index]);
-        let driver = (&vehicle.controls, vehicle.def.mode);
+        let driver = (&vehicle.controls, vehicle.def.mode, assistance);
         wheels.push(WheelConstraint::new(wheel, def, contact, &chassis, driver));
     }
     let (mut crank, mut couplings) = (Crankshaft::new(vehicle, dt), Coupling::all(vehicle, dt));

@@ -5,7 +5,7 @@ use physics_core::limits::{MAX_FORCE, MAX_SIZE, MIN_SIZE};
 use physics_core::{Error, Spring};
 
 use super::tuning::{FULL_SLIP, LEAST_GRIP};
-use crate::{QueryHit, check};
+use crate::{BodyId, QueryHit, check};
 
 /// Describes a wheel. The defaults suit a car of a tonne or two.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -220,6 +220,19 @@ pub(crate) struct Wheel {
     pub shear: [f32; 2],
     /// The force of the last step: forwards, to the right, and up.
     pub force: Vec3,
+    /// Where it was on its road before the last step.
+    pub footprint: Option<Footprint>,
+    /// Its mean velocity over the road's surface in that step, in world axes.
+    pub mean_velocity: Option<Vec3>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Footprint {
+    pub road: BodyId,
+    /// In the road's own space.
+    pub position: Vec3,
+    /// The length of the step that followed.
+    pub dt: f32,
 }
 
 impl Wheel {

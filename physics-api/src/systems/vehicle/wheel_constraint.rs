@@ -61,13 +61,13 @@ struct TyreContact {
 
 impl WheelConstraint {
     /// Prepares a wheel for the solver, and brings the tyre's stretch up to date with how the
-    /// chassis really moved.
+    /// chassis really moved. With `assistance`, the wheel is kept to that share of the usual slip.
     pub fn new(
         wheel: &mut Wheel,
         def: &WheelDef,
         contact: Option<WheelContact>,
         chassis: &Chassis,
-        (controls, mode): (&Controls, VehicleMode),
+        (controls, mode, assistance): (&Controls, VehicleMode, Option<f32>),
     ) -> Self {
         let (dt, spin) = (chassis.dt, wheel.state.spin);
         let resistance = contact.as_ref().map_or(0.0, |road| road.rolling_resistance);
@@ -93,8 +93,10 @@ impl WheelConstraint {
             impulse: wheel.force * dt,
             rise: wheel.state.rise,
         };
-        if mode == VehicleMode::Arcade && handbrake == 0.0 {
-            let slip = ARCADE_SLIP * def.tyre.peak_slip * road_friction.unwrap_or(1.0);
+        if let Some(share) = assistance
+            && handbrake == 0.0
+        {
+            let slip = share * ARCADE_SLIP * def.tyre.peak_slip * road_friction.unwrap_or(1.0);
             rolling.assist(wheel.road_speed, slip.min(0.5), controls);
         }
         rolling
@@ -236,6 +238,13 @@ impl TyreContact {
         let (grip, slope) = def.tyre.grip_and_slope(slip.length(), friction, overload);
         let stiffness = (boost * slope * load / RELAXATION_LENGTH).max(1e-6);
 
+        // Velocities are only sampled, and on a deck that speeds up their error would add up to a
+        // creep. So a wheel that does not roll goes by how far it has really moved.
+        let error = wheel.mean_velocity.map_or(Vec2::ZERO, |mean| {
+            Vec2::from([0, 1].map(|row| mean.dot(axes[row].direction) - axes[row].start))
+        });
+        let rolling = wheel.road_speed / STANDING_SPEED;
+        let slipping = slipping + error / (1.0 + rolling * rolling);
         let kept = 1.0 / (1.0 + wheel.road_speed.abs() * dt / RELAXATION_LENGTH);
         let shear = ((Vec2::from(wheel.shear) + slipping * dt) * kept)
             .clamp_length_max(boost * grip * load / stiffness);

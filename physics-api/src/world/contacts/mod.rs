@@ -1,5 +1,6 @@
 //! Contact events. Each beginning is paired with exactly one end.
 
+mod corrections;
 mod kinematic;
 mod points;
 mod warm_up;
@@ -12,6 +13,7 @@ use physics_core::{ColliderIndex, ContactPoint, Pair, Report};
 pub(crate) use kinematic::KinematicContacts;
 pub(crate) use warm_up::WarmUp;
 
+use self::corrections::Corrections;
 use super::pair_map::PairMap;
 use super::{BodyRecord, Store};
 use crate::types::Handle;
@@ -25,6 +27,7 @@ pub(crate) struct Contacts {
     unconfirmed: BTreeSet<Pair>,
     /// The last impulse of each touching pair that reports hits.
     last_impulses: PairMap<f32>,
+    corrections: Corrections,
     point_buffer: Vec<ContactPoint>,
     pair_buffer: Vec<Pair>,
 }
@@ -41,11 +44,60 @@ impl Contacts {
         self.read(store, colliders.flat_map(sides_of))
     }
 
+    /// Likewise, those with dynamic bodies as the engine has solved them, without corrections.
+    pub fn solved_on(&self, store: &Store, body: &BodyRecord) -> impl Iterator<Item = Contact> {
+        let colliders = body.colliders.iter().map(|collider| collider.dense());
+        let sides_of = |own| self.touching.partners(own).map(move |other| [other, own]);
+        let pairs = colliders.flat_map(sides_of).filter(|it| store.body_of(it[0]).is_dynamic());
+        let mut buffer = Vec::new();
+        pairs.map(move |sides| {
+            points::contact(store, sides, &self.unconfirmed, &Corrections::default(), &mut buffer)
+        })
+    }
+
+    /// Notes a hit that a system has resolved ahead of the engine, in the step that is under way.
+    pub fn add_point(&mut self, pair: Pair, point: ContactPoint) {
+        self.corrections.points.insert(pair, point);
+    }
+
+    /// Notes that a system has taken back all but a `share` of the engine's force, also in the
+    /// events of this step.
+    pub fn scale_force(&mut self, store: &mut Store, pair: Pair, share: f32) {
+        self.corrections.shares.insert(pair, share);
+        let (impact, threshold) = (self.impact(store, pair), hit_threshold(store, pair));
+        let [first, second] = by_body(store, pair).map(|collider| store.party(collider));
+        store.events.pending.contacts.retain_mut(|event| {
+            let is_own = (event.first, event.second) == (first, second);
+            if is_own
+                && let ContactEventKind::Began(old) | ContactEventKind::Hit(old) = &mut event.kind
+            {
+                *old = impact;
+            }
+            let is_hit = matches!(event.kind, ContactEventKind::Hit(_));
+            !(is_own && is_hit) || Some(impact.impulse) > threshold
+        });
+    }
+
+    pub(super) fn clear_corrections(&mut self) {
+        self.corrections = Corrections::default();
+    }
+
+    /// Reports the pairs that touch only by a system's doing. They end when it stops.
+    pub(super) fn begin_added(&mut self, store: &mut Store) {
+        self.pair_buffer.extend(self.corrections.points.keys());
+        while let Some(pair) = self.pair_buffer.pop() {
+            if !self.touching.contains(pair) && store.bodies_of(pair).iter().all(|it| it.enabled) {
+                self.unconfirmed.insert(pair);
+                self.report_beginning(store, pair);
+            }
+        }
+    }
+
     /// Reports the pairs that the backend saw end and begin.
     pub(super) fn accept(&mut self, store: &mut Store, report: &Report) {
         for (at, &pair) in report.ended.iter().enumerate() {
             self.prefetch(store, &report.ended[at..]);
-            self.end(store, pair);
+            self.release(store, pair);
         }
         for (at, &pair) in report.began.iter().enumerate() {
             self.prefetch(store, &report.began[at..]);
@@ -62,7 +114,7 @@ impl Contacts {
         if self.last_impulses.is_empty() {
             return;
         }
-        ended.iter().for_each(|&pair| self.end(store, pair));
+        ended.iter().for_each(|&pair| self.release(store, pair));
         for collider in store.moved.iter().flat_map(|body| &store.bodies[body.dense()].colliders) {
             let own = collider.dense();
             let partners = self.last_impulses.partners(own);
@@ -99,9 +151,9 @@ impl Contacts {
     }
 
     pub(super) fn end_unconfirmed(&mut self, store: &mut Store) {
-        while let Some(pair) = self.unconfirmed.pop_first() {
-            self.end(store, pair);
-        }
+        std::mem::take(&mut self.unconfirmed)
+            .into_iter()
+            .for_each(|pair| self.release(store, pair));
     }
 
     pub(super) fn end_all_of(&mut self, store: &mut Store, collider: ColliderIndex) {
@@ -111,12 +163,25 @@ impl Contacts {
     /// Reports a beginning, unless the pair already touches.
     fn begin(&mut self, store: &mut Store, pair: Pair) {
         self.unconfirmed.remove(&pair);
+        self.report_beginning(store, pair);
+    }
+
+    fn report_beginning(&mut self, store: &mut Store, pair: Pair) {
         if self.touching.insert(pair, ()).is_none() {
             let impact = self.impact(store, pair);
             report(store, pair, ContactEventKind::Began(impact));
             if hit_threshold(store, pair).is_some() {
                 self.last_impulses.insert(pair, impact.impulse);
             }
+        }
+    }
+
+    /// Ends a pair that the engine does not hold, unless a system does.
+    fn release(&mut self, store: &mut Store, pair: Pair) {
+        if self.corrections.points.contains_key(&pair) && self.touching.contains(pair) {
+            self.unconfirmed.insert(pair);
+        } else {
+            self.end(store, pair);
         }
     }
 
@@ -135,12 +200,15 @@ impl Contacts {
         pairs: impl Iterator<Item = [ColliderIndex; 2]>,
     ) -> impl Iterator<Item = Contact> {
         let mut buffer = Vec::new();
-        pairs.map(move |sides| points::contact(store, sides, &self.unconfirmed, &mut buffer))
+        pairs.map(move |sides| {
+            points::contact(store, sides, &self.unconfirmed, &self.corrections, &mut buffer)
+        })
     }
 
     fn impact(&mut self, store: &Store, pair: Pair) -> Impact {
         let sides = by_body(store, pair);
-        points::contact(store, sides, &self.unconfirmed, &mut self.point_buffer).impact(store.dt)
+        points::contact(store, sides, &self.unconfirmed, &self.corrections, &mut self.point_buffer)
+            .impact(store.dt)
     }
 
     /// Prefetches the records that the events of the `coming` pairs will read.

@@ -6,6 +6,7 @@ use physics_core::collide::collide;
 use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::{ColliderIndex, ContactPoint, Pair};
 
+use super::Corrections;
 use crate::Contact;
 use crate::world::Store;
 
@@ -15,6 +16,7 @@ pub fn contact(
     store: &Store,
     [first, second]: [ColliderIndex; 2],
     unconfirmed: &BTreeSet<Pair>,
+    corrections: &Corrections,
     buffer: &mut Vec<ContactPoint>,
 ) -> Contact {
     let pair = Pair::new(first, second);
@@ -25,6 +27,7 @@ pub fn contact(
         // A body that diverges can spoil the engine's sums for the contacts near it.
         buffer.retain(|it| (it.position + it.normal + it.force + it.approach_speed).is_finite());
     }
+    corrections.apply(pair, buffer);
     if buffer.is_empty() {
         measure(store, pair, buffer);
     }

@@ -63,7 +63,7 @@ impl WarmUp {
             let is_still = !store.bodies_of(pair).iter().any(|body| has_changed(body.id));
             let holds = is_still || is_within_release_distance(store, pair);
             if !holds {
-                contacts.end(store, pair);
+                contacts.release(store, pair);
             }
             holds
         });

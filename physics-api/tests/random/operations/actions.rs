@@ -24,7 +24,11 @@ fn action(game: &mut Game, rng: &mut CallRng, body: Option<BodyId>) -> Action {
         2 | 3 => Wing::new(area(rng), rng.point(0.5)).wind(rng.velocity()).into(),
         4..7 => {
             let density = rng.number(500.0..=1500.0, 0.0..=MAX_DENSITY);
-            Buoyancy::new(rng.signed(2.0, MAX_DISTANCE)).density(density).into()
+            let mut water = Buoyancy::new(rng.signed(2.0, MAX_DISTANCE)).density(density);
+            water.bounds = rng.one_in(3).then(|| Aabb::around(rng.plain_vector(2.0), Vec3::ONE));
+            water.slope.x = rng.signed(0.3, 10.0);
+            water.drag_by_axis.z = rng.number(0.0..=10.0, 0.0..=1e4);
+            water.into()
         }
         7 => {
             let center = rng.plain_vector(3.0);

@@ -26,6 +26,11 @@ fn retune(wheel: &mut WheelDef, rng: &mut CallRng) {
 }
 
 fn def(rng: &mut CallRng, mass: f32) -> VehicleDef {
+    match rng.below(10) {
+        0 => return VehicleDef::motorcycle(rng.plain(1.0..=2.0), 0.3, mass.clamp(1.0, 1e4)),
+        1 => return VehicleDef::tracked(rng.plain(1.0..=4.0), 2.0, 0.3, mass.clamp(1.0, 1e4)),
+        _ => {}
+    }
     let mut def = VehicleDef::car(rng.plain(1.0..=3.0), rng.plain(1.0..=2.0), 0.35)
         .sized_for(mass.clamp(1.0, 1e4))
         .drive(rng.choose(&[Drive::Front, Drive::Rear, Drive::All]))
@@ -34,7 +39,8 @@ fn def(rng: &mut CallRng, mass: f32) -> VehicleDef {
     def.cast = rng.choose(&[WheelCast::Ray, WheelCast::Cylinder]);
     def.filter = rng.maybe(8, shapes::filter).unwrap_or_default();
     def.gearbox.automatic = !rng.one_in(4);
-    match rng.below(12) {
+    match rng.below(13) {
+        11 => def.max_lean = Some(rng.number(0.0..=1.0, 0.0..=1.5)),
         0 => def.axes = rng.rotation(),
         1 => def.engine.inertia = rng.number(0.1..=1.0, ROTOR),
         2 => def.engine.torque_curve = vec![(100.0, rng.number(0.0..=mass.min(300.0), RATING))],
@@ -73,7 +79,8 @@ pub fn control(game: &mut Game, rng: &mut CallRng) -> Outcome {
     let chassis = game.world.body(game.world.vehicle(vehicle)?.chassis())?;
     let (kind, mass) = (chassis.kind(), chassis.mass());
     let mut vehicle = game.world.vehicle_mut(vehicle)?;
-    match rng.below(6) {
+    match rng.below(7) {
+        3 => vehicle.reset(Pose::new(rng.point(2.0), rng.rotation())),
         0 => {
             rng.expect_invalid_if(kind != BodyKind::Dynamic);
             vehicle.set_def(def(rng, mass))

@@ -1,6 +1,10 @@
 //! Characters.
 
+pub mod abilities;
+pub mod crowds;
+pub mod decks;
 pub mod interactions;
+pub mod mass;
 pub mod walking;
 
 use crate::scenarios::helpers::*;

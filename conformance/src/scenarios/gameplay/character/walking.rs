@@ -12,6 +12,8 @@ scenarios! { "character" in "walking.rs":
     Contract jump "A jump rises v² / 2g and lands after 2v / g. There is no second one in the air, and a ceiling ends it.",
     Contract ledge "It falls off a ledge as ½ g t².",
     Contract gully "Between two steep sides it stands, walks and jumps.",
+    Contract funnels "In a pit of any number of steep sides it rests, and can jump out.",
+    Contract narrow_stairs "It climbs steep stairs that have room for a foot, and not a wall that is made of narrow ones.",
     Contract overlaps "It gets out of the ground and out of a wall that is put on it.",
     Contract crouching "It fits under a beam only crouching, and stands up only beyond it.",
     Contract one_way "It jumps up through a one-way platform and lands on it.",
@@ -242,6 +244,73 @@ fn gully(trial: &Trial) -> Fallible {
     trial.count("steps in the air along it", airborne(&walk.go(Vec3::Z * 2.0, 1.0)?), 0);
     trial.near("way along it", walk.position()?.z, 2.0, POSITION_TOLERANCE, "m");
     trial.holds("it can jump", walk.control()?.jump(3.0)?);
+    Ok(())
+}
+
+fn funnels(trial: &Trial) -> Fallible {
+    for (name, build) in each_build() {
+        for sides in 3..=6_u8 {
+            let side = |side: u8| {
+                let turn = Quat::from_rotation_y(TAU * f32::from(side) / f32::from(sides));
+                ramp(0.0, 55.0).rotation(turn * Quat::from_rotation_z(1.0))
+            };
+            let def = build.clone().position(Vec3::new(0.3, 2.0, 0.1));
+            let mut walk = Walk::of(trial, def, (0..sides).map(side))?;
+            walk.go(Vec3::ZERO, 2.0)?;
+            let (name, rest) = (format!("a {name} among {sides} sides"), walk.position()?);
+            let path = walk.go(Vec3::ZERO, 0.5)?;
+            trial.small(
+                format!("jitter of {name}"),
+                greatest(path.iter().map(|it| it.0.distance(rest))),
+                0.002,
+                "m",
+            );
+            walk.control()?.jump(5.0)?;
+            let path = walk.go(Vec3::ZERO, 1.0)?;
+            trial.near(
+                format!("jump of {name}"),
+                greatest(path.iter().map(|it| it.0.y)) - rest.y,
+                12.5 / G,
+                POSITION_TOLERANCE,
+                "m",
+            );
+        }
+    }
+    Ok(())
+}
+
+fn narrow_stairs(trial: &Trial) -> Fallible {
+    for (name, build) in each_build() {
+        for (rise, tread, climbs) in [
+            (0.3, 0.02, false),
+            (0.3, 0.1, false),
+            (0.05, 0.01, false),
+            (0.3, 0.2, true),
+            (0.03, 0.05, true),
+        ] {
+            let count = (1.5_f32 / rise).round() as u8;
+            let stair = |step: u8| {
+                slab(
+                    [1.0 + tread * f32::from(step), 0.0, -5.0],
+                    [30.0, rise * f32::from(step + 1), 5.0],
+                )
+            };
+            for speed in [1.0, 5.0] {
+                let mut walk =
+                    Walk::of(trial, build.clone(), (0..count).map(stair).chain([floor()]))?;
+                walk.go(east(speed), 6.0 / speed)?;
+                let name =
+                    format!("height of a {name} on steps of {rise} by {tread} m at {speed} m/s");
+                trial.near(
+                    name,
+                    walk.position()?.y,
+                    if climbs { 1.5 } else { 0.0 },
+                    POSITION_TOLERANCE,
+                    "m",
+                );
+            }
+        }
+    }
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Vehicles, and the cars that they are tried with.
 
 pub mod driving;
+pub mod kinds;
 pub mod real_cars;
 pub mod roads;
 

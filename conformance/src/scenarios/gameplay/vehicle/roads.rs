@@ -11,6 +11,9 @@ scenarios! { "vehicle" in "roads.rs":
     Fidelity on_a_bridge "A car crosses a bridge of light hinged planks without being thrown.",
     Fidelity with_cargo "A parked car with a heavy load on its roof does not creep down a slope.",
     Contract carried "A braked car goes along with a platform or a belt.",
+    Contract on_a_ferry "A braked car stays in its place on a deck that speeds up or turns for 20 s.",
+    Contract rubble "By either cast, nothing that a wheel rolls over leaves faster than the top of the wheel.",
+    Contract narrow_kerb "At up to 70 m/s, each wheel rises over a kerb that is narrower than a step's travel.",
     Contract sleep "A parked car sleeps, and wakes when it gets throttle or loses its road.",
     Contract bump_stops "After a hard landing no wheel is far past its stop, and the car does not leap.",
     Contract kerb_at_speed "By either cast, a kerb at 15 m/s does not throw the car, and it parks beyond and sleeps.",
@@ -126,6 +129,91 @@ fn carried(trial: &Trial) -> Fallible {
             0.02,
             "m/s",
         );
+    }
+    Ok(())
+}
+
+fn on_a_ferry(trial: &Trial) -> Fallible {
+    type Course = fn(f32) -> Pose;
+    let courses: [(&str, Course); 3] = [
+        ("along", |time| onward(0.75 * time * time).into()),
+        ("across", |time| (Vec3::X * 0.25 * time * time).into()),
+        ("round", |time| Pose::new(Vec3::ZERO, Quat::from_rotation_y(0.0125 * time * time))),
+    ];
+    for (name, course) in courses {
+        let mut scene = earth(trial)?;
+        let deck = scene.add_body(kinematic(
+            cuboid(20.0, 1.0, 20.0).position(up(-0.5)).friction(1.0),
+            Vec3::ZERO,
+        ))?;
+        let mut run = Run::on(scene, [], BMW.chassis().position(Vec3::X * 4.0), BMW.def())?;
+        for step in 1..=1200_u16 {
+            run.scene.body_mut(deck)?.move_to(course(f32::from(step) * DT))?;
+            run.drive(pedals().brake(1.0), DT)?;
+        }
+        let place = course(20.0).inverse_transform_point(run.position()?);
+        trial.vector(format!("place after going {name}"), place, Vec3::X * 4.0, 0.02, "m");
+    }
+    Ok(())
+}
+
+fn rubble(trial: &Trial) -> Fallible {
+    let things = [
+        ("brick", cuboid(0.2, 0.07, 0.1), 2.5),
+        ("plank", cuboid(2.0, 0.04, 0.2), 10.0),
+        ("lath", cuboid(1.0, 0.01, 0.04), 0.2),
+        ("stone", sphere(0.035), 0.5),
+        ("can", lying_cylinder(0.03, 0.12), 0.02),
+    ];
+    for (name, thing, mass) in things {
+        for (cast, aside) in
+            [WheelCast::Ray, WheelCast::Cylinder].into_iter().flat_map(|it| [(it, 0.0), (it, 0.9)])
+        {
+            let half_size = thing.shape.bounds(&Pose::new(Vec3::ZERO, thing.rotation)).half_size();
+            let place = Vec3::new(aside * half_size.x - 0.5 * BMW.track, half_size.y, -3.0);
+            let mut scene = earth(trial)?;
+            let thing = scene.add_body(dynamic(thing.clone(), place).mass(mass))?;
+            let ground = [fixed(Terrain::flat().mesh()?.friction(1.0), Vec3::ZERO)];
+            let mut run = Run::on(
+                scene,
+                ground,
+                BMW.chassis().linear_velocity(onward(2.0)),
+                BMW.def().cast(cast),
+            )?;
+            run.shift(Gear::Neutral)?;
+            let speeds = run.scene.trace(3.0, |scene| Ok(scene.velocity(thing)?.length()))?;
+            trial.small(
+                format!("speed of a {name} by {cast:?}, {aside} off centre"),
+                greatest(speeds),
+                4.0,
+                "m/s",
+            );
+        }
+    }
+    Ok(())
+}
+
+fn narrow_kerb(trial: &Trial) -> Fallible {
+    for cast in [WheelCast::Ray, WheelCast::Cylinder] {
+        for (speed, distance) in [(8.0, 6.03), (30.0, 6.2), (70.0, 6.0), (70.0, 6.4), (70.0, 6.8)] {
+            let kerb = fixed(cuboid(9.0, 0.2, 0.15).friction(1.0), onward(distance));
+            let chassis = BMW.chassis().linear_velocity(onward(speed));
+            let mut run =
+                Run::on(sleepless(trial)?, [road(1.0), kerb], chassis, BMW.def().cast(cast))?;
+            run.shift(Gear::Neutral)?;
+            let car = run.car;
+            let rises = run.scene.trace(12.0 / speed, |it| {
+                Ok(Vec::from_iter(it.vehicle(car)?.wheels().map(|wheel| wheel.rise)))
+            })?;
+            let lowest = least((0..4).map(|wheel| greatest(rises.iter().map(|all| all[wheel]))));
+            trial.near(
+                format!("rise by {cast:?} at {speed} m/s after {distance} m"),
+                lowest,
+                0.1,
+                0.03,
+                "m",
+            );
+        }
     }
     Ok(())
 }

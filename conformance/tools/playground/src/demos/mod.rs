@@ -1,7 +1,7 @@
 //! Scenes that are made to be played with.
 
-mod car;
 mod character;
+mod vehicles;
 mod yard;
 
 use physics_api::Error;
@@ -23,7 +23,17 @@ pub const DEMOS: &[Demo] = &[
     Demo {
         name: "car",
         description: "A car with a handbrake, among ramps, barrels and hills.",
-        build: car::build,
+        build: vehicles::car,
+    },
+    Demo {
+        name: "motorcycle",
+        description: "A motorcycle that balances and leans by itself, on the same course.",
+        build: vehicles::motorcycle,
+    },
+    Demo {
+        name: "tank",
+        description: "A tracked vehicle that turns on the spot, on the same course.",
+        build: vehicles::tank,
     },
     Demo {
         name: "character",

@@ -1,13 +1,35 @@
-//! A car, and room to drive it.
+//! Vehicles, and room to drive them.
 
-use physics_api::Error;
 use physics_api::prelude::*;
+use physics_api::{Error, WheelCast};
 
 use super::{add_pyramid, ramp};
 
-pub fn build(world: &mut AnyWorld) -> Result<(), Error> {
+pub fn car(world: &mut AnyWorld) -> Result<(), Error> {
+    add_car(world).and_then(|()| add_course(world))
+}
+
+pub fn motorcycle(world: &mut AnyWorld) -> Result<(), Error> {
+    let frame = ColliderDef::new(Shape::cuboid(Vec3::new(0.3, 0.45, 1.3))).position(Vec3::Y * 0.6);
+    let rider = ColliderDef::new(Shape::capsule(0.2, 0.45)).position(Vec3::new(0.0, 1.2, 0.15));
+    let chassis =
+        BodyDef::dynamic().colliders([frame, rider]).mass(250.0).center_of_mass(Vec3::Y * 0.6);
+    let chassis = world.add_body(chassis)?;
+    world.add_vehicle(chassis, VehicleDef::motorcycle(1.45, 0.32, 250.0))?;
+    add_course(world)
+}
+
+pub fn tank(world: &mut AnyWorld) -> Result<(), Error> {
+    let hull = ColliderDef::new(Shape::cuboid(Vec3::new(2.1, 0.9, 4.6))).position(Vec3::Y * 0.95);
+    let turret = ColliderDef::new(Shape::cylinder(0.8, 0.5)).position(Vec3::Y * 1.65);
+    let chassis = world.add_body(BodyDef::dynamic().colliders([hull, turret]).mass(12e3))?;
+    let def = VehicleDef::tracked(3.6, 2.5, 0.35, 12e3).cast(WheelCast::Cylinder);
+    world.add_vehicle(chassis, def)?;
+    add_course(world)
+}
+
+fn add_course(world: &mut AnyWorld) -> Result<(), Error> {
     world.add_body(BodyDef::fixed().collider(ColliderDef::new(basin()?).friction(1.0)))?;
-    add_car(world)?;
     world.add_body(ramp(Vec3::new(5.0, 1.4, 9.0), Vec3::new(-9.0, 0.0, -22.0))?)?;
     world.add_body(ramp(Vec3::new(5.0, 0.7, 6.0), Vec3::new(18.0, 0.0, -15.0))?)?;
     add_pyramid(world, 6, 0.8, 25.0, Vec3::new(0.0, 0.0, -35.0))?;
