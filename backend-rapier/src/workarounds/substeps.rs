@@ -14,6 +14,7 @@ use std::mem::replace;
 use physics_core::fallback::substeps::{JointStatus, Rate, SubstepRequest};
 use physics_core::{BodyState, JointIndex};
 use rapier3d::prelude::RigidBodyHandle;
+use rustc_hash::FxHashMap;
 
 use super::reactions::last_impulse;
 use crate::scene::Scene;
@@ -41,6 +42,13 @@ pub fn assign_to_islands(scene: &mut Scene, dt: f32) {
     }
     let is_jointed = |&body: &_| scene.is_dynamic(body) && !scene.bodies[body].joints.is_empty();
     let mut seeds = Vec::from_iter(scene.awake.iter().copied().filter(is_jointed));
+    for joint in seeds.iter().flat_map(|&body| &scene.bodies[body].joints) {
+        let [one, other] = scene.joints[*joint].sides;
+        let links = [(one, other), (other, one)].into_iter();
+        for (carrier, body) in links.filter(|link| scene.is_moving_kinematic(link.0)) {
+            island.hung_from.entry(carrier).or_default().push(body);
+        }
+    }
     if !seeds.is_empty() {
         // Carriers come first, as only they find what has no contact with them yet.
         seeds.splice(..0, scene.awake.iter().copied().filter(|&it| scene.is_moving_kinematic(it)));
@@ -68,6 +76,8 @@ struct Island {
     joints: Vec<JointIndex>,
     /// Whether a moving kinematic body links them.
     is_carried: bool,
+    /// The bodies that are jointed to each such carrier in the world, which keeps no list of its own.
+    hung_from: FxHashMap<RigidBodyHandle, Vec<RigidBodyHandle>>,
 }
 
 impl Island {
@@ -85,6 +95,7 @@ impl Island {
                 continue;
             }
             self.is_carried |= is_carrier;
+            stack.extend(self.hung_from.get(&body).into_iter().flatten());
             self.bodies.extend((!is_carrier).then_some(body));
             for &joint in &scene.bodies[body].joints {
                 if scene.joints[joint].dynamic_sides().next() == Some(body) {
@@ -99,16 +110,11 @@ impl Island {
             }
             for &own in scene.world.bodies[body].colliders().iter().filter(|_| is_carrier) {
                 let reach = PREDICTION_DISTANCE + scene.velocity(body).linear.length() * dt;
-                queries::overlapping(
-                    scene,
-                    &scene.placed(own).bounds().grown(reach),
-                    &mut |other| {
-                        let other = scene.colliders[scene.collider_handles[other]].body;
-                        stack.extend(
-                            Some(other).filter(|&it| !scene.world.bodies[it].is_sleeping()),
-                        );
-                    },
-                );
+                let bounds = scene.placed(own).bounds().grown(reach);
+                queries::overlapping(scene, &bounds, &mut |other| {
+                    let other = scene.colliders[scene.collider_handles[other]].body;
+                    stack.extend(Some(other).filter(|&it| !scene.world.bodies[it].is_sleeping()));
+                });
             }
         }
     }
