@@ -84,6 +84,9 @@ package_name() {
         apt-get:libclang) echo libclang-dev ;;
         apt-get:c++) echo g++ ;;
         apt-get:clippy) echo rust-clippy ;;
+        apt-get:node | dnf:node | pacman:node) echo nodejs ;;
+        *:qemu-aarch64) echo qemu-user ;;
+        apt-get:aarch64-linux-gnu-gcc) echo crossbuild-essential-arm64 ;;
         apt-get:Xvfb) echo xvfb ;;
         apt-get:libGL) echo libgl1 ;;
         apt-get:libXi) echo libxi6 ;;

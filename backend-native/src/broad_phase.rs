@@ -10,7 +10,7 @@ use crate::parallel::{Queue, Workers};
 use crate::tuning::GRAIN;
 use crate::world::{World, pairs};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct BroadPhase {
     new_pairs: Queue<Pair>,
 }

@@ -20,7 +20,7 @@ use crate::world::colliders::Collider;
 
 type Obstacles = SmallVec<[ColliderIndex; 32]>;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Ccd {
     /// The bodies that the solver took far from their predicted motion.
     pub fast_bodies: Queue<(BodyIndex, BodySweep)>,
@@ -28,7 +28,6 @@ pub struct Ccd {
 }
 
 /// The part of a body's step that is swept.
-#[derive(Clone)]
 struct Leg {
     sweep: BodySweep,
     /// The fraction of the step before it, and how far the body moved in that.

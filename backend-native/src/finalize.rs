@@ -8,13 +8,13 @@ use physics_core::prefetch::AHEAD;
 use physics_core::{Aabb, BodyIndex, ColliderIndex, DenseIndex, Motion, Report, Step};
 
 use crate::containment::FixedGeometry;
-use crate::parallel::{DisjointSlice, DisjointSlots, Queue, Workers};
+use crate::parallel::{DisjointSlots, DisjointVec, Queue, Workers};
 use crate::tuning::GRAIN;
 use crate::world::World;
 use crate::world::bodies::Activity;
 use crate::world::proxies::new_fat_bounds;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Finalizer {
     /// The bodies that this step simulates, each once.
     awake: Vec<BodyIndex>,
@@ -62,8 +62,8 @@ impl Finalizer {
         workers: Workers,
     ) {
         let colliders = DisjointSlots::new(&mut world.colliders);
-        let motions = DisjointSlice::new(&mut world.bodies.motions);
-        let checked_poses = DisjointSlice::new(&mut world.bodies.checked_poses);
+        let motions = DisjointVec::new(&mut world.bodies.motions);
+        let checked_poses = DisjointVec::new(&mut world.bodies.checked_poses);
         let (awake, bodies) = (&self.awake, &world.bodies.all);
         let (tree, filter) = (&world.proxies.trees.fixed, &world.joints.filter);
         let fixed = FixedGeometry { tree, colliders: &colliders, pairs: &world.pairs, filter };

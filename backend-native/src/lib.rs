@@ -7,6 +7,8 @@
 //! Unsafe code only lets threads share a loop, and write to different elements of one table. See
 //! `parallel/`.
 
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+
 mod broad_phase;
 mod ccd;
 mod containment;
@@ -29,6 +31,8 @@ mod world;
 use std::fmt;
 
 use fearless_simd::Level;
+#[cfg(feature = "serde")]
+use physics_core::stored;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
     ContactPoint, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings, Step,
@@ -42,9 +46,9 @@ use world::World;
 const NAME: &str = "native";
 
 /// Our own engine.
-#[derive(Clone)]
 pub struct NativeBackend {
     settings: Settings,
+    level: Level,
     pool: Option<WorkerPool>,
     world: World,
     pipeline: Pipeline,
@@ -63,7 +67,15 @@ impl NativeBackend {
     fn at_level(settings: &Settings, level: Level) -> Result<Self, Error> {
         let pool = WorkerPool::new(settings.threads).map_err(|error| Error::engine(NAME, error))?;
         let (world, pipeline) = (World::default(), Pipeline::new(level));
-        Ok(Self { settings: *settings, pool, world, pipeline })
+        Ok(Self { settings: *settings, level, pool, world, pipeline })
+    }
+}
+
+impl Clone for NativeBackend {
+    fn clone(&self) -> Self {
+        let (pool, world, pipeline) =
+            (self.pool.clone(), self.world.clone(), Pipeline::new(self.level));
+        Self { pool, world, pipeline, ..*self }
     }
 }
 
@@ -147,6 +159,24 @@ impl Backend for NativeBackend {
 
     fn duplicate(&self) -> Result<Box<dyn Backend>, Error> {
         Ok(Box::new(self.clone()))
+    }
+
+    fn copy_from(&mut self, other: &dyn Backend) -> bool {
+        let Some(other) = other.downcast_ref::<Self>() else { return false };
+        self.settings = other.settings.with_threads(self.settings.threads);
+        self.world.clone_from(&other.world);
+        true
+    }
+
+    #[cfg(feature = "serde")]
+    fn export(&self) -> Option<Vec<u8>> {
+        Some(stored::encode(&self.world))
+    }
+
+    #[cfg(feature = "serde")]
+    fn import(&mut self, state: &[u8]) -> Result<(), Error> {
+        self.world = stored::decode(state)?;
+        self.world.validate().ok_or_else(|| stored::invalid_state("its parts do not agree"))
     }
 
     fn blank(&self, settings: &Settings) -> Result<Box<dyn Backend>, Error> {

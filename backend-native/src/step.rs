@@ -13,8 +13,7 @@ use crate::solver::Solver;
 use crate::tuning::MIN_PARALLEL_BODIES;
 use crate::world::World;
 
-/// The stages, which keep their buffers from step to step.
-#[derive(Clone)]
+/// The stages. They keep their buffers from step to step, and nothing that changes a result.
 pub struct Pipeline {
     broad_phase: BroadPhase,
     narrow_phase: NarrowPhase,

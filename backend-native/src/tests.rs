@@ -13,7 +13,7 @@ use crate::NativeBackend;
 use crate::simd::Real;
 
 /// Every instruction set that this processor has.
-fn levels() -> Vec<Level> {
+pub fn levels() -> Vec<Level> {
     let mut levels = vec![Level::fallback(), Level::baseline(), Level::new()];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     levels.extend(Level::new().as_avx2().map(Level::Avx2));

@@ -45,10 +45,12 @@ fn build() -> Result<(), String> {
 }
 
 fn find_ode(link: bool) -> Result<pkg_config::Library, String> {
-    pkg_config::Config::new()
-        .atleast_version(OLDEST_ODE)
-        .cargo_metadata(link)
-        .probe("ode")
+    let probe = |name| {
+        pkg_config::Config::new().atleast_version(OLDEST_ODE).cargo_metadata(link).probe(name)
+    };
+    // Fedora has both, and its plain `ode` is in single precision.
+    probe("ode-double")
+        .or_else(|_| probe("ode"))
         .map_err(|error| format!("ODE {OLDEST_ODE} or later was not found: {error}"))
 }
 

@@ -1,5 +1,6 @@
 //! Bodies, as the adapter keeps them between solves.
 
+use educe::Educe;
 use physics_core::glam::DVec3;
 use physics_core::limits::MAX_SPEED;
 use physics_core::{
@@ -14,7 +15,9 @@ use crate::scene::Scene;
 use crate::tuning::CLOSED_ERROR;
 use crate::workarounds::split_impulses::Tear;
 
-#[derive(Clone)]
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Body {
     pub spec: BodySpec,
     /// The centre of mass and principal axes, which ODE needs a body's frame to be.
@@ -33,6 +36,7 @@ pub struct Body {
     /// Whether it is in the island that is being advanced.
     pub in_island: bool,
     /// Its body in ODE, during a solve.
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub in_ode: Option<EngineBody>,
     /// Whether a contact pushed it in the last solve.
     pub pushed: bool,

@@ -9,6 +9,7 @@ use crate::tuning::{MAX_SUBSTEP, MIN_SUBSTEPS};
 
 /// The step that is being taken, and how far it has got.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Clock {
     pub dt: f64,
     pub gravity: DVec3,

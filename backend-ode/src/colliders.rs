@@ -2,37 +2,33 @@
 
 use std::collections::BTreeMap;
 
+use educe::Educe;
 use physics_core::collide::Placed;
 use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::fallback::prediction::angular_bound;
 use physics_core::glam::Vec3;
-use physics_core::{Aabb, BodyIndex, ColliderIndex, ColliderSpec, Error, Pair, Proxy};
+use physics_core::{Aabb, BodyIndex, ColliderIndex, ColliderSpec, Pair, Proxy, Reused};
 use smallvec::SmallVec;
 
 use crate::bodies::Body;
 use crate::contacts::{self, Contact, ContactIndex};
 use crate::convert::Frame;
-use crate::engine::Geom;
 use crate::scene::Scene;
 use crate::tuning::{BOUNDS_LEAD, BOUNDS_MARGIN};
 
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Collider {
     pub spec: ColliderSpec,
-    /// `None` if its contacts are all core's, or if ODE refused it and the next step fails.
-    pub geom: Option<Geom>,
     /// Its box in the tree, which has room to move in.
     pub bounds: Aabb,
     proxy: Proxy,
     /// Its contact with each collider whose box overlaps its own.
-    pub contacts: BTreeMap<ColliderIndex, ContactIndex>,
+    pub contacts: Reused<BTreeMap<ColliderIndex, ContactIndex>>,
 }
 
 impl Collider {
-    pub fn copy(&self) -> Result<Self, Error> {
-        let geom = Geom::new(self.spec.shape.geometry())?;
-        Ok(Self { spec: self.spec.clone(), geom, contacts: self.contacts.clone(), ..*self })
-    }
-
     /// Where it is when its body is at `frame`.
     pub fn frame(&self, body: &Body, frame: Frame) -> Frame {
         frame * body.offset * self.spec.pose.into()
@@ -47,16 +43,12 @@ impl Collider {
 }
 
 pub fn insert(scene: &mut Scene, index: ColliderIndex, spec: &ColliderSpec) {
-    let geom = Geom::new(spec.shape.geometry())
-        .map_err(|error| scene.failure = Some(error))
-        .ok()
-        .flatten();
     let body = &mut scene.bodies[spec.body];
     body.colliders.push(index);
     let bounds = spec.shape.bounds(&(body.state().pose * spec.pose)).grown(BOUNDS_MARGIN);
     let proxy = scene.trees.get_mut(body.is_dynamic()).insert(&bounds, index);
-    let contacts = BTreeMap::new();
-    scene.colliders.insert(index, Collider { spec: spec.clone(), geom, bounds, proxy, contacts });
+    let contacts = Reused::default();
+    scene.colliders.insert(index, Collider { spec: spec.clone(), bounds, proxy, contacts });
     find_pairs(scene, index);
 }
 

@@ -1,5 +1,6 @@
 //! Pairs of colliders that are near each other, and what a step did to them.
 
+use educe::Educe;
 use physics_core::contact::{RELEASE_DISTANCE, touches};
 use physics_core::fallback::warm_start::nearest_point;
 use physics_core::glam::DVec3;
@@ -11,7 +12,9 @@ use crate::workarounds::speculative::Point;
 dense_index!(pub ContactIndex);
 
 /// Two colliders whose boxes overlap.
-#[derive(Clone)]
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Contact {
     pub pair: Pair,
     pub bodies: [BodyIndex; 2],

@@ -7,6 +7,7 @@ use physics_core::{Pose, Velocity, math};
 
 /// A [`Pose`] in double precision.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Frame {
     pub position: DVec3,
     pub rotation: DQuat,
@@ -52,6 +53,7 @@ impl Mul for Frame {
 
 /// A [`Velocity`] in double precision.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Twist {
     pub linear: DVec3,
     pub angular: DVec3,
@@ -76,6 +78,7 @@ impl From<Velocity> for Twist {
 
 /// A force at the centre of mass and a torque, in world axes.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Wrench {
     pub force: DVec3,
     pub torque: DVec3,

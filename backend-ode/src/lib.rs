@@ -24,6 +24,8 @@ mod workarounds;
 
 use std::fmt;
 
+#[cfg(feature = "serde")]
+use physics_core::stored;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
     ContactPoint, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings, Step,
@@ -75,7 +77,7 @@ impl Backend for OdeBackend {
             OneWayColliders | TriangleMaterials | Bullets => Support::Adapter,
             SliderJoints | DistanceJoints | WheelJoints | SixAxisJoints => Support::Adapter,
             GyroscopicMotion | Damping | LockedAxes | Restitution => Support::Adapter,
-            Sleep | SpatialIndex => Support::Adapter,
+            Sleep | SpatialIndex | ExactSaves => Support::Adapter,
             _ => Support::Missing,
         }
     }
@@ -137,7 +139,22 @@ impl Backend for OdeBackend {
     }
 
     fn duplicate(&self) -> Result<Box<dyn Backend>, Error> {
-        Ok(Box::new(Self { scene: snapshot::duplicate(&self.scene)? }))
+        Ok(Box::new(Self { scene: self.scene.clone() }))
+    }
+
+    fn copy_from(&mut self, other: &dyn Backend) -> bool {
+        other.downcast_ref::<Self>().map(|other| self.scene.clone_from(&other.scene)).is_some()
+    }
+
+    #[cfg(feature = "serde")]
+    fn export(&self) -> Option<Vec<u8>> {
+        Some(stored::encode(&self.scene))
+    }
+
+    #[cfg(feature = "serde")]
+    fn import(&mut self, state: &[u8]) -> Result<(), Error> {
+        self.scene = Scene { settings: self.scene.settings, ..stored::decode(state)? };
+        Ok(())
     }
 
     fn blank(&self, settings: &Settings) -> Result<Box<dyn Backend>, Error> {

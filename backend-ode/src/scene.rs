@@ -2,21 +2,27 @@
 
 use std::collections::BTreeSet;
 
+use educe::Educe;
 use physics_core::fallback::broad_phase::Trees;
 use physics_core::fallback::joint_filter::JointFilter;
-use physics_core::{BodyIndex, ColliderIndex, Error, Islands, JointIndex, Settings, Slots};
+use physics_core::{BodyIndex, ColliderIndex, Error, Islands, JointIndex, Reused, Settings, Slots};
 
 use crate::bodies::Body;
 use crate::clock::Clock;
 use crate::colliders::Collider;
 use crate::contacts::{Contact, ContactIndex};
-use crate::engine::Engine;
 use crate::joints::Joint;
+use crate::snapshot::OwnEngine;
 
 /// The world's state, and the ODE world that solves one island of it at a time.
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Scene {
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub settings: Settings,
-    pub engine: Engine,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub engine: OwnEngine,
     pub bodies: Slots<BodyIndex, Body>,
     pub colliders: Slots<ColliderIndex, Collider>,
     pub joints: Slots<JointIndex, Joint>,
@@ -26,30 +32,15 @@ pub struct Scene {
     pub trees: Trees,
     pub islands: Islands<()>,
     /// The kinematic bodies that have a velocity.
-    pub moving_kinematics: BTreeSet<BodyIndex>,
+    pub moving_kinematics: Reused<BTreeSet<BodyIndex>>,
     /// The contacts that this step has updated.
     pub updated_contacts: Vec<ContactIndex>,
     pub clock: Clock,
-    /// What went wrong outside a step, for the next one to report.
-    pub failure: Option<Error>,
 }
 
 impl Scene {
     pub fn new(settings: &Settings) -> Result<Self, Error> {
-        Ok(Self {
-            settings: *settings,
-            engine: Engine::new()?,
-            bodies: Slots::default(),
-            colliders: Slots::default(),
-            joints: Slots::default(),
-            joint_filter: JointFilter::default(),
-            contacts: Slots::default(),
-            trees: Trees::default(),
-            islands: Islands::default(),
-            moving_kinematics: BTreeSet::new(),
-            updated_contacts: Vec::new(),
-            clock: Clock::default(),
-            failure: None,
-        })
+        let mut scene = Self { settings: *settings, ..Self::default() };
+        scene.engine.start().map(|()| scene)
     }
 }

@@ -1,28 +1,42 @@
-//! Copying a world. No state hides in ODE, so its own objects are made anew.
+//! Copying a world. No state hides in ODE, so a copy needs none of its objects.
 
-use physics_core::{Error, Slots};
+use std::ops::{Deref, DerefMut};
+
+use physics_core::Error;
 
 use crate::engine::Engine;
-use crate::scene::Scene;
 
-pub fn duplicate(scene: &Scene) -> Result<Scene, Error> {
-    let mut colliders = Slots::default();
-    for (index, collider) in scene.colliders.iter() {
-        colliders.insert(index, collider.copy()?);
+/// A world's own [`Engine`]. A copy of the world has none until it steps.
+#[derive(Default)]
+pub struct OwnEngine(Option<Engine>);
+
+impl OwnEngine {
+    pub fn start(&mut self) -> Result<(), Error> {
+        if self.0.is_none() {
+            self.0 = Some(Engine::new()?);
+        }
+        Ok(())
     }
-    Ok(Scene {
-        settings: scene.settings,
-        engine: Engine::new()?,
-        colliders,
-        bodies: scene.bodies.clone(),
-        joints: scene.joints.clone(),
-        joint_filter: scene.joint_filter.clone(),
-        contacts: scene.contacts.clone(),
-        trees: scene.trees.clone(),
-        islands: scene.islands.clone(),
-        moving_kinematics: scene.moving_kinematics.clone(),
-        updated_contacts: scene.updated_contacts.clone(),
-        clock: scene.clock.clone(),
-        failure: scene.failure.clone(),
-    })
+}
+
+impl Clone for OwnEngine {
+    fn clone(&self) -> Self {
+        Self(None)
+    }
+
+    fn clone_from(&mut self, _: &Self) {}
+}
+
+impl Deref for OwnEngine {
+    type Target = Engine;
+
+    fn deref(&self) -> &Engine {
+        self.0.as_ref().expect("each step starts it")
+    }
+}
+
+impl DerefMut for OwnEngine {
+    fn deref_mut(&mut self) -> &mut Engine {
+        self.0.as_mut().expect("each step starts it")
+    }
 }

@@ -128,7 +128,8 @@ pub fn run_quick_step(
     let contacts = island.contacts.iter().map(|&it| add_contact_to_engine(scene, it, span, goal));
     let contacts = contacts.collect();
     let seed = scene.clock.substep as u32;
-    scene.engine.solve(length(scene, span), substeps::iterations(scene, island, span), seed)?;
+    let (length, iterations) = (length(scene, span), substeps::iterations(scene, island, span));
+    scene.engine.solve(length, iterations, seed)?;
     Ok(Entries { joints, contacts })
 }
 

@@ -11,7 +11,7 @@ use crate::scene::Scene;
 use crate::workarounds::speculative;
 
 pub fn run(scene: &mut Scene, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
-    scene.failure.take().map_or(Ok(()), Err)?;
+    scene.engine.start()?;
     scene.clock.start(step, scene.settings.max_substeps);
     set_loads(scene, step.loads, |load| Wrench {
         force: load.force.as_dvec3(),
@@ -66,7 +66,7 @@ fn find_contacts(scene: &mut Scene) -> Result<(), Error> {
 }
 
 fn advance_kinematic_bodies(scene: &mut Scene) {
-    for &index in &scene.moving_kinematics {
+    for &index in scene.moving_kinematics.iter() {
         let body = &mut scene.bodies[index];
         body.frame = body.frame_at(scene.clock.substep_length());
     }

@@ -15,6 +15,7 @@ use crate::workarounds::{locked_axes, sleep};
 use crate::{colliders, joints, queries};
 
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Body {
     pub spec: BodySpec,
     /// Its index in the front end.
@@ -53,6 +54,7 @@ pub struct Body {
 
 /// What a jointed body's island last requested and got.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Substeps {
     pub request: SubstepRequest,
     pub count: usize,
@@ -104,7 +106,11 @@ pub fn update(scene: &mut Scene, index: BodyIndex, spec: &BodySpec) {
 pub fn remove(scene: &mut Scene, index: BodyIndex) {
     let handle = scene.body_handles.remove(index);
     scene.bodies.remove(handle);
-    scene.world.remove_body(handle);
+    if scene.world.impulse_joints.attached_joints(handle).next().is_some() {
+        scene.joint_edits.removed_bodies.push(handle);
+    } else {
+        scene.world.remove_body(handle);
+    }
 }
 
 pub fn set_pose(scene: &mut Scene, index: BodyIndex, pose: Pose) {
@@ -130,6 +136,8 @@ pub fn set_pose(scene: &mut Scene, index: BodyIndex, pose: Pose) {
             collider.set_position_wrt_parent(
                 collider.position_wrt_parent().copied().unwrap_or_default(),
             );
+            // Only with this flag do the others survive a save: see `workarounds::saving`.
+            collider.set_shape(collider.shared_shape().clone());
         }
         scene.move_pieces(handle);
     }

@@ -13,6 +13,7 @@ use crate::workarounds::locked_axes::plane_normal;
 use crate::workarounds::speculative::ContactMode;
 
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Collider {
     pub index: ColliderIndex,
     pub body: RigidBodyHandle,

@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use educe::Educe;
 use physics_core::{Aabb, Filter, LockedAxes, Pose, Slots, dense_index};
 use rapier3d::prelude as rapier;
 
@@ -54,7 +55,9 @@ impl From<rapier::ColliderHandle> for ArenaIndex {
 }
 
 /// The adapter's records under Rapier's handles, in which a step's results arrive.
-#[derive(Clone)]
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ByHandle<T>(Slots<ArenaIndex, T>);
 
 impl<T> Default for ByHandle<T> {

@@ -71,7 +71,7 @@ impl Backend for RapierBackend {
             JointMotors | Sleep | SpatialIndex | Threads | Snapshots => Support::Engine,
             ConvexHulls | LockedAxes | Restitution => Support::Shared,
             GyroscopicMotion | Conveyors | DistanceJoints | SixAxisJoints => Support::Shared,
-            JointLimits | JointSprings | JointReactions | Loading => Support::Shared,
+            JointLimits | JointSprings | JointReactions | Loading | ExactSaves => Support::Shared,
             Cylinders | RollingResistance | OneWayColliders | TriangleMaterials => Support::Adapter,
             Meshes | Heightfields | Bullets | WheelJoints | JointFriction => Support::Adapter,
             _ => Support::Missing,
@@ -139,6 +139,20 @@ impl Backend for RapierBackend {
 
     fn duplicate(&self) -> Result<Box<dyn Backend>, Error> {
         Ok(Box::new(snapshot::duplicate(self)))
+    }
+
+    fn copy_from(&mut self, other: &dyn Backend) -> bool {
+        other.downcast_ref().map(|other| snapshot::copy_from(self, other)).is_some()
+    }
+
+    #[cfg(feature = "serde")]
+    fn export(&self) -> Option<Vec<u8>> {
+        Some(physics_core::stored::encode(&(&self.scene, &self.pipeline)))
+    }
+
+    #[cfg(feature = "serde")]
+    fn import(&mut self, state: &[u8]) -> Result<(), Error> {
+        snapshot::import(self, state)
     }
 
     fn blank(&self, settings: &Settings) -> Result<Box<dyn Backend>, Error> {

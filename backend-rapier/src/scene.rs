@@ -1,5 +1,6 @@
 //! The state that all parts of the adapter work on.
 
+use educe::Educe;
 use physics_core::collide::Placed;
 use physics_core::fallback::joint_filter::JointFilter;
 use physics_core::fallback::one_way::OneWayState;
@@ -13,16 +14,20 @@ use rapier3d::prelude::{
 use crate::bodies::Body;
 use crate::colliders::Collider;
 use crate::convert::{ByHandle, from_pose};
-use crate::joints::Joint;
+use crate::joints::{Joint, JointEdits};
 use crate::shapes::Shapes;
 use crate::tuning;
 use crate::workarounds::one_way::OneWayPairs;
 use crate::workarounds::seams::SharedPieces;
 
 /// Rapier's world, and the adapter's record of each thing in it.
-#[derive(Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Scene {
+    #[educe(Clone(method(crate::snapshot::copy_world)))]
     pub world: PhysicsWorld,
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub settings: Settings,
     /// The number of the present or last step.
     pub step_number: u64,
@@ -33,8 +38,10 @@ pub struct Scene {
     pub bodies: ByHandle<Body>,
     pub colliders: ByHandle<Collider>,
     pub joints: Slots<JointIndex, Joint>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub shapes: Shapes,
     pub pieces: SharedPieces,
+    pub joint_edits: JointEdits,
     pub joint_filter: JointFilter,
     pub one_way: OneWayPairs,
     /// The bodies that start the step awake. Between steps, only those not yet active in Rapier.

@@ -1,44 +1,57 @@
-//! Copying a world.
+//! Copying a world, and reading one back from a file.
 
 use rapier3d::prelude::PhysicsWorld;
 
 use crate::RapierBackend;
-use crate::scene::Scene;
 use crate::workarounds::dispatcher::Dispatcher;
 
-/// Rapier's pipelines hold only scratch memory, and are made anew.
 pub fn duplicate(RapierBackend { scene, pipeline }: &RapierBackend) -> RapierBackend {
-    let mut world = PhysicsWorld {
-        gravity: scene.world.gravity,
-        integration_parameters: scene.world.integration_parameters,
-        islands: scene.world.islands.clone(),
-        broad_phase: scene.world.broad_phase.clone(),
-        narrow_phase: scene.world.narrow_phase.clone(),
-        bodies: scene.world.bodies.clone(),
-        colliders: scene.world.colliders.clone(),
-        impulse_joints: scene.world.impulse_joints.clone(),
-        ccd_solver: scene.world.ccd_solver.clone(),
+    let mut copy = RapierBackend { scene: scene.clone(), pipeline: pipeline.clone() };
+    connect(&mut copy);
+    copy
+}
+
+pub fn copy_from(own: &mut RapierBackend, other: &RapierBackend) {
+    let (settings, threads) = (own.scene.settings, own.pipeline.threads.clone());
+    own.scene.clone_from(&other.scene);
+    own.pipeline.clone_from(&other.pipeline);
+    own.scene.settings = other.scene.settings.with_threads(settings.threads);
+    own.pipeline.threads = threads;
+    connect(own);
+}
+
+#[cfg(feature = "serde")]
+pub fn import(own: &mut RapierBackend, state: &[u8]) -> Result<(), physics_core::Error> {
+    let (settings, threads) = (own.scene.settings, own.pipeline.threads.clone());
+    (own.scene, own.pipeline) = physics_core::stored::decode(state)?;
+    (own.scene.settings, own.pipeline.threads) = (settings, threads);
+    crate::workarounds::saving::restore_shapes(&mut own.scene, &mut own.pipeline.threads)?;
+    let scene = &own.scene;
+    for (index, &handle) in scene.collider_handles.iter() {
+        let (record, shape) = (&scene.colliders[handle], scene.world.colliders[handle].shape());
+        scene.pieces.write().note_address(index, shape, &record.spec, !record.dynamic);
+    }
+    connect(own);
+    Ok(())
+}
+
+/// Rapier's pipelines hold only scratch memory, and are made anew.
+pub fn copy_world(world: &PhysicsWorld) -> PhysicsWorld {
+    PhysicsWorld {
+        gravity: world.gravity,
+        integration_parameters: world.integration_parameters,
+        islands: world.islands.clone(),
+        broad_phase: world.broad_phase.clone(),
+        narrow_phase: world.narrow_phase.clone(),
+        bodies: world.bodies.clone(),
+        colliders: world.colliders.clone(),
+        impulse_joints: world.impulse_joints.clone(),
+        ccd_solver: world.ccd_solver.clone(),
         ..Default::default()
-    };
-    let mut pipeline = pipeline.clone();
-    let pieces = scene.pieces.duplicate();
-    pipeline.predictions = Dispatcher::install(&mut world, &pieces);
-    let scene = Scene {
-        world,
-        pieces,
-        body_handles: scene.body_handles.clone(),
-        fellow_travellers: scene.fellow_travellers.clone(),
-        collider_handles: scene.collider_handles.clone(),
-        bodies: scene.bodies.clone(),
-        colliders: scene.colliders.clone(),
-        joints: scene.joints.clone(),
-        shapes: scene.shapes.clone(),
-        joint_filter: scene.joint_filter.clone(),
-        one_way: scene.one_way.clone(),
-        awake: scene.awake.clone(),
-        mass_changed: scene.mass_changed.clone(),
-        teleported: scene.teleported.clone(),
-        ..*scene
-    };
-    RapierBackend { scene, pipeline }
+    }
+}
+
+/// A copy's dispatcher must read the copy's tables.
+fn connect(RapierBackend { scene, pipeline }: &mut RapierBackend) {
+    pipeline.predictions = Dispatcher::install(&mut scene.world, &scene.pieces);
 }

@@ -2,6 +2,7 @@
 
 use std::mem::{replace, take};
 
+use educe::Educe;
 use physics_core::fallback::reactions::MomentumRecord;
 use physics_core::glam::Vec3;
 use physics_core::prefetch::AHEAD;
@@ -24,14 +25,18 @@ use crate::workarounds::{bounces, fast_spin, gyroscopic, inertia, locked_axes, s
 use crate::{bodies, joints};
 
 /// What the workarounds keep from step to step.
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pipeline {
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub predictions: Predictions,
     pub contact_events: ContactEvents,
     pub forced_sleep: ForcedSleep,
     overlaps: Overlaps,
     rolling_resistance: RollingResistance,
-    threads: Threads,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub threads: Threads,
     /// A running mean of the steps' lengths, in s.
     mean_dt: Option<f32>,
 }
@@ -53,6 +58,7 @@ impl Pipeline {
         report: &mut Report,
     ) -> Result<(), Error> {
         let dt = step.dt;
+        joints::apply_edits(scene);
         scene.step_number += 1;
         inertia::restore(scene, &mut self.threads)?;
         substeps::set_base_count(scene, self.mean_dt.get_or_insert(dt), dt);
@@ -116,7 +122,7 @@ impl Pipeline {
             colliders: take(&mut scene.colliders),
             one_way: take(&mut scene.one_way),
             overlaps: take(&mut self.overlaps),
-            pieces: scene.pieces.clone(),
+            pieces: scene.pieces.share(),
             dt: step.dt,
             substep: step.dt / world.integration_parameters.num_solver_iterations as f32,
             gravity: step.gravity,

@@ -38,7 +38,8 @@ impl Check {
     /// The outcome, taking any listed deviation into account.
     pub fn outcome(&self) -> Outcome {
         match (&self.deviation, self.is_within_tolerance()) {
-            (None, true) => Outcome::Pass,
+            // A chaotic measurement may fall within the tolerance on another platform.
+            (None | Some(Deviation { range: None, .. }), true) => Outcome::Pass,
             (Some(deviation), false) if deviation.covers(self.measured) => Outcome::Deviation,
             _ => Outcome::Fail,
         }
@@ -62,6 +63,7 @@ impl fmt::Display for Check {
         }
         match &self.deviation {
             None => Ok(()),
+            Some(Deviation { range: None, .. }) if self.is_within_tolerance() => Ok(()),
             Some(_) if self.is_within_tolerance() => {
                 write!(formatter, "; it passes, but is listed as a deviation")
             }

@@ -14,7 +14,7 @@ use crate::{Scenario, Tier};
 ///    "cause": "Each substep's projection onto the joint loses a little speed." }]
 /// ```
 ///
-/// The run fails if the check passes, leaves its range, or does not exist.
+/// The run fails if the check does not exist, or has a range and passes or leaves it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -36,6 +36,8 @@ mod deviation;
 mod engine;
 mod error;
 pub mod properties;
+#[doc(hidden)]
+pub mod random_level;
 mod report;
 #[doc(hidden)]
 pub mod sample_scene;

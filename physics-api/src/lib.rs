@@ -20,7 +20,7 @@
 //! The maths types are those of [`glam`], which is re-exported. The only other crates that show in
 //! the API are `bitflags`, in [`LockedAxes`], and `serde`.
 
-#![forbid(unsafe_code)]
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 #![warn(missing_debug_implementations)]
 
 mod api;
@@ -50,7 +50,7 @@ pub use decompose::{Decomposition, decompose};
 pub use glam;
 pub use persist::Snapshot;
 #[cfg(feature = "save")]
-pub use persist::files::{FileError, Recorder, Recording};
+pub use persist::files::{Difference, FileError, Recorder, Recording};
 pub use persist::save::Save;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;

@@ -1,4 +1,4 @@
-//! A steady step of the native engine does not allocate.
+//! A steady step of the native engine does not allocate, and neither does rolling back.
 //!
 //! This is a test program of its own with one test, because it counts the allocations of all
 //! threads.
@@ -94,7 +94,32 @@ fn busy_world(threads: usize) -> Result<AnyWorld, Error> {
 }
 
 #[test]
-fn a_steady_step_allocates_only_to_call_its_helpers() -> Result<(), Error> {
+fn a_steady_world_allocates_nothing() -> Result<(), Error> {
+    a_step_allocates_only_to_call_its_helpers().and_then(|()| rolling_back_allocates_nothing())
+}
+
+fn rolling_back_allocates_nothing() -> Result<(), Error> {
+    let mut world = busy_world(1)?;
+    let custom = world.actions().find(|&(id, _)| matches!(world.action(id), Ok(Action::Custom(_))));
+    world.remove_action(custom.expect("it has one").0)?;
+    (0..900).try_for_each(|_| world.step(1.0 / 60.0))?;
+    let mut ring = (0..4).map(|_| world.snapshot()).collect::<Result<Vec<_>, _>>()?;
+    let mut counts = Vec::new();
+    for _ in 0..40 {
+        let before = ALLOCATIONS.load(Relaxed);
+        world.restore(&ring[0])?;
+        for snapshot in &mut ring {
+            world.step(1.0 / 60.0)?;
+            world.snapshot_into(snapshot)?;
+        }
+        counts.push(ALLOCATIONS.load(Relaxed) - before);
+    }
+    // The first snapshots grow to the size that they need.
+    assert_eq!(counts[30..], [0; 10], "{counts:?}");
+    Ok(())
+}
+
+fn a_step_allocates_only_to_call_its_helpers() -> Result<(), Error> {
     const STEPS: usize = 300;
     for threads in [1, 3] {
         let mut world = busy_world(threads)?;

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 use fastrand::Rng;
 use physics_api::prelude::*;
-use physics_api::{Drag, Error};
+use physics_api::{Drag, Error, Recorder, Recording};
 
 /// How many bodies there are at once.
 const BODIES: usize = 24;
@@ -109,5 +109,29 @@ fn worlds_on_ode() -> Result<(), Error> {
         churn.world.restore(&snapshot)?;
         assert_eq!(churn.world.state_hash(), hash);
     }
+    Ok(())
+}
+
+/// Each step gives the ground a new shape of 5 MB, until the recording is well past 1 GiB.
+#[test]
+#[ignore = "scripts/stress soak"]
+fn long_recording() -> Result<(), Box<dyn std::error::Error>> {
+    let (file, mut world) = (tempfile::NamedTempFile::new()?, AnyWorld::new(WorldDef::default())?);
+    world.record(Recorder::create(file.path())?)?;
+    for step in 0..300_u16 {
+        let ground =
+            Shape::heightfield(1000, 1000, vec![f32::from(step); 1_000_000], Vec3::splat(100.0))?;
+        let ground = world.add_body(BodyDef::fixed().collider(ground))?;
+        world.step(1.0 / 60.0)?;
+        world.remove_body(ground)?;
+    }
+    world.stop_recording()?;
+    assert!(file.path().metadata()?.len() > 5 << 28);
+    let (mut replay, mut steps) = (Recording::read(file.path())?.replay(&mut world)?, 0);
+    while replay.step(&mut world)?.is_some() {
+        assert!(resident_memory() < 100_000, "{} kB", resident_memory());
+        steps += 1;
+    }
+    assert_eq!(steps, 300);
     Ok(())
 }

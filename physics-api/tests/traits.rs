@@ -20,11 +20,11 @@ macro_rules! assert_traits {
 }
 
 assert_traits!([Send + Sync + 'static]:
-    AnyWorld, Snapshot, Recorder, Replay,
+    AnyWorld, Recorder, Replay,
 );
 
 assert_traits!([Send + Sync + Clone + 'static]:
-    FixedStep, Save, Recording,
+    FixedStep, Save, Snapshot, Recording, Difference,
 );
 
 assert_traits!([Send + Sync + Clone + PartialEq + 'static]:

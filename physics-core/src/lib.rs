@@ -10,6 +10,7 @@
 //! change in any release. They ask for one exact version of this crate.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 #![warn(missing_debug_implementations, unnameable_types)]
 
 mod backend;
@@ -35,11 +36,18 @@ pub use backend::step::{Load, Motion, Report, Step};
 pub use backend::stopwatch::{Stage, Stopwatch};
 pub use backend::{Backend, Settings};
 pub use base::ability::{Ability, Support};
+#[doc(hidden)]
+pub use base::cow_vec::{CowVec, WriteLog};
 pub use base::error::Error;
 pub use base::index::{BodyIndex, ColliderIndex, DenseIndex, JointIndex, Slots};
 pub use base::limits;
 #[doc(hidden)]
 pub use base::prefetch;
+#[doc(hidden)]
+pub use base::reused::Reused;
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub use base::stored;
 pub use collision::query;
 pub use collision::tree::{Proxy, Tree};
 #[doc(inline)]

@@ -7,7 +7,7 @@
 mod speculative;
 mod update;
 
-use physics_core::prefetch::{AHEAD, preload};
+use physics_core::prefetch::AHEAD;
 
 use crate::parallel::Workers;
 use crate::world::{PairId, World};
@@ -16,7 +16,7 @@ use update::{Change, Output};
 /// New manifolds are linked after this many pairs, so that a world's first step queues few.
 const PAIRS_PER_FLUSH: usize = 8192;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct NarrowPhase {
     output: Output,
 }
@@ -24,7 +24,7 @@ pub struct NarrowPhase {
 impl NarrowPhase {
     pub fn update_manifolds(&mut self, world: &mut World, workers: Workers) {
         let (output, count) = (&mut self.output, world.pairs.active.len());
-        preload(&world.bodies.motions, count);
+        world.bodies.motions.preload(count);
         for first in (0..count).step_by(PAIRS_PER_FLUSH) {
             update::run(world, first..count.min(first + PAIRS_PER_FLUSH), output, workers);
             let mut added = output.new_manifolds.drain_sorted(|&(id, position, _)| (id, position));

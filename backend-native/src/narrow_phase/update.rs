@@ -29,7 +29,7 @@ use crate::world::{ManifoldId, PairId, TriangleCacheId, World};
 const CHUNK: usize = 512;
 
 /// What must happen to pairs once the threads are done.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Output {
     pub changes: Queue<(PairId, Change)>,
     /// Each manifold comes with its position in its pair's list.

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use physics_core::prefetch::prefetch_place;
-use physics_core::{DenseIndex, Slots};
+use physics_core::{CowVec, DenseIndex, Slots, WriteLog};
 
 use super::access_check::{AccessLog, ElementMut};
 use crate::simd::MAX_LANES;
@@ -112,12 +112,37 @@ impl<'a, T: Copy> LaneView<'a, T> {
     }
 }
 
-/// A [`DisjointSlice`] over [`Slots`].
-pub struct DisjointSlots<'a, I, T>(DisjointSlice<'a, Option<T>>, PhantomData<I>);
+/// A [`DisjointSlice`] over a [`CowVec`], which notes what is written for the next snapshot.
+pub struct DisjointVec<'a, T>(DisjointSlice<'a, T>, &'a WriteLog);
+
+impl<'a, T> DisjointVec<'a, T> {
+    pub fn new(vector: &'a mut CowVec<T>) -> Self {
+        let (items, written) = vector.lend();
+        Self(DisjointSlice::new(items), written)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> &T {
+        self.0.get(index)
+    }
+
+    /// # Safety
+    ///
+    /// As for [`DisjointSlice::get_mut`].
+    #[inline(always)]
+    pub unsafe fn get_mut(&self, index: usize) -> ElementMut<'_, T> {
+        self.1.note(index);
+        // SAFETY: the caller makes the same promise.
+        unsafe { self.0.get_mut(index) }
+    }
+}
+
+/// A [`DisjointVec`] over [`Slots`].
+pub struct DisjointSlots<'a, I, T>(DisjointVec<'a, Option<T>>, PhantomData<I>);
 
 impl<'a, I: DenseIndex, T> DisjointSlots<'a, I, T> {
     pub fn new(slots: &'a mut Slots<I, T>) -> Self {
-        Self(DisjointSlice::new(slots.places_mut()), PhantomData)
+        Self(DisjointVec::new(slots.places_mut()), PhantomData)
     }
 
     #[inline(always)]
@@ -127,7 +152,7 @@ impl<'a, I: DenseIndex, T> DisjointSlots<'a, I, T> {
 
     #[inline(always)]
     pub fn prefetch(&self, index: I) {
-        prefetch_place(self.0.first.wrapping_add(index.slot()));
+        prefetch_place(self.0.0.first.wrapping_add(index.slot()));
     }
 
     /// # Safety

@@ -9,7 +9,7 @@ mod scheduler;
 mod tests;
 mod workers;
 
-pub use disjoint::{DisjointSlice, DisjointSlots, LaneIndices};
+pub use disjoint::{DisjointSlice, DisjointSlots, DisjointVec, LaneIndices};
 pub use pool::WorkerPool;
 pub use queue::Queue;
 pub use workers::Workers;

@@ -16,6 +16,8 @@ impl<T> Clone for Queue<T> {
     fn clone(&self) -> Self {
         Self::default()
     }
+
+    fn clone_from(&mut self, _: &Self) {}
 }
 
 impl<T> Queue<T> {

@@ -10,6 +10,7 @@ use super::{MAX_LANES, Real, Vector, width};
 /// Four floats that load as one: often a vector and a scalar.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(16))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Float4(pub [f32; 4]);
 
 impl Float4 {
@@ -151,6 +152,41 @@ fn zip<S: Simd>(one: Real<S>, other: Real<S>) -> [Real<S>; 2] {
             _ => {}
         }
     }
-    debug_assert_eq!(width::<S>(), 4);
-    [Real(one.0.zip_low(other.0)), Real(one.0.zip_high(other.0))]
+    zip_blocks(one, other)
+}
+
+/// [`zip`] at any width, on any processor.
+#[inline(always)]
+fn zip_blocks<S: Simd>(one: Real<S>, other: Real<S>) -> [Real<S>; 2] {
+    let (simd, one, other) = (one.simd(), split(one), split(other));
+    [
+        join(simd, [0, 1, 2, 3].map(|block| one[block].zip_low(other[block]))),
+        join(simd, [0, 1, 2, 3].map(|block| one[block].zip_high(other[block]))),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use super::*;
+
+    #[inline(always)]
+    fn check_zip<S: Simd>(simd: S) {
+        let counting = |start: usize| Real::<S>(S::f32s::from_fn(simd, |lane| (start + lane) as f32));
+        for (half, zipped) in zip_blocks(counting(0), counting(100)).into_iter().enumerate() {
+            for lane in 0..width::<S>() {
+                let expected = lane / 4 * 4 + 2 * half + lane % 4 / 2 + 100 * (lane % 2);
+                assert_eq!(zipped.lane(lane), expected as f32);
+            }
+        }
+    }
+
+    /// 32-bit x86 has wide lanes, and no intrinsics here.
+    #[test]
+    fn the_portable_shuffle_is_right_at_every_width() {
+        for level in crate::tests::levels() {
+            dispatch!(level, simd => check_zip(simd));
+        }
+    }
 }

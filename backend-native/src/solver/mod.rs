@@ -50,7 +50,7 @@ use fearless_simd::Level;
 use physics_core::fallback::ccd::BodySweep;
 use physics_core::{BodyIndex, Settings, Step};
 
-use crate::parallel::{DisjointSlice, DisjointSlots, Queue, Workers};
+use crate::parallel::{DisjointSlice, DisjointSlots, DisjointVec, Queue, Workers};
 use crate::world::World;
 
 use batch::{BatchSolver, WideSolver};
@@ -75,12 +75,6 @@ struct Workspace {
     solvers: Vec<Box<dyn BatchSolver>>,
 }
 
-impl Clone for Solver {
-    fn clone(&self) -> Self {
-        Self::new(self.level)
-    }
-}
-
 impl Solver {
     pub fn new(level: Level) -> Self {
         let (batches, retries, slots, spare_workspaces) = Default::default();
@@ -101,9 +95,9 @@ impl Solver {
             settings,
             islands: &world.graph.islands,
             activity: &world.bodies.activity,
-            histories: DisjointSlice::new(&mut world.bodies.substeps),
+            histories: DisjointVec::new(&mut world.bodies.substeps),
             bodies: DisjointSlots::new(&mut world.bodies.all),
-            motions: DisjointSlice::new(&mut world.bodies.motions),
+            motions: DisjointVec::new(&mut world.bodies.motions),
             is_resting: DisjointSlice::new(&mut world.bodies.is_resting),
             manifolds: DisjointSlots::new(&mut world.manifolds.all),
             joints: DisjointSlots::new(&mut world.joints.all),

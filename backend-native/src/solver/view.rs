@@ -3,7 +3,7 @@
 use physics_core::fallback::ccd::BodySweep;
 use physics_core::{BodyIndex, Islands, JointIndex, Settings, Step};
 
-use crate::parallel::{DisjointSlice, DisjointSlots, Queue};
+use crate::parallel::{DisjointSlice, DisjointSlots, DisjointVec, Queue};
 use crate::world::ManifoldId;
 use crate::world::bodies::{Activity, Body, StepMotion};
 use crate::world::graph::Edge;
@@ -17,9 +17,9 @@ pub struct WorldView<'a> {
     pub settings: &'a Settings,
     pub islands: &'a Islands<Edge>,
     pub activity: &'a [Activity],
-    pub histories: DisjointSlice<'a, SubstepHistory>,
+    pub histories: DisjointVec<'a, SubstepHistory>,
     pub bodies: DisjointSlots<'a, BodyIndex, Body>,
-    pub motions: DisjointSlice<'a, StepMotion>,
+    pub motions: DisjointVec<'a, StepMotion>,
     pub is_resting: DisjointSlice<'a, bool>,
     pub manifolds: DisjointSlots<'a, ManifoldId, ManifoldNode>,
     pub joints: DisjointSlots<'a, JointIndex, Joint>,

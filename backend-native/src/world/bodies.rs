@@ -1,9 +1,10 @@
 //! The set of rigid bodies.
 
+use educe::Educe;
 use glam::{Mat3, Vec3};
 use physics_core::fallback::{prediction::PredictedMotion, substeps};
 use physics_core::{
-    BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, DenseIndex, Load, LockedAxes,
+    BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, CowVec, DenseIndex, Load, LockedAxes,
     MassProperties, Pose, Slots, Velocity,
 };
 use smallvec::SmallVec;
@@ -11,7 +12,9 @@ use smallvec::SmallVec;
 use super::substep_history::SubstepHistory;
 use crate::tuning::{CONTACT_MARGINS, MIN_INERTIA_RATIO};
 
-#[derive(Clone)]
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Body {
     pub state: BodyState,
     /// The centre of mass in the world. It is what the solver moves; the origin follows it.
@@ -89,6 +92,7 @@ impl Body {
 /// A body's motion in the last step, and that predicted for the next. The narrow phase reads it for
 /// every pair, so it is kept apart from [`Body`] to stay in cache.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct StepMotion {
     pub last: PredictedMotion,
     pub next: PredictedMotion,
@@ -96,6 +100,7 @@ pub struct StepMotion {
 
 /// What a body does in a step.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Activity {
     /// Fixed, or kinematic and at rest.
     Stationary,
@@ -112,17 +117,19 @@ impl Activity {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Bodies {
     pub all: Slots<BodyIndex, Body>,
-    pub motions: Vec<StepMotion>,
+    pub motions: CowVec<StepMotion>,
     pub activity: Vec<Activity>,
     /// Whether each body may sleep, and the last step left it slow enough to.
     pub is_resting: Vec<bool>,
     /// Where each body was last known to have passed through nothing fixed.
-    pub checked_poses: Vec<Pose>,
+    pub checked_poses: CowVec<Pose>,
     /// Each body has a copy of its island's, which so survives merges and splits.
-    pub substeps: Vec<SubstepHistory>,
+    pub substeps: CowVec<SubstepHistory>,
     /// The bodies whose predicted motion the game has made stale. Some may have been removed.
     pub disturbed: Vec<BodyIndex>,
     /// The gravity and the `dt` that the motions were predicted for.
@@ -144,12 +151,12 @@ impl Bodies {
             colliders: SmallVec::new(),
         };
         let count = self.motions.len().max(index.slot() + 1);
-        self.motions.resize(count, StepMotion::default());
+        self.motions.grow(count, StepMotion::default);
         self.activity.resize(count, Activity::Stationary);
         self.is_resting.resize(count, false);
-        self.checked_poses.resize(count, Pose::IDENTITY);
+        self.checked_poses.grow(count, Pose::default);
         self.checked_poses[index.slot()] = state.pose;
-        self.substeps.resize(count, SubstepHistory::default());
+        self.substeps.grow(count, SubstepHistory::default);
         self.substeps[index.slot()] = SubstepHistory::default();
         if body.is_dynamic() {
             self.activity[index.slot()] = Activity::Awake;

@@ -1,5 +1,6 @@
 //! The set of colliders.
 
+use educe::Educe;
 use glam::Vec3;
 use physics_core::collide::Placed;
 use physics_core::fallback::one_way::OneWaySide;
@@ -12,7 +13,9 @@ use crate::tuning::CONTACT_MARGINS;
 
 pub type Colliders = Slots<ColliderIndex, Collider>;
 
-#[derive(Clone)]
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Collider {
     pub spec: ColliderSpec,
     /// The kind of its body.

@@ -3,7 +3,8 @@
 //! Two edges of one colour share no dynamic body, so they can be solved at once, in SIMD lanes and
 //! on threads. An edge keeps its colour for life, so the order of solving depends on nothing else.
 
-use physics_core::{BodyIndex, BodyKind, DenseIndex, Islands, LinkId};
+use educe::Educe;
+use physics_core::{BodyIndex, BodyKind, CowVec, DenseIndex, Islands, LinkId};
 
 use super::bodies::Bodies;
 
@@ -12,6 +13,7 @@ pub const OVERFLOW: u8 = 64;
 
 /// Edges of a kind are bundled together, so that cheap lanes do not wait for expensive ones.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum EdgeKind {
     /// A contact with a sphere, which has one point.
     PointContact,
@@ -28,6 +30,7 @@ impl EdgeKind {
 }
 
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Edge {
     pub kind: EdgeKind,
     pub colour: u8,
@@ -39,11 +42,13 @@ pub struct Edge {
     pub bodies: [Option<BodyIndex>; 2],
 }
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ConstraintGraph {
     pub islands: Islands<Edge>,
     /// For joints and for contacts, a bit for each colour that is in use at each dynamic body.
-    colours: [Vec<u64>; 2],
+    pub(super) colours: [CowVec<u64>; 2],
 }
 
 impl ConstraintGraph {
@@ -61,7 +66,7 @@ impl ConstraintGraph {
         let dynamic = ends.map(|end| end.filter(|&body| bodies.all[body].is_dynamic()));
         let slots = dynamic.iter().flatten().map(|body| body.slot());
         let used = &mut self.colours[usize::from(kind.is_contact())];
-        used.resize(used.len().max(slots.clone().max().map_or(0, |slot| slot + 1)), 0);
+        used.grow(slots.clone().max().map_or(0, |slot| slot + 1), || 0);
         let free = slots.clone().fold(u64::MAX, |free, slot| free & !used[slot]);
         let mut colour = OVERFLOW;
         if free != 0 {

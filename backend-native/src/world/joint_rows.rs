@@ -1,6 +1,7 @@
 //! Turns a joint's specification into the constraint rows that the solver assembles it from.
 
 use arrayvec::ArrayVec;
+use educe::Educe;
 use glam::Vec3;
 use physics_core::JointAxis::{self, AboutY, AboutZ};
 use physics_core::{Freedom, Freedoms, JointSpec};
@@ -10,6 +11,7 @@ pub const MAX_ROWS: usize = 16;
 
 /// What a row does about its axis.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum RowKind {
     /// Holds the axis at its lower limit, which is also the upper.
     Lock,
@@ -21,6 +23,7 @@ pub enum RowKind {
 
 /// One scalar constraint of a joint.
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct JointRow {
     pub axis: JointAxis,
     pub kind: RowKind,
@@ -37,7 +40,9 @@ pub struct JointRow {
 }
 
 /// What a joint has that a plain ball joint has not.
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct JointRows {
     /// Whether a point constraint holds the origins of the joint's frames together.
     pub has_point: bool,

@@ -1,5 +1,6 @@
 //! The set of joints.
 
+use educe::Educe;
 use glam::Vec3;
 use physics_core::fallback::joint_filter::JointFilter;
 use physics_core::{BodyIndex, DenseIndex, JointIndex, JointSpec, LinkId, Pose, Slots, Wrench};
@@ -10,7 +11,9 @@ use super::graph::{ConstraintGraph, EdgeKind};
 use super::joint_rows::JointRows;
 use crate::simd::Float4;
 
-#[derive(Clone)]
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Joint {
     pub bodies: [Option<BodyIndex>; 2],
     pub frames: [Pose; 2],
@@ -21,7 +24,7 @@ pub struct Joint {
     /// The whole joint's mean force in the last step, and how far that spring has crept.
     pub reaction: Float4,
     collide: bool,
-    link: LinkId,
+    pub(super) link: LinkId,
 }
 
 impl Joint {
@@ -31,10 +34,13 @@ impl Joint {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Joints {
     pub all: Slots<JointIndex, Joint>,
     /// A short number for each layout of rows that there has been.
+    #[cfg_attr(feature = "serde", serde(serialize_with = "physics_core::stored::sorted"))]
     layouts: FxHashMap<u64, u32>,
     pub filter: JointFilter,
 }

@@ -18,6 +18,7 @@ pub const ABSENT: f32 = 1e12;
 /// In world axes. SIMD loads take four floats, so most vectors carry a scalar in the fourth.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ContactManifold {
     pub center: Vec3,
     pub point_count: u16,

@@ -1,6 +1,7 @@
 //! The manifolds of all contact pairs, in a linked list for each pair. A manifold is an edge of the
 //! constraint graph, and is solved, for as long as it lasts.
 
+use educe::Educe;
 use physics_core::{LinkId, Slots};
 
 use super::ids::{ManifoldId, PairId};
@@ -8,16 +9,19 @@ use super::manifold::ContactManifold;
 use super::pairs::ContactPair;
 
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ManifoldNode {
     pub manifold: ContactManifold,
     pub touching: bool,
     /// The next manifold of the same pair.
     pub next: Option<ManifoldId>,
     pub pair: PairId,
-    link: Option<LinkId>,
+    pub(super) link: Option<LinkId>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Manifolds {
     pub all: Slots<ManifoldId, ManifoldNode>,
 }

@@ -11,7 +11,10 @@ pub mod manifolds;
 pub mod pairs;
 pub mod proxies;
 pub mod substep_history;
+#[cfg(feature = "serde")]
+mod validate;
 
+use educe::Educe;
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, ColliderSpec, ContactPoint,
     DenseIndex, JointIndex, JointSpec, Pair, Pose, Velocity,
@@ -28,7 +31,9 @@ use manifolds::Manifolds;
 use pairs::ContactPairs;
 use proxies::Proxies;
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct World {
     pub bodies: Bodies,
     pub colliders: Colliders,
@@ -38,7 +43,9 @@ pub struct World {
     pub joints: Joints,
     pub graph: ConstraintGraph,
     /// The manifolds that began or ceased to touch in this step.
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub touch_changes: Queue<ManifoldId>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     fell_asleep: Vec<BodyIndex>,
 }
 

@@ -1,5 +1,6 @@
 //! Contact pairs: colliders whose fat AABBs overlap. A pair persists from step to step.
 
+use educe::Educe;
 use physics_core::collide::{SatCache, TriangleCache};
 use physics_core::{BodyIndex, BodyKind, ColliderIndex, Pair, Slots};
 
@@ -11,6 +12,7 @@ use super::ids::{ManifoldId, PairId, TriangleCacheId};
 const SHORT_LIST: usize = 48;
 
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ContactPair {
     /// The second body is dynamic, and the smaller if both are.
     pub bodies: [BodyIndex; 2],
@@ -23,8 +25,8 @@ pub struct ContactPair {
     /// The nearby triangles, if the first collider is a mesh or a heightfield.
     pub triangle_cache: Option<TriangleCacheId>,
     /// The pair's position in each collider's list, and in the active list.
-    positions: [u32; 2],
-    active_position: Option<u32>,
+    pub(super) positions: [u32; 2],
+    pub(super) active_position: Option<u32>,
 }
 
 impl ContactPair {
@@ -36,6 +38,7 @@ impl ContactPair {
 
 /// All that the narrow phase reads of a pair whose manifolds can be reused.
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ActivePair {
     pub pair: PairId,
     pub bodies: [BodyIndex; 2],
@@ -43,7 +46,9 @@ pub struct ActivePair {
     pub reuse_distance: f32,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ContactPairs {
     pub all: Slots<PairId, ContactPair>,
     pub triangle_caches: Slots<TriangleCacheId, TriangleCache>,

@@ -2,13 +2,16 @@
 //!
 //! A fat AABB is enlarged along the collider's predicted motion, so it seldom has to move.
 
+use educe::Educe;
 use physics_core::fallback::{broad_phase::Trees, prediction::PredictedMotion};
 use physics_core::{Aabb, BodyKind, ColliderIndex};
 
 use super::colliders::Collider;
 use crate::tuning::{FAT_MARGINS, FAT_STEPS, MAX_SPIN_MARGIN};
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Proxies {
     pub trees: Trees,
     /// The colliders that the broad phase must find new pairs for. Some may have been removed.

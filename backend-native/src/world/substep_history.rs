@@ -1,6 +1,7 @@
 //! What an island remembers of the substeps that it has needed. A *rate* is in substeps per 1/60 s.
 
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SubstepHistory {
     /// The rate that the island wants, however its joints are solved.
     pub general: f32,

@@ -26,23 +26,43 @@ pub struct Overlap {
     pub depth: f64,
 }
 
-/// A shape in ODE. It is in no space and on no body, so it costs nothing until it is collided.
-pub struct Geom {
+/// Where two shapes overlap when they are at `frames`. There are no points for those that
+/// [ODE is not given](Geom::new).
+pub fn overlaps(
+    geometries: [&Geometry; 2],
+    frames: [Frame; 2],
+) -> Result<impl Iterator<Item = Overlap> + use<>, Error> {
+    let (mut found, mut count) = ([dContactGeom::default(); MAX_OVERLAPS], 0);
+    if let (Some(mut one), Some(mut other)) = (Geom::new(geometries[0])?, Geom::new(geometries[1])?)
+    {
+        one.place(frames[0]);
+        other.place(frames[1]);
+        let stride = size_of::<dContactGeom>() as i32;
+        // SAFETY: both geoms are live. ODE writes no more contacts than `found` has room for.
+        count =
+            unsafe { dCollide(one.id, other.id, MAX_OVERLAPS as i32, found.as_mut_ptr(), stride) };
+        check()?;
+    }
+    let overlaps = found.into_iter().take(count as usize).map(|contact| Overlap {
+        position: vector(contact.pos),
+        normal: -vector(contact.normal),
+        depth: contact.depth as f64,
+    });
+    Ok(overlaps.filter(is_sound))
+}
+
+/// A shape in ODE. It is made for one test, in no space and on no body, so a world keeps none.
+struct Geom {
     id: dGeomID,
     /// From ODE's axes for the shape to ours. A plane has none, and ODE aborts if it is given a pose.
     axes: Option<DQuat>,
 }
 
-// SAFETY: it owns its geom, which ODE does not tie to a thread.
-unsafe impl Send for Geom {}
-// SAFETY: no method takes `&self`.
-unsafe impl Sync for Geom {}
-
 impl Geom {
     /// `None` for a shape whose contacts in ODE are of no use: a hull gets a single point and
     /// jitters, and on triangles a lying capsule or cylinder creeps.
     #[warn(clippy::wildcard_enum_match_arm)]
-    pub fn new(geometry: &Geometry) -> Result<Option<Self>, Error> {
+    fn new(geometry: &Geometry) -> Result<Option<Self>, Error> {
         initialize().map_err(|message| Error::engine(NAME, message))?;
         let (same, space) = (Some(DQuat::IDENTITY), null_mut());
         // SAFETY: ODE is initialised, and a geom needs no space.
@@ -69,29 +89,6 @@ impl Geom {
             }
         };
         check().map(|()| Some(Self { id, axes }))
-    }
-
-    /// Where two geoms overlap when they are at `frames`.
-    pub fn collide(
-        geoms: [&mut Self; 2],
-        frames: [Frame; 2],
-    ) -> Result<impl Iterator<Item = Overlap> + use<>, Error> {
-        geoms[0].place(frames[0]);
-        geoms[1].place(frames[1]);
-        let mut found = [dContactGeom::default(); MAX_OVERLAPS];
-        // SAFETY: both geoms are live and borrowed exclusively. ODE writes no more contacts than
-        // `found` has room for.
-        let count = unsafe {
-            let stride = size_of::<dContactGeom>() as i32;
-            dCollide(geoms[0].id, geoms[1].id, MAX_OVERLAPS as i32, found.as_mut_ptr(), stride)
-        };
-        check()?;
-        let overlaps = found.into_iter().take(count as usize).map(|contact| Overlap {
-            position: vector(contact.pos),
-            normal: -vector(contact.normal),
-            depth: contact.depth as f64,
-        });
-        Ok(overlaps.filter(is_sound))
     }
 
     fn place(&mut self, frame: Frame) {

@@ -1,7 +1,7 @@
 //! A safe wrapper of ODE. All of the crate's unsafe code is in this module.
 //!
 //! Every call goes through the shim of `ode-sys`, so a value that ODE refuses is an error from the
-//! next [`Engine::solve`] or [`Geom::collide`], and never undefined behaviour.
+//! next [`Engine::solve`] or [`overlaps`], and never undefined behaviour.
 
 #![allow(unsafe_code)]
 // `dReal` is `f32` in some installations.
@@ -14,7 +14,7 @@ mod joints;
 use std::sync::{Mutex, PoisonError};
 
 pub use constraints::{ContactId, ContactRow};
-pub use geom::{Geom, Overlap};
+pub use geom::{Overlap, overlaps};
 pub use joints::{FeedbackRange, RowAxis};
 use ode_sys::*;
 use physics_core::Error;

@@ -1,7 +1,7 @@
 use physics_core::glam::{DQuat, DVec3};
 use physics_core::{Error, Shape};
 
-use super::{Engine, Geom};
+use super::{Engine, overlaps};
 use crate::convert::{Frame, Twist, Wrench};
 
 /// The speed that 6 N give 2 kg in half a second.
@@ -51,11 +51,12 @@ fn an_abort_while_filling_the_world_is_the_error_of_the_solve() {
 
 #[test]
 fn a_capsule_runs_along_y_and_normals_point_at_the_second_shape() {
-    let [mut capsule, mut ball] = [Shape::capsule(0.5, 2.0), Shape::sphere(0.5)]
-        .map(|shape| Geom::new(shape.geometry()).unwrap().unwrap());
+    let shapes = [Shape::capsule(0.5, 2.0), Shape::sphere(0.5)];
     let above = Frame { position: DVec3::Y * 1.75, ..Frame::default() };
     let overlaps: Vec<_> =
-        Geom::collide([&mut capsule, &mut ball], [Frame::default(), above]).unwrap().collect();
+        overlaps(shapes.each_ref().map(Shape::geometry), [Frame::default(), above])
+            .unwrap()
+            .collect();
     assert_eq!(overlaps.len(), 1);
     assert!(overlaps[0].normal.abs_diff_eq(DVec3::Y, 1e-6));
     assert!((overlaps[0].depth - 0.25).abs() < 1e-6);

@@ -14,6 +14,7 @@ use crate::solve::{self, Goal, Span};
 use crate::workarounds::split_impulses::Tear;
 
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Joint {
     pub spec: JointSpec,
     link: LinkId,

@@ -5,11 +5,11 @@ use physics_core::collide::{Manifold, Placed, Region, neighbourhood, predict_reg
 use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::fallback::one_way::is_solid;
 use physics_core::glam::DVec3;
-use physics_core::{DenseIndex, Error, Face, Geometry, MixedSurface, Pair};
+use physics_core::{Error, Face, Geometry, MixedSurface};
 use smallvec::SmallVec;
 
 use crate::contacts::ContactIndex;
-use crate::engine::Geom;
+use crate::engine::overlaps;
 use crate::scene::Scene;
 use crate::tuning::{
     ARRIVAL_DISTANCE, CONTACT_RECOVERY, EMBEDDED_DEPTH, MAX_PUSH_OUT, SEAM_NORMAL,
@@ -18,6 +18,7 @@ use crate::workarounds::{obstacles, relative_motion};
 
 /// Where two colliders touch, or are about to.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Point {
     pub position: DVec3,
     /// From the first collider to the second.
@@ -125,14 +126,14 @@ fn find_points(
         mixed
     };
     let surfaces: SmallVec<[_; 2]> = regions.iter().map(mix).collect();
-    let max_depth = trusted_depth(specs.map(|spec| spec.shape.geometry()));
+    let geometries = specs.map(|spec| spec.shape.geometry());
+    let max_depth = trusted_depth(geometries);
 
     for (region, mixed) in regions.iter().zip(surfaces) {
         let is_near =
             region.fraction == 0.0 && f64::from(region.manifold.separation) < ARRIVAL_DISTANCE;
-        let geoms = geoms(scene, pair).filter(|_| is_near && max_depth > 0.0);
-        let overlaps = geoms.map(|geoms| Geom::collide(geoms, motion.frames)).transpose()?;
-        let overlaps = overlaps.into_iter().flatten().filter(|found| {
+        let overlaps = (is_near && max_depth > 0.0).then(|| overlaps(geometries, motion.frames));
+        let overlaps = overlaps.transpose()?.into_iter().flatten().filter(|found| {
             // ODE knows no seams, so there its points count only if they have core's normal.
             let alignment = found.normal.dot(region.manifold.normal.as_dvec3().normalize());
             found.depth < max_depth && (!is_at_seam || alignment > SEAM_NORMAL)
@@ -140,12 +141,6 @@ fn find_points(
         motion.add_points(region, overlaps, mixed, &mut scene.contacts[index].points);
     }
     Ok(())
-}
-
-fn geoms(scene: &mut Scene, pair: Pair) -> Option<[&mut Geom; 2]> {
-    let slots = [pair.first().slot(), pair.second().slot()];
-    let [first, second] = scene.colliders.places_mut().get_disjoint_mut(slots).ok()?;
-    Some([first.as_mut()?.geom.as_mut()?, second.as_mut()?.geom.as_mut()?])
 }
 
 /// The depth up to which ODE's contacts between two shapes are used.

@@ -19,6 +19,7 @@ use crate::tuning::{
 
 /// Whether a joint is torn open, so that a split impulse closes it.
 #[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Tear {
     Closed,
     /// The game has just made it, or moved one of its bodies.

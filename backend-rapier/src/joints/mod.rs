@@ -1,5 +1,6 @@
 //! Joints. Each is made of one or more of Rapier's generic joints, its [parts].
 
+mod edits;
 mod parts;
 
 use physics_core::{BodyIndex, EffectiveMass, JointIndex, JointSpec, Pose};
@@ -9,10 +10,12 @@ use smallvec::SmallVec;
 use crate::scene::Scene;
 use crate::tuning::TORN_RECOVERY;
 use crate::{bodies, colliders};
+pub use edits::{JointEdits, apply as apply_edits};
 use parts::Parts;
 pub use parts::bit;
 
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Joint {
     pub spec: JointSpec,
     pub sides: [RigidBodyHandle; 2],
@@ -26,6 +29,8 @@ pub struct Joint {
     pub is_torn: bool,
     /// If its parts depend on its coordinates, the number of the last step that they were built for.
     built_for: Option<u64>,
+    /// Whether the game has changed it since its parts were built.
+    is_stale: bool,
     /// The number of the last step before it was added.
     pub added: u64,
 }
@@ -78,6 +83,12 @@ pub fn insert(scene: &mut Scene, index: JointIndex, spec: &JointSpec) {
 
 pub fn update(scene: &mut Scene, index: JointIndex, spec: JointSpec) {
     scene.joints[index].spec = spec;
+    if !std::mem::replace(&mut scene.joints[index].is_stale, true) {
+        scene.joint_edits.stale.push(index);
+    }
+}
+
+fn rebuild(scene: &mut Scene, index: JointIndex) {
     let parts = build(scene, index);
     let iterations = parts.iterations(scene, &scene.joints[index]);
     let joint = &mut scene.joints[index];
@@ -93,9 +104,7 @@ pub fn remove(scene: &mut Scene, index: JointIndex) {
         scene.bodies[body].momentum = None;
         update_body(scene, body);
     }
-    for part in joint.parts {
-        scene.world.impulse_joints.remove(part, false);
-    }
+    scene.joint_edits.removed_parts.extend(joint.parts);
 }
 
 /// Rebuilds the joints of a body whose mass or locked axes have changed.
@@ -121,10 +130,11 @@ pub fn rebuild_for_step(scene: &mut Scene, body: RigidBodyHandle) {
 
 /// Makes the joints of a teleported body close gently.
 pub fn mark_torn(scene: &mut Scene, body: RigidBodyHandle) {
-    // Only a dynamic body lists its joints, so they are found through both sides.
+    // Only a dynamic body lists its joints, so they are found through both sides. One that Rapier
+    // has yet to get is torn already.
     let neighbours = scene.world.impulse_joints.attached_joints(body).flat_map(|it| [it.0, it.1]);
-    for side in neighbours.filter(|&side| side != scene.ground) {
-        for &index in &scene.bodies[side].joints {
+    for side in neighbours.filter_map(|side| scene.bodies.get(side)) {
+        for &index in &side.joints {
             let joint = &mut scene.joints[index];
             if joint.sides.contains(&body) {
                 (joint.is_torn, joint.recovery) = (true, TORN_RECOVERY);

@@ -6,6 +6,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use educe::Educe;
 use physics_core::collide::collide;
 use physics_core::contact::touches;
 use physics_core::{ColliderIndex, Pair, Report};
@@ -19,9 +20,12 @@ use crate::scene::Scene;
 use crate::tuning::SCAN_CHUNK;
 
 /// The touching pairs. The first dynamic collider of each owns it, in a list sorted by handle.
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ContactEvents(ByHandle<SmallVec<[Touch; 4]>>);
 
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Touch {
     other: ColliderHandle,
     is_dynamic: bool,

@@ -31,7 +31,7 @@ impl Dispatcher {
     /// Gives `world` a dispatcher of its own. Returns the table of motions that it reads.
     pub fn install(world: &mut PhysicsWorld, pieces: &SharedPieces) -> Predictions {
         let predictions = Predictions::default();
-        world.narrow_phase.set_query_dispatcher(Self(predictions.clone(), pieces.clone()));
+        world.narrow_phase.set_query_dispatcher(Self(predictions.clone(), pieces.share()));
         predictions
     }
 }

@@ -5,13 +5,16 @@
 //! - **The adapter** matches old and new points by position.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use physics_core::collide::{Neighbour, Placed, Region, predict_regions};
 use physics_core::fallback::warm_start::nearest_point;
 use physics_core::glam::Vec3;
 use physics_core::{Pose, math};
-use rapier3d::parry::query::{ContactManifoldsWorkspace, TypedWorkspaceData, WorkspaceData};
-use rapier3d::parry::shape::{PackedFeatureId, Shape};
+use rapier3d::parry::query::{
+    ContactManifoldsWorkspace, DefaultQueryDispatcher, PersistentQueryDispatcher,
+};
+use rapier3d::parry::shape::{Compound, PackedFeatureId, Shape};
 use rapier3d::prelude::{self as rapier, ContactManifold};
 use smallvec::SmallVec;
 
@@ -91,8 +94,8 @@ pub fn generate(
         manifolds.clear();
     }
     manifolds.resize_with(count, ContactManifold::new);
-    if originals.iter().any(|shape| shape.geometry().surface().is_some()) {
-        *workspace = Some(FreshWorkspace.into());
+    if workspace.is_none() && originals.iter().any(|shape| shape.geometry().surface().is_some()) {
+        workspace.clone_from(&EMPTY_WORKSPACE);
     }
     if regions.is_empty() {
         manifolds[0].clear();
@@ -138,16 +141,14 @@ fn rewrite(
 }
 
 /// A pair with a workspace is one whose manifolds may come and go, so Rapier lists them afresh for
-/// its solver. This one also makes it forget which triangles it had.
-#[derive(Clone)]
-struct FreshWorkspace;
-
-impl WorkspaceData for FreshWorkspace {
-    fn as_typed_workspace_data(&self) -> TypedWorkspaceData<'_> {
-        TypedWorkspaceData::Custom
-    }
-
-    fn clone_dyn(&self) -> Box<dyn WorkspaceData> {
-        Box::new(Self)
-    }
-}
+/// its solver. Any will do, but only Rapier's own can be read back from a file, and it has no public
+/// way to make one.
+static EMPTY_WORKSPACE: LazyLock<Option<ContactManifoldsWorkspace>> = LazyLock::new(|| {
+    let compound = Compound::new(vec![(rapier::Pose::IDENTITY, rapier::SharedShape::ball(1.0))]);
+    let (far, ball) = (rapier::Pose::from_translation(Vec3::splat(10.0)), rapier::Ball::new(1.0));
+    let (mut none, mut workspace) = (Vec::<ContactManifold>::new(), None);
+    DefaultQueryDispatcher
+        .contact_manifolds(&far, &compound, &ball, 0.0, &mut none, &mut workspace)
+        .expect("Rapier collides compounds");
+    workspace
+});

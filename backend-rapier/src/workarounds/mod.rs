@@ -15,6 +15,8 @@ pub mod one_way;
 pub mod overlaps;
 pub mod reactions;
 pub mod rolling_resistance;
+#[cfg(feature = "serde")]
+pub mod saving;
 pub mod seams;
 pub mod shape_wrapper;
 pub mod sleep;

@@ -16,7 +16,15 @@ use crate::convert::ordered;
 type States = FxHashMap<[ColliderHandle; 2], (OneWayState, bool)>;
 
 #[derive(Default)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(transparent))]
 pub struct OneWayPairs(Mutex<States>);
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for OneWayPairs {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        physics_core::stored::sorted(&self.lock(), serializer)
+    }
+}
 
 impl Clone for OneWayPairs {
     fn clone(&self) -> Self {

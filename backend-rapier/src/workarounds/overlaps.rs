@@ -15,9 +15,14 @@ use crate::tuning::{DEPENETRATION_SPEED, MIN_HIDDEN_DEPTH};
 use crate::{colliders, queries};
 
 #[derive(Clone, Default)]
-pub struct Overlaps(FxHashMap<[ColliderHandle; 2], Overlap>);
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Overlaps(
+    #[cfg_attr(feature = "serde", serde(serialize_with = "physics_core::stored::sorted"))]
+    FxHashMap<[ColliderHandle; 2], Overlap>,
+);
 
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Overlap {
     /// The penetration that Rapier does not see, in m.
     depth: f32,

@@ -17,10 +17,15 @@ use crate::scene::Scene;
 
 /// The pairs that were braked in the last step.
 #[derive(Clone, Default)]
-pub struct RollingResistance(FxHashMap<[ColliderHandle; 2], Brake>);
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct RollingResistance(
+    #[cfg_attr(feature = "serde", serde(serialize_with = "physics_core::stored::sorted"))]
+    FxHashMap<[ColliderHandle; 2], Brake>,
+);
 
 /// Of the second body relative to the first.
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Brake {
     torque: Vec3,
     /// At the start of the step.

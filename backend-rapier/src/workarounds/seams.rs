@@ -8,6 +8,7 @@
 use std::mem::replace;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use educe::Educe;
 use physics_core::collide::{Neighbour, Placed, neighbourhood};
 use physics_core::glam::Vec3;
 use physics_core::query::closest_point;
@@ -61,7 +62,8 @@ pub fn set_iterations(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
 }
 
 /// The [`Pieces`], as the scene and the dispatcher share them.
-#[derive(Clone, Default)]
+#[derive(Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SharedPieces(Arc<RwLock<Pieces>>);
 
 impl SharedPieces {
@@ -73,24 +75,39 @@ impl SharedPieces {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A copy that shares nothing.
-    pub fn duplicate(&self) -> Self {
+    /// Another reference to the same pieces, unlike a clone.
+    pub fn share(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl Clone for SharedPieces {
+    fn clone(&self) -> Self {
         Self(Arc::new(self.read().clone().into()))
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.write().clone_from(&source.read());
     }
 }
 
 /// The fixed and kinematic colliders.
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pieces {
     tree: Tree,
     all: Slots<ColliderIndex, Piece>,
     /// Rapier shows the dispatcher only shapes, so these go by a shape's address: each piece, and
     /// the filter of each dynamic collider that has one of its own.
+    #[cfg_attr(feature = "serde", serde(skip))]
     indices: FxHashMap<usize, ColliderIndex>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     filters: FxHashMap<usize, Filter>,
 }
 
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Piece {
     shape: Shape,
     pose: Pose,
@@ -120,6 +137,19 @@ impl Pieces {
                     proxy,
                 },
             );
+        }
+        self.note_address(index, shape, spec, pose.is_some());
+    }
+
+    /// Lets the dispatcher find a collider by its `shape`.
+    pub fn note_address(
+        &mut self,
+        index: ColliderIndex,
+        shape: &dyn EngineShape,
+        spec: &ColliderSpec,
+        is_piece: bool,
+    ) {
+        if is_piece {
             self.indices.insert(address(shape), index);
         } else if spec.filter != Filter::default() {
             self.filters.insert(address(shape), spec.filter);

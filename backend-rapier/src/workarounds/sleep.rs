@@ -79,6 +79,7 @@ pub fn wake_ahead(
 /// The bodies that were loaded asleep. They fall asleep as the next step begins, unless their island
 /// is woken first. Rapier's own `sleep` would leave them in it with joints and contacts unsolved.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ForcedSleep(Vec<RigidBodyHandle>);
 
 impl ForcedSleep {

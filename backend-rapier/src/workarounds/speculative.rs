@@ -23,6 +23,7 @@ use crate::{colliders, queries};
 
 /// How much care a body's contacts get.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum ContactMode {
     /// The body is slow, or lies in a pile and is no bullet. Rapier reuses its manifolds.
     #[default]

@@ -11,6 +11,7 @@ use physics_conformance::Engine;
 use physics_conformance::properties::Family;
 use physics_conformance_input::{ModelOptions, backend};
 
+use crate::diff::DiffOptions;
 use crate::failure::Failure;
 
 /// The most scenes in a survey. Their verdicts must fit in memory.
@@ -35,6 +36,8 @@ pub enum Command {
     Properties(PropertyOptions),
     /// Check one generated scene; if it fails, cut it down and describe it
     Shrink(ShrinkOptions),
+    /// Name the bodies, fields and settings that differ between two save files
+    Diff(DiffOptions),
     /// Run a scene, a save file or a recording on one backend, and print its motion as CSV
     Simulate(SimulateOptions),
     /// Run a scene, a save file or a recording on each backend, and say which bodies part ways

@@ -12,6 +12,8 @@ pub enum Failure {
     Scenarios { failed: usize, runs: usize },
     #[error("{failed} of {rates} checks of properties failed")]
     Properties { failed: usize, rates: usize },
+    #[error("the saves differ in {differences} {}", if *differences == 1 { "place" } else { "places" })]
+    Saves { differences: usize },
     #[error("{0}")]
     Usage(String),
     #[error("cannot write {target}: {error}")]
@@ -43,6 +45,7 @@ impl Failure {
     pub fn status(&self) -> u8 {
         match self {
             Self::Scenarios { .. }
+            | Self::Saves { .. }
             | Self::Properties { .. }
             | Self::World(Error::Engine { .. }) => 1,
             _ => 2,

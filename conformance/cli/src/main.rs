@@ -2,6 +2,7 @@
 
 mod arguments;
 mod compare;
+mod diff;
 mod failure;
 mod output;
 mod properties;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
         Some(Command::List) => suite::list(&Suite::standard()),
         Some(Command::Properties(options)) => properties::run(&options),
         Some(Command::Shrink(options)) => properties::shrink::run(&options),
+        Some(Command::Diff(options)) => diff::run(&options),
         Some(Command::Simulate(options)) => simulate::run(&options),
         Some(Command::Compare(options)) => compare::run(&options),
     };

@@ -123,6 +123,7 @@ impl FixedStep {
     /// # Errors
     ///
     /// If the handle is stale or foreign.
+    #[allow(clippy::disallowed_methods, reason = "it is only drawn")]
     pub fn pose(&self, world: &(impl World + ?Sized), body: BodyId) -> Result<Pose, Error> {
         let now = world.body(body)?.pose();
         let found = self.moves.binary_search_by_key(&body, |&(body, ..)| body);

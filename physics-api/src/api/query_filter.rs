@@ -5,8 +5,8 @@ use std::fmt;
 use physics_core::{Error, Filter};
 
 use super::WorldState;
-use crate::world::ColliderRecord;
 use crate::world::queries::Query;
+use crate::world::{ColliderRecord, StandardFloats};
 use crate::{BodyId, ColliderRef};
 
 const MAX_EXCLUDED: usize = 4;
@@ -84,7 +84,12 @@ impl<'a> QueryFilter<'a> {
                 && !excluded.contains(&Some(collider.body))
                 && self.predicate.is_none_or(|accepts| accepts(ColliderRef::new(world, collider)))
         };
-        Ok(Query { front: &world.front, sensors: self.sensors, accepts })
+        Ok(Query {
+            front: &world.front,
+            _floats: StandardFloats::enter(),
+            sensors: self.sensors,
+            accepts,
+        })
     }
 }
 

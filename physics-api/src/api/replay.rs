@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
 
 use physics_core::Error;
 
+use crate::persist::files::Calls;
 use crate::persist::format::{
     BodyCall, Call, CharacterCall, ColliderCall, JointCall, VehicleCall, Waking,
 };
-use crate::{BodyMut, CharacterMut, ColliderMut, JointId, JointMut, Recording, VehicleMut, World};
+use crate::{
+    BodyMut, CharacterMut, ColliderMut, FileError, JointId, JointMut, Recording, Save, VehicleMut,
+    World,
+};
 
 impl Recording {
     /// Replaces all that is in `world` with the recording's beginning.
@@ -18,13 +21,12 @@ impl Recording {
     ///
     /// As [`World::load`].
     pub fn replay(&self, world: &mut (impl World + ?Sized)) -> Result<Replay, Error> {
-        let (joints, refusals) = Default::default();
-        let mut replay = Replay { calls: self.calls.clone(), next: 1, steps: 0, joints, refusals };
-        replay.perform(self.calls[0].clone(), world)?;
-        while self.calls.get(replay.next).is_some_and(|call| !matches!(call, Call::Step(_))) {
-            replay.perform_next(world);
-        }
-        Ok(replay)
+        let (mut calls, (next, joints, refusals)) =
+            (self.calls().map_err(unreadable)?, Default::default());
+        let load = calls.next().map_err(unreadable)?;
+        let mut replay = Replay { calls, next, steps: 0, joints, refusals };
+        load.map(|load| replay.perform(load, world)).transpose()?;
+        replay.perform_up_to_step(world).map(|_| replay)
     }
 }
 
@@ -41,8 +43,9 @@ pub struct Refusal {
 /// A recording that is being played, from [`Recording::replay`]. On the engine and the build that
 /// recorded it, it gives the same bits and events.
 pub struct Replay {
-    calls: Arc<[Call]>,
-    next: usize,
+    calls: Calls,
+    /// The length of the step that has been read and not yet taken.
+    next: Option<f32>,
     steps: usize,
     /// The handle in this world of each joint that the recording has added. They differ if other
     /// joints have broken here.
@@ -55,17 +58,12 @@ impl Replay {
     ///
     /// # Errors
     ///
-    /// If the step fails. Any other call that fails is a [`Refusal`], and the replay goes on.
+    /// If the step fails, or the file can no longer be read. Any other call that fails is a [`Refusal`], and the replay goes on.
     pub fn step(&mut self, world: &mut (impl World + ?Sized)) -> Result<Option<f32>, Error> {
-        while let Some(call) = self.calls.get(self.next) {
-            if let Call::Step(dt) = *call {
-                world.step(dt)?;
-                (self.next, self.steps) = (self.next + 1, self.steps + 1);
-                return Ok(Some(dt));
-            }
-            self.perform_next(world);
-        }
-        Ok(None)
+        let Some(dt) = self.perform_up_to_step(world)? else { return Ok(None) };
+        world.step(dt)?;
+        (self.next, self.steps) = (None, self.steps + 1);
+        Ok(Some(dt))
     }
 
     /// The calls that have been refused so far.
@@ -73,17 +71,34 @@ impl Replay {
         &self.refusals
     }
 
-    fn perform_next(&mut self, world: &mut (impl World + ?Sized)) {
-        let outcome = self.perform(self.calls[self.next].clone(), world);
-        self.refusals.extend(outcome.err().map(|error| Refusal { step: self.steps, error }));
-        self.next += 1;
+    fn perform_up_to_step(
+        &mut self,
+        world: &mut (impl World + ?Sized),
+    ) -> Result<Option<f32>, Error> {
+        while self.next.is_none() {
+            match self.calls.next().map_err(unreadable)? {
+                Some(Call::Step(dt)) => self.next = Some(dt),
+                Some(call) => {
+                    let outcome = self.perform(call, world);
+                    self.refusals
+                        .extend(outcome.err().map(|error| Refusal { step: self.steps, error }));
+                }
+                None => break,
+            }
+        }
+        Ok(self.next)
+    }
+
+    fn load(&mut self, save: &Save, world: &mut (impl World + ?Sized)) -> Result<(), Error> {
+        world.load(save).map(|()| self.joints.clear())
     }
 
     fn perform(&mut self, call: Call, world: &mut (impl World + ?Sized)) -> Result<(), Error> {
         let here = |joint| self.joints.get(&joint).copied().unwrap_or(joint);
         match call {
-            Call::Load(saved) => {
-                world.state_mut().load_stored(&saved).map(|()| self.joints.clear())
+            Call::Load(saved) => self.load(&Save::from_parts(saved, None), world),
+            Call::LoadExact(saved, state) => {
+                self.load(&Save::from_parts(saved, Some(state)), world)
             }
             Call::Step(dt) => world.step(dt),
             Call::SetGravity(gravity) => world.set_gravity(gravity),
@@ -116,6 +131,10 @@ impl Replay {
             Call::Character(id, call) => on_character(world.character_mut(id)?, call),
         }
     }
+}
+
+fn unreadable(error: FileError) -> Error {
+    Error::invalid("recording", format_args!("lost ({error})"), "as it was when it was opened")
 }
 
 fn on_body(mut body: BodyMut<'_>, call: BodyCall) -> Result<(), Error> {

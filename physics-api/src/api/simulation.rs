@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use physics_core::{Backend, Error, Settings};
 
 use super::{Sealed, WorldState};
+use crate::world::StandardFloats;
 use crate::{World, WorldDef};
 
 /// A world on the engine `B`.
@@ -24,7 +25,7 @@ impl<B: Backend> Simulation<B> {
         def: WorldDef,
         create: impl FnOnce(&Settings) -> Result<B, Error>,
     ) -> Result<Self, Error> {
-        let settings = def.settings()?;
+        let (settings, _floats) = (def.settings()?, StandardFloats::enter());
         let state = WorldState::new(&def, Box::new(create(&settings)?), settings)?;
         Ok(Self { state: Box::new(state), engine: PhantomData })
     }

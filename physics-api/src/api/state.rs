@@ -4,12 +4,13 @@ use physics_core::limits::{MAX_DT, MIN_DT};
 use physics_core::{Ability, Backend, Error, Report, Settings};
 
 use super::custom_actions;
-use crate::persist::format::{self, Call};
+use crate::persist::format::Call;
 use crate::persist::{Journal, load, save};
 use crate::systems::Systems;
 use crate::types::{WorldTag, check};
-use crate::world::{FrontEnd, GuardedBackend, Store, bodies, step};
-use crate::{BodyId, Snapshot, World, WorldDef};
+use crate::world::hash::HashCache;
+use crate::world::{FrontEnd, GuardedBackend, StandardFloats, Store, bodies, step};
+use crate::{BodyId, Save, Snapshot, World, WorldDef};
 
 /// Seals [`World`], and gives its methods the state that they work on.
 pub trait Sealed {
@@ -26,6 +27,7 @@ pub struct WorldState {
     /// survive restoring and loading.
     pub(crate) report: Report,
     pub(crate) custom_actions: custom_actions::Runner,
+    pub(crate) hashes: HashCache,
 }
 
 impl Sealed for WorldState {
@@ -55,6 +57,7 @@ impl WorldState {
             journal: Journal::default(),
             report: Report::default(),
             custom_actions: custom_actions::Runner::default(),
+            hashes: HashCache::default(),
         })
     }
 
@@ -73,6 +76,7 @@ impl WorldState {
         work: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.check_working()?;
+        let _floats = StandardFloats::enter();
         let outcome = work(self)?;
         if let Some(call) = call {
             self.journal.note(|| call);
@@ -84,6 +88,7 @@ impl WorldState {
         self.custom_actions.check_idle("step")?;
         self.check_working()?;
         check::range("dt", dt, MIN_DT, MAX_DT)?;
+        let _floats = StandardFloats::enter();
         self.report.stopwatch.restart();
 
         custom_actions::run(self, dt)?;
@@ -105,32 +110,51 @@ impl WorldState {
     /// Restores a snapshot, even in a world whose engine has failed.
     pub(super) fn roll_back(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
         self.custom_actions.check_idle("restore")?;
-        let (front, systems) = snapshot.replacement(&self.front)?;
+        snapshot.restore(&mut self.front, &mut self.systems)?;
+        #[cfg(feature = "save")]
         if !self.journal.rewind(snapshot.mark) {
             // The recording began after the snapshot, and starts over from here.
-            return self.load_stored(&save::world(&front, &systems));
+            let load = self.checkpoint()?;
+            self.journal.note(|| load);
         }
-        (self.front, self.systems) = (front, systems);
         Ok(())
     }
 
-    pub(super) fn load_stored(&mut self, saved: &format::World) -> Result<(), Error> {
+    pub(super) fn load_save(&mut self, save: &Save) -> Result<(), Error> {
         self.custom_actions.check_idle("load")?;
-        (self.front, self.systems) = load::world(&self.front.store.backend, saved)?;
-        self.journal.note(|| Call::Load(Box::new(saved.clone())));
+        let _floats = StandardFloats::enter();
+        let call = self.if_recording(|| save.to_call());
+        // A replay must load what the game does, also on an engine whose state no file can hold.
+        let exact = save.exact.as_ref().filter(|_| !matches!(call, Some(Call::Load(_))));
+        (self.front, self.systems) = match exact.and_then(|exact| exact.resume(&self.front)) {
+            Some(world) => world,
+            None => load::world(&self.front.store.backend, &save.world)?,
+        };
+        call.into_iter().for_each(|call| self.journal.note(|| call));
         Ok(())
+    }
+
+    /// The call from which a replay goes on exactly as this world will. On an engine whose state no
+    /// file can hold, the world is first loaded from its own neutral state.
+    #[cfg(feature = "save")]
+    pub(super) fn checkpoint(&mut self) -> Result<Call, Error> {
+        match Save::new(&self.front, &self.systems).to_call() {
+            Call::Load(_) => self.reload(None),
+            exact => Ok(exact),
+        }
     }
 
     /// Moves the running world to a new engine of the same kind as `backend`, or of its own kind.
     /// Returns the call that a recording needs. If it fails, nothing has changed.
     pub(super) fn reload(&mut self, backend: Option<&GuardedBackend>) -> Result<Call, Error> {
+        let _floats = StandardFloats::enter();
         let (old, saved) = (&self.front.store, save::world(&self.front, &self.systems));
         let (mut front, systems) = load::world(backend.unwrap_or(&old.backend), &saved)?;
         // A save leaves out what the last step told the game.
         front.store.events.published = old.events.published.clone();
         front.store.moved = old.moved.clone();
         (self.front, self.systems) = (front, systems);
-        Ok(Call::Load(Box::new(saved)))
+        Ok(Call::Load(saved.into()))
     }
 
     #[inline]

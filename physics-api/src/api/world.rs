@@ -6,7 +6,6 @@ use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Shape, Stage, Suppo
 
 use super::{Sealed, WorldState};
 use crate::persist::format::Call;
-use crate::persist::save;
 use crate::types::check;
 use crate::world::hash::StateHash;
 use crate::world::queries::ShapeCast;
@@ -411,6 +410,19 @@ pub trait World: Sealed + Send + Sync {
         Snapshot::new(&world.front, &world.systems, world.journal.mark())
     }
 
+    /// Takes a snapshot in the place of an old one, and in its memory. On native this allocates
+    /// nothing in a steady world, except to clone the game's own actions.
+    ///
+    /// # Errors
+    ///
+    /// As [`snapshot`](Self::snapshot). The old one is then as it was.
+    fn snapshot_into(&self, old: &mut Snapshot) -> Result<(), Error> {
+        let world = self.state();
+        world.custom_actions.check_idle("snapshot")?;
+        world.check_working()?;
+        old.retake(&world.front, &world.systems, world.journal.mark())
+    }
+
     /// Goes back to a snapshot that this world took on this engine. The same calls then give the same
     /// bits and events again. Handles made since are invalid, and may be issued again.
     ///
@@ -425,29 +437,29 @@ pub trait World: Sealed + Send + Sync {
     /// A hash of what moves and what touches, for finding where two runs on one engine part ways.
     #[doc(alias = "checksum")]
     fn state_hash(&self) -> u64 {
-        let mut hash = StateHash::new(&self.state().front);
+        let mut hash = StateHash::new(&self.state().front, &self.state().hashes);
         self.state().systems.hash(&mut hash);
         hash.finish()
     }
 
-    /// The world as it is now, in terms that belong to no engine.
+    /// The world as it is now. It goes on bit for bit on this engine, and alike on any other.
     fn save(&self) -> Save {
-        Save(save::world(&self.state().front, &self.state().systems).into())
+        Save::new(&self.state().front, &self.state().systems)
     }
 
     /// Replaces all that is in the world with `save`, whose handles it then takes. It keeps its engine
-    /// and its threads. This costs about as much as ten steps.
+    /// and its threads. From the save's neutral part, this costs about as much as ten steps.
     ///
     /// # Errors
     ///
     /// If the save holds what is invalid or what the engine lacks, the engine lacks
     /// [`Ability::Loading`], or an action is the caller.
     fn load(&mut self, save: &Save) -> Result<(), Error> {
-        self.state_mut().load_stored(&save.0)
+        self.state_mut().load_save(save)
     }
 
     /// Starts to record all that the game does to the world, in place of any recording that is under
-    /// way. The world is first [loaded](Self::load) from its own state, as a replay will be.
+    /// way. On the built-in engines this changes nothing in the game.
     ///
     /// # Errors
     ///
@@ -457,7 +469,7 @@ pub trait World: Sealed + Send + Sync {
         let world = self.state_mut();
         world.custom_actions.check_idle("record")?;
         world.check_working()?;
-        let load = world.reload(None)?;
+        let load = world.checkpoint()?;
         world.journal = Journal::start(recorder, world.backend_name(), load);
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::format;
 use crate::systems::Systems;
 use crate::systems::character::{CharacterRecord, Input};
 use crate::systems::vehicle::{VehicleRecord, Wheel};
-use crate::types::{Events, Handle, WorldTag, check};
+use crate::types::{Events, Handle, check};
 use crate::world::arena::Arena;
 use crate::world::contacts::WarmUp;
 use crate::world::{FrontEnd, GuardedBackend, KinematicDrive, Store, bodies, joints, motion};
@@ -57,9 +57,9 @@ fn empty_world(old: &GuardedBackend, saved: &format::World) -> Result<(FrontEnd,
         bounds,
         max_substeps,
     };
-    let (settings, tag, tables) = (def.settings()?, WorldTag(saved.tag), &saved.handles);
+    let (settings, tag, tables) = (def.settings()?, saved.tag, &saved.handles);
 
-    let mut store = Store::new(&def, tag, GuardedBackend::new(old.blank(&settings)?, settings));
+    let mut store = Store::new(&def, tag, old.sibling(settings)?);
     store.dt = check::range("dt", saved.dt, 0.0, MAX_DT)?;
     let colliders = saved.bodies.iter().flat_map(|body| body.colliders.iter().copied());
     expect(&mut store.bodies, &tables.bodies, saved.bodies.iter().map(|it| it.id))?;

@@ -1,5 +1,6 @@
 //! Snapshots, saves and recordings.
 
+mod exact;
 #[cfg(feature = "save")]
 pub(crate) mod files;
 pub(crate) mod format;

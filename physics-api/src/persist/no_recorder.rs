@@ -20,8 +20,4 @@ impl Journal {
     pub fn mark(&self) -> Mark {
         Mark
     }
-
-    pub fn rewind(&mut self, _: Mark) -> bool {
-        true
-    }
 }

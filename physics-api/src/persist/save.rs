@@ -6,6 +6,7 @@ use std::sync::Arc;
 use physics_core::Pair;
 use physics_core::limits::MAX_FORCE;
 
+use super::exact::Exact;
 use super::format;
 use crate::systems::Systems;
 use crate::systems::action::ActionRecord;
@@ -16,26 +17,60 @@ use crate::world::arena::Arena;
 use crate::world::{BodyRecord, FrontEnd, JointRecord, KinematicDrive, Store};
 use crate::{BodyDef, JointDef};
 
-/// A whole world in terms that belong to no engine, from [`World::save`](crate::World::save). Any
-/// world can [`load`](crate::World::load) it. With the feature `save` it goes to and from files.
+/// A whole world, from [`World::save`](crate::World::save). Any world can
+/// [`load`](crate::World::load) it. With the feature `save` it goes to and from files.
 ///
-/// It lacks what only an engine knows, such as the last forces at each contact. So a loaded world
-/// goes on alike, but not bit for bit. For that, take a [`Snapshot`](crate::Snapshot).
+/// It has a neutral part, from which any engine goes on alike. It may also have one engine's own
+/// state, such as the last forces at each contact, from which that engine goes on bit for bit.
 #[derive(Clone)]
-pub struct Save(pub(crate) Arc<format::World>);
+pub struct Save {
+    pub(crate) world: Arc<format::World>,
+    pub(crate) exact: Option<Exact>,
+}
 
-impl fmt::Debug for Save {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Save").field("bodies", &self.0.bodies.len()).finish_non_exhaustive()
+impl Save {
+    pub(crate) fn new(front: &FrontEnd, systems: &Systems) -> Self {
+        Self { world: world(front, systems).into(), exact: Exact::of(front, systems) }
+    }
+
+    /// The engine on which it goes on bit for bit. There is none for a save that was read from JSON,
+    /// or that another version of this library wrote.
+    pub fn exact_backend(&self) -> Option<&str> {
+        self.exact.as_ref()?.backend()
+    }
+
+    /// The neutral part alone. Its file is smaller, and loading checks every value in it.
+    #[must_use]
+    pub fn neutral(&self) -> Self {
+        Self { world: Arc::clone(&self.world), exact: None }
+    }
+
+    /// The call that loads it in a replay.
+    pub(crate) fn to_call(&self) -> format::Call {
+        #[cfg(feature = "save")]
+        if let Some(state) = self.stored_state() {
+            return format::Call::LoadExact(Arc::clone(&self.world), state);
+        }
+        format::Call::Load(Arc::clone(&self.world))
     }
 }
 
+impl fmt::Debug for Save {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Save")
+            .field("bodies", &self.world.bodies.len())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The neutral part.
 pub(crate) fn world(front: &FrontEnd, systems: &Systems) -> format::World {
     let (store, settings) = (&front.store, &front.store.backend.settings);
     let sides = |pair: Pair| store.colliders_of(pair).map(|collider| collider.id);
     let Events { contacts, sensors, bodies, joints } = store.events.pending.clone();
     format::World {
-        tag: store.tag.0,
+        tag: store.tag,
         gravity: store.gravity,
         bounds: store.bounds,
         sleeping: settings.sleeping,
@@ -147,5 +182,5 @@ fn action(ActionRecord { id, body, action }: ActionRecord) -> format::BodyAction
 
 fn handle_table<H: Handle, T>(arena: &Arena<H, T>) -> format::HandleTable {
     let (generations, vacant) = arena.handle_table();
-    format::HandleTable { generations: generations.to_vec(), vacant: vacant.to_vec() }
+    format::HandleTable { generations, vacant }
 }

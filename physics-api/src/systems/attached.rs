@@ -2,21 +2,26 @@
 
 use std::collections::BTreeSet;
 
+use educe::Educe;
+use physics_core::Reused;
+
 use crate::BodyId;
 use crate::types::{Handle, WorldTag};
 use crate::world::arena::Arena;
 
-#[derive(Clone)]
-pub(crate) struct Attached<H: Handle, T> {
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Attached<H: Handle + Ord, T> {
     pub records: Arena<H, T>,
     /// The handles, sorted by body. No entry holds `None`: that is only the lower bound in a search
     /// for a body's entries.
-    by_body: BTreeSet<(BodyId, Option<H>)>,
+    by_body: Reused<BTreeSet<(BodyId, Option<H>)>>,
 }
 
 impl<H: Handle + Ord, T> Attached<H, T> {
     pub fn new(tag: WorldTag) -> Self {
-        Self { records: Arena::new(tag), by_body: BTreeSet::new() }
+        Self { records: Arena::new(tag), by_body: Reused::default() }
     }
 
     pub(super) fn attach(&mut self, body: BodyId, record: impl FnOnce(H) -> T) -> H {

@@ -36,7 +36,9 @@ trait System {
 
 macro_rules! systems {
     ($($name:ident: $system:ty,)*) => {
-        #[derive(Clone)]
+        #[derive(educe::Educe)]
+        #[educe(Clone)]
+        #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
         pub(crate) struct Systems {
             $(pub $name: $system,)*
         }

@@ -1,5 +1,6 @@
 //! What happened in a step, as plain data.
 
+use educe::Educe;
 use glam::Vec3;
 
 use crate::{Attachment, BodyId, ColliderId, JointId, Wrench};
@@ -167,7 +168,9 @@ pub enum JointEventKind {
 }
 
 /// A list for each kind of event.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Events {
     pub contacts: Vec<ContactEvent>,
     pub sensors: Vec<SensorEvent>,
@@ -184,12 +187,16 @@ impl Events {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct EventQueue {
     /// The events of the last step, which the game can read.
+    #[cfg_attr(feature = "save", serde(skip))]
     pub published: Events,
     /// The events since then.
     pub pending: Events,
+    #[cfg_attr(feature = "save", serde(skip))]
     sort_buffer: Vec<u32>,
 }
 

@@ -1,20 +1,26 @@
 //! Handles: a slot, and a generation that tells a stale handle from the slot's present one.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
-use std::sync::LazyLock;
 use std::sync::atomic::{self, AtomicU32};
+use std::sync::{LazyLock, PoisonError, RwLock};
 
 use physics_core::{BodyIndex, ColliderIndex, DenseIndex, JointIndex};
 
 /// Tells one world's handles from another's. All tags compare equal, so that no order or hash
 /// depends on how many worlds the process has made.
 #[derive(Clone, Copy)]
-pub(crate) struct WorldTag(pub u32);
+#[cfg_attr(feature = "save", derive(serde::Deserialize))]
+pub(crate) struct WorldTag(u32);
+
+/// The tags of the worlds that have been written to files. A file holds no tag, so that equal worlds
+/// give equal bytes, and a world that is read from one admits all of these.
+static WRITTEN: RwLock<BTreeSet<u32>> = RwLock::new(BTreeSet::new());
 
 impl WorldTag {
-    /// The tag of a handle that was read from a file. Every world admits it.
+    /// The tag of a handle or a world that was read from a file. Every world admits it.
     const ANY: Self = Self(u32::MAX);
 
     /// Tags count on from a random number, so that a tag in a file from another process matches none.
@@ -24,8 +30,21 @@ impl WorldTag {
         Self(NEXT.fetch_add(1, atomic::Ordering::Relaxed))
     }
 
+    #[inline]
     pub fn admits(self, other: Self) -> bool {
-        other.0 == self.0 || other.0 == Self::ANY.0
+        other.0 == self.0 || other.0 == Self::ANY.0 || self.0 == Self::ANY.0 && other.was_written()
+    }
+
+    fn was_written(self) -> bool {
+        WRITTEN.read().unwrap_or_else(PoisonError::into_inner).contains(&self.0)
+    }
+}
+
+#[cfg(feature = "save")]
+impl serde::Serialize for WorldTag {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        WRITTEN.write().unwrap_or_else(PoisonError::into_inner).insert(self.0);
+        serializer.serialize_u32(Self::ANY.0)
     }
 }
 

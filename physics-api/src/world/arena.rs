@@ -2,25 +2,41 @@
 
 use std::ops::{Index, IndexMut};
 
+use educe::Educe;
 use physics_core::limits::MAX_COUNT;
-use physics_core::{DenseIndex, Error, Slots};
+use physics_core::{CowVec, DenseIndex, Error, Slots};
 
 use crate::types::{Handle, RawHandle, WorldTag};
 
 /// Records under handles of type `H`. Indexing takes a dense index, and checks no generation.
-#[derive(Clone)]
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Arena<H: Handle, T> {
     world: WorldTag,
+    #[cfg_attr(
+        feature = "save",
+        serde(bound(
+            serialize = "T: serde::Serialize",
+            deserialize = "T: serde::Deserialize<'de>"
+        ))
+    )]
     records: Slots<H::Index, T>,
     /// How often each slot has been vacated.
-    generations: Vec<u32>,
+    generations: CowVec<u32>,
     vacant: Vec<u32>,
     count: usize,
 }
 
 impl<H: Handle, T> Arena<H, T> {
     pub fn new(world: WorldTag) -> Self {
-        Self { world, records: Slots::default(), generations: vec![], vacant: vec![], count: 0 }
+        Self {
+            world,
+            records: Slots::default(),
+            generations: CowVec::default(),
+            vacant: vec![],
+            count: 0,
+        }
     }
 
     /// Prepares an empty arena for loading a save. The next calls of [`add`](Self::add) return
@@ -46,13 +62,18 @@ impl<H: Handle, T> Arena<H, T> {
         {
             return Err(Error::invalid("handle's index", slot, "in its table, and used once"));
         }
-        (self.generations, self.vacant) = (generations, vacant);
+        (self.generations, self.vacant) = (generations.into(), vacant);
         Ok(())
     }
 
     /// The generation of each slot, and the vacant slots.
-    pub fn handle_table(&self) -> (&[u32], &[u32]) {
-        (&self.generations, &self.vacant)
+    pub fn handle_table(&self) -> (Vec<u32>, Vec<u32>) {
+        (self.generations.iter().copied().collect(), self.vacant.clone())
+    }
+
+    /// Every slot, vacant or not.
+    pub fn places(&self) -> &CowVec<Option<T>> {
+        self.records.places()
     }
 
     pub fn count(&self) -> usize {

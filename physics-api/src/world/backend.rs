@@ -5,9 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use physics_core::{Ability, Backend, Error, Report, Settings, Step, Support};
 
+#[derive(Default)]
 pub(crate) struct GuardedBackend {
-    /// A trait object, so that the front end is compiled once for all engines.
-    engine: Box<dyn Backend>,
+    /// A trait object, so that the front end is compiled once for all engines. It is absent only
+    /// while a front end is being copied or read.
+    engine: Option<Box<dyn Backend>>,
     pub settings: Settings,
     /// Once the engine has failed, nothing more is asked of it.
     failure: Option<Error>,
@@ -15,7 +17,25 @@ pub(crate) struct GuardedBackend {
 
 impl GuardedBackend {
     pub fn new(engine: Box<dyn Backend>, settings: Settings) -> Self {
-        Self { engine, settings, failure: None }
+        Self { engine: Some(engine), settings, failure: None }
+    }
+
+    /// An empty world on the same kind of engine.
+    pub fn sibling(&self, settings: Settings) -> Result<Self, Error> {
+        Ok(Self::new(self.blank(&settings)?, settings))
+    }
+
+    pub fn duplicate(&self) -> Result<Self, Error> {
+        Ok(Self::new((**self).duplicate()?, self.settings))
+    }
+
+    pub fn become_copy_of(&mut self, other: &Self) -> Result<(), Error> {
+        if !self.has_failed() && self.copy_from(&**other) {
+            self.settings = other.settings.with_threads(self.settings.threads);
+        } else {
+            *self = other.duplicate()?;
+        }
+        Ok(())
     }
 
     #[inline]
@@ -35,11 +55,18 @@ impl GuardedBackend {
         Ok(())
     }
 
-    /// Steps the engine, and turns a panic into an error.
     pub fn guarded_step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
         report.clear();
+        self.guard(|engine| engine.step(step, report))
+    }
+
+    /// Does `work` on the engine, and turns a panic into an error.
+    pub fn guard(
+        &mut self,
+        work: impl FnOnce(&mut dyn Backend) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         // Whatever state a panic leaves the engine in, it is never used again.
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.engine.step(step, report)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut **self)));
         let outcome = outcome.unwrap_or_else(|panic| {
             let owned = panic.downcast_ref::<String>().map(String::as_str);
             let message = owned.or(panic.downcast_ref::<&str>().copied());
@@ -49,18 +76,27 @@ impl GuardedBackend {
     }
 }
 
+/// Copying an engine can fail, so it is left out here. [`FrontEnd`](super::FrontEnd) copies it first.
+impl Clone for GuardedBackend {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+
+    fn clone_from(&mut self, _: &Self) {}
+}
+
 impl Deref for GuardedBackend {
     type Target = dyn Backend;
 
     #[inline]
     fn deref(&self) -> &Self::Target {
-        &*self.engine
+        self.engine.as_deref().expect("a world has an engine")
     }
 }
 
 impl DerefMut for GuardedBackend {
     #[inline]
     fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut *self.engine
+        self.engine.as_deref_mut().expect("a world has an engine")
     }
 }

@@ -1,5 +1,6 @@
 //! The forces and torques for the next step.
 
+use educe::Educe;
 use glam::Vec3;
 use physics_core::{BodyIndex, Load, Wrench};
 
@@ -7,7 +8,9 @@ use super::{BodyRecord, Store};
 use crate::BodyId;
 
 /// At most one load for each body, which is the sum of its forces and torques.
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Forces {
     loads: Vec<Load>,
 }

@@ -1,32 +1,35 @@
 //! The hash of a world's state, which is the same on every platform.
 
 use std::hash::Hasher;
+use std::sync::{Mutex, PoisonError};
 
 use fnv::FnvHasher;
-use physics_core::BodyState;
+use physics_core::{BodyState, CowVec};
 
-use super::FrontEnd;
+use super::pair_map::PairMap;
+use super::{BodyRecord, FrontEnd};
 use crate::types::{Handle, RawHandle};
 
+#[derive(Default)]
 pub(crate) struct StateHash(FnvHasher);
+
+/// The hashes of a world's large tables, so that only what has changed is hashed again.
+#[derive(Default)]
+pub(crate) struct HashCache(Mutex<[TableHash; 3]>);
 
 impl StateHash {
     /// Starts with the bodies, the joints and the pairs.
-    pub fn new(FrontEnd { store, contacts, sensors, .. }: &FrontEnd) -> Self {
-        let mut hash = Self(FnvHasher::default());
-        for body in store.bodies.iter() {
-            let BodyState { pose, velocity } = body.state;
-            hash.handle(body.id);
-            hash.words([body.spec.kind as u32, body.enabled.into(), body.asleep.into()]);
-            for vector in [pose.position, velocity.linear, velocity.angular] {
-                hash.numbers(vector.to_array());
-            }
-            hash.numbers(pose.rotation.to_array());
-        }
+    pub fn new(FrontEnd { store, contacts, sensors, .. }: &FrontEnd, cache: &HashCache) -> Self {
+        let [bodies, touching, sensed] =
+            &mut *cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let sums = [
+            bodies.update(store.bodies.places(), |_, body| body.as_ref().map_or(0, of_body)),
+            touching.update_pairs(&contacts.touching),
+            sensed.update_pairs(&sensors.overlaps),
+        ];
+        let mut hash = Self::default();
+        sums.into_iter().for_each(|sum| hash.0.write(&sum.to_le_bytes()));
         store.joints.iter().for_each(|joint| hash.handle(joint.id));
-        for pair in contacts.touching.pairs().chain(sensors.overlaps.pairs()) {
-            hash.words([pair.first().0, pair.second().0]);
-        }
         hash
     }
 
@@ -45,5 +48,44 @@ impl StateHash {
     fn handle(&mut self, handle: impl Handle) {
         let RawHandle { slot, generation, .. } = handle.raw();
         self.words([slot, generation]);
+    }
+}
+
+fn of_body(body: &BodyRecord) -> u64 {
+    let (BodyState { pose, velocity }, mut hash) = (body.state, StateHash::default());
+    for vector in [pose.position, velocity.linear, velocity.angular] {
+        hash.numbers(vector.to_array());
+    }
+    hash.numbers(pose.rotation.to_array());
+    hash.words([body.spec.kind as u32, body.enabled.into(), body.asleep.into()]);
+    hash.handle(body.id);
+    hash.finish()
+}
+
+/// The hash of each item of a table, and their sum. An empty item counts as zero.
+#[derive(Default)]
+struct TableHash {
+    each: Vec<u64>,
+    sum: u64,
+}
+
+impl TableHash {
+    fn update<T>(&mut self, table: &CowVec<T>, hash: impl Fn(usize, &T) -> u64) -> u64 {
+        let Self { each, sum } = self;
+        *sum = each.iter().skip(table.len()).fold(*sum, |sum, &gone| sum.wrapping_sub(gone));
+        each.resize(table.len(), 0);
+        table.take_changes(|index| {
+            let new = hash(index, &table[index]);
+            *sum = sum.wrapping_add(new).wrapping_sub(std::mem::replace(&mut each[index], new));
+        });
+        *sum
+    }
+
+    fn update_pairs(&mut self, pairs: &PairMap<()>) -> u64 {
+        self.update(pairs.lists(), |own, partners| {
+            let mut hash = StateHash::default();
+            hash.words(partners.iter().flat_map(|(other, ())| [other.0, own as u32]));
+            if partners.is_empty() { 0 } else { hash.finish() }
+        })
     }
 }

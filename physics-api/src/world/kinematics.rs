@@ -2,16 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use physics_core::{BodyIndex, BodyState, Pose, Velocity, math};
+use educe::Educe;
+use physics_core::{BodyIndex, BodyState, Pose, Reused, Velocity, math};
 
 use super::motion::within_speed_limit;
 use super::{BodyRecord, Contacts, KinematicDrive, Store, WriteBack, sleep};
 use crate::types::Handle;
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Kinematics {
     /// The kinematic bodies that may move in the next step.
-    pub(super) driven: BTreeSet<BodyIndex>,
+    pub(super) driven: Reused<BTreeSet<BodyIndex>>,
+    #[cfg_attr(feature = "save", serde(skip))]
     wake_buffer: Vec<BodyIndex>,
 }
 
@@ -43,7 +47,7 @@ impl Kinematics {
 
     /// Puts each kinematic body exactly at the end of its path, however the engine integrated it.
     pub(super) fn finish(&self, store: &mut Store, write_back: &mut WriteBack) {
-        for &index in &self.driven {
+        for &index in self.driven.iter() {
             let body = &mut store.bodies[index];
             let pose = if let KinematicDrive::Target(target) = body.drive {
                 body.drive = KinematicDrive::Arrived;

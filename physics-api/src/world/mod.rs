@@ -12,6 +12,7 @@ mod backend;
 pub(crate) mod bodies;
 pub(crate) mod colliders;
 pub(crate) mod contacts;
+mod float_mode;
 pub(crate) mod forces;
 pub(crate) mod hash;
 pub(crate) mod joints;
@@ -29,9 +30,11 @@ mod write_back;
 
 use std::collections::BTreeSet;
 
-use physics_core::{BodyIndex, Error};
+use educe::Educe;
+use physics_core::{BodyIndex, Error, Reused};
 
 pub(crate) use backend::GuardedBackend;
+pub(crate) use float_mode::StandardFloats;
 pub(crate) use records::{BodyRecord, ColliderRecord, Gait, JointRecord, KinematicDrive};
 pub(crate) use store::Store;
 
@@ -42,6 +45,9 @@ use sensors::Sensors;
 use sleep::KeepAwake;
 use write_back::WriteBack;
 
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct FrontEnd {
     pub store: Store,
     pub contacts: Contacts,
@@ -50,10 +56,12 @@ pub(crate) struct FrontEnd {
     pub forces: Forces,
     pub kinematics: Kinematics,
     keep_awake: KeepAwake,
+    #[cfg_attr(feature = "save", serde(skip))]
     kinematic_contacts: KinematicContacts,
+    #[cfg_attr(feature = "save", serde(skip))]
     write_back: WriteBack,
     /// The bodies that the game has made much lighter since the last step.
-    lightened: BTreeSet<BodyIndex>,
+    lightened: Reused<BTreeSet<BodyIndex>>,
 }
 
 impl FrontEnd {
@@ -68,21 +76,19 @@ impl FrontEnd {
             keep_awake: KeepAwake::default(),
             kinematic_contacts: KinematicContacts::default(),
             write_back: WriteBack::default(),
-            lightened: BTreeSet::new(),
+            lightened: Reused::default(),
         }
     }
 
     /// An exact copy, with an exact copy of the engine.
     pub fn duplicate(&self) -> Result<Self, Error> {
-        Ok(Self {
-            contacts: self.contacts.clone(),
-            warm_up: self.warm_up.clone(),
-            sensors: self.sensors.clone(),
-            forces: self.forces.clone(),
-            kinematics: self.kinematics.clone(),
-            keep_awake: self.keep_awake.clone(),
-            lightened: self.lightened.clone(),
-            ..Self::new(self.store.duplicate()?)
-        })
+        let (backend, mut copy) = (self.store.backend.duplicate()?, self.clone());
+        copy.store.backend = backend;
+        Ok(copy)
+    }
+
+    /// Becomes such a copy of `other`, in the memory that it has. If that fails, nothing has changed.
+    pub fn copy_from(&mut self, other: &Self) -> Result<(), Error> {
+        self.store.backend.become_copy_of(&other.store.backend).map(|()| self.clone_from(other))
     }
 }

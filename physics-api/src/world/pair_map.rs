@@ -1,15 +1,18 @@
 //! A map over pairs of colliders that also lists each collider's partners.
 
-use physics_core::{ColliderIndex, DenseIndex, Pair};
+use educe::Educe;
+use physics_core::{ColliderIndex, CowVec, DenseIndex, Pair};
 use smallvec::SmallVec;
 
 /// A collider's partners, sorted. A pair is in the lists of both, and its value in that of the lesser.
 type Partners<T> = SmallVec<[(ColliderIndex, T); 5]>;
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct PairMap<T> {
     /// A list for each collider. The lists keep their memory, so that a steady step allocates nothing.
-    lists: Vec<Partners<T>>,
+    lists: CowVec<Partners<T>>,
     count: usize,
 }
 
@@ -25,9 +28,7 @@ impl<T: Default> PairMap<T> {
     /// Returns the value that the pair had.
     pub fn insert(&mut self, pair: Pair, value: T) -> Option<T> {
         let (first, second) = (pair.first(), pair.second());
-        if self.lists.len() <= second.slot() {
-            self.lists.resize_with(second.slot() + 1, Partners::new);
-        }
+        self.lists.grow(second.slot() + 1, Partners::new);
         match self.find(first, second) {
             Ok(at) => {
                 return Some(std::mem::replace(&mut self.lists[first.slot()][at].1, value));
@@ -69,7 +70,11 @@ impl<T: Default> PairMap<T> {
 
     #[inline]
     pub fn prefetch(&self, collider: ColliderIndex) {
-        self.lists.get(collider.slot()).inspect(|&list| physics_core::prefetch::prefetch(list));
+        self.lists.prefetch(collider.slot());
+    }
+
+    pub(super) fn lists(&self) -> &CowVec<Partners<T>> {
+        &self.lists
     }
 
     fn list(&self, collider: ColliderIndex) -> &[(ColliderIndex, T)] {

@@ -7,7 +7,7 @@ use physics_core::limits::MAX_DISTANCE;
 use physics_core::query::{self, SurfaceHit};
 use physics_core::{Aabb, Error, Pose, Ray, Shape, Sweep};
 
-use super::{ColliderRecord, FrontEnd};
+use super::{ColliderRecord, FrontEnd, StandardFloats};
 use crate::types::{Handle, check};
 use crate::{Party, QueryHit};
 
@@ -81,6 +81,7 @@ fn is_nearer(candidate: &Candidate<'_>, nearest: &Option<Candidate<'_>>) -> bool
 /// The colliders that `accepts` selects from a world whose engine works.
 pub(crate) struct Query<'a, F> {
     pub front: &'a FrontEnd,
+    pub _floats: StandardFloats,
     /// Whether sensors are candidates too.
     pub sensors: bool,
     pub accepts: F,
@@ -88,7 +89,7 @@ pub(crate) struct Query<'a, F> {
 
 impl<'a, F: Fn(&'a ColliderRecord) -> bool> Query<'a, F> {
     pub fn solids(front: &'a FrontEnd, accepts: F) -> Self {
-        Self { front, sensors: false, accepts }
+        Self { _floats: StandardFloats::enter(), front, sensors: false, accepts }
     }
 
     pub fn first_hit(&self, cast: &impl Cast) -> Option<QueryHit> {

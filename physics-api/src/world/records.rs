@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use educe::Educe;
 use glam::Vec3;
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, BodyState, Freedoms, Pose, Proxy, Velocity, math,
@@ -14,8 +15,10 @@ use crate::{
 };
 
 /// Laid out in the order of its fields, so that those which each step touches share cache lines.
-#[derive(Clone)]
+#[derive(Educe)]
+#[educe(Clone)]
 #[repr(C)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct BodyRecord {
     pub state: BodyState,
     pub id: BodyId,
@@ -41,6 +44,7 @@ pub(crate) struct BodyRecord {
 
 /// How a character moves, as other characters need to know it.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Gait {
     /// Its velocity without walking, which has momentum.
     pub drift: Vec3,
@@ -52,6 +56,7 @@ pub(crate) struct Gait {
 
 /// What moves a kinematic body.
 #[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum KinematicDrive {
     /// It keeps its velocity.
     Velocity,
@@ -121,6 +126,7 @@ impl BodyRecord {
 }
 
 #[derive(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ColliderRecord {
     pub id: ColliderId,
     pub body: BodyId,
@@ -130,6 +136,7 @@ pub(crate) struct ColliderRecord {
 }
 
 #[derive(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct JointRecord {
     pub id: JointId,
     pub kind: JointKind,
@@ -152,6 +159,7 @@ pub(crate) struct JointRecord {
 
 /// A joint's angle with its whole turns, which the poses of its bodies do not tell.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Turns {
     /// Whether whole turns are counted. If not, `angle` stays as it is.
     pub(super) counted: bool,

@@ -4,10 +4,11 @@
 
 use std::collections::BTreeSet;
 
+use educe::Educe;
 use glam::Vec3;
 use physics_core::collide::collide;
 use physics_core::limits::MAX_GRAVITY;
-use physics_core::{BodyIndex, ColliderIndex, Error, Freedom, JointIndex, Material};
+use physics_core::{BodyIndex, ColliderIndex, Error, Freedom, JointIndex, Material, Reused};
 use smallvec::SmallVec;
 
 use super::{Contacts, Store};
@@ -23,10 +24,13 @@ const CREEP_SPEED: f32 = 1e-3;
 type Bodies = SmallVec<[BodyIndex; 16]>;
 
 /// The motors and conveyor belts, which keep awake what they move, however slowly.
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct KeepAwake {
-    motors: BTreeSet<JointIndex>,
-    conveyors: BTreeSet<ColliderIndex>,
+    motors: Reused<BTreeSet<JointIndex>>,
+    conveyors: Reused<BTreeSet<ColliderIndex>>,
+    #[cfg_attr(feature = "save", serde(skip))]
     carried: Vec<BodyIndex>,
 }
 
@@ -62,7 +66,7 @@ impl KeepAwake {
 
     pub fn wake(&mut self, store: &mut Store, contacts: &Contacts) {
         self.motors.iter().for_each(|&joint| wake_joint(store, joint));
-        for &conveyor in &self.conveyors {
+        for &conveyor in self.conveyors.iter() {
             let runs_all_over =
                 store.colliders[conveyor].def.materials().iter().all(Material::runs);
             let sides = contacts.touching.partners(conveyor).flat_map(|other| [conveyor, other]);
@@ -133,8 +137,9 @@ pub(super) fn jointed_to(store: &Store, body: BodyIndex) -> impl Iterator<Item =
 /// Reports the bodies that a broken joint, a lost body or a system has woken at the end of a step. A body
 /// that fell asleep in the same step gets neither event.
 pub(super) fn report_late_wakes(store: &mut Store) {
-    let events = &mut store.events.pending.bodies;
-    for body in store.bodies.iter_mut().filter(|body| body.reported_asleep && !body.asleep) {
+    let woken = store.bodies.iter().filter(|body| body.reported_asleep && !body.asleep);
+    for index in Bodies::from_iter(woken.map(|body| body.id.dense())) {
+        let (body, events) = (&mut store.bodies[index], &mut store.events.pending.bodies);
         body.reported_asleep = false;
         match events.iter().rposition(|&it| it == body.event(BodyEventKind::FellAsleep)) {
             Some(at) => _ = events.remove(at),

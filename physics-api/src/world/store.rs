@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use educe::Educe;
 use glam::Vec3;
 use physics_core::collide::Placed;
 use physics_core::{
-    Aabb, BodyIndex, BodyKind, BodyState, ColliderIndex, Error, MassProperties, Pair,
+    Aabb, BodyIndex, BodyKind, BodyState, ColliderIndex, MassProperties, Pair, Reused,
 };
 
 use super::arena::Arena;
@@ -13,7 +14,11 @@ use super::{BodyRecord, ColliderRecord, GuardedBackend, JointRecord};
 use crate::types::{EventQueue, Handle, WorldTag};
 use crate::{BodyId, ColliderDef, ColliderId, JointId, Party, QueryHit, WorldDef};
 
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Store {
+    #[cfg_attr(feature = "save", serde(skip))]
     pub backend: GuardedBackend,
     pub tag: WorldTag,
     pub gravity: Vec3,
@@ -30,7 +35,7 @@ pub(crate) struct Store {
     /// The bodies that the last step moved, sorted.
     pub moved: Vec<BodyId>,
     /// The bodies that the game has placed or reshaped since the last step.
-    pub(super) edited: BTreeSet<BodyIndex>,
+    pub(super) edited: Reused<BTreeSet<BodyIndex>>,
 }
 
 impl Store {
@@ -47,21 +52,8 @@ impl Store {
             sleeping_count: 0,
             events: EventQueue::default(),
             moved: Vec::new(),
-            edited: BTreeSet::new(),
+            edited: Reused::default(),
         }
-    }
-
-    pub fn duplicate(&self) -> Result<Self, Error> {
-        Ok(Self {
-            backend: GuardedBackend::new(self.backend.duplicate()?, self.backend.settings),
-            bodies: self.bodies.clone(),
-            colliders: self.colliders.clone(),
-            joints: self.joints.clone(),
-            events: self.events.clone(),
-            moved: self.moved.clone(),
-            edited: self.edited.clone(),
-            ..*self
-        })
     }
 
     /// Wakes a body, if it is one that can sleep.

@@ -1,5 +1,6 @@
 //! Writing the poses, velocities and sleep that a step produced back to the bodies' records.
 
+use educe::Educe;
 use glam::Vec3;
 use physics_core::limits::MAX_DISTANCE;
 use physics_core::prefetch::AHEAD;
@@ -10,7 +11,8 @@ use super::motion::within_speed_limit;
 use crate::{BodyEventKind, BodyId};
 
 /// What needs more work after the write-back. The step empties both lists.
-#[derive(Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
 pub(super) struct WriteBack {
     /// Those whose joints count turns or can break.
     pub jointed: Vec<BodyId>,

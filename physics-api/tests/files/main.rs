@@ -2,6 +2,10 @@
 
 #![cfg(any(feature = "native", feature = "rapier", feature = "ode"))]
 
+mod definitions;
+mod exact;
+#[path = "../../../conformance/src/random_level.rs"]
+mod random_level;
 mod recordings;
 #[path = "../../../conformance/src/sample_scene.rs"]
 mod sample_scene;
@@ -29,7 +33,7 @@ fn each_pair() -> impl Iterator<Item = (&'static str, &'static str)> {
     BACKENDS.iter().flat_map(|&from| BACKENDS.iter().map(move |&to| (from, to)))
 }
 
-/// The path of a file that the first release wrote. These files never change.
+/// The path of a file that a release wrote. These files never change.
 fn fixture(name: &str) -> String {
     format!("{}/files/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
 }

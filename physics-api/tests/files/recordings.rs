@@ -73,6 +73,62 @@ fn a_recording_that_is_cut_anywhere_gives_its_whole_steps() {
 }
 
 #[test]
+fn a_recording_that_a_power_cut_has_zeroed_plays_up_to_the_damage() {
+    let (mut world, mut sample) = sample_at(BACKENDS[0], 0);
+    let (bytes, frames) = record(&mut world, |world| sample.play_frames(world, 0..40).unwrap());
+    for start in (bytes.len() - 1500..bytes.len()).step_by(13) {
+        let whole = Recording::from_bytes(&bytes[..start]).unwrap().steps();
+        // The disk has lost all that follows, or just one sector.
+        for end in [bytes.len(), bytes.len().min(start + 512)] {
+            let mut zeroed = bytes.clone();
+            zeroed[start..end].fill(0);
+            let recording = Recording::from_bytes(&zeroed).unwrap();
+            let intact =
+                Recording::from_bytes(&bytes[..recording.damage().unwrap() as usize]).unwrap();
+            assert_eq!(
+                (recording.steps(), intact.steps(), intact.damage()),
+                (whole, whole, None),
+                "{start}"
+            );
+        }
+    }
+    let mut damaged = bytes.clone();
+    damaged[bytes.len() - 700..].fill(0);
+    let again = replay(&damaged, BACKENDS[0]);
+    assert!(again.len() > 25 && frames.starts_with(&again));
+}
+
+#[test]
+fn a_shape_is_replayed_however_long_ago_it_was_written() {
+    let rock =
+        |size: f32| Shape::convex_hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z * size]).unwrap();
+    let (bytes, frames) = record(&mut world(BACKENDS[0]), |world| {
+        let (snapshot, mut frames) = (world.snapshot().unwrap(), Vec::new());
+        world.add_body(BodyDef::dynamic().collider(rock(1.0))).unwrap();
+        world.restore(&snapshot).unwrap();
+        for size in [2.0, 1.0, 3.0, 2.0, 1.0] {
+            world.add_body(BodyDef::dynamic().collider(rock(size))).unwrap();
+            world.step(DT).unwrap();
+            frames.push(Frame::of(world));
+        }
+        frames
+    });
+    assert!(replay(&bytes, BACKENDS[0]) == frames);
+}
+
+#[test]
+fn a_file_that_is_emptied_during_a_replay_is_an_error() {
+    let (file, mut world) = (tempfile::NamedTempFile::new().unwrap(), world(BACKENDS[0]));
+    world.record(Recorder::create(file.path()).unwrap()).unwrap();
+    (0..10_000).for_each(|_| world.step(DT).unwrap());
+    world.stop_recording().unwrap();
+    let mut replay = Recording::read(file.path()).unwrap().replay(&mut world).unwrap();
+    std::fs::write(file.path(), "").unwrap();
+    let error = std::iter::from_fn(|| replay.step(&mut world).transpose()).find_map(Result::err);
+    assert!(error.unwrap().to_string().contains("cut short"));
+}
+
+#[test]
 fn a_recording_can_be_started_again_in_the_same_file() {
     let (folder, mut world) = (tempfile::tempdir().unwrap(), world(BACKENDS[0]));
     let path = folder.path().join("race");
@@ -99,7 +155,7 @@ fn a_full_disk_ends_the_recording_and_not_the_game() {
         }
     }
     let mut world = world(BACKENDS[0]);
-    world.record(Recorder::new(Disk(500)).unwrap()).unwrap();
+    world.record(Recorder::new(Disk(1500)).unwrap()).unwrap();
     assert!(world.is_recording());
     (0..100).for_each(|_| world.step(DT).unwrap());
     assert!(!world.is_recording());
@@ -107,10 +163,12 @@ fn a_full_disk_ends_the_recording_and_not_the_game() {
 }
 
 #[test]
-fn version_1_replays() {
-    for backend in BACKENDS {
-        let (recording, mut world) =
-            (Recording::read(fixture("1.recording")).unwrap(), world(backend));
+fn each_version_replays() {
+    for (name, backend) in ["1.recording", "2.recording"]
+        .into_iter()
+        .flat_map(|name| BACKENDS.iter().map(move |it| (name, it)))
+    {
+        let (recording, mut world) = (Recording::read(fixture(name)).unwrap(), world(backend));
         let mut replay = recording.replay(&mut world).unwrap();
         while replay.step(&mut world).unwrap().is_some() {}
         assert_eq!((recording.steps(), world.body_count(), replay.refusals()), (60, 33, &[][..]));

@@ -48,9 +48,10 @@ fn shared_shapes_are_stored_once() {
 }
 
 #[test]
-fn version_1_loads() {
-    for (name, backend) in
-        ["1.save", "1.json"].into_iter().flat_map(|name| BACKENDS.iter().map(move |it| (name, it)))
+fn each_version_loads() {
+    for (name, backend) in ["1.save", "1.json", "2.save", "2.json"]
+        .into_iter()
+        .flat_map(|name| BACKENDS.iter().map(move |it| (name, it)))
     {
         let mut world = world(backend);
         world.load(&Save::read(fixture(name)).unwrap()).unwrap();
@@ -67,6 +68,35 @@ fn version_1_loads() {
         (0..10).for_each(|_| world.step(1.0 / 60.0).unwrap());
         assert!((world.joints().next().unwrap().angle() - 16.0).abs() < 0.5, "{name} on {backend}");
     }
+}
+
+/// The text of `value` with the keys of each object in descending order.
+fn reversed(value: &Value) -> String {
+    match value {
+        Value::Array(items) => {
+            format!("[{}]", Vec::from_iter(items.iter().map(reversed)).join(","))
+        }
+        Value::Object(fields) => {
+            let fields = fields.iter().rev().map(|(key, it)| format!("{key:?}: {}", reversed(it)));
+            format!("{{{}}}", Vec::from_iter(fields).join(","))
+        }
+        _ => value.to_string(),
+    }
+}
+
+#[test]
+fn the_keys_of_a_json_save_may_come_in_any_order() {
+    let mut world = sample_at(BACKENDS[0], 1).0;
+    // Its shape is given in its body, and mentioned again in its definition.
+    let hull = Shape::convex_hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).unwrap();
+    world.add_character(CharacterDef::new([hull])).unwrap();
+    let json = world.save().to_json();
+    let text = reversed(&serde_json::from_str(&json).unwrap());
+    assert!(Save::from_bytes(text.as_bytes()).unwrap().to_json() == json);
+    assert!(
+        refusal(text.replacen("\"Same\": 1", "\"Same\": 91", 1).as_bytes()).contains("shape is 91")
+    );
+    assert!(refusal(text.replacen("\"density\"", "\"densty\"", 1).as_bytes()).contains("`densty`"));
 }
 
 fn refusal(bytes: &[u8]) -> String {
@@ -88,10 +118,10 @@ fn damaged_files_are_refused_with_their_cause() {
         assert!(refusal(&damaged).contains("corrupt"), "{place}");
     }
     assert!(
-        refusal(&[&binary[..8], &[2], &binary[9..]].concat()).contains("version 2, which is newer")
+        refusal(&[&binary[..8], &[3], &binary[9..]].concat()).contains("version 3, which is newer")
     );
     assert!(
-        refusal(json.replacen("\"version\": 1", "\"version\": 2", 1).as_bytes()).contains("newer")
+        refusal(json.replacen("\"version\": 2", "\"version\": 3", 1).as_bytes()).contains("newer")
     );
     assert!(refusal(b"{\"asset\": {}}").contains("not a save file"));
     Save::from_bytes(format!("\u{FEFF}{}", json.replace('\n', "\r\n")).as_bytes()).unwrap();
@@ -180,7 +210,7 @@ fn a_world_that_was_loaded_at_the_greatest_angle_saves_and_loads_again() {
     world.load(&Save::from_bytes(edited.to_string().as_bytes()).unwrap()).unwrap();
     for _ in 0..3 {
         world.step(1.0 / 60.0).unwrap();
-        world.load(&world.save()).unwrap();
+        world.load(&world.save().neutral()).unwrap();
     }
 }
 
@@ -198,7 +228,7 @@ fn a_chain_that_is_woken_right_after_loading_bears_just_its_weight() {
         (0..600).for_each(|_| world.step(1.0 / 60.0).unwrap());
         let (link, joint) = links[0];
         assert!(world.body(link).unwrap().is_sleeping(), "{backend}");
-        world.load(&world.save()).unwrap();
+        world.load(&world.save().neutral()).unwrap();
         world.body_mut(link).unwrap().wake();
         for _ in 0..30 {
             world.step(1.0 / 60.0).unwrap();

@@ -15,7 +15,7 @@ fn a_joint_that_no_save_could_hold_is_refused() -> Result<(), Error> {
         let refusal = world.add_joint(at(limits::MAX_DISTANCE));
         assert!(matches!(refusal, Err(Error::Invalid { field: "frame.position", .. })));
         world.add_joint(at(limits::MAX_DISTANCE - 10.0))?;
-        world.load(&world.save())?;
+        world.load(&world.save().neutral())?;
     }
     Ok(())
 }

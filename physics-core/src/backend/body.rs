@@ -64,7 +64,11 @@ impl LockedAxes {
 
 /// The velocity of a body, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct Velocity {
     /// The velocity of the centre of mass, in m/s.
     pub linear: Vec3,
@@ -94,6 +98,7 @@ impl Velocity {
 
 /// What a step changes about a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BodyState {
     /// The pose of the body's origin.
     pub pose: Pose,
@@ -115,6 +120,7 @@ impl BodyState {
 /// What a step does not change about a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct BodySpec {
     /// Fixed, kinematic or dynamic.
     pub kind: BodyKind,

@@ -10,7 +10,11 @@ use crate::{BodyIndex, Material, Pose, Shape};
 #[doc(alias("layers", "CollisionGroups"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct Filter {
     /// The groups that the collider belongs to, a bit for each.
     pub groups: u32,
@@ -45,6 +49,7 @@ impl Default for Filter {
 /// A solid shape on a body.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ColliderSpec {
     /// The body that carries it.
     pub body: BodyIndex,

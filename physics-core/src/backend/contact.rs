@@ -63,6 +63,7 @@ pub fn impact_speed(approach_speed: f32, acceleration: f32, separation: f32) -> 
 
 /// Two colliders, the lesser index first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pair(ColliderIndex, ColliderIndex);
 
 impl Pair {
@@ -88,6 +89,7 @@ impl Pair {
 /// One point at which two colliders touch, in world axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ContactPoint {
     /// The point's position.
     pub position: Vec3,

@@ -22,7 +22,11 @@ pub enum MixRule {
 /// A collider's surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct Material {
     /// Coulomb's coefficient, for sticking and sliding alike. The default is 0.5.
     pub friction: f32,

@@ -38,6 +38,7 @@ impl<'a> Face<'a> {
 /// The combined material of a contact.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MixedSurface {
     /// Coulomb's coefficient.
     pub friction: f32,

@@ -9,6 +9,8 @@ pub(crate) mod mixing;
 pub(crate) mod step;
 pub(crate) mod stopwatch;
 
+use std::any::Any;
+
 use crate::{
     Aabb, Ability, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec, ContactPoint,
     Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Step, Support, Sweep, Velocity,
@@ -27,6 +29,14 @@ pub struct Settings {
     pub bounce_threshold: f32,
     /// The most substeps that an island may take in 1/60 s; at least one.
     pub max_substeps: usize,
+}
+
+impl Settings {
+    /// The same settings for another number of threads.
+    #[must_use]
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
 }
 
 impl Default for Settings {
@@ -58,7 +68,7 @@ impl Default for Settings {
 ///
 /// A later release adds only methods that have a default. A new shape, joint or setting comes with
 /// a new [`Ability`], so a backend that does not know it is never given it.
-pub trait Backend: Send + Sync + 'static {
+pub trait Backend: Any + Send + Sync {
     /// A short lower-case name, such as `rapier`.
     fn name(&self) -> &'static str;
 
@@ -129,6 +139,29 @@ pub trait Backend: Send + Sync + 'static {
         Err(Error::unsupported(self.name(), Ability::Snapshots))
     }
 
+    /// Becomes a [duplicate](Self::duplicate) of `other`, in the memory and with the threads that it
+    /// has. If it cannot, as when `other` is of another type, it changes nothing and returns false.
+    ///
+    /// It makes rollback cheaper. [`Ability::ExactSaves`] needs it.
+    fn copy_from(&mut self, _other: &dyn Backend) -> bool {
+        false
+    }
+
+    /// All its state but the [`Settings`], for an exact save file. Equal states give equal bytes.
+    /// Only asked of a backend with [`Ability::ExactSaves`].
+    fn export(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Gives a [blank](Self::blank) world the state that [`export`](Self::export) wrote.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot use `state`. It is then dropped, and another is built from the rest of the save.
+    fn import(&mut self, _state: &[u8]) -> Result<(), Error> {
+        Err(Error::unsupported(self.name(), Ability::Snapshots))
+    }
+
     /// An empty world on the same engine.
     ///
     /// # Errors
@@ -151,4 +184,11 @@ pub trait Backend: Send + Sync + 'static {
     /// Visits, once each and in any order, at least the colliders that lie along `sweep` now. Each
     /// visit returns the distance beyond which colliders no longer matter.
     fn colliders_along(&self, sweep: &Sweep, visit: &mut dyn FnMut(ColliderIndex) -> f32);
+}
+
+impl dyn Backend {
+    /// The backend as a `B`, if it is one.
+    pub fn downcast_ref<B: Backend>(&self) -> Option<&B> {
+        (self as &dyn Any).downcast_ref()
+    }
 }

@@ -27,6 +27,7 @@ impl<'a> Step<'a> {
 /// The sum of the game's forces on one body, in world axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Load {
     /// The body.
     pub body: BodyIndex,

@@ -97,6 +97,8 @@ abilities! {
     Snapshots "snapshots",
     /// Starting afresh from a saved world, with its sleeping bodies asleep.
     Loading "loading",
+    /// Going on bit for bit from a save.
+    ExactSaves "exact saves",
 }
 
 /// Who supplies an [`Ability`].

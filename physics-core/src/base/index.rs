@@ -3,7 +3,9 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use crate::prefetch::{prefetch_place, preload};
+use educe::Educe;
+
+use crate::CowVec;
 
 /// A small index, which is reused once it is free.
 pub trait DenseIndex: Copy {
@@ -30,6 +32,7 @@ macro_rules! dense_index {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $visibility struct $name(pub u32);
+        $crate::stored_as_number!($name);
 
         impl $crate::DenseIndex for $name {
             #[inline]
@@ -43,6 +46,42 @@ macro_rules! dense_index {
             }
         }
     };
+}
+
+/// Implements serde's traits for a dense index, whatever features the crate that declares it has.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! stored_as_number {
+    ($name:ident) => {
+        const _: () = {
+            use $crate::stored::serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+            impl Serialize for $name {
+                fn serialize<S: Serializer>(
+                    &self,
+                    to: S,
+                ) -> ::std::result::Result<S::Ok, S::Error> {
+                    self.0.serialize(to)
+                }
+            }
+
+            impl<'de> Deserialize<'de> for $name {
+                fn deserialize<D: Deserializer<'de>>(
+                    from: D,
+                ) -> ::std::result::Result<Self, D::Error> {
+                    u32::deserialize(from).map(Self)
+                }
+            }
+        };
+    };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! stored_as_number {
+    ($name:ident) => {};
 }
 
 dense_index! {
@@ -62,26 +101,28 @@ dense_index! {
 ///
 /// Either the caller picks every index, with [`insert`](Self::insert) and [`remove`](Self::remove),
 /// or the table does, with [`add`](Self::add) and [`release`](Self::release).
+///
+/// Clones share the values that do not change, so a snapshot costs only what has been written.
 #[doc(alias("arena", "slab"))]
-#[derive(Clone, Debug)]
+#[derive(Debug, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Slots<I, T> {
-    slots: Vec<Option<T>>,
+    slots: CowVec<Option<T>>,
     released: Vec<u32>,
     index: PhantomData<I>,
 }
 
 impl<I, T> Default for Slots<I, T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), released: Vec::new(), index: PhantomData }
+        Self { slots: CowVec::default(), released: Vec::new(), index: PhantomData }
     }
 }
 
 impl<I: DenseIndex, T> Slots<I, T> {
     /// Puts `value` at `index`.
     pub fn insert(&mut self, index: I, value: T) {
-        if self.slots.len() <= index.slot() {
-            self.slots.resize_with(index.slot() + 1, || None);
-        }
+        self.slots.grow(index.slot() + 1, || None);
         self.slots[index.slot()] = Some(value);
     }
 
@@ -119,14 +160,14 @@ impl<I: DenseIndex, T> Slots<I, T> {
     #[inline(always)]
     #[doc(hidden)]
     pub fn prefetch(&self, index: I) {
-        prefetch_place(self.slots.as_ptr().wrapping_add(index.slot()));
+        self.slots.prefetch(index.slot());
     }
 
     /// Prefetches the whole table, if that is faster than so many random `reads`.
     #[inline]
     #[doc(hidden)]
     pub fn preload(&self, reads: usize) {
-        preload(&self.slots, reads);
+        self.slots.preload(reads);
     }
 
     /// Every value, in the order of the indices.
@@ -135,10 +176,23 @@ impl<I: DenseIndex, T> Slots<I, T> {
         slots.filter_map(|(slot, entry)| Some((I::from_slot(slot), entry.as_ref()?)))
     }
 
-    /// Every slot, vacant or not, for handing parts of the table to threads.
+    /// Every slot, vacant or not.
     #[doc(hidden)]
-    pub fn places_mut(&mut self) -> &mut [Option<T>] {
+    pub fn places(&self) -> &CowVec<Option<T>> {
+        &self.slots
+    }
+
+    /// Likewise, to write to.
+    #[doc(hidden)]
+    pub fn places_mut(&mut self) -> &mut CowVec<Option<T>> {
         &mut self.slots
+    }
+
+    /// Whether [`add`](Self::add) will take only vacant slots, each once.
+    #[doc(hidden)]
+    pub fn is_consistent(&self) -> bool {
+        let mut vacant = Vec::from_iter(self.slots.iter().map(Option::is_none));
+        self.released.iter().all(|&slot| vacant.get_mut(slot as usize).is_some_and(std::mem::take))
     }
 }
 

@@ -1,9 +1,13 @@
 //! The AABB trees of a broad phase, which also serve queries.
 
+use educe::Educe;
+
 use crate::{Aabb, ColliderIndex, Sweep, Tree};
 
 /// Two trees, so that colliders that never collide with each other are not searched for pairs.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Trees {
     /// The colliders of fixed bodies. A backend may keep those of kinematic bodies here too.
     pub fixed: Tree,

@@ -1,12 +1,18 @@
 //! Collision filtering by joints, which other engines call `collideConnected`.
 
+use educe::Educe;
 use rustc_hash::FxHashMap;
 
 use crate::{BodyIndex, ColliderSpec};
 
 /// Counts, for each pair of bodies, the joints that forbid them to collide.
-#[derive(Clone, Debug, Default)]
-pub struct JointFilter(FxHashMap<[BodyIndex; 2], u32>);
+#[derive(Debug, Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct JointFilter(
+    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::stored::sorted"))]
+    FxHashMap<[BodyIndex; 2], u32>,
+);
 
 impl JointFilter {
     /// Adds a joint. Returns its bodies in ascending order if it forbids them to collide.

@@ -17,6 +17,7 @@ pub fn is_solid(sides: [OneWaySide; 2], normal: Vec3, separation: f32, blocked: 
 
 /// The state of a pair that may include a one-way collider.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum OneWayState {
     /// The colliders are not about to touch.
     #[default]

@@ -11,6 +11,7 @@ use crate::{Velocity, math};
 /// A bound on how a surface moves in one step.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(16))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PredictedMotion {
     /// Of the centre of mass, in m.
     pub translation: Vec3,

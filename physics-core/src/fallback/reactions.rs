@@ -9,6 +9,7 @@ pub const MAX_DAMPING_EXPONENT: f32 = 60.0;
 
 /// What a step did to a body's momentum.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MomentumRecord {
     /// At the start and at the end of the step.
     pub velocities: [Velocity; 2],

@@ -10,6 +10,7 @@ use crate::{Geometry, Pose, Shape, math};
 /// A body's mass, centre of mass and inertia, in its local space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MassProperties {
     /// In kg.
     pub mass: f32,

@@ -5,7 +5,11 @@ use glam::Vec3;
 /// An axis-aligned bounding box.
 #[doc(alias = "bounds")]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub struct Aabb {
     /// The corner with the least coordinates.
     pub min: Vec3,

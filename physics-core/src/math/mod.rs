@@ -73,7 +73,11 @@ pub fn outer(left: Vec3, right: Vec3) -> Mat3 {
 /// A position and a rotation. `parent * child` places a pose that is given relative to another.
 #[doc(alias("Transform", "Isometry"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct Pose {
     /// The position of the origin.
     pub position: Vec3,

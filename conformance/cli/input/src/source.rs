@@ -12,6 +12,9 @@ use physics_api::{AnyWorld, BodyId, Error, FileError, Recording, Save, World, Wo
 /// The default number of steps for a scene or a save file: 5 s at 60 Hz.
 const STEPS: u32 = 300;
 
+/// The largest save file, in bytes.
+const MAX_SAVE: u64 = 1 << 30;
+
 /// What a scene calls its bodies.
 pub type Names = HashMap<BodyId, String>;
 
@@ -54,14 +57,15 @@ impl Source {
         let mut warn = |warning: &dyn Display| warn(format!("{}: {warning}", file.display()));
         if start.starts_with(b"PHYSRECD") {
             let recording = Recording::read(file)?;
-            if recording.is_cut_short() {
-                warn(&format_args!("it is cut short after step {}", recording.steps()));
+            if let Some(byte) = recording.damage() {
+                warn(&format_args!(
+                    "it is cut short after step {}, at byte {byte}",
+                    recording.steps()
+                ));
             }
             return Ok(Self::Recording(recording));
         }
-        if start.starts_with(b"PHYSSAVE")
-            || String::from_utf8_lossy(&start).contains("\"physics-api save\"")
-        {
+        if start.starts_with(b"PHYSSAVE") || is_json_save(file, &start) {
             return Ok(Self::Save(Save::read(file)?, Names::new()));
         }
         let scene = Scene::load_with(file, options)?;
@@ -81,4 +85,19 @@ impl Source {
             _ => asked.unwrap_or(STEPS),
         }
     }
+}
+
+/// A tool may have moved the key `format` to anywhere in the file, so all of it is searched.
+fn is_json_save(file: &Path, start: &[u8]) -> bool {
+    if !encoding_rs::UTF_8.decode(start).0.trim_ascii_start().starts_with('{') {
+        return false;
+    }
+    let mut bytes = Vec::new();
+    let _ = File::open(file).and_then(|file| file.take(MAX_SAVE).read_to_end(&mut bytes));
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let mut values =
+        text.match_indices("\"physics-api save\"").map(|(at, _)| text[..at].trim_end());
+    values.any(|before| {
+        before.strip_suffix(':').is_some_and(|it| it.trim_end().ends_with("\"format\""))
+    })
 }

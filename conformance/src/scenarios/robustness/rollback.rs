@@ -1,16 +1,19 @@
 //! Snapshots, the state hash, and loading a saved world.
 
-use physics_api::Error;
+use physics_api::{Ability, Error};
 
-use crate::sample_scene::SampleScene;
+use crate::random_level;
+use crate::sample_scene::{Frame, SampleScene};
 use crate::scenarios::helpers::*;
 
 scenarios! { "rollback" in "rollback.rs":
     Contract exact "From a snapshot at any moment of a busy game, the same calls give the same bits and events, again and again.",
     Contract handles "A restore brings back what was removed, takes away what was added, and queries see that at once.",
+    Contract level "Changes to a large level are rolled back too, from snapshots that are cloned or taken into old ones.",
     Contract own_actions "The state of the game's own actions is rolled back too.",
     Contract hash "The hash tells worlds apart by a single bit.",
     Contract refusals "Another world's snapshot is refused, and so is a restore within an action.",
+    Contract join "A world that loads a save from the same engine goes on bit for bit with the one that made it.",
     Contract load_at_rest "A loaded stack stays at rest, awake or asleep, with no events and with its contact forces.",
     Contract load_in_play "A busy game that is loaded keeps its handles and state, plays on, and keeps its events paired.",
 }
@@ -56,6 +59,68 @@ fn handles(trial: &Trial) -> Fallible {
     );
     scene.remove_body(old)?;
     trial.equal("it is issued again", scene.add_body(block(up(3.0)))?, new);
+    Ok(())
+}
+
+/// A ball rolls over tiles, while the game takes some away and moves others.
+fn level(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let tile = |at: u16| {
+        let position = Vec3::new(f32::from(at % 40), -0.5, f32::from(at / 40));
+        scene.add_body(BodyDef::fixed().collider(cube(1.0)).position(position))
+    };
+    let tiles = (0..1600).map(tile).collect::<Result<Vec<_>, _>>()?;
+    let ball =
+        scene.add_body(dynamic(Shape::sphere(0.4).into(), up(0.4)).linear_velocity(Vec3::X * 9.0))?;
+    let play = |scene: &mut Scene, frame: usize| -> Fallible<_> {
+        scene.remove_body(tiles[100 + frame])?;
+        // In one frame it moves most of the level, after which snapshots share another copy.
+        for &tile in &tiles[if frame == 5 { 400..1600 } else { 400 + frame..401 + frame }] {
+            let pose = Pose::from(scene.position(tile)? - up(0.1));
+            scene.body_mut(tile)?.set_pose(pose)?;
+        }
+        scene.add_body(BodyDef::fixed().collider(cube(1.0)).position(up(9.0 + frame as f32)))?;
+        scene.step(DT)?;
+        let hit = scene
+            .cast_ray(Ray::new(Vec3::new(1.0, 5.0, 20.0), Vec3::NEG_Y), QueryFilter::default())?;
+        Ok((Frame::of(&**scene), scene.body_count(), hit))
+    };
+    let (mut snapshots, mut frames) = (Vec::new(), Vec::new());
+    for frame in 0..20 {
+        snapshots.push(scene.snapshot()?);
+        frames.push(play(&mut scene, frame)?);
+    }
+    trial.holds("the ball has rolled", scene.position(ball)?.x > 2.0);
+    let (first, mut differing) = (snapshots[0].clone(), 0);
+    for start in [15, 2, 19, 6, 0] {
+        scene.restore(&snapshots[start])?;
+        for frame in start..20 {
+            scene.snapshot_into(&mut snapshots[frame])?;
+            differing += usize::from(play(&mut scene, frame)? != frames[frame]);
+        }
+    }
+    trial.count("differing steps", differing, 0);
+    scene.snapshot_into(&mut snapshots[0])?;
+    scene.restore(&first)?;
+    trial.holds("a clone stays as it was", play(&mut scene, 0)? == frames[0]);
+    Ok(())
+}
+
+fn join(trial: &Trial) -> Fallible {
+    let (mut host, mut guest, mut differing) = (earth(trial)?, earth(trial)?, 0);
+    random_level::build(&mut *host, 0)?;
+    for frame in 0..60 {
+        if frame % 20 == 0 {
+            let save = host.save();
+            save.exact_backend()
+                .ok_or(Error::unsupported(host.backend_name(), Ability::ExactSaves))?;
+            guest.load(&save)?;
+        }
+        random_level::play(&mut *host, frame)?;
+        random_level::play(&mut *guest, frame)?;
+        differing += usize::from(Frame::of(&*host) != Frame::of(&*guest));
+    }
+    trial.count("differing steps", differing, 0);
     Ok(())
 }
 
@@ -110,7 +175,7 @@ fn load_at_rest(trial: &Trial) -> Fallible {
         let (bottom, top) = (cubes[0].clone()?, cubes[4].clone()?);
         scene.run(3.0)?;
         let (place, mut loaded) = (scene.position(top)?, earth(trial)?);
-        loaded.load(&scene.save())?;
+        loaded.load(&scene.save().neutral())?;
         trial.count(format!("sleepers {name}"), loaded.sleepers(), sleepers);
         trial.within(format!("force {name}"), loaded.contact_force(bottom)?.y, 10.0 * G, 0.25, "N");
         let speeds = loaded.trace(2.0, |scene| Ok(scene.velocity(top)?.length()))?;
@@ -130,7 +195,7 @@ fn load_in_play(trial: &Trial) -> Fallible {
     let (mut unpaired, mut changed) = (0, 0);
     for frame in 0..200 {
         if frame % 30 == 25 {
-            let (save, hash) = (scene.save(), scene.state_hash());
+            let (save, hash) = (scene.save().neutral(), scene.state_hash());
             scene.load(&save)?;
             changed += usize::from(scene.state_hash() != hash);
         }

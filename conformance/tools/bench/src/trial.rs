@@ -56,6 +56,8 @@ pub struct Local<'a> {
     running: Box<dyn Running>,
     meter: QualityMeter<'a>,
     work: &'a Work,
+    /// The snapshots of the last frames, if the work is to replay them.
+    frames: Vec<physics_api::Snapshot>,
     steps: usize,
     times: Vec<f64>,
     /// The time that building the scene took, if that is timed. It is added to the first step's.
@@ -76,6 +78,7 @@ impl<'a> Local<'a> {
         Ok(Box::new(Self {
             running,
             meter,
+            frames: Vec::new(),
             work,
             steps,
             times: Vec::new(),
@@ -99,6 +102,7 @@ impl<'a> Local<'a> {
         let batches = match self.work {
             Work::Casting(batches) => batches,
             Work::RollingBack => return self.running.roll_back(),
+            Work::Replaying => return self.running.replay(&mut self.frames),
             _ => return self.running.step(),
         };
         for cast in &batches[self.times.len() % batches.len()] {

@@ -80,6 +80,7 @@ macro_rules! views {
                 call: $call,
                 work: impl FnOnce(&mut WorldState, <$id as Handle>::Index) -> Result<(), Error>,
             ) -> Result<(), Error> {
+                let _floats = crate::world::StandardFloats::enter();
                 work(self.world, self.id.dense()).map(|()| self.record(call))
             }
 

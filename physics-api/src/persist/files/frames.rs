@@ -1,9 +1,13 @@
 //! The binary container: a signature, a version, and frames with a length and checksums.
 
-use super::{FileError, VERSION, check_size, check_version, corrupt, cut_short};
+use std::io::Read;
+
+use super::{FileError, VERSION, check_version, cut_short};
 
 pub const SAVE: &[u8; 8] = b"PHYSSAVE";
 pub const RECORDING: &[u8; 8] = b"PHYSRECD";
+/// The bytes of a file's header, and of a frame's.
+pub const HEADER: usize = 12;
 
 pub fn header(signature: &[u8; 8]) -> Vec<u8> {
     [&signature[..], &VERSION.to_le_bytes()].concat()
@@ -16,31 +20,47 @@ pub fn frame(payload: &[u8]) -> Vec<u8> {
     [&length, &sums[0], &sums[1], payload].concat()
 }
 
-/// Checks the header, and returns what follows it. Errors call the file a `kind`.
-pub fn open<'a>(bytes: &'a [u8], signature: &[u8; 8], kind: &str) -> Result<&'a [u8], FileError> {
-    check_size(bytes.len() as u64)?;
-    let Some(mut rest) = bytes.strip_prefix(signature) else {
-        let other = || FileError::new(format_args!("the file is not a {kind}"));
-        return Err(if signature.starts_with(bytes) { cut_short() } else { other() });
-    };
-    check_version(u32::from_le_bytes(word(&mut rest).ok_or_else(cut_short)?))?;
-    Ok(rest)
+/// Checks the header, and returns the version. Errors call the file a `kind`.
+pub fn open(input: &mut impl Read, signature: &[u8; 8], kind: &str) -> Result<u32, FileError> {
+    let mut header = Vec::new();
+    let is_whole = append(input, HEADER, &mut header)?;
+    if !header.starts_with(signature) && !signature.starts_with(&header) {
+        return Err(FileError::new(format_args!("the file is not a {kind}")));
+    }
+    if is_whole { check_version(word(&header, 2)) } else { Err(cut_short()) }
 }
 
-/// Takes the next frame from `rest` and returns its payload, or `None` if the frame is cut short.
-pub fn next<'a>(rest: &mut &'a [u8]) -> Result<Option<&'a [u8]>, FileError> {
-    let [Some(length), Some(length_sum), Some(sum)] = [(); 3].map(|()| word(rest)) else {
-        return Ok(None);
-    };
-    let check = |bytes: &[u8], sum| match crc32fast::hash(bytes) == u32::from_le_bytes(sum) {
-        true => Ok(()),
-        false => Err(corrupt("a checksum does not match")),
-    };
-    check(&length, length_sum)?;
-    let payload = rest.split_off(..u32::from_le_bytes(length) as usize);
-    payload.map(|payload| check(payload, sum).map(|()| payload)).transpose()
+#[derive(PartialEq)]
+pub enum Frame {
+    Whole,
+    /// The file ends before it.
+    Absent,
+    CutShort,
+    /// A checksum does not match.
+    Damaged,
 }
 
-fn word(rest: &mut &[u8]) -> Option<[u8; 4]> {
-    rest.split_off(..4)?.try_into().ok()
+/// Reads the next frame into `bytes`, with its header.
+pub fn next(input: &mut impl Read, bytes: &mut Vec<u8>) -> Result<Frame, FileError> {
+    bytes.clear();
+    Ok(if !append(input, HEADER, bytes)? {
+        if bytes.is_empty() { Frame::Absent } else { Frame::CutShort }
+    } else if crc32fast::hash(&bytes[..4]) != word(bytes, 1) {
+        Frame::Damaged
+    } else if !append(input, word(bytes, 0) as usize, bytes)? {
+        Frame::CutShort
+    } else if crc32fast::hash(&bytes[HEADER..]) != word(bytes, 2) {
+        Frame::Damaged
+    } else {
+        Frame::Whole
+    })
+}
+
+/// Returns whether there were `count` bytes left.
+pub fn append(input: &mut impl Read, count: usize, bytes: &mut Vec<u8>) -> Result<bool, FileError> {
+    Ok(input.take(count as u64).read_to_end(bytes).map_err(FileError::unreadable)? == count)
+}
+
+fn word(bytes: &[u8], index: usize) -> u32 {
+    u32::from_le_bytes(bytes.as_chunks().0[index])
 }

@@ -1,22 +1,26 @@
 //! Save files and recordings.
 
+mod diff;
+mod entries;
 mod frames;
 mod recorder;
 mod recording;
 mod saves;
+pub(super) mod state;
 
 use std::fmt::{self, Display};
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
+pub use diff::Difference;
 pub use recorder::Recorder;
 pub(crate) use recorder::{Journal, Mark};
+pub(crate) use recording::Calls;
 pub use recording::Recording;
 
 /// The newest format that this version reads, and the one that it writes.
-const VERSION: u32 = 1;
-/// The largest file that is read, in bytes.
+const VERSION: u32 = 2;
+/// The largest save file, and the largest write of a recording, in bytes.
 const MAX_BYTES: u64 = 1 << 30;
 
 /// Why a save file or a recording could not be read or written.
@@ -68,17 +72,6 @@ impl Display for FileError {
 
 impl std::error::Error for FileError {}
 
-fn read<T>(path: &Path, parse: fn(&[u8]) -> Result<T, FileError>) -> Result<T, FileError> {
-    let unreadable = FileError::unreadable;
-    let parsed = || {
-        let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
-        check_size(file.metadata().map_err(unreadable)?.len())?;
-        file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-        parse(&bytes)
-    };
-    parsed().map_err(|error| error.at(path))
-}
-
 fn check_size(bytes: u64) -> Result<(), FileError> {
     if bytes > MAX_BYTES {
         return Err(FileError::new("the file is larger than the limit of 1 GiB"));
@@ -86,9 +79,9 @@ fn check_size(bytes: u64) -> Result<(), FileError> {
     Ok(())
 }
 
-fn check_version(version: u32) -> Result<(), FileError> {
+fn check_version(version: u32) -> Result<u32, FileError> {
     match version {
-        VERSION => Ok(()),
+        1..=VERSION => Ok(version),
         0 => Err(corrupt("its version is 0")),
         _ => Err(FileError::new(format_args!(
             "the file has format version {version}, which is newer than {VERSION}: update physics-api"

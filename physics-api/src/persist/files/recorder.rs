@@ -7,8 +7,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use physics_core::ShapeTable;
 
-use super::{FileError, frames};
+use super::{FileError, check_size, frames};
 use crate::persist::format::{Call, Entry};
+
+/// Calls are written once this many bytes of them wait, if no step has come first.
+const MAX_UNWRITTEN: usize = 1 << 20;
 
 /// Where a world [records](crate::World::record) to. It writes before each step, so a game that
 /// crashes leaves a recording of all up to there.
@@ -67,9 +70,10 @@ impl Recorder {
         }
         let frame = frames::frame(&self.unwritten);
         self.unwritten.clear();
-        let written = self.out.write_all(&frame).and_then(|()| self.out.flush());
-        written
-            .map_err(|error| FileError { path: self.path.clone(), ..FileError::unwritable(error) })
+        let mut write = || self.out.write_all(&frame).and_then(|()| self.out.flush());
+        check_size(frame.len() as u64)
+            .and_then(|()| write().map_err(FileError::unwritable))
+            .map_err(|error| FileError { path: self.path.clone(), ..error })
     }
 }
 
@@ -117,6 +121,9 @@ impl Journal {
     pub fn note(&mut self, call: impl FnOnce() -> Call) {
         if let Some(recorder) = &mut self.recorder {
             recorder.add(&Entry::Call(call()));
+            if recorder.unwritten.len() > MAX_UNWRITTEN {
+                self.flush();
+            }
         }
     }
 

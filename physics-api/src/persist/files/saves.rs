@@ -1,15 +1,20 @@
 //! Save files, as JSON and as binary.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
-use physics_core::ShapeTable;
+use physics_core::{ShapeTable, stored};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::{Formatter, PrettyFormatter};
 
-use super::{FileError, VERSION, check_size, check_version, corrupt, cut_short, frames};
+use super::frames::{self, Frame};
+use super::{FileError, MAX_BYTES, VERSION, check_size, check_version, corrupt, cut_short};
 use crate::Save;
-use crate::persist::format::World;
+use crate::persist::exact::Exact;
+use crate::persist::format::{ExactState, World};
 
 const FORMAT: &str = "physics-api save";
 
@@ -41,19 +46,29 @@ impl Save {
     ///
     /// If it cannot be read, is cut short, is corrupt, is over 1 GiB or has a newer format.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        super::read(path.as_ref(), Self::from_bytes)
+        let (path, unreadable) = (path.as_ref(), FileError::unreadable);
+        let parse = || {
+            let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
+            check_size(file.metadata().map_err(unreadable)?.len())?;
+            file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+            Self::from_bytes(&bytes)
+        };
+        parse().map_err(|error| error.at(path))
     }
 
-    /// The compact form.
+    /// The binary form. Equal worlds give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let payload = ShapeTable::default().during(|| rmp_serde::to_vec(&*self.0));
-        [frames::header(frames::SAVE), frames::frame(&payload.expect("it is plain data"))].concat()
+        let exact = self.stored_state();
+        let payloads =
+            ShapeTable::default().during(|| [stored::encode(&self.world), stored::encode(&exact)]);
+        let [world, exact] = payloads.map(|payload| frames::frame(&payload));
+        [frames::header(frames::SAVE), world, exact].concat()
     }
 
-    /// The readable form.
+    /// The readable form, which has the neutral part alone.
     pub fn to_json(&self) -> String {
         let (document, mut text) =
-            (Document { format: FORMAT.into(), version: VERSION, world: &*self.0 }, Vec::new());
+            (Document { format: FORMAT.into(), version: VERSION, world: &*self.world }, Vec::new());
         let mut writer = serde_json::Serializer::with_formatter(&mut text, InlineLists::default());
         ShapeTable::default().during(|| document.serialize(&mut writer)).expect("it is plain data");
         String::from_utf8(text).expect("JSON is text") + "\n"
@@ -71,17 +86,35 @@ impl Save {
                 && let (text, ..) = encoding_rs::UTF_8.decode(bytes)
                 && text.trim_ascii_start().starts_with('{')
             {
-                return from_json(text.as_bytes());
+                return Ok(Self { world: from_json(text.as_bytes())?.into(), exact: None });
             }
             from_binary(bytes)
         };
-        Ok(Self(ShapeTable::default().during(parse)?.into()))
+        ShapeTable::default().during(parse)
+    }
+
+    pub(crate) fn from_parts(world: Arc<World>, state: Option<Arc<ExactState>>) -> Self {
+        Self { world, exact: state.map(Exact::Stored) }
+    }
+
+    pub(crate) fn stored_state(&self) -> Option<Arc<ExactState>> {
+        self.exact.as_ref()?.stored()
     }
 }
 
-fn from_binary(bytes: &[u8]) -> Result<World, FileError> {
-    let payload = frames::next(&mut frames::open(bytes, frames::SAVE, "save file")?)?;
-    rmp_serde::from_slice(payload.ok_or_else(cut_short)?).map_err(corrupt)
+fn from_binary(mut bytes: &[u8]) -> Result<Save, FileError> {
+    let version = frames::open(&mut bytes, frames::SAVE, "save file")?;
+    let world = next_part(&mut bytes)?;
+    Ok(Save::from_parts(world, if version > 1 { next_part(&mut bytes)? } else { None }))
+}
+
+fn next_part<T: DeserializeOwned>(rest: &mut &[u8]) -> Result<T, FileError> {
+    let mut frame = Vec::new();
+    match frames::next(rest, &mut frame)? {
+        Frame::Whole => rmp_serde::from_slice(&frame[frames::HEADER..]).map_err(corrupt),
+        Frame::Absent | Frame::CutShort => Err(cut_short()),
+        Frame::Damaged => Err(corrupt("a checksum does not match")),
+    }
 }
 
 /// The version is read first, as a newer world may make no sense to this one.
@@ -100,13 +133,14 @@ fn from_json(text: &[u8]) -> Result<World, FileError> {
         return Err(FileError::new("the file is not a save file"));
     }
     check_version(version.unwrap_or(0))?;
-    Ok(serde_json::from_slice::<Document<_>>(text).map_err(explain)?.world)
+    let document = ShapeTable::in_any_order(|| serde_json::from_slice::<Document<_>>(text));
+    Ok(document.map_err(explain)?.world)
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Through a link, it is the file behind it that is replaced.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let create = |path: &Path| std::fs::File::create_new(path);
+    let create = |path: &Path| File::create_new(path);
     let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
     if let Ok(old) = path.metadata() {
         file.as_file().set_permissions(old.permissions())?;

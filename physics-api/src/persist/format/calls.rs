@@ -27,7 +27,7 @@ super::stored! {
     }
 
     pub(crate) enum Call {
-        Load(Box<World>),
+        Load(Arc<World>),
         Step(f32),
         SetGravity(Vec3),
         /// The forces that are left when a custom action has failed.
@@ -52,6 +52,8 @@ super::stored! {
         Joint(JointId, JointCall),
         Vehicle(VehicleId, VehicleCall),
         Character(CharacterId, CharacterCall),
+        #[cfg(feature = "save")]
+        LoadExact(Arc<World>, Arc<super::ExactState>),
     }
 
     pub(crate) enum BodyCall {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 use physics_core::{Aabb, Pose, Wrench};
 
+use crate::types::WorldTag;
 use crate::{
     Action, ActionId, BodyDef, BodyEvent, BodyId, Buoyancy, CharacterDef, CharacterId, ColliderId,
     ContactEvent, Controls, Gear, JointDef, JointEvent, JointId, QueryHit, SensorEvent, VehicleDef,
@@ -14,7 +15,7 @@ use crate::{
 super::stored! {
     pub(crate) struct World {
         /// Tells this world's handles from another's.
-        pub tag: u32,
+        pub tag: WorldTag,
         pub gravity: Vec3,
         pub bounds: Aabb,
         pub sleeping: bool,
@@ -36,6 +37,17 @@ super::stored! {
         pub handles: HandleTables,
         #[cfg_attr(feature = "save", serde(default = "default_max_substeps"))]
         pub max_substeps: usize,
+    }
+
+    /// The optional part of a binary save, with which one engine goes on bit for bit.
+    #[cfg(feature = "save")]
+    pub(crate) struct ExactState {
+        pub backend: String,
+        /// That of the library that wrote it. Any other ignores it.
+        pub version: String,
+        /// The hulls, meshes and heightfields that `state` refers to by their places here.
+        pub shapes: Vec<physics_core::Shape>,
+        pub state: serde_bytes::ByteBuf,
     }
 
     pub(crate) struct Body {

@@ -14,7 +14,7 @@ pub(crate) const AIR_DENSITY: f32 = 1.225;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct Drag {
     /// The frontal area times the drag coefficient, in m².
     pub area: f32,
@@ -59,7 +59,7 @@ impl Drag {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct Wing {
     /// In m².
     pub area: f32,

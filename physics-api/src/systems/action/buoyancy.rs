@@ -21,7 +21,7 @@ const STEADY_BOBBING: f32 = 0.25;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct Buoyancy {
     /// The height of the surface, against gravity, in m.
     pub level: f32,
@@ -32,22 +32,14 @@ pub struct Buoyancy {
     /// The water's velocity, in m/s.
     pub current: Vec3,
     /// The box that holds the water, as for a pool. The default is none.
-    #[cfg_attr(feature = "save", serde(default))]
     pub bounds: Option<Aabb>,
     /// How much the surface rises for each metre along each world axis. The default is zero.
-    #[cfg_attr(feature = "save", serde(default))]
     pub slope: Vec3,
     /// A point over or under which a sloping surface is at `level`.
-    #[cfg_attr(feature = "save", serde(default))]
     pub origin: Vec3,
     /// The factor on `drag` along each of the body's axes. The default is 1 on each. A boat that
     /// points along Z has a keel with (10, 1, 0.1).
-    #[cfg_attr(feature = "save", serde(default = "even_drag"))]
     pub drag_by_axis: Vec3,
-}
-
-fn even_drag() -> Vec3 {
-    Vec3::ONE
 }
 
 impl Buoyancy {
@@ -61,7 +53,7 @@ impl Buoyancy {
             bounds: None,
             slope: Vec3::ZERO,
             origin: Vec3::ZERO,
-            drag_by_axis: even_drag(),
+            drag_by_axis: Vec3::ONE,
         }
     }
 

@@ -16,7 +16,7 @@ use crate::world::{BodyRecord, FrontEnd};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct Explosion {
     /// In the world.
     pub center: Vec3,

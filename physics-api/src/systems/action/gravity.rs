@@ -10,7 +10,11 @@ use crate::check;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub struct PointGravity {
     /// In the world. It may lie beyond the world's bounds, as that of a real moon would.
     pub center: Vec3,

@@ -78,6 +78,7 @@ actions! {
 }
 
 #[derive(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ActionRecord {
     pub id: ActionId,
     pub body: BodyId,

@@ -9,7 +9,7 @@ use crate::check;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct Thruster {
     /// In N and the body's axes.
     pub force: Vec3,

@@ -15,7 +15,7 @@ const CROUCH: f32 = 0.6;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct CharacterDef {
     /// Its colliders, which are convex.
     pub colliders: Vec<ColliderDef>,
@@ -39,15 +39,9 @@ pub struct CharacterDef {
     pub user_data: u64,
     /// How hard its feet slow it when it has been knocked along the ground, in m/s². The default
     /// is 6.
-    #[cfg_attr(feature = "save", serde(default = "default_braking"))]
     pub braking: f32,
     /// Whether no dynamic body, character or blast moves it. The default is that they do.
-    #[cfg_attr(feature = "save", serde(default))]
     pub immovable: bool,
-}
-
-fn default_braking() -> f32 {
-    6.0
 }
 
 /// A capsule with a radius of 0.3 m, 1.8 m high.
@@ -71,7 +65,7 @@ impl CharacterDef {
             mass: 75.0,
             push_force: 500.0,
             user_data: 0,
-            braking: default_braking(),
+            braking: 6.0,
             immovable: false,
         }
     }

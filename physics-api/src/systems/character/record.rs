@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use educe::Educe;
 use glam::{Quat, Vec3};
 use physics_core::collide::{Placed, collide};
 use physics_core::limits::MAX_SPEED;
@@ -17,7 +18,9 @@ use crate::{BodyId, Buoyancy, CharacterId, ColliderDef, ColliderId, QueryHit};
 const LIFT_OFF_SPEED: f32 = 0.5;
 
 /// Its velocity is the sum of its walking, `ride`, `air_velocity` and `knockback`.
-#[derive(Clone)]
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct CharacterRecord {
     pub id: CharacterId,
     pub body: BodyId,
@@ -56,6 +59,7 @@ pub(crate) struct CharacterRecord {
 
 /// What the game asks of a character. `launch`, `jumps` and `rotation` hold for the next step alone.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Input {
     pub walk: Vec3,
     pub crouch: bool,

@@ -24,7 +24,11 @@ use crate::world::{BodyRecord, Store};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct VehicleDef {
     /// Its wheels. Everything else names them by their indices here.
     pub wheels: Vec<WheelDef>,
@@ -57,11 +61,9 @@ pub struct VehicleDef {
     pub axes: Quat,
     /// With this, it balances as a motorcycle does, and leans into curves by up to this angle, in
     /// radians. It then steers no harder than it can lean, or than its tyres can grip.
-    #[cfg_attr(feature = "save", serde(default))]
     pub max_lean: Option<f32>,
     /// Whether the wheels on each side form a track, which the engine drives in place of any
     /// differentials. Steering then slows the inner track, and at full lock reverses it.
-    #[cfg_attr(feature = "save", serde(default))]
     pub has_tracks: bool,
 }
 
@@ -92,7 +94,11 @@ pub enum WheelCast {
 /// A spring that resists one wheel's rising against another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub struct AntiRollBar {
     /// The indices of its two wheels.
     pub wheels: [usize; 2],

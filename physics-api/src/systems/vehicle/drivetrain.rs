@@ -20,7 +20,7 @@ pub enum Drive {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct Differential {
     /// The indices of its two wheels. Name one twice to drive it alone.
     pub wheels: [usize; 2],

@@ -9,7 +9,11 @@ use crate::check;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct Engine {
     /// Its torque at full throttle: points of a speed and a torque in N·m, by rising speed. The
     /// curve is straight between them and level beyond them.

@@ -11,7 +11,11 @@ use crate::check;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct Gearbox {
     /// The ratios of the forward gears, from the first.
     pub forward: Vec<f32>,

@@ -22,6 +22,7 @@ mod wheel_constraint;
 
 use std::sync::Arc;
 
+use educe::Educe;
 use glam::Vec3;
 use physics_core::{BodyState, Error, Pose, SLEEP_SPEED, Velocity, math};
 
@@ -40,7 +41,9 @@ use crate::world::{BodyRecord, FrontEnd, Store, motion};
 use crate::{BodyId, VehicleId};
 use balance::Balance;
 
-#[derive(Clone)]
+#[derive(Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct VehicleRecord {
     pub id: VehicleId,
     pub chassis: BodyId,

@@ -11,7 +11,7 @@ use crate::{BodyId, QueryHit, check};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct WheelDef {
     /// Where its centre is at rest, from the chassis's origin and in the vehicle's axes.
     pub position: Vec3,
@@ -81,7 +81,11 @@ impl WheelDef {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct Suspension {
     /// One by [frequency](Spring::frequency) is tuned to the wheel's share of the chassis's mass.
     /// The default is 1.5 Hz with a damping ratio of 0.4.
@@ -126,7 +130,11 @@ impl Suspension {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct Tyre {
     /// Its greatest force is this, times its load, times the road's friction. The default is 1.
     pub grip: f32,
@@ -212,6 +220,7 @@ pub struct WheelState {
 }
 
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Wheel {
     pub state: WheelState,
     /// How fast it moves over the road, where it points.
@@ -227,6 +236,7 @@ pub(crate) struct Wheel {
 }
 
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Footprint {
     pub road: BodyId,
     /// In the road's own space.

@@ -17,7 +17,11 @@ use crate::{ColliderDef, MassDef, check};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default = "BodyDef::dynamic", deny_unknown_fields)
+)]
 pub struct BodyDef {
     /// How it moves.
     pub kind: BodyKind,

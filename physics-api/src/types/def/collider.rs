@@ -10,7 +10,7 @@ use crate::check;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct ColliderDef {
     /// Its shape.
     pub shape: Shape,

@@ -33,7 +33,11 @@ impl From<BodyId> for Attachment {
 /// Where a joint sits on its two bodies.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub enum JointPlacement {
     /// At the second body's origin, or the first's if the second is the world.
     AtBody,
@@ -68,7 +72,7 @@ pub enum JointPlacement {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "save", derive(serde::Serialize))]
 pub struct JointDef {
     /// Which motion it may leave free.
     pub kind: JointKind,
@@ -263,7 +267,11 @@ impl JointDef {
         Self::placed(kind, attachments, JointPlacement::InWorld { pivot, axis, up: None })
     }
 
-    fn placed(kind: JointKind, attachments: [Attachment; 2], placement: JointPlacement) -> Self {
+    pub(crate) fn placed(
+        kind: JointKind,
+        attachments: [Attachment; 2],
+        placement: JointPlacement,
+    ) -> Self {
         Self {
             kind,
             attachments,

@@ -10,7 +10,11 @@ use crate::{ColliderDef, check};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct MassDef {
     /// In kg. The colliders' inertia is scaled with it.
     pub mass: Option<f32>,

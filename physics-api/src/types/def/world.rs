@@ -8,7 +8,11 @@ use crate::check;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct WorldDef {
     /// The engine that [`AnyWorld::new`](crate::AnyWorld::new) takes: `native`, `rapier` or `ode`.
     pub backend: Option<String>,
@@ -26,17 +30,12 @@ pub struct WorldDef {
     /// The most substeps that an island may take in 1/60 s. An island takes 4, and
     /// more only while it bears a heavy load, swings fast or is hit hard. A lower bound caps the
     /// cost of a step, and leaves such scenes softer. The default is 256.
-    #[cfg_attr(feature = "save", serde(default = "default_max_substeps"))]
     pub max_substeps: usize,
-}
-
-fn default_max_substeps() -> usize {
-    Settings::default().max_substeps
 }
 
 impl Default for WorldDef {
     fn default() -> Self {
-        let Settings { threads, sleeping, bounce_threshold, .. } = Settings::default();
+        let Settings { threads, sleeping, bounce_threshold, max_substeps, .. } = Settings::default();
         Self {
             backend: None,
             gravity: Vec3::new(0.0, -9.81, 0.0),
@@ -44,7 +43,7 @@ impl Default for WorldDef {
             sleeping,
             bounce_threshold,
             bounds: Aabb::around(Vec3::ZERO, Vec3::splat(0.5 * MAX_DISTANCE)),
-            max_substeps: default_max_substeps(),
+            max_substeps,
         }
     }
 }

@@ -3,14 +3,17 @@
 
 use std::collections::BTreeMap;
 
-use physics_core::{ContactPoint, Pair};
+use educe::Educe;
+use physics_core::{ContactPoint, Pair, Reused};
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Corrections {
     /// A point at which a system has resolved a hit. The pair touches, whatever the engine says.
-    pub points: BTreeMap<Pair, ContactPoint>,
+    pub points: Reused<BTreeMap<Pair, ContactPoint>>,
     /// The share of the engine's force that has remained.
-    pub shares: BTreeMap<Pair, f32>,
+    pub shares: Reused<BTreeMap<Pair, f32>>,
 }
 
 impl Corrections {

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use educe::Educe;
 use physics_core::collide::collide;
 use physics_core::contact::{blocks, facing, touches};
 use physics_core::{BodyIndex, BodyKind, Pair};
@@ -12,7 +13,8 @@ use super::Contacts;
 use crate::types::Handle;
 use crate::world::Store;
 
-#[derive(Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
 pub(crate) struct KinematicContacts {
     candidates: Vec<Pair>,
 }

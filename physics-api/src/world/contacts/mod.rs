@@ -7,6 +7,7 @@ mod warm_up;
 
 use std::collections::BTreeSet;
 
+use educe::Educe;
 use physics_core::prefetch::AHEAD;
 use physics_core::{ColliderIndex, ContactPoint, Pair, Report};
 
@@ -19,7 +20,9 @@ use super::{BodyRecord, Store};
 use crate::types::Handle;
 use crate::{Contact, ContactEvent, ContactEventKind, Impact};
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Contacts {
     /// The solid pairs that have begun to touch and not ended.
     pub touching: PairMap<()>,
@@ -28,7 +31,9 @@ pub(crate) struct Contacts {
     /// The last impulse of each touching pair that reports hits.
     last_impulses: PairMap<f32>,
     corrections: Corrections,
+    #[cfg_attr(feature = "save", serde(skip))]
     point_buffer: Vec<ContactPoint>,
+    #[cfg_attr(feature = "save", serde(skip))]
     pair_buffer: Vec<Pair>,
 }
 

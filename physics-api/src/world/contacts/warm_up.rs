@@ -17,6 +17,7 @@ const STEPS: usize = 8;
 
 /// The pairs on which the new engine and the game's events disagree. Both sets soon empty.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct WarmUp {
     /// The game was told that these touch, and the engine has not found them.
     unconfirmed: BTreeSet<Pair>,

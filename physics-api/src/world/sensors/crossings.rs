@@ -1,5 +1,6 @@
 //! Continuous collision detection (CCD) for sensors: fast bodies that pass through one within a step.
 
+use educe::Educe;
 use physics_core::fallback::ccd::{BodySweep, SweptShape};
 use physics_core::{Aabb, BodyIndex, ColliderIndex, Pair, Pose, Report, Tree, Velocity, math};
 
@@ -7,7 +8,8 @@ use crate::types::Handle;
 use crate::world::pair_map::PairMap;
 use crate::world::{Kinematics, Store};
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
 pub(super) struct Crossings {
     /// The poses of the moving bodies before the step, sorted by body.
     start_poses: Vec<(BodyIndex, Pose)>,

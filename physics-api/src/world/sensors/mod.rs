@@ -3,6 +3,7 @@
 
 mod crossings;
 
+use educe::Educe;
 use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::{BodyIndex, ColliderIndex, Pair, Proxy, Report, Tree, query};
 
@@ -12,7 +13,9 @@ use crate::types::Handle;
 use crate::{SensorEvent, SensorEventKind};
 use crossings::Crossings;
 
-#[derive(Clone, Default)]
+#[derive(Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Sensors {
     /// The sensors of enabled bodies.
     pub(super) tree: Tree,
@@ -21,8 +24,11 @@ pub(crate) struct Sensors {
     /// The pairs in which a collider passed right through a sensor in the last step. They were
     /// reported as entering, and leave in the next step.
     crossed: Vec<Pair>,
+    #[cfg_attr(feature = "save", serde(skip))]
     crossings: Crossings,
+    #[cfg_attr(feature = "save", serde(skip))]
     changed_bodies: Vec<BodyIndex>,
+    #[cfg_attr(feature = "save", serde(skip))]
     candidates: Vec<Pair>,
 }
 

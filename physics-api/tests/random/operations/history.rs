@@ -64,7 +64,9 @@ pub fn snapshot(game: &mut Game, _: &mut CallRng) -> Outcome {
         outcome
     });
     assert!(first == second, "a step after a restore differs");
-    game.snapshot = Some((snapshot, model, game.world.state_hash()));
+    let mut kept = game.snapshot.take().map_or(snapshot, |(old, ..)| old);
+    game.world.snapshot_into(&mut kept)?;
+    game.snapshot = Some((kept, model, game.world.state_hash()));
     Ok(())
 }
 
@@ -86,11 +88,31 @@ pub fn save(game: &mut Game, rng: &mut CallRng) -> Outcome {
         1 => Save::from_bytes(&game.world.save().to_bytes()).unwrap(),
         _ => Save::from_bytes(game.world.save().to_json().as_bytes()).unwrap(),
     };
+    if save.exact_backend().is_some() {
+        check_guest(game, &save)?;
+    }
     let before = game.states();
     game.world.load(&save)?;
     assert_eq!(game.states(), before, "the loaded world");
     game.save = Some((save, game.model.clone()));
     Ok(())
+}
+
+/// A new world that loads `save` takes the next steps just as the game's does.
+fn check_guest(game: &mut Game, save: &Save) -> Outcome {
+    let mut guest = AnyWorld::new(WorldDef::default().backend(game.world.backend_name()))?;
+    guest.load(save)?;
+    let snapshot = game.world.snapshot()?;
+    let [theirs, ours] = [&mut guest, &mut game.world].map(|world| {
+        // A file holds no code.
+        let is_custom = |&(id, _): &_| matches!(world.action(id), Ok(Action::Custom(_)));
+        let custom = Vec::from_iter(world.actions().filter(is_custom));
+        custom.into_iter().for_each(|(id, _)| world.remove_action(id).unwrap());
+        (0..3).for_each(|_| world.step(0.02).unwrap());
+        world.save()
+    });
+    assert_eq!(theirs.diff(&ours), [], "the guest");
+    game.world.restore(&snapshot)
 }
 
 pub fn load(game: &mut Game, _: &mut CallRng) -> Outcome {

@@ -16,7 +16,11 @@ const DEGENERATE_INVERSE_MASS: f32 = 1e-8;
 
 /// A force and a torque, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct Wrench {
     /// In N.
     pub force: Vec3,

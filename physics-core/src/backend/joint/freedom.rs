@@ -8,7 +8,7 @@ use crate::limits::MAX_FORCE;
 /// A spring with a damper in parallel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Spring {
     /// In N/m or N·m/rad.
     pub stiffness: f32,
@@ -55,7 +55,7 @@ impl Spring {
 /// The positions between which an axis stays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Limits {
     /// The least position.
     pub lower: f32,
@@ -87,7 +87,7 @@ impl Limits {
 #[doc(alias("drive", "servo"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Motor {
     /// The position that its spring pulls towards.
     pub target: f32,
@@ -131,7 +131,11 @@ impl Motor {
 /// The limits, motor and friction of one axis of a joint.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct Freedom {
     /// The range of the axis.
     pub limits: Option<Limits>,
@@ -203,4 +207,11 @@ impl Freedom {
             (None, None) => speed,
         }
     }
+}
+
+#[cfg(feature = "serde")]
+crate::deserialize_with_defaults! {
+    Spring { stiffness, damping, per_mass } needs (stiffness: f32, damping: f32) for Self::new(stiffness, damping);
+    Limits { lower, upper, spring } needs (lower: f32, upper: f32) for Self::new(lower, upper);
+    Motor { target, speed, spring, max_effort } needs (max_effort: f32) for Self::velocity(0.0, max_effort);
 }

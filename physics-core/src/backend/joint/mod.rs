@@ -139,6 +139,7 @@ impl IndexMut<JointAxis> for Freedoms {
 /// - A joint that turns about one axis alone turns about X.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct JointSpec {
     /// The first and second body; `None` is the world.
     pub bodies: [Option<BodyIndex>; 2],

@@ -18,9 +18,11 @@ pub(crate) const PARALLEL: f32 = 1e-6;
 /// The face or edges that last gave a pair's separating axis, which SAT tries first. One that is
 /// stale, or from another pair, only costs time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SatCache(Option<Feature>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Feature {
     FirstFace(u16),
     SecondFace(u16),

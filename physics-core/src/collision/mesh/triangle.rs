@@ -60,8 +60,7 @@ impl<'a> LocalTriangle<'a> {
             Vec3x4 { x: x.dot(from_origin), y: y.dot(from_origin), z: z.dot(from_origin) };
         let edges = Vec3x4 { x: next(corners.x), y: next(corners.y), z: next(corners.z) } - corners;
 
-        let (a, b, c) = (Vec3A::from(a), Vec3A::from(b), Vec3A::from(c));
-        let area = (b - a).cross(c - a);
+        let (area, a) = (Vec3A::from((b - a).cross(c - a)), Vec3A::from(a));
         let normal = area / area.length();
         let (front, offset) =
             (Vec3::from(view.axes * normal), normal.dot(a - Vec3A::from(view.origin)));

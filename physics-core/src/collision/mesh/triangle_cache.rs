@@ -16,6 +16,7 @@ const OVERFLOW_QUERIES: u8 = 30;
 
 /// The triangles of one mesh or heightfield near one convex shape. It is valid for that pair alone.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TriangleCache {
     /// The convex shape's pose at the last query. This and `bounds` are in the surface's space.
     pose: Pose,

@@ -6,10 +6,11 @@
 
 use std::hint::select_unpredictable;
 
+use educe::Educe;
 use glam::Vec3A;
 use smallvec::SmallVec;
 
-use crate::{Aabb, ColliderIndex, Sweep};
+use crate::{Aabb, ColliderIndex, CowVec, Sweep};
 
 /// Deep enough that searching an ordinary tree allocates nothing.
 type Stack<T> = SmallVec<[T; 64]>;
@@ -19,18 +20,22 @@ const QUEUE: usize = 64;
 
 /// Names a leaf of a [`Tree`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Proxy(u32);
 
 /// A dynamic AABB tree of colliders, for the broad phase and for queries.
 #[doc(alias("BVH", "broad_phase", "DynamicTree"))]
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tree {
-    nodes: Vec<Node>,
+    nodes: CowVec<Node>,
     vacant: Vec<u32>,
     root: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Node {
     volume: Volume,
     parent: u32,
@@ -45,6 +50,7 @@ const NONE: u32 = u32::MAX;
 
 /// An [`Aabb`] in SIMD registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Volume {
     min: Vec3A,
     max: Vec3A,
@@ -83,7 +89,7 @@ impl Tree {
     /// Prefetches the whole tree, if that is faster than so many `searches` with a cold cache.
     #[doc(hidden)]
     pub fn preload(&self, searches: usize) {
-        crate::prefetch::preload(&self.nodes, 8 * searches);
+        self.nodes.preload(8 * searches);
     }
 
     /// Adds a leaf.
@@ -308,3 +314,4 @@ impl Tree {
 
 #[cfg(test)]
 mod tests;
+mod validate;

@@ -4,7 +4,9 @@
 //! them, and split lazily, since it takes a pass over an island to see if a lost link mattered.
 
 mod union_find;
+mod validate;
 
+use educe::Educe;
 use smallvec::SmallVec;
 
 use crate::prefetch::AHEAD;
@@ -32,6 +34,7 @@ dense_index!(IslandId);
 
 /// An edge of the constraint graph: a contact or a joint.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Link<T> {
     /// What the backend keeps with it.
     pub payload: T,
@@ -41,7 +44,9 @@ pub struct Link<T> {
 }
 
 /// Bodies that wake and sleep together.
-#[derive(Clone, Debug)]
+#[derive(Debug, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Island<T> {
     /// Both lists are inline while small, because most islands are one body on the ground.
     bodies: SmallVec<[BodyIndex; 4]>,
@@ -66,25 +71,30 @@ impl<T> Island<T> {
 
 /// Where a body or link is kept.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Place {
     island: IslandId,
     position: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Member {
     place: Place,
     time_at_rest: f32,
 }
 
 /// All the islands of a world, whose links carry a `T`. Only dynamic bodies are members.
-#[derive(Clone, Debug)]
+#[derive(Debug, Educe)]
+#[educe(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Islands<T> {
     islands: Slots<IslandId, Island<T>>,
     members: Slots<BodyIndex, Member>,
     links: Slots<LinkId, Place>,
     awake: Vec<IslandId>,
     woken: Vec<BodyIndex>,
+    #[cfg_attr(feature = "serde", serde(skip))]
     sets: union_find::DisjointSets,
 }
 

@@ -1,10 +1,19 @@
 //! Union-find with path halving.
 
 /// A partition of `0..n`, in which the least element of each set is its root.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct DisjointSets {
     parents: Vec<usize>,
     pub count: usize,
+}
+
+/// It holds nothing between uses.
+impl Clone for DisjointSets {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+
+    fn clone_from(&mut self, _: &Self) {}
 }
 
 impl DisjointSets {

@@ -81,6 +81,7 @@ impl JointStatus {
 
 /// The substeps in 1/60 s that a joint or its island requests, from step to step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SubstepRequest {
     /// To keep it closed under its load.
     pub load: f32,

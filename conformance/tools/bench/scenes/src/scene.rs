@@ -87,6 +87,9 @@ pub enum Work {
     Building,
     /// Taking a snapshot and restoring it, in the place of each step. Only the backends do this.
     RollingBack,
+    /// Going back eight frames and playing them again, each with a snapshot and a hash, as a rollback
+    /// game does at worst. Only the backends do this.
+    Replaying,
     /// Steps in which each body that is not fixed is a character, or a car's chassis.
     Playing(Player),
 }

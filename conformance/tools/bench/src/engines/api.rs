@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 
+use physics_api::Snapshot;
 use physics_api::prelude::*;
 use physics_bench_scenes::{Cast, Staged};
 use physics_core::{Pose, Stage};
@@ -17,6 +18,17 @@ impl Running for Staged {
     fn roll_back(&mut self) -> Result<()> {
         let snapshot = self.world.snapshot()?;
         Ok(self.world.restore(&snapshot)?)
+    }
+
+    fn replay(&mut self, frames: &mut Vec<Snapshot>) -> Result<()> {
+        frames.first().map(|oldest| self.world.restore(oldest)).transpose()?;
+        frames.clear();
+        for _ in 0..8 {
+            Running::step(self)?;
+            frames.push(self.world.snapshot()?);
+            std::hint::black_box(self.world.state_hash());
+        }
+        Ok(())
     }
 
     fn set_profiling(&mut self, profiling: bool) {

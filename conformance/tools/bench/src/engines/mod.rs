@@ -6,6 +6,7 @@ mod rapier;
 mod rapier_players;
 
 use clap::ValueEnum;
+use physics_api::Snapshot;
 use physics_bench_scenes::{Benchmark, Cast, Scene, Staged, Work};
 use physics_core::{Pose, Stage};
 use serde::Serialize;
@@ -19,6 +20,11 @@ pub trait Running {
 
     /// Takes a snapshot and restores it.
     fn roll_back(&mut self) -> Result<()> {
+        Err("this engine takes no snapshots".into())
+    }
+
+    /// Goes back to the oldest of the `frames`, takes them again, and goes one further.
+    fn replay(&mut self, _frames: &mut Vec<Snapshot>) -> Result<()> {
         Err("this engine takes no snapshots".into())
     }
 
@@ -81,6 +87,9 @@ impl Engine {
         match scene.work {
             Work::Playing(_) => self != Self::Box3d,
             Work::RollingBack => matches!(self, Self::Native | Self::RapierBackend),
+            Work::Replaying => {
+                matches!(self, Self::Native | Self::RapierBackend | Self::OdeBackend)
+            }
             _ => true,
         }
     }

@@ -83,6 +83,27 @@ fn tiles(is_kept: fn(Vec3) -> bool) -> Scene {
     scene
 }
 
+/// Rollback of 50 bodies on a floor.
+pub fn replay() -> Scene {
+    let mut scene = Scene { lead_in: 60, work: Work::Replaying, ..super::floor(40.0) };
+    add_mixture(&mut scene, lattice([5, 2, 5], Vec3::splat(1.5), 1.0));
+    scene
+}
+
+/// [`replay`] beside 40,000 fixed boxes. They are added between its bodies, as a level streams in.
+pub fn replay_level() -> Scene {
+    let mut scene = replay();
+    let bodies = std::mem::take(&mut scene.bodies);
+    let every = 40_000 / bodies.len();
+    let mut bodies = bodies.into_iter();
+    for number in 0..40_000 {
+        scene.bodies.extend((number % every == 0).then(|| bodies.next()).flatten());
+        let place = Vec3::new(centered(number % 200, 200), -5.0, centered(number / 200, 200));
+        scene.add_fixed(Solid::Cuboid { size: Vec3::ONE }, place);
+    }
+    scene
+}
+
 /// Hills of a million triangles, from their vertices to the end of the first step.
 pub fn mesh() -> Scene {
     Scene { work: Work::Building, ..hills(708) }

@@ -47,6 +47,8 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::main("rays", levels::BATCHES, levels::rays),
     Benchmark::main("idle", 300, levels::idle),
     Benchmark::extra("rollback", 50, rollback),
+    Benchmark::extra("replay", 40, levels::replay),
+    Benchmark::extra("replay-level", 40, levels::replay_level),
     Benchmark::extra("mesh", 1, levels::mesh),
     Benchmark::extra("few", 2000, few),
     Benchmark::extra("heap", 300, levels::heap),
