@@ -160,3 +160,42 @@ fn the_arctangent_in_lanes_is_right_all_round() {
         assert!((y.atan2(x).lane(0) - angle).abs() < 5e-7, "{angle}");
     }
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_state_in_which_threads_would_share_something_is_refused() {
+    use physics_core::LinkId;
+
+    use crate::world::{ManifoldId, World};
+
+    let blank = || NativeBackend::new(&Settings::default()).unwrap();
+    let mut engine = blank();
+    add(&mut engine, 0, BodyKind::Fixed, Shape::cuboid(Vec3::ONE), Vec3::ZERO);
+    for index in 1..4 {
+        add(
+            &mut engine,
+            index,
+            BodyKind::Dynamic,
+            Shape::cuboid(Vec3::ONE),
+            Vec3::Y * index as f32,
+        );
+    }
+    engine.step(&Step::new(0.01, Vec3::NEG_Y, &[]), &mut Report::default()).unwrap();
+    let import = |forge: fn(&mut World)| {
+        let mut forged = engine.clone();
+        forge(&mut forged.world);
+        blank().import(&forged.export().unwrap())
+    };
+    assert_eq!(import(|_| {}), Ok(()));
+    let forgeries: [fn(&mut World); 6] = [
+        |world| world.bodies.all[BodyIndex(1)].colliders.push(ColliderIndex(2)),
+        |world| world.pairs.active.push(world.pairs.active[0]),
+        |world| world.manifolds.all[ManifoldId(0)].next = Some(ManifoldId(1)),
+        |world| world.manifolds.all[ManifoldId(0)].next = Some(ManifoldId(0)),
+        |world| world.graph.islands.payload_mut(LinkId(2)).colour = 0,
+        |world| _ = world.proxies.trees.fixed.insert(&Default::default(), ColliderIndex(1)),
+    ];
+    for (number, forge) in forgeries.into_iter().enumerate() {
+        assert!(import(forge).is_err(), "{number}");
+    }
+}

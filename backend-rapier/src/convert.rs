@@ -75,10 +75,6 @@ impl<T> ByHandle<T> {
         self.0.remove(handle.into())
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (ArenaIndex, &T)> {
-        self.0.iter()
-    }
-
     #[inline]
     pub fn get(&self, handle: impl Into<ArenaIndex>) -> Option<&T> {
         self.0.get(handle.into())

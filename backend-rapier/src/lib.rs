@@ -147,7 +147,7 @@ impl Backend for RapierBackend {
 
     #[cfg(feature = "serde")]
     fn export(&self) -> Option<Vec<u8>> {
-        Some(physics_core::stored::encode(&(&self.scene, &self.pipeline)))
+        snapshot::export(self)
     }
 
     #[cfg(feature = "serde")]

@@ -1,9 +1,13 @@
 //! Copying a world, and reading one back from a file.
 
+#[cfg(feature = "serde")]
+use physics_core::{Error, stored};
 use rapier3d::prelude::PhysicsWorld;
 
 use crate::RapierBackend;
 use crate::workarounds::dispatcher::Dispatcher;
+#[cfg(feature = "serde")]
+use crate::workarounds::saving;
 
 pub fn duplicate(RapierBackend { scene, pipeline }: &RapierBackend) -> RapierBackend {
     let mut copy = RapierBackend { scene: scene.clone(), pipeline: pipeline.clone() };
@@ -21,11 +25,18 @@ pub fn copy_from(own: &mut RapierBackend, other: &RapierBackend) {
 }
 
 #[cfg(feature = "serde")]
-pub fn import(own: &mut RapierBackend, state: &[u8]) -> Result<(), physics_core::Error> {
+pub fn export(RapierBackend { scene, pipeline }: &RapierBackend) -> Option<Vec<u8>> {
+    let mut scene = scene.clone();
+    saving::forget_removed(&mut scene.world).ok()?;
+    Some(stored::encode(&(scene, pipeline)))
+}
+
+#[cfg(feature = "serde")]
+pub fn import(own: &mut RapierBackend, state: &[u8]) -> Result<(), Error> {
     let (settings, threads) = (own.scene.settings, own.pipeline.threads.clone());
-    (own.scene, own.pipeline) = physics_core::stored::decode(state)?;
+    (own.scene, own.pipeline) = stored::decode(state)?;
     (own.scene.settings, own.pipeline.threads) = (settings, threads);
-    crate::workarounds::saving::restore_shapes(&mut own.scene, &mut own.pipeline.threads)?;
+    saving::restore_shapes(&mut own.scene, &mut own.pipeline.threads)?;
     let scene = &own.scene;
     for (index, &handle) in scene.collider_handles.iter() {
         let (record, shape) = (&scene.colliders[handle], scene.world.colliders[handle].shape());

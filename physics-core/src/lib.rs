@@ -9,7 +9,6 @@
 //! What is hidden from this documentation serves the built-in engines and the front end, and may
 //! change in any release. They ask for one exact version of this crate.
 
-#![forbid(unsafe_code)]
 #![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 #![warn(missing_debug_implementations, unnameable_types)]
 

@@ -173,7 +173,8 @@ mod tests {
 
     #[inline(always)]
     fn check_zip<S: Simd>(simd: S) {
-        let counting = |start: usize| Real::<S>(S::f32s::from_fn(simd, |lane| (start + lane) as f32));
+        let counting =
+            |start: usize| Real::<S>(S::f32s::from_fn(simd, |lane| (start + lane) as f32));
         for (half, zipped) in zip_blocks(counting(0), counting(100)).into_iter().enumerate() {
             for lane in 0..width::<S>() {
                 let expected = lane / 4 * 4 + 2 * half + lane % 4 / 2 + 100 * (lane % 2);

@@ -9,13 +9,13 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use educe::Educe;
 use physics_core::collide::collide;
 use physics_core::contact::touches;
-use physics_core::{ColliderIndex, Pair, Report};
+use physics_core::{ColliderIndex, DenseIndex, Pair, Report};
 use rapier3d::prelude::{ColliderHandle, ContactManifold, ContactPair};
 use smallvec::SmallVec;
 
 use super::threads::Threads;
 use crate::contacts::{Point, solved_points, witness_points};
-use crate::convert::ByHandle;
+use crate::convert::ArenaIndex;
 use crate::scene::Scene;
 use crate::tuning::SCAN_CHUNK;
 
@@ -23,7 +23,10 @@ use crate::tuning::SCAN_CHUNK;
 #[derive(Default, Educe)]
 #[educe(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct ContactEvents(ByHandle<SmallVec<[Touch; 4]>>);
+pub struct ContactEvents(Vec<Option<Touches>>);
+
+/// Scans write to these through `&self`, which a snapshot of [`Slots`](physics_core::Slots) would miss.
+type Touches = SmallVec<[Touch; 4]>;
 
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Touch {
@@ -45,15 +48,16 @@ type Sides = [ColliderHandle; 2];
 impl ContactEvents {
     pub fn insert(&mut self, scene: &Scene, collider: ColliderHandle) {
         if scene.colliders[collider].dynamic {
-            self.0.insert(collider, SmallVec::new());
+            self.0.resize(self.0.len().max(slot(collider) + 1), None);
+            self.0[slot(collider)] = Some(Touches::new());
         }
     }
 
     /// Forgets the pairs that a collider owns. Those that others own go when they are unconfirmed.
     pub fn remove(&mut self, scene: &mut Scene, index: ColliderIndex) {
         let own = scene.collider_handles[index];
-        if scene.colliders[own].dynamic {
-            self.0.remove(own).iter().for_each(|touch| count(scene, own, touch, -1));
+        if let Some(touches) = self.0.get_mut(slot(own)).and_then(Option::take) {
+            touches.iter().for_each(|touch| count(scene, own, touch, -1));
             let record = &scene.colliders[own];
             scene.bodies[record.body].piled_colliders -= u32::from(record.is_piled());
         }
@@ -65,11 +69,11 @@ impl ContactEvents {
         let [began, unconfirmed] =
             if most_are_awake { self.scan_all(scene, threads) } else { self.scan_awake(scene) };
         for [owner, other] in began {
-            let (Ok(at) | Err(at)) = search(&self.0[owner], other);
+            let (Ok(at) | Err(at)) = search(self.of(owner), other);
             let confirmed = (scene.step_number as u32).into();
             let touch = Touch { other, is_dynamic: scene.colliders[other].dynamic, confirmed };
             count(scene, owner, &touch, 1);
-            self.0[owner].insert(at, touch);
+            self.of_mut(owner).insert(at, touch);
             report
                 .began
                 .push(Pair::new(scene.colliders[owner].index, scene.colliders[other].index));
@@ -85,8 +89,8 @@ impl ContactEvents {
                 let [owner, other] = sides.map(|side| scene.colliders[side].index);
                 report.ended.push(Pair::new(owner, other));
             }
-            if let Ok(at) = search(&self.0[owner], other) {
-                count(scene, owner, &self.0[owner].remove(at), -1);
+            if let Ok(at) = search(self.of(owner), other) {
+                count(scene, owner, &self.of_mut(owner).remove(at), -1);
             }
         }
     }
@@ -97,9 +101,11 @@ impl ContactEvents {
         let began = threads.flat_map_chunks(edges, SCAN_CHUNK, |chunk| {
             self.confirm(scene, chunk.iter().map(|edge| &edge.weight))
         });
-        let unconfirmed = self.0.iter().flat_map(|(at, touches)| {
-            let owner = move || scene.collider_handles[scene.colliders[at].index];
-            unconfirmed(scene, touches).map(move |other| [owner(), other])
+        let unconfirmed = self.0.iter().enumerate().flat_map(|(at, touches)| {
+            let owner =
+                move || scene.collider_handles[scene.colliders[ArenaIndex::from_slot(at)].index];
+            unconfirmed(scene, touches.as_deref().unwrap_or_default())
+                .map(move |other| [owner(), other])
         });
         [began, unconfirmed.collect()]
     }
@@ -115,7 +121,7 @@ impl ContactEvents {
             pairs.filter(move |pair| self.sides_of(pair)[0] == own)
         });
         let began = self.confirm(scene, pairs);
-        let of_owner = |own| unconfirmed(scene, &self.0[own]).map(move |other| [own, other]);
+        let of_owner = |own| unconfirmed(scene, self.of(own)).map(move |other| [own, other]);
         [began, awake().flat_map(of_owner).collect()]
     }
 
@@ -133,7 +139,7 @@ impl ContactEvents {
         }
         let begins = |&(pair, impulse): &(&ContactPair, f32)| {
             let [owner, other] = self.sides_of(pair);
-            let touch = search(&self.0[owner], other).ok().map(|at| &self.0[owner][at]);
+            let touch = search(self.of(owner), other).ok().map(|at| &self.of(owner)[at]);
             if impulse <= 0.0 && !is_touching(scene, pair, touch.is_some()) {
                 return None;
             }
@@ -147,8 +153,22 @@ impl ContactEvents {
     #[inline]
     fn sides_of(&self, pair: &ContactPair) -> Sides {
         let (first, second) = (pair.collider1, pair.collider2);
-        if self.0.get(first).is_some() { [first, second] } else { [second, first] }
+        if let Some(Some(_)) = self.0.get(slot(first)) { [first, second] } else { [second, first] }
     }
+
+    #[inline]
+    fn of(&self, owner: ColliderHandle) -> &[Touch] {
+        self.0[slot(owner)].as_ref().expect("an owner is dynamic")
+    }
+
+    fn of_mut(&mut self, owner: ColliderHandle) -> &mut Touches {
+        self.0[slot(owner)].as_mut().expect("an owner is dynamic")
+    }
+}
+
+#[inline]
+fn slot(collider: ColliderHandle) -> usize {
+    ArenaIndex::from(collider).slot()
 }
 
 #[inline]

@@ -12,12 +12,23 @@ use std::mem::replace;
 use physics_core::Error;
 use physics_core::stored::encode;
 use rapier3d::prelude::{
-    Collider, ColliderHandle, ColliderSet, CollisionPipeline, PhysicsWorld, RigidBodyBuilder,
-    SharedShape,
+    Collider, ColliderBuilder, ColliderHandle, ColliderSet, CollisionPipeline, PhysicsWorld,
+    RigidBodyBuilder, SharedShape,
 };
 
 use super::threads::Threads;
 use crate::scene::Scene;
+
+/// Drops the removed colliders from the list of modified ones. A loaded world cannot list them, and
+/// equal worlds must give equal bytes.
+pub fn forget_removed(world: &mut PhysicsWorld) -> Result<(), Error> {
+    let mut scratch = PhysicsWorld::default();
+    let ball = scratch.colliders.insert(ColliderBuilder::ball(1.0));
+    let unflagged = unflagged_copy(&scratch, &[], &mut Threads::default())?;
+    let modified = world.colliders.take_modified();
+    list_as_modified(&mut world.colliders, &modified, &unflagged[ball]);
+    Ok(())
+}
 
 pub fn restore_shapes(scene: &mut Scene, threads: &mut Threads) -> Result<(), Error> {
     let handles = scene.collider_handles.iter().map(|(_, &handle)| handle);

@@ -31,7 +31,7 @@ pub fn read_binary(bytes: &[u8]) -> Result<Soup> {
             Vec3::from([0, 1, 2].map(|axis| f32::from_le_bytes(numbers[first + axis])))
         });
         if !corners.iter().all(|corner| corner.is_finite()) {
-            let problem = format_args!("triangle {} has a corner that is not finite", index + 1);
+            let problem = format!("triangle {} has a corner that is not finite", index + 1);
             return Err(ImportErrorKind::invalid(problem));
         }
         soup.vertices.extend(corners);
@@ -90,7 +90,7 @@ impl TextReader {
             "solid" | "color" | "facet" | "outer" | "endfacet" | "endsolid"
                 if self.corners.is_empty() => {}
             _ => {
-                let problem = format_args!("{} does not belong here in STL", text::quote(word));
+                let problem = format!("{} does not belong here in STL", text::quote(word));
                 return Err(ImportErrorKind::invalid(problem));
             }
         }

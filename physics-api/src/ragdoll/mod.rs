@@ -173,7 +173,7 @@ impl Ragdoll {
     ) -> Result<Vec<Pose>, Error> {
         self.bodies.iter().try_for_each(|&body| world.body(body).map(drop))?;
         if poses.len() != self.bodies.len() {
-            let expected = format_args!("{}, one for each bone", self.bodies.len());
+            let expected = format!("{}, one for each bone", self.bodies.len());
             return Err(Error::invalid("pose count", poses.len(), expected));
         }
         poses.iter().map(|&pose| check::pose(["pose.position", "pose.rotation"], pose)).collect()

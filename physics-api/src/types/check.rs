@@ -171,7 +171,7 @@ pub fn bounds(value: Aabb) -> Result<Aabb, Error> {
     if point("bounds.min", value.min)?.cmple(point("bounds.max", value.max)?).all() {
         return Ok(value);
     }
-    let expected = format_args!("at least bounds.min, {}", list(&value.min.to_array()));
+    let expected = format!("at least bounds.min, {}", list(&value.min.to_array()));
     Err(Error::invalid("bounds.max", list(&value.max.to_array()), expected))
 }
 

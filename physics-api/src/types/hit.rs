@@ -8,7 +8,11 @@ use crate::{BodyId, ColliderId};
 /// The spot on a collider that a ray, a shape cast or a search for the closest point found.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub struct QueryHit {
     /// The collider's body.
     pub body: BodyId,

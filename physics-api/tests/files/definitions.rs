@@ -21,6 +21,10 @@ fn a_crate_is_three_lines() {
                        mass: (mass: Some(50)))";
     assert_eq!(serde_json::from_str::<BodyDef>(json).unwrap(), expected);
     assert_eq!(ron::from_str::<BodyDef>(ron).unwrap(), expected);
+    assert_eq!(
+        ron::from_str::<BodyDef>(&ron.replace("BodyDef", "").replace("ColliderDef", "")).unwrap(),
+        expected
+    );
     let refusal = ron::from_str::<BodyDef>(&ron.replace("(mass:", "(mas:")).unwrap_err();
     assert!(refusal.to_string().contains("`mas`"), "{refusal}");
 }

@@ -94,7 +94,7 @@ fn the_keys_of_a_json_save_may_come_in_any_order() {
     let text = reversed(&serde_json::from_str(&json).unwrap());
     assert!(Save::from_bytes(text.as_bytes()).unwrap().to_json() == json);
     assert!(
-        refusal(text.replacen("\"Same\": 1", "\"Same\": 91", 1).as_bytes()).contains("shape is 91")
+        refusal(text.replacen("\"Same\": ", "\"Same\": 9", 1).as_bytes()).contains("shape is 9")
     );
     assert!(refusal(text.replacen("\"density\"", "\"densty\"", 1).as_bytes()).contains("`densty`"));
 }

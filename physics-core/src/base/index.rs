@@ -102,7 +102,8 @@ dense_index! {
 /// Either the caller picks every index, with [`insert`](Self::insert) and [`remove`](Self::remove),
 /// or the table does, with [`add`](Self::add) and [`release`](Self::release).
 ///
-/// Clones share the values that do not change, so a snapshot costs only what has been written.
+/// Clones share the values that do not change, so a snapshot costs only what has been written. A
+/// change through `&T`, as to an atomic, is not noticed: keep such values in a `Vec`.
 #[doc(alias("arena", "slab"))]
 #[derive(Debug, Educe)]
 #[educe(Clone)]

@@ -44,14 +44,10 @@ pub fn preload<T>(table: &[T], reads: usize) {
 #[allow(unused_variables, reason = "other processors are left to themselves")]
 fn prefetch_line(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
+    #[allow(unsafe_code, unused_unsafe, reason = "it is unsafe in the oldest supported Rust")]
+    // SAFETY: every x86-64 processor has the instruction, and it accepts any address.
+    unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn ask(_sse2: Sse2, address: *const u8) {
-                _mm_prefetch::<_MM_HINT_T0>(address.cast());
-            }
-        );
-        ask(sse2, address);
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
 }

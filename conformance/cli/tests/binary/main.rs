@@ -3,6 +3,7 @@
 #![cfg(any(feature = "native", feature = "rapier", feature = "ode"))]
 
 mod compare;
+mod diff;
 mod models;
 #[cfg(target_os = "linux")]
 mod oversized;

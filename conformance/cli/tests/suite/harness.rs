@@ -108,7 +108,8 @@ fn a_deviation_holds_only_while_the_check_misses_within_its_range() {
         (json!([entry("miss", Some([1.9, 2.1]))]), Outcome::Deviation),
         (json!([entry("miss", None)]), Outcome::Deviation),
         (json!([entry("miss", Some([1.6, 1.9]))]), Outcome::Fail),
-        (json!([entry("miss", None), entry("hit", None)]), Outcome::Fail),
+        (json!([entry("miss", None), entry("hit", Some([0.0, 9.0]))]), Outcome::Fail),
+        (json!([entry("miss", None), entry("hit", None)]), Outcome::Deviation),
         (json!([entry("miss", None), entry("no such check", None)]), Outcome::Fail),
     ];
     for (list, outcome) in cases {

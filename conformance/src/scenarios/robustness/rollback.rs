@@ -1,6 +1,6 @@
 //! Snapshots, the state hash, and loading a saved world.
 
-use physics_api::{Ability, Error};
+use physics_api::Error;
 
 use crate::random_level;
 use crate::sample_scene::{Frame, SampleScene};
@@ -70,8 +70,8 @@ fn level(trial: &Trial) -> Fallible {
         scene.add_body(BodyDef::fixed().collider(cube(1.0)).position(position))
     };
     let tiles = (0..1600).map(tile).collect::<Result<Vec<_>, _>>()?;
-    let ball =
-        scene.add_body(dynamic(Shape::sphere(0.4).into(), up(0.4)).linear_velocity(Vec3::X * 9.0))?;
+    let ball = scene
+        .add_body(dynamic(Shape::sphere(0.4).into(), up(0.4)).linear_velocity(Vec3::X * 9.0))?;
     let play = |scene: &mut Scene, frame: usize| -> Fallible<_> {
         scene.remove_body(tiles[100 + frame])?;
         // In one frame it moves most of the level, after which snapshots share another copy.
@@ -106,19 +106,20 @@ fn level(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// Without exact saves, an engine owes only the same state at the moment of loading.
 fn join(trial: &Trial) -> Fallible {
     let (mut host, mut guest, mut differing) = (earth(trial)?, earth(trial)?, 0);
     random_level::build(&mut *host, 0)?;
-    for frame in 0..60 {
-        if frame % 20 == 0 {
-            let save = host.save();
-            save.exact_backend()
-                .ok_or(Error::unsupported(host.backend_name(), Ability::ExactSaves))?;
-            guest.load(&save)?;
+    for start in [0, 20, 40] {
+        let save = host.save();
+        guest.load(&save)?;
+        differing += usize::from(host.state_hash() != guest.state_hash());
+        for frame in start..start + 20 {
+            random_level::play(&mut *host, frame)?;
+            random_level::play(&mut *guest, frame)?;
+            let is_exact = save.exact_backend().is_some();
+            differing += usize::from(is_exact && Frame::of(&*host) != Frame::of(&*guest));
         }
-        random_level::play(&mut *host, frame)?;
-        random_level::play(&mut *guest, frame)?;
-        differing += usize::from(Frame::of(&*host) != Frame::of(&*guest));
     }
     trial.count("differing steps", differing, 0);
     Ok(())

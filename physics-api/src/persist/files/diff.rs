@@ -40,7 +40,7 @@ impl Save {
     /// each body, joint, vehicle, character and action by handle, and then contacts, forces and events.
     ///
     /// If those agree, and both saves have the state of the same engine, it also says whether that
-    /// differs. Worlds that differ only there will part ways in a later step.
+    /// differs. Worlds that differ only there may part ways in a later step.
     #[doc(alias = "desync")]
     pub fn diff(&self, other: &Self) -> Vec<Difference> {
         let mut found = Differences::default();

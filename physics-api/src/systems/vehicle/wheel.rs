@@ -197,7 +197,11 @@ impl Tyre {
 /// What a wheel did in the last step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-#[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub struct WheelState {
     /// What it stood on, with the material there.
     pub ground: Option<QueryHit>,

@@ -160,7 +160,7 @@ impl ColliderDef {
         if let Some(&index) = self.material_indices().iter().max()
             && usize::from(index) >= self.palette.len()
         {
-            let value = format_args!("a list of {}", self.palette.len());
+            let value = format!("a list of {}", self.palette.len());
             let expected = format_args!("long enough for the shape's material index {index}");
             return Err(Error::invalid("palette", value, expected));
         }

@@ -35,7 +35,8 @@ pub struct WorldDef {
 
 impl Default for WorldDef {
     fn default() -> Self {
-        let Settings { threads, sleeping, bounce_threshold, max_substeps, .. } = Settings::default();
+        let Settings { threads, sleeping, bounce_threshold, max_substeps, .. } =
+            Settings::default();
         Self {
             backend: None,
             gravity: Vec3::new(0.0, -9.81, 0.0),

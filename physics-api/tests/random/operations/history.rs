@@ -56,6 +56,7 @@ impl Game {
 
 pub fn snapshot(game: &mut Game, _: &mut CallRng) -> Outcome {
     let (snapshot, model) = (game.world.snapshot()?, game.model.clone());
+    let before = game.fingerprint();
     let [first, second] = [(); 2].map(|()| {
         game.step(0.02).unwrap();
         let outcome = (game.fingerprint(), game.world.contact_events().to_vec());
@@ -64,6 +65,7 @@ pub fn snapshot(game: &mut Game, _: &mut CallRng) -> Outcome {
         outcome
     });
     assert!(first == second, "a step after a restore differs");
+    assert!(game.fingerprint() == before, "a restore leaves a trace");
     let mut kept = game.snapshot.take().map_or(snapshot, |(old, ..)| old);
     game.world.snapshot_into(&mut kept)?;
     game.snapshot = Some((kept, model, game.world.state_hash()));
@@ -102,6 +104,7 @@ pub fn save(game: &mut Game, rng: &mut CallRng) -> Outcome {
 fn check_guest(game: &mut Game, save: &Save) -> Outcome {
     let mut guest = AnyWorld::new(WorldDef::default().backend(game.world.backend_name()))?;
     guest.load(save)?;
+    assert_eq!(guest.save().diff(save), [], "the guest's own save");
     let snapshot = game.world.snapshot()?;
     let [theirs, ours] = [&mut guest, &mut game.world].map(|world| {
         // A file holds no code.

@@ -50,7 +50,7 @@ impl Mesh {
             Self { id: ShapeId::new(), bounds, materials, vertices, triangles, edge_angles, bvh };
         let solid = Vec::from_iter(mesh.solid_triangles().map(|(index, _)| index));
         if solid.is_empty() {
-            let value = format_args!("a list of {} without area", mesh.triangles.len());
+            let value = format!("a list of {} without area", mesh.triangles.len());
             return Err(Error::invalid(
                 "triangles",
                 value,
