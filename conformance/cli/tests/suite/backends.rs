@@ -5,6 +5,14 @@ use physics_conformance::{Engine, Suite};
 fn passes(backend: &str) {
     let report = Suite::standard().run(&[Engine::built_in(backend).unwrap()], |_| {}).unwrap();
     assert!(report.passed(), "{report}");
+    for check in report.results.iter().flat_map(|result| &result.checks) {
+        assert!(!is_cut_short(&check.name), "the name {:?} stops inside a value", check.name);
+    }
+}
+
+/// A check of a refusal is named after the start of its message, which must end with a whole value.
+fn is_cut_short(name: &str) -> bool {
+    name.matches(['[', '(']).count() > name.matches([']', ')']).count() || name.ends_with(" -")
 }
 
 #[cfg(feature = "native")]

@@ -122,8 +122,8 @@ fn refused(trial: &Trial) -> Fallible {
         ("parent is 14", with(BoneJoint::hinge(14, Vec3::X))),
         ("axis is [0, 0, 0]", with(BoneJoint::hinge(0, Vec3::ZERO))),
         ("limits is [1, 0]", with(BoneJoint::hinge(0, Vec3::X).limits(1.0, 0.0))),
-        ("mass is -", Skeleton::humanoid(1.8, -1.0)),
-        ("position is [NaN", Skeleton::humanoid(f32::NAN, 75.0)),
+        ("mass is -0.142", Skeleton::humanoid(1.8, -1.0)),
+        ("position is [NaN, NaN, NaN]", Skeleton::humanoid(f32::NAN, 75.0)),
     ];
     let mut answers = skeletons
         .map(|(message, it)| (message, Ragdoll::new(&mut *scene, &it, Pose::IDENTITY).err()))
@@ -132,8 +132,9 @@ fn refused(trial: &Trial) -> Fallible {
     let (mut poses, spring) = (person().rest_poses(), Spring::frequency(1.0, 1.0));
     answers.push(("pose count is 3", ragdoll.set_poses(&mut *scene, &poses[..3]).err()));
     answers.push(("max_torque is -1", ragdoll.drive(&mut *scene, &poses, spring, -1.0).err()));
-    poses[13].position.x = f32::INFINITY;
-    answers.push(("pose.position is [inf", ragdoll.drive(&mut *scene, &poses, spring, 1.0).err()));
+    poses[13].position = Vec3::INFINITY;
+    let error = ragdoll.drive(&mut *scene, &poses, spring, 1.0).err();
+    answers.push(("pose.position is [inf, inf, inf]", error));
     for (message, error) in answers {
         trial.holds(message, error.is_some_and(|error| error.to_string().starts_with(message)));
     }

@@ -223,7 +223,7 @@ fn bad_input(trial: &Trial) -> Fallible {
         ("radius is -1", Shape::sphere(-1.0), level, ray),
         ("shape is a plane, but must be convex", Shape::plane(), level, ray),
         ("shape is a mesh, but must be convex", Terrain::flat().mesh()?.shape, level, ray),
-        ("rotation is [NaN", ball.clone(), Quat::NAN, ray),
+        ("rotation is [NaN, NaN, NaN, NaN]", ball.clone(), Quat::NAN, ray),
         ("ray.direction is [0, 0, 0]", ball.clone(), level, still),
     ];
     let (mut hits, mut found) = (Vec::new(), Vec::new());
@@ -233,20 +233,22 @@ fn bad_input(trial: &Trial) -> Fallible {
         calls.refuses(message, |scene| scene.cast_shape(&shape, rotation, ray, all));
         calls.refuses(message, |scene| scene.cast_shape_all(&shape, rotation, ray, all, &mut hits));
     }
-    calls.refuses("ray.direction is", |scene| scene.cast_ray_any(still, all));
-    calls.refuses("ray.direction is", |scene| scene.cast_ray_all(still, all, &mut hits));
+    calls.refuses("ray.direction is [0, 0, 0]", |scene| scene.cast_ray_any(still, all));
+    calls.refuses("ray.direction is [0, 0, 0]", |scene| scene.cast_ray_all(still, all, &mut hits));
     let shapes = [
         ("length is 0", Shape::cylinder(1.0, 0.0), Pose::IDENTITY),
-        ("pose.position is [NaN", ball.clone(), Vec3::NAN.into()),
-        ("pose.rotation is [NaN", ball, Pose::new(Vec3::ZERO, Quat::NAN)),
+        ("pose.position is [NaN, NaN, NaN]", ball.clone(), Vec3::NAN.into()),
+        ("pose.rotation is [NaN, NaN, NaN, NaN]", ball, Pose::new(Vec3::ZERO, Quat::NAN)),
     ];
     for (message, shape, pose) in shapes {
         calls.refuses(message, |scene| scene.overlap_shape(&shape, pose, all, &mut found));
     }
     let inverted = Aabb::new(Vec3::ONE, Vec3::ZERO);
     calls.refuses("bounds.max is [0, 0, 0]", |scene| scene.overlap_box(inverted, all, &mut found));
-    calls.refuses("point is [inf", |scene| scene.overlap_point(Vec3::INFINITY, all, &mut found));
-    calls.refuses("point is [NaN", |scene| scene.closest_point(Vec3::NAN, 1.0, all));
+    calls.refuses("point is [inf, inf, inf]", |scene| {
+        scene.overlap_point(Vec3::INFINITY, all, &mut found)
+    });
+    calls.refuses("point is [NaN, NaN, NaN]", |scene| scene.closest_point(Vec3::NAN, 1.0, all));
     calls.refuses("max_distance is -1", |scene| scene.closest_point(Vec3::ZERO, -1.0, all));
     trial.equal("the lists keep their answers", (hits.len(), found.len()), (2, 1));
     calls.finish()
