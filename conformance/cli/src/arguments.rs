@@ -155,6 +155,9 @@ pub struct CompareOptions {
     /// How many steps to take [default: 300, or all of a recording]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub steps: Option<u32>,
+    /// Exit with status 1 if the backends differ by more than chaos explains
+    #[arg(long)]
+    pub fail_on_difference: bool,
     /// Also write the comparison as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,

@@ -12,6 +12,8 @@ pub enum Failure {
     Scenarios { failed: usize, runs: usize },
     #[error("{failed} of {rates} checks of properties failed")]
     Properties { failed: usize, rates: usize },
+    #[error("the engines differ beyond chaos: {}", .pairs.join("; "))]
+    Differences { pairs: Vec<String> },
     #[error("{0}")]
     Usage(String),
     #[error("cannot write {target}: {error}")]
@@ -44,6 +46,7 @@ impl Failure {
         match self {
             Self::Scenarios { .. }
             | Self::Properties { .. }
+            | Self::Differences { .. }
             | Self::World(Error::Engine { .. }) => 1,
             _ => 2,
         }

@@ -89,7 +89,14 @@ pub fn run(options: &CompareOptions) -> Result<(), Failure> {
         json.map_or(Ok(()), |json| json.write_json(&comparison)),
         page.map_or(Ok(()), |page| page.write(&page::Page::new(&comparison))),
     ];
-    outputs.into_iter().collect()
+    outputs.into_iter().collect::<Result<(), _>>()?;
+    if options.fail_on_difference { verdict(&comparison) } else { Ok(()) }
+}
+
+fn verdict(comparison: &Comparison) -> Result<(), Failure> {
+    let differing = comparison.pairs.iter().filter(|pair| pair.differs());
+    let pairs = Vec::from_iter(differing.map(|pair| pair.backends.join(" and ")));
+    if pairs.is_empty() { Ok(()) } else { Err(Failure::Differences { pairs }) }
 }
 
 fn compare(

@@ -59,6 +59,25 @@ fn what_it_reports_is_what_simulate_shows() {
 }
 
 #[test]
+#[cfg(all(feature = "native", feature = "rapier"))]
+fn a_flag_fails_on_a_difference_but_not_on_chaos() {
+    let pair = ["compare", "scene.gltf", "--backend", "native", "--backend", "rapier"];
+    let strict = [&pair[..], &["--fail-on-difference", "--json", "gaps.json"]].concat();
+    let text = Folder::with(&heap()).output(&strict);
+    assert!(text.contains("moving bodies part ways") && text.contains("Nothing differs"), "{text}");
+
+    // In 5 s of free fall, Rapier's integrator gains 10 cm: see `ordeals/free_fall`.
+    let folder = Folder::with(&scene([body(json!({}), BALL, json!({}))]));
+    let run = folder.run(&strict);
+    assert!(
+        run.status == Some(1) && run.err.contains("beyond chaos: native and rapier"),
+        "{run:?}"
+    );
+    assert_eq!(folder.json("gaps.json")["pairs"][0]["bodies"][0]["beyond_spread"], true);
+    assert_eq!(run.out, folder.output(&pair));
+}
+
+#[test]
 fn bad_usage_is_found_before_the_run_and_costs_no_file() {
     let folder = Folder::with(&heap());
     let endless = |json| ["compare", "scene.gltf", "--steps", "4000000000", "--json", json];
