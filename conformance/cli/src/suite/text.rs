@@ -1,5 +1,8 @@
 //! The results, for a person to read.
 
+use std::collections::HashSet;
+use std::hash::Hash;
+
 use physics_conformance::{Check, Outcome, ScenarioResult};
 
 use super::{Findings, numbers};
@@ -40,21 +43,26 @@ fn measurements(Findings { report, backends, .. }: &Findings) -> String {
     table.render()
 }
 
-/// A row for each check that any backend got as far as.
+/// A row for each check that any backend got as far as. An expected value may depend on the run, as
+/// a force does on where a body has settled. Then each has a row, with the backends that it is for.
 fn checks(table: &mut Table, results: &[ScenarioResult]) {
-    let mut seen = Vec::new();
-    for check in results.iter().flat_map(|result| &result.checks) {
-        if seen.contains(&&check.name) {
-            continue;
+    for name in distinct(results.iter().flat_map(|result| &result.checks).map(|it| &it.name)) {
+        let own = results.iter().map(|result| result.checks.iter().find(|own| own.name == *name));
+        for expected in distinct(own.clone().flatten().map(numbers::expected)) {
+            let cells = own.clone().map(|own| match own {
+                None => "- ".to_owned(),
+                Some(own) if numbers::expected(own) != expected => String::new(),
+                Some(own) => marked(&numbers::measured(own), own.outcome()),
+            });
+            table.row(&format!("  {name}"), [expected.clone()].into_iter().chain(cells));
         }
-        seen.push(&check.name);
-        let cells = results.iter().map(|result| {
-            let own = result.checks.iter().find(|own| own.name == check.name);
-            own.map_or("- ".to_owned(), |own| marked(&numbers::measured(own), own.outcome()))
-        });
-        let expected = numbers::expected(check);
-        table.row(&format!("  {}", check.name), [expected].into_iter().chain(cells));
     }
+}
+
+/// The first of each of `items`, in their order.
+fn distinct<T: Clone + Eq + Hash>(items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+    let mut seen = HashSet::new();
+    items.filter(move |item| seen.insert(item.clone()))
 }
 
 fn word(outcome: Outcome) -> &'static str {
