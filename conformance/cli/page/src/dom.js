@@ -44,25 +44,33 @@ export const engineLabel = (backend) =>
 /**
  * @param {Child[]} head
  * @param {Child[][]} rows
+ * @param {string} kind Its class
  */
-export function table(head, rows) {
+export function table(head, rows, kind = "") {
   /** @type {(tag: "th" | "td", cells: Child[]) => HTMLElement} */
   const row = (tag, cells) => html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
   const body = html("tbody", {}, ...rows.map((cells) => row("td", cells)));
-  return html("div", { class: "wide" }, html("table", {}, html("thead", {}, row("th", head)), body));
+  return html("div", { class: `table ${kind}` }, html("table", {}, html("thead", {}, row("th", head)), body));
 }
 
 /**
  * @param {string} label
- * @param {[value: string, text: string][]} options
+ * @param {[value: string | number, text: string][]} options
  */
 export const select = (label, options) =>
   html("select", { "aria-label": label }, ...options.map(([value, text]) => html("option", { value }, text)));
 
 /**
+ * @param {Child} label
+ * @param {() => void} action
+ * @param {Record<string, string>} attributes
+ */
+export const button = (label, action, attributes = {}) => Object.assign(html("button", attributes, label), { onclick: action });
+
+/**
  * @param {Outcome} outcome
  * @param {string} title
- * @param {string} text
+ * @param {Child} text
  */
 export const notice = (outcome, title, text) =>
   html("div", { class: `notice ${outcome}` }, html("h3", {}, title), html("p", {}, text));
@@ -72,6 +80,9 @@ export const notice = (outcome, title, text) =>
  * @param {string} noun
  */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} time */
+export const seconds = (time) => `${time.toFixed(2)} s`;
 
 /** @param {string} packed JSON, deflated, as base64 */
 export function unpack(packed) {

@@ -1,6 +1,6 @@
 // Reading a film, which src/report/film.rs writes.
 
-import { add, compose, distance, transform } from "report/maths.js";
+import { compose } from "report/maths.js";
 
 const STEPS = 1e4;
 
@@ -31,51 +31,11 @@ function sample({ first, values }, frame, share) {
   return isPose ? mixed.map((value, at) => (at > 2 ? value / length : value)) : mixed;
 }
 
-/**
- * The corners of the box about a shape.
- * @param {Form} form
- */
-function corners(form) {
-  /** @type {(pick: typeof Math.min, points: number[][]) => number[]} */
-  const extreme = (pick, points) => points.reduce((most, point) => most.map((it, at) => pick(it, point[at])), [...points[0]]);
-  const most = form.kind === "cuboid" ? form.half_size
-    : form.kind === "triangles" ? extreme(Math.max, form.vertices)
-    : form.kind === "plane" ? [1, 0, 1]
-    : [form.radius, form.half_length + (form.kind === "capsule" ? form.radius : 0), form.radius];
-  const least = form.kind === "triangles" ? extreme(Math.min, form.vertices) : most.map((half) => -half);
-  return [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => [0, 1, 2].map((axis) => (bits >> axis & 1 ? most : least)[axis]));
-}
-
-/**
- * @param {number[][]} points
- * @returns {Sphere}
- */
-export function enclose(points) {
-  const [least, most] = [Math.min, Math.max].map((pick) =>
-    [0, 1, 2].map((axis) => points.reduce((best, point) => pick(best, point[axis]), points[0]?.[axis] ?? 0)));
-  return { center: add(least, add(most, least, -1), 0.5), radius: distance(least, most) / 2 };
-}
-
-/**
- * One body that falls off the level must not take the camera with it.
- * @param {Still["parts"]} parts
- */
-function withoutStrays(parts) {
-  if (parts.length < 6) return parts;
-  /** @type {(values: number[], share: number) => number} */
-  const quantile = (values, share) => values.toSorted((one, other) => one - other)[Math.floor(share * values.length)];
-  const middle = [0, 1, 2].map((axis) => quantile(parts.map(({ pose }) => pose[axis]), 0.5));
-  const distances = parts.map(({ pose }) => distance(pose, middle));
-  const reach = 2.5 * quantile(distances, 0.7);
-  return parts.filter((_, place) => distances[place] <= reach);
-}
-
 export class Film {
   /** @param {StoredFilm} stored */
   constructor({ times, shapes, actors, links }) {
     this.times = times;
     this.shapes = shapes;
-    this.corners = new Map(shapes.map((form) => [form, corners(form)]));
     this.actors = actors.map(summed);
     this.links = links.map(summed);
     this.duration = times[times.length - 1];
@@ -99,18 +59,5 @@ export class Film {
       return points ? [0, 3, 6].flatMap((start) => points.slice(start, start + 6)) : [];
     });
     return { parts, lines };
-  }
-
-  /**
-   * Points about what is worth looking at: what moves, or else all.
-   * @param {number} time
-   */
-  subject(time) {
-    const { parts, lines } = this.at(time);
-    const moving = parts.filter(({ role }) => role !== "fixed");
-    const points = (moving.length ? withoutStrays(moving) : parts)
-      .flatMap(({ form, pose }) => this.corners.get(form)?.map((corner) => transform(pose, corner)) ?? []);
-    for (let start = 0; start < lines.length; start += 3) points.push(add([0, 0, 0], lines.slice(start, start + 3)));
-    return points;
   }
 }

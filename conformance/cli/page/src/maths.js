@@ -59,7 +59,19 @@ export function perspective(view, aspect) {
 }
 
 /**
- * Likewise without perspective, for the sun. It sees `depth` radii to either side of the centre.
+ * Where `point` shows, as shares of the screen from its top left. Nowhere, if it is behind the camera.
+ * @param {View} view
+ * @param {number} aspect
+ * @param {number[]} point
+ */
+export function project(view, aspect, point) {
+  const [matrix, place] = [perspective(view, aspect), add(point, view.center, -1)];
+  const [x, y, depth] = [0, 1, 3].map((row) => dot(place, [0, 4, 8].map((column) => matrix[column + row])) + matrix[12 + row]);
+  return depth > 0 ? [0.5 + 0.5 * x / depth, 0.5 - 0.5 * y / depth] : undefined;
+}
+
+/**
+ * Like `perspective`, but with parallel rays, for the sun. It sees `depth` radii to either side of the centre.
  * @param {View} view
  * @param {number} depth
  */

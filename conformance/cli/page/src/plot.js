@@ -2,7 +2,7 @@
 
 import { colorOf, html, svg } from "report/dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [520, 180, 54, 14, 8, 22];
+const [HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [160, 54, 14, 8, 22];
 
 /**
  * An axis with round ticks, which maps `values` onto the pixels `from` to `to`.
@@ -27,16 +27,28 @@ function axis(values, from, to) {
 const tickText = (value) => (value && Math.abs(value) < 1e-3 ? value.toExponential() : String(value));
 
 /**
- * Curves over time. Earlier ones are wider, so that equal ones all show.
+ * Curves over time. They are drawn again for each width, as scaling them would shrink their text.
  * @param {string} title
  * @param {Series[]} series
  */
 export function linePlot(title, series) {
+  const picture = svg("svg", { width: "100%", height: HEIGHT, role: "img", "aria-label": title });
+  const figure = html("figure", {}, html("figcaption", {}, title), picture);
+  new ResizeObserver(() => picture.replaceChildren(...curves(series, figure.clientWidth))).observe(figure);
+  return figure;
+}
+
+/**
+ * Earlier curves are wider, so that equal ones all show.
+ * @param {Series[]} series
+ * @param {number} width
+ */
+function curves(series, width) {
   const finite = series.map(({ points }) => points.filter((point) => point.every(Number.isFinite)));
-  const x = axis(finite.flat().map((point) => point[0]), LEFT, WIDTH - RIGHT);
+  const x = axis(finite.flat().map((point) => point[0]), LEFT, width - RIGHT);
   const y = axis(finite.flat().map((point) => point[1]), HEIGHT - BOTTOM, TOP);
   const rules = y.ticks.flatMap((tick) => [
-    svg("path", { class: "grid", d: `M${LEFT} ${y.place(tick)}H${WIDTH - RIGHT}` }),
+    svg("path", { class: "grid", d: `M${LEFT} ${y.place(tick)}H${width - RIGHT}` }),
     svg("text", { x: LEFT - 6, y: y.place(tick) + 4, "text-anchor": "end" }, tickText(tick)),
   ]);
   const times = x.ticks.map((tick) =>
@@ -48,8 +60,7 @@ export function linePlot(title, series) {
     "stroke-dasharray": dashed ? "4 4" : "none",
     points: finite[place].map(([time, value]) => `${x.place(time).toFixed(1)},${y.place(value).toFixed(1)}`).join(" "),
   }));
-  return html("figure", {}, html("figcaption", {}, title),
-    svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title }, ...rules, ...times, ...lines));
+  return [...rules, ...times, ...lines];
 }
 
 /**
@@ -58,7 +69,7 @@ export function linePlot(title, series) {
  * @param {string[]} backends
  */
 export function tolerancePlot(checks, backends) {
-  const [middle, reach, height] = [80, 40, 20];
+  const [middle, reach, height] = [52, 26, 20];
   const dots = checks.map((check, place) => {
     if (!check) return null;
     const error = (check.measured ?? Infinity) - check.expected;

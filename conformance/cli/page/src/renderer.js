@@ -6,10 +6,9 @@ import { FRAGMENT, PAINT, VERTEX } from "report/shaders.js";
 
 const SKY = [0.1, 0.13, 0.18];
 const GROUND = [0.27, 0.32, 0.4];
+const UNMARKED = [0.5, 0.54, 0.6];
 const SUN = { yaw: -0.5, pitch: 1.0 };
 const SHADOW_SIZE = 1024;
-
-/** @typedef {{ still: Still, color: number[] }} Layer One engine's world, in its colour */
 
 export class Renderer {
   /** @param {WebGL2RenderingContext} gl */
@@ -57,25 +56,26 @@ export class Renderer {
   }
 
   /**
-   * @param {Layer[][]} panes Side by side
-   * @param {View} view
+   * @param {Pane[]} panes
    * @param {number} tile The side of the ground's squares, in m
+   * @param {number} [marked] A body, beside which the others are grey
    */
-  draw(panes, view, tile) {
+  draw(panes, tile, marked) {
     const { gl } = this;
-    const [width, height] = [gl.drawingBufferWidth / panes.length, gl.drawingBufferHeight];
-    const sunCamera = parallel({ ...view, ...SUN, radius: 2 * view.radius }, 4);
-    gl.uniformMatrix4fv(this.uniform("sunCamera"), false, sunCamera);
     gl.uniform3fv(this.uniform("sun"), basis({ ...SUN })[2]);
-    gl.uniform3fv(this.uniform("eye"), add([0, 0, 0], basis(view)[2], STANDOFF * view.radius));
     gl.uniform3fv(this.uniform("sky"), SKY);
-    gl.uniform1f(this.uniform("radius"), view.radius);
     gl.uniform1f(this.uniform("tile"), tile);
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
-    this.clear([0, 0, gl.drawingBufferWidth, height], [0.086, 0.11, 0.145]);
-    panes.forEach((layers, place) => {
-      const parts = layers.flatMap(({ still, color }, layer) =>
-        still.parts.filter(({ role }) => !layer || role !== "fixed").map((part) => ({ ...part, color })));
+    this.clear([0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight], [0.086, 0.11, 0.145]);
+    for (const pane of panes) {
+      const { layers, view, box } = pane;
+      const sunCamera = parallel({ ...view, ...SUN, radius: 2 * view.radius }, 4);
+      gl.uniformMatrix4fv(this.uniform("sunCamera"), false, sunCamera);
+      gl.uniform3fv(this.uniform("eye"), add([0, 0, 0], basis(view)[2], STANDOFF * view.radius));
+      gl.uniform1f(this.uniform("radius"), view.radius);
+      const parts = layers.flatMap(({ still, color }, layer) => still.parts
+        .filter(({ role }) => !layer || role !== "fixed")
+        .map((part) => ({ ...part, color: marked === undefined || part.body === marked ? color : UNMARKED })));
       gl.bindFramebuffer(gl.FRAMEBUFFER, this.shadowTarget);
       gl.bindTexture(gl.TEXTURE_2D, this.blank);
       this.clear([0, 0, SHADOW_SIZE, SHADOW_SIZE], SKY);
@@ -84,36 +84,38 @@ export class Renderer {
 
       gl.bindFramebuffer(gl.FRAMEBUFFER, null);
       gl.bindTexture(gl.TEXTURE_2D, this.shadows);
-      const gap = place < panes.length - 1 ? 4 : 0;
-      this.clear([Math.round(place * width), 0, Math.round(width) - gap, height], SKY);
-      gl.uniformMatrix4fv(this.uniform("camera"), false, perspective(view, width / height));
-      this.pane(parts, layers, view);
-    });
+      this.clear(box, SKY);
+      gl.uniformMatrix4fv(this.uniform("camera"), false, perspective(view, box[2] / box[3]));
+      this.pane(pane, parts, marked);
+    }
   }
 
   /**
+   * @param {Pane} pane
    * @param {(Still["parts"][number] & { color: number[] })[]} parts
-   * @param {Layer[]} layers
-   * @param {View} view
+   * @param {number} [marked]
    */
-  pane(parts, layers, view) {
+  pane({ layers, view }, parts, marked) {
     const { gl } = this;
     const isOverlaid = layers.length > 1;
     const solids = parts.filter(({ sensor }) => !sensor);
     const moving = solids.filter(({ role }) => role !== "fixed");
     for (const part of solids) if (part.role === "fixed") this.part(part, view, [...GROUND, 1], PAINT.tiled);
     gl.enable(gl.BLEND);
-    // Walls and ceilings must not hide the subject: it shows through them, faintly.
-    gl.depthMask(false);
-    gl.depthFunc(gl.GREATER);
-    for (const part of moving) this.part(part, view, [...part.color, 0.1], PAINT.flat);
-    gl.depthFunc(gl.LEQUAL);
-    gl.depthMask(!isOverlaid);
-    for (const part of moving) {
-      const shade = part.role === "wheel" ? 0.45 : part.role === "kinematic" ? 0.6 : 1 - 0.11 * (part.body % 3);
-      const isRound = part.form.kind === "capsule" || part.form.kind === "cylinder";
-      const color = [...part.color.map((channel) => channel * shade), isOverlaid ? 0.35 : 1];
-      this.part(part, view, color, isRound ? PAINT.quartered : PAINT.plain);
+    // Walls and ceilings must not hide what moves, nor a pile the marked body: they show through, faintly.
+    for (const isMarked of [false, true]) {
+      const group = moving.filter(({ body }) => (body === marked) === isMarked);
+      gl.depthMask(false);
+      gl.depthFunc(gl.GREATER);
+      for (const part of group) this.part(part, view, [...part.color, isMarked ? 0.35 : 0.1], PAINT.flat);
+      gl.depthFunc(gl.LEQUAL);
+      gl.depthMask(!isOverlaid);
+      for (const part of group) {
+        const shade = part.role === "wheel" ? 0.45 : part.role === "kinematic" ? 0.6 : 1 - 0.11 * (part.body % 3);
+        const isRound = part.form.kind === "capsule" || part.form.kind === "cylinder";
+        const color = [...part.color.map((channel) => channel * shade), isOverlaid ? 0.35 : 1];
+        this.part(part, view, color, isRound ? PAINT.quartered : PAINT.plain);
+      }
     }
     gl.depthMask(false);
     for (const part of parts) if (part.sensor) this.part(part, view, [0.95, 0.9, 0.3, 0.15], PAINT.plain);
@@ -174,7 +176,7 @@ export class Renderer {
   }
 
   /**
-   * @param {[number, number, number, number]} box
+   * @param {Pane["box"]} box
    * @param {number[]} color
    */
   clear(box, [red, green, blue]) {

@@ -1,99 +1,65 @@
-// The 3D replay, with its controls.
+// The 3D replay: its clock and its controls.
 
-import { colorOf, engineLabel, html, notice, select } from "report/dom.js";
-import { Film, enclose } from "report/film.js";
-import { add, basis } from "report/maths.js";
-import { Renderer } from "report/renderer.js";
+import { button, html, notice, seconds, select } from "report/dom.js";
+import { Film } from "report/film.js";
+import { Framing } from "report/framing.js";
+import { ORBIT_HELP, Orbit } from "report/orbit.js";
+import { Stage, canvas, isResized, renderer } from "report/stage.js";
 
-/** The camera follows a subject whose whole path is this many times its size. */
-const ROAMING = 9;
-
-// Browsers allow few WebGL contexts, so every replay takes this one over.
-const canvas = html("canvas", { role: "img", "aria-label": "Replay", title: "Drag to orbit, with Shift to pan. Scroll to zoom." });
-const context = canvas.getContext("webgl2", { alpha: false });
-const renderer = context && new Renderer(context);
 let frameRequest = 0;
-
-/** @param {string} backend */
-const channels = (backend) => [1, 3, 5].map((start) => parseInt(colorOf(backend).slice(start, start + 2), 16) / 255);
-
-/**
- * Where to look: at all of the first film's motion, or along with it.
- * @param {Film} film
- */
-function framing(film) {
-  const subjects = Array.from({ length: 25 }, (_, step) => film.subject(film.duration * step / 24));
-  const sizes = subjects.map((points) => enclose(points).radius).sort((one, other) => one - other);
-  const [whole, usual] = [enclose(subjects.flat()), sizes[12] || 1];
-  return { whole: { ...whole, radius: Math.max(whole.radius, 1.3 * usual) }, close: 3 * usual, roams: whole.radius > ROAMING * Math.max(usual, 0.4) };
-}
-
-/**
- * Lets the pointer orbit, pan and zoom.
- * @param {() => void} changed
- */
-function orbit(changed) {
-  const turn = { yaw: 0.45, pitch: 0.33, zoom: 1, /** @type {Vector} */ pan: [0, 0, 0] };
-  canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
-  canvas.oncontextmenu = (event) => event.preventDefault();
-  canvas.onpointermove = ({ buttons, shiftKey, movementX, movementY }) => {
-    if (!buttons) return;
-    if (shiftKey || buttons > 1) {
-      const [[right, up], scale] = [basis(turn), 2 * turn.zoom / canvas.clientHeight];
-      turn.pan = add(add(turn.pan, right, -movementX * scale), up, movementY * scale);
-    } else {
-      turn.yaw -= 0.008 * movementX;
-      turn.pitch = Math.max(-1.5, Math.min(1.5, turn.pitch + 0.008 * movementY));
-    }
-    changed();
-  };
-  canvas.onwheel = (event) => {
-    event.preventDefault();
-    turn.zoom = Math.max(0.01, Math.min(30, turn.zoom * 1.12 ** Math.sign(event.deltaY)));
-    changed();
-  };
-  return turn;
-}
 
 /**
  * @param {{ name: string, films: (StoredFilm | undefined)[] }[]} scenes Each with a film for each backend
  * @param {string[]} backends
+ * @param {{ names: Map<number, string>, changed: (body?: number) => void }} [marking] The bodies that can be marked
+ * @returns {{ element: HTMLElement, seek: Seek }}
  */
-export function replay(scenes, backends) {
-  if (!renderer) return notice("deviation", "No replay", "This browser has no WebGL 2.");
+export function replay(scenes, backends, marking) {
+  if (!renderer) {
+    const element = notice("deviation", "No replay", "This browser has no WebGL 2.");
+    return { element, seek: () => element.scrollIntoView({ block: "nearest" }) };
+  }
+  const names = [...(marking?.names ?? [])];
   const play = html("button");
   const scrub = html("input", { type: "range", min: 0, step: "any", "aria-label": "Time" });
-  const clock = html("output");
+  // It would be read out at every frame.
+  const clock = html("output", { "aria-live": "off" });
   const speed = select("Speed", [["1", "1×"], ["0.25", "¼×"], ["0.05", "1/20×"], ["4", "4×"]]);
   const layout = select("Layout", [["beside", "Side by side"], ["overlaid", "Overlaid"]]);
-  const scene = select("World", scenes.map(({ name }, place) => [String(place), name]));
+  const scene = select("World", scenes.map(({ name }, place) => [place, name]));
+  const body = select("Marked body", [["", "No body marked"], ...names]);
   const follow = html("input", { type: "checkbox" });
-  const labels = html("div", { class: "labels" }, ...backends.map(engineLabel));
 
   let [time, isPlaying, isStale, before] = [0, !matchMedia("(prefers-reduced-motion)").matches, true, performance.now()];
-  const turn = orbit(() => { isStale = true; });
+  const [stage, orbit] = [new Stage(renderer), new Orbit(canvas, () => { isStale = true; })];
+  /** @type {<T>(each: T[]) => T[][]} */
+  const byPane = (each) => (layout.value === "overlaid" ? [each] : each.map((one) => [one]));
   const load = () => {
-    renderer.forget();
+    stage.renderer.forget();
     const films = scenes[Number(scene.value)].films.map((stored) => stored && new Film(stored));
-    const [lead, duration] = [/** @type {Film} */ (films[0]), Math.max(...films.map((film) => film?.duration ?? 0))];
-    const frame = framing(lead);
-    [time, scrub.max, follow.checked, play.disabled] = [0, String(duration), frame.roams, !duration];
-    return { films, lead, duration, ...frame };
+    const duration = Math.max(...films.map((film) => film?.duration ?? 0));
+    [time, scrub.max, play.disabled] = [0, String(duration), !duration];
+    return { films, duration };
+  };
+  const frame = () => {
+    const framing = new Framing(shown.films.flatMap((film) => film ?? []), body.value ? Number(body.value) : undefined);
+    follow.checked = framing.roams || framing.marked !== undefined;
+    orbit.recenter();
+    marking?.changed(framing.marked);
+    return framing;
   };
   let shown = load();
+  let framing = frame();
+  stage.arrange(byPane(backends));
 
   const draw = () => {
-    const { films, lead, whole, close } = shown;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) => Math.round(size * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
-    const { center, radius } = follow.checked ? { ...enclose(lead.subject(time)), radius: close } : whole;
-    const view = { ...turn, center: add(center, turn.pan, radius), radius: radius * turn.zoom };
-    const layers = films.map((film, place) =>
-      ({ still: film?.at(time) ?? { parts: [], lines: [] }, color: channels(backends[place]) }));
-    const isOverlaid = layout.value === "overlaid";
-    renderer.draw(isOverlaid ? [layers] : layers.map((layer) => [layer]), view, 10 ** Math.round(Math.log10(radius / 2.5)));
-    labels.classList.toggle("overlaid", isOverlaid);
-    [scrub.value, clock.value, play.textContent] = [String(time), `${time.toFixed(2)} s`, isPlaying ? "Pause" : "Play"];
+    const { whole, size, marked } = framing;
+    const stills = byPane(shown.films.map((film) => film?.at(time) ?? { parts: [], lines: [] }));
+    const spheres = follow.checked ? framing.follow(stills) : stills.map(() => whole);
+    const tile = 10 ** Math.round(Math.log10(follow.checked ? size : whole.radius / 2.5));
+    stage.draw(stills, spheres.map((sphere) => orbit.view(sphere)), tile,
+      marked === undefined ? undefined : { body: marked, name: marking?.names.get(marked) ?? "" });
+    [scrub.value, clock.value, play.textContent] = [String(time), seconds(time), isPlaying && shown.duration ? "Pause" : "Play"];
   };
   /** @param {number} now */
   const tick = (now) => {
@@ -101,7 +67,7 @@ export function replay(scenes, backends) {
       time += Math.max(0, Math.min(0.1, (now - before) / 1000)) * Number(speed.value);
       [time, isStale] = [time > shown.duration ? 0 : time, true];
     }
-    if (canvas.isConnected && (isStale || canvas.width !== Math.round(canvas.clientWidth * devicePixelRatio))) {
+    if (canvas.isConnected && (isStale || isResized())) {
       draw();
       isStale = false;
     }
@@ -112,9 +78,29 @@ export function replay(scenes, backends) {
 
   play.onclick = () => { [isPlaying, isStale] = [!isPlaying, true]; };
   scrub.oninput = () => { [time, isPlaying] = [Number(scrub.value), false]; };
-  scene.oninput = () => { shown = load(); };
+  layout.oninput = () => stage.arrange(byPane(backends));
+  body.oninput = () => { framing = frame(); };
+  scene.oninput = () => {
+    shown = load();
+    framing = frame();
+  };
+  stage.element.onkeydown = (event) => {
+    if (event.key !== " ") return;
+    event.preventDefault();
+    play.click();
+  };
   const controls = html("div", { class: "row controls" }, play, scrub, clock, speed, backends.length > 1 && layout,
-    scenes.length > 1 && scene, html("label", {}, follow, " Follow"));
+    scenes.length > 1 && scene, names.length > 0 && body, html("label", {}, follow, " Follow"));
   controls.oninput = () => { isStale = true; };
-  return html("div", {}, html("div", { class: "stage" }, canvas, labels), controls);
+  const zoom = html("div", { class: "zoom" },
+    button("+", () => orbit.zoom(-1), { "aria-label": "Zoom in" }), button("−", () => orbit.zoom(1), { "aria-label": "Zoom out" }));
+  const element = html("div", { class: "replay" }, stage.element, controls, zoom, html("p", { class: "quiet help" }, ORBIT_HELP));
+
+  /** @type {Seek} */
+  const seek = (moment, marked) => {
+    [time, isPlaying, body.value] = [moment, false, String(marked ?? "")];
+    framing = frame();
+    element.scrollIntoView({ block: "nearest" });
+  };
+  return { element, seek };
 }

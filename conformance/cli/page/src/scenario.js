@@ -1,16 +1,16 @@
 // One scenario: what it checks, its replay, its plots and its numbers.
 
-import { colorOf, engineLabel, html, notice, select, table, unpack } from "report/dom.js";
+import { colorOf, engineLabel, html, notice, select, table } from "report/dom.js";
+import { TIERS } from "report/legend.js";
 import { linePlot, tolerancePlot } from "report/plot.js";
 import { replay } from "report/replay.js";
 
 /**
  * @param {Scenario} scenario
+ * @param {Take[]} takes
  * @param {string[]} backends
  */
-export async function scenarioView({ name, tier, description, formula, code, runs, reel }, backends) {
-  /** @type {Take[]} */
-  const takes = await unpack(reel);
+export function scenarioView({ name, tier, description, formula, code, runs }, takes, backends) {
   const filmed = Object.keys(takes[0].films).length;
   const scenes = Object.keys(takes[0].films)
     .filter((scene) => takes[0].films[scene].actors.length)
@@ -20,10 +20,10 @@ export async function scenarioView({ name, tier, description, formula, code, run
     }));
   return html("div", { class: "stack" },
     html("div", {},
-      html("div", { class: "row" }, html("h2", {}, name), html("span", { class: "tag" }, tier)),
+      html("div", { class: "row" }, html("h2", { tabindex: -1 }, name), html("span", { class: "tag", title: TIERS[tier] }, tier)),
       html("p", {}, description)),
     formula && html("p", { class: "formula" }, formula),
-    scenes.length > 0 && replay(scenes, backends),
+    scenes.length > 0 && replay(scenes, backends).element,
     curves(takes, backends),
     ...runs.flatMap((run, place) => shortfalls(run, backends[place])),
     checks(runs, backends),
@@ -48,7 +48,7 @@ function shortfalls({ checks, error }, backend) {
 function curves(takes, backends) {
   const all = takes.map((take) => take.curves).reduce((most, own) => (own.length > most.length ? own : most));
   if (!all.length) return null;
-  const choice = select("Plot", all.map(({ name }, place) => [String(place), name]));
+  const choice = select("Plot", all.map(({ name }, place) => [place, name]));
   const plots = html("div", { class: "plots" });
   function draw() {
     const { name, unit } = all[Number(choice.value)];
@@ -68,16 +68,21 @@ function curves(takes, backends) {
 }
 
 /**
+ * An expected value may depend on the run, as a force does on where a body has settled. Then each engine has its own.
  * @param {Scenario["runs"]} runs
  * @param {string[]} backends
  */
 function checks(runs, backends) {
-  const all = new Map(runs.flatMap((run) => run.checks).map((check) => [check.name, check]));
-  const rows = [...all.values()].map(({ name, shown }) => {
+  const names = new Set(runs.flatMap((run) => run.checks).map(({ name }) => name));
+  const rows = [...names].map((name) => {
     const own = runs.map((run) => run.checks.find((check) => check.name === name));
-    const cells = own.map((check) =>
-      check ? html("span", { class: check.outcome === "pass" ? "" : check.outcome }, check.shown[1]) : "–");
-    return [name, shown[0], ...cells, tolerancePlot(own, backends)];
+    const expected = [...new Set(own.flatMap((check) => check?.shown[0] ?? []))];
+    const isShared = expected.length === 1;
+    const cells = own.map((check) => (check
+      ? html("span", { class: check.outcome === "pass" ? "" : check.outcome },
+        check.shown[1], !isShared && html("small", { class: "quiet" }, `expected ${check.shown[0]}`))
+      : "–"));
+    return [name, isShared ? expected[0] : html("span", { class: "quiet" }, "by engine"), ...cells, tolerancePlot(own, backends)];
   });
-  return table(["Check", "Expected", ...backends.map(engineLabel), "Against the tolerance"], rows);
+  return rows.length > 0 && table(["Check", "Expected", ...backends.map(engineLabel), "Tolerance"], rows, "checks");
 }

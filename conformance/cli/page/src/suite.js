@@ -1,12 +1,14 @@
-// The suite's page: the verdict, and the matrix from which a scenario is chosen.
+// The suite's page: the verdict, and the scenario that the address names.
 
-import { counted, engineLabel, html, select, table } from "report/dom.js";
+import { button, counted, engineLabel, html, table, unpack } from "report/dom.js";
+import { filters } from "report/filters.js";
+import { legend } from "report/legend.js";
+import { matrix } from "report/matrix.js";
 import { propertiesView } from "report/properties.js";
 import { scenarioView } from "report/scenario.js";
 
 /** @type {Outcome[]} */
 const OUTCOMES = ["pass", "deviation", "fail"];
-const MARKS = { pass: "✓", deviation: "≈", fail: "✗" };
 
 /** @type {(scenario: Scenario, outcome: string) => boolean} */
 const has = (scenario, outcome) => scenario.runs.some((run) => run.outcome === outcome);
@@ -14,28 +16,50 @@ const has = (scenario, outcome) => scenario.runs.some((run) => run.outcome === o
 /** @param {SuitePage} page */
 export function suitePage(page) {
   const { scenarios, backends } = page;
-  const rows = new Map(scenarios.map((scenario) => [scenario, matrixRow(scenario)]));
-  const head = ["Scenario", ...backends.map(engineLabel)].map((cell) => html("th", {}, cell));
-  const matrix = html("div", { class: "matrix" },
-    html("table", {}, html("thead", {}, html("tr", {}, ...head)), html("tbody", {}, ...rows.values())));
+  const list = matrix(page, async ({ name }, isByKey) => {
+    if (addressed() !== name) history.pushState(null, "", `#${name}`);
+    await show();
+    if (isByKey) detail.querySelector("h2")?.focus({ preventScroll: true });
+  });
+  const nav = html("nav", { class: "panel" }, filters(page, list.list), legend(), list.element);
+  const back = button("↑ Scenarios", () => {
+    nav.scrollIntoView({ block: "nearest" });
+    list.focus();
+  }, { class: "back" });
   const detail = html("main", { class: "panel" });
-  const panes = html("div", { class: "panes" }, html("nav", { class: "panel" }, filters(rows), matrix), detail);
-  document.body.append(header(page), panes, page.generated ? propertiesView(page) : "", abilities(page));
+  detail.onkeydown = ({ key }) => { if (key === "Escape") back.click(); };
+  document.body.append(header(page), html("div", { class: "columns" }, nav, detail),
+    page.generated ? propertiesView(page) : "", abilities(page));
 
   let turn = 0;
   async function show() {
-    const scenario = scenarios.find(({ name }) => `#${name}` === location.hash)
-      ?? scenarios.find((it) => has(it, "fail")) ?? scenarios.find((it) => has(it, "deviation")) ?? scenarios[0];
-    for (const [other, row] of rows) row.ariaCurrent = other === scenario ? "true" : null;
-    const top = (rows.get(scenario)?.offsetTop ?? 0) - matrix.scrollTop;
-    if (top < 30 || top > matrix.clientHeight - 20) matrix.scrollTop += top - matrix.clientHeight / 3;
-    const own = ++turn;
-    const view = await scenarioView(scenario, backends);
-    if (own === turn) detail.replaceChildren(view);
+    const [name, own] = [addressed(), ++turn];
+    const scenario = name ? scenarios.find((it) => it.name === name)
+      : scenarios.find((it) => has(it, "fail")) ?? scenarios.find((it) => has(it, "deviation")) ?? scenarios[0];
+    list.mark(scenario);
+    const takes = scenario && await unpack(scenario.reel);
+    if (own !== turn) return;
+    detail.replaceChildren(back, scenario ? scenarioView(scenario, takes, backends) : missing(name));
+    const { top } = detail.getBoundingClientRect();
+    if (name && (top < 0 || top > innerHeight / 4)) detail.scrollIntoView();
   }
   addEventListener("hashchange", show);
   void show();
 }
+
+/** The name after the `#` of the address. */
+function addressed() {
+  const name = location.hash.slice(1);
+  try {
+    return decodeURIComponent(name);
+  } catch {
+    return name;
+  }
+}
+
+/** @param {string} name */
+const missing = (name) => html("div", {},
+  html("h2", {}, "No such scenario"), html("p", {}, `This report has none named “${name}”. Choose one from the list.`));
 
 /** @param {SuitePage} page */
 function header({ scenarios, properties, generated, backends, whole }) {
@@ -57,41 +81,10 @@ function header({ scenarios, properties, generated, backends, whole }) {
       .map(({ outcome, count }) => html("span", { class: outcome, style: `flex: ${count}` }));
     const [passes, deviations, fails] = counts.map(({ count }) => count);
     return html("div", { class: "panel card" }, engineLabel(backend), html("div", { class: "bar" }, ...bars),
-      html("p", { class: "quiet" }, `${passes} pass · ${deviations} deviate · ${fails} fail`));
+      html("p", { class: "quiet" }, ...[`${passes} pass`, `${deviations} deviate`, `${fails} fail`].map((text) => html("span", {}, text))));
   });
-  return html("header", {}, html("div", {}, verdict, html("p", { class: "quiet" }, scope + known + below)), ...cards);
-}
-
-/** @param {Scenario} scenario */
-function matrixRow({ name, description, runs }) {
-  const [topic, rest] = name.split("/");
-  const link = html("a", { href: `#${name}` }, html("span", { class: "quiet" }, `${topic}/`), rest);
-  const marks = runs.map(({ outcome }) => html("td", { class: outcome, title: outcome }, MARKS[outcome]));
-  const row = html("tr", { title: description }, html("td", {}, link), ...marks);
-  row.onclick = () => { location.hash = name; };
-  return row;
-}
-
-/** @param {Map<Scenario, HTMLElement>} rows */
-function filters(rows) {
-  const search = html("input", { type: "search", placeholder: "Search scenarios", "aria-label": "Search" });
-  const tier = select("Tier", [["", "Both tiers"], ["contract", "Contract"], ["fidelity", "Fidelity"]]);
-  const outcome = select("Outcome", [["", "Any outcome"], ["deviation", "Deviations"], ["fail", "Failures"]]);
-  const count = html("output", { class: "quiet" });
-  function apply() {
-    const words = search.value.toLowerCase().split(/\s+/);
-    for (const [scenario, row] of rows) {
-      const text = `${scenario.name} ${scenario.description}`.toLowerCase();
-      row.hidden = !words.every((word) => text.includes(word))
-        || (tier.value !== "" && scenario.tier !== tier.value)
-        || (outcome.value !== "" && !has(scenario, outcome.value));
-    }
-    count.value = `${[...rows.values()].filter((row) => !row.hidden).length} of ${rows.size}`;
-  }
-  const bar = html("div", { class: "row" }, search, tier, outcome, count);
-  bar.oninput = apply;
-  apply();
-  return bar;
+  return html("header", {}, html("div", {}, verdict, html("p", { class: "quiet" }, scope + known + below)),
+    html("div", { class: "cards" }, ...cards));
 }
 
 /** @param {SuitePage} page */

@@ -4,6 +4,7 @@ type Vector = [number, number, number];
 /** A position and a quaternion. */
 type Pose = number[];
 type Outcome = "pass" | "deviation" | "fail";
+type Tier = "contract" | "fidelity";
 
 interface SuitePage {
   kind: "suite";
@@ -24,7 +25,7 @@ interface Property {
 
 interface Scenario {
   name: string;
-  tier: string;
+  tier: Tier;
   description: string;
   formula: string | null;
   code: string | null;
@@ -58,6 +59,7 @@ interface ComparePage {
   threshold: Gap;
   pairs: Pair[];
   differs: boolean[];
+  /** For each pair and each step from 0, the time and the greatest distance. */
   distances: [number, number][][];
   /** A packed `StoredFilm` for each engine. */
   films: string;
@@ -68,6 +70,7 @@ interface Gap { distance: number; angle: number }
 interface Pair {
   backends: string[];
   bodies: {
+    body: number;
     name: string;
     parted: { step: number; time: number } | null;
     greatest: Gap;
@@ -77,6 +80,26 @@ interface Pair {
   events: { step: number; backend: string; event: string; bodies: string[]; beyond_spread: boolean }[];
   refusals: { step: number; backend: string; error: string }[];
 }
+
+/** A body, an event or a refused call in which a pair differs beyond chaos. */
+interface Difference { time: number; text: string; body?: number }
+
+/** What was found for a pair. */
+interface Findings {
+  backends: string[];
+  differs: boolean;
+  /** How many bodies move. */
+  moving: number;
+  /** The bodies that part ways, with those that chaos does not explain first. */
+  parted: (Pair["bodies"][number] & { time: number })[];
+  /** The events and refusals that only one of the two has, earliest first. */
+  incidents: Difference[];
+  first: Difference | undefined;
+  distances: [number, number][];
+}
+
+/** Shows a moment in the replay, with a body marked. */
+type Seek = (time: number, body?: number) => void;
 
 type Form =
   | { kind: "cuboid"; half_size: Vector }
@@ -106,5 +129,13 @@ interface Still {
 interface Sphere { center: Vector; radius: number }
 
 interface View extends Sphere { yaw: number; pitch: number }
+
+/** A part of the canvas, with the worlds that it shows, each in its engine's colour. */
+interface Pane {
+  layers: { still: Still; color: number[] }[];
+  view: View;
+  /** Its left, bottom, width and height, in the canvas's pixels. */
+  box: [number, number, number, number];
+}
 
 interface Series { color: string; points: number[][]; dashed?: boolean }

@@ -84,8 +84,8 @@ fn a_steady_gap_is_blamed_however_long_a_nudge_has_to_drift() {
     assert!(body.beyond_spread && body.spread.distance < 0.01, "{:?}", body.spread);
 }
 
-#[test]
-fn a_call_that_only_one_engine_refuses_is_a_difference() {
+/// A recording that removes a joint, which stronger gravity has broken by then.
+fn removal_of_a_loaded_joint() -> Source {
     let (mut world, file) = (with_floor(), tempfile::NamedTempFile::new().unwrap());
     world.record(Recorder::create(file.path()).unwrap()).unwrap();
     let load = world.add_body(cube(Vec3::Y * 3.0)).unwrap();
@@ -99,10 +99,25 @@ fn a_call_that_only_one_engine_refuses_is_a_difference() {
     }
     world.remove_joint(joint).unwrap();
     world.step(DT).unwrap();
+    Source::Recording(Recording::read(file.path()).unwrap())
+}
 
-    let pair =
-        against(Fault::WrongGravity, &Source::Recording(Recording::read(file.path()).unwrap()));
+#[test]
+fn a_call_that_only_one_engine_refuses_is_a_difference() {
+    let pair = against(Fault::WrongGravity, &removal_of_a_loaded_joint());
     let refusals = Vec::from_iter(pair.refusals.iter().map(|it| (it.step, it.error.as_str())));
     assert_eq!(refusals, [(101, "joint 0v0 has been removed")]);
     assert!(pair.events.iter().any(|event| event.event == "joint broke" && event.beyond_spread));
+}
+
+#[test]
+#[cfg(feature = "native")]
+fn sample_page_of_a_refused_call() {
+    let engines = [Engine::built_in("native").unwrap(), sabotaged(Fault::WrongGravity)];
+    let source = removal_of_a_loaded_joint();
+    let comparison = compare("load".into(), &source, &engines, source.steps(None), true).unwrap();
+    let page = crate::report::sample("refused", &page::Page::new(&comparison));
+    assert!(page["differs"][0] == true && page["pairs"][0]["refusals"][0]["step"] == 101);
+    // The page looks up the time of a step here.
+    assert_eq!(page["distances"][0].as_array().unwrap().len(), 102);
 }

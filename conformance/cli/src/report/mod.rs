@@ -23,17 +23,26 @@ macro_rules! modules {
 
 const MODULES: &[(&str, &str)] = &modules![
     "compare.js",
+    "differences.js",
     "dom.js",
     "film.js",
+    "filters.js",
+    "framing.js",
+    "legend.js",
     "main.js",
     "maths.js",
+    "matrix.js",
     "meshes.js",
+    "orbit.js",
+    "pair.js",
     "plot.js",
     "properties.js",
     "renderer.js",
     "replay.js",
     "scenario.js",
     "shaders.js",
+    "stage.js",
+    "subject.js",
     "suite.js"
 ];
 
@@ -75,6 +84,17 @@ fn render(data: &impl Serialize) -> io::Result<String> {
         imports = json!({ "imports": imports }),
         data = data,
     ))
+}
+
+/// Returns a page's `data` as JSON. If `SAMPLE_PAGES` names a folder, it also writes the page to
+/// `name` in there: the browser tests open pages that the built-in engines give no cause for.
+#[cfg(test)]
+pub fn sample(name: &str, data: &impl Serialize) -> serde_json::Value {
+    if let Some(folder) = std::env::var_os("SAMPLE_PAGES") {
+        let file = Destination::reserve_in(&Path::new(&folder).join(name), "index.html");
+        PageFile(file.unwrap()).write(data).unwrap();
+    }
+    serde_json::to_value(data).unwrap()
 }
 
 /// A bulky part of the data, which the page unpacks when it is shown: JSON, deflated, as base64.

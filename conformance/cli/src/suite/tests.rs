@@ -30,19 +30,24 @@ fn fails(trial: &Trial) -> Fallible {
     Err(AWKWARD.into())
 }
 
+fn suite() -> Suite {
+    let scenarios = [
+        Scenario::new("made/passes", Tier::Contract, "", passes),
+        Scenario::new("made/deviates", Tier::Fidelity, "", deviates),
+        Scenario::new("made/fails", Tier::Contract, "", fails),
+    ];
+    scenarios.into_iter().try_fold(Suite::default(), Suite::with).unwrap()
+}
+
+fn engines() -> impl Iterator<Item = Engine> {
+    let known = r#"[{"scenario": "made/deviates", "check": "energy", "cause": "It leaks."}]"#;
+    let built_in = AnyWorld::BACKENDS.iter().map(|backend| Engine::built_in(backend).unwrap());
+    built_in.map(|engine| engine.with_deviations(known).unwrap())
+}
+
 /// Those of each backend that is built in.
 fn findings() -> impl Iterator<Item = Findings> {
-    AnyWorld::BACKENDS.iter().map(|backend| {
-        let scenarios = [
-            Scenario::new("made/passes", Tier::Contract, "", passes),
-            Scenario::new("made/deviates", Tier::Fidelity, "", deviates),
-            Scenario::new("made/fails", Tier::Contract, "", fails),
-        ];
-        let suite = scenarios.into_iter().try_fold(Suite::default(), Suite::with).unwrap();
-        let known = r#"[{"scenario": "made/deviates", "check": "energy", "cause": "It leaks."}]"#;
-        let engine = Engine::built_in(backend).unwrap().with_deviations(known).unwrap();
-        measure(&suite, &[engine], |_| {}).unwrap()
-    })
+    engines().map(|engine| measure(&suite(), &[engine], |_| {}).unwrap())
 }
 
 #[test]
@@ -64,6 +69,32 @@ fn the_text_has_values_marks_causes_and_counts() {
             assert!(words.contains(expected), "no {expected:?} in {text}");
         }
     }
+}
+
+#[test]
+fn the_text_puts_each_value_beside_its_own_expected_one() {
+    for engine in engines() {
+        let mut findings = measure(&suite(), &[engine.clone(), engine], |_| {}).unwrap();
+        let events = &mut findings.report.results[1].checks[4];
+        (events.measured, events.expected) = (31.0, 31.0);
+        let text = console::strip_ansi_codes(&text::render(&findings)).into_owned();
+        let rows = Vec::from_iter(text.lines().filter(|line| line.starts_with("  events")));
+        let words = Vec::from_iter(rows.iter().flat_map(|row| row.split_whitespace()));
+        assert_eq!(words, ["events", "20", "20", "events", "31", "31"], "{text}");
+        assert!(rows[0].len() < rows[1].len(), "{text}");
+    }
+}
+
+#[test]
+#[cfg(any(feature = "native", feature = "rapier", feature = "ode"))]
+fn sample_page_of_a_failing_scenario() {
+    let mut engines = Vec::from_iter(engines());
+    let mut replays = ReplayCollector::new(&mut engines);
+    let findings = measure(&suite(), &engines, |result| replays.end_run(result)).unwrap();
+    let page = crate::report::sample("failing", &replays.page(&suite(), &findings));
+    let run = &page["scenarios"][2]["runs"][0];
+    assert!(run["outcome"] == "fail" && run["error"] == AWKWARD, "{run}");
+    assert_eq!(run["checks"][0]["message"], "height: 3 m, expected 2 ± 0.1");
 }
 
 #[test]
