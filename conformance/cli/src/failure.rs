@@ -14,6 +14,8 @@ pub enum Failure {
     Properties { failed: usize, rates: usize },
     #[error("the saves differ in {differences} {}", if *differences == 1 { "place" } else { "places" })]
     Saves { differences: usize },
+    #[error("the engines differ beyond chaos: {}", .pairs.join("; "))]
+    Differences { pairs: Vec<String> },
     #[error("{0}")]
     Usage(String),
     #[error("cannot write {target}: {error}")]
@@ -47,6 +49,7 @@ impl Failure {
             Self::Scenarios { .. }
             | Self::Saves { .. }
             | Self::Properties { .. }
+            | Self::Differences { .. }
             | Self::World(Error::Engine { .. }) => 1,
             _ => 2,
         }
