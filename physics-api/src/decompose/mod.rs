@@ -9,8 +9,7 @@ use glam::Vec3;
 use physics_core::collide::Placed;
 use physics_core::{Error, Geometry, Pose, Shape, query};
 
-use crate::check;
-use crate::thicken::thickened_hull;
+use crate::{check, thicken};
 
 /// How finely [`decompose`] works.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,7 +89,7 @@ pub fn decompose(mesh: &Shape, settings: Decomposition) -> Result<Vec<Shape>, Er
 }
 
 fn hull(points: &[Vec3]) -> Result<Shape, Error> {
-    Shape::convex_hull(points).or_else(|_| thickened_hull(points))
+    thicken::hull(points).map(|(shape, _)| shape)
 }
 
 /// Whether the triangles of a mesh and of its hull lie on each other. Those of a cup lie on its

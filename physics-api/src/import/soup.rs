@@ -4,8 +4,7 @@ use glam::Vec3;
 
 use super::{ImportErrorKind, Result};
 use crate::limits::MAX_ELEMENTS;
-use crate::thicken::thickened_hull;
-use crate::{Error, Shape};
+use crate::{Error, Shape, thicken};
 
 #[derive(Default)]
 pub struct Soup {
@@ -53,8 +52,9 @@ impl Soup {
 
 /// The convex hull of `points`, thickened with a warning if they are flat, as artists' often are.
 pub fn hull(points: &[Vec3], warn: impl FnOnce(String)) -> Result<Shape, Error> {
-    Shape::convex_hull(points).or_else(|flat| {
-        warn("its hull is flat, and is thickened to about 2 mm".into());
-        thickened_hull(points).map_err(|_| flat)
-    })
+    let (shape, added) = thicken::hull(points)?;
+    if let Some(added) = added {
+        warn(format!("its hull is flat, and is thickened by {:.0} mm", 1e3 * added));
+    }
+    Ok(shape)
 }

@@ -60,8 +60,8 @@ impl Reader<'_> {
     }
 
     fn cuboid(&mut self, size: DVec3) -> Result<Shape> {
-        if size.min_element() <= 0.0 {
-            return self.refuse(format_args!("its box's size is {size}, but must be positive"));
+        if size.min_element() < 0.0 {
+            return self.refuse(format_args!("its box's size is {size}, but cannot be negative"));
         }
         if self.node.transform.is_sheared() {
             self.warn("its box is sheared, and is replaced by a square one of the same volume");
@@ -123,7 +123,7 @@ impl Reader<'_> {
             let [Some(x), Some(z)] = sides else {
                 return self.refuse("its plane is endless, so its body cannot be dynamic");
             };
-            return self.cuboid(DVec3::new(x, f64::MIN_POSITIVE, z)).map(ColliderDef::new);
+            return self.cuboid(DVec3::new(x, 0.0, z)).map(ColliderDef::new);
         }
         if sides == [None; 2] && !plane.double_sided {
             if self.node.transform.is_sheared() {

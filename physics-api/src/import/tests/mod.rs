@@ -1,5 +1,6 @@
 //! Models that the tests write themselves, and what must come of them.
 
+mod flat;
 mod obj;
 mod options;
 mod stl;

@@ -103,7 +103,7 @@ fn only_dynamic_bodies_and_triggers_need_decomposition() {
 fn a_flat_hull_is_thickened() {
     let flat = made_of(json!({"scale": [1, 0, 1]}), json!({"mesh": 0, "convexHull": true}));
     let scene = read(&model([flat]));
-    assert_near(extent(&scene.bodies[0].def, 0).max, [1.001, 0.001, 3.001]);
+    assert_near(extent(&scene.bodies[0].def, 0).max, [1.0, 0.001, 3.0]);
     assert_warns(&scene, &[("node 0", "thickened")]);
 }
 
