@@ -156,7 +156,16 @@ impl Reader<'_> {
         let all = if first.is_angular() { JointAxis::ANGULAR } else { JointAxis::LINEAR };
         let other = all.into_iter().find(|axis| !axes.contains(axis));
 
-        if axes.len() == 1 {
+        if let Some((min, max)) = limit.min.zip(limit.max).filter(|(min, max)| min > max) {
+            // Blender's add-on passes on Bullet's way to free an axis. A spring still acts there.
+            let outcome = if spring.is_some() { "has only its spring" } else { "is free" };
+            self.warn(&format!(
+                "its limit's min, {min}, is above its max, {max}, so the axis {outcome}, as in Blender"
+            ));
+            if spring.is_some() {
+                axes.iter().for_each(|&axis| self.restrict(axis, between(0.0, 0.0)));
+            }
+        } else if axes.len() == 1 {
             let (min, max) = if self.sign(first) < 0.0 { (-max, -min) } else { (min, max) };
             self.restrict(first, between(min, max));
         } else if (0.0..MIN_SIZE).contains(&max) {

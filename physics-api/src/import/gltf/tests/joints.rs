@@ -104,11 +104,21 @@ fn what_is_approximated_or_left_out_is_told() {
 }
 
 #[test]
+fn a_limit_whose_min_is_above_its_max_frees_its_axes() {
+    for kind in ["linearAxes", "angularAxes"] {
+        for (free, locked) in [(&[1][..], &[0, 2][..]), (&[0, 2], &[1]), (&[0, 1, 2], &[])] {
+            let inverted = json!({kind: free, "min": 1, "max": -1});
+            let scene = read(&hanging(json!({"limits": [inverted, lock(kind, locked)]})));
+            assert_eq!(scene.joints, read(&hanging(json!({"limits": [lock(kind, locked)]}))).joints);
+            assert_warns(&scene, &[("node 1 \"Hook\"", "above its max, -1, so the axis is free")]);
+        }
+    }
+}
+
+#[test]
 fn a_broken_joint_is_refused_by_its_node() {
     let limited = |limit| hanging(json!({"limits": [limit]})).to_string();
     assert_refused(limited(lock("linearAxes", &[3])), "\"Hook\": its joint names an axis other");
-    let inverted = json!({"linearAxes": [0], "min": 1, "max": -1});
-    assert_refused(limited(inverted), "\"Hook\": limits is [1, -1]");
     for (field, words) in [("joint", "refers to joint 9"), ("connectedNode", "refers to node 9")] {
         let mut document = hanging(json!({}));
         document["nodes"][1]["extensions"]["KHR_physics_rigid_bodies"]["joint"][field] = json!(9);

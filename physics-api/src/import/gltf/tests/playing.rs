@@ -26,6 +26,13 @@ fn a_soft_limit_gives_by_the_weight_over_its_stiffness() {
 }
 
 #[test]
+fn the_spring_of_an_inverted_limit_pulls_to_zero() {
+    let limit = json!({"linearAxes": [1], "min": 1, "max": -1, "stiffness": 100, "damping": 20});
+    let (found, gravity) = sag(&[limit], &[]);
+    assert!((found - 2.0 * gravity / 100.0).abs() < 0.005, "{found}");
+}
+
+#[test]
 fn only_a_drive_by_force_feels_the_mass() {
     for (mode, mass) in [("force", 2.0), ("acceleration", 1.0)] {
         let drive = json!({"type": "linear", "mode": mode, "axis": 1, "positionTarget": -1,
