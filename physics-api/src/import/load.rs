@@ -4,16 +4,17 @@ use std::io;
 use std::path::Path;
 
 use super::diagnostics::Diagnostics;
+use super::disk::{self, Confinement};
 use super::format::Format;
 use super::gltf::{self, Fetch};
-use super::{ImportError, ImportErrorKind, ImportOptions, Result, Scene, disk, model, obj, stl};
+use super::{ImportError, ImportErrorKind, ImportOptions, Result, Scene, model, obj, stl};
 
 impl Scene {
     /// Reads a glTF, GLB, OBJ or STL file, whatever its extension. One without physics data becomes
     /// a fixed body named `model`, with all its triangles as one mesh.
     ///
     /// The only other files that it opens are the glTF buffers that hold the meshes of colliders,
-    /// and only in or below the file's folder.
+    /// and only in or below the file's folder. [`load_within`](Self::load_within) allows more.
     ///
     /// # Errors
     ///
@@ -28,10 +29,21 @@ impl Scene {
     ///
     /// As [`load`](Self::load), or if an option that applies is out of range.
     pub fn load_with(path: impl AsRef<Path>, options: ImportOptions) -> Result<Self, ImportError> {
-        let path = path.as_ref();
-        let file = path.display().to_string();
-        let bytes = disk::read(path).map_err(|error| ImportErrorKind::Io(error).in_file(&file))?;
-        Self::from_bytes_with(&file, &bytes, options, |buffer| disk::read_beside(path, buffer))
+        load(path.as_ref(), None, options)
+    }
+
+    /// As [`load_with`](Self::load_with), but glTF buffers may be anywhere in or below the folder
+    /// `root`, and so at paths such as `../meshes/rock.bin`.
+    ///
+    /// # Errors
+    ///
+    /// As [`load_with`](Self::load_with), or if the file itself is not in or below `root`.
+    pub fn load_within(
+        path: impl AsRef<Path>,
+        root: impl AsRef<Path>,
+        options: ImportOptions,
+    ) -> Result<Self, ImportError> {
+        load(path.as_ref(), Some(root.as_ref()), options)
     }
 
     /// Reads a file from memory, and opens no other. Messages call it `file`.
@@ -59,10 +71,28 @@ impl Scene {
         options: ImportOptions,
         fetch: impl Fn(&str) -> io::Result<Vec<u8>>,
     ) -> Result<Self, ImportError> {
-        let scene = read(file, bytes, options, &fetch).map_err(|kind| kind.in_file(file))?;
-        scene.check()?;
-        Ok(scene)
+        read_checked(file, bytes, options, Fetch { read: &fetch, depth: 0 })
     }
+}
+
+fn load(path: &Path, root: Option<&Path>, options: ImportOptions) -> Result<Scene, ImportError> {
+    let file = path.display().to_string();
+    let unreadable = |error| ImportErrorKind::Io(error).in_file(&file);
+    let bytes = disk::read(path).map_err(unreadable)?;
+    let confinement = Confinement::new(path, root).map_err(unreadable)?;
+    let fetch = Fetch { read: &|buffer| confinement.read(buffer), depth: confinement.depth() };
+    read_checked(&file, &bytes, options, fetch)
+}
+
+fn read_checked(
+    file: &str,
+    bytes: &[u8],
+    options: ImportOptions,
+    fetch: Fetch<'_>,
+) -> Result<Scene, ImportError> {
+    let scene = read(file, bytes, options, fetch).map_err(|kind| kind.in_file(file))?;
+    scene.check()?;
+    Ok(scene)
 }
 
 fn read(file: &str, bytes: &[u8], options: ImportOptions, fetch: Fetch<'_>) -> Result<Scene> {

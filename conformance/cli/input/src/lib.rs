@@ -9,6 +9,6 @@ mod options;
 mod playback;
 mod source;
 
-pub use options::{ModelOptions, backend};
+pub use options::{Import, ModelOptions, backend};
 pub use playback::Playback;
 pub use source::{Names, ReadError, Source};

@@ -1,10 +1,21 @@
 //! Command-line options that both programs have.
 
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
 use physics_api::AnyWorld;
 use physics_api::import::{ImportOptions, ModelKind, UpAxis};
 
-/// How to read a model without physics data.
+/// How to read a scene or a model, in the importer's terms.
+#[derive(Clone, Default)]
+pub struct Import {
+    /// What a model becomes.
+    pub options: ImportOptions,
+    /// The folder that holds a glTF file's buffers, if it is wider than the file's own.
+    pub root: Option<PathBuf>,
+}
+
+/// How to read a scene or a model.
 #[derive(Args, Clone)]
 pub struct ModelOptions {
     /// What a model without physics data becomes
@@ -16,6 +27,9 @@ pub struct ModelOptions {
     /// Such a model has Z up
     #[arg(long)]
     z_up: bool,
+    /// Let a glTF file read buffers anywhere in this folder [default: the file's own folder]
+    #[arg(long, value_name = "FOLDER")]
+    root: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -27,14 +41,15 @@ enum Model {
 
 impl ModelOptions {
     /// The options in the importer's terms.
-    pub fn options(&self) -> ImportOptions {
+    pub fn options(&self) -> Import {
         let kind = match self.model {
             Model::Level => ModelKind::Level,
             Model::Hull => ModelKind::Hull,
             Model::Decomposed => ModelKind::Decomposed(Default::default()),
         };
         let up = if self.z_up { UpAxis::Z } else { UpAxis::Y };
-        ImportOptions::default().kind(kind).scale(self.scale).up(up)
+        let options = ImportOptions::default().kind(kind).scale(self.scale).up(up);
+        Import { options, root: self.root.clone() }
     }
 }
 

@@ -6,8 +6,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use physics_api::import::{ImportError, ImportOptions, Scene};
+use physics_api::import::{ImportError, Scene};
 use physics_api::{AnyWorld, BodyId, Error, FileError, Recording, Save, World, WorldDef};
+
+use crate::Import;
 
 /// The default number of steps for a scene or a save file: 5 s at 60 Hz.
 const STEPS: u32 = 300;
@@ -45,7 +47,7 @@ impl Source {
     /// then saved.
     pub fn read(
         file: &Path,
-        options: ImportOptions,
+        import: Import,
         backend: &str,
         mut warn: impl FnMut(String),
     ) -> Result<Self, ReadError> {
@@ -68,7 +70,10 @@ impl Source {
         if start.starts_with(b"PHYSSAVE") || is_json_save(file, &start) {
             return Ok(Self::Save(Save::read(file)?, Names::new()));
         }
-        let scene = Scene::load_with(file, options)?;
+        let scene = match import.root {
+            Some(root) => Scene::load_within(file, root, import.options),
+            None => Scene::load_with(file, import.options),
+        }?;
         scene.warnings.iter().for_each(|warning| warn(warning));
         // Worlds that load the same save accept each other's handles, so the names are valid in all
         // of them.

@@ -66,3 +66,20 @@ fn a_senseless_unit_is_refused() {
         folder.assert_refused(&["simulate", "brick.obj", "--scale", scale], "scale");
     }
 }
+
+#[test]
+fn a_buffer_above_the_file_needs_a_wider_root() {
+    let scene = serde_json::json!({
+        "asset": {"version": "2.0"},
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5121, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 9}],
+        "buffers": [{"uri": "../floor.bin", "byteLength": 9}],
+    });
+    let folder = with_brick("floor.bin", "000100001");
+    std::fs::create_dir(folder.0.path().join("level")).unwrap();
+    folder.write("level/floor.gltf", &scene.to_string());
+    folder.assert_refused(&["simulate", "level/floor.gltf"], "`--root`");
+    assert_eq!(folder.run(&["simulate", "level/floor.gltf", "--root", "."]).status, Some(0));
+}

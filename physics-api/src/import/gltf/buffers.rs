@@ -10,13 +10,19 @@ use percent_encoding::percent_decode_str;
 use super::document::Index;
 use super::mesh_data::Buffer;
 use super::{ImportErrorKind, Result};
+use crate::import::disk::OUT_OF_ROOT;
 use crate::import::text::LFS_POINTER;
 
 /// The most bytes in all buffers together. Any number of them may name the same large file.
 const MAX_LOADED: usize = 1 << 30;
 
-/// Gives the contents of a file beside the document, by its relative path.
-pub type Fetch<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
+/// Access to the files that a document names.
+pub struct Fetch<'a> {
+    /// Gives the contents of a file, by its path from the document's folder.
+    pub read: &'a dyn Fn(&str) -> io::Result<Vec<u8>>,
+    /// How many levels that folder is below the root folder, which no path may leave.
+    pub depth: usize,
+}
 
 pub struct Buffers<'a> {
     listed: &'a [Buffer],
@@ -63,8 +69,9 @@ impl<'a> Buffers<'a> {
             let bytes = STANDARD_PAD_INDIFFERENT.decode(text);
             return bytes.map_err(|error| format!("has broken base64: {error}"));
         }
-        let path = confined_path(uri).map_err(|rule| format!("is at {uri:?}, but {rule}"))?;
-        let bytes = (self.fetch)(&path);
+        let path = confined_path(uri, self.fetch.depth)
+            .map_err(|rule| format!("is at {uri:?}, but {rule}"))?;
+        let bytes = (self.fetch.read)(&path);
         let bytes =
             bytes.map_err(|error| format!("is in {path:?}, which cannot be read: {error}"))?;
         if bytes.starts_with(LFS_POINTER.as_bytes()) {
@@ -74,21 +81,24 @@ impl<'a> Buffers<'a> {
     }
 }
 
-/// The path that `uri` stands for, without `.` and `..`, or the rule that it breaks. It is decoded
-/// first, so that no escape hides a dot or a separator.
-fn confined_path(uri: &str) -> Result<String, &'static str> {
+/// The path that `uri` stands for, or the rule that it breaks. It has no `.`, and `..` only at its
+/// start, up to `depth` times. It is decoded first, so that no escape hides a dot or a separator.
+fn confined_path(uri: &str, depth: usize) -> Result<String, String> {
     // Exporters on Windows write its separator.
     let path = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
     if path.starts_with('/') || path.contains(':') {
-        return Err("only relative paths are followed");
+        return Err("only relative paths are followed".into());
     }
-    let mut names = Vec::new();
+    let (mut climbed, mut names) = (0, Vec::new());
     for name in path.split('/') {
         match name {
             "" | "." => {}
-            ".." => _ = names.pop().ok_or("no path may lead out of the file's folder")?,
+            ".." => climbed += usize::from(names.pop().is_none()),
             name => names.push(name),
         }
     }
-    Ok(names.join("/"))
+    if climbed > depth {
+        return Err(format!("that is {OUT_OF_ROOT}"));
+    }
+    Ok([vec![".."; climbed], names].concat().join("/"))
 }

@@ -116,7 +116,9 @@ fn a_flat_floor_holds_what_falls_on_it_on_every_engine() {
             for backend in AnyWorld::BACKENDS {
                 let heights = resting_heights(&floor, backend);
                 let rests = heights.iter().all(|height| (height - 0.25).abs() < 0.01);
-                if !rests { eprintln!("{name}, {width} m, on {backend}: {heights:?}"); }
+                if !rests {
+                    eprintln!("{name}, {width} m, on {backend}: {heights:?}");
+                }
             }
         }
     }

@@ -18,8 +18,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 
 use physics_api::Ray;
-use physics_api::import::ImportOptions;
 use physics_conformance::ScenarioResult;
+use physics_conformance_input::Import;
 
 pub use self::frame::{Frame, Item, Role};
 use self::pacer::Pacer;
@@ -33,7 +33,7 @@ use crate::tools::{Aim, Intent};
 pub struct Setup {
     pub backend: &'static str,
     pub threads: usize,
-    pub import: ImportOptions,
+    pub import: Import,
     pub view: View,
 }
 

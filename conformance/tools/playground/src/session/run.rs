@@ -109,7 +109,7 @@ impl Runner {
         let world = self.empty_world(setup)?;
         let mut pacer = self.pacer();
         let warn = |warning| pacer.send_news(News::Notice(warning));
-        let source = Source::read(file, setup.import, setup.backend, warn)?;
+        let source = Source::read(file, setup.import.clone(), setup.backend, warn)?;
         let mut playback = Playback::new(&source, world)?;
         pacer.is_replaying = matches!(source, Source::Recording(_));
         // A step's length is known only after it is replayed, so the previous one serves as the

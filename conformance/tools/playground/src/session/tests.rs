@@ -7,6 +7,8 @@ use physics_api::Recorder;
 use physics_api::prelude::*;
 use physics_conformance::{Fallible, Outcome, Scenario, Tier, Trial};
 
+use physics_api::import::ImportOptions;
+
 use super::*;
 use crate::catalogue::Catalogue;
 use crate::tools::testing::{DT, add_cube, grounds};
@@ -15,7 +17,7 @@ const FAST: View = View { paused: false, speed: 1e6, debug_lines: false, profili
 const PAUSED: View = View { paused: true, ..FAST };
 
 pub fn setup(view: View) -> Setup {
-    Setup { backend: AnyWorld::BACKENDS[0], threads: 1, import: ImportOptions::default(), view }
+    Setup { backend: AnyWorld::BACKENDS[0], threads: 1, import: Import::default(), view }
 }
 
 /// Tries again and again, for longer than the busiest machine needs.
@@ -162,7 +164,8 @@ fn a_model_opens_at_its_scale_and_a_broken_one_says_why() {
     let open = |text: &str| {
         let mut file = tempfile::Builder::new().suffix(".obj").tempfile().unwrap();
         file.write_all(text.as_bytes()).unwrap();
-        let setup = Setup { import: ImportOptions::default().scale(3.0), ..setup(PAUSED) };
+        let import = Import { options: ImportOptions::default().scale(3.0), root: None };
+        let setup = Setup { import, ..setup(PAUSED) };
         (Session::start(Subject::File(file.path().into()), setup).0, file)
     };
     let (session, _file) = open("v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n");

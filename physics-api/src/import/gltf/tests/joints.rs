@@ -109,7 +109,10 @@ fn a_limit_whose_min_is_above_its_max_frees_its_axes() {
         for (free, locked) in [(&[1][..], &[0, 2][..]), (&[0, 2], &[1]), (&[0, 1, 2], &[])] {
             let inverted = json!({kind: free, "min": 1, "max": -1});
             let scene = read(&hanging(json!({"limits": [inverted, lock(kind, locked)]})));
-            assert_eq!(scene.joints, read(&hanging(json!({"limits": [lock(kind, locked)]}))).joints);
+            assert_eq!(
+                scene.joints,
+                read(&hanging(json!({"limits": [lock(kind, locked)]}))).joints
+            );
             assert_warns(&scene, &[("node 1 \"Hook\"", "above its max, -1, so the axis is free")]);
         }
     }

@@ -29,6 +29,34 @@ fn load(top: &TempDir, uri: &str) -> Result<Scene, String> {
     Scene::load(path).map_err(|error| error.to_string())
 }
 
+fn load_within(top: &TempDir, uri: &str, root: &str) -> Result<Scene, String> {
+    let path = top.path().join("level/scene.gltf");
+    fs::write(&path, with_buffer_at(uri)).unwrap();
+    Scene::load_within(path, top.path().join(root), ImportOptions::default())
+        .map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_wider_root_lets_a_path_climb_that_far() {
+    let top = folders();
+    for root in [".", "level/..", ".."] {
+        for uri in ["../level-outside.bin", "a/../../level/inside.bin", "inside.bin"] {
+            assert_eq!(load_within(&top, uri, root).unwrap().bodies, read(&plain()).bodies);
+        }
+    }
+    fs::create_dir(top.path().join("other")).unwrap();
+    for (uri, root, words) in [
+        ("../level-outside.bin", "level", "out of the root folder"),
+        ("../../a.bin", ".", "out of the root folder"),
+        ("/a.bin", ".", "only relative paths"),
+        ("inside.bin", "other", "not in or below the root folder"),
+        ("inside.bin", "missing", "the root folder \""),
+    ] {
+        let message = load_within(&top, uri, root).unwrap_err();
+        assert!(message.contains(words), "{message}");
+    }
+}
+
 #[test]
 fn a_path_may_wander_within_the_folder() {
     let top = folders();
@@ -44,7 +72,7 @@ fn no_other_path_is_even_asked_for() {
     let absolute = ["/a.bin", "%2Fa.bin", "C:\\a.bin", "\\\\host.invalid\\a.bin", "file:a.bin"];
     let remote = ["https://host.invalid/a.bin", "//host.invalid/a.bin"];
     let rules: [(&[_], _); 3] =
-        [(&climbing, "out of the file's folder"), (&absolute, "relative"), (&remote, "relative")];
+        [(&climbing, "`Scene::load_within`"), (&absolute, "relative"), (&remote, "relative")];
     for (uris, rule) in rules {
         for uri in uris {
             let (text, options) = (with_buffer_at(uri), ImportOptions::default());
@@ -68,6 +96,7 @@ fn a_link_is_followed_only_within_the_folder() {
     assert!(load(&top, "near.bin").is_ok());
     assert!(Scene::load(top.path().join("shortcut/scene.gltf")).is_ok());
     for uri in ["far.bin", "up/level-outside.bin"] {
-        assert!(load(&top, uri).unwrap_err().contains("out of the file's folder"));
+        assert!(load(&top, uri).unwrap_err().contains("a link leads out of the root folder"));
+        assert!(load_within(&top, uri, ".").is_ok());
     }
 }
