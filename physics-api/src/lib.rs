@@ -13,6 +13,7 @@
 //! | `rapier` | Rapier |
 //! | `ode` | The system's Open Dynamics Engine |
 //! | `gltf` | Reading scenes and models from glTF, GLB, OBJ and STL files |
+//! | `draco`, `meshopt` | The same, and compressed glTF meshes. `meshopt` needs a C++ compiler |
 //! | `decompose` | Convex decomposition, for concave bodies that move |
 //! | `save` | Save files and recordings, and serde for handles and definitions |
 //! | `mint` | Conversions between the maths types and those of other crates |

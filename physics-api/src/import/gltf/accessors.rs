@@ -1,12 +1,16 @@
 //! Reading accessors: typed arrays in buffers.
 
+#[cfg(feature = "meshopt")]
+use std::cell::OnceCell;
+
 use super::buffers::Buffers;
 use super::document::{Document, Index};
+use super::mesh_data::Accessor;
 use super::{ImportErrorKind, Result};
 use crate::limits::MAX_ELEMENTS;
 
 /// An accessor without a buffer view is zeros, so a few bytes could ask for gigabytes of them.
-const MAX_UNSTORED: usize = 1 << 20;
+pub const MAX_UNSTORED: usize = 1 << 20;
 
 /// How one number is stored.
 #[derive(Clone, Copy)]
@@ -36,10 +40,22 @@ impl Component {
 /// A document with its buffers.
 pub struct Data<'a> {
     pub document: &'a Document,
-    pub buffers: Buffers<'a>,
+    buffers: Buffers<'a>,
+    /// For each buffer view. Many meshes share one, which is decompressed once.
+    #[cfg(feature = "meshopt")]
+    decompressed: Vec<OnceCell<Vec<u8>>>,
 }
 
-impl Data<'_> {
+impl<'a> Data<'a> {
+    pub fn new(document: &'a Document, buffers: Buffers<'a>) -> Self {
+        Self {
+            document,
+            buffers,
+            #[cfg(feature = "meshopt")]
+            decompressed: vec![OnceCell::new(); document.buffer_views.len()],
+        }
+    }
+
     /// The elements of an accessor, which must have `N` numbers each: 1 or 3. Up to an `expected`
     /// count is allowed without a buffer view. `user` names what refers to it, for errors.
     pub fn accessor<const N: usize>(
@@ -81,11 +97,24 @@ impl Data<'_> {
                 *element = value;
             }
         }
-        if accessor.normalized {
-            let numbers = elements.as_flattened_mut().iter_mut();
-            numbers.for_each(|number| *number = (*number / component.unit).clamp(-1.0, 1.0));
-        }
+        normalize(elements.as_flattened_mut(), accessor, name)?;
         Ok(elements)
+    }
+
+    /// The contents of a buffer view, decompressed if need be.
+    pub fn view_bytes(&self, index: Index, user: &str) -> Result<&[u8]> {
+        let view = index.of(&self.document.buffer_views, "buffer view", user)?;
+        let name = &format!("buffer view {}", index.get());
+        #[cfg(feature = "meshopt")]
+        if let Some(meshopt) = &view.extensions.meshopt {
+            let cached = &self.decompressed[index.get()];
+            if let Some(bytes) = cached.get() {
+                return Ok(bytes);
+            }
+            let bytes = meshopt.decompress(&self.buffers, name)?;
+            return Ok(cached.get_or_init(|| bytes));
+        }
+        self.buffers.slice(view.buffer, view.byte_offset, view.byte_length, name)
     }
 
     fn view<const N: usize>(
@@ -96,12 +125,9 @@ impl Data<'_> {
         component: Component,
         user: &str,
     ) -> Result<Vec<[f64; N]>> {
-        let view = index.of(&self.document.buffer_views, "buffer view", user)?;
+        let bytes = self.view_bytes(index, user)?;
+        let view = &self.document.buffer_views[index.get()];
         let name = &format!("buffer view {}", index.get());
-        let bytes = self.buffers.get(view.buffer, name)?.get(view.byte_offset.get()..);
-        let Some(bytes) = bytes.and_then(|bytes| bytes.get(..view.byte_length.get())) else {
-            return refuse(name, "runs past the end of its buffer");
-        };
         let size = N * component.size;
         let stride = view.byte_stride.map(Index::get).filter(|&stride| stride > 0).unwrap_or(size);
         if stride < size {
@@ -114,19 +140,17 @@ impl Data<'_> {
         let read = |at: &[u8]| std::array::from_fn(|n| (component.read)(&at[n * component.size..]));
         Ok(starts.take(count).map(read).collect())
     }
-
-    /// Whether an accessor's numbers exist only in a compressed form.
-    pub fn is_compressed(&self, accessor: Index, by_draco: bool) -> bool {
-        let Document { accessors, buffer_views, buffers, .. } = self.document;
-        let Some(accessor) = accessors.get(accessor.get()) else { return false };
-        let Some(view) = accessor.buffer_view else { return by_draco };
-        buffer_views.get(view.get()).is_some_and(|view| {
-            view.extensions.meshopt.is_some()
-                && buffers.get(view.buffer.get()).is_some_and(|plain| plain.uri.is_none())
-        })
-    }
 }
 
-fn refuse<T>(subject: &str, problem: impl std::fmt::Display) -> Result<T> {
+/// Scales the stored `numbers` of an accessor to the range from −1 to 1, if it asks for that.
+pub fn normalize(numbers: &mut [f64], accessor: &Accessor, name: &str) -> Result<()> {
+    if accessor.normalized {
+        let unit = Component::new(accessor.component_type, name)?.unit;
+        numbers.iter_mut().for_each(|number| *number = (*number / unit).clamp(-1.0, 1.0));
+    }
+    Ok(())
+}
+
+pub fn refuse<T>(subject: &str, problem: impl std::fmt::Display) -> Result<T> {
     Err(ImportErrorKind::invalid(format_args!("{subject} {problem}")))
 }

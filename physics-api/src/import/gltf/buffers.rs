@@ -39,17 +39,31 @@ impl<'a> Buffers<'a> {
         Self { listed, chunk, fetch, loaded, loaded_size: Cell::new(0) }
     }
 
-    pub fn get(&self, buffer: Index, user: &str) -> Result<&[u8]> {
+    /// `length` bytes of a buffer from `offset`. `user` names what refers to them, for errors.
+    pub fn slice(&self, buffer: Index, offset: Index, length: Index, user: &str) -> Result<&[u8]> {
+        let rest = self.get(buffer, user)?.get(offset.get()..);
+        rest.and_then(|rest| rest.get(..length.get())).ok_or_else(|| {
+            ImportErrorKind::invalid(format_args!("{user} runs past the end of its buffer"))
+        })
+    }
+
+    /// Counts `size` bytes, loaded or decompressed, towards the most that a file may take.
+    pub fn reserve(&self, size: usize) -> Result<(), String> {
+        self.loaded_size.set(self.loaded_size.get().saturating_add(size));
+        if self.loaded_size.get() > MAX_LOADED {
+            return Err("brings the buffers to more than 1 GiB".into());
+        }
+        Ok(())
+    }
+
+    fn get(&self, buffer: Index, user: &str) -> Result<&[u8]> {
         let index = buffer.within(self.listed, "buffer", user)?;
         let refuse = |problem| ImportErrorKind::invalid(format_args!("buffer {index} {problem}"));
         let bytes = match (&self.listed[index].uri, self.loaded[index].get()) {
             (_, Some(bytes)) => bytes,
             (Some(uri), None) => {
                 let bytes = self.load(uri).map_err(refuse)?;
-                self.loaded_size.set(self.loaded_size.get().saturating_add(bytes.len()));
-                if self.loaded_size.get() > MAX_LOADED {
-                    return Err(refuse("brings the buffers to more than 1 GiB".into()));
-                }
+                self.reserve(bytes.len()).map_err(refuse)?;
                 &self.loaded[index].get_or_init(|| bytes)[..]
             }
             (None, None) => self.chunk.filter(|_| index == 0).ok_or_else(|| {

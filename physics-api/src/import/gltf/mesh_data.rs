@@ -1,9 +1,16 @@
 //! The parts of a glTF document that say where the triangles of its meshes are.
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+#[cfg(not(feature = "draco"))]
+use serde::de::IgnoredAny as Draco;
+#[cfg(not(feature = "meshopt"))]
+use serde::de::IgnoredAny as Meshopt;
 
 use super::document::Index;
+#[cfg(feature = "draco")]
+use super::draco::Draco;
+#[cfg(feature = "meshopt")]
+use super::meshopt::Meshopt;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -19,7 +26,7 @@ pub struct Primitive {
     pub indices: Option<Index>,
     pub mode: Option<Index>,
     pub targets: Vec<Attributes>,
-    pub extensions: Compression,
+    pub extensions: PrimitiveExtensions,
 }
 
 #[derive(Default, Deserialize)]
@@ -29,11 +36,15 @@ pub struct Attributes {
 }
 
 #[derive(Default, Deserialize)]
-pub struct Compression {
+pub struct PrimitiveExtensions {
     #[serde(rename = "KHR_draco_mesh_compression")]
-    pub draco: Option<IgnoredAny>,
+    pub draco: Option<Draco>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct ViewExtensions {
     #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
-    pub meshopt: Option<IgnoredAny>,
+    pub meshopt: Option<Meshopt>,
 }
 
 #[derive(Deserialize)]
@@ -78,7 +89,7 @@ pub struct BufferView {
     pub byte_length: Index,
     pub byte_stride: Option<Index>,
     #[serde(default)]
-    pub extensions: Compression,
+    pub extensions: ViewExtensions,
 }
 
 #[derive(Deserialize)]

@@ -69,12 +69,12 @@ fn build(
     node: &PhysicsNode<'_>,
 ) -> Result<Built> {
     let mut built = Built { shapes: Vec::new(), warnings: Vec::new(), missing: None };
-    let gathered =
-        Gathered::new(data, pieces).map_err(|error| ImportErrorKind::at(&node.label, error))?;
-    let Some(Gathered { soup, had_lines }) = gathered else {
-        built.missing = Some(triangles::COMPRESSED);
+    built.missing = pieces.iter().find_map(|it| triangles::missing_decoder(data.document, it));
+    if built.missing.is_some() {
         return Ok(built);
-    };
+    }
+    let Gathered { soup, had_lines } =
+        Gathered::new(data, pieces).map_err(|error| ImportErrorKind::at(&node.label, error))?;
     if soup.triangles.is_empty() {
         return Err(ImportErrorKind::at(&node.label, "its geometry has no triangles"));
     }

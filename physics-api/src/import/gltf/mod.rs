@@ -5,12 +5,16 @@ mod bodies;
 mod buffers;
 mod container;
 mod document;
+#[cfg(feature = "draco")]
+mod draco;
 mod filters;
 mod hierarchy;
 mod joints;
 mod materials;
 mod mesh_data;
 mod meshes;
+#[cfg(feature = "meshopt")]
+mod meshopt;
 mod motion;
 mod shapes;
 #[cfg(test)]
@@ -29,7 +33,7 @@ use super::{ImportErrorKind, ImportOptions, Result, Scene, model};
 pub fn read(file: &str, bytes: &[u8], options: ImportOptions, fetch: Fetch<'_>) -> Result<Scene> {
     let document = document::parse(&container::json(bytes)?)?;
     let buffers = Buffers::new(&document.buffers, container::binary_chunk(bytes), fetch);
-    let data = Data { document: &document, buffers };
+    let data = Data::new(&document, buffers);
     let mut diagnostics = Diagnostics::default();
     warn_of_other_physics(&document, &mut diagnostics);
     if document.nodes.iter().any(|node| node.extensions.physics.is_some()) {

@@ -11,7 +11,6 @@ use super::{Diagnostics, ImportErrorKind, Result};
 use crate::import::Node;
 use crate::import::soup::Soup;
 
-pub const COMPRESSED: &str = "meshes compressed with Draco or meshopt";
 pub const LINES_IGNORED: &str = "the points and lines of its mesh are ignored";
 
 /// One use of a mesh within a collider.
@@ -90,17 +89,63 @@ pub fn warn_of_ignored(node: &document::Node, user: &Node, diagnostics: &mut Dia
 
 /// Checks from the stated counts, before any data is read, that one shape could hold `meshes`.
 pub fn check_size(document: &Document, meshes: impl Iterator<Item = usize>) -> Result<()> {
-    let count = |index: Index| document.accessors.get(index.get()).map_or(0, |it| it.count.get());
     let (mut vertices, mut triangles) = (0_usize, 0_usize);
     for primitive in meshes.flat_map(|mesh| &document.meshes[mesh].primitives) {
-        let Some(positions) = primitive.attributes.position else { continue };
-        let corners = count(primitive.indices.unwrap_or(positions));
-        let is_list = primitive.mode.is_none_or(|mode| mode.get() == 4);
-        vertices = vertices.saturating_add(count(positions));
-        triangles = triangles.saturating_add(if is_list { corners / 3 } else { corners });
+        let [more_vertices, more_triangles] = stated_size(document, primitive);
+        vertices = vertices.saturating_add(more_vertices);
+        triangles = triangles.saturating_add(more_triangles);
         Soup::default().check_room(vertices, triangles)?;
     }
     Ok(())
+}
+
+/// The vertices of a primitive and the most triangles that it can have, by its accessors' counts.
+fn stated_size(document: &Document, primitive: &Primitive) -> [usize; 2] {
+    let count = |index: Index| document.accessors.get(index.get()).map_or(0, |it| it.count.get());
+    let Some(positions) = primitive.attributes.position else { return [0, 0] };
+    let corners = count(primitive.indices.unwrap_or(positions));
+    let is_list = primitive.mode.is_none_or(|mode| mode.get() == 4);
+    [count(positions), if is_list { corners / 3 } else { corners }]
+}
+
+/// The compression that a piece has, if its feature is off and the file has no plain copy.
+pub fn missing_decoder(document: &Document, piece: &Piece<'_>) -> Option<&'static str> {
+    document.meshes[piece.mesh].primitives.iter().find_map(|primitive| {
+        let positions = document.accessors.get(primitive.attributes.position?.get())?;
+        let Some(view) = positions.buffer_view else {
+            return (primitive.extensions.draco.is_some() && !cfg!(feature = "draco"))
+                .then_some("meshes compressed with Draco, without the feature `draco`");
+        };
+        let view = document.buffer_views.get(view.get())?;
+        let has_plain_copy = document.buffers.get(view.buffer.get())?.uri.is_some();
+        (view.extensions.meshopt.is_some() && !has_plain_copy && !cfg!(feature = "meshopt"))
+            .then_some("meshes compressed with meshopt, without the feature `meshopt`")
+    })
+}
+
+/// The vertices of a primitive, and the order in which its `mode` joins them.
+pub struct Indexed {
+    pub points: Vec<[f64; 3]>,
+    pub indices: Vec<f64>,
+    pub mode: usize,
+}
+
+impl Indexed {
+    fn read(data: &Data<'_>, primitive: &Primitive, positions: Index, name: &str) -> Result<Self> {
+        #[cfg(feature = "draco")]
+        if let Some(draco) = &primitive.extensions.draco
+            && let accessor = positions.of(&data.document.accessors, "accessor", name)?
+            && accessor.buffer_view.is_none()
+        {
+            return draco.decompress(data, accessor, stated_size(data.document, primitive), name);
+        }
+        let points = data.accessor::<3>(positions, 0, name)?;
+        let indices = match primitive.indices {
+            Some(indices) => data.accessor::<1>(indices, 0, name)?.into_flattened(),
+            None => (0..points.len()).map(|index| index as f64).collect(),
+        };
+        Ok(Self { points, indices, mode: primitive.mode.map_or(4, Index::get) })
+    }
 }
 
 /// The triangles of some pieces.
@@ -112,20 +157,16 @@ pub struct Gathered {
 }
 
 impl Gathered {
-    /// `None` if a mesh is compressed.
-    pub fn new(data: &Data<'_>, pieces: &[Piece<'_>]) -> Result<Option<Self>> {
+    pub fn new(data: &Data<'_>, pieces: &[Piece<'_>]) -> Result<Self> {
         check_size(data.document, pieces.iter().map(|piece| piece.mesh))?;
         let mut gathered = Self::default();
         for piece in pieces {
             for primitive in &data.document.meshes[piece.mesh].primitives {
                 let Some(positions) = primitive.attributes.position else { continue };
-                if data.is_compressed(positions, primitive.extensions.draco.is_some()) {
-                    return Ok(None);
-                }
                 gathered.add(data, piece, primitive, positions)?;
             }
         }
-        Ok(Some(gathered))
+        Ok(gathered)
     }
 
     fn add(
@@ -137,7 +178,8 @@ impl Gathered {
     ) -> Result<()> {
         let name = &format!("mesh {}", piece.mesh);
         let refuse = |problem: &str| Err(ImportErrorKind::invalid(format!("{name} {problem}")));
-        let mut points = data.accessor::<3>(positions, 0, name)?;
+        let Indexed { mut points, indices, mode } =
+            Indexed::read(data, primitive, positions, name)?;
         for (target, &weight) in primitive.targets.iter().zip(piece.weights) {
             let Some(shifts) = target.position.filter(|_| weight != 0.0) else { continue };
             let shifts = data.accessor::<3>(shifts, points.len(), name)?;
@@ -149,17 +191,13 @@ impl Gathered {
         }
 
         let count = points.len();
-        let listed = match primitive.indices {
-            Some(indices) => data.accessor::<1>(indices, 0, name)?.into_flattened(),
-            None => (0..count).map(|index| index as f64).collect(),
-        };
         let is_vertex = |index: f64| index.fract() == 0.0 && (0.0..count as f64).contains(&index);
-        if let Some(index) = listed.iter().find(|&&index| !is_vertex(index)) {
+        if let Some(index) = indices.iter().find(|&&index| !is_vertex(index)) {
             return refuse(&format!("has the index {index}, but {count} vertices"));
         }
-        let mode = primitive.mode.map_or(4, Index::get);
         let Self { soup, had_lines } = self;
-        let order = Vec::from_iter(listed.iter().map(|&at| soup.vertices.len() as u32 + at as u32));
+        let order =
+            Vec::from_iter(indices.iter().map(|&at| soup.vertices.len() as u32 + at as u32));
         match mode {
             0..=3 => *had_lines = true,
             4 if order.len() % 3 != 0 => return refuse("has corners that make no whole triangle"),

@@ -17,13 +17,12 @@ pub fn gather(data: &Data<'_>, diagnostics: &mut Diagnostics) -> Result<Soup> {
         let node = &document.nodes[label.index];
         let piece =
             Piece::new(document, mesh, transform.affine(), node.weights.as_deref(), &label)?;
-        let gathered = Gathered::new(data, &[piece]);
-        let Some(Gathered { soup, had_lines }) =
-            gathered.map_err(|error| ImportErrorKind::at(&label, error))?
-        else {
-            diagnostics.unsupported(&label, triangles::COMPRESSED);
+        if let Some(decoder) = triangles::missing_decoder(document, &piece) {
+            diagnostics.unsupported(&label, decoder);
             continue;
-        };
+        }
+        let Gathered { soup, had_lines } =
+            Gathered::new(data, &[piece]).map_err(|error| ImportErrorKind::at(&label, error))?;
         if had_lines {
             diagnostics.warn(&label, triangles::LINES_IGNORED);
         }

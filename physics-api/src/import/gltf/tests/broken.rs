@@ -1,35 +1,29 @@
 //! Documents that are refused, and what the message says.
 
 use super::*;
-use crate::import::ImportErrorKind;
+use crate::import::diagnostics::Diagnostics;
+use crate::import::{ImportErrorKind, Node};
 
-/// A node of each name, with a compressed mesh.
-fn compressed(names: &[&str]) -> Value {
-    let squeezed =
-        |name| node(json!({"name": name}), json!({"collider": {"geometry": {"mesh": 0}}}));
-    let mut document = document(names.iter().map(|&name| squeezed(name)));
-    let draco = json!({"KHR_draco_mesh_compression": {}});
-    document["meshes"] =
-        json!([{"primitives": [{"attributes": {"POSITION": 0}, "extensions": draco}]}]);
-    document["accessors"] = json!([{"componentType": 5126, "count": 3, "type": "VEC3"}]);
-    document
+/// The error for a file in which a node of each name needs something that is missing.
+fn unsupported(names: &[&str]) -> ImportErrorKind {
+    let mut diagnostics = Diagnostics::default();
+    for (index, name) in names.iter().enumerate() {
+        diagnostics.unsupported(&Node::new(index, Some(name)), "cloth");
+    }
+    diagnostics.finish().unwrap_err()
 }
 
 #[test]
 fn everything_that_is_missing_is_named_with_its_nodes() {
-    let document = compressed(&["Drum", ""]);
-    assert_refused(
-        document.to_string(),
-        "meshes compressed with Draco or meshopt (node 0 \"Drum\", node 1)",
-    );
+    let message = unsupported(&["Drum", ""]).to_string();
+    assert!(message.ends_with("cloth (node 0 \"Drum\", node 1)"), "{message}");
 }
 
 #[test]
 fn a_long_list_of_nodes_is_cut_in_the_message_only() {
-    let document = compressed(&[""; 20]);
-    let error = Scene::from_bytes("test.gltf", document.to_string().as_bytes()).unwrap_err();
+    let error = unsupported(&[""; 20]);
     assert!(error.to_string().ends_with("node 11 and 8 more)"), "{error}");
-    assert!(matches!(error.kind, ImportErrorKind::Unsupported(all) if all[0].nodes.len() == 20));
+    assert!(matches!(error, ImportErrorKind::Unsupported(all) if all[0].nodes.len() == 20));
 }
 
 #[test]

@@ -6,15 +6,15 @@ use base64::engine::general_purpose::STANDARD;
 use super::*;
 
 /// A tetrahedron with a right angle at the origin, and a vertex that no triangle uses.
-const POINTS: [[f32; 3]; 5] =
+pub const POINTS: [[f32; 3]; 5] =
     [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 3.0], [9.0; 3]];
-const INDICES: [u8; 12] = [0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3];
+pub const INDICES: [u8; 12] = [0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3];
 
 pub fn buffer() -> Vec<u8> {
     POINTS.as_flattened().iter().flat_map(|number| number.to_le_bytes()).chain(INDICES).collect()
 }
 
-fn embed(document: &mut Value, bytes: &[u8]) {
+pub fn embed(document: &mut Value, bytes: &[u8]) {
     let uri = format!("data:application/octet-stream;base64,{}", STANDARD.encode(bytes));
     document["buffers"] = json!([{"uri": uri, "byteLength": bytes.len()}]);
 }

@@ -2,6 +2,7 @@
 
 mod adding;
 mod broken;
+mod compressed;
 mod files;
 mod joints;
 mod meshes;
@@ -117,11 +118,16 @@ fn assert_survives_odd_values(sound: &Value) {
         for value in odd.as_array().unwrap() {
             let mut document = sound.clone();
             *document.pointer_mut(&place).unwrap() = value.clone();
-            let found = Scene::from_bytes("test.gltf", document.to_string().as_bytes());
-            let bodies = format!("{:?}", found.map(|scene| scene.bodies).unwrap_or_default());
-            assert!(!bodies.contains("NaN") && !bodies.contains("inf"), "{place} = {value}");
+            assert_finite_or_refused(&document, format_args!("{place} = {value}"));
         }
     }
+}
+
+#[track_caller]
+fn assert_finite_or_refused(document: &Value, change: std::fmt::Arguments<'_>) {
+    let found = Scene::from_bytes("test.gltf", document.to_string().as_bytes());
+    let bodies = format!("{:?}", found.map(|scene| scene.bodies).unwrap_or_default());
+    assert!(!bodies.contains("NaN") && !bodies.contains("inf"), "{change}");
 }
 
 /// The box around a body's collider, in the world.
