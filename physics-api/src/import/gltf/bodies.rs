@@ -11,7 +11,7 @@ use super::{Diagnostics, ImportErrorKind, Result, filters, materials, motion, sh
 use crate::import::SceneBody;
 use crate::{BodyDef, BodyKind, ColliderDef, Filter, Pose};
 
-/// A node with a motion is a body, with the colliders and triggers of all the nodes that move with
+/// A node with a motion or a compound is a body, with the colliders and triggers of the nodes below
 /// it. Each other node with a collider or trigger is a fixed body.
 pub fn build(
     data: &Data<'_>,
@@ -20,17 +20,19 @@ pub fn build(
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<SceneBody>> {
     let mut bodies = BTreeMap::new();
-    for node in nodes {
-        if let Some(motion) = &node.physics.motion {
-            bodies.insert(node.label.index, start(node, motion::body(motion, node, diagnostics)?));
-        }
+    for node in nodes.iter().filter(|node| node.body_node == Some(node.label.index)) {
+        let def = match node.physics.moving() {
+            Some(motion) => motion::body(motion, node, diagnostics)?,
+            None => BodyDef::fixed(),
+        };
+        bodies.insert(node.label.index, start(node, def));
     }
 
     let filters = data.document.extensions.physics.collision_filters.iter();
     let filters = filters.map(|filter| filters::filter(filter, systems)).collect();
     let mut reader = Reader { data, meshes: Meshes::default(), filters, diagnostics };
     for node in nodes {
-        let owner = node.motion_node.unwrap_or(node.label.index);
+        let owner = node.body_node.unwrap_or(node.label.index);
         let dynamic =
             bodies.get(&owner).is_some_and(|(body, _)| body.def.kind == BodyKind::Dynamic);
         for collider in reader.colliders(node, dynamic)? {
@@ -92,11 +94,11 @@ impl Reader<'_> {
                 return Err(ImportErrorKind::at(&node.label, problem));
             }
         }
-        if !trigger.nodes.is_empty() {
+        if trigger.nodes.len() > 1 {
             let message =
                 "the parts of its compound trigger are separate sensors, each with its own events";
             self.diagnostics.warn(&node.label, message);
-        } else if trigger.geometry.is_none() {
+        } else if trigger.nodes.is_empty() && trigger.geometry.is_none() {
             return Err(ImportErrorKind::at(
                 &node.label,
                 "its trigger has neither geometry nor nodes",

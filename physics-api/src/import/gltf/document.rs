@@ -6,8 +6,9 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::joint_data::{Description, Link};
 use super::mesh_data::{Accessor, Buffer, BufferView, Mesh};
-use super::{ImportErrorKind, Result};
+use super::{ImportErrorKind, Result, omi};
 use crate::import;
 
 pub fn parse(json: &str) -> Result<Document> {
@@ -33,7 +34,7 @@ pub fn parse(json: &str) -> Result<Document> {
 /// `1e2`.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "f64")]
-pub struct Index(usize);
+pub struct Index(pub usize);
 
 impl TryFrom<f64> for Index {
     type Error = String;
@@ -68,7 +69,7 @@ impl Index {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Document {
-    asset: Asset,
+    pub asset: Asset,
     pub scene: Option<Index>,
     #[serde(default)]
     pub scenes: Vec<Scene>,
@@ -89,6 +90,11 @@ pub struct Document {
 }
 
 impl Document {
+    /// Whether a node has physics in the terms of `KHR_physics_rigid_bodies`.
+    pub fn has_physics(&self) -> bool {
+        self.nodes.iter().any(|node| node.extensions.physics.is_some())
+    }
+
     /// What messages and the scene call the node at `index`.
     pub fn label(&self, index: usize) -> import::Node {
         import::Node::new(index, self.nodes[index].name.as_deref())
@@ -96,8 +102,9 @@ impl Document {
 }
 
 #[derive(Deserialize)]
-struct Asset {
+pub struct Asset {
     version: String,
+    pub generator: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -130,6 +137,14 @@ pub struct Extensions {
     pub implicit: ImplicitShapes,
     #[serde(rename = "KHR_physics_rigid_bodies")]
     pub physics: Resources,
+    #[serde(rename = "OMI_physics_body")]
+    pub omi_body: Resources,
+    #[serde(rename = "OMI_physics_shape")]
+    pub omi_shape: omi::Shapes,
+    #[serde(rename = "OMI_collider")]
+    pub omi_collider: omi::Shapes,
+    #[serde(rename = "OMI_physics_joint")]
+    pub omi_joint: omi::Joints,
 }
 
 #[derive(Default, Deserialize)]
@@ -138,7 +153,7 @@ pub struct ImplicitShapes {
     pub shapes: Vec<Shape>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Shape {
     #[serde(rename = "type")]
     pub kind: String,
@@ -186,7 +201,7 @@ pub struct Round {
 pub struct Resources {
     pub physics_materials: Vec<Material>,
     pub collision_filters: Vec<Filter>,
-    pub physics_joints: Vec<super::joints::Description>,
+    pub physics_joints: Vec<Description>,
 }
 
 #[derive(Default, Deserialize)]
@@ -240,29 +255,50 @@ pub struct NodeExtensions {
     #[serde(rename = "MSFT_rigid_bodies")]
     microsoft: Option<IgnoredAny>,
     #[serde(rename = "OMI_physics_body")]
-    open_metaverse: Option<IgnoredAny>,
+    pub omi_body: Option<Box<omi::Body>>,
+    #[serde(rename = "OMI_physics_shape")]
+    pub omi_shape: Option<omi::ShapeUse>,
+    #[serde(rename = "OMI_collider")]
+    pub omi_collider: Option<omi::ShapeUse>,
+    #[serde(rename = "OMI_physics_joint")]
+    pub omi_joint: Option<Box<omi::Joint>>,
 }
 
 impl NodeExtensions {
     /// The name of a physics extension that is present and not read.
     pub fn other_physics(&self) -> Option<&'static str> {
-        let microsoft = self.microsoft.map(|_| "MSFT_rigid_bodies");
-        microsoft.or(self.open_metaverse.map(|_| "OMI_physics_body"))
+        self.microsoft.map(|_| "MSFT_rigid_bodies")
     }
 }
 
-#[derive(Deserialize)]
+/// The fields that are skipped here and below hold what only the OMI extensions can say.
+#[derive(Default, Deserialize)]
 pub struct Physics {
     pub motion: Option<Motion>,
     pub collider: Option<Collider>,
     pub trigger: Option<Trigger>,
-    pub joint: Option<super::joints::Link>,
+    pub joint: Option<Link>,
+    /// The colliders below it make one fixed body, unless they are on a moving one.
+    #[serde(skip)]
+    pub is_compound: bool,
+}
+
+impl Physics {
+    /// Its motion, unless that is of a fixed body.
+    pub fn moving(&self) -> Option<&Motion> {
+        self.motion.as_ref().filter(|motion| !motion.is_fixed)
+    }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Motion {
     pub is_kinematic: bool,
+    #[serde(skip)]
+    pub is_fixed: bool,
+    /// Its velocities are along the world's axes, not the node's.
+    #[serde(skip)]
+    pub has_world_velocities: bool,
     pub mass: Option<f64>,
     pub center_of_mass: Option<[f64; 3]>,
     pub inertia_diagonal: Option<[f64; 3]>,

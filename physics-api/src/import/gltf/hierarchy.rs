@@ -1,6 +1,7 @@
 //! Walking the scene's tree of nodes, without recursion, as it may be of any depth.
 
 use super::document::{Document, Index, Physics};
+use super::joint_data::Ends;
 use super::transform::Transform;
 use super::{Diagnostics, ImportErrorKind, Result};
 use crate::import::Node;
@@ -13,8 +14,9 @@ pub struct PhysicsNode<'a> {
     pub physics: &'a Physics,
     /// From the node's local space to the world.
     pub transform: Transform,
-    /// The index of the nearest node with a motion: itself, or an ancestor.
-    pub motion_node: Option<usize>,
+    /// The index of the nearest node that is a body by its motion or as a compound: itself, or an
+    /// ancestor.
+    pub body_node: Option<usize>,
     /// The two ends of its joint, if it has one and both are in the scene.
     pub anchors: Option<[Anchor; 2]>,
 }
@@ -22,7 +24,7 @@ pub struct PhysicsNode<'a> {
 /// One end of a joint.
 pub struct Anchor {
     pub transform: Transform,
-    /// The node whose body holds this end: the nearest with a motion, else the nearest with a
+    /// The node whose body holds this end: the nearest that is a body, else the nearest with a
     /// collider.
     pub body_node: Option<usize>,
 }
@@ -39,7 +41,9 @@ pub struct MeshNode {
 #[derive(Clone, Copy)]
 struct Inherited {
     transform: Transform,
-    motion_node: Option<usize>,
+    body_node: Option<usize>,
+    /// Whether that body is dynamic or kinematic.
+    moves: bool,
     /// The nearest node with a collider.
     collider_node: Option<usize>,
     animated: bool,
@@ -51,16 +55,6 @@ pub fn physics_nodes<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<PhysicsNode<'a>>> {
     let states = walk(document)?;
-    let anchor = |index: usize| {
-        let Inherited { transform, motion_node, collider_node, .. } = states[index]?;
-        (!transform.is_collapsed())
-            .then_some(Anchor { transform, body_node: motion_node.or(collider_node) })
-    };
-    let anchors = |own: usize, connected: usize| {
-        let (own, connected) = (anchor(own)?, anchor(connected)?);
-        let transform = connected.transform.mirrored_as(&own.transform);
-        Some([own, Anchor { transform, ..connected }])
-    };
     let mut placed = Vec::new();
     for (index, (node, &inherited)) in document.nodes.iter().zip(&states).enumerate() {
         let label = document.label(index);
@@ -70,18 +64,45 @@ pub fn physics_nodes<'a>(
             Some(Inherited { transform, .. }) if transform.is_collapsed() => {
                 diagnostics.warn(&label, "it is left out, as its scale is zero");
             }
-            Some(Inherited { transform, motion_node, animated, .. }) => {
+            Some(Inherited { transform, body_node, animated, .. }) => {
                 if animated {
                     diagnostics.warn(&label, ANIMATION_IGNORED);
                 }
-                let connected = physics.joint.as_ref().map(|joint| joint.connected_node);
-                let connected = connected.map(|node| node.within(&document.nodes, "node", &label));
-                let anchors = connected.transpose()?.and_then(|it| anchors(index, it));
-                placed.push(PhysicsNode { label, physics, transform, motion_node, anchors });
+                let anchors = match &physics.joint {
+                    Some(link) => anchors(link.ends, &label, &states)?,
+                    None => None,
+                };
+                placed.push(PhysicsNode { label, physics, transform, body_node, anchors });
             }
         }
     }
     Ok(placed)
+}
+
+/// The `ends` of the joint on `node`, if both are in the scene.
+fn anchors(ends: Ends, node: &Node, states: &[Option<Inherited>]) -> Result<Option<[Anchor; 2]>> {
+    let anchor = |index: Index| {
+        let state = index.of(states, "node", node)?.filter(|it| !it.transform.is_collapsed());
+        Result::<_>::Ok(state.map(|Inherited { transform, body_node, collider_node, .. }| Anchor {
+            transform,
+            body_node: body_node.or(collider_node),
+        }))
+    };
+    let Some(own) = anchor(Index(node.index))? else { return Ok(None) };
+    Ok(match ends {
+        Ends::Connected(other) => anchor(other)?.map(|other| {
+            let transform = other.transform.mirrored_as(&own.transform);
+            [own, Anchor { transform, ..other }]
+        }),
+        Ends::Bodies([first, second]) => {
+            let end = |body: Option<Index>| {
+                let on = |body_node| Anchor { transform: own.transform, body_node };
+                let Some(body) = body else { return Ok(Some(on(None))) };
+                anchor(body).map(|body| body.map(|body| on(body.body_node)))
+            };
+            end(first)?.zip(end(second)?).map(Into::into)
+        }
+    })
 }
 
 /// The nodes with meshes in the document's default scene, in the order of their indices.
@@ -107,7 +128,8 @@ fn walk(document: &Document) -> Result<Vec<Option<Inherited>>> {
     let animated = animated(document)?;
     let top = Inherited {
         transform: Transform::IDENTITY,
-        motion_node: None,
+        body_node: None,
+        moves: false,
         collider_node: None,
         animated: false,
     };
@@ -116,11 +138,13 @@ fn walk(document: &Document) -> Result<Vec<Option<Inherited>>> {
     while let Some((index, parent)) = pending.pop() {
         let node = &document.nodes[index];
         let physics = node.extensions.physics.as_ref();
-        let moves = physics.is_some_and(|node| node.motion.is_some());
+        let is_body =
+            physics.is_some_and(|node| node.motion.is_some() || node.is_compound && !parent.moves);
         let collides = physics.is_some_and(|node| node.collider.is_some());
         let inherited = Inherited {
             transform: parent.transform.then(node, &document.label(index))?,
-            motion_node: if moves { Some(index) } else { parent.motion_node },
+            body_node: if is_body { Some(index) } else { parent.body_node },
+            moves: if is_body { physics.and_then(Physics::moving).is_some() } else { parent.moves },
             collider_node: if collides { Some(index) } else { parent.collider_node },
             animated: parent.animated || animated[index],
         };

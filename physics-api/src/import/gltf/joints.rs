@@ -4,72 +4,15 @@ use std::f32::consts::PI;
 
 use glam::DVec3;
 use physics_core::limits::{MAX_ANGLE, MAX_DISTANCE, MAX_FORCE, MIN_SIZE};
-use serde::Deserialize;
 
 use super::document::{Document, Index};
 use super::hierarchy::{Anchor, PhysicsNode};
+use super::joint_data::{Description, Drive, DriveKind, DriveMode, Limit};
 use super::{Diagnostics, ImportErrorKind, Result};
 use crate::import::{Node, SceneBody, SceneJoint};
 use crate::{
     Attachment, Freedom, Freedoms, JointAxis, JointDef, JointKind, Limits, Motor, Pose, Spring,
 };
-
-/// A node's `joint`.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Link {
-    pub connected_node: Index,
-    joint: Index,
-    #[serde(default)]
-    enable_collision: bool,
-}
-
-/// One of the document's `physicsJoints`.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Description {
-    limits: Vec<Limit>,
-    drives: Vec<Drive>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Limit {
-    min: Option<f32>,
-    max: Option<f32>,
-    stiffness: Option<f32>,
-    damping: f32,
-    linear_axes: Vec<Index>,
-    angular_axes: Vec<Index>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Drive {
-    #[serde(rename = "type")]
-    kind: DriveKind,
-    mode: DriveMode,
-    axis: Index,
-    max_force: Option<f32>,
-    position_target: Option<f32>,
-    velocity_target: Option<f32>,
-    stiffness: Option<f32>,
-    damping: Option<f32>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum DriveKind {
-    Linear,
-    Angular,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum DriveMode {
-    Force,
-    Acceleration,
-}
 
 pub fn build(
     document: &Document,
@@ -215,7 +158,11 @@ impl Reader<'_> {
         let signed = |target: Option<f32>| target.unwrap_or(0.0) * self.sign(axis);
         let most = drive.max_force.unwrap_or(MAX_FORCE).min(MAX_FORCE);
         let speed = if damping == 0.0 { 0.0 } else { signed(drive.velocity_target) };
-        let motor = Motor::position(signed(drive.position_target), spring, most).speed(speed);
+        let motor = if drive.is_rigid {
+            Motor::velocity(signed(drive.velocity_target), most)
+        } else {
+            Motor::position(signed(drive.position_target), spring, most).speed(speed)
+        };
         if self.freedoms[axis] != Freedom::LOCKED
             && self.freedoms[axis].motor.replace(motor).is_some()
         {

@@ -1,4 +1,4 @@
-//! glTF and GLB, with the extensions `KHR_physics_rigid_bodies` and `KHR_implicit_shapes`.
+//! glTF and GLB, with the physics extensions of Khronos or of the OMI group.
 
 mod accessors;
 mod bodies;
@@ -9,6 +9,7 @@ mod document;
 mod draco;
 mod filters;
 mod hierarchy;
+mod joint_data;
 mod joints;
 mod materials;
 mod mesh_data;
@@ -16,6 +17,7 @@ mod meshes;
 #[cfg(feature = "meshopt")]
 mod meshopt;
 mod motion;
+mod omi;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -31,12 +33,15 @@ use super::diagnostics::Diagnostics;
 use super::{ImportErrorKind, ImportOptions, Result, Scene, model};
 
 pub fn read(file: &str, bytes: &[u8], options: ImportOptions, fetch: Fetch<'_>) -> Result<Scene> {
-    let document = document::parse(&container::json(bytes)?)?;
+    let mut document = document::parse(&container::json(bytes)?)?;
+    let mut diagnostics = Diagnostics::default();
+    if !document.has_physics() {
+        omi::translate(&mut document, &mut diagnostics)?;
+    }
     let buffers = Buffers::new(&document.buffers, container::binary_chunk(bytes), fetch);
     let data = Data::new(&document, buffers);
-    let mut diagnostics = Diagnostics::default();
     warn_of_other_physics(&document, &mut diagnostics);
-    if document.nodes.iter().any(|node| node.extensions.physics.is_some()) {
+    if document.has_physics() {
         physical_scene(file, &data, options, diagnostics)
     } else {
         model::scene(file, visible::gather(&data, &mut diagnostics)?, options, diagnostics)

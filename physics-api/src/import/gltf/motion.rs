@@ -22,10 +22,15 @@ pub fn body(
     diagnostics: &mut Diagnostics,
 ) -> Result<BodyDef> {
     let transform = &node.transform;
-    let to_world = transform.axes();
+    let [mut linear, mut angular] =
+        [motion.linear_velocity, motion.angular_velocity].map(DVec3::from);
+    if !motion.has_world_velocities {
+        linear = transform.axes() * transform.vector(linear);
+        angular = transform.axes() * transform.spin(angular);
+    }
     let mut def = BodyDef::dynamic()
-        .linear_velocity((to_world * transform.vector(motion.linear_velocity.into())).as_vec3())
-        .angular_velocity((to_world * transform.spin(motion.angular_velocity.into())).as_vec3())
+        .linear_velocity(linear.as_vec3())
+        .angular_velocity(angular.as_vec3())
         .gravity_scale(motion.gravity_factor.unwrap_or(1.0));
     def.mass.center = motion.center_of_mass.map(|center| transform.point(center.into()).as_vec3());
     def.mass.mass = motion.mass.filter(|&mass| mass != 0.0).map(|mass| mass as f32);

@@ -6,6 +6,7 @@ mod compressed;
 mod files;
 mod joints;
 mod meshes;
+mod omi;
 mod paths;
 mod placement;
 #[cfg(feature = "native")]

@@ -119,7 +119,7 @@ fn what_is_approximated_or_ignored_is_said() {
         solid(json!({"scale": [0, 0, 0]}), BOX),
         json!({"children": [5]}),
         solid(json!({}), BOX),
-        json!({"extensions": {"OMI_physics_body": {}}}),
+        json!({"extensions": {"MSFT_rigid_bodies": {}}}),
     ]);
     document["animations"] = json!([{"channels": [{"target": {"node": 4, "path": "rotation"}}]}]);
     let scene = read(&document);
@@ -130,7 +130,7 @@ fn what_is_approximated_or_ignored_is_said() {
             ("node 2", "thickened"),
             ("node 3", "scale is zero"),
             ("node 5", "animation"),
-            ("node 6", "OMI_physics_body"),
+            ("node 6", "MSFT_rigid_bodies"),
         ],
     );
     assert_eq!(scene.bodies.len(), 3);

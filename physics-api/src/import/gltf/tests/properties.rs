@@ -163,5 +163,5 @@ fn triggers_are_sensors_on_their_bodies() {
         Vec::from_iter(scene.bodies[body].def.colliders.iter().map(|part| part.sensor))
     };
     assert_eq!((sensors(0), sensors(1)), (vec![false, true], vec![true]));
-    assert_warns(&scene, &[("node 1", "compound trigger")]);
+    assert_warns(&scene, &[]);
 }
