@@ -252,8 +252,6 @@ pub struct NodeExtensions {
     pub physics: Option<Physics>,
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub instancing: Option<IgnoredAny>,
-    #[serde(rename = "MSFT_rigid_bodies")]
-    microsoft: Option<IgnoredAny>,
     #[serde(rename = "OMI_physics_body")]
     pub omi_body: Option<Box<omi::Body>>,
     #[serde(rename = "OMI_physics_shape")]
@@ -262,13 +260,6 @@ pub struct NodeExtensions {
     pub omi_collider: Option<omi::ShapeUse>,
     #[serde(rename = "OMI_physics_joint")]
     pub omi_joint: Option<Box<omi::Joint>>,
-}
-
-impl NodeExtensions {
-    /// The name of a physics extension that is present and not read.
-    pub fn other_physics(&self) -> Option<&'static str> {
-        self.microsoft.map(|_| "MSFT_rigid_bodies")
-    }
 }
 
 /// The fields that are skipped here and below hold what only the OMI extensions can say.

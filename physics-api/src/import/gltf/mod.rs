@@ -23,38 +23,38 @@ mod shapes;
 mod tests;
 mod transform;
 mod triangles;
+mod unread;
 mod visible;
 
 use accessors::Data;
 use buffers::Buffers;
 pub use buffers::Fetch;
+use unread::ExtensionNames;
 
 use super::diagnostics::Diagnostics;
 use super::{ImportErrorKind, ImportOptions, Result, Scene, model};
 
 pub fn read(file: &str, bytes: &[u8], options: ImportOptions, fetch: Fetch<'_>) -> Result<Scene> {
-    let mut document = document::parse(&container::json(bytes)?)?;
-    let mut diagnostics = Diagnostics::default();
-    if !document.has_physics() {
-        omi::translate(&mut document, &mut diagnostics)?;
-    }
-    let buffers = Buffers::new(&document.buffers, container::binary_chunk(bytes), fetch);
-    let data = Data::new(&document, buffers);
-    warn_of_other_physics(&document, &mut diagnostics);
-    if document.has_physics() {
-        physical_scene(file, &data, options, diagnostics)
-    } else {
-        model::scene(file, visible::gather(&data, &mut diagnostics)?, options, diagnostics)
-    }
-}
-
-fn warn_of_other_physics(document: &document::Document, diagnostics: &mut Diagnostics) {
-    for (index, node) in document.nodes.iter().enumerate() {
-        if let Some(extension) = node.extensions.other_physics() {
-            diagnostics
-                .warn(&document.label(index), format!("the extension {extension} is ignored"));
+    let json = container::json(bytes)?;
+    let names = ExtensionNames::of(&json);
+    let read = || {
+        let mut document = document::parse(&json)?;
+        let mut diagnostics = Diagnostics::default();
+        let reads_omi = !document.has_physics();
+        if reads_omi {
+            omi::translate(&mut document, &mut diagnostics)?;
         }
-    }
+        let buffers = Buffers::new(&document.buffers, container::binary_chunk(bytes), fetch);
+        let data = Data::new(&document, buffers);
+        let mut scene = if document.has_physics() {
+            physical_scene(file, &data, options, diagnostics)
+        } else {
+            model::scene(file, visible::gather(&data, &mut diagnostics)?, options, diagnostics)
+        }?;
+        names.warn_of_unread(&document, reads_omi, &mut scene);
+        Ok(scene)
+    };
+    read().map_err(|error| names.explain(error))
 }
 
 fn physical_scene(

@@ -13,6 +13,7 @@ mod placement;
 mod playing;
 mod properties;
 mod round;
+mod unread;
 mod visible;
 
 use glam::Vec3;
