@@ -8,6 +8,9 @@ use physics_core::{Aabb, Error, Shape};
 /// tolerance within which hulls merge faces. A thinner one can lose its corners to that tolerance.
 const THINNEST: f32 = 2e-5;
 
+/// What is added to a flat hull that is small enough, in m: the least size on either side.
+pub const LEAST_ADDED: f32 = 2.0 * MIN_SIZE;
+
 /// The convex hull of `points`. If they are flat it is a thin prism, and comes with the thickness
 /// that was added, in m.
 pub fn hull(points: &[Vec3]) -> Result<(Shape, Option<f32>), Error> {
@@ -24,11 +27,11 @@ pub fn hull(points: &[Vec3]) -> Result<(Shape, Option<f32>), Error> {
         return exact.map(|shape| (shape, None));
     }
 
-    let added = least.max(2.0 * MIN_SIZE).max(4.0 * f32::EPSILON * farthest);
+    let added = least.max(LEAST_ADDED).max(4.0 * f32::EPSILON * farthest);
     let mut prism = points.to_vec();
     for (axis, _) in widths.into_iter().filter(|&(_, width)| width < 2.0 * added) {
         // A wide floor grows downwards, so that its top stays where it is drawn.
-        let up = axis * axis[axis.abs().max_position()].signum();
+        let up = upward(axis);
         let ends = |point: &Vec3| [point + up * MIN_SIZE, point + up * (MIN_SIZE - added)];
         prism = prism.iter().flat_map(ends).collect();
     }
@@ -36,6 +39,11 @@ pub fn hull(points: &[Vec3]) -> Result<(Shape, Option<f32>), Error> {
         Ok(shape) => Ok((shape, Some(added))),
         Err(_) => exact.map(|shape| (shape, None)),
     }
+}
+
+/// `axis` or its opposite, whichever has its largest component positive.
+pub fn upward(axis: Vec3) -> Vec3 {
+    axis * axis[axis.abs().max_position()].signum()
 }
 
 /// Orthonormal axes: along the cloud's length, across it, and through its thickness.

@@ -22,6 +22,7 @@ mod disk;
 mod error;
 mod format;
 mod gltf;
+mod hull;
 mod instance;
 mod load;
 mod model;

@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::diagnostics::Diagnostics;
-use super::soup::{self, Soup};
+use super::hull::hull;
+use super::soup::Soup;
 use super::{ImportErrorKind, ImportOptions, ModelKind, Node, Result, Scene, SceneBody, UpAxis};
 use crate::limits::MAX_DISTANCE;
 use crate::{BodyDef, Error, Shape};
@@ -63,7 +64,7 @@ fn body(soup: Soup, kind: ModelKind, diagnostics: &mut Diagnostics) -> Result<Bo
         ModelKind::Level => BodyDef::fixed().collider(Shape::mesh(soup.vertices, soup.triangles)?),
         ModelKind::Hull => {
             let warn = |warning| diagnostics.warn(&node(), warning);
-            BodyDef::dynamic().collider(soup::hull(&soup.used_vertices(), warn)?)
+            BodyDef::dynamic().collider(hull(&soup.used_vertices(), true, warn)?)
         }
         #[cfg(feature = "decompose")]
         ModelKind::Decomposed(settings) => {

@@ -4,7 +4,6 @@ use glam::Vec3;
 
 use super::{ImportErrorKind, Result};
 use crate::limits::MAX_ELEMENTS;
-use crate::{Error, Shape, thicken};
 
 #[derive(Default)]
 pub struct Soup {
@@ -48,13 +47,4 @@ impl Soup {
         used.dedup();
         used.into_iter().map(|at| self.vertices[at as usize]).collect()
     }
-}
-
-/// The convex hull of `points`, thickened with a warning if they are flat, as artists' often are.
-pub fn hull(points: &[Vec3], warn: impl FnOnce(String)) -> Result<Shape, Error> {
-    let (shape, added) = thicken::hull(points)?;
-    if let Some(added) = added {
-        warn(format!("its hull is flat, and is thickened by {:.0} mm", 1e3 * added));
-    }
-    Ok(shape)
 }

@@ -7,14 +7,15 @@ use super::document::Geometry;
 use super::hierarchy::PhysicsNode;
 use super::triangles::{self, Gathered, Piece};
 use super::{Diagnostics, ImportErrorKind, Result};
-use crate::import::soup::{Soup, hull};
+use crate::import::hull::hull;
+use crate::import::soup::Soup;
 use crate::{Error, Shape};
 
 /// The kind of shape to make of a mesh.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Form {
     Surface,
-    Hull,
+    Hull { volume: bool },
     Parts,
 }
 
@@ -40,7 +41,7 @@ impl Meshes {
         diagnostics: &mut Diagnostics,
     ) -> Result<Vec<Shape>> {
         let form = match (geometry.convex_hull, volume) {
-            (true, _) => Form::Hull,
+            (true, _) => Form::Hull { volume },
             (false, true) => Form::Parts,
             (false, false) => Form::Surface,
         };
@@ -89,7 +90,9 @@ impl Built {
     fn add(&mut self, soup: Soup, form: Form) -> Result<(), Error> {
         let shape = match form {
             Form::Surface => Shape::mesh(soup.vertices, soup.triangles)?,
-            Form::Hull => hull(&soup.used_vertices(), |warning| self.warnings.push(warning))?,
+            Form::Hull { volume } => {
+                hull(&soup.used_vertices(), volume, |warning| self.warnings.push(warning))?
+            }
             Form::Parts => return self.add_parts(&Shape::mesh(soup.vertices, soup.triangles)?),
         };
         self.shapes.push(shape);

@@ -8,7 +8,7 @@ use super::document::{self, Plane, Round};
 use super::hierarchy::PhysicsNode;
 use super::transform::ROUNDING;
 use super::{Diagnostics, ImportErrorKind, Result};
-use crate::import::soup;
+use crate::import::hull::hull;
 use crate::limits::MIN_SIZE;
 use crate::{ColliderDef, Shape};
 
@@ -159,7 +159,7 @@ impl Reader<'_> {
         };
         let points = profile.into_iter().flat_map(ring);
         let points = Vec::from_iter(points.map(|point| self.node.transform.point(point).as_vec3()));
-        soup::hull(&points, |warning| self.warn(warning)).map_err(|error| self.refused(error))
+        hull(&points, true, |warning| self.warn(warning)).map_err(|error| self.refused(error))
     }
 
     /// The node's scale, if it is the same along the `axes` that are 1.

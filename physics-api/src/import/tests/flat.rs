@@ -2,14 +2,17 @@
 
 use std::f32::consts::TAU;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use glam::Quat;
 use serde_json::json;
 
 use super::*;
 use crate::import::{ImportOptions, ModelKind};
-use crate::{AnyWorld, Body, BodyDef, BodyKind, Shape, World, WorldDef};
+use crate::{AnyWorld, Body, BodyDef, Shape, World, WorldDef};
 
-const WIDTHS: [f32; 6] = [0.01, 2.0, 150.0, 500.0, 1e4, 1e5];
+/// For dynamic bodies. One of 100 km would be past the limit of mass.
+const WIDTHS: [f32; 5] = [0.01, 2.0, 150.0, 500.0, 2e4];
 
 /// The corners of a level regular polygon.
 fn polygon(corners: u16, width: f32) -> Vec<Vec3> {
@@ -49,6 +52,22 @@ fn flat_box(width: f32) -> Scene {
     read(document.to_string())
 }
 
+/// A fixed collider with the convex hull of a fan of triangles.
+fn flat_hull(outline: &[Vec3]) -> Scene {
+    let bytes = Vec::from_iter(outline.iter().flat_map(Vec3::to_array).flat_map(f32::to_le_bytes));
+    let uri = format!("data:;base64,{}", STANDARD.encode(&bytes));
+    let collider = json!({"geometry": {"mesh": 0, "convexHull": true}});
+    let document = json!({
+        "asset": {"version": "2.0"},
+        "nodes": [{"extensions": {"KHR_physics_rigid_bodies": {"collider": collider}}}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 6}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": outline.len(), "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": bytes.len()}],
+        "buffers": [{"uri": uri, "byteLength": bytes.len()}],
+    });
+    read(document.to_string())
+}
+
 fn is_thickened(scene: &Scene) -> bool {
     matches!(&scene.warnings[..], [warning] if warning.message.contains("thickened"))
 }
@@ -70,12 +89,30 @@ fn a_flat_hull_keeps_its_outline_at_any_size_and_slope() {
             };
             for outward in outline.iter().map(|corner| corner.normalize()) {
                 let radius = hull.support(outward).dot(outward);
-                assert!((radius / (0.5 * width) - 1.0).abs() < 0.005, "{case}: {radius}");
+                // A hull has too few vertices for every corner of the roundest.
+                let tolerance = if corners > 128 { 0.02 } else { 1e-4 };
+                let error = (radius - 0.5 * width).abs();
+                assert!(error <= tolerance * width, "{case}: {radius}");
             }
             let normal = turn * Vec3::Y;
             let thickness = (hull.support(normal) - hull.support(-normal)).dot(normal);
             assert!((0.001..0.0021 + 2e-5 * width).contains(&thickness), "{case}: {thickness}");
         }
+    }
+}
+
+#[test]
+fn a_wide_flat_hull_that_is_fixed_is_a_mesh_of_its_outline() {
+    for turn in [Quat::IDENTITY, Quat::from_rotation_x(0.3), Quat::from_rotation_z(0.25 * TAU)] {
+        // A square with a diagonal of 1 km, and a notch that its hull fills.
+        let mut outline = polygon(4, 1e3);
+        outline.insert(1, Vec3::ZERO);
+        let scene = flat_hull(&Vec::from_iter(outline.iter().map(|&corner| turn * corner)));
+        assert!(scene.warnings[0].message.contains("replaced by a mesh"));
+        assert!((area(&scene) - 5e5).abs() < 50.0, "{turn}: {}", area(&scene));
+        let heights =
+            triangles(&scene).into_flattened().into_iter().map(|at| at.dot(turn * Vec3::Y));
+        assert!(heights.map(f32::abs).all(|height| height < 2e-4), "{turn}");
     }
 }
 
@@ -95,30 +132,29 @@ fn a_flat_mesh_of_any_size_decomposes_into_its_hull() {
     for width in WIDTHS {
         let text = obj(&polygon(4, width));
         let parts = model(&text, ModelKind::Decomposed(crate::Decomposition::default()));
-        assert_eq!(parts.bodies, model(&text, ModelKind::Hull).bodies, "{width} m");
+        let [part] = &parts.bodies[0].def.colliders[..] else { panic!("{width} m") };
+        let corner = part.shape.bounds(&crate::Pose::IDENTITY).max;
+        assert!(corner.abs_diff_eq(Vec3::new(0.5 * width, 0.001, 0.5 * width), 1e-5 * width));
     }
 }
 
 #[test]
 fn a_flat_floor_holds_what_falls_on_it_on_every_engine() {
-    for width in [4.0, 500.0, 1e4, 1e5] {
+    for width in [4.0, 199.0, 500.0, 1e4, 1e5] {
         let (square, disc) = (polygon(4, width), polygon(32, width));
         let floors = [
-            ("box", flat_box(width), true),
-            ("square hull", model(&obj(&square), ModelKind::Hull), true),
-            ("round hull", model(&stl(&disc), ModelKind::Hull), true),
-            ("OBJ level", read(obj(&square)), false),
-            ("STL level", read(stl(&disc)), false),
+            ("box", flat_box(width), 1),
+            ("square hull", flat_hull(&square), 1),
+            ("round hull", flat_hull(&disc), 1),
+            ("OBJ level", read(obj(&square)), 0),
+            ("STL level", read(stl(&disc)), 0),
         ];
-        for (name, mut floor, thickened) in floors {
-            assert_eq!(is_thickened(&floor), thickened, "{name}, {width} m");
-            floor.bodies[0].def.kind = BodyKind::Fixed;
+        for (name, floor, warnings) in floors {
+            assert_eq!(floor.warnings.len(), warnings, "{name}, {width} m");
             for backend in AnyWorld::BACKENDS {
                 let heights = resting_heights(&floor, backend);
-                let rests = heights.iter().all(|height| (height - 0.25).abs() < 0.01);
-                if !rests {
-                    eprintln!("{name}, {width} m, on {backend}: {heights:?}");
-                }
+                let rests = heights.iter().all(|height| (height - 0.25).abs() < 0.005);
+                assert!(rests, "{name}, {width} m, on {backend}: {heights:?}");
             }
         }
     }

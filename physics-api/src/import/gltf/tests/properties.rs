@@ -155,13 +155,14 @@ fn triggers_are_sensors_on_their_bodies() {
     let trigger = || json!({"trigger": {"geometry": {"shape": SPHERE}}});
     let scene = read(&document([
         moving(json!({"children": [1]}), json!({})),
-        node(json!({"children": [2]}), json!({"trigger": {"nodes": [2]}})),
+        node(json!({"children": [2, 3]}), json!({"trigger": {"nodes": [2, 3]}})),
+        node(json!({}), trigger()),
         node(json!({}), trigger()),
         node(json!({}), trigger()),
     ]));
     let sensors = |body: usize| {
         Vec::from_iter(scene.bodies[body].def.colliders.iter().map(|part| part.sensor))
     };
-    assert_eq!((sensors(0), sensors(1)), (vec![false, true], vec![true]));
-    assert_warns(&scene, &[]);
+    assert_eq!((sensors(0), sensors(1)), (vec![false, true, true], vec![true]));
+    assert_warns(&scene, &[("node 1", "compound trigger")]);
 }
