@@ -4,8 +4,6 @@ use glam::Vec3;
 
 use super::{ImportErrorKind, Result};
 use crate::limits::MAX_ELEMENTS;
-use crate::thicken::thickened_hull;
-use crate::{Error, Shape};
 
 #[derive(Default)]
 pub struct Soup {
@@ -49,12 +47,4 @@ impl Soup {
         used.dedup();
         used.into_iter().map(|at| self.vertices[at as usize]).collect()
     }
-}
-
-/// The convex hull of `points`, thickened with a warning if they are flat, as artists' often are.
-pub fn hull(points: &[Vec3], warn: impl FnOnce(String)) -> Result<Shape, Error> {
-    Shape::convex_hull(points).or_else(|flat| {
-        warn("its hull is flat, and is thickened to about 2 mm".into());
-        thickened_hull(points).map_err(|_| flat)
-    })
 }

@@ -1,51 +1,60 @@
-//! glTF and GLB, with the extensions `KHR_physics_rigid_bodies` and `KHR_implicit_shapes`.
+//! glTF and GLB, with the physics extensions of Khronos or of the OMI group.
 
 mod accessors;
 mod bodies;
 mod buffers;
 mod container;
 mod document;
+#[cfg(feature = "draco")]
+mod draco;
 mod filters;
 mod hierarchy;
+mod joint_data;
 mod joints;
 mod materials;
 mod mesh_data;
 mod meshes;
+#[cfg(feature = "meshopt")]
+mod meshopt;
 mod motion;
+mod omi;
 mod shapes;
 #[cfg(test)]
 mod tests;
 mod transform;
 mod triangles;
+mod unread;
 mod visible;
 
 use accessors::Data;
 use buffers::Buffers;
 pub use buffers::Fetch;
+use unread::ExtensionNames;
 
 use super::diagnostics::Diagnostics;
 use super::{ImportErrorKind, ImportOptions, Result, Scene, model};
 
 pub fn read(file: &str, bytes: &[u8], options: ImportOptions, fetch: Fetch<'_>) -> Result<Scene> {
-    let document = document::parse(&container::json(bytes)?)?;
-    let buffers = Buffers::new(&document.buffers, container::binary_chunk(bytes), fetch);
-    let data = Data { document: &document, buffers };
-    let mut diagnostics = Diagnostics::default();
-    warn_of_other_physics(&document, &mut diagnostics);
-    if document.nodes.iter().any(|node| node.extensions.physics.is_some()) {
-        physical_scene(file, &data, options, diagnostics)
-    } else {
-        model::scene(file, visible::gather(&data, &mut diagnostics)?, options, diagnostics)
-    }
-}
-
-fn warn_of_other_physics(document: &document::Document, diagnostics: &mut Diagnostics) {
-    for (index, node) in document.nodes.iter().enumerate() {
-        if let Some(extension) = node.extensions.other_physics() {
-            diagnostics
-                .warn(&document.label(index), format!("the extension {extension} is ignored"));
+    let json = container::json(bytes)?;
+    let names = ExtensionNames::of(&json);
+    let read = || {
+        let mut document = document::parse(&json)?;
+        let mut diagnostics = Diagnostics::default();
+        let reads_omi = !document.has_physics();
+        if reads_omi {
+            omi::translate(&mut document, &mut diagnostics)?;
         }
-    }
+        let buffers = Buffers::new(&document.buffers, container::binary_chunk(bytes), fetch);
+        let data = Data::new(&document, buffers);
+        let mut scene = if document.has_physics() {
+            physical_scene(file, &data, options, diagnostics)
+        } else {
+            model::scene(file, visible::gather(&data, &mut diagnostics)?, options, diagnostics)
+        }?;
+        names.warn_of_unread(&document, reads_omi, &mut scene);
+        Ok(scene)
+    };
+    read().map_err(|error| names.explain(error))
 }
 
 fn physical_scene(
