@@ -152,11 +152,14 @@ fn zip<S: Simd>(one: Real<S>, other: Real<S>) -> [Real<S>; 2] {
             _ => {}
         }
     }
-    zip_blocks(one, other)
+    match width::<S>() {
+        4 => [Real(one.0.zip_low(other.0)), Real(one.0.zip_high(other.0))],
+        _ => zip_blocks(one, other),
+    }
 }
 
-/// [`zip`] at any width, on any processor.
-#[inline(always)]
+/// [`zip`] at any width, on any processor. To force it inline makes debug builds far slower.
+#[inline]
 fn zip_blocks<S: Simd>(one: Real<S>, other: Real<S>) -> [Real<S>; 2] {
     let (simd, one, other) = (one.simd(), split(one), split(other));
     [
