@@ -86,9 +86,10 @@ impl Engine {
     pub fn can_run(self, scene: &Scene) -> bool {
         match scene.work {
             Work::Playing(_) => self != Self::Box3d,
-            Work::RollingBack => matches!(self, Self::Native | Self::RapierBackend),
-            Work::Replaying => {
-                matches!(self, Self::Native | Self::RapierBackend | Self::OdeBackend)
+            #[cfg(feature = "ode")]
+            Work::Replaying if self == Self::OdeBackend => true,
+            Work::RollingBack | Work::Replaying => {
+                matches!(self, Self::Native | Self::RapierBackend)
             }
             _ => true,
         }
