@@ -73,12 +73,17 @@ impl<'a> Local<'a> {
         let (work, steps) = (&scene.work, case.steps);
         let build_time = if let Work::Building = work { start.elapsed() } else { Duration::ZERO };
         (0..scene.lead_in).try_for_each(|_| running.step())?;
+        // A world's first snapshot copies all of it, once.
+        let mut frames = Vec::new();
+        if let Work::Replaying = work {
+            running.replay(&mut frames)?;
+        }
         running.set_profiling(case.profiled);
         let meter = QualityMeter::new(scene);
         Ok(Box::new(Self {
             running,
             meter,
-            frames: Vec::new(),
+            frames,
             work,
             steps,
             times: Vec::new(),
