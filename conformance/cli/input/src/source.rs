@@ -92,17 +92,18 @@ impl Source {
     }
 }
 
-/// A tool may have moved the key `format` to anywhere in the file, so all of it is searched.
+/// A tool may have moved the key `format` from the `start` to anywhere in the file.
 fn is_json_save(file: &Path, start: &[u8]) -> bool {
-    if !encoding_rs::UTF_8.decode(start).0.trim_ascii_start().starts_with('{') {
-        return false;
-    }
-    let mut bytes = Vec::new();
-    let _ = File::open(file).and_then(|file| file.take(MAX_SAVE).read_to_end(&mut bytes));
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let mut values =
-        text.match_indices("\"physics-api save\"").map(|(at, _)| text[..at].trim_end());
-    values.any(|before| {
-        before.strip_suffix(':').is_some_and(|it| it.trim_end().ends_with("\"format\""))
+    let is_json = encoding_rs::UTF_8.decode(start).0.trim_ascii_start().starts_with('{');
+    let is_within_limit = file.metadata().is_ok_and(|it| it.len() <= MAX_SAVE);
+    let is_named_later = || std::fs::read(file).is_ok_and(|bytes| names_save_format(&bytes));
+    is_json && (names_save_format(start) || is_within_limit && is_named_later())
+}
+
+fn names_save_format(json: &[u8]) -> bool {
+    let text = encoding_rs::UTF_8.decode(json).0;
+    text.match_indices("\"physics-api save\"").any(|(at, _)| {
+        let key = text[..at].trim_end().strip_suffix(':');
+        key.is_some_and(|key| key.trim_end().ends_with("\"format\""))
     })
 }

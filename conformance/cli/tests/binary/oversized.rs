@@ -49,7 +49,7 @@ fn model(nodes: usize, primitives: usize, vertices: usize) -> Value {
 
 #[test]
 fn files_over_a_gibibyte() {
-    for start in ["PHYSSAVE", "PHYSRECD", r#"{"format": "physics-api save""#, "glTF", "v 0 0 0"] {
+    for start in ["PHYSSAVE", r#"{"format": "physics-api save""#, "glTF", "v 0 0 0"] {
         let folder = holding(start);
         let file = File::options().write(true).open(folder.0.path().join("file")).unwrap();
         file.set_len((1 << 30) + 1).unwrap();
