@@ -58,7 +58,8 @@ impl Replay {
     ///
     /// # Errors
     ///
-    /// If the step fails, or the file can no longer be read. Any other call that fails is a [`Refusal`], and the replay goes on.
+    /// If the step fails, or the file cannot be read. Any other call that fails is a [`Refusal`], and
+    /// the replay goes on.
     pub fn step(&mut self, world: &mut (impl World + ?Sized)) -> Result<Option<f32>, Error> {
         let Some(dt) = self.perform_up_to_step(world)? else { return Ok(None) };
         world.step(dt)?;
