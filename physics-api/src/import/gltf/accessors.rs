@@ -56,7 +56,7 @@ impl<'a> Data<'a> {
         }
     }
 
-    /// The elements of an accessor, which must have `N` numbers each: 1 or 3. Up to an `expected`
+    /// The elements of an accessor, which must have `N` numbers each: 1 to 4. Up to an `expected`
     /// count is allowed without a buffer view. `user` names what refers to it, for errors.
     pub fn accessor<const N: usize>(
         &self,
@@ -66,7 +66,7 @@ impl<'a> Data<'a> {
     ) -> Result<Vec<[f64; N]>> {
         let accessor = index.of(&self.document.accessors, "accessor", user)?;
         let (name, count) = (&format!("accessor {}", index.get()), accessor.count.get());
-        let kind = if N == 1 { "SCALAR" } else { "VEC3" };
+        let kind = if N == 1 { "SCALAR".to_owned() } else { format!("VEC{N}") };
         if accessor.kind != kind {
             return refuse(name, format_args!("is {:?}, but {user} needs {kind}", accessor.kind));
         }

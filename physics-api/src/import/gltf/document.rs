@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::instancing::{Instances, Instancing};
 use super::joint_data::{Description, Link};
 use super::mesh_data::{Accessor, Buffer, BufferView, Mesh};
 use super::{ImportErrorKind, Result, omi};
@@ -246,12 +247,18 @@ pub struct Node {
     pub extensions: NodeExtensions,
 }
 
+impl Node {
+    pub fn instances(&self) -> Instances {
+        self.extensions.instancing.as_ref().map(|it| it.attributes).unwrap_or_default()
+    }
+}
+
 #[derive(Default, Deserialize)]
 pub struct NodeExtensions {
     #[serde(rename = "KHR_physics_rigid_bodies")]
     pub physics: Option<Physics>,
     #[serde(rename = "EXT_mesh_gpu_instancing")]
-    pub instancing: Option<IgnoredAny>,
+    pub instancing: Option<Instancing>,
     #[serde(rename = "OMI_physics_body")]
     pub omi_body: Option<Box<omi::Body>>,
     #[serde(rename = "OMI_physics_shape")]

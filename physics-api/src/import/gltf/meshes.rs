@@ -60,7 +60,9 @@ impl Meshes {
 /// A piece's cache key. It is rounded, so that copies with different rotations agree.
 fn cache_key(piece: &Piece<'_>) -> Vec<i64> {
     let numbers = piece.placement.to_cols_array().into_iter().chain(piece.weights.iter().copied());
-    numbers.map(|number| (number * 1e9).round() as i64).chain([piece.mesh as i64]).collect()
+    let instances = piece.instances.accessors().map(|it| it.map_or(-1, |it| it.get() as i64));
+    let rounded = numbers.map(|number| (number * 1e9).round() as i64);
+    rounded.chain([piece.mesh as i64]).chain(instances).collect()
 }
 
 fn build(

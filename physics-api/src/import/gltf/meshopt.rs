@@ -41,8 +41,10 @@ impl Meshopt {
                 meshopt::decode_index_buffer(source, count)
             }
             ("INDICES", "NONE", 2 | 4) => meshopt::decode_index_sequence(source, count),
-            // The other filters are for normals, rotations and colours.
-            ("ATTRIBUTES", "NONE" | "EXPONENTIAL", 4..=256) if stride % 4 == 0 => {
+            // The other filters are for normals and colours.
+            ("ATTRIBUTES", "NONE" | "EXPONENTIAL", 4..=256) | ("ATTRIBUTES", "QUATERNION", 8)
+                if stride % 4 == 0 =>
+            {
                 VERTEX_DECODERS[stride / 4 - 1](source, count)
             }
             _ => {
@@ -52,11 +54,21 @@ impl Meshopt {
             }
         };
         let Ok(mut words) = words else { return refuse(name, "has broken meshopt data") };
-        if filter == "EXPONENTIAL" {
-            meshopt::decode_filter_exp::<1>(words.as_chunks_mut().0);
+        match filter {
+            "EXPONENTIAL" => meshopt::decode_filter_exp::<1>(words.as_chunks_mut().0),
+            "QUATERNION" => words.as_chunks_mut().0.iter_mut().for_each(decode_quaternion),
+            _ => {}
         }
         Ok(words.iter().flat_map(|word| word.to_le_bytes().into_iter().take(stride)).collect())
     }
+}
+
+/// Undoes the filter of one quaternion, which has two 16-bit numbers in each word.
+fn decode_quaternion(words: &mut [u32; 2]) {
+    let mut numbers = [[words[0], words[0] >> 16, words[1], words[1] >> 16].map(|it| it as i16)];
+    meshopt::decode_filter_quat(&mut numbers);
+    let [x, y, z, w] = numbers[0].map(|number| u32::from(number.cast_unsigned()));
+    *words = [x | y << 16, z | w << 16];
 }
 
 type VertexDecoder = fn(&[u8], usize) -> meshopt::Result<Vec<u32>>;

@@ -9,6 +9,7 @@ mod document;
 mod draco;
 mod filters;
 mod hierarchy;
+mod instancing;
 mod joint_data;
 mod joints;
 mod materials;

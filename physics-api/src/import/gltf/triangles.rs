@@ -5,6 +5,7 @@ use glam::{DAffine3, DVec3};
 use super::accessors::Data;
 use super::document::{self, Document, Geometry, Index};
 use super::hierarchy::PhysicsNode;
+use super::instancing::Instances;
 use super::mesh_data::Primitive;
 use super::transform::Transform;
 use super::{Diagnostics, ImportErrorKind, Result};
@@ -16,23 +17,28 @@ pub const LINES_IGNORED: &str = "the points and lines of its mesh are ignored";
 /// One use of a mesh within a collider.
 pub struct Piece<'a> {
     pub mesh: usize,
-    /// From the mesh's space to the collider's pose.
+    /// From the mesh's space to its node's.
+    pub instances: Instances,
+    /// From that node's space to the collider's pose.
     pub placement: DAffine3,
     /// The weights of the morph targets.
     pub weights: &'a [f64],
 }
 
 impl<'a> Piece<'a> {
-    /// Without `weights`, the mesh's default weights apply.
+    /// The `node` that shows the mesh, if any, gives its instances and may replace its weights.
     pub fn new(
         document: &'a Document,
         mesh: Index,
         placement: DAffine3,
-        weights: Option<&'a [f64]>,
+        node: Option<&'a document::Node>,
         user: &Node,
     ) -> Result<Self> {
         let mesh = mesh.within(&document.meshes, "mesh", user)?;
-        Ok(Self { mesh, placement, weights: weights.unwrap_or(&document.meshes[mesh].weights) })
+        let instances = node.map(document::Node::instances).unwrap_or_default();
+        let weights = node.and_then(|node| node.weights.as_deref());
+        let weights = weights.unwrap_or(&document.meshes[mesh].weights);
+        Ok(Self { mesh, instances, placement, weights })
     }
 }
 
@@ -44,9 +50,9 @@ pub fn pieces<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Piece<'a>>> {
     let (mut pieces, mut pending) = (Vec::new(), Vec::new());
-    let mut add = |mesh: Index, below: &Transform, weights: Option<&'a [f64]>| {
+    let mut add = |mesh: Index, below: &Transform, node: Option<&'a document::Node>| {
         let placement = user.transform.placement_of(below);
-        pieces.push(Piece::new(document, mesh, placement, weights, &user.label)?);
+        pieces.push(Piece::new(document, mesh, placement, node, &user.label)?);
         Result::<()>::Ok(())
     };
     if let Some(mesh) = geometry.mesh {
@@ -66,7 +72,7 @@ pub fn pieces<'a>(
     while let Some((index, transform)) = pending.pop() {
         let node = &document.nodes[index];
         if let Some(mesh) = node.mesh {
-            add(mesh, &transform, node.weights.as_deref())?;
+            add(mesh, &transform, Some(node))?;
             warn_of_ignored(node, &user.label, diagnostics);
         }
         for child in node.children.iter().rev().map(|child| child.get()) {
@@ -82,19 +88,24 @@ pub fn warn_of_ignored(node: &document::Node, user: &Node, diagnostics: &mut Dia
     if node.skin.is_some() {
         diagnostics.warn(user, "its mesh is taken without its skin");
     }
-    if node.extensions.instancing.is_some() {
-        diagnostics.warn(user, "its mesh is taken once, without its instances");
-    }
 }
 
 /// Checks from the stated counts, before any data is read, that one shape could hold `meshes`.
-pub fn check_size(document: &Document, meshes: impl Iterator<Item = usize>) -> Result<()> {
+pub fn check_size(
+    document: &Document,
+    meshes: impl Iterator<Item = (usize, Instances)>,
+) -> Result<()> {
     let (mut vertices, mut triangles) = (0_usize, 0_usize);
-    for primitive in meshes.flat_map(|mesh| &document.meshes[mesh].primitives) {
-        let [more_vertices, more_triangles] = stated_size(document, primitive);
-        vertices = vertices.saturating_add(more_vertices);
-        triangles = triangles.saturating_add(more_triangles);
-        Soup::default().check_room(vertices, triangles)?;
+    for (mesh, instances) in meshes {
+        // A mesh is read even if it has no instances.
+        let copies = instances.count(document).max(1);
+        for primitive in &document.meshes[mesh].primitives {
+            let [more_vertices, more_triangles] =
+                stated_size(document, primitive).map(|count| count.saturating_mul(copies));
+            vertices = vertices.saturating_add(more_vertices);
+            triangles = triangles.saturating_add(more_triangles);
+            Soup::default().check_room(vertices, triangles)?;
+        }
     }
     Ok(())
 }
@@ -158,15 +169,42 @@ pub struct Gathered {
 
 impl Gathered {
     pub fn new(data: &Data<'_>, pieces: &[Piece<'_>]) -> Result<Self> {
-        check_size(data.document, pieces.iter().map(|piece| piece.mesh))?;
+        check_size(data.document, pieces.iter().map(|piece| (piece.mesh, piece.instances)))?;
         let mut gathered = Self::default();
         for piece in pieces {
+            let mut mesh = Unplaced::default();
             for primitive in &data.document.meshes[piece.mesh].primitives {
                 let Some(positions) = primitive.attributes.position else { continue };
-                gathered.add(data, piece, primitive, positions)?;
+                mesh.add(data, piece, primitive, positions)?;
+            }
+            gathered.had_lines |= mesh.had_lines;
+            // The size check bounds the instances only of a mesh that has vertices.
+            if mesh.points.is_empty() {
+                continue;
+            }
+            for instance in piece.instances.transforms(data)? {
+                gathered.soup.append(mesh.placed(piece.placement * instance))?;
             }
         }
         Ok(gathered)
+    }
+}
+
+/// The triangles of a mesh, in its own space.
+#[derive(Default)]
+struct Unplaced {
+    points: Vec<[f64; 3]>,
+    triangles: Vec<[u32; 3]>,
+    had_lines: bool,
+}
+
+impl Unplaced {
+    fn placed(&self, placement: DAffine3) -> Soup {
+        let place = |&point| placement.transform_point3(DVec3::from(point)).as_vec3();
+        Soup {
+            vertices: self.points.iter().map(place).collect(),
+            triangles: self.triangles.clone(),
+        }
     }
 
     fn add(
@@ -195,20 +233,18 @@ impl Gathered {
         if let Some(index) = indices.iter().find(|&&index| !is_vertex(index)) {
             return refuse(&format!("has the index {index}, but {count} vertices"));
         }
-        let Self { soup, had_lines } = self;
-        let order =
-            Vec::from_iter(indices.iter().map(|&at| soup.vertices.len() as u32 + at as u32));
+        let Self { triangles, had_lines, .. } = self;
+        let order = Vec::from_iter(indices.iter().map(|&at| self.points.len() as u32 + at as u32));
         match mode {
             0..=3 => *had_lines = true,
             4 if order.len() % 3 != 0 => return refuse("has corners that make no whole triangle"),
-            4 => soup.triangles.extend(order.as_chunks::<3>().0),
+            4 => triangles.extend(order.as_chunks::<3>().0),
             // A strip, and a fan. Winding does not matter to a collider.
-            5 => soup.triangles.extend(order.windows(3).map(|at| [at[0], at[1], at[2]])),
-            6 => soup.triangles.extend(order.windows(3).map(|at| [order[0], at[1], at[2]])),
+            5 => triangles.extend(order.windows(3).map(|at| [at[0], at[1], at[2]])),
+            6 => triangles.extend(order.windows(3).map(|at| [order[0], at[1], at[2]])),
             mode => return refuse(&format!("has the unknown mode {mode}")),
         }
-        let place = |point| piece.placement.transform_point3(DVec3::from(point)).as_vec3();
-        soup.vertices.extend(points.into_iter().map(place));
+        self.points.extend(points);
         Ok(())
     }
 }

@@ -11,12 +11,11 @@ pub fn gather(data: &Data<'_>, diagnostics: &mut Diagnostics) -> Result<Soup> {
     let document = data.document;
     let mut whole = Soup::default();
     let shown = hierarchy::mesh_nodes(document, diagnostics)?;
-    let meshes = shown.iter().map(|it| it.mesh.get()).filter(|&it| it < document.meshes.len());
-    triangles::check_size(document, meshes)?;
+    let meshes = shown.iter().map(|it| (it.mesh.get(), document.nodes[it.label.index].instances()));
+    triangles::check_size(document, meshes.filter(|&(mesh, _)| mesh < document.meshes.len()))?;
     for MeshNode { label, mesh, transform } in shown {
         let node = &document.nodes[label.index];
-        let piece =
-            Piece::new(document, mesh, transform.affine(), node.weights.as_deref(), &label)?;
+        let piece = Piece::new(document, mesh, transform.affine(), Some(node), &label)?;
         if let Some(decoder) = triangles::missing_decoder(document, &piece) {
             diagnostics.unsupported(&label, decoder);
             continue;

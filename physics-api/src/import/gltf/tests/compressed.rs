@@ -144,7 +144,7 @@ fn broken_meshopt_data_is_named_with_the_cause() {
         (0, "count", json!(1e8), "buffer view 0 has too little meshopt data"),
         (0, "byteStride", json!(6), "4 ATTRIBUTES of 6 bytes"),
         (0, "byteStride", json!(260), "of 260 bytes"),
-        (0, "filter", json!("QUATERNION"), "the filter QUATERNION"),
+        (0, "filter", json!("OCTAHEDRAL"), "the filter OCTAHEDRAL"),
         (0, "byteLength", json!(70), "buffer view 0 has broken meshopt data"),
         (1, "count", json!(11), "11 TRIANGLES"),
         (1, "byteOffset", json!(99), "buffer view 1 runs past the end"),

@@ -4,6 +4,7 @@ mod adding;
 mod broken;
 mod compressed;
 mod files;
+mod instancing;
 mod joints;
 mod meshes;
 mod omi;

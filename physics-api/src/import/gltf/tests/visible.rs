@@ -43,8 +43,7 @@ fn options_apply_only_without_physics_data() {
 fn what_is_ignored_is_told_by_its_node() {
     let scene = read(&model([
         json!({"mesh": 0, "skin": 0}),
-        json!({"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {}}}),
         json!({"mesh": 0, "extensions": {"MSFT_rigid_bodies": {}}}),
     ]));
-    assert_warns(&scene, &[("node 0", "skin"), ("node 1", "instances"), ("node 2", "MSFT")]);
+    assert_warns(&scene, &[("node 0", "skin"), ("node 1", "MSFT")]);
 }
