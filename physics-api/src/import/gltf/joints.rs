@@ -139,6 +139,9 @@ impl Reader<'_> {
             }
             limits.lower = limits.lower.max(earlier.lower);
             limits.upper = limits.upper.min(earlier.upper);
+            if limits.lower > limits.upper {
+                return self.warn("of two limits on one axis that do not overlap, one is ignored");
+            }
         }
         self.freedoms[axis].limits = Some(limits);
     }

@@ -119,6 +119,19 @@ fn a_limit_whose_min_is_above_its_max_frees_its_axes() {
 }
 
 #[test]
+fn of_two_limits_that_do_not_overlap_the_first_holds() {
+    for (kind, axes) in
+        [("linearAxes", &[1][..]), ("angularAxes", &[1]), ("linearAxes", &[0, 1, 2])]
+    {
+        let limits =
+            [[1.0, 1.5], [0.2, 0.5]].map(|[min, max]| json!({kind: axes, "min": min, "max": max}));
+        let scene = read(&hanging(json!({"limits": limits})));
+        assert_eq!(scene.joints, read(&hanging(json!({"limits": [limits[0]]}))).joints);
+        assert_warns(&scene, &[("node 1 \"Hook\"", "do not overlap")]);
+    }
+}
+
+#[test]
 fn a_broken_joint_is_refused_by_its_node() {
     let limited = |limit| hanging(json!({"limits": [limit]})).to_string();
     assert_refused(limited(lock("linearAxes", &[3])), "\"Hook\": its joint names an axis other");
