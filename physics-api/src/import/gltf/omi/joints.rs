@@ -49,7 +49,7 @@ pub struct Joint {
 pub struct Translator {
     /// The document's own, and then one for each joint of the earlier draft.
     pub descriptions: Vec<Description>,
-    /// For each of the document's own, how it is read otherwise than the specification says.
+    /// The warnings for each of the document's own.
     warnings: Vec<Vec<&'static str>>,
     constraints: Vec<Limit>,
     is_from_godot: bool,
@@ -122,7 +122,21 @@ fn adapt(description: &mut Description, is_from_godot: bool) -> Vec<&'static str
         drive.max_force.take_if(|force| *force < 0.0);
         drive.stiffness = drive.position_target.and(drive.stiffness);
     }
-    if is_from_godot { undo_godot(description) } else { Vec::new() }
+    if is_from_godot {
+        return undo_godot(description);
+    }
+    // A tool that rewrites a file from Godot replaces its generator.
+    let warning = "its joint is slack, as a locked axis has a stiffness of 16 or less. If that is \
+                   Godot's softness, remove it, or start the file's generator with \"Godot\"";
+    Vec::from_iter(description.limits.iter().any(is_slack_lock).then_some(warning))
+}
+
+/// Whether `limit` locks its axes, with a stiffness that may be Godot's softness.
+fn is_slack_lock(limit: &Limit) -> bool {
+    // A limit on several axes is on a distance or an angle, which is never negative.
+    let has_several = limit.linear_axes.len() > 1 || limit.angular_axes.len() > 1;
+    let min = limit.min.or(has_several.then_some(0.0));
+    min.is_some() && min == limit.max && limit.stiffness.is_some_and(|it| it <= MAX_SOFTNESS)
 }
 
 /// Recovers the joint that Godot had, where the add-on writes it otherwise than specified.

@@ -121,6 +121,18 @@ fn the_joints_of_godot_are_hard_and_its_motors_turn() {
 }
 
 #[test]
+fn a_lock_as_soft_as_those_of_godot_is_told_in_a_file_from_another_tool() {
+    let mut rewritten = godot_hinge();
+    rewritten["asset"]["generator"] = json!("glTF-Transform v4");
+    let pin = |stiffness: f32| json!({"linearAxes": [0, 1, 2], "max": 0, "stiffness": stiffness});
+    for document in [rewritten, constrained(&[pin(0.3)]), described(json!({"limits": [pin(16.0)]}))]
+    {
+        assert_warns(&read(&document), &[("node 1 \"Hook\"", "its joint is slack")]);
+    }
+    assert_warns(&read(&constrained(&[pin(1000.0)])), &[]);
+}
+
+#[test]
 fn a_hinge_from_godot_turns_at_its_motors_speed_on_every_engine() {
     use crate::{AnyWorld, Body, World, WorldDef};
     for backend in AnyWorld::BACKENDS {
