@@ -11,7 +11,12 @@ pub struct Diagnostics {
 impl Diagnostics {
     /// Notes that something was ignored or approximated.
     pub fn warn(&mut self, node: &Node, message: impl Into<String>) {
-        self.warnings.push(Warning { node: node.clone(), message: message.into() });
+        self.warnings.push(Warning { node: Some(node.clone()), message: message.into() });
+    }
+
+    /// Likewise for something that belongs to no node.
+    pub fn warn_of_file(&mut self, message: impl Into<String>) {
+        self.warnings.push(Warning { node: None, message: message.into() });
     }
 
     /// Notes that `node` needs `what`, which this version does not support.
@@ -34,7 +39,7 @@ impl Diagnostics {
     /// The sorted warnings, unless the file needs something unsupported.
     pub fn finish(mut self) -> Result<Vec<Warning>, ImportErrorKind> {
         self.check_complete()?;
-        self.warnings.sort_by_key(|warning| warning.node.index);
+        self.warnings.sort_by_key(Warning::node_index);
         self.warnings.dedup();
         Ok(self.warnings)
     }

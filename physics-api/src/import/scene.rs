@@ -92,14 +92,24 @@ impl fmt::Display for Node {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Warning {
-    /// The node that the warning is about.
-    pub node: Node,
+    /// The node that the warning is about, or `None` if it is about the whole file.
+    pub node: Option<Node>,
     /// What the file asked for, and what was done.
     pub message: String,
 }
 
+impl Warning {
+    /// Its sort key: those about the whole file come first.
+    pub(super) fn node_index(&self) -> Option<usize> {
+        self.node.as_ref().map(|node| node.index)
+    }
+}
+
 impl fmt::Display for Warning {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: {}", self.node, self.message)
+        if let Some(node) = &self.node {
+            write!(formatter, "{node}: ")?;
+        }
+        formatter.write_str(&self.message)
     }
 }

@@ -68,9 +68,8 @@ fn physical_scene(
     let systems = filters::systems(data.document)?;
     let bodies = bodies::build(data, &nodes, &systems, &mut diagnostics)?;
     let joints = joints::build(data.document, &nodes, &bodies, &mut diagnostics)?;
-    if let Some(first) = bodies.first().filter(|_| options != ImportOptions::default()) {
-        diagnostics
-            .warn(&first.node, "the file has physics data, so the import options are ignored");
+    if !bodies.is_empty() && options != ImportOptions::default() {
+        diagnostics.warn_of_file("the file has physics data, so the import options are ignored");
     }
     let warnings = diagnostics.finish()?;
     if bodies.is_empty() {

@@ -37,7 +37,7 @@ impl ExtensionNames {
         serde_json::from_str(json).unwrap_or_default()
     }
 
-    /// Warns each node that has such an extension, and the first body of those that no node has.
+    /// Warns each node that has such an extension, and the file of those that no node has.
     pub fn warn_of_unread(&self, document: &Document, reads_omi: bool, scene: &mut Scene) {
         let mut unplaced = self.unread(reads_omi);
         let warning =
@@ -45,13 +45,11 @@ impl ExtensionNames {
         for (index, node) in self.nodes.iter().enumerate().take(document.nodes.len()) {
             for name in node.extensions.keys().filter(|name| is_unread(name, reads_omi)) {
                 unplaced.remove(name);
-                scene.warnings.push(warning(document.label(index), name));
+                scene.warnings.push(warning(Some(document.label(index)), name));
             }
         }
-        if let Some(first) = scene.bodies.first() {
-            scene.warnings.extend(unplaced.into_iter().map(|it| warning(first.node.clone(), it)));
-        }
-        scene.warnings.sort_by_key(|warning| warning.node.index);
+        scene.warnings.extend(unplaced.into_iter().map(|name| warning(None, name)));
+        scene.warnings.sort_by_key(Warning::node_index);
     }
 
     /// Adds such extensions to the reason why a file is refused, as they may be its cause.

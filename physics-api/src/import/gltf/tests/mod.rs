@@ -89,13 +89,17 @@ fn assert_near(found: Vec3, expected: [f32; 3]) {
     assert!(found.abs_diff_eq(expected.into(), 1e-5), "{found} is not {expected:?}");
 }
 
-/// Each warning starts with its node and has its words.
+/// Each warning starts with its node, or has none if that is empty, and has its words.
 #[track_caller]
 fn assert_warns(scene: &Scene, expected: &[(&str, &str)]) {
     let warnings: Vec<_> = scene.warnings.iter().map(ToString::to_string).collect();
     assert_eq!(warnings.len(), expected.len(), "{warnings:?}");
     for (warning, (node, words)) in warnings.iter().zip(expected) {
-        assert!(warning.starts_with(&format!("{node}: ")) && warning.contains(words), "{warning}");
+        let is_placed = match *node {
+            "" => !warning.starts_with("node "),
+            node => warning.starts_with(&format!("{node}: ")),
+        };
+        assert!(is_placed && warning.contains(words), "{warning}");
     }
 }
 

@@ -21,7 +21,7 @@ fn a_file_that_loads_warns_of_them_and_of_no_other_extension() {
     let mut document = document([solid(json!({}), BOX), json!({"extensions": extensions})]);
     document["extensionsUsed"] =
         json!(["ACME_Physics", "OMI_vehicle_wheel", "KHR_implicit_shapes"]);
-    assert_warns(&read(&document), &[("node 0", "ACME_Physics"), ("node 1", "OMI_vehicle_wheel")]);
+    assert_warns(&read(&document), &[("", "ACME_Physics"), ("node 1", "OMI_vehicle_wheel")]);
 }
 
 #[test]

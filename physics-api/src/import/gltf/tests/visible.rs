@@ -36,7 +36,7 @@ fn options_apply_only_without_physics_data() {
 
     let scene = read_with(&plain(), options);
     assert_eq!(scene.bodies, read(&plain()).bodies);
-    assert_warns(&scene, &[("node 0", "options are ignored")]);
+    assert_warns(&scene, &[("", "options are ignored")]);
 }
 
 #[test]
