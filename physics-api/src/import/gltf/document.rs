@@ -17,6 +17,8 @@ pub fn parse(json: &str) -> Result<Document> {
     let document: Document = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
         if error.inner().is_eof() {
             ImportErrorKind::invalid(format_args!("it is cut short: {}", error.inner()))
+        } else if let Some(problem) = other_json(json) {
+            ImportErrorKind::invalid(problem)
         } else {
             ImportErrorKind::invalid(error)
         }
@@ -29,6 +31,22 @@ pub fn parse(json: &str) -> Result<Document> {
         )));
     }
     Ok(document)
+}
+
+/// What to say of JSON that has no `asset`, and so is not glTF at all.
+fn other_json(json: &str) -> Option<&'static str> {
+    #[derive(Deserialize)]
+    struct Header {
+        asset: Option<IgnoredAny>,
+        #[serde(default)]
+        format: serde_json::Value,
+    }
+    let Header { asset, format } = serde_json::from_str(json).ok()?;
+    asset.is_none().then_some(if format == "physics-api save" {
+        "it is a save file, not a scene"
+    } else {
+        r#"it is neither glTF, which has "asset", nor a save file, which has "format": "physics-api save""#
+    })
 }
 
 /// An index into one of the document's lists, or a count. glTF lets it be written as `1.0` or

@@ -50,7 +50,10 @@ fn other_files_are_told_apart() {
     assert_refused(b"\x89PNG\r\n", "neither glTF");
     assert_refused("version https://git-lfs.github.com/spec/v1\n", "Git LFS");
     assert_refused(b"{\n\"name\": \"F\xFBt\"}", "line 2 is not UTF-8");
-    assert_refused("{}", "missing field `asset`");
+    for json in ["{}", r#"{"version": 2, "world": {}}"#, r#"{"format": 1, "nodes": 1}"#] {
+        assert_refused(json, r#"has "asset", nor a save file, which has "format""#);
+    }
+    assert_refused(r#"{"format": "physics-api save"}"#, "it is a save file, not a scene");
     assert_refused(r#"{"asset": {"version": "1.0"}}"#, "version \"1.0\"");
     assert_refused(sample().to_string() + "}", "trailing characters");
 }
