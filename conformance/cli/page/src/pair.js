@@ -30,7 +30,7 @@ export function pairView(findings, threshold, seek) {
     ...incidents.slice(0, LISTED).map(({ time, text }) => html("p", { class: "notice deviation" },
       button(`At ${seconds(time)}`, () => seek(time), { class: "link" }), html("span", {}, `, ${text}`))),
     Math.max(parted.length, incidents.length) > LISTED && html("p", { class: "quiet" }, "--json lists the rest."),
-    linePlot("Greatest distance (m), with the threshold dashed", [{ color: colorOf(backends[1]), points }, limit]));
+    linePlot("Greatest distance less travel allowance (m), threshold dashed", [{ color: colorOf(backends[1]), points }, limit]));
 }
 
 /**

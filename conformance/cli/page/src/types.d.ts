@@ -57,9 +57,11 @@ interface ComparePage {
   steps: number;
   dt: number;
   threshold: Gap;
+  /** The fraction of a body's travel that is added to the threshold. */
+  travel_allowance: number;
   pairs: Pair[];
   differs: boolean[];
-  /** For each pair and each step from 0, the time and the greatest distance. */
+  /** For each pair and each step from 0, the time and the greatest distance, less the allowance for travel. */
   distances: [number, number][][];
   /** A packed `StoredFilm` for each engine. */
   films: string;

@@ -14,8 +14,8 @@ const cube = (name, translation, motion) =>
 const heap = (name) => Array.from({ length: 8 }, (_, level) =>
   cube(`${name} ${level}`, [0.2 * level, 1 + 1.8 * level, 0.1 * level], { angularVelocity: [3, level, 1] }));
 
-/** In 5 s of flight, Rapier's integrator gains 10 cm: see `ordeals/free_fall`. */
-const THROWN = ["Crate", "Lid"].map((name, level) => cube(name, [-4, 0.6 + 1.1 * level, 0], { linearVelocity: [0, 30, 0] }));
+/** On Rapier, the crate sinks 10 cm into the cube under it: see `ordeals/crushing_load`. */
+const CRUSHED = [cube("Base", [-12, 0.5, 0], { mass: 1 }), cube("Crate", [-12, 1.5, 0], { mass: 300 })];
 
 /** Compares `bodies` on a floor, and writes the report `report`. Returns the pairs of its JSON. */
 function compare(report, bodies, file = `${report}.gltf`) {
@@ -31,7 +31,7 @@ function compare(report, bodies, file = `${report}.gltf`) {
   return JSON.parse(readFileSync(join(PAGES, `${report}.json`))).pairs;
 }
 
-const differing = compare("differing", [...heap("A tumbling crate with a long name"), ...THROWN]);
+const differing = compare("differing", [...heap("A tumbling crate with a long name"), ...CRUSHED]);
 const verdicts = (page, where) => page.locator(`${where} strong`).allTextContents();
 
 async function clock(page) {
@@ -41,7 +41,7 @@ async function clock(page) {
 
 test("a user's names stay text", async (context) => {
   const [name, file] = [`</script><img src=x onerror="console.log(1)"><!-- & "é"`, "<b>crates & co.gltf"];
-  compare("names", [...heap(name), ...THROWN.map((node) => ({ ...node, name }))], file);
+  compare("names", [...heap(name), ...CRUSHED.map((node) => ({ ...node, name }))], file);
   const page = await open(context, "names", "", PHONE);
   assert.equal(await page.locator("header p").first().textContent(), `${file}, for 5.00 s`);
   await page.locator("h1 button").click();

@@ -16,7 +16,7 @@ use physics_conformance::{DT, Engine};
 use serde::Serialize;
 
 use self::runs::Runs;
-use self::track::{Moment, Track};
+use self::track::{Moment, TRAVEL_ALLOWANCE, Track};
 use crate::arguments::{self, CompareOptions};
 use crate::failure::Failure;
 use crate::output::{self, Destination};
@@ -31,6 +31,7 @@ struct Comparison {
     /// The length of a step. For a recording it is the mean.
     dt: f32,
     threshold: Gap,
+    travel_allowance: f32,
     pairs: Vec<Pair>,
     #[serde(skip)]
     films: Vec<Film>,
@@ -44,7 +45,8 @@ struct Pair {
     /// The first of each kind between the same bodies, earliest first.
     events: Vec<Event>,
     refusals: Vec<Refusal>,
-    /// At each step, the time and the greatest distance between a body on the one and on the other.
+    /// At each step, the time and the greatest distance between a body on the one and on the other,
+    /// less the allowance for its travel.
     #[serde(skip)]
     distances: Vec<[f32; 2]>,
 }
@@ -130,9 +132,9 @@ fn compare(
                 let id = body.id();
                 let track =
                     tracks.entry(id).or_insert_with(|| Track::new(id.index(), &one.name(id)));
-                let gap = Gap::between(body.pose(), other.world.body(id)?.pose());
-                track.record(Moment { step, time: one.time as f32 }, gap);
-                greatest = greatest.max(gap.distance);
+                let poses = [body.pose(), other.world.body(id)?.pose()];
+                let excess = track.record(Moment { step, time: one.time as f32 }, poses);
+                greatest = greatest.max(excess.distance);
             }
             distances.push([one.time as f32, greatest]);
         }
@@ -150,6 +152,7 @@ fn compare(
         steps,
         dt: if steps > 0 { (runs[0].playback.time / f64::from(steps)) as f32 } else { DT },
         threshold: THRESHOLD,
+        travel_allowance: TRAVEL_ALLOWANCE,
         pairs: tracks.into_iter().map(judge).collect(),
         films: cameras.into_iter().zip(&runs).map(finish).collect(),
     })

@@ -11,13 +11,14 @@ const LISTED: usize = 20;
 const FIRST: usize = 5;
 
 pub fn render(comparison: &Comparison) -> String {
-    let Comparison { file, steps, dt, threshold, pairs, .. } = comparison;
+    let Comparison { file, steps, dt, threshold, travel_allowance, pairs, .. } = comparison;
     let (seconds, distance, angle) = (*steps as f32 * dt, threshold.distance, threshold.angle);
     let rule = format!(
         "{steps} steps, {seconds:.2} s. A body parts ways when two backends have it more than \
-         {distance} m or {:.0}° apart. That is put down to chaos if a minute nudge parts it \
-         about as far on one backend.",
-        angle.to_degrees()
+         {:.0}° apart, or {distance} m plus {:.0}% of its travel. That is put down to chaos if a \
+         minute nudge parts it about as far on one backend.",
+        angle.to_degrees(),
+        100.0 * travel_allowance
     );
     if pairs.iter().all(|pair| pair.bodies.is_empty() && !pair.differs()) {
         let hint = "It has no moving bodies, so there is nothing to compare. A model without \

@@ -16,6 +16,13 @@ fn heap() -> Value {
     scene([floor(), resting].into_iter().chain(falling))
 }
 
+/// A cube of 1 kg under one of this `mass`.
+#[cfg(all(feature = "native", feature = "rapier"))]
+fn crushed(mass: f32) -> Value {
+    let cube = |y, mass| body(json!({"translation": [0, y, 0]}), CUBE, json!({"mass": mass}));
+    scene([floor(), cube(0.5, 1.0), cube(1.5, mass)])
+}
+
 #[test]
 fn a_backend_does_not_part_from_itself() {
     let folder = Folder::with(&heap());
@@ -43,8 +50,11 @@ fn what_it_reports_is_what_simulate_shows() {
     for track in tracks {
         let own = || one.iter().zip(&other).filter(|(row, _)| row.body == track["body"]);
         let distance = |(one, other): (&Row, &Row)| one.position.distance(other.position);
+        let (mut before, mut travel) = (own().next().unwrap(), 0.0);
         let parted = own().find(|&(one, other)| {
-            distance((one, other)) > 0.05
+            travel += distance((one, before.0)).min(distance((other, before.1)));
+            before = (one, other);
+            distance((one, other)) > 0.05 + 0.01 * travel
                 || one.rotation.angle_between(other.rotation) > 5_f32.to_radians()
         });
         assert_eq!(track["parted"]["step"].as_u64(), parted.map(|(row, _)| row.step), "{track}");
@@ -66,14 +76,18 @@ fn a_flag_fails_on_a_difference_but_not_on_chaos() {
     let text = Folder::with(&heap()).output(&strict);
     assert!(text.contains("moving bodies part ways") && text.contains("Nothing differs"), "{text}");
 
-    // In 5 s of free fall, Rapier's integrator gains 10 cm: see `ordeals/free_fall`.
-    let folder = Folder::with(&scene([body(json!({}), BALL, json!({}))]));
+    // In a fall of 120 m, Rapier's integrator gains 10 cm: see `ordeals/free_fall`.
+    let text = Folder::with(&scene([body(json!({}), BALL, json!({}))])).output(&strict);
+    assert!(text.contains("no body parts ways"), "{text}");
+
+    // Rapier's contacts give under a load: see `ordeals/crushing_load`.
+    let folder = Folder::with(&crushed(300.0));
     let run = folder.run(&strict);
     assert!(
         run.status == Some(1) && run.err.contains("beyond chaos: native and rapier"),
         "{run:?}"
     );
-    assert_eq!(folder.json("gaps.json")["pairs"][0]["bodies"][0]["beyond_spread"], true);
+    assert_eq!(folder.json("gaps.json")["pairs"][0]["bodies"][1]["beyond_spread"], true);
     assert_eq!(run.out, folder.output(&pair));
 }
 
