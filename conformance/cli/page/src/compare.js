@@ -13,7 +13,7 @@ export async function comparePage(page) {
   const names = new Map(page.pairs.flatMap(({ bodies }) => bodies).map(({ body, name }) => [body, name]));
   const { element, seek } = replay([{ name: file, films: await unpack(page.films) }], backends, { names, changed: markRows });
   const rule = `A body parts ways beyond ${gapText(threshold)}, after an allowance of ${Math.round(100 * page.travel_allowance)}% of its travel. `
-    + "That is put down to chaos if a minute nudge parts it about as far on one engine.";
+    + "That is put down to chaos if a minute nudge parts it about as far on one engine, unless two or more others are steady and agree.";
   const isEmpty = pairs.every(({ moving, differs }) => !moving && !differs);
   document.body.append(
     html("header", {}, html("div", {},

@@ -11,7 +11,7 @@ mod track;
 use std::collections::{BTreeMap, BTreeSet};
 
 use physics_api::prelude::*;
-use physics_conformance::chaos::{Gap, THRESHOLD};
+use physics_conformance::chaos::{Gap, Spread, THRESHOLD};
 use physics_conformance::{DT, Engine};
 use serde::Serialize;
 
@@ -48,6 +48,14 @@ struct Pair {
     /// At each step, the time and the greatest distance between a body on the one and on the other,
     /// less the allowance for its travel.
     #[serde(skip)]
+    distances: Vec<[f32; 2]>,
+}
+
+/// The gaps between two of the runs, before they are judged.
+struct Gaps {
+    /// The indices of the two runs.
+    places: [usize; 2],
+    tracks: BTreeMap<BodyId, Track>,
     distances: Vec<[f32; 2]>,
 }
 
@@ -111,7 +119,11 @@ fn compare(
     let runs = engines.iter().map(|engine| Runs::new(source, engine));
     let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
     let places = (0..runs.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
-    let mut tracks = Vec::from_iter(places.map(|places| (places, BTreeMap::new(), Vec::new())));
+    let mut gaps = Vec::from_iter(places.map(|places| Gaps {
+        places,
+        tracks: BTreeMap::new(),
+        distances: Vec::new(),
+    }));
     let mut cameras =
         Vec::from_iter(runs.iter().filter(|_| filmed).map(|_| Camera::new(page::POSES)));
 
@@ -125,7 +137,7 @@ fn compare(
         for (camera, Runs { playback, .. }) in cameras.iter_mut().zip(&runs) {
             camera.capture(&playback.world, playback.time);
         }
-        for (places, tracks, distances) in &mut tracks {
+        for Gaps { places, tracks, distances } in &mut gaps {
             let [one, other] = places.map(|place| &runs[place].playback);
             let mut greatest = 0.0_f32;
             for body in one.moving_bodies() {
@@ -140,10 +152,8 @@ fn compare(
         }
         progress.set_position(step.into());
     }
-    let judge = |(places, tracks, distances): ([usize; 2], _, _)| Pair {
-        distances,
-        ..Pair::new(places.map(|it| &runs[it]), tracks, steps)
-    };
+    let spreads = Vec::from_iter(gaps.iter().map(|pair| pair.spreads(&runs, &gaps)));
+    let judge = |(gaps, spreads)| Pair::new(&runs, gaps, &spreads, steps);
     let finish =
         |(camera, run): (Camera, &Runs)| camera.finish(&run.playback.world, run.playback.time);
     Ok(Comparison {
@@ -153,14 +163,44 @@ fn compare(
         dt: if steps > 0 { (runs[0].playback.time / f64::from(steps)) as f32 } else { DT },
         threshold: THRESHOLD,
         travel_allowance: TRAVEL_ALLOWANCE,
-        pairs: tracks.into_iter().map(judge).collect(),
+        pairs: gaps.into_iter().zip(spreads).map(judge).collect(),
         films: cameras.into_iter().zip(&runs).map(finish).collect(),
     })
 }
 
+impl Gaps {
+    fn parts(&self, body: &BodyId) -> bool {
+        self.tracks.get(body).is_some_and(|track| track.parted.is_some())
+    }
+
+    /// The spread that may explain each body's gap. An engine's own chaos does not count if all the
+    /// others are steady and agree. That takes two others, as one may be steady by chance.
+    fn spreads(&self, runs: &[Runs], all: &[Self]) -> BTreeMap<BodyId, Spread> {
+        let mut spreads = runs::shared_spreads(&self.places.map(|place| &runs[place]));
+        if runs.len() < 3 {
+            return spreads;
+        }
+        let own = Vec::from_iter(runs.iter().map(|run| runs::shared_spreads(&[run])));
+        let [first, second] = self.places;
+        for (body, spread) in spreads.iter_mut().filter(|(body, _)| self.parts(body)) {
+            let on = |place: usize| own[place].get(body).copied().unwrap_or_default();
+            for [odd, other] in [[first, second], [second, first]] {
+                let mut others = (0..runs.len()).filter(|&place| place != odd);
+                let are_steady = others.all(|place| !on(place).greatest.exceeds(THRESHOLD));
+                let agree = all.iter().all(|pair| pair.places.contains(&odd) || !pair.parts(body));
+                if are_steady && agree {
+                    *spread = on(other);
+                }
+            }
+        }
+        spreads
+    }
+}
+
 impl Pair {
-    fn new(runs: [&Runs; 2], mut tracks: BTreeMap<BodyId, Track>, steps: u32) -> Self {
-        let spreads = runs::shared_spreads(runs);
+    fn new(runs: &[Runs], gaps: Gaps, spreads: &BTreeMap<BodyId, Spread>, steps: u32) -> Self {
+        let Gaps { places, mut tracks, distances } = gaps;
+        let runs = places.map(|place| &runs[place]);
         let spread = |body: &BodyId| spreads.get(body).copied().unwrap_or_default();
         tracks.iter_mut().for_each(|(body, track)| track.judge(spread(body)));
 
@@ -187,13 +227,7 @@ impl Pair {
         events.sort_by_key(|event| event.step);
         refusals.sort_by_key(|refusal| refusal.step);
         let backends = runs.map(|run| run.playback.backend());
-        Self {
-            backends,
-            bodies: tracks.into_values().collect(),
-            events,
-            refusals,
-            distances: Vec::new(),
-        }
+        Self { backends, bodies: tracks.into_values().collect(), events, refusals, distances }
     }
 
     /// Whether anything differs that chaos does not explain.

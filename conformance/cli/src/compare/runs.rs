@@ -97,9 +97,9 @@ impl Runs {
     }
 }
 
-/// Each body's spread on either backend. Bodies that have interacted, directly or through others,
+/// Each body's spread on any of `runs`. Bodies that have interacted, directly or through others,
 /// share the greatest of their spreads, since chaos passes through a whole pile.
-pub fn shared_spreads(runs: [&Runs; 2]) -> BTreeMap<BodyId, Spread> {
+pub fn shared_spreads(runs: &[&Runs]) -> BTreeMap<BodyId, Spread> {
     let mut spreads = BTreeMap::new();
     let mut neighbours = BTreeMap::<BodyId, Vec<BodyId>>::new();
     for &[one, other] in runs.iter().flat_map(|run| &run.interactions) {

@@ -16,7 +16,8 @@ pub fn render(comparison: &Comparison) -> String {
     let rule = format!(
         "{steps} steps, {seconds:.2} s. A body parts ways when two backends have it more than \
          {:.0}° apart, or {distance} m plus {:.0}% of its travel. That is put down to chaos if a \
-         minute nudge parts it about as far on one backend.",
+         minute nudge parts it about as far on one backend, unless two or more others are steady \
+         and agree.",
         angle.to_degrees(),
         100.0 * travel_allowance
     );

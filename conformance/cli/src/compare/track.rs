@@ -20,7 +20,7 @@ pub struct Track {
     pub greatest: Gap,
     /// The gap after the last step.
     pub last: Gap,
-    /// The greatest gap that a nudge grew into on either backend, for it or any body that it met.
+    /// The greatest gap that a nudge grew into on a backend whose chaos counts, for it or any body that it met.
     pub spread: Gap,
     /// Whether the gap is more than the spread explains.
     pub beyond_spread: bool,

@@ -92,6 +92,18 @@ fn a_flag_fails_on_a_difference_but_not_on_chaos() {
 }
 
 #[test]
+#[cfg(all(feature = "native", feature = "rapier", feature = "ode"))]
+fn chaos_on_one_engine_is_no_excuse_if_the_others_are_steady_and_agree() {
+    let folder = Folder::with(&crushed(1000.0));
+    let run = folder.run(&["compare", "scene.gltf", "--fail-on-difference", "--json", "gaps.json"]);
+    assert_eq!(run.status, Some(1), "{run:?}");
+    for pair in folder.json("gaps.json")["pairs"].as_array().unwrap() {
+        let has_rapier = pair["backends"].as_array().unwrap().contains(&json!("rapier"));
+        assert_eq!(pair["bodies"][0]["beyond_spread"], has_rapier, "{pair}");
+    }
+}
+
+#[test]
 fn bad_usage_is_found_before_the_run_and_costs_no_file() {
     let folder = Folder::with(&heap());
     let endless = |json| ["compare", "scene.gltf", "--steps", "4000000000", "--json", json];
