@@ -46,6 +46,19 @@ test("an engine, chosen or searched for, shows its own column with its deviation
   await page.getByText("No scenario matches").waitFor();
 });
 
+test("the list is never empty while an engine's name is typed", async (context) => {
+  const page = await open(context, "suite");
+  for (const engine of ["native", "rapier", "ode"]) {
+    for (const before of ["", "flight/ "]) {
+      await page.getByLabel("Search").fill(before);
+      for (const letter of engine) {
+        await page.keyboard.type(letter);
+        assert.notDeepEqual(await listed(page), [], await page.getByLabel("Search").inputValue());
+      }
+    }
+  }
+});
+
 test("the marks and the tiers are explained", async (context) => {
   const page = await open(context, "suite");
   await page.locator(".legend summary").getByText("≈ known deviation").click();
