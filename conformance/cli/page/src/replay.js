@@ -6,6 +6,9 @@ import { Framing } from "report/framing.js";
 import { ORBIT_HELP, Orbit } from "report/orbit.js";
 import { Stage, canvas, isResized, renderer } from "report/stage.js";
 
+const STILL = "There is nothing to play: this is the world as it was left. "
+  + "It takes no steps, or takes them through the World trait directly, where they are not filmed.";
+
 let frameRequest = 0;
 
 /**
@@ -29,6 +32,8 @@ export function replay(scenes, backends, marking) {
   const scene = select("World", scenes.map(({ name }, place) => [place, name]));
   const body = select("Marked body", [["", "No body marked"], ...names]);
   const follow = html("input", { type: "checkbox" });
+  const still = html("p", { class: "quiet" }, STILL);
+  scene.selectedIndex = Math.max(0, scenes.findIndex(({ films }) => films.some((film) => film?.times.at(-1))));
 
   let [time, isPlaying, isStale, before] = [0, !matchMedia("(prefers-reduced-motion)").matches, true, performance.now()];
   const [stage, orbit] = [new Stage(renderer), new Orbit(canvas, () => { isStale = true; })];
@@ -38,7 +43,8 @@ export function replay(scenes, backends, marking) {
     stage.renderer.forget();
     const films = scenes[Number(scene.value)].films.map((stored) => stored && new Film(stored));
     const duration = Math.max(...films.map((film) => film?.duration ?? 0));
-    [time, scrub.max, play.disabled] = [0, String(duration), !duration];
+    [time, scrub.max, still.hidden] = [0, String(duration), duration > 0];
+    for (const control of [play, scrub, clock, speed]) control.hidden = !duration;
     return { films, duration };
   };
   const frame = () => {
@@ -59,7 +65,7 @@ export function replay(scenes, backends, marking) {
     const tile = 10 ** Math.round(Math.log10(follow.checked ? size : whole.radius / 2.5));
     stage.draw(stills, spheres.map((sphere) => orbit.view(sphere)), tile,
       marked === undefined ? undefined : { body: marked, name: marking?.names.get(marked) ?? "" });
-    [scrub.value, clock.value, play.textContent] = [String(time), seconds(time), isPlaying && shown.duration ? "Pause" : "Play"];
+    [scrub.value, clock.value, play.textContent] = [String(time), seconds(time), isPlaying ? "Pause" : "Play"];
   };
   /** @param {number} now */
   const tick = (now) => {
@@ -89,7 +95,7 @@ export function replay(scenes, backends, marking) {
     event.preventDefault();
     play.click();
   };
-  const controls = html("div", { class: "row controls" }, play, scrub, clock, speed, backends.length > 1 && layout,
+  const controls = html("div", { class: "row controls" }, still, play, scrub, clock, speed, backends.length > 1 && layout,
     scenes.length > 1 && scene, names.length > 0 && body, html("label", {}, follow, " Follow"));
   controls.oninput = () => { isStale = true; };
   const zoom = html("div", { class: "zoom" },

@@ -31,6 +31,26 @@ test("the replay shows the motion, and plays", async (context) => {
   await isPlaying(page);
 });
 
+test("a world with no filmed step says so, and a world that plays opens first", async (context) => {
+  const page = await open(context, "suite");
+  const reels = await page.evaluate(async () => {
+    const { unpack } = await import("report/dom.js");
+    const reels = [];
+    for (const { name, reel } of JSON.parse(document.getElementById("data").textContent).scenarios) {
+      const films = Object.values((await unpack(reel))[0].films).filter(({ actors }) => actors.length);
+      reels.push({ name, plays: films.map(({ times }) => times.at(-1) > 0) });
+    }
+    return reels.filter(({ plays }) => plays[0] === false);
+  });
+  assert.ok(reels.length > 0);
+  for (const { name, plays } of reels) {
+    await page.evaluate((name) => { location.hash = name; }, name);
+    await page.locator("main h2").getByText(name, { exact: true }).waitFor();
+    assert.equal(await page.getByRole("button", { name: "Play" }).isVisible(), plays.includes(true), name);
+    assert.equal(await page.getByText("nothing to play").isVisible(), !plays.includes(true), name);
+  }
+});
+
 test("the pointer and the keys move the camera", async (context) => {
   const page = await open(context, "suite", "flight/free_fall");
   const { x, y } = await page.locator("canvas").boundingBox();
