@@ -8,6 +8,7 @@ import { Stage, canvas, isResized, renderer } from "report/stage.js";
 
 const STILL = "There is nothing to play: this is the world as it was left. "
   + "It takes no steps, or takes them through the World trait directly, where they are not filmed.";
+const USES_SPACE = "button, select, summary, input:not([type=range])";
 
 let frameRequest = 0;
 
@@ -90,10 +91,13 @@ export function replay(scenes, backends, marking) {
     shown = load();
     framing = frame();
   };
-  stage.element.onkeydown = (event) => {
-    if (event.key !== " ") return;
+  // Space plays wherever the focus is, unless it is on a control that uses the key or the replay is out of view.
+  document.onkeydown = (event) => {
+    if (event.key !== " " || !shown.duration || document.activeElement?.matches(USES_SPACE)) return;
+    const { top, bottom } = stage.element.getBoundingClientRect();
+    if (bottom <= 0 || top >= innerHeight) return;
     event.preventDefault();
-    play.click();
+    if (!event.repeat) play.click();
   };
   const controls = html("div", { class: "row controls" }, still, play, scrub, clock, speed, backends.length > 1 && layout,
     scenes.length > 1 && scene, names.length > 0 && body, html("label", {}, follow, " Follow"));

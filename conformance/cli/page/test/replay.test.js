@@ -85,6 +85,20 @@ test("the pointer and the keys move the camera", async (context) => {
   await isPlaying(page);
 });
 
+test("Space plays a scenario that was just opened, and still types in the search", async (context) => {
+  for (const act of [(link) => link.press("Enter"), (link) => link.click()]) {
+    const page = await open(context, "suite");
+    await act(page.locator(".matrix").getByText("flight/free_fall", { exact: true }));
+    await page.locator("main h2").getByText("flight/free_fall").waitFor();
+    const from = await page.evaluate(() => scrollY);
+    await page.keyboard.press("Space");
+    await isPlaying(page);
+    assert.equal(await page.evaluate(() => scrollY), from);
+    await page.getByLabel("Search").press("Space");
+    assert.equal(await page.getByLabel("Search").inputValue(), " ");
+  }
+});
+
 test("the wheel and a finger scroll the page over the replay", async (context) => {
   const desktop = await open(context, "suite", "flight/free_fall");
   const start = await painted(desktop);
