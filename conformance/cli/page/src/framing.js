@@ -2,7 +2,7 @@
 // the engines is a difference between the pictures.
 
 import { add, distance } from "report/maths.js";
-import { enclose, subject } from "report/subject.js";
+import { enclose, subject, withoutFallen } from "report/subject.js";
 
 /** At how many times a film's motion is sampled. */
 const SAMPLES = 49;
@@ -19,8 +19,11 @@ export class Framing {
    * @param {number} [marked] The body to look at, instead of all that moves
    */
   constructor(films, marked) {
+    const kept = withoutFallen(films);
+    /** @type {(still: Still) => number[][]} The bounds of what is framed */
+    this.subject = (still) => subject(marked === undefined ? kept(still) : still, marked);
     const paths = films.map((film) => Array.from({ length: SAMPLES }, (_, sample) =>
-      subject(film.at(film.duration * sample / (SAMPLES - 1)), marked)));
+      this.subject(film.at(film.duration * sample / (SAMPLES - 1)))));
     const medians = paths.flatMap((path) => {
       const radii = path.flatMap((bounds) => enclose(bounds)?.radius ?? []).sort((one, other) => one - other);
       return radii[radii.length >> 1] || [];
@@ -42,7 +45,7 @@ export class Framing {
    * @returns {Sphere[]}
    */
   follow(panes) {
-    const bounds = panes.map((stills) => stills.flatMap((still) => subject(still, this.marked)));
+    const bounds = panes.map((stills) => stills.flatMap(this.subject));
     const all = enclose(bounds.flat());
     if (!all) return panes.map(() => this.whole);
     const subjects = bounds.map((points) => enclose(points) ?? { ...all, radius: 0 });

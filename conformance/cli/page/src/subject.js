@@ -2,6 +2,9 @@
 
 import { add, distance, transform } from "report/maths.js";
 
+/** A body that ends this far below both the scenery and its own start has fallen off the level, in m. */
+const FALL = 10;
+
 /** @type {WeakMap<Form, number[][]>} */
 const cornersOf = new WeakMap();
 
@@ -39,8 +42,38 @@ function corners(form) {
   return all;
 }
 
+/** @type {(parts: Still["parts"]) => number[][]} */
+const points = (parts) => parts.flatMap(({ form, pose }) => corners(form).map((corner) => transform(pose, corner)));
+
 /**
- * One body that falls off the level must not take the camera with it.
+ * A body that falls off the level must not take the camera with it, unless nothing else moves.
+ * @param {import("report/film.js").Film[]} films
+ * @returns {(still: Still) => Still} Leaves out such a body, and its joints, while it is not above the scenery
+ */
+export function withoutFallen(films) {
+  const scenery = films.flatMap((film) => film.at(0).parts).filter(({ role, sensor }) => role === "fixed" && !sensor);
+  const [least, most] = bounds(points(scenery));
+  const moving = films.flatMap(({ actors }) => actors).filter(({ role }) => role !== "fixed");
+  const fallen = new Set(moving.filter(({ role, values: [, heights] }) => {
+    const last = heights[heights.length - 1];
+    return role === "dynamic" && least && last < Math.min(least[1], heights[0]) - FALL && heights.every((height) => height >= last);
+  }).map(({ body }) => body));
+  if (!fallen.size || moving.every(({ body }) => fallen.has(body))) return (still) => still;
+
+  const isEndless = scenery.some(({ form }) => form.kind === "plane");
+  /** @param {number[]} point */
+  const isAbove = ([x, y, z]) => y >= least[1] && (isEndless || (x >= least[0] && x <= most[0] && z >= least[2] && z <= most[2]));
+  return ({ parts, lines }) => ({
+    parts: parts.filter(({ body, pose }) => !fallen.has(body) || isAbove(pose)),
+    lines: ends(lines).filter(isAbove).flat(),
+  });
+}
+
+/** @param {Still["lines"]} lines */
+const ends = (lines) => Array.from({ length: lines.length / 3 }, (_, end) => lines.slice(3 * end, 3 * end + 3));
+
+/**
+ * Nor must one that is flung far from a crowd.
  * @param {Still["parts"]} parts
  */
 function withoutStrays(parts) {
@@ -59,10 +92,7 @@ function withoutStrays(parts) {
  * @param {number} [marked]
  */
 export function subject({ parts, lines }, marked) {
-  /** @type {(parts: Still["parts"]) => number[][]} */
-  const points = (parts) => parts.flatMap(({ form, pose }) => corners(form).map((corner) => transform(pose, corner)));
   if (marked !== undefined) return bounds(points(parts.filter(({ body }) => body === marked)));
   const moving = parts.filter(({ role }) => role !== "fixed");
-  const ends = Array.from({ length: lines.length / 3 }, (_, end) => lines.slice(3 * end, 3 * end + 3));
-  return bounds([...points(moving.length ? withoutStrays(moving) : parts), ...ends]);
+  return bounds([...points(moving.length ? withoutStrays(moving) : parts), ...ends(lines)]);
 }

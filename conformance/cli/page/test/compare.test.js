@@ -90,6 +90,17 @@ test("a click on a body marks it, names it and shows the time at which it parts 
   }
 });
 
+test("bodies that fall off the level do not take the camera with them, unless one is marked", async (context) => {
+  const strays = [cube("Stray", [40, 3, 0], {}), cube("Other", [0, 3, -50], {})];
+  compare("strays", [cube("Crate", [0, 2, 0], {}), ...strays]);
+  const page = await open(context, "strays");
+  for (const [time, label] of [["0", "No body marked"], ["4", "No body marked"], ["4", "Stray"]]) {
+    await page.getByLabel("Time").fill(time);
+    await page.getByLabel("Marked body").selectOption({ label });
+    for (const pane of await painted(page)) assert.ok(pane.bottom - pane.top > 30, JSON.stringify(pane));
+  }
+});
+
 test("the tables are readable at any width", async (context) => {
   const page = await open(context, "differing");
   for (const width of WIDTHS) {

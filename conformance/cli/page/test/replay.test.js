@@ -141,7 +141,7 @@ test("in every scenario, the first framing keeps each engine's subject in its pa
   const page = await open(context, "suite");
   const lost = await page.evaluate(async () => {
     const modules = await Promise.all(["dom", "film", "framing", "maths", "subject"].map((name) => import(`report/${name}.js`)));
-    const { unpack, Film, Framing, distance, enclose, subject } = Object.assign({}, ...modules);
+    const { unpack, Film, Framing, distance, enclose } = Object.assign({}, ...modules);
     const lost = new Set();
     for (const { name, reel } of JSON.parse(document.getElementById("data").textContent).scenarios) {
       const takes = await unpack(reel);
@@ -152,7 +152,7 @@ test("in every scenario, the first framing keeps each engine's subject in its pa
           const stills = films.map((film) => film.at(share * film.duration));
           const views = framing.roams ? framing.follow(stills.map((still) => [still])) : stills.map(() => framing.whole);
           stills.forEach((still, place) => {
-            const own = enclose(subject(still));
+            const own = enclose(framing.subject(still));
             if (own && !(distance(own.center, views[place].center) < views[place].radius)) lost.add(name);
           });
         }
