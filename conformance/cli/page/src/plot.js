@@ -69,7 +69,7 @@ function curves(series, width) {
  * @param {string[]} backends
  */
 export function tolerancePlot(checks, backends) {
-  const [middle, reach, height] = [52, 26, 20];
+  const [middle, reach, height] = [42, 20, 20];
   const dots = checks.map((check, place) => {
     if (!check) return null;
     const error = (check.measured ?? Infinity) - check.expected;

@@ -67,6 +67,12 @@ function curves(takes, backends) {
   return html("div", { class: "stack" }, all.length > 1 && html("div", {}, choice), plots);
 }
 
+/** @param {string} text In a narrow column, it breaks before its tolerance rather than before its unit */
+function expectedValue(text) {
+  const [value, tolerance] = text.split(/(?=±)/);
+  return html("span", {}, value, tolerance && html("span", { class: "tolerance" }, tolerance));
+}
+
 /**
  * An expected value may depend on the run, as a force does on where a body has settled. Then each engine has its own.
  * @param {Scenario["runs"]} runs
@@ -80,9 +86,9 @@ function checks(runs, backends) {
     const isShared = expected.length === 1;
     const cells = own.map((check) => (check
       ? html("span", { class: check.outcome === "pass" ? "" : check.outcome },
-        check.shown[1], !isShared && html("small", { class: "quiet" }, `expected ${check.shown[0]}`))
+        check.shown[1], !isShared && html("small", { class: "quiet" }, "expected ", expectedValue(check.shown[0])))
       : "–"));
-    return [name, isShared ? expected[0] : html("span", { class: "quiet" }, "by engine"), ...cells, tolerancePlot(own, backends)];
+    return [name, isShared ? expectedValue(expected[0]) : html("span", { class: "quiet" }, "by engine"), ...cells, tolerancePlot(own, backends)];
   });
   return rows.length > 0 && table(["Check", "Expected", ...backends.map(engineLabel), "Tolerance"], rows, "checks");
 }

@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 
 export const { PAGES, SCREENSHOTS } = process.env;
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
-export const WIDTHS = [320, 390, 640, 900, 1024, 1100, 1440];
+export const WIDTHS = [320, 390, 640, 900, 1024, 1100, 1200, 1280, 1440];
 
 /** The JSON of the run that wrote the report `suite`. */
 export const suiteResults = () => JSON.parse(readFileSync(join(PAGES, "suite.json")));
@@ -57,12 +57,18 @@ export async function isInView(locator) {
   return y >= 0 && y + height <= locator.page().viewportSize().height;
 }
 
-/** What is hard to read: a page or a cell that overflows, a table's squeezed name, or a plot's tiny text. */
+/**
+ * What is hard to read: a page or a cell that overflows, a table's squeezed name, a plot's tiny text,
+ * a cell that is not under its heading, or a table whose rows take two lines on a desktop.
+ */
 export async function illegible(page) {
   await frames(page);
   return page.evaluate(() => {
     const all = (selector) => [...document.querySelectorAll(selector)].filter((it) => it.checkVisibility());
+    const left = (cell) => cell.getBoundingClientRect().left;
     return [
+      ...all(".table td").filter((it) => Math.abs(left(it) - left(it.closest("table").rows[0].cells[it.cellIndex])) > 1),
+      ...all(".table th:nth-child(2)").filter((it) => innerWidth >= 640 && left(it) === left(it.previousSibling)),
       ...all("html, th, td").filter((it) => it.scrollWidth > it.clientWidth),
       ...all(".table td:first-child").filter((it) => it.clientWidth < 140),
       ...all("svg text").filter((it) => it.getBoundingClientRect().height < 11),
