@@ -6,10 +6,10 @@
 //! its velocity, and the next step's contacts resolve the impact. After a bounce the real path is
 //! a V, whose second leg is swept.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
 use physics_core::fallback::ccd::{BodySweep, time_of_impact, undo_fall};
-use physics_core::{Aabb, BodyIndex, ColliderIndex, DenseIndex, Pose, Step, math};
+use physics_core::{Aabb, BodyIndex, ColliderIndex, DPose, DenseIndex, Pose, Step, math};
 use smallvec::SmallVec;
 
 use crate::containment;
@@ -23,8 +23,16 @@ type Obstacles = SmallVec<[ColliderIndex; 32]>;
 #[derive(Default)]
 pub struct Ccd {
     /// The bodies that the solver took far from their predicted motion.
-    pub fast_bodies: Queue<(BodyIndex, BodySweep)>,
+    pub fast_bodies: Queue<FastBody>,
     legs: Vec<Leg>,
+}
+
+#[derive(Clone, Copy)]
+pub struct FastBody {
+    pub index: BodyIndex,
+    /// Its centre of mass at the start of the step. All geometry is seen from there.
+    pub origin: DVec3,
+    pub sweep: BodySweep,
 }
 
 /// The part of a body's step that is swept.
@@ -42,18 +50,19 @@ struct Leg {
 impl Ccd {
     /// Runs after the solver, while the colliders are still where the step began.
     pub fn solve(&mut self, world: &mut World, step: &Step<'_>, workers: Workers) {
-        let sweeps = self.fast_bodies.drain_sorted(|&(body, _)| body);
+        let sweeps = self.fast_bodies.drain_sorted(|fast| fast.index);
         let sorted = sweeps.as_slice();
         workers.fill(&mut self.legs, sorted.len(), 1, |at| {
-            let (index, sweep) = sorted[at];
-            first_impact(world, index, last_leg(world, index, sweep, step.dt))
+            let FastBody { index, origin, sweep } = sorted[at];
+            first_impact(world, index, origin, last_leg(world, index, sweep, step.dt))
         });
-        for ((index, _), leg) in sweeps.zip(&self.legs) {
+        for (FastBody { index, origin, .. }, leg) in sweeps.zip(&self.legs) {
             let (local_center, sweep) = (world.bodies.all[index].spec.mass.center, &leg.sweep);
-            let origin_at = |center, rotation| center - math::rotate(rotation, local_center);
+            let pose_at = |center: Vec3, rotation| {
+                DPose::new(origin, rotation).moved(center - math::rotate(rotation, local_center))
+            };
             if leg.elapsed > 0.0 {
-                let origin = origin_at(sweep.center, sweep.rotation);
-                containment::pass_through(world, index, Pose::new(origin, sweep.rotation));
+                containment::pass_through(world, index, pose_at(sweep.center, sweep.rotation));
             }
             let body = &mut world.bodies.all[index];
             if leg.fraction == 1.0 {
@@ -61,9 +70,8 @@ impl Ccd {
             }
             let Pose { position, rotation } =
                 sweep.advance(&Pose::new(sweep.center, sweep.rotation), leg.fraction);
-            let (center, origin) =
-                (position + leg.carry, origin_at(position + leg.carry, rotation));
-            let setback = std::mem::replace(&mut body.center, center) - center;
+            let center = origin + (position + leg.carry).as_dvec3();
+            let setback = (std::mem::replace(&mut body.center, center) - center).as_vec3();
             body.state.velocity.linear =
                 undo_fall(body.state.velocity.linear, body.acceleration(step.gravity), setback);
             // The angular velocity turns back too. Across a slender body it would gain much energy.
@@ -71,7 +79,7 @@ impl Ccd {
                 let back = math::multiply(rotation, body.state.pose.rotation.conjugate());
                 body.state.velocity.angular = math::rotate(back, body.state.velocity.angular);
             }
-            body.state.pose = Pose::new(origin, rotation);
+            body.state.pose = pose_at(position + leg.carry, rotation);
             body.colliders.iter().for_each(|&it| world.pairs.invalidate(&world.colliders[it]));
         }
     }
@@ -95,12 +103,12 @@ fn last_leg(world: &World, index: BodyIndex, sweep: BodySweep, dt: f32) -> Leg {
     Leg { sweep, elapsed, lead, fraction: 1.0, carry: Vec3::ZERO }
 }
 
-fn first_impact(world: &World, index: BodyIndex, mut leg: Leg) -> Leg {
+fn first_impact(world: &World, index: BodyIndex, origin: DVec3, mut leg: Leg) -> Leg {
     let (body, predicted) = (&world.bodies.all[index], world.bodies.motions[index.slot()].next);
     let sweep = leg.sweep;
     let deviation = (leg.lead + sweep.translation).distance(predicted.translation);
     for own in body.colliders.iter().map(|&own| &world.colliders[own]) {
-        let start = shifted(own, leg.lead);
+        let start = shifted(own, origin, leg.lead);
         let arc = sweep.angular_bound(&start);
         if deviation + arc < own.spec.shape.geometry().half_thickness() {
             continue;
@@ -108,11 +116,11 @@ fn first_impact(world: &World, index: BodyIndex, mut leg: Leg) -> Leg {
         let ball = Aabb::around(sweep.center, Vec3::splat(body.spec.bounding_radius));
         let rotated = start.bounds().grown(arc);
         let bounds = Aabb::new(ball.min.max(rotated.min), ball.max.min(rotated.max));
-        for other in obstacles(world, body, own, &bounds.swept(sweep.translation)) {
+        for other in obstacles(world, body, own, &bounds.swept(sweep.translation).at(origin)) {
             let other = &world.colliders[other];
             let whole = translation_of(world, other.spec.body);
             let (placed, moved) =
-                ([shifted(other, whole * leg.elapsed), start], whole * (1.0 - leg.elapsed));
+                ([shifted(other, origin, whole * leg.elapsed), start], whole * (1.0 - leg.elapsed));
             let sides = [other, own].map(Collider::one_way_side);
             if let Some(fraction) = time_of_impact(&sweep, placed, sides, moved, leg.fraction) {
                 (leg.fraction, leg.carry) = (fraction, moved * (1.0 - fraction));
@@ -122,11 +130,8 @@ fn first_impact(world: &World, index: BodyIndex, mut leg: Leg) -> Leg {
     leg
 }
 
-fn shifted(collider: &Collider, by: Vec3) -> Placed<'_> {
-    Placed {
-        pose: Pose { position: collider.pose.position + by, ..collider.pose },
-        ..collider.placed()
-    }
+fn shifted(collider: &Collider, origin: DVec3, by: Vec3) -> Placed<'_> {
+    collider.seen_from(origin - by.as_dvec3())
 }
 
 /// The colliders in `bounds` that `own`, a collider of `body`, must not tunnel through, sorted.

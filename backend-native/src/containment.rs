@@ -4,7 +4,7 @@
 use glam::Vec3;
 use physics_core::fallback::ccd::{Obstacle, contain, inner_sphere, needs_containing};
 use physics_core::fallback::joint_filter::JointFilter;
-use physics_core::{BodyIndex, ColliderIndex, DenseIndex, Pose, Tree};
+use physics_core::{BodyIndex, ColliderIndex, DPose, DenseIndex, Tree};
 
 use crate::parallel::DisjointSlots;
 use crate::world::World;
@@ -21,7 +21,7 @@ pub struct FixedGeometry<'a> {
 }
 
 /// Notes that a body's path was bent at `pose`, as by a bounce, if the way there was clear.
-pub fn pass_through(world: &mut World, index: BodyIndex, pose: Pose) {
+pub fn pass_through(world: &mut World, index: BodyIndex, pose: DPose) {
     let colliders = DisjointSlots::new(&mut world.colliders);
     let (tree, filter) = (&world.proxies.trees.fixed, &world.joints.filter);
     let fixed = FixedGeometry { tree, colliders: &colliders, pairs: &world.pairs, filter };
@@ -34,11 +34,12 @@ pub fn pass_through(world: &mut World, index: BodyIndex, pose: Pose) {
 impl FixedGeometry<'_> {
     /// How far `body` must be moved back, for its path from the pose that was last `checked` to `now`.
     #[inline]
-    pub fn setback(&self, body: &Body, checked: &mut Pose, now: Pose) -> Vec3 {
+    pub fn setback(&self, body: &Body, checked: &mut DPose, now: DPose) -> Vec3 {
         if !needs_containing(&body.spec, body.half_thickness, checked, &now) {
             return Vec3::ZERO;
         }
-        let start = std::mem::replace(checked, now);
+        let origin = now.position;
+        let [start, now] = [std::mem::replace(checked, now), now].map(|it| it.seen_from(origin));
         body.colliders.iter().map(|&own| self.colliders.get(own)).fold(
             Vec3::ZERO,
             |setback, own| {
@@ -47,11 +48,11 @@ impl FixedGeometry<'_> {
                 let path = [start.transform_point(center), now.transform_point(center) + setback];
                 setback
                     + contain(&sphere, path, |bounds, visit| {
-                        self.tree.overlapping(bounds, |index| {
+                        self.tree.overlapping(&bounds.at(origin), |index| {
                             let other = self.colliders.get(index);
                             if self.blocks(index, own) {
                                 visit(Obstacle {
-                                    placed: other.placed(),
+                                    placed: other.seen_from(origin),
                                     bounces: own.spec.bounces_off(&other.spec),
                                 });
                             }

@@ -82,8 +82,8 @@ impl Finalizer {
             // SAFETY: `awake` lists each body once, and no other iteration reads its motion.
             unsafe { motions.get_mut(index.slot()) }.next = next;
             // A body that has diverged is about to be removed, and must not corrupt the tree.
-            let is_sane =
-                (body.center + next.translation).length_squared() < 1e20 && body.state.is_finite();
+            let is_sane = (body.center.as_vec3() + next.translation).length_squared() < 1e20
+                && body.state.rounded().is_finite();
             // SAFETY: as for its motion.
             let mut checked = unsafe { checked_poses.get_mut(index.slot()) };
             let setback = if is_sane {
@@ -102,7 +102,7 @@ impl Finalizer {
                     self.enlarged.push((index, fat_bounds));
                 }
             }
-            Motion::new(index, body.state, asleep)
+            Motion::new_f64(index, &body.state, asleep)
         });
     }
 
@@ -119,9 +119,9 @@ impl Finalizer {
     /// Moves back the few bodies that were pressed too far into fixed geometry.
     pub fn apply_setbacks(&mut self, world: &mut World, report: &mut Report) {
         for (position, setback) in self.setbacks.drain_sorted(|&(position, _)| position) {
-            let pose = &mut report.motions[position].state.pose;
-            pose.position += setback;
-            world.set_pose(self.awake[position], *pose);
+            let Motion { body, asleep, .. } = report.motions[position];
+            world.set_pose(body, world.bodies.all[body].state.pose.moved(setback));
+            report.motions[position] = Motion::new_f64(body, &world.bodies.all[body].state, asleep);
         }
     }
 }

@@ -31,12 +31,13 @@ mod world;
 use std::fmt;
 
 use fearless_simd::Level;
+use glam::DVec3;
 #[cfg(feature = "serde")]
 use physics_core::stored;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
-    ContactPoint, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings, Step,
-    Support, Sweep, Velocity, Wrench,
+    ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report,
+    Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
 };
 
 use parallel::{WorkerPool, Workers};
@@ -98,6 +99,10 @@ impl Backend for NativeBackend {
     }
 
     fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState) {
+        self.insert_body_f64(body, spec, &(*state).into());
+    }
+
+    fn insert_body_f64(&mut self, body: BodyIndex, spec: &BodySpec, state: &DBodyState) {
         self.world.insert_body(body, spec, state);
     }
 
@@ -110,6 +115,10 @@ impl Backend for NativeBackend {
     }
 
     fn set_pose(&mut self, body: BodyIndex, pose: Pose) {
+        self.set_pose_f64(body, pose.into());
+    }
+
+    fn set_pose_f64(&mut self, body: BodyIndex, pose: DPose) {
         self.world.set_pose(body, pose);
     }
 
@@ -125,6 +134,17 @@ impl Backend for NativeBackend {
         self.world.insert_collider(collider, spec);
     }
 
+    fn insert_fixed_colliders(
+        &mut self,
+        colliders: &mut dyn ExactSizeIterator<Item = (ColliderIndex, ColliderSpec)>,
+    ) {
+        self.world.insert_fixed_colliders(colliders);
+    }
+
+    fn set_terrain(&mut self, collider: ColliderIndex, shape: &Shape) {
+        self.world.set_terrain(collider, shape);
+    }
+
     fn set_material(&mut self, collider: ColliderIndex, material: Material) {
         self.world.colliders[collider].spec.material = material;
         self.world.pairs.invalidate(&self.world.colliders[collider]);
@@ -132,6 +152,10 @@ impl Backend for NativeBackend {
 
     fn remove_collider(&mut self, collider: ColliderIndex) {
         self.world.remove_collider(collider);
+    }
+
+    fn remove_fixed_colliders(&mut self, colliders: &[ColliderIndex]) {
+        self.world.remove_fixed_colliders(colliders);
     }
 
     fn insert_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
@@ -188,11 +212,19 @@ impl Backend for NativeBackend {
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {
-        self.world.contact_points(pair, points);
+        self.contact_points_f64(pair, DVec3::ZERO, points);
+    }
+
+    fn contact_points_f64(&self, pair: Pair, origin: DVec3, points: &mut Vec<ContactPoint>) {
+        self.world.contact_points(pair, origin, points);
     }
 
     fn colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex)) {
         self.world.proxies.trees.overlapping(bounds, visit);
+    }
+
+    fn movable_colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex)) {
+        self.world.proxies.trees.movable.overlapping(bounds, visit);
     }
 
     fn colliders_along(&self, sweep: &Sweep, visit: &mut dyn FnMut(ColliderIndex) -> f32) {

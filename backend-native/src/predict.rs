@@ -15,6 +15,9 @@ pub fn update_disturbed_bodies(world: &mut World, step: &Step<'_>) {
     if replace(&mut bodies.predicted_for, (step.gravity, step.dt)) != (step.gravity, step.dt) {
         bodies.disturbed.extend(graph.islands.awake().flat_map(|island| island.bodies()));
     }
+    // A body of many colliders may be listed many times.
+    bodies.disturbed.sort_unstable();
+    bodies.disturbed.dedup();
     for index in bodies.disturbed.drain(..) {
         let Some(body) = bodies.all.get(index) else { continue };
         if bodies.activity[index.slot()] != Activity::Asleep {

@@ -50,7 +50,6 @@ impl Pipeline {
         self.narrow_phase.update_manifolds(world, workers);
         report.stopwatch.lap("narrow phase");
 
-        world.activate_woken_bodies();
         self.finalizer.list_awake_bodies(world);
         self.solver.solve(world, step, settings, &self.ccd.fast_bodies, workers);
         finalize::report_touches(world, report);

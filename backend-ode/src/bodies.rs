@@ -4,7 +4,8 @@ use educe::Educe;
 use physics_core::glam::DVec3;
 use physics_core::limits::MAX_SPEED;
 use physics_core::{
-    BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, JointIndex, Pose, Velocity,
+    BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, DBodyState, DPose, JointIndex, Pose,
+    Velocity,
 };
 use smallvec::SmallVec;
 
@@ -68,8 +69,13 @@ impl Body {
         }
     }
 
-    pub fn state(&self) -> BodyState {
-        BodyState { pose: (self.frame * self.offset).pose(), velocity: self.twist.velocity() }
+    pub fn state(&self) -> DBodyState {
+        DBodyState { pose: (self.frame * self.offset).pose(), velocity: self.twist.velocity() }
+    }
+
+    /// Its settings, and its state as seen from `origin`.
+    pub fn seen_from(&self, origin: DVec3) -> (&BodySpec, BodyState) {
+        (&self.spec, self.state().seen_from(origin))
     }
 
     pub fn set_origin(&mut self, origin: Frame) {
@@ -89,7 +95,7 @@ fn offset_of(spec: &BodySpec) -> Frame {
     Frame::from(Pose::new(spec.mass.center, spec.mass.principal_axes)).inverse()
 }
 
-pub fn insert(scene: &mut Scene, index: BodyIndex, spec: &BodySpec, state: &BodyState) {
+pub fn insert(scene: &mut Scene, index: BodyIndex, spec: &BodySpec, state: &DBodyState) {
     let mut body = Body {
         spec: *spec,
         frame: Frame::default(),
@@ -122,10 +128,10 @@ pub fn remove(scene: &mut Scene, index: BodyIndex) {
     }
 }
 
-pub fn set_pose(scene: &mut Scene, index: BodyIndex, pose: Pose) {
+pub fn set_pose(scene: &mut Scene, index: BodyIndex, pose: DPose) {
     let body = &mut scene.bodies[index];
     // A kinematic body is put on its target after each step, which it missed by rounding.
-    let shift = pose.relative_to(&body.state().pose);
+    let shift = pose.centered().relative_to(&body.state().pose.seen_from(pose.position));
     if shift.position.length().max(shift.rotation.xyz().length()) > CLOSED_ERROR {
         body.joints.iter().for_each(|&joint| scene.joints[joint].tear = Tear::Suspected);
     }

@@ -21,6 +21,8 @@ use crate::tuning::{BOUNDS_LEAD, BOUNDS_MARGIN};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Collider {
     pub spec: ColliderSpec,
+    /// Its place in its body's list.
+    place: usize,
     /// Its box in the tree, which has room to move in.
     pub bounds: Aabb,
     proxy: Proxy,
@@ -44,12 +46,14 @@ impl Collider {
 
 pub fn insert(scene: &mut Scene, index: ColliderIndex, spec: &ColliderSpec) {
     let body = &mut scene.bodies[spec.body];
+    let place = body.colliders.len();
     body.colliders.push(index);
-    let bounds = spec.shape.bounds(&(body.state().pose * spec.pose)).grown(BOUNDS_MARGIN);
+    let pose = body.state().pose * spec.pose;
+    let bounds = spec.shape.bounds(&pose.centered()).grown(BOUNDS_MARGIN).at(pose.position);
     let proxy = scene.trees.get_mut(body.is_dynamic()).insert(&bounds, index);
     let contacts = Reused::default();
-    scene.colliders.insert(index, Collider { spec: spec.clone(), bounds, proxy, contacts });
-    find_pairs(scene, index);
+    scene.colliders.insert(index, Collider { spec: spec.clone(), place, bounds, proxy, contacts });
+    scene.move_buffer.push(index);
 }
 
 pub fn remove(scene: &mut Scene, index: ColliderIndex) {
@@ -58,27 +62,51 @@ pub fn remove(scene: &mut Scene, index: ColliderIndex) {
     }
     let collider = scene.colliders.remove(index);
     let body = &mut scene.bodies[collider.spec.body];
-    body.colliders.retain(|other| *other != index);
+    body.colliders.swap_remove(collider.place);
+    if let Some(&moved) = body.colliders.get(collider.place) {
+        scene.colliders[moved].place = collider.place;
+    }
     scene.trees.get_mut(body.is_dynamic()).remove(collider.proxy);
 }
 
 /// Enlarges the proxies of a body's colliders, so that they hold them for the next `duration`.
 pub fn fit_bounds(scene: &mut Scene, index: BodyIndex, duration: f64) {
-    for position in 0..scene.bodies[index].colliders.len() {
-        let body = &scene.bodies[index];
-        let index = body.colliders[position];
-        let collider = &mut scene.colliders[index];
-        let translation = scene.clock.translation(body, duration).as_vec3();
-        let needed = (collider.spec.shape.bounds(&collider.frame(body, body.frame).pose()))
-            .grown(2.0 * RELEASE_DISTANCE + collider.angular_bound(body, duration))
-            .swept(translation);
-        let lead = if duration > 0.0 { translation * BOUNDS_LEAD } else { Vec3::ZERO };
-        // A box that has grown for a fast body shrinks again once that has slowed.
-        let allowed_excess = 4.0 * BOUNDS_MARGIN + 2.0 * lead.length();
-        let is_loose = duration > 0.0 && !needed.grown(allowed_excess).contains(&collider.bounds);
-        if is_loose || !collider.bounds.contains(&needed) {
-            collider.bounds = needed.swept(lead).grown(BOUNDS_MARGIN);
-            scene.trees.get_mut(body.is_dynamic()).update(collider.proxy, &collider.bounds);
+    for place in 0..scene.bodies[index].colliders.len() {
+        fit_proxy(scene, scene.bodies[index].colliders[place], duration);
+    }
+}
+
+/// The same for one collider.
+pub fn fit_proxy(scene: &mut Scene, index: ColliderIndex, duration: f64) {
+    let collider = &mut scene.colliders[index];
+    let body = &scene.bodies[collider.spec.body];
+    let translation = scene.clock.translation(body, duration).as_vec3();
+    let pose = collider.frame(body, body.frame).pose();
+    let needed = (collider.spec.shape.bounds(&pose.centered()))
+        .grown(2.0 * RELEASE_DISTANCE + collider.angular_bound(body, duration))
+        .swept(translation);
+    let lead = if duration > 0.0 { translation * BOUNDS_LEAD } else { Vec3::ZERO };
+    // A box that has grown for a fast body shrinks again once that has slowed.
+    let largest = needed.grown(4.0 * BOUNDS_MARGIN + 2.0 * lead.length()).at(pose.position);
+    let is_loose = duration > 0.0 && !largest.contains(&collider.bounds);
+    if is_loose || !collider.bounds.contains(&needed.at(pose.position)) {
+        collider.bounds = needed.swept(lead).grown(BOUNDS_MARGIN).at(pose.position);
+        scene.trees.get_mut(body.is_dynamic()).update(collider.proxy, &collider.bounds);
+        if duration > 0.0 {
+            find_pairs(scene, index);
+        } else {
+            scene.move_buffer.push(index);
+        }
+    }
+}
+
+/// Between steps a collider may yet move again or go, so its pairs are only found now.
+pub fn find_buffered_pairs(scene: &mut Scene) {
+    let mut moved = std::mem::take(&mut scene.move_buffer);
+    moved.sort_unstable();
+    moved.dedup();
+    for index in moved {
+        if scene.colliders.get(index).is_some() {
             find_pairs(scene, index);
         }
     }

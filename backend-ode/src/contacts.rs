@@ -29,7 +29,9 @@ pub struct Contact {
     /// The energy that the landing took, in J.
     pub landing_energy: f64,
     /// The points that the game reads, with the forces of the step so far.
-    pub record: Vec<ContactPoint>,
+    record: Vec<ContactPoint>,
+    /// Where their positions are measured from.
+    origin: DVec3,
     pub touching: bool,
     /// Whether it had points at the last update. That is what a one-way collider remembers.
     pub blocked: bool,
@@ -54,6 +56,7 @@ impl Contact {
             landing_speed: 0.0,
             landing_energy: 0.0,
             record: Vec::new(),
+            origin: DVec3::ZERO,
             touching: false,
             blocked: false,
             is_embedded: false,
@@ -74,15 +77,25 @@ impl Contact {
         }
     }
 
-    /// Adds a solve's `points` to the record. ODE's points have no identity from solve to solve,
-    /// so each older point's force is added to the nearest new point.
-    pub fn add_to_record(&mut self, points: &[ContactPoint]) {
+    /// The record, as seen from `origin`.
+    pub fn recorded_points(&self, origin: DVec3) -> impl Iterator<Item = ContactPoint> {
+        let offset = (self.origin - origin).as_vec3();
+        self.record.iter().copied().map(move |mut point| {
+            point.position += offset;
+            point
+        })
+    }
+
+    /// Adds a solve's `points`, which are seen from `origin`, to the record. ODE's points have no
+    /// identity from solve to solve, so each older point's force is added to the nearest new point.
+    pub fn add_to_record(&mut self, points: &[ContactPoint], origin: DVec3) {
         let pushes = points.iter().any(|point| point.force.dot(point.normal) > 0.0);
         // An impact that has bounced off is remembered where it happened.
         if self.pushed && !pushes {
             return;
         }
         self.pushed |= pushes;
+        let offset = (std::mem::replace(&mut self.origin, origin) - origin).as_vec3();
         let older = self.record.len();
         let is_near = |point: &&ContactPoint| {
             point.separation < RELEASE_DISTANCE || point.force.dot(point.normal) > 0.0
@@ -91,7 +104,7 @@ impl Contact {
         let (old, new) = self.record.split_at_mut(older);
         for old in old {
             let distance =
-                |point: &&mut ContactPoint| point.position.distance_squared(old.position);
+                |point: &&mut ContactPoint| point.position.distance_squared(old.position + offset);
             if let Some((_, nearest)) = nearest_point(new.iter_mut(), distance) {
                 nearest.force += old.force;
                 nearest.approach_speed = nearest.approach_speed.max(old.approach_speed);

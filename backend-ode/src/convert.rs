@@ -3,7 +3,7 @@
 use std::ops::Mul;
 
 use physics_core::glam::{DQuat, DVec3};
-use physics_core::{Pose, Velocity, math};
+use physics_core::{DPose, Pose, Velocity, math};
 
 /// A [`Pose`] in double precision.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,14 +31,20 @@ impl Frame {
         Pose::new((self.position - origin).as_vec3(), self.rotation.as_quat())
     }
 
-    pub fn pose(self) -> Pose {
-        self.pose_from(DVec3::ZERO)
+    pub fn pose(self) -> DPose {
+        DPose::new(self.position, self.rotation.as_quat())
+    }
+}
+
+impl From<DPose> for Frame {
+    fn from(pose: DPose) -> Self {
+        Self { position: pose.position, rotation: pose.rotation.as_dquat().normalize() }
     }
 }
 
 impl From<Pose> for Frame {
     fn from(pose: Pose) -> Self {
-        Self { position: pose.position.as_dvec3(), rotation: pose.rotation.as_dquat().normalize() }
+        DPose::from(pose).into()
     }
 }
 

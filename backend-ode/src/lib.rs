@@ -24,12 +24,13 @@ mod workarounds;
 
 use std::fmt;
 
+use physics_core::glam::DVec3;
 #[cfg(feature = "serde")]
 use physics_core::stored;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
-    ContactPoint, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings, Step,
-    Support, Sweep, Velocity, Wrench,
+    ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report,
+    Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
 };
 
 use crate::scene::Scene;
@@ -77,12 +78,17 @@ impl Backend for OdeBackend {
             OneWayColliders | TriangleMaterials | Bullets => Support::Adapter,
             SliderJoints | DistanceJoints | WheelJoints | SixAxisJoints => Support::Adapter,
             GyroscopicMotion | Damping | LockedAxes | Restitution => Support::Adapter,
-            Sleep | SpatialIndex | ExactSaves => Support::Adapter,
+            Sleep | SpatialIndex | ExactSaves | TerrainEditing => Support::Adapter,
+            LargeWorlds => Support::Shared,
             _ => Support::Missing,
         }
     }
 
     fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState) {
+        self.insert_body_f64(body, spec, &(*state).into());
+    }
+
+    fn insert_body_f64(&mut self, body: BodyIndex, spec: &BodySpec, state: &DBodyState) {
         bodies::insert(&mut self.scene, body, spec, state);
     }
 
@@ -95,6 +101,10 @@ impl Backend for OdeBackend {
     }
 
     fn set_pose(&mut self, body: BodyIndex, pose: Pose) {
+        self.set_pose_f64(body, pose.into());
+    }
+
+    fn set_pose_f64(&mut self, body: BodyIndex, pose: DPose) {
         bodies::set_pose(&mut self.scene, body, pose);
     }
 
@@ -108,6 +118,11 @@ impl Backend for OdeBackend {
 
     fn insert_collider(&mut self, collider: ColliderIndex, spec: &ColliderSpec) {
         colliders::insert(&mut self.scene, collider, spec);
+    }
+
+    fn set_terrain(&mut self, collider: ColliderIndex, shape: &Shape) {
+        self.scene.colliders[collider].spec.shape = shape.clone();
+        colliders::fit_proxy(&mut self.scene, collider, 0.0);
     }
 
     fn set_material(&mut self, collider: ColliderIndex, material: Material) {
@@ -166,8 +181,12 @@ impl Backend for OdeBackend {
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {
+        self.contact_points_f64(pair, DVec3::ZERO, points);
+    }
+
+    fn contact_points_f64(&self, pair: Pair, origin: DVec3, points: &mut Vec<ContactPoint>) {
         if let Some(&contact) = self.scene.colliders[pair.first()].contacts.get(&pair.second()) {
-            points.extend(&self.scene.contacts[contact].record);
+            points.extend(self.scene.contacts[contact].recorded_points(origin));
         }
     }
 

@@ -30,6 +30,8 @@ pub struct Scene {
     pub contacts: Slots<ContactIndex, Contact>,
     /// Kinematic bodies' colliders count as fixed, because the two kinds never collide.
     pub trees: Trees,
+    /// The colliders that were added or placed since the last step. Some may have been removed.
+    pub move_buffer: Vec<ColliderIndex>,
     pub islands: Islands<()>,
     /// The kinematic bodies that have a velocity.
     pub moving_kinematics: Reused<BTreeSet<BodyIndex>>,

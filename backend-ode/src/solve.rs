@@ -209,6 +209,7 @@ fn read_contact(scene: &mut Scene, index: ContactIndex, rows: &Rows, span: Span,
     let contact = &mut scene.contacts[index];
     let mut points = SmallVec::<[ContactPoint; 8]>::new();
     let mut total = DVec3::ZERO;
+    let origin = contact.points.first().map_or(DVec3::ZERO, |point| point.position);
     (contact.separation, contact.landing_speed) = (f64::INFINITY, 0.0);
     for (point, row) in contact.points.iter().zip(rows) {
         let force = row.map_or(DVec3::ZERO, |row| scene.engine.contact_force(row));
@@ -223,14 +224,17 @@ fn read_contact(scene: &mut Scene, index: ContactIndex, rows: &Rows, span: Span,
         if pushes && point.to_rest > 0.0 && speed > NOISE_SPEED && !span.is_instant() {
             contact.landing_speed = contact.landing_speed.max(speed);
         }
-        let mut record =
-            ContactPoint::new(point.position.as_vec3(), point.normal.as_vec3(), separation as f32);
+        let mut record = ContactPoint::new(
+            (point.position - origin).as_vec3(),
+            point.normal.as_vec3(),
+            separation as f32,
+        );
         record.force = (force * (length / scene.clock.dt)).as_vec3();
         record.approach_speed = if pushes || point.arrived { speed as f32 } else { 0.0 };
         points.push(record);
         total += force;
     }
-    contact.add_to_record(&points);
+    contact.add_to_record(&points, origin);
     if !span.is_instant() {
         contact.last_force = total / points.len() as f64;
     }

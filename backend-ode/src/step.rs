@@ -12,6 +12,7 @@ use crate::workarounds::speculative;
 
 pub fn run(scene: &mut Scene, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
     scene.engine.start()?;
+    colliders::find_buffered_pairs(scene);
     scene.clock.start(step, scene.settings.max_substeps);
     set_loads(scene, step.loads, |load| Wrench {
         force: load.force.as_dvec3(),
@@ -90,7 +91,7 @@ fn report_motions(scene: &mut Scene, dt: f32, report: &mut Report) {
         if asleep {
             body.twist = Twist::default();
         }
-        report.motions.push(Motion::new(index, body.state(), asleep));
+        report.motions.push(Motion::new_f64(index, &body.state(), asleep));
         if !body.has_run_away() {
             colliders::fit_bounds(scene, index, 0.0);
         }

@@ -2,8 +2,8 @@
 
 use physics_core::fallback::reactions::{MAX_DAMPING_EXPONENT, MomentumRecord};
 use physics_core::fallback::substeps::SubstepRequest;
-use physics_core::glam::{Quat, Vec3};
-use physics_core::{BodyIndex, BodyKind, BodySpec, BodyState, JointIndex, Pose, Velocity};
+use physics_core::glam::{DVec3, Quat, Vec3};
+use physics_core::{BodyIndex, BodyKind, BodySpec, DBodyState, DPose, JointIndex, Pose, Velocity};
 use rapier3d::prelude::{RigidBodyBuilder, RigidBodyHandle, RigidBodyType, RigidBodyVelocity};
 use smallvec::SmallVec;
 
@@ -20,6 +20,8 @@ pub struct Body {
     pub spec: BodySpec,
     /// Its index in the front end.
     pub slot: u32,
+    /// Where its origin is in the world, between steps.
+    pub position: DVec3,
     /// Between steps, and during one at its start.
     pub rotation: Quat,
     /// Its rotation when the game last placed or changed it, which its locked axes keep.
@@ -62,7 +64,8 @@ pub struct Substeps {
     pub step: u64,
 }
 
-pub fn insert(scene: &mut Scene, index: BodyIndex, spec: &BodySpec, state: &BodyState) {
+pub fn insert(scene: &mut Scene, index: BodyIndex, spec: &BodySpec, exact: &DBodyState) {
+    let state = exact.seen_from(scene.origin);
     let body = RigidBodyBuilder::new(body_type(spec.kind, &state.velocity))
         .pose(to_pose(&state.pose))
         .linvel(state.velocity.linear)
@@ -74,6 +77,7 @@ pub fn insert(scene: &mut Scene, index: BodyIndex, spec: &BodySpec, state: &Body
         Body { spec: *spec, slot: index.0, rotation: state.pose.rotation, ..Body::default() };
     (record.velocity, record.previous_velocity) = (state.velocity, state.velocity);
     (record.checked_pose, record.half_thickness) = (state.pose, f32::MAX);
+    record.position = exact.pose.position;
     scene.body_handles.insert(index, handle);
     scene.bodies.insert(handle, record);
     update(scene, index, spec);
@@ -113,13 +117,14 @@ pub fn remove(scene: &mut Scene, index: BodyIndex) {
     }
 }
 
-pub fn set_pose(scene: &mut Scene, index: BodyIndex, pose: Pose) {
-    let handle = scene.body_handles[index];
+pub fn set_pose(scene: &mut Scene, index: BodyIndex, exact: DPose) {
+    let (handle, pose) = (scene.body_handles[index], exact.seen_from(scene.origin));
+    scene.bodies[handle].position = exact.position;
     if has_arrived(&scene.bodies[handle].spec, &scene.pose(handle), &pose) {
         return;
     }
+    place(scene, handle, pose);
     let (record, body) = (&mut scene.bodies[handle], &mut scene.world.bodies[handle]);
-    body.set_position(to_pose(&pose), false);
     if locked_axes::has_world_inertia(&record.spec) {
         let mass = locked_axes::mass_properties(&record.spec, pose.rotation);
         body.set_additional_mass_properties(mass, false);
@@ -129,7 +134,15 @@ pub fn set_pose(scene: &mut Scene, index: BodyIndex, pose: Pose) {
     record.checked_pose = pose;
     if record.spec.kind == BodyKind::Dynamic {
         scene.teleported.extend(body.colliders());
-    } else {
+    }
+    joints::mark_torn(scene, handle);
+}
+
+/// Puts a body at `pose`, which is seen from Rapier's origin.
+pub fn place(scene: &mut Scene, handle: RigidBodyHandle, pose: Pose) {
+    let body = &mut scene.world.bodies[handle];
+    body.set_position(to_pose(&pose), false);
+    if scene.bodies[handle].spec.kind != BodyKind::Dynamic {
         // Rapier reuses contacts after a small move, with a fixed side's points where they were.
         for &collider in body.colliders() {
             let collider = &mut scene.world.colliders[collider];
@@ -141,7 +154,6 @@ pub fn set_pose(scene: &mut Scene, index: BodyIndex, pose: Pose) {
         }
         scene.move_pieces(handle);
     }
-    joints::mark_torn(scene, handle);
     queries::update_bounds(scene, handle, Vec3::ZERO);
 }
 

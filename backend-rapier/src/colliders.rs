@@ -1,7 +1,7 @@
 //! Colliders.
 
 use physics_core::glam::{BVec3, Vec3};
-use physics_core::{ColliderIndex, ColliderSpec, Geometry, Material};
+use physics_core::{ColliderIndex, ColliderSpec, Geometry, Material, Shape};
 use rapier3d::prelude::{ActiveHooks, ColliderBuilder, ColliderHandle, RigidBodyHandle};
 
 use crate::bodies::Body;
@@ -10,6 +10,7 @@ use crate::queries;
 use crate::scene::Scene;
 use crate::tuning::PILE_CONTACTS;
 use crate::workarounds::locked_axes::plane_normal;
+use crate::workarounds::origin;
 use crate::workarounds::speculative::ContactMode;
 
 #[derive(Clone)]
@@ -104,6 +105,7 @@ pub fn insert(scene: &mut Scene, index: ColliderIndex, spec: &ColliderSpec) -> C
     *half_thickness = half_thickness.min(spec.shape.geometry().half_thickness());
     scene.colliders.insert(handle, record);
     scene.mass_changed.push(body);
+    origin::center_plane(scene, handle);
     queries::insert_bounds(scene, handle);
     handle
 }
@@ -117,6 +119,18 @@ pub fn set_material(scene: &mut Scene, index: ColliderIndex, material: Material)
     collider.set_friction(material.friction);
     collider.set_active_hooks(record.hooks(&scene.bodies[record.body]));
     invalidate_contacts(scene, handle);
+}
+
+pub fn set_terrain(scene: &mut Scene, index: ColliderIndex, shape: &Shape) {
+    let handle = scene.collider_handles[index];
+    let (record, collider) = (&mut scene.colliders[handle], &mut scene.world.colliders[handle]);
+    scene.shapes.release(&std::mem::replace(&mut record.spec.shape, shape.clone()));
+    scene.pieces.write().remove(collider.shape());
+    collider.set_shape(scene.shapes.acquire(shape));
+    let (record, pose) = (&scene.colliders[handle], Some(scene.placed(handle).pose));
+    scene.pieces.write().insert(index, scene.world.colliders[handle].shape(), &record.spec, pose);
+    scene.mass_changed.push(record.body);
+    queries::insert_bounds(scene, handle);
 }
 
 pub fn remove(scene: &mut Scene, index: ColliderIndex) {

@@ -1,7 +1,7 @@
 //! The points of a touching pair, and their forces.
 
 use physics_core::contact::touches;
-use physics_core::glam::Vec3;
+use physics_core::glam::{DVec3, Vec3};
 use physics_core::{ContactPoint, Pair, Pose};
 use rapier3d::prelude::{self as rapier, ColliderHandle, ContactManifold, ContactPair};
 
@@ -26,9 +26,13 @@ impl<'a> Side<'a> {
     }
 }
 
-pub fn read_points(scene: &Scene, pair: Pair, points: &mut Vec<ContactPoint>) {
+pub fn read_points(scene: &Scene, pair: Pair, origin: DVec3, points: &mut Vec<ContactPoint>) {
     let [first, second] = [pair.first(), pair.second()].map(|side| scene.collider_handles[side]);
-    let Some(pair) = scene.world.narrow_phase.contact_pair(first, second) else { return };
+    // Rapier searches the pairs of the side that it is given first, and a floor has very many.
+    let key =
+        |side: ColliderHandle| (!scene.colliders[side].dynamic, scene.colliders[side].touching);
+    let [near, far] = if key(first) <= key(second) { [first, second] } else { [second, first] };
+    let Some(pair) = scene.world.narrow_phase.contact_pair(near, far) else { return };
     let colliders = [pair.collider1, pair.collider2].map(|side| &scene.colliders[side]);
     let bodies = colliders.map(|collider| collider.body);
     let dt = scene.last_dt(bodies);
@@ -51,6 +55,7 @@ pub fn read_points(scene: &Scene, pair: Pair, points: &mut Vec<ContactPoint>) {
             [true, _] => surfaces[0] + normal * (0.5 * separation),
             [false, _] => surfaces[1] - normal * (0.5 * separation),
         };
+        let position = (scene.origin - origin + position.as_dvec3()).as_vec3();
         let mut contact = ContactPoint::new(position, normal, separation);
         contact.force = impulse_on_second(manifold, point) / dt;
         contact.approach_speed = approach_speed;

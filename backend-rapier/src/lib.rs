@@ -21,14 +21,16 @@ mod workarounds;
 
 use std::fmt;
 
+use physics_core::glam::DVec3;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
-    ContactPoint, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Settings, Step,
-    Support, Sweep, Velocity, Wrench,
+    ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report,
+    Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
 };
 
 use crate::scene::Scene;
 use crate::step::Pipeline;
+use crate::workarounds::origin;
 
 const NAME: &str = "rapier";
 
@@ -74,11 +76,16 @@ impl Backend for RapierBackend {
             JointLimits | JointSprings | JointReactions | Loading | ExactSaves => Support::Shared,
             Cylinders | RollingResistance | OneWayColliders | TriangleMaterials => Support::Adapter,
             Meshes | Heightfields | Bullets | WheelJoints | JointFriction => Support::Adapter,
+            LargeWorlds | TerrainEditing => Support::Adapter,
             _ => Support::Missing,
         }
     }
 
     fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState) {
+        self.insert_body_f64(body, spec, &(*state).into());
+    }
+
+    fn insert_body_f64(&mut self, body: BodyIndex, spec: &BodySpec, state: &DBodyState) {
         bodies::insert(&mut self.scene, body, spec, state);
     }
 
@@ -88,10 +95,15 @@ impl Backend for RapierBackend {
     }
 
     fn remove_body(&mut self, body: BodyIndex) {
+        self.pipeline.forced_sleep.cancel(body);
         bodies::remove(&mut self.scene, body);
     }
 
     fn set_pose(&mut self, body: BodyIndex, pose: Pose) {
+        self.set_pose_f64(body, pose.into());
+    }
+
+    fn set_pose_f64(&mut self, body: BodyIndex, pose: DPose) {
         bodies::set_pose(&mut self.scene, body, pose);
     }
 
@@ -100,12 +112,18 @@ impl Backend for RapierBackend {
     }
 
     fn wake(&mut self, body: BodyIndex) {
+        self.pipeline.forced_sleep.cancel(body);
         self.scene.world.wake_up(self.scene.body_handles[body], true);
     }
 
     fn insert_collider(&mut self, collider: ColliderIndex, spec: &ColliderSpec) {
         let handle = colliders::insert(&mut self.scene, collider, spec);
         self.pipeline.contact_events.insert(&self.scene, handle);
+    }
+
+    fn set_terrain(&mut self, collider: ColliderIndex, shape: &Shape) {
+        colliders::set_terrain(&mut self.scene, collider, shape);
+        self.pipeline.forced_sleep.keep_sleepers();
     }
 
     fn set_material(&mut self, collider: ColliderIndex, material: Material) {
@@ -164,14 +182,18 @@ impl Backend for RapierBackend {
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {
-        contacts::read_points(&self.scene, pair, points);
+        self.contact_points_f64(pair, DVec3::ZERO, points);
+    }
+
+    fn contact_points_f64(&self, pair: Pair, origin: DVec3, points: &mut Vec<ContactPoint>) {
+        contacts::read_points(&self.scene, pair, origin, points);
     }
 
     fn colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex)) {
-        queries::overlapping(&self.scene, bounds, visit);
+        queries::overlapping(&self.scene, &origin::bounds_in_engine(&self.scene, bounds), visit);
     }
 
     fn colliders_along(&self, sweep: &Sweep, visit: &mut dyn FnMut(ColliderIndex) -> f32) {
-        queries::along(&self.scene, sweep, visit);
+        queries::along(&self.scene, &sweep.at(-self.scene.origin), visit);
     }
 }

@@ -4,6 +4,7 @@ use educe::Educe;
 use physics_core::collide::Placed;
 use physics_core::fallback::joint_filter::JointFilter;
 use physics_core::fallback::one_way::OneWayState;
+use physics_core::glam::DVec3;
 use physics_core::{
     BodyIndex, BodyKind, ColliderIndex, JointIndex, Pose, Settings, Slots, Velocity,
 };
@@ -31,6 +32,8 @@ pub struct Scene {
     pub settings: Settings,
     /// The number of the present or last step.
     pub step_number: u64,
+    /// Where in the world [Rapier's origin](crate::workarounds::origin) is.
+    pub origin: DVec3,
     /// The fixed body that stands for the world in joints. It has no record.
     pub ground: RigidBodyHandle,
     pub body_handles: Slots<BodyIndex, RigidBodyHandle>,

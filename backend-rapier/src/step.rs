@@ -7,7 +7,7 @@ use physics_core::fallback::reactions::MomentumRecord;
 use physics_core::glam::Vec3;
 use physics_core::prefetch::AHEAD;
 use physics_core::{
-    BodyIndex, BodyKind, BodyState, Error, Load, Motion, Report, Step, Velocity, Wrench,
+    BodyIndex, BodyKind, DBodyState, DPose, Error, Load, Motion, Report, Step, Velocity, Wrench,
 };
 
 use crate::convert::from_pose;
@@ -21,7 +21,9 @@ use crate::workarounds::rolling_resistance::RollingResistance;
 use crate::workarounds::sleep::{self, ForcedSleep};
 use crate::workarounds::speculative::{self, Predictions};
 use crate::workarounds::threads::Threads;
-use crate::workarounds::{bounces, fast_spin, gyroscopic, inertia, locked_axes, seams, substeps};
+use crate::workarounds::{
+    bounces, fast_spin, gyroscopic, inertia, locked_axes, origin, seams, substeps,
+};
 use crate::{bodies, joints};
 
 /// What the workarounds keep from step to step.
@@ -58,6 +60,10 @@ impl Pipeline {
         report: &mut Report,
     ) -> Result<(), Error> {
         let dt = step.dt;
+        if origin::follow(scene) {
+            self.forced_sleep.keep_sleepers();
+        }
+        self.forced_sleep.note_sleepers(scene);
         joints::apply_edits(scene);
         scene.step_number += 1;
         inertia::restore(scene, &mut self.threads)?;
@@ -75,6 +81,7 @@ impl Pipeline {
             speculative::update_contact_mode(scene, body, dt);
             seams::set_iterations(scene, body, dt);
             let woken = sleep::wake_ahead(scene, body, dt);
+            woken.iter().for_each(|&it| self.forced_sleep.cancel(BodyIndex(scene.bodies[it].slot)));
             woken.into_iter().chain([body]).for_each(|body| bullets.consider(scene, body));
             turning.extend(ccd::turns_far(scene, body, dt));
             spinning.extend(fast_spin::hide(scene, body, dt));
@@ -85,12 +92,13 @@ impl Pipeline {
         let loads = [step.loads, &self.rolling_resistance.torques(scene, dt)].concat();
         apply_loads(scene, &loads);
         bullets.record_start_poses(scene);
+        self.forced_sleep.arm(scene);
         report.stopwatch.lap("adapter");
 
         self.run_rapier(scene, step)?;
         report.stopwatch.lap("engine");
 
-        self.forced_sleep.end(scene);
+        self.forced_sleep.end(scene, dt);
         turning.into_iter().for_each(|(body, start)| ccd::stop_turn(scene, body, start, dt));
         bullets.move_back(scene);
         for body in Vec::from_iter(scene.world.islands.active_bodies()) {
@@ -174,8 +182,10 @@ fn report_motions(scene: &mut Scene, dt: f32, report: &mut Report) {
             record.momentum = Some(MomentumRecord { velocities, load: Wrench::ZERO });
         }
         if record.spec.kind == BodyKind::Dynamic {
-            let state = BodyState { pose: from_pose(body.position()), velocity };
-            report.motions.push(Motion::new(BodyIndex(record.slot), state, false));
+            let pose = DPose::at(scene.origin, from_pose(body.position()));
+            record.position = pose.position;
+            let state = DBodyState { pose, velocity };
+            report.motions.push(Motion::new_f64(BodyIndex(record.slot), &state, false));
         }
     }
 }
@@ -186,9 +196,9 @@ fn report_sleepers(scene: &mut Scene, report: &mut Report) {
         let record = &mut scene.bodies[handle];
         if record.last_step != scene.step_number && record.spec.kind == BodyKind::Dynamic {
             (record.velocity, record.previous_velocity) = Default::default();
-            let pose = from_pose(scene.world.bodies[handle].position());
-            let state = BodyState { pose, velocity: Velocity::ZERO };
-            report.motions.push(Motion::new(BodyIndex(record.slot), state, true));
+            let pose = DPose::new(record.position, *scene.world.bodies[handle].rotation());
+            let state = DBodyState { pose, velocity: Velocity::ZERO };
+            report.motions.push(Motion::new_f64(BodyIndex(record.slot), &state, true));
         }
     }
 }

@@ -145,3 +145,11 @@ pub const ITERATIONS_AT_BASE_RATE: f32 = 2.0;
 pub const ITERATION_BUDGET: usize = 8192;
 /// The least and the most extra iterations that the budget allows an island of any size.
 pub const ITERATION_CAPS: (usize, usize) = (8, 64);
+
+/// A body at rest needs Rapier's origin within this distance, in m. There an `f32` resolves 0.015 mm.
+pub const ORIGIN_RANGE: f32 = 128.0;
+/// A body that touches nothing may be farther off by what it covers in this time, in s. Rounding is
+/// then still a small part of its motion, and one that falls out of the level seldom has all else moved.
+pub const ORIGIN_LEAD: f32 = 20.0;
+/// The origin moves only if that brings the awake bodies this many times nearer.
+pub const ORIGIN_GAIN: f32 = 4.0;

@@ -152,3 +152,11 @@ fn an_orbit_sinks() {
     });
     assert_within(radii.fold(0.0, f32::max), 0.15, 0.18);
 }
+
+#[test]
+fn a_slow_body_stands_still_40_km_out() {
+    let mut world = world(0.0);
+    let (cube, _) = world.insert(body(4e4, 0.0).linvel(Vector::X * 0.45), cube());
+    run(&mut world, 1.0);
+    assert_eq!(world.bodies[cube].translation().x, 4e4);
+}

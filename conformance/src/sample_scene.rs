@@ -88,6 +88,12 @@ impl SampleScene {
 
     /// Makes the calls of this `frame`, and steps.
     pub fn play(&mut self, world: &mut dyn World, frame: u16) -> Result<(), Error> {
+        self.command(world, frame)?;
+        world.step(DT)
+    }
+
+    /// Makes the calls of this `frame`.
+    pub fn command(&mut self, world: &mut dyn World, frame: u16) -> Result<(), Error> {
         let time = f32::from(frame) * DT;
         world.body_mut(self.blade)?.move_to(Vec3::new(1.5 * time - 2.0, 0.5, 0.0).into())?;
         world
@@ -102,7 +108,7 @@ impl SampleScene {
                 bullet.position(Vec3::new(1.5, 0.3, 5.0)).linear_velocity(Vec3::NEG_Z * 80.0);
             self.bullet = Some(world.add_body(bullet)?);
         }
-        world.step(DT)
+        Ok(())
     }
 
     /// Plays `frames`, and returns the hash and the events after each.

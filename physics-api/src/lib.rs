@@ -72,19 +72,19 @@ pub use systems::vehicle::{
 };
 use types::check;
 pub use types::{
-    ActionId, Attachment, BodyDef, BodyEvent, BodyEventKind, BodyId, CharacterId, ColliderDef,
-    ColliderId, Contact, ContactEvent, ContactEventKind, Impact, Iter, JointDef, JointEvent,
-    JointEventKind, JointId, JointKind, JointPlacement, MassDef, Party, QueryHit, SensorEvent,
-    SensorEventKind, VehicleId, WorldDef,
+    ActionId, Attachment, BodyDef, BodyEvent, BodyEventKind, BodyId, CharacterId, Chunk,
+    ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, Impact, Iter, JointDef,
+    JointEvent, JointEventKind, JointId, JointKind, JointPlacement, MassDef, Party, QueryHit,
+    SensorEvent, SensorEventKind, VehicleId, WorldDef,
 };
 
 /// What most games need: `use physics_api::prelude::*;`.
 pub mod prelude {
-    pub use glam::{Mat3, Quat, Vec3};
+    pub use glam::{DVec3, Mat3, Quat, Vec3};
 
     pub use crate::{
         Aabb, Action, ActionId, AnyWorld, Attachment, Body, BodyDef, BodyEvent, BodyEventKind,
-        BodyId, BodyKind, Bone, BoneJoint, Character, CharacterDef, CharacterId, Collider,
+        BodyId, BodyKind, Bone, BoneJoint, Character, CharacterDef, CharacterId, Chunk, Collider,
         ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, Controls, Drive, Filter,
         FixedStep, Freedom, Gear, Impact, Joint, JointAxis, JointDef, JointEvent, JointEventKind,
         JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose, QueryFilter,

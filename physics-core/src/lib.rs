@@ -22,7 +22,7 @@ pub mod math;
 #[cfg(test)]
 mod testing;
 
-pub use backend::body::{BodyKind, BodySpec, BodyState, LockedAxes, Velocity};
+pub use backend::body::{BodyKind, BodySpec, BodyState, DBodyState, LockedAxes, Velocity};
 pub use backend::collider::{ColliderSpec, Filter};
 pub use backend::contact::{self, ContactPoint, Pair};
 pub use backend::joint::{
@@ -61,10 +61,13 @@ pub use geometry::shape::Shape;
 pub use geometry::stored::ShapeTable;
 #[doc(hidden)]
 pub use geometry::surface::EdgeAngle;
+#[doc(hidden)]
+pub use geometry::surface::TerrainEdit;
 pub use geometry::surface::{Heightfield, Mesh, Surface, Triangle};
 pub use glam;
 pub use math::Pose;
 pub use math::aabb::Aabb;
+pub use math::double::DPose;
 pub use math::ray::{Ray, Sweep};
 
 /// The narrow phase: contact manifolds, for the present poses or at the time of impact.

@@ -22,10 +22,22 @@ pub struct NarrowPhase {
 }
 
 impl NarrowPhase {
+    /// A body that this wakes has its other pairs updated too, and may wake more. One that was added
+    /// asleep has no manifolds yet, and would take its first hit with no ground under it.
     pub fn update_manifolds(&mut self, world: &mut World, workers: Workers) {
+        let mut done = 0;
+        while done < world.pairs.active.len() {
+            self.update_from(done, world, workers);
+            done = world.pairs.active.len();
+            world.activate_woken_bodies();
+        }
+    }
+
+    /// Updates the active pairs from the position `start` on.
+    fn update_from(&mut self, start: usize, world: &mut World, workers: Workers) {
         let (output, count) = (&mut self.output, world.pairs.active.len());
-        world.bodies.motions.preload(count);
-        for first in (0..count).step_by(PAIRS_PER_FLUSH) {
+        world.bodies.motions.preload(count - start);
+        for first in (start..count).step_by(PAIRS_PER_FLUSH) {
             update::run(world, first..count.min(first + PAIRS_PER_FLUSH), output, workers);
             let mut added = output.new_manifolds.drain_sorted(|&(id, position, _)| (id, position));
             while let Some((id, _, manifold)) = added.next() {

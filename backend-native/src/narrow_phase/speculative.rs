@@ -1,8 +1,8 @@
 //! Speculative contacts: a pair's manifold is taken where its colliders will meet in this step, so
 //! that the solver can stop them there.
 
-use glam::Vec3;
-use physics_core::collide::Manifold;
+use glam::{DVec3, Vec3};
+use physics_core::collide::{Manifold, Placed};
 use physics_core::fallback::{
     one_way, prediction::path_in_frame, substeps::Rate, turntable::chord_velocity,
 };
@@ -17,6 +17,10 @@ use crate::world::manifold::{ContactManifold, TimeOfImpact};
 /// Two colliders, with their predicted motion in this step.
 pub struct SpeculativePair<'a> {
     pub colliders: [&'a Collider; 2],
+    /// The position of the second collider. All geometry is seen from there.
+    pub origin: DVec3,
+    /// The centres of mass.
+    centers: [Vec3; 2],
     /// The translation of the second collider relative to the first.
     pub translation: Vec3,
     /// The speculative distance: the contact margin, widened for spin. Points within it are solved.
@@ -38,8 +42,10 @@ impl<'a> SpeculativePair<'a> {
         let is_kinematic = first.kind == BodyKind::Kinematic;
         let first_turn = if is_kinematic { first.spin * dt } else { Vec3::ZERO };
         let relative = motions[1].translation - motions[0].translation;
-        let translation = path_in_frame(second.pose.position - first.center, relative, first_turn);
-        let mut chord = chord_velocity([first.spin, second.spin], second.center - first.center, dt);
+        let origin = second.pose.position;
+        let centers = colliders.map(|collider| (collider.center - origin).as_vec3());
+        let translation = path_in_frame(-centers[0], relative, first_turn);
+        let mut chord = chord_velocity([first.spin, second.spin], centers[1] - centers[0], dt);
         if chord != Vec3::ZERO && !is_kinematic {
             // The solver rejoins the arms of two dynamic bodies in each substep. Joints hold the
             // parts of a mechanism to their arcs by themselves.
@@ -53,6 +59,8 @@ impl<'a> SpeculativePair<'a> {
         }
         Self {
             colliders,
+            origin,
+            centers,
             translation,
             first_turn,
             chord_velocity: chord,
@@ -61,6 +69,11 @@ impl<'a> SpeculativePair<'a> {
             margin,
             first_translation: motions[0].translation,
         }
+    }
+
+    #[inline]
+    pub fn placed(&self) -> [Placed<'a>; 2] {
+        self.colliders.map(|collider| collider.seen_from(self.origin))
     }
 
     /// How far the colliders may move relative to each other before they are collided again.
@@ -79,9 +92,10 @@ impl<'a> SpeculativePair<'a> {
     /// The solver's form of a manifold that was `found` at a `fraction` of the translation.
     #[inline]
     pub fn manifold(&self, found: &Manifold, fraction: f32, material_index: u8) -> ContactManifold {
-        let (first, advance) = (self.colliders[0].center, self.translation * fraction);
+        let (first, advance) = (self.centers[0], self.translation * fraction);
         let mut impact = TimeOfImpact {
-            centers: [first, self.colliders[1].center + advance],
+            origin: self.origin,
+            centers: [first, self.centers[1] + advance],
             translation: advance,
             first_translation: self.first_translation * fraction,
         };

@@ -19,7 +19,7 @@ use super::speculative::SpeculativePair;
 use crate::parallel::{DisjointSlots, Queue, Workers};
 use crate::tuning::GRAIN;
 use crate::world::bodies::{Activity, Bodies};
-use crate::world::colliders::{Collider, Colliders};
+use crate::world::colliders::Colliders;
 use crate::world::manifold::ContactManifold;
 use crate::world::manifolds::ManifoldNode;
 use crate::world::pairs::{ActivePair, ContactPair};
@@ -131,7 +131,7 @@ impl Updater<'_> {
             let mut cache = unsafe { self.triangle_caches.get_mut(cache) };
             return self.collide_surface(id, pair, &mut cache, &moving);
         }
-        let [first, second] = colliders.map(Collider::placed);
+        let [first, second] = moving.placed();
         let (neighbours, motion) =
             (self.neighbours(&moving), (moving.translation, moving.distance));
         let (found, fraction) =
@@ -160,7 +160,7 @@ impl Updater<'_> {
         cache: &mut TriangleCache,
         moving: &SpeculativePair,
     ) -> f32 {
-        let [surface, convex] = moving.colliders.map(Collider::placed);
+        let [surface, convex] = moving.placed();
         let (mut regions, motion) = (Regions::new(), (moving.translation, moving.distance));
         let neighbours = self.neighbours(moving);
         let separation = predict_surface_among(
@@ -196,14 +196,14 @@ impl Updater<'_> {
         if piece.kind == BodyKind::Dynamic || convex.obstacle_count < 2 {
             return found;
         }
-        let near =
-            neighbourhood(&piece.placed(), &convex.placed(), moving.translation, moving.distance);
-        self.trees.overlapping(&near, |index| {
+        let [first, second] = moving.placed();
+        let near = neighbourhood(&first, &second, moving.translation, moving.distance);
+        self.trees.overlapping(&near.at(moving.origin), |index| {
             let other = &self.colliders[index];
             let is_other_piece = other.kind != BodyKind::Dynamic && !std::ptr::eq(other, piece);
             if is_other_piece && self.filter.may_collide(&other.spec, &convex.spec) {
                 found.push(Neighbour {
-                    placed: other.placed(),
+                    placed: other.seen_from(moving.origin),
                     is_one_way: other.spec.one_way.is_some(),
                 });
             }

@@ -98,7 +98,7 @@ pub fn is_isolated(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedT
 pub fn conserve(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
     let bodies = island.bodies(world, tables);
     let Some((_, first)) = bodies.clone().next() else { return };
-    let start = |body: &Body| body.center.as_dvec3() - first.center.as_dvec3();
+    let start = |body: &Body| body.center - first.center;
     let end = |slot, body| start(body) + tables.displacements.get(slot)[0].xyz().as_dvec3();
     let (mut before, mut after) = (Totals::default(), Totals::default());
     for (slot, body) in bodies.clone() {

@@ -9,6 +9,7 @@ use super::island::BatchIsland;
 use super::tables::{Capacity, MassData, SharedTables, SpatialTable};
 use super::view::{SolverBody, WorldView};
 
+use crate::ccd::FastBody;
 use crate::simd::{
     Float4, MAX_LANES, Real, Rotation, Simd, Spatial, Vector, gather_vector, scatter, width,
 };
@@ -312,14 +313,15 @@ unsafe fn store_slot(
     let (arc, start_rotation) = (body.sweep_radius * turn.length(), body.state.pose.rotation);
     let deviation = translation.distance(motion.next.translation) + arc;
     if deviation > body.half_thickness && deviation.is_finite() {
-        let sweep = BodySweep { center: body.center, rotation: start_rotation, translation, turn };
-        world.fast_bodies.push((index, sweep));
+        let sweep = BodySweep { center: Vec3::ZERO, rotation: start_rotation, translation, turn };
+        world.fast_bodies.push(FastBody { index, origin: body.center, sweep });
     }
     let delta = Quat::from_array(tables.rotations.get(slot).0);
     let end_rotation = math::normalize(math::multiply(delta, start_rotation));
-    body.center += translation;
+    body.center += translation.as_dvec3();
     body.state.pose.rotation = end_rotation;
-    body.state.pose.position = body.center - math::rotate(end_rotation, body.spec.mass.center);
+    body.state.pose.position =
+        body.center - math::rotate(end_rotation, body.spec.mass.center).as_dvec3();
     body.state.velocity = Velocity { linear, angular };
     // The position correction moves a body without a velocity.
     let is_slow = body.spec.fastest_speed(&body.state.velocity) < SLEEP_SPEED

@@ -47,9 +47,9 @@ mod view;
 use std::sync::atomic::AtomicU32;
 
 use fearless_simd::Level;
-use physics_core::fallback::ccd::BodySweep;
-use physics_core::{BodyIndex, Settings, Step};
+use physics_core::{Settings, Step};
 
+use crate::ccd::FastBody;
 use crate::parallel::{DisjointSlice, DisjointSlots, DisjointVec, Queue, Workers};
 use crate::world::World;
 
@@ -87,7 +87,7 @@ impl Solver {
         world: &mut World,
         step: &Step<'_>,
         settings: &Settings,
-        fast_bodies: &Queue<(BodyIndex, BodySweep)>,
+        fast_bodies: &Queue<FastBody>,
         workers: Workers,
     ) {
         let view = &WorldView {

@@ -1,8 +1,8 @@
 //! The world as the solver's threads share it.
 
-use physics_core::fallback::ccd::BodySweep;
 use physics_core::{BodyIndex, Islands, JointIndex, Settings, Step};
 
+use crate::ccd::FastBody;
 use crate::parallel::{DisjointSlice, DisjointSlots, DisjointVec, Queue};
 use crate::world::ManifoldId;
 use crate::world::bodies::{Activity, Body, StepMotion};
@@ -26,7 +26,7 @@ pub struct WorldView<'a> {
     /// Collects the manifolds that begin or cease to touch.
     pub touch_changes: &'a Queue<ManifoldId>,
     /// Collects the bodies that leave their predicted motion, for CCD.
-    pub fast_bodies: &'a Queue<(BodyIndex, BodySweep)>,
+    pub fast_bodies: &'a Queue<FastBody>,
 }
 
 /// What is in a slot of a batch's tables.

@@ -1,11 +1,11 @@
 //! The set of rigid bodies.
 
 use educe::Educe;
-use glam::{Mat3, Vec3};
+use glam::{DVec3, Mat3, Vec3};
 use physics_core::fallback::{prediction::PredictedMotion, substeps};
 use physics_core::{
-    BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, CowVec, DenseIndex, Load, LockedAxes,
-    MassProperties, Pose, Slots, Velocity,
+    BodyIndex, BodyKind, BodySpec, ColliderIndex, CowVec, DBodyState, DPose, DenseIndex, Load,
+    LockedAxes, MassProperties, Slots, Velocity,
 };
 use smallvec::SmallVec;
 
@@ -16,9 +16,9 @@ use crate::tuning::{CONTACT_MARGINS, MIN_INERTIA_RATIO};
 #[educe(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Body {
-    pub state: BodyState,
+    pub state: DBodyState,
     /// The centre of mass in the world. It is what the solver moves; the origin follows it.
-    pub center: Vec3,
+    pub center: DVec3,
     pub spec: BodySpec,
     /// The game's load for this step.
     pub force: Vec3,
@@ -127,7 +127,7 @@ pub struct Bodies {
     /// Whether each body may sleep, and the last step left it slow enough to.
     pub is_resting: Vec<bool>,
     /// Where each body was last known to have passed through nothing fixed.
-    pub checked_poses: CowVec<Pose>,
+    pub checked_poses: CowVec<DPose>,
     /// Each body has a copy of its island's, which so survives merges and splits.
     pub substeps: CowVec<SubstepHistory>,
     /// The bodies whose predicted motion the game has made stale. Some may have been removed.
@@ -137,7 +137,7 @@ pub struct Bodies {
 }
 
 impl Bodies {
-    pub fn insert(&mut self, index: BodyIndex, spec: &BodySpec, state: &BodyState) {
+    pub fn insert(&mut self, index: BodyIndex, spec: &BodySpec, state: &DBodyState) {
         let body = Body {
             state: *state,
             center: state.pose.transform_point(spec.mass.center),
@@ -154,7 +154,7 @@ impl Bodies {
         self.motions.grow(count, StepMotion::default);
         self.activity.resize(count, Activity::Stationary);
         self.is_resting.resize(count, false);
-        self.checked_poses.grow(count, Pose::default);
+        self.checked_poses.grow(count, DPose::default);
         self.checked_poses[index.slot()] = state.pose;
         self.substeps.grow(count, SubstepHistory::default);
         self.substeps[index.slot()] = SubstepHistory::default();

@@ -1,10 +1,12 @@
 //! The set of colliders.
 
 use educe::Educe;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
 use physics_core::fallback::one_way::OneWaySide;
-use physics_core::{Aabb, BodyKind, ColliderIndex, ColliderSpec, Geometry, Pose, Proxy, Slots};
+use physics_core::{
+    Aabb, BodyKind, ColliderIndex, ColliderSpec, DPose, Geometry, Pose, Proxy, Slots,
+};
 use smallvec::SmallVec;
 
 use super::bodies::Body;
@@ -20,10 +22,12 @@ pub struct Collider {
     pub spec: ColliderSpec,
     /// The kind of its body.
     pub kind: BodyKind,
+    /// Its place in its body's list.
+    pub place: u32,
     /// In the world.
-    pub pose: Pose,
+    pub pose: DPose,
     /// Its body's centre of mass, in the world.
-    pub center: Vec3,
+    pub center: DVec3,
     /// Its body's angular velocity.
     pub spin: Vec3,
     /// The contact margin: the separation within which a speculative contact is solved.
@@ -41,15 +45,16 @@ pub struct Collider {
 
 impl Collider {
     /// Makes a collider with no proxy yet, and adds it to its `body`.
-    pub fn attach(index: ColliderIndex, spec: &ColliderSpec, body: &mut Body) -> Self {
+    pub fn attach(index: ColliderIndex, spec: ColliderSpec, body: &mut Body) -> Self {
         let geometry = spec.shape.geometry();
         // Triangles have no thickness, so the other collider of a pair sets the margin.
         let half_thickness =
             if geometry.has_volume() { geometry.half_thickness() } else { f32::MAX };
         let collider = Self {
-            spec: spec.clone(),
             kind: body.spec.kind,
+            place: body.colliders.len() as u32,
             pose: body.state.pose * spec.pose,
+            spec,
             center: body.center,
             spin: body.state.velocity.angular,
             margin: (0.5 * half_thickness).clamp(CONTACT_MARGINS[0], CONTACT_MARGINS[1]),
@@ -66,8 +71,8 @@ impl Collider {
     }
 
     #[inline]
-    pub fn placed(&self) -> Placed<'_> {
-        Placed { shape: &self.spec.shape, pose: self.pose }
+    pub fn seen_from(&self, origin: DVec3) -> Placed<'_> {
+        Placed::seen_from(&self.spec.shape, &self.pose, origin)
     }
 
     /// Whether it is a mesh or a heightfield.

@@ -1,7 +1,7 @@
 //! The set of joints.
 
 use educe::Educe;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::fallback::joint_filter::JointFilter;
 use physics_core::{BodyIndex, DenseIndex, JointIndex, JointSpec, LinkId, Pose, Slots, Wrench};
 use rustc_hash::FxHashMap;
@@ -17,6 +17,8 @@ use crate::simd::Float4;
 pub struct Joint {
     pub bodies: [Option<BodyIndex>; 2],
     pub frames: [Pose; 2],
+    /// Where the frame of a side is measured from, if that side is the world.
+    pub world_position: DVec3,
     /// `None` for a plain ball joint, which is only a point constraint.
     pub rows: Option<Box<JointRows>>,
     /// The point constraint's warm start, as a force on the second body, and its spring's preload.
@@ -59,10 +61,12 @@ impl Joints {
             bodies.substeps[body.slot()].has_new_joint = true;
         }
         let link = graph.link(EdgeKind::BallJoint, index.0, spec.bodies, bodies);
-        let JointSpec { bodies: ends, frames, collide, .. } = *spec;
-        let (rows, force, reaction) = Default::default();
-        self.all
-            .insert(index, Joint { bodies: ends, frames, rows, force, reaction, collide, link });
+        let JointSpec { bodies: ends, collide, .. } = *spec;
+        let (frames, world_position, rows, force, reaction) = Default::default();
+        self.all.insert(
+            index,
+            Joint { bodies: ends, frames, world_position, rows, force, reaction, collide, link },
+        );
         self.update(index, spec, bodies, graph);
         self.filter.insert(ends, collide)
     }
@@ -75,7 +79,7 @@ impl Joints {
         graph: &mut ConstraintGraph,
     ) {
         let joint = &mut self.all[index];
-        joint.frames = spec.frames;
+        (joint.frames, joint.world_position) = (spec.local_frames(), spec.world_position);
         for (body, frame) in spec.bodies.into_iter().zip(spec.frames) {
             let Some(body) = body.map(|body| &mut bodies.all[body]) else { continue };
             body.joint_arm = body.joint_arm.max(frame.position.distance(body.spec.mass.center));

@@ -4,7 +4,7 @@
 //! normal impulse at offset `o` from the centre has the moment `o × n`, which lies in the tangent
 //! plane. Its two coordinates there are the point's *lever*.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::collide::{MAX_POINTS, Manifold};
 use physics_core::fallback::warm_start::nearest_point;
 use physics_core::{ContactPoint, MixedSurface, math};
@@ -20,7 +20,7 @@ pub const ABSENT: f32 = 1e12;
 #[repr(C)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ContactManifold {
-    pub center: Vec3,
+    pub center: DVec3,
     pub point_count: u16,
     /// Whether it has a conveyor or rolling resistance. If not, the solver skips the last two
     /// fields.
@@ -58,6 +58,8 @@ pub struct ContactManifold {
 
 /// The moment of the step at which a speculative manifold was taken.
 pub struct TimeOfImpact {
+    /// The point of the world that the manifold and `centers` are seen from.
+    pub origin: DVec3,
     /// The centres of mass at that time.
     pub centers: [Vec3; 2],
     /// How far the second body moves relative to the first until then.
@@ -77,7 +79,7 @@ impl ContactManifold {
         let (center, separation, radius) = weighted_center(found);
         let to_surface = normal * (0.5 * separation);
         let mut manifold = Self {
-            center: center + impact.first_translation,
+            center: impact.origin + (center + impact.first_translation).as_dvec3(),
             point_count: found.points.len() as u16,
             has_extras: rolling_arm > 0.0 || belt != Vec3::ZERO,
             normal: Float4::new(normal, friction),
@@ -144,15 +146,15 @@ impl ContactManifold {
         }
     }
 
-    /// The points as a game reads them. Friction is divided in proportion to the normal forces.
-    pub fn points(&self) -> impl Iterator<Item = ContactPoint> {
+    /// The points as seen from `origin`. Friction is divided in proportion to the normal forces.
+    pub fn points(&self, origin: DVec3) -> impl Iterator<Item = ContactPoint> {
         let [tangent, bitangent] = self.tangents();
         let total: f32 = self.mean_normal_forces.0.iter().sum();
         let friction = tangent * self.mean_friction.0[0] + bitangent * self.mean_friction.0[1];
         let per_normal =
             self.normal.xyz() + if total > 0.0 { friction / total } else { Vec3::ZERO };
         (0..self.point_count as usize).map(move |index| {
-            let position = self.center + self.offset(index);
+            let position = (self.center - origin).as_vec3() + self.offset(index);
             let mut point =
                 ContactPoint::new(position, self.normal.xyz(), self.separations.0[index]);
             point.force = per_normal * self.mean_normal_forces.0[index];

@@ -15,9 +15,11 @@ pub mod substep_history;
 mod validate;
 
 use educe::Educe;
+use glam::DVec3;
+use physics_core::prefetch::AHEAD;
 use physics_core::{
-    BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, ColliderSpec, ContactPoint,
-    DenseIndex, JointIndex, JointSpec, Pair, Pose, Velocity,
+    BodyIndex, BodyKind, BodySpec, ColliderIndex, ColliderSpec, ContactPoint, DBodyState, DPose,
+    DenseIndex, JointIndex, JointSpec, Pair, Shape, Velocity,
 };
 
 use crate::parallel::Queue;
@@ -50,7 +52,7 @@ pub struct World {
 }
 
 impl World {
-    pub fn insert_body(&mut self, index: BodyIndex, spec: &BodySpec, state: &BodyState) {
+    pub fn insert_body(&mut self, index: BodyIndex, spec: &BodySpec, state: &DBodyState) {
         self.bodies.insert(index, spec, state);
         if spec.kind == BodyKind::Dynamic {
             self.graph.islands.insert(index);
@@ -74,7 +76,7 @@ impl World {
         }
     }
 
-    pub fn set_pose(&mut self, index: BodyIndex, pose: Pose) {
+    pub fn set_pose(&mut self, index: BodyIndex, pose: DPose) {
         let (body, next) = (&mut self.bodies.all[index], &self.bodies.motions[index.slot()].next);
         (body.state.pose, self.bodies.checked_poses[index.slot()]) = (pose, pose);
         body.center = pose.transform_point(body.spec.mass.center);
@@ -92,12 +94,13 @@ impl World {
         if body.spec.kind != BodyKind::Fixed {
             self.bodies.disturbed.push(index);
         }
-        match body.spec.kind {
-            BodyKind::Kinematic if velocity != Velocity::ZERO => {
-                self.activate(index, Activity::Kinematic);
-            }
-            BodyKind::Kinematic => self.bodies.activity[index.slot()] = Activity::Stationary,
-            _ => {}
+        if body.spec.kind != BodyKind::Kinematic {
+            return;
+        }
+        if velocity == Velocity::ZERO {
+            self.bodies.activity[index.slot()] = Activity::Stationary;
+        } else if self.bodies.activity[index.slot()] != Activity::Kinematic {
+            self.activate(index, Activity::Kinematic);
         }
     }
 
@@ -129,19 +132,69 @@ impl World {
     }
 
     pub fn insert_collider(&mut self, index: ColliderIndex, spec: &ColliderSpec) {
-        let mut collider = Collider::attach(index, spec, &mut self.bodies.all[spec.body]);
+        let mut collider = Collider::attach(index, spec.clone(), &mut self.bodies.all[spec.body]);
         self.proxies.refit(index, &mut collider, &self.bodies.motions[spec.body.slot()].next);
         self.colliders.insert(index, collider);
     }
 
+    /// The colliders become one subtree. The dynamic colliders near them look for the new pairs,
+    /// as they are usually far fewer.
+    pub fn insert_fixed_colliders(
+        &mut self,
+        mut specs: impl ExactSizeIterator<Item = (ColliderIndex, ColliderSpec)>,
+    ) {
+        let (trees, mut near) = (&mut self.proxies.trees, Vec::new());
+        let bounds = trees.fixed.insert_all(specs.len(), |proxy| {
+            let (index, spec) = specs.next().expect("its length is exact");
+            let body = &mut self.bodies.all[spec.body];
+            let mut collider = Collider::attach(index, spec, body);
+            let bounds = proxies::new_fat_bounds(&collider, &Default::default());
+            (collider.fat_bounds, collider.proxy) =
+                (bounds.expect("it has no proxy yet"), Some(proxy));
+            let leaf = (collider.fat_bounds, index);
+            self.colliders.insert(index, collider);
+            leaf
+        });
+        bounds.inspect(|bounds| trees.movable.overlapping(bounds, |index| near.push(index)));
+        near.into_iter().for_each(|it| self.proxies.buffer_move(it, &mut self.colliders[it]));
+    }
+
+    pub fn set_terrain(&mut self, index: ColliderIndex, shape: &Shape) {
+        let collider = &mut self.colliders[index];
+        collider.spec.shape = shape.clone();
+        let body = &mut self.bodies.all[collider.spec.body];
+        body.sweep_radius = body.sweep_radius.max(collider.sweep_radius(body.spec.mass.center));
+        self.proxies.refit(index, collider, &self.bodies.motions[collider.spec.body.slot()].next);
+        self.pairs.invalidate(collider);
+        self.pairs.clear_triangle_caches(collider);
+    }
+
     pub fn remove_collider(&mut self, index: ColliderIndex) {
+        let collider = self.detach_collider(index);
+        self.proxies.remove(&collider);
+    }
+
+    pub fn remove_fixed_colliders(&mut self, indices: &[ColliderIndex]) {
+        let proxies = Vec::from_iter((0..indices.len()).rev().flat_map(|at| {
+            at.checked_sub(AHEAD).inspect(|&later| self.colliders.prefetch(indices[later]));
+            self.detach_collider(indices[at]).proxy
+        }));
+        self.proxies.trees.fixed.remove_all(proxies);
+    }
+
+    /// Removes a collider from all but its tree.
+    fn detach_collider(&mut self, index: ColliderIndex) -> Collider {
         while let Some(&(pair, _)) = self.colliders[index].pairs.last() {
             self.remove_pair(pair);
         }
         self.pairs.ended.retain(|pair| pair.first() != index && pair.second() != index);
         let collider = self.colliders.remove(index);
-        self.proxies.remove(&collider);
-        self.bodies.all[collider.spec.body].colliders.retain(|other| *other != index);
+        let siblings = &mut self.bodies.all[collider.spec.body].colliders;
+        siblings.swap_remove(collider.place as usize);
+        if let Some(&moved) = siblings.get(collider.place as usize) {
+            self.colliders[moved].place = collider.place;
+        }
+        collider
     }
 
     /// Also ends the contacts that the joint forbids.
@@ -187,12 +240,12 @@ impl World {
         self.manifolds.truncate(&mut self.pairs.all[id], count, unlink);
     }
 
-    pub fn contact_points(&self, key: Pair, points: &mut Vec<ContactPoint>) {
+    pub fn contact_points(&self, key: Pair, origin: DVec3, points: &mut Vec<ContactPoint>) {
         let exists = [key.first(), key.second()].iter().all(|&it| self.colliders.get(it).is_some());
         if exists && let Some(id) = pairs::find(&self.colliders, key.second(), key.first()) {
             let pair = &self.pairs.all[id];
             let in_order = pair.colliders[0] == key.first();
-            let found = self.manifolds.of(pair).flat_map(|(_, node)| node.manifold.points());
+            let found = self.manifolds.of(pair).flat_map(|(_, node)| node.manifold.points(origin));
             points.extend(found.map(|point| if in_order { point } else { point.flipped() }));
         }
     }

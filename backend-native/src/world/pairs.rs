@@ -132,6 +132,13 @@ impl ContactPairs {
         }
     }
 
+    /// Forgets the triangles of a `surface` that has changed.
+    pub fn clear_triangle_caches(&mut self, surface: &Collider) {
+        for cache in surface.pairs.iter().filter_map(|&(id, _)| self.all[id].triangle_cache) {
+            self.triangle_caches[cache] = TriangleCache::default();
+        }
+    }
+
     /// Has the end of a pair's touch reported, if it touches.
     pub fn end_touch(&mut self, id: PairId) {
         let pair = &mut self.all[id];

@@ -54,12 +54,12 @@ impl Proxies {
 pub fn new_fat_bounds(collider: &Collider, next: &PredictedMotion) -> Option<Aabb> {
     // CCD follows the turn of a dynamic body. That of a kinematic one must be predicted in full.
     let most = if collider.kind == BodyKind::Kinematic { f32::MAX } else { MAX_SPIN_MARGIN };
-    let bounds =
-        collider.placed().bounds().grown(0.5 * collider.margin + next.angular_bound.min(most));
-    let room = FAT_MARGINS * collider.margin;
+    let bounds = collider.spec.shape.bounds(&collider.pose.centered());
+    let bounds = bounds.grown(0.5 * collider.margin + next.angular_bound.min(most));
+    let (room, origin) = (FAT_MARGINS * collider.margin, collider.pose.position);
     let largest = bounds.grown(4.0 * room + 2.0 * FAT_STEPS * next.translation.abs().max_element());
-    let fits = collider.fat_bounds.contains(&bounds.swept(next.translation))
-        && largest.contains(&collider.fat_bounds);
+    let fits = collider.fat_bounds.contains(&bounds.swept(next.translation).at(origin))
+        && largest.at(origin).contains(&collider.fat_bounds);
     (collider.proxy.is_none() || !fits)
-        .then(|| bounds.swept(next.translation * FAT_STEPS).grown(room))
+        .then(|| bounds.swept(next.translation * FAT_STEPS).grown(room).at(origin))
 }

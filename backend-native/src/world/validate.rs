@@ -31,12 +31,10 @@ fn is_each_once(listed: impl Iterator<Item = impl DenseIndex>, count: usize) -> 
 fn validate_bodies(World { bodies, colliders, proxies, graph, .. }: &World) -> Option<()> {
     for (index, body) in bodies.all.iter() {
         require(body.is_dynamic() == graph.islands.contains(index))?;
-        for &own in &body.colliders {
-            require(
-                colliders
-                    .get(own)
-                    .is_some_and(|it| (it.spec.body, it.kind) == (index, body.spec.kind)),
-            )?;
+        for (place, &own) in (0..).zip(&body.colliders) {
+            require(colliders.get(own).is_some_and(|it| {
+                (it.spec.body, it.kind, it.place) == (index, body.spec.kind, place)
+            }))?;
         }
     }
     let owned = bodies.all.iter().flat_map(|(_, body)| body.colliders.iter().copied());

@@ -4,7 +4,9 @@ mod parts;
 
 use physics_core::fallback::substeps::{JointStatus, SubstepRequest};
 use physics_core::glam::DVec3;
-use physics_core::{EffectiveMass, Freedom, JointIndex, JointSpec, LinkId, Pose, Wrench};
+use physics_core::{
+    BodySpec, BodyState, EffectiveMass, Freedom, JointIndex, JointSpec, LinkId, Pose, Wrench,
+};
 
 use self::parts::Rows;
 use crate::convert::{Frame, Twist};
@@ -62,9 +64,8 @@ pub fn remove(scene: &mut Scene, index: JointIndex) {
 
 /// The greatest [leverage](EffectiveMass::leverage) on any axis that a joint holds or drives.
 pub fn leverage(scene: &Scene, index: JointIndex) -> f32 {
-    let spec = &scene.joints[index].spec;
-    let sides = spec.bodies.map(|body| body.map(|body| &scene.bodies[body]));
-    let sides = sides.map(|body| body.map(|body| (&body.spec, body.state().pose)));
+    let (spec, sides) = seen_from_nearby(scene, index);
+    let sides = sides.map(|side| side.map(|(body, state)| (body, state.pose)));
     let coordinates =
         spec.coordinates(sides.map(|side| side.map_or(Pose::IDENTITY, |(_, pose)| pose)));
     let effective_mass = EffectiveMass::new(sides, coordinates.frames[1].position);
@@ -75,10 +76,20 @@ pub fn leverage(scene: &Scene, index: JointIndex) -> f32 {
 
 /// Its error and motion, under its load of the last step.
 pub fn status(scene: &Scene, index: JointIndex) -> JointStatus {
-    let Joint { spec, reaction, .. } = &scene.joints[index];
-    let sides = spec.bodies.map(|body| body.map(|body| &scene.bodies[body]));
-    let sides = sides.map(|body| body.map(|body| (&body.spec, body.state())));
-    JointStatus::new(spec, sides, reaction.force.length())
+    let (spec, sides) = seen_from_nearby(scene, index);
+    JointStatus::new(&spec, sides, scene.joints[index].reaction.force.length())
+}
+
+/// A joint and its bodies in single precision, as seen from a dynamic one.
+fn seen_from_nearby(
+    scene: &Scene,
+    index: JointIndex,
+) -> (JointSpec, [Option<(&BodySpec, BodyState)>; 2]) {
+    let spec = &scene.joints[index].spec;
+    let bodies = spec.bodies.map(|body| body.map(|body| &scene.bodies[body]));
+    let dynamic = bodies.into_iter().flatten().find(|body| body.is_dynamic());
+    let origin = dynamic.expect("a joint has a dynamic body").frame.position;
+    (spec.seen_from(origin), bodies.map(|body| body.map(|body| body.seen_from(origin))))
 }
 
 /// Puts a joint into ODE.
@@ -93,16 +104,18 @@ pub fn add_to_engine(
         return None;
     }
     // ODE reverses a joint's signs when a side is the world, so the world gets a body too.
+    let position = scene.joints[index].spec.world_position;
+    let world = Frame { position, ..Frame::default() };
     let in_ode = sides.map(|body| match body {
         Some(body) => solve::engine_body(scene, body, span, goal),
-        None => scene.engine.add_kinematic(Frame::default(), Twist::default()),
+        None => scene.engine.add_kinematic(world, Twist::default()),
     });
     let spec = &scene.joints[index].spec;
     let bodies = sides.map(|body| body.map(|body| &scene.bodies[body]));
-    let centers =
-        bodies.map(|body| body.map_or(Frame::default(), |body| body.frame_at(span.start)));
+    let centers = bodies.map(|body| body.map_or(world, |body| body.frame_at(span.start)));
     let frames = [0, 1].map(|side| {
-        bodies[side].map_or(Frame::default(), |body| body.offset) * spec.frames[side].into()
+        bodies[side].map_or(Frame::default(), |body| body.offset)
+            * Frame::from(spec.local_frames()[side])
     });
     let placed = [0, 1].map(|side| centers[side] * frames[side]);
     let has_split_impulse = goal == Goal::Motion && scene.joints[index].tear != Tear::Closed;

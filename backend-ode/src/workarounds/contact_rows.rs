@@ -2,7 +2,7 @@
 //! resistance.
 
 use physics_core::contact::impact_speed;
-use physics_core::glam::{DVec2, DVec3};
+use physics_core::glam::{DVec2, DVec3, Vec3};
 use physics_core::{EffectiveMass, Wrench};
 
 use crate::contacts::Contact;
@@ -53,9 +53,10 @@ fn normal_freedom(scene: &Scene, contact: &Contact) -> f32 {
     let bodies = contact.bodies.map(|body| Some(&scene.bodies[body]).filter(|it| it.is_dynamic()));
     let is_confined = bodies.iter().flatten().any(|body| !body.spec.locked_axes.is_empty());
     let Some(point) = contact.points.first().filter(|_| is_confined) else { return 1.0 };
-    let sides = bodies.map(|body| body.map(|body| (&body.spec, body.state().pose)));
+    let sides = bodies
+        .map(|body| body.map(|body| (&body.spec, body.state().pose.seen_from(point.position))));
     let push = Wrench { force: point.normal.as_vec3(), ..Wrench::ZERO };
-    let mass = EffectiveMass::new(sides, point.position.as_vec3()).mass(push);
+    let mass = EffectiveMass::new(sides, Vec3::ZERO).mass(push);
     let free: f32 = bodies.iter().flatten().map(|body| 1.0 / body.spec.mass.mass).sum();
     1.0 / (mass * free).max(1.0)
 }

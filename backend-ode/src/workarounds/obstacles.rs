@@ -36,12 +36,13 @@ pub fn contain(scene: &mut Scene, index: BodyIndex) {
     let colliders = || body.colliders.iter().map(|&own| &scene.colliders[own]);
     let thicknesses = colliders().map(|own| own.spec.shape.geometry().half_thickness());
     let origin = body.frame.position;
-    let [start, now] = [body.checked, body.frame].map(|it| (it * body.offset).pose_from(origin));
+    let [start, now] = [body.checked, body.frame].map(|it| (it * body.offset).pose());
     if body.has_run_away()
         || !needs_containing(&body.spec, thicknesses.fold(f32::MAX, f32::min), &start, &now)
     {
         return;
     }
+    let [start, now] = [start, now].map(|pose| pose.seen_from(origin));
     let setback = colliders().fold(Vec3::ZERO, |setback, own| {
         let (sphere, center) = inner_sphere(own.spec.shape.geometry());
         let center = own.spec.pose.transform_point(center);
@@ -70,13 +71,12 @@ fn visit<'a>(
     (bounds, origin, time): (&Aabb, DVec3, f64),
     mut found: impl FnMut(ColliderIndex, Placed<'a>),
 ) {
-    let in_world = Aabb::new(bounds.min + origin.as_vec3(), bounds.max + origin.as_vec3());
-    scene.trees.fixed.overlapping(&in_world, |index| {
+    scene.trees.fixed.overlapping(&bounds.at(origin), |index| {
         let other = &scene.colliders[index];
         if scene.joint_filter.may_collide(&own.spec, &other.spec) {
             let body = &scene.bodies[other.spec.body];
-            let pose = other.frame(body, body.frame_at(time)).pose_from(origin);
-            found(index, Placed { shape: &other.spec.shape, pose });
+            let pose = other.frame(body, body.frame_at(time)).pose();
+            found(index, Placed::seen_from(&other.spec.shape, &pose, origin));
         }
     });
 }

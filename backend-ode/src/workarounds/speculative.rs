@@ -86,9 +86,8 @@ fn find_points(
     let (pair, blocked) = (scene.contacts[index].pair, scene.contacts[index].blocked);
     let motion = relative_motion::of_contact(scene, index, time, duration);
     let specs = [pair.first(), pair.second()].map(|collider| &scene.colliders[collider].spec);
-    let [first, second] = [0, 1].map(|side| Placed {
-        shape: &specs[side].shape,
-        pose: motion.frames[side].pose_from(motion.origin),
+    let [first, second] = [0, 1].map(|side| {
+        Placed::seen_from(&specs[side].shape, &motion.frames[side].pose(), motion.origin)
     });
     let translation = motion.translation.as_vec3();
     // While one end is held, the other comes down by the whole translation.

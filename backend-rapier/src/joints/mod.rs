@@ -82,7 +82,7 @@ pub fn insert(scene: &mut Scene, index: JointIndex, spec: &JointSpec) {
 }
 
 pub fn update(scene: &mut Scene, index: JointIndex, spec: JointSpec) {
-    scene.joints[index].spec = spec;
+    scene.joints[index].spec = spec.seen_from(scene.origin);
     if !std::mem::replace(&mut scene.joints[index].is_stale, true) {
         scene.joint_edits.stale.push(index);
     }

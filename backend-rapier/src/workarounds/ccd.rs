@@ -30,7 +30,7 @@ use crate::{bodies, queries};
 pub fn contain(scene: &mut Scene, handle: RigidBodyHandle) {
     let (record, now) = (&scene.bodies[handle], scene.pose(handle));
     let start = record.checked_pose;
-    if !needs_containing(&record.spec, record.half_thickness, &start, &now) {
+    if !needs_containing(&record.spec, record.half_thickness, &start.into(), &now.into()) {
         return;
     }
     let (pieces, mut setback) = (scene.pieces.read(), Vec3::ZERO);

@@ -17,6 +17,8 @@ use crate::tuning::INERTIA_TOLERANCE;
 
 pub fn restore(scene: &mut Scene, threads: &mut Threads) -> Result<(), Error> {
     let mut spoiled = take(&mut scene.mass_changed);
+    spoiled.sort_unstable_by_key(|body| body.into_raw_parts());
+    spoiled.dedup();
     spoiled.retain(|&body| scene.world.bodies.contains(body) && loses_inertia(scene, body));
     if spoiled.is_empty() {
         return Ok(());

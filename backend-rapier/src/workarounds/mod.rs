@@ -12,6 +12,7 @@ pub mod locked_axes;
 mod manifolds;
 mod materials;
 pub mod one_way;
+pub mod origin;
 pub mod overlaps;
 pub mod reactions;
 pub mod rolling_resistance;

@@ -5,11 +5,12 @@
 //! - **The contract** sleeps by the speed of a body's fastest point, and loads sleeping bodies asleep.
 //! - **The adapter** converts the thresholds, and wakes a body before it is hit.
 
+use std::collections::BTreeSet;
+
 use physics_core::collide::predict_regions;
 use physics_core::fallback::one_way::OneWayState;
 use physics_core::fallback::prediction::{angular_bound, path_in_frame};
 use physics_core::glam::Vec3;
-use physics_core::limits::MAX_DT;
 use physics_core::{BodyIndex, BodySpec, SLEEP_SPEED, SLEEP_TIME};
 use rapier3d::prelude::{RigidBody, RigidBodyHandle, RigidBodyVelocity};
 use smallvec::SmallVec;
@@ -76,27 +77,55 @@ pub fn wake_ahead(
     sleepers
 }
 
-/// The bodies that were loaded asleep. They fall asleep as the next step begins, unless their island
-/// is woken first. Rapier's own `sleep` would leave them in it with joints and contacts unsolved.
+/// Makes bodies fall asleep as the next step begins, unless their island is woken first. Rapier's own
+/// `sleep` would leave them in it with joints and contacts unsolved.
 #[derive(Clone, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct ForcedSleep(Vec<RigidBodyHandle>);
+pub struct ForcedSleep {
+    bodies: BTreeSet<BodyIndex>,
+    /// Whether Rapier will wake sleeping bodies for a change that is none to them.
+    keeps_sleepers: bool,
+}
 
 impl ForcedSleep {
     pub fn begin(&mut self, scene: &mut Scene, index: BodyIndex) {
-        let body = &mut scene.world.bodies[scene.body_handles[index]];
-        body.set_vels(RigidBodyVelocity::zero(), false);
-        let activation = body.activation_mut();
-        activation.time_since_can_sleep = activation.time_until_sleep + MAX_DT;
-        activation.normalized_linear_threshold = f32::MAX;
-        self.0.push(scene.body_handles[index]);
+        scene.world.bodies[scene.body_handles[index]].set_vels(RigidBodyVelocity::zero(), false);
+        self.bodies.insert(index);
     }
 
-    pub fn end(&mut self, scene: &mut Scene) {
-        for handle in std::mem::take(&mut self.0) {
-            if let Some(body) = scene.world.bodies.get_mut(handle) {
-                set_thresholds(body, &scene.bodies[handle].spec, scene.settings.sleeping);
-            }
+    pub fn cancel(&mut self, index: BodyIndex) {
+        self.bodies.remove(&index);
+    }
+
+    /// Includes all the bodies that are asleep when the next step begins.
+    pub fn keep_sleepers(&mut self) {
+        self.keeps_sleepers = true;
+    }
+
+    /// Lists those, before anything in the step wakes them.
+    pub fn note_sleepers(&mut self, scene: &Scene) {
+        if std::mem::take(&mut self.keeps_sleepers) {
+            let all = scene.body_handles.iter();
+            let asleep = all
+                .filter(|(_, it)| scene.is_dynamic(**it) && scene.world.bodies[**it].is_sleeping());
+            self.bodies.extend(asleep.map(|(index, _)| index));
+        }
+    }
+
+    /// Just before Rapier's step, lets the bodies sleep at any speed and after no time.
+    pub fn arm(&self, scene: &mut Scene) {
+        for &index in &self.bodies {
+            let activation = scene.world.bodies[scene.body_handles[index]].activation_mut();
+            (activation.time_until_sleep, activation.normalized_linear_threshold) = (0.0, f32::MAX);
+        }
+    }
+
+    pub fn end(&mut self, scene: &mut Scene, dt: f32) {
+        for index in std::mem::take(&mut self.bodies) {
+            let handle = scene.body_handles[index];
+            let body = &mut scene.world.bodies[handle];
+            set_thresholds(body, &scene.bodies[handle].spec, scene.settings.sleeping);
+            body.activation_mut().time_until_sleep = time_to_sleep(dt);
         }
     }
 }

@@ -32,6 +32,8 @@ pub struct SceneDef {
     pub(super) timing: Timing,
     /// In s.
     pub(super) duration: f32,
+    /// Where in the world all of it is.
+    pub(super) origin: DVec3,
 }
 
 /// All that is not dynamic. It is one body, which may have no colliders.
@@ -99,7 +101,9 @@ impl SceneDef {
     /// If the engine fails, or lacks a shape or a kind of joint.
     pub fn build(&self, engine: &Engine) -> Result<AnyWorld, Error> {
         let def = WorldDef::default().gravity(Vec3::NEG_Y * self.gravity).sleeping(self.sleeping);
-        let mut world = engine.world(def)?;
+        let bounds = def.bounds.at(self.origin);
+        let mut world = engine.world(def.bounds(bounds))?;
+        world.set_origin(self.origin)?;
         let bodies = self.bodies.iter().map(|body| world.add_body(body.clone()));
         let bodies = bodies.collect::<Result<Vec<_>, _>>()?;
         for bot in &self.bots {

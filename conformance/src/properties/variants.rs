@@ -10,8 +10,8 @@ use super::random::Random;
 use super::scene::{bounds_of, pose_of, shapes_of};
 use super::{Property, SceneDef};
 
-/// How far a scene is moved at most, in m. An `f32` resolves 0.008 mm there.
-const MAX_OFFSET: f32 = 100.0;
+/// How far scenes are moved at most, in m: within the default bounds, and near the limit.
+const MAX_DISTANCES: [f32; 2] = [4e4, 9.9e6];
 /// In m/s.
 const MAX_PLATFORM_SPEED: f32 = 10.0;
 /// The most crates along each side of a crowd.
@@ -32,9 +32,10 @@ impl SceneDef {
         let random = &mut Random::new(!self.seed);
         let (scene, direction) = (self.clone(), random.direction());
         match relation {
-            Property::SameTurned => Some(displaced(scene, Pose::new(Vec3::ZERO, random.yaw()))),
+            Property::SameTurned => Some(turned(scene, random.yaw())),
             Property::SameMoved => {
-                Some(displaced(scene, (direction * random.uniform(1.0, MAX_OFFSET)).into()))
+                let distance = f64::from(random.uniform(0.0, 1.0) * random.pick(&MAX_DISTANCES));
+                Some(SceneDef { origin: direction.as_dvec3() * distance, ..scene })
             }
             Property::SameCarried | Property::BotsSameCarried => {
                 Some(carried(scene, direction * random.uniform(1.0, MAX_PLATFORM_SPEED)))
@@ -46,7 +47,8 @@ impl SceneDef {
     }
 }
 
-fn displaced(mut scene: SceneDef, by: Pose) -> SceneDef {
+fn turned(mut scene: SceneDef, rotation: Quat) -> SceneDef {
+    let by = Pose::new(Vec3::ZERO, rotation);
     scene.ground.pose = by * scene.ground.pose;
     for body in &mut scene.bodies {
         Pose { position: body.position, rotation: body.rotation } = by * pose_of(body);

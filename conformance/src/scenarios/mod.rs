@@ -25,6 +25,7 @@ mod dynamics;
 mod gameplay;
 mod helpers;
 mod materials;
+mod open_world;
 mod robustness;
 mod scene_queries;
 mod stability;
@@ -91,6 +92,10 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     scene_queries::casts::SCENARIOS,
     scene_queries::queries::SCENARIOS,
     scene_queries::drawing::SCENARIOS,
+    open_world::far::SCENARIOS,
+    open_world::origin::SCENARIOS,
+    open_world::streaming::SCENARIOS,
+    open_world::terrain::SCENARIOS,
     robustness::repeatability::SCENARIOS,
     robustness::rollback::SCENARIOS,
     robustness::errors::SCENARIOS,

@@ -1,7 +1,7 @@
 //! A fixed time step for frames of any length, with interpolation.
 
 use physics_core::limits::{MAX_DT, MIN_DT};
-use physics_core::{Error, Pose, Velocity, math};
+use physics_core::{DPose, Error, Pose, Velocity, math};
 
 use crate::types::Events;
 use crate::{Body, BodyEvent, BodyId, ContactEvent, JointEvent, SensorEvent, World, check};
@@ -29,9 +29,9 @@ pub struct FixedStep {
     dropped: f32,
     events: Events,
     /// The bodies that the last step moved, in order, with their poses before and after it.
-    moves: Vec<(BodyId, Pose, Pose)>,
+    moves: Vec<(BodyId, DPose, DPose)>,
     /// The poses before the last step, of the bodies that were moving already.
-    starts: Vec<(BodyId, Pose)>,
+    starts: Vec<(BodyId, DPose)>,
     moved: Vec<BodyId>,
 }
 
@@ -96,7 +96,9 @@ impl FixedStep {
         self.dropped = ((due - f64::from(steps)) * dt) as f32;
         self.accumulated = (self.accumulated - due * dt).clamp(-dt, dt);
         for step in 1..=steps {
+            let origin = world.origin();
             before_step(world)?;
+            self.events.shift(origin - world.origin());
             self.step(world, step == steps)?;
         }
         Ok(steps)
@@ -125,15 +127,16 @@ impl FixedStep {
     /// If the handle is stale or foreign.
     #[allow(clippy::disallowed_methods, reason = "it is only drawn")]
     pub fn pose(&self, world: &(impl World + ?Sized), body: BodyId) -> Result<Pose, Error> {
-        let now = world.body(body)?.pose();
+        let now = exact_pose(&world.body(body)?);
         let found = self.moves.binary_search_by_key(&body, |&(body, ..)| body);
-        Ok(match found.map(|at| self.moves[at]) {
-            Ok((_, from, to)) if to == now => Pose::new(
-                from.position.lerp(to.position, self.fraction()),
+        let pose = match found.map(|at| self.moves[at]) {
+            Ok((_, from, to)) if to == now => DPose::new(
+                from.position.lerp(to.position, self.fraction().into()),
                 from.rotation.slerp(to.rotation, self.fraction()),
             ),
             _ => now,
-        })
+        };
+        Ok(pose.seen_from(world.origin()))
     }
 
     /// The bodies whose [`pose`](Self::pose) the last frame's time may have changed, sorted. Like
@@ -166,7 +169,7 @@ impl FixedStep {
     fn step<W: World + ?Sized>(&mut self, world: &mut W, is_last: bool) -> Result<(), Error> {
         self.starts.clear();
         if is_last {
-            self.starts.extend(world.moved_bodies().map(|body| (body.id(), body.pose())));
+            self.starts.extend(world.moved_bodies().map(|body| (body.id(), exact_pose(&body))));
         }
         world.step(self.dt)?;
         self.events.contacts.extend(world.contact_events());
@@ -182,17 +185,21 @@ impl FixedStep {
             self.moves.extend(world.moved_bodies().map(|body| {
                 let found = self.starts.binary_search_by_key(&body.id(), |&(body, _)| body);
                 let start = found.map_or_else(|_| rewound(&body, self.dt), |it| self.starts[it].1);
-                (body.id(), start, body.pose())
+                (body.id(), start, exact_pose(&body))
             }));
         }
         Ok(())
     }
 }
 
+fn exact_pose(body: &impl Body) -> DPose {
+    DPose::new(body.exact_position(), body.rotation())
+}
+
 /// The pose one step ago, estimated from the velocity, for a body that has just begun to move.
-fn rewound(body: &impl Body, dt: f32) -> Pose {
-    let origin =
-        Velocity { linear: body.velocity_at(body.position()), angular: body.angular_velocity() };
-    let rotation = math::multiply(math::rotation(origin.angular * -dt), body.rotation());
-    Pose::new(body.position() - origin.linear * dt, rotation)
+fn rewound(body: &impl Body, dt: f32) -> DPose {
+    let velocity = Velocity { linear: body.linear_velocity(), angular: body.angular_velocity() };
+    let at_origin = velocity.at(-math::rotate(body.rotation(), body.mass_properties().center));
+    let rotation = math::multiply(math::rotation(velocity.angular * -dt), body.rotation());
+    DPose::new(body.exact_position(), rotation).moved(at_origin * -dt)
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use glam::Vec3;
 use physics_core::{Error, Filter};
 
 use super::WorldState;
@@ -65,11 +66,12 @@ impl<'a> QueryFilter<'a> {
         Self { predicate: Some(predicate), ..self }
     }
 
-    /// Checks the filter and the world, and returns what the filter sees of it.
+    /// Checks the filter and the world, and returns what the filter sees of it from `start`.
     #[inline]
     pub(super) fn query<'w>(
         &self,
         world: &'w WorldState,
+        (field, start): (&'static str, Vec3),
     ) -> Result<Query<'w, impl Fn(&'w ColliderRecord) -> bool>, Error> {
         let Some(excluded) = self.excluded.get(..self.excluded_count) else {
             let expected = format_args!("at most {MAX_EXCLUDED}: use a predicate");
@@ -87,6 +89,7 @@ impl<'a> QueryFilter<'a> {
         Ok(Query {
             front: &world.front,
             _floats: StandardFloats::enter(),
+            origin: world.front.store.locate(field, start)?,
             sensors: self.sensors,
             accepts,
         })

@@ -103,6 +103,11 @@ impl Replay {
             }
             Call::Step(dt) => world.step(dt),
             Call::SetGravity(gravity) => world.set_gravity(gravity),
+            Call::SetOrigin(origin) => world.set_origin(origin),
+            Call::AddChunk(bodies, position) => {
+                world.add_chunk(&crate::Chunk::new(bodies)?, position).map(drop)
+            }
+            Call::RemoveBodies(bodies) => world.remove_bodies(&bodies),
             Call::SetLoads(loads) => {
                 let front = &mut world.state_mut().front;
                 front.store.backend.check_working()?;
@@ -144,6 +149,9 @@ fn on_body(mut body: BodyMut<'_>, call: BodyCall) -> Result<(), Error> {
         BodyCall::SetLinearVelocity(linear) => body.set_linear_velocity(linear)?,
         BodyCall::SetAngularVelocity(angular) => body.set_angular_velocity(angular)?,
         BodyCall::MoveTo(target) => body.move_to(target)?,
+        BodyCall::SetExactPose(position, rotation) => body.set_exact_pose(position, rotation)?,
+        BodyCall::MoveToExact(position, rotation) => body.move_to_exact(position, rotation)?,
+        BodyCall::Sleep => body.sleep(),
         BodyCall::Wake => body.wake(),
         BodyCall::Force(force, point, waking) => body.force(force, point, waking)?,
         BodyCall::Torque(torque, Waking::Wake) => body.apply_torque(torque)?,
@@ -168,6 +176,7 @@ fn on_body(mut body: BodyMut<'_>, call: BodyCall) -> Result<(), Error> {
 fn on_collider(mut collider: ColliderMut<'_>, call: ColliderCall) -> Result<(), Error> {
     match call {
         ColliderCall::SetShape(shape) => collider.set_shape(shape)?,
+        ColliderCall::EditTerrain(edit) => collider.edit_terrain(edit)?,
         ColliderCall::SetDensity(density) => collider.set_density(density)?,
         ColliderCall::SetMaterial(material) => collider.set_material(material)?,
         ColliderCall::SetPalette(palette) => collider.set_palette(palette.iter().copied())?,

@@ -1,7 +1,7 @@
 //! All that a world holds, and the calls that span its layers.
 
 use physics_core::limits::{MAX_DT, MIN_DT};
-use physics_core::{Ability, Backend, Error, Report, Settings};
+use physics_core::{Backend, Error, Report, Settings};
 
 use super::custom_actions;
 use crate::persist::format::Call;
@@ -50,9 +50,8 @@ impl WorldState {
         settings: Settings,
     ) -> Result<Self, Error> {
         let (tag, backend) = (WorldTag::fresh(), GuardedBackend::new(backend, settings));
-        backend.require(def.sleeping, Ability::Sleep)?;
         Ok(Self {
-            front: FrontEnd::new(Store::new(def, tag, backend)),
+            front: FrontEnd::new(Store::new(def, tag, backend)?),
             systems: Systems::new(tag),
             journal: Journal::default(),
             report: Report::default(),

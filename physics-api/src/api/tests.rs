@@ -73,5 +73,5 @@ fn a_water_level_is_refused_as_the_number_that_it_is() {
     let mut world = world(Ability::ALL);
     let body = world.add_body(BodyDef::dynamic()).unwrap();
     let refusal = world.add_action(body, Buoyancy::new(f32::INFINITY).into()).unwrap_err();
-    assert_eq!(refusal.to_string(), "level is inf, but must be from -100000 to 100000");
+    assert_eq!(refusal.to_string(), "level is inf, but must be from -10000000 to 10000000");
 }

@@ -1,18 +1,18 @@
 //! The [`World`] trait. Each method is written once, on the state that every world has.
 
 use enum_dispatch::enum_dispatch;
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Shape, Stage, Support};
 
 use super::{Sealed, WorldState};
 use crate::persist::format::Call;
 use crate::types::check;
 use crate::world::hash::StateHash;
-use crate::world::queries::ShapeCast;
-use crate::world::{bodies, colliders, joints, sleep};
+use crate::world::queries::{ShapeCast, split};
+use crate::world::{bodies, colliders, joints, sleep, streaming};
 use crate::{
     Action, ActionId, BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, CharacterDef, CharacterId,
-    CharacterMut, CharacterRef, ColliderDef, ColliderId, ColliderMut, ColliderRef, Contact,
+    CharacterMut, CharacterRef, Chunk, ColliderDef, ColliderId, ColliderMut, ColliderRef, Contact,
     ContactEvent, DrawOptions, Explosion, Iter, JointDef, JointEvent, JointId, JointMut, JointRef,
     Line, Party, QueryFilter, QueryHit, Save, SensorEvent, Simulation, Snapshot, VehicleDef,
     VehicleId, VehicleMut, VehicleRef, debug_draw,
@@ -63,6 +63,23 @@ pub trait World: Sealed + Send + Sync {
         self.state_mut().perform(call, |world| sleep::set_gravity(&mut world.front.store, gravity))
     }
 
+    /// Where all `f32` positions are measured from, as seen from the world's centre. At first it is zero.
+    fn origin(&self) -> DVec3 {
+        self.state().front.store.origin
+    }
+
+    /// Moves the origin, so that the positions which the game gives and reads are small and exact
+    /// near there. Nothing moves in the world, wakes or parts, and no result changes.
+    #[doc(alias("shift_origin", "floating_origin", "rebase"))]
+    fn set_origin(&mut self, origin: DVec3) -> Result<(), Error> {
+        let call = self.state().if_recording(|| Call::SetOrigin(origin));
+        self.state_mut().perform(call, |world| {
+            let origin = check::anywhere("origin", origin)?;
+            world.systems.set_origin(&mut world.front.store, origin);
+            Ok(())
+        })
+    }
+
     /// Adds a body with its colliders.
     ///
     /// # Errors
@@ -77,6 +94,30 @@ pub trait World: Sealed + Send + Sync {
     fn remove_body(&mut self, body: BodyId) -> Result<(), Error> {
         let call = self.state().if_recording(|| Call::RemoveBody(body));
         self.state_mut().perform(call, |world| world.destroy_body(body))
+    }
+
+    /// Adds all the bodies of `chunk`, or none, and returns them in order. The chunk's origin is put
+    /// at `position`, which is from the world's centre.
+    fn add_chunk(&mut self, chunk: &Chunk, position: DVec3) -> Result<Vec<BodyId>, Error> {
+        let call = self
+            .state()
+            .if_recording(|| Call::AddChunk(chunk.bodies().cloned().collect(), position));
+        self.state_mut().perform(call, |world| streaming::add(&mut world.front, chunk, position))
+    }
+
+    /// Removes all of `bodies`, or none. For a level, that is far quicker than one by one.
+    ///
+    /// # Errors
+    ///
+    /// If one is stale, foreign or listed twice.
+    #[doc(alias = "remove_chunk")]
+    fn remove_bodies(&mut self, bodies: &[BodyId]) -> Result<(), Error> {
+        let call = self.state().if_recording(|| Call::RemoveBodies(bodies.to_vec()));
+        self.state_mut().perform(call, |world| {
+            streaming::remove(&mut world.front, bodies)?;
+            bodies.iter().for_each(|&body| world.systems.remove_body(body));
+            Ok(())
+        })
     }
 
     /// A body, to read.
@@ -137,7 +178,10 @@ pub trait World: Sealed + Send + Sync {
     fn add_joint(&mut self, def: JointDef) -> Result<JointId, Error> {
         // The recorded call holds the new handle, so it is made afterwards.
         let world = self.state_mut();
-        let id = world.perform(None, |world| joints::add(&mut world.front, &def))?;
+        let id = world.perform(None, |world| {
+            let origin = world.front.store.origin;
+            joints::add(&mut world.front, &def, origin)
+        })?;
         world.journal.note(|| Call::AddJoint(id, def.into()));
         Ok(id)
     }
@@ -241,7 +285,7 @@ pub trait World: Sealed + Send + Sync {
 
     /// An action, to read.
     fn action(&self, action: ActionId) -> Result<&Action, Error> {
-        Ok(&self.state().systems.actions.records.lookup(action)?.action)
+        Ok(self.state().systems.actions.records.lookup(action)?.shown())
     }
 
     /// Replaces an action, as to change a thrust or a wind.
@@ -293,14 +337,15 @@ pub trait World: Sealed + Send + Sync {
     /// collider that it starts inside. Of equally near ones, it finds that with the least handle.
     #[doc(alias = "raycast")]
     fn cast_ray(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Option<QueryHit>, Error> {
-        let ray = check::ray(ray)?;
-        Ok(filter.query(self.state())?.first_hit(&ray))
+        let (start, ray) = split(check::ray(ray)?);
+        let query = filter.query(self.state(), ("ray.origin", start))?;
+        Ok(query.first_hit(&ray).map(|hit| query.for_game(hit)))
     }
 
     /// Whether `ray` enters any collider. For a line of sight, this is quicker than finding which.
     fn cast_ray_any(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<bool, Error> {
-        let ray = check::ray(ray)?;
-        Ok(filter.query(self.state())?.any_hit(&ray))
+        let (start, ray) = split(check::ray(ray)?);
+        Ok(filter.query(self.state(), ("ray.origin", start))?.any_hit(&ray))
     }
 
     /// Replaces `hits` with where `ray` first enters each collider, sorted by distance and handle.
@@ -310,8 +355,8 @@ pub trait World: Sealed + Send + Sync {
         filter: QueryFilter<'_>,
         hits: &mut Vec<QueryHit>,
     ) -> Result<(), Error> {
-        let ray = check::ray(ray)?;
-        filter.query(self.state()).map(|query| query.all_hits(&ray, hits))
+        let (start, ray) = split(check::ray(ray)?);
+        filter.query(self.state(), ("ray.origin", start)).map(|query| query.all_hits(&ray, hits))
     }
 
     /// The first collider that a convex `shape`, turned by `rotation`, touches as its origin moves
@@ -330,7 +375,8 @@ pub trait World: Sealed + Send + Sync {
         filter: QueryFilter<'_>,
     ) -> Result<Option<QueryHit>, Error> {
         let cast = ShapeCast::checked(shape, rotation, ray)?;
-        Ok(filter.query(self.state())?.first_hit(&cast))
+        let query = filter.query(self.state(), ("ray.origin", ray.origin))?;
+        Ok(query.first_hit(&cast).map(|hit| query.for_game(hit)))
     }
 
     /// Replaces `hits` with where that shape first touches each collider, sorted by distance and
@@ -344,7 +390,9 @@ pub trait World: Sealed + Send + Sync {
         hits: &mut Vec<QueryHit>,
     ) -> Result<(), Error> {
         let cast = ShapeCast::checked(shape, rotation, ray)?;
-        filter.query(self.state()).map(|query| query.all_hits(&cast, hits))
+        filter
+            .query(self.state(), ("ray.origin", ray.origin))
+            .map(|query| query.all_hits(&cast, hits))
     }
 
     /// Replaces `found` with the colliders that share a point with `shape` at `pose`, sorted by
@@ -359,7 +407,9 @@ pub trait World: Sealed + Send + Sync {
     ) -> Result<(), Error> {
         check::shape(shape)?;
         let pose = check::pose(["pose.position", "pose.rotation"], pose)?;
-        filter.query(self.state()).map(|query| query.overlapping(shape, pose, found))
+        filter
+            .query(self.state(), ("pose.position", pose.position))
+            .map(|query| query.overlapping(shape, pose.rotation, found))
     }
 
     /// Likewise for a box along the world's axes. It is their shapes that count, not their bounds.
@@ -370,8 +420,9 @@ pub trait World: Sealed + Send + Sync {
         found: &mut Vec<Party>,
     ) -> Result<(), Error> {
         let shape = Shape::cuboid(2.0 * check::bounds(bounds)?.half_size());
-        let pose = bounds.center().into();
-        filter.query(self.state()).map(|query| query.overlapping(&shape, pose, found))
+        filter
+            .query(self.state(), ("bounds", bounds.center()))
+            .map(|query| query.overlapping(&shape, Quat::IDENTITY, found))
     }
 
     /// Likewise for a point.
@@ -381,8 +432,9 @@ pub trait World: Sealed + Send + Sync {
         filter: QueryFilter<'_>,
         found: &mut Vec<Party>,
     ) -> Result<(), Error> {
-        let pose = check::point("point", point)?.into();
-        filter.query(self.state()).map(|query| query.overlapping(&Shape::sphere(0.0), pose, found))
+        filter
+            .query(self.state(), ("point", point))
+            .map(|query| query.overlapping(&Shape::sphere(0.0), Quat::IDENTITY, found))
     }
 
     /// The spot on a collider's surface that is nearest to `point`, within `max_distance`. From
@@ -393,9 +445,9 @@ pub trait World: Sealed + Send + Sync {
         max_distance: f32,
         filter: QueryFilter<'_>,
     ) -> Result<Option<QueryHit>, Error> {
-        check::point("point", point)?;
         check::range("max_distance", max_distance, 0.0, f32::MAX)?;
-        Ok(filter.query(self.state())?.closest_point(point, max_distance))
+        let query = filter.query(self.state(), ("point", point))?;
+        Ok(query.closest_point(max_distance).map(|hit| query.for_game(hit)))
     }
 
     /// Copies the whole world as it is now, with all that the engine keeps from step to step.

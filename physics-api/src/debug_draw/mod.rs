@@ -3,6 +3,7 @@
 mod outline;
 
 use glam::Vec3;
+use physics_core::collide::Placed;
 use physics_core::limits::MAX_SIZE;
 use physics_core::{Aabb, BodyKind, Error, Pose};
 
@@ -130,7 +131,7 @@ pub(crate) fn draw(
     canvas.colliders();
     if options.centers_of_mass {
         for body in store.bodies.iter().filter(|body| body.is_simulated()) {
-            canvas.axes(Pose::new(body.center(), body.state.pose.rotation));
+            canvas.axes(Pose::new(-body.arm_to(store.origin), body.state.pose.rotation));
         }
     }
     if options.contacts {
@@ -164,7 +165,10 @@ impl Canvas<'_> {
             };
             let wanted =
                 if collider.def.sensor { self.options.sensors } else { self.options.shapes };
-            let placed = self.store.placed(collider);
+            let placed = Placed {
+                shape: &collider.def.shape,
+                pose: self.store.pose_of(collider).seen_from(self.store.origin),
+            };
             if wanted && body.enabled && self.shows(&placed.bounds()) {
                 outline::trace(&placed, self.options.region, &mut |from, to| {
                     let [from, to] = [from, to].map(|end| placed.pose.transform_point(end));
@@ -179,12 +183,17 @@ impl Canvas<'_> {
         if bodies.iter().flatten().any(|body| !body.enabled) {
             return;
         }
-        let frames = joints::world_frames(self.store, joint);
+        let frames =
+            joints::world_frames(self.store, joint).map(|it| it.seen_from(self.store.origin));
         self.marker(frames[0].position, frames[1].position, LineKind::Joint);
         for (body, frame) in bodies.into_iter().zip(frames) {
             self.axes(frame);
             if let Some(body) = body {
-                self.marker(body.state.pose.position, frame.position, LineKind::Joint);
+                self.marker(
+                    body.state.pose.seen_from(self.store.origin).position,
+                    frame.position,
+                    LineKind::Joint,
+                );
             }
         }
     }

@@ -11,12 +11,12 @@ pub struct Diagnostics {
 impl Diagnostics {
     /// Notes that something was ignored or approximated.
     pub fn warn(&mut self, node: &Node, message: impl Into<String>) {
-        self.warnings.push(Warning { node: Some(node.clone()), message: message.into() });
+        self.warnings.push(Warning::new(Some(node.clone()), message.into()));
     }
 
     /// Likewise for something that belongs to no node.
     pub fn warn_of_file(&mut self, message: impl Into<String>) {
-        self.warnings.push(Warning { node: None, message: message.into() });
+        self.warnings.push(Warning::new(None, message.into()));
     }
 
     /// Notes that `node` needs `what`, which this version does not support.

@@ -92,23 +92,29 @@ impl fmt::Display for Node {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Warning {
-    /// The node that the warning is about, or `None` if it is about the whole file.
-    pub node: Option<Node>,
+    /// The node that the warning is about, or node 0 if it is about the whole file.
+    pub node: Node,
     /// What the file asked for, and what was done.
     pub message: String,
+    is_about_node: bool,
 }
 
 impl Warning {
+    pub(super) fn new(node: Option<Node>, message: String) -> Self {
+        let is_about_node = node.is_some();
+        Self { node: node.unwrap_or_else(|| Node::new(0, None)), message, is_about_node }
+    }
+
     /// Its sort key: those about the whole file come first.
     pub(super) fn node_index(&self) -> Option<usize> {
-        self.node.as_ref().map(|node| node.index)
+        self.is_about_node.then_some(self.node.index)
     }
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(node) = &self.node {
-            write!(formatter, "{node}: ")?;
+        if self.is_about_node {
+            write!(formatter, "{}: ", self.node)?;
         }
         formatter.write_str(&self.message)
     }

@@ -70,7 +70,8 @@ fn copy(
     let Store { backend, tag, .. } = &front.store;
     let mut own = host.store.backend.sibling(backend.settings.with_threads(threads)).ok()?;
     own.copy_from(&**backend).then_some(())?;
-    let mut copy = (FrontEnd::new(Store::new(&WorldDef::default(), *tag, own)), Systems::new(*tag));
+    let mut copy =
+        (FrontEnd::new(Store::new(&WorldDef::default(), *tag, own).ok()?), Systems::new(*tag));
     copy.0.clone_from(front);
     copy.1.clone_from(systems);
     Some(copy)

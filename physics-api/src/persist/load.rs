@@ -1,8 +1,8 @@
 //! Loading: from the stored format to a running world, through the checks that a game's calls get.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::limits::{MAX_DT, MAX_FORCE};
-use physics_core::{Ability, BodyKind, Error, Pair};
+use physics_core::{BodyKind, Error, Pair};
 
 use super::format;
 use crate::systems::Systems;
@@ -12,7 +12,7 @@ use crate::types::{Events, Handle, check};
 use crate::world::arena::Arena;
 use crate::world::contacts::WarmUp;
 use crate::world::{FrontEnd, GuardedBackend, KinematicDrive, Store, bodies, joints, motion};
-use crate::{ColliderId, WorldDef};
+use crate::{Attachment, BodyDef, ColliderId, JointPlacement, WheelState, WorldDef};
 
 /// Builds `saved` on a new engine of the same kind as `backend`, with the same threads.
 pub fn world(
@@ -22,31 +22,47 @@ pub fn world(
     let (mut front, mut systems) = empty_world(backend, saved)?;
     for format::Body { def, colliders, .. } in &saved.bodies {
         check::count("colliders", colliders.len(), def.colliders.len(), def.colliders.len())?;
-        bodies::add(&mut front, def.clone())?;
+        let exact_position = unless_edited(def.exact_position, def.position);
+        bodies::add(&mut front, BodyDef { exact_position, asleep: false, ..def.clone() })?;
     }
     for joint in &saved.joints {
-        let index = joints::add(&mut front, &joint.def)?.dense();
+        let (mut def, mut origin) = (joint.def.clone(), DVec3::ZERO);
+        if let JointPlacement::Frames(frames) = &mut def.placement
+            && let Some(side) = def.attachments.iter().position(|&it| it == Attachment::World)
+            && let Some(exact) = unless_edited(joint.exact_position, frames[side].position)
+        {
+            (origin, frames[side].position) = (exact, Vec3::ZERO);
+        }
+        let index = joints::add(&mut front, &def, origin)?.dense();
         let angle = check::range("angle", joint.angle, -MAX_FORCE, MAX_FORCE)?;
         joints::turns::resume(&mut front.store, index, angle);
     }
+    let origin = check::anywhere("origin", saved.origin)?;
     for saved in &saved.vehicles {
-        systems.vehicles.load(&front.store, vehicle(saved.clone()))?;
+        systems.vehicles.load(&front.store, vehicle(saved.clone(), origin))?;
     }
     for saved in &saved.characters {
-        systems.characters.load(&mut front.store, character(saved.clone()))?;
+        systems.characters.load(&mut front.store, character(saved.clone(), origin))?;
     }
     for saved in &saved.actions {
+        front.store.origin = check::anywhere("action's origin", saved.origin)?;
         systems.actions.add(&mut front.store, saved.body, saved.action.clone())?;
     }
+    front.store.origin = origin;
+    systems.actions.show_from(&front.store);
     saved.bodies.iter().try_for_each(|body| resume_body(&mut front, body))?;
     resume_step(&mut front, saved)?;
     Ok((front, systems))
 }
 
+/// An `exact` position, unless the `rounded` one beside it has been edited in the file.
+fn unless_edited(exact: Option<DVec3>, rounded: Vec3) -> Option<DVec3> {
+    exact.filter(|exact| exact.as_vec3() == rounded)
+}
+
 /// A world with nothing in it, that will issue the saved handles in the saved order.
 fn empty_world(old: &GuardedBackend, saved: &format::World) -> Result<(FrontEnd, Systems), Error> {
     let format::World { gravity, bounds, sleeping, bounce_threshold, max_substeps, .. } = *saved;
-    old.require(sleeping, Ability::Sleep)?;
     let threads = old.settings.threads;
     let def = WorldDef {
         backend: None,
@@ -59,7 +75,7 @@ fn empty_world(old: &GuardedBackend, saved: &format::World) -> Result<(FrontEnd,
     };
     let (settings, tag, tables) = (def.settings()?, saved.tag, &saved.handles);
 
-    let mut store = Store::new(&def, tag, old.sibling(settings)?);
+    let mut store = Store::new(&def, tag, old.sibling(settings)?)?;
     store.dt = check::range("dt", saved.dt, 0.0, MAX_DT)?;
     let colliders = saved.bodies.iter().flat_map(|body| body.colliders.iter().copied());
     expect(&mut store.bodies, &tables.bodies, saved.bodies.iter().map(|it| it.id))?;
@@ -87,7 +103,10 @@ fn resume_body(front: &mut FrontEnd, saved: &format::Body) -> Result<(), Error> 
     let body = &mut front.store.bodies[saved.id.dense()];
     body.joints.sort_by_cached_key(|joint| saved.joints.iter().position(|it| it == joint));
     body.reported_asleep = saved.reported_asleep && body.is_simulated();
-    body.asleep = saved.asleep && body.reported_asleep && front.store.backend.settings.sleeping;
+    body.asleep = saved.asleep && body.is_simulated() && front.store.backend.settings.sleeping;
+    if body.asleep && !body.reported_asleep {
+        front.drowsy.insert(saved.id.dense());
+    }
     front.store.sleeping_count += usize::from(body.asleep);
     match saved.drive {
         format::Drive::Target(target) => motion::move_to(front, saved.id.dense(), target)?,
@@ -130,10 +149,11 @@ fn checked_pair(store: &Store, sides: [ColliderId; 2], sensors: usize) -> Result
     Ok(pair)
 }
 
-fn vehicle(saved: format::Vehicle) -> VehicleRecord {
+fn vehicle(saved: format::Vehicle, origin: DVec3) -> VehicleRecord {
     let format::Vehicle { id, chassis, def, controls, gear, engine_speed, .. } = saved;
     let wheel = |format::Wheel { state, road_speed, shear, force }| Wheel {
-        state,
+        ground: state.ground.map(|hit| hit.at(origin)),
+        state: WheelState { ground: None, ..state },
         road_speed,
         shear,
         force,
@@ -153,28 +173,38 @@ fn vehicle(saved: format::Vehicle) -> VehicleRecord {
     }
 }
 
-fn character(saved: format::Character) -> CharacterRecord {
+fn character(saved: format::Character, origin: DVec3) -> CharacterRecord {
     let format::Character { id, body, def, crouching, crushed, ground, hits, .. } = saved;
-    let format::CharacterInput { walk, crouch, launch, rotation, jumps, climb, water } = saved.wish;
+    let format::CharacterInput {
+        walk,
+        crouch,
+        launch,
+        rotation,
+        jumps,
+        climb,
+        water,
+        water_origin,
+    } = saved.wish;
     CharacterRecord {
         id,
         body,
         def,
         colliders: saved.parts,
-        input: Input { walk, crouch, launch, rotation, jumps, climb, water },
+        input: Input { walk, crouch, launch, rotation, jumps, climb, water, water_origin },
         air_velocity: saved.flight,
         crouching,
         crushed,
-        ground,
+        ground: ground.map(|hit| hit.at(origin)),
         hits,
-        last_position: saved.arrival,
+        last_position: unless_edited(saved.exact_arrival, saved.arrival)
+            .unwrap_or(saved.arrival.as_dvec3()),
         is_clear: saved.clear,
         ride: saved.ride,
         knockback: saved.knockback,
         pace: saved.pace,
         fall_speed: saved.fall_speed,
         swimming: saved.swimming,
-        hold: saved.hold,
+        hold: saved.hold.map(|hit| hit.at(origin)),
         approach: 0.0,
         skip: Vec3::ZERO,
         forecast: None,

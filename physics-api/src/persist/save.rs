@@ -3,8 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use physics_core::Pair;
+use glam::DVec3;
 use physics_core::limits::MAX_FORCE;
+use physics_core::{Pair, Pose};
 
 use super::exact::Exact;
 use super::format;
@@ -78,8 +79,18 @@ pub(crate) fn world(front: &FrontEnd, systems: &Systems) -> format::World {
         dt: store.dt,
         bodies: store.bodies.iter().map(|record| body(store, record)).collect(),
         joints: store.joints.iter().map(joint).collect(),
-        vehicles: systems.vehicles.records.iter().cloned().map(vehicle).collect(),
-        characters: systems.characters.records.iter().cloned().map(character).collect(),
+        vehicles: systems
+            .vehicles
+            .records
+            .iter()
+            .map(|it| vehicle(it.clone(), store.origin))
+            .collect(),
+        characters: systems
+            .characters
+            .records
+            .iter()
+            .map(|it| character(it.clone(), store.origin))
+            .collect(),
         actions: systems.actions.records.iter().cloned().map(action).collect(),
         loads: front.forces.by_handle(store).collect(),
         touching: front.contacts.touching.pairs().map(sides).collect(),
@@ -94,6 +105,7 @@ pub(crate) fn world(front: &FrontEnd, systems: &Systems) -> format::World {
             actions: handle_table(&systems.actions.records),
         },
         max_substeps: settings.max_substeps,
+        origin: store.origin,
     }
 }
 
@@ -103,7 +115,8 @@ fn body(store: &Store, body: &BodyRecord) -> format::Body {
         mass: body.mass,
         enabled: body.enabled,
         user_data: body.user_data,
-        ..BodyDef::from_parts(&body.spec, &body.state)
+        exact_position: if_rounded(body.state.pose.position),
+        ..BodyDef::from_parts(&body.spec, &body.state.rounded())
     };
     let drive = match body.drive {
         KinematicDrive::Velocity => format::Drive::Velocity,
@@ -117,22 +130,32 @@ fn body(store: &Store, body: &BodyRecord) -> format::Body {
 
 fn joint(joint: &JointRecord) -> format::Joint {
     let ([first, second], [break_force, break_torque]) = (joint.attachments, joint.strength);
+    let frames = [0, 1].map(|side| match joint.bodies[side] {
+        Some(_) => joint.frames[side],
+        None => Pose::new(joint.world_position.as_vec3(), joint.frames[side].rotation),
+    });
     let def = JointDef {
         freedoms: *joint.freedoms(),
         collide: joint.collide,
         break_force,
         break_torque,
         user_data: joint.user_data,
-        ..JointDef::new(joint.kind, first, second, joint.frames)
+        ..JointDef::new(joint.kind, first, second, frames)
     };
     // An angle that was loaded at the limit can round past it, and must load again.
-    format::Joint { id: joint.id, def, angle: joint.turns.angle.clamp(-MAX_FORCE, MAX_FORCE) }
+    let angle = joint.turns.angle.clamp(-MAX_FORCE, MAX_FORCE);
+    format::Joint { id: joint.id, def, angle, exact_position: if_rounded(joint.world_position) }
 }
 
-fn vehicle(vehicle: VehicleRecord) -> format::Vehicle {
+/// `position`, unless single precision holds it.
+fn if_rounded(position: DVec3) -> Option<DVec3> {
+    (position.as_vec3().as_dvec3() != position).then_some(position)
+}
+
+fn vehicle(vehicle: VehicleRecord, origin: DVec3) -> format::Vehicle {
     let VehicleRecord { id, chassis, def, controls, gear, engine_speed, .. } = vehicle;
-    let wheel = |Wheel { state, road_speed, shear, force, .. }| format::Wheel {
-        state,
+    let wheel = |wheel @ Wheel { road_speed, shear, force, .. }| format::Wheel {
+        state: wheel.state(origin),
         road_speed,
         shear,
         force,
@@ -151,33 +174,44 @@ fn vehicle(vehicle: VehicleRecord) -> format::Vehicle {
     }
 }
 
-fn character(character: CharacterRecord) -> format::Character {
+fn character(character: CharacterRecord, origin: DVec3) -> format::Character {
     let CharacterRecord { id, body, def, crouching, crushed, ground, hits, .. } = character;
-    let Input { walk, crouch, launch, rotation, jumps, climb, water } = character.input;
+    let Input { walk, crouch, launch, rotation, jumps, climb, water, water_origin } =
+        character.input;
     format::Character {
         id,
         body,
         def,
         parts: character.colliders,
-        wish: format::CharacterInput { walk, crouch, launch, rotation, jumps, climb, water },
+        wish: format::CharacterInput {
+            walk,
+            crouch,
+            launch,
+            rotation,
+            jumps,
+            climb,
+            water,
+            water_origin,
+        },
         flight: character.air_velocity,
         crouching,
         crushed,
-        ground,
+        ground: ground.map(|hit| hit.seen_from(origin)),
         hits,
-        arrival: character.last_position,
+        arrival: character.last_position.as_vec3(),
+        exact_arrival: if_rounded(character.last_position),
         clear: character.is_clear,
         ride: character.ride,
         knockback: character.knockback,
         pace: character.pace,
         fall_speed: character.fall_speed,
         swimming: character.swimming,
-        hold: character.hold,
+        hold: character.hold.map(|hit| hit.seen_from(origin)),
     }
 }
 
-fn action(ActionRecord { id, body, action }: ActionRecord) -> format::BodyAction {
-    format::BodyAction { id, body, action }
+fn action(ActionRecord { id, body, action, origin, .. }: ActionRecord) -> format::BodyAction {
+    format::BodyAction { id, body, action, origin }
 }
 
 fn handle_table<H: Handle, T>(arena: &Arena<H, T>) -> format::HandleTable {

@@ -50,7 +50,14 @@ impl Ragdoll {
         placement: Pose,
     ) -> Result<Self, Error> {
         let placement = check::pose(["placement.position", "placement.rotation"], placement)?;
-        let parts = parts(skeleton, placement)?;
+        // The bones are placed around zero and then moved, so that they are as exact far out.
+        let mut parts = parts(skeleton, Pose::new(Vec3::ZERO, placement.rotation))?;
+        let root = world.origin() + placement.position.as_dvec3();
+        for Part { body, .. } in &mut parts {
+            let position = root + body.position.as_dvec3();
+            body.exact_position =
+                Some(world.state().front.store.check_position("position", position)?);
+        }
         let mut ragdoll = Self { bodies: Vec::new(), links: Vec::new() };
         if let Err(error) = parts.iter().try_for_each(|part| ragdoll.add(world, part, &parts)) {
             // Removal fails only in a world whose engine has failed, which `error` then says.
@@ -176,7 +183,11 @@ impl Ragdoll {
             let expected = format!("{}, one for each bone", self.bodies.len());
             return Err(Error::invalid("pose count", poses.len(), expected));
         }
-        poses.iter().map(|&pose| check::pose(["pose.position", "pose.rotation"], pose)).collect()
+        let check = |&pose: &Pose| {
+            world.state().front.store.locate("pose.position", pose.position)?;
+            check::pose(["pose.position", "pose.rotation"], pose)
+        };
+        poses.iter().map(check).collect()
     }
 }
 

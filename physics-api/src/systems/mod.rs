@@ -7,15 +7,15 @@ mod attached;
 pub(crate) mod character;
 pub(crate) mod vehicle;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::{BodyIndex, Error, Stopwatch, limits};
 
 pub(crate) use attached::Attached;
 
-use crate::types::{WorldTag, check};
+use crate::types::{Hit, WorldTag, check};
 use crate::world::hash::StateHash;
-use crate::world::{FrontEnd, Store, motion};
-use crate::{BodyId, Explosion, QueryHit};
+use crate::world::{BodyRecord, FrontEnd, Store, motion};
+use crate::{BodyId, Explosion};
 
 trait System {
     /// Its stage in a [profile](crate::World::profile).
@@ -29,6 +29,9 @@ trait System {
 
     /// Drops what it has on a body that is gone.
     fn remove_body(&mut self, body: BodyId);
+
+    /// Notes that the game's origin has moved, so that all points seem to have moved by `offset`.
+    fn shift(&mut self, _: &Store, _offset: DVec3) {}
 
     /// Adds the state that it carries from step to step.
     fn hash(&self, _: &mut StateHash) {}
@@ -79,13 +82,26 @@ impl Systems {
         self.each_mut().for_each(|system| system.after_step(front));
     }
 
+    /// Moves the game's origin, and the points that are kept for the game to read.
+    pub fn set_origin(&mut self, store: &mut Store, origin: DVec3) {
+        let offset = std::mem::replace(&mut store.origin, origin) - origin;
+        store.events.published.shift(offset);
+        store.events.pending.shift(offset);
+        self.each_mut().for_each(|system| system.shift(store, offset));
+    }
+
+    /// Whether a body keeps to the ground.
+    pub fn stands(&self, body: &BodyRecord) -> bool {
+        body.is_dynamic() || self.characters.on(body.id).next().is_some()
+    }
+
     /// Strikes a dynamic body or a character. Without a `point`, that is at its centre of mass.
     pub fn apply_impulse(
         &mut self,
         front: &mut FrontEnd,
         body: BodyIndex,
         impulse: Vec3,
-        point: Option<Vec3>,
+        point: Option<DVec3>,
     ) -> Result<(), Error> {
         motion::apply_impulse(front, body, impulse, point)?;
         self.characters.apply_impulse(&front.store, front.store.bodies[body].id, impulse);
@@ -110,13 +126,13 @@ impl Systems {
 }
 
 /// Checks the ground that a loaded wheel or character stood on, and drops it if its collider is gone.
-fn checked_ground(store: &Store, hit: Option<QueryHit>) -> Result<Option<QueryHit>, Error> {
+fn checked_ground(store: &Store, hit: Option<Hit>) -> Result<Option<Hit>, Error> {
     let Some((hit, collider)) = hit.and_then(|it| Some((it, store.colliders.get(it.collider)?)))
     else {
         return Ok(None);
     };
-    check::vector("ground.point", hit.point, limits::MAX_FORCE)?;
+    check::vector("ground.point", hit.point.as_vec3(), limits::MAX_FORCE)?;
     check::vector("ground.normal", hit.normal, 1.001)?;
     check::material(hit.material)?;
-    Ok(Some(QueryHit { body: collider.body, collider: collider.id, ..hit }))
+    Ok(Some(Hit { body: collider.body, collider: collider.id, ..hit }))
 }

@@ -3,11 +3,11 @@
 use std::f32::consts::PI;
 use std::fmt::{self, Display};
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use physics_core::limits::*;
 use physics_core::{
-    Aabb, Error, Freedom, Geometry, JointAxis, Limits, Material, Pose, Ray, Shape, Spring,
-    Velocity, math,
+    Aabb, BodyKind, BodySpec, Error, Freedom, Geometry, JointAxis, Limits, Material, Pose, Ray,
+    Shape, Spring, Velocity, math,
 };
 
 /// Prints very large and very small numbers with an exponent.
@@ -51,7 +51,30 @@ pub fn vector(field: &'static str, value: Vec3, most: f32) -> Result<Vec3, Error
     components(field, value, -most, most)
 }
 
+/// A point in the world, from the game's origin.
 pub fn point(field: &'static str, value: Vec3) -> Result<Vec3, Error> {
+    vector(field, value, MAX_WORLD_DISTANCE)
+}
+
+/// A point from the world's centre, in a world whose positions go as far as `reach`.
+#[inline]
+pub fn exact_position(field: &'static str, value: DVec3, reach: f32) -> Result<DVec3, Error> {
+    if value.abs().cmple(DVec3::splat(reach.into())).all() {
+        return Ok(value);
+    }
+    let hint =
+        if reach < MAX_WORLD_DISTANCE { ", unless the world's bounds reach farther" } else { "" };
+    let expected = format!("from -{reach} to {reach} in each component{hint}");
+    Err(Error::invalid(field, list(&value.as_vec3().to_array()), expected))
+}
+
+/// A point from the centre of a world of any size.
+pub fn anywhere(field: &'static str, value: DVec3) -> Result<DVec3, Error> {
+    exact_position(field, value, MAX_WORLD_DISTANCE)
+}
+
+/// A point within a body.
+pub fn offset(field: &'static str, value: Vec3) -> Result<Vec3, Error> {
     vector(field, value, MAX_DISTANCE)
 }
 
@@ -134,6 +157,20 @@ pub fn velocity(value: Velocity) -> Result<Velocity, Error> {
     Ok(value)
 }
 
+/// The part of `velocity` that a body of this `spec` keeps.
+pub fn allowed_velocity(spec: &BodySpec, velocity: Velocity) -> Result<Velocity, Error> {
+    match spec.kind {
+        BodyKind::Dynamic => Ok(velocity.without(spec.locked_axes)),
+        BodyKind::Fixed if velocity != Velocity::ZERO => {
+            let fields =
+                [("linear_velocity", velocity.linear), ("angular_velocity", velocity.angular)];
+            let (field, value) = fields[usize::from(velocity.linear == Vec3::ZERO)];
+            Err(Error::invalid(field, value, "zero on a fixed body"))
+        }
+        _ => Ok(velocity),
+    }
+}
+
 #[warn(clippy::wildcard_enum_match_arm)]
 pub fn shape(shape: &Shape) -> Result<(), Error> {
     let length = |field, value| range(field, value, MIN_SIZE, MAX_SIZE).map(drop);
@@ -192,11 +229,6 @@ pub fn force(field: &'static str, value: f32) -> Result<f32, Error> {
 pub fn strength(value: [Option<f32>; 2]) -> Result<(), Error> {
     let mut fields = ["break_force", "break_torque"].into_iter().zip(value);
     fields.try_for_each(|(field, most)| force(field, most.unwrap_or(0.0)).map(drop))
-}
-
-pub fn frames(value: [Pose; 2]) -> Result<[Pose; 2], Error> {
-    let [first, second] = value.map(|frame| pose(["frame.position", "frame.rotation"], frame));
-    Ok([first?, second?])
 }
 
 pub fn freedom(axis: JointAxis, value: &Freedom) -> Result<(), Error> {

@@ -179,6 +179,16 @@ pub(crate) struct Events {
 }
 
 impl Events {
+    /// Moves the points of its impacts by `offset`.
+    pub fn shift(&mut self, offset: glam::DVec3) {
+        for event in &mut self.contacts {
+            if let ContactEventKind::Began(impact) | ContactEventKind::Hit(impact) = &mut event.kind
+            {
+                impact.point = (impact.point.as_dvec3() + offset).as_vec3();
+            }
+        }
+    }
+
     pub fn clear(&mut self) {
         self.contacts.clear();
         self.sensors.clear();

@@ -1,6 +1,6 @@
 //! What a query finds.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::Material;
 
 use crate::{BodyId, ColliderId};
@@ -13,7 +13,7 @@ use crate::{BodyId, ColliderId};
     derive(serde::Serialize, serde::Deserialize),
     serde(deny_unknown_fields)
 )]
-pub struct QueryHit {
+pub struct QueryHit<Point = Vec3> {
     /// The collider's body.
     pub body: BodyId,
     /// The collider.
@@ -22,7 +22,7 @@ pub struct QueryHit {
     /// from inside.
     pub distance: f32,
     /// On the collider's surface, in world coordinates.
-    pub point: Vec3,
+    pub point: Point,
     /// The unit normal, out of the collider. On a mesh or a heightfield, it is on the side that the
     /// query came from.
     pub normal: Vec3,
@@ -32,4 +32,31 @@ pub struct QueryHit {
     pub material: Material,
     /// Its place in the collider's [palette](crate::ColliderDef::palette), if it came from there.
     pub material_index: Option<u8>,
+}
+
+/// A hit whose point is in double precision, and does not depend on the game's origin.
+pub(crate) type Hit = QueryHit<DVec3>;
+
+impl<Point> QueryHit<Point> {
+    #[inline]
+    fn with_point<New>(self, point: New) -> QueryHit<New> {
+        let Self { body, collider, distance, normal, triangle, material, material_index, .. } =
+            self;
+        QueryHit { body, collider, distance, point, normal, triangle, material, material_index }
+    }
+}
+
+impl QueryHit {
+    /// This hit in the world, if it is seen from `origin`.
+    #[inline]
+    pub(crate) fn at(self, origin: DVec3) -> Hit {
+        self.with_point(origin + self.point.as_dvec3())
+    }
+}
+
+impl Hit {
+    #[inline]
+    pub(crate) fn seen_from(self, origin: DVec3) -> QueryHit {
+        self.with_point((self.point - origin).as_vec3())
+    }
 }

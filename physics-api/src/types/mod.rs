@@ -1,6 +1,7 @@
 //! The plain data of the API: definitions, handles, events and hits, with the checks on their values.
 
 pub(crate) mod check;
+mod chunk;
 mod contact;
 mod def;
 mod event;
@@ -8,11 +9,12 @@ mod handle;
 mod hit;
 mod iter;
 
+pub use chunk::Chunk;
 pub use contact::Contact;
 pub use def::{
     Attachment, BodyDef, ColliderDef, JointDef, JointKind, JointPlacement, MassDef, WorldDef,
 };
-pub(crate) use def::{axes_along, builders};
+pub(crate) use def::{PreparedBody, axes_along, builders};
 pub use event::{
     BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, JointEvent, JointEventKind,
     Party, SensorEvent, SensorEventKind,
@@ -20,5 +22,6 @@ pub use event::{
 pub(crate) use event::{EventQueue, Events};
 pub use handle::{ActionId, BodyId, CharacterId, ColliderId, JointId, VehicleId};
 pub(crate) use handle::{Handle, RawHandle, WorldTag};
+pub(crate) use hit::Hit;
 pub use hit::QueryHit;
 pub use iter::Iter;

@@ -55,6 +55,10 @@ impl GuardedBackend {
         Ok(())
     }
 
+    pub fn require_all(&self, mut abilities: impl Iterator<Item = Ability>) -> Result<(), Error> {
+        abilities.try_for_each(|ability| self.require(true, ability))
+    }
+
     pub fn guarded_step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
         report.clear();
         self.guard(|engine| engine.step(step, report))

@@ -1,26 +1,35 @@
 //! Adding, changing and removing bodies.
 
-use glam::Vec3;
-use physics_core::limits::MAX_SPEED;
-use physics_core::{Ability, BodyIndex, BodyKind, BodySpec, Error, MassProperties, Velocity, math};
-use smallvec::SmallVec;
+use glam::DVec3;
+use physics_core::{BodyIndex, BodyKind, BodySpec, Error, MassProperties, Velocity};
 
-use super::{BodyRecord, FrontEnd, KinematicDrive, Store, colliders, joints, motion};
-use crate::types::Handle;
-use crate::{BodyDef, BodyEventKind, BodyId, ColliderDef, MassDef};
+use super::{
+    BodyRecord, FrontEnd, KinematicDrive, Store, colliders, joints, motion, reshaping, sleep,
+};
+use crate::types::{Handle, PreparedBody};
+use crate::{BodyDef, BodyEventKind, BodyId, MassDef};
 
-pub fn add(front: &mut FrontEnd, mut def: BodyDef) -> Result<BodyId, Error> {
+pub fn add(front: &mut FrontEnd, def: BodyDef) -> Result<BodyId, Error> {
     let store = &mut front.store;
     store.bodies.check_room(1)?;
     store.colliders.check_room(def.colliders.len())?;
-    let mut state = def.state()?;
-    let collider_defs = def.colliders.drain(..).map(|def| colliders::checked(store, def));
-    let collider_defs = collider_defs.collect::<Result<Vec<_>, _>>()?;
-    let mass = def.mass.checked()?;
-    let spec = complete_spec(store, def.spec(), &mass, collider_defs.iter())?;
-    state.velocity = motion::allowed_velocity(&spec, state.velocity)?;
+    let mut body = def.prepare(store.origin)?;
+    store.check_position("position", body.state.pose.position)?;
+    store.backend.require_all(body.abilities())?;
 
-    let id = store.bodies.add(|id| BodyRecord {
+    let id = add_record(store, &body, DVec3::ZERO);
+    for collider in body.def.colliders.drain(..) {
+        colliders::attach(store, id, collider);
+    }
+    enter(front, id.dense(), &body.def);
+    Ok(id)
+}
+
+/// Adds the record of a body, moved by `offset`. It is disabled, and has no colliders.
+pub(super) fn add_record(store: &mut Store, body: &PreparedBody, offset: DVec3) -> BodyId {
+    let mut state = body.state;
+    state.pose.position += offset;
+    store.bodies.add(|id| BodyRecord {
         state,
         id,
         enabled: false,
@@ -28,42 +37,49 @@ pub fn add(front: &mut FrontEnd, mut def: BodyDef) -> Result<BodyId, Error> {
         reported_asleep: false,
         has_tracked_joints: false,
         load: None,
-        user_data: def.user_data,
-        spec,
-        mass,
+        user_data: body.def.user_data,
+        spec: body.spec,
+        mass: body.def.mass,
         drive: KinematicDrive::Velocity,
-        colliders: SmallVec::new(),
+        colliders: Default::default(),
         joints: Vec::new(),
         gait: None,
-    });
-    for collider in collider_defs {
-        colliders::attach(store, id, collider);
+    })
+}
+
+/// Lets a new body take part in the world, if its `def` says so.
+pub(super) fn enter(front: &mut FrontEnd, index: BodyIndex, def: &BodyDef) {
+    if def.enabled && def.asleep && sleep::may_sleep(&front.store, index) {
+        sleep::make_drowsy(front, index);
     }
-    set_enabled(front, id.dense(), def.enabled);
-    Ok(id)
+    set_enabled(front, index, def.enabled);
 }
 
 pub fn remove(front: &mut FrontEnd, id: BodyId) -> Result<(), Error> {
     let index = front.store.bodies.resolve(id)?;
     // A body that is removed in its sleep reports no waking.
     front.store.bodies[index].reported_asleep = false;
+    front.reshaped.remove(&index);
     set_enabled(front, index, false);
     let store = &mut front.store;
     for joint in std::mem::take(&mut store.bodies[index].joints) {
         joints::detach(store, joint.dense());
     }
-    for collider in store.bodies.remove(index).colliders {
+    for collider in &store.bodies.remove(index).colliders {
         store.colliders.remove(collider.dense());
     }
     Ok(())
 }
 
 pub fn set_enabled(front: &mut FrontEnd, index: BodyIndex, enabled: bool) {
+    if front.store.bodies[index].enabled != enabled {
+        reshaping::finish(front, index);
+    }
     match (front.store.bodies[index].enabled, enabled) {
         (false, true) => activate(front, index),
         (true, false) => {
             deactivate(front, index);
-            for collider in front.store.bodies[index].colliders.clone() {
+            for collider in &front.store.bodies[index].colliders.clone() {
                 colliders::end_pairs(front, collider.dense());
             }
         }
@@ -95,49 +111,16 @@ pub fn edit(
         return Ok(());
     }
     let mass = mass.checked()?;
-    let spec = complete_spec(store, spec, &mass, store.collider_defs(body))?;
+    let spec = BodyDef::complete_spec(spec, &mass, store.collider_defs(body))?;
+    store.backend.require_all(BodyDef::abilities(&spec))?;
     store.bodies[index].mass = mass;
+    reshaping::finish(front, index);
     replace_spec(front, index, spec);
     Ok(())
 }
 
-/// Checks `spec`, and fills in what follows from the mass settings and the colliders.
-pub(super) fn complete_spec<'a>(
-    store: &Store,
-    mut spec: BodySpec,
-    mass: &MassDef,
-    colliders: impl Iterator<Item = &'a ColliderDef> + Clone,
-) -> Result<BodySpec, Error> {
-    BodyDef::check_spec(&spec)?;
-    let backend = &store.backend;
-    backend.require(spec.kind == BodyKind::Kinematic, Ability::KinematicBodies)?;
-    backend.require(spec.linear_damping + spec.angular_damping > 0.0, Ability::Damping)?;
-    backend.require(!spec.locked_axes.is_empty(), Ability::LockedAxes)?;
-    backend.require(spec.bullet, Ability::Bullets)?;
-    if spec.kind == BodyKind::Fixed {
-        (spec.mass, spec.bounding_radius) = Default::default();
-        return Ok(spec);
-    }
-
-    if spec.kind == BodyKind::Dynamic {
-        colliders.clone().try_for_each(ColliderDef::check_movable)?;
-    }
-    spec.mass = mass.properties(colliders.clone());
-    if spec.kind == BodyKind::Dynamic {
-        MassDef::check_movable(&spec.mass)?;
-    }
-    let solids = colliders.filter(|collider| !collider.sensor);
-    let bounding_radius = |solid: &ColliderDef| {
-        solid.shape.geometry().reach_from(solid.pose().inverse_transform_point(spec.mass.center))
-    };
-    // A body without a solid collider has the mass of a ball of this radius. It gets the radius
-    // too, so that it does not fall asleep while it spins.
-    spec.bounding_radius = solids.map(bounding_radius).reduce(f32::max).unwrap_or(0.5);
-    Ok(spec)
-}
-
-/// Gives a body a `spec` from [`complete_spec`].
-pub(super) fn replace_spec(front: &mut FrontEnd, index: BodyIndex, spec: BodySpec) {
+/// Gives a body a complete `spec`.
+fn replace_spec(front: &mut FrontEnd, index: BodyIndex, spec: BodySpec) {
     let BodyRecord { spec: old, enabled, .. } = front.store.bodies[index];
     if spec == old {
         return;
@@ -147,26 +130,26 @@ pub(super) fn replace_spec(front: &mut FrontEnd, index: BodyIndex, spec: BodySpe
         deactivate(front, index);
     }
 
-    // The velocity is that of the centre of mass, which may have moved within the body.
     let body = &mut front.store.bodies[index];
-    let arm = math::rotate(body.state.pose.rotation, spec.mass.center - old.mass.center);
-    let linear = body.state.velocity.at(arm).clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED));
-    let velocity = Velocity { linear, ..body.state.velocity };
-    body.state.velocity = motion::allowed_velocity(&spec, velocity).unwrap_or(Velocity::ZERO);
-    body.spec = spec;
-
+    body.set_spec(spec);
     if changes_kind {
         body.drive = KinematicDrive::Velocity;
     }
     if enabled && changes_kind {
         activate(front, index);
-    } else if enabled {
-        front.store.backend.update_body(index, &spec);
-        motion::send_velocity(front, index);
-        joints::spec::retune_springs(&mut front.store, index);
-        if spec.kind == BodyKind::Dynamic && is_much_lighter(&spec.mass, &old.mass) {
-            front.lightened.insert(index);
-        }
+    } else {
+        send_spec(front, index, &old.mass);
+    }
+}
+
+/// Tells the backend of a body's new settings, if it has that body with an `old` mass.
+pub(super) fn send_spec(front: &mut FrontEnd, index: BodyIndex, old: &MassProperties) {
+    let BodyRecord { spec, enabled: true, .. } = front.store.bodies[index] else { return };
+    front.store.backend.update_body(index, &spec);
+    motion::send_velocity(front, index);
+    joints::spec::retune_springs(&mut front.store, index);
+    if spec.kind == BodyKind::Dynamic && is_much_lighter(&spec.mass, old) {
+        front.lightened.insert(index);
     }
 }
 
@@ -183,7 +166,7 @@ pub(super) fn reset_warm_starts(front: &mut FrontEnd) {
             joints::deactivate(front, joint.dense());
             joints::activate(front, joint.dense());
         }
-        for collider in front.store.bodies[index].colliders.clone() {
+        for collider in &front.store.bodies[index].colliders.clone() {
             colliders::deactivate(front, collider.dense());
             colliders::activate(front, collider.dense());
         }
@@ -194,12 +177,14 @@ pub(super) fn reset_warm_starts(front: &mut FrontEnd) {
 fn activate(front: &mut FrontEnd, index: BodyIndex) {
     let body = &mut front.store.bodies[index];
     body.enabled = true;
-    front.store.backend.insert_body(index, &body.spec, &body.state);
+    front.store.backend.insert_body_f64(index, &body.spec, &body.state);
     if body.spec.kind == BodyKind::Kinematic {
         front.kinematics.driven.insert(index);
     }
-    for collider in body.colliders.clone() {
-        colliders::activate(front, collider.dense());
+    // Only a body that is added asleep is asleep here, and it wakes nothing.
+    let activate = if body.asleep { colliders::insert } else { colliders::activate };
+    for collider in &body.colliders.clone() {
+        activate(front, collider.dense());
     }
     for joint in front.store.bodies[index].joints.clone() {
         joints::activate(front, joint.dense());
@@ -209,17 +194,23 @@ fn activate(front: &mut FrontEnd, index: BodyIndex) {
 /// Takes a body from the backend, with its colliders and joints.
 fn deactivate(front: &mut FrontEnd, index: BodyIndex) {
     front.store.wake(index);
+    for collider in &front.store.bodies[index].colliders.clone() {
+        colliders::deactivate(front, collider.dense());
+    }
+    withdraw(front, index);
+}
+
+/// The same for a body whose colliders have gone already.
+pub(super) fn withdraw(front: &mut FrontEnd, index: BodyIndex) {
     front.forces.remove(&mut front.store, index);
     for joint in front.store.bodies[index].joints.clone() {
         joints::deactivate(front, joint.dense());
-    }
-    for collider in front.store.bodies[index].colliders.clone() {
-        colliders::deactivate(front, collider.dense());
     }
     front.store.backend.remove_body(index);
     front.kinematics.driven.remove(&index);
     front.store.edited.remove(&index);
     front.lightened.remove(&index);
+    front.drowsy.remove(&index);
 
     let body = &mut front.store.bodies[index];
     body.enabled = false;

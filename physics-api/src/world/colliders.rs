@@ -1,9 +1,8 @@
 //! Adding, changing and removing colliders.
 
-use physics_core::{Ability, ColliderIndex, Error};
+use physics_core::{ColliderIndex, Error};
 
-use super::bodies::{complete_spec, replace_spec};
-use super::{ColliderRecord, FrontEnd, Store, sleep};
+use super::{ColliderRecord, FrontEnd, Store, reshaping, sleep};
 use crate::types::Handle;
 use crate::{BodyId, ColliderDef, ColliderId};
 
@@ -12,12 +11,10 @@ pub fn add(front: &mut FrontEnd, body_id: BodyId, def: ColliderDef) -> Result<Co
     let index = store.bodies.resolve(body_id)?;
     store.colliders.check_room(1)?;
     let def = checked(store, def)?;
-    let body = &store.bodies[index];
-    let spec =
-        complete_spec(store, body.spec, &body.mass, store.collider_defs(body).chain([&def]))?;
+    let plan = reshaping::plan(front, index, None, Some(&def))?;
 
-    let id = attach(store, body_id, def);
-    replace_spec(front, index, spec);
+    let id = attach(&mut front.store, body_id, def);
+    reshaping::apply(front, plan);
     if front.store.bodies[index].enabled {
         activate(front, id.dense());
     }
@@ -28,17 +25,17 @@ pub fn remove(front: &mut FrontEnd, id: ColliderId) -> Result<(), Error> {
     let store = &front.store;
     let index = store.colliders.resolve(id)?;
     let body = store.body_of(index);
-    let others = body.colliders.iter().filter(|&&other| other != id);
-    let others = others.map(|other| &store.colliders[other.dense()].def);
-    let spec = complete_spec(store, body.spec, &body.mass, others)?;
+    let plan = reshaping::plan(front, body.id.dense(), Some(index), None)?;
+    let order = |id: &ColliderId| store.colliders[id.dense()].order;
+    let place = body.colliders.partition_point(|other| order(other) < order(&id));
 
     if body.enabled {
         deactivate(front, index);
         end_pairs(front, index);
     }
     let body = front.store.colliders.remove(index).body.dense();
-    front.store.bodies[body].colliders.retain(|other| *other != id);
-    replace_spec(front, body, spec);
+    front.store.bodies[body].colliders.remove(place);
+    reshaping::apply(front, plan);
     Ok(())
 }
 
@@ -57,12 +54,10 @@ pub fn edit(
     }
     let new = checked(store, new)?;
     let body = store.body_of(index);
-    let def_of =
-        |id: &ColliderId| if id.dense() == index { &new } else { &store.colliders[id.dense()].def };
-    let spec = complete_spec(store, body.spec, &body.mass, body.colliders.iter().map(def_of))?;
+    let plan = reshaping::plan(front, body.id.dense(), Some(index), Some(&new))?;
 
     // Of a collider that it has, a backend can change only the material.
-    let (body, enabled) = (body.id.dense(), body.enabled);
+    let enabled = body.enabled;
     let is_replaced = enabled
         && (&new.shape, new.pose(), &new.palette, new.filter, new.one_way, new.sensor)
             != (&old.shape, old.pose(), &old.palette, old.filter, old.one_way, old.sensor);
@@ -74,7 +69,7 @@ pub fn edit(
         end_pairs(front, index);
     }
     front.store.colliders[index].def = new;
-    replace_spec(front, body, spec);
+    reshaping::apply(front, plan);
     if is_replaced {
         activate(front, index);
     } else if let Some(material) = material {
@@ -90,27 +85,31 @@ pub fn edit(
 
 /// Fails if `def` is invalid, or needs what the engine lacks.
 pub fn checked(store: &Store, def: ColliderDef) -> Result<ColliderDef, Error> {
-    let (def, backend) = (def.checked()?, &store.backend);
-    backend.require(!def.sensor, def.shape.geometry().ability())?;
-    backend.require(def.uses_palette(), Ability::TriangleMaterials)?;
-    backend.require(def.one_way.is_some(), Ability::OneWayColliders)?;
-    for material in def.materials() {
-        backend.require(material.restitution > 0.0, Ability::Restitution)?;
-        backend.require(material.rolling_resistance > 0.0, Ability::RollingResistance)?;
-        backend.require(material.runs(), Ability::Conveyors)?;
-    }
+    let def = def.checked()?;
+    store.backend.require_all(def.abilities())?;
     Ok(def)
 }
 
 /// Adds the record of a collider, and no more.
 pub(super) fn attach(store: &mut Store, body: BodyId, def: ColliderDef) -> ColliderId {
-    let id = store.colliders.add(|id| ColliderRecord { id, body, def, proxy: None });
+    let last = store.bodies[body.dense()].colliders.last();
+    let order = last.map_or(0, |last| store.colliders[last.dense()].order + 1);
+    let id = store.colliders.add(|id| ColliderRecord { id, body, def, order, proxy: None });
     store.bodies[body.dense()].colliders.push(id);
     id
 }
 
 /// Puts a collider of an enabled body among the sensors, or gives it to the backend.
 pub(super) fn activate(front: &mut FrontEnd, index: ColliderIndex) {
+    insert(front, index);
+    // A body that is awake finds the new collider by itself.
+    if front.store.sleeping_count > 0 && !front.store.colliders[index].def.sensor {
+        sleep::wake_around(&mut front.store, index);
+    }
+}
+
+/// The same, without waking anything.
+pub(super) fn insert(front: &mut FrontEnd, index: ColliderIndex) {
     let store = &mut front.store;
     let collider = &store.colliders[index];
     store.edited.insert(collider.body.dense());
@@ -120,10 +119,6 @@ pub(super) fn activate(front: &mut FrontEnd, index: ColliderIndex) {
     }
     store.backend.insert_collider(index, &collider.def.spec(collider.body.dense()));
     front.keep_awake.update_conveyor(store, index);
-    // A body that is awake finds the new collider by itself.
-    if store.sleeping_count > 0 {
-        sleep::wake_around(store, index);
-    }
 }
 
 /// Undoes [`activate`].
@@ -134,9 +129,14 @@ pub(super) fn deactivate(front: &mut FrontEnd, index: ColliderIndex) {
     }
     sleep::wake_around(&mut front.store, index);
     front.contacts.mark_unconfirmed(index);
+    forget(front, index);
+    front.store.backend.remove_collider(index);
+}
+
+/// Drops what is noted of a collider while the backend has it.
+pub(super) fn forget(front: &mut FrontEnd, index: ColliderIndex) {
     front.warm_up.forget(index);
     front.keep_awake.remove_conveyor(index);
-    front.store.backend.remove_collider(index);
 }
 
 /// Ends all the contacts and sensor overlaps of a collider.

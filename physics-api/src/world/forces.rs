@@ -1,7 +1,7 @@
 //! The forces and torques for the next step.
 
 use educe::Educe;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::{BodyIndex, Load, Wrench};
 
 use super::{BodyRecord, Store};
@@ -37,8 +37,8 @@ impl Forces {
     }
 
     /// Adds a force at a point in the world, without waking the body.
-    pub fn add_at(&mut self, store: &mut Store, index: BodyIndex, force: Vec3, point: Vec3) {
-        let torque = (point - store.bodies[index].center()).cross(force);
+    pub fn add_at(&mut self, store: &mut Store, index: BodyIndex, force: Vec3, point: DVec3) {
+        let torque = store.bodies[index].arm_to(point).cross(force);
         self.add(store, index, force, torque);
     }
 

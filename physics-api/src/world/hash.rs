@@ -4,7 +4,7 @@ use std::hash::Hasher;
 use std::sync::{Mutex, PoisonError};
 
 use fnv::FnvHasher;
-use physics_core::{BodyState, CowVec};
+use physics_core::{CowVec, DBodyState};
 
 use super::pair_map::PairMap;
 use super::{BodyRecord, FrontEnd};
@@ -52,8 +52,9 @@ impl StateHash {
 }
 
 fn of_body(body: &BodyRecord) -> u64 {
-    let (BodyState { pose, velocity }, mut hash) = (body.state, StateHash::default());
-    for vector in [pose.position, velocity.linear, velocity.angular] {
+    let (DBodyState { pose, velocity }, mut hash) = (body.state, StateHash::default());
+    pose.position.to_array().iter().for_each(|it| hash.0.write(&it.to_le_bytes()));
+    for vector in [velocity.linear, velocity.angular] {
         hash.numbers(vector.to_array());
     }
     hash.numbers(pose.rotation.to_array());

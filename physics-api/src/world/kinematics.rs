@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use educe::Educe;
-use physics_core::{BodyIndex, BodyState, Pose, Reused, Velocity, math};
+use physics_core::{BodyIndex, DBodyState, DPose, Reused, Velocity, math};
 
 use super::motion::within_speed_limit;
 use super::{BodyRecord, Contacts, KinematicDrive, Store, WriteBack, sleep};
@@ -35,7 +35,7 @@ impl Kinematics {
         store: &mut Store,
         contacts: &Contacts,
         body: BodyIndex,
-        target: Pose,
+        target: DPose,
     ) {
         store.bodies[body].drive = KinematicDrive::Target(target);
         if drive(store, contacts, body, &mut self.wake_buffer) {
@@ -55,9 +55,9 @@ impl Kinematics {
             } else {
                 body.pose_after(store.dt)
             };
-            let state = BodyState { pose, ..body.state };
+            let state = DBodyState { pose, ..body.state };
             write_back.accept_state(store, index, &state);
-            store.backend.set_pose(index, store.bodies[index].state.pose);
+            store.backend.set_pose_f64(index, store.bodies[index].state.pose);
         }
     }
 }
@@ -92,13 +92,13 @@ fn drive(
 }
 
 /// Zero if the target is too far to reach within the speed limit: then the body jumps there.
-fn velocity_towards(body: &BodyRecord, target: Pose, dt: f32) -> Velocity {
+fn velocity_towards(body: &BodyRecord, target: DPose, dt: f32) -> Velocity {
     if target == body.state.pose {
         return Velocity::ZERO;
     }
     let rotation = math::multiply(target.rotation, body.state.pose.rotation.conjugate());
     let velocity = Velocity {
-        linear: (target.transform_point(body.spec.mass.center) - body.center()) / dt,
+        linear: body.state.pose.travel_of(body.spec.mass.center, &target) / dt,
         angular: math::turn(rotation) / dt,
     };
     if within_speed_limit(&velocity) { velocity } else { Velocity::ZERO }

@@ -10,8 +10,10 @@
 pub(crate) mod arena;
 mod backend;
 pub(crate) mod bodies;
+mod collider_list;
 pub(crate) mod colliders;
 pub(crate) mod contacts;
+mod crowds;
 mod float_mode;
 pub(crate) mod forces;
 pub(crate) mod hash;
@@ -21,10 +23,12 @@ pub(crate) mod motion;
 mod pair_map;
 pub(crate) mod queries;
 mod records;
+pub(crate) mod reshaping;
 mod sensors;
 pub(crate) mod sleep;
 pub(crate) mod step;
 mod store;
+pub(crate) mod streaming;
 pub(crate) mod terrain;
 mod write_back;
 
@@ -62,6 +66,9 @@ pub(crate) struct FrontEnd {
     write_back: WriteBack,
     /// The bodies that the game has made much lighter since the last step.
     lightened: Reused<BTreeSet<BodyIndex>>,
+    reshaped: reshaping::Reshaped,
+    /// The bodies that the game has put to sleep since the last step. Some may have woken again.
+    pub drowsy: Reused<BTreeSet<BodyIndex>>,
 }
 
 impl FrontEnd {
@@ -77,6 +84,8 @@ impl FrontEnd {
             kinematic_contacts: KinematicContacts::default(),
             write_back: WriteBack::default(),
             lightened: Reused::default(),
+            reshaped: Default::default(),
+            drowsy: Reused::default(),
         }
     }
 

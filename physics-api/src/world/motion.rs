@@ -1,15 +1,16 @@
 //! The game's calls that move a body: teleports, velocities, kinematic targets, forces and impulses.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::limits::{MAX_FORCE, MAX_SPEED};
-use physics_core::{BodyIndex, BodyKind, BodySpec, Error, Pose, Velocity};
+use physics_core::{BodyIndex, BodyKind, DPose, Error, Velocity};
 
 use super::{BodyRecord, FrontEnd, KinematicDrive, joints, sleep};
 use crate::types::check;
 
-pub fn set_pose(front: &mut FrontEnd, index: BodyIndex, pose: Pose) -> Result<(), Error> {
-    let pose = check::pose(["position", "rotation"], pose)?;
+pub fn set_pose(front: &mut FrontEnd, index: BodyIndex, pose: DPose) -> Result<(), Error> {
     let store = &mut front.store;
+    store.check_position("position", pose.position)?;
+    let pose = DPose::new(pose.position, check::rotation("rotation", pose.rotation)?);
     let body = &mut store.bodies[index];
     if let KinematicDrive::Target(_) = body.drive {
         body.drive = KinematicDrive::Arrived;
@@ -18,15 +19,20 @@ pub fn set_pose(front: &mut FrontEnd, index: BodyIndex, pose: Pose) -> Result<()
         body.state.pose = pose;
     } else if body.state.pose != pose {
         sleep::wake_neighbours(store, index);
-        store.bodies[index].state.pose = pose;
-        store.backend.set_pose(index, pose);
-        front.sensors.follow(store, index);
-        sleep::wake_neighbours(store, index);
-        store.edited.insert(index);
+        place(front, index, pose);
+        sleep::wake_neighbours(&mut front.store, index);
     }
-    joints::turns::restart_on(store, index);
-    store.wake(index);
+    joints::turns::restart_on(&mut front.store, index);
+    front.store.wake(index);
     Ok(())
+}
+
+/// Puts an enabled body at a valid `pose`, and wakes nothing.
+pub(super) fn place(FrontEnd { store, sensors, .. }: &mut FrontEnd, index: BodyIndex, pose: DPose) {
+    store.bodies[index].state.pose = pose;
+    store.backend.set_pose_f64(index, pose);
+    sensors.follow(store, index);
+    store.edited.insert(index);
 }
 
 pub fn set_velocity(
@@ -38,14 +44,15 @@ pub fn set_velocity(
     // The velocity that took a body to a target does not last.
     let is_lasting = body.drive == KinematicDrive::Velocity;
     let old = if is_lasting { body.state.velocity } else { Velocity::ZERO };
-    body.state.velocity = allowed_velocity(&body.spec, check::velocity(edit(old))?)?;
+    body.state.velocity = check::allowed_velocity(&body.spec, check::velocity(edit(old))?)?;
     body.drive = KinematicDrive::Velocity;
     send_velocity(front, index);
     Ok(())
 }
 
-pub fn move_to(front: &mut FrontEnd, index: BodyIndex, target: Pose) -> Result<(), Error> {
-    let target = check::pose(["target.position", "target.rotation"], target)?;
+pub fn move_to(front: &mut FrontEnd, index: BodyIndex, target: DPose) -> Result<(), Error> {
+    let position = front.store.check_position("target.position", target.position)?;
+    let target = DPose::new(position, check::rotation("target.rotation", target.rotation)?);
     let body = &mut front.store.bodies[index];
     if body.spec.kind != BodyKind::Kinematic {
         let kind = format_args!("{:?}", body.spec.kind);
@@ -62,11 +69,11 @@ pub fn move_to(front: &mut FrontEnd, index: BodyIndex, target: Pose) -> Result<(
 pub fn apply_force(
     front: &mut FrontEnd,
     index: BodyIndex,
-    (force, point): (Vec3, Option<Vec3>),
+    (force, point): (Vec3, Option<DVec3>),
     wakes: bool,
 ) -> Result<(), Error> {
     let force = check::vector("force", force, MAX_FORCE)?;
-    let torque = moment(&front.store.bodies[index], force, point)?;
+    let torque = moment(&front.store.bodies[index], force, point);
     if front.forces.add(&mut front.store, index, force, torque) && wakes {
         front.store.wake(index);
     }
@@ -90,10 +97,10 @@ pub fn apply_impulse(
     front: &mut FrontEnd,
     index: BodyIndex,
     impulse: Vec3,
-    point: Option<Vec3>,
+    point: Option<DVec3>,
 ) -> Result<(), Error> {
     let impulse = check::vector("impulse", impulse, MAX_FORCE)?;
-    let angular = moment(&front.store.bodies[index], impulse, point)?;
+    let angular = moment(&front.store.bodies[index], impulse, point);
     add_impulses(front, index, impulse, angular).ok_or_else(|| too_hard("impulse", impulse))
 }
 
@@ -118,20 +125,6 @@ pub(super) fn send_velocity(front: &mut FrontEnd, index: BodyIndex) {
         front.kinematics.driven.insert(index);
     }
     front.store.wake(index);
-}
-
-/// The part of `velocity` that a body of this `spec` keeps.
-pub(super) fn allowed_velocity(spec: &BodySpec, velocity: Velocity) -> Result<Velocity, Error> {
-    match spec.kind {
-        BodyKind::Dynamic => Ok(velocity.without(spec.locked_axes)),
-        BodyKind::Fixed if velocity != Velocity::ZERO => {
-            let fields =
-                [("linear_velocity", velocity.linear), ("angular_velocity", velocity.angular)];
-            let (field, value) = fields[usize::from(velocity.linear == Vec3::ZERO)];
-            Err(Error::invalid(field, value, "zero on a fixed body"))
-        }
-        _ => Ok(velocity),
-    }
 }
 
 pub(super) fn within_speed_limit(velocity: &Velocity) -> bool {
@@ -160,9 +153,8 @@ fn add_impulses(front: &mut FrontEnd, index: BodyIndex, linear: Vec3, angular: V
 }
 
 /// The moment of a force or an impulse at `point`, about the centre of mass.
-fn moment(body: &BodyRecord, vector: Vec3, point: Option<Vec3>) -> Result<Vec3, Error> {
-    let Some(point) = point else { return Ok(Vec3::ZERO) };
-    Ok((check::point("point", point)? - body.center()).cross(vector))
+fn moment(body: &BodyRecord, vector: Vec3, point: Option<DVec3>) -> Vec3 {
+    point.map_or(Vec3::ZERO, |point| body.arm_to(point).cross(vector))
 }
 
 fn too_hard(field: &'static str, impulse: Vec3) -> Error {

@@ -1,9 +1,9 @@
 //! Ray casts, shape casts, overlaps and closest points. The backend only lists candidates, and the
 //! shared geometry gives the answer, so that every engine gives the same.
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use physics_core::collide::Placed;
-use physics_core::limits::MAX_DISTANCE;
+use physics_core::limits::MAX_WORLD_DISTANCE;
 use physics_core::query::{self, SurfaceHit};
 use physics_core::{Aabb, Error, Pose, Ray, Shape, Sweep};
 
@@ -14,7 +14,7 @@ use crate::{Party, QueryHit};
 /// The radius of the first search for a closest point, in m.
 const FIRST_RADIUS: f32 = 1.0;
 /// No collider is farther than this from any point, in m.
-const LAST_RADIUS: f32 = 8.0 * MAX_DISTANCE;
+const LAST_RADIUS: f32 = 8.0 * MAX_WORLD_DISTANCE;
 
 /// A ray or a shape that is cast along a path. Its values have been checked.
 pub(crate) trait Cast {
@@ -42,10 +42,11 @@ pub(crate) struct ShapeCast<'a> {
 }
 
 impl<'a> ShapeCast<'a> {
+    /// The cast as seen from the start of its `path`.
     pub fn checked(shape: &'a Shape, rotation: Quat, path: Ray) -> Result<Self, Error> {
         check::shape(shape)?;
         check::volume(shape, "convex to be cast")?;
-        let path = check::ray(path)?;
+        let (_, path) = split(check::ray(path)?);
         let pose = Pose::new(path.origin, check::rotation("rotation", rotation)?);
         Ok(Self { start: Placed { shape, pose }, path })
     }
@@ -61,6 +62,12 @@ impl Cast for ShapeCast<'_> {
     fn hit(&self, target: &Placed<'_>, max_distance: f32) -> Option<SurfaceHit> {
         query::cast_shape(&self.start, self.path.direction, max_distance, target)
     }
+}
+
+/// A ray's start, and the ray as seen from there.
+#[inline]
+pub(crate) fn split(mut ray: Ray) -> (Vec3, Ray) {
+    (std::mem::take(&mut ray.origin), ray)
 }
 
 /// A length with room for rounding, so that no engine's search drops a tie or a bare touch.
@@ -82,14 +89,22 @@ fn is_nearer(candidate: &Candidate<'_>, nearest: &Option<Candidate<'_>>) -> bool
 pub(crate) struct Query<'a, F> {
     pub front: &'a FrontEnd,
     pub _floats: StandardFloats,
+    /// Where its rays, shapes and hits are seen from. It should be near them.
+    pub origin: DVec3,
     /// Whether sensors are candidates too.
     pub sensors: bool,
     pub accepts: F,
 }
 
 impl<'a, F: Fn(&'a ColliderRecord) -> bool> Query<'a, F> {
-    pub fn solids(front: &'a FrontEnd, accepts: F) -> Self {
-        Self { _floats: StandardFloats::enter(), front, sensors: false, accepts }
+    pub fn solids(front: &'a FrontEnd, origin: DVec3, accepts: F) -> Self {
+        Self { _floats: StandardFloats::enter(), front, origin, sensors: false, accepts }
+    }
+
+    /// A hit as the game sees it.
+    #[inline]
+    pub fn for_game(&self, hit: QueryHit) -> QueryHit {
+        hit.at(self.origin).seen_from(self.front.store.origin)
     }
 
     pub fn first_hit(&self, cast: &impl Cast) -> Option<QueryHit> {
@@ -112,10 +127,11 @@ impl<'a, F: Fn(&'a ColliderRecord) -> bool> Query<'a, F> {
         any
     }
 
+    /// Unlike the others, it gives the hits [as the game sees them](Self::for_game).
     pub fn all_hits(&self, cast: &impl Cast, hits: &mut Vec<QueryHit>) {
         hits.clear();
         self.hits_along(cast, |candidate| {
-            hits.push(query_hit(candidate));
+            hits.push(self.for_game(query_hit(candidate)));
             f32::MAX
         });
         hits.sort_unstable_by(|one, other| {
@@ -123,26 +139,28 @@ impl<'a, F: Fn(&'a ColliderRecord) -> bool> Query<'a, F> {
         });
     }
 
-    pub fn overlapping(&self, shape: &Shape, pose: Pose, found: &mut Vec<Party>) {
-        let (store, placed) = (&self.front.store, Placed { shape, pose });
+    /// What overlaps a shape at its origin.
+    pub fn overlapping(&self, shape: &Shape, rotation: Quat, found: &mut Vec<Party>) {
+        let (store, placed) =
+            (&self.front.store, Placed { shape, pose: Pose::new(Vec3::ZERO, rotation) });
         found.clear();
         self.colliders_in(&placed.bounds().grown(padded(0.0)), |collider| {
-            if query::overlaps(&store.placed(collider), &placed, 0.0) {
+            if query::overlaps(&store.placed(collider, self.origin), &placed, 0.0) {
                 found.push(store.party(collider.id.dense()));
             }
         });
         found.sort_unstable_by_key(|party| party.collider);
     }
 
-    /// Searches ever larger boxes, until one is sure to hold the nearest collider.
-    pub fn closest_point(&self, point: Vec3, max_distance: f32) -> Option<QueryHit> {
+    /// Searches ever larger boxes, until one is sure to hold the collider that is nearest to its origin.
+    pub fn closest_point(&self, max_distance: f32) -> Option<QueryHit> {
         let (mut nearest, mut radius) = (None::<Candidate<'_>>, FIRST_RADIUS);
         loop {
             radius = radius.min(max_distance);
-            self.colliders_in(&Aabb::around(point, Vec3::splat(padded(radius))), |collider| {
+            self.colliders_in(&Aabb::around(Vec3::ZERO, Vec3::splat(padded(radius))), |collider| {
                 let limit = nearest.map_or(radius, |(_, hit)| hit.distance.max(0.0));
-                let placed = self.front.store.placed(collider);
-                if let Some(hit) = query::closest_point(point, limit, &placed)
+                let placed = self.front.store.placed(collider, self.origin);
+                if let Some(hit) = query::closest_point(Vec3::ZERO, limit, &placed)
                     && is_nearer(&(collider, hit), &nearest)
                 {
                     nearest = Some((collider, hit));
@@ -158,12 +176,12 @@ impl<'a, F: Fn(&'a ColliderRecord) -> bool> Query<'a, F> {
     /// Gives `take` each hit, in any order. `take` returns the distance to search on to.
     #[inline]
     fn hits_along(&self, cast: &impl Cast, mut take: impl FnMut(Candidate<'a>) -> f32) {
-        let (store, sweep) = (&self.front.store, cast.sweep());
+        let (store, sweep) = (&self.front.store, cast.sweep().at(self.origin));
         let mut max_distance = sweep.ray.max_distance;
         let mut visit = |index| {
             let collider = &store.colliders[index];
             if (self.accepts)(collider)
-                && let Some(hit) = cast.hit(&store.placed(collider), max_distance)
+                && let Some(hit) = cast.hit(&store.placed(collider, self.origin), max_distance)
             {
                 max_distance = max_distance.min(take((collider, hit)));
             }
@@ -177,7 +195,7 @@ impl<'a, F: Fn(&'a ColliderRecord) -> bool> Query<'a, F> {
 
     /// Visits at least the accepted colliders in `bounds`, in any order.
     fn colliders_in(&self, bounds: &Aabb, mut take: impl FnMut(&'a ColliderRecord)) {
-        let store = &self.front.store;
+        let (store, bounds) = (&self.front.store, &bounds.at(self.origin));
         let mut visit = |index| {
             let collider = &store.colliders[index];
             if (self.accepts)(collider) {

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use educe::Educe;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
+use physics_core::limits::MAX_SPEED;
 use physics_core::{
-    BodyIndex, BodyKind, BodySpec, BodyState, Freedoms, Pose, Proxy, Velocity, math,
+    BodyIndex, BodyKind, BodySpec, DBodyState, DPose, Freedoms, Pose, Proxy, Velocity, math,
 };
-use smallvec::SmallVec;
 
+use super::collider_list::ColliderList;
+use crate::types::check;
 use crate::{
     Attachment, BodyEvent, BodyEventKind, BodyId, ColliderDef, ColliderId, JointId, JointKind,
     MassDef,
@@ -20,7 +22,7 @@ use crate::{
 #[repr(C)]
 #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct BodyRecord {
-    pub state: BodyState,
+    pub state: DBodyState,
     pub id: BodyId,
     pub enabled: bool,
     pub asleep: bool,
@@ -36,7 +38,7 @@ pub(crate) struct BodyRecord {
     pub spec: BodySpec,
     pub mass: MassDef,
     pub drive: KinematicDrive,
-    pub colliders: SmallVec<[ColliderId; 1]>,
+    pub colliders: ColliderList,
     pub joints: Vec<JointId>,
     /// It has this if it is a character that gives way by its mass, although it is kinematic.
     pub gait: Option<Box<Gait>>,
@@ -61,7 +63,7 @@ pub(crate) enum KinematicDrive {
     /// It keeps its velocity.
     Velocity,
     /// It goes to this pose in the next step.
-    Target(Pose),
+    Target(DPose),
     /// It reached its target. Its velocity can still be read, but moves it no farther.
     Arrived,
 }
@@ -82,24 +84,29 @@ impl BodyRecord {
     }
 
     /// The centre of mass in the world. For a fixed body it is the origin.
-    pub fn center(&self) -> Vec3 {
+    pub fn center(&self) -> DVec3 {
         self.state.pose.transform_point(self.spec.mass.center)
     }
 
-    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
-        self.state.velocity.at(point - self.center())
+    /// From its centre of mass to `point`.
+    pub fn arm_to(&self, point: DVec3) -> Vec3 {
+        (point - self.center()).as_vec3()
+    }
+
+    pub fn velocity_at(&self, point: DVec3) -> Vec3 {
+        self.state.velocity.at(self.arm_to(point))
     }
 
     /// The speed that `point` gains along a unit `direction` from a unit impulse there.
-    pub fn inverse_effective_mass(&self, point: Vec3, direction: Vec3) -> f32 {
-        let lever = (point - self.center()).cross(direction);
+    pub fn inverse_effective_mass(&self, point: DVec3, direction: Vec3) -> f32 {
+        let lever = self.arm_to(point).cross(direction);
         direction.dot(self.spec.inverse_mass() * direction)
             + lever.dot(self.spec.inverse_inertia(self.state.pose.rotation) * lever)
     }
 
     /// The pose that its velocity takes it to in `dt`.
-    pub fn pose_after(&self, dt: f32) -> Pose {
-        let BodyState { pose, velocity } = self.state;
+    pub fn pose_after(&self, dt: f32) -> DPose {
+        let DBodyState { pose, velocity } = self.state;
         let rotation = if velocity.angular == Vec3::ZERO {
             pose.rotation
         } else {
@@ -108,16 +115,26 @@ impl BodyRecord {
         // It turns about its centre of mass, which moves its origin.
         let center = self.spec.mass.center;
         let offset = math::rotate(pose.rotation, center) - math::rotate(rotation, center);
-        Pose::new(pose.position + (velocity.linear * dt + offset), rotation)
+        DPose::new(pose.position, rotation).moved(velocity.linear * dt + offset)
     }
 
     /// Its pose at the end of a step of `dt`, if nothing stops it.
-    pub fn predicted_pose(&self, dt: f32) -> Pose {
+    pub fn predicted_pose(&self, dt: f32) -> DPose {
         match self.drive {
             KinematicDrive::Target(target) => target,
             _ if self.state.velocity == Velocity::ZERO => self.state.pose,
             _ => self.pose_after(dt),
         }
+    }
+
+    /// Replaces its settings. Its velocity is that of its centre of mass, which may move within it.
+    pub(super) fn set_spec(&mut self, spec: BodySpec) {
+        let arm = self.state.pose.transform_vector(spec.mass.center - self.spec.mass.center);
+        let linear =
+            self.state.velocity.at(arm).clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED));
+        let velocity = Velocity { linear, ..self.state.velocity };
+        self.state.velocity = check::allowed_velocity(&spec, velocity).unwrap_or(Velocity::ZERO);
+        self.spec = spec;
     }
 
     pub fn event(&self, kind: BodyEventKind) -> BodyEvent {
@@ -131,6 +148,8 @@ pub(crate) struct ColliderRecord {
     pub id: ColliderId,
     pub body: BodyId,
     pub def: ColliderDef,
+    /// It rises along its body's list of colliders.
+    pub(super) order: u64,
     /// Its leaf in the tree of sensors, if it is a sensor and its body is enabled.
     pub(super) proxy: Option<Proxy>,
 }
@@ -143,6 +162,8 @@ pub(crate) struct JointRecord {
     pub attachments: [Attachment; 2],
     pub bodies: [Option<BodyIndex>; 2],
     pub frames: [Pose; 2],
+    /// Where the frame of a side is measured from, if that side is the world.
+    pub world_position: DVec3,
     /// `None` while the joint has the default freedoms of its kind. They are boxed because they are
     /// larger than the rest of the record.
     pub(super) own_freedoms: Option<Arc<Freedoms>>,

@@ -8,15 +8,17 @@ use educe::Educe;
 use glam::Vec3;
 use physics_core::collide::collide;
 use physics_core::limits::MAX_GRAVITY;
-use physics_core::{BodyIndex, ColliderIndex, Error, Freedom, JointIndex, Material, Reused};
+use physics_core::{
+    Aabb, BodyIndex, ColliderIndex, Error, Freedom, JointIndex, Material, Reused, Velocity,
+};
 use smallvec::SmallVec;
 
-use super::{Contacts, Store};
-use crate::BodyEventKind;
+use super::{Contacts, FrontEnd, Store, reshaping};
 use crate::types::{Handle, check};
+use crate::{BodyEventKind, ColliderDef};
 
 /// A body this close to a collider may be resting on it, in m.
-const WAKE_DISTANCE: f32 = 0.02;
+pub(super) const WAKE_DISTANCE: f32 = 0.02;
 /// On a collider that is a conveyor only in places, a body faster than this may be on one of those
 /// places, in m/s.
 const CREEP_SPEED: f32 = 1e-3;
@@ -53,10 +55,14 @@ impl KeepAwake {
 
     /// Notes whether a collider that the backend has is a running conveyor.
     pub fn update_conveyor(&mut self, store: &Store, index: ColliderIndex) {
-        if store.colliders[index].def.materials().iter().any(Material::runs) {
+        self.remove_conveyor(index);
+        self.add_conveyor(index, &store.colliders[index].def);
+    }
+
+    /// The same for a collider that is new.
+    pub fn add_conveyor(&mut self, index: ColliderIndex, def: &ColliderDef) {
+        if def.materials().iter().any(Material::runs) {
             self.conveyors.insert(index);
-        } else {
-            self.remove_conveyor(index);
         }
     }
 
@@ -93,25 +99,49 @@ pub fn set_gravity(store: &mut Store, gravity: Vec3) -> Result<(), Error> {
 /// Wakes the body of a solid collider, and all that it may collide with nearby. This goes by
 /// geometry and not by contacts, so that it also finds what a collider has just been put into.
 pub(super) fn wake_around(store: &mut Store, index: ColliderIndex) {
-    let collider = &store.colliders[index];
-    let placed = store.placed(collider);
-    let mut found = Bodies::from_slice(&[collider.body.dense()]);
-    store.backend.colliders_in(&placed.bounds().grown(WAKE_DISTANCE), &mut |other| {
-        let other = &store.colliders[other];
-        if other.body != collider.body
-            && store.bodies[other.body.dense()].is_dynamic()
-            && collider.def.filter.meets(other.def.filter)
-            && collide(&placed, &store.placed(other), 0.0).separation < WAKE_DISTANCE
-        {
-            found.push(other.body.dense());
+    let mut found = Bodies::from_slice(&[store.colliders[index].body.dense()]);
+    let bounds = search_bounds(store, index);
+    store.backend.movable_colliders_in(&bounds, &mut |other| {
+        if store.body_of(other).is_dynamic() && is_near(store, [index, other]) {
+            found.push(store.colliders[other].body.dense());
         }
     });
     wake_all(store, &mut found);
 }
 
+/// Wakes the bodies of those `movers` that are near a collider which `wakes` them.
+pub(super) fn wake_near(
+    store: &mut Store,
+    movers: &[ColliderIndex],
+    wakes: impl Fn(ColliderIndex) -> bool,
+) {
+    let mut found = Bodies::new();
+    for &own in movers.iter().filter(|&&own| store.body_of(own).asleep) {
+        store.backend.colliders_in(&search_bounds(store, own), &mut |other| {
+            if wakes(other) && is_near(store, [other, own]) {
+                found.push(store.colliders[own].body.dense());
+            }
+        });
+    }
+    wake_all(store, &mut found);
+}
+
+fn search_bounds(store: &Store, index: ColliderIndex) -> Aabb {
+    let (shape, pose) = (&store.colliders[index].def.shape, store.pose_of(&store.colliders[index]));
+    shape.bounds(&pose.centered()).grown(WAKE_DISTANCE).at(pose.position)
+}
+
+fn is_near(store: &Store, pair: [ColliderIndex; 2]) -> bool {
+    let [one, other] = pair.map(|side| &store.colliders[side]);
+    one.body != other.body && one.def.filter.meets(other.def.filter) && {
+        let ([one, other], _) = store.placed_pair([one, other]);
+        collide(&one, &other, 0.0).separation < WAKE_DISTANCE
+    }
+}
+
 /// Wakes what is near an enabled body, or jointed to it.
 pub(super) fn wake_neighbours(store: &mut Store, index: BodyIndex) {
-    for collider in store.bodies[index].colliders.clone() {
+    for collider in &store.bodies[index].colliders.clone() {
         if !store.colliders[collider.dense()].def.sensor {
             wake_around(store, collider.dense());
         }
@@ -144,6 +174,65 @@ pub(super) fn report_late_wakes(store: &mut Store) {
         match events.iter().rposition(|&it| it == body.event(BodyEventKind::FellAsleep)) {
             Some(at) => _ = events.remove(at),
             None => events.push(body.event(BodyEventKind::Woke)),
+        }
+    }
+}
+
+/// Puts a body to sleep with all that it touches or is jointed to, if each of those may sleep.
+pub fn put_to_sleep(front: &mut FrontEnd, index: BodyIndex) {
+    let (store, mut island, mut pending) = (&front.store, BTreeSet::new(), vec![index]);
+    while let Some(index) = pending.pop() {
+        let body = &store.bodies[index];
+        if body.is_simulated() && island.insert(index) {
+            let colliders = body.colliders.iter().map(|id| id.dense());
+            let touched = colliders.flat_map(|own| front.contacts.touching.partners(own));
+            pending.extend(touched.map(|other| store.colliders[other].body.dense()));
+            pending.extend(jointed_to(store, index));
+        }
+    }
+    let bodies = island.iter().map(|&index| &store.bodies[index]);
+    if island.iter().all(|&index| may_sleep(store, index)) && bodies.clone().any(|it| !it.asleep) {
+        island.iter().for_each(|&index| reshaping::finish(front, index));
+        for index in island {
+            make_drowsy(front, index);
+            front.store.backend.set_velocity(index, Velocity::ZERO);
+        }
+    }
+}
+
+pub(super) fn may_sleep(store: &Store, index: BodyIndex) -> bool {
+    let body = &store.bodies[index];
+    store.backend.settings.sleeping && body.is_dynamic() && body.spec.can_sleep
+}
+
+/// Has a body read as asleep at once. The backend is told before the next step, if it still is.
+pub(super) fn make_drowsy(front: &mut FrontEnd, index: BodyIndex) {
+    let body = &mut front.store.bodies[index];
+    body.state.velocity = Velocity::ZERO;
+    front.store.sleeping_count += usize::from(!std::mem::replace(&mut body.asleep, true));
+    front.drowsy.insert(index);
+}
+
+pub(super) fn send_drowsy(FrontEnd { store, drowsy, keep_awake, .. }: &mut FrontEnd) {
+    // A belt knows its load by contacts, which a body that is added asleep does not have.
+    if !keep_awake.conveyors.is_empty() {
+        let ids = drowsy.iter().flat_map(|&index| &store.bodies[index].colliders);
+        let solids = ids.map(|id| id.dense()).filter(|&it| !store.colliders[it].def.sensor);
+        let solids = Vec::from_iter(solids);
+        wake_near(store, &solids, |other| keep_awake.conveyors.contains(&other));
+    }
+    drowsy.retain(|&index| store.bodies[index].asleep);
+    if !drowsy.is_empty() {
+        store.backend.put_to_sleep(&Vec::from_iter(drowsy.iter().copied()));
+    }
+}
+
+/// Reports those that have slept through their first step.
+pub(super) fn report_drowsy(FrontEnd { store, drowsy, .. }: &mut FrontEnd) {
+    while let Some(index) = drowsy.pop_first() {
+        let body = &mut store.bodies[index];
+        if body.asleep && !std::mem::replace(&mut body.reported_asleep, true) {
+            store.events.pending.bodies.push(body.event(BodyEventKind::FellAsleep));
         }
     }
 }

@@ -2,10 +2,12 @@
 
 use physics_core::{Error, Load, Report, Step};
 
-use super::{FrontEnd, bodies, joints, motion, sleep};
+use super::{FrontEnd, bodies, crowds, joints, motion, reshaping, sleep};
 use crate::BodyEventKind;
 
 pub fn begin(front: &mut FrontEnd, dt: f32) {
+    reshaping::finish_all(front);
+    crowds::spread(front);
     let store = &mut front.store;
     store.dt = dt;
     store.events.published.clear();
@@ -18,6 +20,7 @@ pub fn solve(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
     disable_overloaded_bodies(front);
     bodies::reset_warm_starts(front);
     front.keep_awake.wake(&mut front.store, &front.contacts);
+    sleep::send_drowsy(front);
     let step = Step::new(front.store.dt, front.store.gravity, front.forces.loads());
     front.store.backend.guarded_step(&step, report)?;
     front.forces.clear(&mut front.store);
@@ -36,6 +39,7 @@ pub fn finish(front: &mut FrontEnd, report: &mut Report) {
     if front.store.sleeping_count < front.write_back.sleeping_count {
         sleep::report_late_wakes(&mut front.store);
     }
+    sleep::report_drowsy(front);
     front.store.events.publish();
     report.stopwatch.lap("events");
 }

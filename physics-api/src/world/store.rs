@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 
 use educe::Educe;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
+use physics_core::limits::{MAX_DISTANCE, MAX_WORLD_DISTANCE};
 use physics_core::{
-    Aabb, BodyIndex, BodyKind, BodyState, ColliderIndex, MassProperties, Pair, Reused,
+    Aabb, Ability, BodyIndex, BodyKind, ColliderIndex, DBodyState, DPose, Error, MassProperties,
+    Pair, Pose, Reused,
 };
 
 use super::arena::Arena;
 use super::{BodyRecord, ColliderRecord, GuardedBackend, JointRecord};
-use crate::types::{EventQueue, Handle, WorldTag};
-use crate::{BodyId, ColliderDef, ColliderId, JointId, Party, QueryHit, WorldDef};
+use crate::types::{EventQueue, Handle, Hit, WorldTag, check};
+use crate::{BodyId, ColliderDef, ColliderId, JointId, Party, WorldDef};
 
 #[derive(Educe)]
 #[educe(Clone)]
@@ -23,6 +25,9 @@ pub(crate) struct Store {
     pub tag: WorldTag,
     pub gravity: Vec3,
     pub bounds: Aabb,
+    /// Where the game's `f32` positions are measured from. Only what passes through the API depends
+    /// on it: the records, the systems and the backend all measure from the world's centre.
+    pub origin: DVec3,
     /// The length of the last step, or of the one that is under way.
     pub dt: f32,
 
@@ -39,12 +44,16 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    pub fn new(def: &WorldDef, tag: WorldTag, backend: GuardedBackend) -> Self {
-        Self {
+    pub fn new(def: &WorldDef, tag: WorldTag, backend: GuardedBackend) -> Result<Self, Error> {
+        let extent = def.bounds.max.max(-def.bounds.min).max_element();
+        backend.require(def.sleeping, Ability::Sleep)?;
+        backend.require(extent > MAX_DISTANCE, Ability::LargeWorlds)?;
+        Ok(Self {
             backend,
             tag,
             gravity: def.gravity,
             bounds: def.bounds,
+            origin: DVec3::ZERO,
             dt: 0.0,
             bodies: Arena::new(tag),
             colliders: Arena::new(tag),
@@ -53,7 +62,40 @@ impl Store {
             events: EventQueue::default(),
             moved: Vec::new(),
             edited: Reused::default(),
-        }
+        })
+    }
+
+    /// The greatest coordinate of a position. Bounds that reach past the usual limit make a *large world*.
+    pub fn reach(&self) -> f32 {
+        let extent = self.bounds.max.max(-self.bounds.min).max_element();
+        if extent > MAX_DISTANCE { MAX_WORLD_DISTANCE } else { MAX_DISTANCE }
+    }
+
+    /// Checks a position that is from the world's centre.
+    #[inline]
+    pub fn check_position(&self, field: &'static str, position: DVec3) -> Result<DVec3, Error> {
+        check::exact_position(field, position, self.reach())
+    }
+
+    /// Checks a point that the game gives.
+    #[inline]
+    pub fn locate(&self, field: &'static str, point: Vec3) -> Result<DVec3, Error> {
+        self.check_position(field, self.origin + point.as_dvec3())
+    }
+
+    /// Checks a pose that the game gives for `body`. A coordinate that is as the game reads it stays
+    /// exact, so that writing back a pose which was read moves nothing.
+    pub fn locate_body(
+        &self,
+        body: BodyIndex,
+        fields: [&'static str; 2],
+        pose: Pose,
+    ) -> Result<DPose, Error> {
+        let old = self.bodies[body].state.pose;
+        let is_same = old.seen_from(self.origin).position.cmpeq(pose.position);
+        let position = DVec3::select(is_same, old.position, DPose::at(self.origin, pose).position);
+        let position = self.check_position(fields[0], position)?;
+        Ok(DPose::new(position, check::rotation(fields[1], pose.rotation)?))
     }
 
     /// Wakes a body, if it is one that can sleep.
@@ -108,11 +150,32 @@ impl Store {
         [pair.first(), pair.second()].map(|collider| &self.colliders[collider])
     }
 
-    /// A collider's shape at its pose in the world.
     #[inline]
-    pub fn placed<'a>(&self, collider: &'a ColliderRecord) -> Placed<'a> {
-        let pose = self.bodies[collider.body.dense()].state.pose * collider.def.pose();
-        Placed { shape: &collider.def.shape, pose }
+    pub fn pose_of(&self, collider: &ColliderRecord) -> DPose {
+        self.bodies[collider.body.dense()].state.pose * collider.def.pose()
+    }
+
+    /// A collider's box for searching the backend.
+    #[inline]
+    pub fn world_bounds(&self, collider: &ColliderRecord) -> Aabb {
+        collider.def.shape.world_bounds(&self.pose_of(collider))
+    }
+
+    /// A collider as seen from `origin`, which should be near the part of it that matters.
+    #[inline]
+    pub fn placed<'a>(&self, collider: &'a ColliderRecord, origin: DVec3) -> Placed<'a> {
+        Placed::seen_from(&collider.def.shape, &self.pose_of(collider), origin)
+    }
+
+    /// Two colliders as seen from the one that is likely to be smaller, and where that is.
+    #[inline]
+    pub fn placed_pair<'a>(&self, pair: [&'a ColliderRecord; 2]) -> ([Placed<'a>; 2], DVec3) {
+        let [one, other] = pair.map(|collider| {
+            let spec = &self.bodies[collider.body.dense()].spec;
+            (spec.kind == BodyKind::Fixed, spec.bounding_radius)
+        });
+        let origin = self.pose_of(pair[usize::from(other < one)]).position;
+        (pair.map(|collider| self.placed(collider, origin)), origin)
     }
 
     pub fn party(&self, index: ColliderIndex) -> Party {
@@ -141,17 +204,26 @@ impl Store {
         joints.any(|joint| !joint.collide && joint.bodies.contains(&Some(far.id.dense())))
     }
 
-    /// The states of a joint's two sides. The world is at rest at the origin.
-    pub fn side_states(&self, bodies: [Option<BodyIndex>; 2]) -> [BodyState; 2] {
-        bodies.map(|body| body.map_or(BodyState::default(), |body| self.bodies[body].state))
+    /// The states of a joint's two sides.
+    pub fn side_states(&self, joint: &JointRecord) -> [DBodyState; 2] {
+        let mut world = DBodyState::default();
+        world.pose.position = joint.world_position;
+        joint.bodies.map(|body| body.map_or(world, |body| self.bodies[body].state))
+    }
+
+    /// Their poses as seen from the joint, and where that is.
+    pub fn side_poses(&self, joint: &JointRecord) -> ([Pose; 2], DVec3) {
+        let poses = self.side_states(joint).map(|state| state.pose);
+        let origin = poses[1].transform_point(joint.frames[1].position);
+        (poses.map(|pose| pose.seen_from(origin)), origin)
     }
 
     /// How fast the surface at `hit` runs as a conveyor belt, relative to its body.
-    pub fn conveyor_velocity(&self, hit: &QueryHit) -> Vec3 {
+    pub fn conveyor_velocity(&self, hit: &Hit) -> Vec3 {
         if !hit.material.runs() {
             return Vec3::ZERO;
         }
-        let pose = self.placed(&self.colliders[hit.collider.dense()]).pose;
+        let pose = self.pose_of(&self.colliders[hit.collider.dense()]);
         pose.transform_vector(hit.material.surface_velocity).reject_from_normalized(hit.normal)
     }
 }

@@ -1,4 +1,4 @@
-//! Lifts what stands on a mesh or a heightfield that the game raises.
+//! Edits heightfields in place, and lifts what stands on a mesh or a heightfield that the game raises.
 //!
 //! Triangles are solid from both sides. So a body whose centre the new surface has passed would be
 //! pushed out below it, and fall for ever.
@@ -8,9 +8,13 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use physics_core::collide::{Placed, collide};
 use physics_core::query::cast_ray;
-use physics_core::{Aabb, BodyIndex, ColliderIndex, Geometry, Pair, Pose, Ray};
+use physics_core::{
+    Aabb, Ability, BodyIndex, BodyKind, ColliderIndex, Error, Geometry, Pair, Pose, Ray, Shape,
+    TerrainEdit,
+};
 
-use super::{BodyRecord, FrontEnd, motion};
+use super::queries::Query;
+use super::{BodyRecord, FrontEnd, motion, reshaping, sleep, streaming};
 use crate::ColliderDef;
 use crate::types::Handle;
 
@@ -19,36 +23,101 @@ const SAME_LEVEL: f32 = 1e-3;
 /// One body rests on another if the cosine between their contact normal and up is above this.
 const RESTING_COSINE: f32 = 0.5;
 
-/// Lifts the bodies that a collider has risen into by changing from `old`, and those that rest on
-/// them. `stands` says which bodies keep to the ground.
+/// A body's centre is lifted by at most this share of the way to a ceiling.
+const MAX_SQUEEZE: f32 = 0.9;
+
+/// Changes part of a heightfield, and wakes only what is near that. `stands` is as for [`lift_bodies`].
+pub fn edit(
+    front: &mut FrontEnd,
+    index: ColliderIndex,
+    edit: &TerrainEdit,
+    stands: impl Fn(&BodyRecord) -> bool,
+) -> Result<(), Error> {
+    let store = &front.store;
+    let (old, body) = (store.colliders[index].def.clone(), store.body_of(index));
+    let (shape, regions) = old.shape.edited(edit)?;
+    store.backend.require(!old.sensor, Ability::TerrainEditing)?;
+    if regions.is_empty() {
+        return Ok(());
+    }
+    let new = ColliderDef { shape: shape.clone(), ..old.clone() };
+    let plan = reshaping::plan(front, body.id.dense(), Some(index), Some(&new))?;
+    let (body, enabled, kind) = (body.id.dense(), body.enabled, body.spec.kind);
+    front.store.colliders[index].def = new;
+    reshaping::apply(front, plan);
+    if !enabled {
+        return Ok(());
+    }
+    let store = &mut front.store;
+    if old.sensor || kind != BodyKind::Fixed {
+        store.edited.insert(body);
+        front.sensors.follow(store, body);
+    }
+    if old.sensor {
+        return Ok(());
+    }
+    store.backend.set_terrain(index, &shape);
+    let (pose, mut near) = (store.pose_of(&store.colliders[index]), Vec::new());
+    for region in regions {
+        let shape = Shape::cuboid(2.0 * region.half_size());
+        let bounds = shape.world_bounds(&(pose * Pose::from(region.center())));
+        let movers = streaming::movers_in(&front.store, &bounds);
+        streaming::mark_edited_in(front, &bounds, &movers);
+        near.extend(movers.into_iter().filter(|&it| front.store.may_meet(Pair::new(index, it))));
+    }
+    near.sort_unstable();
+    near.dedup();
+    let bodies = near.iter().map(|&other| front.store.colliders[other].body.dense());
+    let mut bodies = Vec::from_iter(bodies);
+    sleep::wake_all(&mut front.store, &mut bodies);
+    lift_those(front, index, (&old.shape, old.pose()), &near, stands);
+    Ok(())
+}
+
+/// Lifts the bodies that a collider has risen into by changing from an `old` shape and pose, and
+/// those that rest on them. `stands` says which bodies keep to the ground.
 pub fn lift_bodies(
     front: &mut FrontEnd,
     index: ColliderIndex,
-    old: &ColliderDef,
+    old: (&Shape, Pose),
     stands: impl Fn(&BodyRecord) -> bool,
 ) {
     let store = &front.store;
     let (new, body) = (&store.colliders[index].def, store.body_of(index));
-    let has_moved = (&new.shape, new.pose()) != (&old.shape, old.pose());
+    let has_moved = (&new.shape, new.pose()) != old;
     if !has_moved || new.shape.geometry().surface().is_none() || new.sensor || !body.enabled {
         return;
     }
-    let [old, new] =
-        [old, new].map(|def| Placed { shape: &def.shape, pose: body.state.pose * def.pose() });
-    let up = match new.shape.geometry() {
-        Geometry::Heightfield(_) => new.pose.transform_vector(Vec3::Y),
+    let boxes = [old, (&new.shape, new.pose())]
+        .map(|(shape, pose)| shape.world_bounds(&(body.state.pose * pose)));
+    let between = Aabb::of(boxes.into_iter().flat_map(|it| [it.min, it.max]));
+    lift_those(front, index, old, &streaming::movers_in(store, &between), stands);
+}
+
+fn lift_those(
+    front: &mut FrontEnd,
+    index: ColliderIndex,
+    old: (&Shape, Pose),
+    candidates: &[ColliderIndex],
+    stands: impl Fn(&BodyRecord) -> bool,
+) {
+    let (store, ground) = (&front.store, &front.store.colliders[index]);
+    let old_pose = store.body_of(index).state.pose * old.1;
+    let up = match ground.def.shape.geometry() {
+        Geometry::Heightfield(_) => store.pose_of(ground).transform_vector(Vec3::Y),
         _ => (-store.gravity).normalize_or(Vec3::Y),
     };
     let mut pending = Vec::new();
-    let between =
-        Aabb::of([old.bounds(), new.bounds()].into_iter().flat_map(|it| [it.min, it.max]));
-    store.backend.colliders_in(&between, &mut |other| {
+    for &other in candidates {
         if stands(store.body_of(other)) && store.may_meet(Pair::new(index, other)) {
-            let bounds = store.placed(&store.colliders[other]).bounds();
+            let origin = store.pose_of(&store.colliders[other]).position;
+            let bounds = store.placed(&store.colliders[other], origin).bounds();
+            let (old, new) =
+                (Placed::seen_from(old.0, &old_pose, origin), store.placed(ground, origin));
             let body = store.colliders[other].body.dense();
             pending.extend(lift([&old, &new], &bounds, up).map(|rise| (body, rise)));
         }
-    });
+    }
 
     let mut rises = BTreeMap::<BodyIndex, f32>::new();
     while let Some((body, rise)) = pending.pop() {
@@ -60,9 +129,25 @@ pub fn lift_bodies(
     }
     for (body, rise) in rises {
         let pose = front.store.bodies[body].state.pose;
+        let rise =
+            rise.min(headroom(front, [body, front.store.colliders[index].body.dense()], up, rise));
         // A body that this would take past the limits stays where it is.
-        motion::set_pose(front, body, Pose { position: pose.position + up * rise, ..pose }).ok();
+        motion::set_pose(front, body, pose.moved(up * rise)).ok();
     }
+}
+
+/// How far the centre of `body` can rise and stay under all but its `ground` that would not give way.
+fn headroom(front: &FrontEnd, [body, ground]: [BodyIndex; 2], up: Vec3, rise: f32) -> f32 {
+    let (store, body) = (&front.store, &front.store.bodies[body]);
+    let ceilings = Query::solids(front, body.center(), |other| {
+        let meets = |own: &ColliderDef| own.filter.meets(other.def.filter);
+        ![body.id.dense(), ground].contains(&other.body.dense())
+            && !store.bodies[other.body.dense()].is_dynamic()
+            && other.def.one_way.is_none()
+            && store.collider_defs(body).any(meets)
+    });
+    let hit = ceilings.first_hit(&Ray::new(Vec3::ZERO, up).max_distance(rise / MAX_SQUEEZE));
+    hit.map_or(f32::MAX, |hit| MAX_SQUEEZE * hit.distance)
 }
 
 /// How far a collider with these `bounds` must rise to be out of the ground, but no more than the
@@ -83,10 +168,11 @@ fn lift([old, new]: [&Placed<'_>; 2], bounds: &Aabb, up: Vec3) -> Option<f32> {
 fn resting_on(front: &FrontEnd, body: BodyIndex, up: Vec3) -> impl Iterator<Item = BodyIndex> {
     let store = &front.store;
     store.bodies[body].colliders.iter().flat_map(move |own| {
-        let lower = store.placed(&store.colliders[own.dense()]);
+        let lower = &store.colliders[own.dense()];
         let others = front.contacts.touching.partners(own.dense()).map(|it| &store.colliders[it]);
         let upper = others.filter(move |it| {
-            collide(&lower, &store.placed(it), 0.0).normal.dot(up) > RESTING_COSINE
+            let ([lower, upper], _) = store.placed_pair([lower, it]);
+            collide(&lower, &upper, 0.0).normal.dot(up) > RESTING_COSINE
         });
         upper.map(|other| other.body.dense())
     })

@@ -1,10 +1,9 @@
 //! Writing the poses, velocities and sleep that a step produced back to the bodies' records.
 
 use educe::Educe;
-use glam::Vec3;
-use physics_core::limits::MAX_DISTANCE;
+use glam::DVec3;
 use physics_core::prefetch::AHEAD;
-use physics_core::{BodyIndex, BodyState, Motion, Velocity};
+use physics_core::{BodyIndex, DBodyState, Motion, Velocity};
 
 use super::Store;
 use super::motion::within_speed_limit;
@@ -30,7 +29,7 @@ impl WriteBack {
             if motion.asleep && store.bodies[motion.body].asleep {
                 continue;
             }
-            self.accept_state(store, motion.body, &motion.state);
+            self.accept_state(store, motion.body, &motion.state_f64());
             let (body, events) = (&mut store.bodies[motion.body], &mut store.events.pending.bodies);
             if body.reported_asleep {
                 events.push(body.event(BodyEventKind::Woke));
@@ -48,20 +47,21 @@ impl WriteBack {
     /// The state that is kept is always within the limits, so that a lost body can be read and
     /// enabled again.
     #[inline]
-    pub fn accept_state(&mut self, store: &mut Store, index: BodyIndex, state: &BodyState) {
+    pub fn accept_state(&mut self, store: &mut Store, index: BodyIndex, state: &DBodyState) {
         let body = &mut store.bodies[index];
         store.moved.push(body.id);
         if body.has_tracked_joints {
             self.jointed.push(body.id);
         }
-        if !(state.is_finite() && within_speed_limit(&state.velocity)) {
+        if !(state.rounded().is_finite() && within_speed_limit(&state.velocity)) {
             self.lost.push((index, BodyEventKind::Diverged));
             return;
         }
         body.state = *state;
-        if !store.bounds.contains_point(state.pose.position) {
-            body.state.pose.position =
-                state.pose.position.clamp(Vec3::splat(-MAX_DISTANCE), Vec3::splat(MAX_DISTANCE));
+        let (position, bounds) = (state.pose.position, &store.bounds);
+        if !(position.cmpge(bounds.min.as_dvec3()) & position.cmple(bounds.max.as_dvec3())).all() {
+            let limit = DVec3::splat(store.reach().into());
+            store.bodies[index].state.pose.position = position.clamp(-limit, limit);
             self.lost.push((index, BodyEventKind::LeftBounds));
         }
     }

@@ -70,6 +70,14 @@ fn each_version_loads() {
     }
 }
 
+#[test]
+fn both_forms_of_each_version_hold_the_same_world() {
+    for names in [["1.save", "1.json"], ["2.save", "2.json"]] {
+        let [binary, json] = names.map(|name| Save::read(fixture(name)).unwrap());
+        assert_eq!(binary.diff(&json), [], "{names:?}");
+    }
+}
+
 /// The text of `value` with the keys of each object in descending order.
 fn reversed(value: &Value) -> String {
     match value {

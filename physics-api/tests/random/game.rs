@@ -32,7 +32,7 @@ impl Game {
         let def = WorldDef::default().backend(backend);
         let model = Model::new(AnyWorld::new(def.clone()).unwrap());
         let mut rng = CallRng::new(seed, extreme);
-        let half_size = Vec3::splat(rng.choose(&[12.0, 5e4, 5e4, 1e5]));
+        let half_size = Vec3::splat(rng.choose(&[12.0, 5e4, 5e4, 1e7]));
         let def = def
             .threads(if rng.one_in(16) { 2 } else { 1 })
             .sleeping(!rng.one_in(8))

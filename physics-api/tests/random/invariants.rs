@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use physics_api::JointRef;
-use physics_api::limits::{MAX_DISTANCE, MAX_SPEED};
+use physics_api::limits::{MAX_SPEED, MAX_WORLD_DISTANCE};
 use physics_api::prelude::*;
 
 use crate::game::Game;
@@ -50,10 +50,12 @@ impl Game {
         let (world, mut colliders) = (&self.world, BTreeSet::new());
         for body in world.bodies() {
             let speed = body.linear_velocity().abs().max(body.angular_velocity().abs());
-            let is_valid = body.position().abs().cmple(Vec3::splat(MAX_DISTANCE)).all()
-                && speed.cmple(Vec3::splat(MAX_SPEED)).all()
-                && body.rotation().is_normalized()
-                && (body.center_of_mass() + body.velocity_at(Vec3::ONE) + body.mass()).is_finite();
+            let is_valid =
+                body.exact_position().abs().cmple(DVec3::splat(MAX_WORLD_DISTANCE.into())).all()
+                    && speed.cmple(Vec3::splat(MAX_SPEED)).all()
+                    && body.rotation().is_normalized()
+                    && (body.center_of_mass() + body.velocity_at(Vec3::ONE) + body.mass())
+                        .is_finite();
             assert!(is_valid, "a body is invalid: {:?} {speed}", body.pose());
             assert!(!body.is_sleeping() || speed == Vec3::ZERO, "a sleeper moves");
             colliders.extend(body.colliders());

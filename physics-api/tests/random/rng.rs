@@ -107,8 +107,22 @@ impl CallRng {
         Vec3::from_array([(); 3].map(|()| self.signed(usual, limit)))
     }
 
+    /// A point in the world. An extreme one may be past the limit of a world that is not large.
     pub fn point(&mut self, usual: f32) -> Vec3 {
+        self.allow_refusal_if_extreme();
+        let limit = self.choose(&[MAX_DISTANCE, MAX_WORLD_DISTANCE]);
+        self.vector(usual, MAX_WORLD_DISTANCE)
+            .map(|it| if it.abs() <= MAX_WORLD_DISTANCE { it.clamp(-limit, limit) } else { it })
+    }
+
+    /// A point within a body or a shape.
+    pub fn offset(&mut self, usual: f32) -> Vec3 {
         self.vector(usual, MAX_DISTANCE)
+    }
+
+    pub fn local_pose(&mut self, usual: f32) -> Pose {
+        let usual = if self.one_in(8) { 0.0 } else { usual };
+        Pose::new(self.offset(usual), self.rotation())
     }
 
     pub fn velocity(&mut self) -> Vec3 {

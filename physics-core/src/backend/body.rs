@@ -1,8 +1,8 @@
 //! Bodies, as a backend sees them.
 
-use glam::{BVec3, Mat3, Quat, Vec3};
+use glam::{BVec3, DVec3, Mat3, Quat, Vec3};
 
-use crate::{MassProperties, Pose, math};
+use crate::{DPose, MassProperties, Pose, math};
 
 /// How a body moves.
 #[doc(alias("MotionType", "RigidBodyType"))]
@@ -114,6 +114,36 @@ impl BodyState {
             && self.pose.rotation.is_finite()
             && self.velocity.linear.is_finite()
             && self.velocity.angular.is_finite()
+    }
+}
+
+/// A [`BodyState`] whose position has double precision.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct DBodyState {
+    /// The pose of the body's origin.
+    pub pose: DPose,
+    /// The body's velocity.
+    pub velocity: Velocity,
+}
+
+impl DBodyState {
+    /// This state with its position measured from `origin`.
+    #[inline]
+    pub fn seen_from(&self, origin: DVec3) -> BodyState {
+        BodyState { pose: self.pose.seen_from(origin), velocity: self.velocity }
+    }
+
+    /// This state in single precision.
+    #[inline]
+    pub fn rounded(&self) -> BodyState {
+        BodyState { pose: self.pose.rounded(), velocity: self.velocity }
+    }
+}
+
+impl From<BodyState> for DBodyState {
+    fn from(BodyState { pose, velocity }: BodyState) -> Self {
+        Self { pose: pose.into(), velocity }
     }
 }
 

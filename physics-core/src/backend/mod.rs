@@ -11,10 +11,12 @@ pub(crate) mod stopwatch;
 
 use std::any::Any;
 
+use glam::DVec3;
+
 use crate::{
     Aabb, Ability, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec, ContactPoint,
-    Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Step, Support, Sweep, Velocity,
-    Wrench,
+    DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Shape, Step,
+    Support, Sweep, Velocity, Wrench,
 };
 
 /// What is fixed for the life of a world.
@@ -64,6 +66,11 @@ impl Default for Settings {
 /// [one-way](ColliderSpec::one_way), a contact that it does not [block](crate::contact::blocks)
 /// neither pushes nor touches.
 ///
+/// The front end keeps positions in double precision. It calls the methods that end in `_f64`, which
+/// by default round them and call the plain ones. A backend with [`Ability::LargeWorlds`] implements
+/// both, reads [`JointSpec::world_position`], and reports with [`Motion::new_f64`](crate::Motion::new_f64).
+/// No backend is told of the game's origin.
+///
 /// Only [`step`](Self::step) can fail. An engine that fails elsewhere reports it there.
 ///
 /// A later release adds only methods that have a default. A new shape, joint or setting comes with
@@ -78,6 +85,11 @@ pub trait Backend: Any + Send + Sync {
     /// Adds a body, awake and without colliders.
     fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState);
 
+    /// The same in double precision.
+    fn insert_body_f64(&mut self, body: BodyIndex, spec: &BodySpec, state: &DBodyState) {
+        self.insert_body(body, spec, &state.rounded());
+    }
+
     /// Changes anything about a body but its kind. Its origin stays where it is, also if its
     /// centre of mass moves. [`set_velocity`](Self::set_velocity) follows unless it is fixed.
     fn update_body(&mut self, body: BodyIndex, spec: &BodySpec);
@@ -91,6 +103,11 @@ pub trait Backend: Any + Send + Sync {
     /// this puts it exactly where it should have arrived.
     fn set_pose(&mut self, body: BodyIndex, pose: Pose);
 
+    /// The same in double precision.
+    fn set_pose_f64(&mut self, body: BodyIndex, pose: DPose) {
+        self.set_pose(body, pose.rounded());
+    }
+
     /// Sets the velocity of a kinematic or dynamic body.
     fn set_velocity(&mut self, body: BodyIndex, velocity: Velocity);
 
@@ -100,11 +117,28 @@ pub trait Backend: Any + Send + Sync {
     /// Adds a collider. It has no mass of its own.
     fn insert_collider(&mut self, collider: ColliderIndex, spec: &ColliderSpec);
 
+    /// Adds many colliders of fixed bodies, in the [order](crate::Tree::order) that suits a tree.
+    fn insert_fixed_colliders(
+        &mut self,
+        colliders: &mut dyn ExactSizeIterator<Item = (ColliderIndex, ColliderSpec)>,
+    ) {
+        colliders.for_each(|(collider, spec)| self.insert_collider(collider, &spec));
+    }
+
+    /// Replaces a heightfield with an edited copy. It wakes nothing, and pairs that still touch go
+    /// on touching. Only asked of a backend with [`Ability::TerrainEditing`].
+    fn set_terrain(&mut self, _collider: ColliderIndex, _shape: &Shape) {}
+
     /// Changes a collider's material, also for the pairs that already touch.
     fn set_material(&mut self, collider: ColliderIndex, material: Material);
 
     /// Removes a collider and forgets its pairs, without reporting their ends.
     fn remove_collider(&mut self, collider: ColliderIndex);
+
+    /// The same for many colliders of fixed bodies.
+    fn remove_fixed_colliders(&mut self, colliders: &[ColliderIndex]) {
+        colliders.iter().for_each(|&collider| self.remove_collider(collider));
+    }
 
     /// Adds a joint. The next step reports the end of any contact that it forbids.
     fn insert_joint(&mut self, joint: JointIndex, spec: &JointSpec);
@@ -172,14 +206,28 @@ pub trait Backend: Any + Send + Sync {
     }
 
     /// Puts to sleep the islands that consist of these `bodies`, which are sorted and at rest. It
-    /// comes after a step, in a world that is being loaded.
+    /// comes after a step in a world that is being loaded, or just before one at the game's wish.
     fn put_to_sleep(&mut self, _bodies: &[BodyIndex]) {}
 
     /// Appends the points of a touching pair, as of the last step in which it was awake.
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>);
 
+    /// The same, with their positions measured from `origin`.
+    fn contact_points_f64(&self, pair: Pair, origin: DVec3, points: &mut Vec<ContactPoint>) {
+        let first = points.len();
+        self.contact_points(pair, points);
+        for point in &mut points[first..] {
+            point.position = (point.position.as_dvec3() - origin).as_vec3();
+        }
+    }
+
     /// Visits, once each and in any order, at least the colliders that overlap `bounds` now.
     fn colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex));
+
+    /// The same, but it may leave out those of fixed bodies.
+    fn movable_colliders_in(&self, bounds: &Aabb, visit: &mut dyn FnMut(ColliderIndex)) {
+        self.colliders_in(bounds, visit);
+    }
 
     /// Visits, once each and in any order, at least the colliders that lie along `sweep` now. Each
     /// visit returns the distance beyond which colliders no longer matter.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{BodyIndex, BodyState, Pair, Stopwatch};
+use crate::{BodyIndex, BodyState, DBodyState, DPose, Pair, Stopwatch};
 
 /// One step to take.
 #[derive(Clone, Copy, Debug)]
@@ -55,13 +55,30 @@ pub struct Motion {
     pub state: BodyState,
     /// Whether it fell asleep. If so, it is at rest when it wakes.
     pub asleep: bool,
+    /// What its position lost in being rounded to single precision.
+    remainder: Vec3,
 }
 
 impl Motion {
     /// The outcome of a step for `body`.
     #[inline]
     pub fn new(body: BodyIndex, state: BodyState, asleep: bool) -> Self {
-        Self { body, state, asleep }
+        Self { body, state, asleep, remainder: Vec3::ZERO }
+    }
+
+    /// The same in double precision.
+    #[inline]
+    pub fn new_f64(body: BodyIndex, exact: &DBodyState, asleep: bool) -> Self {
+        let state = exact.rounded();
+        let remainder = exact.pose.seen_from(state.pose.position.as_dvec3()).position;
+        Self { body, state, asleep, remainder }
+    }
+
+    /// Its pose and velocity in double precision.
+    #[inline]
+    pub fn state_f64(&self) -> DBodyState {
+        let BodyState { pose, velocity } = self.state;
+        DBodyState { pose: DPose::from(pose).moved(self.remainder), velocity }
     }
 }
 

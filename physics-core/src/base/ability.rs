@@ -99,6 +99,10 @@ abilities! {
     Loading "loading",
     /// Going on bit for bit from a save.
     ExactSaves "exact saves",
+    /// Positions in double precision, and beyond 100 km.
+    LargeWorlds "large worlds",
+    /// Editing a heightfield in place.
+    TerrainEditing "terrain editing",
 }
 
 /// Who supplies an [`Ability`].

@@ -4,8 +4,11 @@
 pub const MIN_SIZE: f32 = 1e-3;
 /// The greatest radius, length or side of a shape, in m.
 pub const MAX_SIZE: f32 = 1e5;
-/// The greatest coordinate of a position, in m. Here an `f32` still resolves 8 mm.
+/// The greatest coordinate within a body or a shape, in m. It is also that of a position, unless the
+/// world's bounds reach farther.
 pub const MAX_DISTANCE: f32 = 1e5;
+/// The greatest coordinate of the world's bounds, and of a position in such a large world, in m.
+pub const MAX_WORLD_DISTANCE: f32 = 1e7;
 /// The least mass of a dynamic body, in kg.
 pub const MIN_MASS: f32 = 1e-7;
 /// The greatest mass of a dynamic body, in kg.

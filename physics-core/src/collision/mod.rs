@@ -18,7 +18,9 @@ pub(crate) mod short_list;
 pub(crate) mod time_of_impact;
 pub(crate) mod tree;
 
-use crate::{Aabb, Pose, Shape};
+use glam::{DVec3, Vec3};
+
+use crate::{Aabb, DPose, Geometry, Pose, Shape};
 
 /// The most iterations of conservative advancement. A near miss converges slowly, and after this
 /// many it counts as a miss.
@@ -36,7 +38,18 @@ pub struct Placed<'a> {
     pub pose: Pose,
 }
 
-impl Placed<'_> {
+impl<'a> Placed<'a> {
+    /// `shape` at `pose` in the world, as seen from `origin`. A plane is slid along itself to lie
+    /// under that, so that it is as exact there as at its own origin.
+    #[inline]
+    pub fn seen_from(shape: &'a Shape, pose: &DPose, origin: DVec3) -> Self {
+        let mut offset = pose.position - origin;
+        if let Geometry::Plane = shape.geometry() {
+            offset = offset.project_onto(pose.transform_vector(Vec3::Y).as_dvec3());
+        }
+        Self { shape, pose: Pose::new(offset.as_vec3(), pose.rotation) }
+    }
+
     /// The shape's AABB at this pose, as from [`Shape::bounds`].
     #[inline]
     pub fn bounds(&self) -> Aabb {

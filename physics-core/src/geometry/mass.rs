@@ -47,6 +47,7 @@ impl MassProperties {
 /// It is kept in `f64`, because moving the inertia to the centre of mass subtracts large and
 /// nearly equal numbers.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MassDistribution {
     mass: f64,
     /// `∫ r dm`
@@ -106,6 +107,19 @@ impl MassDistribution {
         let (mass, sum) = ((b - a).dot((c - a).cross(d - a)) / 6.0, a + b + c + d);
         let squares = square(a) + square(b) + square(c) + square(d) + square(sum);
         Self { mass, first_moment: sum * (mass / 4.0), second_moment: squares * (mass / 20.0) }
+    }
+
+    /// This without a `part` of it. `None` if that takes so much that rounding would show in the
+    /// rest, given the `gross` sum of all that was ever in it.
+    #[doc(hidden)]
+    pub fn without(&self, part: &Self, gross: &Self) -> Option<Self> {
+        let rest = Self {
+            mass: self.mass - part.mass,
+            first_moment: self.first_moment - part.first_moment,
+            second_moment: self.second_moment - part.second_moment,
+        };
+        let sizes = |it: &Self| it.second_moment.diagonal().extend(it.mass);
+        (sizes(&rest) * 1e3).cmpge(sizes(gross)).all().then_some(rest)
     }
 
     /// The mass properties, scaled to a total `mass` if that is given. An empty distribution gives

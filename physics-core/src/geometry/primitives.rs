@@ -8,8 +8,8 @@ use super::support::{Convex, Core};
 use crate::limits::{MAX_DISTANCE, MAX_SIZE};
 use crate::{Ability, Heightfield, Hull, Mesh, Surface};
 
-/// A plane's bounds end this far from the world's origin, in m: past all that a world can hold.
-pub(super) const PLANE_EXTENT: f32 = 2.0 * MAX_DISTANCE;
+/// How far a plane is taken to reach from its origin when it turns, in m.
+const PLANE_REACH: f32 = 2.0 * MAX_DISTANCE;
 
 /// What a [`Shape`](crate::Shape) is, for backends and renderers.
 #[derive(Clone, Debug, PartialEq)]
@@ -132,7 +132,7 @@ impl Geometry {
             Self::Heightfield(ref field) => {
                 to_corner(field.bounds.center(), field.bounds.half_size())
             }
-            Self::Plane => PLANE_EXTENT,
+            Self::Plane => PLANE_REACH,
         }
     }
 

@@ -5,11 +5,16 @@ use std::sync::Arc;
 use glam::{Mat3, Vec3};
 
 use super::check_count;
-use super::primitives::PLANE_EXTENT;
-use crate::{Aabb, Error, Geometry, Heightfield, Hull, Mesh, Pose, ShapeId, Surface, math};
+use crate::limits::MAX_WORLD_DISTANCE;
+use crate::{
+    Aabb, DPose, Error, Geometry, Heightfield, Hull, Mesh, Pose, ShapeId, Surface, TerrainEdit,
+    math,
+};
 
 /// Scale factors that differ by less than this fraction are equal but for rounding.
 const EVEN: f32 = 1e-5;
+/// How far the bounds of a plane reach, in m: across the whole world, from anywhere in it.
+const PLANE_EXTENT: f32 = 2.1 * MAX_WORLD_DISTANCE;
 
 /// The shape of a collider. Cheap to clone: clones share their vertices and triangles.
 ///
@@ -93,14 +98,17 @@ impl Shape {
     /// If it is another kind of shape, or the number of triangles differs.
     pub fn with_material_indices(mut self, indices: impl Into<Vec<u8>>) -> Result<Self, Error> {
         let indices = indices.into();
-        let (id, materials, count) = match &mut self.0 {
+        let check = |count| check_count("material_indices", indices.len(), count..=count);
+        match &mut self.0 {
             Geometry::Mesh(mesh) => {
-                let (count, mesh) = (mesh.triangles().len(), Arc::make_mut(mesh));
-                (&mut mesh.id, &mut mesh.materials, count)
+                check(mesh.triangles().len())?;
+                let mesh = Arc::make_mut(mesh);
+                (mesh.id, mesh.materials) = (ShapeId::new(), indices);
             }
             Geometry::Heightfield(field) => {
-                let (count, field) = (field.triangle_count(), Arc::make_mut(field));
-                (&mut field.id, &mut field.materials, count)
+                check(field.triangle_count())?;
+                let field = Arc::make_mut(field);
+                (field.id, field.materials) = (ShapeId::new(), indices.into());
             }
             other @ (Geometry::Sphere { .. }
             | Geometry::Cuboid { .. }
@@ -111,10 +119,33 @@ impl Shape {
                 let expected = "a mesh or a heightfield to take material indices";
                 return Err(Error::invalid("shape", format_args!("{other:?}"), expected));
             }
-        };
-        check_count("material_indices", indices.len(), count..=count)?;
-        (*id, *materials) = (ShapeId::new(), indices);
+        }
         Ok(self)
+    }
+
+    /// This heightfield with holes in these `cells`, each a row and a column. A cell is named by its
+    /// corner with the least of both.
+    ///
+    /// # Errors
+    /// If it is another kind of shape, or has no such cell.
+    pub fn with_holes(self, cells: impl IntoIterator<Item = [usize; 2]>) -> Result<Self, Error> {
+        Ok(self.edited(&TerrainEdit::Holes(Vec::from_iter(cells), true))?.0)
+    }
+
+    /// This heightfield after an `edit`, and local boxes that hold what has changed, as it was and
+    /// as it is. The two shapes share the rows that are the same.
+    #[doc(hidden)]
+    pub fn edited(&self, edit: &TerrainEdit) -> Result<(Self, Vec<Aabb>), Error> {
+        let Geometry::Heightfield(field) = &self.0 else {
+            let found = format!("{:?}", self.0);
+            return Err(Error::invalid("shape", found, "a heightfield"));
+        };
+        let (field, regions) = field.edited(edit)?;
+        let is_same = regions.is_empty();
+        Ok((
+            if is_same { self.clone() } else { Self(Geometry::Heightfield(Arc::new(field))) },
+            regions,
+        ))
     }
 
     /// The kind of shape, with its sizes or data.
@@ -170,6 +201,12 @@ impl Shape {
         }
     }
 
+    /// The shape's AABB [in the world](Aabb::at), for a broad phase.
+    #[inline]
+    pub fn world_bounds(&self, pose: &DPose) -> Aabb {
+        self.bounds(&pose.centered()).at(pose.position)
+    }
+
     /// This shape stretched along its own axes. A negative factor mirrors it.
     ///
     /// A hull, mesh or heightfield is built anew, so share the result. Triangles keep their
@@ -212,9 +249,10 @@ impl Shape {
                 hull.vertices().iter().map(|&point| point * scale),
             ))?,
             Geometry::Heightfield(ref field) if scale.x > 0.0 && scale.z > 0.0 => {
-                let heights = Vec::from_iter(field.heights().iter().map(|height| height * scale.y));
+                let heights = Vec::from_iter(field.vertices().map(|point| point.y * scale.y));
                 let size = (field.size() * scale).with_y(1.0);
                 Self::heightfield(field.rows(), field.columns(), heights, size)?
+                    .with_holes(field.holes())?
             }
             Geometry::Heightfield(ref field) => {
                 scaled_mesh(field.vertices(), field.triangles(), scale)?

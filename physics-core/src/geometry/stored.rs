@@ -50,6 +50,8 @@ enum Stored<'a> {
         size: [f32; 2],
         #[serde(default)]
         materials: Cow<'a, [u8]>,
+        #[serde(default)]
+        holes: Vec<[usize; 2]>,
     },
     /// The shape that came earlier in the file with this number.
     Same(u32),
@@ -189,9 +191,10 @@ impl<'a> Stored<'a> {
             Geometry::Heightfield(ref field) => Self::Heightfield {
                 number,
                 grid: [field.rows(), field.columns()].map(|count| count as u32),
-                heights: field.heights().into(),
+                heights: field.vertices().map(|point| point.y).collect(),
                 size: [field.size().x, field.size().z],
-                materials: Cow::from(&field.materials),
+                materials: Cow::from(&*field.materials),
+                holes: field.holes().collect(),
             },
         }
     }
@@ -223,6 +226,7 @@ impl<'a> Stored<'a> {
                 heights,
                 size: [x, z],
                 materials,
+                holes,
             } => {
                 let field = Shape::heightfield(
                     rows as usize,
@@ -230,7 +234,7 @@ impl<'a> Stored<'a> {
                     heights,
                     Vec3::new(x, 1.0, z),
                 )?;
-                (number, painted(field, materials)?)
+                (number, painted(field.with_holes(holes)?, materials)?)
             }
         };
         TABLE.with_borrow_mut(|table| table.as_mut().map(|it| it.define(number, &shape)));

@@ -1,6 +1,6 @@
 //! Axis-aligned bounding boxes.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 /// An axis-aligned bounding box.
 #[doc(alias = "bounds")]
@@ -63,6 +63,17 @@ impl Aabb {
     #[must_use]
     pub fn swept(&self, displacement: Vec3) -> Self {
         Self::new(self.min + displacement.min(Vec3::ZERO), self.max + displacement.max(Vec3::ZERO))
+    }
+
+    /// This box in the world, if it is seen from `origin`. Far out its corners are rounded by up to
+    /// half a metre. Rounding keeps their order, so boxes that overlap still do.
+    #[inline]
+    #[must_use]
+    pub fn at(&self, origin: DVec3) -> Self {
+        Self::new(
+            (origin + self.min.as_dvec3()).as_vec3(),
+            (origin + self.max.as_dvec3()).as_vec3(),
+        )
     }
 
     /// Whether the two boxes share a point.

@@ -4,6 +4,7 @@
 //! arithmetic and trigonometry. Whatever affects a simulation uses these functions instead.
 
 pub(crate) mod aabb;
+pub(crate) mod double;
 pub(crate) mod lanes;
 pub(crate) mod ray;
 

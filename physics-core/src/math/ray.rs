@@ -1,6 +1,6 @@
 //! Rays, and boxes that move along them.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 /// A half line, or a piece of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,5 +41,15 @@ impl Sweep {
     /// A box of `half_size` along `ray`.
     pub const fn new(ray: Ray, half_size: Vec3) -> Self {
         Self { ray, half_size }
+    }
+
+    /// This sweep in the world, if it is seen from `origin`. It is widened by what rounding may do
+    /// there, both to it and to the [boxes](crate::Aabb::at) in its way.
+    #[inline]
+    #[must_use]
+    pub fn at(&self, origin: DVec3) -> Self {
+        let start = (origin + self.ray.origin.as_dvec3()).as_vec3();
+        let rounding = (start.abs() + origin.as_vec3().abs()) * f32::EPSILON;
+        Self::new(Ray { origin: start, ..self.ray }, self.half_size + rounding)
     }
 }

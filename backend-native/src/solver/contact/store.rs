@@ -58,7 +58,7 @@ pub fn results<S: Simd>(
         (manifold.mean_normal_forces, manifold.mean_friction) =
             (mean_normal_forces[lane], mean_friction[lane]);
         manifold.approach_speeds = approach_speeds[lane];
-        manifold.center += manifold.center_lag.xyz();
+        manifold.center += manifold.center_lag.xyz().as_dvec3();
         manifold.center_lag = bundle.bodies.0[1].translation(tables, lane);
         let parted = manifold.center_lag.xyz() - bundle.bodies.0[0].translation(tables, lane).xyz();
         manifold.span = Float4::new(manifold.span.xyz() + parted, state.crept.lane(lane));

@@ -1,7 +1,7 @@
 //! What a joint bundle is built from.
 
-use glam::Vec3;
-use physics_core::{Freedom, JointIndex, Pose};
+use glam::{Quat, Vec3};
+use physics_core::{DPose, Freedom, JointIndex};
 
 use crate::simd::MAX_LANES;
 use crate::solver::view::WorldView;
@@ -16,7 +16,7 @@ pub type Freedoms<'a> = [&'a Freedom; MAX_LANES];
 pub struct JointInput<'a> {
     pub joint: &'a Joint,
     /// Each body's centre of mass and rotation.
-    pub centers: [Pose; 2],
+    pub centers: [DPose; 2],
     /// From each centre of mass to the joint, in that body's axes.
     pub local_arms: [Vec3; 2],
     /// What is added to the inverse effective mass of its linear and of its angular rows.
@@ -29,13 +29,13 @@ impl<'a> JointInput<'a> {
         let joint = world.joints.get(JointIndex(index));
         let mut input = Self {
             joint,
-            centers: [Pose::IDENTITY; 2],
+            centers: [DPose::new(joint.world_position, Quat::IDENTITY); 2],
             local_arms: joint.frames.map(|frame| frame.position),
             compliance: [0.0; 2],
         };
         for (side, body) in joint.bodies.iter().enumerate() {
             if let Some(body) = body.map(|body| world.bodies.get(body)) {
-                input.centers[side] = Pose::new(body.center, body.state.pose.rotation);
+                input.centers[side] = DPose::new(body.center, body.state.pose.rotation);
                 input.local_arms[side] -= body.spec.mass.center;
                 if body.is_dynamic() && !body.spec.locked_axes.is_empty() {
                     let compliance = LOCKED_COMPLIANCE / body.spec.mass.mass;

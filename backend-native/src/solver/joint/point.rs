@@ -48,7 +48,7 @@ impl<S: Simd> Anchors<S> {
         }
         let (span, compliance) = gather_vector(simd, |lane| {
             let JointInput { centers: [first, second], compliance, .. } = inputs[lane];
-            Float4::new(second.position - first.position, compliance[0])
+            Float4::new((second.position - first.position).as_vec3(), compliance[0])
         });
         let compliance =
             [compliance, gather(simd, |lane| Float4([inputs[lane].compliance[1]; 4]))[0]];

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use physics_api::backend::glam::Vec3;
+use physics_api::backend::glam::{DVec3, Vec3};
 use physics_api::backend::*;
 use physics_backend_native::NativeBackend;
 
@@ -214,9 +214,13 @@ impl Backend for Sabotaged {
     }
 
     fn insert_body(&mut self, body: BodyIndex, spec: &BodySpec, state: &BodyState) {
+        self.insert_body_f64(body, spec, &(*state).into());
+    }
+
+    fn insert_body_f64(&mut self, body: BodyIndex, spec: &BodySpec, state: &DBodyState) {
         assert_ne!(self.fault, Fault::PanicOnInsert, "no room for a body");
         self.bodies += 1;
-        self.inner.insert_body(body, &self.body(spec), state);
+        self.inner.insert_body_f64(body, &self.body(spec), state);
     }
 
     fn update_body(&mut self, body: BodyIndex, spec: &BodySpec) {
@@ -230,6 +234,10 @@ impl Backend for Sabotaged {
 
     fn set_pose(&mut self, body: BodyIndex, pose: Pose) {
         self.inner.set_pose(body, pose);
+    }
+
+    fn set_pose_f64(&mut self, body: BodyIndex, pose: DPose) {
+        self.inner.set_pose_f64(body, pose);
     }
 
     fn set_velocity(&mut self, body: BodyIndex, velocity: Velocity) {
@@ -255,6 +263,10 @@ impl Backend for Sabotaged {
         }
         self.fresh.insert(collider);
         self.inner.insert_collider(collider, &spec);
+    }
+
+    fn set_terrain(&mut self, collider: ColliderIndex, shape: &Shape) {
+        self.inner.set_terrain(collider, shape);
     }
 
     fn set_material(&mut self, collider: ColliderIndex, material: Material) {
@@ -320,8 +332,12 @@ impl Backend for Sabotaged {
     }
 
     fn contact_points(&self, pair: Pair, points: &mut Vec<ContactPoint>) {
+        self.contact_points_f64(pair, DVec3::ZERO, points);
+    }
+
+    fn contact_points_f64(&self, pair: Pair, origin: DVec3, points: &mut Vec<ContactPoint>) {
         let start = points.len();
-        self.inner.contact_points(pair, points);
+        self.inner.contact_points_f64(pair, origin, points);
         for point in &mut points[start..] {
             match self.fault {
                 Fault::FlippedNormal => *point = point.flipped(),

@@ -86,6 +86,7 @@ impl SceneDef {
             bots,
             stable: false,
             timing: Timing::Steady(random.pick(&[DT, DT, 2.0 * DT, 0.5 * DT])),
+            origin: DVec3::ZERO,
             duration: DURATION,
         }
     }

@@ -128,6 +128,7 @@ impl SceneDef {
             bots: Vec::new(),
             stable: family == Family::Structure,
             timing: Timing::generate(random),
+            origin: DVec3::ZERO,
             duration: if family == Family::Tumbling { 10.0 } else { 5.0 },
         }
     }

@@ -200,7 +200,8 @@ fn load_in_play(trial: &Trial) -> Fallible {
             scene.load(&save)?;
             changed += usize::from(scene.state_hash() != hash);
         }
-        sample.play(&mut *scene, frame)?;
+        sample.command(&mut *scene, frame)?;
+        scene.step(DT)?;
         for event in scene.contact_events() {
             let pair = (event.first.collider, event.second.collider);
             unpaired += usize::from(!match event.kind {

@@ -1,6 +1,7 @@
 //! Times the backends beside Rapier and Box3D. `scripts/bench` builds and runs it.
 
 mod child;
+mod costs;
 mod engines;
 mod memory;
 mod quality;
@@ -53,6 +54,9 @@ struct Options {
     /// Also show where the time of the backends' steps goes
     #[arg(long)]
     profile: bool,
+    /// In place of the scenes, time streaming and other changes to a world
+    #[arg(long)]
+    costs: bool,
     /// The build of this program that runs rapier-simd8
     #[arg(long, value_name = "PROGRAM")]
     simd8: Option<PathBuf>,
@@ -72,6 +76,9 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
+    if options.costs {
+        return Ok(costs::print(options.repeats.get())?);
+    }
     let engines = choose_engines(options)?;
     let create = |path: &PathBuf| {
         File::create(path).map_err(|error| format!("cannot write {}: {error}", path.display()))

@@ -1,10 +1,10 @@
-use glam::{Quat, Vec3};
-use physics_core::{BodyKind, BodySpec, Error, LockedAxes, MassProperties, Pose, Velocity};
+use glam::{DVec3, Quat, Vec3};
+use physics_core::{BodyKind, BodySpec, DPose, Error, LockedAxes, MassProperties, Pose, Velocity};
 
 use crate::api::WorldState;
 use crate::persist::format::{BodyCall, Waking};
 use crate::types::Handle;
-use crate::world::{BodyRecord, bodies, motion};
+use crate::world::{BodyRecord, bodies, motion, sleep};
 use crate::{BodyId, ColliderId, Contact, Iter, JointId, MassDef};
 
 super::views!(
@@ -27,12 +27,17 @@ pub trait Body: sealed::Sealed {
 
     /// Where its origin is, and how it is turned.
     fn pose(&self) -> Pose {
-        self.view().record.state.pose
+        self.view().record.state.pose.seen_from(self.view().store().origin)
     }
 
     /// Where its origin is.
     fn position(&self) -> Vec3 {
         self.pose().position
+    }
+
+    /// Where its origin is, from the world's centre and in double precision.
+    fn exact_position(&self) -> DVec3 {
+        self.view().record.state.pose.position
     }
 
     /// How it is turned.
@@ -52,7 +57,7 @@ pub trait Body: sealed::Sealed {
 
     /// The velocity of the part of it that is at `point` in the world.
     fn velocity_at(&self, point: Vec3) -> Vec3 {
-        self.view().record.velocity_at(point)
+        self.view().record.velocity_at(self.view().store().origin + point.as_dvec3())
     }
 
     /// In kg. A body that is not dynamic tells the mass that it would have if it were.
@@ -62,7 +67,8 @@ pub trait Body: sealed::Sealed {
 
     /// Where its centre of mass is in the world.
     fn center_of_mass(&self) -> Vec3 {
-        self.pose().transform_point(self.mass_properties().center)
+        let center = self.view().record.state.pose.transform_point(self.mass_properties().center);
+        (center - self.view().store().origin).as_vec3()
     }
 
     /// Its mass, centre of mass and inertia, in its own axes.
@@ -164,7 +170,23 @@ impl BodyMut<'_> {
     #[doc(alias = "teleport")]
     pub fn set_pose(&mut self, pose: Pose) -> Result<(), Error> {
         self.change(BodyCall::SetPose(pose), |world, body| {
+            let pose = world.front.store.locate_body(body, ["position", "rotation"], pose)?;
             motion::set_pose(&mut world.front, body, pose)
+        })
+    }
+
+    /// Teleports its origin to `position`, which is from the world's centre and in double precision.
+    pub fn set_exact_position(&mut self, position: DVec3) -> Result<(), Error> {
+        self.set_exact_pose(position, self.rotation())
+    }
+
+    pub(in crate::api) fn set_exact_pose(
+        &mut self,
+        position: DVec3,
+        rotation: Quat,
+    ) -> Result<(), Error> {
+        self.change(BodyCall::SetExactPose(position, rotation), |world, body| {
+            motion::set_pose(&mut world.front, body, DPose::new(position, rotation))
         })
     }
 
@@ -175,7 +197,7 @@ impl BodyMut<'_> {
 
     /// Turns it to `rotation` at once, about its origin.
     pub fn set_rotation(&mut self, rotation: Quat) -> Result<(), Error> {
-        self.set_pose(Pose::new(self.position(), rotation))
+        self.set_exact_pose(self.exact_position(), rotation)
     }
 
     /// Sets the velocity of its centre of mass. A fixed body takes none but zero.
@@ -207,7 +229,16 @@ impl BodyMut<'_> {
     #[doc(alias = "set_next_kinematic_position")]
     pub fn move_to(&mut self, target: Pose) -> Result<(), Error> {
         self.change(BodyCall::MoveTo(target), |world, body| {
+            let fields = ["target.position", "target.rotation"];
+            let target = world.front.store.locate_body(body, fields, target)?;
             motion::move_to(&mut world.front, body, target)
+        })
+    }
+
+    /// As [`move_to`](Self::move_to), with a `position` from the world's centre and in double precision.
+    pub fn move_to_exact(&mut self, position: DVec3, rotation: Quat) -> Result<(), Error> {
+        self.change(BodyCall::MoveToExact(position, rotation), |world, body| {
+            motion::move_to(&mut world.front, body, DPose::new(position, rotation))
         })
     }
 
@@ -215,6 +246,16 @@ impl BodyMut<'_> {
     pub fn wake(&mut self) {
         self.world.front.store.wake(self.id.dense());
         self.record(BodyCall::Wake);
+    }
+}
+
+impl BodyMut<'_> {
+    /// Stops it and puts it to sleep with its island, even in mid-air. They wake as any sleeping
+    /// bodies do. Nothing happens if it is disabled or not dynamic, or if one of them may not sleep.
+    pub fn sleep(&mut self) {
+        let _floats = crate::world::StandardFloats::enter();
+        sleep::put_to_sleep(&mut self.world.front, self.id.dense());
+        self.record(BodyCall::Sleep);
     }
 }
 
@@ -266,6 +307,7 @@ impl BodyMut<'_> {
     /// Strikes it at `point`, in N·s. The velocity changes at once.
     pub fn apply_impulse_at(&mut self, impulse: Vec3, point: Vec3) -> Result<(), Error> {
         self.change(BodyCall::Impulse(impulse, Some(point)), |world, body| {
+            let point = world.front.store.locate("point", point)?;
             world.systems.apply_impulse(&mut world.front, body, impulse, Some(point))
         })
     }
@@ -356,6 +398,7 @@ impl BodyMut<'_> {
     ) -> Result<(), Error> {
         let wakes = matches!(waking, Waking::Wake);
         self.change(BodyCall::Force(force, point, waking), |world, body| {
+            let point = point.map(|it| world.front.store.locate("point", it)).transpose()?;
             motion::apply_force(&mut world.front, body, (force, point), wakes)
         })
     }

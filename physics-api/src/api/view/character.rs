@@ -34,7 +34,8 @@ pub trait Character: sealed::Sealed {
 
     /// Where its feet are, and how it is turned.
     fn pose(&self) -> Pose {
-        self.view().store().bodies[self.body().dense()].state.pose
+        let store = self.view().store();
+        store.bodies[self.body().dense()].state.pose.seen_from(store.origin)
     }
 
     /// Where its feet are.
@@ -55,7 +56,8 @@ pub trait Character: sealed::Sealed {
     /// What it stands on. It has no ground on a slope that is too steep, nor before the first step
     /// after it was added or teleported.
     fn ground(&self) -> Option<QueryHit> {
-        self.view().record.ground(self.view().store())
+        let store = self.view().store();
+        self.view().record.ground(store).map(|hit| hit.seen_from(store.origin))
     }
 
     /// What it ran into or landed on in the last step, in that order.
@@ -80,7 +82,8 @@ pub trait Character: sealed::Sealed {
 
     /// What it holds on to, if it climbs.
     fn hold(&self) -> Option<QueryHit> {
-        self.view().record.hold(self.view().store())
+        let store = self.view().store();
+        self.view().record.hold(store).map(|hit| hit.seen_from(store.origin))
     }
 
     /// Whether it is in water that is too deep to stand in.
@@ -152,6 +155,7 @@ impl CharacterMut<'_> {
     #[doc(alias = "swim")]
     pub fn set_water(&mut self, water: Option<Buoyancy>) -> Result<(), Error> {
         self.input().water = water.map(Buoyancy::checked).transpose()?;
+        self.input().water_origin = self.world.front.store.origin;
         self.record(CharacterCall::SetWater(water));
         Ok(())
     }

@@ -1,5 +1,5 @@
 use glam::Vec3;
-use physics_core::{Aabb, Error, Filter, Material, Pose, Shape};
+use physics_core::{Aabb, Error, Filter, Material, Pose, Shape, TerrainEdit};
 
 use crate::api::WorldState;
 use crate::persist::format::ColliderCall;
@@ -36,7 +36,7 @@ pub trait Collider: sealed::Sealed {
 
     /// Its pose in the world.
     fn pose(&self) -> Pose {
-        self.view().store().placed(self.view().record).pose
+        self.view().store().pose_of(self.view().record).seen_from(self.view().store().origin)
     }
 
     /// A box in world axes that holds it: the least one, except for a turned mesh or heightfield.
@@ -117,6 +117,43 @@ impl ColliderMut<'_> {
         self.edit(ColliderCall::SetShape(shape.clone()), |def| def.shape = shape)
     }
 
+    /// Replaces a patch of a heightfield's heights. The patch starts at the point in the row and
+    /// column `first`, and has so many `columns`. Its `heights` are in m, row after row.
+    ///
+    /// The cost follows the patch, and only what lies near it wakes. Other colliders that share
+    /// the shape stay as they are.
+    ///
+    /// # Errors
+    ///
+    /// If its shape is no heightfield, the patch is not within it, or a height is invalid.
+    #[doc(alias("dig", "deform"))]
+    pub fn set_heights(
+        &mut self,
+        first: [usize; 2],
+        columns: usize,
+        heights: impl Into<Vec<f32>>,
+    ) -> Result<(), Error> {
+        self.edit_terrain(TerrainEdit::Heights(first, columns, heights.into()))
+    }
+
+    /// Likewise, makes [holes](Shape::with_holes) of a heightfield's `cells`, or fills them.
+    pub fn set_holes(
+        &mut self,
+        cells: impl IntoIterator<Item = [usize; 2]>,
+        holes: bool,
+    ) -> Result<(), Error> {
+        self.edit_terrain(TerrainEdit::Holes(Vec::from_iter(cells), holes))
+    }
+
+    pub(in crate::api) fn edit_terrain(&mut self, edit: TerrainEdit) -> Result<(), Error> {
+        self.change(
+            ColliderCall::EditTerrain(edit.clone()),
+            |WorldState { front, systems, .. }, index| {
+                terrain::edit(front, index, &edit, |body| systems.stands(body))
+            },
+        )
+    }
+
     /// Moves it on its body.
     pub fn set_local_pose(&mut self, pose: Pose) -> Result<(), Error> {
         self.edit(ColliderCall::SetPose(pose), |def| {
@@ -177,8 +214,8 @@ impl ColliderMut<'_> {
         self.change(call, |WorldState { front, systems, .. }, collider| {
             let old = front.store.colliders[collider].def.clone();
             colliders::edit(front, collider, edit)?;
-            terrain::lift_bodies(front, collider, &old, |body| {
-                body.is_dynamic() || systems.characters.on(body.id).next().is_some()
+            terrain::lift_bodies(front, collider, (&old.shape, old.pose()), |body| {
+                systems.stands(body)
             });
             Ok(())
         })

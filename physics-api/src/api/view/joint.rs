@@ -30,14 +30,16 @@ pub trait Joint: sealed::Sealed {
         self.view().record.attachments
     }
 
-    /// Its frame on each side, relative to that body's origin.
+    /// Its frame on each side, relative to that body's origin or to the world's.
     fn local_frames(&self) -> [Pose; 2] {
-        self.view().record.frames
+        let (record, in_world) = (self.view().record, self.frames());
+        [0, 1].map(|side| record.bodies[side].map_or(in_world[side], |_| record.frames[side]))
     }
 
     /// Its frame on each side, in the world.
     fn frames(&self) -> [Pose; 2] {
-        joints::world_frames(self.view().store(), self.view().record)
+        let store = self.view().store();
+        joints::world_frames(store, self.view().record).map(|frame| frame.seen_from(store.origin))
     }
 
     /// Where it stands along `axis`, in m or radians.

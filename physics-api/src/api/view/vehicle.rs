@@ -58,7 +58,8 @@ pub trait Vehicle: sealed::Sealed {
     /// If it has no such wheel.
     fn wheel(&self, wheel: usize) -> Result<WheelState, Error> {
         let wheels = &self.view().record.wheels;
-        check::index("wheel", wheel, wheels.len()).map(|()| wheels[wheel].state)
+        check::index("wheel", wheel, wheels.len())
+            .map(|()| wheels[wheel].state(self.view().store().origin))
     }
 
     /// What each wheel did in the last step.
@@ -81,13 +82,16 @@ impl<'a> VehicleRef<'a> {
 
     /// As [`Vehicle::wheels`].
     pub fn wheels(self) -> Iter<'a, WheelState> {
-        Iter::new(self.record.wheels.iter().map(|wheel| wheel.state))
+        Iter::new(self.record.wheels.iter().map(move |wheel| wheel.state(self.store().origin)))
     }
 
     /// As [`Vehicle::wheel_poses`].
     pub fn wheel_poses(self) -> Iter<'a, Pose> {
         let (store, record) = (self.store(), self.record);
-        Iter::new((0..record.wheels.len()).map(move |wheel| record.wheel_pose(store, wheel)))
+        Iter::new(
+            (0..record.wheels.len())
+                .map(move |wheel| record.wheel_pose(store, wheel).seen_from(store.origin)),
+        )
     }
 }
 

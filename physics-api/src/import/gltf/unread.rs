@@ -40,8 +40,7 @@ impl ExtensionNames {
     /// Warns each node that has such an extension, and the file of those that no node has.
     pub fn warn_of_unread(&self, document: &Document, reads_omi: bool, scene: &mut Scene) {
         let mut unplaced = self.unread(reads_omi);
-        let warning =
-            |node, name| Warning { node, message: format!("the extension {name:?} is ignored") };
+        let warning = |node, name| Warning::new(node, format!("the extension {name:?} is ignored"));
         for (index, node) in self.nodes.iter().enumerate().take(document.nodes.len()) {
             for name in node.extensions.keys().filter(|name| is_unread(name, reads_omi)) {
                 unplaced.remove(name);

@@ -155,7 +155,9 @@ fn show(value: &Value) -> String {
     match value {
         Value::Null => "none".into(),
         Value::Number(number) if number.is_f64() => {
-            format!("{:?}", number.as_f64().unwrap_or_default() as f32)
+            let double = number.as_f64().unwrap_or_default();
+            let single = double as f32;
+            if f64::from(single) == double { format!("{single:?}") } else { format!("{double:?}") }
         }
         Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(show)).join(", ")),
         Value::Object(fields) => {

@@ -5,9 +5,10 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use physics_core::{
-    BodyKind, Filter, Freedom, Freedoms, JointAxis, LockedAxes, Material, Pose, Shape, Wrench,
+    BodyKind, Filter, Freedom, Freedoms, JointAxis, LockedAxes, Material, Pose, Shape, TerrainEdit,
+    Wrench,
 };
 
 use super::World;
@@ -54,6 +55,9 @@ super::stored! {
         Character(CharacterId, CharacterCall),
         #[cfg(feature = "save")]
         LoadExact(Arc<World>, Arc<super::ExactState>),
+        SetOrigin(DVec3),
+        AddChunk(Vec<BodyDef>, DVec3),
+        RemoveBodies(Vec<BodyId>),
     }
 
     pub(crate) enum BodyCall {
@@ -76,6 +80,9 @@ super::stored! {
         SetCanSleep(bool),
         SetBullet(bool),
         SetUserData(u64),
+        SetExactPose(DVec3, Quat),
+        MoveToExact(DVec3, Quat),
+        Sleep,
     }
 
     /// Whether a force wakes its body.
@@ -95,6 +102,7 @@ super::stored! {
         SetHitThreshold(Option<f32>),
         SetPose(Pose),
         SetUserData(u64),
+        EditTerrain(TerrainEdit),
     }
 
     pub(crate) enum JointCall {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
-use physics_core::{Aabb, Pose, Wrench};
+use glam::{DVec3, Quat, Vec3};
+use physics_core::{Aabb, DPose, Wrench};
 
 use crate::types::WorldTag;
 use crate::{
@@ -37,6 +37,10 @@ super::stored! {
         pub handles: HandleTables,
         #[cfg_attr(feature = "save", serde(default = "default_max_substeps"))]
         pub max_substeps: usize,
+        /// The game's origin. The points of hits and events are from there. Bodies and joints are
+        /// placed from the world's centre.
+        #[cfg_attr(feature = "save", serde(default))]
+        pub origin: DVec3,
     }
 
     /// The optional part of a binary save, with which one engine goes on bit for bit.
@@ -64,7 +68,7 @@ super::stored! {
     /// What moves a kinematic body.
     pub(crate) enum Drive {
         Velocity,
-        Target(Pose),
+        Target(DPose),
         Arrived,
     }
 
@@ -73,6 +77,9 @@ super::stored! {
         pub def: JointDef,
         /// With its whole turns.
         pub angle: f32,
+        /// The position of a frame on the world, if `def` has it rounded.
+        #[cfg_attr(feature = "save", serde(default))]
+        pub exact_position: Option<DVec3>,
     }
 
     pub(crate) struct Vehicle {
@@ -108,6 +115,9 @@ super::stored! {
         pub ground: Option<QueryHit>,
         pub hits: Vec<QueryHit>,
         pub arrival: Vec3,
+        /// The same, if `arrival` has it rounded.
+        #[cfg_attr(feature = "save", serde(default))]
+        pub exact_arrival: Option<DVec3>,
         pub clear: bool,
         #[cfg_attr(feature = "save", serde(default))]
         pub ride: Vec3,
@@ -134,12 +144,18 @@ super::stored! {
         pub climb: bool,
         #[cfg_attr(feature = "save", serde(default))]
         pub water: Option<Buoyancy>,
+        /// The game's origin when it set the water.
+        #[cfg_attr(feature = "save", serde(default))]
+        pub water_origin: DVec3,
     }
 
     pub(crate) struct BodyAction {
         pub id: ActionId,
         pub body: BodyId,
         pub action: Action,
+        /// The game's origin when it set the action.
+        #[cfg_attr(feature = "save", serde(default))]
+        pub origin: DVec3,
     }
 
     pub(crate) struct Events {

@@ -162,7 +162,7 @@ impl Wing {
 
 fn check_air(area: f32, position: Vec3, wind: Vec3, density: f32) -> Result<(), Error> {
     check::area("area", area)?;
-    check::point("position", position)?;
+    check::offset("position", position)?;
     check::vector("wind", wind, MAX_SPEED)?;
     check::range("density", density, 0.0, MAX_DENSITY).map(drop)
 }
@@ -183,8 +183,9 @@ impl Flow {
     /// and more would make a light body flutter apart.
     fn limited(&self, subject: &Subject<'_>, force: Vec3) -> Wrench {
         let (direction, size) = force.normalize_and_length();
-        let inverse_mass =
-            subject.body.inverse_effective_mass(subject.body.center() + self.arm, direction);
+        let inverse_mass = subject
+            .body
+            .inverse_effective_mass(subject.body.center() + self.arm.as_dvec3(), direction);
         let most = self.velocity.length() / (inverse_mass * subject.store.dt);
         let force = if size > 0.0 { direction * size.min(most) } else { Vec3::ZERO };
         Wrench::new(force, self.arm.cross(force))

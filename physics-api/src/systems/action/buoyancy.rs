@@ -1,7 +1,7 @@
 //! Floating in water.
 
-use glam::Vec3;
-use physics_core::limits::{MAX_DENSITY, MAX_DISTANCE, MAX_SPEED};
+use glam::{DVec3, Vec3};
+use physics_core::limits::{MAX_DENSITY, MAX_SPEED, MAX_WORLD_DISTANCE};
 use physics_core::{Aabb, Error, Pose, Wrench};
 
 use super::Subject;
@@ -85,13 +85,27 @@ impl Buoyancy {
         drag_by_axis: Vec3,
     }
 
+    /// The same water, moved by `offset` in a world with this `gravity`.
+    pub(crate) fn moved(self, offset: DVec3, gravity: Vec3) -> Self {
+        let up = -gravity.normalize_or(Vec3::NEG_Y).as_dvec3();
+        // It places only a sloping surface, and on a level one could be left past the limits.
+        let origin =
+            self.origin.as_dvec3() + if self.slope == Vec3::ZERO { DVec3::ZERO } else { offset };
+        Self {
+            level: (f64::from(self.level) + offset.dot(up)) as f32,
+            origin: origin.as_vec3(),
+            bounds: self.bounds.map(|bounds| bounds.at(offset)),
+            ..self
+        }
+    }
+
     /// How far `point` is under the surface, whatever the bounds.
     pub(crate) fn depth_at(&self, point: Vec3, up: Vec3) -> f32 {
         self.level + self.slope.reject_from_normalized(up).dot(point - self.origin) - point.dot(up)
     }
 
     pub(crate) fn checked(self) -> Result<Self, Error> {
-        check::range("level", self.level, -MAX_DISTANCE, MAX_DISTANCE)?;
+        check::range("level", self.level, -MAX_WORLD_DISTANCE, MAX_WORLD_DISTANCE)?;
         check::range("density", self.density, 0.0, MAX_DENSITY)?;
         check::coefficient("drag", self.drag)?;
         self.bounds.map(check::bounds).transpose()?;

@@ -1,6 +1,6 @@
 //! A blast.
 
-use glam::Vec3;
+use glam::{DVec3, Quat, Vec3};
 use physics_core::limits::{MAX_SIZE, MAX_SPEED, MIN_SIZE};
 use physics_core::{BodyIndex, BodyKind, Error, Filter, Ray, Shape, query};
 
@@ -44,25 +44,34 @@ impl Explosion {
     }
 
     /// Each body that it strikes, with the impulse and where that acts.
-    pub(crate) fn impulses(&self, front: &FrontEnd) -> Result<Vec<(BodyIndex, Vec3, Vec3)>, Error> {
-        let center = check::point("center", self.center)?;
+    pub(crate) fn impulses(
+        &self,
+        front: &FrontEnd,
+    ) -> Result<Vec<(BodyIndex, Vec3, DVec3)>, Error> {
+        let origin = front.store.locate("center", self.center)?;
         let radius = check::range("radius", self.radius, MIN_SIZE, MAX_SIZE)?;
         check::range("impulse", self.impulse, -1e9, 1e9)?;
         let mut caught = Vec::new();
-        let query = Query::solids(front, |collider| self.filter.meets(collider.def.filter));
-        query.overlapping(&Shape::sphere(radius), center.into(), &mut caught);
+        let query = Query::solids(front, origin, |collider| self.filter.meets(collider.def.filter));
+        query.overlapping(&Shape::sphere(radius), Quat::IDENTITY, &mut caught);
         caught.sort_unstable_by_key(|party| party.body);
         caught.dedup_by_key(|party| party.body);
         let bodies = caught.iter().map(|party| &front.store.bodies[party.body.dense()]);
         let movable = bodies.filter(|body| body.is_dynamic() || body.is_pushable());
-        Ok(movable.filter_map(|body| self.strike(front, body)).collect())
+        Ok(movable.filter_map(|body| self.strike(front, origin, body)).collect())
     }
 
-    fn strike(&self, front: &FrontEnd, body: &BodyRecord) -> Option<(BodyIndex, Vec3, Vec3)> {
-        let (store, Self { center, radius, .. }) = (&front.store, *self);
+    /// All is seen from `origin`, which is the blast's centre.
+    fn strike(
+        &self,
+        front: &FrontEnd,
+        origin: DVec3,
+        body: &BodyRecord,
+    ) -> Option<(BodyIndex, Vec3, DVec3)> {
+        let (store, center, radius) = (&front.store, Vec3::ZERO, self.radius);
         let colliders = body.colliders.iter().map(|id| &store.colliders[id.dense()]);
         let solids = colliders.filter(|it| !it.def.sensor && self.filter.meets(it.def.filter));
-        let shapes = Vec::from_iter(solids.map(|collider| store.placed(collider)));
+        let shapes = Vec::from_iter(solids.map(|collider| store.placed(collider, origin)));
         let points = shapes.iter().filter_map(|shape| query::closest_point(center, radius, shape));
         let nearest = points.min_by(|one, other| one.distance.total_cmp(&other.distance))?;
         let distance = nearest.distance.max(0.0);
@@ -70,10 +79,10 @@ impl Explosion {
         let (direction, point) = if distance > 0.0 {
             (-nearest.normal, nearest.point)
         } else {
-            ((body.center() - center).normalize_or(Vec3::Y), center)
+            ((-body.arm_to(origin)).normalize_or(Vec3::Y), center)
         };
 
-        let walls = Query::solids(front, |other| {
+        let walls = Query::solids(front, origin, |other| {
             self.filter.meets(other.def.filter)
                 && store.bodies[other.body.dense()].spec.kind == BodyKind::Fixed
         });
@@ -85,6 +94,6 @@ impl Explosion {
         let area = silhouette::area(&shapes, center, direction, radius);
         let impulse = self.impulse * area * (1.0 - distance / radius);
         let most = 0.01 * MAX_SPEED * body.spec.mass.mass;
-        Some((body.id.dense(), direction * impulse.clamp(-most, most), point))
+        Some((body.id.dense(), direction * impulse.clamp(-most, most), origin + point.as_dvec3()))
     }
 }

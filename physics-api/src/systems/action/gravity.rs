@@ -1,4 +1,4 @@
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::limits::{MAX_GRAVITY, MIN_SIZE};
 use physics_core::{Error, Wrench};
 
@@ -38,6 +38,10 @@ impl PointGravity {
         check::range("radius", self.radius, MIN_SIZE, MAX_RADIUS)?;
         check::range("surface_gravity", self.surface_gravity, -MAX_GRAVITY, MAX_GRAVITY)?;
         Ok(self)
+    }
+
+    pub(super) fn moved(self, offset: DVec3) -> Self {
+        Self { center: (self.center.as_dvec3() + offset).as_vec3(), ..self }
     }
 
     pub(super) fn load(&self, subject: &Subject<'_>) -> Wrench {

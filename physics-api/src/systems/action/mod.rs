@@ -9,7 +9,7 @@ mod silhouette;
 mod submerged;
 mod thruster;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::{Error, Pose, Wrench};
 
 pub(crate) use air::AIR_DENSITY;
@@ -83,6 +83,26 @@ pub(crate) struct ActionRecord {
     pub id: ActionId,
     pub body: BodyId,
     pub action: Action,
+    /// The game's origin when it set the action, from which the action's points are measured.
+    pub origin: DVec3,
+    /// The action as seen from the game's origin now, if that differs.
+    shown: Option<Action>,
+}
+
+impl ActionRecord {
+    /// The action as the game reads it.
+    pub fn shown(&self) -> &Action {
+        self.shown.as_ref().unwrap_or(&self.action)
+    }
+
+    /// The action as seen from `origin`, if it has any points in the world.
+    fn seen_from(&self, store: &Store, origin: DVec3) -> Option<Action> {
+        match self.action {
+            Action::PointGravity(it) => Some(it.moved(self.origin - origin).into()),
+            Action::Buoyancy(it) => Some(it.moved(self.origin - origin, store.gravity).into()),
+            _ => None,
+        }
+    }
 }
 
 /// A body that is acted on.
@@ -90,7 +110,8 @@ struct Subject<'a> {
     store: &'a Store,
     body: &'a BodyRecord,
     /// Its pose in the middle of the step. A force that is taken there and held all through the
-    /// step neither gains nor loses energy in an orbit or a wave.
+    /// step neither gains nor loses energy in an orbit or a wave. It and the action are seen from its
+    /// own position.
     pose: Pose,
 }
 
@@ -113,18 +134,24 @@ impl Actions {
         self.records.check_room(1)?;
         let action = action.checked()?;
         store.wake(index);
-        Ok(self.attach(body, |id| ActionRecord { id, body, action }))
+        Ok(self.attach(body, |id| ActionRecord {
+            id,
+            body,
+            action,
+            origin: store.origin,
+            shown: None,
+        }))
     }
 
     pub fn set(&mut self, store: &mut Store, id: ActionId, action: Action) -> Result<(), Error> {
         let (index, action) = (self.records.resolve(id)?, action.checked()?);
         let record = &mut self.records[index];
-        if record.action != action {
+        if *record.shown() != action {
             // The game's own code wakes what it likes, and is set again after every load.
             if !matches!((&record.action, &action), (Action::Custom(_), Action::Custom(_))) {
                 store.wake(record.body.dense());
             }
-            record.action = action;
+            (record.action, record.origin, record.shown) = (action, store.origin, None);
         }
         Ok(())
     }
@@ -134,6 +161,14 @@ impl Actions {
         self.detach(body, id);
         store.wake(body.dense());
         Ok(())
+    }
+
+    /// Works out how the game sees each action from its origin.
+    pub fn show_from(&mut self, store: &Store) {
+        for record in self.records.iter_mut() {
+            let shown = record.seen_from(store, store.origin);
+            record.shown = shown.filter(|_| record.origin != store.origin);
+        }
     }
 
     /// Where the code of a custom action is kept, if `id` is still one.
@@ -152,17 +187,23 @@ impl System for Actions {
     }
 
     fn before_step(&mut self, FrontEnd { store, forces, .. }: &mut FrontEnd) {
-        for ActionRecord { body, action, .. } in self.records.iter() {
+        for record @ ActionRecord { body, action, .. } in self.records.iter() {
             let (index, body) = (body.dense(), &store.bodies[body.dense()]);
             if body.is_simulated() {
                 let pose = body.pose_after(0.5 * store.dt);
-                let Wrench { force, torque, .. } = action.load(&Subject { store, body, pose });
+                let subject = Subject { store, body, pose: pose.centered() };
+                let nearby = record.seen_from(store, pose.position);
+                let Wrench { force, torque, .. } = nearby.as_ref().unwrap_or(action).load(&subject);
                 forces.add(store, index, force, torque);
                 if matches!(action, Action::Thruster(_)) && force != Vec3::ZERO {
                     store.wake(index);
                 }
             }
         }
+    }
+
+    fn shift(&mut self, store: &Store, _: DVec3) {
+        self.show_from(store);
     }
 
     fn remove_body(&mut self, body: BodyId) {

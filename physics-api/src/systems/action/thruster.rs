@@ -30,7 +30,7 @@ impl Thruster {
 
     pub(super) fn checked(self) -> Result<Self, Error> {
         check::vector("force", self.force, MAX_FORCE)?;
-        check::point("position", self.position.unwrap_or_default()).map(|_| self)
+        check::offset("position", self.position.unwrap_or_default()).map(|_| self)
     }
 
     pub(super) fn load(&self, subject: &Subject<'_>) -> Wrench {

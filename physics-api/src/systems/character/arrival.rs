@@ -42,9 +42,10 @@ pub fn settle(character: &mut CharacterRecord, front: &mut FrontEnd) {
     }
     let (store, index) = (&front.store, character.body.dense());
     let (body, skin) = (&store.bodies[index], character.def.skin);
-    let bounds = bounds_of(store, body, &body.state.pose).grown(skip.length() + 2.0 * skin);
+    let bounds =
+        bounds_of(store, body, &body.state.pose.centered()).grown(skip.length() + 2.0 * skin);
     let nearby = NearbyColliders::gather(store, body, &bounds, 0.0);
-    let mut mover = Mover::new(nearby, &character.def, body.state.pose);
+    let mut mover = Mover::new(nearby, &character.def, body.state.pose.centered());
     let mut back = Vec3::ZERO;
     for obstacle in mover.nearby.obstacles.iter().filter(|it| it.body.is_dynamic()) {
         for (normal, gap) in mover.nearby.gaps(&mover.pose, obstacle, 0.0).filter(|it| it.1 < 0.0) {
@@ -53,7 +54,7 @@ pub fn settle(character: &mut CharacterRecord, front: &mut FrontEnd) {
         }
     }
     mover.slide(back, 0.0, false);
-    let (pose, change) = (mover.pose, mover.pose.position - body.state.pose.position);
+    let (pose, change) = (body.state.pose.moved(mover.pose.position), mover.pose.position);
     drop(mover);
     if change != Vec3::ZERO && motion::set_pose(front, index, pose).is_ok() {
         character.last_position = pose.position;

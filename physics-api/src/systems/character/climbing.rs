@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::CharacterRecord;
 use super::move_and_slide::Mover;
-use crate::QueryHit;
 use crate::types::Handle;
+use crate::types::Hit;
 
 /// A character holds on to what is within this many skins of it.
 const REACH: f32 = 10.0;
@@ -41,7 +41,7 @@ pub fn grip(character: &mut CharacterRecord, mover: &Mover<'_>) {
 }
 
 /// Neither another character nor a body that is lighter than this one gives a hold.
-fn find_hold(character: &CharacterRecord, mover: &Mover<'_>, direction: Vec3) -> Option<QueryHit> {
+fn find_hold(character: &CharacterRecord, mover: &Mover<'_>, direction: Vec3) -> Option<Hit> {
     let bodies = &mover.nearby.store.bodies;
     mover.nearby.cast(mover.pose, direction, REACH * mover.def.skin).filter(|hit| {
         let [own, other] = [character.body, hit.body].map(|it| &bodies[it.dense()]);

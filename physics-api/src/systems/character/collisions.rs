@@ -46,7 +46,7 @@ pub fn resolve_ahead(
         let (other, way) = (obstacle.body, (obstacle.travel, impact.fraction));
         let is_stopped_first =
             || other.is_dynamic() && pushing::is_obstructed(store, [other, body], way, normal, 0);
-        let point = impact.hit.point - obstacle.travel;
+        let point = impact.hit.point - obstacle.travel.as_dvec3();
         let convoy = Convoy::new(store, [other, body], point, normal);
         let is_far = impact.hit.distance > NEAR * character.def.skin;
         if is_far
@@ -98,7 +98,7 @@ pub fn correct_engine(character: &mut CharacterRecord, front: &FrontEnd, effects
     let mut hitters = SmallVec::<[BodyId; 4]>::from_iter(contacts.iter().map(|it| it.first.body));
 
     // Walls hold it, and what it is knocked into shares the hit.
-    let (start, reach) = (body.state.pose, 2.0 * character.def.skin);
+    let (start, reach) = (body.state.pose.centered(), 2.0 * character.def.skin);
     let nearby =
         NearbyColliders::gather(store, body, &bounds_of(store, body, &start).grown(reach), 0.0);
     let mut bystanders = SmallVec::<[Impact<'_>; 2]>::new();
@@ -151,7 +151,8 @@ fn engine_hit<'a>(store: &'a Store, contact: &Contact) -> (Row, Convoy<'a>) {
     let [other, own] = sides.map(|it| &store.bodies[it.body.dense()]);
     let materials = sides.map(|it| &store.colliders[it.collider.dense()].def.material);
     let crate::Impact { point, normal, approach_speed, impulse, .. } = contact.impact(store.dt);
-    let convoy = Convoy::new(store, [other, own], point, normal);
+    let convoy =
+        Convoy::new(store, [other, own], own.state.pose.position + point.as_dvec3(), normal);
     // An impulse that its mass does not explain came from a motor or a lever.
     let most = approach_speed + rebound(store, materials, approach_speed) + PRESSING_SPEED;
     let least = (impulse * convoy.inverse_mass()).min(most).max(1e-6);
@@ -190,9 +191,10 @@ fn solve(character: &CharacterRecord, store: &Store, rows: &[Row], effects: &mut
     change
 }
 
-fn contact(impact: &Impact<'_>, force: Vec3, approach_speed: f32) -> (Pair, ContactPoint) {
-    let mut point = ContactPoint::new(impact.hit.point, impact.hit.normal, 0.0);
+fn contact(impact: &Impact<'_>, force: Vec3, approach_speed: f32) -> (Pair, (ContactPoint, DVec3)) {
+    let mut point = ContactPoint::new(Vec3::ZERO, impact.hit.normal, 0.0);
     (point.force, point.approach_speed) = (force, approach_speed);
     let pair = Pair::new(impact.hit.collider.dense(), impact.part.id.dense());
-    (pair, if pair.first() == impact.hit.collider.dense() { point } else { point.flipped() })
+    let point = if pair.first() == impact.hit.collider.dense() { point } else { point.flipped() };
+    (pair, (point, impact.hit.point))
 }

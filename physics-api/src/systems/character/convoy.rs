@@ -1,6 +1,6 @@
 //! The bodies that hit a character together: a light one, and all that pushes it or is jointed to it.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::nearby::{NearbyColliders, Path, bounds_of};
@@ -18,7 +18,7 @@ const MAX_LAG: f32 = 0.3;
 pub struct Convoy<'a> {
     /// The first is the one that touches the character, at `point`.
     bodies: SmallVec<[&'a BodyRecord; 1]>,
-    point: Vec3,
+    point: DVec3,
     normal: Vec3,
 }
 
@@ -27,7 +27,7 @@ impl<'a> Convoy<'a> {
     pub fn new(
         store: &'a Store,
         [first, character]: [&'a BodyRecord; 2],
-        point: Vec3,
+        point: DVec3,
         normal: Vec3,
     ) -> Self {
         let mut convoy = Self { bodies: smallvec::smallvec![first], point, normal };
@@ -88,9 +88,10 @@ fn neighbours<'a>(
     body: &'a BodyRecord,
     normal: Vec3,
 ) -> SmallVec<[&'a BodyRecord; 2]> {
-    let bounds = bounds_of(store, body, &body.state.pose).grown(MAX_GAP);
+    let bounds = bounds_of(store, body, &body.state.pose.centered()).grown(MAX_GAP);
     let nearby = NearbyColliders::gather(store, body, &bounds, 0.0);
-    let path = Path { start: body.state.pose, motion: -normal * MAX_GAP, time: 0.0, skin: 0.0 };
+    let path =
+        Path { start: body.state.pose.centered(), motion: -normal * MAX_GAP, time: 0.0, skin: 0.0 };
     let behind = nearby.impacts(&path, |it| it.body.is_dynamic());
     let pushers =
         behind.iter().filter(|it| it.hit.normal.dot(normal) > 0.7).map(|it| it.hit.body.dense());

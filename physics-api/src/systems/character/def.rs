@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use physics_core::limits::{MAX_GRAVITY, MAX_MASS, MAX_SIZE, MIN_MASS, MIN_SIZE};
-use physics_core::{Error, Filter, Shape};
+use physics_core::{Error, Filter, Pose, Shape};
 
 use crate::world::{Gait, Store, colliders};
 use crate::{ColliderDef, check};
@@ -141,6 +141,7 @@ impl CharacterDef {
             *collider = collider.clone().checked()?;
             check::volume(&collider.shape, "convex on a character")?;
         }
+        check::pose(["position", "rotation"], Pose::new(self.position, self.rotation))?;
         check::range("max_slope", self.max_slope, 0.0, 1.5)?;
         check::range("step_height", self.step_height, 0.0, MAX_SIZE)?;
         check::range("skin", self.skin, 1e-4, 1.0)?;

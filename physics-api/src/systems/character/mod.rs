@@ -18,7 +18,7 @@ mod swimming;
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::limits::MAX_SPEED;
 use physics_core::{Aabb, BodyKind, Error, Pose, Velocity};
 
@@ -46,7 +46,7 @@ impl Characters {
         Ok(self.attach(body, |id| CharacterRecord {
             id,
             body,
-            last_position: def.position,
+            last_position: front.store.bodies[body.dense()].state.pose.position,
             def: Arc::new(def),
             colliders: front.store.bodies[body.dense()].colliders.to_vec(),
             input: Input::default(),
@@ -72,7 +72,7 @@ impl Characters {
     pub fn load(&mut self, store: &mut Store, mut saved: CharacterRecord) -> Result<(), Error> {
         let body = store.bodies[store.bodies.resolve(saved.body)?].id;
         let def = Arc::new(CharacterDef::clone(&saved.def).checked()?);
-        let Input { walk, launch, rotation, water, .. } = &mut saved.input;
+        let Input { walk, launch, rotation, water, water_origin, .. } = &mut saved.input;
         let velocities = [saved.ride, saved.air_velocity, saved.knockback, saved.pace];
         for velocity in velocities.into_iter().chain([*walk, launch.unwrap_or_default()]) {
             check::vector("character's velocity", velocity, 2.0 * MAX_SPEED)?;
@@ -80,6 +80,7 @@ impl Characters {
         check::force("character's fall_speed", saved.fall_speed.abs())?;
         *rotation = rotation.map(|it| check::rotation("rotation", it)).transpose()?;
         *water = water.map(|it| it.checked()).transpose()?;
+        check::anywhere("water_origin", *water_origin)?;
         let ground = super::checked_ground(store, saved.ground)?;
         let hold = super::checked_ground(store, saved.hold)?;
         store.bodies[body.dense()].gait = def.gait();
@@ -147,11 +148,11 @@ impl Characters {
             let travel = body.spec.fastest_speed(&body.state.velocity) * store.dt;
             if travel > MIN_APPROACH && !body.is_pushable() {
                 let reach = body.spec.bounding_radius + travel + fastest * store.dt + MIN_APPROACH;
-                let bounds = Aabb::around(body.center(), Vec3::splat(reach));
-                store.backend.colliders_in(&bounds, &mut |index| {
+                let bounds = Aabb::around(Vec3::ZERO, Vec3::splat(reach));
+                store.backend.movable_colliders_in(&bounds.at(body.center()), &mut |index| {
                     let collider = &store.colliders[index];
                     if store.body_of(index).spec.kind == BodyKind::Kinematic
-                        && store.placed(collider).bounds().overlaps(&bounds)
+                        && store.placed(collider, body.center()).bounds().overlaps(&bounds)
                         && let Some(character) = self.of(collider.body)
                     {
                         character.approach = character.approach.max(travel);
@@ -240,6 +241,12 @@ impl System for Characters {
                 collisions::correct_engine(character, front, effects);
             }
         });
+    }
+
+    fn shift(&mut self, _: &Store, offset: DVec3) {
+        for hit in self.records.iter_mut().flat_map(|character| &mut character.hits) {
+            *hit = hit.at(offset).seen_from(DVec3::ZERO);
+        }
     }
 
     fn remove_body(&mut self, body: BodyId) {

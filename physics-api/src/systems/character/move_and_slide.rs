@@ -1,13 +1,14 @@
 //! Move and slide: a character's path over slopes and stairs, along walls and through the air.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::{BodyKind, Pose, Ray};
 use smallvec::SmallVec;
 
 use super::CharacterDef;
 use super::nearby::{Impact, MIN_MOVE, NearbyColliders, Path};
 use super::projection::{self, Row};
-use crate::{BodyId, QueryHit};
+use crate::BodyId;
+use crate::types::Hit;
 
 /// The most surfaces that one move slides along.
 const MAX_SLIDES: usize = 6;
@@ -28,6 +29,7 @@ const PARTING_SPEED: f32 = 3.0;
 
 pub struct Mover<'a> {
     pub nearby: NearbyColliders<'a>,
+    /// It is seen from where the move began, as all that is `nearby`.
     pub pose: Pose,
     pub up: Vec3,
     pub def: &'a CharacterDef,
@@ -35,7 +37,7 @@ pub struct Mover<'a> {
     pub frame_travel: Vec3,
     /// The cosine of the steepest slope that it stands on.
     min_cosine: f32,
-    pub hits: Vec<QueryHit>,
+    pub hits: SmallVec<[Hit; 4]>,
     /// The surfaces that the last slide met.
     pub planes: SmallVec<[Plane; MAX_SLIDES]>,
 }
@@ -59,7 +61,7 @@ impl<'a> Mover<'a> {
             def,
             frame_travel: Vec3::ZERO,
             min_cosine: libm::cosf(def.max_slope) - SLOPE_TOLERANCE,
-            hits: Vec::new(),
+            hits: SmallVec::new(),
             planes: SmallVec::new(),
         }
     }
@@ -111,7 +113,7 @@ impl<'a> Mover<'a> {
     pub fn walk(
         &mut self,
         wanted: Vec3,
-        support: Option<&QueryHit>,
+        support: Option<&Hit>,
         mut push: impl FnMut(&mut Self, Vec3) -> bool,
     ) {
         let normal = support.map(|ground| ground.normal);
@@ -156,7 +158,7 @@ impl<'a> Mover<'a> {
     }
 
     /// Moves down to a skin's width above ground that is at most `drop` below, if there is any.
-    pub fn snap_to_ground(&mut self, drop: f32) -> Option<QueryHit> {
+    pub fn snap_to_ground(&mut self, drop: f32) -> Option<Hit> {
         let skin = self.def.skin;
         let hit = self.nearby.cast(self.pose, -self.up, drop + 2.0 * skin)?;
         if let Some(ground) = self.as_ground(&hit) {
@@ -181,7 +183,7 @@ impl<'a> Mover<'a> {
     /// Slides along whatever is in the way of a move that takes this fraction of the step. What
     /// comes at the character in that time shoves it. If it `lands`, it keeps to the first ground
     /// that it comes down on, and returns that.
-    pub fn slide(&mut self, mut left: Vec3, mut time: f32, lands: bool) -> Option<QueryHit> {
+    pub fn slide(&mut self, mut left: Vec3, mut time: f32, lands: bool) -> Option<Hit> {
         let (mut ground, mut passed) = (None, SmallVec::<[BodyId; 2]>::new());
         self.planes.clear();
         for _ in 0..MAX_SLIDES {
@@ -197,7 +199,7 @@ impl<'a> Mover<'a> {
             self.hits.push(impact.hit);
             self.planes.push(self.plane(&impact));
             if may_land && let Some(normal) = self.wedge() {
-                (ground, left) = (Some(QueryHit { normal, ..impact.hit }), travel);
+                (ground, left) = (Some(Hit { normal, ..impact.hit }), travel);
                 continue;
             }
             let stopped = (self.def.immovable && is_dynamic).then_some(impact.hit.body);
@@ -221,16 +223,17 @@ impl<'a> Mover<'a> {
     }
 
     /// Returns `hit` as ground, if it can be stood on. On an edge, it is the surface beyond that counts.
-    pub fn as_ground(&self, hit: &QueryHit) -> Option<QueryHit> {
+    pub fn as_ground(&self, hit: &Hit) -> Option<Hit> {
         if self.is_floor(hit.normal) {
             return Some(*hit);
         }
         let (skin, inward) = (self.def.skin, self.inward(hit.normal));
-        let probe = Ray::new(hit.point + (inward + 2.0 * self.up) * skin, -self.up);
+        let probe =
+            Ray::new(self.nearby.local(hit.point) + (inward + 2.0 * self.up) * skin, -self.up);
         let normal = (hit.normal.dot(self.up) > MIN_EDGE_COSINE)
             .then(|| self.nearby.normal_along(hit, &probe.max_distance(4.0 * skin)))??;
         (self.is_floor(normal) && self.has_tread(hit.point, inward))
-            .then_some(QueryHit { normal, ..*hit })
+            .then_some(Hit { normal, ..*hit })
     }
 
     /// The level direction into a surface.
@@ -255,17 +258,18 @@ impl<'a> Mover<'a> {
     }
 
     /// Tries to get over a `riser` with this normal: up, along and down onto something low enough.
-    fn step_up(&mut self, left: Vec3, ground: &QueryHit, riser: Vec3) -> bool {
+    fn step_up(&mut self, left: Vec3, ground: &Hit, riser: Vec3) -> bool {
         let (start, CharacterDef { step_height, skin, .. }) = (self.pose.position, self.def);
         self.advance(self.up * (step_height + skin), 0.0);
         let raised = self.pose.position;
         self.advance(left, 0.0);
-        let base = start.dot(self.up).max(ground.point.dot(self.up) + skin) - skin;
+        let base =
+            start.dot(self.up).max(self.nearby.local(ground.point).dot(self.up) + skin) - skin;
         let landing = (self.pose.position.distance(raised) > 0.1 * left.length())
             .then(|| self.advance(start - raised - self.up * skin, 0.0))
             .flatten();
         let landed = landing.is_some_and(|Impact { hit, .. }| {
-            let height = hit.point.dot(self.up) - base;
+            let height = self.nearby.local(hit.point).dot(self.up) - base;
             height <= step_height + 0.1 * skin
                 && self.as_ground(&hit).is_some()
                 && (height < *skin || self.has_tread(hit.point, self.inward(riser)))
@@ -277,9 +281,9 @@ impl<'a> Mover<'a> {
     }
 
     /// Whether there is room for a foot beyond `edge`, under the steepest slope that it walks up.
-    fn has_tread(&self, edge: Vec3, inward: Vec3) -> bool {
+    fn has_tread(&self, edge: DVec3, inward: Vec3) -> bool {
         let (sine, cosine) = libm::sincosf(self.def.max_slope);
-        let start = edge + (2.0 * self.up - inward) * self.def.skin;
+        let start = self.nearby.local(edge) + (2.0 * self.up - inward) * self.def.skin;
         let ray = Ray::new(start, inward * cosine + self.up * sine);
         inward == Vec3::ZERO
             || !self.nearby.is_blocked(&ray.max_distance(MIN_TREAD * self.def.step_height / cosine))

@@ -1,18 +1,22 @@
 //! The colliders near a character, gathered once for all the casts of a step.
 //!
 //! Each stands where the step will leave it, and knows its travel. A cast that takes time is made in
-//! each one's own frame, so that only relative motion counts.
+//! each one's own frame, so that only relative motion counts. Poses, boxes and rays are seen from the body
+//! that moves among them.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::collide::{Placed, collide};
 use physics_core::query::SurfaceHit;
-use physics_core::{Aabb, BodyKind, Filter, Pose, Ray, SLEEP_SPEED, Velocity, contact, query};
+use physics_core::{
+    Aabb, BodyKind, DPose, Filter, Pose, Ray, SLEEP_SPEED, Velocity, contact, query,
+};
 use smallvec::SmallVec;
 
+use crate::BodyId;
 use crate::types::Handle;
+use crate::types::Hit;
 use crate::world::queries::query_hit;
 use crate::world::{BodyRecord, ColliderRecord, Store};
-use crate::{BodyId, QueryHit};
 
 /// A move shorter than this is over, in m.
 pub const MIN_MOVE: f32 = 1e-5;
@@ -37,12 +41,12 @@ pub struct Obstacle<'a> {
 impl Obstacle<'_> {
     /// The velocity of the spot that the step will leave at `point`. A character's walking counts
     /// only as far as it leads `away`, since it pushes for itself.
-    pub fn velocity_at(&self, point: Vec3, away: Vec3) -> Vec3 {
+    pub fn velocity_at(&self, point: DVec3, away: Vec3) -> Vec3 {
         let own = match &self.body.gait {
             Some(gait) if self.body.is_pushable() => {
                 gait.drift + away * gait.stride.dot(away).max(0.0)
             }
-            _ => self.body.velocity_at(point - self.travel),
+            _ => self.body.velocity_at(point - self.travel.as_dvec3()),
         };
         own + self.velocity_change
     }
@@ -62,7 +66,7 @@ pub struct Path {
 /// Where a path meets an obstacle.
 #[derive(Clone, Copy)]
 pub struct Impact<'a> {
-    pub hit: QueryHit,
+    pub hit: Hit,
     /// The collider that moves along the path.
     pub part: &'a ColliderRecord,
     /// Its index among the obstacles.
@@ -75,6 +79,8 @@ pub struct Impact<'a> {
 
 pub struct NearbyColliders<'a> {
     pub store: &'a Store,
+    /// Where the body that moves among them is.
+    pub origin: DVec3,
     /// The solid colliders of the body that moves among them.
     parts: SmallVec<[&'a ColliderRecord; 2]>,
     /// Sorted by handle, so that the order does not depend on the engine's search.
@@ -85,13 +91,14 @@ impl<'a> NearbyColliders<'a> {
     /// What `mover` may meet in `bounds`, as it will stand after `dt`.
     pub fn gather(store: &'a Store, mover: &'a BodyRecord, bounds: &Aabb, dt: f32) -> Self {
         let mut obstacles = SmallVec::<[Obstacle<'a>; 4]>::new();
-        store.backend.colliders_in(bounds, &mut |index| {
+        let origin = mover.state.pose.position;
+        store.backend.colliders_in(&bounds.at(origin), &mut |index| {
             let record = &store.colliders[index];
             let body = &store.bodies[record.body.dense()];
             if body.id == mover.id || store.joint_forbids([body, mover]) {
                 return;
             }
-            let mut placed = store.placed(record);
+            let mut placed = store.placed(record, origin);
             let (mut own_bounds, mut travel) = (placed.bounds(), Vec3::ZERO);
             // Each engine lists its own extra candidates, which must not count.
             if !own_bounds.overlaps(bounds) {
@@ -99,11 +106,12 @@ impl<'a> NearbyColliders<'a> {
             }
             if let Some(end) = end_pose(body, dt) {
                 travel = if body.is_dynamic() {
-                    loose_travel(body, &placed, bounds.center(), dt)
+                    loose_travel(body, (&placed, origin), bounds.center(), dt)
                 } else {
-                    travel_of(body, &end, bounds.center().max(own_bounds.min).min(own_bounds.max))
+                    let nearest = bounds.center().max(own_bounds.min).min(own_bounds.max);
+                    travel_of(body, &end, origin + nearest.as_dvec3())
                 };
-                placed.pose = end * record.def.pose();
+                placed = Placed::seen_from(placed.shape, &(end * record.def.pose()), origin);
                 own_bounds = placed.bounds();
             }
             obstacles.push(Obstacle {
@@ -119,7 +127,12 @@ impl<'a> NearbyColliders<'a> {
         });
         obstacles.sort_unstable_by_key(|obstacle| obstacle.record.id);
         let parts = mover.colliders.iter().map(|id| &store.colliders[id.dense()]);
-        Self { store, parts: parts.filter(|part| !part.def.sensor).collect(), obstacles }
+        Self { store, origin, parts: parts.filter(|part| !part.def.sensor).collect(), obstacles }
+    }
+
+    /// A point of the world, as seen from here.
+    pub fn local(&self, point: DVec3) -> Vec3 {
+        (point - self.origin).as_vec3()
     }
 
     pub fn ignore(&mut self, body: BodyId, ignored: bool) {
@@ -186,13 +199,13 @@ impl<'a> NearbyColliders<'a> {
     }
 
     /// The first thing within `max_distance` of `start`, once all else has moved.
-    pub fn cast(&self, start: Pose, direction: Vec3, max_distance: f32) -> Option<QueryHit> {
+    pub fn cast(&self, start: Pose, direction: Vec3, max_distance: f32) -> Option<Hit> {
         let path = Path { start, motion: direction * max_distance, time: 0.0, skin: 0.0 };
         self.first_impact(&path).map(|impact| impact.hit)
     }
 
     /// The normal where `ray` meets the collider of `hit`.
-    pub fn normal_along(&self, hit: &QueryHit, ray: &Ray) -> Option<Vec3> {
+    pub fn normal_along(&self, hit: &Hit, ray: &Ray) -> Option<Vec3> {
         let obstacle = self.obstacles.iter().find(|it| it.record.id == hit.collider)?;
         query::cast_ray(ray, &obstacle.placed).map(|hit| hit.normal)
     }
@@ -268,7 +281,7 @@ impl<'a> NearbyColliders<'a> {
         let hit = query::cast_shape(&placed, direction, range, &obstacle.placed).filter(blocks)?;
         let closing = (-hit.normal.dot(direction)).max(1e-3);
         Some(Impact {
-            hit: query_hit((obstacle.record, hit)),
+            hit: query_hit((obstacle.record, hit)).at(self.origin),
             part: part.record,
             obstacle: index,
             fraction: ((hit.distance - path.skin / closing) / length).clamp(0.0, 1.0),
@@ -301,7 +314,7 @@ pub fn bounds_of(store: &Store, body: &BodyRecord, pose: &Pose) -> Aabb {
 }
 
 /// Where a step of `dt` will leave `body`, if it moves.
-pub fn end_pose(body: &BodyRecord, dt: f32) -> Option<Pose> {
+pub fn end_pose(body: &BodyRecord, dt: f32) -> Option<DPose> {
     // Following the tremor of a body that is settling would keep it awake.
     let is_settling =
         || body.is_dynamic() && body.spec.fastest_speed(&body.state.velocity) < 0.1 * SLEEP_SPEED;
@@ -313,21 +326,26 @@ pub fn end_pose(body: &BodyRecord, dt: f32) -> Option<Pose> {
 
 /// How far the part of a dynamic body that is nearest to `point` goes. Its spin counts only along
 /// the normal there, as the surface of a rolling boulder goes round without getting anywhere.
-fn loose_travel(body: &BodyRecord, collider: &Placed<'_>, point: Vec3, dt: f32) -> Vec3 {
+fn loose_travel(
+    body: &BodyRecord,
+    (collider, origin): (&Placed<'_>, DVec3),
+    point: Vec3,
+    dt: f32,
+) -> Vec3 {
     let Velocity { linear, angular } = body.state.velocity;
     let turns = angular.length() * body.spec.bounding_radius * dt > MIN_MOVE;
     let nearest = turns.then(|| query::closest_point(point, f32::MAX, collider)).flatten();
     let turning = nearest
-        .map(|it| angular.cross(it.point - body.center()).project_onto_normalized(it.normal));
+        .map(|it| angular.cross(it.point + body.arm_to(origin)).project_onto_normalized(it.normal));
     (linear + turning.unwrap_or_default()) * dt
 }
 
 /// How far `point` goes if `body` takes it along to the pose `end`. A loose body that spins fast
 /// takes nothing round with it, and only its centre counts.
-pub fn travel_of(body: &BodyRecord, end: &Pose, point: Vec3) -> Vec3 {
+pub fn travel_of(body: &BodyRecord, end: &DPose, point: DVec3) -> Vec3 {
     let (start, center) = (&body.state.pose, body.spec.mass.center);
     let spin = if body.is_dynamic() { body.state.velocity.angular.length() } else { 0.0 };
     let share = (2.0 - spin / MAX_CARRYING_SPIN).clamp(0.0, 1.0);
     let arm = center + (start.inverse_transform_point(point) - center) * share;
-    (end.position - start.position) + (end.transform_vector(arm) - start.transform_vector(arm))
+    start.travel_of(arm, end)
 }

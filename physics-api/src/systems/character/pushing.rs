@@ -3,16 +3,17 @@
 //! It walks at the speed that it is told, at once. But its momentum counts only as far as its push
 //! force has had time to build it up, so it never gives a body more than a person could.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::{ContactPoint, Pair};
 use smallvec::SmallVec;
 
 use super::CharacterRecord;
 use super::move_and_slide::Mover;
 use super::nearby::{Impact, NearbyColliders, Obstacle, Path, bounds_of};
+use crate::BodyId;
 use crate::types::Handle;
+use crate::types::Hit;
 use crate::world::{BodyRecord, Store};
-use crate::{BodyId, QueryHit};
 
 /// A body that comes at a character faster than this has been thrown, in m/s.
 const THROWN_SPEED: f32 = 0.5;
@@ -29,14 +30,14 @@ const MAX_ROW: usize = 3;
 pub struct Effects {
     pub pushes: SmallVec<[Push; 2]>,
     /// The hits that it has resolved in place of the engine.
-    pub contacts: SmallVec<[(Pair, ContactPoint); 1]>,
+    pub contacts: SmallVec<[(Pair, (ContactPoint, DVec3)); 1]>,
     /// The engine's hits that it has corrected, with the share of the force that remains.
     pub corrections: SmallVec<[(Pair, f32); 1]>,
 }
 
 pub struct Push {
     pub body: BodyId,
-    pub point: Vec3,
+    pub point: DVec3,
     /// The impulse that acts at once.
     pub sudden: Vec3,
     /// The impulse that is spread over the step. Friction or a floor can hold a body against it.
@@ -45,7 +46,7 @@ pub struct Push {
 }
 
 /// The speed that a unit impulse gives a dynamic body or another character at `point`.
-pub fn inverse_mass(body: &BodyRecord, point: Vec3, direction: Vec3) -> f32 {
+pub fn inverse_mass(body: &BodyRecord, point: DVec3, direction: Vec3) -> f32 {
     if body.is_pushable() {
         body.spec.mass.mass.recip()
     } else {
@@ -73,9 +74,9 @@ pub fn is_obstructed(
     direction: Vec3,
     place_in_row: usize,
 ) -> bool {
-    let bounds = bounds_of(store, body, &body.state.pose).swept(travel).grown(1e-3);
+    let bounds = bounds_of(store, body, &body.state.pose.centered()).swept(travel).grown(1e-3);
     let nearby = NearbyColliders::gather(store, body, &bounds, store.dt);
-    let path = Path { start: body.state.pose, motion: travel, time: 1.0, skin: 0.0 };
+    let path = Path { start: body.state.pose.centered(), motion: travel, time: 1.0, skin: 0.0 };
     let stops = |other: &BodyRecord| {
         !other.is_dynamic()
             || other.spec.mass.mass > 2.0 * body.spec.mass.mass
@@ -184,11 +185,12 @@ impl<'a> Pusher<'a> {
         let (other, mass) = (obstacle.body, self.body.spec.mass.mass);
         let direction = mover.inward(impact.hit.normal);
         // Level with its centre of mass, so that a crate slides and does not topple.
-        let touched = impact.hit.point - obstacle.travel;
-        let point = touched + mover.up * (other.center() - touched).dot(mover.up);
+        let touched = impact.hit.point - obstacle.travel.as_dvec3();
+        let point = touched - (mover.up * other.arm_to(touched).dot(mover.up)).as_dvec3();
         let inverse_mass = inverse_mass(other, point, direction);
         let oncoming = other.gait.as_ref().map_or(0.0, |it| it.stride.dot(direction).min(0.0));
-        let lead = (obstacle.velocity_at(point + obstacle.travel, direction) - self.drift)
+        let lead = (obstacle.velocity_at(point + obstacle.travel.as_dvec3(), direction)
+            - self.drift)
             .dot(direction)
             + oncoming;
         let lag = self.walk.dot(direction) - lead;
@@ -224,7 +226,7 @@ impl<'a> Pusher<'a> {
 pub fn weigh_on(
     character: &mut CharacterRecord,
     store: &Store,
-    (support, takeoff): (&QueryHit, f32),
+    (support, takeoff): (&Hit, f32),
     effects: &mut Effects,
 ) {
     let [body, ground] = [character.body, support.body].map(|it| &store.bodies[it.dense()]);
@@ -252,7 +254,7 @@ pub fn weigh_on(
 pub fn drag_on(
     body: &BodyRecord,
     ground: &BodyRecord,
-    point: Vec3,
+    point: DVec3,
     slip: Vec3,
     effects: &mut Effects,
 ) {

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use educe::Educe;
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use physics_core::collide::{Placed, collide};
 use physics_core::limits::MAX_SPEED;
 use physics_core::{Error, math};
 
 use super::CharacterDef;
 use super::nearby::NearbyColliders;
-use crate::types::{Handle, check};
-use crate::world::{FrontEnd, Store, bodies, colliders};
+use crate::types::{Handle, Hit, check};
+use crate::world::{FrontEnd, Store, bodies, colliders, reshaping};
 use crate::{BodyId, Buoyancy, CharacterId, ColliderDef, ColliderId, QueryHit};
 
 /// A knock lifts a character off its ground from this upward speed, in m/s.
@@ -41,12 +41,13 @@ pub(crate) struct CharacterRecord {
     pub crouching: bool,
     pub crushed: bool,
     pub swimming: bool,
-    pub ground: Option<QueryHit>,
+    pub ground: Option<Hit>,
     /// What it climbs on.
-    pub hold: Option<QueryHit>,
+    pub hold: Option<Hit>,
+    /// What it has hit, as the game sees it.
     pub hits: Vec<QueryHit>,
     /// Where its last step ended. If it is elsewhere, the game has teleported it.
-    pub last_position: Vec3,
+    pub last_position: DVec3,
     /// Whether it is known to overlap nothing that is fixed.
     pub is_clear: bool,
     /// The farthest that a body may come at it from in the step that is under way.
@@ -54,7 +55,7 @@ pub(crate) struct CharacterRecord {
     /// The part of that step's way that the engine does not take it.
     pub skip: Vec3,
     /// A spot of its dynamic ground, in that body's space, and where it expected that spot to go.
-    pub forecast: Option<(BodyId, Vec3, Vec3)>,
+    pub forecast: Option<(BodyId, Vec3, DVec3)>,
 }
 
 /// What the game asks of a character. `launch`, `jumps` and `rotation` hold for the next step alone.
@@ -65,6 +66,8 @@ pub(crate) struct Input {
     pub crouch: bool,
     pub climb: bool,
     pub water: Option<Buoyancy>,
+    /// The game's origin when it set the water.
+    pub water_origin: DVec3,
     pub launch: Option<Vec3>,
     /// Whether the launch pushes off from its ground.
     pub jumps: bool,
@@ -73,12 +76,12 @@ pub(crate) struct Input {
 
 impl CharacterRecord {
     /// Its ground, unless it has been teleported since it found that ground.
-    pub fn ground(&self, store: &Store) -> Option<QueryHit> {
+    pub fn ground(&self, store: &Store) -> Option<Hit> {
         self.ground.filter(|_| !self.is_teleported(store))
     }
 
     /// Likewise, what it climbs on.
-    pub fn hold(&self, store: &Store) -> Option<QueryHit> {
+    pub fn hold(&self, store: &Store) -> Option<Hit> {
         self.hold.filter(|_| !self.is_teleported(store))
     }
 
@@ -136,7 +139,7 @@ impl CharacterRecord {
     }
 
     /// What carries it.
-    pub(super) fn support(&self) -> Option<QueryHit> {
+    pub(super) fn support(&self) -> Option<Hit> {
         self.hold.or(self.ground)
     }
 
@@ -163,7 +166,8 @@ impl CharacterRecord {
         let wanted = if self.input.crouch { &self.def.crouched } else { &self.def.colliders };
         let body = &front.store.bodies[self.body.dense()];
         let fits = |new: &ColliderDef| {
-            let placed = Placed { shape: &new.shape, pose: body.state.pose * new.pose() };
+            let placed =
+                Placed { shape: &new.shape, pose: body.state.pose.centered() * new.pose() };
             let nearby = NearbyColliders::gather(&front.store, body, &placed.bounds(), 0.0);
             let mut solids = nearby.passing(new.filter).filter(|it| it.one_way.is_none());
             new.sensor
@@ -178,6 +182,7 @@ impl CharacterRecord {
                 let _ = colliders::edit(front, collider.dense(), |def| reshape(def, new));
             }
         }
+        reshaping::finish(front, self.body.dense());
         self.crouching = self.input.crouch;
     }
 }

@@ -3,16 +3,17 @@
 
 use glam::Vec3;
 use physics_core::limits::MAX_SPEED;
-use physics_core::{Aabb, Pose, SLEEP_SPEED, math};
+use physics_core::{Aabb, DPose, Pose, SLEEP_SPEED, math};
 
 use super::move_and_slide::{MAX_DEPENETRATIONS, Mover, Plane};
 use super::nearby::{MIN_MOVE, NearbyColliders, bounds_of, end_pose, travel_of};
 use super::pushing::{self, Effects, Pusher};
 use super::swimming::Immersion;
 use super::{CharacterRecord, arrival, climbing, collisions};
+use crate::BodyId;
 use crate::types::Handle;
+use crate::types::Hit;
 use crate::world::{BodyRecord, Gait, Store};
-use crate::{BodyId, QueryHit};
 
 /// Bodies are looked for at least this much farther off, as they may come nearer, in m.
 pub const MIN_APPROACH: f32 = 0.25;
@@ -38,7 +39,7 @@ pub fn follow_ground(character: &mut CharacterRecord, store: &Store, effects: &m
     let Some(support) = character.support() else { return };
     let platform = &store.bodies[support.body.dense()];
     // A small thing moves the character as the spot that it stands on moves.
-    let point = support.point.lerp(body.state.pose.position, turning_share(platform, body));
+    let point = support.point.lerp(body.state.pose.position, turning_share(platform, body).into());
     let end = end_pose(platform, store.dt);
     let travel = end.map_or(Vec3::ZERO, |end| travel_of(platform, &end, point));
     let belt = store.conveyor_velocity(&support);
@@ -60,13 +61,21 @@ pub fn follow_ground(character: &mut CharacterRecord, store: &Store, effects: &m
 }
 
 /// Returns where the character gets to, and how it moved.
-pub fn take(character: &mut CharacterRecord, store: &Store, effects: &mut Effects) -> (Pose, Gait) {
+pub fn take(
+    character: &mut CharacterRecord,
+    store: &Store,
+    effects: &mut Effects,
+) -> (DPose, Gait) {
     let (def, body) = (character.def.clone(), &store.bodies[character.body.dense()]);
     let turned = character.input.rotation.take();
-    let start = Pose { rotation: turned.unwrap_or(body.state.pose.rotation), ..body.state.pose };
+    let origin = body.state.pose.position;
+    let start = Pose::new(Vec3::ZERO, turned.unwrap_or(body.state.pose.rotation));
     let (up, stood_on) = (start.transform_vector(Vec3::Y), character.ground);
     let bounds = bounds_of(store, body, &start);
-    let water = character.input.water.map(|it| Immersion::new(&it, store, start.position, &bounds));
+    let water = character.input.water.map(|water| {
+        let water = water.moved(character.input.water_origin - origin, store.gravity);
+        Immersion::new(&water, store, &bounds)
+    });
 
     let spin = ground_turn(character, store).project_onto_normalized(up);
     let braking = bear_on_ground(character, store, up, effects);
@@ -89,8 +98,6 @@ pub fn take(character: &mut CharacterRecord, store: &Store, effects: &mut Effect
     let mut mover =
         Mover::new(NearbyColliders::gather(store, body, &bounds, store.dt), &def, start);
     mover.frame_travel = character.ride * store.dt;
-    mover.hits = std::mem::take(&mut character.hits);
-    mover.hits.clear();
 
     let knocked = character.knockback.length_squared();
     let is_shoved = drift(character, &mut mover, (motion, walk), !is_afloat, effects);
@@ -127,11 +134,13 @@ pub fn take(character: &mut CharacterRecord, store: &Store, effects: &mut Effect
         character.air_velocity = Vec3::ZERO;
     }
 
-    character.hits = new_hits(&mut mover, stood_on, character.ground);
+    keep_new_hits(&mut mover, stood_on, character.ground);
+    character.hits.clear();
+    character.hits.extend(mover.hits.iter().map(|hit| hit.seen_from(store.origin)));
     character.skip = arrival::skip(&mover, start, base);
     let stride = (mover.pose.position - before_walking).reject_from_normalized(up) / store.dt;
     (
-        mover.pose,
+        DPose::at(origin, mover.pose),
         Gait { drift: character.drift(), stride, shove: is_shoved.then(|| drifted / store.dt) },
     )
 }
@@ -149,7 +158,7 @@ fn catch_up(character: &mut CharacterRecord, store: &Store, up: Vec3) -> Vec3 {
     character.forecast = Some((platform.id, spot, end.transform_point(spot)));
     let last = last.filter(|it| it.0 == platform.id && !store.is_edited(platform.id));
     let error = last.map_or(Vec3::ZERO, |(_, spot, expected)| {
-        platform.state.pose.transform_point(spot) - expected
+        (platform.state.pose.transform_point(spot) - expected).as_vec3()
     });
     error.reject_from_normalized(up).clamp_length_max(MAX_RIDE_ACCELERATION * store.dt * store.dt)
 }
@@ -242,7 +251,7 @@ fn drift(
     let is_airborne = character.support().is_none();
     let landing = mover.slide(motion, 1.0, is_airborne && lands);
     let carried =
-        |ground: QueryHit| QueryHit { point: ground.point + mover.frame_travel, ..ground };
+        |ground: Hit| Hit { point: ground.point + mover.frame_travel.as_dvec3(), ..ground };
     character.ground = character.ground.map(carried).or(landing);
     let shoves = |it: &Plane| {
         it.advance - motion.dot(it.normal).max(mover.frame_travel.dot(it.normal)) > MIN_MOVE
@@ -278,12 +287,8 @@ fn drift(
     is_shoved
 }
 
-/// What the character ran into or landed on. Standing on the same thing is no hit.
-fn new_hits(
-    mover: &mut Mover<'_>,
-    before: Option<QueryHit>,
-    after: Option<QueryHit>,
-) -> Vec<QueryHit> {
+/// Keeps what the character ran into or landed on. Standing on the same thing is no hit.
+fn keep_new_hits(mover: &mut Mover<'_>, before: Option<Hit>, after: Option<Hit>) {
     let mut hits = std::mem::take(&mut mover.hits);
     hits.extend(after.filter(|it| before.is_none_or(|old| old.body != it.body)));
     hits.retain(|hit| {
@@ -292,5 +297,5 @@ fn new_hits(
     hits.dedup_by(|one, other| {
         one.collider == other.collider && one.normal.dot(other.normal) > 0.99
     });
-    hits
+    mover.hits = hits;
 }

@@ -27,12 +27,13 @@ pub struct Immersion {
 }
 
 impl Immersion {
-    pub fn new(water: &Buoyancy, store: &Store, feet: Vec3, bounds: &Aabb) -> Self {
+    /// The water and the character's `bounds` are seen from its feet.
+    pub fn new(water: &Buoyancy, store: &Store, bounds: &Aabb) -> Self {
         let up = -store.gravity.normalize_or(Vec3::NEG_Y);
         let draught = DRAUGHT * 2.0 * bounds.half_size().dot(up.abs());
-        let depth = water.depth_at(feet, up).max(0.0);
+        let depth = water.depth_at(Vec3::ZERO, up).max(0.0);
         // Its feet may stand on the very bottom of the water's bounds.
-        let wet_middle = feet + up * (0.5 * depth.min(draught));
+        let wet_middle = up * (0.5 * depth.min(draught));
         let is_inside = water.bounds.is_none_or(|it| it.contains_point(wet_middle));
         let depth = if is_inside { depth } else { 0.0 };
         Self { depth, draught, up, drag: water.drag, current: water.current }

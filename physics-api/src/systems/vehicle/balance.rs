@@ -8,8 +8,8 @@ use physics_core::math;
 
 use super::VehicleRecord;
 use super::tuning::*;
-use crate::QueryHit;
 use crate::types::Handle;
+use crate::types::Hit;
 use crate::world::Store;
 
 #[derive(Clone, Copy)]
@@ -42,8 +42,8 @@ impl Road {
     fn under(vehicle: &VehicleRecord, store: &Store, forward: Vec3) -> Option<Self> {
         let (mut road, mut count) = (Self { grip: f32::MAX, ..Self::default() }, 0.0);
         for (wheel, def) in vehicle.wheels.iter().zip(&vehicle.def.wheels) {
-            let exists = |it: &&QueryHit| store.colliders.get(it.collider).is_some();
-            let Some(ground) = wheel.state.ground.as_ref().filter(exists) else { continue };
+            let exists = |it: &&Hit| store.colliders.get(it.collider).is_some();
+            let Some(ground) = wheel.ground.as_ref().filter(exists) else { continue };
             let (angle, peak) =
                 (wheel.state.slip_angle, def.tyre.peak_slip * ground.material.friction);
             let own = store.bodies[vehicle.chassis.dense()].state.velocity.linear;

@@ -1,12 +1,12 @@
 //! How much of a wheel's force a loose body can bear.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::collide::collide;
 use physics_core::contact::RELEASE_DISTANCE;
 use smallvec::SmallVec;
 
-use crate::QueryHit;
 use crate::types::Handle;
+use crate::types::Hit;
 use crate::world::{BodyRecord, FrontEnd, Store, joints};
 
 /// A load drives a body that may give way at up to this speed, in m/s.
@@ -28,7 +28,7 @@ const SLIDING_ANGLE: f32 = 0.02;
 pub fn bearable(
     front: &FrontEnd,
     body: &BodyRecord,
-    (force, ground): (Vec3, &QueryHit),
+    (force, ground): (Vec3, &Hit),
     (mass, velocity): (f32, Vec3),
 ) -> Vec3 {
     let (store, point) = (&front.store, ground.point);
@@ -56,24 +56,25 @@ pub fn bearable(
 fn lies_firmly(
     FrontEnd { store, contacts, .. }: &FrontEnd,
     body: &BodyRecord,
-    (direction, point): (Vec3, Vec3),
+    (direction, point): (Vec3, DVec3),
     mass: f32,
 ) -> bool {
     let mut feet = SmallVec::<[Vec3; 8]>::new();
     for own in body.colliders.iter().map(|id| id.dense()) {
         for other in contacts.touching.partners(own) {
             let support = store.body_of(other);
-            let [one, two] = [own, other].map(|it| store.placed(&store.colliders[it]));
+            let [one, two] = [own, other].map(|it| store.placed(&store.colliders[it], point));
             let manifold = collide(&one, &two, RELEASE_DISTANCE);
             let is_firm = !support.is_dynamic() || support.spec.mass.mass >= mass;
             let rests = |at: &Vec3| {
-                body.velocity_at(*at).distance(support.velocity_at(*at)) < RESTING_SPEED
+                let at = point + at.as_dvec3();
+                body.velocity_at(at).distance(support.velocity_at(at)) < RESTING_SPEED
             };
             let [near, far] = [own, other].map(|it| &store.colliders[it].def.material);
             let grip = near.friction_with(far) * manifold.normal.dot(direction) + SLIDING_ANGLE;
             if is_firm && manifold.normal.cross(direction).length() < grip {
                 let points = manifold.points.iter().map(|it| it.position).filter(rests);
-                feet.extend(points.map(|it| (it - point).reject_from_normalized(direction)));
+                feet.extend(points.map(|it| it.reject_from_normalized(direction)));
             }
         }
     }

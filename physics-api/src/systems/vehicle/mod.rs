@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 use educe::Educe;
 use glam::Vec3;
-use physics_core::{BodyState, Error, Pose, SLEEP_SPEED, Velocity, math};
+use physics_core::{DBodyState, DPose, Error, Pose, SLEEP_SPEED, Velocity, math};
 
 pub use controls::{Controls, Gear};
 pub use def::{AntiRollBar, VehicleDef, VehicleMode, WheelCast};
@@ -63,12 +63,12 @@ pub(crate) struct VehicleRecord {
 
 impl VehicleRecord {
     /// The vehicle's own axes in the world, at the chassis's origin.
-    pub fn frame(&self, chassis: &BodyRecord) -> Pose {
+    pub fn frame(&self, chassis: &BodyRecord) -> DPose {
         chassis.state.pose * Pose::new(Vec3::ZERO, self.def.axes)
     }
 
     /// Where a wheel is in the world. Its axle is its X axis.
-    pub fn wheel_pose(&self, store: &Store, wheel: usize) -> Pose {
+    pub fn wheel_pose(&self, store: &Store, wheel: usize) -> DPose {
         let (def, state) = (&self.def.wheels[wheel], &self.wheels[wheel].state);
         let rise = state.rise.min(def.suspension.bump);
         let [steer, roll] = [Vec3::Y * -state.steering, Vec3::X * -state.angle].map(math::rotation);
@@ -104,6 +104,7 @@ impl VehicleRecord {
 
     /// Puts it at `pose` and at rest, as it was when it was added.
     pub fn reset(&mut self, front: &mut FrontEnd, pose: Pose) -> Result<(), Error> {
+        let pose = front.store.locate_body(self.chassis.dense(), ["position", "rotation"], pose)?;
         motion::set_pose(front, self.chassis.dense(), pose)?;
         motion::set_velocity(front, self.chassis.dense(), |_| Velocity::ZERO)?;
         (self.controls, self.gear, self.shift_time_left) =
@@ -171,12 +172,11 @@ impl VehicleRecord {
         let wakes_road = road_changed
             || chassis.spec.fastest_speed(&chassis.state.velocity) >= SLEEP_SPEED
             || self.controls.throttle > 0.0;
-        let (center, up) = (chassis.center(), self.frame(chassis).transform_vector(Vec3::Y));
+        let up = self.frame(chassis).transform_vector(Vec3::Y);
         let (mut force, mut torque) = self.def.air_and_aids(store, chassis);
-        for (ground, push) in
-            self.wheels.iter().filter_map(|it| Some((it.state.ground?, it.state.force)))
+        for (ground, push) in self.wheels.iter().filter_map(|it| Some((it.ground?, it.state.force)))
         {
-            let [normal_arm, friction_arm] = self.def.mode.arms(ground.point - center, up);
+            let [normal_arm, friction_arm] = self.def.mode.arms(chassis.arm_to(ground.point), up);
             let normal = push.project_onto_normalized(ground.normal);
             force += push;
             torque += normal_arm.cross(normal) + friction_arm.cross(push - normal);
@@ -225,7 +225,7 @@ impl Vehicles {
         self.records.check_room(1)?;
         let def = tuned(store, def, chassis)?;
         // A vehicle that is added on the move has its wheels rolling, and an automatic is in gear.
-        let BodyState { pose, velocity } = store.bodies[index].state;
+        let DBodyState { pose, velocity } = store.bodies[index].state;
         let speed =
             -math::rotate(def.axes, Vec3::Z).dot(pose.inverse_transform_vector(velocity.linear));
         let shares = def.drive_shares(0.0).into_iter();
@@ -258,7 +258,7 @@ impl Vehicles {
         saved.controls = saved.controls.checked()?;
         saved.check_state()?;
         for wheel in &mut saved.wheels {
-            wheel.state.ground = super::checked_ground(store, wheel.state.ground)?;
+            wheel.ground = super::checked_ground(store, wheel.ground)?;
         }
         self.attach(chassis, |id| VehicleRecord { id, chassis, def, ..saved });
         Ok(())

@@ -2,13 +2,13 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::Vec3;
-use physics_core::{Pose, Ray, SLEEP_SPEED, Shape, contact, math};
+use glam::{DVec3, Vec3};
+use physics_core::{DPose, Ray, SLEEP_SPEED, Shape, contact, math};
 
 use super::tuning::*;
 use super::wheel::Footprint;
 use super::{VehicleDef, VehicleRecord, WheelCast, WheelDef, WheelState, bearing};
-use crate::types::Handle;
+use crate::types::{Handle, Hit};
 use crate::world::queries::{Query, ShapeCast};
 use crate::world::{ColliderRecord, FrontEnd, Store};
 use crate::{BodyId, QueryHit};
@@ -30,22 +30,21 @@ pub(super) fn cast_wheels(vehicle: &mut VehicleRecord, front: &FrontEnd, angle: 
         wheel.mean_velocity = footprints
             .zip(travel)
             .map(|(((hit, _), old), travel)| travel / old.dt - front.store.conveyor_velocity(&hit));
-        wheel.footprint = ground.map(|(QueryHit { body: road, .. }, _)| {
-            let position =
-                front.store.bodies[road.dense()].state.pose.inverse_transform_point(foot);
-            Footprint { road, position, dt: front.store.dt }
+        wheel.footprint = ground.map(|(Hit { body: road, .. }, _)| {
+            let road_pose = front.store.bodies[road.dense()].state.pose;
+            Footprint { road, road_pose, position: foot, dt: front.store.dt }
         });
         let rise = ground.map_or(-def.suspension.droop, |(_, rise)| rise);
         let ground = ground.map(|(hit, _)| hit);
-        let surface = |hit: QueryHit| (hit.collider, hit.material);
-        changed |= ground.map(surface) != state.ground.map(surface);
+        let surface = |hit: Hit| (hit.collider, hit.material);
+        changed |= ground.map(surface) != wheel.ground.map(surface);
         if chassis.asleep {
             changed |= (rise - state.rise).abs() > WAKE_DISTANCE
                 || ground.is_some_and(|hit| is_moving(&front.store, &hit));
         }
         // A sleeping vehicle keeps its old values, so that a slow change adds up.
         if changed || !chassis.asleep {
-            (state.ground, state.rise) = (ground, rise);
+            (wheel.ground, state.rise) = (ground, rise);
         }
     }
     changed
@@ -54,9 +53,8 @@ pub(super) fn cast_wheels(vehicle: &mut VehicleRecord, front: &FrontEnd, angle: 
 /// Puts a wheel's force on its road, as far as a loose one can take it. Neither the load nor the
 /// grip can drive that faster than the wheel itself goes.
 pub(super) fn push_back(vehicle: &VehicleRecord, wheel: usize, front: &mut FrontEnd, wakes: bool) {
-    let WheelState { ground: Some(ground), force, spin, .. } = vehicle.wheels[wheel].state else {
-        return;
-    };
+    let Some(ground) = vehicle.wheels[wheel].ground else { return };
+    let WheelState { force, spin, .. } = vehicle.wheels[wheel].state;
     let [chassis, road] = [vehicle.chassis, ground.body].map(|it| &front.store.bodies[it.dense()]);
     if !road.is_dynamic() {
         return;
@@ -72,18 +70,19 @@ pub(super) fn push_back(vehicle: &VehicleRecord, wheel: usize, front: &mut Front
 }
 
 /// How fast the road's surface moves at `hit`, with its body and as a conveyor.
-pub(super) fn velocity(store: &Store, hit: &QueryHit) -> Vec3 {
+pub(super) fn velocity(store: &Store, hit: &Hit) -> Vec3 {
     store.bodies[hit.body.dense()].velocity_at(hit.point) + store.conveyor_velocity(hit)
 }
 
 /// How far `foot` has moved over its road, unless the game has put either somewhere else.
-fn travel_since(store: &Store, chassis: BodyId, print: &Footprint, foot: Vec3) -> Option<Vec3> {
+fn travel_since(store: &Store, chassis: BodyId, print: &Footprint, foot: DVec3) -> Option<Vec3> {
     let pose = store.bodies.get(print.road)?.state.pose;
-    let travel = pose.transform_vector(pose.inverse_transform_point(foot) - print.position);
+    let spot = print.road_pose.inverse_transform_point(print.position);
+    let travel = (foot - print.position).as_vec3() - print.road_pose.travel_of(spot, &pose);
     (!store.is_edited(chassis) && !store.is_edited(print.road)).then_some(travel)
 }
 
-fn is_moving(store: &Store, hit: &QueryHit) -> bool {
+fn is_moving(store: &Store, hit: &Hit) -> bool {
     let is_dynamic = store.bodies[hit.body.dense()].is_dynamic();
     velocity(store, hit).length() > if is_dynamic { SLEEP_SPEED } else { 0.0 }
 }
@@ -110,25 +109,26 @@ fn steering_angles(def: &VehicleDef, angle: f32) -> impl Fn(&WheelDef) -> f32 + 
 /// bump stop, so that it still finds the road after a hard landing.
 fn cast_wheel(
     front: &FrontEnd,
-    (vehicle, chassis, frame): (&VehicleDef, BodyId, &Pose),
+    (vehicle, chassis, frame): (&VehicleDef, BodyId, &DPose),
     wheel: &WheelDef,
     state: &WheelState,
     travel: Option<Vec3>,
-) -> Option<(QueryHit, f32)> {
+) -> Option<(Hit, f32)> {
+    // All is seen from the top of the wheel's travel.
+    let start = wheel.position + Vec3::Y * (wheel.suspension.bump + wheel.radius);
+    let origin = frame.transform_point(start);
     let (up, top) = (frame.transform_vector(Vec3::Y), wheel.suspension.bump + wheel.radius);
-    let roads = Query::solids(front, |collider| {
+    let roads = Query::solids(front, origin, |collider| {
         let faces_up = |side| {
-            let side = front.store.placed(collider).pose.transform_vector(side);
+            let side = front.store.pose_of(collider).transform_vector(side);
             contact::blocks(false, side.dot(up), 0.0)
         };
         vehicle.filter.meets(collider.def.filter)
             && collider.body != chassis
             && collider.def.one_way.is_none_or(faces_up)
     });
-    let path = |height: f32| {
-        Ray::new(frame.transform_point(wheel.position + Vec3::Y * height), -up)
-            .max_distance(top + wheel.suspension.droop)
-    };
+    let path =
+        |height: f32| Ray::new(up * (height - top), -up).max_distance(top + wheel.suspension.droop);
     let by_shape = || {
         let turns = [Vec3::Y * -state.steering, Vec3::Z * FRAC_PI_2].map(math::rotation);
         let rotation = turns.into_iter().fold(frame.rotation, math::multiply);
@@ -165,7 +165,7 @@ fn cast_wheel(
         }
         None => by_ray?,
     };
-    Some((hit, top - hit.distance))
+    Some((hit.at(origin), top - hit.distance))
 }
 
 /// The top of a kerb that a wheel has passed on its `travel` to `road`, if that is within reach of

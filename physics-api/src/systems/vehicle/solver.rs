@@ -2,7 +2,7 @@
 //! at the end of the step, so that stiff tyres and springs are stable at any step length.
 
 use glam::{Mat3, Vec3};
-use physics_core::{Pose, SLEEP_SPEED, Velocity, Wrench};
+use physics_core::{DPose, SLEEP_SPEED, Velocity, Wrench};
 use smallvec::SmallVec;
 
 use super::balance::Balance;
@@ -115,23 +115,23 @@ fn wheel_contact(
     vehicle: &VehicleRecord,
     index: usize,
     front: &FrontEnd,
-    frame: &Pose,
+    frame: &DPose,
     chassis: &Chassis,
 ) -> Option<WheelContact> {
     let wheel = &vehicle.wheels[index];
-    let hit = wheel.state.ground.as_ref()?;
+    let hit = wheel.ground.as_ref()?;
     let (body, road) =
         (&front.store.bodies[vehicle.chassis.dense()], &front.store.bodies[hit.body.dense()]);
     let (sine, cosine) = libm::sincosf(wheel.state.steering);
     let (axle, up) =
         (frame.transform_vector(Vec3::new(cosine, 0.0, sine)), frame.transform_vector(Vec3::Y));
     let forward = hit.normal.cross(axle).normalize();
-    let [to_contact, to_friction] = vehicle.def.mode.arms(hit.point - body.center(), up);
+    let [to_contact, to_friction] = vehicle.def.mode.arms(body.arm_to(hit.point), up);
     let road_velocity = super::road::velocity(&front.store, hit);
 
     // A dynamic road gives way to whatever the wheel puts on it beyond its share of the weight,
     // but not downwards if it lies on something. The other wheels push it at the same time.
-    let stands_on_it = |other: &&Wheel| other.state.ground.is_some_and(|it| it.body == hit.body);
+    let stands_on_it = |other: &&Wheel| other.ground.is_some_and(|it| it.body == hit.body);
     let propping =
         || front.contacts.on(&front.store, road).map(|it| it.force().dot(hit.normal)).sum::<f32>();
     let is_propped = !road.is_dynamic() || propping() > 0.5 * wheel.state.load;

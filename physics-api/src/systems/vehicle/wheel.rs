@@ -1,10 +1,11 @@
 //! A wheel: its settings, and its state.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::limits::{MAX_FORCE, MAX_SIZE, MIN_SIZE};
-use physics_core::{Error, Spring};
+use physics_core::{DPose, Error, Spring};
 
 use super::tuning::{FULL_SLIP, LEAST_GRIP};
+use crate::types::Hit;
 use crate::{BodyId, QueryHit, check};
 
 /// Describes a wheel. The defaults suit a car of a tonne or two.
@@ -67,7 +68,7 @@ impl WheelDef {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        check::point("wheel.position", self.position)?;
+        check::offset("wheel.position", self.position)?;
         check::range("wheel.radius", self.radius, MIN_SIZE, MAX_SIZE)?;
         check::range("wheel.width", self.width, MIN_SIZE, MAX_SIZE)?;
         check::rotor("wheel.inertia", self.inertia)?;
@@ -233,6 +234,8 @@ pub(crate) struct Wheel {
     pub shear: [f32; 2],
     /// The force of the last step: forwards, to the right, and up.
     pub force: Vec3,
+    /// What it stands on. That of `state` is filled in only for the game to read.
+    pub ground: Option<Hit>,
     /// Where it was on its road before the last step.
     pub footprint: Option<Footprint>,
     /// Its mean velocity over the road's surface in that step, in world axes.
@@ -243,13 +246,18 @@ pub(crate) struct Wheel {
 #[cfg_attr(feature = "save", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Footprint {
     pub road: BodyId,
-    /// In the road's own space.
-    pub position: Vec3,
+    pub road_pose: DPose,
+    pub position: DVec3,
     /// The length of the step that followed.
     pub dt: f32,
 }
 
 impl Wheel {
+    /// Its state as a game sees it from `origin`.
+    pub fn state(&self, origin: DVec3) -> WheelState {
+        WheelState { ground: self.ground.map(|hit| hit.seen_from(origin)), ..self.state }
+    }
+
     pub(super) fn check(&self) -> Result<(), Error> {
         let WheelState { force, load, spin, angle, steering, rise, .. } = self.state;
         check::force("wheel.load", load)?;

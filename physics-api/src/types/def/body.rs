@@ -1,6 +1,8 @@
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use physics_core::limits::MAX_COEFFICIENT;
-use physics_core::{BodyKind, BodySpec, BodyState, Error, LockedAxes, Pose, Velocity};
+use physics_core::{
+    Ability, BodyKind, BodySpec, BodyState, DBodyState, DPose, Error, LockedAxes, Pose, Velocity,
+};
 
 use crate::{ColliderDef, MassDef, check};
 
@@ -55,6 +57,25 @@ pub struct BodyDef {
     pub enabled: bool,
     /// Anything that the game likes. Events carry it.
     pub user_data: u64,
+    /// Where its origin is, from the world's centre and in double precision, in place of `position`.
+    /// In a [`Chunk`](crate::Chunk), it is from the chunk's origin.
+    pub exact_position: Option<DVec3>,
+    /// Whether it starts [asleep](crate::BodyMut::sleep), at rest and without waking what it touches.
+    pub asleep: bool,
+}
+
+/// A definition that has been checked, with all that follows from it in any world.
+pub(crate) struct PreparedBody {
+    pub def: BodyDef,
+    pub state: DBodyState,
+    pub spec: BodySpec,
+}
+
+impl PreparedBody {
+    pub fn abilities(&self) -> impl Iterator<Item = Ability> {
+        let of_colliders = self.def.colliders.iter().flat_map(ColliderDef::abilities);
+        of_colliders.chain(BodyDef::abilities(&self.spec))
+    }
 }
 
 impl BodyDef {
@@ -94,6 +115,11 @@ impl BodyDef {
         self
     }
 
+    /// Sets where its origin is.
+    pub fn position(self, position: Vec3) -> Self {
+        Self { position, exact_position: None, ..self }
+    }
+
     /// Sets its position and rotation.
     pub fn pose(self, pose: Pose) -> Self {
         self.position(pose.position).rotation(pose.rotation)
@@ -124,8 +150,10 @@ impl BodyDef {
     }
 
     super::builders! {
-        /// Sets where its origin is.
-        position: Vec3,
+        /// Sets where its origin is, from the world's centre and in double precision.
+        exact_position: DVec3,
+        /// Sets whether it starts asleep.
+        asleep: bool,
         /// Sets how it is turned.
         rotation: Quat,
         /// Sets the velocity of its centre of mass.
@@ -161,12 +189,20 @@ impl BodyDef {
     /// Finds what every world would refuse in a body whose colliders are sound.
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.state()?;
-        Self::check_spec(&self.spec())?;
-        let mass = self.mass.checked()?;
-        if self.kind == BodyKind::Dynamic {
-            MassDef::check_movable(&mass.properties(self.colliders.iter()))?;
-        }
-        Ok(())
+        Self::complete_spec(self.spec(), &self.mass.checked()?, self.colliders.iter()).map(drop)
+    }
+
+    /// Checks all of it, for a game whose origin is at `origin`.
+    pub(crate) fn prepare(mut self, origin: DVec3) -> Result<PreparedBody, Error> {
+        let BodyState { pose, velocity } = self.state()?;
+        let position = self.exact_position.unwrap_or(DPose::at(origin, pose).position);
+        let pose = DPose::new(check::anywhere("position", position)?, pose.rotation);
+        self.colliders =
+            self.colliders.into_iter().map(ColliderDef::checked).collect::<Result<_, _>>()?;
+        self.mass = self.mass.checked()?;
+        let spec = Self::complete_spec(self.spec(), &self.mass, self.colliders.iter())?;
+        let state = DBodyState { pose, velocity: check::allowed_velocity(&spec, velocity)? };
+        Ok(PreparedBody { def: self, state, spec })
     }
 
     /// Its settings as a backend takes them, unchecked and without its mass.
@@ -201,14 +237,40 @@ impl BodyDef {
             bullet: spec.bullet,
             enabled: true,
             user_data: 0,
+            exact_position: None,
+            asleep: false,
         }
     }
 
-    /// Checks the settings that do not follow from a body's mass and colliders.
-    pub(crate) fn check_spec(spec: &BodySpec) -> Result<(), Error> {
+    /// Checks `spec`, and fills in what follows from the mass settings and the colliders.
+    pub(crate) fn complete_spec<'a>(
+        mut spec: BodySpec,
+        mass: &MassDef,
+        colliders: impl Iterator<Item = &'a ColliderDef> + Clone,
+    ) -> Result<BodySpec, Error> {
         check::coefficient("linear_damping", spec.linear_damping)?;
         check::coefficient("angular_damping", spec.angular_damping)?;
         check::range("gravity_scale", spec.gravity_scale, -MAX_COEFFICIENT, MAX_COEFFICIENT)?;
-        Ok(())
+        if spec.kind == BodyKind::Fixed {
+            (spec.mass, spec.bounding_radius) = Default::default();
+            return Ok(spec);
+        }
+        spec.mass = mass.properties(colliders.clone());
+        if spec.kind == BodyKind::Dynamic {
+            colliders.clone().try_for_each(ColliderDef::check_movable)?;
+            MassDef::check_movable(&spec.mass)?;
+        }
+        spec.bounding_radius = MassDef::bounding_radius(colliders, spec.mass.center);
+        Ok(spec)
+    }
+
+    /// What a body with these settings needs of an engine.
+    pub(crate) fn abilities(spec: &BodySpec) -> impl Iterator<Item = Ability> + use<> {
+        super::needed([
+            (spec.kind == BodyKind::Kinematic, Ability::KinematicBodies),
+            (spec.linear_damping + spec.angular_damping > 0.0, Ability::Damping),
+            (!spec.locked_axes.is_empty(), Ability::LockedAxes),
+            (spec.bullet, Ability::Bullets),
+        ])
     }
 }

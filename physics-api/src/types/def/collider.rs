@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use physics_core::limits::{MAX_DENSITY, MAX_FORCE, MIN_DENSITY};
-use physics_core::{BodyIndex, ColliderSpec, Error, Filter, Material, Pose, Shape, Surface};
+use physics_core::{
+    Ability, BodyIndex, ColliderSpec, Error, Filter, Material, Pose, Shape, Surface,
+};
 
 use crate::check;
 
@@ -137,6 +139,19 @@ impl ColliderDef {
         if self.uses_palette() { &self.palette } else { std::slice::from_ref(&self.material) }
     }
 
+    /// What it needs of an engine.
+    pub(crate) fn abilities(&self) -> impl Iterator<Item = Ability> {
+        let any = |has: fn(&Material) -> bool| self.materials().iter().any(has);
+        super::needed([
+            (!self.sensor, self.shape.geometry().ability()),
+            (self.uses_palette(), Ability::TriangleMaterials),
+            (self.one_way.is_some(), Ability::OneWayColliders),
+            (any(|it| it.restitution > 0.0), Ability::Restitution),
+            (any(|it| it.rolling_resistance > 0.0), Ability::RollingResistance),
+            (any(Material::runs), Ability::Conveyors),
+        ])
+    }
+
     pub(crate) fn spec(&self, body: BodyIndex) -> ColliderSpec {
         let mut spec = ColliderSpec::new(body, self.shape.clone());
         spec.pose = self.pose();
@@ -151,8 +166,8 @@ impl ColliderDef {
 
     pub(crate) fn checked(mut self) -> Result<Self, Error> {
         check::shape(&self.shape)?;
-        self.rotation =
-            check::pose(["collider.position", "collider.rotation"], self.pose())?.rotation;
+        check::offset("collider.position", self.position)?;
+        self.rotation = check::rotation("collider.rotation", self.rotation)?;
         check::range("density", self.density, MIN_DENSITY, MAX_DENSITY)?;
         for &material in self.palette.iter().chain([&self.material]) {
             check::material(material)?;

@@ -1,5 +1,5 @@
-use glam::{Mat3, Quat, Vec3};
-use physics_core::{Error, Freedom, Freedoms, JointAxis, Limits, Motor, Pose, Spring, math};
+use glam::{DVec3, Mat3, Quat, Vec3};
+use physics_core::{DPose, Error, Freedom, Freedoms, JointAxis, Limits, Motor, Pose, Spring, math};
 
 use crate::{BodyId, JointKind, check};
 
@@ -286,28 +286,50 @@ impl JointDef {
 
     /// Finds what every world would refuse, whatever it is attached to.
     pub(crate) fn check(&self) -> Result<(), Error> {
-        self.frames([Pose::IDENTITY; 2])?;
+        self.frames([Some(DPose::default()); 2], DVec3::ZERO)?;
         self.kind.check(&self.freedoms)?;
         check::strength([self.break_force, self.break_torque])
     }
 
-    /// Its frames, for sides that stand at `poses`.
-    pub(crate) fn frames(&self, poses: [Pose; 2]) -> Result<[Pose; 2], Error> {
-        let frames = match self.placement {
-            JointPlacement::Frames(frames) => return check::frames(frames),
-            JointPlacement::AtBody => {
-                [poses[usize::from(self.attachments[1] != Attachment::World)]; 2]
-            }
-            JointPlacement::InWorld { pivot, axis, up } => {
-                [Pose::new(check::point("pivot", pivot)?, axes_along(axis, up)?); 2]
-            }
-            JointPlacement::Anchors([first, second]) => {
-                [check::point("anchor", first)?.into(), check::point("anchor", second)?.into()]
-            }
+    /// Its frames, for `bodies` at these poses. Its points in the world are from `origin`.
+    ///
+    /// The world's side counts as a body with no rotation, whose position is returned too. It is at
+    /// the joint, so that its frame is exact however far out that is.
+    pub(crate) fn frames(
+        &self,
+        bodies: [Option<DPose>; 2],
+        origin: DVec3,
+    ) -> Result<([Pose; 2], DVec3), Error> {
+        let at = |field, point, rotation| {
+            Ok::<_, Error>(DPose::at(origin, Pose::new(check::point(field, point)?, rotation)))
         };
-        // A save holds these, and could not be loaded if they were past the limits.
-        let frames = [0, 1].map(|side| frames[side].relative_to(&poses[side]));
-        check::frames(frames).map(|_| frames)
+        let (mut frames, mut world_position) = ([Pose::IDENTITY; 2], DVec3::ZERO);
+        for (side, frame) in frames.iter_mut().enumerate() {
+            let placed = match self.placement {
+                JointPlacement::Frames(given) => {
+                    let rotation = check::rotation("frame.rotation", given[side].rotation)?;
+                    if bodies[side].is_some() {
+                        *frame = Pose::new(given[side].position, rotation);
+                        continue;
+                    }
+                    at("frame.position", given[side].position, rotation)?
+                }
+                JointPlacement::AtBody => bodies[1].or(bodies[0]).unwrap_or_default(),
+                JointPlacement::InWorld { pivot, axis, up } => {
+                    at("pivot", pivot, axes_along(axis, up)?)?
+                }
+                JointPlacement::Anchors(anchors) => at("anchor", anchors[side], Quat::IDENTITY)?,
+            };
+            *frame = match bodies[side] {
+                Some(body) => placed.seen_from(body.position).relative_to(&body.centered()),
+                None => {
+                    world_position = placed.position;
+                    placed.centered()
+                }
+            };
+        }
+        frames.iter().try_for_each(|it| check::offset("frame.position", it.position).map(drop))?;
+        Ok((frames, world_position))
     }
 }
 

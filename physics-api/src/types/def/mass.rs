@@ -41,7 +41,10 @@ impl MassDef {
     pub(crate) fn checked(self) -> Result<Self, Error> {
         Ok(Self {
             mass: self.mass.map(check_mass).transpose()?,
-            center: self.center.map(|center| check::point("center_of_mass", center)).transpose()?,
+            center: self
+                .center
+                .map(|center| check::offset("center_of_mass", center))
+                .transpose()?,
             inertia: self.inertia.map(check_inertia).transpose()?,
             inertia_axes: check::rotation("inertia_axes", self.inertia_axes)?,
         })
@@ -52,10 +55,32 @@ impl MassDef {
         &self,
         colliders: impl Iterator<Item = &'a ColliderDef>,
     ) -> MassProperties {
+        self.applied_to(&Self::distribution(colliders))
+    }
+
+    pub(crate) fn distribution<'a>(
+        colliders: impl Iterator<Item = &'a ColliderDef>,
+    ) -> MassDistribution {
         let solids = colliders.filter(|collider| !collider.sensor);
         let parts =
             solids.map(|part| MassDistribution::of(&part.shape, &part.pose(), part.density));
-        let whole = parts.fold(MassDistribution::EMPTY, |whole, part| whole + part);
+        parts.fold(MassDistribution::EMPTY, |whole, part| whole + part)
+    }
+
+    /// The distance from `center` to the farthest solid point. A body without any has the mass of a
+    /// ball, and gets its radius too, so that it does not fall asleep while it spins.
+    pub(crate) fn bounding_radius<'a>(
+        colliders: impl Iterator<Item = &'a ColliderDef>,
+        center: Vec3,
+    ) -> f32 {
+        let reach = |solid: &ColliderDef| {
+            solid.shape.geometry().reach_from(solid.pose().inverse_transform_point(center))
+        };
+        colliders.filter(|it| !it.sensor).map(reach).reduce(f32::max).unwrap_or(0.5)
+    }
+
+    /// The mass properties of a body whose colliders add up to `whole`.
+    pub(crate) fn applied_to(&self, whole: &MassDistribution) -> MassProperties {
         let mut properties = whole.properties(self.mass);
         properties.center = self.center.unwrap_or(properties.center);
         if let Some(inertia) = self.inertia {

@@ -8,7 +8,10 @@ mod joint_kind;
 mod mass;
 mod world;
 
+use physics_core::Ability;
+
 pub use body::BodyDef;
+pub(crate) use body::PreparedBody;
 pub use collider::ColliderDef;
 pub(crate) use joint::axes_along;
 pub use joint::{Attachment, JointDef, JointPlacement};
@@ -27,3 +30,8 @@ macro_rules! builders {
     )*};
 }
 pub(crate) use builders;
+
+/// The abilities whose conditions hold.
+fn needed<const N: usize>(all: [(bool, Ability); N]) -> impl Iterator<Item = Ability> {
+    all.into_iter().filter_map(|(is_needed, ability)| is_needed.then_some(ability))
+}

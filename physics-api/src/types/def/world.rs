@@ -1,5 +1,5 @@
 use glam::Vec3;
-use physics_core::limits::{MAX_DISTANCE, MAX_GRAVITY, MAX_SPEED, MAX_SUBSTEPS, MAX_THREADS};
+use physics_core::limits::{MAX_GRAVITY, MAX_SPEED, MAX_SUBSTEPS, MAX_THREADS};
 use physics_core::{Aabb, Error, Settings};
 
 use crate::check;
@@ -25,7 +25,7 @@ pub struct WorldDef {
     /// The approach speed below which nothing bounces. The default is 1 m/s.
     pub bounce_threshold: f32,
     /// A moving body whose origin leaves this box is disabled and reported. The default reaches
-    /// 50 km each way.
+    /// 50 km each way from the world's centre. It stays there when the [origin](crate::World::set_origin) moves.
     pub bounds: Aabb,
     /// The most substeps that an island may take in 1/60 s. An island takes 4, and
     /// more only while it bears a heavy load, swings fast or is hit hard. A lower bound caps the
@@ -43,7 +43,7 @@ impl Default for WorldDef {
             threads,
             sleeping,
             bounce_threshold,
-            bounds: Aabb::around(Vec3::ZERO, Vec3::splat(0.5 * MAX_DISTANCE)),
+            bounds: Aabb::around(Vec3::ZERO, Vec3::splat(5e4)),
             max_substeps,
         }
     }

@@ -38,7 +38,7 @@ impl KinematicContacts {
                     _ => self.candidates.push(Pair::new(own, other)),
                 };
                 contacts.touching.partners(own).for_each(&mut add);
-                store.backend.colliders_in(&store.placed(collider).bounds(), &mut add);
+                store.backend.colliders_in(&store.world_bounds(collider), &mut add);
             }
         }
         self.candidates.sort_unstable();
@@ -58,7 +58,7 @@ fn is_touching(store: &Store, pair: Pair, touched: bool) -> bool {
         return false;
     }
     let colliders = store.colliders_of(pair);
-    let placed = colliders.map(|collider| store.placed(collider));
+    let (placed, _) = store.placed_pair(colliders);
     let manifold = collide(&placed[0], &placed[1], 0.0);
     let sides = [0, 1].map(|side| (colliders[side].def.one_way, placed[side].pose.rotation));
     // Nothing stopped them at the surface, so a one-way collider goes by the separation before the step.

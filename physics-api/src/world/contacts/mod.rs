@@ -8,6 +8,7 @@ mod warm_up;
 use std::collections::BTreeSet;
 
 use educe::Educe;
+use glam::DVec3;
 use physics_core::prefetch::AHEAD;
 use physics_core::{ColliderIndex, ContactPoint, Pair, Report};
 
@@ -49,19 +50,27 @@ impl Contacts {
         self.read(store, colliders.flat_map(sides_of))
     }
 
-    /// Likewise, those with dynamic bodies as the engine has solved them, without corrections.
+    /// Likewise, those with dynamic bodies as the engine has solved them, without corrections. They
+    /// are seen from the body, and not from the game's origin.
     pub fn solved_on(&self, store: &Store, body: &BodyRecord) -> impl Iterator<Item = Contact> {
         let colliders = body.colliders.iter().map(|collider| collider.dense());
         let sides_of = |own| self.touching.partners(own).map(move |other| [other, own]);
         let pairs = colliders.flat_map(sides_of).filter(|it| store.body_of(it[0]).is_dynamic());
-        let mut buffer = Vec::new();
+        let (origin, mut buffer) = (body.state.pose.position, Vec::new());
         pairs.map(move |sides| {
-            points::contact(store, sides, &self.unconfirmed, &Corrections::default(), &mut buffer)
+            points::contact(
+                store,
+                sides,
+                origin,
+                &self.unconfirmed,
+                &Corrections::default(),
+                &mut buffer,
+            )
         })
     }
 
     /// Notes a hit that a system has resolved ahead of the engine, in the step that is under way.
-    pub fn add_point(&mut self, pair: Pair, point: ContactPoint) {
+    pub fn add_point(&mut self, pair: Pair, point: (ContactPoint, DVec3)) {
         self.corrections.points.insert(pair, point);
     }
 
@@ -206,14 +215,28 @@ impl Contacts {
     ) -> impl Iterator<Item = Contact> {
         let mut buffer = Vec::new();
         pairs.map(move |sides| {
-            points::contact(store, sides, &self.unconfirmed, &self.corrections, &mut buffer)
+            points::contact(
+                store,
+                sides,
+                store.origin,
+                &self.unconfirmed,
+                &self.corrections,
+                &mut buffer,
+            )
         })
     }
 
     fn impact(&mut self, store: &Store, pair: Pair) -> Impact {
         let sides = by_body(store, pair);
-        points::contact(store, sides, &self.unconfirmed, &self.corrections, &mut self.point_buffer)
-            .impact(store.dt)
+        points::contact(
+            store,
+            sides,
+            store.origin,
+            &self.unconfirmed,
+            &self.corrections,
+            &mut self.point_buffer,
+        )
+        .impact(store.dt)
     }
 
     /// Prefetches the records that the events of the `coming` pairs will read.

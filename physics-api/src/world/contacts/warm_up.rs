@@ -88,7 +88,7 @@ fn hold_bodies(Store { bodies, backend, .. }: &mut Store) {
     for body in bodies.iter().filter(|body| body.enabled && body.spec.kind != BodyKind::Fixed) {
         backend.set_velocity(body.id.dense(), Velocity::ZERO);
         if body.is_dynamic() {
-            backend.set_pose(body.id.dense(), body.state.pose);
+            backend.set_pose_f64(body.id.dense(), body.state.pose);
             backend.wake(body.id.dense());
         }
     }
@@ -102,7 +102,7 @@ fn release_bodies(Store { bodies, backend, .. }: &mut Store) {
         if body.asleep {
             sleepers.push(body.id.dense());
         } else {
-            backend.set_pose(body.id.dense(), body.state.pose);
+            backend.set_pose_f64(body.id.dense(), body.state.pose);
             backend.wake(body.id.dense());
         }
     }
@@ -110,7 +110,7 @@ fn release_bodies(Store { bodies, backend, .. }: &mut Store) {
 }
 
 fn is_within_release_distance(store: &Store, pair: Pair) -> bool {
-    let [one, other] = store.colliders_of(pair).map(|collider| store.placed(collider));
+    let ([one, other], _) = store.placed_pair(store.colliders_of(pair));
     store.may_meet(pair)
         && !store.joint_forbids(store.bodies_of(pair))
         && collide(&one, &other, 0.0).separation < RELEASE_DISTANCE

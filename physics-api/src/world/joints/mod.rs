@@ -6,13 +6,15 @@ pub(crate) mod turns;
 
 use std::sync::Arc;
 
-use physics_core::{Ability, BodyIndex, Error, Freedoms, JointIndex, Pose};
+use glam::DVec3;
+use physics_core::{Ability, BodyIndex, DPose, Error, Freedoms, JointIndex};
 
-use super::{BodyRecord, FrontEnd, JointRecord, Store, sleep};
+use super::{BodyRecord, FrontEnd, JointRecord, Store, reshaping, sleep};
 use crate::types::{Handle, check};
 use crate::{BodyId, JointDef, JointId, JointKind};
 
-pub fn add(front: &mut FrontEnd, def: &JointDef) -> Result<JointId, Error> {
+/// The points of `def` that are in the world are measured from `origin`.
+pub fn add(front: &mut FrontEnd, def: &JointDef, origin: DVec3) -> Result<JointId, Error> {
     let store = &mut front.store;
     store.joints.check_room(1)?;
     let [first, second] =
@@ -22,7 +24,9 @@ pub fn add(front: &mut FrontEnd, def: &JointDef) -> Result<JointId, Error> {
         let side = def.attachments[1].body().map_or("the world".into(), |body| body.to_string());
         return Err(Error::invalid("second", side, "different from the joint's first side"));
     }
-    let frames = def.frames(store.side_states(bodies).map(|state| state.pose))?;
+    let poses = bodies.map(|body| body.map(|body| store.bodies[body].state.pose));
+    let (frames, world_position) = def.frames(poses, origin)?;
+    store.check_position("frame.position", world_position)?;
     check_freedoms(store, def.kind, &def.freedoms)?;
     let strength = checked_strength(store, [def.break_force, def.break_torque])?;
 
@@ -33,6 +37,7 @@ pub fn add(front: &mut FrontEnd, def: &JointDef) -> Result<JointId, Error> {
         attachments,
         bodies,
         frames,
+        world_position,
         own_freedoms: (def.freedoms != *kind.freedoms()).then(|| Arc::new(def.freedoms)),
         collide,
         strength,
@@ -44,6 +49,7 @@ pub fn add(front: &mut FrontEnd, def: &JointDef) -> Result<JointId, Error> {
     bodies.into_iter().flatten().for_each(|body| store.bodies[body].joints.push(id));
     turns::restart(store, id.dense());
     mark_if_tracked(store, id.dense());
+    bodies.into_iter().flatten().for_each(|body| reshaping::finish(front, body));
     activate(front, id.dense());
     recheck_kinematic_contacts(&mut front.store, bodies);
     Ok(id)
@@ -96,8 +102,8 @@ pub fn set_strength(
 }
 
 /// A joint's frame on each side, in the world.
-pub fn world_frames(store: &Store, joint: &JointRecord) -> [Pose; 2] {
-    let states = store.side_states(joint.bodies);
+pub fn world_frames(store: &Store, joint: &JointRecord) -> [DPose; 2] {
+    let states = store.side_states(joint);
     [0, 1].map(|side| states[side].pose * joint.frames[side])
 }
 

@@ -2,8 +2,7 @@
 
 use glam::Vec3;
 use physics_core::{
-    BodyIndex, BodyKind, EffectiveMass, Freedom, Freedoms, JointAxis, JointCoordinates, JointIndex,
-    JointSpec, Spring,
+    BodyIndex, BodyKind, EffectiveMass, Freedom, Freedoms, JointAxis, JointIndex, JointSpec, Spring,
 };
 
 use crate::JointKind;
@@ -26,7 +25,11 @@ pub(super) fn of(store: &Store, joint: &JointRecord) -> JointSpec {
     if spec.freedoms.locks(&[JointAxis::AboutY, JointAxis::AboutZ]) {
         spec.freedoms[JointAxis::Swing] = Freedom::FREE;
     }
-    let masses = depends_on_mass(&spec.freedoms).then(|| effective_masses(store, &spec));
+    let masses = depends_on_mass(&spec.freedoms).then(|| effective_masses(store, joint, &spec));
+    if let Some(side) = joint.bodies.iter().position(Option::is_none) {
+        spec.world_position = joint.world_position + spec.frames[side].position.as_dvec3();
+        spec.frames[side].position = spec.world_position.as_vec3();
+    }
     for &axis in JointAxis::ALL {
         let mass = || masses.as_ref().map_or(0.0, |mass_along| mass_along(axis));
         spec.freedoms[axis] = in_real_units(spec.freedoms[axis], mass);
@@ -89,11 +92,15 @@ fn depends_on_mass(freedoms: &Freedoms) -> bool {
 }
 
 /// The effective mass along each axis of a joint, while its locked axes are held.
-fn effective_masses(store: &Store, spec: &JointSpec) -> impl Fn(JointAxis) -> f32 + use<> {
-    let coordinates: JointCoordinates =
-        spec.coordinates(store.side_states(spec.bodies).map(|state| state.pose));
-    let bodies = spec.bodies.map(|body| body.map(|body| &store.bodies[body]));
-    let sides = bodies.map(|body| body.map(|body| (&body.spec, body.state.pose)));
+fn effective_masses(
+    store: &Store,
+    joint: &JointRecord,
+    spec: &JointSpec,
+) -> impl Fn(JointAxis) -> f32 + use<> {
+    let (poses, _) = store.side_poses(joint);
+    let coordinates = spec.coordinates(poses);
+    let sides =
+        [0, 1].map(|side| spec.bodies[side].map(|it| (&store.bodies[it].spec, poses[side])));
     let mut inverse_mass = EffectiveMass::new(sides, coordinates.frames[1].position);
     for (axis, _) in spec.freedoms.iter().filter(|(_, freedom)| freedom.is_locked()) {
         inverse_mass.lock(coordinates.row(axis));

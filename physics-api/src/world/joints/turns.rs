@@ -30,8 +30,10 @@ pub fn position(store: &Store, joint: &JointRecord, axis: JointAxis) -> f32 {
 
 pub fn speed(store: &Store, joint: &JointRecord, axis: JointAxis) -> f32 {
     let (coordinates, axis) = coordinates(store, joint, axis, 0.0);
-    let centers = joint.bodies.map(|body| body.map_or(Vec3::ZERO, |it| store.bodies[it].center()));
-    coordinates.speed(axis, store.side_states(joint.bodies).map(|state| state.velocity), centers)
+    let (_, origin) = store.side_poses(joint);
+    let centers =
+        joint.bodies.map(|it| it.map_or(Vec3::ZERO, |it| -store.bodies[it].arm_to(origin)));
+    coordinates.speed(axis, store.side_states(joint).map(|state| state.velocity), centers)
 }
 
 /// Gives a loaded joint the whole turns that it was saved with.
@@ -112,6 +114,6 @@ fn coordinates(
         frames = joint.freedoms().cycled(frames, twist).1;
         axis = JointAxis::ANGULAR[(at + 3 - twist) % 3];
     }
-    let states = store.side_states(joint.bodies);
-    (JointCoordinates::new([0, 1].map(|side| states[side].pose * frames[side]), near), axis)
+    let (poses, _) = store.side_poses(joint);
+    (JointCoordinates::new([0, 1].map(|side| poses[side] * frames[side]), near), axis)
 }

@@ -1,8 +1,11 @@
 //! Continuous collision detection (CCD) for sensors: fast bodies that pass through one within a step.
 
 use educe::Educe;
+use glam::DVec3;
 use physics_core::fallback::ccd::{BodySweep, SweptShape};
-use physics_core::{Aabb, BodyIndex, ColliderIndex, Pair, Pose, Report, Tree, Velocity, math};
+use physics_core::{
+    Aabb, BodyIndex, ColliderIndex, DPose, Pair, Pose, Report, Tree, Velocity, math,
+};
 
 use crate::types::Handle;
 use crate::world::pair_map::PairMap;
@@ -12,7 +15,7 @@ use crate::world::{Kinematics, Store};
 #[educe(Clone)]
 pub(super) struct Crossings {
     /// The poses of the moving bodies before the step, sorted by body.
-    start_poses: Vec<(BodyIndex, Pose)>,
+    start_poses: Vec<(BodyIndex, DPose)>,
     /// The fast colliders, with the bounds of their paths.
     fast: Vec<(ColliderIndex, Aabb)>,
 }
@@ -36,12 +39,13 @@ impl Crossings {
         overlaps: &PairMap<()>,
         pairs: &mut Vec<Pair>,
     ) {
-        let path = |collider| swept(store, collider, &self.start_poses);
+        let path = |collider, origin| swept(store, collider, origin, &self.start_poses);
         let bodies = self.start_poses.iter().map(|&(body, _)| &store.bodies[body]);
         let colliders = bodies.filter(|body| body.enabled).flat_map(|body| &body.colliders);
         self.fast.extend(colliders.filter_map(|collider| {
-            let path = path(collider.dense());
-            path.is_fast().then(|| (collider.dense(), path.bounds()))
+            let origin = store.body_of(collider.dense()).center();
+            let path = path(collider.dense(), origin);
+            path.is_fast().then(|| (collider.dense(), path.bounds().at(origin)))
         }));
         // A fast collider must find a fast sensor anywhere along that sensor's path.
         for (index, bounds) in &self.fast {
@@ -61,28 +65,30 @@ impl Crossings {
         pairs.sort_unstable();
         pairs.dedup();
         pairs.retain(|&pair| {
+            let (_, origin) = store.placed_pair(store.colliders_of(pair));
             store.may_meet(pair)
                 && !overlaps.contains(pair)
-                && path(pair.first()).hits(&path(pair.second()))
+                && path(pair.first(), origin).hits(&path(pair.second(), origin))
         });
         self.start_poses.clear();
     }
 }
 
-/// A collider's motion in the last step.
+/// A collider's motion in the last step, seen from `origin`.
 fn swept<'a>(
     store: &'a Store,
     index: ColliderIndex,
-    start_poses: &[(BodyIndex, Pose)],
+    origin: DVec3,
+    start_poses: &[(BodyIndex, DPose)],
 ) -> SweptShape<'a> {
     let (def, body) = (&store.colliders[index].def, store.body_of(index));
     let found = start_poses.binary_search_by_key(&body.id.dense(), |&(body, _)| body);
     let (center, end) = (body.spec.mass.center, body.state.pose);
-    let start = found.map_or(end, |at| start_poses[at].1) * center.into();
+    let start = found.map_or(end, |at| start_poses[at].1) * Pose::from(center);
     let sweep = BodySweep {
-        center: start.position,
+        center: start.seen_from(origin).position,
         rotation: start.rotation,
-        translation: body.center() - start.position,
+        translation: (body.center() - start.position).as_vec3(),
         turn: math::turn(math::multiply(end.rotation, start.rotation.conjugate())),
     };
     SweptShape { shape: &def.shape, offset: Pose::from(-center) * def.pose(), sweep }

@@ -34,7 +34,7 @@ pub(crate) struct Sensors {
 
 impl Sensors {
     pub(super) fn insert(&mut self, store: &mut Store, index: ColliderIndex) {
-        let bounds = store.placed(&store.colliders[index]).bounds();
+        let bounds = store.world_bounds(&store.colliders[index]);
         store.colliders[index].proxy = Some(self.tree.insert(&bounds, index));
     }
 
@@ -63,7 +63,7 @@ impl Sensors {
         }
         self.find_candidates(store);
         for pair in self.candidates.drain(..) {
-            let [one, other] = store.colliders_of(pair).map(|collider| store.placed(collider));
+            let ([one, other], _) = store.placed_pair(store.colliders_of(pair));
             let margin = if self.overlaps.contains(pair) { RELEASE_DISTANCE } else { 0.0 };
             if store.may_meet(pair) && query::overlaps(&one, &other, margin) {
                 begin(&mut self.overlaps, store, pair);
@@ -90,7 +90,7 @@ impl Sensors {
 
         for id in self.changed_bodies.drain(..).flat_map(|body| &store.bodies[body].colliders) {
             let collider = &store.colliders[id.dense()];
-            let bounds = store.placed(collider).bounds();
+            let bounds = store.world_bounds(collider);
             let mut add = |other| self.candidates.push(Pair::new(id.dense(), other));
             self.overlaps.partners(id.dense()).for_each(&mut add);
             if collider.def.sensor {
@@ -107,7 +107,7 @@ impl Sensors {
 fn move_proxies(tree: &mut Tree, store: &Store, body: BodyIndex) {
     for collider in store.bodies[body].colliders.iter().map(|id| &store.colliders[id.dense()]) {
         if let Some(proxy) = collider.proxy {
-            tree.update(proxy, &store.placed(collider).bounds());
+            tree.update(proxy, &store.world_bounds(collider));
         }
     }
 }

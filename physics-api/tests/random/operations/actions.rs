@@ -20,11 +20,11 @@ fn lift(world: &mut dyn World, body: BodyId, dt: f32) -> Outcome {
 fn action(game: &mut Game, rng: &mut CallRng, body: Option<BodyId>) -> Action {
     let area = |rng: &mut CallRng| rng.number(0.0..=2.0, 0.0..=1e6);
     match rng.below(13) {
-        0 | 1 => Drag::new(area(rng)).wind(rng.velocity()).position(rng.point(0.5)).into(),
-        2 | 3 => Wing::new(area(rng), rng.point(0.5)).wind(rng.velocity()).into(),
+        0 | 1 => Drag::new(area(rng)).wind(rng.velocity()).position(rng.offset(0.5)).into(),
+        2 | 3 => Wing::new(area(rng), rng.offset(0.5)).wind(rng.velocity()).into(),
         4..7 => {
             let density = rng.number(500.0..=1500.0, 0.0..=MAX_DENSITY);
-            let mut water = Buoyancy::new(rng.signed(2.0, MAX_DISTANCE)).density(density);
+            let mut water = Buoyancy::new(rng.signed(2.0, MAX_WORLD_DISTANCE)).density(density);
             water.bounds = rng.one_in(3).then(|| Aabb::around(rng.plain_vector(2.0), Vec3::ONE));
             water.slope.x = rng.signed(0.3, 10.0);
             water.drag_by_axis.z = rng.number(0.0..=10.0, 0.0..=1e4);
@@ -34,7 +34,7 @@ fn action(game: &mut Game, rng: &mut CallRng, body: Option<BodyId>) -> Action {
             let center = rng.plain_vector(3.0);
             PointGravity::new(center, rng.plain(0.5..=5.0), rng.signed(10.0, MAX_GRAVITY)).into()
         }
-        8 | 9 => Thruster::new(rng.vector(50.0, MAX_FORCE)).position(rng.point(0.5)).into(),
+        8 | 9 => Thruster::new(rng.vector(50.0, MAX_FORCE)).position(rng.offset(0.5)).into(),
         10 => {
             game.model.self_removing.extend(body.filter(|_| rng.faults.is_empty()));
             Action::custom(|world, body, _| world.remove_body(body))
@@ -64,12 +64,12 @@ pub fn replace(game: &mut Game, rng: &mut CallRng) -> Outcome {
 
 /// A step whose action fails returns that action's error, and moves nothing.
 pub fn fail(game: &mut Game, _: &mut CallRng) -> Outcome {
-    let body = game.add_body(BodyDef::dynamic())?;
+    let body = game.add_body(BodyDef::dynamic().exact_position(DVec3::ZERO))?;
     let error = || Error::no_backend("the action's own");
     let failing = move |world: &mut dyn World, body, dt| lift(world, body, dt).and(Err(error()));
     game.world.add_action(body, Action::custom(failing))?;
     assert_eq!(game.world.step(0.01), Err(error()));
-    assert_eq!(game.world.body(body)?.pose(), Pose::IDENTITY);
+    assert_eq!(game.world.body(body)?.exact_position(), DVec3::ZERO);
     game.world.remove_body(body)?;
     game.model.remove_body(body);
     game.forget_self_removed_bodies();

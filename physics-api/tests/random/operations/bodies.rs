@@ -20,7 +20,7 @@ fn mass(rng: &mut CallRng) -> f32 {
 fn mass_def(rng: &mut CallRng) -> MassDef {
     let mut def = MassDef::default();
     def.mass = rng.maybe(2, mass);
-    def.center = rng.maybe(2, |rng| rng.point(0.3));
+    def.center = rng.maybe(2, |rng| rng.offset(0.3));
     if rng.one_in(2) {
         let moments = [(); 3].map(|()| rng.number(50.0..=100.0, MIN_INERTIA..=MAX_INERTIA));
         (def.inertia, def.inertia_axes) = (Some(moments.into()), rng.rotation());
@@ -36,7 +36,7 @@ fn locks(rng: &mut CallRng) -> LockedAxes {
     LockedAxes::from_bits_truncate(rng.bits() as u8)
 }
 
-pub fn add(game: &mut Game, rng: &mut CallRng) -> Outcome {
+pub fn def(rng: &mut CallRng) -> Result<BodyDef, physics_api::Error> {
     let mut def = BodyDef::new(kind(rng)).pose(rng.pose(2.5));
     for _ in 0..rng.choose(&[0, 1, 1, 1, 1, 1, 2, 3]) {
         def.colliders.push(shapes::collider(rng, def.kind)?);
@@ -54,7 +54,11 @@ pub fn add(game: &mut Game, rng: &mut CallRng) -> Outcome {
     def.locked_axes = rng.maybe(10, locks).unwrap_or_default();
     (def.can_sleep, def.bullet, def.enabled) = (!rng.one_in(10), rng.one_in(8), !rng.one_in(16));
     rng.allow_refusal_if_extreme();
-    game.add_body(def).map(drop)
+    Ok(def.asleep(rng.one_in(8)))
+}
+
+pub fn add(game: &mut Game, rng: &mut CallRng) -> Outcome {
+    game.add_body(def(rng)?).map(drop)
 }
 
 pub fn remove(game: &mut Game, rng: &mut CallRng) -> Outcome {
@@ -80,12 +84,21 @@ pub fn set_enabled(game: &mut Game, rng: &mut CallRng) -> Outcome {
 }
 
 pub fn place(game: &mut Game, rng: &mut CallRng) -> Outcome {
+    let is_shifted = game.world.origin() != DVec3::ZERO;
     let mut body = game.world.body_mut(game.model.bodies.pick(rng))?;
-    match rng.below(6) {
+    match rng.below(8) {
+        6 => {
+            let position = rng.point(2.5).as_dvec3();
+            body.set_exact_position(position).map(|()| assert_eq!(body.exact_position(), position))
+        }
+        7 => {
+            rng.expect_invalid_if(body.kind() != BodyKind::Kinematic);
+            body.move_to_exact(rng.point(2.5).as_dvec3(), rng.rotation())
+        }
         0 => body.set_pose(rng.pose(2.5)),
         1 => {
             let position = rng.point(2.5);
-            body.set_position(position).map(|()| assert_eq!(body.position(), position))
+            body.set_position(position).map(|()| assert!(is_shifted || body.position() == position))
         }
         2 => body.set_rotation(rng.rotation()),
         3 => {
@@ -109,7 +122,8 @@ pub fn push(game: &mut Game, rng: &mut CallRng) -> Outcome {
     // Engines differ on where a body is, so this point is kept well inside the coordinate limit.
     let point = body.center_of_mass().clamp_length_max(9e4) + rng.plain_vector(0.3);
     let form = rng.below(9);
-    rng.may_be_refused |= form >= 6 && (rng.extreme || body.position().length() > 1e3);
+    rng.allow_refusal_if_extreme();
+    rng.may_be_refused |= form >= 6 && body.position().length() > 1e3;
     match form {
         0 => body.apply_force(push),
         1 => body.apply_force_at(push, point),
@@ -132,7 +146,7 @@ pub fn tune(game: &mut Game, rng: &mut CallRng) -> Outcome {
             assert_eq!(body.$getter(), value);
         }};
     }
-    let form = rng.below(10);
+    let form = rng.below(12);
     rng.may_be_refused |= form < 2 && rng.extreme;
     match form {
         0 => set!(set_mass, mass, mass(rng)),
@@ -144,6 +158,7 @@ pub fn tune(game: &mut Game, rng: &mut CallRng) -> Outcome {
         6 => set!(set_can_sleep, can_sleep, rng.one_in(2)),
         7 => set!(set_bullet, is_bullet, rng.one_in(2)),
         8 => body.wake(),
+        9 | 10 => body.sleep(),
         _ => body.set_user_data(rng.bits()),
     }
     Ok(())

@@ -57,7 +57,7 @@ pub fn control(game: &mut Game, rng: &mut CallRng) -> Outcome {
         4 => character.knock_back(rng.velocity())?,
         5 => character.set_climb(rng.one_in(2)),
         6 => {
-            let level = rng.maybe(2, |rng| rng.signed(3.0, MAX_DISTANCE));
+            let level = rng.maybe(2, |rng| rng.signed(3.0, MAX_WORLD_DISTANCE));
             character.set_water(level.map(Buoyancy::new))?;
         }
         7 => {

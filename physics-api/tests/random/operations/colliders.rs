@@ -35,7 +35,7 @@ pub fn edit(game: &mut Game, rng: &mut CallRng) -> Outcome {
     rng.may_be_refused |= form < 4 && rng.extreme;
     match form {
         0 => collider.set_shape(shapes::shape(rng, kind)?)?,
-        1 => collider.set_local_pose(rng.pose(0.5))?,
+        1 => collider.set_local_pose(rng.local_pose(0.5))?,
         2 => set!(set_density, density, shapes::density(rng)),
         3 => set!(set_sensor, is_sensor, !collider.is_sensor()),
         4 => set!(set_material, material, shapes::material(rng)),

@@ -7,6 +7,7 @@ mod characters;
 mod colliders;
 mod history;
 mod joints;
+mod open_world;
 mod queries;
 mod ragdolls;
 mod shapes;
@@ -41,6 +42,10 @@ const OPERATIONS: &[(u64, &str, Operation)] = &operations![
     10 bodies::place,
     8 bodies::push,
     8 bodies::tune,
+    2 open_world::set_origin,
+    3 open_world::add_chunk,
+    1 open_world::remove_bodies,
+    4 open_world::edit_terrain,
     5 colliders::add,
     3 colliders::remove,
     12 colliders::edit,

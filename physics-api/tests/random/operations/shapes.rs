@@ -17,7 +17,7 @@ pub fn convex(rng: &mut CallRng) -> Result<Shape, Error> {
         2 => Shape::cylinder(size(rng), size(rng)),
         3 => {
             let corners = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::splat(-0.5)].map(|it| it * 0.6);
-            let mut points = Vec::from_iter((0..rng.below(12)).map(|_| rng.point(0.6)));
+            let mut points = Vec::from_iter((0..rng.below(12)).map(|_| rng.offset(0.6)));
             points.extend(corners);
             rng.allow_refusal_if_extreme();
             Shape::convex_hull(points)?
@@ -34,7 +34,7 @@ fn hollow(rng: &mut CallRng) -> Result<Shape, Error> {
         0 => Shape::plane(),
         1 => {
             let mut vertices = vec![Vec3::ZERO, Vec3::Z, Vec3::X];
-            vertices.extend([(); 4].map(|()| rng.point(2.0)));
+            vertices.extend([(); 4].map(|()| rng.offset(2.0)));
             // Some triangles are degenerate, and some are duplicates.
             let mut triangles = vec![[0, 1, 2], [2, 3, 4], [4, 5, 6]];
             triangles.extend([(); 5].map(|()| [(); 3].map(|()| rng.below(7) as u32)));
@@ -102,7 +102,7 @@ pub fn collider(rng: &mut CallRng, kind: BodyKind) -> Result<ColliderDef, Error>
         def = def.palette(palette(rng));
     }
     if rng.one_in(3) {
-        Pose { position: def.position, rotation: def.rotation } = rng.pose(0.5);
+        Pose { position: def.position, rotation: def.rotation } = rng.local_pose(0.5);
     }
     def.material = material(rng);
     def.filter = rng.maybe(8, filter).unwrap_or_default();

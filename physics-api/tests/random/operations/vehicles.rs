@@ -14,7 +14,7 @@ const AREA: Span = 0.0..=1e6;
 
 fn retune(wheel: &mut WheelDef, rng: &mut CallRng) {
     match rng.below(8) {
-        0 => wheel.position = rng.point(1.0),
+        0 => wheel.position = rng.offset(1.0),
         1 => wheel.radius = rng.number(0.2..=0.5, SIZE),
         2 => wheel.width = rng.number(0.1..=0.4, SIZE),
         3 => wheel.inertia = rng.number(0.5..=2.0, ROTOR),
@@ -50,7 +50,7 @@ fn def(rng: &mut CallRng, mass: f32) -> VehicleDef {
         6 => def.downforce_area = rng.number(0.0..=1.0, AREA),
         7 => def.center_locking_torque = rng.number(0.0..=500.0, FORCE),
         8 => def.differentials.clear(),
-        9 => def = def.wheel(WheelDef::new(rng.point(1.0), 0.3)),
+        9 => def = def.wheel(WheelDef::new(rng.offset(1.0), 0.3)),
         10 => {
             let wheel = rng.below(5);
             rng.expect_invalid_if(wheel == 4);

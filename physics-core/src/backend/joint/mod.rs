@@ -6,7 +6,7 @@ mod freedom;
 
 use std::ops::{Index, IndexMut};
 
-use glam::Quat;
+use glam::{DVec3, Quat, Vec3};
 
 use crate::{BodyIndex, Pose, math};
 pub use coordinates::JointCoordinates;
@@ -152,9 +152,28 @@ pub struct JointSpec {
     /// Unwraps the twist: of angles that differ by whole turns, the nearest to this counts. Where a
     /// limit or a spring depends on it, the front end keeps it within a radian of the twist.
     pub twist_near: f32,
+    /// If a side is the world, the position of its frame in double precision.
+    pub world_position: DVec3,
 }
 
 impl JointSpec {
+    /// This joint in a world whose origin is at `origin`.
+    #[must_use]
+    pub fn seen_from(mut self, origin: DVec3) -> Self {
+        if let Some(side) = self.bodies.iter().position(Option::is_none) {
+            self.frames[side].position = (self.world_position - origin).as_vec3();
+        }
+        self
+    }
+
+    /// Its frames, if the world's side is taken for a body at `world_position`.
+    pub fn local_frames(&self) -> [Pose; 2] {
+        [0, 1].map(|side| match self.bodies[side] {
+            Some(_) => self.frames[side],
+            None => Pose::new(Vec3::ZERO, self.frames[side].rotation),
+        })
+    }
+
     /// The joint's coordinates when its bodies' origins are at `poses`.
     pub fn coordinates(&self, poses: [Pose; 2]) -> JointCoordinates {
         JointCoordinates::new([0, 1].map(|side| poses[side] * self.frames[side]), self.twist_near)

@@ -4,6 +4,8 @@
 //! child for a grandchild wherever that shrinks a node (Kopta et al., "Fast, Effective BVH Updates
 //! for Animated Scenes", 2012).
 
+mod bulk;
+
 use std::hint::select_unpredictable;
 
 use educe::Educe;
@@ -43,6 +45,12 @@ struct Node {
     children: [u32; 2],
     /// Zero for a leaf.
     height: u32,
+}
+
+impl Node {
+    fn leaf(volume: Volume, collider: ColliderIndex) -> Self {
+        Self { volume, parent: NONE, children: [collider.0, NONE], height: 0 }
+    }
 }
 
 /// The parent of the root.
@@ -94,9 +102,7 @@ impl Tree {
 
     /// Adds a leaf.
     pub fn insert(&mut self, bounds: &Aabb, collider: ColliderIndex) -> Proxy {
-        let volume = Volume::of(bounds);
-        let leaf =
-            self.allocate(Node { volume, parent: NONE, children: [collider.0, NONE], height: 0 });
+        let leaf = self.allocate(Node::leaf(Volume::of(bounds), collider));
         self.attach(leaf);
         Proxy(leaf)
     }
@@ -219,15 +225,21 @@ impl Tree {
     }
 
     fn detach(&mut self, leaf: u32) {
+        let shrunk = self.unlink(leaf);
+        self.refit(shrunk);
+    }
+
+    /// Puts a leaf's sibling in the place of their branch. Returns the branch above, which needs a refit.
+    fn unlink(&mut self, leaf: u32) -> u32 {
         let branch = self.node(leaf).parent;
         if branch == NONE {
             self.root = None;
-            return;
+            return NONE;
         }
         let Node { parent, children: [left, right], .. } = *self.node(branch);
         self.replace_child(parent, branch, if left == leaf { right } else { left });
         self.vacant.push(branch);
-        self.refit(parent);
+        parent
     }
 
     fn replace_child(&mut self, parent: u32, old: u32, new: u32) {

@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use crate::collide::{Placed, predict};
 use crate::query::{SurfaceHit, cast_shape};
-use crate::{Aabb, BodySpec, Geometry, Pose, Shape, math};
+use crate::{Aabb, BodySpec, DPose, Geometry, Shape, math};
 
 /// The radius of an inner sphere, as a fraction of the distance from its centre to the surface.
 /// Contacts seldom let a collider sink in so far.
@@ -51,10 +51,15 @@ pub fn end_centers(geometry: &Geometry) -> impl Iterator<Item = Vec3> + use<> {
 /// Whether a `body` needs [`contain`], now that it has moved from where that last `checked` it.
 /// None of its colliders is thinner than `half_thickness`.
 #[inline]
-pub fn needs_containing(body: &BodySpec, half_thickness: f32, checked: &Pose, now: &Pose) -> bool {
+pub fn needs_containing(
+    body: &BodySpec,
+    half_thickness: f32,
+    checked: &DPose,
+    now: &DPose,
+) -> bool {
     let turn = math::multiply(now.rotation, checked.rotation.conjugate()).xyz().length();
     let radius = body.bounding_radius + body.mass.center.length();
-    checked.position.distance(now.position) + 2.0 * turn * radius
+    (now.position - checked.position).as_vec3().length() + 2.0 * turn * radius
         > MAX_UNCHECKED_TRAVEL * half_thickness
 }
 

@@ -177,9 +177,14 @@ impl<T: Copy> Islands<T> {
         }
     }
 
-    /// Takes one of the bodies that have woken and not been taken yet.
+    /// Takes one of the bodies that have woken, are still awake, and have not been taken yet.
     pub fn pop_woken(&mut self) -> Option<BodyIndex> {
-        std::iter::from_fn(|| self.woken.pop()).find(|&body| self.members.get(body).is_some())
+        while let Some(body) = self.woken.pop() {
+            if self.is_awake(body) {
+                return Some(body);
+            }
+        }
+        None
     }
 
     /// The awake islands, in an order that depends only on the calls made.
@@ -242,7 +247,22 @@ impl<T: Copy> Islands<T> {
     /// [`settle`](Self::settle) would in time.
     pub fn put_to_sleep(&mut self, bodies: &[BodyIndex], fell_asleep: &mut Vec<BodyIndex>) {
         bodies.iter().for_each(|&body| self.members[body].time_at_rest = SLEEP_TIME);
-        self.settle(URGENT_SPLIT_DELAY, |body| bodies.binary_search(&body).is_ok(), fell_asleep);
+        let mut ids = Vec::from_iter(bodies.iter().map(|&body| self.members[body].place.island));
+        ids.sort_unstable();
+        ids.dedup();
+        for id in ids {
+            if self.islands[id].awake.is_none() {
+                continue;
+            }
+            let first_part = self.awake.len();
+            if self.islands[id].since_unlink.is_some() {
+                self.split(id);
+            }
+            for part in (first_part..self.awake.len()).rev() {
+                self.sleep_if_rested(self.awake[part], fell_asleep);
+            }
+            self.sleep_if_rested(id, fell_asleep);
+        }
     }
 
     /// Sorts for locality: bodies added together tend to be near in the world and in memory.

@@ -8,7 +8,7 @@ mod mesh;
 use glam::Vec3;
 
 pub use active_edge::EdgeAngle;
-pub use heightfield::Heightfield;
+pub use heightfield::{Heightfield, TerrainEdit};
 pub use mesh::Mesh;
 
 use crate::{Aabb, Sweep};

@@ -102,7 +102,8 @@ fn motorcycle_stays_up(trial: &Trial) -> Fallible {
     let mut def = run.scene.vehicle(run.car)?.def().clone();
     def.max_lean = None;
     run.scene.vehicle_mut(run.car)?.set_def(def)?;
-    run.scene.body_mut(run.chassis)?.apply_angular_impulse(Vec3::new(20.0, 0.0, 20.0))?;
+    let roll = run.scene.body(run.chassis)?.rotation() * Vec3::Z * 20.0;
+    run.scene.body_mut(run.chassis)?.apply_angular_impulse(roll)?;
     run.scene.run(4.0)?;
     trial.holds("it falls without its rider", run.lean()?.abs() > 45.0);
     Ok(())

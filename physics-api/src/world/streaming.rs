@@ -1,0 +1,130 @@
+//! Adding and removing many bodies in one call.
+//!
+//! Fixed colliders go to the backend together. None of them searches for what is near it: the few
+//! things that move search for them.
+
+use glam::DVec3;
+use physics_core::prefetch::AHEAD;
+use physics_core::{Aabb, BodyKind, ColliderIndex, Error};
+
+use super::{FrontEnd, Store, bodies, colliders, sleep};
+use crate::types::{Handle, check};
+use crate::{BodyId, Chunk};
+
+pub fn add(front: &mut FrontEnd, Chunk(chunk): &Chunk, at: DVec3) -> Result<Vec<BodyId>, Error> {
+    let store = &mut front.store;
+    store.bodies.check_room(chunk.bodies.len())?;
+    store.colliders.check_room(chunk.collider_count)?;
+    check::anywhere("position", at)?;
+    for corner in chunk.span.into_iter().filter(|_| !chunk.bodies.is_empty()) {
+        store.check_position("position", at + corner)?;
+    }
+    store.backend.require_all(chunk.abilities.iter().copied())?;
+
+    let mut indices = Vec::with_capacity(chunk.collider_count);
+    let ids = Vec::from_iter(chunk.bodies.iter().map(|body| {
+        let id = bodies::add_record(store, body, at);
+        let defs = body.def.colliders.iter().cloned();
+        indices.extend(defs.map(|def| colliders::attach(store, id, def).dense()));
+        if body.is_level() {
+            let record = &mut store.bodies[id.dense()];
+            record.enabled = true;
+            store.backend.insert_body_f64(id.dense(), &record.spec, &record.state);
+        }
+        id
+    }));
+
+    let mut solids = chunk.level.iter().enumerate().map(|(at, &place)| {
+        chunk
+            .level
+            .get(at + AHEAD)
+            .inspect(|&&later| store.colliders.prefetch(indices[later as usize]));
+        let (index, record) = (indices[place as usize], &store.colliders[indices[place as usize]]);
+        front.keep_awake.add_conveyor(index, &record.def);
+        (index, record.def.spec(record.body.dense()))
+    });
+    store.backend.insert_fixed_colliders(&mut solids);
+    let near = movers_in(store, &chunk.level_bounds.at(at));
+    if !near.is_empty() {
+        indices.sort_unstable();
+        sleep::wake_near(store, &near, |it| indices.binary_search(&it).is_ok());
+    }
+    mark_edited_in(front, &chunk.level_bounds.at(at), &near);
+
+    for (&id, body) in ids.iter().zip(&chunk.bodies) {
+        if body.is_level() {
+            let sensors = body.def.colliders.iter().enumerate().filter(|(_, it)| it.sensor);
+            for (place, _) in sensors {
+                colliders::activate(front, front.store.bodies[id.dense()].colliders[place].dense());
+            }
+        }
+    }
+    // Those that are added asleep come last, so that the others do not wake them.
+    for asleep in [false, true] {
+        for (id, body) in ids.iter().zip(&chunk.bodies).filter(|(_, it)| it.def.asleep == asleep) {
+            bodies::enter(front, id.dense(), &body.def);
+        }
+    }
+    Ok(ids)
+}
+
+pub fn remove(front: &mut FrontEnd, ids: &[BodyId]) -> Result<(), Error> {
+    let store = &mut front.store;
+    let mut indices =
+        ids.iter().map(|&id| store.bodies.resolve(id)).collect::<Result<Vec<_>, _>>()?;
+    indices.sort_unstable();
+    if let Some(twice) = indices.windows(2).find(|pair| pair[0] == pair[1]) {
+        return Err(Error::invalid("bodies", store.bodies[twice[0]].id, "listed once"));
+    }
+    let is_level = |store: &Store, id: BodyId| {
+        let body = &store.bodies[id.dense()];
+        body.enabled && body.spec.kind == BodyKind::Fixed
+    };
+    let level = Vec::from_iter(ids.iter().copied().filter(|&id| is_level(store, id)));
+    let all = level.iter().flat_map(|id| &store.bodies[id.dense()].colliders).map(|id| id.dense());
+    let (sensors, solids): (Vec<_>, Vec<_>) = all.partition(|&it| store.colliders[it].def.sensor);
+
+    // What is awake finds out by itself that its ground has gone.
+    if store.sleeping_count > 0 {
+        let boxes = solids.iter().map(|&it| store.world_bounds(&store.colliders[it]));
+        let near = movers_in(store, &Aabb::of(boxes.flat_map(|it| [it.min, it.max])));
+        let mut sorted = solids.clone();
+        sorted.sort_unstable();
+        sleep::wake_near(store, &near, |it| sorted.binary_search(&it).is_ok());
+    }
+    sensors.iter().for_each(|&sensor| colliders::deactivate(front, sensor));
+    for &index in sensors.iter().chain(&solids) {
+        colliders::forget(front, index);
+        colliders::end_pairs(front, index);
+    }
+    front.store.backend.remove_fixed_colliders(&solids);
+    level.iter().for_each(|id| bodies::withdraw(front, id.dense()));
+    ids.iter().try_for_each(|&id| bodies::remove(front, id))
+}
+
+/// The solid colliders near `bounds` whose bodies are not fixed.
+pub(super) fn movers_in(store: &Store, bounds: &Aabb) -> Vec<ColliderIndex> {
+    let mut found = Vec::new();
+    let bounds = bounds.grown(sleep::WAKE_DISTANCE);
+    store.backend.movable_colliders_in(&bounds, &mut |index| {
+        // Each engine lists its own extra candidates, which must not count.
+        let moves = store.body_of(index).spec.kind != BodyKind::Fixed;
+        if moves && store.world_bounds(&store.colliders[index]).overlaps(&bounds) {
+            found.push(index);
+        }
+    });
+    found
+}
+
+/// Has the next step look again at what the kinematic `movers` and the sensors in `bounds` overlap.
+pub(super) fn mark_edited_in(front: &mut FrontEnd, bounds: &Aabb, movers: &[ColliderIndex]) {
+    let store = &mut front.store;
+    let mut mark = |index: ColliderIndex, is_sensor: bool| {
+        let body = store.colliders[index].body.dense();
+        if is_sensor || !store.bodies[body].is_dynamic() {
+            store.edited.insert(body);
+        }
+    };
+    movers.iter().for_each(|&index| mark(index, false));
+    front.sensors.tree.overlapping(bounds, |index| mark(index, true));
+}
