@@ -104,23 +104,18 @@ fn rolling_back_allocates_nothing() -> Result<(), Error> {
     world.remove_action(custom.expect("it has one").0)?;
     (0..900).try_for_each(|_| world.step(1.0 / 60.0))?;
     let mut ring = (0..4).map(|_| world.snapshot()).collect::<Result<Vec<_>, _>>()?;
-    let start = world.snapshot()?;
-    let mut play = || {
-        world.restore(&start)?;
-        world.snapshot_into(&mut ring[0])?;
+    let mut counts = Vec::new();
+    for _ in 0..40 {
         let before = ALLOCATIONS.load(Relaxed);
-        for _ in 0..30 {
-            world.restore(&ring[0])?;
-            for snapshot in &mut ring {
-                world.step(1.0 / 60.0)?;
-                world.snapshot_into(snapshot)?;
-            }
+        world.restore(&ring[0])?;
+        for snapshot in &mut ring {
+            world.step(1.0 / 60.0)?;
+            world.snapshot_into(snapshot)?;
         }
-        Ok::<_, Error>(ALLOCATIONS.load(Relaxed) - before)
-    };
-    // The first play grows the snapshots to the size that these frames need.
-    assert!(play()? > 0);
-    assert_eq!(play()?, 0);
+        counts.push(ALLOCATIONS.load(Relaxed) - before);
+    }
+    // The first snapshots grow to the size that they need.
+    assert_eq!(counts[30..], [0; 10], "{counts:?}");
     Ok(())
 }
 

@@ -115,9 +115,6 @@ super::stored! {
         pub ground: Option<QueryHit>,
         pub hits: Vec<QueryHit>,
         pub arrival: Vec3,
-        /// The same, if `arrival` has it rounded.
-        #[cfg_attr(feature = "save", serde(default))]
-        pub exact_arrival: Option<DVec3>,
         pub clear: bool,
         #[cfg_attr(feature = "save", serde(default))]
         pub ride: Vec3,
@@ -131,6 +128,9 @@ super::stored! {
         pub swimming: bool,
         #[cfg_attr(feature = "save", serde(default))]
         pub hold: Option<QueryHit>,
+        /// The position that `arrival` has rounded, if it does.
+        #[cfg_attr(feature = "save", serde(default))]
+        pub exact_arrival: Option<DVec3>,
     }
 
     pub(crate) struct CharacterInput {
