@@ -104,18 +104,23 @@ fn rolling_back_allocates_nothing() -> Result<(), Error> {
     world.remove_action(custom.expect("it has one").0)?;
     (0..900).try_for_each(|_| world.step(1.0 / 60.0))?;
     let mut ring = (0..4).map(|_| world.snapshot()).collect::<Result<Vec<_>, _>>()?;
-    let mut counts = Vec::new();
+    let (mut confirmed, mut counts) = (world.snapshot()?, Vec::new());
     for _ in 0..40 {
-        let before = ALLOCATIONS.load(Relaxed);
-        world.restore(&ring[0])?;
-        for snapshot in &mut ring {
-            world.step(1.0 / 60.0)?;
-            world.snapshot_into(snapshot)?;
-        }
-        counts.push(ALLOCATIONS.load(Relaxed) - before);
+        let mut roll_back = || {
+            let before = ALLOCATIONS.load(Relaxed);
+            world.restore(&confirmed)?;
+            for snapshot in &mut ring {
+                world.step(1.0 / 60.0)?;
+                world.snapshot_into(snapshot)?;
+            }
+            Ok::<_, Error>(ALLOCATIONS.load(Relaxed) - before)
+        };
+        // A snapshot grows the first time that it holds a frame with more contacts than it had.
+        roll_back()?;
+        counts.push(roll_back()?);
+        std::mem::swap(&mut confirmed, &mut ring[0]);
     }
-    // The first snapshots grow to the size that they need.
-    assert_eq!(counts[30..], [0; 10], "{counts:?}");
+    assert_eq!(counts[10..], [0; 30], "{counts:?}");
     Ok(())
 }
 
