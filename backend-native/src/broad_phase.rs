@@ -49,7 +49,10 @@ impl BroadPhase {
             // If both have moved, the one with the lower index takes the pair.
             let ours = !other.in_move_buffer || index < other_index;
             let can_respond = dynamic || other.kind == BodyKind::Dynamic;
-            if ours && can_respond && world.joints.filter.may_collide(&collider.spec, &other.spec) {
+            if ours
+                && can_respond
+                && world.joints.filter.may_collide(&world.rules, &collider.spec, &other.spec)
+            {
                 self.new_pairs.push(Pair::new(index, other_index));
             }
         };

@@ -141,7 +141,8 @@ fn obstacles(world: &World, body: &Body, own: &Collider, bounds: &Aabb) -> Obsta
         let other = &world.colliders[index].spec;
         let owner = &world.bodies.all[other.body];
         let is_swept = !owner.is_dynamic() || body.spec.bullet || owner.spec.bullet;
-        if is_swept && world.joints.filter.may_collide(&own.spec, other) {
+        let is_swept = is_swept && !body.spec.dominates(&owner.spec);
+        if is_swept && world.joints.filter.may_collide(&world.rules, &own.spec, other) {
             found.push(index);
         }
     });

@@ -4,7 +4,7 @@
 use glam::Vec3;
 use physics_core::fallback::ccd::{Obstacle, contain, inner_sphere, needs_containing};
 use physics_core::fallback::joint_filter::JointFilter;
-use physics_core::{BodyIndex, ColliderIndex, DPose, DenseIndex, Tree};
+use physics_core::{BodyIndex, ColliderIndex, ContactRules, DPose, DenseIndex, Tree};
 
 use crate::parallel::DisjointSlots;
 use crate::world::World;
@@ -18,13 +18,14 @@ pub struct FixedGeometry<'a> {
     pub colliders: &'a DisjointSlots<'a, ColliderIndex, Collider>,
     pub pairs: &'a ContactPairs,
     pub filter: &'a JointFilter,
+    pub rules: &'a ContactRules,
 }
 
 /// Notes that a body's path was bent at `pose`, as by a bounce, if the way there was clear.
 pub fn pass_through(world: &mut World, index: BodyIndex, pose: DPose) {
     let colliders = DisjointSlots::new(&mut world.colliders);
-    let (tree, filter) = (&world.proxies.trees.fixed, &world.joints.filter);
-    let fixed = FixedGeometry { tree, colliders: &colliders, pairs: &world.pairs, filter };
+    let (tree, filter, rules) = (&world.proxies.trees.fixed, &world.joints.filter, &world.rules);
+    let fixed = FixedGeometry { tree, colliders: &colliders, pairs: &world.pairs, filter, rules };
     let mut checked = world.bodies.checked_poses[index.slot()];
     if fixed.setback(&world.bodies.all[index], &mut checked, pose) == Vec3::ZERO {
         world.bodies.checked_poses[index.slot()] = checked;
@@ -53,7 +54,7 @@ impl FixedGeometry<'_> {
                             if self.blocks(index, own) {
                                 visit(Obstacle {
                                     placed: other.seen_from(origin),
-                                    bounces: own.spec.bounces_off(&other.spec),
+                                    bounces: self.rules.bounces(&own.spec, &other.spec),
                                 });
                             }
                         });
@@ -69,7 +70,7 @@ impl FixedGeometry<'_> {
             let mut pairs = own.pairs.iter().filter(|&&(_, other)| other == index);
             pairs.any(|&(id, _)| self.pairs.all[id].first_manifold.is_some())
         };
-        self.filter.may_collide(&own.spec, other)
+        self.filter.may_collide(self.rules, &own.spec, other)
             && (own.spec.one_way.or(other.one_way).is_none() || is_blocked())
     }
 }

@@ -65,8 +65,10 @@ impl Finalizer {
         let motions = DisjointVec::new(&mut world.bodies.motions);
         let checked_poses = DisjointVec::new(&mut world.bodies.checked_poses);
         let (awake, bodies) = (&self.awake, &world.bodies.all);
-        let (tree, filter) = (&world.proxies.trees.fixed, &world.joints.filter);
-        let fixed = FixedGeometry { tree, colliders: &colliders, pairs: &world.pairs, filter };
+        let (tree, filter, rules) =
+            (&world.proxies.trees.fixed, &world.joints.filter, &world.rules);
+        let fixed =
+            FixedGeometry { tree, colliders: &colliders, pairs: &world.pairs, filter, rules };
         workers.fill(&mut report.motions, awake.len(), GRAIN / 2, |position| {
             awake.get(position + AHEAD).inspect(|&&later| bodies.prefetch(later));
             if let Some(&soon) = awake.get(position + AHEAD / 2) {

@@ -37,7 +37,7 @@ use physics_core::stored;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
     ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report,
-    Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
+    Rule, Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
 };
 
 use parallel::{WorkerPool, Workers};
@@ -148,6 +148,10 @@ impl Backend for NativeBackend {
     fn set_material(&mut self, collider: ColliderIndex, material: Material) {
         self.world.colliders[collider].spec.material = material;
         self.world.pairs.invalidate(&self.world.colliders[collider]);
+    }
+
+    fn set_rule(&mut self, rule: &Rule) {
+        self.world.rules.set(rule);
     }
 
     fn remove_collider(&mut self, collider: ColliderIndex) {

@@ -120,6 +120,7 @@ fn find_pairs(scene: &mut Scene, index: ColliderIndex) {
         let spec = &scene.colliders[other].spec;
         if spec.body != collider.spec.body
             && spec.filter.meets(collider.spec.filter)
+            && !scene.rules.ignores(spec, &collider.spec)
             && !collider.contacts.contains_key(&other)
         {
             found.push(other);

@@ -30,7 +30,7 @@ use physics_core::stored;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
     ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report,
-    Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
+    Rule, Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
 };
 
 use crate::scene::Scene;
@@ -80,6 +80,9 @@ impl Backend for OdeBackend {
             GyroscopicMotion | Damping | LockedAxes | Restitution => Support::Adapter,
             Sleep | SpatialIndex | ExactSaves | TerrainEditing => Support::Adapter,
             LargeWorlds => Support::Shared,
+            AxialFriction => Support::Engine,
+            SoftContacts => Support::Shared,
+            StaticFriction | ContactRules | Dominance => Support::Adapter,
             _ => Support::Missing,
         }
     }
@@ -127,6 +130,10 @@ impl Backend for OdeBackend {
 
     fn set_material(&mut self, collider: ColliderIndex, material: Material) {
         self.scene.colliders[collider].spec.material = material;
+    }
+
+    fn set_rule(&mut self, rule: &Rule) {
+        self.scene.rules.set(rule);
     }
 
     fn remove_collider(&mut self, collider: ColliderIndex) {

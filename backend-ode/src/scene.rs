@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use educe::Educe;
 use physics_core::fallback::broad_phase::Trees;
 use physics_core::fallback::joint_filter::JointFilter;
-use physics_core::{BodyIndex, ColliderIndex, Error, Islands, JointIndex, Reused, Settings, Slots};
+use physics_core::{
+    BodyIndex, ColliderIndex, ContactRules, Error, Islands, JointIndex, Reused, Settings, Slots,
+};
 
 use crate::bodies::Body;
 use crate::clock::Clock;
@@ -27,6 +29,7 @@ pub struct Scene {
     pub colliders: Slots<ColliderIndex, Collider>,
     pub joints: Slots<JointIndex, Joint>,
     pub joint_filter: JointFilter,
+    pub rules: ContactRules,
     pub contacts: Slots<ContactIndex, Contact>,
     /// Kinematic bodies' colliders count as fixed, because the two kinds never collide.
     pub trees: Trees,

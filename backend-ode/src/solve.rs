@@ -166,9 +166,15 @@ fn add_body_to_engine(scene: &mut Scene, index: BodyIndex, span: Span) {
 }
 
 fn add_contact_to_engine(scene: &mut Scene, index: ContactIndex, span: Span, goal: Goal) -> Rows {
-    let in_ode = scene.contacts[index].bodies.map(|body| {
-        (scene.bodies[body].spec.kind != BodyKind::Fixed)
-            .then(|| engine_body(scene, body, span, goal))
+    let [one, other] = scene.contacts[index].bodies;
+    let in_ode = [[one, other], [other, one]].map(|[index, other]| {
+        let body = &scene.bodies[index];
+        if body.spec.dominates(&scene.bodies[other].spec) {
+            // ODE has no dominance, so the other body meets a kinematic stand-in.
+            let twist = if goal == Goal::Correction { Twist::default() } else { body.twist };
+            return Some(scene.engine.add_kinematic(body.frame, twist));
+        }
+        (body.spec.kind != BodyKind::Fixed).then(|| engine_body(scene, index, span, goal))
     });
     let contact = &scene.contacts[index];
     let model = contact_rows::contact_model(scene, contact);
@@ -221,7 +227,8 @@ fn read_contact(scene: &mut Scene, index: ContactIndex, rows: &Rows, span: Span,
         contact.separation = contact.separation.min(separation.max(point.separation));
 
         let speed = model.impact_speed(point).max(0.0);
-        if pushes && point.to_rest > 0.0 && speed > NOISE_SPEED && !span.is_instant() {
+        let lands = pushes && point.to_rest > 0.0 && point.spring.is_none();
+        if lands && speed > NOISE_SPEED && !span.is_instant() {
             contact.landing_speed = contact.landing_speed.max(speed);
         }
         let mut record = ContactPoint::new(
@@ -239,6 +246,10 @@ fn read_contact(scene: &mut Scene, index: ContactIndex, rows: &Rows, span: Span,
         contact.last_force = total / points.len() as f64;
     }
     if total != DVec3::ZERO {
-        contact.bodies.into_iter().for_each(|body| scene.bodies[body].pushed = true);
+        let [one, other] = contact.bodies;
+        for [own, other] in [[one, other], [other, one]] {
+            scene.bodies[own].pushed |=
+                !scene.bodies[own].spec.dominates(&scene.bodies[other].spec);
+        }
     }
 }

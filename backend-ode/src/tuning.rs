@@ -69,6 +69,8 @@ pub const STICKING_SPEED: f64 = 0.002;
 pub const STICKING_SPIN: f64 = 0.01;
 /// The least fraction of the rolling resistance that an axis gets. ODE leaves a row of zeros for none.
 pub const MIN_ROLLING_FRACTION: f64 = 1e-3;
+/// The least resistance of a soft contact for each kilogram, in 1/s. ODE takes its inverse.
+pub const MIN_RESISTANCE: f64 = 1e-3;
 /// An impact faster than this is solved at its own instant even if it does not bounce, in m/s.
 pub const SHARP_SPEED: f64 = 1.0;
 /// The fractions of its restitution that an impact is tried with, until it adds no energy.

@@ -1,7 +1,9 @@
 //! Colliders.
 
 use physics_core::glam::{BVec3, Vec3};
-use physics_core::{ColliderIndex, ColliderSpec, Geometry, Material, Shape};
+use physics_core::{
+    ColliderIndex, ColliderSpec, ContactRules, Geometry, Material, RuleSide, Shape,
+};
 use rapier3d::prelude::{ActiveHooks, ColliderBuilder, ColliderHandle, RigidBodyHandle};
 
 use crate::bodies::Body;
@@ -19,6 +21,8 @@ pub struct Collider {
     pub index: ColliderIndex,
     pub body: RigidBodyHandle,
     pub dynamic: bool,
+    /// That of its body.
+    pub dominance: i8,
     /// The [normal](plane_normal) of the plane that its body is locked to.
     pub plane_normal: BVec3,
     pub spec: ColliderSpec,
@@ -54,12 +58,24 @@ impl Collider {
         self.spec.materials().iter().any(|material| material.rolling_resistance > 0.0)
     }
 
+    /// Whether it has anything that Rapier's own contacts cannot do.
+    pub fn needs_contact_joints(&self) -> bool {
+        let is_special = |it: &Material| it.softness.is_some() || it.axial_friction.is_some();
+        self.dynamic && self.dominance != 0 || self.spec.materials().iter().any(is_special)
+    }
+
+    pub fn dominates(&self, other: &Self) -> bool {
+        self.dynamic && other.dynamic && self.dominance > other.dominance
+    }
+
     /// A hook stops Rapier from reusing manifolds, so only colliders that need one have it. Rapier
     /// averages friction by itself, but has no bounce threshold and ranks the mixing rules otherwise.
-    fn hooks(&self, body: &Body) -> ActiveHooks {
+    fn hooks(&self, body: &Body, rules: &ContactRules) -> ActiveHooks {
         let ColliderSpec { material, palette, one_way, .. } = &self.spec;
         let mut hooks = ActiveHooks::empty();
-        hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, one_way.is_some());
+        let has_rule = |&side: &RuleSide| rules.naming(side).next().is_some();
+        let has_rules = !rules.is_empty() && RuleSide::of(&self.spec).iter().any(has_rule);
+        hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, one_way.is_some() || has_rules);
         hooks.set(
             ActiveHooks::MODIFY_SOLVER_CONTACTS,
             body.contact_mode > ContactMode::Reused
@@ -69,6 +85,10 @@ impl Collider {
                 || material.restitution > 0.0
                 || material.friction_rule.is_some()
                 || material.runs()
+                || !material.is_plain()
+                || material.id != 0
+                || self.dynamic && self.dominance != 0
+                || has_rules
                 || !palette.is_empty()
                 || one_way.is_some(),
         );
@@ -82,6 +102,7 @@ pub fn insert(scene: &mut Scene, index: ColliderIndex, spec: &ColliderSpec) -> C
         index,
         body,
         dynamic: scene.is_dynamic(body),
+        dominance: scene.bodies[body].spec.dominance,
         plane_normal: plane_normal(&scene.bodies[body].spec),
         spec: spec.clone(),
         touching: 0,
@@ -90,12 +111,13 @@ pub fn insert(scene: &mut Scene, index: ColliderIndex, spec: &ColliderSpec) -> C
         hidden_overlaps: 0,
     };
     scene.rolling_resistors += usize::from(record.resists_rolling());
+    scene.contact_joint_users += usize::from(record.needs_contact_joints());
     let collider = ColliderBuilder::new(scene.shapes.acquire(&spec.shape))
         .position(to_pose(&spec.pose))
         .density(0.0)
         .friction(spec.material.friction)
         .collision_groups(to_groups(spec.filter))
-        .active_hooks(record.hooks(&scene.bodies[body]));
+        .active_hooks(record.hooks(&scene.bodies[body], &scene.rules));
     let handle = scene.world.insert_collider(collider, Some(body));
     scene.collider_handles.insert(index, handle);
     scene.teleported.extend(record.dynamic.then_some(handle));
@@ -114,10 +136,12 @@ pub fn set_material(scene: &mut Scene, index: ColliderIndex, material: Material)
     let handle = scene.collider_handles[index];
     let (record, collider) = (&mut scene.colliders[handle], &mut scene.world.colliders[handle]);
     scene.rolling_resistors -= usize::from(record.resists_rolling());
+    scene.contact_joint_users -= usize::from(record.needs_contact_joints());
     record.spec.material = material;
     scene.rolling_resistors += usize::from(record.resists_rolling());
+    scene.contact_joint_users += usize::from(record.needs_contact_joints());
     collider.set_friction(material.friction);
-    collider.set_active_hooks(record.hooks(&scene.bodies[record.body]));
+    collider.set_active_hooks(record.hooks(&scene.bodies[record.body], &scene.rules));
     invalidate_contacts(scene, handle);
 }
 
@@ -139,6 +163,7 @@ pub fn remove(scene: &mut Scene, index: ColliderIndex) {
     scene.bodies[record.body].momentum = None;
     scene.mass_changed.push(record.body);
     scene.rolling_resistors -= usize::from(record.resists_rolling());
+    scene.contact_joint_users -= usize::from(record.needs_contact_joints());
     scene.shapes.release(&record.spec.shape);
     scene.pieces.write().remove(scene.world.colliders[handle].shape());
     scene.world.remove_collider(handle);
@@ -149,7 +174,7 @@ pub fn update_hooks(scene: &mut Scene, body: RigidBodyHandle) {
     for &handle in scene.world.bodies[body].colliders() {
         let (collider, body) = (&mut scene.colliders[handle], &scene.bodies[body]);
         collider.plane_normal = plane_normal(&body.spec);
-        scene.world.colliders[handle].set_active_hooks(collider.hooks(body));
+        scene.world.colliders[handle].set_active_hooks(collider.hooks(body, &scene.rules));
     }
 }
 

@@ -37,6 +37,7 @@ pub fn read_points(scene: &Scene, pair: Pair, origin: DVec3, points: &mut Vec<Co
     let bodies = colliders.map(|collider| collider.body);
     let dt = scene.last_dt(bodies);
 
+    let (start, by_joints) = (points.len(), scene.contact_joints.get([first, second]));
     for (manifold, point) in solved_points(pair) {
         let (normal, surfaces) =
             (manifold.data.normal, witness_points(scene, pair, manifold, point));
@@ -60,6 +61,10 @@ pub fn read_points(scene: &Scene, pair: Pair, origin: DVec3, points: &mut Vec<Co
         contact.force = impulse_on_second(manifold, point) / dt;
         contact.approach_speed = approach_speed;
         points.push(if pair.collider1 == first { contact } else { contact.flipped() });
+    }
+    if let Some(by_joints) = by_joints {
+        let each = by_joints.force_on(second) / (points.len() - start) as f32;
+        points[start..].iter_mut().for_each(|point| point.force += each);
     }
 }
 

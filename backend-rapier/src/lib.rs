@@ -25,7 +25,7 @@ use physics_core::glam::DVec3;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
     ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report,
-    Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
+    Rule, Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
 };
 
 use crate::scene::Scene;
@@ -77,6 +77,8 @@ impl Backend for RapierBackend {
             Cylinders | RollingResistance | OneWayColliders | TriangleMaterials => Support::Adapter,
             Meshes | Heightfields | Bullets | WheelJoints | JointFriction => Support::Adapter,
             LargeWorlds | TerrainEditing => Support::Adapter,
+            StaticFriction | AxialFriction | SoftContacts => Support::Adapter,
+            ContactRules | Dominance => Support::Adapter,
             _ => Support::Missing,
         }
     }
@@ -128,6 +130,10 @@ impl Backend for RapierBackend {
 
     fn set_material(&mut self, collider: ColliderIndex, material: Material) {
         colliders::set_material(&mut self.scene, collider, material);
+    }
+
+    fn set_rule(&mut self, rule: &Rule) {
+        self.scene.rules.set(rule);
     }
 
     fn remove_collider(&mut self, collider: ColliderIndex) {

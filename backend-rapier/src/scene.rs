@@ -6,7 +6,7 @@ use physics_core::fallback::joint_filter::JointFilter;
 use physics_core::fallback::one_way::OneWayState;
 use physics_core::glam::DVec3;
 use physics_core::{
-    BodyIndex, BodyKind, ColliderIndex, JointIndex, Pose, Settings, Slots, Velocity,
+    BodyIndex, BodyKind, ColliderIndex, ContactRules, JointIndex, Pose, Settings, Slots, Velocity,
 };
 use rapier3d::prelude::{
     ColliderHandle, ContactPair, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
@@ -18,6 +18,7 @@ use crate::convert::{ByHandle, from_pose};
 use crate::joints::{Joint, JointEdits};
 use crate::shapes::Shapes;
 use crate::tuning;
+use crate::workarounds::contact_joints::ContactJoints;
 use crate::workarounds::one_way::OneWayPairs;
 use crate::workarounds::seams::SharedPieces;
 
@@ -46,6 +47,8 @@ pub struct Scene {
     pub pieces: SharedPieces,
     pub joint_edits: JointEdits,
     pub joint_filter: JointFilter,
+    pub rules: ContactRules,
+    pub contact_joints: ContactJoints,
     pub one_way: OneWayPairs,
     /// The bodies that start the step awake. Between steps, only those not yet active in Rapier.
     pub awake: Vec<RigidBodyHandle>,
@@ -57,6 +60,8 @@ pub struct Scene {
     pub teleported: Vec<ColliderHandle>,
     /// How many colliders have rolling resistance. A world with none pays nothing for it.
     pub rolling_resistors: usize,
+    /// Likewise, how many may need [contact joints](crate::workarounds::contact_joints).
+    pub contact_joint_users: usize,
 }
 
 impl Scene {
@@ -108,9 +113,10 @@ impl Scene {
         [pair.collider1, pair.collider2].iter().all(|&side| self.world.colliders.contains(side))
     }
 
-    /// Whether no filter, joint or one-way collider keeps two colliders from touching.
+    /// Whether no filter, joint, rule or one-way collider keeps two colliders from touching.
     pub fn may_collide(&self, pair: [ColliderHandle; 2]) -> bool {
         let [one, other] = pair.map(|side| &self.colliders[side].spec);
-        self.joint_filter.may_collide(one, other) && self.one_way.get(pair) != OneWayState::Passing
+        self.joint_filter.may_collide(&self.rules, one, other)
+            && self.one_way.get(pair) != OneWayState::Passing
     }
 }

@@ -22,7 +22,7 @@ use crate::workarounds::sleep::{self, ForcedSleep};
 use crate::workarounds::speculative::{self, Predictions};
 use crate::workarounds::threads::Threads;
 use crate::workarounds::{
-    bounces, fast_spin, gyroscopic, inertia, locked_axes, origin, seams, substeps,
+    bounces, contact_joints, fast_spin, gyroscopic, inertia, locked_axes, origin, seams, substeps,
 };
 use crate::{bodies, joints};
 
@@ -88,6 +88,7 @@ impl Pipeline {
             gyroscopic::before_step(scene, body, dt);
             joints::rebuild_for_step(scene, body);
         }
+        contact_joints::update(scene, step);
         self.predictions.update(scene, step.gravity, dt);
         let loads = [step.loads, &self.rolling_resistance.torques(scene, dt)].concat();
         apply_loads(scene, &loads);
@@ -99,6 +100,7 @@ impl Pipeline {
         report.stopwatch.lap("engine");
 
         self.forced_sleep.end(scene, dt);
+        contact_joints::read_forces(scene);
         turning.into_iter().for_each(|(body, start)| ccd::stop_turn(scene, body, start, dt));
         bullets.move_back(scene);
         for body in Vec::from_iter(scene.world.islands.active_bodies()) {
@@ -129,6 +131,7 @@ impl Pipeline {
         let hook = ContactHook {
             colliders: take(&mut scene.colliders),
             one_way: take(&mut scene.one_way),
+            rules: take(&mut scene.rules),
             overlaps: take(&mut self.overlaps),
             pieces: scene.pieces.share(),
             dt: step.dt,
@@ -136,10 +139,10 @@ impl Pipeline {
             gravity: step.gravity,
             bounce_threshold: scene.settings.bounce_threshold,
         };
-        (scene.world, scene.colliders, scene.one_way, self.overlaps) =
+        (scene.world, scene.colliders, scene.one_way, scene.rules, self.overlaps) =
             self.threads.run(move || {
                 world.step_with_events(&hook, &());
-                (world, hook.colliders, hook.one_way, hook.overlaps)
+                (world, hook.colliders, hook.one_way, hook.rules, hook.overlaps)
             })?;
         Ok(())
     }

@@ -19,7 +19,7 @@ pub const PREDICTION_DISTANCE: f32 = 0.02;
 /// Speculative contacts are trusted with a body that turns by up to this in a step, in radians.
 pub const MAX_PREDICTED_TURN: f32 = 0.3;
 /// The overlap that Rapier does not push out, in m.
-const ALLOWED_PENETRATION: f32 = 0.001;
+pub const ALLOWED_PENETRATION: f32 = 0.001;
 /// A kinematic body this close to its target is left where it is, in m.
 pub const KINEMATIC_TOLERANCE: f32 = 1e-4;
 /// Rapier's inverse inertia may be off by this fraction of its trace.
@@ -47,6 +47,16 @@ pub const MISS_DISTANCE: f32 = 0.001;
 /// A landing is flat if its points close within this distance of each other, and the centre of mass
 /// is this close to the normal through their middle, in m.
 pub const FLAT_LANDING_TOLERANCE: f32 = 0.001;
+
+/// The separation that Rapier is given for a contact that joints take over whole, in m.
+pub const IDLE_SEPARATION: f32 = 1e4;
+/// A dominant body pushes another with at most this many times the force that would carry it, and
+/// bring it to the same speed in 1/60 s.
+pub const CRUSH_FACTOR: f32 = 100.0;
+/// The fraction of their overlap that is undone in a step...
+pub const DOMINANT_RECOVERY: f32 = 0.2;
+/// ...at up to this speed, in m/s. The lesser body keeps it.
+pub const MAX_DOMINANT_RECOVERY: f32 = 0.5;
 
 /// How many pairs are scanned for contact events at a time. They fit the first-level cache.
 pub const SCAN_CHUNK: usize = 64;

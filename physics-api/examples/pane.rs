@@ -10,20 +10,21 @@ const STRENGTH: f32 = 15.0;
 fn throw(def: WorldDef, speed: f32) -> Result<usize, Error> {
     let mut world = AnyWorld::new(def)?;
     world.add_body(BodyDef::fixed().collider(Shape::plane()))?;
-    let glass = Shape::cuboid(Vec3::new(2.0, 2.0, 0.02));
+    let glass =
+        ColliderDef::new(Shape::cuboid(Vec3::new(2.0, 2.0, 0.02))).gives_way_above(STRENGTH);
     let pane = world.add_body(BodyDef::fixed().collider(glass).position(Vec3::Y))?;
     let ball = BodyDef::dynamic().collider(Shape::sphere(0.1)).position(Vec3::new(0.0, 1.3, 1.0));
-    let ball = world.add_body(ball.mass(2.0).linear_velocity(Vec3::NEG_Z * speed))?;
+    world.add_body(ball.mass(2.0).linear_velocity(Vec3::NEG_Z * speed))?;
 
     for _ in 0..60 {
         world.step(1.0 / 60.0)?;
-        let on_pane = world.contact_events().iter().filter(|event| event.other(pane).is_some());
-        let blow = on_pane.filter_map(ContactEvent::impact).find(|it| it.impulse > STRENGTH);
+        let blow = world.contact_events().iter().find_map(|event| match event.kind {
+            ContactEventKind::GaveWay(impact, _) => Some(impact),
+            _ => None,
+        });
         if let Some(blow) = blow {
             world.remove_body(pane)?;
             shatter(&mut world, blow.point)?;
-            // The pane stopped the ball. Give back what it could not bear.
-            world.body_mut(ball)?.apply_impulse(Vec3::NEG_Z * (blow.impulse - STRENGTH))?;
         }
     }
     Ok(world.bodies().filter(|body| body.user_data() == SHARD).count())

@@ -56,10 +56,10 @@ pub use persist::save::Save;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;
 pub use physics_core::{
-    Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Freedom, Freedoms, Geometry, Heightfield,
-    Hull, HullEdge, HullFace, JointAxis, Limits, LockedAxes, MassProperties, Material, Mesh,
-    MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape, ShapeId, Spring, Stage, Support,
-    Wrench, limits,
+    Aabb, Ability, AxialFriction, BodyKind, ContactOverride, ContactPoint, Error, Filter, Freedom,
+    Freedoms, Geometry, Heightfield, Hull, HullEdge, HullFace, JointAxis, Limits, LockedAxes,
+    MassProperties, Material, Mesh, MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape,
+    ShapeId, Spring, Stage, Support, Wrench, limits,
 };
 pub use ragdoll::{Bone, BoneJoint, Ragdoll, Skeleton};
 pub use systems::action::{
@@ -73,9 +73,9 @@ pub use systems::vehicle::{
 use types::check;
 pub use types::{
     ActionId, Attachment, BodyDef, BodyEvent, BodyEventKind, BodyId, CharacterId, Chunk,
-    ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, Impact, Iter, JointDef,
-    JointEvent, JointEventKind, JointId, JointKind, JointPlacement, MassDef, Party, QueryHit,
-    SensorEvent, SensorEventKind, VehicleId, WorldDef,
+    ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, ContactPair, Ignore, Impact,
+    Iter, JointDef, JointEvent, JointEventKind, JointId, JointKind, JointPlacement, MassDef,
+    PairSide, Party, QueryHit, SensorEvent, SensorEventKind, VehicleId, WorldDef,
 };
 
 /// What most games need: `use physics_api::prelude::*;`.
@@ -85,10 +85,11 @@ pub mod prelude {
     pub use crate::{
         Aabb, Action, ActionId, AnyWorld, Attachment, Body, BodyDef, BodyEvent, BodyEventKind,
         BodyId, BodyKind, Bone, BoneJoint, Character, CharacterDef, CharacterId, Chunk, Collider,
-        ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, Controls, Drive, Filter,
-        FixedStep, Freedom, Gear, Impact, Joint, JointAxis, JointDef, JointEvent, JointEventKind,
-        JointId, JointKind, Limits, LockedAxes, Material, MixRule, Motor, Pose, QueryFilter,
-        QueryHit, Ragdoll, Ray, SensorEvent, SensorEventKind, Shape, Skeleton, Spring, Vehicle,
-        VehicleDef, VehicleId, VehicleMode, WheelDef, World, WorldDef, Wrench,
+        ColliderDef, ColliderId, Contact, ContactEvent, ContactEventKind, ContactOverride,
+        ContactPair, Controls, Drive, Filter, FixedStep, Freedom, Gear, Ignore, Impact, Joint,
+        JointAxis, JointDef, JointEvent, JointEventKind, JointId, JointKind, Limits, LockedAxes,
+        Material, MixRule, Motor, Pose, QueryFilter, QueryHit, Ragdoll, Ray, SensorEvent,
+        SensorEventKind, Shape, Skeleton, Spring, Vehicle, VehicleDef, VehicleId, VehicleMode,
+        WheelDef, World, WorldDef, Wrench,
     };
 }

@@ -29,8 +29,9 @@ pub use backend::joint::{
     EffectiveMass, Freedom, Freedoms, JointAxis, JointCoordinates, JointSpec, Limits, Motor,
     Spring, Wrench,
 };
-pub use backend::material::{Material, MixRule};
+pub use backend::material::{AxialFriction, Material, MixRule};
 pub use backend::mixing::{Face, MixedSurface};
+pub use backend::rules::{ContactOverride, ContactRules, Rule, RuleSide};
 pub use backend::step::{Load, Motion, Report, Step};
 pub use backend::stopwatch::{Stage, Stopwatch};
 pub use backend::{Backend, Settings};

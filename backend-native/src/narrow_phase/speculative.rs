@@ -3,11 +3,12 @@
 
 use glam::{DVec3, Vec3};
 use physics_core::collide::{Manifold, Placed};
+use physics_core::fallback::soft_contact::{self, SoftContact};
 use physics_core::fallback::{
     one_way, prediction::path_in_frame, substeps::Rate, turntable::chord_velocity,
 };
 use physics_core::limits::MAX_SUBSTEPS;
-use physics_core::{BodyKind, DenseIndex, Face, MixedSurface, math};
+use physics_core::{BodyKind, ContactRules, DenseIndex, Face, MixedSurface, math};
 
 use crate::tuning::{MANIFOLD_REUSE, MAX_SPIN_MARGIN, MIN_CHORD_SPEED};
 use crate::world::bodies::Bodies;
@@ -17,6 +18,8 @@ use crate::world::manifold::{ContactManifold, TimeOfImpact};
 /// Two colliders, with their predicted motion in this step.
 pub struct SpeculativePair<'a> {
     pub colliders: [&'a Collider; 2],
+    bodies: &'a Bodies,
+    rules: &'a ContactRules,
     /// The position of the second collider. All geometry is seen from there.
     pub origin: DVec3,
     /// The centres of mass.
@@ -35,7 +38,7 @@ pub struct SpeculativePair<'a> {
 
 impl<'a> SpeculativePair<'a> {
     #[inline]
-    pub fn new(colliders: [&'a Collider; 2], bodies: &Bodies) -> Self {
+    pub fn new(colliders: [&'a Collider; 2], bodies: &'a Bodies, rules: &'a ContactRules) -> Self {
         let motions = colliders.map(|collider| bodies.motions[collider.spec.body.slot()].next);
         let margin = colliders[0].margin.min(colliders[1].margin);
         let ([first, second], dt) = (colliders, bodies.predicted_for.1);
@@ -59,6 +62,8 @@ impl<'a> SpeculativePair<'a> {
         }
         Self {
             colliders,
+            bodies,
+            rules,
             origin,
             centers,
             translation,
@@ -78,8 +83,12 @@ impl<'a> SpeculativePair<'a> {
 
     /// How far the colliders may move relative to each other before they are collided again.
     #[inline]
-    pub fn reuse_distance(&self, has_manifold: bool, separation: f32) -> f32 {
-        if has_manifold { MANIFOLD_REUSE * self.margin } else { separation - 0.5 * self.margin }
+    pub fn reuse_distance(&self, manifolds: &[ContactManifold], separation: f32) -> f32 {
+        match manifolds {
+            [] => separation - 0.5 * self.margin,
+            _ if manifolds.iter().any(|it| it.has_static_friction) => f32::MIN,
+            _ => MANIFOLD_REUSE * self.margin,
+        }
     }
 
     /// Whether `manifold` is to be solved, which on a one-way collider it may not be.
@@ -92,6 +101,52 @@ impl<'a> SpeculativePair<'a> {
     /// The solver's form of a manifold that was `found` at a `fraction` of the translation.
     #[inline]
     pub fn manifold(&self, found: &Manifold, fraction: f32, material_index: u8) -> ContactManifold {
+        let faces = self.colliders.map(|it| Face::new(&it.spec, it.pose.rotation, material_index));
+        let mut surface = self.rules.mix(faces);
+        if surface.static_friction.is_some() {
+            surface.friction = self.friction_now(found, fraction, &surface);
+        }
+        surface.belt_velocity += self.chord_velocity;
+        let mut manifold = self.at_impact(found, fraction, &surface);
+        if surface.is_soft() {
+            self.soften(&mut manifold, &surface);
+        }
+        let [first, second] = self.colliders;
+        if first.dominance > second.dominance && first.kind == BodyKind::Dynamic {
+            (manifold.has_extras, manifold.is_dominated) = (true, true);
+        }
+        manifold
+    }
+
+    /// The static friction if none of the points slips, and else the sliding one.
+    #[cold]
+    fn friction_now(&self, found: &Manifold, fraction: f32, surface: &MixedSurface) -> f32 {
+        let [first, second] = self.colliders.map(|it| self.bodies.all[it.spec.body].state.velocity);
+        let centers = [self.centers[0], self.centers[1] + self.translation * fraction];
+        let frictions = found.points.iter().map(|point| {
+            let [one, other] = centers.map(|center| point.position - center);
+            surface.friction_at(second.at(other) - first.at(one), found.normal)
+        });
+        frictions.fold(f32::MAX, f32::min)
+    }
+
+    #[cold]
+    fn soften(&self, manifold: &mut ContactManifold, surface: &MixedSurface) {
+        let bodies = self.colliders.map(|it| &self.bodies.all[it.spec.body].spec);
+        let sides =
+            self.colliders.map(|it| (it.spec.shape.geometry(), it.kind == BodyKind::Dynamic));
+        if let Some(spring) = SoftContact::new(surface, bodies) {
+            manifold.soften(spring, soft_contact::max_depth(sides));
+        }
+    }
+
+    #[inline]
+    fn at_impact(
+        &self,
+        found: &Manifold,
+        fraction: f32,
+        surface: &MixedSurface,
+    ) -> ContactManifold {
         let (first, advance) = (self.centers[0], self.translation * fraction);
         let mut impact = TimeOfImpact {
             origin: self.origin,
@@ -99,11 +154,8 @@ impl<'a> SpeculativePair<'a> {
             translation: advance,
             first_translation: self.first_translation * fraction,
         };
-        let faces = self.colliders.map(|it| Face::new(&it.spec, it.pose.rotation, material_index));
-        let mut surface = MixedSurface::between(faces);
-        surface.belt_velocity += self.chord_velocity;
         if self.first_turn * fraction == Vec3::ZERO {
-            return ContactManifold::new(found, &impact, &surface);
+            return ContactManifold::new(found, &impact, surface);
         }
         // By the time of impact, the first collider has turned the manifold with it.
         let (turn, mut turned) = (math::rotation(self.first_turn * fraction), found.clone());
@@ -112,6 +164,6 @@ impl<'a> SpeculativePair<'a> {
         carry(&mut impact.centers[1]);
         turned.normal = math::rotate(turn, found.normal);
         impact.translation = math::rotate(turn, advance);
-        ContactManifold::new(&turned, &impact, &surface)
+        ContactManifold::new(&turned, &impact, surface)
     }
 }

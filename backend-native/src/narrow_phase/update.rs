@@ -12,7 +12,7 @@ use physics_core::collide::{
 };
 use physics_core::fallback::{broad_phase::Trees, joint_filter::JointFilter};
 use physics_core::prefetch::AHEAD;
-use physics_core::{BodyIndex, BodyKind, DenseIndex};
+use physics_core::{BodyIndex, BodyKind, ContactRules, DenseIndex};
 use smallvec::SmallVec;
 
 use super::speculative::SpeculativePair;
@@ -55,6 +55,7 @@ pub fn run(world: &mut World, range: Range<usize>, output: &Output, workers: Wor
         colliders: &world.colliders,
         trees: &world.proxies.trees,
         filter: &world.joints.filter,
+        rules: &world.rules,
         pairs: DisjointSlots::new(&mut world.pairs.all),
         triangle_caches: DisjointSlots::new(&mut world.pairs.triangle_caches),
         manifolds: DisjointSlots::new(&mut world.manifolds.all),
@@ -70,6 +71,7 @@ struct Updater<'a> {
     colliders: &'a Colliders,
     trees: &'a Trees,
     filter: &'a JointFilter,
+    rules: &'a ContactRules,
     pairs: DisjointSlots<'a, PairId, ContactPair>,
     triangle_caches: DisjointSlots<'a, TriangleCacheId, TriangleCache>,
     manifolds: DisjointSlots<'a, ManifoldId, ManifoldNode>,
@@ -125,7 +127,7 @@ impl Updater<'_> {
             self.output.changes.push((id, Change::Remove));
             return f32::MIN;
         }
-        let moving = SpeculativePair::new(colliders, self.bodies);
+        let moving = SpeculativePair::new(colliders, self.bodies, self.rules);
         if let Some(cache) = pair.triangle_cache {
             // SAFETY: the cache belongs to `pair`, which this thread has to itself.
             let mut cache = unsafe { self.triangle_caches.get_mut(cache) };
@@ -137,18 +139,19 @@ impl Updater<'_> {
         let (found, fraction) =
             predict_among([&first, &second], &neighbours, motion, &mut pair.cache);
         let was_solid = pair.first_manifold.is_some();
-        let solid = !found.points.is_empty() && moving.is_solid(&found, was_solid);
-        if solid {
+        if !found.points.is_empty() && moving.is_solid(&found, was_solid) {
             let mut new = [moving.manifold(&found, fraction, 0)];
             if let Some(old) = pair.first_manifold {
                 new[0].warm_start_from(&self.manifolds.get(old).manifold);
             }
             self.wake(id, pair.bodies[1]);
             self.replace_manifolds(id, pair, &new);
-        } else if was_solid {
+            return moving.reuse_distance(&new, found.separation);
+        }
+        if was_solid {
             self.output.changes.push((id, Change::KeepManifolds(0)));
         }
-        moving.reuse_distance(solid, found.separation)
+        moving.reuse_distance(&[], found.separation)
     }
 
     /// A mesh or heightfield gives a manifold for each direction of contact.
@@ -186,7 +189,7 @@ impl Updater<'_> {
             self.wake(id, pair.bodies[1]);
         }
         self.replace_manifolds(id, pair, &new);
-        moving.reuse_distance(!new.is_empty(), separation)
+        moving.reuse_distance(&new, separation)
     }
 
     /// The fixed and kinematic colliders that may meet the pair's first at a seam.
@@ -201,7 +204,7 @@ impl Updater<'_> {
         self.trees.overlapping(&near.at(moving.origin), |index| {
             let other = &self.colliders[index];
             let is_other_piece = other.kind != BodyKind::Dynamic && !std::ptr::eq(other, piece);
-            if is_other_piece && self.filter.may_collide(&other.spec, &convex.spec) {
+            if is_other_piece && self.filter.may_collide(self.rules, &other.spec, &convex.spec) {
                 found.push(Neighbour {
                     placed: other.seen_from(moving.origin),
                     is_one_way: other.spec.one_way.is_some(),

@@ -16,6 +16,8 @@ pub struct BundleBody<S: Simd> {
     slots: LaneIndices,
     pub inverse_mass: Vector<S>,
     pub inverse_inertia: Symmetric<S>,
+    /// The lanes in which the body dominates the other, and counts as infinitely heavy.
+    pub is_immovable: Mask<S>,
 }
 
 impl<S: Simd> BundleBody<S> {
@@ -26,7 +28,7 @@ impl<S: Simd> BundleBody<S> {
         let masses = tables.masses.lanes(&slots);
         let (inverse_mass, tolerance) = gather_vector(simd, |lane| masses.get(lane).inverse_mass);
         let inverse_inertia = Self::inverse_inertia(simd, &slots, tables);
-        (Self { slots, inverse_mass, inverse_inertia }, tolerance)
+        (Self { slots, inverse_mass, inverse_inertia, is_immovable: Mask::none(simd) }, tolerance)
     }
 
     #[inline(always)]
@@ -38,9 +40,22 @@ impl<S: Simd> BundleBody<S> {
         }
     }
 
+    #[inline(always)]
+    pub fn make_immovable(&mut self, lanes: Mask<S>) {
+        let (zero, Symmetric { diagonal, off_diagonal }) =
+            (Vector::zero(self.simd()), self.inverse_inertia);
+        self.is_immovable = lanes;
+        self.inverse_mass = Vector::select(lanes, zero, self.inverse_mass);
+        self.inverse_inertia = Symmetric {
+            diagonal: Vector::select(lanes, zero, diagonal),
+            off_diagonal: Vector::select(lanes, zero, off_diagonal),
+        };
+    }
+
     /// Reloads the inverse inertia in the `chosen` lanes.
     #[inline(always)]
     pub fn update_inertia(&mut self, chosen: Mask<S>, tables: &SharedTables<'_>) {
+        let chosen = chosen & !self.is_immovable;
         if chosen.any() {
             let (new, old) =
                 (Self::inverse_inertia(self.simd(), &self.slots, tables), self.inverse_inertia);
@@ -55,7 +70,8 @@ impl<S: Simd> BundleBody<S> {
     #[inline(always)]
     pub fn update_mass(&mut self, tables: &SharedTables<'_>) {
         let masses = tables.masses.lanes(&self.slots);
-        self.inverse_mass = Vector::gather(self.simd(), |lane| masses.get(lane).inverse_mass);
+        let new = Vector::gather(self.simd(), |lane| masses.get(lane).inverse_mass);
+        self.inverse_mass = Vector::select(self.is_immovable, self.inverse_mass, new);
     }
 
     /// The angular velocity with which the bodies last moved, and their precession.

@@ -83,14 +83,17 @@ impl Totals {
     }
 }
 
-/// Whether the island has several bodies, and nothing outside acts on them but one gravity.
+/// Whether the island has several bodies, and nothing outside acts on them but one gravity. A body
+/// that dominates another feels no reaction, which is as good as a force from outside.
 pub fn is_isolated(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) -> bool {
     if island.boundary.velocity.is_some() || island.slots.len() == 1 {
         return false;
     }
     let mut bodies = island.bodies(world, tables);
-    let gravity_scale = bodies.clone().next().map_or(0.0, |(_, it)| it.spec.gravity_scale);
-    bodies.all(|(_, body)| falls_freely(body, gravity_scale))
+    let Some((_, Body { spec: first, .. })) = bodies.clone().next() else { return false };
+    bodies.all(|(_, it)| {
+        falls_freely(it, first.gravity_scale) && it.spec.dominance == first.dominance
+    })
 }
 
 /// Corrects the velocities of an isolated island. Call it after the position correction, and before

@@ -1,4 +1,4 @@
-//! The most force with which a kinematic body pushes.
+//! The most force with which a kinematic or dominant body pushes.
 //!
 //! Nothing stops a kinematic body, so what it pinches against the level would bear any force, and
 //! shoot out when it slipped. But carrying an island takes no more than its weight, and stopping it
@@ -11,14 +11,25 @@ use super::island::BatchIsland;
 use super::tables::{CrushLimit, SharedTables};
 use super::view::{SolverBody, WorldView};
 use crate::tuning::CRUSH_FACTOR;
+use crate::world::bodies::Body;
 
-/// Gives the island's kinematic bodies their force limit.
+/// Gives the island's kinematic and dominant bodies their force limits.
 pub fn set_limits(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
     if island.boundary.are_moving {
-        let crush_limit = limit_of(island, world, tables);
+        let crush_limit = limit_of(island, world, tables, |_| true);
         let is_kinematic = |&slot: &usize| matches!(tables.members[slot], SolverBody::Kinematic(_));
         for slot in island.slots.clone().filter(is_kinematic) {
             // SAFETY: the batch's own thread runs this between parallel loops.
+            unsafe { tables.capacities.get_mut(slot) }.crush_limit = crush_limit;
+        }
+    }
+    let ranks = island.bodies(world, tables).map(|(_, body)| body.spec.dominance);
+    if world.has_dominance
+        && let Some(top) = ranks.max()
+    {
+        let crush_limit = limit_of(island, world, tables, |body| body.spec.dominance < top);
+        for (slot, _) in island.bodies(world, tables) {
+            // SAFETY: as above.
             unsafe { tables.capacities.get_mut(slot) }.crush_limit = crush_limit;
         }
     }
@@ -28,19 +39,24 @@ pub fn set_limits(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTa
 pub fn discount_jam(island: &mut BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
     let is_loaded = island.attempt.rate > Rate::BASE && island.requests.force > 0.0;
     if is_loaded && !island.requests.is_driven {
-        let due = limit_of(island, world, tables).force;
+        let due = limit_of(island, world, tables, |_| true).force;
         island.requests.due_fraction = (due / island.requests.force).min(1.0);
     }
 }
 
-/// The greatest contact force that the island's weight and motion can explain. There is no limit if
-/// a joint holds the island, since a motor, a spring or a breaking load may then take any force.
-fn limit_of(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) -> CrushLimit {
+/// The greatest contact force that the weight and motion of the `pushed` bodies can explain. There is
+/// no limit if a joint holds the island, since a motor, a spring or a breaking load may then take any force.
+fn limit_of(
+    island: &BatchIsland,
+    world: &WorldView<'_>,
+    tables: &SharedTables<'_>,
+    pushed: impl Fn(&Body) -> bool,
+) -> CrushLimit {
     if island.boundary.have_joint {
         return CrushLimit::default();
     }
     let (mut mass, mut weight, mut momentum) = (0.0, 0.0, 0.0);
-    for (_, body) in island.bodies(world, tables) {
+    for (_, body) in island.bodies(world, tables).filter(|(_, body)| pushed(body)) {
         let own = body.spec.mass.mass;
         let drag = body.spec.linear_damping.max(body.spec.angular_damping) / 60.0;
         mass += own * (1.0 + drag);

@@ -94,6 +94,7 @@ impl Solver {
             step,
             settings,
             islands: &world.graph.islands,
+            has_dominance: world.bodies.ranked_count > 0,
             activity: &world.bodies.activity,
             histories: DisjointVec::new(&mut world.bodies.substeps),
             bodies: DisjointSlots::new(&mut world.bodies.all),

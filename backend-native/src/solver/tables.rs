@@ -42,7 +42,7 @@ pub struct Capacity {
     pub sag: f32,
     /// Whether a contact pushed the body in the step. This is found only where there are joints.
     pub is_pressed: bool,
-    /// Only a kinematic body has one.
+    /// Only a kinematic or dominant body has one.
     pub crush_limit: CrushLimit,
 }
 
@@ -59,7 +59,7 @@ impl Capacity {
         Self { sag, ..Self::default() }
     }
 
-    /// Combines those of a constraint's two bodies, of which only the first may be kinematic.
+    /// Combines those of a constraint's two bodies, of which only the first may be kinematic or dominant.
     #[inline]
     pub fn with(self, other: Self) -> Self {
         Self {

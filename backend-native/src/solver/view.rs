@@ -16,6 +16,8 @@ pub struct WorldView<'a> {
     pub step: &'a Step<'a>,
     pub settings: &'a Settings,
     pub islands: &'a Islands<Edge>,
+    /// Whether any body has a dominance other than zero.
+    pub has_dominance: bool,
     pub activity: &'a [Activity],
     pub histories: DisjointVec<'a, SubstepHistory>,
     pub bodies: DisjointSlots<'a, BodyIndex, Body>,

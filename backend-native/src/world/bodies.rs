@@ -132,6 +132,8 @@ pub struct Bodies {
     pub substeps: CowVec<SubstepHistory>,
     /// The bodies whose predicted motion the game has made stale. Some may have been removed.
     pub disturbed: Vec<BodyIndex>,
+    /// How many have a dominance other than zero. With none, no island is searched for one.
+    pub ranked_count: usize,
     /// The gravity and the `dt` that the motions were predicted for.
     pub predicted_for: (Vec3, f32),
 }
@@ -161,12 +163,14 @@ impl Bodies {
         if body.is_dynamic() {
             self.activity[index.slot()] = Activity::Awake;
         }
+        self.ranked_count += usize::from(spec.dominance != 0);
         self.all.insert(index, body);
     }
 
     pub fn remove(&mut self, index: BodyIndex) -> Body {
         self.motions[index.slot()] = StepMotion::default();
         self.activity[index.slot()] = Activity::Stationary;
+        self.ranked_count -= usize::from(self.all[index].spec.dominance != 0);
         self.all.remove(index)
     }
 

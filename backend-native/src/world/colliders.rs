@@ -22,6 +22,8 @@ pub struct Collider {
     pub spec: ColliderSpec,
     /// The kind of its body.
     pub kind: BodyKind,
+    /// The dominance of its body.
+    pub dominance: i8,
     /// Its place in its body's list.
     pub place: u32,
     /// In the world.
@@ -52,6 +54,7 @@ impl Collider {
             if geometry.has_volume() { geometry.half_thickness() } else { f32::MAX };
         let collider = Self {
             kind: body.spec.kind,
+            dominance: body.spec.dominance,
             place: body.colliders.len() as u32,
             pose: body.state.pose * spec.pose,
             spec,

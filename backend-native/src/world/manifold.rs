@@ -6,7 +6,7 @@
 
 use glam::{DVec3, Vec3};
 use physics_core::collide::{MAX_POINTS, Manifold};
-use physics_core::fallback::warm_start::nearest_point;
+use physics_core::fallback::{soft_contact::SoftContact, warm_start::nearest_point};
 use physics_core::{ContactPoint, MixedSurface, math};
 
 use crate::simd::Float4;
@@ -22,9 +22,13 @@ pub const ABSENT: f32 = 1e12;
 pub struct ContactManifold {
     pub center: DVec3,
     pub point_count: u16,
-    /// Whether it has a conveyor or rolling resistance. If not, the solver skips the last two
-    /// fields.
+    /// Whether it has a conveyor, rolling resistance, axial friction, a spring or dominance. If not,
+    /// the solver skips the last three fields.
     pub has_extras: bool,
+    /// Whether the first body is dynamic, and yet must not be pushed.
+    pub is_dominated: bool,
+    /// Whether its friction holds only for the slip that it had when it was made.
+    pub has_static_friction: bool,
     /// The second body's translation in the last step, which `center` does not include yet.
     pub center_lag: Float4,
     /// With the coefficient of friction.
@@ -50,8 +54,12 @@ pub struct ContactManifold {
     pub mean_friction: Float4,
     /// Each point's speed of approach at its impact.
     pub approach_speeds: Float4,
-    /// The conveyor's velocity along `t` and `b`, and the arm of the rolling resistance.
+    /// The conveyor's velocity along `t` and `b`, the arm of the rolling resistance, and the
+    /// friction along `t`, which is negative unless it is axial.
     pub surface: Float4,
+    /// The stiffness and damping of a soft contact, and the depth of its stop. `separations` are
+    /// from that stop.
+    pub spring: Float4,
     /// The torque of the rolling resistance in the last substep.
     pub rolling_torque: Float4,
 }
@@ -74,14 +82,17 @@ impl ContactManifold {
     pub fn new(found: &Manifold, impact: &TimeOfImpact, surface: &MixedSurface) -> Self {
         let MixedSurface { friction, restitution, rolling_arm, belt_velocity: belt, .. } = *surface;
         let normal = found.normal;
-        let tangent = math::perpendicular(normal);
+        let axial = surface.axial_friction_on(normal);
+        let tangent = axial.map_or_else(|| math::perpendicular(normal), |it| it.axis);
+        let along = axial.map_or(-1.0, |it| it.friction);
         let bitangent = normal.cross(tangent);
         let (center, separation, radius) = weighted_center(found);
         let to_surface = normal * (0.5 * separation);
         let mut manifold = Self {
             center: impact.origin + (center + impact.first_translation).as_dvec3(),
             point_count: found.points.len() as u16,
-            has_extras: rolling_arm > 0.0 || belt != Vec3::ZERO,
+            has_extras: rolling_arm > 0.0 || belt != Vec3::ZERO || axial.is_some(),
+            has_static_friction: surface.static_friction.is_some(),
             normal: Float4::new(normal, friction),
             tangent: Float4::new(tangent, restitution),
             arms: [
@@ -90,7 +101,7 @@ impl ContactManifold {
             ],
             span: (to_surface * 2.0 - impact.translation).into(),
             separations: Float4([ABSENT; MAX_POINTS]),
-            surface: Float4([belt.dot(tangent), belt.dot(bitangent), rolling_arm, 0.0]),
+            surface: Float4([belt.dot(tangent), belt.dot(bitangent), rolling_arm, along]),
             ..Self::default()
         };
         for (index, point) in found.points.iter().enumerate() {
@@ -100,6 +111,13 @@ impl ContactManifold {
             manifold.separations.0[index] = point.separation - impact.translation.dot(normal);
         }
         manifold
+    }
+
+    /// Makes it a `spring` with a stop at `max_depth`.
+    pub fn soften(&mut self, spring: SoftContact, max_depth: f32) {
+        self.has_extras = true;
+        self.spring = Float4([spring.stiffness, spring.damping, max_depth, 0.0]);
+        self.separations.0[..self.point_count as usize].iter_mut().for_each(|it| *it += max_depth);
     }
 
     /// Gives its warm start to the one of the `new` manifolds whose normal is nearest to its own.
@@ -155,8 +173,8 @@ impl ContactManifold {
             self.normal.xyz() + if total > 0.0 { friction / total } else { Vec3::ZERO };
         (0..self.point_count as usize).map(move |index| {
             let position = (self.center - origin).as_vec3() + self.offset(index);
-            let mut point =
-                ContactPoint::new(position, self.normal.xyz(), self.separations.0[index]);
+            let separation = self.separations.0[index] - self.spring.0[2];
+            let mut point = ContactPoint::new(position, self.normal.xyz(), separation);
             point.force = per_normal * self.mean_normal_forces.0[index];
             point.approach_speed = self.approach_speeds.0[index];
             point

@@ -18,8 +18,8 @@ use educe::Educe;
 use glam::DVec3;
 use physics_core::prefetch::AHEAD;
 use physics_core::{
-    BodyIndex, BodyKind, BodySpec, ColliderIndex, ColliderSpec, ContactPoint, DBodyState, DPose,
-    DenseIndex, JointIndex, JointSpec, Pair, Shape, Velocity,
+    BodyIndex, BodyKind, BodySpec, ColliderIndex, ColliderSpec, ContactPoint, ContactRules,
+    DBodyState, DPose, DenseIndex, JointIndex, JointSpec, Pair, Shape, Velocity,
 };
 
 use crate::parallel::Queue;
@@ -43,6 +43,7 @@ pub struct World {
     pub pairs: ContactPairs,
     pub manifolds: Manifolds,
     pub joints: Joints,
+    pub rules: ContactRules,
     pub graph: ConstraintGraph,
     /// The manifolds that began or ceased to touch in this step.
     #[cfg_attr(feature = "serde", serde(skip))]

@@ -14,7 +14,7 @@ const SHORT_LIST: usize = 48;
 #[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ContactPair {
-    /// The second body is dynamic, and the smaller if both are.
+    /// The second body is dynamic. If both are, it is the one with less dominance, or else the smaller.
     pub bodies: [BodyIndex; 2],
     pub colliders: [ColliderIndex; 2],
     /// The head of a linked list. Most pairs have no manifold, and only a mesh gives several.
@@ -65,6 +65,7 @@ impl ContactPairs {
             let collider = &colliders[end];
             (
                 collider.kind != BodyKind::Dynamic,
+                collider.dominance,
                 bodies.all[collider.spec.body].spec.bounding_radius,
             )
         });

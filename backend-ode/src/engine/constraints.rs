@@ -14,7 +14,10 @@ pub struct ContactRow {
     pub normal: DVec3,
     /// The least speed at which the two must part, in m/s. If negative, they may still close.
     pub parting_speed: f64,
-    pub friction: f64,
+    /// By how much each newton lowers that speed. It is zero for a rigid contact.
+    pub compliance: f64,
+    /// In the first direction and in the second.
+    pub friction: [f64; 2],
     /// The first of the two directions in which friction acts.
     pub tangent: DVec3,
     /// The slip that a newton of friction allows in the second direction, in m/s.
@@ -32,7 +35,8 @@ impl ContactRow {
             position,
             normal,
             parting_speed,
-            friction: 0.0,
+            compliance: 0.0,
+            friction: [0.0; 2],
             tangent: normal.any_orthonormal_vector(),
             side_slip: 0.0,
             belt_velocity: DVec3::ZERO,
@@ -64,7 +68,14 @@ impl Engine {
         // Without `Approx1`, `mu` would be a force and not Coulomb's coefficient.
         contact.surface.mode =
             (dContactApprox1 | dContactFDir1 | dContactMotionN | dContactSlip2) as i32;
-        contact.surface.mu = row.friction as dReal;
+        [contact.surface.mu, contact.surface.mu2] = row.friction.map(|it| it as dReal);
+        if row.friction[0] != row.friction[1] {
+            contact.surface.mode |= dContactAxisDep as i32;
+        }
+        if row.compliance > 0.0 {
+            contact.surface.mode |= dContactSoftCFM as i32;
+            contact.surface.soft_cfm = row.compliance as dReal;
+        }
         contact.surface.motionN = row.parting_speed as dReal;
         contact.surface.slip2 = row.side_slip as dReal;
         contact.surface.mode |= (dContactMotion1 | dContactMotion2) as i32;
@@ -72,7 +83,6 @@ impl Engine {
         contact.surface.motion2 = row.belt_velocity.dot(row.normal.cross(row.tangent)) as dReal;
         if let Some(arms) = row.rolling_arms {
             contact.surface.mode |= (dContactRolling | dContactAxisDep) as i32;
-            contact.surface.mu2 = contact.surface.mu;
             [contact.surface.rho, contact.surface.rho2, contact.surface.rhoN] = reals(arms);
         }
         self.add_contact_joint(in_ode, &contact, sign)

@@ -2,6 +2,7 @@
 //! resistance.
 
 use physics_core::contact::impact_speed;
+use physics_core::fallback::soft_contact::SoftContact;
 use physics_core::glam::{DVec2, DVec3, Vec3};
 use physics_core::{EffectiveMass, Wrench};
 
@@ -10,8 +11,8 @@ use crate::engine::ContactRow;
 use crate::scene::Scene;
 use crate::solve::{Goal, Span};
 use crate::tuning::{
-    CONTACT_RECOVERY, MAX_PUSH_OUT, MIN_ROLLING_FRACTION, NOISE_SPEED, STICKING_SPEED,
-    STICKING_SPIN,
+    CONTACT_RECOVERY, MAX_PUSH_OUT, MIN_RESISTANCE, MIN_ROLLING_FRACTION, NOISE_SPEED,
+    STICKING_SPEED, STICKING_SPIN,
 };
 use crate::workarounds::speculative::Point;
 
@@ -61,6 +62,15 @@ fn normal_freedom(scene: &Scene, contact: &Contact) -> f32 {
     1.0 / (mass * free).max(1.0)
 }
 
+/// The parting speed at which a spring has no force, and the speed that each newton takes from it.
+fn spring_terms(spring: &SoftContact, separation: f64, duration: f64) -> (f64, f64) {
+    let resistance =
+        f64::from(spring.resistance(duration as f32)).max(MIN_RESISTANCE * f64::from(spring.mass));
+    let rate =
+        if separation < 0.0 { f64::from(spring.stiffness) / resistance } else { 1.0 / duration };
+    (-separation * rate, (1.0 / resistance).min(f32::MAX.sqrt().into()))
+}
+
 impl ContactModel {
     /// The speed at which `point` hits.
     pub fn impact_speed(&self, point: &Point) -> f64 {
@@ -102,12 +112,23 @@ impl ContactModel {
         if goal == Goal::Correction {
             return ContactRow::frictionless(point.position, point.normal, parting_speed);
         }
-        let (tangent, side_slip) = self.friction_cone(point, span);
+        let (parting_speed, compliance) = match point.spring {
+            Some(spring) => spring_terms(&spring, point.separation, span.duration),
+            None => (parting_speed, 0.0),
+        };
+        let normal = point.normal.as_vec3();
+        let friction = point.mixed.friction_at(point.velocity.as_vec3(), normal).into();
+        let axial = point.mixed.axial_friction_on(normal);
+        let (tangent, side_slip) = match axial {
+            Some(axial) => (axial.axis.as_dvec3(), 0.0),
+            None => self.friction_cone(point, span),
+        };
         ContactRow {
             position: point.position,
             normal: point.normal,
             parting_speed,
-            friction: point.mixed.friction.into(),
+            compliance,
+            friction: [axial.map_or(friction, |it| it.friction.into()), friction],
             tangent,
             side_slip,
             belt_velocity: point.mixed.belt_velocity.as_dvec3(),

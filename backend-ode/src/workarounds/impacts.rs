@@ -46,10 +46,13 @@ fn propagates(scene: &Scene, index: ContactIndex) -> bool {
 pub fn time_to_impact(scene: &Scene, index: ContactIndex, arrived: bool) -> Option<f64> {
     let contact = &scene.contacts[index];
     let model = contact_rows::contact_model(scene, contact);
-    let sharp = contact.points.iter().filter(|point| point.arrived == arrived).filter(|point| {
-        let speed = model.impact_speed(point);
-        speed > SHARP_SPEED || model.bounce(point, speed) > 0.0
-    });
+    let sharp =
+        contact.points.iter().filter(|it| it.arrived == arrived && it.spring.is_none()).filter(
+            |point| {
+                let speed = model.impact_speed(point);
+                speed > SHARP_SPEED || model.bounce(point, speed) > 0.0
+            },
+        );
     sharp.map(|point| model.time_to_impact(point)).reduce(f64::min)
 }
 

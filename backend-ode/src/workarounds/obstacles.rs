@@ -54,7 +54,7 @@ pub fn contain(scene: &mut Scene, index: BodyIndex) {
                     let is_solid = own.spec.one_way.or(other.one_way).is_none()
                         || own.contacts.get(&index).is_some_and(|&it| scene.contacts[it].blocked);
                     if is_solid && scene.bodies[other.body].spec.kind == BodyKind::Fixed {
-                        found(Obstacle { placed, bounces: own.spec.bounces_off(other) });
+                        found(Obstacle { placed, bounces: scene.rules.bounces(&own.spec, other) });
                     }
                 });
             })
@@ -73,7 +73,7 @@ fn visit<'a>(
 ) {
     scene.trees.fixed.overlapping(&bounds.at(origin), |index| {
         let other = &scene.colliders[index];
-        if scene.joint_filter.may_collide(&own.spec, &other.spec) {
+        if scene.joint_filter.may_collide(&scene.rules, &own.spec, &other.spec) {
             let body = &scene.bodies[other.spec.body];
             let pose = other.frame(body, body.frame_at(time)).pose();
             found(index, Placed::seen_from(&other.spec.shape, &pose, origin));

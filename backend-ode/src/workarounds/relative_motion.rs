@@ -47,7 +47,10 @@ pub fn of_contact(scene: &Scene, index: ContactIndex, time: f64, duration: f64) 
     };
     let thicknesses = colliders.map(|side| side.spec.shape.geometry().half_thickness());
     let thickness = thicknesses.into_iter().filter(|&half| half > 0.0).fold(f32::MAX, f32::min);
-    let inverse_masses = bodies.map(|body| f64::from(body.spec.inverse_mass().max_element()));
+    let inverse_masses = [0, 1].map(|side| {
+        let (own, other) = (&bodies[side].spec, &bodies[1 - side].spec);
+        if own.dominates(other) { 0.0 } else { f64::from(own.inverse_mass().max_element()) }
+    });
     RelativeMotion {
         frames,
         centers: centers.map(|center| center.position),
@@ -97,6 +100,7 @@ impl RelativeMotion {
             velocity: self.twists[1].at(on_first - advance - self.centers[1])
                 - self.twists[0].at(on_first - self.centers[0]),
             mixed,
+            spring: None,
         };
         let start = points.len();
         points.extend(overlaps.map(|found| point(found.position, found.normal, -found.depth)));

@@ -4,11 +4,12 @@
 use physics_core::collide::{Manifold, Placed, Region, neighbourhood, predict_regions};
 use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::fallback::one_way::is_solid;
+use physics_core::fallback::soft_contact::{self, SoftContact};
 use physics_core::glam::DVec3;
 use physics_core::{Error, Face, Geometry, MixedSurface};
 use smallvec::SmallVec;
 
-use crate::contacts::ContactIndex;
+use crate::contacts::{Contact, ContactIndex};
 use crate::engine::overlaps;
 use crate::scene::Scene;
 use crate::tuning::{
@@ -32,6 +33,8 @@ pub struct Point {
     /// Of the second collider relative to the first.
     pub velocity: DVec3,
     pub mixed: MixedSurface,
+    /// Its part of a soft contact. Another point at the same place is the rigid stop behind it.
+    pub spring: Option<SoftContact>,
 }
 
 impl Point {
@@ -120,7 +123,7 @@ fn find_points(
     });
     let mix = |&Region { material_index, .. }: &Region| {
         let faces = sides.map(|(spec, rotation)| Face::new(spec, rotation, material_index));
-        let mut mixed = MixedSurface::between(faces);
+        let mut mixed = scene.rules.mix(faces);
         mixed.belt_velocity += motion.chord_velocity(duration);
         mixed
     };
@@ -137,9 +140,37 @@ fn find_points(
             let alignment = found.normal.dot(region.manifold.normal.as_dvec3().normalize());
             found.depth < max_depth && (!is_at_seam || alignment > SEAM_NORMAL)
         });
-        motion.add_points(region, overlaps, mixed, &mut scene.contacts[index].points);
+        let Contact { bodies, points, .. } = &mut scene.contacts[index];
+        let (first, bodies) = (points.len(), bodies.map(|body| &scene.bodies[body]));
+        motion.add_points(region, overlaps, mixed, points);
+        if mixed.is_soft()
+            && let Some(spring) = SoftContact::new(&mixed, bodies.map(|it| &it.spec))
+        {
+            let sides = [0, 1].map(|side| (geometries[side], bodies[side].is_dynamic()));
+            soften(points, first, spring, (soft_contact::max_depth(sides).into(), duration));
+        }
     }
     Ok(())
+}
+
+/// Makes the `points` from `first` on a stop at `max_depth`, and adds the points of its `spring`.
+fn soften(
+    points: &mut Vec<Point>,
+    first: usize,
+    spring: SoftContact,
+    (max_depth, duration): (f64, f64),
+) {
+    let weight = |it: &Point| (it.approach_speed().max(0.0) * duration - it.separation).max(0.0);
+    let total: f64 = points[first..].iter().map(weight).sum();
+    for at in first..points.len() {
+        let point = &mut points[at];
+        point.to_rest += max_depth;
+        point.arrived &= point.to_rest < ARRIVAL_DISTANCE;
+        if weight(point) > 0.0 {
+            let spring = Some(spring.part((weight(point) / total) as f32));
+            points.push(Point { arrived: false, spring, ..points[at] });
+        }
+    }
 }
 
 /// The depth up to which ODE's contacts between two shapes are used.

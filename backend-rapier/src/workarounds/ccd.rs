@@ -43,7 +43,7 @@ pub fn contain(scene: &mut Scene, handle: RigidBodyHandle) {
             pieces.overlapping(bounds, |index| {
                 let other = scene.collider_handles[index];
                 if is_fixed(scene, other) && is_solid(scene, [own, other]) {
-                    let bounces = spec.bounces_off(&scene.colliders[other].spec);
+                    let bounces = scene.rules.bounces(spec, &scene.colliders[other].spec);
                     visit(Obstacle { placed: scene.placed(other), bounces });
                 }
             });
@@ -185,7 +185,8 @@ impl Bullets {
 
         let overshoots = others.into_iter().filter_map(|other| {
             let body = scene.colliders[other].body;
-            (!is_fixed(scene, other) && is_solid(scene, [own, other])).then_some(())?;
+            let yields = scene.colliders[own].dominates(&scene.colliders[other]);
+            (!yields && !is_fixed(scene, other) && is_solid(scene, [own, other])).then_some(())?;
             let translation = match self.turning.iter().find(|&&it| it == body) {
                 // Its path in the frame of that body.
                 Some(body) => {

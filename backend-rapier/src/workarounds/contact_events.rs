@@ -189,6 +189,10 @@ fn is_touching(scene: &Scene, pair: &ContactPair, touched: bool) -> bool {
     };
     solved_points(pair).any(|(_, point)| point.data.impulse > 0.0)
         || solved_points(pair).any(is_near)
+        || scene
+            .contact_joints
+            .get([pair.collider1, pair.collider2])
+            .is_some_and(|it| it.normal_force > 0.0)
 }
 
 /// Adds `change` to how many colliders each side touches.

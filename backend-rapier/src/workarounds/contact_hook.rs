@@ -6,6 +6,7 @@
 //!   from the speed at the surface, above a threshold.
 //! - **The adapter** drops, moves and rescales Rapier's solver contacts to match.
 
+use physics_core::ContactRules;
 use physics_core::collide::{Placed, Regions, predict_regions};
 use physics_core::contact::impact_speed;
 use physics_core::fallback::one_way::{OneWaySide, OneWayState, is_solid};
@@ -31,6 +32,7 @@ use crate::tuning::{FLAT_LANDING_TOLERANCE, MISS_DISTANCE, PREDICTION_DISTANCE};
 pub struct ContactHook {
     pub colliders: ByHandle<Collider>,
     pub one_way: OneWayPairs,
+    pub rules: ContactRules,
     pub overlaps: Overlaps,
     pub pieces: SharedPieces,
     pub dt: f32,
@@ -50,6 +52,13 @@ struct Approach {
 impl PhysicsHooks for ContactHook {
     fn filter_contact_pair(&self, context: &PairFilterContext<'_>) -> Option<SolverFlags> {
         let pair = [context.collider1, context.collider2];
+        let [one, other] = pair.map(|side| &self.colliders[side].spec);
+        if self.rules.ignores(one, other) {
+            return None;
+        }
+        if one.one_way.or(other.one_way).is_none() {
+            return Some(SolverFlags::default());
+        }
         let state = self.one_way.update(pair, |last| {
             let sides = self.sides(pair, context.bodies, context.colliders);
             last.next(one_way_sides(&sides), &self.predict(&sides, PREDICTION_DISTANCE))
@@ -69,8 +78,8 @@ impl PhysicsHooks for ContactHook {
                 contacts.solver_contacts.clear();
             }
         }
-        let restitution = materials::apply(&sides, contacts, self.dt);
         move_speculative_anchors(&sides, *contacts.normal, contacts.solver_contacts);
+        let restitution = materials::apply(&self.rules, &sides, contacts, self.dt);
         self.correct_impact(&sides, contacts, restitution);
         if sides.iter().all(|side| side.record.hidden_overlaps > 0) {
             self.overlaps.hide_depth(pair, contacts.solver_contacts);

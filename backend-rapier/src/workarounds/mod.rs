@@ -4,6 +4,7 @@ pub mod bounces;
 pub mod ccd;
 pub mod contact_events;
 pub mod contact_hook;
+pub mod contact_joints;
 pub mod dispatcher;
 pub mod fast_spin;
 pub mod gyroscopic;

@@ -85,9 +85,14 @@ fn contact_load(scene: &Scene, body: RigidBodyHandle, center: Vec3) -> Wrench {
         let pairs = scene.world.narrow_phase.contact_pairs_with(collider);
         for pair in pairs.filter(|pair| pair.has_any_active_contact() && scene.is_live(pair)) {
             let (side, sign) = if pair.collider2 == collider { (1, 1.0) } else { (0, -1.0) };
+            let joints = scene.contact_joints.get([pair.collider1, pair.collider2]);
+            let by_joints = joints.map_or(Vec3::ZERO, |it| {
+                it.felt_by(collider) * scene.bodies[body].last_dt
+                    / solved_points(pair).count() as f32
+            });
             for (manifold, point) in solved_points(pair) {
                 let arm = witness_points(scene, pair, manifold, point)[side] - center;
-                let impulse = impulse_on_second(manifold, point) * sign;
+                let impulse = impulse_on_second(manifold, point) * sign + by_joints;
                 total = total + Wrench::new(impulse, Vec3::ZERO).at(arm);
             }
         }

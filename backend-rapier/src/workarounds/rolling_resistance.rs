@@ -47,9 +47,10 @@ impl RollingResistance {
                 brakes.insert(sides, brake);
                 for (side, torque) in sides.into_iter().zip([-brake.torque, brake.torque]) {
                     let side = &scene.colliders[side];
-                    loads.extend(
-                        side.dynamic.then(|| Load::new(side.spec.body, Vec3::ZERO, torque)),
-                    );
+                    let dominates = sides.iter().any(|&it| side.dominates(&scene.colliders[it]));
+                    if side.dynamic && !dominates {
+                        loads.push(Load::new(side.spec.body, Vec3::ZERO, torque));
+                    }
                 }
             }
         }
@@ -82,8 +83,14 @@ fn max_torque(scene: &Scene, pair: &ContactPair) -> f32 {
     }
     let sides =
         handles.map(|it| Side::new(&scene.colliders[it], &world.colliders[it], &world.bodies));
-    let moments = solved_points(pair).map(|(_, it)| mix(&sides, it).rolling_arm * it.data.impulse);
-    moments.sum::<f32>() / scene.last_dt(sides.map(|side| side.record.body))
+    let (dt, count) =
+        (scene.last_dt(sides.map(|side| side.record.body)), solved_points(pair).count());
+    let by_joints = scene.contact_joints.get(handles).map_or(0.0, |it| it.normal_force.max(0.0));
+    let moments = solved_points(pair).map(|(_, point)| {
+        let impulse = point.data.impulse + by_joints * dt / count as f32;
+        mix(&scene.rules, &sides, point).rolling_arm * impulse
+    });
+    moments.sum::<f32>() / dt
 }
 
 /// The inverse inertia of a collider's body, times the pairs that may brake it (mass splitting).

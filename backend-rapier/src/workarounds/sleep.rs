@@ -58,7 +58,10 @@ pub fn wake_ahead(
             let handle = scene.collider_handles[other];
             let other = &scene.colliders[handle];
             let is_asleep = other.dynamic && scene.world.bodies[other.body].is_sleeping();
-            if is_asleep && spec.filter.meets(other.spec.filter) {
+            if is_asleep
+                && spec.filter.meets(other.spec.filter)
+                && !scene.rules.ignores(spec, &other.spec)
+            {
                 let target = scene.placed(handle);
                 let sides = [
                     (other.spec.one_way, target.pose.rotation),

@@ -147,8 +147,9 @@ impl Island {
 
         for &handle in &self.bodies {
             let body = &mut scene.bodies[handle];
+            body.substeps.count = count;
             if !body.joints.is_empty() {
-                (body.substeps.request, body.substeps.count) = (request, count);
+                body.substeps.request = request;
                 bodies::set_extra_work(scene, handle, count - base, iterations);
             } else if self.is_carried {
                 scene.fellow_travellers.push(handle);

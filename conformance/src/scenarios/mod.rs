@@ -21,6 +21,7 @@ macro_rules! scenarios {
 
 mod collision;
 mod constraints;
+mod control;
 mod dynamics;
 mod gameplay;
 mod helpers;
@@ -50,6 +51,13 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     materials::one_way::SCENARIOS,
     materials::bounce::SCENARIOS,
     materials::impacts::SCENARIOS,
+    control::grip::SCENARIOS,
+    control::soft::SCENARIOS,
+    control::ignoring::SCENARIOS,
+    control::overrides::SCENARIOS,
+    control::give_way::SCENARIOS,
+    control::dominance::SCENARIOS,
+    control::upkeep::SCENARIOS,
     collision::fast::SCENARIOS,
     collision::tunnelling::SCENARIOS,
     collision::pressed::SCENARIOS,

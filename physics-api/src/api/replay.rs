@@ -108,6 +108,8 @@ impl Replay {
                 world.add_chunk(&crate::Chunk::new(bodies)?, position).map(drop)
             }
             Call::RemoveBodies(bodies) => world.remove_bodies(&bodies),
+            Call::SetIgnore(pair, ignore) => world.set_ignore(pair, ignore),
+            Call::SetContactOverride(pair, new) => world.set_contact_override(pair, new),
             Call::SetLoads(loads) => {
                 let front = &mut world.state_mut().front;
                 front.store.backend.check_working()?;
@@ -168,6 +170,8 @@ fn on_body(mut body: BodyMut<'_>, call: BodyCall) -> Result<(), Error> {
         BodyCall::SetLockedAxes(axes) => body.set_locked_axes(axes)?,
         BodyCall::SetCanSleep(can_sleep) => body.set_can_sleep(can_sleep)?,
         BodyCall::SetBullet(bullet) => body.set_bullet(bullet)?,
+        BodyCall::SetDominance(dominance) => body.set_dominance(dominance)?,
+        BodyCall::SetMaxSpeeds(speeds) => body.set_max_speeds(speeds)?,
         BodyCall::SetUserData(user_data) => body.set_user_data(user_data),
     }
     Ok(())
@@ -184,6 +188,7 @@ fn on_collider(mut collider: ColliderMut<'_>, call: ColliderCall) -> Result<(), 
         ColliderCall::SetFilter(filter) => collider.set_filter(filter)?,
         ColliderCall::SetSensor(sensor) => collider.set_sensor(sensor)?,
         ColliderCall::SetHitThreshold(threshold) => collider.set_hit_threshold(threshold)?,
+        ColliderCall::SetGivesWayAbove(impulse) => collider.set_gives_way_above(impulse)?,
         ColliderCall::SetPose(pose) => collider.set_local_pose(pose)?,
         ColliderCall::SetUserData(user_data) => collider.set_user_data(user_data),
     }

@@ -2,20 +2,22 @@
 
 use enum_dispatch::enum_dispatch;
 use glam::{DVec3, Quat, Vec3};
-use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Shape, Stage, Support};
+use physics_core::{
+    Aabb, Ability, Backend, ContactOverride, Error, Pose, Ray, Shape, Stage, Support,
+};
 
 use super::{Sealed, WorldState};
 use crate::persist::format::Call;
 use crate::types::check;
 use crate::world::hash::StateHash;
 use crate::world::queries::{ShapeCast, split};
-use crate::world::{bodies, colliders, joints, sleep, streaming};
+use crate::world::{bodies, colliders, joints, rules, sleep, streaming};
 use crate::{
     Action, ActionId, BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, CharacterDef, CharacterId,
     CharacterMut, CharacterRef, Chunk, ColliderDef, ColliderId, ColliderMut, ColliderRef, Contact,
-    ContactEvent, DrawOptions, Explosion, Iter, JointDef, JointEvent, JointId, JointMut, JointRef,
-    Line, Party, QueryFilter, QueryHit, Save, SensorEvent, Simulation, Snapshot, VehicleDef,
-    VehicleId, VehicleMut, VehicleRef, debug_draw,
+    ContactEvent, ContactPair, DrawOptions, Explosion, Ignore, Iter, JointDef, JointEvent, JointId,
+    JointMut, JointRef, Line, Party, QueryFilter, QueryHit, Save, SensorEvent, Simulation,
+    Snapshot, VehicleDef, VehicleId, VehicleMut, VehicleRef, debug_draw,
 };
 #[cfg(feature = "save")]
 use crate::{FileError, Recorder, persist::Journal};
@@ -168,6 +170,44 @@ pub trait World: Sealed + Send + Sync {
     /// A collider, to read and change.
     fn collider_mut(&mut self, collider: ColliderId) -> Result<ColliderMut<'_>, Error> {
         ColliderMut::find(self.state_mut(), collider)
+    }
+
+    /// Sets whether two bodies or colliders pass through each other, with no contact and no sensor
+    /// event. Unlike a joint, that does not link their sleep. Queries still see both.
+    ///
+    /// # Errors
+    ///
+    /// If both sides are on one body, or are materials.
+    #[doc(alias("filter_contact_pair", "OnContactValidate", "collision_exception"))]
+    fn set_ignore(&mut self, pair: ContactPair, ignore: Ignore) -> Result<(), Error> {
+        let call = self.state().if_recording(|| Call::SetIgnore(pair, ignore));
+        self.state_mut().perform(call, |world| rules::set_ignore(&mut world.front, pair, ignore))
+    }
+
+    /// What holds now for just this `pair`.
+    fn ignore(&self, pair: ContactPair) -> Result<Ignore, Error> {
+        rules::ignore(&self.state().front, pair)
+    }
+
+    /// Sets what a `pair` has in place of the mix of its materials, or with `None` takes that away.
+    /// An override for colliders wins over one for bodies, and that over one for materials.
+    ///
+    /// # Errors
+    ///
+    /// If a value is invalid, both sides are on one body, or both are the material 0.
+    #[doc(alias("material_table", "modify_solver_contacts", "OnContactAdded"))]
+    fn set_contact_override(
+        &mut self,
+        pair: ContactPair,
+        new: Option<ContactOverride>,
+    ) -> Result<(), Error> {
+        let call = self.state().if_recording(|| Call::SetContactOverride(pair, new));
+        self.state_mut().perform(call, |world| rules::set_override(&mut world.front, pair, new))
+    }
+
+    /// The override that was set for just this `pair`.
+    fn contact_override(&self, pair: ContactPair) -> Result<Option<ContactOverride>, Error> {
+        rules::override_of(&self.state().front.store, pair)
     }
 
     /// Adds a joint. It acts while both sides are enabled and one is dynamic.

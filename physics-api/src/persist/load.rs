@@ -11,7 +11,9 @@ use crate::systems::vehicle::{VehicleRecord, Wheel};
 use crate::types::{Events, Handle, check};
 use crate::world::arena::Arena;
 use crate::world::contacts::WarmUp;
-use crate::world::{FrontEnd, GuardedBackend, KinematicDrive, Store, bodies, joints, motion};
+use crate::world::{
+    FrontEnd, GuardedBackend, KinematicDrive, Store, bodies, joints, motion, rules,
+};
 use crate::{Attachment, BodyDef, ColliderId, JointPlacement, WheelState, WorldDef};
 
 /// Builds `saved` on a new engine of the same kind as `backend`, with the same threads.
@@ -36,6 +38,12 @@ pub fn world(
         let index = joints::add(&mut front, &def, origin)?.dense();
         let angle = check::range("angle", joint.angle, -MAX_FORCE, MAX_FORCE)?;
         joints::turns::resume(&mut front.store, index, angle);
+    }
+    for &(pair, ignore) in &saved.ignored {
+        rules::set_ignore(&mut front, pair, ignore)?;
+    }
+    for &(pair, rule) in &saved.overrides {
+        rules::set_override(&mut front, pair, Some(rule))?;
     }
     let origin = check::anywhere("origin", saved.origin)?;
     for saved in &saved.vehicles {

@@ -15,7 +15,7 @@ use crate::systems::character::{CharacterRecord, Input};
 use crate::systems::vehicle::{VehicleRecord, Wheel};
 use crate::types::{Events, Handle};
 use crate::world::arena::Arena;
-use crate::world::{BodyRecord, FrontEnd, JointRecord, KinematicDrive, Store};
+use crate::world::{BodyRecord, FrontEnd, JointRecord, KinematicDrive, Store, rules};
 use crate::{BodyDef, JointDef};
 
 /// A whole world, from [`World::save`](crate::World::save). Any world can
@@ -106,6 +106,8 @@ pub(crate) fn world(front: &FrontEnd, systems: &Systems) -> format::World {
         },
         max_substeps: settings.max_substeps,
         origin: store.origin,
+        ignored: rules::all_ignored(front).collect(),
+        overrides: rules::all_overrides(store).collect(),
     }
 }
 

@@ -6,8 +6,8 @@ use std::fmt::{self, Display};
 use glam::{DVec3, Quat, Vec3};
 use physics_core::limits::*;
 use physics_core::{
-    Aabb, BodyKind, BodySpec, Error, Freedom, Geometry, JointAxis, Limits, Material, Pose, Ray,
-    Shape, Spring, Velocity, math,
+    Aabb, BodyKind, BodySpec, ContactOverride, Error, Freedom, Geometry, JointAxis, Limits,
+    Material, Pose, Ray, Shape, Spring, Velocity, math,
 };
 
 /// Prints very large and very small numbers with an exponent.
@@ -160,7 +160,7 @@ pub fn velocity(value: Velocity) -> Result<Velocity, Error> {
 /// The part of `velocity` that a body of this `spec` keeps.
 pub fn allowed_velocity(spec: &BodySpec, velocity: Velocity) -> Result<Velocity, Error> {
     match spec.kind {
-        BodyKind::Dynamic => Ok(velocity.without(spec.locked_axes)),
+        BodyKind::Dynamic => Ok(spec.capped(velocity.without(spec.locked_axes))),
         BodyKind::Fixed if velocity != Velocity::ZERO => {
             let fields =
                 [("linear_velocity", velocity.linear), ("angular_velocity", velocity.angular)];
@@ -217,7 +217,29 @@ pub fn material(value: Material) -> Result<Material, Error> {
     range("restitution", value.restitution, 0.0, 1.0)?;
     coefficient("rolling_resistance", value.rolling_resistance)?;
     vector("surface_velocity", value.surface_velocity, MAX_SPEED)?;
-    Ok(value)
+    if let Some(friction) = value.static_friction {
+        range("static_friction", friction, value.friction, MAX_COEFFICIENT)?;
+    }
+    if let Some(axial) = value.axial_friction {
+        direction("axial_friction.axis", axial.axis)?;
+        coefficient("axial_friction.friction", axial.friction)?;
+    }
+    spring(value.softness).map(|()| value)
+}
+
+pub fn contact_override(value: &ContactOverride) -> Result<(), Error> {
+    let friction = coefficient("friction", value.friction.unwrap_or(0.0))?;
+    range("static_friction", value.static_friction.unwrap_or(friction), friction, MAX_COEFFICIENT)?;
+    fraction("restitution", value.restitution.unwrap_or(0.0))?;
+    vector("surface_velocity", value.surface_velocity.unwrap_or_default(), MAX_SPEED).map(drop)
+}
+
+/// The caps on a linear and an angular speed, as a backend takes them.
+pub fn max_speeds(value: [Option<f32>; 2]) -> Result<[f32; 2], Error> {
+    let cap = |field, value: Option<f32>| {
+        value.map_or(Ok(f32::INFINITY), |it| range(field, it, 0.0, MAX_SPEED))
+    };
+    Ok([cap("max_linear_speed", value[0])?, cap("max_angular_speed", value[1])?])
 }
 
 /// The size of a force or a torque.

@@ -41,6 +41,15 @@ impl Contact {
         self.mean(|point| point.normal).normalize_or(self.points[0].normal)
     }
 
+    /// The point that bears the most.
+    pub(crate) fn main_point(&self) -> ContactPoint {
+        let points = self.points.iter().copied();
+        points
+            .max_by(|one, other| normal_force(one).total_cmp(&normal_force(other)))
+            .unwrap_or(self.points[0])
+    }
+
+    /// It names no triangle or material.
     pub(crate) fn impact(&self, dt: f32) -> Impact {
         let speeds = self.points.iter().map(|point| point.approach_speed);
         Impact {
@@ -48,6 +57,9 @@ impl Contact {
             normal: self.normal(),
             approach_speed: speeds.fold(0.0, f32::max),
             impulse: self.points.iter().map(normal_force).sum::<f32>() * dt,
+            triangle: None,
+            material_index: None,
+            material_ids: [0; 2],
         }
     }
 

@@ -52,7 +52,9 @@ impl ContactEvent {
     /// The impact, unless the contact ended.
     pub fn impact(&self) -> Option<Impact> {
         match self.kind {
-            ContactEventKind::Began(impact) | ContactEventKind::Hit(impact) => Some(impact),
+            ContactEventKind::Began(impact)
+            | ContactEventKind::Hit(impact)
+            | ContactEventKind::GaveWay(impact, _) => Some(impact),
             ContactEventKind::Ended => None,
         }
     }
@@ -70,6 +72,9 @@ pub enum ContactEventKind {
     Hit(Impact),
     /// They parted, or one was removed, disabled or filtered out.
     Ended,
+    /// This collider of the two [gave way](crate::ColliderDef::gives_way_above), and ignores the other
+    /// body until they have parted. The impact has the impulse that it bore.
+    GaveWay(Impact, ColliderId),
 }
 
 /// How two colliders met.
@@ -85,6 +90,16 @@ pub struct Impact {
     pub approach_speed: f32,
     /// The impulse along the normal in this step, in N·s.
     pub impulse: f32,
+    /// On a mesh or a heightfield, the triangle that took the most of it.
+    #[cfg_attr(feature = "save", serde(default))]
+    pub triangle: Option<u32>,
+    /// The place of that triangle's material in its collider's [palette](crate::ColliderDef::palette),
+    /// if it came from there.
+    #[cfg_attr(feature = "save", serde(default))]
+    pub material_index: Option<u8>,
+    /// The [ids](crate::Material::id) of the first and the second side's materials there.
+    #[cfg_attr(feature = "save", serde(default))]
+    pub material_ids: [u16; 2],
 }
 
 /// A solid collider entered or left a sensor.
@@ -182,7 +197,9 @@ impl Events {
     /// Moves the points of its impacts by `offset`.
     pub fn shift(&mut self, offset: glam::DVec3) {
         for event in &mut self.contacts {
-            if let ContactEventKind::Began(impact) | ContactEventKind::Hit(impact) = &mut event.kind
+            if let ContactEventKind::Began(impact)
+            | ContactEventKind::Hit(impact)
+            | ContactEventKind::GaveWay(impact, _) = &mut event.kind
             {
                 impact.point = (impact.point.as_dvec3() + offset).as_vec3();
             }

@@ -8,6 +8,7 @@ mod event;
 mod handle;
 mod hit;
 mod iter;
+mod pair;
 
 pub use chunk::Chunk;
 pub use contact::Contact;
@@ -25,3 +26,4 @@ pub(crate) use handle::{Handle, RawHandle, WorldTag};
 pub(crate) use hit::Hit;
 pub use hit::QueryHit;
 pub use iter::Iter;
+pub use pair::{ContactPair, Ignore, PairSide};

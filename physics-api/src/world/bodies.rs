@@ -1,10 +1,10 @@
 //! Adding, changing and removing bodies.
 
 use glam::DVec3;
-use physics_core::{BodyIndex, BodyKind, BodySpec, Error, MassProperties, Velocity};
+use physics_core::{BodyIndex, BodyKind, BodySpec, Error, MassProperties, RuleSide, Velocity};
 
 use super::{
-    BodyRecord, FrontEnd, KinematicDrive, Store, colliders, joints, motion, reshaping, sleep,
+    BodyRecord, FrontEnd, KinematicDrive, Store, colliders, joints, motion, reshaping, rules, sleep,
 };
 use crate::types::{Handle, PreparedBody};
 use crate::{BodyDef, BodyEventKind, BodyId, MassDef};
@@ -61,6 +61,13 @@ pub fn remove(front: &mut FrontEnd, id: BodyId) -> Result<(), Error> {
     front.store.bodies[index].reported_asleep = false;
     front.reshaped.remove(&index);
     set_enabled(front, index, false);
+    rules::forget(front, RuleSide::Body(index));
+    for place in 0..front.store.bodies[index].colliders.len() {
+        rules::forget(
+            front,
+            RuleSide::Collider(front.store.bodies[index].colliders[place].dense()),
+        );
+    }
     let store = &mut front.store;
     for joint in std::mem::take(&mut store.bodies[index].joints) {
         joints::detach(store, joint.dense());
@@ -126,7 +133,9 @@ fn replace_spec(front: &mut FrontEnd, index: BodyIndex, spec: BodySpec) {
         return;
     }
     let changes_kind = spec.kind != old.kind;
-    if enabled && changes_kind {
+    let is_replaced = enabled && (changes_kind || spec.dominance != old.dominance);
+    let load = front.forces.on(&front.store.bodies[index]);
+    if is_replaced {
         deactivate(front, index);
     }
 
@@ -135,8 +144,9 @@ fn replace_spec(front: &mut FrontEnd, index: BodyIndex, spec: BodySpec) {
     if changes_kind {
         body.drive = KinematicDrive::Velocity;
     }
-    if enabled && changes_kind {
+    if is_replaced {
         activate(front, index);
+        front.forces.add(&mut front.store, index, load.force, load.torque);
     } else {
         send_spec(front, index, &old.mass);
     }

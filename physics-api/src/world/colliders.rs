@@ -1,8 +1,8 @@
 //! Adding, changing and removing colliders.
 
-use physics_core::{ColliderIndex, Error};
+use physics_core::{ColliderIndex, Error, RuleSide};
 
-use super::{ColliderRecord, FrontEnd, Store, reshaping, sleep};
+use super::{ColliderRecord, FrontEnd, Store, reshaping, rules, sleep};
 use crate::types::Handle;
 use crate::{BodyId, ColliderDef, ColliderId};
 
@@ -33,6 +33,7 @@ pub fn remove(front: &mut FrontEnd, id: ColliderId) -> Result<(), Error> {
         deactivate(front, index);
         end_pairs(front, index);
     }
+    rules::forget(front, RuleSide::Collider(index));
     let body = front.store.colliders.remove(index).body.dense();
     front.store.bodies[body].colliders.remove(place);
     reshaping::apply(front, plan);
@@ -61,7 +62,13 @@ pub fn edit(
     let is_replaced = enabled
         && (&new.shape, new.pose(), &new.palette, new.filter, new.one_way, new.sensor)
             != (&old.shape, old.pose(), &old.palette, old.filter, old.one_way, old.sensor);
-    let material = (enabled && !new.sensor && new.material != old.material).then_some(new.material);
+    let is_solid = enabled && !new.sensor;
+    let has_new_material = is_solid && new.material != old.material;
+    if is_solid && !is_replaced && new.gives_way_above != old.gives_way_above {
+        front.yielding.remove(index, &old);
+        front.yielding.insert(index, &new);
+        sleep::wake_around(&mut front.store, index);
+    }
     if is_replaced {
         deactivate(front, index);
     }
@@ -72,15 +79,23 @@ pub fn edit(
     reshaping::apply(front, plan);
     if is_replaced {
         activate(front, index);
-    } else if let Some(material) = material {
-        front.store.backend.set_material(index, material);
-        front.keep_awake.update_conveyor(&front.store, index);
-        sleep::wake_around(&mut front.store, index);
+    } else if has_new_material {
+        send_material(front, index);
     }
     if front.store.colliders[index].def.hit_threshold != old.hit_threshold {
         front.contacts.update_hit_threshold(&front.store, index);
     }
     Ok(())
+}
+
+/// Has the backend mix the contacts of a collider anew.
+pub(super) fn send_material(
+    FrontEnd { store, keep_awake, .. }: &mut FrontEnd,
+    index: ColliderIndex,
+) {
+    store.backend.set_material(index, store.colliders[index].def.material);
+    keep_awake.update_conveyor(store, index);
+    sleep::wake_around(store, index);
 }
 
 /// Fails if `def` is invalid, or needs what the engine lacks.
@@ -117,7 +132,8 @@ pub(super) fn insert(front: &mut FrontEnd, index: ColliderIndex) {
         front.sensors.insert(store, index);
         return;
     }
-    store.backend.insert_collider(index, &collider.def.spec(collider.body.dense()));
+    store.backend.insert_collider(index, &collider.spec());
+    front.yielding.insert(index, &collider.def);
     front.keep_awake.update_conveyor(store, index);
 }
 
@@ -137,6 +153,7 @@ pub(super) fn deactivate(front: &mut FrontEnd, index: ColliderIndex) {
 pub(super) fn forget(front: &mut FrontEnd, index: ColliderIndex) {
     front.warm_up.forget(index);
     front.keep_awake.remove_conveyor(index);
+    front.yielding.remove(index, &front.store.colliders[index].def);
 }
 
 /// Ends all the contacts and sensor overlaps of a collider.

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
 use physics_core::fallback::ccd::inner_sphere;
-use physics_core::{Aabb, BodyIndex, ColliderIndex, Filter, Ray, Shape, query};
+use physics_core::{Aabb, BodyIndex, ColliderIndex, Filter, Ray, Rule, Shape, query};
 
 use super::{ColliderRecord, FrontEnd, Store, motion};
 use crate::types::Handle;
@@ -91,7 +91,9 @@ fn cell_of(store: &Store, body: BodyIndex) -> Option<Cell> {
     let width = (4.0 * sphere.geometry().half_thickness()).to_bits() & f32::INFINITY.to_bits();
     let place = store.pose_of(solid).transform_point(middle) / f64::from(f32::from_bits(width));
     let place = place.round().to_array().map(|it| it as i64);
-    filter.meets(filter).then_some(Cell { width, filter: [filter.groups, filter.mask], place })
+    let ignores = |side| store.rules.naming(side).any(|rule| matches!(rule, Rule::Ignore(..)));
+    let meets_all = filter.meets(filter) && !solid.rule_sides().into_iter().any(ignores);
+    meets_all.then_some(Cell { width, filter: [filter.groups, filter.mask], place })
 }
 
 fn solids(store: &Store, body: BodyIndex) -> impl Iterator<Item = &ColliderRecord> {

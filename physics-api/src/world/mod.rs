@@ -16,6 +16,7 @@ pub(crate) mod contacts;
 mod crowds;
 mod float_mode;
 pub(crate) mod forces;
+mod give_way;
 pub(crate) mod hash;
 pub(crate) mod joints;
 mod kinematics;
@@ -24,6 +25,7 @@ mod pair_map;
 pub(crate) mod queries;
 mod records;
 pub(crate) mod reshaping;
+pub(crate) mod rules;
 mod sensors;
 pub(crate) mod sleep;
 pub(crate) mod step;
@@ -44,6 +46,7 @@ pub(crate) use store::Store;
 
 use contacts::{Contacts, KinematicContacts, WarmUp};
 use forces::Forces;
+use give_way::Yielding;
 use kinematics::Kinematics;
 use sensors::Sensors;
 use sleep::KeepAwake;
@@ -69,6 +72,8 @@ pub(crate) struct FrontEnd {
     reshaped: reshaping::Reshaped,
     /// The bodies that the game has put to sleep since the last step. Some may have woken again.
     pub drowsy: Reused<BTreeSet<BodyIndex>>,
+    parting: rules::Parting,
+    yielding: Yielding,
 }
 
 impl FrontEnd {
@@ -86,6 +91,8 @@ impl FrontEnd {
             lightened: Reused::default(),
             reshaped: Default::default(),
             drowsy: Reused::default(),
+            parting: Reused::default(),
+            yielding: Yielding::default(),
         }
     }
 

@@ -146,7 +146,7 @@ pub(super) fn velocity_after(body: &BodyRecord, linear: Vec3, angular: Vec3) -> 
 fn add_impulses(front: &mut FrontEnd, index: BodyIndex, linear: Vec3, angular: Vec3) -> Option<()> {
     let body = &mut front.store.bodies[index];
     if body.is_simulated() && (linear != Vec3::ZERO || angular != Vec3::ZERO) {
-        body.state.velocity = velocity_after(body, linear, angular)?;
+        body.state.velocity = body.spec.capped(velocity_after(body, linear, angular)?);
         send_velocity(front, index);
     }
     Some(())

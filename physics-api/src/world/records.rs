@@ -6,11 +6,12 @@ use educe::Educe;
 use glam::{DVec3, Vec3};
 use physics_core::limits::MAX_SPEED;
 use physics_core::{
-    BodyIndex, BodyKind, BodySpec, DBodyState, DPose, Freedoms, Pose, Proxy, Velocity, math,
+    BodyIndex, BodyKind, BodySpec, ColliderSpec, DBodyState, DPose, Freedoms, Pose, Proxy,
+    RuleSide, Velocity, math,
 };
 
 use super::collider_list::ColliderList;
-use crate::types::check;
+use crate::types::{Handle, check};
 use crate::{
     Attachment, BodyEvent, BodyEventKind, BodyId, ColliderDef, ColliderId, JointId, JointKind,
     MassDef,
@@ -152,6 +153,18 @@ pub(crate) struct ColliderRecord {
     pub(super) order: u64,
     /// Its leaf in the tree of sensors, if it is a sensor and its body is enabled.
     pub(super) proxy: Option<Proxy>,
+}
+
+impl ColliderRecord {
+    /// It as a backend takes it.
+    pub fn spec(&self) -> ColliderSpec {
+        self.def.spec(self.body.dense(), self.id.dense())
+    }
+
+    /// The two sides of a rule that can name it.
+    pub fn rule_sides(&self) -> [RuleSide; 2] {
+        [RuleSide::Body(self.body.dense()), RuleSide::Collider(self.id.dense())]
+    }
 }
 
 #[derive(Clone)]

@@ -9,13 +9,14 @@ use glam::Vec3;
 use physics_core::collide::collide;
 use physics_core::limits::MAX_GRAVITY;
 use physics_core::{
-    Aabb, BodyIndex, ColliderIndex, Error, Freedom, JointIndex, Material, Reused, Velocity,
+    Aabb, BodyIndex, ColliderIndex, ContactRules, Error, Freedom, JointIndex, Material, Reused,
+    Rule, RuleSide, Velocity,
 };
 use smallvec::SmallVec;
 
-use super::{Contacts, FrontEnd, Store, reshaping};
+use super::{ColliderRecord, Contacts, FrontEnd, Store, reshaping};
+use crate::BodyEventKind;
 use crate::types::{Handle, check};
-use crate::{BodyEventKind, ColliderDef};
 
 /// A body this close to a collider may be resting on it, in m.
 pub(super) const WAKE_DISTANCE: f32 = 0.02;
@@ -56,13 +57,21 @@ impl KeepAwake {
     /// Notes whether a collider that the backend has is a running conveyor.
     pub fn update_conveyor(&mut self, store: &Store, index: ColliderIndex) {
         self.remove_conveyor(index);
-        self.add_conveyor(index, &store.colliders[index].def);
+        self.add_conveyor(&store.rules, &store.colliders[index]);
     }
 
     /// The same for a collider that is new.
-    pub fn add_conveyor(&mut self, index: ColliderIndex, def: &ColliderDef) {
-        if def.materials().iter().any(Material::runs) {
-            self.conveyors.insert(index);
+    pub fn add_conveyor(&mut self, rules: &ContactRules, collider: &ColliderRecord) {
+        let materials = collider.def.materials();
+        let runs_by_rule = |side| {
+            rules.naming(side).any(|rule| {
+                matches!(rule, Rule::Override([first, _], Some(it)) if first == side && it.surface_velocity.is_some())
+            })
+        };
+        let mut sides =
+            materials.iter().map(|it| RuleSide::Material(it.id)).chain(collider.rule_sides());
+        if materials.iter().any(Material::runs) || !rules.is_empty() && sides.any(runs_by_rule) {
+            self.conveyors.insert(collider.id.dense());
         }
     }
 
@@ -133,10 +142,13 @@ fn search_bounds(store: &Store, index: ColliderIndex) -> Aabb {
 
 fn is_near(store: &Store, pair: [ColliderIndex; 2]) -> bool {
     let [one, other] = pair.map(|side| &store.colliders[side]);
-    one.body != other.body && one.def.filter.meets(other.def.filter) && {
-        let ([one, other], _) = store.placed_pair([one, other]);
-        collide(&one, &other, 0.0).separation < WAKE_DISTANCE
-    }
+    one.body != other.body
+        && one.def.filter.meets(other.def.filter)
+        && !store.ignores(one, other)
+        && {
+            let ([one, other], _) = store.placed_pair([one, other]);
+            collide(&one, &other, 0.0).separation < WAKE_DISTANCE
+        }
 }
 
 /// Wakes what is near an enabled body, or jointed to it.
@@ -178,8 +190,8 @@ pub(super) fn report_late_wakes(store: &mut Store) {
     }
 }
 
-/// Puts a body to sleep with all that it touches or is jointed to, if each of those may sleep.
-pub fn put_to_sleep(front: &mut FrontEnd, index: BodyIndex) {
+/// A dynamic body, with all that it touches or is jointed to.
+pub(super) fn island_of(front: &FrontEnd, index: BodyIndex) -> BTreeSet<BodyIndex> {
     let (store, mut island, mut pending) = (&front.store, BTreeSet::new(), vec![index]);
     while let Some(index) = pending.pop() {
         let body = &store.bodies[index];
@@ -190,6 +202,12 @@ pub fn put_to_sleep(front: &mut FrontEnd, index: BodyIndex) {
             pending.extend(jointed_to(store, index));
         }
     }
+    island
+}
+
+/// Puts a body to sleep with its island, if each of those may sleep.
+pub fn put_to_sleep(front: &mut FrontEnd, index: BodyIndex) {
+    let (store, island) = (&front.store, island_of(front, index));
     let bodies = island.iter().map(|&index| &store.bodies[index]);
     if island.iter().all(|&index| may_sleep(store, index)) && bodies.clone().any(|it| !it.asleep) {
         island.iter().for_each(|&index| reshaping::finish(front, index));

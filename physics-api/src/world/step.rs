@@ -2,12 +2,13 @@
 
 use physics_core::{Error, Load, Report, Step};
 
-use super::{FrontEnd, bodies, crowds, joints, motion, reshaping, sleep};
+use super::{FrontEnd, bodies, crowds, give_way, joints, motion, reshaping, rules, sleep};
 use crate::BodyEventKind;
 
 pub fn begin(front: &mut FrontEnd, dt: f32) {
     reshaping::finish_all(front);
     crowds::spread(front);
+    rules::end_parted(front);
     let store = &mut front.store;
     store.dt = dt;
     store.events.published.clear();
@@ -16,6 +17,7 @@ pub fn begin(front: &mut FrontEnd, dt: f32) {
 }
 
 pub fn solve(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
+    give_way::resolve_ahead(front);
     front.store.moved.clear();
     disable_overloaded_bodies(front);
     bodies::reset_warm_starts(front);
@@ -31,6 +33,7 @@ pub fn solve(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
     report.stopwatch.lap("poses");
 
     update_pairs(front, report);
+    give_way::correct_engine(front);
     Ok(())
 }
 
@@ -57,7 +60,8 @@ fn disable_overloaded_bodies(front: &mut FrontEnd) {
 }
 
 fn write_back_poses(front: &mut FrontEnd, report: &Report) {
-    let FrontEnd { store, sensors, kinematics, write_back, .. } = front;
+    let FrontEnd { store, sensors, kinematics, write_back, yielding, .. } = front;
+    yielding.note_start_velocities(store, report);
     sensors.note_start_poses(store, kinematics, report);
     write_back.accept_motions(store, &report.motions);
     kinematics.finish(store, write_back);

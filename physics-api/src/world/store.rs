@@ -7,8 +7,8 @@ use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
 use physics_core::limits::{MAX_DISTANCE, MAX_WORLD_DISTANCE};
 use physics_core::{
-    Aabb, Ability, BodyIndex, BodyKind, ColliderIndex, DBodyState, DPose, Error, MassProperties,
-    Pair, Pose, Reused,
+    Aabb, Ability, BodyIndex, BodyKind, ColliderIndex, ContactRules, DBodyState, DPose, Error,
+    MassProperties, Pair, Pose, Reused,
 };
 
 use super::arena::Arena;
@@ -34,6 +34,7 @@ pub(crate) struct Store {
     pub bodies: Arena<BodyId, BodyRecord>,
     pub colliders: Arena<ColliderId, ColliderRecord>,
     pub joints: Arena<JointId, JointRecord>,
+    pub rules: ContactRules,
     pub sleeping_count: usize,
 
     pub events: EventQueue,
@@ -58,6 +59,7 @@ impl Store {
             bodies: Arena::new(tag),
             colliders: Arena::new(tag),
             joints: Arena::new(tag),
+            rules: ContactRules::default(),
             sleeping_count: 0,
             events: EventQueue::default(),
             moved: Vec::new(),
@@ -188,12 +190,19 @@ impl Store {
         }
     }
 
-    /// Whether their bodies and filters let two colliders touch or overlap.
+    /// Whether their bodies, filters and rules let two colliders touch or overlap.
     pub fn may_meet(&self, pair: Pair) -> bool {
         let [one, other] = self.colliders_of(pair);
         one.body != other.body
             && one.def.filter.meets(other.def.filter)
             && self.bodies_of(pair).iter().any(|body| body.spec.kind != BodyKind::Fixed)
+            && !self.ignores(one, other)
+    }
+
+    /// Whether a rule has two colliders ignore each other.
+    #[inline]
+    pub fn ignores(&self, one: &ColliderRecord, other: &ColliderRecord) -> bool {
+        !self.rules.is_empty() && self.rules.ignores_any(&one.rule_sides(), &other.rule_sides())
     }
 
     /// Whether a joint keeps two bodies from colliding.

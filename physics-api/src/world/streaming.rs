@@ -40,8 +40,9 @@ pub fn add(front: &mut FrontEnd, Chunk(chunk): &Chunk, at: DVec3) -> Result<Vec<
             .get(at + AHEAD)
             .inspect(|&&later| store.colliders.prefetch(indices[later as usize]));
         let (index, record) = (indices[place as usize], &store.colliders[indices[place as usize]]);
-        front.keep_awake.add_conveyor(index, &record.def);
-        (index, record.def.spec(record.body.dense()))
+        front.keep_awake.add_conveyor(&store.rules, record);
+        front.yielding.insert(index, &record.def);
+        (index, record.spec())
     });
     store.backend.insert_fixed_colliders(&mut solids);
     let near = movers_in(store, &chunk.level_bounds.at(at));

@@ -171,6 +171,10 @@ pub struct BodySpec {
     /// Whether the body needs CCD against moving bodies. Every body needs it against fixed ones.
     #[doc(alias("CCD", "continuous"))]
     pub bullet: bool,
+    /// In a contact of two dynamic bodies, the one with more dominance is not pushed.
+    pub dominance: i8,
+    /// The caps on the linear and the angular speed, or infinity. The front end applies them.
+    pub max_speeds: [f32; 2],
 }
 
 impl Default for BodySpec {
@@ -185,6 +189,8 @@ impl Default for BodySpec {
             locked_axes: LockedAxes::empty(),
             can_sleep: true,
             bullet: false,
+            dominance: 0,
+            max_speeds: [f32::INFINITY; 2],
         }
     }
 }
@@ -216,6 +222,21 @@ impl BodySpec {
             lock(free, self.locked_axes.rotation())
         } else {
             free
+        }
+    }
+
+    /// Whether both are dynamic, and it has the greater dominance.
+    #[inline]
+    pub fn dominates(&self, other: &Self) -> bool {
+        self.dominance > other.dominance && [self.kind, other.kind] == [BodyKind::Dynamic; 2]
+    }
+
+    /// `velocity`, within the caps on its speeds.
+    #[inline]
+    pub fn capped(&self, velocity: Velocity) -> Velocity {
+        Velocity {
+            linear: velocity.linear.clamp_length_max(self.max_speeds[0]),
+            angular: velocity.angular.clamp_length_max(self.max_speeds[1]),
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::{BodyIndex, Material, Pose, Shape};
+use crate::{BodyIndex, ColliderIndex, Material, Pose, Shape};
 
 /// A collision filter: two colliders collide when each one's mask accepts a group of the other.
 #[doc(alias("layers", "CollisionGroups"))]
@@ -65,18 +65,15 @@ pub struct ColliderSpec {
     pub filter: Filter,
     /// For a one-way collider, the local unit vector that points out of its solid side.
     pub one_way: Option<Vec3>,
+    /// Its own index, by which [rules](crate::ContactRules) name it.
+    pub index: ColliderIndex,
 }
 
 impl ColliderSpec {
-    /// Whether it bounces off `other`, leaving palettes aside.
-    pub fn bounces_off(&self, other: &Self) -> bool {
-        self.material.restitution_with(&other.material) > 0.0
-    }
-
     /// `shape` at the origin of `body`, with the default material and filter.
     pub fn new(body: BodyIndex, shape: Shape) -> Self {
         let (pose, material, palette, filter, one_way) = Default::default();
-        Self { body, shape, pose, material, palette, filter, one_way }
+        Self { body, shape, pose, material, palette, filter, one_way, index: ColliderIndex(0) }
     }
 
     /// Every material that a contact with this collider may have.

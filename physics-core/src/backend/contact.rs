@@ -102,13 +102,21 @@ pub struct ContactPoint {
     pub force: Vec3,
     /// How fast they were closing along the normal before the step's contacts acted, in m/s.
     pub approach_speed: f32,
+    /// On a mesh or a heightfield, the triangle's place among those that the shape was made from.
+    /// A backend leaves this and the next field to the front end.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub triangle: Option<u32>,
+    /// The place of that triangle's material in its collider's palette, if it came from there.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub material_index: Option<u8>,
 }
 
 impl ContactPoint {
     /// A point that bears no force and is not closing.
     #[inline]
     pub fn new(position: Vec3, normal: Vec3, separation: f32) -> Self {
-        Self { position, normal, separation, force: Vec3::ZERO, approach_speed: 0.0 }
+        let (force, approach_speed, triangle, material_index) = Default::default();
+        Self { position, normal, separation, force, approach_speed, triangle, material_index }
     }
 
     /// The same point with the first and second colliders exchanged.

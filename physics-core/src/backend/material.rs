@@ -2,6 +2,8 @@
 
 use glam::Vec3;
 
+use crate::Spring;
+
 /// How the coefficients of two surfaces give the pair's. Of two different rules, the one listed
 /// earlier wins.
 #[doc(alias("CombineRule", "CombineMode"))]
@@ -19,6 +21,22 @@ pub enum MixRule {
     Multiply,
 }
 
+/// Another friction for sliding along one axis, as a skate or a sledge has.
+#[doc(alias("anisotropic", "fdir1"))]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+pub struct AxialFriction {
+    /// In the collider's axes. Its length does not matter.
+    pub axis: Vec3,
+    /// Coulomb's coefficient along it.
+    pub friction: f32,
+}
+
 /// A collider's surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -28,7 +46,7 @@ pub enum MixRule {
     serde(default, deny_unknown_fields)
 )]
 pub struct Material {
-    /// Coulomb's coefficient, for sticking and sliding alike. The default is 0.5.
+    /// Coulomb's coefficient. The default is 0.5.
     pub friction: f32,
     /// The fraction of the approach speed that a hit gives back, from 0 (the default) to 1.
     #[doc(alias("bounciness", "elasticity"))]
@@ -44,6 +62,16 @@ pub struct Material {
     /// How fast the surface runs, like a conveyor belt, in m/s and in the collider's axes. Only the
     /// part along a contact acts, through friction. The default is zero.
     pub surface_velocity: Vec3,
+    /// The coefficient while it does not slide, which is at least `friction`. By default it is that.
+    pub static_friction: Option<f32>,
+    /// The friction along one axis. `friction` then acts across it, and each holds by itself.
+    pub axial_friction: Option<AxialFriction>,
+    /// Makes its contacts springs, which take the place of restitution. By default they are rigid.
+    #[doc(alias("compliance", "cfm"))]
+    pub softness: Option<Spring>,
+    /// The game's number for this kind of surface. The table of material pairs goes by it, and
+    /// impacts carry it. The default is 0.
+    pub id: u16,
 }
 
 impl Default for Material {
@@ -55,6 +83,10 @@ impl Default for Material {
             restitution_rule: None,
             rolling_resistance: 0.0,
             surface_velocity: Vec3::ZERO,
+            static_friction: None,
+            axial_friction: None,
+            softness: None,
+            id: 0,
         }
     }
 }
@@ -95,6 +127,37 @@ impl Material {
     #[must_use]
     pub const fn surface_velocity(self, surface_velocity: Vec3) -> Self {
         Self { surface_velocity, ..self }
+    }
+
+    /// Sets the friction that holds it until it slides.
+    #[doc(alias = "stiction")]
+    #[must_use]
+    pub const fn static_friction(self, friction: f32) -> Self {
+        Self { static_friction: Some(friction), ..self }
+    }
+
+    /// Sets the friction along an `axis` of the collider.
+    #[must_use]
+    pub const fn axial_friction(self, axis: Vec3, friction: f32) -> Self {
+        Self { axial_friction: Some(AxialFriction { axis, friction }), ..self }
+    }
+
+    /// Makes it soft.
+    #[must_use]
+    pub const fn softness(self, spring: Spring) -> Self {
+        Self { softness: Some(spring), ..self }
+    }
+
+    /// Sets the game's number for it.
+    #[must_use]
+    pub const fn id(self, id: u16) -> Self {
+        Self { id, ..self }
+    }
+
+    /// Whether it is rigid, and has one friction for all speeds and directions.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.static_friction.is_none() && self.axial_friction.is_none() && self.softness.is_none()
     }
 
     /// Whether the surface moves, as a conveyor belt does.

@@ -2,7 +2,13 @@
 
 use glam::{Quat, Vec3};
 
-use crate::{ColliderSpec, Material, math};
+use crate::{AxialFriction, ColliderSpec, Material, Spring, math};
+
+/// A contact that slips more slowly than this has its static friction, in m/s. It is above the
+/// creep of any solver, and below the speed at which bodies fall asleep.
+const STATIC_SLIP: f32 = 0.02;
+/// An axis of friction that is within this angle of the normal gives no direction, in radians.
+const MIN_AXIS_ANGLE: f32 = 0.05;
 
 /// One collider's side of a contact.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +30,7 @@ impl<'a> Face<'a> {
     }
 
     #[inline]
-    fn material(&self) -> &Material {
+    pub(super) fn material(&self) -> &Material {
         self.spec.palette.get(usize::from(self.material_index)).unwrap_or(&self.spec.material)
     }
 
@@ -32,6 +38,14 @@ impl<'a> Face<'a> {
     fn surface_velocity(&self) -> Vec3 {
         let velocity = self.material().surface_velocity;
         if velocity == Vec3::ZERO { velocity } else { math::rotate(self.rotation, velocity) }
+    }
+
+    /// Its axial friction against `other`, with a unit axis in the world.
+    fn axial_friction(&self, other: &Material) -> Option<AxialFriction> {
+        let AxialFriction { axis, friction } = self.material().axial_friction?;
+        let axis = math::rotate(self.rotation, axis.as_dvec3().normalize().as_vec3());
+        let friction = self.material().friction(friction).friction_with(other);
+        Some(AxialFriction { axis, friction })
     }
 }
 
@@ -49,6 +63,12 @@ pub struct MixedSurface {
     /// The velocity at which the belts carry the second body over the first, in world axes.
     /// Friction acts on the difference from it. Its part along the normal is to be ignored.
     pub belt_velocity: Vec3,
+    /// The coefficient while it does not slide, if either side has its own.
+    pub static_friction: Option<f32>,
+    /// In world axes. Of two, it is the one that slides more easily.
+    pub axial_friction: Option<AxialFriction>,
+    /// The softness of each side.
+    pub springs: [Option<Spring>; 2],
 }
 
 impl MixedSurface {
@@ -58,11 +78,52 @@ impl MixedSurface {
         let (one, other) = (first.material(), second.material());
         let radius = |side: Face<'_>| side.spec.shape.geometry().rolling_radius();
         let radius = radius(first).max(radius(second));
-        Self {
+        let plain = Self {
             friction: one.friction_with(other),
             restitution: one.restitution_with(other),
             rolling_arm: one.rolling_resistance.max(other.rolling_resistance) * radius,
             belt_velocity: first.surface_velocity() - second.surface_velocity(),
+            ..Self::default()
+        };
+        if one.is_plain() && other.is_plain() { plain } else { plain.refined([first, second]) }
+    }
+
+    /// Adds what materials that are not [plain](Material::is_plain) have.
+    #[cold]
+    fn refined(self, [first, second]: [Face<'_>; 2]) -> Self {
+        let (one, other) = (first.material(), second.material());
+        let at_rest = |it: &Material| it.friction(it.static_friction.unwrap_or(it.friction));
+        let static_friction = at_rest(one).friction_with(&at_rest(other));
+        let axials = [first.axial_friction(other), second.axial_friction(one)].into_iter();
+        let springs = [one.softness, other.softness];
+        Self {
+            restitution: if springs == [None; 2] { self.restitution } else { 0.0 },
+            static_friction: (static_friction > self.friction).then_some(static_friction),
+            axial_friction: axials.flatten().min_by(|a, b| a.friction.total_cmp(&b.friction)),
+            springs,
+            ..self
         }
+    }
+
+    /// Whether either side is soft.
+    #[inline]
+    pub fn is_soft(&self) -> bool {
+        self.springs.iter().any(Option::is_some)
+    }
+
+    /// The coefficient at a point with this `normal`, where the second body has this `velocity`
+    /// relative to the first.
+    #[inline]
+    pub fn friction_at(&self, velocity: Vec3, normal: Vec3) -> f32 {
+        let slip = || (velocity - self.belt_velocity).reject_from_normalized(normal).length();
+        self.static_friction.filter(|_| slip() < STATIC_SLIP).unwrap_or(self.friction)
+    }
+
+    /// The axial friction, with its axis laid into the plane across `normal`.
+    #[inline]
+    pub fn axial_friction_on(&self, normal: Vec3) -> Option<AxialFriction> {
+        let axial = self.axial_friction?;
+        let (axis, length) = axial.axis.reject_from_normalized(normal).normalize_and_length();
+        (length > MIN_AXIS_ANGLE).then_some(AxialFriction { axis, ..axial })
     }
 }

@@ -6,6 +6,7 @@ pub mod contact;
 pub(crate) mod joint;
 pub(crate) mod material;
 pub(crate) mod mixing;
+pub(crate) mod rules;
 pub(crate) mod step;
 pub(crate) mod stopwatch;
 
@@ -15,8 +16,8 @@ use glam::DVec3;
 
 use crate::{
     Aabb, Ability, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec, ContactPoint,
-    DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Shape, Step,
-    Support, Sweep, Velocity, Wrench,
+    DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Rule, Shape,
+    Step, Support, Sweep, Velocity, Wrench,
 };
 
 /// What is fixed for the life of a world.
@@ -56,13 +57,14 @@ impl Default for Settings {
 /// - Indices are dense and live. One may be used again as soon as it is removed.
 /// - A body is inserted before its colliders and joints, and removed after them.
 /// - Sensors, disabled bodies, and joints without a dynamic body never arrive. A body that changes
-///   kind, or a collider that changes in anything but its material, is removed and inserted anew.
+///   kind or dominance, or a collider that changes in anything but its material, is removed and
+///   inserted anew.
 /// - It calls [`wake`](Self::wake) for whatever the game disturbs, and before each step for
 ///   whatever a moving kinematic body touches or is jointed to, or a motor or a belt drives. The
 ///   backend wakes only what an awake or moving body runs into.
 ///
 /// Two colliders collide if their bodies differ, one of those is dynamic, their filters
-/// [agree](crate::Filter::meets), and no joint between the bodies forbids it. Where one is
+/// [agree](crate::Filter::meets), and no joint or [rule](Self::set_rule) forbids it. Where one is
 /// [one-way](ColliderSpec::one_way), a contact that it does not [block](crate::contact::blocks)
 /// neither pushes nor touches.
 ///
@@ -131,6 +133,11 @@ pub trait Backend: Any + Send + Sync {
 
     /// Changes a collider's material, also for the pairs that already touch.
     fn set_material(&mut self, collider: ColliderIndex, material: Material);
+
+    /// Changes the [`ContactRules`](crate::ContactRules). No pair need be looked at again: the front
+    /// end inserts the colliders of one side anew, or for an override sets their materials again.
+    /// Only asked of a backend with [`Ability::ContactRules`].
+    fn set_rule(&mut self, _rule: &Rule) {}
 
     /// Removes a collider and forgets its pairs, without reporting their ends.
     fn remove_collider(&mut self, collider: ColliderIndex);

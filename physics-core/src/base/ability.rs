@@ -57,6 +57,16 @@ abilities! {
     RollingResistance "rolling resistance",
     /// Surfaces that move, as conveyor belts do.
     Conveyors "conveyors",
+    /// More friction for sticking than for sliding.
+    StaticFriction "static friction",
+    /// Another friction along one axis.
+    AxialFriction "axial friction",
+    /// Contacts that are springs.
+    SoftContacts "soft contacts",
+    /// Pairs that ignore each other or have their own surface, and colliders that give way.
+    ContactRules "contact rules",
+    /// Dynamic bodies that lesser ones cannot push.
+    Dominance "dominance",
     /// Colliders that are solid from one side only.
     OneWayColliders "one-way colliders",
     /// A material for each triangle of a mesh or a heightfield.

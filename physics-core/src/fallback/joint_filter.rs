@@ -3,7 +3,7 @@
 use educe::Educe;
 use rustc_hash::FxHashMap;
 
-use crate::{BodyIndex, ColliderSpec};
+use crate::{BodyIndex, ColliderSpec, ContactRules};
 
 /// Counts, for each pair of bodies, the joints that forbid them to collide.
 #[derive(Debug, Default, Educe)]
@@ -43,12 +43,18 @@ impl JointFilter {
         !self.0.is_empty() && self.0.contains_key(&ordered(one, other))
     }
 
-    /// Whether two colliders are on different bodies, and both filters and joints let them collide.
+    /// Whether two colliders are on different bodies, and filters, joints and `rules` let them collide.
     #[inline]
-    pub fn may_collide(&self, one: &ColliderSpec, other: &ColliderSpec) -> bool {
+    pub fn may_collide(
+        &self,
+        rules: &ContactRules,
+        one: &ColliderSpec,
+        other: &ColliderSpec,
+    ) -> bool {
         one.body != other.body
             && one.filter.meets(other.filter)
             && !self.forbids(one.body, other.body)
+            && !rules.ignores(one, other)
     }
 }
 

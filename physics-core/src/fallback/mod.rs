@@ -8,6 +8,7 @@ pub mod joint_filter;
 pub mod one_way;
 pub mod prediction;
 pub mod reactions;
+pub mod soft_contact;
 pub mod substeps;
 pub mod turntable;
 pub mod warm_start;

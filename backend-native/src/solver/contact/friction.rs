@@ -8,7 +8,7 @@
 //! so that the warm start holds while the pressure moves. Only the limit follows the pressure.
 
 use super::frame::{ContactFrame, Point};
-use crate::simd::{Ldlt, Mask, Real, Simd, Spatial, Symmetric, Vector};
+use crate::simd::{Ldlt, Mask, Real, Simd, Spatial, Symmetric, Vector, vectorize};
 use crate::solver::body_pair::{BodyPair, moments, relative};
 
 /// The least radius of the pressure, as a fraction of the manifold's.
@@ -112,13 +112,7 @@ impl<S: Simd> Friction<S> {
         applied: Vector<S>,
         normal_load: &NormalLoad<S>,
     ) -> Vector<S> {
-        // The centre and the spread of the pressure, in radii. An impulse `(x, y)` there twists the
-        // manifold's centre by `lever · (x, y)`.
-        let per_load = normal_load.total().recip_or_zero() * self.inverse_radius;
-        let lever = [-normal_load.load.y * per_load, -normal_load.load.z * per_load];
-        let square = normal_load.second_moment * per_load * self.inverse_radius
-            - (lever[0] * lever[0] + lever[1] * lever[1]);
-        let square = (square * (0.75 * 0.75)).at_least(MIN_SPREAD * MIN_SPREAD);
+        let (lever, square) = self.pressure(normal_load);
         let limit = self.coefficient * normal_load.total();
 
         let mut impulse = applied - self.effective_mass.solve(slip);
@@ -133,6 +127,45 @@ impl<S: Simd> Friction<S> {
             );
         }
         impulse
+    }
+
+    /// The same with another coefficient `along` the tangent. The two directions and the twist each
+    /// hold by themselves, so that a skate that glides keeps all its grip.
+    #[inline(never)]
+    pub fn solve_axial(
+        &self,
+        along: Real<S>,
+        mut slip: Vector<S>,
+        applied: Vector<S>,
+        normal_load: &NormalLoad<S>,
+    ) -> Vector<S> {
+        vectorize!(along.simd(), {
+            let (lever, square) = self.pressure(normal_load);
+            let axes = pressure_axes(lever, square.sqrt());
+            let twist = (applied.z - lever[0] * applied.x - lever[1] * applied.y) / axes[2].z;
+            let parts = [applied.x, applied.y, twist];
+            let coefficients = [along, self.coefficient, along.max(self.coefficient)];
+            let mut impulse = Vector::zero(along.simd());
+            for row in [0, 2, 1] {
+                let (axis, response) = (axes[row], self.k_matrix * axes[row]);
+                let sticking = parts[row] - axis.dot(slip) * axis.dot(response).recip_or_zero();
+                let part = sticking.clamp_abs(coefficients[row] * normal_load.total());
+                slip += response * (part - parts[row]);
+                impulse += axis * part;
+            }
+            impulse
+        })
+    }
+
+    /// The centre of the pressure and the square of its spread, in radii. An impulse `(x, y)` there
+    /// twists the manifold's centre by `lever · (x, y)`.
+    #[inline(always)]
+    fn pressure(&self, normal_load: &NormalLoad<S>) -> ([Real<S>; 2], Real<S>) {
+        let per_load = normal_load.total().recip_or_zero() * self.inverse_radius;
+        let lever = [-normal_load.load.y * per_load, -normal_load.load.z * per_load];
+        let square = normal_load.second_moment * per_load * self.inverse_radius
+            - (lever[0] * lever[0] + lever[1] * lever[1]);
+        (lever, (square * (0.75 * 0.75)).at_least(MIN_SPREAD * MIN_SPREAD))
     }
 
     #[inline(always)]
@@ -159,12 +192,7 @@ impl<S: Simd> Friction<S> {
         spread: Real<S>,
         limit: Real<S>,
     ) -> Vector<S> {
-        let (zero, one) = (limit.constant(0.0), limit.constant(1.0));
-        let axes = [
-            Vector::new(one, zero, lever[0]),
-            Vector::new(zero, one, lever[1]),
-            Vector::new(zero, zero, spread),
-        ];
+        let axes = pressure_axes(lever, spread);
         let twist = (applied.z - lever[0] * applied.x - lever[1] * applied.y) / spread;
         let free_slip = (slip - self.k_matrix * applied).to_local(&axes);
         let (applied, mut k_matrix) = (
@@ -195,6 +223,18 @@ impl<S: Simd> Friction<S> {
             moments(&frame.arms, linear, frame.normal * (impulse.z * self.radius)),
         );
     }
+}
+
+/// What a unit of sliding along `t` and `b`, and of twisting, at the centre of pressure puts on the
+/// manifold's centre.
+#[inline(always)]
+fn pressure_axes<S: Simd>(lever: [Real<S>; 2], spread: Real<S>) -> [Vector<S>; 3] {
+    let (zero, one) = (spread.constant(0.0), spread.constant(1.0));
+    [
+        Vector::new(one, zero, lever[0]),
+        Vector::new(zero, one, lever[1]),
+        Vector::new(zero, zero, spread),
+    ]
 }
 
 #[inline(always)]

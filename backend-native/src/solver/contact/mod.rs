@@ -13,6 +13,7 @@ pub mod prepare;
 pub mod projection;
 pub mod request;
 mod rolling;
+mod spring;
 pub mod store;
 
 use physics_core::collide::MAX_POINTS;
@@ -27,6 +28,7 @@ use block::{BlockInput, solve_block};
 use frame::{ContactFrame, Point};
 use friction::{Friction, NormalLoad};
 use rolling::Rolling;
+use spring::Spring;
 
 /// The fields are in order of use, so that a pass does not load into cache what it leaves out.
 #[repr(C)]
@@ -41,6 +43,8 @@ pub struct ContactBundle<S: Simd> {
     /// Whether the position correction has work here.
     pub has_drift: bool,
     has_extras: bool,
+    /// Whether any lane has a `spring`.
+    is_soft: bool,
     /// Whether an arm has been rejoined since the last biased pass.
     has_moved: bool,
     bodies: BodyPair<S>,
@@ -93,9 +97,12 @@ pub struct ContactBundle<S: Simd> {
     mass_change: Real<S>,
     approach_speeds: [Real<S>; MAX_POINTS],
     indices: [u32; MAX_LANES],
-    /// The conveyor's velocity. It and `rolling` count only if the bundle `has_extras`.
+    /// The conveyor's velocity. It and what follows count only if the bundle `has_extras`.
     conveyor: [Real<S>; 2],
     rolling: Rolling<S>,
+    /// The friction along `t`, where it is axial. Elsewhere it is negative.
+    axial_friction: Real<S>,
+    spring: Option<Spring<S>>,
 }
 
 /// What a pass asks of a point.
@@ -164,10 +171,23 @@ impl<S: Simd> ContactBundle<S> {
             load = self.solve_impact(&targets, speeds);
             speeds += self.k_matrix * load;
         }
-        for (point, target) in self.points[..self.point_count].iter_mut().zip(&targets) {
+        let mut spring = if self.is_soft { self.spring.as_mut() } else { None };
+        if let (Some(spring), Pass::Biased) = (&mut spring, pass) {
+            spring.divide(&self.points[..self.point_count], self.opened, speeds, h);
+        }
+        for (index, (point, target)) in
+            self.points[..self.point_count].iter_mut().zip(&targets).enumerate()
+        {
             let rigid =
                 point.impulse - point.effective_mass * (point.normal_part(speeds) + target.bias);
-            let impulse = (rigid * target.mass_scale).at_least(0.0).min(self.max_impulse);
+            let mut impulse = (rigid * target.mass_scale).at_least(0.0);
+            if let Some(spring) = &mut spring {
+                if pass == Pass::Biased {
+                    spring.solve(index, point, point.normal_part(speeds));
+                }
+                impulse = impulse.max(spring.impulses[index]);
+            }
+            let impulse = impulse.min(self.max_impulse);
             let added = point.load(impulse - point.impulse);
             speeds += self.k_matrix * added;
             load += added;
@@ -215,10 +235,19 @@ impl<S: Simd> ContactBundle<S> {
         if self.has_extras {
             (slip.x, slip.y) = (slip.x - self.conveyor[0], slip.y - self.conveyor[1]);
         }
-        let impulse =
-            Vector::select(chosen, self.friction.solve(slip, applied, normal_load), applied);
+        let mut impulse = self.friction.solve(slip, applied, normal_load);
+        if self.has_extras && self.is_axial().any() {
+            let axial = self.friction.solve_axial(self.axial_friction, slip, applied, normal_load);
+            impulse = Vector::select(self.is_axial(), axial, impulse);
+        }
+        let impulse = Vector::select(chosen, impulse, applied);
         self.friction.apply(&self.frame, &self.bodies, velocities, impulse - applied);
         impulse
+    }
+
+    #[inline(always)]
+    fn is_axial(&self) -> Mask<S> {
+        !(-self.axial_friction).positive()
     }
 
     /// Updates the separations, and the effective masses where a body has rotated or slid far
@@ -303,7 +332,12 @@ impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
     fn solve_impact(&mut self, targets: &[Target<S>; MAX_POINTS], speeds: Vector<S>) -> Vector<S> {
         let mut load = Vector::zero(self.simd());
-        let sudden = speeds.x.abs().above(load.x.constant(IMPACT_SPEED));
+        let mut sudden = speeds.x.abs().above(load.x.constant(IMPACT_SPEED));
+        if self.is_soft
+            && let Some(spring) = &self.spring
+        {
+            sudden = sudden & !spring.lanes();
+        }
         if !sudden.any() {
             return load;
         }

@@ -6,6 +6,7 @@ use super::ContactBundle;
 use super::frame::{ContactFrame, Point};
 use super::friction::Friction;
 use super::rolling::Rolling;
+use super::spring::Spring;
 use crate::simd::{MAX_LANES, Mask, Real, Simd, Symmetric, Vector, gather, gather_vector, width};
 use crate::solver::body_pair::BodyPair;
 use crate::solver::deflection::{Deflection, SpringState};
@@ -39,8 +40,15 @@ pub fn bundle<S: Simd>(
     let (first_arm, radius) = gather_vector(simd, |lane| manifolds[lane].arms[0]);
     let (second_arm, preload) = gather_vector(simd, |lane| manifolds[lane].arms[1]);
     let frame = ContactFrame { arms: [first_arm, second_arm], normal, tangent };
-    let (bodies, tolerance) = BodyPair::new(simd, lanes, tables);
-    let (first, second) = (bodies.0[0].acceleration(tables), bodies.0[1].acceleration(tables));
+    let (mut bodies, tolerance) = BodyPair::new(simd, lanes, tables);
+    let (mut first, second) = (bodies.0[0].acceleration(tables), bodies.0[1].acceleration(tables));
+    let mut is_dominated = Mask::none(simd);
+    if has_extras {
+        let flags = manifolds.map(|it| f32::from(it.is_dominated));
+        is_dominated = Real::from_lanes(simd, &flags).positive();
+        bodies.0[0].make_immovable(is_dominated);
+        first.1 = (!is_dominated).keep(first.1);
+    }
     let inverse_mass = first.1 + second.1;
     let k_matrix = frame.k_matrix(&bodies, inverse_mass);
 
@@ -85,9 +93,10 @@ pub fn bundle<S: Simd>(
     let began_fast = initial_speed.above(zero.x.constant(HARD_IMPACT));
 
     let friction_force = Vector::gather(simd, |lane| manifolds[lane].friction_force);
-    let (mut surface, mut rolling) = (zero, zero);
+    let (mut surface, mut rolling, mut axial_friction, mut spring) = (zero, zero, zero.x, None);
     if has_extras {
-        surface = Vector::gather(simd, |lane| manifolds[lane].surface);
+        (surface, axial_friction) = gather_vector(simd, |lane| manifolds[lane].surface);
+        spring = Spring::new(Vector::gather(simd, |lane| manifolds[lane].spring));
         rolling = Vector::gather(simd, |lane| manifolds[lane].rolling_torque) * h;
     }
     // A direct solve holds a body rigidly from the other side, and leaves this spring all the load.
@@ -101,7 +110,7 @@ pub fn bundle<S: Simd>(
     let is_dynamic = bodies.0[0].inverse_mass.dot(bodies.0[0].inverse_mass).positive();
     let mut max_impulse = zero.x + f32::MAX;
     let surface_speed = bodies.velocities(tables)[0].at(first_arm).length();
-    let is_driven = (!is_dynamic).keep(surface_speed);
+    let is_driven = (!is_dynamic).keep(surface_speed) + is_dominated.keep(zero.x + 1.0);
     if is_driven.positive().any() {
         for lane in (0..lanes.lane_count).filter(|&lane| is_driven.lane(lane) > 0.0) {
             let CrushLimit { force, per_speed } = bodies.capacity(lane, tables).crush_limit;
@@ -116,6 +125,7 @@ pub fn bundle<S: Simd>(
         is_fast: began_fast.any(),
         has_drift: drift.above(tolerance).any(),
         has_extras,
+        is_soft: spring.is_some(),
         has_moved: false,
         pending: [zero; 2],
         bodies,
@@ -149,6 +159,8 @@ pub fn bundle<S: Simd>(
         indices: lanes.indices,
         conveyor: [surface.x, surface.y],
         rolling: Rolling::new(&bodies, surface.z, rolling),
+        axial_friction,
+        spring,
     }
 }
 

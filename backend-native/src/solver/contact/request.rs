@@ -56,12 +56,15 @@ pub fn substeps<S: Simd>(
         let [a, b, c, d] = &bundle.points;
         let pushed = a.total + b.total + c.total + d.total;
         let released = (bundle.deflection.initial - depth) * pushed * (1.0 / timing.dt);
+        let springs = bundle.spring.as_ref().map_or(zero, |spring| spring.max_depth);
+        let may_do_work = springs + bundle.bodies.0[0].is_immovable.keep(zero + 1.0);
         for lane in (0..bundle.lane_count).filter(|&lane| pushed.lane(lane) > 0.0) {
             let requests = &mut islands[bundle.bodies.island(lane, tables)].requests;
             requests.touches = true;
             bundle.bodies.mark_pressed(lane, tables);
             requests.add_release(released.lane(lane));
             requests.is_driven |= bundle.conveyor.iter().any(|speed| speed.lane(lane) != 0.0);
+            requests.is_driven |= may_do_work.lane(lane) > 0.0;
         }
     }
 }

@@ -33,6 +33,11 @@ pub fn results<S: Simd>(
         least_separation = least_separation.min(separations[index]);
         pushed += point.total;
     }
+    if bundle.is_soft
+        && let Some(spring) = &bundle.spring
+    {
+        least_separation -= spring.max_depth;
+    }
     let (separations, normal_forces, mean_normal_forces) =
         (scatter(separations), scatter(normal_forces), scatter(mean_normal_forces));
     let [along_t, along_b] = [bundle.friction.total[0], bundle.friction.total[1]];

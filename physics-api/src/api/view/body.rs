@@ -3,7 +3,7 @@ use physics_core::{BodyKind, BodySpec, DPose, Error, LockedAxes, MassProperties,
 
 use crate::api::WorldState;
 use crate::persist::format::{BodyCall, Waking};
-use crate::types::Handle;
+use crate::types::{Handle, check};
 use crate::world::{BodyRecord, bodies, motion, sleep};
 use crate::{BodyId, ColliderId, Contact, Iter, JointId, MassDef};
 
@@ -110,6 +110,21 @@ pub trait Body: sealed::Sealed {
     #[doc(alias = "ccd")]
     fn is_bullet(&self) -> bool {
         self.view().record.spec.bullet
+    }
+
+    /// Its [dominance](crate::BodyDef::dominance).
+    fn dominance(&self) -> i8 {
+        self.view().record.spec.dominance
+    }
+
+    /// The cap on its speed, in m/s.
+    fn max_linear_speed(&self) -> Option<f32> {
+        Some(self.view().record.spec.max_speeds[0]).filter(|cap| cap.is_finite())
+    }
+
+    /// The cap on its spin, in rad/s.
+    fn max_angular_speed(&self) -> Option<f32> {
+        Some(self.view().record.spec.max_speeds[1]).filter(|cap| cap.is_finite())
     }
 
     /// Whether it is asleep; only dynamic bodies ever are. A body that the game disturbs is awake
@@ -377,6 +392,26 @@ impl BodyMut<'_> {
     #[doc(alias = "ccd")]
     pub fn set_bullet(&mut self, bullet: bool) -> Result<(), Error> {
         self.edit(BodyCall::SetBullet(bullet), |spec| spec.bullet = bullet)
+    }
+
+    /// Sets its [dominance](crate::BodyDef::dominance).
+    pub fn set_dominance(&mut self, dominance: i8) -> Result<(), Error> {
+        self.edit(BodyCall::SetDominance(dominance), |spec| spec.dominance = dominance)
+    }
+
+    /// Caps its speed, in m/s, or takes the cap away.
+    pub fn set_max_linear_speed(&mut self, speed: Option<f32>) -> Result<(), Error> {
+        self.set_max_speeds([speed, self.max_angular_speed()])
+    }
+
+    /// Caps its spin, in rad/s, or takes the cap away.
+    pub fn set_max_angular_speed(&mut self, speed: Option<f32>) -> Result<(), Error> {
+        self.set_max_speeds([self.max_linear_speed(), speed])
+    }
+
+    pub(in crate::api) fn set_max_speeds(&mut self, speeds: [Option<f32>; 2]) -> Result<(), Error> {
+        let checked = check::max_speeds(speeds)?;
+        self.edit(BodyCall::SetMaxSpeeds(speeds), |spec| spec.max_speeds = checked)
     }
 
     /// Sets its user data. This wakes nothing.

@@ -79,6 +79,11 @@ pub trait Collider: sealed::Sealed {
         self.view().record.def.hit_threshold
     }
 
+    /// The impulse above which it [gives way](crate::ColliderDef::gives_way_above), in N·s.
+    fn gives_way_above(&self) -> Option<f32> {
+        self.view().record.def.gives_way_above
+    }
+
     /// Its user data.
     fn user_data(&self) -> u64 {
         self.view().record.def.user_data
@@ -198,6 +203,11 @@ impl ColliderMut<'_> {
     /// Sets the rise in impulse above which it reports hits. This wakes nothing.
     pub fn set_hit_threshold(&mut self, threshold: Option<f32>) -> Result<(), Error> {
         self.edit(ColliderCall::SetHitThreshold(threshold), |def| def.hit_threshold = threshold)
+    }
+
+    /// Sets the impulse above which it gives way, or has it bear any.
+    pub fn set_gives_way_above(&mut self, impulse: Option<f32>) -> Result<(), Error> {
+        self.edit(ColliderCall::SetGivesWayAbove(impulse), |def| def.gives_way_above = impulse)
     }
 
     /// Sets its user data. This wakes nothing.

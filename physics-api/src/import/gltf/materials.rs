@@ -22,12 +22,11 @@ pub fn material(
         None => &document::Material::default(),
     };
 
-    // The extension tells engines with one coefficient to take the dynamic one.
     let friction = source.dynamic_friction.unwrap_or(FRICTION);
     let static_friction = source.static_friction.unwrap_or(FRICTION);
-    if static_friction != friction {
+    if static_friction < friction {
         let message = format!(
-            "its static friction, {static_friction}, is replaced by its dynamic one, {friction}"
+            "its static friction, {static_friction}, is raised to its dynamic one, {friction}"
         );
         diagnostics.warn(node, message);
     }
@@ -38,6 +37,7 @@ pub fn material(
     }
 
     let mut material = Material::default().friction(friction).restitution(restitution);
+    material.static_friction = (static_friction > friction).then_some(static_friction);
     material.friction_rule = source.friction_combine.map(rule);
     material.restitution_rule = source.restitution_combine.map(rule);
     Ok(material)

@@ -77,9 +77,9 @@ impl Differences {
         macro_rules! records {
             ($($list:ident),*) => {$(self.records(worlds.map(|it| &it.$list[..]), |it| it.id);)*};
         }
-        fields!(gravity, bounds, sleeping, bounce_threshold, max_substeps, dt);
+        fields!(gravity, bounds, sleeping, bounce_threshold, max_substeps, dt, origin);
         records!(bodies, joints, vehicles, characters, actions);
-        fields!(loads, touching, sensed, pending, handles);
+        fields!(ignored, overrides, loads, touching, sensed, pending, handles);
     }
 
     fn records<T: Serialize, H: Handle + Ord>(&mut self, lists: [&[T]; 2], id: impl Fn(&T) -> H) {

@@ -14,7 +14,8 @@ use physics_core::{
 use super::World;
 use crate::{
     Action, ActionId, BodyDef, BodyId, Buoyancy, CharacterDef, CharacterId, ColliderDef,
-    ColliderId, Controls, Explosion, Gear, JointDef, JointId, MassDef, VehicleDef, VehicleId,
+    ColliderId, ContactOverride, ContactPair, Controls, Explosion, Gear, Ignore, JointDef, JointId,
+    MassDef, VehicleDef, VehicleId,
 };
 
 super::stored! {
@@ -58,6 +59,8 @@ super::stored! {
         SetOrigin(DVec3),
         AddChunk(Vec<BodyDef>, DVec3),
         RemoveBodies(Vec<BodyId>),
+        SetIgnore(ContactPair, Ignore),
+        SetContactOverride(ContactPair, Option<ContactOverride>),
     }
 
     pub(crate) enum BodyCall {
@@ -83,6 +86,8 @@ super::stored! {
         SetExactPose(DVec3, Quat),
         MoveToExact(DVec3, Quat),
         Sleep,
+        SetDominance(i8),
+        SetMaxSpeeds([Option<f32>; 2]),
     }
 
     /// Whether a force wakes its body.
@@ -103,6 +108,7 @@ super::stored! {
         SetPose(Pose),
         SetUserData(u64),
         EditTerrain(TerrainEdit),
+        SetGivesWayAbove(Option<f32>),
     }
 
     pub(crate) enum JointCall {

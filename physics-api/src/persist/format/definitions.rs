@@ -11,7 +11,7 @@ use crate::{
 deserialize_with_defaults! {
     ColliderDef {
         shape, position, rotation, density, material, palette, filter, one_way, sensor,
-        hit_threshold, user_data
+        hit_threshold, user_data, gives_way_above
     } needs (shape: Shape) for Self::new(shape);
 
     JointDef {

@@ -8,8 +8,8 @@ use physics_core::{Aabb, DPose, Wrench};
 use crate::types::WorldTag;
 use crate::{
     Action, ActionId, BodyDef, BodyEvent, BodyId, Buoyancy, CharacterDef, CharacterId, ColliderId,
-    ContactEvent, Controls, Gear, JointDef, JointEvent, JointId, QueryHit, SensorEvent, VehicleDef,
-    VehicleId, WheelState,
+    ContactEvent, ContactOverride, ContactPair, Controls, Gear, Ignore, JointDef, JointEvent,
+    JointId, QueryHit, SensorEvent, VehicleDef, VehicleId, WheelState,
 };
 
 super::stored! {
@@ -41,6 +41,10 @@ super::stored! {
         /// placed from the world's centre.
         #[cfg_attr(feature = "save", serde(default))]
         pub origin: DVec3,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub ignored: Vec<(ContactPair, Ignore)>,
+        #[cfg_attr(feature = "save", serde(default))]
+        pub overrides: Vec<(ContactPair, ContactOverride)>,
     }
 
     /// The optional part of a binary save, with which one engine goes on bit for bit.

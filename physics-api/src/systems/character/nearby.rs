@@ -95,7 +95,9 @@ impl<'a> NearbyColliders<'a> {
         store.backend.colliders_in(&bounds.at(origin), &mut |index| {
             let record = &store.colliders[index];
             let body = &store.bodies[record.body.dense()];
-            if body.id == mover.id || store.joint_forbids([body, mover]) {
+            let mut parts = mover.colliders.iter().map(|id| &store.colliders[id.dense()]);
+            let is_ignored = parts.all(|part| part.def.sensor || store.ignores(part, record));
+            if body.id == mover.id || is_ignored || store.joint_forbids([body, mover]) {
                 return;
             }
             let mut placed = store.placed(record, origin);

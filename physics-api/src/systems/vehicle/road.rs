@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{DVec3, Vec3};
-use physics_core::{DPose, Ray, SLEEP_SPEED, Shape, contact, math};
+use physics_core::{DPose, Ray, RuleSide, SLEEP_SPEED, Shape, contact, math};
 
 use super::tuning::*;
 use super::wheel::Footprint;
@@ -125,6 +125,10 @@ fn cast_wheel(
         };
         vehicle.filter.meets(collider.def.filter)
             && collider.body != chassis
+            && !front
+                .store
+                .rules
+                .ignores_any(&[RuleSide::Body(chassis.dense())], &collider.rule_sides())
             && collider.def.one_way.is_none_or(faces_up)
     });
     let path =

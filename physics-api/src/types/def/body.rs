@@ -62,6 +62,12 @@ pub struct BodyDef {
     pub exact_position: Option<DVec3>,
     /// Whether it starts [asleep](crate::BodyMut::sleep), at rest and without waking what it touches.
     pub asleep: bool,
+    /// In a contact of two dynamic bodies, the one with more dominance is not pushed. The default is 0.
+    pub dominance: i8,
+    /// While it is dynamic, a greater speed is cut down to this, in m/s. The default is no cap.
+    pub max_linear_speed: Option<f32>,
+    /// Likewise for its spin, in rad/s.
+    pub max_angular_speed: Option<f32>,
 }
 
 /// A definition that has been checked, with all that follows from it in any world.
@@ -172,6 +178,12 @@ impl BodyDef {
         can_sleep: bool,
         /// Sets whether it is a bullet.
         bullet: bool,
+        /// Sets its dominance.
+        dominance: i8,
+        /// Caps its speed.
+        max_linear_speed: f32,
+        /// Caps its spin.
+        max_angular_speed: f32,
         /// Sets whether it takes part in the world.
         enabled: bool,
         /// Sets its user data.
@@ -189,7 +201,7 @@ impl BodyDef {
     /// Finds what every world would refuse in a body whose colliders are sound.
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.state()?;
-        Self::complete_spec(self.spec(), &self.mass.checked()?, self.colliders.iter()).map(drop)
+        Self::complete_spec(self.spec()?, &self.mass.checked()?, self.colliders.iter()).map(drop)
     }
 
     /// Checks all of it, for a game whose origin is at `origin`.
@@ -200,13 +212,13 @@ impl BodyDef {
         self.colliders =
             self.colliders.into_iter().map(ColliderDef::checked).collect::<Result<_, _>>()?;
         self.mass = self.mass.checked()?;
-        let spec = Self::complete_spec(self.spec(), &self.mass, self.colliders.iter())?;
+        let spec = Self::complete_spec(self.spec()?, &self.mass, self.colliders.iter())?;
         let state = DBodyState { pose, velocity: check::allowed_velocity(&spec, velocity)? };
         Ok(PreparedBody { def: self, state, spec })
     }
 
-    /// Its settings as a backend takes them, unchecked and without its mass.
-    pub(crate) fn spec(&self) -> BodySpec {
+    /// Its settings as a backend takes them, without its mass. [`complete_spec`](Self::complete_spec) checks the rest.
+    pub(crate) fn spec(&self) -> Result<BodySpec, Error> {
         let mut spec = BodySpec::default();
         spec.kind = self.kind;
         spec.linear_damping = self.linear_damping;
@@ -215,12 +227,16 @@ impl BodyDef {
         spec.locked_axes = self.locked_axes;
         spec.can_sleep = self.can_sleep;
         spec.bullet = self.bullet;
-        spec
+        spec.dominance = self.dominance;
+        spec.max_speeds = check::max_speeds([self.max_linear_speed, self.max_angular_speed])?;
+        Ok(spec)
     }
 
     /// An enabled body without colliders, which has this [`spec`](Self::spec) and
     /// [`state`](Self::state).
     pub(crate) fn from_parts(spec: &BodySpec, BodyState { pose, velocity }: &BodyState) -> Self {
+        let [max_linear_speed, max_angular_speed] =
+            spec.max_speeds.map(|it| it.is_finite().then_some(it));
         Self {
             kind: spec.kind,
             colliders: Vec::new(),
@@ -239,6 +255,9 @@ impl BodyDef {
             user_data: 0,
             exact_position: None,
             asleep: false,
+            dominance: spec.dominance,
+            max_linear_speed,
+            max_angular_speed,
         }
     }
 
@@ -271,6 +290,7 @@ impl BodyDef {
             (spec.linear_damping + spec.angular_damping > 0.0, Ability::Damping),
             (!spec.locked_axes.is_empty(), Ability::LockedAxes),
             (spec.bullet, Ability::Bullets),
+            (spec.dominance != 0, Ability::Dominance),
         ])
     }
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 use physics_core::limits::{MAX_DENSITY, MAX_FORCE, MIN_DENSITY};
 use physics_core::{
-    Ability, BodyIndex, ColliderSpec, Error, Filter, Material, Pose, Shape, Surface,
+    Ability, BodyIndex, ColliderIndex, ColliderSpec, Error, Filter, Material, Pose, Shape, Surface,
 };
 
 use crate::check;
@@ -41,6 +41,10 @@ pub struct ColliderDef {
     pub hit_threshold: Option<f32>,
     /// Anything that the game likes. Events carry it.
     pub user_data: u64,
+    /// The most impulse that it bears, in N·s. It [gives way](crate::ContactEventKind::GaveWay) to a
+    /// dynamic body that would take more to stop. By default it bears any.
+    #[doc(alias("breakable", "max_impulse"))]
+    pub gives_way_above: Option<f32>,
 }
 
 impl ColliderDef {
@@ -58,6 +62,7 @@ impl ColliderDef {
             sensor: false,
             hit_threshold: None,
             user_data: 0,
+            gives_way_above: None,
         }
     }
 
@@ -109,6 +114,8 @@ impl ColliderDef {
         sensor: bool,
         /// Asks for hits above this impulse.
         hit_threshold: f32,
+        /// Makes it give way above this impulse.
+        gives_way_above: f32,
         /// Sets its user data.
         user_data: u64,
     }
@@ -149,11 +156,16 @@ impl ColliderDef {
             (any(|it| it.restitution > 0.0), Ability::Restitution),
             (any(|it| it.rolling_resistance > 0.0), Ability::RollingResistance),
             (any(Material::runs), Ability::Conveyors),
+            (any(|it| it.static_friction.is_some()), Ability::StaticFriction),
+            (any(|it| it.axial_friction.is_some()), Ability::AxialFriction),
+            (any(|it| it.softness.is_some()), Ability::SoftContacts),
+            (self.gives_way_above.is_some(), Ability::ContactRules),
         ])
     }
 
-    pub(crate) fn spec(&self, body: BodyIndex) -> ColliderSpec {
+    pub(crate) fn spec(&self, body: BodyIndex, index: ColliderIndex) -> ColliderSpec {
         let mut spec = ColliderSpec::new(body, self.shape.clone());
+        spec.index = index;
         spec.pose = self.pose();
         spec.material = self.material;
         spec.filter = self.filter;
@@ -181,6 +193,7 @@ impl ColliderDef {
         }
         self.one_way = self.one_way.map(|side| check::direction("one_way", side)).transpose()?;
         check::range("hit_threshold", self.hit_threshold.unwrap_or(0.0), 0.0, MAX_FORCE)?;
+        check::force("gives_way_above", self.gives_way_above.unwrap_or(0.0))?;
         Ok(self)
     }
 }

@@ -3,6 +3,7 @@
 mod corrections;
 mod kinematic;
 mod points;
+mod triangles;
 mod warm_up;
 
 use std::collections::BTreeSet;
@@ -215,28 +216,30 @@ impl Contacts {
     ) -> impl Iterator<Item = Contact> {
         let mut buffer = Vec::new();
         pairs.map(move |sides| {
-            points::contact(
-                store,
-                sides,
-                store.origin,
-                &self.unconfirmed,
-                &self.corrections,
-                &mut buffer,
-            )
+            let mut contact = self.contact(store, sides, &mut buffer);
+            contact
+                .points
+                .iter_mut()
+                .for_each(|it| triangles::locate(store, sides, store.origin, it));
+            contact
         })
     }
 
-    fn impact(&mut self, store: &Store, pair: Pair) -> Impact {
-        let sides = by_body(store, pair);
-        points::contact(
-            store,
-            sides,
-            store.origin,
-            &self.unconfirmed,
-            &self.corrections,
-            &mut self.point_buffer,
-        )
-        .impact(store.dt)
+    fn contact(
+        &self,
+        store: &Store,
+        sides: [ColliderIndex; 2],
+        buffer: &mut Vec<ContactPoint>,
+    ) -> Contact {
+        points::contact(store, sides, store.origin, &self.unconfirmed, &self.corrections, buffer)
+    }
+
+    /// What a touching pair did in the last step, as an event gives it.
+    pub(super) fn impact(&mut self, store: &Store, pair: Pair) -> Impact {
+        let (sides, mut buffer) = (by_body(store, pair), std::mem::take(&mut self.point_buffer));
+        let contact = self.contact(store, sides, &mut buffer);
+        self.point_buffer = buffer;
+        triangles::impact(store, sides, &contact)
     }
 
     /// Prefetches the records that the events of the `coming` pairs will read.
@@ -259,7 +262,7 @@ fn hit_threshold(store: &Store, pair: Pair) -> Option<f32> {
     thresholds.into_iter().flatten().reduce(f32::min)
 }
 
-fn report(store: &mut Store, pair: Pair, kind: ContactEventKind) {
+pub(super) fn report(store: &mut Store, pair: Pair, kind: ContactEventKind) {
     let [first, second] = by_body(store, pair).map(|collider| store.party(collider));
     store.events.pending.contacts.push(ContactEvent { kind, first, second });
 }

@@ -32,6 +32,14 @@ fn damping(rng: &mut CallRng) -> f32 {
     rng.number(0.0..=3.0, COEFFICIENT)
 }
 
+fn dominance(rng: &mut CallRng) -> i8 {
+    rng.choose(&[i8::MIN, -1, 0, 1, i8::MAX])
+}
+
+fn speed_cap(rng: &mut CallRng) -> f32 {
+    rng.number(0.0..=20.0, 0.0..=MAX_SPEED)
+}
+
 fn locks(rng: &mut CallRng) -> LockedAxes {
     LockedAxes::from_bits_truncate(rng.bits() as u8)
 }
@@ -50,6 +58,9 @@ pub fn def(rng: &mut CallRng) -> Result<BodyDef, physics_api::Error> {
         (def.linear_damping, def.angular_damping) = (damping(rng), damping(rng));
         def.gravity_scale = rng.signed(2.0, MAX_COEFFICIENT);
     }
+    def.dominance = rng.maybe(6, dominance).unwrap_or(0);
+    (def.max_linear_speed, def.max_angular_speed) =
+        (rng.maybe(10, speed_cap), rng.maybe(10, speed_cap));
     def.mass = rng.maybe(5, mass_def).unwrap_or_default();
     def.locked_axes = rng.maybe(10, locks).unwrap_or_default();
     (def.can_sleep, def.bullet, def.enabled) = (!rng.one_in(10), rng.one_in(8), !rng.one_in(16));
@@ -146,7 +157,7 @@ pub fn tune(game: &mut Game, rng: &mut CallRng) -> Outcome {
             assert_eq!(body.$getter(), value);
         }};
     }
-    let form = rng.below(12);
+    let form = rng.below(15);
     rng.may_be_refused |= form < 2 && rng.extreme;
     match form {
         0 => set!(set_mass, mass, mass(rng)),
@@ -159,6 +170,9 @@ pub fn tune(game: &mut Game, rng: &mut CallRng) -> Outcome {
         7 => set!(set_bullet, is_bullet, rng.one_in(2)),
         8 => body.wake(),
         9 | 10 => body.sleep(),
+        11 => set!(set_dominance, dominance, dominance(rng)),
+        12 => set!(set_max_linear_speed, max_linear_speed, rng.maybe(2, speed_cap)),
+        13 => set!(set_max_angular_speed, max_angular_speed, rng.maybe(2, speed_cap)),
         _ => body.set_user_data(rng.bits()),
     }
     Ok(())

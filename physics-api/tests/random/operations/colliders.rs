@@ -31,7 +31,7 @@ pub fn edit(game: &mut Game, rng: &mut CallRng) -> Outcome {
             assert_eq!(collider.$getter(), value);
         }};
     }
-    let form = rng.below(10);
+    let form = rng.below(11);
     rng.may_be_refused |= form < 4 && rng.extreme;
     match form {
         0 => collider.set_shape(shapes::shape(rng, kind)?)?,
@@ -45,6 +45,10 @@ pub fn edit(game: &mut Game, rng: &mut CallRng) -> Outcome {
         8 => {
             let threshold = rng.maybe(2, |rng| rng.number(0.0..=100.0, FORCE));
             set!(set_hit_threshold, hit_threshold, threshold);
+        }
+        9 => {
+            let impulse = rng.maybe(2, |rng| rng.number(0.0..=1000.0, FORCE));
+            set!(set_gives_way_above, gives_way_above, impulse);
         }
         _ => collider.set_user_data(rng.bits()),
     }

@@ -10,6 +10,7 @@ mod joints;
 mod open_world;
 mod queries;
 mod ragdolls;
+mod rules;
 mod shapes;
 mod stepping;
 mod vehicles;
@@ -49,6 +50,8 @@ const OPERATIONS: &[(u64, &str, Operation)] = &operations![
     5 colliders::add,
     3 colliders::remove,
     12 colliders::edit,
+    5 rules::ignore,
+    4 rules::set_override,
     12 joints::add,
     2 joints::remove,
     12 joints::edit,

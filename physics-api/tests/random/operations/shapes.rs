@@ -76,7 +76,17 @@ pub fn material(rng: &mut CallRng) -> Material {
     if rng.one_in(10) {
         material.surface_velocity = rng.vector(2.0, MAX_SPEED);
     }
-    material
+    material.static_friction = rng.maybe(8, |rng| rng.number(1.2..=2.0, COEFFICIENT));
+    rng.expect_invalid_if(material.static_friction.is_some_and(|it| it < material.friction));
+    if rng.one_in(10) {
+        material = material.axial_friction(rng.direction(), rng.number(0.0..=1.2, COEFFICIENT));
+    }
+    if rng.one_in(10) {
+        let [stiffness, damping] = [1e5, 1e3].map(|most| rng.number(0.0..=most, FORCE));
+        let spring = rng.choose(&[Spring::new, Spring::per_mass]);
+        material = material.softness(spring(stiffness, damping));
+    }
+    material.id(rng.below(3) as u16)
 }
 
 pub fn palette(rng: &mut CallRng) -> [Material; PALETTE_SIZE] {
@@ -108,5 +118,6 @@ pub fn collider(rng: &mut CallRng, kind: BodyKind) -> Result<ColliderDef, Error>
     def.filter = rng.maybe(8, filter).unwrap_or_default();
     def.one_way = rng.maybe(16, CallRng::direction);
     def.hit_threshold = rng.maybe(2, |rng| rng.number(0.0..=100.0, FORCE));
+    def.gives_way_above = rng.maybe(10, |rng| rng.number(0.0..=1000.0, FORCE));
     Ok(def.sensor(rng.one_in(7)).user_data(rng.bits()))
 }

@@ -105,12 +105,12 @@ fn materials_have_the_extensions_defaults_and_rules() {
     let expected = [
         plain,
         plain.restitution(0.5).friction_rule(MixRule::Minimum).restitution_rule(MixRule::Multiply),
-        plain.friction(0.2).restitution(1.0).friction_rule(MixRule::Maximum),
+        plain.friction(0.2).static_friction(0.9).restitution(1.0).friction_rule(MixRule::Maximum),
         plain,
     ];
     let found: Vec<_> = scene.bodies.iter().map(|body| body.def.colliders[0].material).collect();
     assert_eq!(found, expected);
-    assert_warns(&scene, &[("node 2", "static friction, 0.9"), ("node 2", "restitution, 1.5")]);
+    assert_warns(&scene, &[("node 2", "restitution, 1.5")]);
 }
 
 #[test]

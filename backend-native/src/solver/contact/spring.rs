@@ -1,0 +1,84 @@
+//! The spring of a [soft contact](physics_core::fallback::soft_contact).
+//!
+//! The rest of the solver sees only the rigid stop behind it. A point takes the greater of the two
+//! impulses. With its effective mass `m`, its speed `v` and the impulse `λ` that it has now, that
+//! of the spring is
+//!
+//! ```text
+//! λ′ = (m h (k d − R v) + h R λ) / (m + h R)
+//! ```
+
+use physics_core::collide::MAX_POINTS;
+use physics_core::fallback::soft_contact::MAX_RECOVERY_SUBSTEPS;
+
+use super::frame::Point;
+use crate::simd::{Mask, Real, Simd, Vector, vectorize};
+
+pub struct Spring<S: Simd> {
+    stiffness: Real<S>,
+    damping: Real<S>,
+    /// The depth of the stop. It is zero in a rigid lane.
+    pub max_depth: Real<S>,
+    /// For each point in this substep: `h k d` and `h R`.
+    terms: [[Real<S>; 2]; MAX_POINTS],
+    /// The impulses of the biased pass. Relaxing must not take them back, as they are no bias.
+    pub impulses: [Real<S>; MAX_POINTS],
+}
+
+impl<S: Simd> Spring<S> {
+    /// From the stiffness, the damping and the depth of the stop. `None` if no lane is soft.
+    #[inline(always)]
+    pub fn new(Vector { x: stiffness, y: damping, z: max_depth }: Vector<S>) -> Option<Self> {
+        let zero = max_depth.constant(0.0);
+        let (terms, impulses) = ([[zero; 2]; MAX_POINTS], [zero; MAX_POINTS]);
+        max_depth.positive().any().then_some(Self {
+            stiffness,
+            damping,
+            max_depth,
+            terms,
+            impulses,
+        })
+    }
+
+    #[inline(always)]
+    pub fn lanes(&self) -> Mask<S> {
+        self.max_depth.positive()
+    }
+
+    /// Divides the spring among the `points` for a substep of length `h`. The manifold has `opened`
+    /// so far, and has these opening `speeds`.
+    #[inline(never)]
+    pub fn divide(&mut self, points: &[Point<S>], opened: Vector<S>, speeds: Vector<S>, h: f32) {
+        vectorize!(opened.x.simd(), {
+            let zero = opened.x.constant(0.0);
+            let (mut depths, mut weights, mut total) =
+                ([zero; MAX_POINTS], [zero; MAX_POINTS], zero);
+            for (index, point) in points.iter().enumerate() {
+                depths[index] = self.max_depth - point.separation - point.normal_part(opened);
+                weights[index] =
+                    (depths[index] + (-point.normal_part(speeds) * h).at_least(0.0)).at_least(0.0);
+                total += weights[index];
+            }
+            for (index, point) in points.iter().enumerate() {
+                let (depth, share) = (depths[index], weights[index] * total.recip_or_zero());
+                let stiffness = self.stiffness * share * h;
+                let ratio = stiffness * h * point.effective_mass.recip_or_zero();
+                let resistance =
+                    (self.damping * share).max(stiffness * ratio.min(zero + MAX_RECOVERY_SUBSTEPS));
+                // A speculative point is resisted only as far as it closes more than its separation.
+                self.terms[index] =
+                    [depth.positive().select(stiffness, resistance) * depth, resistance * h];
+            }
+        });
+    }
+
+    /// Finds the impulse of the point at `index`, which parts at `speed`.
+    #[inline(always)]
+    pub fn solve(&mut self, index: usize, point: &Point<S>, speed: Real<S>) {
+        let ([push, resistance], mass) = (self.terms[index], point.effective_mass);
+        let inverse = (mass + resistance).recip_or_zero();
+        let impulse =
+            push * (mass * inverse) + (point.impulse - mass * speed) * (resistance * inverse);
+        self.impulses[index] = self.lanes().keep(impulse.at_least(0.0));
+    }
+}

@@ -1,0 +1,139 @@
+//! Colliders that give way above an impulse.
+
+use crate::scenarios::helpers::*;
+
+scenarios! { "give_way" in "give_way.rs":
+    Contract pane "A ball goes on with what a pane could not take, and keeps its sideways speed and its spin.",
+    Contract threshold "A pane stops what has just less momentum than it bears, also if they bounce.",
+    Contract layers "A bullet pays for each pane within one step, and a wall before a pane shields it.",
+    Contract loose "A loose plate that gives way is sent off with the impulse that it bore.",
+    Contract train "A light tip breaks through by the momentum of all that is jointed to it.",
+    Contract load "A shelf bears a light load, and drops a heavy one.",
+}
+
+/// The impulse that a pane bears, in N·s.
+const STRENGTH: f32 = 10.0;
+
+fn glass() -> ColliderDef {
+    cuboid(0.02, 20.0, 20.0).gives_way_above(STRENGTH)
+}
+
+/// A ball of 2 kg.
+fn ball(velocity: Vec3) -> BodyDef {
+    dynamic(sphere(0.1), Vec3::X * -1.0).mass(2.0).linear_velocity(velocity)
+}
+
+/// The colliders that have given way, each with the impulse that it bore.
+fn breaches(scene: &Scene) -> Vec<(ColliderId, f32)> {
+    let breaches = scene.log().contacts.iter().filter_map(|event| match event.kind {
+        ContactEventKind::GaveWay(impact, collider) => Some((collider, impact.impulse)),
+        _ => None,
+    });
+    breaches.collect()
+}
+
+fn pane(trial: &Trial) -> Fallible {
+    let sheet = Terrain::flat().mesh()?.rotation(Quat::from_rotation_z(FRAC_PI_2));
+    for (form, pane) in [("box", glass()), ("mesh", sheet.gives_way_above(STRENGTH))] {
+        for speed in [6.0, 300.0] {
+            let (mut scene, name) = (space(trial)?, format!("at {speed} m/s through a {form}"));
+            let pane = scene.add_body(fixed(pane.clone(), Vec3::ZERO))?;
+            let (velocity, spin) = (Vec3::new(speed, 2.0, -1.0), Vec3::new(3.0, 10.0, 20.0));
+            let ball = scene.add_body(ball(velocity).angular_velocity(spin))?;
+            scene.run(1.0)?;
+            trial.vector(
+                format!("velocity {name}"),
+                scene.velocity(ball)?,
+                velocity - Vec3::X * 5.0,
+                0.02,
+                "m/s",
+            );
+            trial.vector(format!("spin {name}"), scene.spin(ball)?, spin, 0.1, "rad/s");
+            trial.holds(format!("it is past {name}"), scene.position(ball)?.x > 0.5);
+            let (colliders, impulses): (Vec<_>, Vec<_>) = breaches(&scene).into_iter().unzip();
+            trial.equal(format!("what gave way {name}"), colliders, vec![scene.collider_of(pane)?]);
+            trial.within(format!("impulse {name}"), impulses.iter().sum(), STRENGTH, 0.01, "N·s");
+        }
+    }
+    Ok(())
+}
+
+fn threshold(trial: &Trial) -> Fallible {
+    for restitution in [0.0, 0.8] {
+        for (speed, expected) in [(4.8, -4.8 * restitution), (5.2, 0.2)] {
+            let mut scene = space(trial)?;
+            let surface = bouncy(restitution).restitution_rule(MixRule::Maximum);
+            scene.add_body(fixed(glass().material(surface), Vec3::ZERO))?;
+            let ball = scene.add_body(ball(Vec3::X * speed))?;
+            scene.run(2.0)?;
+            let name = format!("after {speed} m/s with a restitution of {restitution}");
+            trial.near(format!("speed {name}"), scene.velocity(ball)?.x, expected, 0.05, "m/s");
+            trial.count(
+                format!("breaches {name}"),
+                breaches(&scene).len(),
+                usize::from(speed > 5.0),
+            );
+        }
+    }
+    Ok(())
+}
+
+fn layers(trial: &Trial) -> Fallible {
+    let mut scene = space(trial)?;
+    for x in [0.0, 0.5, 1.0, 3.0] {
+        scene.add_body(fixed(glass(), Vec3::X * x))?;
+    }
+    scene.add_body(fixed(cuboid(0.1, 9.0, 9.0), Vec3::X * 2.0))?;
+    let ball = scene.add_body(ball(Vec3::X * 400.0))?;
+    scene.run(0.1)?;
+    let impulses =
+        scene.log().contacts.iter().filter_map(ContactEvent::impact).map(|it| it.impulse);
+    trial.within("impulse on the wall", greatest(impulses), 800.0 - 3.0 * STRENGTH, 0.005, "N·s");
+    trial.count("breaches", breaches(&scene).len(), 3);
+    trial.near("where it stops", scene.position(ball)?.x, 1.85, 0.02, "m");
+    Ok(())
+}
+
+fn loose(trial: &Trial) -> Fallible {
+    let mut scene = space(trial)?;
+    let plate = dynamic(cuboid(0.05, 1.0, 1.0).gives_way_above(STRENGTH), Vec3::ZERO).mass(5.0);
+    let (plate, ball) = (scene.add_body(plate)?, scene.add_body(ball(Vec3::X * 20.0))?);
+    scene.run(0.5)?;
+    trial.near("speed of the plate", scene.velocity(plate)?.x, 2.0, 0.02, "m/s");
+    trial.near("speed of the ball", scene.velocity(ball)?.x, 15.0, 0.02, "m/s");
+    Ok(())
+}
+
+fn train(trial: &Trial) -> Fallible {
+    let mut scene = space(trial)?;
+    scene.add_body(fixed(glass(), Vec3::ZERO))?;
+    let velocity = Vec3::X * 4.0;
+    let (tip, ram) =
+        (scene.add_body(ball(velocity))?, ball(velocity).position(Vec3::X * -1.3).mass(8.0));
+    let ram = scene.add_body(ram)?;
+    scene.add_joint(JointDef::fixed(ram, tip))?;
+    scene.run(0.3)?;
+    trial.within(
+        "momentum once the tip is through",
+        scene.momentum().x,
+        40.0 - STRENGTH,
+        0.05,
+        "N·s",
+    );
+    scene.run(1.0)?;
+    trial.within("momentum once both are", scene.momentum().x, 40.0 - 2.0 * STRENGTH, 0.05, "N·s");
+    Ok(())
+}
+
+/// A steady load counts with its impulse in a step, so the shelf bears 600 N.
+fn load(trial: &Trial) -> Fallible {
+    for (mass, falls) in [(30.0, false), (120.0, true)] {
+        let mut scene = earth(trial)?;
+        scene.add_body(fixed(cuboid(4.0, 0.02, 4.0).gives_way_above(STRENGTH), up(-0.01)))?;
+        let load = scene.add_body(block(Vec3::ZERO).mass(mass))?;
+        scene.run(1.0)?;
+        trial.equal(format!("{mass} kg falls"), scene.position(load)?.y < -3.0, falls);
+        trial.count(format!("breaches under {mass} kg"), breaches(&scene).len(), falls.into());
+    }
+    Ok(())
+}
