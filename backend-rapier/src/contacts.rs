@@ -38,11 +38,12 @@ pub fn read_points(scene: &Scene, pair: Pair, origin: DVec3, points: &mut Vec<Co
     let dt = scene.last_dt(bodies);
 
     let (start, by_joints) = (points.len(), scene.contact_joints.get([first, second]));
+    let is_pushed_by_joints = by_joints.is_some_and(|it| it.normal_force > 0.0);
     for (manifold, point) in solved_points(pair) {
         let (normal, surfaces) =
             (manifold.data.normal, witness_points(scene, pair, manifold, point));
         let separation = (surfaces[1] - surfaces[0]).dot(normal);
-        if !touches(true, separation, point.data.impulse > 0.0) {
+        if !touches(true, separation, point.data.impulse > 0.0 || is_pushed_by_joints) {
             continue;
         }
         let arms = [point.data.solver_dp1, point.data.solver_dp2];

@@ -100,7 +100,7 @@ impl Pipeline {
         report.stopwatch.lap("engine");
 
         self.forced_sleep.end(scene, dt);
-        contact_joints::read_forces(scene);
+        contact_joints::finish(scene);
         turning.into_iter().for_each(|(body, start)| ccd::stop_turn(scene, body, start, dt));
         bullets.move_back(scene);
         for body in Vec::from_iter(scene.world.islands.active_bodies()) {

@@ -53,10 +53,8 @@ pub const IDLE_SEPARATION: f32 = 1e4;
 /// A dominant body pushes another with at most this many times the force that would carry it, and
 /// bring it to the same speed in 1/60 s.
 pub const CRUSH_FACTOR: f32 = 100.0;
-/// The fraction of their overlap that is undone in a step...
+/// The fraction of their overlap that is undone in a step.
 pub const DOMINANT_RECOVERY: f32 = 0.2;
-/// ...at up to this speed, in m/s. The lesser body keeps it.
-pub const MAX_DOMINANT_RECOVERY: f32 = 0.5;
 
 /// How many pairs are scanned for contact events at a time. They fit the first-level cache.
 pub const SCAN_CHUNK: usize = 64;

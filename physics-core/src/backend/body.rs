@@ -234,9 +234,17 @@ impl BodySpec {
     /// `velocity`, within the caps on its speeds.
     #[inline]
     pub fn capped(&self, velocity: Velocity) -> Velocity {
+        // The allowance for rounding leaves a capped velocity as it is, such as one from a save.
+        let cap = |vector: Vec3, most: f32| {
+            if vector.length() > most * (1.0 + 1e-6) {
+                vector.clamp_length_max(most)
+            } else {
+                vector
+            }
+        };
         Velocity {
-            linear: velocity.linear.clamp_length_max(self.max_speeds[0]),
-            angular: velocity.angular.clamp_length_max(self.max_speeds[1]),
+            linear: cap(velocity.linear, self.max_speeds[0]),
+            angular: cap(velocity.angular, self.max_speeds[1]),
         }
     }
 

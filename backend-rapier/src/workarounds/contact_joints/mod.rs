@@ -23,7 +23,7 @@ use crate::contacts::solved_points;
 use crate::scene::Scene;
 use crate::tuning::{IDLE_SEPARATION, MIN_MOTOR_ITERATIONS, PREDICTION_DISTANCE};
 use crate::{bodies, queries};
-use motors::{Contact, PointJoint};
+use motors::{Contact, Plan};
 
 /// The pairs that have joints, sorted by their [`key`].
 #[derive(Clone, Default)]
@@ -40,13 +40,21 @@ pub struct JointedPair {
     is_dominated: bool,
     /// Each with its normal and its two tangents.
     joints: SmallVec<[(ImpulseJointHandle, [Vec3; 3]); 4]>,
-    /// The length of a substep of the step that they were made for, until their forces are read.
-    substep: Option<f32>,
-    /// On the second collider in the last step. Rapier keeps only the last substep's impulses, so
-    /// the mean force of an impact is foreseen.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pending: Option<Pending>,
+    /// On the second collider in the last step.
     force: Vec3,
     /// Its part along the normal. It is negative if the joints pulled.
     pub normal_force: f32,
+}
+
+/// What is left to do after the step that is under way.
+#[derive(Clone, Copy)]
+struct Pending {
+    substep: f32,
+    /// Rapier keeps only the last substep's impulses, so the mean force of an impact is foreseen.
+    impact_force: Vec3,
+    correction: Vec3,
 }
 
 impl JointedPair {
@@ -171,38 +179,34 @@ fn rebuild(
     let by_joints = old.map_or(0.0, |old| old.normal_force);
     let last_load = by_joints + own_normal_force(scene, colliders);
     let contact = Contact { scene, colliders, bodies, step, substep, last_load };
-    let points = contact.joints(&predict(scene, colliders, step));
+    let Plan { joints, impact_force, correction } = contact.plan(&predict(scene, colliders, step));
 
     let reusable =
-        old.filter(|old| old.bodies == bodies).map_or(0, |old| old.joints.len().min(points.len()));
+        old.filter(|old| old.bodies == bodies).map_or(0, |old| old.joints.len().min(joints.len()));
     let (kept, surplus) = old.map_or(&[][..], |old| &old.joints).split_at(reusable);
     remove_joints(scene, surplus);
-    let mut pair = JointedPair {
+    if joints.is_empty() {
+        return None;
+    }
+    let all = &mut scene.world.impulse_joints;
+    let joints = joints.into_iter().enumerate().map(|(at, (data, axes))| {
+        match kept.get(at).and_then(|&(it, _)| Some((it, all.get_mut(it, false)?))) {
+            Some((handle, joint)) => {
+                joint.data = data;
+                (handle, axes)
+            }
+            None => (all.insert(bodies[0], bodies[1], data, false), axes),
+        }
+    });
+    let pair = JointedPair {
         colliders,
         bodies,
         is_dominated,
-        joints: SmallVec::new(),
-        substep: Some(substep),
-        force: Vec3::ZERO,
-        normal_force: 0.0,
+        joints: joints.collect(),
+        pending: Some(Pending { substep, impact_force, correction }),
+        force: old.map_or(Vec3::ZERO, |old| old.force_on(colliders[1])),
+        normal_force: by_joints,
     };
-    for (at, PointJoint { data, axes, impact_force }) in points.into_iter().enumerate() {
-        let joints = &mut scene.world.impulse_joints;
-        let handle = match kept.get(at).and_then(|&(it, _)| Some((it, joints.get_mut(it, false)?)))
-        {
-            Some((handle, joint)) => {
-                joint.data = data;
-                handle
-            }
-            None => joints.insert(bodies[0], bodies[1], data, false),
-        };
-        pair.joints.push((handle, axes));
-        pair.force += axes[0] * impact_force;
-        pair.normal_force += impact_force;
-    }
-    if pair.joints.is_empty() {
-        return None;
-    }
     if scene.world.bodies[bodies[1]].is_sleeping() {
         scene.world.wake_up(bodies[1], true);
     }
@@ -250,15 +254,28 @@ fn add_iterations(scene: &mut Scene, handle: RigidBodyHandle) {
     scene.fellow_travellers.push(handle);
 }
 
-/// Runs after Rapier's step.
-pub fn read_forces(scene: &mut Scene) {
+/// Reads the forces after Rapier's step, and moves the bodies that were in the wrong place.
+pub fn finish(scene: &mut Scene) {
+    let mut corrections = Vec::new();
     for pair in &mut scene.contact_joints.0 {
-        let Some(substep) = pair.substep.take() else { continue };
+        // A body that has fallen asleep was not solved, and keeps its last forces.
+        let is_awake = !scene.world.bodies[pair.bodies[1]].is_sleeping();
+        let Some(Pending { substep, impact_force, correction }) =
+            pair.pending.take().filter(|_| is_awake)
+        else {
+            continue;
+        };
+        (pair.force, pair.normal_force) = (impact_force, impact_force.length());
         for (handle, axes) in &pair.joints {
             let Some(joint) = scene.world.impulse_joints.get(*handle) else { continue };
             let forces = [0, 1, 2].map(|axis| -joint.data.motors[axis].impulse / substep);
             pair.force += axes[0] * forces[0] + axes[1] * forces[1] + axes[2] * forces[2];
             pair.normal_force += forces[0];
         }
+        corrections.extend((correction != Vec3::ZERO).then_some((pair.bodies[1], correction)));
+    }
+    for (body, correction) in corrections {
+        let locked = scene.bodies[body].spec.locked_axes.translation();
+        bodies::shift(scene, body, Vec3::select(locked, Vec3::ZERO, correction));
     }
 }

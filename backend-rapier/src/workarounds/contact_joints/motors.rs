@@ -1,4 +1,4 @@
-//! The joint of one contact point. It locks nothing, and has a motor along the normal and along each
+//! The joints of one contact point. They lock nothing, and have a motor along the normal and along each
 //! tangent. A motor can pull as well as push, so a point gets one only where it is likely to push.
 
 use physics_core::collide::{Region, Regions};
@@ -6,7 +6,7 @@ use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::fallback::one_way::is_solid;
 use physics_core::fallback::soft_contact::{self, SoftContact};
 use physics_core::glam::{Mat3, Quat, Vec3};
-use physics_core::{Face, MixedSurface, Pose, Step, math};
+use physics_core::{Face, MixedSurface, Pose, SLEEP_SPEED, Step, math};
 use rapier3d::prelude::{ColliderHandle, GenericJoint, JointMotor, MotorModel, RigidBodyHandle};
 use smallvec::SmallVec;
 
@@ -15,7 +15,7 @@ use crate::colliders::Collider;
 use crate::convert::to_pose;
 use crate::joints::bit;
 use crate::scene::Scene;
-use crate::tuning::{ALLOWED_PENETRATION, CRUSH_FACTOR, DOMINANT_RECOVERY, MAX_DOMINANT_RECOVERY};
+use crate::tuning::{ALLOWED_PENETRATION, CRUSH_FACTOR, DEPENETRATION_SPEED, DOMINANT_RECOVERY};
 use crate::workarounds::materials::hidden_slip;
 use crate::workarounds::speculative::free_acceleration;
 
@@ -25,12 +25,15 @@ pub struct Prediction {
     pub translation: Vec3,
 }
 
-pub struct PointJoint {
-    pub data: GenericJoint,
-    /// The normal and the two tangents.
-    pub axes: [Vec3; 3],
-    /// The mean force over the step that an impact will take.
-    pub impact_force: f32,
+/// What a pair needs in one step.
+#[derive(Default)]
+pub struct Plan {
+    /// Each with its normal and its two tangents.
+    pub joints: SmallVec<[(GenericJoint, [Vec3; 3]); 8]>,
+    /// The mean force over the step that impacts will take.
+    pub impact_force: Vec3,
+    /// How far the second body is to be moved after the step. A motor would leave it that speed.
+    pub correction: Vec3,
 }
 
 /// A pair at the start of a step.
@@ -75,12 +78,14 @@ impl Point {
 }
 
 impl Contact<'_> {
-    pub fn joints(&self, prediction: &Prediction) -> SmallVec<[PointJoint; 4]> {
+    pub fn plan(&self, prediction: &Prediction) -> Plan {
         let regions = prediction.regions.iter();
         let points = Vec::from_iter(regions.flat_map(|it| self.points(it, prediction.translation)));
-        let total: f32 = points.iter().map(Point::weight).sum();
-        let bearing = points.iter().filter(|point| point.weight() > 0.0);
-        bearing.map(|point| self.joint(point, point.weight() / total)).collect()
+        let (total, mut plan) = (points.iter().map(Point::weight).sum::<f32>(), Plan::default());
+        for point in points.iter().filter(|point| point.weight() > 0.0) {
+            self.add_point(point, point.weight() / total, &mut plan);
+        }
+        plan
     }
 
     fn records(&self) -> [&Collider; 2] {
@@ -126,41 +131,57 @@ impl Contact<'_> {
         points.collect()
     }
 
-    /// The joint of a `point` that has this `share` of the pair's load.
-    fn joint(&self, point: &Point, share: f32) -> PointJoint {
+    /// Adds the joints of a `point` that has this `share` of the pair's load.
+    fn add_point(&self, point: &Point, share: f32, plan: &mut Plan) {
         let (records, normal) = (self.records(), point.normal);
         let spring =
             SoftContact::new(&point.surface, records.map(|it| &self.scene.bodies[it.body].spec));
-        let is_dominated = self.bodies[0] == self.scene.ground;
-        let max_depth =
-            soft_contact::max_depth(records.map(|it| (it.spec.shape.geometry(), it.dynamic)));
-        let (push, impact_force) = match spring {
-            Some(_) if is_dominated && point.greatest_depth() > max_depth => {
-                self.push(point, max_depth, share)
+        let stop = match spring {
+            Some(_) => {
+                soft_contact::max_depth(records.map(|it| (it.spec.shape.geometry(), it.dynamic)))
             }
-            Some(spring) => (self.spring(point, spring.part(share)), 0.0),
-            None if is_dominated => self.push(point, ALLOWED_PENETRATION, share),
-            None => (None, 0.0),
+            None => ALLOWED_PENETRATION,
         };
-        let (tangents, friction) =
-            self.friction(point, self.last_load.max(0.0) * share + impact_force);
+        let is_stopped = self.bodies[0] == self.scene.ground
+            && (spring.is_none() || point.greatest_depth() > stop);
+        let earlier = plan.impact_force;
+        let push = match spring {
+            _ if is_stopped => self.push(point, stop, share, plan),
+            Some(spring) => self.spring(point, spring.part(share)),
+            None => None,
+        };
+        let load = self.last_load.max(0.0) * share + (plan.impact_force - earlier).dot(normal);
+        let ([tangent, bitangent], [along, across]) = self.friction(point, load);
 
-        // A round body turns under its point, which is so put in the right place at mid-step.
-        let spin = self.scene.world.bodies[self.bodies[1]].angvel();
-        let lead =
-            spin.cross(normal) * records[1].radii().1 * (0.5 * (self.step.dt - self.substep));
-        let rotation = Quat::from_mat3(&Mat3::from_cols(normal, tangents[0], tangents[1]));
-        let frame = Pose::new(point.position + lead, math::normalize(rotation));
-        let mut data = GenericJoint::default();
-        [data.local_frame1, data.local_frame2] =
+        // A round body turns under its point. So it is pushed at its core, and rubbed at the spot that
+        // will be in contact at mid-step.
+        let (spin, radius) =
+            (self.scene.world.bodies[self.bodies[1]].angvel(), records[1].radii().1);
+        let lead = spin.cross(normal) * radius * (0.5 * (self.step.dt - self.substep));
+        let axes = [normal, tangent, bitangent];
+        let pushing =
+            push.map(|motor| self.joint(point.position + normal * radius, axes, &[(0, motor)]));
+        let rubbing = self.joint(point.position + lead, axes, &[(1, along), (2, across)]);
+        plan.joints.extend(pushing.into_iter().chain([rubbing]).map(|joint| (joint, axes)));
+    }
+
+    /// A joint at `position` with `motors` on some of these `axes`.
+    fn joint(
+        &self,
+        position: Vec3,
+        [x, y, z]: [Vec3; 3],
+        motors: &[(usize, JointMotor)],
+    ) -> GenericJoint {
+        let frame =
+            Pose::new(position, math::normalize(Quat::from_mat3(&Mat3::from_cols(x, y, z))));
+        let mut joint = GenericJoint::default();
+        [joint.local_frame1, joint.local_frame2] =
             self.bodies.map(|body| to_pose(&frame.relative_to(&self.scene.pose(body))));
-        for (axis, motor) in [push, Some(friction[0]), Some(friction[1])].into_iter().enumerate() {
-            if let Some(motor) = motor {
-                data.motor_axes |= bit(axis);
-                data.motors[axis] = JointMotor { model: MotorModel::ForceBased, ..motor };
-            }
+        for &(axis, motor) in motors {
+            joint.motor_axes |= bit(axis);
+            joint.motors[axis] = JointMotor { model: MotorModel::ForceBased, ..motor };
         }
-        PointJoint { data, axes: [normal, tangents[0], tangents[1]], impact_force }
+        joint
     }
 
     /// A point that is apart for some of the step gets a longer and weaker spring. That does not
@@ -189,39 +210,40 @@ impl Contact<'_> {
         })
     }
 
-    /// The motor with which a dominant body holds a point at a `depth`, and the force of its impact.
-    fn push(&self, point: &Point, depth: f32, share: f32) -> (Option<JointMotor>, f32) {
+    /// The motor with which a dominant body holds a point at a `depth`.
+    fn push(&self, point: &Point, depth: f32, share: f32, plan: &mut Plan) -> Option<JointMotor> {
         let (Step { dt, gravity, .. }, normal) = (*self.step, point.normal);
-        let (excess, speed) = (-point.separations[0] - depth, point.velocity.dot(normal));
+        let (room, speed) = (point.separations[0] + depth, point.velocity.dot(normal));
         let restitution = point.surface.restitution;
-        let parting = if restitution > 0.0 && -speed >= self.scene.settings.bounce_threshold {
-            -speed * restitution
-        } else if excess > 0.0 {
-            (excess * DOMINANT_RECOVERY / dt).min(MAX_DOMINANT_RECOVERY)
-        } else {
-            excess / dt
-        };
+        let (parting, correction) =
+            if restitution > 0.0 && -speed >= self.scene.settings.bounce_threshold {
+                // It leaves at once, and is put back by the way that it would have gone there and back.
+                (-speed * restitution, -(1.0 + restitution) * point.separations[0].max(0.0))
+            } else {
+                let overlap = (-room - ALLOWED_PENETRATION).max(0.0);
+                (-room.max(0.0) / dt, (overlap * DOMINANT_RECOVERY).min(DEPENETRATION_SPEED * dt))
+            };
+        if correction.abs() > plan.correction.length() {
+            plan.correction = normal * correction;
+        }
         let (body, spec) =
             (&self.scene.world.bodies[self.bodies[1]], &self.scene.bodies[self.bodies[1]].spec);
         let free_speed = speed + free_acceleration(body, gravity).dot(normal).min(0.0) * dt;
-        if free_speed > parting {
-            return (None, 0.0);
+        // One that bore a load may be pressed on by others.
+        if free_speed > parting && (self.last_load <= 0.0 || speed > SLEEP_SPEED) {
+            return None;
         }
         let arm = (point.position - body.center_of_mass()).cross(normal);
         let turning = arm.dot(spec.inverse_inertia(*body.rotation()) * arm);
         // Several points keep each other from turning the body.
-        let mass = if share < 1.0 {
-            share * spec.mass.mass
-        } else {
-            1.0 / (1.0 / spec.mass.mass + turning)
-        };
-        let target_vel = point.hidden_velocity.dot(normal) + parting;
+        let inverse_mass = 1.0 / (share * spec.mass.mass) + if share < 1.0 { 0.0 } else { turning };
+        plan.impact_force += normal * ((parting - speed).max(0.0) / (inverse_mass * dt));
         let most_speed = point.hidden_velocity.length() + speed.abs();
-        let max_force = CRUSH_FACTOR * spec.mass.mass * (gravity.length() + 60.0 * most_speed);
-        (
-            Some(JointMotor { target_vel, max_force, ..JointMotor::default() }),
-            mass * (parting - speed).max(0.0) / dt,
-        )
+        Some(JointMotor {
+            target_vel: point.hidden_velocity.dot(normal) + parting,
+            max_force: CRUSH_FACTOR * spec.mass.mass * (gravity.length() + 60.0 * most_speed),
+            ..JointMotor::default()
+        })
     }
 
     /// The two tangents and their motors, under this normal `load`. Without an axis the first is

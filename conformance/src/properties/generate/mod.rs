@@ -7,6 +7,7 @@ mod levels;
 mod mechanisms;
 mod props;
 mod structures;
+mod surfaces;
 
 use std::fmt;
 
@@ -116,7 +117,7 @@ impl SceneDef {
             Family::Cloud | Family::Tumbling | Family::Hung | Family::Level => Ground::default(),
         };
         let is_weightless = matches!(family, Family::Cloud | Family::Tumbling);
-        Self {
+        let mut scene = Self {
             seed,
             family,
             gravity: if is_weightless { 0.0 } else { GRAVITY },
@@ -130,7 +131,11 @@ impl SceneDef {
             timing: Timing::generate(random),
             origin: DVec3::ZERO,
             duration: if family == Family::Tumbling { 10.0 } else { 5.0 },
+        };
+        if matches!(family, Family::Heap | Family::Cloud | Family::Dropped) && random.chance(0.25) {
+            surfaces::vary(random, &mut scene.bodies);
         }
+        scene
     }
 }
 

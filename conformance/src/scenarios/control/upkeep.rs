@@ -34,13 +34,13 @@ fn busy(trial: &Trial) -> Fallible<(Scene, [ContactPair; 3])> {
         ContactPair::new(floor, crates[1]),
         ContactPair::materials(7, 0),
     ];
-    scene.set_ignore(pairs[0], Ignore::UntilParted)?;
     scene.set_contact_override(
         pairs[1],
         Some(ContactOverride::default().surface_velocity(Vec3::Z)),
     )?;
     scene.set_contact_override(pairs[2], Some(ContactOverride::default().restitution(0.4)))?;
     scene.run(0.25)?;
+    scene.set_ignore(pairs[0], Ignore::UntilParted)?;
     Ok((scene, pairs))
 }
 
