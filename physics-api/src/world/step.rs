@@ -17,7 +17,7 @@ pub fn begin(front: &mut FrontEnd, dt: f32) {
 }
 
 pub fn solve(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
-    give_way::resolve_ahead(front);
+    give_way::ahead::resolve(front);
     front.store.moved.clear();
     disable_overloaded_bodies(front);
     bodies::reset_warm_starts(front);
@@ -33,7 +33,7 @@ pub fn solve(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
     report.stopwatch.lap("poses");
 
     update_pairs(front, report);
-    give_way::correct_engine(front);
+    give_way::after::correct_engine(front);
     Ok(())
 }
 

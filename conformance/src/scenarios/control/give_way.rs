@@ -7,6 +7,7 @@ scenarios! { "give_way" in "give_way.rs":
     Contract threshold "A pane stops what has just less momentum than it bears, also if they bounce.",
     Contract layers "A bullet pays for each pane within one step, and a wall before a pane shields it.",
     Contract loose "A loose plate that gives way is sent off with the impulse that it bore.",
+    Contract moving "A pane that moves at a ball does the same as a ball that moves at a pane.",
     Contract train "A light tip breaks through by the momentum of all that is jointed to it.",
     Contract load "A shelf bears a light load, and drops a heavy one.",
 }
@@ -101,6 +102,26 @@ fn loose(trial: &Trial) -> Fallible {
     scene.run(0.5)?;
     trial.near("speed of the plate", scene.velocity(plate)?.x, 2.0, 0.02, "m/s");
     trial.near("speed of the ball", scene.velocity(ball)?.x, 15.0, 0.02, "m/s");
+    Ok(())
+}
+
+fn moving(trial: &Trial) -> Fallible {
+    for carrier in [Vec3::new(-20.0, 0.0, 0.0), Vec3::new(50.0, 30.0, 0.0)] {
+        let mut scene = space(trial)?;
+        scene.add_body(kinematic(glass(), Vec3::ZERO).linear_velocity(carrier))?;
+        let ball = scene.add_body(ball(carrier + Vec3::new(20.0, 0.0, 3.0)))?;
+        scene.run(0.5)?;
+        trial.vector(
+            format!("velocity at {carrier}"),
+            scene.velocity(ball)? - carrier,
+            Vec3::new(15.0, 0.0, 3.0),
+            0.02,
+            "m/s",
+        );
+        // It meets the pane after 0.89 m.
+        let way = scene.position(ball)?.x - carrier.x * 0.5;
+        trial.near(format!("way at {carrier}"), way, -0.11 + 15.0 * (0.5 - 0.89 / 20.0), REST, "m");
+    }
     Ok(())
 }
 
