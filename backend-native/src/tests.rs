@@ -28,6 +28,7 @@ fn add(engine: &mut NativeBackend, index: u32, kind: BodyKind, shape: Shape, pos
     if index % 29 == 28 {
         spec.locked_axes = LockedAxes::TRANSLATION_Z;
     }
+    spec.dominance = -i8::from(index % 31 == 30);
     let spin = if kind == BodyKind::Fixed { Vec3::ZERO } else { Vec3::Y * 0.3 };
     let state = BodyState {
         pose: Pose::new(position, Quat::IDENTITY),
@@ -38,6 +39,11 @@ fn add(engine: &mut NativeBackend, index: u32, kind: BodyKind, shape: Shape, pos
     collider.material.restitution = if index.is_multiple_of(7) { 0.8 } else { 0.0 };
     collider.material.rolling_resistance = if index.is_multiple_of(11) { 0.1 } else { 0.0 };
     collider.material.surface_velocity = Vec3::X * f32::from(index.is_multiple_of(17));
+    collider.material.static_friction = index.is_multiple_of(13).then_some(0.9);
+    collider.material.softness = (index % 19 == 18).then_some(Spring::frequency(8.0, 0.5));
+    if index % 23 == 22 {
+        collider.material = collider.material.axial_friction(Vec3::X, 0.1);
+    }
     engine.insert_collider(ColliderIndex(index), &collider);
 }
 

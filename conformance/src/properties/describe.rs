@@ -119,5 +119,15 @@ fn collider(collider: &ColliderDef) -> String {
         _ => "shape",
     };
     let Material { friction, restitution, .. } = collider.material;
-    format!("{shape} of size {size:.4}, friction {friction:.2}, restitution {restitution:.2}")
+    let Material { static_friction, axial_friction, softness, .. } = collider.material;
+    let unusual = [
+        static_friction.map(|it| format!(", static friction {it:.2}")),
+        axial_friction.map(|it| format!(", friction {:.2} along {:.4}", it.friction, it.axis)),
+        softness.map(|it| format!(", {it:?}")),
+        collider.gives_way_above.map(|it| format!(", gives way above {it:.3e} N·s")),
+    ];
+    let unusual = String::from_iter(unusual.into_iter().flatten());
+    format!(
+        "{shape} of size {size:.4}, friction {friction:.2}, restitution {restitution:.2}{unusual}"
+    )
 }

@@ -24,12 +24,15 @@ const SCENE_EDITS: &[fn(&mut SceneDef)] = &[
     flatten_floor,
     |scene| materials(scene).for_each(|material| material.restitution = 0.0),
     |scene| materials(scene).for_each(|material| material.friction = Material::default().friction),
+    |scene| materials(scene).for_each(|material| material.softness = None),
+    |scene| materials(scene).for_each(|it| (it.static_friction, it.axial_friction) = (None, None)),
     |scene| scene.bodies.iter_mut().for_each(|body| stop(body, &scene.ground)),
 ];
 const BODY_EDITS: &[fn(&mut BodyDef)] = &[
     |body| body.colliders.truncate(1),
     |body| body.mass.center = None,
     |body| body.colliders.iter_mut().for_each(|collider| collider.density = 1000.0),
+    |body| body.colliders.iter_mut().for_each(|collider| collider.gives_way_above = None),
 ];
 
 /// A simpler scene that breaks `property` on `engine` too, or else `scene` itself.

@@ -23,6 +23,7 @@ impl History {
             match event.kind {
                 ContactEventKind::Began(_) => add("began to touch", bodies),
                 ContactEventKind::Ended => add("ceased to touch", bodies),
+                ContactEventKind::GaveWay(..) => add("gave way", bodies),
                 _ => {}
             }
         }

@@ -273,6 +273,10 @@ impl Backend for Sabotaged {
         self.inner.set_material(collider, self.material(material));
     }
 
+    fn set_rule(&mut self, rule: &Rule) {
+        self.inner.set_rule(rule);
+    }
+
     fn remove_collider(&mut self, collider: ColliderIndex) {
         self.inner.remove_collider(collider);
     }

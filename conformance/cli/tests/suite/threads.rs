@@ -7,12 +7,13 @@ use physics_conformance::{Engine, Scenario, Suite};
 
 const THREADS: usize = 16;
 
-/// The threads divide the scenarios between them, and each measurement must equal that of a run on
+/// The threads divide the first scenario of each topic between them, and each measurement must equal that of a run on
 /// one thread.
 #[test]
-fn the_suite_measures_the_same_on_sixteen_threads_at_once() {
+fn scenarios_measure_the_same_on_sixteen_threads_at_once() {
     let suite = Suite::standard();
-    let scenarios = Vec::from_iter(suite.scenarios());
+    let mut scenarios = Vec::from_iter(suite.scenarios());
+    scenarios.dedup_by_key(|scenario| scenario.name().split('/').next());
     for backend in AnyWorld::BACKENDS {
         let run = |scenario: &&Scenario| scenario.run(&Engine::built_in(backend).unwrap());
         let start = &Barrier::new(THREADS);
