@@ -3,6 +3,7 @@
 
 use glam::{DVec3, Vec3};
 use physics_core::collide::{Manifold, Placed};
+use physics_core::contact::is_crushed;
 use physics_core::fallback::soft_contact::{self, SoftContact};
 use physics_core::fallback::{
     one_way, prediction::path_in_frame, substeps::Rate, turntable::chord_velocity,
@@ -91,11 +92,19 @@ impl<'a> SpeculativePair<'a> {
         }
     }
 
-    /// Whether `manifold` is to be solved, which on a one-way collider it may not be.
+    /// Whether `manifold` is to be solved, which on a one-way or a crushed collider it may not be.
     #[inline]
     pub fn is_solid(&self, manifold: &Manifold, was_solid: bool) -> bool {
         let sides = self.colliders.map(Collider::one_way_side);
         one_way::is_solid(sides, manifold.normal, manifold.separation, was_solid)
+            && !(self.is_dominated()
+                && is_crushed(self.colliders[1].spec.shape.geometry(), manifold.separation))
+    }
+
+    #[inline]
+    fn is_dominated(&self) -> bool {
+        let [first, second] = self.colliders;
+        first.dominance > second.dominance && first.kind == BodyKind::Dynamic
     }
 
     /// The solver's form of a manifold that was `found` at a `fraction` of the translation.
@@ -111,8 +120,7 @@ impl<'a> SpeculativePair<'a> {
         if surface.is_soft() {
             self.soften(&mut manifold, &surface);
         }
-        let [first, second] = self.colliders;
-        if first.dominance > second.dominance && first.kind == BodyKind::Dynamic {
+        if self.is_dominated() {
             (manifold.has_extras, manifold.is_dominated) = (true, true);
         }
         manifold

@@ -2,7 +2,7 @@
 //! core's where they are about to.
 
 use physics_core::collide::{Manifold, Placed, Region, neighbourhood, predict_regions};
-use physics_core::contact::RELEASE_DISTANCE;
+use physics_core::contact::{RELEASE_DISTANCE, is_crushed};
 use physics_core::fallback::one_way::is_solid;
 use physics_core::fallback::soft_contact::{self, SoftContact};
 use physics_core::glam::DVec3;
@@ -115,10 +115,14 @@ fn find_points(
         predict_regions([&first, &second], [&neighbours[0], &neighbours[1]], translation, margin);
     drop(neighbours);
     let sides = [(specs[0], first.pose.rotation), (specs[1], second.pose.rotation)];
+    let bodies = specs.map(|spec| &scene.bodies[spec.body].spec);
+    let lesser =
+        (0..2).find(|&side| bodies[1 - side].dominates(bodies[side])).map(|side| specs[side]);
     regions.retain(|region| {
         let Manifold { normal, separation, .. } = region.manifold;
         let one_way = sides.map(|(spec, rotation)| (spec.one_way, rotation));
         is_solid(one_way, normal, separation, blocked)
+            && !lesser.is_some_and(|it| is_crushed(it.shape.geometry(), separation))
             && (is_at_seam || !motion.only_grazes(&first, second, region, duration))
     });
     let mix = |&Region { material_index, .. }: &Region| {

@@ -230,6 +230,7 @@ pub fn material(value: Material) -> Result<Material, Error> {
 pub fn contact_override(value: &ContactOverride) -> Result<(), Error> {
     let friction = coefficient("friction", value.friction.unwrap_or(0.0))?;
     range("static_friction", value.static_friction.unwrap_or(friction), friction, MAX_COEFFICIENT)?;
+    coefficient("axial_friction", value.axial_friction.unwrap_or(0.0))?;
     fraction("restitution", value.restitution.unwrap_or(0.0))?;
     vector("surface_velocity", value.surface_velocity.unwrap_or_default(), MAX_SPEED).map(drop)
 }

@@ -57,6 +57,6 @@ pub enum Ignore {
     Never,
     /// Until the game says otherwise.
     Always,
-    /// Until a step begins with them over 1 cm apart, and not heading for each other.
+    /// Until a step ends with them over 5 cm apart, and not heading for each other.
     UntilParted,
 }

@@ -4,7 +4,8 @@ use glam::DVec3;
 use physics_core::{BodyIndex, BodyKind, BodySpec, Error, MassProperties, RuleSide, Velocity};
 
 use super::{
-    BodyRecord, FrontEnd, KinematicDrive, Store, colliders, joints, motion, reshaping, rules, sleep,
+    BodyRecord, FrontEnd, KinematicDrive, Store, colliders, joints, motion, reshaping, rules,
+    sleep, speed_caps,
 };
 use crate::types::{Handle, PreparedBody};
 use crate::{BodyDef, BodyEventKind, BodyId, MassDef};
@@ -156,6 +157,7 @@ fn replace_spec(front: &mut FrontEnd, index: BodyIndex, spec: BodySpec) {
 pub(super) fn send_spec(front: &mut FrontEnd, index: BodyIndex, old: &MassProperties) {
     let BodyRecord { spec, enabled: true, .. } = front.store.bodies[index] else { return };
     front.store.backend.update_body(index, &spec);
+    speed_caps::update(front, index);
     motion::send_velocity(front, index);
     joints::spec::retune_springs(&mut front.store, index);
     if spec.kind == BodyKind::Dynamic && is_much_lighter(&spec.mass, old) {
@@ -199,6 +201,7 @@ fn activate(front: &mut FrontEnd, index: BodyIndex) {
     for joint in front.store.bodies[index].joints.clone() {
         joints::activate(front, joint.dense());
     }
+    speed_caps::update(front, index);
 }
 
 /// Takes a body from the backend, with its colliders and joints.
@@ -221,6 +224,7 @@ pub(super) fn withdraw(front: &mut FrontEnd, index: BodyIndex) {
     front.store.edited.remove(&index);
     front.lightened.remove(&index);
     front.drowsy.remove(&index);
+    front.capped.remove(&index);
 
     let body = &mut front.store.bodies[index];
     body.enabled = false;

@@ -28,6 +28,7 @@ pub(crate) mod reshaping;
 pub(crate) mod rules;
 mod sensors;
 pub(crate) mod sleep;
+mod speed_caps;
 pub(crate) mod step;
 mod store;
 pub(crate) mod streaming;
@@ -73,6 +74,7 @@ pub(crate) struct FrontEnd {
     /// The bodies that the game has put to sleep since the last step. Some may have woken again.
     pub drowsy: Reused<BTreeSet<BodyIndex>>,
     parting: rules::Parting,
+    capped: speed_caps::Capped,
     yielding: Yielding,
 }
 
@@ -92,6 +94,7 @@ impl FrontEnd {
             reshaped: Default::default(),
             drowsy: Reused::default(),
             parting: Reused::default(),
+            capped: Reused::default(),
             yielding: Yielding::default(),
         }
     }

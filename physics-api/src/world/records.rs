@@ -79,6 +79,12 @@ impl BodyRecord {
         self.gait.is_some() && self.spec.kind == BodyKind::Kinematic
     }
 
+    /// Whether it is dynamic, and has less dominance than a character's or a vehicle's body. That
+    /// system then takes no notice of it, and leaves it to the engine to push aside.
+    pub fn yields_to(&self, other: &Self) -> bool {
+        self.is_dynamic() && self.spec.dominance < other.spec.dominance
+    }
+
     /// Whether forces move it.
     pub fn is_simulated(&self) -> bool {
         self.enabled && self.is_dynamic()

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::{
     Ability, BodyIndex, BodyKind, ColliderIndex, ContactOverride, Error, Reused, Rule, RuleSide,
     query,
@@ -15,8 +14,8 @@ use crate::{ContactPair, Ignore, PairSide};
 /// The pairs that ignore each other until they have parted, each with its lesser side first.
 pub(super) type Parting = Reused<BTreeSet<[RuleSide; 2]>>;
 
-/// Colliders that are this close have not parted, in m. Any closer, and an engine may have them touch.
-const PARTED_DISTANCE: f32 = 2.0 * RELEASE_DISTANCE;
+/// Colliders that are this close have not parted, in m. It is well over a character's usual skin.
+const PARTED_DISTANCE: f32 = 0.05;
 /// Nor have those that would meet within this time, in s.
 const LOOKAHEAD: f32 = 1.0;
 

@@ -2,13 +2,14 @@
 
 use physics_core::{Error, Load, Report, Step};
 
-use super::{FrontEnd, bodies, crowds, give_way, joints, motion, reshaping, rules, sleep};
+use super::{
+    FrontEnd, bodies, crowds, give_way, joints, motion, reshaping, rules, sleep, speed_caps,
+};
 use crate::BodyEventKind;
 
 pub fn begin(front: &mut FrontEnd, dt: f32) {
     reshaping::finish_all(front);
     crowds::spread(front);
-    rules::end_parted(front);
     let store = &mut front.store;
     store.dt = dt;
     store.events.published.clear();
@@ -20,6 +21,7 @@ pub fn solve(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
     give_way::ahead::resolve(front);
     front.store.moved.clear();
     disable_overloaded_bodies(front);
+    speed_caps::limit_forces(front);
     bodies::reset_warm_starts(front);
     front.keep_awake.wake(&mut front.store, &front.contacts);
     sleep::send_drowsy(front);
@@ -30,6 +32,7 @@ pub fn solve(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
 
     write_back_poses(front, report);
     disable_lost_bodies(front);
+    speed_caps::limit_velocities(front);
     report.stopwatch.lap("poses");
 
     update_pairs(front, report);
@@ -39,6 +42,7 @@ pub fn solve(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
 
 pub fn finish(front: &mut FrontEnd, report: &mut Report) {
     joints::breaking::remove_broken(front);
+    rules::end_parted(front);
     if front.store.sleeping_count < front.write_back.sleeping_count {
         sleep::report_late_wakes(&mut front.store);
     }

@@ -29,15 +29,7 @@ impl WriteBack {
             if motion.asleep && store.bodies[motion.body].asleep {
                 continue;
             }
-            let mut state = motion.state_f64();
-            let spec = &store.bodies[motion.body].spec;
-            if spec.max_speeds != [f32::INFINITY; 2] && state.rounded().is_finite() {
-                state.velocity = spec.capped(state.velocity);
-                if state.velocity != motion.state.velocity {
-                    store.backend.set_velocity(motion.body, state.velocity);
-                }
-            }
-            self.accept_state(store, motion.body, &state);
+            self.accept_state(store, motion.body, &motion.state_f64());
             let (body, events) = (&mut store.bodies[motion.body], &mut store.events.pending.bodies);
             if body.reported_asleep {
                 events.push(body.event(BodyEventKind::Woke));

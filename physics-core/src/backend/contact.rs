@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::{ColliderIndex, math};
+use crate::{ColliderIndex, Geometry, math};
 
 /// A pair that touches goes on touching until it is this far apart, in m. This hysteresis keeps a
 /// resting contact from flickering, and is well inside the contract's centimetre.
@@ -48,6 +48,13 @@ pub fn facing(sides: [(Option<Vec3>, Quat); 2], normal: Vec3) -> Option<f32> {
         Some(math::rotate(rotation, direction?).dot(outward))
     };
     sides.into_iter().zip([normal, -normal]).filter_map(cosine).reduce(f32::min)
+}
+
+/// Whether a dominant body has crushed a `lesser` shape, which is this `separation` into it. Their
+/// contact then no longer acts, since nothing stops the one and the other may have nowhere to go.
+#[inline]
+pub fn is_crushed(lesser: &Geometry, separation: f32) -> bool {
+    -separation > lesser.half_thickness().max(RELEASE_DISTANCE)
 }
 
 /// The speed at impact of a pair that now closes its `separation` at `approach_speed`, under this

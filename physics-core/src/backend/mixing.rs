@@ -4,9 +4,9 @@ use glam::{Quat, Vec3};
 
 use crate::{AxialFriction, ColliderSpec, Material, Spring, math};
 
-/// A contact that slips more slowly than this has its static friction, in m/s. It is above the
-/// creep of any solver, and below the speed at which bodies fall asleep.
-const STATIC_SLIP: f32 = 0.02;
+/// A contact that slips more slowly than this has its static friction, in m/s. A body that is put on
+/// a slope can gain nearly so much before its contact bears it.
+const STATIC_SLIP: f32 = 0.1;
 /// An axis of friction that is within this angle of the normal gives no direction, in radians.
 const MIN_AXIS_ANGLE: f32 = 0.05;
 

@@ -19,10 +19,12 @@ use crate::{BodyIndex, ColliderIndex, ColliderSpec, Face, MixedSurface, Reused, 
     serde(default, deny_unknown_fields)
 )]
 pub struct ContactOverride {
-    /// Coulomb's coefficient. It also replaces the static one, but not that along an axis.
+    /// Coulomb's coefficient. It holds at all speeds and in all directions, but for the next two.
     pub friction: Option<f32>,
     /// The coefficient while they do not slide. It counts as at least the friction.
     pub static_friction: Option<f32>,
+    /// The coefficient along the axis of a material that has [one](crate::Material::axial_friction).
+    pub axial_friction: Option<f32>,
     /// From 0 to 1. A soft contact has none.
     pub restitution: Option<f32>,
     /// How fast the surface of the side that was named first runs under the other, in m/s and in
@@ -41,6 +43,11 @@ impl ContactOverride {
         Self { static_friction: Some(friction), ..self }
     }
 
+    /// Sets the friction along a material's axis.
+    pub const fn axial_friction(self, friction: f32) -> Self {
+        Self { axial_friction: Some(friction), ..self }
+    }
+
     /// Sets the restitution.
     pub const fn restitution(self, restitution: f32) -> Self {
         Self { restitution: Some(restitution), ..self }
@@ -55,6 +62,14 @@ impl ContactOverride {
     fn apply(&self, carriers: [Option<Quat>; 2], surface: &mut MixedSurface) {
         if let Some(friction) = self.friction {
             (surface.friction, surface.static_friction) = (friction, None);
+        }
+        if let Some((axial, friction)) =
+            surface.axial_friction.as_mut().zip(self.axial_friction.or(self.friction))
+        {
+            axial.friction = friction;
+        }
+        if surface.axial_friction.is_some_and(|axial| Some(axial.friction) == self.friction) {
+            surface.axial_friction = None;
         }
         if let Some(friction) = self.static_friction {
             surface.static_friction = (friction > surface.friction).then_some(friction);

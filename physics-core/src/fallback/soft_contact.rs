@@ -19,6 +19,10 @@ const MAX_DEPTH: f32 = 0.4;
 /// A spring that is far too stiff for a substep takes this many of them to push its depth out.
 pub const MAX_RECOVERY_SUBSTEPS: f32 = 10.0;
 
+/// The least resistance, as a fraction of implicit Euler's `k h`. Bodies fly on exact parabolas, and so
+/// gain `m g h v` in each bounce off a spring. Anything over `1 / π` takes that back.
+pub const MIN_IMPLICITNESS: f32 = 0.33;
+
 /// The spring of a manifold or of one point.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -60,7 +64,8 @@ impl SoftContact {
     /// The force per unit of speed in a substep of length `h`. It is the damping, unless the spring
     /// needs more to be stable. Implicit Euler would add `k h` to all, and drain a slow spring.
     pub fn resistance(&self, h: f32) -> f32 {
-        let ratio = (self.stiffness * h * h / self.mass).min(MAX_RECOVERY_SUBSTEPS);
+        let ratio =
+            (self.stiffness * h * h / self.mass).clamp(MIN_IMPLICITNESS, MAX_RECOVERY_SUBSTEPS);
         self.damping.max(self.stiffness * h * ratio)
     }
 }

@@ -9,7 +9,7 @@
 //! ```
 
 use physics_core::collide::MAX_POINTS;
-use physics_core::fallback::soft_contact::MAX_RECOVERY_SUBSTEPS;
+use physics_core::fallback::soft_contact::{MAX_RECOVERY_SUBSTEPS, MIN_IMPLICITNESS};
 
 use super::frame::Point;
 use crate::simd::{Mask, Real, Simd, Vector, vectorize};
@@ -63,8 +63,9 @@ impl<S: Simd> Spring<S> {
                 let (depth, share) = (depths[index], weights[index] * total.recip_or_zero());
                 let stiffness = self.stiffness * share * h;
                 let ratio = stiffness * h * point.effective_mass.recip_or_zero();
-                let resistance =
-                    (self.damping * share).max(stiffness * ratio.min(zero + MAX_RECOVERY_SUBSTEPS));
+                let resistance = (self.damping * share).max(
+                    stiffness * ratio.at_least(MIN_IMPLICITNESS).min(zero + MAX_RECOVERY_SUBSTEPS),
+                );
                 // A speculative point is resisted only as far as it closes more than its separation.
                 self.terms[index] =
                     [depth.positive().select(stiffness, resistance) * depth, resistance * h];

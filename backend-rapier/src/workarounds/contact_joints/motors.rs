@@ -2,7 +2,7 @@
 //! tangent. A motor can pull as well as push, so a point gets one only where it is likely to push.
 
 use physics_core::collide::{Region, Regions};
-use physics_core::contact::RELEASE_DISTANCE;
+use physics_core::contact::{RELEASE_DISTANCE, is_crushed};
 use physics_core::fallback::one_way::is_solid;
 use physics_core::fallback::soft_contact::{self, SoftContact};
 use physics_core::glam::{Mat3, Quat, Vec3};
@@ -102,6 +102,8 @@ impl Contact<'_> {
         let one_way = [0, 1].map(|at| (records[at].spec.one_way, rotations[at]));
         let (surface, normal) = (scene.rules.mix(faces), manifold.normal);
         if clearance(records, &surface).is_none()
+            || self.bodies[0] == scene.ground
+                && is_crushed(records[1].spec.shape.geometry(), manifold.separation)
             || !is_solid(one_way, normal, manifold.separation, true)
         {
             return SmallVec::new();
@@ -150,7 +152,9 @@ impl Contact<'_> {
             Some(spring) => self.spring(point, spring.part(share)),
             None => None,
         };
-        let load = self.last_load.max(0.0) * share + (plan.impact_force - earlier).dot(normal);
+        let borne =
+            if self.last_load > 0.0 { self.last_load } else { self.first_load(point, spring) };
+        let load = borne * share + (plan.impact_force - earlier).dot(normal);
         let ([tangent, bitangent], [along, across]) = self.friction(point, load);
 
         // A round body turns under its point. So it is pushed at its core, and rubbed at the spot that
@@ -163,6 +167,14 @@ impl Contact<'_> {
             push.map(|motor| self.joint(point.position + normal * radius, axes, &[(0, motor)]));
         let rubbing = self.joint(point.position + lead, axes, &[(1, along), (2, across)]);
         plan.joints.extend(pushing.into_iter().chain([rubbing]).map(|joint| (joint, axes)));
+    }
+
+    /// What a pair that bore nothing in the last step is likely to bear in this, if `point` were all of it.
+    fn first_load(&self, point: &Point, spring: Option<SoftContact>) -> f32 {
+        let body = &self.scene.world.bodies[self.bodies[1]];
+        let weight = body.mass() * -free_acceleration(body, self.step.gravity).dot(point.normal);
+        let mean_depth = -0.5 * (point.separations[0] + point.separations[1]);
+        spring.map_or(weight, |spring| spring.stiffness * mean_depth).max(0.0)
     }
 
     /// A joint at `position` with `motors` on some of these `axes`.
@@ -200,7 +212,6 @@ impl Contact<'_> {
         let carrying = point.hidden_velocity.dot(point.normal);
         // Rapier adds `k h` to the damping, and takes a motor with no resistance to be rigid.
         let implicit = spring.stiffness * self.substep;
-        let resistance = resistance.max(0.01 * implicit);
         (pushes && resistance > 0.0).then(|| JointMotor {
             target_pos: rest - start + 0.5 * carrying * self.step.dt,
             target_vel: carrying,

@@ -8,7 +8,7 @@ scenarios! { "dominance" in "dominance.rs":
     Contract carries "A dominant body carries a load, and does not feel its weight.",
     Contract equals "Bodies of one dominance push each other as usual, and a change counts at once.",
     Contract crushes "A dominant body that lands on debris reaches the floor, and shoots nothing away.",
-    Contract character "Debris does not knock a character back.",
+    Contract character "Debris neither knocks a character back nor stops it.",
     Contract caps "A capped body is no faster than its caps, whatever speeds it up.",
 }
 
@@ -123,26 +123,30 @@ fn crushes(trial: &Trial) -> Fallible {
     let debris =
         debris.map(|def| scene.add_body(def.dominance(-1))).collect::<Result<Vec<_>, _>>()?;
     let slab = scene.add_body(dynamic(cuboid(4.0, 1.0, 4.0), up(1.0)))?;
-    let speeds = scene.trace(2.0, |scene| {
+    let speeds = scene.trace(3.0, |scene| {
         Ok(greatest(debris.iter().map(|&it| scene.velocity(it).map_or(f32::NAN, Vec3::length))))
     })?;
     trial.near("height of the slab", scene.position(slab)?.y, 0.5, REST, "m");
     trial.small("greatest speed of the debris", greatest(speeds), 10.0, "m/s");
     let lowest = least(debris.iter().map(|&it| scene.position(it).map_or(f32::NAN, |it| it.y)));
-    trial.holds("the debris is above the floor", lowest > 0.0);
+    trial.near("least height of the debris", lowest, 0.1, REST, "m");
+    trial.holds("the slab sleeps", scene.body(slab)?.is_sleeping());
     Ok(())
 }
 
 fn character(trial: &Trial) -> Fallible {
     let mut scene = earth(trial)?;
     scene.add_body(floor())?;
-    let hero = scene.add_character(CharacterDef::capsule(0.3, 1.8))?;
-    let hero = scene.character(hero)?.body();
+    let walker = scene.add_character(CharacterDef::capsule(0.3, 1.8))?;
+    let hero = scene.character(walker)?.body();
     let boulder = dynamic(sphere(0.5), Vec3::new(-2.0, 1.0, 0.0)).dominance(-1);
     let boulder = scene.add_body(boulder.linear_velocity(Vec3::X * 10.0))?;
     scene.run(1.0)?;
     trial.small("way of the character", scene.position(hero)?.x, 0.02, "m");
     trial.holds("the boulder has not passed", scene.position(boulder)?.x < 0.0);
+    scene.character_mut(walker)?.set_walk(Vec3::X * -2.0)?;
+    scene.run(1.0)?;
+    trial.near("way that it walks into the boulder", scene.position(hero)?.x, -2.0, 0.1, "m");
     Ok(())
 }
 
@@ -155,8 +159,7 @@ fn caps(trial: &Trial) -> Fallible {
     let height = scene.position(body)?.y;
     scene.run(1.0)?;
     trial.vector("velocity in a fall", scene.velocity(body)?, up(-5.0), 1e-4, "m/s");
-    // Within a step it gains half of g dt on average.
-    trial.near("fall in a second", height - scene.position(body)?.y, 5.0, G * DT, "m");
+    trial.near("fall in a second", height - scene.position(body)?.y, 5.0, 0.01, "m");
     scene.body_mut(body)?.apply_impulse(Vec3::X * 1e4)?;
     trial.near("speed after an impulse", scene.velocity(body)?.length(), 5.0, 1e-4, "m/s");
     scene.body_mut(body)?.set_max_linear_speed(None)?;

@@ -5,6 +5,7 @@ use crate::scenarios::helpers::*;
 scenarios! { "give_way" in "give_way.rs":
     Contract pane "A ball goes on with what a pane could not take, and keeps its sideways speed and its spin.",
     Contract threshold "A pane stops what has just less momentum than it bears, also if they bounce.",
+    Contract shapes "A crate at any tilt, and a body of two parts, pass by their momentum and get no spin.",
     Contract layers "A bullet pays for each pane within one step, and a wall before a pane shields it.",
     Contract loose "A loose plate that gives way is sent off with the impulse that it bore.",
     Contract moving "A pane that moves at a ball does the same as a ball that moves at a pane.",
@@ -75,6 +76,24 @@ fn threshold(trial: &Trial) -> Fallible {
                 usize::from(speed > 5.0),
             );
         }
+    }
+    Ok(())
+}
+
+fn shapes(trial: &Trial) -> Fallible {
+    let sheet = Terrain::flat().mesh()?.rotation(Quat::from_rotation_z(FRAC_PI_2));
+    let tilted = |angle| vec![cube(0.3).rotation(Quat::from_rotation_z(angle))];
+    let dumbbell = [-0.3, 0.3].map(|y| sphere(0.1).position(up(y))).to_vec();
+    for (name, parts) in
+        [("square crate", tilted(0.0)), ("tilted crate", tilted(0.1)), ("dumbbell", dumbbell)]
+    {
+        let mut scene = space(trial)?;
+        scene.add_body(fixed(sheet.clone().gives_way_above(STRENGTH), Vec3::ZERO))?;
+        let def = BodyDef::dynamic().colliders(parts).position(Vec3::new(-1.0, 0.4, 0.1));
+        let body = scene.add_body(def.mass(2.0).linear_velocity(Vec3::X * 6.0))?;
+        scene.run(1.0)?;
+        trial.vector(format!("velocity of a {name}"), scene.velocity(body)?, Vec3::X, 0.02, "m/s");
+        trial.small(format!("spin of a {name}"), scene.spin(body)?.length(), 0.01, "rad/s");
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use crate::scenarios::helpers::*;
 scenarios! { "grip" in "grip.rs":
     Contract sticks "A crate holds up to its static friction, and once it slides it has only the sliding one.",
     Contract sticks_again "A crate that has slid to a stop has its static friction again.",
+    Contract placed "What is put on a slope holds by its static friction, also on runners, and a ball rolls by it.",
     Contract sledge "A sledge slides along its axis and across it, each with its own friction.",
     Contract glides "A sledge that glides across a slope keeps its line, and can be towed.",
 }
@@ -50,6 +51,24 @@ fn sticks_again(trial: &Trial) -> Fallible {
     scene.set_gravity(Vec3::new(0.5, -1.0, 0.0) * G)?;
     scene.run(2.0)?;
     trial.vector("position on a slope", scene.position(load)?, stop, REST, "m");
+    Ok(())
+}
+
+/// Rolling needs a friction of 2/7 of the gradient.
+fn placed(trial: &Trial) -> Fallible {
+    for (name, material) in [("crate", sticky()), ("sledge", sticky().axial_friction(Vec3::Z, 0.1))]
+    {
+        let mut scene = yard(trial, sticky())?;
+        scene.set_gravity(Vec3::new(0.6, -1.0, 0.0).normalize() * G)?;
+        let load = scene.add_body(crate_of(material, 1.0))?;
+        scene.run(1.0)?;
+        trial.small(format!("way of a {name}"), scene.position(load)?.x, REST, "m");
+    }
+    let mut scene = yard(trial, sticky())?;
+    scene.set_gravity(Vec3::new(1.4, -1.0, 0.0).normalize() * G)?;
+    let ball = scene.add_body(dynamic(sphere(0.3).material(sticky()), up(0.3)))?;
+    scene.run(1.0)?;
+    trial.small("slip of a ball", scene.velocity(ball)?.x + 0.3 * scene.spin(ball)?.z, 0.1, "m/s");
     Ok(())
 }
 

@@ -9,6 +9,7 @@ scenarios! { "ignoring" in "ignoring.rs":
     Contract sleep "Bodies that ignore each other sleep and wake apart.",
     Contract shooter "A projectile leaves its shooter untouched, and hits it when it comes back.",
     Contract sensors "A sensor and a character do not notice what they ignore.",
+    Contract drops_through "A character drops through the platform that it stood on, and can stand on it again.",
     Contract removal "A rule goes with its body, and does not pass to the next in that slot.",
 }
 
@@ -125,6 +126,23 @@ fn sensors(trial: &Trial) -> Fallible {
     scene.run(2.0)?;
     trial.near("the way that it walked", scene.position(body)?.x, 4.0, 0.1, "m");
     trial.equal("sensor events", &*scene.log().sensor_sequence(), "");
+    Ok(())
+}
+
+fn drops_through(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    scene.add_body(floor().position(up(-3.0)))?;
+    let platform = scene.add_body(fixed(cuboid(4.0, 0.2, 4.0), up(-0.1)))?;
+    let hero = scene.add_character(CharacterDef::capsule(0.3, 1.8))?;
+    let (body, pair) =
+        scene.character(hero).map(|it| (it.body(), ContactPair::new(it.body(), platform)))?;
+    scene.run(0.2)?;
+    scene.set_ignore(pair, Ignore::UntilParted)?;
+    scene.run(1.5)?;
+    trial.near("height after the drop", scene.position(body)?.y, -3.0, 2.0 * REST, "m");
+    scene.body_mut(body)?.set_position(up(0.5))?;
+    scene.run(1.0)?;
+    trial.near("height when it is put back", scene.position(body)?.y, 0.0, 2.0 * REST, "m");
     Ok(())
 }
 

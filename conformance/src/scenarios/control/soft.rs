@@ -8,6 +8,7 @@ scenarios! { "soft" in "soft.rs":
     Contract by_frequency "With a frequency, every mass sinks alike.",
     Contract bottoms_out "A spring that is far too weak or far too stiff still holds a crate up, and lets it sleep.",
     Contract grips "A soft contact has its friction, and a ball rolls on over it.",
+    Contract gains_nothing "A ball that bounces on a spring with no damping never rises above its drop.",
     Fidelity rings "A crate on a soft floor has the period and the decay of a damped spring.",
     Fidelity rebounds "A ball comes back from a soft floor as from a damped spring.",
 }
@@ -95,6 +96,17 @@ fn grips(trial: &Trial) -> Fallible {
     trial.near("speed of the crate", scene.velocity(puck)?.length(), 5.0 - 0.25 * G, 0.15, "m/s");
     scene.run(2.5)?;
     trial.within("speed of the ball", scene.velocity(ball)?.x, 1.0, 0.05, "m/s");
+    Ok(())
+}
+
+fn gains_nothing(trial: &Trial) -> Fallible {
+    for (hertz, drop) in [(4.0, 0.3), (2.0, 0.05)] {
+        let mut scene = sleepless(trial)?;
+        scene.add_body(floor_of(Material::default().softness(Spring::frequency(hertz, 0.0))))?;
+        let ball = scene.add_body(dynamic(sphere(1.0), up(1.0 + drop)))?;
+        let highest = greatest(scene.trace(10.0, |scene| Ok(scene.position(ball)?.y - 1.0))?);
+        trial.holds(format!("it stays below its drop at {hertz} Hz"), highest <= drop);
+    }
     Ok(())
 }
 

@@ -15,7 +15,7 @@ use super::nearby::{Impact, NearbyColliders, Path, bounds_of};
 use super::projection::{self, Row};
 use super::pushing::{self, Effects, Push, can_be_pushed, inverse_mass};
 use crate::types::Handle;
-use crate::world::{BodyRecord, FrontEnd, Store};
+use crate::world::{FrontEnd, Store};
 use crate::{BodyId, Contact};
 
 /// The friction of a character's feet under a load from above.
@@ -49,10 +49,8 @@ pub fn resolve_ahead(
         let point = impact.hit.point - obstacle.travel.as_dvec3();
         let convoy = Convoy::new(store, [other, body], point, normal);
         let is_far = impact.hit.distance > NEAR * character.def.skin;
-        if is_lesser(other, body)
-            || is_far
-                && (pushing::is_thrown(mover, &impact) && convoy.mass() < mass
-                    || is_stopped_first())
+        if is_far
+            && (pushing::is_thrown(mover, &impact) && convoy.mass() < mass || is_stopped_first())
         {
             mover.nearby.ignore(other.id, true);
             continue;
@@ -90,7 +88,7 @@ pub fn correct_engine(character: &mut CharacterRecord, front: &FrontEnd, effects
     let body = &store.bodies[character.body.dense()];
     let contacts = front.contacts.solved_on(store, body);
     let contacts = contacts.filter(|it| {
-        it.force().dot(it.normal()) > 0.0 && !is_lesser(&store.bodies[it.first.body.dense()], body)
+        it.force().dot(it.normal()) > 0.0 && !store.bodies[it.first.body.dense()].yields_to(body)
     });
     let contacts = SmallVec::<[Contact; 1]>::from_iter(contacts);
     if contacts.is_empty() {
@@ -147,11 +145,6 @@ pub fn correct_engine(character: &mut CharacterRecord, front: &FrontEnd, effects
     if change != DVec3::ZERO {
         character.knock(store, change.as_vec3() + friction / mass);
     }
-}
-
-/// Whether the body of a character dominates `other`, which is then left to the engine.
-fn is_lesser(other: &BodyRecord, own: &BodyRecord) -> bool {
-    other.is_dynamic() && other.spec.dominance < own.spec.dominance
 }
 
 /// A hit that the engine has resolved, as it was before that.

@@ -97,7 +97,11 @@ impl<'a> NearbyColliders<'a> {
             let body = &store.bodies[record.body.dense()];
             let mut parts = mover.colliders.iter().map(|id| &store.colliders[id.dense()]);
             let is_ignored = parts.all(|part| part.def.sensor || store.ignores(part, record));
-            if body.id == mover.id || is_ignored || store.joint_forbids([body, mover]) {
+            if body.id == mover.id
+                || is_ignored
+                || body.yields_to(mover)
+                || store.joint_forbids([body, mover])
+            {
                 return;
             }
             let mut placed = store.placed(record, origin);

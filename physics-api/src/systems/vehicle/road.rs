@@ -125,6 +125,8 @@ fn cast_wheel(
         };
         vehicle.filter.meets(collider.def.filter)
             && collider.body != chassis
+            && !front.store.bodies[collider.body.dense()]
+                .yields_to(&front.store.bodies[chassis.dense()])
             && !front
                 .store
                 .rules

@@ -111,10 +111,10 @@ fn break_through(front: &mut FrontEnd, sides @ [weak, own]: [ColliderIndex; 2], 
     let is_pushed = [0, 1]
         .map(|at| bodies[at].is_dynamic() && !bodies[at].spec.dominates(&bodies[1 - at].spec));
     let pushed = || (0..2).filter(move |&at| is_pushed[at]);
+    let points = line_of_action(bodies, is_pushed, hit);
     let inverse_mass: f32 =
-        pushed().map(|at| bodies[at].inverse_effective_mass(hit.points[at], normal)).sum();
-    let speed =
-        (bodies[0].velocity_at(hit.points[0]) - bodies[1].velocity_at(hit.points[1])).dot(normal);
+        pushed().map(|at| bodies[at].inverse_effective_mass(points[at], normal)).sum();
+    let speed = (bodies[0].velocity_at(points[0]) - bodies[1].velocity_at(points[1])).dot(normal);
     // Only the engine knows whether a one-way collider blocks.
     let is_one_way = sides.iter().any(|&side| store.colliders[side].def.one_way.is_some());
     let Some(most) =
@@ -130,10 +130,20 @@ fn break_through(front: &mut FrontEnd, sides @ [weak, own]: [ColliderIndex; 2], 
         .contacts
         .add_point(pair, (if pair.first() == weak { contact } else { contact.flipped() }, point));
     for at in pushed() {
-        strike_later(front, sides[at], normal * [-most, most][at], (hit.points[at], hit.time));
+        strike_later(front, sides[at], normal * [-most, most][at], (points[at], hit.time));
     }
     front.yielding.foreseen.push(sides);
     let_through(front, sides);
+}
+
+/// The point on each body at which the impulse acts. The corner that touches first says little, as the
+/// rest of a body follows it through. So a striker is slowed at its centre of mass, as far as what it
+/// strikes is too heavy to be spun by that.
+fn line_of_action(bodies: [&BodyRecord; 2], is_pushed: [bool; 2], hit: &Forecast) -> [DVec3; 2] {
+    let [struck, striker] = [0, 1].map(|at| f32::from(is_pushed[at]) / bodies[at].spec.mass.mass);
+    let weight = if is_pushed[0] { striker / (struck + striker) } else { 1.0 };
+    let offset = -bodies[1].arm_to(hit.points[1]) * weight;
+    hit.points.map(|point| point + offset.as_dvec3())
 }
 
 /// Gives the body of a `collider` an impulse that is due only at `time`. A body in free flight is

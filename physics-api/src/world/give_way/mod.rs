@@ -14,7 +14,7 @@ use physics_core::{BodyIndex, ColliderIndex, Pair, Report, Reused, RuleSide, Vel
 
 use super::{FrontEnd, Store, contacts, rules};
 use crate::types::Handle;
-use crate::{ColliderDef, ContactEventKind, Ignore};
+use crate::{ColliderDef, ContactEventKind, Ignore, Impact};
 
 #[derive(Default, Educe)]
 #[educe(Clone)]
@@ -52,8 +52,9 @@ impl Yielding {
 fn report(FrontEnd { store, contacts, .. }: &mut FrontEnd, [weak, own]: [ColliderIndex; 2]) {
     let pair = Pair::new(weak, own);
     if contacts.touching.contains(pair) {
-        let kind =
-            ContactEventKind::GaveWay(contacts.impact(store, pair), store.colliders[weak].id);
+        let (impact, collider) = (contacts.impact(store, pair), &store.colliders[weak]);
+        let impulse = collider.def.gives_way_above.unwrap_or(impact.impulse);
+        let kind = ContactEventKind::GaveWay(Impact { impulse, ..impact }, collider.id);
         contacts::report(store, pair, kind);
     }
 }

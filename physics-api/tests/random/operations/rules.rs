@@ -42,6 +42,7 @@ pub fn set_override(game: &mut Game, rng: &mut CallRng) -> Outcome {
         rng.expect_invalid_if(
             rule.static_friction.is_some() && rule.static_friction < rule.friction,
         );
+        rule.axial_friction = rng.maybe(4, |rng| rng.number(0.0..=1.2, COEFFICIENT));
         rule.restitution = rng.maybe(3, CallRng::fraction);
         rule.surface_velocity = rng.maybe(4, |rng| rng.vector(2.0, MAX_SPEED));
         rule
