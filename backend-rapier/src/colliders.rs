@@ -1,5 +1,6 @@
 //! Colliders.
 
+use physics_core::contact::is_crushed;
 use physics_core::glam::{BVec3, Vec3};
 use physics_core::{
     ColliderIndex, ColliderSpec, ContactRules, Geometry, Material, RuleSide, Shape,
@@ -66,6 +67,14 @@ impl Collider {
 
     pub fn dominates(&self, other: &Self) -> bool {
         self.dynamic && other.dynamic && self.dominance > other.dominance
+    }
+
+    /// Whether one of two colliders at this `separation` dominates the other, and has crushed it.
+    pub fn is_crushed([one, other]: [&Self; 2], separation: impl Fn() -> f32) -> bool {
+        let crushes = |own: &Self, lesser: &Self| {
+            own.dominates(lesser) && is_crushed(lesser.spec.shape.geometry(), separation())
+        };
+        crushes(one, other) || crushes(other, one)
     }
 
     /// A hook stops Rapier from reusing manifolds, so only colliders that need one have it. Rapier

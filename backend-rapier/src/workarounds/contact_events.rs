@@ -14,6 +14,7 @@ use rapier3d::prelude::{ColliderHandle, ContactManifold, ContactPair};
 use smallvec::SmallVec;
 
 use super::threads::Threads;
+use crate::colliders::Collider;
 use crate::contacts::{Point, solved_points, witness_points};
 use crate::convert::ArenaIndex;
 use crate::scene::Scene;
@@ -83,7 +84,9 @@ impl ContactEvents {
                 // Rapier drops a fast body's manifolds at any separation, and reused ones grow stale.
                 let separation =
                     collide(&scene.placed(owner), &scene.placed(other), 0.0).separation;
-                if touches(true, separation, false) && scene.may_collide(sides) {
+                let is_crushed =
+                    Collider::is_crushed(sides.map(|it| &scene.colliders[it]), || separation);
+                if touches(true, separation, false) && scene.may_collide(sides) && !is_crushed {
                     continue;
                 }
                 let [owner, other] = sides.map(|side| scene.colliders[side].index);

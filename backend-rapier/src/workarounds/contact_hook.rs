@@ -70,13 +70,14 @@ impl PhysicsHooks for ContactHook {
         let pair = [context.collider1, context.collider2];
         let sides = self.sides(pair, context.bodies, context.colliders);
         let Some(contacts) = context.rigid_mut() else { return };
-        if sides.iter().any(|side| side.record.spec.one_way.is_some()) {
-            let separation =
-                contacts.solver_contacts.iter().map(|it| it.dist).fold(f32::MAX, f32::min);
+        let separation =
+            || contacts.solver_contacts.iter().map(|it| it.dist).fold(f32::MAX, f32::min);
+        let is_passing = sides.iter().any(|side| side.record.spec.one_way.is_some()) && {
             let blocked = self.one_way.get(pair) == OneWayState::Blocked;
-            if !is_solid(one_way_sides(&sides), *contacts.normal, separation, blocked) {
-                contacts.solver_contacts.clear();
-            }
+            !is_solid(one_way_sides(&sides), *contacts.normal, separation(), blocked)
+        };
+        if is_passing || Collider::is_crushed(sides.map(|side| side.record), separation) {
+            contacts.solver_contacts.clear();
         }
         move_speculative_anchors(&sides, *contacts.normal, contacts.solver_contacts);
         let restitution = materials::apply(&self.rules, &sides, contacts, self.dt);

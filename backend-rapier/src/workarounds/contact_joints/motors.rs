@@ -2,7 +2,7 @@
 //! tangent. A motor can pull as well as push, so a point gets one only where it is likely to push.
 
 use physics_core::collide::{Region, Regions};
-use physics_core::contact::{RELEASE_DISTANCE, is_crushed};
+use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::fallback::one_way::is_solid;
 use physics_core::fallback::soft_contact::{self, SoftContact};
 use physics_core::glam::{Mat3, Quat, Vec3};
@@ -102,8 +102,7 @@ impl Contact<'_> {
         let one_way = [0, 1].map(|at| (records[at].spec.one_way, rotations[at]));
         let (surface, normal) = (scene.rules.mix(faces), manifold.normal);
         if clearance(records, &surface).is_none()
-            || self.bodies[0] == scene.ground
-                && is_crushed(records[1].spec.shape.geometry(), manifold.separation)
+            || Collider::is_crushed(records, || manifold.separation)
             || !is_solid(one_way, normal, manifold.separation, true)
         {
             return SmallVec::new();
