@@ -45,11 +45,26 @@ pub fn cloud() -> impl Strategy<Value = Vec<Vec3>> {
     prop_oneof![prop::collection::vec(vector(0.8), 6..40), prop::collection::vec(on_grid, 6..40)]
 }
 
+/// A cone with its tip up or down, one that is cut off, or a tapered capsule. Some hardly taper,
+/// and in some capsules one ball holds the other.
+pub fn taper() -> impl Strategy<Value = Shape> {
+    let ratio = prop_oneof![2 => Just(0.0), 3 => 0.0..1.0_f32, 1 => Just(1.0)];
+    (0.1..0.8_f32, ratio, 0.1..2.0_f32, any::<[bool; 2]>()).prop_map(
+        |(wide, ratio, length, [is_round, is_flipped])| {
+            let narrow = (wide * ratio).max(if is_round { 0.01 } else { 0.0 });
+            let [bottom, top] = if is_flipped { [narrow, wide] } else { [wide, narrow] };
+            let new = if is_round { Shape::tapered_capsule } else { Shape::tapered_cylinder };
+            new(bottom, top, length)
+        },
+    )
+}
+
 /// Any shape that has volume.
 pub fn solid() -> impl Strategy<Value = Shape> {
     prop_oneof![
         3 => shape(),
         1 => (0.1..0.8_f32, 0.1..2.0_f32).prop_map(|(radius, length)| Shape::cylinder(radius, length)),
+        2 => taper(),
         2 => cloud().prop_filter_map("flat", |points| Shape::convex_hull(points).ok()),
     ]
 }

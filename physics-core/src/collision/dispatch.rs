@@ -64,7 +64,7 @@ fn rank(geometry: &Geometry) -> u8 {
         Geometry::Plane => 1,
         Geometry::Cuboid { .. } => 2,
         Geometry::Hull(_) => 3,
-        Geometry::Cylinder { .. } => 4,
+        Geometry::Cylinder { .. } | Geometry::Cone { .. } | Geometry::TaperedCapsule { .. } => 4,
         Geometry::Capsule { .. } | Geometry::Sphere { .. } => 5,
     }
 }

@@ -160,9 +160,9 @@ fn penetrates(
 /// Whether a shape's slanted side can hit the seam between two crates with a steep normal.
 #[inline]
 fn may_slant(placed: &Placed<'_>) -> bool {
-    use Geometry::{Capsule, Cuboid, Cylinder, Heightfield, Hull, Mesh, Plane, Sphere};
+    use Geometry::*;
     match placed.shape.geometry() {
-        Hull(_) | Cylinder { .. } => true,
+        Hull(_) | Cylinder { .. } | Cone { .. } | TaperedCapsule { .. } => true,
         Sphere { .. } | Cuboid { .. } | Capsule { .. } | Mesh(_) | Heightfield(_) | Plane => false,
     }
 }

@@ -1,10 +1,11 @@
 //! Mass, centre of mass and inertia.
 
 use std::f64::consts::PI;
-use std::ops::Add;
+use std::ops::{Add, Sub};
 
 use glam::{DMat3, DQuat, DVec3, Mat3, Quat, Vec3};
 
+use super::taper::Taper;
 use crate::{Geometry, Pose, Shape, math};
 
 /// A body's mass, centre of mass and inertia, in its local space.
@@ -91,6 +92,12 @@ impl MassDistribution {
                 let (r, h) = (f64::from(radius), f64::from(half_length));
                 (2.0 * PI * r * r * h, DVec3::new(r * r / 4.0, h * h / 3.0, r * r / 4.0))
             }
+            Geometry::Cone { radii, half_length } => {
+                return Self::taper(&Taper::cone(radii, half_length));
+            }
+            Geometry::TaperedCapsule { radii, half_length } => {
+                return Self::taper(&Taper::capsule(radii, half_length));
+            }
             Geometry::Hull(ref hull) => {
                 let corner = |vertex: u32| hull.vertices()[vertex as usize].as_dvec3();
                 let parts = hull.triangles().map(|[a, b, c]| [0, a, b, c].map(corner));
@@ -102,6 +109,38 @@ impl MassDistribution {
         Self { mass: volume, first_moment: DVec3::ZERO, second_moment }
     }
 
+    /// The part under the straight side, and a cap of the ball at each round end.
+    fn taper(taper: &Taper) -> Self {
+        let [low, high] = taper.side().ends;
+        let middle = Self::revolved([low.y, high.y], |along| {
+            let radius = low.x + (high.x - low.x) * along;
+            radius * radius
+        });
+        let cap = |end: usize, from: f64| {
+            let (center, radius) = (taper.height(end), f64::from(taper.radii[end]));
+            let pole = center + radius.copysign(center);
+            Self::revolved([from, pole], |along| {
+                let height = from + (pole - from) * along - center;
+                radius * radius - height * height
+            })
+        };
+        if taper.is_round { middle + cap(0, low.y) + cap(1, high.y) } else { middle }
+    }
+
+    /// A solid about Y between two heights, given its `squared_radius` at each fraction of the way.
+    /// Where that is quadratic the moments are quartic, so three discs at Gauss's nodes are exact.
+    fn revolved([from, to]: [f64; 2], squared_radius: impl Fn(f64) -> f64) -> Self {
+        let node = 0.15_f64.sqrt();
+        let discs = [(0.5 - node, 5.0), (0.5, 8.0), (0.5 + node, 5.0)].map(|(along, weight)| {
+            let (y, squared) = (from + (to - from) * along, squared_radius(along));
+            let mass = PI * squared * (to - from).abs() * weight / 18.0;
+            let spread = DVec3::new(squared / 4.0, y * y, squared / 4.0);
+            let second_moment = DMat3::from_diagonal(spread * mass);
+            Self { mass, first_moment: DVec3::Y * (y * mass), second_moment }
+        });
+        discs.into_iter().fold(Self::EMPTY, Add::add)
+    }
+
     /// With `s` the sum of the corners `p`, the mean of `r rᵀ` is `(Σ p pᵀ + s sᵀ) / 20`.
     fn tetrahedron([a, b, c, d]: [DVec3; 4]) -> Self {
         let (mass, sum) = ((b - a).dot((c - a).cross(d - a)) / 6.0, a + b + c + d);
@@ -109,15 +148,17 @@ impl MassDistribution {
         Self { mass, first_moment: sum * (mass / 4.0), second_moment: squares * (mass / 20.0) }
     }
 
+    /// Its total, in kg.
+    #[doc(hidden)]
+    pub fn mass(&self) -> f64 {
+        self.mass
+    }
+
     /// This without a `part` of it. `None` if that takes so much that rounding would show in the
     /// rest, given the `gross` sum of all that was ever in it.
     #[doc(hidden)]
     pub fn without(&self, part: &Self, gross: &Self) -> Option<Self> {
-        let rest = Self {
-            mass: self.mass - part.mass,
-            first_moment: self.first_moment - part.first_moment,
-            second_moment: self.second_moment - part.second_moment,
-        };
+        let rest = *self - *part;
         let sizes = |it: &Self| it.second_moment.diagonal().extend(it.mass);
         (sizes(&rest) * 1e3).cmpge(sizes(gross)).all().then_some(rest)
     }
@@ -156,6 +197,30 @@ impl Add for MassDistribution {
             first_moment: self.first_moment + other.first_moment,
             second_moment: self.second_moment + other.second_moment,
         }
+    }
+}
+
+impl Sub for MassDistribution {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            mass: self.mass - other.mass,
+            first_moment: self.first_moment - other.first_moment,
+            second_moment: self.second_moment - other.second_moment,
+        }
+    }
+}
+
+/// The inverse of [`properties`](MassDistribution::properties).
+impl From<MassProperties> for MassDistribution {
+    fn from(properties: MassProperties) -> Self {
+        let (mass, center) = (f64::from(properties.mass), properties.center.as_dvec3());
+        let inertia = properties.principal_inertia.as_dvec3();
+        let spread = DMat3::from_diagonal(0.5 * inertia.element_sum() - inertia);
+        let axes = DMat3::from_quat(properties.principal_axes.as_dquat().normalize());
+        let second_moment = axes * spread * axes.transpose() + square(center) * mass;
+        Self { mass, first_moment: center * mass, second_moment }
     }
 }
 

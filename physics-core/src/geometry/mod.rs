@@ -8,6 +8,7 @@ pub(crate) mod shape;
 pub(crate) mod stored;
 pub(crate) mod support;
 pub(crate) mod surface;
+pub(crate) mod taper;
 
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering};

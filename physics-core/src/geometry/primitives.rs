@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::support::{Convex, Core};
+use super::taper::Taper;
 use crate::limits::{MAX_DISTANCE, MAX_SIZE};
 use crate::{Ability, Heightfield, Hull, Mesh, Surface};
 
@@ -43,6 +44,22 @@ pub enum Geometry {
         /// From the centre to each end, in m.
         half_length: f32,
     },
+    /// A cone along Y, which is cut off unless one radius is zero.
+    #[non_exhaustive]
+    Cone {
+        /// Of the bottom and of the top, in m.
+        radii: [f32; 2],
+        /// From the origin to each end, in m.
+        half_length: f32,
+    },
+    /// The convex hull of two balls on the Y axis.
+    #[non_exhaustive]
+    TaperedCapsule {
+        /// Of the bottom ball and of the top one, in m.
+        radii: [f32; 2],
+        /// From the origin to the centre of each ball, in m.
+        half_length: f32,
+    },
     /// A convex hull.
     Hull(Arc<Hull>),
     /// A triangle mesh.
@@ -61,6 +78,8 @@ impl Geometry {
             Self::Cuboid { .. } => Ability::Cuboids,
             Self::Capsule { .. } => Ability::Capsules,
             Self::Cylinder { .. } => Ability::Cylinders,
+            Self::Cone { .. } => Ability::Cones,
+            Self::TaperedCapsule { .. } => Ability::TaperedCapsules,
             Self::Hull(_) => Ability::ConvexHulls,
             Self::Mesh(_) => Ability::Meshes,
             Self::Heightfield(_) => Ability::Heightfields,
@@ -84,8 +103,21 @@ impl Geometry {
             | Self::Cuboid { .. }
             | Self::Capsule { .. }
             | Self::Cylinder { .. }
+            | Self::Cone { .. }
+            | Self::TaperedCapsule { .. }
             | Self::Hull(_)
             | Self::Plane => None,
+        }
+    }
+
+    /// Its profile, if it is a cone or a tapered capsule.
+    #[inline]
+    #[doc(hidden)]
+    pub fn taper(&self) -> Option<Taper> {
+        match *self {
+            Self::Cone { radii, half_length } => Some(Taper::cone(radii, half_length)),
+            Self::TaperedCapsule { radii, half_length } => Some(Taper::capsule(radii, half_length)),
+            _ => None,
         }
     }
 
@@ -97,6 +129,14 @@ impl Geometry {
             Self::Cuboid { half_size } => (Core::Cuboid(half_size), 0.0),
             Self::Capsule { radius, half_length } => (Core::Cuboid(Vec3::Y * half_length), radius),
             Self::Cylinder { radius, half_length } => (Core::Cylinder { radius, half_length }, 0.0),
+            Self::Cone { radii, half_length } => {
+                (Core::Taper(Taper::cone(radii, half_length)), 0.0)
+            }
+            Self::TaperedCapsule { radii, half_length } => {
+                let whole = Taper::capsule(radii, half_length);
+                let radius = whole.radii[0].min(whole.radii[1]);
+                (Core::Taper(Taper { radii: whole.radii.map(|it| it - radius), ..whole }), radius)
+            }
             Self::Hull(ref hull) => (Core::Hull(hull), 0.0),
             Self::Mesh(_) | Self::Heightfield(_) | Self::Plane => return None,
         };
@@ -124,6 +164,11 @@ impl Geometry {
                 let across = point.with_y(0.0).length() + radius;
                 Vec3::new(across, point.y.abs() + half_length, 0.0).length()
             }
+            Self::Cone { radii, half_length } => Taper::cone(radii, half_length).reach_from(point),
+            Self::TaperedCapsule { radii, half_length } => {
+                let taper = Taper::capsule(radii, half_length);
+                taper.reach_from(point) - taper.radii[0].min(taper.radii[1])
+            }
             Self::Hull(ref hull) => {
                 let squares = hull.vertices().iter().map(|vertex| vertex.distance_squared(point));
                 squares.fold(0.0, f32::max).sqrt()
@@ -150,6 +195,8 @@ impl Geometry {
             Self::Sphere { radius } | Self::Capsule { radius, .. } => radius,
             Self::Cuboid { half_size } => half_size.min_element(),
             Self::Cylinder { radius, half_length } => radius.min(half_length),
+            Self::Cone { radii, half_length } => Taper::cone(radii, half_length).half_thickness(),
+            Self::TaperedCapsule { radii: [bottom, top], .. } => bottom.max(top),
             Self::Hull(ref hull) => hull.half_thickness,
             Self::Mesh(_) | Self::Heightfield(_) => 0.0,
             Self::Plane => MAX_SIZE,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Mat3, Vec3};
 
 use super::check_count;
+use super::taper::Taper;
 use crate::limits::MAX_WORLD_DISTANCE;
 use crate::{
     Aabb, DPose, Error, Geometry, Heightfield, Hull, Mesh, Pose, ShapeId, Surface, TerrainEdit,
@@ -43,6 +44,25 @@ impl Shape {
     /// A cylinder along Y.
     pub fn cylinder(radius: f32, length: f32) -> Self {
         Self(Geometry::Cylinder { radius, half_length: 0.5 * length })
+    }
+
+    /// A cone along Y with its tip up. Its origin is halfway up, and its centre of mass a quarter.
+    pub fn cone(radius: f32, height: f32) -> Self {
+        Self::tapered_cylinder(radius, 0.0, height)
+    }
+
+    /// A [cone](Self::cone) along Y that is cut off, as a bucket is. One radius may be zero.
+    #[doc(alias("frustum", "truncated_cone"))]
+    pub fn tapered_cylinder(bottom_radius: f32, top_radius: f32, length: f32) -> Self {
+        Self(Geometry::Cone { radii: [bottom_radius, top_radius], half_length: 0.5 * length })
+    }
+
+    /// The convex hull of two balls on the Y axis, whose centres are `length` apart. Its origin is
+    /// halfway between those.
+    #[doc(alias = "round_cone")]
+    pub fn tapered_capsule(bottom_radius: f32, top_radius: f32, length: f32) -> Self {
+        let radii = [bottom_radius, top_radius];
+        Self(Geometry::TaperedCapsule { radii, half_length: 0.5 * length })
     }
 
     /// The solid half space below `y = 0` of its pose. It is for fixed and kinematic bodies.
@@ -114,6 +134,8 @@ impl Shape {
             | Geometry::Cuboid { .. }
             | Geometry::Capsule { .. }
             | Geometry::Cylinder { .. }
+            | Geometry::Cone { .. }
+            | Geometry::TaperedCapsule { .. }
             | Geometry::Hull(_)
             | Geometry::Plane) => {
                 let expected = "a mesh or a heightfield to take material indices";
@@ -165,6 +187,8 @@ impl Shape {
             | Geometry::Cuboid { .. }
             | Geometry::Capsule { .. }
             | Geometry::Cylinder { .. }
+            | Geometry::Cone { .. }
+            | Geometry::TaperedCapsule { .. }
             | Geometry::Plane => None,
         }
     }
@@ -188,6 +212,12 @@ impl Shape {
             Geometry::Cylinder { radius, half_length } => {
                 let Mat3 { x_axis: x, y_axis: y, z_axis: z } = axes();
                 around(y.abs() * half_length + (x * x + z * z).map(f32::sqrt) * radius)
+            }
+            Geometry::Cone { radii, half_length } => {
+                taper_bounds(&Taper::cone(radii, half_length), pose)
+            }
+            Geometry::TaperedCapsule { radii, half_length } => {
+                taper_bounds(&Taper::capsule(radii, half_length), pose)
             }
             Geometry::Hull(ref hull) => {
                 let rows = axes().transpose();
@@ -214,7 +244,7 @@ impl Shape {
     ///
     /// # Errors
     /// If a factor is zero or not finite, or if no shape is exactly the result: balls and capsules
-    /// scale evenly, cylinders evenly in X and Z, and planes cannot be mirrored in Y.
+    /// scale evenly, cylinders and cones evenly in X and Z, and planes cannot be mirrored in Y.
     pub fn scaled(&self, scale: Vec3) -> Result<Self, Error> {
         let require = |holds: bool, expected: &str| {
             if holds { Ok(()) } else { Err(Error::invalid("scale", scale, expected)) }
@@ -226,6 +256,9 @@ impl Shape {
         )?;
         let matches_x = |factor: f32| (factor - size.x).abs() <= EVEN * size.x;
         let is_even = matches_x(size.y) && matches_x(size.z);
+        let scaled_ends = |[bottom, top]: [f32; 2]| {
+            if scale.y > 0.0 { [bottom, top] } else { [top, bottom] }.map(|it| it * size.x)
+        };
         let shape = match *self.geometry() {
             _ if scale == Vec3::ONE => return Ok(self.clone()),
             Geometry::Sphere { radius } => {
@@ -240,6 +273,16 @@ impl Shape {
             Geometry::Cylinder { radius, half_length } => {
                 require(matches_x(size.z), "the same along X and Z for a cylinder")?;
                 Self::cylinder(radius * size.x, 2.0 * half_length * size.y)
+            }
+            Geometry::Cone { radii, half_length } => {
+                require(matches_x(size.z), "the same along X and Z for a cone")?;
+                let [bottom, top] = scaled_ends(radii);
+                Self::tapered_cylinder(bottom, top, 2.0 * half_length * size.y)
+            }
+            Geometry::TaperedCapsule { radii, half_length } => {
+                require(is_even, "the same along each axis for a capsule")?;
+                let [bottom, top] = scaled_ends(radii);
+                Self::tapered_capsule(bottom, top, 2.0 * half_length * size.y)
             }
             Geometry::Plane => {
                 require(scale.y > 0.0, "positive along Y for a plane")?;
@@ -268,6 +311,15 @@ impl Shape {
             Some(indices) => shape.with_material_indices(indices),
         }
     }
+}
+
+/// The AABB of a taper's two ends.
+fn taper_bounds(taper: &Taper, pose: &Pose) -> Aabb {
+    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_quat(pose.rotation);
+    let unit = if taper.is_round { Vec3::ONE } else { (x * x + z * z).map(f32::sqrt) };
+    let (up, [bottom, top]) = (y * taper.half_length, taper.radii.map(|radius| unit * radius));
+    let (min, max) = ((-up - bottom).min(up - top), (bottom - up).max(up + top));
+    Aabb::new(pose.position + min, pose.position + max)
 }
 
 /// The AABB of the world below a plane. Only an axis-aligned plane cuts any of it off.

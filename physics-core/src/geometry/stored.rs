@@ -55,6 +55,17 @@ enum Stored<'a> {
     },
     /// The shape that came earlier in the file with this number.
     Same(u32),
+    Cone {
+        bottom_radius: f32,
+        #[serde(default)]
+        top_radius: f32,
+        length: f32,
+    },
+    TaperedCapsule {
+        bottom_radius: f32,
+        top_radius: f32,
+        length: f32,
+    },
 }
 
 /// The hulls, meshes and heightfields that one file has had so far, so that it holds each once.
@@ -180,6 +191,12 @@ impl<'a> Stored<'a> {
             Geometry::Cylinder { radius, half_length } => {
                 Self::Cylinder { radius, length: 2.0 * half_length }
             }
+            Geometry::Cone { radii: [bottom_radius, top_radius], half_length } => {
+                Self::Cone { bottom_radius, top_radius, length: 2.0 * half_length }
+            }
+            Geometry::TaperedCapsule { radii: [bottom_radius, top_radius], half_length } => {
+                Self::TaperedCapsule { bottom_radius, top_radius, length: 2.0 * half_length }
+            }
             Geometry::Plane => Self::Plane,
             Geometry::Hull(ref hull) => Self::Hull { number, points: Cow::from(&hull.source) },
             Geometry::Mesh(ref mesh) => Self::Mesh {
@@ -210,6 +227,12 @@ impl<'a> Stored<'a> {
                 return Ok(Shape::capsule(radius, straight_length));
             }
             Self::Cylinder { radius, length } => return Ok(Shape::cylinder(radius, length)),
+            Self::Cone { bottom_radius, top_radius, length } => {
+                return Ok(Shape::tapered_cylinder(bottom_radius, top_radius, length));
+            }
+            Self::TaperedCapsule { bottom_radius, top_radius, length } => {
+                return Ok(Shape::tapered_capsule(bottom_radius, top_radius, length));
+            }
             Self::Plane => return Ok(Shape::plane()),
             Self::Same(number) => {
                 let known = TABLE.with_borrow_mut(|table| table.as_mut()?.look_up(number));

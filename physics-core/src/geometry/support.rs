@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
+use super::taper::Taper;
 use crate::{Hull, Triangle};
 
 /// A convex shape in its local space: a core, grown by a convex radius.
@@ -23,6 +24,8 @@ pub enum Core<'a> {
         radius: f32,
         half_length: f32,
     },
+    /// A cone, or a tapered capsule less its lesser radius.
+    Taper(Taper),
     Hull(&'a Hull),
     Triangle([Vec3; 3]),
 }
@@ -42,8 +45,26 @@ impl Convex<'_> {
     pub fn rolling_radius(&self) -> f32 {
         match self.core {
             Core::Cylinder { radius, .. } => radius,
+            Core::Taper(taper) => taper.max_radius() + self.radius,
             Core::Cuboid(_) | Core::Hull(_) | Core::Triangle(_) => self.radius,
         }
+    }
+
+    /// The same at a `point` of its surface. On a taper it changes along the axis.
+    #[inline]
+    pub fn rolling_radius_at(&self, point: Vec3) -> f32 {
+        let Core::Taper(Taper { radii: [bottom, top], half_length, .. }) = self.core else {
+            return self.rolling_radius();
+        };
+        let along = (0.5 + 0.5 * point.y / half_length).clamp(0.0, 1.0);
+        bottom + (top - bottom) * along + self.radius
+    }
+
+    /// The whole shape, with its convex radius, if it is a cone or a tapered capsule.
+    #[inline]
+    pub fn taper(&self) -> Option<Taper> {
+        let Core::Taper(core) = self.core else { return None };
+        Some(Taper { radii: core.radii.map(|radius| radius + self.radius), ..core })
     }
 }
 
@@ -57,6 +78,7 @@ impl Core<'_> {
                 let outward = direction.with_y(0.0).normalize_or(DVec3::X);
                 (outward * f64::from(radius)).with_y(f64::from(half_length).copysign(direction.y))
             }
+            Self::Taper(taper) => taper.support(direction),
             Self::Hull(hull) => hull.support(direction.as_vec3()).as_dvec3(),
             Self::Triangle([a, b, c]) => {
                 let farther = |one: DVec3, other: DVec3| {

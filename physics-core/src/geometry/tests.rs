@@ -1,8 +1,9 @@
 use glam::Vec3;
 use proptest::prelude::*;
 
-use crate::testing::{config, corners, pose, solid, spiral, vector};
-use crate::{MassDistribution, Pose, Shape, math};
+use crate::collide::Placed;
+use crate::testing::{config, corners, pose, solid, spiral, taper, vector};
+use crate::{MassDistribution, Pose, Ray, Shape, math, query};
 
 proptest! {
     #![proptest_config(config(300))]
@@ -18,6 +19,29 @@ proptest! {
         }
         let reach = spiral(2000).map(|direction| convex.support(direction).distance(point)).fold(0.0, f32::max);
         prop_assert!((-1e-5..0.01).contains(&(geometry.reach_from(point) - reach)));
+    }
+
+    #[test]
+    fn a_taper_weighs_what_a_stack_of_thin_discs_does(shape in taper()) {
+        let (bounds, target) = (shape.bounds(&Pose::IDENTITY), Placed { shape: &shape, pose: Pose::IDENTITY });
+        let thickness = 2.0 * bounds.half_size().y / 300.0;
+        let discs = (0..300).map(|disc| {
+            let y = bounds.min.y + (disc as f32 + 0.5) * thickness;
+            let radius = query::cast_ray(&Ray::new(Vec3::new(1.0, y, 0.0), Vec3::NEG_X), &target).unwrap().point.x;
+            MassDistribution::of(&Shape::cylinder(radius, thickness), &(Vec3::Y * y).into(), 1.0)
+        });
+        let expected = discs.fold(MassDistribution::EMPTY, |sum, disc| sum + disc).properties(None);
+        let found = MassDistribution::of(&shape, &Pose::IDENTITY, 1.0).properties(None);
+        prop_assert!((found.mass / expected.mass - 1.0).abs() < 1e-4 && found.center.abs_diff_eq(expected.center, 1e-4));
+        prop_assert!((found.principal_inertia / expected.principal_inertia).abs_diff_eq(Vec3::ONE, 2e-4));
+    }
+
+    #[test]
+    fn a_taper_is_nowhere_thinner_than_its_thickness(shape in taper()) {
+        let convex = shape.geometry().convex().unwrap();
+        let ways = (0..2000).map(|step| glam::Vec2::from_angle(step as f32 * std::f32::consts::PI / 2000.0).extend(0.0));
+        let least = ways.map(|way| (convex.support(way) - convex.support(-way)).dot(way)).fold(f32::MAX, f32::min);
+        prop_assert!((-1e-5..3e-3).contains(&(least - 2.0 * shape.geometry().half_thickness())));
     }
 
     #[test]
@@ -75,6 +99,7 @@ fn bad_geometry_is_named() {
         (field(2, &[0.0; 4], Vec3::X), "size is [1, 0, 0]"),
         (Shape::sphere(1.0).scaled(Vec3::new(1.0, 2.0, 1.0)), "scale is [1, 2, 1]"),
         (Shape::cylinder(1.0, 1.0).scaled(Vec3::new(1.0, 1.0, 2.0)), "scale is [1, 1, 2]"),
+        (Shape::cone(1.0, 1.0).scaled(Vec3::new(2.0, 1.0, 1.0)), "scale is [2, 1, 1]"),
         (Shape::cuboid(Vec3::ONE).scaled(Vec3::X), "scale is [1, 0, 0]"),
         (Shape::plane().scaled(Vec3::NEG_ONE), "scale is [-1, -1, -1]"),
         (Shape::plane().with_material_indices([0]), "shape is Plane"),

@@ -15,6 +15,9 @@ pub(crate) const ON_FACE: f32 = 1.0 - 2e-6;
 pub(crate) const SAME_DEPTH: f32 = 2e-4;
 /// Points coincide, or are collinear, to within this fraction of the half thickness.
 const SAME_PLACE: f32 = 0.02;
+/// The tip of a cone that lies along an edge counts as round by this fraction of the half thickness.
+/// A true point would lose its contact as soon as it sank in.
+const TIP_RADIUS: f32 = 0.2;
 
 /// A point on the second shape, and its separation.
 pub(crate) type Contact = (Vec3, f32);
@@ -97,11 +100,14 @@ fn edge_contacts(
     else {
         return;
     };
+    let onto_second = |(end, separation): Contact| (end + axis.normal * separation, separation);
     if one.radius > 0.0 {
         contacts.extend(parallel_contacts(&one, &other, axis.normal));
     } else if other.radius > 0.0 {
-        let ends = parallel_contacts(&other, &one, -axis.normal);
-        contacts.extend(ends.map(|(end, separation)| (end + axis.normal * separation, separation)));
+        contacts.extend(parallel_contacts(&other, &one, -axis.normal).map(onto_second));
+    } else if first.convex.taper().or(second.convex.taper()).is_some() {
+        contacts.extend(taper_contacts(first, [&one, &other], axis.normal));
+        contacts.extend(taper_contacts(second, [&other, &one], -axis.normal).map(onto_second));
     } else if axis.witness.is_none() {
         // Edges may also pass each other's ends.
         let [from, to] = one.closest_points(&other);
@@ -116,16 +122,46 @@ fn edge_contacts(
 fn parallel_contacts(bar: &Segment, line: &Segment, normal: Vec3) -> impl Iterator<Item = Contact> {
     let inward = normal.reject_from(line.half_axis).normalize_or_zero();
     let center = line.center - inward * line.radius - bar.center;
-    let along = |offset: Vec3| offset.dot(bar.half_axis) / bar.half_axis.length_squared();
-    let (middle, slope) = (along(center), along(line.half_axis));
-    let [one, other] = [-1.0, 1.0].map(|end| (end - middle) / slope);
-    let (low, high) = (one.min(other).max(-1.0), one.max(other).min(1.0));
-    [low, high].into_iter().filter(move |_| low <= high).filter_map(move |end| {
-        let offset = center + line.half_axis * end;
-        let radial = offset - bar.half_axis * along(offset);
+    ends_beside(bar, center, line.half_axis).filter_map(move |offset| {
+        let radial = offset - bar.half_axis * along(bar, offset);
         (radial.dot(normal) >= SAME_NORMAL * radial.length())
             .then(|| (bar.center + offset, radial.length() - bar.radius))
     })
+}
+
+/// Likewise for a `line` beside the `side` of a `shape`, if that is a taper. At each end, the side
+/// counts as a bar with the radius that the taper has there.
+fn taper_contacts(
+    shape: &ConvexShape<'_>,
+    [side, line]: [&Segment; 2],
+    normal: Vec3,
+) -> impl Iterator<Item = Contact> {
+    let outward = normal.reject_from(side.half_axis).normalize_or_zero();
+    let ends = ends_beside(side, line.center - side.center, line.half_axis);
+    ends.filter(|_| shape.convex.taper().is_some()).filter_map(move |offset| {
+        let point = side.center + offset;
+        let radius = shape.convex.rolling_radius_at(shape.local_point(point));
+        let radius = radius.max(TIP_RADIUS * shape.half_thickness);
+        let radial = offset - side.half_axis * along(side, offset) + outward * radius;
+        (radial.dot(normal) >= SAME_NORMAL * radial.length())
+            .then(|| (point, radial.length() - radius))
+    })
+}
+
+/// The ends of the part of a segment that is beside `bar`. They and its `center` are measured from
+/// the bar's centre.
+#[inline]
+fn ends_beside(bar: &Segment, center: Vec3, half_axis: Vec3) -> impl Iterator<Item = Vec3> {
+    let (middle, slope) = (along(bar, center), along(bar, half_axis));
+    let [one, other] = [-1.0, 1.0].map(|end| (end - middle) / slope);
+    let (low, high) = (one.min(other).max(-1.0), one.max(other).min(1.0));
+    [low, high].into_iter().filter(move |_| low <= high).map(move |end| center + half_axis * end)
+}
+
+/// How far `offset` goes along `bar`, in its half lengths.
+#[inline]
+fn along(bar: &Segment, offset: Vec3) -> f32 {
+    offset.dot(bar.half_axis) / bar.half_axis.length_squared()
 }
 
 #[inline]

@@ -1,7 +1,7 @@
 //! Manifolds of two convex shapes, in the local space of the first.
 //!
 //! Spheres, capsules and boxes have routines of their own. This file has the general route, for
-//! hulls and cylinders: find the separating axis, by SAT or else GJK and EPA, and then clip.
+//! hulls, cylinders and tapers: find the separating axis, by SAT or else GJK and EPA, and then clip.
 
 pub(super) mod capsule_cuboid;
 pub(super) mod capsules;
@@ -15,8 +15,8 @@ use glam::{Vec2, Vec3};
 
 use super::graze_depth;
 use super::manifold::Manifold;
-use crate::Pose;
 use crate::geometry::support::Core;
+use crate::{Pose, Taper};
 use clipping::{Contacts, reduce};
 use hulls::{Pair, SatCache};
 use polytope::Polytope;
@@ -46,6 +46,11 @@ pub(crate) fn collide(
         (_, Core::Cylinder { radius, half_length }) if second.is_ball() => {
             cylinder_and_ball(radius, half_length, pose.position, second.convex.radius)
         }
+        (_, Core::Taper(core)) if second.is_ball() => {
+            let radii = [first.convex.radius, second.convex.radius];
+            taper_and_ball(&core, pose.position, radii)
+        }
+        _ if first.convex.taper().or(second.convex.taper()).is_some() => search(),
         _ => side_by_side(first, second, cutoff).unwrap_or_else(search),
     };
 
@@ -128,6 +133,13 @@ fn cylinder_and_ball(radius: f32, half_length: f32, center: Vec3, ball_radius: f
         separation: distance - ball_radius,
         witness: Some(center - normal * ball_radius),
     }
+}
+
+/// The axis from the `core` of a taper to the `center` of a ball, less the convex radius of each.
+fn taper_and_ball(core: &Taper, center: Vec3, [radius, ball_radius]: [f32; 2]) -> Axis {
+    let (distance, normal) = core.signed_distance(center.as_dvec3());
+    let (separation, normal) = (distance as f32 - radius - ball_radius, normal.as_vec3());
+    Axis { normal, separation, witness: Some(center - normal * ball_radius) }
 }
 
 /// Whether the contact is a ghost collision: one shape catches the other by no more than a graze,

@@ -51,7 +51,7 @@ impl<'a> Polytope<'a> {
             Core::Cuboid(half_size) if !shape.is_round() => {
                 Some(Self { hull: &CUBE, half_size: Some(half_size) })
             }
-            Core::Cuboid(_) | Core::Cylinder { .. } | Core::Triangle(_) => None,
+            Core::Cuboid(_) | Core::Cylinder { .. } | Core::Taper(_) | Core::Triangle(_) => None,
         }
     }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::capsule_cuboid::edge_towards;
 use super::capsules::{SAME_NORMAL, Segment};
 use crate::geometry::support::{Convex, Core};
-use crate::{Geometry, Hull, Pose};
+use crate::{Geometry, Hull, Pose, Taper};
 
 /// A cylinder that leans by less than this sine stands on points that are fixed on its rim, so that
 /// its contacts are the same each step.
@@ -101,6 +101,7 @@ impl<'a> ConvexShape<'a> {
         self.point(match self.convex.core {
             Core::Hull(hull) => hull.center,
             Core::Triangle([a, b, c]) => (a + b + c) / 3.0,
+            Core::Taper(_) => self.convex.taper().map_or(Vec3::ZERO, |taper| taper.center()),
             Core::Cuboid(_) | Core::Cylinder { .. } => Vec3::ZERO,
         })
     }
@@ -119,11 +120,13 @@ impl<'a> ConvexShape<'a> {
                 half_size.copysign(direction) + direction * self.convex.radius
             }
             Core::Hull(hull) => hull.support(direction),
-            Core::Cylinder { .. } | Core::Triangle(_) => self.convex.support(direction),
+            Core::Cylinder { .. } | Core::Taper(_) | Core::Triangle(_) => {
+                self.convex.support(direction)
+            }
         }
     }
 
-    /// Whether it is a ball or a capsule.
+    /// Whether it is a ball or a capsule, tapered or not.
     #[inline]
     pub fn is_round(&self) -> bool {
         self.convex.radius > 0.0
@@ -142,7 +145,8 @@ impl<'a> ConvexShape<'a> {
         self.direction(match self.convex.core {
             _ if self.is_round() => Vec3::ZERO,
             Core::Cuboid(_) => facing(Vec3::AXES[local.abs().max_position()]),
-            Core::Cylinder { .. } => facing(Vec3::Y),
+            Core::Taper(cone) if cone.radii[usize::from(local.y > 0.0)] == 0.0 => Vec3::ZERO,
+            Core::Cylinder { .. } | Core::Taper(_) => facing(Vec3::Y),
             Core::Hull(hull) => hull.flat(hull.face_towards(local)).normal,
             Core::Triangle([a, b, c]) => facing((b - a).cross(c - a).normalize_or_zero()),
         })
@@ -163,6 +167,7 @@ impl<'a> ConvexShape<'a> {
             Core::Cylinder { radius, half_length } => {
                 cylinder_face(radius, half_length, local, polygon);
             }
+            Core::Taper(core) => taper_face(&core, self.convex.radius, local, polygon),
             Core::Hull(hull) => {
                 polygon.extend_from_slice(&hull.flat(hull_face(hull, local)).outline)
             }
@@ -185,6 +190,7 @@ impl<'a> ConvexShape<'a> {
             Core::Cuboid(half_size) => edge_towards(half_size, local, local.abs().min_position()),
             Core::Cylinder { .. } if local.y.abs() > 0.1 => return None,
             Core::Cylinder { radius, half_length } => around(Vec3::Y * half_length, radius),
+            Core::Taper(_) => taper_side(&self.convex.taper()?, local)?,
             Core::Hull(hull) => {
                 let ends = hull.edge_towards(local).vertices;
                 let [from, to] = ends.map(|end| hull.vertices()[usize::from(end)]);
@@ -223,14 +229,48 @@ fn hull_face(hull: &Hull, direction: Vec3) -> usize {
 /// A line along the side, or points around one rim. Both start from the support point, so that a
 /// rolling cylinder feels no corners.
 fn cylinder_face(radius: f32, half_length: f32, direction: Vec3, polygon: &mut SupportFace) {
+    let across = direction.with_y(0.0);
+    let sine = across.length();
+    if sine > direction.y.abs() {
+        let outward = across * (radius / sine);
+        polygon.extend_from_slice(&[outward.with_y(-half_length), outward.with_y(half_length)]);
+    } else {
+        rim(radius, half_length, direction, polygon);
+    }
+}
+
+/// Likewise for the `core` of a taper with this convex `radius`. Only a flat end has a rim.
+fn taper_face(core: &Taper, radius: f32, direction: Vec3, polygon: &mut SupportFace) {
+    let end_radius = core.radii[usize::from(direction.y > 0.0)];
+    let facing = in_profile(direction).dot(core.side().normal.as_vec2());
+    if core.is_round || end_radius == 0.0 || facing > direction.y.abs() {
+        let ends = core.end_supports(direction.as_dvec3());
+        polygon.extend(ends.map(|end| end.as_vec3() + direction * radius));
+    } else {
+        rim(end_radius, core.half_length, direction, polygon);
+    }
+}
+
+/// The line along a taper's surface that faces in `direction`, if its side nearly does.
+fn taper_side(taper: &Taper, direction: Vec3) -> Option<Segment> {
+    let (side, outward) = (taper.side(), direction.with_y(0.0).try_normalize()?);
+    let [from, to] = side.ends.map(|end| (outward * end.x as f32).with_y(end.y as f32));
+    (from != to && in_profile(direction).dot(side.normal.as_vec2()) > SAME_NORMAL)
+        .then(|| Segment::edge(from, to))
+}
+
+/// The parts of `direction` across the Y axis and along it.
+fn in_profile(direction: Vec3) -> Vec2 {
+    Vec2::new(direction.with_y(0.0).length(), direction.y)
+}
+
+/// Points around the flat end that faces in `direction`, starting from its support point.
+#[inline]
+fn rim(radius: f32, half_length: f32, direction: Vec3, polygon: &mut SupportFace) {
     let across = Vec2::new(direction.x, direction.z);
     let sine = across.length();
     let outward = if sine > UPRIGHT { across * (radius / sine) } else { Vec2::X * radius };
     let at = |rim: Vec2, y: f32| Vec3::new(rim.x, y, rim.y);
-    if sine > direction.y.abs() {
-        polygon.extend_from_slice(&[at(outward, -half_length), at(outward, half_length)]);
-        return;
-    }
     // On a leaning rim, contacts just ahead of the rolling point would brake it.
     let quarter = &QUARTER_RIM[..if direction.y.abs() > SAME_NORMAL { 4 } else { 1 }];
     let sign = direction.y.signum();

@@ -28,10 +28,26 @@ pub(crate) fn closest_or_deepest(
     let difference = MinkowskiDifference::new(first.core, second.core, pose);
     let cores = match difference.search() {
         apart if apart.is_apart() => apart.separation(),
-        simplex => Polytope::new(&difference, &simplex)?.expand(&difference),
+        simplex => Polytope::new(&difference, &simplex).ok()?.expand(&difference),
     };
     Some(Closest::between(first, second, cores))
 }
+
+/// The same for any two. Flat cores that overlap are parted by the least move out of their plane.
+pub(crate) fn signed_distance(first: &Convex<'_>, second: &Convex<'_>, pose: &Pose) -> Closest {
+    let difference = MinkowskiDifference::new(first.core, second.core, pose);
+    let cores = match difference.search() {
+        apart if apart.is_apart() => apart.separation(),
+        simplex => match Polytope::new(&difference, &simplex) {
+            Ok(polytope) => polytope.expand(&difference),
+            Err(Flat(normal)) => (simplex.witnesses(), normal.normalize_or(DVec3::Y), 0.0),
+        },
+    };
+    Closest::between(first, second, cores)
+}
+
+/// A direction in which a Minkowski difference has no thickness.
+struct Flat(DVec3);
 
 /// A polytope inside the Minkowski difference, which expands where it is nearest to the origin.
 struct Polytope {
@@ -50,21 +66,22 @@ struct Face {
 
 impl Polytope {
     /// Completes GJK's last `simplex` to a tetrahedron.
-    fn new(difference: &MinkowskiDifference<'_>, simplex: &Simplex) -> Option<Self> {
+    fn new(difference: &MinkowskiDifference<'_>, simplex: &Simplex) -> Result<Self, Flat> {
         let mut vertices = ArrayVec::from_iter(simplex.vertices().iter().copied());
         while vertices.len() < 4 {
             let side = |to: usize| vertices[to].offset - vertices[0].offset;
             let across: [DVec3; 3] = match vertices.len() {
                 1 => DVec3::AXES,
                 2 => DVec3::AXES.map(|axis| axis.cross(side(1).normalize())),
-                _ => [side(1).cross(side(2)).try_normalize()?; 3],
+                _ => [side(1).cross(side(2)).try_normalize().ok_or(Flat(DVec3::Y))?; 3],
             };
             let mut directions = across.into_iter().flat_map(|direction| [direction, -direction]);
             let vertex = directions.find_map(|direction| {
                 let vertex = difference.support(direction);
                 ((vertex.offset - vertices[0].offset).dot(direction) > PRECISION).then_some(vertex)
-            })?;
-            vertices.push(vertex);
+            });
+            let longest = if across[0].length_squared() > 0.4 { across[0] } else { across[1] };
+            vertices.push(vertex.ok_or(Flat(longest))?);
         }
         let [a, b, c] = [1, 2, 3].map(|to| vertices[to].offset - vertices[0].offset);
         if a.cross(b).dot(c) > 0.0 {
@@ -72,9 +89,9 @@ impl Polytope {
         }
         let mut polytope = Self { vertices, faces: ArrayVec::new() };
         for vertices in [[0, 1, 2], [0, 3, 1], [1, 3, 2], [2, 3, 0]] {
-            polytope.faces.push(polytope.face(vertices)?);
+            polytope.faces.push(polytope.face(vertices).ok_or(Flat(a.cross(b)))?);
         }
-        Some(polytope)
+        Ok(polytope)
     }
 
     fn face(&self, vertices: [u8; 3]) -> Option<Face> {

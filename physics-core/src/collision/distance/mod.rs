@@ -4,7 +4,7 @@ mod epa;
 mod gjk;
 mod simplex;
 
-pub(super) use epa::closest_or_deepest;
+pub(super) use epa::{closest_or_deepest, signed_distance};
 pub(super) use gjk::{Closest, closest, nearest_points};
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use crate::collision::convex::shape::{Axis, ConvexShape};
 use crate::geometry::support::Core;
 use crate::limits::MAX_HULL_VERTICES;
 use crate::math::lanes::{Vec3x4, argmax, argmax_lane, set_lanes};
-use crate::{Hull, Pose};
+use crate::{Hull, Pose, Taper};
 
 /// The axis along the triangle's own normal.
 #[inline]
@@ -26,10 +26,13 @@ pub(super) fn face_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>) -> Axis
 pub(super) fn separating_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>, face: Axis) -> Axis {
     let is_over = face.witness.is_some_and(|lowest| triangle.covers(lowest));
     let radius = query.shape.convex.radius;
-    // Only the sharp tip of a hull can be under a triangle without being through it.
+    // Only the sharp tip of a hull or a cone can be under a triangle without being through it.
     let shallow = match query.shape.convex.core {
         Core::Hull(_) => 0.0,
-        Core::Cuboid(_) | Core::Cylinder { .. } | Core::Triangle(_) => radius + query.graze,
+        Core::Taper(_) if !goes_through(query, triangle, &face) => radius,
+        Core::Cuboid(_) | Core::Cylinder { .. } | Core::Taper(_) | Core::Triangle(_) => {
+            radius + query.graze
+        }
     };
     if is_over && face.separation >= -shallow {
         return face;
@@ -45,6 +48,7 @@ pub(super) fn separating_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>, f
         Core::Cylinder { radius, half_length } => {
             return cylinder_axis(query, triangle, face, radius, half_length);
         }
+        Core::Taper(core) => return taper_axis(query, triangle, face, &core),
         Core::Triangle(_) => face,
     };
     if other.separation > face.separation + AXIS_BIAS * query.shape.half_thickness {
@@ -68,16 +72,13 @@ fn cylinder_axis(
     radius: f32,
     half_length: f32,
 ) -> Axis {
-    let measured = |axis: Axis| {
-        let top = triangle.corners.dot(Vec3x4::splat(axis.normal)).max_element();
-        Axis { separation: query.shape.local_support(-axis.normal).dot(axis.normal) - top, ..axis }
-    };
-    let boxed = measured(cuboid_axis(triangle, Vec3::new(radius, half_length, radius)));
+    let half_size = Vec3::new(radius, half_length, radius);
+    let boxed = measured(query, triangle, cuboid_axis(triangle, half_size));
     if boxed.separation > query.cutoff {
         return boxed;
     }
     if let Some(round) = capsule_axis(triangle, half_length, radius) {
-        let side = measured(round);
+        let side = measured(query, triangle, round);
         let touches = side.normal.y.abs() < 1e-5 && side.separation > round.separation - 1e-5;
         let is_best =
             side.separation > (-query.graze).max(boxed.separation.max(face.separation) - 1e-5);
@@ -86,6 +87,28 @@ fn cylinder_axis(
         }
     }
     gjk_axis(query, triangle).unwrap_or(face)
+}
+
+/// The box that bounds a taper's `core` settles the triangles that are well clear of it.
+#[inline(never)]
+fn taper_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>, face: Axis, core: &Taper) -> Axis {
+    let half_size = Vec3::splat(core.max_radius()).with_y(core.half_length);
+    let boxed = measured(query, triangle, cuboid_axis(triangle, half_size));
+    if boxed.separation > query.cutoff { boxed } else { gjk_axis(query, triangle).unwrap_or(face) }
+}
+
+/// `axis` with the separation that the shape really has along it.
+#[inline]
+fn measured(query: &Query<'_>, triangle: &LocalTriangle<'_>, axis: Axis) -> Axis {
+    let top = triangle.corners.dot(Vec3x4::splat(axis.normal)).max_element();
+    Axis { separation: query.shape.local_support(-axis.normal).dot(axis.normal) - top, ..axis }
+}
+
+/// Whether the line from the shape's centre to its lowest point meets the triangle.
+fn goes_through(query: &Query<'_>, triangle: &LocalTriangle<'_>, face: &Axis) -> bool {
+    let center = query.shape.center();
+    let fraction = face.separation / (face.separation - triangle.height(center));
+    face.witness.is_some_and(|lowest| triangle.covers(lowest + (center - lowest) * fraction))
 }
 
 /// SAT over the hull's face normals, the edge cross products and the triangle's back face.

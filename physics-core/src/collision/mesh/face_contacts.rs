@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use super::reduction::HitContacts;
 use super::triangle::{LocalTriangle, THREE_LANES, next};
 use super::{MAX_SINK, Query};
-use crate::collision::convex::clipping::{Contacts, clip, reduce};
+use crate::collision::convex::clipping::{Contacts, clip, clip_to_plane, reduce};
 use crate::collision::convex::shape::SupportFace;
 use crate::geometry::support::Core;
 use crate::math::lanes::{Vec3x4, set_lanes};
@@ -27,7 +27,7 @@ pub(super) fn add_face_contacts(
             add_capsule(query, triangle, half_axis, limits(triangle, Vec4::splat(slack)), contacts);
         }
         Core::Cuboid(half_size) => add_cuboid(query, triangle, half_size, slack, contacts),
-        Core::Cylinder { .. } | Core::Hull(_) | Core::Triangle(_) => {
+        Core::Cylinder { .. } | Core::Taper(_) | Core::Hull(_) | Core::Triangle(_) => {
             add_support_face(query, triangle, Some(slack), contacts)
         }
     }
@@ -44,13 +44,30 @@ pub(super) fn add_support_face(
 ) {
     let (mut polygon, mut all) = (SupportFace::new(), Contacts::new());
     query.shape.support_face(-triangle.normal, &mut polygon);
-    if let Some(slack) = slack {
-        clip(&mut polygon, &triangle.vertices(), triangle.front, slack);
+    match slack {
+        Some(slack) if polygon.len() == 2 && query.shape.convex.taper().is_some() => {
+            clip_side(query, triangle, slack, &mut polygon);
+        }
+        Some(slack) => clip(&mut polygon, &triangle.vertices(), triangle.front, slack),
+        None => {}
     }
     for &corner in polygon.iter().filter(|&&corner| triangle.height(corner) <= query.margin) {
         all.push((corner, triangle.height(corner)));
     }
     contacts.extend(reduce(&all, triangle.normal, query.shape.half_thickness));
+}
+
+/// Clips the side of a taper to the triangle's active edges, and keeps what is then over the triangle.
+/// Where the surface goes on flat or rises, the side's own ends come down first, and points between
+/// them would only brake a cone that spins on its tip.
+fn clip_side(query: &Query<'_>, triangle: &LocalTriangle<'_>, slack: f32, side: &mut SupportFace) {
+    let (active, near) = (triangle.active_edges(), limits(triangle, Vec4::splat(slack)));
+    for edge in set_lanes(active) {
+        clip_to_plane(side, triangle.outward.lane(edge), near[edge]);
+    }
+    // An end that has sunk into a floor is still over the wall that rises from it.
+    let far = limits(triangle, Vec4::splat(slack + MAX_SINK.min(query.shape.half_thickness)));
+    side.retain(|end| triangle.outward.dot(Vec3x4::splat(*end)).cmple(far).all());
 }
 
 #[inline]

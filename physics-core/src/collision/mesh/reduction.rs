@@ -88,12 +88,13 @@ impl Hit {
         let between = query.travel * (self.fraction - other.fraction);
         let opening = between.dot(self.normal).max(between.dot(other.normal));
         // On a rolling shape, points that are out of line would act as a flat spot.
-        let mut shift = (other.normal - self.normal) * query.shape.convex.rolling_radius();
+        let mut turn = other.normal - self.normal;
         if !query.shape.is_round() {
-            shift.y = 0.0;
+            turn.y = 0.0;
         }
         for &(point, separation) in &other.contacts {
             if separation + opening <= query.margin {
+                let shift = turn * query.shape.convex.rolling_radius_at(point);
                 contacts.push((point + shift, separation + opening));
             }
         }

@@ -1,18 +1,23 @@
-//! Ray casts, shape casts, closest points and overlap tests against one shape.
+//! Ray casts, shape casts, closest points, distances and overlap tests against one shape.
 //!
 //! Each query works in its target's local space, and in `f64`, because a result near a large or
-//! distant shape is a small difference of large numbers. None allocates.
+//! distant shape is a small difference of large numbers. Only those that list triangles
+//! allocate: `crossings` and `separation`.
 
+mod crossings;
 mod overlap;
 mod point;
 mod ray;
+mod separation;
 mod shape_cast;
 
 use glam::{DVec3, Vec3};
 
+pub use crossings::cast_ray_through;
 pub use overlap::overlaps;
 pub use point::closest_point;
 pub use ray::cast_ray;
+pub use separation::{ShapeContact, contacts, separation};
 pub use shape_cast::cast_shape;
 
 use crate::{Pose, Ray, Surface, Sweep, Triangle, math};

@@ -9,17 +9,18 @@ use crate::geometry::support::Convex;
 use crate::{Aabb, Geometry, Pose, Ray, Surface, Sweep, Triangle, math};
 
 /// Planes whose normals are opposite to within this angle are parallel, in radians.
-const PARALLEL: f32 = 1e-6;
+pub(super) const PARALLEL: f32 = 1e-6;
 
 /// Whether two shapes of any kind are at most `margin` apart. A mesh or a heightfield has no
 /// inside, so only its triangles count.
 #[doc(alias = "intersects")]
 pub fn overlaps(one: &Placed<'_>, other: &Placed<'_>, margin: f32) -> bool {
-    use Geometry::{Capsule, Cuboid, Cylinder, Heightfield, Hull, Mesh, Plane, Sphere};
+    use Geometry::*;
     // The simpler shape, the guest, is brought into the local space of the other.
     let rank = |placed: &Placed<'_>| match placed.shape.geometry() {
         Sphere { .. } => 0,
         Cuboid { .. } | Capsule { .. } | Cylinder { .. } | Hull(_) => 1,
+        Cone { .. } | TaperedCapsule { .. } => 1,
         Mesh(_) | Heightfield(_) => 2,
         Plane => 3,
     };

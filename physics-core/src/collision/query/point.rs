@@ -65,6 +65,9 @@ pub(super) fn to_solid(geometry: &Geometry, point: DVec3) -> Option<LocalHit> {
             let (distance, normal) = to_cuboid(DVec3::new(across, point.y, 0.0), half_size);
             (distance, (outward * normal.x).with_y(normal.y))
         }
+        Geometry::Cone { .. } | Geometry::TaperedCapsule { .. } => {
+            geometry.taper()?.signed_distance(point)
+        }
         Geometry::Hull(ref hull) => to_hull(point, hull),
         Geometry::Plane => (point.y, DVec3::Y),
         Geometry::Mesh(_) | Geometry::Heightfield(_) => return None,

@@ -89,7 +89,7 @@ impl Cast<'_> {
 
     /// A sphere cast at a round shape is a ray cast at that shape grown by the sphere's radius.
     fn ball_at_solid(&self, target: &Geometry) -> Option<LocalHit> {
-        use Geometry::{Capsule, Cuboid, Cylinder, Heightfield, Hull, Mesh, Plane, Sphere};
+        use Geometry::*;
         let LocalRay { origin, direction, range } = self.line;
         let grown = |radius: f32| f64::from(radius) + f64::from(self.shape.radius);
         let (start, _) = match *target {
@@ -98,6 +98,7 @@ impl Cast<'_> {
                 enter_capsule(origin, direction, grown(radius), half_length.into())?
             }
             Cuboid { .. } | Cylinder { .. } | Hull(_) | Plane => (0.0, DVec3::ZERO),
+            Cone { .. } | TaperedCapsule { .. } => (0.0, DVec3::ZERO),
             Mesh(_) | Heightfield(_) => return None,
         };
         let separation =

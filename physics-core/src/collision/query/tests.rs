@@ -88,6 +88,12 @@ fn check_cast(
     }
 }
 
+fn crossings(ray: &Ray, target: &Placed<'_>) -> Vec<(SurfaceHit, bool)> {
+    let mut found = Vec::new();
+    cast_ray_through(ray, target, |hit, is_exit| found.push((hit, is_exit)));
+    found
+}
+
 /// A start, and a direction that leads near the origin or along an axis.
 fn path() -> impl Strategy<Value = (Pose, Vec3)> {
     let aimed = (pose(4.0), vector(1.0))
@@ -156,6 +162,71 @@ proptest! {
     }
 
     #[test]
+    fn a_ray_is_inside_a_solid_from_its_entry_to_its_exit(
+        shape in prop_oneof![9 => solid(), 1 => Just(Shape::plane())], pose in pose(0.5), (start, way) in path(),
+    ) {
+        let (target, ray) = (Placed { shape: &shape, pose }, Ray::new(start.position, way).max_distance(REACH));
+        let found = crossings(&ray, &target);
+        let depth = |distance: f32| -closest_point(ray.origin + way * distance, f32::MAX, &target).unwrap().distance;
+        prop_assert_eq!(found.iter().find(|it| !it.1).map(|it| it.0), cast_ray(&ray, &target));
+        for (hit, is_exit) in &found {
+            prop_assert!(depth(hit.distance).abs() < TOLERANCE && (hit.normal.dot(way) > 0.0) == *is_exit);
+        }
+        for distance in (0..120).map(|step| 0.1 * step as f32) {
+            let last = found.iter().rfind(|it| it.0.distance <= distance);
+            let is_inside = last.map_or(depth(0.0) > 0.0, |it| !it.1);
+            prop_assert!(depth(distance).abs() < TOLERANCE || (depth(distance) > 0.0) == is_inside, "{found:?}");
+        }
+    }
+
+    #[test]
+    fn a_closed_mesh_is_crossed_where_its_solid_is(points in cloud(), fraction in 0.0..1.0_f32) {
+        let Ok(solid) = Shape::convex_hull(points) else { return Ok(()) };
+        let crate::Geometry::Hull(hull) = solid.geometry() else { unreachable!() };
+        let mesh = Shape::mesh(hull.vertices(), Vec::from_iter(hull.triangles())).unwrap();
+        for [a, b, _] in hull.triangles().take(4).map(|corners| corners.map(|at| hull.vertices()[at as usize])) {
+            for aim in [a, a.midpoint(b), a.lerp(b, fraction)] {
+                let way = (hull.center - aim).normalize();
+                let ray = Ray::new(aim - way * 2.0, way);
+                let [found, expected] = [&mesh, &solid].map(|shape| crossings(&ray, &Placed { shape, pose: Pose::IDENTITY }));
+                prop_assert_eq!(Vec::from_iter(found.iter().map(|it| it.1)), [false, true]);
+                for (found, expected) in found.iter().zip(expected) {
+                    prop_assert!((found.0.distance - expected.0.distance).abs() < 1e-3);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn two_shapes_are_as_far_apart_as_their_nearest_parts(
+        one in target(), other in prop_oneof![8 => solid(), 1 => surface()],
+        poses in (pose(0.5), prop_oneof![4 => pose(3.0), 1 => pose(0.5)]), swap in any::<bool>(),
+    ) {
+        let [one, other] = [(&one, poses.0), (&other, poses.1)].map(|(shape, pose)| Placed { shape, pose });
+        let distances = parts(other.shape).into_iter().map(|(part, _)| separation(&one, &part, other.pose));
+        let least = distances.fold(f32::MAX, f32::min);
+        let [one, other] = if swap { [other, one] } else { [one, other] };
+        let found = super::separation(&one, &other, f32::MAX).unwrap();
+
+        prop_assert!((found.distance.max(0.0) - least.max(0.0)).abs() < TOLERANCE, "{found:?} {least}");
+        prop_assert!((found.points[0] + found.normal * found.distance).abs_diff_eq(found.points[1], TOLERANCE));
+        for (placed, point) in [one, other].iter().zip(found.points) {
+            let off = closest_point(point, f32::MAX, placed).unwrap().distance.abs();
+            prop_assert!(off < 1e-3 - 0.05 * found.distance.min(0.0), "{found:?} {off}");
+        }
+        if found.distance < 0.0 && [one, other].iter().all(|it| it.shape.geometry().surface().is_none()) {
+            let parted = Placed { pose: Pose::from(found.normal * -found.distance) * other.pose, ..other };
+            let left = super::separation(&one, &parted, f32::MAX).unwrap().distance;
+            prop_assert!((-TOLERANCE..1e-3 - 0.02 * found.distance).contains(&left), "{found:?} {left}");
+        }
+        for (margin, is_near) in [(found.distance + 0.01, true), (found.distance - 0.01, false)] {
+            let mut count = 0;
+            contacts(&one, &other, margin.max(0.0), |_| count += 1);
+            prop_assert!(margin < 0.0 || (count > 0) == is_near);
+        }
+    }
+
+    #[test]
     fn no_ray_slips_out_between_the_triangles_of_a_closed_mesh(
         points in cloud(), pose in pose(100.0), fraction in 0.0..1.0_f32,
     ) {
@@ -189,6 +260,32 @@ fn rays_down_the_lines_of_a_grid_all_hit() {
             });
             assert!(above.point.distance(below.point) < 1e-6 && above.triangle == below.triangle);
         }
+    }
+}
+
+#[test]
+fn rays_along_the_axis_and_the_side_of_a_cone_hit_it() {
+    let target = Placed { shape: &Shape::cone(1.0, 1.0), pose: Pose::IDENTITY };
+    let slant = Vec3::new(1.0, -1.0, 0.0).normalize();
+    for (origin, way, ends) in [
+        (Vec3::Y * 1e4, Vec3::NEG_Y, [Vec3::Y * 0.5, Vec3::Y * -0.5]),
+        (Vec3::Y * -2.0, Vec3::Y, [Vec3::Y * -0.5, Vec3::Y * 0.5]),
+        (
+            Vec3::new(-2.0, 2.0, 0.0),
+            slant,
+            [Vec3::new(-0.25, 0.25, 0.0), Vec3::new(0.5, -0.5, 0.0)],
+        ),
+    ] {
+        let found = crossings(&Ray::new(origin, way), &target);
+        assert_eq!(found.len(), 2, "{origin}");
+        assert!(
+            found.iter().zip(ends).all(|(it, end)| it.0.point.abs_diff_eq(end, 1e-5)),
+            "{found:?}"
+        );
+    }
+    for (origin, way) in [(Vec3::new(-2.0, 3.0, 0.0), slant), (Vec3::new(-2.0, 0.6, 0.0), Vec3::X)]
+    {
+        assert_eq!(cast_ray(&Ray::new(origin, way), &target), None);
     }
 }
 

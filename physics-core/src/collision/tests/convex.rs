@@ -47,9 +47,10 @@ fn distance(first: &Placed<'_>, second: &Placed<'_>) -> (f32, Vec3) {
 }
 
 /// A shape of a kind that needs more than the routines for boxes, balls and capsules.
-fn hull_or_cylinder() -> impl Strategy<Value = Shape> {
+fn general_solid() -> impl Strategy<Value = Shape> {
     solid().prop_filter("simple", |shape| {
-        matches!(shape.geometry(), Geometry::Hull(_) | Geometry::Cylinder { .. })
+        use Geometry::{Capsule, Cuboid, Sphere};
+        !matches!(shape.geometry(), Sphere { .. } | Cuboid { .. } | Capsule { .. })
     })
 }
 
@@ -58,7 +59,7 @@ proptest! {
 
     #[test]
     fn no_way_out_of_an_overlap_is_shorter_than_the_gap(
-        (one, first_pose) in (hull_or_cylinder(), pose(0.1)),
+        (one, first_pose) in (general_solid(), pose(0.1)),
         (other, second_pose) in (solid(), prop_oneof![4 => pose(0.9), 1 => pose(1e-9)]),
     ) {
         let first = Placed { shape: &one, pose: first_pose };
@@ -80,7 +81,7 @@ proptest! {
 
     #[test]
     fn shapes_that_nearly_touch_have_points_on_both_surfaces(
-        (one, first_pose) in (hull_or_cylinder(), pose(0.1)),
+        (one, first_pose) in (general_solid(), pose(0.1)),
         (other, second_pose) in (solid(), pose(1.2)),
         (wanted, swap) in (-0.008..0.018_f32, any::<bool>()),
     ) {
@@ -110,7 +111,7 @@ proptest! {
 
     #[test]
     fn a_cache_changes_no_answer(
-        (one, other) in (hull_or_cylinder(), solid()),
+        (one, other) in (general_solid(), solid()),
         (start, drift, spin) in (pose(1.0), vector(0.02), vector(0.02)),
     ) {
         let first = Placed { shape: &one, pose: Pose::IDENTITY };
@@ -129,7 +130,7 @@ proptest! {
 
     #[test]
     fn a_fast_shape_is_stopped_where_it_first_touches(
-        (one, first_pose) in (hull_or_cylinder(), pose(0.3)),
+        (one, first_pose) in (general_solid(), pose(0.3)),
         (other, turned, from) in (solid(), pose(1.0), direction()),
     ) {
         let first = Placed { shape: &one, pose: first_pose };
@@ -219,6 +220,56 @@ fn round_bars_side_by_side_touch_at_both_ends() {
         assert!(manifold.normal.abs_diff_eq(Vec3::new(0.6, 0.0, 0.8), 1e-5));
         assert_eq!(manifold.points.len(), 2);
         assert!(manifold.points.iter().all(|it| ((it.position.y - 0.1).abs() - 0.4).abs() < 1e-4));
+    }
+}
+
+/// Each lies along X on the line `y = 0`, with the ends of its straight side at these `x`.
+fn lying_tapers() -> [(Shape, Pose, [f32; 2]); 3] {
+    let (cone, bucket) = (Shape::cone(0.3, 1.0), Shape::tapered_cylinder(0.2, 0.3, 1.0));
+    [cone, bucket, Shape::tapered_capsule(0.3, 0.1, 1.0)].map(|shape| {
+        let side = shape.geometry().taper().unwrap().side();
+        let rotation = math::rotation(Vec3::Z * -(FRAC_PI_2 + side.normal.to_angle() as f32));
+        let [from, to] = side.ends.map(|end| math::rotate(rotation, end.as_vec2().extend(0.0)));
+        (
+            shape,
+            Pose::new(-from.midpoint(to), rotation),
+            [from.x - to.x, to.x - from.x].map(|x| x / 2.0),
+        )
+    })
+}
+
+#[test]
+fn a_taper_lies_on_both_ends_of_its_side() {
+    let along_x = math::rotation(Vec3::Z * FRAC_PI_2);
+    let on_edge = math::rotation(Vec3::X * 0.5 * FRAC_PI_2);
+    let (other, lying, _) = lying_tapers()[1].clone();
+    let over = Pose::new(Vec3::ZERO, math::rotation(Vec3::X * 2.0 * FRAC_PI_2));
+    let ridges = [
+        (Shape::cylinder(0.2, 3.0), Pose::new(Vec3::Y * -0.2, along_x)),
+        (Shape::capsule(0.2, 3.0), Pose::new(Vec3::Y * -0.2, along_x)),
+        (Shape::cuboid(Vec3::new(3.0, 1.0, 1.0)), Pose::new(Vec3::Y * -0.5_f32.sqrt(), on_edge)),
+        (
+            other.scaled(Vec3::splat(3.0)).unwrap(),
+            over * Pose::new(3.0 * lying.position, lying.rotation),
+        ),
+    ];
+    for (shape, pose) in floors().iter().chain(&ridges) {
+        for (taper, lying, ends) in lying_tapers() {
+            for (step, height) in (0..20).zip([-0.001, 0.001].into_iter().cycle()) {
+                let spin = Pose::new(Vec3::ZERO, math::rotation(Vec3::Y * 0.37 * step as f32));
+                let pose_above = Pose::from(Vec3::Y * height) * lying * spin;
+                let placed = Placed { shape: &taper, pose: pose_above };
+                let manifold = collide(&Placed { shape, pose: *pose }, &placed, 0.005);
+
+                let case = format!("{shape:?} {taper:?} {step} {manifold:?}");
+                assert!(manifold.normal.abs_diff_eq(Vec3::Y, 3e-3), "{case}");
+                assert_eq!(manifold.points.len(), 2, "{case}");
+                for point in &manifold.points {
+                    assert!((point.separation - height).abs() < 2e-5, "{case}");
+                    assert!((point.position.x.abs() - ends[1].abs()).abs() < 2e-3, "{case}");
+                }
+            }
+        }
     }
 }
 

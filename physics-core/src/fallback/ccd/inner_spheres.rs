@@ -26,6 +26,10 @@ const MAX_SLIDES: usize = 3;
 
 /// A sphere, and the local centre at which it lies well inside a solid.
 pub fn inner_sphere(geometry: &Geometry) -> (Shape, Vec3) {
+    if let Some(taper) = geometry.taper() {
+        let (distance, _) = taper.signed_distance(taper.center().into());
+        return (Shape::sphere(RADIUS * -distance as f32), taper.center());
+    }
     let Geometry::Hull(hull) = geometry else {
         return (Shape::sphere(RADIUS * geometry.half_thickness()), Vec3::ZERO);
     };
@@ -39,13 +43,23 @@ pub fn end_centers(geometry: &Geometry) -> impl Iterator<Item = Vec3> + use<> {
     let half_size = match *geometry {
         Geometry::Capsule { radius, half_length } => Vec3::Y * (half_length + radius),
         Geometry::Cylinder { half_length, .. } => Vec3::Y * half_length,
+        Geometry::Cone { half_length, .. } => Vec3::Y * half_length,
+        Geometry::TaperedCapsule { half_length, .. } => {
+            Vec3::Y * (half_length + geometry.half_thickness())
+        }
         Geometry::Cuboid { half_size } => half_size,
         Geometry::Sphere { .. } | Geometry::Hull(_) => Vec3::ZERO,
         Geometry::Mesh(_) | Geometry::Heightfield(_) | Geometry::Plane => Vec3::ZERO,
     };
     let length = half_size.max_element() - geometry.half_thickness();
     let end = Vec3::AXES[half_size.max_position()] * length;
-    (length > geometry.half_thickness()).then_some([-end, end]).into_iter().flatten()
+    // The narrow end of a taper may have no room for one.
+    let taper =
+        geometry.taper().map(|it| (it, inner_sphere(geometry).0.geometry().half_thickness()));
+    let fits = move |&center: &Vec3| {
+        taper.is_none_or(|(taper, radius)| taper.signed_distance(center.into()).0 as f32 <= -radius)
+    };
+    (length > geometry.half_thickness()).then_some([-end, end]).into_iter().flatten().filter(fits)
 }
 
 /// Whether a `body` needs [`contain`], now that it has moved from where that last `checked` it.

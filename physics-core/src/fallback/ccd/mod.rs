@@ -51,7 +51,10 @@ impl BodySweep {
         let radius = geometry.swing_about(center);
         let bound = turn.length() * radius;
         match geometry {
-            Geometry::Cylinder { .. } | Geometry::Capsule { .. } => bound.min(
+            Geometry::Cylinder { .. }
+            | Geometry::Capsule { .. }
+            | Geometry::Cone { .. }
+            | Geometry::TaperedCapsule { .. } => bound.min(
                 turn.with_y(0.0).length() * radius + turn.y.abs() * center.with_y(0.0).length(),
             ),
             Geometry::Sphere { .. } | Geometry::Cuboid { .. } | Geometry::Hull(_) => bound,
