@@ -39,6 +39,9 @@ impl Collider {
         match *self.spec.shape.geometry() {
             Geometry::Sphere { radius, .. } | Geometry::Capsule { radius, .. } => (radius, radius),
             Geometry::Cylinder { radius, .. } => (0.0, radius),
+            // No one radius serves for hiding a taper's spin.
+            Geometry::TaperedCapsule { radii: [bottom, top], .. } => (bottom.min(top), 0.0),
+            Geometry::Cone { .. } => (0.0, 0.0),
             Geometry::Cuboid { .. } | Geometry::Hull(_) | Geometry::Plane => (0.0, 0.0),
             Geometry::Mesh(_) | Geometry::Heightfield(_) => (0.0, 0.0),
             _ => unreachable!("the front end refuses shapes whose ability is missing"),

@@ -24,9 +24,12 @@ pub struct Shapes {
 impl Shapes {
     /// The shape for one collider. No two have the same address.
     pub fn acquire(&mut self, shape: &Shape) -> SharedShape {
-        let Some(id) = shape.id() else { return convert(shape).engine };
-        let converted = self.converted.entry(id).or_insert_with(|| Arc::new(convert(shape)));
-        SharedShape::new(ShapeWrapper(Arc::clone(converted)))
+        if !ShapeWrapper::is_needed(shape) {
+            return convert(shape).engine;
+        }
+        let new = || Arc::new(convert(shape));
+        let shared = shape.id().map(|id| Arc::clone(self.converted.entry(id).or_insert_with(new)));
+        SharedShape::new(ShapeWrapper(shared.unwrap_or_else(new)))
     }
 
     pub fn release(&mut self, shape: &Shape) {
@@ -57,6 +60,10 @@ fn convert(shape: &Shape) -> Converted {
         }
         Geometry::Cylinder { radius, half_length, .. } => {
             plain(SharedShape::cylinder(half_length, radius))
+        }
+        // Rapier has no cone that is cut off, and no tapered capsule. A ball around it stands in.
+        Geometry::Cone { .. } | Geometry::TaperedCapsule { .. } => {
+            Some((SharedShape::ball(shape.geometry().reach_from(Vec3::ZERO)), false))
         }
         Geometry::Plane => plain(SharedShape::halfspace(Vec3::Y)),
         Geometry::Hull(ref hull) => polyhedron(hull),

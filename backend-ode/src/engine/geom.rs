@@ -59,8 +59,8 @@ struct Geom {
 }
 
 impl Geom {
-    /// `None` for a shape whose contacts in ODE are of no use: a hull gets a single point and
-    /// jitters, and on triangles a lying capsule or cylinder creeps.
+    /// `None` for a shape that ODE lacks, or whose contacts there are of no use: a hull gets a single
+    /// point and jitters, and on triangles a lying capsule or cylinder creeps.
     #[warn(clippy::wildcard_enum_match_arm)]
     fn new(geometry: &Geometry) -> Result<Option<Self>, Error> {
         initialize().map_err(|message| Error::engine(NAME, message))?;
@@ -85,6 +85,7 @@ impl Geom {
                 Geometry::Hull(_) | Geometry::Mesh(_) | Geometry::Heightfield(_) => {
                     return Ok(None);
                 }
+                Geometry::Cone { .. } | Geometry::TaperedCapsule { .. } => return Ok(None),
                 _ => unreachable!("the front end refuses shapes whose ability is missing"),
             }
         };

@@ -16,6 +16,7 @@ use rapier3d::prelude::{
     RigidBodyBuilder, SharedShape,
 };
 
+use super::shape_wrapper::ShapeWrapper;
 use super::threads::Threads;
 use crate::scene::Scene;
 
@@ -34,7 +35,7 @@ pub fn restore_shapes(scene: &mut Scene, threads: &mut Threads) -> Result<(), Er
     let handles = scene.collider_handles.iter().map(|(_, &handle)| handle);
     let wrapped = Vec::from_iter(handles.filter_map(|handle| {
         let shape = &scene.colliders[handle].spec.shape;
-        shape.id().map(|_| (handle, scene.shapes.acquire(shape)))
+        ShapeWrapper::is_needed(shape).then(|| (handle, scene.shapes.acquire(shape)))
     }));
     let Some(&(any, _)) = wrapped.first() else { return Ok(()) };
     let unflagged = unflagged_copy(&scene.world, &wrapped, threads)?;

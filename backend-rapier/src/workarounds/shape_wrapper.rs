@@ -1,6 +1,6 @@
 //! A Rapier shape that remembers the shape it was made from.
 //!
-//! - **Rapier** shows a dispatcher only its own shapes, and alters some hulls and meshes.
+//! - **Rapier** shows a dispatcher only its own shapes, lacks some, and alters some hulls and meshes.
 //! - **The contract** has a shape collide as it was given.
 //! - **The adapter** wraps those shapes, so that the [dispatcher](super::dispatcher) finds the originals.
 
@@ -23,11 +23,16 @@ pub struct Converted {
     pub is_exact: bool,
 }
 
-/// A hull, mesh or heightfield on one collider.
+/// A hull, mesh, heightfield, cone or tapered capsule on one collider.
 #[derive(Clone)]
 pub struct ShapeWrapper(pub Arc<Converted>);
 
 impl ShapeWrapper {
+    /// Whether `shape` cannot be told from the shape that Rapier has for it.
+    pub fn is_needed(shape: &Shape) -> bool {
+        shape.id().is_some() || shape.geometry().taper().is_some()
+    }
+
     #[inline]
     pub fn of(shape: &dyn EngineShape) -> Option<&Converted> {
         shape.as_shape::<Self>().map(|wrapper| &*wrapper.0)

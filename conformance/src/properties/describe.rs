@@ -112,6 +112,8 @@ fn collider(collider: &ColliderDef) -> String {
         Geometry::Cuboid { .. } => "cuboid",
         Geometry::Capsule { .. } => "capsule",
         Geometry::Cylinder { .. } => "cylinder",
+        Geometry::Cone { .. } => "cone",
+        Geometry::TaperedCapsule { .. } => "tapered capsule",
         Geometry::Hull(_) => "hull",
         Geometry::Mesh(_) => "mesh",
         Geometry::Heightfield(_) => "heightfield",

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 use physics_core::collide::Placed;
-use physics_core::{Aabb, Geometry, Pose, Shape, Surface, math};
+use physics_core::{Aabb, Geometry, Pose, Shape, Surface, Taper, math};
 
 /// The number of segments in a circle.
 const CIRCLE: u8 = 24;
@@ -38,6 +38,9 @@ pub fn trace(placed: &Placed<'_>, region: Option<Aabb>, pen: Pen<'_>) {
             }
         }
         Geometry::Cylinder { radius, half_length, .. } => tube(radius, half_length, pen),
+        Geometry::Cone { .. } | Geometry::TaperedCapsule { .. } => {
+            placed.shape.geometry().taper().into_iter().for_each(|it| taper(&it, pen));
+        }
         Geometry::Hull(ref hull) => {
             for edge in hull.edges() {
                 let [from, to] = edge.vertices.map(|vertex| hull.vertices()[usize::from(vertex)]);
@@ -72,6 +75,24 @@ fn tube(radius: f32, half_length: f32, pen: Pen<'_>) {
     }
     for side in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
         pen(side * radius - top, side * radius + top);
+    }
+}
+
+/// A circle at each end of its side, and its profile four times around.
+fn taper(taper: &Taper, pen: Pen<'_>) {
+    for end in taper.side().ends.map(|end| end.as_vec2()).into_iter().filter(|end| end.x > 0.0) {
+        arc(Vec3::Y * end.y, Vec3::Y, Vec3::X * end.x, CIRCLE, pen);
+    }
+    for side in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
+        let outline = taper.outline(u32::from(CIRCLE / 3));
+        outline.map(|[point, _]| (side * point.x as f32).with_y(point.y as f32)).reduce(
+            |from, to| {
+                if from != to {
+                    pen(from, to);
+                }
+                to
+            },
+        );
     }
 }
 

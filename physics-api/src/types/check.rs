@@ -185,6 +185,20 @@ pub fn shape(shape: &Shape) -> Result<(), Error> {
         Geometry::Cylinder { radius, half_length, .. } => {
             length("radius", radius).and(length("length", 2.0 * half_length))
         }
+        Geometry::Cone { radii: [radius, 0.0], half_length, .. } => {
+            length("radius", radius).and(length("height", 2.0 * half_length))
+        }
+        Geometry::Cone { radii: [bottom, top], half_length, .. } => {
+            // The narrow end may come to a point.
+            let least = if bottom >= MIN_SIZE { 0.0 } else { MIN_SIZE };
+            range("bottom_radius", bottom, 0.0, MAX_SIZE)?;
+            range("top_radius", top, least, MAX_SIZE)?;
+            length("length", 2.0 * half_length)
+        }
+        Geometry::TaperedCapsule { radii: [bottom, top], half_length, .. } => {
+            length("bottom_radius", bottom)?;
+            length("top_radius", top).and(length("length", 2.0 * half_length))
+        }
         // These were checked when they were built.
         Geometry::Hull(_) | Geometry::Mesh(_) | Geometry::Heightfield(_) | Geometry::Plane => {
             Ok(())

@@ -12,14 +12,15 @@ export function corners(form) {
     case "cuboid": return cuboid(form.half_size);
     case "plane": return cuboid([PLANE, 0, PLANE]);
     case "triangles": return form.triangles.flatMap((triangle) => facet(triangle.map((at) => form.vertices[at])));
+    case "lathe": return revolve([...form.outline].reverse());
     case "cylinder": {
       const { radius, half_length: top } = form;
-      return revolve([[0, top, 0, 1], [radius, top, 0, 1], [radius, top, 1, 0]]);
+      return revolve(mirrored([[0, top, 0, 1], [radius, top, 0, 1], [radius, top, 1, 0]]));
     }
     case "capsule": {
       const angles = Array.from({ length: SEGMENTS / 4 + 1 }, (_, step) => 2 * Math.PI * step / SEGMENTS);
-      return revolve(angles.map((angle) => [Math.sin(angle), Math.cos(angle)])
-        .map(([out, up]) => [form.radius * out, form.half_length + form.radius * up, out, up]));
+      return revolve(mirrored(angles.map((angle) => [Math.sin(angle), Math.cos(angle)])
+        .map(([out, up]) => [form.radius * out, form.half_length + form.radius * up, out, up])));
     }
   }
 }
@@ -41,11 +42,18 @@ function cuboid(half) {
 }
 
 /**
- * Turns an outline about Y.
- * @param {number[][]} upper Its upper half: the radius, the height and the normal's like parts
+ * The whole of an outline that is the same above and below.
+ * @param {number[][]} upper
  */
-function revolve(upper) {
-  const outline = [...upper, ...upper.map(([radius, height, out, up]) => [radius, -height, out, -up]).reverse()];
+function mirrored(upper) {
+  return [...upper, ...upper.map(([radius, height, out, up]) => [radius, -height, out, -up]).reverse()];
+}
+
+/**
+ * Turns an outline about Y.
+ * @param {number[][]} outline From the top down: the radius, the height and the normal's like parts
+ */
+function revolve(outline) {
   /** @type {(ring: number, segment: number) => number[]} */
   const corner = (ring, segment) => {
     const [[radius, height, out, up], angle] = [outline[ring], 2 * Math.PI * segment / SEGMENTS];

@@ -112,7 +112,7 @@ export class Renderer {
       gl.depthMask(!isOverlaid);
       for (const part of group) {
         const shade = part.role === "wheel" ? 0.45 : part.role === "kinematic" ? 0.6 : 1 - 0.11 * (part.body % 3);
-        const isRound = part.form.kind === "capsule" || part.form.kind === "cylinder";
+        const isRound = ["capsule", "cylinder", "lathe"].includes(part.form.kind);
         const color = [...part.color.map((channel) => channel * shade), isOverlaid ? 0.35 : 1];
         this.part(part, view, color, isRound ? PAINT.quartered : PAINT.plain);
       }

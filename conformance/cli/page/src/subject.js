@@ -35,6 +35,7 @@ function corners(form) {
   const centered = (half) => [half.map((size) => -size), half];
   const box = form.kind === "cuboid" ? centered(form.half_size)
     : form.kind === "triangles" ? bounds(form.vertices)
+    : form.kind === "lathe" ? bounds(form.outline.flatMap(([out, up]) => [[-out, up, -out], [out, up, out]]))
     : form.kind === "plane" ? centered([1, 0, 1])
     : centered([form.radius, form.half_length + (form.kind === "capsule" ? form.radius : 0), form.radius]);
   const all = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => [0, 1, 2].map((axis) => box[bits >> axis & 1][axis]));

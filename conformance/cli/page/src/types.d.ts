@@ -106,6 +106,7 @@ type Seek = (time: number, body?: number) => void;
 type Form =
   | { kind: "cuboid"; half_size: Vector }
   | { kind: "capsule" | "cylinder"; radius: number; half_length: number }
+  | { kind: "lathe"; outline: number[][] }
   | { kind: "triangles"; vertices: Vector[]; triangles: Vector[] }
   | { kind: "plane" };
 

@@ -82,6 +82,9 @@ pub fn numbers(Pose { position, rotation, .. }: Pose) -> [f32; 7] {
     [position.x, position.y, position.z, rotation.x, rotation.y, rotation.z, rotation.w]
 }
 
+/// The bands in which each end of a tapered capsule is drawn.
+const BANDS: u32 = 10;
+
 /// A shape. The page makes the triangles of the simple ones.
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -97,6 +100,11 @@ pub enum ShapeData {
     Cylinder {
         radius: f32,
         half_length: f32,
+    },
+    /// A solid about Y. From the bottom up, each point has its radius, its height and those parts
+    /// of its normal.
+    Lathe {
+        outline: Vec<[f32; 4]>,
     },
     Triangles {
         vertices: Vec<[f32; 3]>,
@@ -114,6 +122,11 @@ impl ShapeData {
             Geometry::Capsule { radius, half_length, .. } => Self::Capsule { radius, half_length },
             Geometry::Cylinder { radius, half_length, .. } => {
                 Self::Cylinder { radius, half_length }
+            }
+            Geometry::Cone { .. } | Geometry::TaperedCapsule { .. } => {
+                let outline = shape.geometry().taper().into_iter().flat_map(|it| it.outline(BANDS));
+                let numbers = outline.map(|[at, normal]| [at.x, at.y, normal.x, normal.y]);
+                Self::Lathe { outline: numbers.map(|four| four.map(|it| it as f32)).collect() }
             }
             Geometry::Hull(ref hull) => {
                 Self::mesh(hull.vertices().iter().copied(), hull.triangles())

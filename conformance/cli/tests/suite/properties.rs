@@ -39,7 +39,7 @@ fn native_keeps_invariants_in_hard_scenes() {
     let invariants = Vec::from_iter(Property::ALL.iter().copied().filter(|it| !it.is_relation()));
     for (seed, what) in scenes {
         let engine = Engine::built_in("native").unwrap();
-        for verdict in check(&SceneDef::generate(seed), &invariants, &engine) {
+        for verdict in check(&SceneDef::generate_with(seed, false), &invariants, &engine) {
             assert!(verdict.holds(), "in scene {seed}, where {what}, {verdict}");
         }
     }

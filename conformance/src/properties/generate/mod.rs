@@ -91,8 +91,15 @@ impl fmt::Display for Family {
 impl SceneDef {
     /// The scene of this `seed`.
     pub fn generate(seed: u64) -> Self {
+        Self::generate_with(seed, true)
+    }
+
+    /// The same, or without `tapers` the scene that has a box for each, and so other random values.
+    /// The tests name some of those by their seeds.
+    #[doc(hidden)]
+    pub fn generate_with(seed: u64, tapers: bool) -> Self {
         let (family, random) = (Family::of(seed), &mut Random::new(seed));
-        let (style, count) = (&Style::generate(random), body_count(random));
+        let (style, count) = (&Style::generate(random, tapers), body_count(random));
         let (mut bodies, joints) = match family {
             Family::Heap => (heaps::heap(random, style, count), Vec::new()),
             Family::Cloud => (heaps::cloud(random, style, count), Vec::new()),

@@ -22,10 +22,12 @@ pub struct Style {
     density_ratio: f32,
     /// The greatest restitution.
     restitution: f32,
+    /// Whether some are cones or tapered capsules.
+    tapers: bool,
 }
 
 impl Style {
-    pub fn generate(random: &mut Random) -> Self {
+    pub fn generate(random: &mut Random, tapers: bool) -> Self {
         let (least, most) = if random.chance(0.6) { (0.1, 2.0) } else { (MIN_SIZE, MAX_SIZE) };
         let any_restitution = random.uniform(0.0, 1.0);
         Self {
@@ -34,6 +36,7 @@ impl Style {
             // At most that of steel to cork.
             density_ratio: random.log_uniform(1.0, 50.0),
             restitution: random.pick(&[0.0, 0.0, any_restitution, any_restitution, 1.0]),
+            tapers,
         }
     }
 
@@ -136,9 +139,21 @@ fn convex(random: &mut Random, size: Vec3, style: &Style) -> ColliderDef {
         }
         2 => (Shape::cylinder(0.5 * size.x, size.y), Quat::IDENTITY),
         3 => (hull(random, 0.5 * size), Quat::IDENTITY),
+        4 if style.tapers => (taper(random, size), Quat::IDENTITY),
         _ => (Shape::cuboid(size), Quat::IDENTITY),
     };
     style.collider(random, shape).rotation(rotation)
+}
+
+/// A cone, one that is cut off, or a tapered capsule.
+fn taper(random: &mut Random, size: Vec3) -> Shape {
+    let wide = 0.5 * size.x.min(0.8 * size.y).max(MIN_THICKNESS);
+    let narrow = (wide * random.uniform(0.2, 0.9)).max(0.5 * MIN_THICKNESS);
+    match random.integer(0, 2) {
+        0 => Shape::cone(wide, size.y),
+        1 => Shape::tapered_cylinder(narrow, wide, size.y),
+        _ => Shape::tapered_capsule(wide, narrow, (size.y - 2.0 * wide).max(MIN_THICKNESS)),
+    }
 }
 
 /// A rock: the hull of an ellipsoid's poles and of some other points on it. One in five is a rough

@@ -31,7 +31,7 @@ fn scenes_have_every_kind_of_thing_and_span_each_range() {
     let joints = || scenes.iter().flat_map(|scene| &scene.joints);
     let floors = scenes.iter().flat_map(|scene| &scene.ground.floor);
 
-    assert_eq!(kinds(parts().map(|part| discriminant(part.shape.geometry()))), 5);
+    assert_eq!(kinds(parts().map(|part| discriminant(part.shape.geometry()))), 7);
     assert_eq!(kinds(floors.map(|floor| discriminant(floor.shape.geometry()))), 3);
     assert_eq!(kinds(scenes.iter().map(|scene| discriminant(&scene.timing))), 4);
     // Each kind with limits and without, except that a fixed joint never has any and a slider

@@ -32,6 +32,24 @@ pub fn lying_cylinder(radius: f32, length: f32) -> ColliderDef {
     cylinder(radius, length).rotation(Quat::from_rotation_z(FRAC_PI_2))
 }
 
+pub fn cone(radius: f32, height: f32) -> ColliderDef {
+    Shape::cone(radius, height).into()
+}
+
+/// A cone, a bucket and a tapered capsule, by name. Each reaches `half_height` above and below its
+/// origin, and is narrow at the top.
+pub fn each_taper(half_height: f32) -> [(&'static str, ColliderDef); 3] {
+    let club = ColliderDef::new(Shape::tapered_capsule(0.5, 0.25, 1.25)).position(up(0.125));
+    let bucket = Shape::tapered_cylinder(0.8, 0.5, 2.0).into();
+    [("cone", cone(0.8, 2.0)), ("bucket", bucket), ("tapered capsule", club)].map(
+        |(name, mut def)| {
+            def.shape = def.shape.scaled(Vec3::splat(half_height)).expect("a prop has a size");
+            def.position *= half_height;
+            (name, def)
+        },
+    )
+}
+
 /// A hull between two level hexagons, the upper one turned by 30°. Its centre is its origin.
 pub fn nut(half_height: f32) -> ColliderDef {
     let corner = |index: u8| {

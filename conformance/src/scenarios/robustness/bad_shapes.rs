@@ -17,6 +17,11 @@ fn geometry(trial: &Trial) -> Fallible {
     let shapes = [
         ("radius is 0", Ok(Shape::cylinder(0.0, 1.0))),
         ("length is NaN", Ok(Shape::cylinder(1.0, f32::NAN))),
+        ("radius is -1", Ok(Shape::cone(-1.0, 1.0))),
+        ("height is 0", Ok(Shape::cone(1.0, 0.0))),
+        ("top_radius is -1", Ok(Shape::tapered_cylinder(1.0, -1.0, 1.0))),
+        ("bottom_radius is NaN", Ok(Shape::tapered_cylinder(f32::NAN, 1.0, 1.0))),
+        ("bottom_radius is 0", Ok(Shape::tapered_capsule(0.0, 1.0, 1.0))),
         ("points is a list of 3", Shape::convex_hull(CORNERS)),
         ("points is a flat cloud", Shape::convex_hull(with(Vec3::new(1.0, 1.0, -1.0)))),
         ("points is [NaN, NaN, NaN] at index 3", Shape::convex_hull(with(Vec3::NAN))),

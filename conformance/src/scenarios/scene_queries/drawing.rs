@@ -20,9 +20,9 @@ fn lines(scene: &Scene, options: DrawOptions) -> Fallible<Vec<Line>> {
 fn shapes(trial: &Trial) -> Fallible {
     let pose = Pose::new(Vec3::new(3.0, -2.0, 1.0), askew());
     let hills = Terrain::new(4, 1.0, |x, z| 0.2 * x * z).each_form()?;
-    for (name, collider) in each_solid(0.5).into_iter().chain(hills) {
+    for (name, collider) in each_solid(0.5).into_iter().chain(each_taper(0.5)).chain(hills) {
         let mut scene = earth(trial)?;
-        let exact = collider.shape.bounds(&Pose::new(Vec3::ZERO, collider.rotation));
+        let exact = collider.shape.bounds(&Pose::new(collider.position, collider.rotation));
         scene.add_body(BodyDef::fixed().collider(collider).pose(pose))?;
         let lines = lines(&scene, DrawOptions::default())?;
         let ends = || lines.iter().flat_map(|line| [line.from, line.to]);

@@ -12,8 +12,8 @@ use crate::import::hull::hull;
 use crate::limits::MIN_SIZE;
 use crate::{ColliderDef, Shape};
 
-/// The number of sides of a hull that approximates a cone, and of one for a rounded shape, whose
-/// many rings must fit in a hull's vertex limit.
+/// The number of sides of a hull that approximates a squashed cylinder, and of one for a rounded
+/// shape, whose many rings must fit in a hull's vertex limit.
 const SIDES: [u8; 2] = [32, 20];
 /// The bands of such a hull from one pole of a ball to the other.
 const BANDS: u8 = 12;
@@ -72,32 +72,48 @@ impl Reader<'_> {
 
     fn capsule(&mut self, capsule: &Round) -> Result<Shape> {
         let (height, [bottom, top], radius) = self.round("capsule", capsule)?;
-        let (Some(radius), Some(scale)) = (radius, self.uniform_scale(DVec3::ONE)) else {
-            let what = if radius.is_some() { "unevenly scaled capsule" } else { "tapered capsule" };
+        let Some(scale) = self.uniform_scale(DVec3::ONE) else {
             let profile = ball(bottom, -0.5 * height).chain(ball(top, 0.5 * height));
-            return self.lathe(what, profile, SIDES[1]);
+            return self.lathe("unevenly scaled capsule", profile, SIDES[1]);
         };
-        let radius = self.length(radius * scale);
         // Exporters write no height for a capsule that is as wide as it is tall.
-        Ok(if height == 0.0 {
-            Shape::sphere(radius)
-        } else {
-            Shape::capsule(radius, self.length(height * scale))
+        if height == 0.0 {
+            return Ok(Shape::sphere(self.length(bottom.max(top) * scale)));
+        }
+        let length = self.length(height * scale);
+        Ok(match radius {
+            Some(radius) => Shape::capsule(self.length(radius * scale), length),
+            None => {
+                let [bottom, top] = self.upright([bottom, top]).map(|it| self.length(it * scale));
+                Shape::tapered_capsule(bottom, top, length)
+            }
         })
     }
 
     fn cylinder(&mut self, cylinder: &Round) -> Result<Shape> {
         let (height, [bottom, top], radius) = self.round("cylinder", cylinder)?;
-        let what = match (radius, self.uniform_scale(DVec3::new(1.0, 0.0, 1.0))) {
-            (Some(radius), Some(scale)) => {
-                let length = self.length(height * self.node.transform.scale().y);
-                return Ok(Shape::cylinder(self.length(radius * scale), length));
-            }
-            (Some(_), None) => "unevenly scaled cylinder",
-            _ if bottom.min(top) == 0.0 => "cone",
-            _ => "tapered cylinder",
+        let Some(scale) = self.uniform_scale(DVec3::new(1.0, 0.0, 1.0)) else {
+            let profile = [(bottom, -0.5 * height), (top, 0.5 * height)];
+            return self.lathe("unevenly scaled cylinder", profile, SIDES[0]);
         };
-        self.lathe(what, [(bottom, -0.5 * height), (top, 0.5 * height)], SIDES[0])
+        let length = self.length(height * self.node.transform.scale().y);
+        if let Some(radius) = radius {
+            return Ok(Shape::cylinder(self.length(radius * scale), length));
+        }
+        // The narrow end may come to a point.
+        let [bottom, top] = self.upright([bottom, top]).map(|radius| {
+            if radius < bottom.max(top) {
+                (radius * scale) as f32
+            } else {
+                self.length(radius * scale)
+            }
+        });
+        Ok(Shape::tapered_cylinder(bottom, top, length))
+    }
+
+    /// The radii of the bottom and the top, which change places on a node that is mirrored in Y.
+    fn upright(&self, [bottom, top]: [f64; 2]) -> [f64; 2] {
+        if self.node.transform.vector(DVec3::Y).y > 0.0 { [bottom, top] } else { [top, bottom] }
     }
 
     /// The height, the bottom and top radii, and the one radius of a shape that does not taper.

@@ -1,6 +1,6 @@
 //! The area that a set of convex shapes shows from one direction.
 
-use std::f32::consts::PI;
+use std::f32::consts::{FRAC_PI_2, PI};
 use std::ops::Range;
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
@@ -81,6 +81,13 @@ fn own_area(placed: &Placed<'_>) -> f32 {
         Geometry::Cylinder { radius, half_length, .. } => {
             PI * radius * radius * along.y.abs() + side(radius, half_length)
         }
+        Geometry::Cone { radii, half_length, .. } => {
+            // Its ends show as circles that are flattened along the axis by the same factor.
+            two_ellipses(radii, along.y.abs(), 2.0 * half_length * along.xz().length())
+        }
+        Geometry::TaperedCapsule { radii, half_length, .. } => {
+            two_ellipses(radii, 1.0, 2.0 * half_length * along.xz().length())
+        }
         Geometry::Hull(ref hull) => {
             let corners =
                 hull.triangles().map(|it| it.map(|corner| hull.vertices()[corner as usize]));
@@ -88,5 +95,39 @@ fn own_area(placed: &Placed<'_>) -> f32 {
         }
         Geometry::Mesh(_) | Geometry::Heightfield(_) | Geometry::Plane => 0.0,
         _ => 0.0,
+    }
+}
+
+/// The area of the convex hull of two circles that are scaled by `flattening` along the line between
+/// their centres, which are then `distance` apart. It is a sector of each, and two trapezia between.
+fn two_ellipses([one, other]: [f32; 2], flattening: f32, distance: f32) -> f32 {
+    let (wide, narrow) = (one.max(other), one.min(other));
+    let taper = (wide - narrow) * flattening;
+    let tangent = (distance * distance - taper * taper).max(0.0).sqrt();
+    let slope = libm::atan2f(taper, tangent);
+    let sectors = wide * wide * (FRAC_PI_2 + slope) + narrow * narrow * (FRAC_PI_2 - slope);
+    sectors * flattening + (wide + narrow) * tangent
+}
+
+#[cfg(test)]
+mod tests {
+    use physics_core::Shape;
+
+    use super::*;
+
+    #[test]
+    fn a_taper_shows_the_area_that_a_grid_of_rays_finds() {
+        let bucket = Shape::tapered_cylinder(0.3, 0.5, 0.6);
+        for shape in [&Shape::cone(0.5, 1.0), &bucket, &Shape::tapered_capsule(0.5, 0.2, 0.6)] {
+            for tilt in [0.0, 0.6, 1.2, FRAC_PI_2] {
+                let pose = Pose::new(Vec3::ZERO, math::rotation(Vec3::X * tilt));
+                let placed = Placed { shape, pose };
+                let lines = || (0..100).map(|line| 0.02 * line as f32 - 0.993);
+                let spots = lines().flat_map(|x| lines().map(move |y| Vec3::new(x, y, -2.0)));
+                let hits = spots.filter_map(|at| query::cast_ray(&Ray::new(at, Vec3::Z), &placed));
+                let expected = hits.count() as f32 * 0.02 * 0.02;
+                assert!((own_area(&placed) / expected - 1.0).abs() < 0.015, "{shape:?} {tilt}");
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::Vec3;
 use physics_core::{Geometry, Pose};
+use smallvec::SmallVec;
 
 /// Round shapes are measured as solids with this many sides, widened to the same cross-section.
 const SIDES: usize = 24;
@@ -49,6 +50,12 @@ pub fn submerged(geometry: &Geometry, pose: &Pose, up: Vec3, level: f32) -> Volu
             };
             lathe(&std::array::from_fn::<_, { 2 * RINGS + 2 }, _>(ring), SIDES, face);
         }
+        Geometry::Cone { .. } | Geometry::TaperedCapsule { .. } => {
+            // The wide end of a capsule is more than half a ball.
+            let outline = geometry.taper().into_iter().flat_map(|it| it.outline(2 * RINGS as u32));
+            let profile = outline.map(|[point, _]| (widened(point.x as f32), point.y as f32));
+            lathe(&SmallVec::<[_; 32]>::from_iter(profile), SIDES, face);
+        }
         Geometry::Hull(ref hull) => {
             hull.triangles().for_each(|it| face(it.map(|corner| hull.vertices()[corner as usize])));
         }
@@ -83,7 +90,7 @@ impl Volume {
     fn add_below(&mut self, corners: [Vec3; 3], up: Vec3, depth: f32) {
         let apex = up * depth;
         let corners = corners.map(|corner| corner - apex);
-        let mut clipped = smallvec::SmallVec::<[Vec3; 4]>::new();
+        let mut clipped = SmallVec::<[Vec3; 4]>::new();
         for (from, to) in [0, 1, 2].map(|edge| (corners[edge], corners[(edge + 1) % 3])) {
             let (start, end) = (from.dot(up), to.dot(up));
             if start < 0.0 {

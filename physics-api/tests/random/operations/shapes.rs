@@ -11,7 +11,7 @@ const PALETTE_SIZE: usize = 2;
 
 pub fn convex(rng: &mut CallRng) -> Result<Shape, Error> {
     let size = |rng: &mut CallRng| rng.number(0.2..=1.0, SIZE);
-    Ok(match rng.below(6) {
+    Ok(match rng.below(8) {
         0 => Shape::sphere(size(rng)),
         1 => Shape::capsule(size(rng), size(rng)),
         2 => Shape::cylinder(size(rng), size(rng)),
@@ -23,6 +23,12 @@ pub fn convex(rng: &mut CallRng) -> Result<Shape, Error> {
             Shape::convex_hull(points)?
                 .scaled(rng.choose(&[Vec3::ONE, Vec3::new(-1.0, 2.0, 1.0)]))?
         }
+        4 if rng.one_in(2) => Shape::cone(size(rng), size(rng)),
+        4 => {
+            let (wide, narrow) = (size(rng), rng.number(0.0..=1.0, 0.0..=MAX_SIZE));
+            Shape::tapered_cylinder(wide, narrow, size(rng))
+        }
+        5 => Shape::tapered_capsule(size(rng), size(rng), size(rng)),
         _ => Shape::cuboid(Vec3::new(size(rng), size(rng), size(rng))),
     })
 }

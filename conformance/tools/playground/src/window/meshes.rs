@@ -2,10 +2,14 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
+use physics_api::backend::Taper;
 use physics_api::glam::Vec3;
 use physics_api::{Geometry, Shape, ShapeId};
 
 use super::batch::Float4;
+
+/// The greatest length of a taper is so many steps. Those with nearly one form share a mesh.
+const TAPER_STEPS: f32 = 1024.0;
 
 /// The mesh that a shape is drawn with. The number is how many sides a round one has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +18,13 @@ pub enum MeshKind {
     Ball(u32),
     Capsule(u32),
     Cylinder(u32),
+    /// A cone or a tapered capsule, with its lengths in [`TAPER_STEPS`].
+    Taper {
+        sides: u32,
+        radii: [u16; 2],
+        half_length: u16,
+        is_round: bool,
+    },
     Square,
     Own(ShapeId),
 }
@@ -30,6 +41,13 @@ impl MeshKind {
             }
             Geometry::Cylinder { radius, half_length, .. } => {
                 (Self::Cylinder(sides), Vec3::new(radius, half_length, radius), 0.0)
+            }
+            Geometry::Cone { .. } | Geometry::TaperedCapsule { .. } => {
+                let taper @ Taper { radii, half_length, is_round } = shape.geometry().taper()?;
+                let step = taper.max_radius().max(half_length) / TAPER_STEPS;
+                let steps = |length: f32| (length / step).ceil() as u16;
+                let (radii, half_length) = (radii.map(steps), steps(half_length));
+                (Self::Taper { sides, radii, half_length, is_round }, Vec3::splat(step), 0.0)
             }
             Geometry::Plane => (Self::Square, Vec3::ONE, 0.0),
             Geometry::Hull(_) | Geometry::Mesh(_) | Geometry::Heightfield(_) => {
@@ -90,6 +108,19 @@ impl Triangles {
                     sides,
                 )
             }
+            (MeshKind::Taper { sides, radii, half_length, is_round }, _) => {
+                let taper = Taper {
+                    radii: radii.map(f32::from),
+                    half_length: half_length.into(),
+                    is_round,
+                };
+                let outline =
+                    taper.outline(sides / 4).map(|ring| ring.map(|it| it.as_vec2().extend(0.0)));
+                Self::revolved(
+                    &Vec::from_iter(outline.map(|[at, normal]| (at, normal, 0.0))),
+                    sides,
+                )
+            }
             (_, Geometry::Hull(hull)) => {
                 Self::flat(hull.vertices().iter().copied(), hull.triangles())
             }
@@ -145,8 +176,9 @@ mod tests {
         let hull = Shape::convex_hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).unwrap();
         let cuboid = Shape::cuboid(Vec3::new(1.0, 2.0, 3.0));
         let round = [Shape::sphere(0.7), Shape::capsule(0.3, 2.0), Shape::cylinder(0.4, 3.0)];
+        let tapers = [Shape::cone(0.5, 2.0), Shape::tapered_capsule(0.2, 0.6, 1.0)];
         let mut world = AnyWorld::new(WorldDef::default()).unwrap();
-        for shape in round.into_iter().chain([hull, cuboid]) {
+        for shape in round.into_iter().chain(tapers).chain([hull, cuboid]) {
             let (form, scale, stretch) = MeshKind::of(&shape, 64).unwrap();
             let Triangles { vertices, indices } = Triangles::of(form, &shape);
             let corner = |index: u32| {

@@ -64,7 +64,9 @@ impl Style {
             (Role::Sensor, _) => Pattern::Plain,
             (Role::Fixed, _) | (_, MeshKind::Square) => Pattern::Grid,
             (_, MeshKind::Cube) => Pattern::Edges,
-            (_, MeshKind::Ball(_) | MeshKind::Cylinder(_)) => Pattern::Quarters,
+            (_, MeshKind::Ball(_) | MeshKind::Cylinder(_) | MeshKind::Taper { .. }) => {
+                Pattern::Quarters
+            }
             _ => Pattern::Plain,
         };
         let is_wall = item.role == Role::Fixed && form == MeshKind::Cube;

@@ -1,4 +1,4 @@
-//! Cylinders, planes, and the round shapes that hulls stand in for.
+//! Cylinders, cones, planes, and the round shapes that hulls stand in for.
 
 use std::f32::consts::PI;
 
@@ -31,13 +31,31 @@ fn a_cylinder_stays_one_when_it_is_stretched_along_its_axis() {
 }
 
 #[test]
+fn cones_and_tapered_capsules_are_true_shapes() {
+    for (shape, scale, expected) in [
+        (round("cylinder", 3.0, 1.0, 0.0), [2.0, 3.0, 2.0], Shape::cone(2.0, 9.0)),
+        (
+            round("cylinder", 3.0, 1.0, 2.0),
+            [-1.0, 1.0, 1.0],
+            Shape::tapered_cylinder(1.0, 2.0, 3.0),
+        ),
+        (round("capsule", 1.0, 1.0, 0.5), [2.0; 3], Shape::tapered_capsule(2.0, 1.0, 2.0)),
+        (round("capsule", 1.0, 1.0, 0.5), [1.0, -1.0, 1.0], Shape::tapered_capsule(0.5, 1.0, 1.0)),
+        (round("capsule", 0.0, 0.5, 1.0), [1.0; 3], Shape::sphere(1.0)),
+    ] {
+        let scene = scaled(shape, scale);
+        assert_eq!(collider(&scene).shape, expected);
+        assert_warns(&scene, &[]);
+    }
+}
+
+#[test]
 fn hulls_come_close_to_the_shapes_that_they_stand_in_for() {
-    let (even, wide, ball) = ([1.0; 3], [2.0, 1.0, 1.0], 4.0 / 3.0 * PI);
+    let (wide, ball) = ([2.0, 1.0, 1.0], 4.0 / 3.0 * PI);
     // Two balls of radii 1 and ½, 1 apart, meet their cone at the heights ½ and 1¼ from the first.
     let tapered = PI * (1.125 + 0.25 * (0.75 + 0.375 + 0.1875) + 0.0625 * 1.25 / 3.0);
     let cases = [
-        ("cone", round("cylinder", 3.0, 1.0, 0.0), even, PI, [-1.5, 1.5]),
-        ("tapered cylinder", round("cylinder", 3.0, 1.0, 2.0), even, 7.0 * PI, [-1.5, 1.5]),
+        ("unevenly scaled cylinder", round("cylinder", 3.0, 1.0, 0.0), wide, 2.0 * PI, [-1.5, 1.5]),
         ("unevenly scaled cylinder", round("cylinder", 1.0, 1.0, 1.0), wide, 2.0 * PI, [-0.5, 0.5]),
         ("unevenly scaled sphere", json!({"type": "sphere"}), wide, ball / 4.0, [-0.5, 0.5]),
         (
@@ -47,7 +65,13 @@ fn hulls_come_close_to_the_shapes_that_they_stand_in_for() {
             2.0 * ball + 4.0 * PI,
             [-2.0, 2.0],
         ),
-        ("tapered capsule", round("capsule", 1.0, 1.0, 0.5), even, tapered, [-1.5, 1.0]),
+        (
+            "unevenly scaled capsule",
+            round("capsule", 1.0, 1.0, 0.5),
+            wide,
+            2.0 * tapered,
+            [-1.5, 1.0],
+        ),
     ];
     for (name, shape, scale, volume, [bottom, top]) in cases {
         let scene = scaled(shape, scale);
