@@ -34,6 +34,18 @@ pub struct QueryHit<Point = Vec3> {
     pub material_index: Option<u8>,
 }
 
+/// A place where a ray enters or leaves a collider, from
+/// [`cast_ray_through`](crate::World::cast_ray_through).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayCrossing {
+    /// Where. Its normal points out of the solid, or out of the triangle's front.
+    pub hit: QueryHit,
+    /// Whether the ray leaves a solid there, or meets a triangle from behind.
+    #[doc(alias = "back_face")]
+    pub is_exit: bool,
+}
+
 /// A hit whose point is in double precision, and does not depend on the game's origin.
 pub(crate) type Hit = QueryHit<DVec3>;
 

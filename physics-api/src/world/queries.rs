@@ -1,6 +1,8 @@
 //! Ray casts, shape casts, overlaps and closest points. The backend only lists candidates, and the
 //! shared geometry gives the answer, so that every engine gives the same.
 
+use std::cmp::Ordering;
+
 use glam::{DVec3, Quat, Vec3};
 use physics_core::collide::Placed;
 use physics_core::limits::MAX_WORLD_DISTANCE;
@@ -9,7 +11,7 @@ use physics_core::{Aabb, Error, Pose, Ray, Shape, Sweep};
 
 use super::{ColliderRecord, FrontEnd, StandardFloats};
 use crate::types::{Handle, check};
-use crate::{Party, QueryHit};
+use crate::{Party, QueryHit, RayCrossing};
 
 /// The radius of the first search for a closest point, in m.
 const FIRST_RADIUS: f32 = 1.0;
@@ -85,6 +87,10 @@ fn is_nearer(candidate: &Candidate<'_>, nearest: &Option<Candidate<'_>>) -> bool
     nearest.as_ref().is_none_or(|nearest| rank(candidate) < rank(nearest))
 }
 
+fn hit_order(one: &QueryHit, other: &QueryHit) -> Ordering {
+    one.distance.total_cmp(&other.distance).then(one.collider.cmp(&other.collider))
+}
+
 /// The colliders that `accepts` selects from a world whose engine works.
 pub(crate) struct Query<'a, F> {
     pub front: &'a FrontEnd,
@@ -134,9 +140,22 @@ impl<'a, F: Fn(&'a ColliderRecord) -> bool> Query<'a, F> {
             hits.push(self.for_game(query_hit(candidate)));
             f32::MAX
         });
-        hits.sort_unstable_by(|one, other| {
-            one.distance.total_cmp(&other.distance).then(one.collider.cmp(&other.collider))
+        hits.sort_unstable_by(hit_order);
+    }
+
+    /// Likewise, every entry and exit.
+    pub fn crossings(&self, ray: &Ray, crossings: &mut Vec<RayCrossing>) {
+        crossings.clear();
+        self.colliders_along(&ray.sweep(), |collider, max_distance| {
+            let placed = self.front.store.placed(collider, self.origin);
+            query::cast_ray_through(ray, &placed, |hit, is_exit| {
+                crossings
+                    .push(RayCrossing { hit: self.for_game(query_hit((collider, hit))), is_exit });
+            });
+            max_distance
         });
+        // The sort is stable, because one collider's crossings may be at one distance.
+        crossings.sort_by(|one, other| hit_order(&one.hit, &other.hit));
     }
 
     /// What overlaps a shape at its origin.
@@ -176,14 +195,22 @@ impl<'a, F: Fn(&'a ColliderRecord) -> bool> Query<'a, F> {
     /// Gives `take` each hit, in any order. `take` returns the distance to search on to.
     #[inline]
     fn hits_along(&self, cast: &impl Cast, mut take: impl FnMut(Candidate<'a>) -> f32) {
-        let (store, sweep) = (&self.front.store, cast.sweep().at(self.origin));
+        self.colliders_along(&cast.sweep(), |collider, max_distance| {
+            let hit = cast.hit(&self.front.store.placed(collider, self.origin), max_distance);
+            hit.map_or(max_distance, |hit| take((collider, hit)))
+        });
+    }
+
+    /// Visits at least the accepted colliders along `sweep`, in any order. `take` gets the distance
+    /// that is still searched, and returns that or a lesser one.
+    #[inline]
+    fn colliders_along(&self, sweep: &Sweep, mut take: impl FnMut(&'a ColliderRecord, f32) -> f32) {
+        let (store, sweep) = (&self.front.store, sweep.at(self.origin));
         let mut max_distance = sweep.ray.max_distance;
         let mut visit = |index| {
             let collider = &store.colliders[index];
-            if (self.accepts)(collider)
-                && let Some(hit) = cast.hit(&store.placed(collider, self.origin), max_distance)
-            {
-                max_distance = max_distance.min(take((collider, hit)));
+            if (self.accepts)(collider) {
+                max_distance = max_distance.min(take(collider, max_distance));
             }
             max_distance
         };

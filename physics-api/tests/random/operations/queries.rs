@@ -1,8 +1,8 @@
 //! Queries and drawing. The first-hit, any-hit and all-hits forms of a query must agree.
 
-use physics_api::limits::MAX_SIZE;
+use physics_api::limits::{MAX_SIZE, MAX_WORLD_DISTANCE};
 use physics_api::prelude::*;
-use physics_api::{ColliderRef, DrawOptions};
+use physics_api::{ColliderRef, DrawOptions, shape_contacts, shape_distance};
 
 use super::{Outcome, shapes};
 use crate::game::Game;
@@ -58,6 +58,13 @@ pub fn cast_ray(game: &mut Game, rng: &mut CallRng) -> Outcome {
     assert_eq!(game.world.cast_ray_any(ray, filter), first.clone().map(|hit| hit.is_some()));
     game.world.cast_ray_all(ray, filter, &mut hits)?;
     assert_hits(game, case, first.unwrap(), &hits);
+
+    let mut crossings = Vec::new();
+    game.world.cast_ray_through(ray, filter, &mut crossings)?;
+    let all = Vec::from_iter(crossings.iter().map(|crossing| crossing.hit));
+    assert_hits(game, case, all.first().copied(), &all);
+    let is_crossed = |hit: &QueryHit| all.iter().any(|it| it.collider == hit.collider);
+    assert!(hits.iter().all(is_crossed), "{hits:?} is not in {all:?}");
     Ok(())
 }
 
@@ -100,6 +107,21 @@ pub fn closest_point(game: &mut Game, rng: &mut CallRng) -> Outcome {
         assert!(hit.distance <= max_distance, "out of reach: {hit:?}");
         assert_valid_hit(&hit);
         assert_seen(game, case, hit.body, hit.collider);
+    }
+    Ok(())
+}
+
+pub fn shape_pair(_: &mut Game, rng: &mut CallRng) -> Outcome {
+    let (one, other) = (shapes::shape(rng, BodyKind::Fixed)?, shapes::shape(rng, BodyKind::Fixed)?);
+    let pose = |rng: &mut CallRng| Pose::new(rng.vector(1.0, MAX_WORLD_DISTANCE), rng.rotation());
+    let (here, there) = (pose(rng), pose(rng));
+    let (margin, mut contacts) = (rng.number(0.0..=1.0, 0.0..=MAX_SIZE), Vec::new());
+    shape_contacts(&one, here, &other, there, margin, &mut contacts)?;
+    let nearest = shape_distance(&one, here, &other, there)?;
+    assert_eq!(contacts.is_empty(), nearest.distance > margin, "{nearest:?}");
+    for it in contacts.iter().chain([&nearest]) {
+        let is_finite = (it.points[0] + it.points[1] + it.distance).is_finite();
+        assert!(is_finite && it.normal.is_normalized(), "a contact is invalid: {it:?}");
     }
     Ok(())
 }
