@@ -14,8 +14,8 @@ pub(crate) use attached::Attached;
 
 use crate::types::{Hit, WorldTag, check};
 use crate::world::hash::StateHash;
-use crate::world::{BodyRecord, FrontEnd, Store, motion};
-use crate::{BodyId, Explosion};
+use crate::world::{BodyRecord, FrontEnd, Store, motion, splitting};
+use crate::{BodyId, ColliderId, Explosion};
 
 trait System {
     /// Its stage in a [profile](crate::World::profile).
@@ -29,6 +29,9 @@ trait System {
 
     /// Drops what it has on a body that is gone.
     fn remove_body(&mut self, body: BodyId);
+
+    /// Notes that colliders have moved to other bodies.
+    fn follow_colliders(&mut self, _: &Store) {}
 
     /// Notes that the game's origin has moved, so that all points seem to have moved by `offset`.
     fn shift(&mut self, _: &Store, _offset: DVec3) {}
@@ -116,6 +119,22 @@ impl Systems {
         Ok(())
     }
 
+    /// Splits a body. What stands on a collider that moves stands on its new body.
+    pub fn split(
+        &mut self,
+        front: &mut FrontEnd,
+        body: BodyId,
+        pieces: &[Vec<ColliderId>],
+    ) -> Result<Vec<BodyId>, Error> {
+        front.store.bodies.resolve(body)?;
+        if self.characters.on(body).next().is_some() {
+            return Err(Error::invalid("body", body, "one that is not a character's"));
+        }
+        let new = splitting::split(front, body, pieces)?;
+        self.each_mut().for_each(|system| system.follow_colliders(&front.store));
+        Ok(new)
+    }
+
     pub fn remove_body(&mut self, body: BodyId) {
         self.each_mut().for_each(|system| system.remove_body(body));
     }
@@ -123,6 +142,11 @@ impl Systems {
     pub fn hash(&self, hash: &mut StateHash) {
         self.each().rev().for_each(|system| system.hash(hash));
     }
+}
+
+/// Makes `ground` name the body that has its collider now.
+fn follow_collider(store: &Store, ground: &mut Hit) {
+    ground.body = store.colliders.get(ground.collider).map_or(ground.body, |it| it.body);
 }
 
 /// Checks the ground that a loaded wheel or character stood on, and drops it if its collider is gone.

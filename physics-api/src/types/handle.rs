@@ -20,7 +20,7 @@ pub(crate) struct WorldTag(u32);
 static WRITTEN: RwLock<BTreeSet<u32>> = RwLock::new(BTreeSet::new());
 
 impl WorldTag {
-    /// The tag of a handle or a world that was read from a file. Every world admits it.
+    /// The tag of a handle or a world that was read from a file or from bits. Every world admits it.
     const ANY: Self = Self(u32::MAX);
 
     /// Tags count on from a random number, so that a tag in a file from another process matches none.
@@ -126,6 +126,19 @@ macro_rules! handle {
             /// It suits indexing a game's own tables, and is used again after removal.
             pub fn index(self) -> usize {
                 self.0.slot as usize
+            }
+
+            /// The handle as a plain integer, for a script, a message or a game's own file.
+            #[doc(alias("to_u64", "into_raw"))]
+            pub fn to_bits(self) -> u64 {
+                u64::from(self.0.generation) << 32 | u64::from(self.0.slot)
+            }
+
+            /// The handle that gave these [bits](Self::to_bits). It does not know its world, so
+            /// every world takes it for its own. Bits that name nothing make a stale handle.
+            #[doc(alias("from_u64", "from_raw"))]
+            pub fn from_bits(bits: u64) -> Self {
+                Self([bits as u32, (bits >> 32) as u32].into())
             }
         }
 

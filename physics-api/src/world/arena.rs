@@ -109,6 +109,19 @@ impl<H: Handle, T> Arena<H, T> {
         handle
     }
 
+    /// Makes the next handle that is issued sort after that of `index`.
+    pub fn issue_next_after(&mut self, index: H::Index) {
+        let last = self.vacant.len();
+        match self.vacant.iter().rposition(|&slot| slot as usize > index.slot()) {
+            Some(at) => self.vacant.swap(at, last - 1),
+            None if self.generations.len() < MAX_COUNT => {
+                self.vacant.push(self.generations.len() as u32);
+                self.generations.push(0);
+            }
+            None => {}
+        }
+    }
+
     pub fn remove(&mut self, index: H::Index) -> T {
         let generation = &mut self.generations[index.slot()];
         *generation += 1;

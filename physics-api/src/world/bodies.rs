@@ -120,7 +120,7 @@ pub fn edit(
 }
 
 /// Gives a body a complete `spec`.
-fn replace_spec(front: &mut FrontEnd, index: BodyIndex, spec: BodySpec) {
+pub(super) fn replace_spec(front: &mut FrontEnd, index: BodyIndex, spec: BodySpec) {
     let BodyRecord { spec: old, enabled, .. } = front.store.bodies[index];
     if spec == old {
         return;

@@ -7,14 +7,14 @@ use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
 use physics_core::limits::{MAX_DISTANCE, MAX_WORLD_DISTANCE};
 use physics_core::{
-    Aabb, Ability, BodyIndex, BodyKind, ColliderIndex, DBodyState, DPose, Error, MassProperties,
-    Pair, Pose, Reused,
+    Aabb, Ability, BodyIndex, BodyKind, BodyState, ColliderIndex, DBodyState, DPose, Error,
+    MassProperties, Pair, Pose, Reused,
 };
 
 use super::arena::Arena;
 use super::{BodyRecord, ColliderRecord, GuardedBackend, JointRecord};
 use crate::types::{EventQueue, Handle, Hit, WorldTag, check};
-use crate::{BodyId, ColliderDef, ColliderId, JointId, Party, WorldDef};
+use crate::{BodyDef, BodyId, ColliderDef, ColliderId, JointId, Party, WorldDef};
 
 #[derive(Educe)]
 #[educe(Clone)]
@@ -127,6 +127,19 @@ impl Store {
             body.mass.properties(self.collider_defs(body))
         } else {
             body.spec.mass
+        }
+    }
+
+    /// A body as it is now, but for whether it sleeps. Its position is seen from `origin`.
+    pub fn body_def(&self, body: &BodyRecord, origin: DVec3) -> BodyDef {
+        let (exact, pose) = (body.state.pose.position, body.state.pose.seen_from(origin));
+        BodyDef {
+            colliders: self.collider_defs(body).cloned().collect(),
+            mass: body.mass,
+            enabled: body.enabled,
+            user_data: body.user_data,
+            exact_position: (DPose::at(origin, pose).position != exact).then_some(exact),
+            ..BodyDef::from_parts(&body.spec, &BodyState { pose, velocity: body.state.velocity })
         }
     }
 

@@ -4,8 +4,8 @@ use physics_core::{BodyKind, BodySpec, DPose, Error, LockedAxes, MassProperties,
 use crate::api::WorldState;
 use crate::persist::format::{BodyCall, Waking};
 use crate::types::Handle;
-use crate::world::{BodyRecord, bodies, motion, sleep};
-use crate::{BodyId, ColliderId, Contact, Iter, JointId, MassDef};
+use crate::world::{BodyRecord, KinematicDrive, bodies, motion, sleep};
+use crate::{BodyDef, BodyId, ColliderId, Contact, Iter, JointId, MassDef};
 
 super::views!(
     "body", Body, BodyRef, BodyMut, BodyId,
@@ -18,6 +18,21 @@ pub trait Body: sealed::Sealed {
     /// Its handle.
     fn id(&self) -> BodyId {
         self.view().record.id
+    }
+
+    /// Its definition as it is now, with its colliders. Adding that makes the same body in the same
+    /// place. Its joints, actions, forces and [target](BodyMut::move_to) are no part of it.
+    ///
+    /// Where `position` would round, it has an [`exact_position`](BodyDef::exact_position) too. So
+    /// move it with the method [`position`](BodyDef::position()), which clears that.
+    fn def(&self) -> BodyDef {
+        let (store, body) = (self.view().store(), self.view().record);
+        let def = store.body_def(body, store.origin).asleep(body.asleep);
+        match body.drive {
+            KinematicDrive::Velocity => def,
+            // The velocity that took it to a target moves it no farther.
+            _ => def.linear_velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO),
+        }
     }
 
     /// How it moves.

@@ -24,6 +24,11 @@ pub trait Collider: sealed::Sealed {
         self.view().record.body
     }
 
+    /// Its definition as it is now. Adding that to a body makes the same collider.
+    fn def(&self) -> ColliderDef {
+        self.view().record.def.clone()
+    }
+
     /// Its shape.
     fn shape(&self) -> &Shape {
         self.view().shape()

@@ -249,6 +249,11 @@ impl System for Characters {
         }
     }
 
+    fn follow_colliders(&mut self, store: &Store) {
+        let supports = self.records.iter_mut().flat_map(|it| [&mut it.ground, &mut it.hold]);
+        supports.flatten().for_each(|ground| super::follow_collider(store, ground));
+    }
+
     fn remove_body(&mut self, body: BodyId) {
         self.detach_all(body);
     }

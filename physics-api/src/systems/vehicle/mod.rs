@@ -281,6 +281,11 @@ impl System for Vehicles {
         self.records.iter_mut().for_each(|vehicle| vehicle.step(front));
     }
 
+    fn follow_colliders(&mut self, store: &Store) {
+        let wheels = self.records.iter_mut().flat_map(|vehicle| &mut vehicle.wheels);
+        wheels.flat_map(|it| &mut it.ground).for_each(|it| super::follow_collider(store, it));
+    }
+
     fn remove_body(&mut self, body: BodyId) {
         self.detach_all(body);
     }
