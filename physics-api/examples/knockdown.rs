@@ -26,9 +26,7 @@ fn throw(def: WorldDef, mass: f32) -> Result<f32, Error> {
                 (world.character(hero)?.pose(), world.character(hero)?.knockback());
             world.remove_character(hero)?;
             let fallen = ragdoll.insert(Ragdoll::new(&mut world, &skeleton, pose)?);
-            for &bone in fallen.bodies() {
-                world.body_mut(bone)?.set_linear_velocity(knockback)?;
-            }
+            fallen.set_velocity(&mut world, knockback, Vec3::ZERO)?;
         }
     }
     match (ragdoll, skeleton.find("head")) {

@@ -6,9 +6,9 @@ mod skeleton;
 #[cfg(feature = "save")]
 mod stored;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::collide::{Placed, collide};
-use physics_core::{Error, Pose, math};
+use physics_core::{Error, Filter, Pose, Velocity, math};
 
 use crate::{
     Body, BodyDef, BodyId, ColliderDef, Joint, JointDef, JointId, JointKind, World, check,
@@ -134,6 +134,56 @@ impl Ragdoll {
         moves.try_for_each(|(&body, pose)| world.body_mut(body)?.set_pose(pose))
     }
 
+    /// Sets it moving as one rigid body, as when it takes over from a character. Its centre of mass
+    /// gets the `linear` velocity, and it spins about that. Bones that are not dynamic are left out.
+    ///
+    /// # Errors
+    ///
+    /// If a bone has been removed, or a bone's velocity would be invalid.
+    pub fn set_velocity(
+        &self,
+        world: &mut (impl World + ?Sized),
+        linear: Vec3,
+        angular: Vec3,
+    ) -> Result<(), Error> {
+        let (velocity, store) =
+            (check::velocity(Velocity { linear, angular })?, &world.state().front.store);
+        let mut bones =
+            self.bodies.iter().map(|&it| store.bodies.lookup(it)).collect::<Result<Vec<_>, _>>()?;
+        bones.retain(|bone| bone.is_dynamic());
+        let masses = || bones.iter().map(|bone| (f64::from(bone.spec.mass.mass), bone.center()));
+        let center = masses().map(|(mass, center)| center * mass).sum::<DVec3>()
+            / masses().map(|(mass, _)| mass).sum::<f64>();
+        let moves = bones.iter().map(|bone| {
+            let linear = velocity.at(-bone.arm_to(center));
+            check::velocity(Velocity { linear, angular }).map(|_| (bone.id, linear))
+        });
+        for (body, linear) in moves.collect::<Result<Vec<_>, _>>()? {
+            let mut body = world.body_mut(body)?;
+            body.set_linear_velocity(linear)?;
+            body.set_angular_velocity(angular)?;
+        }
+        Ok(())
+    }
+
+    /// Sets what the colliders of all its bones meet. Bones meet each other only if `filter` accepts
+    /// its own groups.
+    ///
+    /// # Errors
+    ///
+    /// If a bone has been removed.
+    pub fn set_filter(
+        &self,
+        world: &mut (impl World + ?Sized),
+        filter: Filter,
+    ) -> Result<(), Error> {
+        let mut colliders = Vec::new();
+        for &body in &self.bodies {
+            colliders.extend_from_slice(world.body(body)?.colliders());
+        }
+        colliders.into_iter().try_for_each(|it| world.collider_mut(it)?.set_filter(filter))
+    }
+
     /// Removes the bones that are left, and so their joints.
     ///
     /// # Errors
@@ -173,16 +223,20 @@ impl Ragdoll {
         Ok(())
     }
 
+    fn check_count(&self, field: &'static str, count: usize) -> Result<(), Error> {
+        if count == self.bodies.len() {
+            return Ok(());
+        }
+        Err(Error::invalid(field, count, format_args!("{}, one for each bone", self.bodies.len())))
+    }
+
     fn check_poses(
         &self,
         world: &(impl World + ?Sized),
         poses: &[Pose],
     ) -> Result<Vec<Pose>, Error> {
         self.bodies.iter().try_for_each(|&body| world.body(body).map(drop))?;
-        if poses.len() != self.bodies.len() {
-            let expected = format!("{}, one for each bone", self.bodies.len());
-            return Err(Error::invalid("pose count", poses.len(), expected));
-        }
+        self.check_count("pose count", poses.len())?;
         let check = |&pose: &Pose| {
             world.state().front.store.locate("pose.position", pose.position)?;
             check::pose(["pose.position", "pose.rotation"], pose)

@@ -23,9 +23,27 @@ impl Ragdoll {
         spring: Spring,
         max_torque: f32,
     ) -> Result<(), Error> {
+        self.drive_bones(world, poses, spring, &vec![max_torque; self.bodies.len()])
+    }
+
+    /// As [`drive`](Self::drive), with a strength for each bone: the most torque with which it turns
+    /// against its parent, in N·m. A bone with none is limp, as a wounded arm is.
+    ///
+    /// # Errors
+    ///
+    /// As [`drive`](Self::drive), or if the torques are not one for each bone.
+    #[doc(alias = "strength")]
+    pub fn drive_bones(
+        &self,
+        world: &mut (impl World + ?Sized),
+        poses: &[Pose],
+        spring: Spring,
+        max_torques: &[f32],
+    ) -> Result<(), Error> {
         let poses = self.check_poses(world, poses)?;
         check::spring(Some(spring))?;
-        check::force("max_torque", max_torque)?;
+        self.check_count("max_torque count", max_torques.len())?;
+        max_torques.iter().try_for_each(|&it| check::force("max_torque", it).map(drop))?;
         let moments = self.moments(world, &poses)?;
         for (bone, link) in self.links.iter().enumerate() {
             let Some((parent, id)) = *link else { continue };
@@ -36,9 +54,10 @@ impl Ragdoll {
                 [poses[parent] * on_parent, poses[bone] * on_bone],
                 twist_near,
             );
-            let spring = spring.on_mass(moments[bone]);
+            let (spring, max_torque) = (spring.on_mass(moments[bone]), max_torques[bone]);
             set_motors(world, id, |axis| {
-                Some(Motor::position(coordinates.position(axis), spring, max_torque))
+                (max_torque > 0.0)
+                    .then(|| Motor::position(coordinates.position(axis), spring, max_torque))
             })?;
         }
         Ok(())

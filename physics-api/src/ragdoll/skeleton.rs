@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use physics_core::{Error, Freedom, Freedoms, JointAxis, Limits, Pose, Shape, math};
 
-use crate::types::axes_along;
+use crate::types::{axes_along, builders};
 use crate::{Attachment, BodyDef, ColliderDef, JointDef, JointKind, check};
 
 /// Bones in their rest pose, each after its parent.
@@ -18,6 +18,11 @@ use crate::{Attachment, BodyDef, ColliderDef, JointDef, JointKind, check};
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub struct Skeleton {
     /// A bone is known by its index in this list.
     pub bones: Vec<Bone>,
@@ -45,6 +50,11 @@ impl Skeleton {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub struct Bone {
     /// What the game calls it.
     pub name: String,
@@ -82,6 +92,11 @@ impl Bone {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use]
+#[cfg_attr(
+    feature = "save",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub struct BoneJoint {
     /// The parent's index, which is before the bone's own.
     pub parent: usize,
@@ -93,6 +108,12 @@ pub struct BoneJoint {
     pub center: Vec3,
     /// What may happen along each axis.
     pub freedoms: Freedoms,
+    /// The force above which the bone tears off, in N. The default is that it never does.
+    #[cfg_attr(feature = "save", serde(default))]
+    pub break_force: Option<f32>,
+    /// The torque above which it does, in N·m.
+    #[cfg_attr(feature = "save", serde(default))]
+    pub break_torque: Option<f32>,
 }
 
 impl BoneJoint {
@@ -110,7 +131,8 @@ impl BoneJoint {
 
     /// Any kind of joint, with its X along `axis`.
     pub fn new(kind: JointKind, parent: usize, axis: Vec3) -> Self {
-        Self { parent, kind, axis, center: axis, freedoms: *kind.freedoms() }
+        let (freedoms, [break_force, break_torque]) = (*kind.freedoms(), [None; 2]);
+        Self { parent, kind, axis, center: axis, freedoms, break_force, break_torque }
     }
 
     /// Leans the cone, for a limb that rests near one edge of its reach.
@@ -130,6 +152,13 @@ impl BoneJoint {
         self
     }
 
+    builders! {
+        /// Lets the bone tear off above this force, in N.
+        break_force: f32,
+        /// Lets the bone tear off above this torque, in N·m.
+        break_torque: f32,
+    }
+
     /// The joint, yet to be attached, between a parent and a bone that rest at `poses`.
     pub(super) fn def(&self, poses: [Pose; 2]) -> Result<JointDef, Error> {
         let on_bone = axes_along(self.axis, None)?;
@@ -140,6 +169,7 @@ impl BoneJoint {
             .map(|side| Pose::new(poses[1].position, rotations[side]).relative_to(&poses[side]));
         let mut def = JointDef::new(self.kind, Attachment::World, Attachment::World, frames);
         def.freedoms = self.freedoms;
+        (def.break_force, def.break_torque) = (self.break_force, self.break_torque);
         def.check().map(|()| def)
     }
 }

@@ -29,6 +29,18 @@ fn a_crate_is_three_lines() {
     assert!(refusal.to_string().contains("`mas`"), "{refusal}");
 }
 
+#[test]
+fn a_skeleton_goes_to_a_file_and_back() {
+    let mut skeleton = Skeleton::humanoid(1.8, 75.0);
+    let tail = BodyDef::dynamic().collider(Shape::tapered_capsule(0.05, 0.02, 0.4));
+    let joint = BoneJoint::cone(0, Vec3::Y, 0.5).break_force(900.0);
+    skeleton.add(Bone::new("tail", tail.collider(Shape::cone(0.03, 0.1))).joint(joint));
+    let (json, ron) =
+        (serde_json::to_string(&skeleton).unwrap(), ron::to_string(&skeleton).unwrap());
+    assert_eq!(serde_json::from_str::<Skeleton>(&json).unwrap(), skeleton);
+    assert_eq!(ron::from_str::<Skeleton>(&ron).unwrap(), skeleton);
+}
+
 /// The paths to all the objects in `value`.
 fn objects(value: &Value, path: &str, found: &mut Vec<String>) {
     match value {

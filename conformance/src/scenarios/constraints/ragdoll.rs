@@ -6,6 +6,8 @@ scenarios! { "ragdoll" in "ragdoll.rs":
     Contract built "A humanoid has its mass, its height and its rest pose, and is removed whole.",
     Contract neighbours "Jointed bones, and bones that overlap at rest, do not collide. Others do.",
     Contract driven "A driven ragdoll takes up a pose and sleeps in it, and sags when it is relaxed.",
+    Contract thrown "A ragdoll takes a velocity as one rigid body, and a filter for all its bones.",
+    Contract wounded "Each bone is as strong as it is told, and tears off above its breaking load.",
     Contract refused "A bad skeleton or pose is refused by field and value.",
     Fidelity down_the_stairs "A ragdoll falls down stairs, keeps its limits, and goes to sleep.",
 }
@@ -110,6 +112,47 @@ fn driven(trial: &Trial) -> Fallible {
     Ok(())
 }
 
+/// Its momentum is M v, and each point of it has the velocity of one rigid motion.
+fn thrown(trial: &Trial) -> Fallible {
+    let mut scene = space(trial)?;
+    scene.add_body(fixed(cuboid(9.0, 9.0, 0.2).filter(Filter::new(2, !0)), Vec3::Z))?;
+    let ragdoll = Ragdoll::new(&mut *scene, &person(), Pose::IDENTITY)?;
+    ragdoll.set_velocity(&mut *scene, Vec3::Z * 5.0, Vec3::X)?;
+    ragdoll.set_filter(&mut *scene, Filter::new(1, !2))?;
+    trial.vector("momentum", scene.momentum(), Vec3::Z * 375.0, 0.01, "kg·m/s");
+    let bones = || scene.bodies().skip(1);
+    let first = scene.body(ragdoll.bodies()[0])?.velocity_at(Vec3::ONE);
+    let slips = bones().map(|it| it.velocity_at(Vec3::ONE).distance(first));
+    trial.small("slip between bones", greatest(slips), 1e-4, "m/s");
+    trial.holds("each spins", bones().all(|it| it.angular_velocity() == Vec3::X));
+    scene.run(0.4)?;
+    trial.vector("momentum past a wall", scene.momentum(), Vec3::Z * 375.0, 4.0, "kg·m/s");
+    Ok(())
+}
+
+/// Three arms of 2 kg and 0.5 m are held out level, which takes m g l / 2 = 4.9 N·m and m g = 19.6 N.
+fn wounded(trial: &Trial) -> Fallible {
+    let mut skeleton = Skeleton::default();
+    let post = skeleton.add(Bone::new("post", BodyDef::fixed()));
+    let shoulder = BoneJoint::hinge(post, Vec3::Z);
+    let joints = [shoulder.clone(), shoulder.clone(), shoulder.break_force(10.0)];
+    for (z, joint) in [0.0, 1.0, 2.0].into_iter().zip(joints) {
+        let ends = [Vec3::Z * z, Vec3::new(0.5, 0.0, z)];
+        skeleton.add(Bone::limb("arm", ends, 0.05, 2.0).joint(joint));
+    }
+    let mut scene = earth(trial)?;
+    let ragdoll = Ragdoll::new(&mut *scene, &skeleton, Pose::IDENTITY)?;
+    let spring = Spring::frequency(8.0, 1.0);
+    ragdoll.drive_bones(&mut *scene, &skeleton.rest_poses(), spring, &[0.0, 8.0, 2.0, 8.0])?;
+    scene.run(0.5)?;
+    let [strong, weak] = [1, 2].map(|bone| scene.rotation(ragdoll.bodies()[bone]));
+    trial.small("sag of the strong arm", degrees_between(strong?, Quat::IDENTITY), 2.0, "°");
+    trial.holds("the weak arm drops", degrees_between(weak?, Quat::IDENTITY) > 45.0);
+    let broken = Vec::from_iter(scene.log().joints.iter().map(|event| Some(event.joint)));
+    trial.equal("what tears off", broken, vec![ragdoll.joint(3)]);
+    Ok(())
+}
+
 fn refused(trial: &Trial) -> Fallible {
     let mut scene = earth(trial)?;
     let with = |joint| {
@@ -132,6 +175,10 @@ fn refused(trial: &Trial) -> Fallible {
     let (mut poses, spring) = (person().rest_poses(), Spring::frequency(1.0, 1.0));
     answers.push(("pose count is 3", ragdoll.set_poses(&mut *scene, &poses[..3]).err()));
     answers.push(("max_torque is -1", ragdoll.drive(&mut *scene, &poses, spring, -1.0).err()));
+    let error = ragdoll.drive_bones(&mut *scene, &poses, spring, &[1.0]).err();
+    answers.push(("max_torque count is 1", error));
+    let error = ragdoll.set_velocity(&mut *scene, Vec3::ZERO, Vec3::NAN).err();
+    answers.push(("angular_velocity is [NaN, NaN, NaN]", error));
     poses[13].position = Vec3::INFINITY;
     let error = ragdoll.drive(&mut *scene, &poses, spring, 1.0).err();
     answers.push(("pose.position is [inf, inf, inf]", error));
@@ -154,9 +201,7 @@ fn down_the_stairs(trial: &Trial) -> Fallible {
     }
     let ragdoll =
         Ragdoll::new(&mut *scene, &person(), Pose::new(up(2.05), Quat::from_rotation_y(0.3)))?;
-    for &body in ragdoll.bodies() {
-        scene.body_mut(body)?.set_linear_velocity(Vec3::Z * 2.0)?;
-    }
+    ragdoll.set_velocity(&mut *scene, Vec3::Z * 2.0, Vec3::ZERO)?;
     let (mut gaps, mut excesses) = (Vec::new(), Vec::new());
     scene.run_until("it sleeps", 10.0, |scene| {
         let stretches = scene.joints().map(|joint| scene.stretch(joint.id()));

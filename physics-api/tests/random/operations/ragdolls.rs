@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use physics_api::prelude::*;
 
-use super::{Outcome, joints};
+use super::{Outcome, joints, shapes};
 use crate::game::Game;
 use crate::rng::{CallRng, FORCE, Fault};
 
@@ -32,7 +32,7 @@ pub fn add(game: &mut Game, rng: &mut CallRng) -> Outcome {
 
 pub fn control(game: &mut Game, rng: &mut CallRng) -> Outcome {
     let Some(ragdoll) = game.model.ragdoll.clone() else { return Ok(()) };
-    let (world, form) = (&mut game.world, rng.below(8));
+    let (world, form) = (&mut game.world, rng.below(10));
     let (left, gone): (Vec<_>, Vec<_>) =
         ragdoll.bodies().iter().partition(|&&body| game.model.has(body));
     rng.faults.extend((form > 1 && !gone.is_empty()).then_some(Fault::Stale));
@@ -46,6 +46,17 @@ pub fn control(game: &mut Game, rng: &mut CallRng) -> Outcome {
         1 => ragdoll.relax(world),
         2 => ragdoll.local_poses(world).map(|poses| assert_eq!(poses.len(), left.len())),
         3 => ragdoll.set_poses(world, &poses(rng)),
+        4 => ragdoll.set_filter(world, shapes::filter(rng)),
+        5 => {
+            rng.allow_refusal_if_extreme();
+            ragdoll.set_velocity(world, rng.velocity(), rng.velocity())
+        }
+        6 => {
+            let (poses, spring) = (poses(rng), joints::spring(rng));
+            let torques = Vec::from_iter(poses.iter().map(|_| rng.number(0.0..=200.0, FORCE)));
+            rng.allow_refusal_if_extreme();
+            ragdoll.drive_bones(world, &poses, spring, &torques)
+        }
         _ => {
             let (poses, spring) = (poses(rng), joints::spring(rng));
             rng.allow_refusal_if_extreme();
