@@ -75,6 +75,7 @@ impl Backend for OdeBackend {
             Spheres | Cuboids | Capsules | Cylinders | Planes => Support::Shared,
             FixedJoints | BallJoints | HingeJoints | JointLimits | JointSprings => Support::Shared,
             ConvexHulls | Meshes | Heightfields | Snapshots | Loading => Support::Adapter,
+            Cones | TaperedCapsules => Support::Adapter,
             OneWayColliders | TriangleMaterials | Bullets => Support::Adapter,
             SliderJoints | DistanceJoints | WheelJoints | SixAxisJoints => Support::Adapter,
             GyroscopicMotion | Damping | LockedAxes | Restitution => Support::Adapter,

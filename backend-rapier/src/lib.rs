@@ -75,6 +75,7 @@ impl Backend for RapierBackend {
             GyroscopicMotion | Conveyors | DistanceJoints | SixAxisJoints => Support::Shared,
             JointLimits | JointSprings | JointReactions | Loading | ExactSaves => Support::Shared,
             Cylinders | RollingResistance | OneWayColliders | TriangleMaterials => Support::Adapter,
+            Cones | TaperedCapsules => Support::Adapter,
             Meshes | Heightfields | Bullets | WheelJoints | JointFriction => Support::Adapter,
             LargeWorlds | TerrainEditing => Support::Adapter,
             _ => Support::Missing,

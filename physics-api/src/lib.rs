@@ -45,6 +45,7 @@ pub use api::{
 };
 #[cfg(feature = "save")]
 pub use api::{Refusal, Replay};
+pub use api::{shape_contacts, shape_distance};
 pub use debug_draw::{DrawOptions, Line, LineKind};
 #[cfg(feature = "decompose")]
 pub use decompose::{Decomposition, decompose};
@@ -55,6 +56,7 @@ pub use persist::files::{Difference, FileError, Recorder, Recording};
 pub use persist::save::Save;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;
+pub use physics_core::query::ShapeContact;
 pub use physics_core::{
     Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Freedom, Freedoms, Geometry, Heightfield,
     Hull, HullEdge, HullFace, JointAxis, Limits, LockedAxes, MassProperties, Material, Mesh,
@@ -70,6 +72,7 @@ pub use systems::vehicle::{
     AntiRollBar, Controls, Differential, Drive, Engine, Gear, Gearbox, Suspension, Tyre,
     VehicleDef, VehicleMode, WheelCast, WheelDef, WheelState,
 };
+pub use types::RayCrossing;
 use types::check;
 pub use types::{
     ActionId, Attachment, BodyDef, BodyEvent, BodyEventKind, BodyId, CharacterId, Chunk,

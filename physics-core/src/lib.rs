@@ -64,6 +64,8 @@ pub use geometry::surface::EdgeAngle;
 #[doc(hidden)]
 pub use geometry::surface::TerrainEdit;
 pub use geometry::surface::{Heightfield, Mesh, Surface, Triangle};
+#[doc(hidden)]
+pub use geometry::taper::{Side, Taper};
 pub use glam;
 pub use math::Pose;
 pub use math::aabb::Aabb;

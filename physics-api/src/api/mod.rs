@@ -6,6 +6,7 @@ mod query_filter;
 #[cfg(feature = "save")]
 mod replay;
 mod select;
+mod shape_pairs;
 mod simulation;
 mod state;
 #[cfg(test)]
@@ -17,6 +18,7 @@ pub use fixed_step::FixedStep;
 pub use query_filter::QueryFilter;
 #[cfg(feature = "save")]
 pub use replay::{Refusal, Replay};
+pub use shape_pairs::{shape_contacts, shape_distance};
 pub use simulation::Simulation;
 pub use view::{
     Body, BodyMut, BodyRef, Character, CharacterMut, CharacterRef, Collider, ColliderMut,

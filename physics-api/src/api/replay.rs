@@ -108,6 +108,7 @@ impl Replay {
                 world.add_chunk(&crate::Chunk::new(bodies)?, position).map(drop)
             }
             Call::RemoveBodies(bodies) => world.remove_bodies(&bodies),
+            Call::SplitBody(body, pieces) => world.split_body(body, &pieces).map(drop),
             Call::SetLoads(loads) => {
                 let front = &mut world.state_mut().front;
                 front.store.backend.check_working()?;

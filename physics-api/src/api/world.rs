@@ -120,6 +120,27 @@ pub trait World: Sealed + Send + Sync {
         })
     }
 
+    /// Moves each list of colliders in `pieces` from `body` to a new body, and returns those in order.
+    ///
+    /// Each new body has the pose, settings and user data of the old, and every collider keeps its
+    /// handle and its velocity. The contacts and sensor overlaps of those that move end, and begin
+    /// again under the new body. Joints, forces, actions and wheels stay with `body`, as do the
+    /// colliders that are not listed. A mass that was set is shared out by the colliders' weights.
+    ///
+    /// # Errors
+    ///
+    /// If a piece is empty, a collider is listed twice or is not the body's, the body is a
+    /// character's, or a dynamic body or piece would be left without a solid collider.
+    #[doc(alias("fracture", "shatter", "detach"))]
+    fn split_body(
+        &mut self,
+        body: BodyId,
+        pieces: &[Vec<ColliderId>],
+    ) -> Result<Vec<BodyId>, Error> {
+        let call = self.state().if_recording(|| Call::SplitBody(body, pieces.to_vec()));
+        self.state_mut().perform(call, |world| world.systems.split(&mut world.front, body, pieces))
+    }
+
     /// A body, to read.
     fn body(&self, body: BodyId) -> Result<BodyRef<'_>, Error> {
         BodyRef::find(self.state(), body)
@@ -357,6 +378,20 @@ pub trait World: Sealed + Send + Sync {
     ) -> Result<(), Error> {
         let (start, ray) = split(check::ray(ray)?);
         filter.query(self.state(), ("ray.origin", start)).map(|query| query.all_hits(&ray, hits))
+    }
+
+    /// Replaces `crossings` with every place where `ray` enters or leaves a collider, sorted by
+    /// distance and handle. A ray that starts inside a solid has only its exit. A ray enters a mesh
+    /// or a heightfield by a triangle's front, and leaves by a triangle's back.
+    #[doc(alias("penetrate", "back_faces", "thickness"))]
+    fn cast_ray_through(
+        &self,
+        ray: Ray,
+        filter: QueryFilter<'_>,
+        crossings: &mut Vec<crate::RayCrossing>,
+    ) -> Result<(), Error> {
+        let (start, ray) = split(check::ray(ray)?);
+        filter.query(self.state(), ("ray.origin", start)).map(|it| it.crossings(&ray, crossings))
     }
 
     /// The first collider that a convex `shape`, turned by `rotation`, touches as its origin moves

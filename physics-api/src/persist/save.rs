@@ -9,6 +9,7 @@ use physics_core::{Pair, Pose};
 
 use super::exact::Exact;
 use super::format;
+use crate::JointDef;
 use crate::systems::Systems;
 use crate::systems::action::ActionRecord;
 use crate::systems::character::{CharacterRecord, Input};
@@ -16,7 +17,6 @@ use crate::systems::vehicle::{VehicleRecord, Wheel};
 use crate::types::{Events, Handle};
 use crate::world::arena::Arena;
 use crate::world::{BodyRecord, FrontEnd, JointRecord, KinematicDrive, Store};
-use crate::{BodyDef, JointDef};
 
 /// A whole world, from [`World::save`](crate::World::save). Any world can
 /// [`load`](crate::World::load) it. With the feature `save` it goes to and from files.
@@ -110,14 +110,7 @@ pub(crate) fn world(front: &FrontEnd, systems: &Systems) -> format::World {
 }
 
 fn body(store: &Store, body: &BodyRecord) -> format::Body {
-    let def = BodyDef {
-        colliders: store.collider_defs(body).cloned().collect(),
-        mass: body.mass,
-        enabled: body.enabled,
-        user_data: body.user_data,
-        exact_position: if_rounded(body.state.pose.position),
-        ..BodyDef::from_parts(&body.spec, &body.state.rounded())
-    };
+    let def = store.body_def(body, DVec3::ZERO);
     let drive = match body.drive {
         KinematicDrive::Velocity => format::Drive::Velocity,
         KinematicDrive::Target(target) => format::Drive::Target(target),

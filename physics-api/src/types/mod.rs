@@ -23,5 +23,5 @@ pub(crate) use event::{EventQueue, Events};
 pub use handle::{ActionId, BodyId, CharacterId, ColliderId, JointId, VehicleId};
 pub(crate) use handle::{Handle, RawHandle, WorldTag};
 pub(crate) use hit::Hit;
-pub use hit::QueryHit;
+pub use hit::{QueryHit, RayCrossing};
 pub use iter::Iter;

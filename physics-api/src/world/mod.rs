@@ -26,6 +26,7 @@ mod records;
 pub(crate) mod reshaping;
 mod sensors;
 pub(crate) mod sleep;
+pub(crate) mod splitting;
 pub(crate) mod step;
 mod store;
 pub(crate) mod streaming;

@@ -35,6 +35,10 @@ abilities! {
     Capsules "capsules",
     /// Cylinders.
     Cylinders "cylinders",
+    /// Cones, whole or cut off.
+    Cones "cones",
+    /// Capsules whose ends differ in radius.
+    TaperedCapsules "tapered capsules",
     /// Convex hulls.
     ConvexHulls "convex hulls",
     /// Triangle meshes.

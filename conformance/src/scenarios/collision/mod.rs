@@ -11,4 +11,5 @@ pub mod pressed;
 pub mod seams;
 pub mod sensors;
 pub mod shapes;
+pub mod tapers;
 pub mod tunnelling;

@@ -2,6 +2,7 @@
 
 pub mod bodies;
 pub mod colliders;
+pub mod definitions;
 pub mod flight;
 pub mod forces;
 pub mod kinematic;
@@ -9,5 +10,6 @@ pub mod mass;
 pub mod resting;
 pub mod sleep;
 pub mod spin;
+pub mod splitting;
 pub mod units;
 pub mod waking;

@@ -4,3 +4,5 @@ pub mod casts;
 pub mod drawing;
 pub mod queries;
 pub mod rays;
+pub mod shape_pairs;
+pub mod through;

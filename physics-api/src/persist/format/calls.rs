@@ -58,6 +58,7 @@ super::stored! {
         SetOrigin(DVec3),
         AddChunk(Vec<BodyDef>, DVec3),
         RemoveBodies(Vec<BodyId>),
+        SplitBody(BodyId, Vec<Vec<ColliderId>>),
     }
 
     pub(crate) enum BodyCall {

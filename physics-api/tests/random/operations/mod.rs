@@ -11,6 +11,7 @@ mod open_world;
 mod queries;
 mod ragdolls;
 mod shapes;
+mod splitting;
 mod stepping;
 mod vehicles;
 
@@ -42,6 +43,8 @@ const OPERATIONS: &[(u64, &str, Operation)] = &operations![
     10 bodies::place,
     8 bodies::push,
     8 bodies::tune,
+    4 splitting::split,
+    2 splitting::copy,
     2 open_world::set_origin,
     3 open_world::add_chunk,
     1 open_world::remove_bodies,
@@ -69,6 +72,7 @@ const OPERATIONS: &[(u64, &str, Operation)] = &operations![
     4 queries::cast_shape,
     4 queries::overlap,
     2 queries::closest_point,
+    2 queries::shape_pair,
     1 queries::draw,
     2 history::snapshot,
     1 history::restore,
