@@ -110,6 +110,7 @@ impl Replay {
             Call::RemoveBodies(bodies) => world.remove_bodies(&bodies),
             Call::SetIgnore(pair, ignore) => world.set_ignore(pair, ignore),
             Call::SetContactOverride(pair, new) => world.set_contact_override(pair, new),
+            Call::SplitBody(body, pieces) => world.split_body(body, &pieces).map(drop),
             Call::SetLoads(loads) => {
                 let front = &mut world.state_mut().front;
                 front.store.backend.check_working()?;

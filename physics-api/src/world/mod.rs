@@ -29,6 +29,7 @@ pub(crate) mod rules;
 mod sensors;
 pub(crate) mod sleep;
 mod speed_caps;
+pub(crate) mod splitting;
 pub(crate) mod step;
 mod store;
 pub(crate) mod streaming;

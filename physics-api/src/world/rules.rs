@@ -101,6 +101,26 @@ pub(super) fn forget(front: &mut FrontEnd, side: RuleSide) {
     }
 }
 
+/// Gives a `piece`, which is not enabled yet, the rules of the body that it was split from.
+pub(super) fn inherit(front: &mut FrontEnd, whole: BodyIndex, piece: BodyIndex) {
+    let [whole, piece] = [whole, piece].map(RuleSide::Body);
+    let renamed = |sides: [RuleSide; 2]| sides.map(|side| if side == whole { piece } else { side });
+    for rule in Vec::from_iter(front.store.rules.naming(whole)) {
+        match rule {
+            Rule::Ignore(sides, _) => {
+                if front.parting.contains(&sorted(sides)) {
+                    front.parting.insert(sorted(renamed(sides)));
+                }
+                send(&mut front.store, &Rule::Ignore(renamed(sides), true));
+            }
+            Rule::Override(sides, it) => {
+                send(&mut front.store, &Rule::Override(renamed(sides), it))
+            }
+            _ => {}
+        }
+    }
+}
+
 /// Lets the pairs that have parted meet again.
 pub(super) fn end_parted(front: &mut FrontEnd) {
     let parted = front.parting.iter().copied().filter(|&sides| has_parted(&front.store, sides));

@@ -10,6 +10,7 @@ scenarios! { "ignoring" in "ignoring.rs":
     Contract shooter "A projectile leaves its shooter untouched, and hits it when it comes back.",
     Contract sensors "A sensor and a character do not notice what they ignore.",
     Contract drops_through "A character drops through the platform that it stood on, and can stand on it again.",
+    Contract pieces "The pieces of a body that is split ignore what it did.",
     Contract removal "A rule goes with its body, and does not pass to the next in that slot.",
 }
 
@@ -143,6 +144,19 @@ fn drops_through(trial: &Trial) -> Fallible {
     scene.body_mut(body)?.set_position(up(0.5))?;
     scene.run(1.0)?;
     trial.near("height when it is put back", scene.position(body)?.y, 0.0, 2.0 * REST, "m");
+    Ok(())
+}
+
+fn pieces(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let halves = [-1.0, 1.0].map(|x| cube(1.0).position(Vec3::new(x, 0.5, 0.0)));
+    let (floor, whole) =
+        (scene.add_body(floor())?, scene.add_body(BodyDef::dynamic().colliders(halves))?);
+    scene.set_ignore(ContactPair::new(whole, floor), Ignore::Always)?;
+    let half = scene.collider_of(whole)?;
+    let piece = scene.split_body(whole, &[vec![half]])?[0];
+    scene.run(1.0)?;
+    trial.near("height of the piece", scene.position(piece)?.y, -0.5 * G, 0.05, "m");
     Ok(())
 }
 

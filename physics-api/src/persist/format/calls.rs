@@ -61,6 +61,7 @@ super::stored! {
         RemoveBodies(Vec<BodyId>),
         SetIgnore(ContactPair, Ignore),
         SetContactOverride(ContactPair, Option<ContactOverride>),
+        SplitBody(BodyId, Vec<Vec<ColliderId>>),
     }
 
     pub(crate) enum BodyCall {

@@ -12,6 +12,7 @@ mod queries;
 mod ragdolls;
 mod rules;
 mod shapes;
+mod splitting;
 mod stepping;
 mod vehicles;
 
@@ -43,6 +44,8 @@ const OPERATIONS: &[(u64, &str, Operation)] = &operations![
     10 bodies::place,
     8 bodies::push,
     8 bodies::tune,
+    4 splitting::split,
+    2 splitting::copy,
     2 open_world::set_origin,
     3 open_world::add_chunk,
     1 open_world::remove_bodies,
@@ -72,6 +75,7 @@ const OPERATIONS: &[(u64, &str, Operation)] = &operations![
     4 queries::cast_shape,
     4 queries::overlap,
     2 queries::closest_point,
+    2 queries::shape_pair,
     1 queries::draw,
     2 history::snapshot,
     1 history::restore,
