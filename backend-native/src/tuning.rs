@@ -148,6 +148,15 @@ pub const MAX_DIRECT_COST: f32 = 32.0;
 pub const PREFERRED_DIRECT_COST: f32 = 3.0;
 /// In a direct solve, the joints' springs are tuned to this many times the mechanism's mass.
 pub const DIRECT_STIFFNESS: f64 = 4.0;
+/// A mechanism with a machine is this many times stiffer still. Gears multiply forces, so its weight
+/// says little about its loads.
+pub const MACHINE_STIFFNESS: f64 = 256.0;
+/// The drift of a machine that the position correction leaves, in m or radians.
+pub const MACHINE_SLOP: f64 = 2e-5;
+/// A machine holds on to its rate of substeps up to this, and lets it decay only so slowly, in 1/s.
+/// A rate that changed in time with a cart's laps would change its energy.
+pub const MAX_HELD_RATE: f32 = 32.0;
+pub const HELD_RATE_DECAY: f32 = 0.1;
 /// The most steps of Newton's method in a direct solve. One is enough unless a limit, a motor or
 /// friction begins or ceases to hold.
 pub const NEWTON_ITERATIONS: usize = 24;

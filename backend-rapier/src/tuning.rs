@@ -115,6 +115,10 @@ pub const MAX_LOCK_LEVERAGE: f32 = 1e5;
 /// chain of breakable joints, and is more than a ragdoll has.
 pub const MAX_BRANCH: usize = 32;
 
+/// The most that a body of a machine should turn in a substep, in radians. Rapier turns it by less
+/// than its spin says, and here by 0.3% less.
+pub const MAX_GEAR_TURN: f32 = 0.2;
+
 /// The fraction of a joint's position error that is corrected per second.
 pub const JOINT_RECOVERY: f32 = 240.0;
 /// The fastest that a joint closes, in m/s; or in radii per second, for bodies larger than a metre.

@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use educe::Educe;
 use glam::Vec3;
 use physics_core::JointAxis::{self, AboutY, AboutZ};
+use physics_core::fallback::machines::{self, MachineJoint};
 use physics_core::{Freedom, Freedoms, JointSpec};
 
 /// Each of the eight axes has at most two rows.
@@ -53,6 +54,18 @@ pub struct JointRows {
     pub twist_near: f32,
     /// The mean torque on the second body in the last step.
     pub torque: Vec3,
+    /// A machine has this in place of rows.
+    pub machine: Option<Box<StoredMachine>>,
+}
+
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct StoredMachine {
+    pub joint: MachineJoint,
+    /// The last force or torque of each row, and the deflection that it left.
+    pub rows: [[f32; 2]; machines::MAX_ROWS],
+    /// The substeps in 1/60 s that it last requested.
+    pub rate: f32,
 }
 
 impl JointRows {

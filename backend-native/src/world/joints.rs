@@ -3,12 +3,15 @@
 use educe::Educe;
 use glam::{DVec3, Vec3};
 use physics_core::fallback::joint_filter::JointFilter;
-use physics_core::{BodyIndex, DenseIndex, JointIndex, JointSpec, LinkId, Pose, Slots, Wrench};
+use physics_core::fallback::machines::MachineJoint;
+use physics_core::{
+    BodyIndex, DenseIndex, JointIndex, JointSpec, LinkId, MachineSpec, Pose, Slots, Wrench,
+};
 use rustc_hash::FxHashMap;
 
 use super::bodies::Bodies;
 use super::graph::{ConstraintGraph, EdgeKind};
-use super::joint_rows::JointRows;
+use super::joint_rows::{JointRows, StoredMachine};
 use crate::simd::Float4;
 
 #[derive(Educe)]
@@ -30,7 +33,14 @@ pub struct Joint {
 }
 
 impl Joint {
+    pub fn machine(&self) -> Option<&StoredMachine> {
+        self.rows.as_ref()?.machine.as_deref()
+    }
+
     pub fn wrench(&self) -> Wrench {
+        if let Some(machine) = self.machine() {
+            return machine.joint.reaction;
+        }
         let torque = self.rows.as_ref().map_or(Vec3::ZERO, |rows| rows.torque);
         Wrench { force: self.reaction.xyz(), torque }
     }
@@ -45,6 +55,7 @@ pub struct Joints {
     #[cfg_attr(feature = "serde", serde(serialize_with = "physics_core::stored::sorted"))]
     layouts: FxHashMap<u64, u32>,
     pub filter: JointFilter,
+    pub machine_count: usize,
 }
 
 impl Joints {
@@ -97,6 +108,17 @@ impl Joints {
         }
     }
 
+    pub fn set_machine(&mut self, index: JointIndex, spec: &MachineSpec) {
+        let Some(rows) = &mut self.all[index].rows else { return };
+        if let Some(machine) = &mut rows.machine {
+            return machine.joint.update(spec);
+        }
+        let machine =
+            StoredMachine { joint: MachineJoint::new(spec), rows: Default::default(), rate: 0.0 };
+        rows.machine = Some(machine.into());
+        self.machine_count += 1;
+    }
+
     /// Returns the joint's bodies if they may now collide again.
     pub fn remove(
         &mut self,
@@ -105,6 +127,7 @@ impl Joints {
         graph: &mut ConstraintGraph,
     ) -> Option<[BodyIndex; 2]> {
         let joint = self.all.remove(index);
+        self.machine_count -= usize::from(joint.machine().is_some());
         for body in joint.bodies.into_iter().flatten() {
             let body = &mut bodies.all[body];
             body.joint_count -= 1;

@@ -1,5 +1,6 @@
 //! Joints, and their reactions.
 
+pub mod machines;
 mod parts;
 
 use physics_core::fallback::substeps::{JointStatus, SubstepRequest};
@@ -53,7 +54,16 @@ pub fn insert(scene: &mut Scene, index: JointIndex, spec: &JointSpec) {
     );
 }
 
+pub fn update(scene: &mut Scene, index: JointIndex, spec: &JointSpec) {
+    let joint = &mut scene.joints[index];
+    if !joint.spec.has_frames_of(spec) {
+        joint.tear = Tear::Suspected;
+    }
+    joint.spec = *spec;
+}
+
 pub fn remove(scene: &mut Scene, index: JointIndex) {
+    scene.machines.remove(index);
     let Joint { spec, link, .. } = scene.joints.remove(index);
     scene.islands.unlink(link);
     scene.joint_filter.remove(spec.bodies, spec.collide);

@@ -51,9 +51,12 @@ pub fn joint_divisions(scene: &mut Scene, island: &Island) -> f64 {
     if scene.clock.substep == scene.clock.first_substep {
         let closed = island.joints.iter().filter(|&&it| scene.joints[it].tear == Tear::Closed);
         let needs =
-            closed.map(|&joint| joints::status(scene, joint)).map(|status| SubstepRequest {
-                load: request.load.max(Rate::BASE.get()) * (status.overload / JOINT_SLACK).sqrt(),
-                motion: status.motion_rate(),
+            closed.map(|&joint| (joint, joints::status(scene, joint))).map(|(joint, status)| {
+                SubstepRequest {
+                    load: request.load.max(Rate::BASE.get())
+                        * (status.overload / JOINT_SLACK).sqrt(),
+                    motion: status.motion_rate().max(joints::machines::motion_rate(scene, joint)),
+                }
             });
         let needed = SubstepRequest::greatest(needs);
         request = request.updated(needed, scene.clock.dt as f32, most);

@@ -1,6 +1,7 @@
 //! Joints. Each is made of one or more of Rapier's generic joints, its [parts].
 
 mod edits;
+pub mod machines;
 mod parts;
 
 use physics_core::{BodyIndex, EffectiveMass, JointIndex, JointSpec, Pose};
@@ -81,6 +82,15 @@ pub fn insert(scene: &mut Scene, index: JointIndex, spec: &JointSpec) {
     }
 }
 
+/// Takes a change of the game's. A joint whose frames have moved closes gently.
+pub fn edit(scene: &mut Scene, index: JointIndex, spec: &JointSpec) {
+    let joint = &mut scene.joints[index];
+    if !joint.spec.has_frames_of(spec) {
+        (joint.is_torn, joint.recovery) = (true, TORN_RECOVERY);
+    }
+    update(scene, index, *spec);
+}
+
 pub fn update(scene: &mut Scene, index: JointIndex, spec: JointSpec) {
     scene.joints[index].spec = spec.seen_from(scene.origin);
     if !std::mem::replace(&mut scene.joints[index].is_stale, true) {
@@ -98,6 +108,7 @@ fn rebuild(scene: &mut Scene, index: JointIndex) {
 
 pub fn remove(scene: &mut Scene, index: JointIndex) {
     let joint = scene.joints.remove(index);
+    scene.machines.remove(index);
     scene.joint_filter.remove(joint.spec.bodies, joint.spec.collide);
     for body in joint.dynamic_sides() {
         scene.bodies[body].joints.retain(|other| *other != index);

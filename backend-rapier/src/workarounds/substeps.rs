@@ -180,7 +180,10 @@ fn assess_joint(
     SubstepRequest {
         // The iterations grow with the square of the rate, so the error falls with its cube.
         load: last.load.max(Rate::BASE.get()) * libm::cbrtf(status.overload),
-        motion: status.motion_rate().max((turn / LOSSLESS_SWING).min(MAX_LOSSLESS_RATE)),
+        motion: status
+            .motion_rate()
+            .max(joints::machines::motion_rate(scene, index))
+            .max((turn / LOSSLESS_SWING).min(MAX_LOSSLESS_RATE)),
     }
 }
 

@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use educe::Educe;
 use glam::{DVec3, Vec3};
-use physics_core::limits::MAX_SPEED;
+use physics_core::limits::{MAX_FORCE, MAX_SPEED};
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, ColliderSpec, DBodyState, DPose, Freedoms, Pose, Proxy,
     RuleSide, Velocity, math,
 };
 
 use super::collider_list::ColliderList;
-use crate::types::{Handle, check};
+use super::joints::machines::MachineRecord;
+use crate::types::{Handle, check, moved};
 use crate::{
-    Attachment, BodyEvent, BodyEventKind, BodyId, ColliderDef, ColliderId, JointId, JointKind,
-    MassDef,
+    Attachment, BodyEvent, BodyEventKind, BodyId, ColliderDef, ColliderId, JointDef, JointId,
+    JointKind, MassDef,
 };
 
 /// Laid out in the order of its fields, so that those which each step touches share cache lines.
@@ -189,6 +190,7 @@ pub(crate) struct JointRecord {
     pub(super) frame_offset: Vec3,
     /// Whether the backend has it.
     pub(super) active: bool,
+    pub machine: Option<Box<MachineRecord>>,
 }
 
 /// A joint's angle with its whole turns, which the poses of its bodies do not tell.
@@ -208,6 +210,32 @@ pub(crate) struct Turns {
 impl JointRecord {
     pub fn freedoms(&self) -> &Freedoms {
         self.own_freedoms.as_deref().unwrap_or(self.kind.freedoms())
+    }
+
+    /// Its frame on each side, relative to that body's origin or to `origin`.
+    pub fn local_frames(&self, origin: DVec3) -> [Pose; 2] {
+        [0, 1].map(|side| match self.bodies[side] {
+            Some(_) => self.frames[side],
+            None => DPose::new(self.world_position, self.frames[side].rotation).seen_from(origin),
+        })
+    }
+
+    /// The definition of the same joint, for a game whose origin is at `origin`.
+    pub fn def(&self, origin: DVec3) -> JointDef {
+        let ([first, second], [break_force, break_torque]) = (self.attachments, self.strength);
+        let machine = self.machine.as_deref();
+        JointDef {
+            freedoms: *self.freedoms(),
+            collide: self.collide,
+            break_force,
+            break_torque,
+            user_data: self.user_data,
+            machine: machine.map(|it| moved(it.machine.clone(), -origin)),
+            angle_near: self.turns.angle.clamp(-MAX_FORCE, MAX_FORCE),
+            travel_near: machine.filter(|_| self.kind == JointKind::Path).map(|it| it.travel),
+            exact_position: self.bodies.contains(&None).then_some(self.world_position),
+            ..JointDef::new(self.kind, first, second, self.local_frames(origin))
+        }
     }
 
     pub(super) fn is_breakable(&self) -> bool {

@@ -7,7 +7,7 @@ use crate::simd::{Simd, Spatial};
 use crate::solver::direct::{DirectSpring, Equation, Mechanism, Term};
 use crate::solver::softness::{Pass, Purpose, Softness, Stage};
 use crate::solver::tables::SharedTables;
-use crate::tuning::{DIRECT_STIFFNESS, JOINT_DAMPING_RATIO, JOINT_FREQUENCY};
+use crate::tuning::{DIRECT_STIFFNESS, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, MACHINE_STIFFNESS};
 
 /// Solves one mechanism. [`set_biases`] must have prepared the `bundles` for this `stage`.
 pub fn solve<S: Simd>(
@@ -18,21 +18,31 @@ pub fn solve<S: Simd>(
 ) {
     let timing = &tables.timing;
     let scale = Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing).mass_scale;
+    let stiffness = if mechanism.machines.is_empty() { 1.0 } else { MACHINE_STIFFNESS };
     let spring = DirectSpring {
-        gains: mechanism.masses.map(|mass| mass * f64::from(scale / (1.0 - scale))),
+        gains: mechanism.masses.map(|mass| mass * f64::from(scale / (1.0 - scale)) * stiffness),
         whole_mass: mechanism.masses[0] / DIRECT_STIFFNESS,
         holds: stage != Stage::Substep(Pass::Biased) || timing.method.is_damped,
     };
-    mechanism.equations.clear();
-    for joint in &mut mechanism.joints {
-        let (bundle, start) = (&bundles[joint.bundle], mechanism.equations.len());
-        write_equations(bundle, joint.lane, stage, &spring, &mut mechanism.equations);
-        joint.equations = start..mechanism.equations.len();
+    let Mechanism { joints, machines, system, .. } = mechanism;
+    system.clear();
+    let mut machines = machines.iter();
+    for joint in &*joints {
+        let equations = &mut system.equations;
+        match joint.is_machine.then(|| machines.next()).flatten() {
+            Some(machine) => machine.write_equations(stage, &spring, tables, equations),
+            None => write_equations(&bundles[joint.bundle], joint.lane, stage, &spring, equations),
+        }
+        system.end_constraint(joint.places);
     }
     mechanism.solve(tables);
-    for joint in &mechanism.joints {
-        let equations = &mechanism.equations[joint.equations.clone()];
-        read_impulses(&mut bundles[joint.bundle], joint.lane, stage, equations);
+    let mut machines = mechanism.machines.iter_mut();
+    for (joint, constraint) in mechanism.joints.iter().zip(&mechanism.system.constraints) {
+        let equations = &mechanism.system.equations[constraint.equations.clone()];
+        match joint.is_machine.then(|| machines.next()).flatten() {
+            Some(machine) => machine.read_impulses(stage, equations, tables),
+            None => read_impulses(&mut bundles[joint.bundle], joint.lane, stage, equations),
+        }
     }
 }
 

@@ -2,10 +2,15 @@
 
 pub mod cone;
 pub mod distance;
+pub mod gears;
 pub mod hinge;
+pub mod joint_edits;
 pub mod joints;
 pub mod linkages;
+pub mod machines;
+pub mod paths;
 pub mod pendulum;
+pub mod pulleys;
 pub mod ragdoll;
 pub mod reactions;
 pub mod six_axis;

@@ -5,7 +5,7 @@ use crate::persist::format::JointCall;
 use crate::types::Handle;
 use crate::world::JointRecord;
 use crate::world::joints::{self, breaking, turns};
-use crate::{Attachment, JointId, JointKind};
+use crate::{Attachment, JointDef, JointId, JointKind};
 
 super::views!(
     "joint", Joint, JointRef, JointMut, JointId,
@@ -25,6 +25,12 @@ pub trait Joint: sealed::Sealed {
         self.view().record.kind
     }
 
+    /// Its definition as it is now, with a frame on each side. Adding that makes the same joint, with
+    /// the same whole turns and laps.
+    fn def(&self) -> JointDef {
+        self.view().record.def(self.view().store().origin)
+    }
+
     /// What its first and second side hold on to.
     fn attachments(&self) -> [Attachment; 2] {
         self.view().record.attachments
@@ -32,8 +38,7 @@ pub trait Joint: sealed::Sealed {
 
     /// Its frame on each side, relative to that body's origin or to the world's.
     fn local_frames(&self) -> [Pose; 2] {
-        let (record, in_world) = (self.view().record, self.frames());
-        [0, 1].map(|side| record.bodies[side].map_or(in_world[side], |_| record.frames[side]))
+        self.view().record.local_frames(self.view().store().origin)
     }
 
     /// Its frame on each side, in the world.
@@ -63,7 +68,8 @@ pub trait Joint: sealed::Sealed {
         self.speed(turns::angle_axis(self.view().record))
     }
 
-    /// The length of a distance joint, how far a wheel has risen, or else the travel along X, in m.
+    /// The length of a distance joint or a pulley's rope, how far a wheel has risen, or else the
+    /// travel along X, in m. On a path it counts whole laps.
     fn travel(&self) -> f32 {
         self.position(self.kind().travel_axis())
     }
@@ -181,6 +187,15 @@ impl JointMut<'_> {
         let mut freedoms = self.freedoms();
         self.kind().set_friction(&mut freedoms, friction);
         self.set_freedoms(freedoms)
+    }
+
+    /// Moves its frame on each side, relative to that body's origin or to the world's. The joint then
+    /// pulls the new frames together, and gears mesh as they stand.
+    #[doc(alias = "set_anchor")]
+    pub fn set_local_frames(&mut self, frames: [Pose; 2]) -> Result<(), Error> {
+        self.change(JointCall::SetFrames(frames), |world, joint| {
+            joints::set_frames(&mut world.front.store, joint, frames)
+        })
     }
 
     /// Sets the force above which it breaks, if any.

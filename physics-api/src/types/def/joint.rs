@@ -1,5 +1,7 @@
 use glam::{DVec3, Mat3, Quat, Vec3};
-use physics_core::{DPose, Error, Freedom, Freedoms, JointAxis, Limits, Motor, Pose, Spring, math};
+use physics_core::{
+    DPose, Error, Freedom, Freedoms, JointAxis, Limits, Machine, Motor, Pose, Spring, math,
+};
 
 use crate::{BodyId, JointKind, check};
 
@@ -55,6 +57,8 @@ pub enum JointPlacement {
     Anchors([Vec3; 2]),
     /// At a frame on each side, relative to that body's origin. The joint pulls them together.
     Frames([Pose; 2]),
+    /// At a frame in the world for each side, with the bodies as they stand.
+    Poses([Pose; 2]),
 }
 
 /// Describes a joint. Positions and speeds are those of the second side relative to the first.
@@ -90,6 +94,15 @@ pub struct JointDef {
     pub break_torque: Option<f32>,
     /// Anything that the game likes.
     pub user_data: u64,
+    /// What a gear, rack-and-pinion, pulley or path joint has beside its frames.
+    pub machine: Option<Machine>,
+    /// Of the angles that differ by whole turns, it starts at the one nearest to this.
+    pub angle_near: f32,
+    /// Where a path has laps or crosses itself, its cart starts at the travel nearest to this.
+    pub travel_near: Option<f64>,
+    /// Where the frame on the world is, from the world's centre and in double precision. It counts
+    /// only while the position in [`JointPlacement::Frames`] is this one, rounded.
+    pub exact_position: Option<DVec3>,
 }
 
 impl JointDef {
@@ -281,12 +294,17 @@ impl JointDef {
             break_force: None,
             break_torque: None,
             user_data: 0,
+            machine: None,
+            angle_near: 0.0,
+            travel_near: None,
+            exact_position: None,
         }
     }
 
     /// Finds what every world would refuse, whatever it is attached to.
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.frames([Some(DPose::default()); 2], DVec3::ZERO)?;
+        self.checked_machine(DVec3::ZERO)?;
         self.kind.check(&self.freedoms)?;
         check::strength([self.break_force, self.break_torque])
     }
@@ -312,7 +330,14 @@ impl JointDef {
                         *frame = Pose::new(given[side].position, rotation);
                         continue;
                     }
-                    at("frame.position", given[side].position, rotation)?
+                    let rounded = at("frame.position", given[side].position, rotation)?;
+                    let is_current = |it: &DVec3| (it - origin).as_vec3() == given[side].position;
+                    let exact = self.exact_position.filter(is_current);
+                    DPose::new(exact.unwrap_or(rounded.position), rotation)
+                }
+                JointPlacement::Poses(poses) => {
+                    let position = check::point("anchor", poses[side].position)?;
+                    at("anchor", position, check::rotation("axes", poses[side].rotation)?)?
                 }
                 JointPlacement::AtBody => bodies[1].or(bodies[0]).unwrap_or_default(),
                 JointPlacement::InWorld { pivot, axis, up } => {

@@ -24,15 +24,23 @@ pub enum JointKind {
     Wheel,
     /// Any motion, axis by axis.
     SixAxis,
+    /// Any motion that keeps the turning of two gears in proportion.
+    Gear,
+    /// Any motion that keeps a rack's travel in proportion to a pinion's turning.
+    RackAndPinion,
+    /// Any motion. Limits, springs and motors act on the length of a rope over two pulleys.
+    Pulley,
+    /// Travel along a curve, and any turning relative to the curve's frame.
+    Path,
 }
 
 impl JointKind {
-    /// The axis that limits, motors and springs are on unless another is named: a slider's travel,
-    /// a distance joint's length, and otherwise the turning about X.
+    /// The axis that limits, motors and springs are on unless another is named: the travel of a
+    /// slider, a rack or a path, the length of a distance joint or a pulley's rope, and otherwise the turning about X.
     pub fn main_axis(self) -> JointAxis {
         match self {
-            Self::Slider => X,
-            Self::Distance => Distance,
+            Self::Slider | Self::RackAndPinion | Self::Path => X,
+            Self::Distance | Self::Pulley => Distance,
             _ => AboutX,
         }
     }
@@ -42,9 +50,11 @@ impl JointKind {
         match self {
             Self::Fixed => &[],
             Self::Ball => &[AboutX, AboutY, AboutZ, Swing],
-            Self::Hinge => &[AboutX],
+            Self::Hinge | Self::Gear => &[AboutX],
             Self::Slider => &[X],
-            Self::Distance => &[Distance],
+            Self::RackAndPinion => &[X, AboutX],
+            Self::Distance | Self::Pulley => &[Distance],
+            Self::Path => &[X, AboutX, AboutY, AboutZ, Swing],
             Self::Wheel => &[Y, AboutX, AboutY],
             Self::SixAxis => JointAxis::ALL,
         }
@@ -60,7 +70,13 @@ impl JointKind {
             Self::Distance => Ability::DistanceJoints,
             Self::Wheel => Ability::WheelJoints,
             Self::SixAxis => Ability::SixAxisJoints,
+            Self::Gear | Self::RackAndPinion | Self::Pulley | Self::Path => Ability::MachineJoints,
         }
+    }
+
+    /// Whether it has a [`Machine`](crate::Machine).
+    pub(crate) fn is_machine(self) -> bool {
+        self.ability() == Ability::MachineJoints
     }
 
     /// What a new joint starts with.
@@ -71,15 +87,19 @@ impl JointKind {
             }
             Self::Ball => &const { Freedoms::locking(&[X, Y, Z]) },
             Self::Hinge | Self::Wheel => &const { Freedoms::locking(&[X, Y, Z, AboutY, AboutZ]) },
-            Self::Slider => &const { Freedoms::locking(&[Y, Z, AboutX, AboutY, AboutZ]) },
-            Self::Distance => &const { Freedoms::locking(&[]) },
+            Self::Slider | Self::Path => {
+                &const { Freedoms::locking(&[Y, Z, AboutX, AboutY, AboutZ]) }
+            }
+            Self::Distance | Self::Gear | Self::RackAndPinion | Self::Pulley => {
+                &const { Freedoms::locking(&[]) }
+            }
         }
     }
 
     /// The axis whose position is its travel.
     pub(crate) fn travel_axis(self) -> JointAxis {
         match self {
-            Self::Distance => Distance,
+            Self::Distance | Self::Pulley => Distance,
             Self::Wheel => JointAxis::SUSPENSION,
             _ => X,
         }

@@ -1,20 +1,41 @@
 //! Adding, changing and removing joints.
 
 pub(crate) mod breaking;
+pub(crate) mod machines;
 pub(super) mod spec;
 pub(crate) mod turns;
 
 use std::sync::Arc;
 
 use glam::DVec3;
-use physics_core::{Ability, BodyIndex, DPose, Error, Freedoms, JointIndex};
+use physics_core::limits::MAX_FORCE;
+use physics_core::{Ability, BodyIndex, DPose, Error, Freedoms, JointIndex, Machine, Pose};
 
+use self::machines::MachineRecord;
+use super::records::Turns;
 use super::{BodyRecord, FrontEnd, JointRecord, Store, reshaping, sleep};
 use crate::types::{Handle, check};
-use crate::{BodyId, JointDef, JointId, JointKind};
+use crate::{BodyId, JointDef, JointId, JointKind, JointPlacement};
+
+/// The farthest that a cart can have travelled, in m.
+const MAX_TRAVEL: f32 = 1e12;
 
 /// The points of `def` that are in the world are measured from `origin`.
 pub fn add(front: &mut FrontEnd, def: &JointDef, origin: DVec3) -> Result<JointId, Error> {
+    insert(front, def, origin, machines::check_frames)
+}
+
+/// Adds a saved joint, however its bodies have moved since it was made.
+pub fn load(front: &mut FrontEnd, def: &JointDef) -> Result<JointId, Error> {
+    insert(front, def, DVec3::ZERO, |_, _| Ok(()))
+}
+
+fn insert(
+    front: &mut FrontEnd,
+    def: &JointDef,
+    origin: DVec3,
+    check_frames: fn(JointKind, [DPose; 2]) -> Result<(), Error>,
+) -> Result<JointId, Error> {
     let store = &mut front.store;
     store.joints.check_room(1)?;
     let [first, second] =
@@ -24,12 +45,23 @@ pub fn add(front: &mut FrontEnd, def: &JointDef, origin: DVec3) -> Result<JointI
         let side = def.attachments[1].body().map_or("the world".into(), |body| body.to_string());
         return Err(Error::invalid("second", side, "different from the joint's first side"));
     }
-    let poses = bodies.map(|body| body.map(|body| store.bodies[body].state.pose));
-    let (frames, world_position) = def.frames(poses, origin)?;
-    store.check_position("frame.position", world_position)?;
+    let (frames, world_position, placed) = place(store, def, bodies, origin)?;
+    check_frames(def.kind, placed)?;
+    let machine = def.checked_machine(origin)?;
+    let angle = check::range("angle_near", def.angle_near, -MAX_FORCE, MAX_FORCE)?;
+    check::range("travel_near", def.travel_near.unwrap_or(0.0) as f32, -MAX_TRAVEL, MAX_TRAVEL)?;
     check_freedoms(store, def.kind, &def.freedoms)?;
     let strength = checked_strength(store, [def.break_force, def.break_torque])?;
 
+    let machine = machine.map(|machine| {
+        let travel = match (&machine, def.travel_near) {
+            (Machine::Path { spline }, None) => {
+                spline.nearest(machines::cart_on_track(placed).as_vec3()).into()
+            }
+            (_, travel) => travel.unwrap_or(0.0),
+        };
+        Box::new(MachineRecord { machine, travel })
+    });
     let JointDef { kind, attachments, collide, user_data, .. } = *def;
     let id = store.joints.add(|id| JointRecord {
         id,
@@ -42,17 +74,54 @@ pub fn add(front: &mut FrontEnd, def: &JointDef, origin: DVec3) -> Result<JointI
         collide,
         strength,
         user_data,
-        turns: Default::default(),
+        turns: Turns { angle, ..Turns::default() },
         frame_offset: glam::Vec3::ZERO,
         active: false,
+        machine,
     });
     bodies.into_iter().flatten().for_each(|body| store.bodies[body].joints.push(id));
+    machines::locate(store, id.dense());
     turns::restart(store, id.dense());
     mark_if_tracked(store, id.dense());
     bodies.into_iter().flatten().for_each(|body| reshaping::finish(front, body));
     activate(front, id.dense());
     recheck_kinematic_contacts(&mut front.store, bodies);
     Ok(id)
+}
+
+/// The frames of `def` on these `bodies`, where the world's side is, and both frames in the world.
+fn place(
+    store: &Store,
+    def: &JointDef,
+    bodies: [Option<BodyIndex>; 2],
+    origin: DVec3,
+) -> Result<([Pose; 2], DVec3, [DPose; 2]), Error> {
+    let poses = bodies.map(|body| body.map(|body| store.bodies[body].state.pose));
+    let (frames, world_position) = def.frames(poses, origin)?;
+    store.check_position("frame.position", world_position)?;
+    let world = DPose::at(world_position, Pose::IDENTITY);
+    Ok((frames, world_position, [0, 1].map(|side| poses[side].unwrap_or(world) * frames[side])))
+}
+
+/// Moves a joint's frames, which are relative to its bodies or to the game's origin.
+pub fn set_frames(store: &mut Store, index: JointIndex, frames: [Pose; 2]) -> Result<(), Error> {
+    let joint = &store.joints[index];
+    let def = JointDef { placement: JointPlacement::Frames(frames), ..joint.def(store.origin) };
+    let (frames, world_position, placed) = place(store, &def, joint.bodies, store.origin)?;
+    if (frames, world_position) == (joint.frames, joint.world_position) {
+        return Ok(());
+    }
+    machines::check_frames(joint.kind, placed)?;
+    let joint = &mut store.joints[index];
+    (joint.frames, joint.world_position) = (frames, world_position);
+    store.joints[index].frame_offset = spec::weld_offset(store, &store.joints[index]);
+    machines::locate(store, index);
+    turns::restart(store, index);
+    spec::send(store, index);
+    if store.joints[index].active {
+        sleep::wake_joint(store, index);
+    }
+    Ok(())
 }
 
 pub fn remove(front: &mut FrontEnd, id: JointId) -> Result<(), Error> {
@@ -115,8 +184,7 @@ pub(super) fn activate(front: &mut FrontEnd, index: JointIndex) {
     if bodies.clone().all(|body| body.enabled) && bodies.any(BodyRecord::is_dynamic) {
         store.joints[index].active = true;
         store.joints[index].frame_offset = spec::weld_offset(store, &store.joints[index]);
-        let spec = spec::of(store, &store.joints[index]);
-        store.backend.insert_joint(index, &spec);
+        spec::insert(store, index);
         front.keep_awake.update_motor(store, index);
         sleep::wake_joint(store, index);
     }
@@ -150,6 +218,7 @@ pub(super) fn track(store: &mut Store, moved: &mut [BodyId]) {
             let mut sides = store.joints[index].attachments.iter().filter_map(|side| side.body());
             if sides.find(|side| moved.binary_search(side).is_ok()) == Some(body) {
                 breaking::report_if_overloaded(store, index);
+                machines::follow(store, index);
                 turns::count(store, index);
             }
         }
@@ -160,7 +229,8 @@ pub(super) fn track(store: &mut Store, moved: &mut [BodyId]) {
 fn mark_if_tracked(store: &mut Store, index: JointIndex) {
     let joint = &store.joints[index];
     for body in joint.bodies.into_iter().flatten() {
-        store.bodies[body].has_tracked_joints |= joint.turns.counted || joint.is_breakable();
+        store.bodies[body].has_tracked_joints |=
+            joint.turns.counted || joint.is_breakable() || joint.kind == JointKind::Path;
     }
 }
 

@@ -2,9 +2,11 @@
 
 use glam::Vec3;
 use physics_core::{
-    BodyIndex, BodyKind, EffectiveMass, Freedom, Freedoms, JointAxis, JointIndex, JointSpec, Spring,
+    BodyIndex, BodyKind, EffectiveMass, Freedom, Freedoms, JointAxis, JointIndex, JointSpec,
+    MachineSpec, Spring,
 };
 
+use super::machines::{self, MachineRecord};
 use crate::JointKind;
 use crate::types::Handle;
 use crate::world::{JointRecord, Store};
@@ -13,11 +15,11 @@ use crate::world::{JointRecord, Store};
 /// stiffer ones are finite.
 const MIN_STIFFNESS: f32 = 1e-12;
 
-pub(super) fn of(store: &Store, joint: &JointRecord) -> JointSpec {
+fn of(store: &Store, joint: &JointRecord) -> JointSpec {
     let mut spec = JointSpec::default();
     (spec.bodies, spec.collide, spec.twist_near) = (joint.bodies, joint.collide, joint.turns.sent);
-    (spec.freedoms, spec.frames) =
-        joint.freedoms().cycled(joint.frames, twist_axis(joint.freedoms()));
+    let shift = if joint.machine.is_some() { 0 } else { joint.freedoms().twist_axis() };
+    (spec.freedoms, spec.frames) = joint.freedoms().cycled(joint.frames, shift);
     spec.frames.iter_mut().for_each(|it| it.position = it.transform_point(joint.frame_offset));
     if spec.freedoms.locks(&JointAxis::LINEAR) {
         spec.freedoms[JointAxis::Distance] = Freedom::FREE;
@@ -41,7 +43,33 @@ pub(super) fn of(store: &Store, joint: &JointRecord) -> JointSpec {
 pub fn send(store: &mut Store, index: JointIndex) {
     if store.joints[index].active {
         let spec = of(store, &store.joints[index]);
-        store.backend.update_joint(index, &spec);
+        match store.joints[index].machine {
+            Some(_) => send_machine(store, index, spec),
+            None => store.backend.update_joint(index, &spec),
+        }
+    }
+}
+
+/// Gives a joint to the backend. A machine arrives as a joint that only links its bodies, at their
+/// centres of mass, and is then made a machine.
+pub(super) fn insert(store: &mut Store, index: JointIndex) {
+    let spec = of(store, &store.joints[index]);
+    if store.joints[index].machine.is_none() {
+        return store.backend.insert_joint(index, &spec);
+    }
+    let mut link = spec;
+    link.freedoms = Freedoms::default();
+    for (frame, body) in link.frames.iter_mut().zip(spec.bodies) {
+        frame.position = body.map_or(frame.position, |body| store.bodies[body].spec.mass.center);
+    }
+    store.backend.insert_joint(index, &link);
+    send_machine(store, index, spec);
+}
+
+fn send_machine(store: &mut Store, index: JointIndex, spec: JointSpec) {
+    if let Some(MachineRecord { machine, travel }) = store.joints[index].machine.as_deref() {
+        let spec = MachineSpec::new(machine.clone(), spec, *travel);
+        store.backend.set_machine(index, &spec);
     }
 }
 
@@ -70,17 +98,6 @@ pub(super) fn weld_offset(store: &Store, joint: &JointRecord) -> Vec3 {
     }
 }
 
-/// Which of X, Y and Z, as 0, 1 or 2, the backend gets as its X. Only the backend's X can turn all
-/// the way round, so if two axes are locked it is the third.
-pub(super) fn twist_axis(freedoms: &Freedoms) -> usize {
-    match JointAxis::ANGULAR.map(|axis| freedoms[axis].is_locked()) {
-        _ if freedoms[JointAxis::Swing].limits.is_some() => 0,
-        [true, false, true] => 1,
-        [true, true, false] => 2,
-        _ => 0,
-    }
-}
-
 /// The springs of an axis: that of its limits, and that of its motor.
 pub(super) fn springs(freedom: &Freedom) -> impl Iterator<Item = Spring> + use<> {
     let limits = freedom.limits.and_then(|limits| limits.spring);
@@ -98,14 +115,22 @@ fn effective_masses(
     spec: &JointSpec,
 ) -> impl Fn(JointAxis) -> f32 + use<> {
     let (poses, _) = store.side_poses(joint);
-    let coordinates = spec.coordinates(poses);
+    let mut spec = *spec;
+    if joint.machine.is_some() {
+        spec.frames = machines::present_frames(joint);
+    }
+    let (coordinates, of_machine) =
+        (spec.coordinates(poses), machines::effective_masses(store, joint));
     let sides =
         [0, 1].map(|side| spec.bodies[side].map(|it| (&store.bodies[it].spec, poses[side])));
     let mut inverse_mass = EffectiveMass::new(sides, coordinates.frames[1].position);
     for (axis, _) in spec.freedoms.iter().filter(|(_, freedom)| freedom.is_locked()) {
         inverse_mass.lock(coordinates.row(axis));
     }
-    move |axis| inverse_mass.mass(coordinates.row(axis))
+    move |axis| match of_machine {
+        Some(masses) => masses[usize::from(axis.is_angular())],
+        None => inverse_mass.mass(coordinates.row(axis)),
+    }
 }
 
 /// Turns springs by frequency into stiffness and damping, and drops what can have no effect.

@@ -5,7 +5,8 @@ use std::f32::consts::PI;
 use glam::Vec3;
 use physics_core::{BodyIndex, JointAxis, JointCoordinates, JointIndex};
 
-use super::spec::{self, twist_axis};
+use super::{machines, spec};
+use crate::JointKind;
 use crate::types::Handle;
 use crate::world::records::Turns;
 use crate::world::{JointRecord, Store};
@@ -20,15 +21,17 @@ const OVERSHOOT: f32 = 0.1;
 
 /// The axis whose position is the joint's angle.
 pub fn angle_axis(joint: &JointRecord) -> JointAxis {
-    JointAxis::ANGULAR[twist_axis(joint.freedoms())]
+    JointAxis::ANGULAR[joint.freedoms().twist_axis()]
 }
 
 pub fn position(store: &Store, joint: &JointRecord, axis: JointAxis) -> f32 {
-    let (coordinates, axis) = coordinates(store, joint, axis, joint.turns.angle);
-    coordinates.position(axis)
+    position_near(store, joint, axis, joint.turns.angle)
 }
 
 pub fn speed(store: &Store, joint: &JointRecord, axis: JointAxis) -> f32 {
+    if let Some([_, speed]) = machines::read(store, joint, axis, 0.0) {
+        return speed;
+    }
     let (coordinates, axis) = coordinates(store, joint, axis, 0.0);
     let (_, origin) = store.side_poses(joint);
     let centers =
@@ -67,7 +70,8 @@ pub(super) fn restart(store: &mut Store, index: JointIndex) {
     let needed = freedom.limits.is_some() || freedom.motor.is_some_and(|it| it.seeks_target());
     let is_ball = JointAxis::ANGULAR.iter().all(|&axis| !joint.freedoms()[axis].is_locked());
     let narrow = freedom.hard_limits().filter(|limits| limits.upper - limits.lower <= NARROW_SPAN);
-    let counted = narrow.is_none() && (needed || !is_ball);
+    let is_geared = matches!(joint.kind, JointKind::Gear | JointKind::RackAndPinion);
+    let counted = narrow.is_none() && (needed || is_geared || !is_ball);
 
     let mut angle = narrow.map_or(0.0, |limits| limits.middle());
     if counted {
@@ -88,7 +92,8 @@ pub(super) fn restart(store: &mut Store, index: JointIndex) {
 pub fn restart_on(store: &mut Store, body: BodyIndex) {
     for at in 0..store.bodies[body].joints.len() {
         let joint = store.bodies[body].joints[at].dense();
-        if store.joints[joint].turns.counted {
+        if store.joints[joint].turns.counted || store.joints[joint].kind == JointKind::Path {
+            machines::locate(store, joint);
             restart(store, joint);
             spec::send(store, joint);
         }
@@ -96,7 +101,14 @@ pub fn restart_on(store: &mut Store, body: BodyIndex) {
 }
 
 fn angle_near(store: &Store, joint: &JointRecord, near: f32) -> f32 {
-    let (coordinates, axis) = coordinates(store, joint, angle_axis(joint), near);
+    position_near(store, joint, angle_axis(joint), near)
+}
+
+fn position_near(store: &Store, joint: &JointRecord, axis: JointAxis, near: f32) -> f32 {
+    if let Some([position, _]) = machines::read(store, joint, axis, near) {
+        return position;
+    }
+    let (coordinates, axis) = coordinates(store, joint, axis, near);
     coordinates.position(axis)
 }
 
@@ -107,7 +119,7 @@ fn coordinates(
     mut axis: JointAxis,
     near: f32,
 ) -> (JointCoordinates, JointAxis) {
-    let (mut frames, twist) = (joint.frames, twist_axis(joint.freedoms()));
+    let (mut frames, twist) = (machines::present_frames(joint), joint.freedoms().twist_axis());
     if twist > 0
         && let Some(at) = JointAxis::ANGULAR.iter().position(|&other| other == axis)
     {

@@ -2,6 +2,7 @@
 
 use std::f32::consts::PI;
 
+use physics_api::Error;
 use physics_api::limits::*;
 use physics_api::prelude::*;
 
@@ -67,6 +68,35 @@ fn strength(rng: &mut CallRng) -> f32 {
     rng.number(1e3..=1e6, FORCE)
 }
 
+fn machine(rng: &mut CallRng, first: Attachment, second: Attachment) -> Result<JointDef, Error> {
+    let ratio = |rng: &mut CallRng| rng.number(0.2..=4.0, 1e-4..=MAX_COEFFICIENT);
+    let points = |rng: &mut CallRng| [rng.point(2.0), rng.point(2.0)];
+    let sign = rng.choose(&[-1.0, 1.0]);
+    Ok(match rng.below(4) {
+        0 => {
+            let (centers, axes) = (points(rng), [rng.direction(), rng.direction()]);
+            JointDef::gear(first, second, centers, axes, sign * ratio(rng))
+        }
+        1 => {
+            let (center, axis, direction) = (rng.point(2.0), rng.direction(), rng.direction());
+            let radius = sign * rng.number(0.05..=1.0, 1e-5..=MAX_SIZE);
+            JointDef::rack_and_pinion(first, second, center, axis, direction, radius)
+        }
+        2 => JointDef::pulley(first, second, points(rng), points(rng), ratio(rng)),
+        _ => {
+            let (count, rotation) =
+                (3 + rng.below(4), Quat::from_scaled_axis(rng.plain_vector(3.0)));
+            let points = Vec::from_iter((0..count).map(|at| {
+                let round = Quat::from_rotation_y(2.0 * PI * at as f32 / count as f32);
+                rotation * round * Vec3::X * 2.0 + rng.offset(0.3)
+            }));
+            rng.allow_refusal_if_extreme();
+            let spline = if rng.one_in(2) { Spline::open(points) } else { Spline::closed(points) }?;
+            JointDef::path(first, second, &spline, rng.point(2.0))
+        }
+    })
+}
+
 pub fn add(game: &mut Game, rng: &mut CallRng) -> Outcome {
     let mut side = |one_in| match rng.one_in(one_in) {
         true => Attachment::World,
@@ -75,7 +105,7 @@ pub fn add(game: &mut Game, rng: &mut CallRng) -> Outcome {
     let (first, second) = (side(5), side(20));
     rng.expect_invalid_if(first == second);
     let anchors = |rng: &mut CallRng| [rng.point(2.0), rng.point(2.0)];
-    let mut def = match rng.below(11) {
+    let mut def = match rng.below(15) {
         0 => JointDef::fixed(first, second),
         1 => JointDef::ball(first, second, rng.point(2.0)),
         2 => JointDef::cone(first, second, rng.point(2.0), rng.direction(), rng.plain(0.1..=3.0)),
@@ -86,16 +116,22 @@ pub fn add(game: &mut Game, rng: &mut CallRng) -> Outcome {
         7 => JointDef::distance(first, second, anchors(rng)),
         8 => JointDef::wheel(first, second, rng.point(2.0), Vec3::X, Vec3::Y),
         9 => JointDef::six_axis(first, second, rng.pose(2.0)),
-        _ => JointDef::new(JointKind::SixAxis, first, second, [rng.pose(1.0), rng.pose(1.0)]),
+        10 => JointDef::new(JointKind::SixAxis, first, second, [rng.pose(1.0), rng.pose(1.0)]),
+        _ => machine(rng, first, second)?,
     };
     for &axis in def.kind.adjustable_axes() {
-        if def.kind != JointKind::Distance && rng.one_in(4) {
+        if !matches!(def.kind, JointKind::Distance | JointKind::Pulley) && rng.one_in(4) {
             def = def.axis(axis, freedom(rng, axis));
         }
     }
     (def.break_force, def.break_torque) = (rng.maybe(20, strength), rng.maybe(20, strength));
     rng.allow_refusal_if_extreme();
-    let joint = game.world.add_joint(def.collide(rng.one_in(5)))?;
+    let joint = game.world.add_joint(def.clone().collide(rng.one_in(5)))?;
+    let given = game.world.joint(joint)?.def();
+    assert_eq!(
+        (given.kind, given.attachments, given.freedoms),
+        (def.kind, def.attachments, def.freedoms)
+    );
     game.model.joints.add(joint, [first, second].into_iter().filter_map(Attachment::body));
     Ok(())
 }
@@ -115,7 +151,7 @@ pub fn edit(game: &mut Game, rng: &mut CallRng) -> Outcome {
     let expect_adjustable = |rng: &mut CallRng, axis, new: Freedom| {
         rng.expect_invalid_if(new != old[axis] && !adjustable.contains(&axis));
     };
-    match rng.below(12) {
+    match rng.below(13) {
         0..4 => {
             let new = freedom(rng, axis);
             expect_adjustable(rng, axis, new);
@@ -148,6 +184,13 @@ pub fn edit(game: &mut Game, rng: &mut CallRng) -> Outcome {
         }
         9 => joint.set_break_force(rng.maybe(2, strength)),
         10 => joint.set_break_torque(rng.maybe(2, strength)),
+        11 => {
+            let frames = joint.attachments().map(|side| match side.body() {
+                Some(_) => Pose::new(rng.offset(1.0), rng.rotation()),
+                None => Pose::new(rng.point(2.0), rng.rotation()),
+            });
+            joint.set_local_frames(frames)
+        }
         _ => {
             let data = rng.bits();
             joint.set_user_data(data);

@@ -3,6 +3,8 @@
 mod coordinates;
 mod effective_mass;
 mod freedom;
+mod machine;
+mod spline;
 
 use std::ops::{Index, IndexMut};
 
@@ -12,6 +14,8 @@ use crate::{BodyIndex, Pose, math};
 pub use coordinates::JointCoordinates;
 pub use effective_mass::{EffectiveMass, Wrench};
 pub use freedom::{Freedom, Limits, Motor, Spring};
+pub use machine::{Machine, MachineSpec};
+pub use spline::Spline;
 
 /// A joint coordinate: one way in which a joint's second frame can be displaced from its first.
 ///
@@ -94,6 +98,18 @@ impl Freedoms {
         axes.iter().all(|&axis| self[axis].is_locked())
     }
 
+    /// Which of X, Y and Z, as 0, 1 or 2, has to be the twist. Only the twist can turn all the way
+    /// round, so if two axes are locked it is the third.
+    #[doc(hidden)]
+    pub fn twist_axis(&self) -> usize {
+        match JointAxis::ANGULAR.map(|axis| self[axis].is_locked()) {
+            _ if self[JointAxis::Swing].limits.is_some() => 0,
+            [true, false, true] => 1,
+            [true, true, false] => 2,
+            _ => 0,
+        }
+    }
+
     /// The same joint with its axes cycled, so that axis `shift` (0, 1 or 2) becomes X.
     #[doc(hidden)]
     pub fn cycled(mut self, frames: [Pose; 2], shift: usize) -> (Self, [Pose; 2]) {
@@ -172,6 +188,11 @@ impl JointSpec {
             Some(_) => self.frames[side],
             None => Pose::new(Vec3::ZERO, self.frames[side].rotation),
         })
+    }
+
+    /// Whether its frames are where those of `other` are.
+    pub fn has_frames_of(&self, other: &Self) -> bool {
+        (self.local_frames(), self.world_position) == (other.local_frames(), other.world_position)
     }
 
     /// The joint's coordinates when its bodies' origins are at `poses`.

@@ -7,7 +7,7 @@ use crate::{BodyKind, BodySpec, BodyState, JointAxis, JointSpec, Pose};
 
 /// The most phase that a body's transverse oscillation under tension may gain in a substep, in
 /// radians. Beyond two it grows without bound.
-const MAX_PHASE: f32 = 0.7;
+pub(crate) const MAX_PHASE: f32 = 0.7;
 
 /// The error in a position that rounding may leave, as a fraction of its greatest coordinate.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;

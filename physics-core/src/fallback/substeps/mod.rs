@@ -10,6 +10,7 @@
 
 mod joint;
 
+pub(crate) use joint::MAX_PHASE;
 pub use joint::{JointStatus, SubstepRequest};
 
 /// The acceleration that turns a mass into the weight of a load ratio, in m/s².

@@ -4,41 +4,51 @@
 //! wrecking ball or a thin rod between two heavy bodies is many. A direct solve needs none, and
 //! takes over where it is the cheaper way to the same tolerance.
 //!
-//! With the bodies' masses `M`, the joints' Jacobian `J` and their impulses `λ(v)`, the change `x`
-//! of the bodies' velocities `u` satisfies
-//!
-//! ```text
-//! M x = Jᵀ (λ(J (u + x)) − λ₀)
-//! ```
-//!
-//! where `λ₀` is applied already. Each `λ` falls with its speed and is straight between its bounds,
-//! so `x` minimises a convex function, and Newton's method with a line search finds it. That is
-//! the formulation of Todorov, "Convex and Analytically-Invertible Dynamics with Contacts and
-//! Constraints", 2014. Its matrix `M + Jᵀ G J` has a block for each body, and loops and redundant
-//! joints leave it positive definite. It is badly conditioned by design, hence the `f64`.
+//! The equations and their solution are [core's](physics_core::fallback::direct).
 
-mod cholesky;
-mod equation;
-mod pattern;
-
-use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use glam::{DMat3, DVec3, Vec3};
-use physics_core::{BodyIndex, DenseIndex, Island};
+use physics_core::fallback::direct::{Block, System, dot};
+pub use physics_core::fallback::direct::{Equation, Term};
+use physics_core::{BodyIndex, DenseIndex, Island, JointIndex};
 
+use super::machine::SolverMachine;
 use super::tables::{MassData, SharedTables};
 use super::view::WorldView;
 use crate::simd::Float4;
 use crate::tuning::{DIRECT_STIFFNESS, NEWTON_ITERATIONS};
 use crate::world::bodies::Activity;
 use crate::world::graph::Edge;
-use cholesky::{Block, Matrix, Vector6, add_scaled, dot};
-pub use equation::{DirectSpring, Equation, Term};
-use pattern::Pattern;
 
 /// A locked axis has this many times the mass that the joints are tuned to.
 const LOCKED: f64 = 1e8;
+
+/// How the rigid parts of joints behave in a direct solve.
+#[derive(Clone, Copy)]
+pub struct DirectSpring {
+    /// The gains of a linear and of an angular row.
+    pub gains: [f64; 2],
+    /// The mass of the whole mechanism.
+    pub whole_mass: f64,
+    /// Whether the rows keep their impulses at zero speed, as a rigid row does and a spring does
+    /// not.
+    pub holds: bool,
+}
+
+impl DirectSpring {
+    /// The term of a lock with this `impulse` so far.
+    pub fn lock(&self, is_angular: bool, target: f64, impulse: f64) -> Term {
+        let offset = if self.holds { impulse } else { 0.0 };
+        Term {
+            offset,
+            gain: self.gains[usize::from(is_angular)],
+            target,
+            bounds: Term::UNBOUNDED,
+            guess: impulse,
+        }
+    }
+}
 
 /// A joint of a mechanism.
 #[derive(Default)]
@@ -48,9 +58,9 @@ pub struct MechanismJoint {
     pub bundle: usize,
     pub lane: usize,
     pub slots: [u32; 2],
+    pub is_machine: bool,
     /// The places of its dynamic bodies in the order of elimination.
-    places: [Option<u32>; 2],
-    pub equations: Range<usize>,
+    pub places: [Option<u32>; 2],
 }
 
 /// The joints of an island, and the bodies that they hold.
@@ -58,7 +68,10 @@ pub struct MechanismJoint {
 pub struct Mechanism {
     /// In the order of their indices.
     pub joints: Vec<MechanismJoint>,
-    pub equations: Vec<Equation>,
+    /// It has a constraint for each joint.
+    pub system: System,
+    /// Those of the joints that are machines, in the same order.
+    pub machines: Vec<SolverMachine>,
     /// The mass and the moment of inertia that the joints' springs are tuned to.
     pub masses: [f64; 2],
     /// Whether the island has any contacts.
@@ -71,12 +84,6 @@ pub struct Mechanism {
     are_touched: Vec<bool>,
     /// For each body of the island, its number among those that have joints.
     nodes: Vec<Option<u32>>,
-    pattern: Pattern,
-    matrix: Matrix,
-    /// The gains that the matrix was factored with. There are none once the bodies have moved.
-    factored_gains: Vec<f64>,
-    steps: Vec<Vector6>,
-    changes: Vec<Vector6>,
 }
 
 impl Mechanism {
@@ -93,6 +100,7 @@ impl Mechanism {
         self.nodes.clear();
         self.nodes.resize(island.bodies().len(), None);
         self.joints.clear();
+        self.machines.clear();
         let mut count = 0;
         let in_island = |body: Option<BodyIndex>| {
             let body = body.filter(|body| world.activity[body.slot()] == Activity::Awake)?;
@@ -113,12 +121,16 @@ impl Mechanism {
             self.joints.iter().filter_map(|joint| Some([joint.places[0]?, joint.places[1]?]));
         // A tree takes three products of blocks for each joint.
         if count == 0
-            || !self.pattern.analyse(count as usize, edges, 3.0 * budget * self.joints.len() as f32)
+            || !self.system.pattern.analyse(
+                count as usize,
+                edges,
+                3.0 * budget * self.joints.len() as f32,
+            )
         {
             return false;
         }
 
-        let place = |node: u32| self.pattern.places[node as usize];
+        let place = |node: u32| self.system.pattern.places[node as usize];
         self.joints
             .iter_mut()
             .for_each(|joint| joint.places = joint.places.map(|node| node.map(place)));
@@ -148,9 +160,20 @@ impl Mechanism {
         true
     }
 
+    /// Finds the machines among its joints, once the tables have been filled.
+    pub fn prepare_machines(&mut self, world: &WorldView<'_>, tables: &SharedTables<'_>) {
+        for joint in self.joints.iter_mut().filter(|_| world.has_machines) {
+            let index = JointIndex(joint.index);
+            let Some(stored) = world.joints.get(index).machine() else { continue };
+            let machine = SolverMachine::new((index, stored), joint.slots, world, tables);
+            self.machines.push(machine);
+            joint.is_machine = true;
+        }
+    }
+
     /// Discards the factorisation, once the bodies have moved.
     pub fn discard_factors(&mut self) {
-        self.factored_gains.clear();
+        self.system.discard_factors();
     }
 
     /// Gives the bodies other masses for a position correction. The cheapest way to shorten a taut
@@ -176,40 +199,21 @@ impl Mechanism {
 
     /// Changes the bodies' velocities and the equations' impulses until they agree.
     pub fn solve(&mut self, tables: &SharedTables<'_>) {
-        for joint in &self.joints {
+        for (joint, constraint) in self.joints.iter().zip(&self.system.constraints) {
             let velocities = joint.slots.map(|slot| {
                 let [linear, angular] = tables.velocities.get(slot as usize).map(|row| row.0);
                 [linear[0], linear[1], linear[2], angular[0], angular[1], angular[2]].map(f64::from)
             });
-            for equation in &mut self.equations[joint.equations.clone()] {
+            for equation in &mut self.system.equations[constraint.equations.clone()] {
                 let [first, second] = &equation.jacobians;
                 equation.speed = dot(first, &velocities[0]) + dot(second, &velocities[1]);
-                equation.tangent = equation.likely_tangent();
             }
         }
-        self.changes.clear();
-        self.changes.resize(self.slots.len(), [0.0; 6]);
-        for iteration in 0..NEWTON_ITERATIONS {
-            self.propose_step(tables);
-            let is_solved = self.equations.iter().all(Equation::accepts_change);
-            // The first iteration uses guessed bounds only to find a starting point, so it needs no
-            // line search.
-            let fraction =
-                if is_solved || iteration == 0 { 1.0 } else { line_search(&self.equations) };
-            self.changes
-                .iter_mut()
-                .zip(&self.steps)
-                .for_each(|(sum, step)| add_scaled(sum, step, fraction));
-            for equation in &mut self.equations {
-                equation.impulse += fraction * (equation.proposed_impulse() - equation.impulse);
-                equation.speed += fraction * equation.change;
-            }
-            if is_solved {
-                break;
-            }
-            self.equations.iter_mut().for_each(|it| it.tangent = it.tangent_at(it.speed));
-        }
-        for (&slot, change) in self.slots.iter().zip(&self.changes) {
+        let Self { system, slots, masses, .. } = self;
+        system.solve(NEWTON_ITERATIONS, |place| {
+            mass(tables.masses.get(slots[place] as usize), *masses)
+        });
+        for (&slot, change) in self.slots.iter().zip(&self.system.changes) {
             let is_free = free_axes(tables.masses.get(slot as usize));
             // SAFETY: direct solves run on the batch's own thread, between parallel loops.
             let mut rows = unsafe { tables.velocities.get_mut(slot as usize) };
@@ -218,106 +222,6 @@ impl Mechanism {
             }
         }
     }
-
-    /// One step of Newton's method, along the equations' tangents.
-    fn propose_step(&mut self, tables: &SharedTables<'_>) {
-        let gains = self.equations.iter().map(|equation| equation.tangent.gain);
-        if !gains.clone().eq(self.factored_gains.iter().copied()) || self.equations.is_empty() {
-            self.factored_gains.clear();
-            self.factored_gains.extend(gains);
-            self.assemble(tables);
-            self.matrix.factor(&self.pattern);
-        }
-        self.steps.clear();
-        self.steps.resize(self.slots.len(), [0.0; 6]);
-        for joint in &self.joints {
-            for (side, place) in joint.dynamic_sides() {
-                for equation in &self.equations[joint.equations.clone()] {
-                    let lacking = equation.tangent.impulse - equation.impulse;
-                    add_scaled(&mut self.steps[place], &equation.jacobians[side], lacking);
-                }
-            }
-        }
-        self.matrix.solve(&self.pattern, &mut self.steps);
-        for joint in &self.joints {
-            for equation in &mut self.equations[joint.equations.clone()] {
-                let sides = joint.dynamic_sides();
-                equation.change = sides
-                    .map(|(side, place)| dot(&equation.jacobians[side], &self.steps[place]))
-                    .sum();
-            }
-        }
-    }
-
-    /// Assembles `M + Jᵀ G J`.
-    fn assemble(&mut self, tables: &SharedTables<'_>) {
-        let Matrix { diagonal, couplings } = &mut self.matrix;
-        diagonal.clear();
-        diagonal.extend(
-            self.slots.iter().map(|&slot| mass(tables.masses.get(slot as usize), self.masses)),
-        );
-        couplings.clear();
-        couplings.resize(self.pattern.couplings.len(), [[0.0; 6]; 6]);
-        for joint in &self.joints {
-            let active =
-                self.equations[joint.equations.clone()].iter().filter(|it| it.tangent.gain > 0.0);
-            for (side, place) in joint.dynamic_sides() {
-                for equation in active.clone() {
-                    equation.add_to(&mut diagonal[place], [side; 2]);
-                }
-            }
-            let [Some(first), Some(second)] = joint.places else { continue };
-            let block = &mut couplings[self.pattern.block(first.min(second), first.max(second))];
-            let earlier = usize::from(second < first);
-            active.for_each(|equation| equation.add_to(block, [earlier, 1 - earlier]));
-        }
-    }
-}
-
-impl MechanismJoint {
-    /// The sides that have a dynamic body, each with that body's place.
-    fn dynamic_sides(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.places
-            .into_iter()
-            .enumerate()
-            .filter_map(|(side, place)| Some((side, place? as usize)))
-    }
-}
-
-/// The fraction of the proposed step at which the function is least. Its slope is piecewise linear
-/// and rises, so Newton's method inside a bracket ends after a few tries.
-fn line_search(equations: &[Equation]) -> f64 {
-    // An equation with no bounds adds a linear part to the slope.
-    let steady = equations
-        .iter()
-        .filter(|it| !it.is_bounded)
-        .fold(0.0, |sum, it| sum + it.change * (it.tangent.impulse - it.impulse));
-    let slope_at = |fraction: f64| {
-        let (mut slope, mut curvature) = ((fraction - 1.0) * steady, steady);
-        for it in equations.iter().filter(|it| it.is_bounded) {
-            let (actual, step) = (
-                it.tangent_at(it.speed + fraction * it.change),
-                it.proposed_impulse() - it.impulse,
-            );
-            slope += it.change * (it.impulse + fraction * step - actual.impulse);
-            curvature += it.change * (step + actual.gain * it.change);
-        }
-        (slope, curvature)
-    };
-    let enough = 1e-6 * slope_at(0.0).0.abs();
-    let (mut bracket, mut fraction) = ([0.0, 1.0], 1.0);
-    for _ in 0..40 {
-        let (slope, curvature) = slope_at(fraction);
-        bracket[usize::from(slope > 0.0)] = fraction;
-        if slope.abs() <= enough || bracket[0] == bracket[1] {
-            break;
-        }
-        fraction -= slope / curvature;
-        if !(bracket[0] < fraction && fraction < bracket[1]) {
-            fraction = 0.5 * (bracket[0] + bracket[1]);
-        }
-    }
-    fraction
 }
 
 fn free_axes(data: &MassData) -> [bool; 6] {

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 /// Which blocks of a symmetric matrix's factor are not zero, with its nodes in the order of
 /// elimination.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Pattern {
     /// For each node as it was given, its place in that order.
     pub places: Vec<u32>,

@@ -10,7 +10,7 @@ use super::cholesky::{Block, Vector6, add_scaled};
 /// ```text
 /// λ = clamp(offset + gain · (target − v), bounds)
 /// ```
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Term {
     pub offset: f64,
     pub gain: f64,
@@ -23,45 +23,20 @@ pub struct Term {
 impl Term {
     pub const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
+    #[inline]
     fn unclamped(&self, speed: f64) -> f64 {
         self.offset + self.gain * (self.target - speed)
     }
 }
 
-/// How the rigid parts of joints behave in a direct solve.
-#[derive(Clone, Copy)]
-pub struct DirectSpring {
-    /// The gains of a linear and of an angular row.
-    pub gains: [f64; 2],
-    /// The mass of the whole mechanism.
-    pub whole_mass: f64,
-    /// Whether the rows keep their impulses at zero speed, as a rigid row does and a spring does
-    /// not.
-    pub holds: bool,
-}
-
-impl DirectSpring {
-    /// The term of a lock with this `impulse` so far.
-    pub fn lock(&self, is_angular: bool, target: f64, impulse: f64) -> Term {
-        let offset = if self.holds { impulse } else { 0.0 };
-        Term {
-            offset,
-            gain: self.gains[usize::from(is_angular)],
-            target,
-            bounds: Term::UNBOUNDED,
-            guess: impulse,
-        }
-    }
-}
-
 /// The linearisation of an equation: an impulse that falls by `gain` for each unit of speed.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Tangent {
     pub impulse: f64,
     pub gain: f64,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Equation {
     /// The row's speed is the sum over the two bodies of these times their velocities.
     pub jacobians: [Vector6; 2],
@@ -85,7 +60,11 @@ impl Equation {
                 .map_or([DVec3::ZERO, direction], |arms| [direction, arms[side].cross(direction)]);
             [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z]
         };
-        let jacobians = [jacobian(0, -direction), jacobian(1, direction)];
+        Self::with_jacobians([jacobian(0, -direction), jacobian(1, direction)], impulse)
+    }
+
+    #[inline]
+    pub fn with_jacobians(jacobians: [Vector6; 2], impulse: f64) -> Self {
         Self { jacobians, impulse, ..Self::default() }
     }
 
@@ -117,6 +96,7 @@ impl Equation {
     }
 
     /// The impulse at the end of the proposed change.
+    #[inline]
     pub fn proposed_impulse(&self) -> f64 {
         self.tangent.impulse - self.tangent.gain * self.change
     }

@@ -11,7 +11,7 @@ pub type Block = [Vector6; 6];
 const MIN_PIVOT: f64 = 1e-13;
 
 /// A symmetric, positive definite matrix, or its factor.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Matrix {
     /// In a factor, each block is `Lᵀ` with the reciprocals of its diagonal.
     pub diagonal: Vec<Block>,
