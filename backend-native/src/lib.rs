@@ -36,8 +36,8 @@ use glam::DVec3;
 use physics_core::stored;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
-    ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report,
-    Rule, Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
+    ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, MachineSpec, Material, Pair,
+    Pose, Report, Rule, Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
 };
 
 use parallel::{WorkerPool, Workers};
@@ -168,6 +168,10 @@ impl Backend for NativeBackend {
 
     fn update_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
         self.world.joints.update(joint, spec, &mut self.world.bodies, &mut self.world.graph);
+    }
+
+    fn set_machine(&mut self, joint: JointIndex, spec: &MachineSpec) {
+        self.world.joints.set_machine(joint, spec);
     }
 
     fn remove_joint(&mut self, joint: JointIndex) {

@@ -29,8 +29,8 @@ use physics_core::glam::DVec3;
 use physics_core::stored;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
-    ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report,
-    Rule, Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
+    ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, MachineSpec, Material, Pair,
+    Pose, Report, Rule, Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
 };
 
 use crate::scene::Scene;
@@ -78,7 +78,7 @@ impl Backend for OdeBackend {
             OneWayColliders | TriangleMaterials | Bullets => Support::Adapter,
             SliderJoints | DistanceJoints | WheelJoints | SixAxisJoints => Support::Adapter,
             GyroscopicMotion | Damping | LockedAxes | Restitution => Support::Adapter,
-            Sleep | SpatialIndex | ExactSaves | TerrainEditing => Support::Adapter,
+            Sleep | SpatialIndex | ExactSaves | TerrainEditing | MachineJoints => Support::Adapter,
             LargeWorlds => Support::Shared,
             AxialFriction => Support::Engine,
             SoftContacts => Support::Shared,
@@ -145,7 +145,11 @@ impl Backend for OdeBackend {
     }
 
     fn update_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
-        self.scene.joints[joint].spec = *spec;
+        joints::update(&mut self.scene, joint, spec);
+    }
+
+    fn set_machine(&mut self, joint: JointIndex, spec: &MachineSpec) {
+        self.scene.machines.set(joint, spec);
     }
 
     fn remove_joint(&mut self, joint: JointIndex) {
@@ -153,7 +157,7 @@ impl Backend for OdeBackend {
     }
 
     fn joint_reaction(&self, joint: JointIndex) -> Wrench {
-        self.scene.joints[joint].reaction
+        self.scene.machines.get(joint).map_or(self.scene.joints[joint].reaction, |it| it.reaction)
     }
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {

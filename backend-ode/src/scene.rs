@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use educe::Educe;
 use physics_core::fallback::broad_phase::Trees;
 use physics_core::fallback::joint_filter::JointFilter;
+use physics_core::fallback::machines::Machines;
 use physics_core::{
     BodyIndex, ColliderIndex, ContactRules, Error, Islands, JointIndex, Reused, Settings, Slots,
 };
@@ -28,6 +29,7 @@ pub struct Scene {
     pub bodies: Slots<BodyIndex, Body>,
     pub colliders: Slots<ColliderIndex, Collider>,
     pub joints: Slots<JointIndex, Joint>,
+    pub machines: Machines,
     pub joint_filter: JointFilter,
     pub rules: ContactRules,
     pub contacts: Slots<ContactIndex, Contact>,

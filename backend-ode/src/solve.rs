@@ -8,7 +8,7 @@ use crate::contacts::ContactIndex;
 use crate::convert::Twist;
 use crate::engine::{ContactId, EngineBody};
 use crate::island::Island;
-use crate::joints::{self, Entry};
+use crate::joints::{self, Entry, machines};
 use crate::scene::Scene;
 use crate::tuning::{BOUNCE_TOLERANCE, JOINT_RECOVERY, NOISE_SPEED, RESTITUTION_STEPS};
 use crate::workarounds::contact_rows;
@@ -69,6 +69,7 @@ pub fn solve(scene: &mut Scene, island: &Island, span: Span) -> Result<(), Error
         }
     }
     release_engine_bodies(scene, island);
+    machines::project(scene, island, span);
     Ok(())
 }
 
@@ -111,7 +112,11 @@ fn record_landings(scene: &mut Scene, island: &Island, entries: &Entries, span: 
 /// Solves an island, and leaves the outcome in ODE.
 fn attempt(scene: &mut Scene, island: &Island, span: Span, goal: Goal) -> Result<Entries, Error> {
     scene.engine.reset(JOINT_RECOVERY * span.duration);
+    let forces = machines::predict(scene, island, span);
     island.bodies.iter().for_each(|&body| add_body_to_engine(scene, body, span));
+    for (body, force) in forces {
+        scene.bodies[body].in_ode.into_iter().for_each(|in_ode| scene.engine.push(in_ode, force));
+    }
     run_quick_step(scene, island, span, goal)
 }
 

@@ -24,8 +24,8 @@ use std::fmt;
 use physics_core::glam::DVec3;
 use physics_core::{
     Aabb, Ability, Backend, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec,
-    ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report,
-    Rule, Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
+    ContactPoint, DBodyState, DPose, Error, JointIndex, JointSpec, MachineSpec, Material, Pair,
+    Pose, Report, Rule, Settings, Shape, Step, Support, Sweep, Velocity, Wrench,
 };
 
 use crate::scene::Scene;
@@ -76,7 +76,7 @@ impl Backend for RapierBackend {
             JointLimits | JointSprings | JointReactions | Loading | ExactSaves => Support::Shared,
             Cylinders | RollingResistance | OneWayColliders | TriangleMaterials => Support::Adapter,
             Meshes | Heightfields | Bullets | WheelJoints | JointFriction => Support::Adapter,
-            LargeWorlds | TerrainEditing => Support::Adapter,
+            LargeWorlds | TerrainEditing | MachineJoints => Support::Adapter,
             StaticFriction | AxialFriction | SoftContacts => Support::Adapter,
             ContactRules | Dominance => Support::Adapter,
             _ => Support::Missing,
@@ -146,7 +146,11 @@ impl Backend for RapierBackend {
     }
 
     fn update_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
-        joints::update(&mut self.scene, joint, *spec);
+        joints::edit(&mut self.scene, joint, spec);
+    }
+
+    fn set_machine(&mut self, joint: JointIndex, spec: &MachineSpec) {
+        self.scene.machines.set(joint, spec);
     }
 
     fn remove_joint(&mut self, joint: JointIndex) {
@@ -154,7 +158,8 @@ impl Backend for RapierBackend {
     }
 
     fn joint_reaction(&self, joint: JointIndex) -> Wrench {
-        workarounds::reactions::of_joint(&self.scene, joint)
+        let of_machine = self.scene.machines.get(joint).map(|machine| machine.reaction);
+        of_machine.unwrap_or_else(|| workarounds::reactions::of_joint(&self.scene, joint))
     }
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {

@@ -3,6 +3,7 @@
 use educe::Educe;
 use physics_core::collide::Placed;
 use physics_core::fallback::joint_filter::JointFilter;
+use physics_core::fallback::machines::Machines;
 use physics_core::fallback::one_way::OneWayState;
 use physics_core::glam::DVec3;
 use physics_core::{
@@ -46,6 +47,7 @@ pub struct Scene {
     pub shapes: Shapes,
     pub pieces: SharedPieces,
     pub joint_edits: JointEdits,
+    pub machines: Machines,
     pub joint_filter: JointFilter,
     pub rules: ContactRules,
     pub contact_joints: ContactJoints,

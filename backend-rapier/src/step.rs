@@ -73,6 +73,7 @@ impl Pipeline {
         scene.awake.retain(|&body| scene.world.bodies.contains(body));
         scene.awake.extend(scene.world.islands.active_bodies());
         substeps::assign_to_islands(scene, dt);
+        let (machines, machine_loads) = joints::machines::predict(scene, step);
         let (mut bullets, mut turning, mut spinning) = (Bullets::default(), Vec::new(), Vec::new());
         for at in 0..scene.awake.len() {
             scene.awake.get(at + AHEAD).inspect(|&&later| scene.bodies.prefetch(later));
@@ -90,7 +91,8 @@ impl Pipeline {
         }
         contact_joints::update(scene, step);
         self.predictions.update(scene, step.gravity, dt);
-        let loads = [step.loads, &self.rolling_resistance.torques(scene, dt)].concat();
+        let mut loads =
+            [step.loads, &self.rolling_resistance.torques(scene, dt), &machine_loads].concat();
         apply_loads(scene, &loads);
         bullets.record_start_poses(scene);
         self.forced_sleep.arm(scene);
@@ -114,6 +116,7 @@ impl Pipeline {
             locked_axes::enforce(scene, body);
         }
         spinning.into_iter().rev().for_each(|collider| fast_spin::restore(scene, collider, dt));
+        joints::machines::project(scene, step, &machines, &mut loads);
         report_motions(scene, dt, report);
         clear_loads(scene, &loads);
         report_sleepers(scene, report);

@@ -58,8 +58,8 @@ pub use physics_core as backend;
 pub use physics_core::{
     Aabb, Ability, AxialFriction, BodyKind, ContactOverride, ContactPoint, Error, Filter, Freedom,
     Freedoms, Geometry, Heightfield, Hull, HullEdge, HullFace, JointAxis, Limits, LockedAxes,
-    MassProperties, Material, Mesh, MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME, Shape,
-    ShapeId, Spring, Stage, Support, Wrench, limits,
+    Machine, MassProperties, Material, Mesh, MixRule, Motor, Pose, Ray, SLEEP_SPEED, SLEEP_TIME,
+    Shape, ShapeId, Spline, Spring, Stage, Support, Wrench, limits,
 };
 pub use ragdoll::{Bone, BoneJoint, Ragdoll, Skeleton};
 pub use systems::action::{
@@ -89,7 +89,7 @@ pub mod prelude {
         ContactPair, Controls, Drive, Filter, FixedStep, Freedom, Gear, Ignore, Impact, Joint,
         JointAxis, JointDef, JointEvent, JointEventKind, JointId, JointKind, Limits, LockedAxes,
         Material, MixRule, Motor, Pose, QueryFilter, QueryHit, Ragdoll, Ray, SensorEvent,
-        SensorEventKind, Shape, Skeleton, Spring, Vehicle, VehicleDef, VehicleId, VehicleMode,
-        WheelDef, World, WorldDef, Wrench,
+        SensorEventKind, Shape, Skeleton, Spline, Spring, Vehicle, VehicleDef, VehicleId,
+        VehicleMode, WheelDef, World, WorldDef, Wrench,
     };
 }

@@ -26,8 +26,8 @@ pub use backend::body::{BodyKind, BodySpec, BodyState, DBodyState, LockedAxes, V
 pub use backend::collider::{ColliderSpec, Filter};
 pub use backend::contact::{self, ContactPoint, Pair};
 pub use backend::joint::{
-    EffectiveMass, Freedom, Freedoms, JointAxis, JointCoordinates, JointSpec, Limits, Motor,
-    Spring, Wrench,
+    EffectiveMass, Freedom, Freedoms, JointAxis, JointCoordinates, JointSpec, Limits, Machine,
+    MachineSpec, Motor, Spline, Spring, Wrench,
 };
 pub use backend::material::{AxialFriction, Material, MixRule};
 pub use backend::mixing::{Face, MixedSurface};

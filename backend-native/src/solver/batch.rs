@@ -11,6 +11,7 @@ use super::integrate::BodyBundle;
 use super::island::BatchIsland;
 use super::joint::{JointBundle, SpareBlocks, equations};
 use super::layout::BatchLayout;
+use super::machine::SolverMachine;
 use super::schedule::Schedule;
 use super::softness::{Pass, Purpose, Stage, Timing};
 use super::tables::SharedTables;
@@ -85,6 +86,7 @@ impl<S: Simd> BatchSolver for WideSolver<S> {
         let batch = &Batch { world, tables, contacts, joints, workers };
 
         self.prepare(batch, islands);
+        mechanisms[..direct].iter_mut().for_each(|it| it.prepare_machines(world, tables));
         // A bounce that joints all but forbid can be what made the last attempt gain energy.
         let has_impacts = !method.is_damped
             && self.contacts.iter().any(|it| projection::may_have_impacts(it, islands, tables));
@@ -98,6 +100,9 @@ impl<S: Simd> BatchSolver for WideSolver<S> {
             self.contacts.iter_mut().for_each(projection::defer_impacts);
             self.solve_impacts(batch, islands, &mut mechanisms[..direct]);
         }
+        for (mechanism, island) in mechanisms[..direct].iter().zip(&mut *islands) {
+            mechanism.machines.iter().for_each(|machine| machine.request(island));
+        }
         self.review(batch, islands);
         if islands.iter().any(|island| island.is_accepted) {
             self.correct_positions(batch, &mut mechanisms[..corrected], substeps.div_ceil(4));
@@ -105,6 +110,9 @@ impl<S: Simd> BatchSolver for WideSolver<S> {
             let isolated = islands.iter().filter(|island| island.requests.is_isolated);
             isolated.for_each(|island| conservation::conserve(island, world, tables));
             self.store(batch, islands);
+            let accepted =
+                mechanisms[..direct].iter_mut().zip(&*islands).filter(|it| it.1.is_accepted);
+            accepted.flat_map(|it| &mut it.0.machines).for_each(|it| it.store(world, tables));
         }
     }
 }
@@ -200,6 +208,7 @@ impl<S: Simd> WideSolver<S> {
         let [biased, relax] = [Pass::Biased, Pass::Relax].map(Stage::Substep);
         each!(batch, simd, bodies, |it| it.integrate_velocities(reapply, tables));
         each!(batch, simd, joints by colour, |it| it.warm_start(reapply, tables));
+        machines(mechanisms).for_each(|it| it.warm_start(reapply, tables));
         if reapply {
             each!(batch, simd, contacts by colour, |it| it.warm_start(tables));
         }
@@ -216,12 +225,14 @@ impl<S: Simd> WideSolver<S> {
             each!(batch, simd, joints by colour, |it| it.solve(Pass::Relax, tables));
         } else {
             each!(batch, simd, joints, |it| equations::update_anchors(it, tables));
+            machines(mechanisms).for_each(|it| it.update(tables));
             mechanisms.iter_mut().for_each(Mechanism::discard_factors);
         }
         each!(batch, simd, contacts by colour, |it| it.solve(Pass::Relax, tables));
         if !mechanisms.is_empty() {
             batch.solve_directly(simd, relax, mechanisms, joints, |_| true);
             each!(batch, simd, joints, |it| equations::end_substep(it));
+            machines(mechanisms).for_each(|it| it.end_substep(tables));
         }
     }
 
@@ -249,7 +260,10 @@ impl<S: Simd> WideSolver<S> {
     fn correct_positions(&mut self, batch: &Batch<'_>, direct: &mut [Mechanism], passes: usize) {
         let (simd, Batch { tables, workers, .. }) = (self.simd, *batch);
         let Self { bodies, contacts, joints, projections, .. } = self;
-        if !contacts.iter().any(|it| it.has_drift) && !joints.iter().any(|it| it.has_drift) {
+        if !contacts.iter().any(|it| it.has_drift)
+            && !joints.iter().any(|it| it.has_drift)
+            && !machines(direct).any(|it| it.has_drift())
+        {
             return;
         }
         each!(batch, simd, bodies, |it| it.begin_correction(tables));
@@ -294,6 +308,10 @@ impl<S: Simd> WideSolver<S> {
             vectorize!(simd, self.bodies[at].store(members, islands, world, tables));
         });
     }
+}
+
+fn machines(mechanisms: &mut [Mechanism]) -> impl Iterator<Item = &mut SolverMachine> {
+    mechanisms.iter_mut().flat_map(|mechanism| &mut mechanism.machines)
 }
 
 // Each of these prefetches what the bundle at a position will need.

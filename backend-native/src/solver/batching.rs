@@ -4,8 +4,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use physics_core::DenseIndex;
 use physics_core::fallback::substeps::Rate;
+use physics_core::{DenseIndex, Island, JointIndex};
 
 use super::direct::Mechanism;
 use super::softness::JointMethod;
@@ -13,6 +13,7 @@ use super::view::WorldView;
 use crate::tuning::{
     BATCH_SIZE, DIRECT_COST, MAX_DIRECT_COST, MIN_BATCH_SIZE, PREFERRED_DIRECT_COST,
 };
+use crate::world::graph::Edge;
 use crate::world::substep_history::SubstepHistory;
 
 /// One try of an island at the step. A rejected attempt is followed by one with more substeps.
@@ -90,7 +91,7 @@ impl Batches {
                 *min_direct_cost = if is_affordable { 0.0 } else { 1.1 * budget };
                 is_affordable
             };
-            let is_direct = can_afford(budget);
+            let is_direct = has_machine(island, world) || can_afford(budget);
             let corrects_directly = is_direct || has_drift && can_afford(PREFERRED_DIRECT_COST);
             attempt.method = JointMethod { is_direct, corrects_directly, ..attempt.method };
             attempt.rate =
@@ -143,6 +144,12 @@ impl Batches {
     pub fn get(&self, batch: usize) -> &[Attempt] {
         &self.attempts[self.batches[batch].run.clone()]
     }
+}
+
+fn has_machine(island: &Island<Edge>, world: &WorldView<'_>) -> bool {
+    let mut joints = island.links().iter().map(|it| it.payload).filter(|it| !it.kind.is_contact());
+    world.has_machines
+        && joints.any(|it| world.joints.get(JointIndex(it.index)).machine().is_some())
 }
 
 /// The rate for a request. One that is only a fraction of a substep over a rate is rounded down to

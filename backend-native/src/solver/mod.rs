@@ -38,6 +38,7 @@ mod island;
 mod joint;
 mod layout;
 mod loads;
+mod machine;
 mod request;
 mod schedule;
 mod softness;
@@ -101,6 +102,7 @@ impl Solver {
             motions: DisjointVec::new(&mut world.bodies.motions),
             is_resting: DisjointSlice::new(&mut world.bodies.is_resting),
             manifolds: DisjointSlots::new(&mut world.manifolds.all),
+            has_machines: world.joints.machine_count > 0,
             joints: DisjointSlots::new(&mut world.joints.all),
             touch_changes: &world.touch_changes,
             fast_bodies,

@@ -24,6 +24,8 @@ pub struct WorldView<'a> {
     pub motions: DisjointVec<'a, StepMotion>,
     pub is_resting: DisjointSlice<'a, bool>,
     pub manifolds: DisjointSlots<'a, ManifoldId, ManifoldNode>,
+    /// Whether any joint is a [machine](super::machine).
+    pub has_machines: bool,
     pub joints: DisjointSlots<'a, JointIndex, Joint>,
     /// Collects the manifolds that begin or cease to touch.
     pub touch_changes: &'a Queue<ManifoldId>,

@@ -94,6 +94,7 @@ fn validate_graph(world: &World) -> Option<()> {
         } else {
             let joint = joints.all.get(JointIndex(edge.index))?;
             require(joint.rows.is_some() == (edge.kind == EdgeKind::GenericJoint))?;
+            require(joint.machine().is_none_or(|it| it.joint.spec.joint.bodies == joint.bodies))?;
             (joint.link, joint.bodies)
         };
         require(own_link == link && ends[0] != ends[1] && edge.colour <= OVERFLOW)?;

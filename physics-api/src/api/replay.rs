@@ -200,6 +200,7 @@ fn on_joint(mut joint: JointMut<'_>, call: JointCall) -> Result<(), Error> {
         JointCall::SetFreedoms(freedoms) => joint.set_freedoms(*freedoms)?,
         JointCall::SetFreedom(axis, freedom) => joint.set_freedom(axis, freedom)?,
         JointCall::SetStrength(strength) => joint.set_strength(strength)?,
+        JointCall::SetFrames(frames) => joint.set_local_frames(frames)?,
         JointCall::SetUserData(user_data) => joint.set_user_data(user_data),
     }
     Ok(())

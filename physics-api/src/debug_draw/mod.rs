@@ -7,8 +7,12 @@ use physics_core::collide::Placed;
 use physics_core::limits::MAX_SIZE;
 use physics_core::{Aabb, BodyKind, Error, Pose};
 
+use crate::Machine;
 use crate::types::check;
 use crate::world::{FrontEnd, JointRecord, Store, joints};
+
+/// The lines that draw a path, for each of its points.
+const LINES_PER_POINT: usize = 8;
 
 /// What [`World::draw`](crate::World::draw) draws. By default, all but the centres of mass.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -183,9 +187,22 @@ impl Canvas<'_> {
         if bodies.iter().flatten().any(|body| !body.enabled) {
             return;
         }
-        let frames =
+        let mut frames =
             joints::world_frames(self.store, joint).map(|it| it.seen_from(self.store.origin));
-        self.marker(frames[0].position, frames[1].position, LineKind::Joint);
+        let [first, second] = frames.map(|frame| frame.position);
+        match joint.machine.as_deref().map(|it| (&it.machine, it.travel)) {
+            Some((Machine::Pulley { pulleys, .. }, _)) => {
+                let [one, other] = pulleys.map(|it| (it - self.store.origin).as_vec3());
+                self.polyline([first, one, other, second]);
+            }
+            Some((Machine::Path { spline }, travel)) => {
+                let count = LINES_PER_POINT * spline.points().len();
+                let place = |at| spline.pose_at(spline.length() * (at as f32 / count as f32));
+                self.polyline((0..=count).map(|at| (frames[0] * place(at)).position));
+                frames[0] = frames[0] * spline.pose_at(travel as f32);
+            }
+            _ => self.polyline([first, second]),
+        }
         for (body, frame) in bodies.into_iter().zip(frames) {
             self.axes(frame);
             if let Some(body) = body {
@@ -195,6 +212,13 @@ impl Canvas<'_> {
                     LineKind::Joint,
                 );
             }
+        }
+    }
+
+    fn polyline(&mut self, points: impl IntoIterator<Item = Vec3>) {
+        let mut last = None;
+        for point in points {
+            self.marker(last.replace(point).unwrap_or(point), point, LineKind::Joint);
         }
     }
 

@@ -14,7 +14,7 @@ use crate::world::contacts::WarmUp;
 use crate::world::{
     FrontEnd, GuardedBackend, KinematicDrive, Store, bodies, joints, motion, rules,
 };
-use crate::{Attachment, BodyDef, ColliderId, JointPlacement, WheelState, WorldDef};
+use crate::{BodyDef, ColliderId, JointDef, WheelState, WorldDef};
 
 /// Builds `saved` on a new engine of the same kind as `backend`, with the same threads.
 pub fn world(
@@ -28,14 +28,8 @@ pub fn world(
         bodies::add(&mut front, BodyDef { exact_position, asleep: false, ..def.clone() })?;
     }
     for joint in &saved.joints {
-        let (mut def, mut origin) = (joint.def.clone(), DVec3::ZERO);
-        if let JointPlacement::Frames(frames) = &mut def.placement
-            && let Some(side) = def.attachments.iter().position(|&it| it == Attachment::World)
-            && let Some(exact) = unless_edited(joint.exact_position, frames[side].position)
-        {
-            (origin, frames[side].position) = (exact, Vec3::ZERO);
-        }
-        let index = joints::add(&mut front, &def, origin)?.dense();
+        let def = JointDef { exact_position: joint.exact_position, ..joint.def.clone() };
+        let index = joints::load(&mut front, &def)?.dense();
         let angle = check::range("angle", joint.angle, -MAX_FORCE, MAX_FORCE)?;
         joints::turns::resume(&mut front.store, index, angle);
     }

@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use glam::DVec3;
+use physics_core::Pair;
 use physics_core::limits::MAX_FORCE;
-use physics_core::{Pair, Pose};
 
 use super::exact::Exact;
 use super::format;
@@ -131,19 +131,7 @@ fn body(store: &Store, body: &BodyRecord) -> format::Body {
 }
 
 fn joint(joint: &JointRecord) -> format::Joint {
-    let ([first, second], [break_force, break_torque]) = (joint.attachments, joint.strength);
-    let frames = [0, 1].map(|side| match joint.bodies[side] {
-        Some(_) => joint.frames[side],
-        None => Pose::new(joint.world_position.as_vec3(), joint.frames[side].rotation),
-    });
-    let def = JointDef {
-        freedoms: *joint.freedoms(),
-        collide: joint.collide,
-        break_force,
-        break_torque,
-        user_data: joint.user_data,
-        ..JointDef::new(joint.kind, first, second, frames)
-    };
+    let def = JointDef { angle_near: 0.0, exact_position: None, ..joint.def(DVec3::ZERO) };
     // An angle that was loaded at the limit can round past it, and must load again.
     let angle = joint.turns.angle.clamp(-MAX_FORCE, MAX_FORCE);
     format::Joint { id: joint.id, def, angle, exact_position: if_rounded(joint.world_position) }

@@ -16,6 +16,7 @@ pub use def::{
     Attachment, BodyDef, ColliderDef, JointDef, JointKind, JointPlacement, MassDef, WorldDef,
 };
 pub(crate) use def::{PreparedBody, axes_along, builders};
+pub(crate) use def::{lever, moved};
 pub use event::{
     BodyEvent, BodyEventKind, ContactEvent, ContactEventKind, Impact, JointEvent, JointEventKind,
     Party, SensorEvent, SensorEventKind,

@@ -16,8 +16,8 @@ use glam::DVec3;
 
 use crate::{
     Aabb, Ability, BodyIndex, BodySpec, BodyState, ColliderIndex, ColliderSpec, ContactPoint,
-    DBodyState, DPose, Error, JointIndex, JointSpec, Material, Pair, Pose, Report, Rule, Shape,
-    Step, Support, Sweep, Velocity, Wrench,
+    DBodyState, DPose, Error, JointIndex, JointSpec, MachineSpec, Material, Pair, Pose, Report,
+    Rule, Shape, Step, Support, Sweep, Velocity, Wrench,
 };
 
 /// What is fixed for the life of a world.
@@ -152,6 +152,10 @@ pub trait Backend: Any + Send + Sync {
 
     /// Changes anything about a joint but its bodies and whether they collide. It wakes nothing.
     fn update_joint(&mut self, joint: JointIndex, spec: &JointSpec);
+
+    /// Makes a joint whose axes are all free into a machine, or changes that machine. It wakes nothing.
+    /// Only called on a backend with [`Ability::MachineJoints`].
+    fn set_machine(&mut self, _joint: JointIndex, _spec: &MachineSpec) {}
 
     /// Removes a joint. Its bodies may collide again.
     fn remove_joint(&mut self, joint: JointIndex);

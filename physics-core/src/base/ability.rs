@@ -113,6 +113,8 @@ abilities! {
     LargeWorlds "large worlds",
     /// Editing a heightfield in place.
     TerrainEditing "terrain editing",
+    /// Gear, rack-and-pinion, pulley and path joints.
+    MachineJoints "machine joints",
 }
 
 /// Who supplies an [`Ability`].

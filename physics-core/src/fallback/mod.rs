@@ -2,9 +2,11 @@
 
 pub mod broad_phase;
 pub mod ccd;
+pub mod direct;
 pub mod gyroscopic;
 pub(crate) mod islands;
 pub mod joint_filter;
+pub mod machines;
 pub mod one_way;
 pub mod prediction;
 pub mod reactions;

@@ -293,6 +293,12 @@ impl Backend for Sabotaged {
         }
     }
 
+    fn set_machine(&mut self, joint: JointIndex, spec: &MachineSpec) {
+        if self.fault != Fault::IgnoredJoints {
+            self.inner.set_machine(joint, spec);
+        }
+    }
+
     fn remove_joint(&mut self, joint: JointIndex) {
         if self.fault != Fault::IgnoredJoints {
             self.inner.remove_joint(joint);

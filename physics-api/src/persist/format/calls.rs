@@ -116,6 +116,7 @@ super::stored! {
         SetFreedom(JointAxis, Freedom),
         SetStrength([Option<f32>; 2]),
         SetUserData(u64),
+        SetFrames([Pose; 2]),
     }
 
     pub(crate) enum VehicleCall {

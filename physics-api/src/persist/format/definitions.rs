@@ -15,7 +15,8 @@ deserialize_with_defaults! {
     } needs (shape: Shape) for Self::new(shape);
 
     JointDef {
-        kind, attachments, placement, freedoms, collide, break_force, break_torque, user_data
+        kind, attachments, placement, freedoms, collide, break_force, break_torque, user_data,
+        machine, angle_near, travel_near, exact_position
     } needs (kind: JointKind, attachments: [Attachment; 2])
     for Self::placed(kind, attachments, JointPlacement::AtBody);
 

@@ -5,6 +5,7 @@ mod body;
 mod collider;
 mod joint;
 mod joint_kind;
+mod machine;
 mod mass;
 mod world;
 
@@ -16,6 +17,7 @@ pub use collider::ColliderDef;
 pub(crate) use joint::axes_along;
 pub use joint::{Attachment, JointDef, JointPlacement};
 pub use joint_kind::JointKind;
+pub(crate) use machine::{lever, moved};
 pub use mass::MassDef;
 pub use world::WorldDef;
 
