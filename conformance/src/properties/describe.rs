@@ -89,13 +89,14 @@ fn write_body(formatter: &mut Formatter<'_>, body: &BodyDef) -> fmt::Result {
 }
 
 fn write_joint(formatter: &mut Formatter<'_>, joint: &SceneJoint) -> fmt::Result {
-    let SceneJoint { kind, first, second, frames, freedoms } = joint;
+    let SceneJoint { kind, first, second, frames, freedoms, machine } = joint;
     let first = first.map_or("the ground".to_owned(), |first| format!("body {first}"));
     let [on_first, on_second] = frames.map(|frame| frame.position);
     write!(
         formatter,
         "\n{kind:?} joint: {first} at {on_first:.4}, body {second} at {on_second:.4}"
     )?;
+    machine.iter().try_for_each(|machine| write!(formatter, ", {machine:.4?}"))?;
     for &axis in kind.adjustable_axes() {
         if let Some(Limits { lower, upper, .. }) = freedoms[axis].limits {
             write!(formatter, "\n  {axis:?} from {lower:.3} to {upper:.3}")?;

@@ -2,7 +2,7 @@
 
 use physics_api::backend::collide::Placed;
 use physics_api::prelude::*;
-use physics_api::{Error, Freedoms};
+use physics_api::{Error, Freedoms, Machine};
 
 use super::Family;
 use super::bots::{self, Bot};
@@ -66,6 +66,7 @@ pub(super) struct SceneJoint {
     /// Relative to each side's origin.
     pub frames: [Pose; 2],
     pub freedoms: Freedoms,
+    pub machine: Option<Machine>,
 }
 
 impl SceneDef {
@@ -113,7 +114,7 @@ impl SceneDef {
         for joint in &self.joints {
             let first = joint.first.map_or(ground, |first| bodies[first]);
             let mut def = JointDef::new(joint.kind, first, bodies[joint.second], joint.frames);
-            def.freedoms = joint.freedoms;
+            (def.freedoms, def.machine) = (joint.freedoms, joint.machine.clone());
             // A body that is jointed to the ground still collides with the floor.
             world.add_joint(def.collide(joint.first.is_none()))?;
         }
@@ -134,7 +135,10 @@ impl SceneDef {
     pub(super) fn is_free(&self) -> bool {
         self.gravity == 0.0
             && self.ground.floor.is_empty()
-            && self.joints.iter().all(|joint| joint.first.is_some())
+            && self
+                .joints
+                .iter()
+                .all(|joint| joint.first.is_some() && joint.kind != JointKind::Pulley)
     }
 
     /// Whether it is free and has no contact or limit to lose energy in.

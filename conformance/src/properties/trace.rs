@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use physics_api::Machine;
 use physics_api::backend::query::cast_ray;
 use physics_api::prelude::*;
 use physics_api::{Error, SLEEP_SPEED};
@@ -229,5 +230,10 @@ fn datum(scene: &SceneDef) -> f32 {
     let depths = anchors.map(|joint| joint.frames[0].position).flat_map(|anchor| {
         scene.bodies.iter().map(move |body| anchor.y - anchor.distance(body.position))
     });
+    let reaches = scene.joints.iter().filter_map(|joint| match joint.machine.as_ref()? {
+        Machine::Path { spline } => spline.points().iter().map(|point| point.y).reduce(f32::min),
+        _ => joint.freedoms[JointAxis::Distance].limits.map(|rope| -rope.upper),
+    });
+    let depths = depths.chain(reaches);
     depths.fold(bounds_of(&scene.bodies).min.y, f32::min)
 }

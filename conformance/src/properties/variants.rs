@@ -1,10 +1,10 @@
 //! Changes to a scene that, by mechanics, leave its motion relative to the ground as it was.
 
-use physics_api::Geometry;
 use physics_api::backend::collide::Placed;
 use physics_api::backend::query::cast_shape;
 use physics_api::glam::BVec3;
 use physics_api::prelude::*;
+use physics_api::{Geometry, Machine};
 
 use super::random::Random;
 use super::scene::{bounds_of, pose_of, shapes_of};
@@ -38,7 +38,10 @@ impl SceneDef {
                 Some(SceneDef { origin: direction.as_dvec3() * distance, ..scene })
             }
             Property::SameCarried | Property::BotsSameCarried => {
-                Some(carried(scene, direction * random.uniform(1.0, MAX_PLATFORM_SPEED)))
+                // Pulleys are fixed in the world, and not to the ground.
+                let can_move = self.joints.iter().all(|joint| joint.kind != JointKind::Pulley);
+                can_move
+                    .then(|| carried(scene, direction * random.uniform(1.0, MAX_PLATFORM_SPEED)))
             }
             Property::SameCrowded => crowded(scene, random.integer(1, MAX_CROWD_SIDE)),
             Property::SameTiled => tiled(scene, random),
@@ -54,6 +57,11 @@ fn turned(mut scene: SceneDef, rotation: Quat) -> SceneDef {
         Pose { position: body.position, rotation: body.rotation } = by * pose_of(body);
         body.linear_velocity = by.transform_vector(body.linear_velocity);
         body.angular_velocity = by.transform_vector(body.angular_velocity);
+    }
+    for joint in &mut scene.joints {
+        if let Some(Machine::Pulley { pulleys, .. }) = &mut joint.machine {
+            *pulleys = pulleys.map(|pulley| rotation.as_dquat() * pulley);
+        }
     }
     scene
 }

@@ -12,7 +12,7 @@ use crate::properties::random::Random;
 use crate::properties::scene::{SceneJoint, bounds_of, pose_of};
 
 /// The collision group of links that collide with the ground but not with each other.
-const LINKS: u32 = 2;
+pub const LINKS: u32 = 2;
 
 /// Whether a mechanism is jointed to the ground.
 #[derive(Clone, Copy, PartialEq)]
@@ -154,7 +154,7 @@ impl Builder<'_> {
         let poses = [self.pose(first), pose_of(&link.body)];
         let frames =
             [0, 1].map(|side| Pose::new(anchors[side], rotation).relative_to(&poses[side]));
-        self.joints.push(SceneJoint { kind, first, second, frames, freedoms });
+        self.joints.push(SceneJoint { kind, first, second, frames, freedoms, machine: None });
     }
 
     /// Gives a free mechanism a rigid-body velocity, and then each link a velocity along its
@@ -170,7 +170,7 @@ impl Builder<'_> {
         let joints_move = topology != Topology::Loop && self.random.chance(0.7);
         let most = if joints_move { spin(self.random, size) } else { 0.0 };
 
-        for SceneJoint { kind, first, second, frames, freedoms } in &self.joints {
+        for SceneJoint { kind, first, second, frames, freedoms, .. } in &self.joints {
             let frame = pose_of(&self.links[*second].body) * frames[1];
             let length = self.links[*second].length();
             let travel = if *kind == JointKind::Distance { 0.0 } else { 0.2 * most * length };

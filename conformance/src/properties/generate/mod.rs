@@ -4,6 +4,7 @@ mod ground;
 mod heaps;
 mod joints;
 mod levels;
+mod machines;
 mod mechanisms;
 mod props;
 mod structures;
@@ -27,6 +28,8 @@ const GRAVITY: f32 = 9.81;
 const MAX_SPEED: f32 = 50.0;
 const MAX_SPIN: f32 = 30.0;
 const MAX_BODIES: usize = 1000;
+/// One mechanism in so many is a machine.
+const MACHINE_INTERVAL: u64 = 8;
 
 /// A kind of generated scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -41,7 +44,7 @@ pub enum Family {
     Structure,
     /// Such a structure, and a prop that is thrown at it.
     Demolition,
-    /// A chain, tree or loop of jointed props that tumbles in empty space.
+    /// A chain, tree or loop of jointed props, or a machine, that tumbles in empty space.
     Tumbling,
     /// Such a mechanism, dropped or thrown onto the ground.
     Dropped,
@@ -94,15 +97,15 @@ impl SceneDef {
     pub fn generate(seed: u64) -> Self {
         let (family, random) = (Family::of(seed), &mut Random::new(seed));
         let (style, count) = (&Style::generate(random), body_count(random));
+        let is_machine = seed / Family::ALL.len() as u64 % MACHINE_INTERVAL == MACHINE_INTERVAL - 1;
+        let mechanism = if is_machine { machines::machine } else { mechanisms::mechanism };
         let (mut bodies, joints) = match family {
             Family::Heap => (heaps::heap(random, style, count), Vec::new()),
             Family::Cloud => (heaps::cloud(random, style, count), Vec::new()),
             Family::Structure => (structures::structure(random, style, count), Vec::new()),
             Family::Demolition => (structures::demolition(random, style, count), Vec::new()),
-            Family::Tumbling | Family::Dropped => {
-                mechanisms::mechanism(random, style, count, Mounting::Free)
-            }
-            Family::Hung => mechanisms::mechanism(random, style, count, Mounting::Anchored),
+            Family::Tumbling | Family::Dropped => mechanism(random, style, count, Mounting::Free),
+            Family::Hung => mechanism(random, style, count, Mounting::Anchored),
             Family::Level => return Self::level(seed),
         };
         limit_speeds(&mut bodies);

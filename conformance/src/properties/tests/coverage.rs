@@ -35,8 +35,8 @@ fn scenes_have_every_kind_of_thing_and_span_each_range() {
     assert_eq!(kinds(floors.map(|floor| discriminant(floor.shape.geometry()))), 3);
     assert_eq!(kinds(scenes.iter().map(|scene| discriminant(&scene.timing))), 4);
     // Each kind with limits and without, except that a fixed joint never has any and a slider
-    // always has.
-    assert_eq!(kinds(joints().map(|joint| (joint.kind, joint.has_limits()))), 2 * 7 - 2);
+    // always has. A gear and a rack never have any either, and a pulley always has.
+    assert_eq!(kinds(joints().map(|joint| (joint.kind, joint.has_limits()))), 2 * 11 - 5);
     assert!(bodies().any(|body| body.mass.center.is_some()));
     assert!(scenes.iter().any(|scene| scene.joints.len() > scene.bodies.len()), "no loop");
     assert!(joints().any(|joint| joint.kind == JointKind::Distance && joint.first.is_none()));
