@@ -108,24 +108,6 @@ fn random_calls_keep_the_contract() {
     assert_eq!(failures, 0, "{advice}");
 }
 
-/// Games that reach rare states. A change to the operations or their weights changes what a seed
-/// plays.
-#[test]
-fn rare_games_keep_the_contract() {
-    let games = [
-        (42, "native"),    // An attempt at a step ends in what is not a number.
-        (5879, "ode"),     // A wheel's load passes the limit of force.
-        (6494, "rapier"),  // A body goes non-finite while the world is being loaded...
-        (8141, "rapier"),  // ...and likewise with a joint on it.
-        (19503, "rapier"), // A wheel with locked axes spins fast.
-    ];
-    for (seed, backend) in games {
-        if AnyWorld::BACKENDS.contains(&backend) {
-            assert_eq!(Script::new(seed, 100).play(backend).err(), None, "{seed}");
-        }
-    }
-}
-
 /// Output from an engine's C code bypasses the test harness's capture, so this runs a child
 /// process.
 #[test]

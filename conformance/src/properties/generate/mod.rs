@@ -4,6 +4,7 @@ mod ground;
 mod heaps;
 mod joints;
 mod levels;
+mod machines;
 mod mechanisms;
 mod props;
 mod structures;
@@ -27,6 +28,8 @@ const GRAVITY: f32 = 9.81;
 const MAX_SPEED: f32 = 50.0;
 const MAX_SPIN: f32 = 30.0;
 const MAX_BODIES: usize = 1000;
+/// One mechanism in so many is a machine.
+const MACHINE_INTERVAL: u64 = 8;
 
 /// A kind of generated scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -41,7 +44,7 @@ pub enum Family {
     Structure,
     /// Such a structure, and a prop that is thrown at it.
     Demolition,
-    /// A chain, tree or loop of jointed props that tumbles in empty space.
+    /// A chain, tree or loop of jointed props, or a machine, that tumbles in empty space.
     Tumbling,
     /// Such a mechanism, dropped or thrown onto the ground.
     Dropped,
@@ -95,21 +98,22 @@ impl SceneDef {
         Self::generate_with(seed, true)
     }
 
-    /// The same, or without `tapers` the scene that has a box for each, and so other random values.
+    /// The same, or without `extras` a scene with no tapered shapes, machines or special surfaces.
     /// The tests name some of those by their seeds.
     #[doc(hidden)]
-    pub fn generate_with(seed: u64, tapers: bool) -> Self {
+    pub fn generate_with(seed: u64, extras: bool) -> Self {
         let (family, random) = (Family::of(seed), &mut Random::new(seed));
-        let (style, count) = (&Style::generate(random, tapers), body_count(random));
+        let (style, count) = (&Style::generate(random, extras), body_count(random));
+        let round = seed / Family::ALL.len() as u64;
+        let is_machine = extras && round % MACHINE_INTERVAL == MACHINE_INTERVAL - 1;
+        let mechanism = if is_machine { machines::machine } else { mechanisms::mechanism };
         let (mut bodies, joints) = match family {
             Family::Heap => (heaps::heap(random, style, count), Vec::new()),
             Family::Cloud => (heaps::cloud(random, style, count), Vec::new()),
             Family::Structure => (structures::structure(random, style, count), Vec::new()),
             Family::Demolition => (structures::demolition(random, style, count), Vec::new()),
-            Family::Tumbling | Family::Dropped => {
-                mechanisms::mechanism(random, style, count, Mounting::Free)
-            }
-            Family::Hung => mechanisms::mechanism(random, style, count, Mounting::Anchored),
+            Family::Tumbling | Family::Dropped => mechanism(random, style, count, Mounting::Free),
+            Family::Hung => mechanism(random, style, count, Mounting::Anchored),
             Family::Level => return Self::level(seed),
         };
         limit_speeds(&mut bodies);
@@ -139,7 +143,8 @@ impl SceneDef {
             origin: DVec3::ZERO,
             duration: if family == Family::Tumbling { 10.0 } else { 5.0 },
         };
-        if matches!(family, Family::Heap | Family::Cloud | Family::Dropped) && random.chance(0.25) {
+        let is_loose = matches!(family, Family::Heap | Family::Cloud | Family::Dropped);
+        if extras && is_loose && random.chance(0.25) {
             surfaces::vary(random, &mut scene.bodies);
         }
         scene

@@ -120,8 +120,9 @@ fn crushes(trial: &Trial) -> Fallible {
     let shapes = each_shape(0.1).into_iter().zip(0..);
     let debris =
         shapes.map(|((_, shape), at)| dynamic(shape, Vec3::new(0.6 * at as f32 - 1.2, 0.1, 0.0)));
-    let debris =
-        debris.map(|def| scene.add_body(def.dominance(-1))).collect::<Result<Vec<_>, _>>()?;
+    // Undamped, a round piece may roll for ever, and keep what it touches awake.
+    let debris = debris.map(|def| def.dominance(-1).angular_damping(5.0));
+    let debris = debris.map(|def| scene.add_body(def)).collect::<Result<Vec<_>, _>>()?;
     let slab = scene.add_body(dynamic(cuboid(4.0, 1.0, 4.0), up(1.0)))?;
     let speeds = scene.trace(3.0, |scene| {
         Ok(greatest(debris.iter().map(|&it| scene.velocity(it).map_or(f32::NAN, Vec3::length))))
