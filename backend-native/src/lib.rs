@@ -50,7 +50,7 @@ const NAME: &str = "native";
 pub struct NativeBackend {
     settings: Settings,
     level: Level,
-    pool: Option<WorkerPool>,
+    pool: WorkerPool,
     world: World,
     pipeline: Pipeline,
 }
@@ -175,8 +175,8 @@ impl Backend for NativeBackend {
     }
 
     fn step(&mut self, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
-        let pool = self.pool.as_mut().filter(|_| self.pipeline.needs_workers(&self.world));
-        let scope = pool.map(WorkerPool::scope);
+        let needs_workers = self.pipeline.needs_workers(&self.world);
+        let scope = if needs_workers { self.pool.scope(step.executor) } else { None };
         self.pipeline.step(&mut self.world, step, &self.settings, report, Workers(scope.as_ref()));
         Ok(())
     }

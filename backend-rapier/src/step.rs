@@ -137,7 +137,7 @@ impl Pipeline {
             bounce_threshold: scene.settings.bounce_threshold,
         };
         (scene.world, scene.colliders, scene.one_way, self.overlaps) =
-            self.threads.run(move || {
+            self.threads.run_on(step.executor, move || {
                 world.step_with_events(&hook, &());
                 (world, hook.colliders, hook.one_way, hook.overlaps)
             })?;

@@ -52,6 +52,8 @@ pub const FLAT_LANDING_TOLERANCE: f32 = 0.001;
 pub const SCAN_CHUNK: usize = 64;
 /// The fewest such chunks that are worth spreading over threads.
 pub const MIN_PARALLEL_CHUNKS: usize = 16;
+/// How long a step waits for the helpers of a game's executor. A sleeping thread wakes in less.
+pub const HELPER_WAIT: std::time::Duration = std::time::Duration::from_micros(200);
 
 /// A collider that is put into `n` others leaves each at this speed over `n`, in m/s.
 pub const DEPENETRATION_SPEED: f32 = 3.0;

@@ -46,6 +46,10 @@ impl Scheduler {
         Self { ranges: (0..threads).map(|_| CachePadded::default()).collect(), ..Self::default() }
     }
 
+    pub fn threads(&self) -> usize {
+        self.ranges.len()
+    }
+
     /// # Safety
     ///
     /// No other scope of this scheduler may be in use while the returned one lives.
@@ -90,7 +94,7 @@ impl Scheduler {
 
 impl ParallelScope<'_> {
     pub fn threads(&self) -> usize {
-        self.scheduler.ranges.len()
+        self.scheduler.threads()
     }
 
     /// Runs `job` once for each of so many `blocks`, and returns when all are done.

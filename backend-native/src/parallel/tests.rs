@@ -5,9 +5,9 @@ use super::{DisjointSlice, WorkerPool, Workers};
 
 #[test]
 fn each_item_is_visited_once_and_a_panic_reaches_the_caller() {
-    let mut pool = WorkerPool::new(5).unwrap().unwrap();
+    let mut pool = WorkerPool::new(5).unwrap();
     for _ in 0..20 {
-        let scope = pool.scope();
+        let scope = pool.scope(None).unwrap();
         for count in 0..100 {
             let mut items = vec![0; count];
             Workers(Some(&scope)).for_each_mut(&mut items, 1, |index, item| *item += index + 1);
@@ -34,9 +34,9 @@ fn reading_a_borrowed_element_is_caught() {
 #[cfg_attr(not(debug_assertions), ignore = "release builds do not check")]
 #[should_panic = "not exclusive"]
 fn two_blocks_of_a_loop_that_write_one_element_are_caught() {
-    let (mut pool, mut items) = (WorkerPool::new(2).unwrap().unwrap(), [0]);
+    let (mut pool, mut items) = (WorkerPool::new(2).unwrap(), [0]);
     let (table, lock) = (DisjointSlice::new(&mut items), Mutex::new(()));
-    Workers(Some(&pool.scope())).for_each(2, 1, |_| {
+    Workers(pool.scope(None).as_ref()).for_each(2, 1, |_| {
         let _guard = lock.lock();
         // SAFETY: the lock keeps the writes apart. The check does not know that.
         *unsafe { table.get_mut(0) } += 1;

@@ -2,17 +2,20 @@
 //!
 //! - **Rapier** works in the rayon pool that it is called in, or else in the game's global one.
 //! - **The contract** gives each world its own number of threads.
-//! - **The adapter** runs every step in a pool that belongs to the world.
+//! - **The adapter** runs every step in a pool that belongs to the world. With the game's executor,
+//!   that pool lasts for one step, and consists of the helpers that have turned up.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
-use physics_core::Error;
+use physics_core::{Error, Executor};
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
 use crate::NAME;
-use crate::tuning::MIN_PARALLEL_CHUNKS;
+use crate::tuning::{HELPER_WAIT, MIN_PARALLEL_CHUNKS};
 
 #[derive(Clone, Default)]
 pub struct Threads {
@@ -34,9 +37,23 @@ impl Threads {
         let taken = rayon::current_thread_index().is_some();
         match &self.pool {
             Some(pool) => Ok(pool.install(work)),
-            None if !taken => run_on_this_thread(work),
+            None if !taken => run_on_this_thread(Vec::new(), work),
             None if cfg!(target_family = "wasm") => Ok(work()),
             None => Ok(self.pool.insert(start_pool(1)?).install(work)),
+        }
+    }
+
+    /// Like [`run`](Self::run), on the game's threads if it has an `executor`.
+    pub fn run_on<T: Send + 'static>(
+        &mut self,
+        executor: Option<&dyn Executor>,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        match executor {
+            None => self.run(work),
+            // The game steps in a rayon pool of its own, which Rapier can use as it is.
+            Some(_) if rayon::current_thread_index().is_some() => Ok(work()),
+            Some(executor) => run_on_this_thread(call_helpers(executor), work),
         }
     }
 
@@ -62,15 +79,44 @@ fn start_pool(count: usize) -> Result<Arc<ThreadPool>, Error> {
     builder.build().map(Arc::new).map_err(|error| Error::engine(NAME, error))
 }
 
-/// Makes the calling thread the only worker of a pool that ends with `work`. Handing a small
-/// world's step to another thread would cost more than the step, and rayon's `use_current_thread`
-/// never gives the thread back.
+/// A thread of the game's that waits to be made a worker of a pool.
+type Helper = Sender<ThreadBuilder>;
+
+/// The helpers that turn up in time. Rapier broadcasts to its whole pool and waits for each worker,
+/// so a pool must have none that might not come.
+fn call_helpers(executor: &dyn Executor) -> Vec<Helper> {
+    let count = executor.helpers();
+    if count == 0 {
+        return Vec::new();
+    }
+    let (arrive, arrivals) = mpsc::channel();
+    for arrive in std::iter::repeat_n(arrive, count) {
+        executor.spawn(Box::new(move || {
+            let (helper, assignment) = mpsc::channel::<ThreadBuilder>();
+            let is_wanted = rayon::current_thread_index().is_none() && arrive.send(helper).is_ok();
+            if is_wanted && let Ok(worker) = assignment.recv() {
+                worker.run();
+            }
+        }));
+    }
+    let deadline = Instant::now() + HELPER_WAIT;
+    let next = || arrivals.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
+    std::iter::from_fn(next).take(count).collect()
+}
+
+/// Makes the calling thread and `helpers` the workers of a pool that ends with `work`. Handing a
+/// small world's step to another thread would cost more than the step, and rayon's
+/// `use_current_thread` never gives the thread back.
 fn run_on_this_thread<T: Send + 'static>(
+    mut helpers: Vec<Helper>,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Error> {
     let mut worker = None;
-    let builder = ThreadPoolBuilder::new().num_threads(1).spawn_handler(|thread| {
-        worker = Some(thread);
+    let builder = ThreadPoolBuilder::new().num_threads(1 + helpers.len()).spawn_handler(|thread| {
+        match helpers.pop() {
+            Some(helper) => helper.send(thread).expect("a helper waits for its assignment"),
+            None => worker = Some(thread),
+        }
         Ok(())
     });
     let pool = builder.build().map_err(|error| Error::engine(NAME, error))?;
@@ -83,7 +129,7 @@ fn run_on_this_thread<T: Send + 'static>(
         *delivery.lock().unwrap_or_else(PoisonError::into_inner) = Some(outcome);
     });
     drop(pool);
-    worker.expect("the pool has one worker").run();
+    worker.expect("one worker is left for this thread").run();
 
     let outcome = outcome.lock().unwrap_or_else(PoisonError::into_inner).take();
     Ok(outcome.expect("a pool ends after its jobs").unwrap_or_else(|panic| resume_unwind(panic)))

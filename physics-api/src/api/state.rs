@@ -9,7 +9,9 @@ use crate::persist::{Journal, load, save};
 use crate::systems::Systems;
 use crate::types::{WorldTag, check};
 use crate::world::hash::HashCache;
-use crate::world::{FrontEnd, GuardedBackend, StandardFloats, Store, bodies, step};
+use crate::world::{
+    FrontEnd, GuardedBackend, GuardedExecutor, StandardFloats, Store, bodies, step,
+};
 use crate::{BodyId, Save, Snapshot, World, WorldDef};
 
 /// Seals [`World`], and gives its methods the state that they work on.
@@ -28,6 +30,7 @@ pub struct WorldState {
     pub(crate) report: Report,
     pub(crate) custom_actions: custom_actions::Runner,
     pub(crate) hashes: HashCache,
+    pub(crate) executor: Option<GuardedExecutor>,
 }
 
 impl Sealed for WorldState {
@@ -57,6 +60,7 @@ impl WorldState {
             report: Report::default(),
             custom_actions: custom_actions::Runner::default(),
             hashes: HashCache::default(),
+            executor: None,
         })
     }
 
@@ -95,7 +99,8 @@ impl WorldState {
         self.journal.flush();
         step::begin(&mut self.front, dt);
         self.systems.before_step(&mut self.front, &mut self.report.stopwatch);
-        step::solve(&mut self.front, &mut self.report)?;
+        let executor = self.executor.as_ref().map(|executor| executor as _);
+        step::solve(&mut self.front, executor, &mut self.report)?;
         self.systems.after_step(&mut self.front);
         step::finish(&mut self.front, &mut self.report);
         Ok(())

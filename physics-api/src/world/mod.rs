@@ -14,6 +14,7 @@ mod collider_list;
 pub(crate) mod colliders;
 pub(crate) mod contacts;
 mod crowds;
+mod executor;
 mod float_mode;
 pub(crate) mod forces;
 pub(crate) mod hash;
@@ -38,6 +39,7 @@ use educe::Educe;
 use physics_core::{BodyIndex, Error, Reused};
 
 pub(crate) use backend::GuardedBackend;
+pub(crate) use executor::GuardedExecutor;
 pub(crate) use float_mode::StandardFloats;
 pub(crate) use records::{BodyRecord, ColliderRecord, Gait, JointRecord, KinematicDrive};
 pub(crate) use store::Store;

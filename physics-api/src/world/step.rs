@@ -1,6 +1,6 @@
 //! The stages of a step. The systems run before and after [`solve`].
 
-use physics_core::{Error, Load, Report, Step};
+use physics_core::{Error, Executor, Load, Report, Step};
 
 use super::{FrontEnd, bodies, crowds, joints, motion, reshaping, sleep};
 use crate::BodyEventKind;
@@ -15,13 +15,18 @@ pub fn begin(front: &mut FrontEnd, dt: f32) {
     front.kinematics.set_velocities(store, &front.contacts);
 }
 
-pub fn solve(front: &mut FrontEnd, report: &mut Report) -> Result<(), Error> {
+pub fn solve(
+    front: &mut FrontEnd,
+    executor: Option<&dyn Executor>,
+    report: &mut Report,
+) -> Result<(), Error> {
     front.store.moved.clear();
     disable_overloaded_bodies(front);
     bodies::reset_warm_starts(front);
     front.keep_awake.wake(&mut front.store, &front.contacts);
     sleep::send_drowsy(front);
-    let step = Step::new(front.store.dt, front.store.gravity, front.forces.loads());
+    let mut step = Step::new(front.store.dt, front.store.gravity, front.forces.loads());
+    step.executor = executor;
     front.store.backend.guarded_step(&step, report)?;
     front.forces.clear(&mut front.store);
     report.stopwatch.lap("adapter");

@@ -3,6 +3,7 @@
 pub(crate) mod body;
 pub(crate) mod collider;
 pub mod contact;
+pub(crate) mod executor;
 pub(crate) mod joint;
 pub(crate) mod material;
 pub(crate) mod mixing;

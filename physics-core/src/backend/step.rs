@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{BodyIndex, BodyState, DBodyState, DPose, Pair, Stopwatch};
+use crate::{BodyIndex, BodyState, DBodyState, DPose, Executor, Pair, Stopwatch};
 
 /// One step to take.
 #[derive(Clone, Copy, Debug)]
@@ -15,12 +15,15 @@ pub struct Step<'a> {
     /// The external forces for this step alone: at most one load for each dynamic body. A load
     /// neither wakes a body nor keeps it awake.
     pub loads: &'a [Load],
+    /// The game's threads, to use in place of the engine's own. A job may start late or never, but
+    /// never on the calling thread. An engine that ignores this is still right.
+    pub executor: Option<&'a dyn Executor>,
 }
 
 impl<'a> Step<'a> {
     /// A step of `dt` under `gravity` and `loads`.
     pub fn new(dt: f32, gravity: Vec3, loads: &'a [Load]) -> Self {
-        Self { dt, gravity, loads }
+        Self { dt, gravity, loads, executor: None }
     }
 }
 

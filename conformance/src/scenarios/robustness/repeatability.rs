@@ -1,11 +1,17 @@
 //! Determinism: the same calls give the same bits.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use physics_api::{Ability, Executor, Support};
+
 use crate::Log;
 use crate::scenarios::helpers::*;
 
 scenarios! { "repeatability" in "repeatability.rs":
     Contract same_calls "Two worlds that get the same calls have the same bits and events.",
     Contract thread_counts "The number of threads changes no bit.",
+    Contract executor "A game's executor changes no bit, whichever of its helpers turn up.",
     Contract other_worlds "Other worlds, on this thread or on others, change no bit.",
     Contract moved_between_threads "A world can be stepped by a different thread each time.",
 }
@@ -66,6 +72,37 @@ fn thread_counts(trial: &Trial) -> Fallible {
         let shared = outcome(chaotic_scene(trial, threads, 200)?, plain_step)?;
         compare(trial, &format!("on {threads} threads"), &alone, &shared);
     }
+    Ok(())
+}
+
+/// Offers from none to three helpers. Of five jobs it runs one on the spot, and drops one.
+#[derive(Default)]
+struct Unreliable {
+    offers: AtomicUsize,
+    jobs: AtomicUsize,
+}
+
+impl Executor for Unreliable {
+    fn helpers(&self) -> usize {
+        self.offers.fetch_add(1, Relaxed) % 4
+    }
+
+    fn spawn(&self, job: Box<dyn FnOnce() + Send>) {
+        match self.jobs.fetch_add(1, Relaxed) % 5 {
+            0 => job(),
+            1 => drop(job),
+            _ => drop(std::thread::spawn(job)),
+        }
+    }
+}
+
+fn executor(trial: &Trial) -> Fallible {
+    let alone = outcome(chaotic_scene(trial, 1, 200)?, plain_step)?;
+    let (mut scene, executor) = (chaotic_scene(trial, 1, 200)?, Arc::<Unreliable>::default());
+    scene.set_executor(Some(executor.clone()));
+    let has_threads = scene.support(Ability::Threads) != Support::Missing;
+    compare(trial, "on the executor", &alone, &outcome(scene, plain_step)?);
+    trial.holds("an engine with threads uses it", !has_threads || executor.jobs.load(Relaxed) > 0);
     Ok(())
 }
 

@@ -33,6 +33,7 @@ macro_rules! operations {
 const OPERATIONS: &[(u64, &str, Operation)] = &operations![
     26 stepping::step,
     1 stepping::set_profiling,
+    1 stepping::set_executor,
     2 stepping::advance,
     2 stepping::set_gravity,
     20 bodies::add,

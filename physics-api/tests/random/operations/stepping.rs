@@ -1,5 +1,8 @@
 //! Time and gravity.
 
+use std::sync::Arc;
+
+use physics_api::Executor;
 use physics_api::limits::{MAX_DT, MAX_GRAVITY, MIN_DT};
 use physics_api::prelude::*;
 
@@ -33,6 +36,25 @@ pub fn set_gravity(game: &mut Game, rng: &mut CallRng) -> Outcome {
     let gravity = if rng.one_in(2) { rng.vector(10.0, MAX_GRAVITY) } else { Vec3::Y * -9.81 };
     game.world.set_gravity(gravity)?;
     assert_eq!(game.world.gravity(), gravity);
+    Ok(())
+}
+
+/// Starts a thread for each of so many helpers.
+struct NewThreads(usize);
+
+impl Executor for NewThreads {
+    fn helpers(&self) -> usize {
+        self.0
+    }
+
+    fn spawn(&self, job: Box<dyn FnOnce() + Send>) {
+        std::thread::spawn(job);
+    }
+}
+
+pub fn set_executor(game: &mut Game, rng: &mut CallRng) -> Outcome {
+    let helpers = rng.choose(&[None, None, Some(0), Some(1), Some(2)]);
+    game.world.set_executor(helpers.map(|count| Arc::new(NewThreads(count)) as _));
     Ok(())
 }
 
