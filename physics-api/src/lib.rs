@@ -55,6 +55,7 @@ pub use persist::files::{Difference, FileError, Recorder, Recording};
 pub use persist::save::Save;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;
+pub use physics_core::Executor;
 pub use physics_core::{
     Aabb, Ability, BodyKind, ContactPoint, Error, Filter, Freedom, Freedoms, Geometry, Heightfield,
     Hull, HullEdge, HullFace, JointAxis, Limits, LockedAxes, MassProperties, Material, Mesh,

@@ -25,6 +25,7 @@ mod testing;
 pub use backend::body::{BodyKind, BodySpec, BodyState, DBodyState, LockedAxes, Velocity};
 pub use backend::collider::{ColliderSpec, Filter};
 pub use backend::contact::{self, ContactPoint, Pair};
+pub use backend::executor::Executor;
 pub use backend::joint::{
     EffectiveMass, Freedom, Freedoms, JointAxis, JointCoordinates, JointSpec, Limits, Motor,
     Spring, Wrench,

@@ -1,15 +1,17 @@
 //! The [`World`] trait. Each method is written once, on the state that every world has.
 
+use std::sync::Arc;
+
 use enum_dispatch::enum_dispatch;
 use glam::{DVec3, Quat, Vec3};
-use physics_core::{Aabb, Ability, Backend, Error, Pose, Ray, Shape, Stage, Support};
+use physics_core::{Aabb, Ability, Backend, Error, Executor, Pose, Ray, Shape, Stage, Support};
 
 use super::{Sealed, WorldState};
 use crate::persist::format::Call;
 use crate::types::check;
 use crate::world::hash::StateHash;
 use crate::world::queries::{ShapeCast, split};
-use crate::world::{bodies, colliders, joints, sleep, streaming};
+use crate::world::{GuardedExecutor, bodies, colliders, joints, sleep, streaming};
 use crate::{
     Action, ActionId, BodyDef, BodyEvent, BodyId, BodyMut, BodyRef, CharacterDef, CharacterId,
     CharacterMut, CharacterRef, Chunk, ColliderDef, ColliderId, ColliderMut, ColliderRef, Contact,
@@ -542,6 +544,12 @@ pub trait World: Sealed + Send + Sync {
     #[doc(alias = "debug_render")]
     fn draw(&self, options: DrawOptions, emit: &mut dyn FnMut(Line)) -> Result<(), Error> {
         debug_draw::draw(&self.state().front, options, emit)
+    }
+
+    /// Has steps use the game's threads in place of the world's [own](crate::WorldDef::threads), or
+    /// ends that. It changes no result, and lasts through restoring, loading and switching engine.
+    fn set_executor(&mut self, executor: Option<Arc<dyn Executor>>) {
+        self.state_mut().executor = executor.map(GuardedExecutor);
     }
 
     /// Sets whether steps time their stages, for [`profile`](Self::profile). At first they do not.
