@@ -1,0 +1,78 @@
+//! Taking a step, with the inputs that act in every one.
+
+use std::time::Duration;
+
+use bevy_ecs::prelude::*;
+use bevy_time::Time;
+use physics_api::{Controls, Error, Vehicle as _, World as _};
+
+use crate::tracked::Tracked;
+use crate::{
+    CharacterInput, ConstantForce, ConstantTorque, Physics, PhysicsWorld, VehicleControls,
+};
+
+/// The length of the step that this tick will take, if any.
+pub(crate) fn length(ecs: &World) -> Option<f32> {
+    ecs.resource::<Time<Physics>>().context().step_length(ecs.resource::<Time>().delta())
+}
+
+type Inputs<'a> =
+    AnyOf<(&'a ConstantForce, &'a ConstantTorque, &'a VehicleControls, &'a mut CharacterInput)>;
+
+/// It is exclusive, so that it runs on the main thread while the task pool is free to help.
+pub(crate) fn step(ecs: &mut World, inputs: &mut QueryState<(Entity, &Tracked, Inputs)>) {
+    let Some(dt) = length(ecs) else {
+        return ecs.resource_mut::<Time<Physics>>().advance_by(Duration::ZERO);
+    };
+    let has_stepped = ecs.resource_scope(|ecs, mut physics: Mut<PhysicsWorld>| {
+        let mut inputs = Vec::from_iter(inputs.iter_mut(ecs));
+        inputs.sort_unstable_by_key(|(_, tracked, _)| tracked.order);
+        for (entity, _, (force, torque, controls, walk)) in inputs {
+            let outcome = [
+                push(&mut physics, entity, force, torque),
+                controls.map_or(Ok(()), |&it| drive(&mut physics, entity, it.into())),
+                walk.map_or(Ok(()), |it| steer(&mut physics, entity, it)),
+            ];
+            physics.problems.note(Some(entity), "input", outcome.into_iter().collect());
+        }
+        let outcome = physics.world.step(dt);
+        physics.has_stepped = outcome.is_ok();
+        physics.problems.note(None, "step", outcome);
+        physics.has_stepped
+    });
+    let mut clock = ecs.resource_mut::<Time<Physics>>();
+    clock.context_mut().count_step();
+    clock.advance_by(if has_stepped { Duration::from_secs_f32(dt) } else { Duration::ZERO });
+}
+
+fn push(
+    PhysicsWorld { world, links, .. }: &mut PhysicsWorld,
+    entity: Entity,
+    force: Option<&ConstantForce>,
+    torque: Option<&ConstantTorque>,
+) -> Result<(), Error> {
+    let Some(link) = links.bodies.get(&entity) else { return Ok(()) };
+    force.map_or(Ok(()), |force| world.body_mut(link.id)?.apply_force(force.0))?;
+    torque.map_or(Ok(()), |torque| world.body_mut(link.id)?.apply_torque(torque.0))
+}
+
+fn drive(physics: &mut PhysicsWorld, entity: Entity, controls: Controls) -> Result<(), Error> {
+    let Some(link) = physics.links.vehicles.get(&entity) else { return Ok(()) };
+    match physics.world.vehicle_mut(link.id) {
+        Ok(mut vehicle) if vehicle.controls() != controls => vehicle.set_controls(controls),
+        _ => Ok(()),
+    }
+}
+
+fn steer(
+    physics: &mut PhysicsWorld,
+    entity: Entity,
+    mut input: Mut<CharacterInput>,
+) -> Result<(), Error> {
+    let jump = if input.jump.is_some() { input.jump.take() } else { None };
+    let Ok(mut character) = physics.character_mut(entity) else { return Ok(()) };
+    character.set_crouch(input.crouch);
+    character.set_climb(input.climb);
+    let jumped = jump.map_or(Ok(false), |speed| character.jump(speed));
+    character.set_walk(input.walk).and(jumped.map(drop))
+}

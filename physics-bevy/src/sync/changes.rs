@@ -1,0 +1,137 @@
+//! Which entities may differ from the world.
+
+use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+
+use super::bodies;
+use crate::components::*;
+use crate::hierarchy::{descend, lineage, owner};
+use crate::tracked::Tracked;
+use crate::watcher::Watcher;
+use crate::{AwaitingColliders, PhysicsWorld};
+
+/// The components that only come and go, or that Bevy keeps immutable.
+type Markers = (
+    (AwaitingColliders, ChildOf, Disabled),
+    (Bullet, RigidBodyDisabled, SleepingDisabled),
+    (ColliderDisabled, Sensor, Wheel),
+    (JointBroken, JointDisabled),
+);
+
+/// Defines `Settings`, the components that can also be changed in place, and a watcher of them.
+macro_rules! settings {
+    ($(($($component:ty),*),)*) => {
+        type Settings = ($(($($component),*),)*);
+
+        fn watch_settings(watcher: &mut Watcher, ecs: &mut World) {
+            $($(watcher.watch::<$component>(ecs);)*)*
+        }
+    };
+}
+
+settings! {
+    (RigidBody, BodyTemplate, GravityScale, LinearDamping, AngularDamping, LockedAxes),
+    (Mass, CenterOfMass, AngularInertia),
+    (Collider, ColliderDensity, CollisionLayers, HitThreshold),
+    (PhysicsMaterial, Friction, Restitution),
+    (Joint, CharacterController, Vehicle),
+}
+
+/// An entity to compare with the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Change {
+    pub order: u64,
+    pub entity: Entity,
+    /// Whether only its velocities can differ.
+    pub is_velocity_only: bool,
+}
+
+/// Entities that no watcher would find, each with its order, as it may be gone by now.
+#[derive(Resource, Default)]
+pub(crate) struct Noted(pub Vec<(u64, Entity)>);
+
+#[derive(Resource)]
+struct Watchers {
+    settings: Watcher,
+    velocities: Watcher,
+}
+
+pub(crate) fn start_watching(ecs: &mut World) {
+    let (mut settings, mut velocities) = (Watcher::default(), Watcher::default());
+    watch_settings(&mut settings, ecs);
+    settings.watch_if::<Transform, ()>(ecs, |new, tracked| tracked.edits(new).any());
+    velocities.watch_if::<LinearVelocity, ()>(ecs, |new, old| new.0 != old.velocities[0]);
+    velocities.watch_if::<AngularVelocity, ()>(ecs, |new, old| new.0 != old.velocities[1]);
+    ecs.insert_resource(Watchers { settings, velocities });
+    ecs.init_resource::<Noted>();
+    // `RemovedComponents` would lose what happens in frames without a fixed tick.
+    ecs.add_observer(note::<Insert<Markers>>);
+    ecs.add_observer(note::<Remove<(Markers, Settings, Tracked)>>);
+}
+
+fn note<Pattern: EventPattern<Event: EntityEvent>>(
+    event: On<Pattern>,
+    tracked: Query<&Tracked, Allow<Disabled>>,
+    mut noted: ResMut<Noted>,
+) {
+    let entity = event.event().event_target();
+    noted.0.extend(tracked.get(entity).map(|tracked| (tracked.order, entity)));
+}
+
+/// All that has changed since the last call, and all that depends on it, in order and each once.
+pub(super) fn collect(ecs: &mut World, physics: &PhysicsWorld) -> Vec<Change> {
+    let (changed, velocities) = ecs.resource_scope(|ecs, mut watchers: Mut<Watchers>| {
+        (watchers.settings.changed(ecs), watchers.velocities.changed(ecs))
+    });
+    let order = |ecs: &World, entity| Some((ecs.get::<Tracked>(entity)?.order, entity));
+    let mut roots = std::mem::take(&mut ecs.resource_mut::<Noted>().0);
+    roots.extend(changed.into_iter().filter_map(|entity| order(ecs, entity)));
+    roots.sort_unstable();
+    roots.dedup();
+    roots.iter().for_each(|&(_, entity)| track_ancestors(ecs, entity));
+
+    // A body that is refused or held back may now be possible, through one of its colliders.
+    let is_unsettled = |body: &Entity| {
+        !physics.links.bodies.contains_key(body) || physics.problems.has(*body, bodies::SUBJECT)
+    };
+    let owners = roots.iter().flat_map(|&(_, entity)| {
+        let former = physics.links.colliders.get(&entity).map(|link| link.owner);
+        former.into_iter().chain([owner(ecs, entity)]).filter(move |&body| body != entity)
+    });
+    let owners = Vec::from_iter(owners.filter(is_unsettled).filter_map(|body| order(ecs, body)));
+
+    let (mut orders, mut expanded) = (EntityHashMap::new(), EntityHashSet::new());
+    for (order, root) in roots.into_iter().chain(owners) {
+        orders.entry(root).or_insert(order);
+        if expanded.insert(root) {
+            descend(ecs, root, |entity| {
+                let Some(tracked) = entity.get::<Tracked>() else { return false };
+                orders.insert(entity.id(), tracked.order);
+                expanded.insert(entity.id())
+            });
+        }
+    }
+
+    let change = |(order, entity), is_velocity_only| Change { order, entity, is_velocity_only };
+    let mut changes = Vec::from_iter(orders.iter().map(|(&it, &order)| change((order, it), false)));
+    let rest = velocities.into_iter().filter(|entity| !orders.contains_key(entity));
+    changes.extend(rest.filter_map(|entity| order(ecs, entity)).map(|it| change(it, true)));
+    changes.sort_unstable();
+    changes.dedup();
+    changes
+}
+
+/// Has the ancestors of `entity` watched too, since moving them moves it.
+fn track_ancestors(ecs: &mut World, entity: Entity) {
+    let untracked = lineage(ecs, entity).filter(|it| !it.contains::<Tracked>()).map(|it| it.id());
+    for ancestor in Vec::from_iter(untracked) {
+        let mut tracked = Tracked::default();
+        let Ok(mut ancestor) = ecs.get_entity_mut(ancestor) else { continue };
+        if let Some(transform) = ancestor.get::<Transform>() {
+            tracked.accept(transform);
+        }
+        ancestor.insert_if_new(tracked);
+    }
+}
