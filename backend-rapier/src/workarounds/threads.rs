@@ -8,7 +8,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use physics_core::{Error, Executor};
 use rayon::prelude::*;
@@ -53,7 +53,7 @@ impl Threads {
             None => self.run(work),
             // The game steps in a rayon pool of its own, which Rapier can use as it is.
             Some(_) if rayon::current_thread_index().is_some() => Ok(work()),
-            Some(executor) => run_on_this_thread(call_helpers(executor), work),
+            Some(executor) => run_on_this_thread(call_helpers(executor, HELPER_WAIT), work),
         }
     }
 
@@ -84,7 +84,7 @@ type Helper = Sender<ThreadBuilder>;
 
 /// The helpers that turn up in time. Rapier broadcasts to its whole pool and waits for each worker,
 /// so a pool must have none that might not come.
-fn call_helpers(executor: &dyn Executor) -> Vec<Helper> {
+fn call_helpers(executor: &dyn Executor, wait: Duration) -> Vec<Helper> {
     let count = executor.helpers();
     if count == 0 {
         return Vec::new();
@@ -94,12 +94,14 @@ fn call_helpers(executor: &dyn Executor) -> Vec<Helper> {
         executor.spawn(Box::new(move || {
             let (helper, assignment) = mpsc::channel::<ThreadBuilder>();
             let is_wanted = rayon::current_thread_index().is_none() && arrive.send(helper).is_ok();
+            // Once every job has come or been dropped, the wait ends.
+            drop(arrive);
             if is_wanted && let Ok(worker) = assignment.recv() {
                 worker.run();
             }
         }));
     }
-    let deadline = Instant::now() + HELPER_WAIT;
+    let deadline = Instant::now() + wait;
     let next = || arrivals.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
     std::iter::from_fn(next).take(count).collect()
 }
@@ -137,6 +139,7 @@ fn run_on_this_thread<T: Send + 'static>(
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
     use std::thread;
 
     use super::*;
@@ -158,6 +161,29 @@ mod tests {
             let (_, seen) = start_pool(3).unwrap().install(|| threads.run(place)).unwrap();
             assert_eq!(seen, count);
         }
+    }
+
+    /// Of its four jobs it drops one, and gives one to a thread that rayon has taken.
+    struct HalfUseful(AtomicUsize);
+
+    impl Executor for HalfUseful {
+        fn helpers(&self) -> usize {
+            4
+        }
+
+        fn spawn(&self, job: Box<dyn FnOnce() + Send>) {
+            match self.0.fetch_add(1, Relaxed) {
+                0 => drop(job),
+                1 => rayon::spawn(job),
+                _ => drop(thread::spawn(job)),
+            }
+        }
+    }
+
+    #[test]
+    fn a_broadcast_reaches_just_the_helpers_that_turn_up() {
+        let helpers = call_helpers(&HalfUseful(AtomicUsize::new(0)), Duration::from_secs(3600));
+        assert_eq!(run_on_this_thread(helpers, || rayon::broadcast(|_| ()).len()), Ok(3));
     }
 
     #[test]

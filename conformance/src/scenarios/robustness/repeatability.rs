@@ -91,7 +91,12 @@ impl Executor for Unreliable {
         match self.jobs.fetch_add(1, Relaxed) % 5 {
             0 => job(),
             1 => drop(job),
-            _ => drop(std::thread::spawn(job)),
+            _ => {
+                // Even on a busy machine, these helpers are then in time.
+                let (start, started) = std::sync::mpsc::channel();
+                std::thread::spawn(move || start.send(()).map(|()| job()));
+                _ = started.recv();
+            }
         }
     }
 }
