@@ -20,11 +20,15 @@ impl Placement {
         Self { pose: Pose::IDENTITY, stretch }
     }
 
+    /// Whether it scales alike in every direction.
+    pub fn is_even(&self) -> bool {
+        self.stretch == Mat3::from_diagonal(Vec3::splat(self.stretch.x_axis.x))
+    }
+
     /// Where a child is that has the transform `local`.
     pub fn child(&self, local: &Transform) -> Self {
-        let factor = self.stretch.x_axis.x;
         // An even scale is the same in any axes, and must not pick up rounding errors.
-        let inherited = if self.stretch == Mat3::from_diagonal(Vec3::splat(factor)) {
+        let inherited = if self.is_even() {
             self.stretch
         } else {
             let axes = Mat3::from_quat(math::normalize(local.rotation));

@@ -79,7 +79,6 @@ impl Plugin for PhysicsPlugin {
         app.insert_resource(PhysicsWorld::new(world))
             .insert_resource(interpolation)
             .init_resource::<write_back::Queries>()
-            .init_resource::<Time>()
             .init_resource::<Time<Physics>>()
             .add_message::<PhysicsError>();
         events::register(app);

@@ -54,7 +54,7 @@ impl Default for Tracked {
             shown: UNSEEN,
             scale: Vec3::NAN,
             has_target: false,
-            velocities: [Vec3::ZERO; 2],
+            velocities: [Vec3::NAN; 2],
             is_body: false,
             parent: None,
             stretch: Mat3::IDENTITY,

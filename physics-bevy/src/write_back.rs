@@ -192,8 +192,8 @@ fn write_velocities(
     body: BodyRef,
 ) {
     let write = |component: Option<Mut<Vec3>>, seen: &mut Vec3, velocity| {
-        if let Some(mut component) = component.filter(|it| **it == *seen) {
-            component.set_if_neq(velocity);
+        if component.as_deref().is_none_or(|it| it == seen) {
+            component.into_iter().for_each(|mut it| _ = it.set_if_neq(velocity));
             *seen = velocity;
         }
     };

@@ -47,6 +47,12 @@ fn a_bad_body_comes_once_it_is_mended() {
         game.run(1);
         assert_eq!(game.body(body).colliders().len(), 1);
 
+        let wild = game.spawn((dynamic_cube(at(5.0, 0.0, 0.0)), LinearVelocity(Vec3::NAN)));
+        assert_refused(&mut game, wild, "velocity is");
+        game.entity(wild).insert(LinearVelocity(Vec3::X));
+        game.run(1);
+        assert_eq!(game.body(wild).linear_velocity().x, 1.0);
+
         let sheet = Collider::trimesh([Vec3::ZERO, Vec3::X, Vec3::Z], [[0, 1, 2]]).unwrap();
         let wall = game.spawn((RigidBody::Static, at(9.0, 0.0, 0.0)));
         let face = game.spawn((ChildOf(wall), sheet));

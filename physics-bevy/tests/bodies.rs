@@ -126,6 +126,19 @@ fn forces_impulses_and_velocities_add_up() {
 }
 
 #[test]
+fn a_velocity_can_be_removed_and_inserted_again() {
+    on_each_backend(|mut game| {
+        let body = game.spawn(dynamic_cube(at(0.0, 0.0, 0.0)));
+        game.run(1);
+        game.entity(body).remove::<LinearVelocity>();
+        game.run(10);
+        game.entity(body).insert(LinearVelocity(Vec3::Y));
+        game.run(1);
+        assert_close(game.body(body).linear_velocity().y, 1.0 - GRAVITY * DT, 1e-4);
+    });
+}
+
+#[test]
 fn a_kinematic_body_carries_its_load_by_transform_or_by_velocity() {
     on_each_backend(|mut game| {
         let deck = game.spawn((RigidBody::Kinematic, Collider::cuboid(4.0, 1.0, 4.0)));

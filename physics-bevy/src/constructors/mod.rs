@@ -25,12 +25,14 @@ use crate::{AwaitingColliders, Collider, PhysicsWorld};
 #[derive(Component, Clone)]
 struct FromHierarchy;
 
+type Made = Result<Collider, Error>;
+
 #[derive(Resource)]
 struct Constructors {
     watcher: Watcher,
     asset_events: MessageCursor<AssetEvent<Mesh>>,
     /// What has been made of each mesh, for all its instances to share.
-    made: HashMap<AssetId<Mesh>, Vec<(ColliderConstructor, Result<Collider, Error>)>>,
+    made: HashMap<AssetId<Mesh>, Vec<(ColliderConstructor, Made)>>,
     /// The entities that wait for a mesh or a scene.
     waiting: Vec<Entity>,
 }
@@ -133,7 +135,7 @@ impl Constructors {
         ecs: &World,
         constructor: ColliderConstructor,
         id: AssetId<Mesh>,
-    ) -> Option<Result<Collider, Error>> {
+    ) -> Option<Made> {
         if let Some((_, made)) =
             self.made.get(&id).into_iter().flatten().find(|it| it.0 == constructor)
         {

@@ -44,8 +44,8 @@ settings! {
 pub(super) struct Change {
     pub order: u64,
     pub entity: Entity,
-    /// Whether only its velocities can differ.
-    pub is_velocity_only: bool,
+    /// Whether it is a body of which only the pose and the velocities can differ.
+    pub is_motion_only: bool,
 }
 
 /// Entities that no watcher would find, each with its order, as it may be gone by now.
@@ -55,16 +55,16 @@ pub(crate) struct Noted(pub Vec<(u64, Entity)>);
 #[derive(Resource)]
 struct Watchers {
     settings: Watcher,
-    velocities: Watcher,
+    motion: Watcher,
 }
 
 pub(crate) fn start_watching(ecs: &mut World) {
-    let (mut settings, mut velocities) = (Watcher::default(), Watcher::default());
+    let (mut settings, mut motion) = (Watcher::default(), Watcher::default());
     watch_settings(&mut settings, ecs);
-    settings.watch_if::<Transform, ()>(ecs, |new, tracked| tracked.edits(new).any());
-    velocities.watch_if::<LinearVelocity, ()>(ecs, |new, old| new.0 != old.velocities[0]);
-    velocities.watch_if::<AngularVelocity, ()>(ecs, |new, old| new.0 != old.velocities[1]);
-    ecs.insert_resource(Watchers { settings, velocities });
+    motion.watch_if::<Transform, ()>(ecs, |new, tracked| tracked.edits(new).any());
+    motion.watch_if::<LinearVelocity, ()>(ecs, |new, old| new.0 != old.velocities[0]);
+    motion.watch_if::<AngularVelocity, ()>(ecs, |new, old| new.0 != old.velocities[1]);
+    ecs.insert_resource(Watchers { settings, motion });
     ecs.init_resource::<Noted>();
     // `RemovedComponents` would lose what happens in frames without a fixed tick.
     ecs.add_observer(note::<Insert<Markers>>);
@@ -82,20 +82,23 @@ fn note<Pattern: EventPattern<Event: EntityEvent>>(
 
 /// All that has changed since the last call, and all that depends on it, in order and each once.
 pub(super) fn collect(ecs: &mut World, physics: &PhysicsWorld) -> Vec<Change> {
-    let (changed, velocities) = ecs.resource_scope(|ecs, mut watchers: Mut<Watchers>| {
-        (watchers.settings.changed(ecs), watchers.velocities.changed(ecs))
+    let (changed, moved) = ecs.resource_scope(|ecs, mut watchers: Mut<Watchers>| {
+        (watchers.settings.changed(ecs), watchers.motion.changed(ecs))
     });
     let order = |ecs: &World, entity| Some((ecs.get::<Tracked>(entity)?.order, entity));
+    // Such a body has been refused, in whole or in part, or is held back.
+    let is_unsettled = |body: &Entity| {
+        !physics.links.bodies.contains_key(body) || physics.problems.has(*body, bodies::SUBJECT)
+    };
+    let (only_moved, moved): (Vec<_>, Vec<_>) =
+        moved.into_iter().partition(|it| !is_unsettled(it) && moves_rigidly(ecs.entity(*it)));
     let mut roots = std::mem::take(&mut ecs.resource_mut::<Noted>().0);
-    roots.extend(changed.into_iter().filter_map(|entity| order(ecs, entity)));
+    roots.extend(changed.into_iter().chain(moved).filter_map(|entity| order(ecs, entity)));
     roots.sort_unstable();
     roots.dedup();
     roots.iter().for_each(|&(_, entity)| track_ancestors(ecs, entity));
 
-    // A body that is refused or held back may now be possible, through one of its colliders.
-    let is_unsettled = |body: &Entity| {
-        !physics.links.bodies.contains_key(body) || physics.problems.has(*body, bodies::SUBJECT)
-    };
+    // An unsettled body may now be possible, through one of its colliders.
     let owners = roots.iter().flat_map(|&(_, entity)| {
         let former = physics.links.colliders.get(&entity).map(|link| link.owner);
         former.into_iter().chain([owner(ecs, entity)]).filter(move |&body| body != entity)
@@ -114,13 +117,22 @@ pub(super) fn collect(ecs: &mut World, physics: &PhysicsWorld) -> Vec<Change> {
         }
     }
 
-    let change = |(order, entity), is_velocity_only| Change { order, entity, is_velocity_only };
+    let change = |(order, entity), is_motion_only| Change { order, entity, is_motion_only };
     let mut changes = Vec::from_iter(orders.iter().map(|(&it, &order)| change((order, it), false)));
-    let rest = velocities.into_iter().filter(|entity| !orders.contains_key(entity));
+    let rest = only_moved.into_iter().filter(|entity| !orders.contains_key(entity));
     changes.extend(rest.filter_map(|entity| order(ecs, entity)).map(|it| change(it, true)));
     changes.sort_unstable();
     changes.dedup();
     changes
+}
+
+/// Whether the edits of a body's `Transform` leave its colliders, and all other bodies, as they are.
+fn moves_rigidly(body: EntityRef) -> bool {
+    body.get::<Tracked>().zip(body.get()).is_some_and(|(tracked, transform)| {
+        let edits = tracked.edits(transform);
+        let keeps_shape = !edits.scale && tracked.parent.as_ref().is_none_or(|it| it.is_even());
+        !edits.any() || keeps_shape && !tracked.has_nested_bodies
+    })
 }
 
 /// Has the ancestors of `entity` watched too, since moving them moves it.

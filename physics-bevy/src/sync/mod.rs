@@ -36,19 +36,19 @@ pub(crate) fn prepare(ecs: &mut World) {
 
 fn apply(ecs: &mut World, physics: &mut PhysicsWorld, changes: &[changes::Change]) {
     let mut stretcher = Stretcher::default();
-    let full = changes.iter().filter(|change| !change.is_velocity_only);
+    let full = changes.iter().filter(|change| !change.is_motion_only);
     let entities = Vec::from_iter(full.map(|change| change.entity));
 
-    let moves = motion::accept_edits(ecs, &entities);
+    let moves = motion::accept_edits(ecs, changes.iter().map(|change| change.entity));
     bodies::remove_unwanted(ecs, physics, &entities);
     let colliders = colliders::Wanted::find(ecs, physics, &mut stretcher, &entities);
     colliders.remove_others(physics, &entities);
 
     let (mut added, mut refused) = (Vec::new(), Vec::new());
-    for &changes::Change { entity, is_velocity_only, .. } in changes {
+    for &changes::Change { entity, is_motion_only, .. } in changes {
         let pushed = motion::pushed(ecs, physics, entity);
         let mut is_new = false;
-        if !is_velocity_only {
+        if !is_motion_only {
             match bodies::update(ecs, physics, &mut stretcher, &colliders, entity) {
                 Ok(was_added) => is_new = was_added,
                 Err(_) => refused.push(entity),

@@ -25,8 +25,11 @@ pub(super) struct Move {
 }
 
 /// Accepts the `Transform`s of `entities`, and returns the moves of those that are bodies.
-pub(super) fn accept_edits(ecs: &mut World, entities: &[Entity]) -> EntityHashMap<Move> {
-    entities.iter().filter_map(|&entity| Some((entity, accept(ecs, entity)?))).collect()
+pub(super) fn accept_edits(
+    ecs: &mut World,
+    entities: impl Iterator<Item = Entity>,
+) -> EntityHashMap<Move> {
+    entities.filter_map(|entity| Some((entity, accept(ecs, entity)?))).collect()
 }
 
 fn accept(ecs: &mut World, entity: Entity) -> Option<Move> {
@@ -120,7 +123,7 @@ pub(super) fn velocities(entity: EntityRef) -> [Option<Vec3>; 2] {
 pub(super) fn pushed(ecs: &World, physics: &PhysicsWorld, entity: Entity) -> Option<[Vec3; 2]> {
     let body = physics.world.body(physics.links.bodies.get(&entity)?.id).ok()?;
     let [linear, angular] = ecs.get::<Tracked>(entity)?.velocities;
-    (body.kind() == BodyKind::Dynamic)
+    (body.kind() == BodyKind::Dynamic && linear.is_finite())
         .then(|| [body.linear_velocity() - linear, body.angular_velocity() - angular])
 }
 
