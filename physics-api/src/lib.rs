@@ -56,6 +56,7 @@ pub use persist::files::{Difference, FileError, Recorder, Recording};
 pub use persist::save::Save;
 /// What it takes to add an engine: see [`AnyWorld::with_backend`].
 pub use physics_core as backend;
+pub use physics_core::Executor;
 pub use physics_core::query::ShapeContact;
 pub use physics_core::{
     Aabb, Ability, AxialFriction, BodyKind, ContactOverride, ContactPoint, Error, Filter, Freedom,
