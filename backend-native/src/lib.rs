@@ -65,7 +65,9 @@ impl NativeBackend {
         Self::at_level(settings, Level::new())
     }
 
-    fn at_level(settings: &Settings, level: Level) -> Result<Self, Error> {
+    /// The same on this instruction set, for the test that all give the same bits.
+    #[doc(hidden)]
+    pub fn at_level(settings: &Settings, level: Level) -> Result<Self, Error> {
         let pool = WorkerPool::new(settings.threads).map_err(|error| Error::engine(NAME, error))?;
         let (world, pipeline) = (World::default(), Pipeline::new(level));
         Ok(Self { settings: *settings, level, pool, world, pipeline })
