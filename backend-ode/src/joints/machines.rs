@@ -40,7 +40,7 @@ impl Host for Moment<'_> {
             |&body: &_| self.0.bodies[body].in_island || !self.0.bodies[body].is_dynamic();
         let contacts = colliders::contacts_of(self.0, body).map(|it| &self.0.contacts[it]);
         for contact in contacts.filter(|contact| contact.bodies.iter().all(takes_part)) {
-            for point in &contact.points {
+            for point in contact.points.iter().filter(|point| point.spring.is_none()) {
                 visit(Touch {
                     bodies: contact.bodies,
                     position: point.position,

@@ -14,6 +14,9 @@ scenarios! { "machines" in "machines.rs":
     Contract rollback "Machines go on bit for bit from a snapshot and from a save, and alike from its neutral part.",
     Contract teleport "Gears mesh as they stand after a teleport.",
     Contract jammed "A gear that a kinematic body forces round against a stop throws nothing.",
+    Contract on_a_soft_floor "A weight sinks into a soft floor by what its counterweight leaves of it.",
+    Contract on_a_conveyor "A conveyor carries a crate, which hauls a weight up over a pulley.",
+    Contract under_debris "A body of lower dominance does not move a balanced machine.",
     Contract drawing "A pulley's rope and a path's curve are drawn.",
     Contract refusals "Bad machines and splines are refused.",
 }
@@ -136,6 +139,45 @@ fn jammed(trial: &Trial) -> Fallible {
     trial.within("speed before the stop", gear.speed(&scene)?, -2.0, 0.01, "rad/s");
     let offsets = scene.trace(3.0, |scene| Ok(scene.position(gear.body)?.distance(centers[1])))?;
     trial.small("greatest offset", greatest(offsets), 0.2, "m");
+    Ok(())
+}
+
+fn on_a_soft_floor(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let soft = Material::default().softness(Spring::new(2000.0, 400.0));
+    scene
+        .add_body(fixed(ColliderDef::new(cube(2.0)).material(soft), Vec3::new(-2.0, -1.0, 0.0)))?;
+    let ([heavy, _], rope) = weights(&mut scene, [30.0, 10.0], 1.0)?;
+    scene.add_joint(rope)?;
+    scene.run(2.0)?;
+    trial.within("depth", 0.5 - scene.position(heavy)?.y, 20.0 * G / 2000.0, 0.03, "m");
+    Ok(())
+}
+
+fn on_a_conveyor(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let belt = ColliderDef::new(cuboid(10.0, 1.0, 2.0)).surface_velocity(Vec3::NEG_X);
+    scene.add_body(fixed(belt, up(-0.5)))?;
+    let anchors = [up(0.5), Vec3::new(8.0, 0.5, 0.0)];
+    let load = scene.add_body(block(Vec3::ZERO).mass(30.0))?;
+    let weight = scene.add_body(block(Vec3::X * 8.0).mass(5.0))?;
+    let pulleys = [Vec3::new(3.0, 0.5, 0.0), Vec3::new(8.0, 9.0, 0.0)];
+    let rope = scene.add_joint(JointDef::pulley(load, weight, anchors, pulleys, 1.0))?;
+    scene.run(1.5)?;
+    trial.vector("velocity of the crate", scene.velocity(load)?, Vec3::NEG_X, 0.01, "m/s");
+    trial.vector("velocity of the weight", scene.velocity(weight)?, Vec3::Y, 0.01, "m/s");
+    trial.within("tension", scene.reaction(rope)?.force.y, 5.0 * G, 0.02, "N");
+    Ok(())
+}
+
+fn under_debris(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let ([left, _], rope) = weights(&mut scene, [10.0, 10.0], 1.0)?;
+    scene.add_joint(rope)?;
+    let debris = scene.add_body(block(Vec3::new(-2.0, 1.2, 0.0)).mass(50.0).dominance(-1))?;
+    scene.run(2.0)?;
+    trial.near("height of the weight", scene.position(left)?.y, 0.5, REST, "m");
+    trial.near("height of the debris", scene.position(debris)?.y, 1.5, REST, "m");
     Ok(())
 }
 

@@ -28,7 +28,7 @@ pub trait Host {
 
     fn joint(&self, joint: JointIndex) -> &JointSpec;
 
-    /// Visits the points at which a dynamic body touches others, or is about to.
+    /// Visits the points at which a dynamic body rigidly touches others, or is about to.
     fn touches(&self, body: BodyIndex, visit: &mut dyn FnMut(Touch));
 }
 
@@ -78,6 +78,7 @@ impl Mechanism {
     /// What is connected to a dynamic body, the `seed`, and has not been `seen` before.
     pub fn gather(host: &impl Host, seed: BodyIndex, seen: &mut BTreeSet<BodyIndex>) -> Self {
         let is_dynamic = |body: BodyIndex| host.body(body).0.kind == BodyKind::Dynamic;
+        let dominance = |body: BodyIndex| host.body(body).0.dominance;
         let (mut bodies, mut joints, mut touches) = (vec![seed], BTreeSet::new(), Vec::new());
         let (mut next, mut touching) = (0, 0);
         seen.insert(seed);
@@ -89,6 +90,10 @@ impl Mechanism {
             }
             host.touches(body, &mut |touch| {
                 let other = touch.bodies[usize::from(touch.bodies[0] == body)];
+                // Such a contact pushes only one way, which the model cannot.
+                if is_dynamic(other) && dominance(other) != dominance(body) {
+                    return;
+                }
                 if is_dynamic(other) && touching < MAX_TOUCHING && seen.insert(other) {
                     bodies.push(other);
                     touching += 1;
