@@ -45,6 +45,8 @@ pub(crate) struct Problems {
     /// The field at fault in each refusal that has been told. The world's are under a placeholder.
     known: EntityHashMap<Vec<(Subject, &'static str)>>,
     untold: Vec<PhysicsError>,
+    /// Whether a success is only the plugin's repair, after which the game may repeat its mistake.
+    pub is_retrying: bool,
 }
 
 impl Problems {
@@ -52,7 +54,7 @@ impl Problems {
     pub fn note(&mut self, entity: Option<Entity>, subject: Subject, outcome: Result<(), Error>) {
         let key = entity.unwrap_or(Entity::PLACEHOLDER);
         let Err(error) = outcome else {
-            if let Some(known) = self.known.get_mut(&key) {
+            if let Some(known) = self.known.get_mut(&key).filter(|_| !self.is_retrying) {
                 known.retain(|&(other, _)| other != subject);
             }
             return;

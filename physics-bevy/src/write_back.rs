@@ -131,13 +131,15 @@ impl<'a> Writer<'a> {
     /// Puts an entity with a parent at `pose` in the world. Its ancestors must have been written.
     fn child(&mut self, ecs: &mut World, entity: Entity, pose: Pose) {
         let parent = parent_placement(ecs, entity).unwrap_or(Placement::IDENTITY);
-        if let Some(local) = parent.local(pose)
-            && let Ok((mut tracked, mut transform, .., jumps)) =
-                self.queries.outputs.get_mut(ecs, entity)
-        {
-            if let Some(known) = &mut tracked.parent {
-                **known = parent;
-            }
+        let Ok((mut tracked, mut transform, .., jumps)) = self.queries.outputs.get_mut(ecs, entity)
+        else {
+            return;
+        };
+        // Even a flat parent's motion must not be taken for the game's edit later.
+        if let Some(known) = &mut tracked.parent {
+            **known = parent;
+        }
+        if let Some(local) = parent.local(pose) {
             let moving = self.moving.as_deref_mut().filter(|_| !jumps);
             write_pose(entity, &mut tracked, &mut transform, local, moving);
         }

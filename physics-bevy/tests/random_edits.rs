@@ -9,9 +9,14 @@ use physics_api::{AnyWorld, BodyKind};
 
 use crate::game::*;
 
+/// In this one, a restore moved a body below a bad `Transform`.
+const ONCE_FAILED: [u64; 1] = [9];
+
 pub fn seeds() -> impl Iterator<Item = (&'static str, u64)> {
-    let count = std::env::var("SEEDS").map_or(3, |count| count.parse().unwrap());
-    let cases = (0..count).flat_map(|seed| AnyWorld::BACKENDS.iter().map(move |&it| (it, seed)));
+    let count = std::env::var("SEEDS").map_or(2, |count| count.parse().unwrap());
+    let cases = (0..count)
+        .chain(ONCE_FAILED)
+        .flat_map(|seed| AnyWorld::BACKENDS.iter().map(move |&it| (it, seed)));
     cases.inspect(|(backend, seed)| println!("seed {seed} on {backend}"))
 }
 

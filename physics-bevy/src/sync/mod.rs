@@ -30,6 +30,13 @@ pub(crate) fn prepare(ecs: &mut World) {
         if !changes.is_empty() {
             apply(ecs, physics, &changes);
         }
+        // A refused `Transform` has been put back, and what is below it must follow.
+        if !ecs.resource::<Noted>().0.is_empty() {
+            let changes = changes::collect(ecs, physics);
+            physics.problems.is_retrying = true;
+            apply(ecs, physics, &changes);
+            physics.problems.is_retrying = false;
+        }
     });
     problems::publish(ecs);
 }

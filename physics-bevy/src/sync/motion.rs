@@ -6,6 +6,7 @@ use bevy_math::Vec3;
 use bevy_transform::components::Transform;
 use physics_api::{Body as _, BodyKind, Pose, World as _};
 
+use super::Noted;
 use crate::hierarchy::{is_body, lineage, local_transform, parent_placement};
 use crate::interpolation::Interpolation;
 use crate::placement::Placement;
@@ -100,17 +101,19 @@ pub(super) fn update_pose(ecs: &mut World, physics: &mut PhysicsWorld, entity: E
         })
     };
 
-    let mut view = ecs.entity_mut(entity);
+    let (mut view, mut put_back) = (ecs.entity_mut(entity), None);
     if let Ok((mut tracked, mut transform)) =
         view.get_components_mut::<(&mut Tracked, &mut Transform)>()
         && to.start.position.is_finite()
     {
         if outcome.is_err() {
+            put_back = (tracked.current != to.start).then_some((tracked.order, entity));
             tracked.reset(to.start, &mut transform);
         } else if to.is_in_tick && (is_driven || turning.is_some()) {
             (tracked.previous, tracked.has_target) = (to.start, true);
         }
     }
+    ecs.resource_mut::<Noted>().0.extend(put_back);
     problems.note(Some(entity), "transform", outcome);
 }
 
