@@ -40,12 +40,13 @@ impl Host for Moment<'_> {
             |&body: &_| self.0.bodies[body].in_island || !self.0.bodies[body].is_dynamic();
         let contacts = colliders::contacts_of(self.0, body).map(|it| &self.0.contacts[it]);
         for contact in contacts.filter(|contact| contact.bodies.iter().all(takes_part)) {
-            for point in contact.points.iter().filter(|point| point.spring.is_none()) {
+            for point in &contact.points {
                 visit(Touch {
                     bodies: contact.bodies,
                     position: point.position,
                     normal: point.normal,
                     separation: point.to_rest,
+                    belt_velocity: point.mixed.belt_velocity,
                     max_friction: point.mixed.friction
                         * contact.last_force.dot(point.normal) as f32,
                 });

@@ -7,8 +7,8 @@ use std::mem::take;
 use physics_core::fallback::machines::{Correction, Host, Interval, Touch};
 use physics_core::glam::Vec3;
 use physics_core::{
-    BodyIndex, BodySpec, DBodyState, DPose, JointIndex, JointSpec, Load, Pose, SLEEP_SPEED, Step,
-    Velocity, Wrench, math,
+    BodyIndex, BodySpec, DBodyState, DPose, Face, JointIndex, JointSpec, Load, Pose, SLEEP_SPEED,
+    Step, Velocity, Wrench, math,
 };
 use rapier3d::prelude::{RigidBodyHandle, RigidBodyVelocity};
 
@@ -44,7 +44,11 @@ impl Host for Loaded<'_> {
         let pairs = colliders.flat_map(|&own| scene.world.narrow_phase.contact_pairs_with(own));
         for pair in pairs.filter(|pair| pair.has_any_active_contact() && scene.is_live(pair)) {
             let bodies = [pair.collider1, pair.collider2].map(|side| scene.colliders[side].body);
-            for (manifold, point) in solved_points(pair) {
+            let faces = [pair.collider1, pair.collider2].map(|side| {
+                Face::new(&scene.colliders[side].spec, scene.placed(side).pose.rotation, 0)
+            });
+            let surface = scene.rules.mix(faces);
+            for (manifold, point) in solved_points(pair).filter(|_| !surface.is_soft()) {
                 let [first, second] = witness_points(scene, pair, manifold, point);
                 let load = point.data.impulse / scene.last_dt(bodies);
                 visit(Touch {
@@ -52,6 +56,7 @@ impl Host for Loaded<'_> {
                     position: scene.origin + first.midpoint(second).as_dvec3(),
                     normal: manifold.data.normal.as_dvec3(),
                     separation: (second - first).dot(manifold.data.normal).into(),
+                    belt_velocity: surface.belt_velocity,
                     max_friction: manifold.data.friction * load,
                 });
             }

@@ -145,8 +145,10 @@ impl Taper {
     /// A point that is beyond an end of the side is nearest to the ball there.
     fn capsule_distance(&self, point: DVec2) -> (f64, DVec2) {
         let Side { ends, normal } = self.side();
-        let is_beyond = |&end: &usize| (point - ends[end]).dot(normal.perp()) * ENDS[end] > 0.0;
-        let Some(end) = (0..2).find(is_beyond) else {
+        let is_beyond = |&end: &usize| (point - ends[end]).dot(normal.perp()) * ENDS[end] >= 0.0;
+        // If one ball holds the other, the axis is beyond both.
+        let larger = usize::from(self.radii[1] > self.radii[0]);
+        let Some(end) = [larger, 1 - larger].into_iter().find(is_beyond) else {
             return ((point - ends[0]).dot(normal), normal);
         };
         let offset = point - DVec2::Y * self.height(end);
@@ -171,5 +173,24 @@ impl Taper {
             let offset = point - ends[end];
             (offset.length(), offset.normalize_or(normal))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ball_that_holds_the_other_is_the_whole_capsule() {
+        for length in (1..30).map(|centimetres| 0.01 * centimetres as f32) {
+            for (radii, sign) in [([0.1, 0.4], 1.0), ([0.4, 0.1], -1.0)] {
+                let taper = Taper::capsule(radii, 0.5 * length);
+                let center = DVec3::Y * sign * f64::from(0.5 * length);
+                for offset in [0.7, 0.3, -0.1, -0.7] {
+                    let (distance, _) = taper.signed_distance(center + DVec3::Y * offset);
+                    assert!((distance - (f64::abs(offset) - 0.4)).abs() < 1e-5, "{length} {offset}");
+                }
+            }
+        }
     }
 }

@@ -145,8 +145,7 @@ fn jammed(trial: &Trial) -> Fallible {
 fn on_a_soft_floor(trial: &Trial) -> Fallible {
     let mut scene = earth(trial)?;
     let soft = Material::default().softness(Spring::new(2000.0, 400.0));
-    scene
-        .add_body(fixed(ColliderDef::new(cube(2.0)).material(soft), Vec3::new(-2.0, -1.0, 0.0)))?;
+    scene.add_body(fixed(cube(2.0).material(soft), Vec3::new(-2.0, -1.0, 0.0)))?;
     let ([heavy, _], rope) = weights(&mut scene, [30.0, 10.0], 1.0)?;
     scene.add_joint(rope)?;
     scene.run(2.0)?;
@@ -156,7 +155,7 @@ fn on_a_soft_floor(trial: &Trial) -> Fallible {
 
 fn on_a_conveyor(trial: &Trial) -> Fallible {
     let mut scene = earth(trial)?;
-    let belt = ColliderDef::new(cuboid(10.0, 1.0, 2.0)).surface_velocity(Vec3::NEG_X);
+    let belt = cuboid(10.0, 1.0, 2.0).surface_velocity(Vec3::NEG_X);
     scene.add_body(fixed(belt, up(-0.5)))?;
     let anchors = [up(0.5), Vec3::new(8.0, 0.5, 0.0)];
     let load = scene.add_body(block(Vec3::ZERO).mass(30.0))?;

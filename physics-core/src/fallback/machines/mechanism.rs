@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3};
 
 use super::geometry::{Coordinate, Side};
 use super::row::{Row, Rows, join, split};
 use crate::fallback::direct::{Block, Equation, System, Vector6};
-use crate::{BodyIndex, BodyKind, BodySpec, DBodyState, Freedom, JointIndex, JointSpec, Wrench};
+use crate::{
+    BodyIndex, BodyKind, BodySpec, DBodyState, Freedom, JointIndex, JointSpec, Motor, Wrench,
+};
 
 /// The most bodies that are taken in only for touching a mechanism. Others are left to the engine.
 const MAX_TOUCHING: usize = 32;
@@ -40,6 +42,8 @@ pub struct Touch {
     /// From the first body to the second.
     pub normal: DVec3,
     pub separation: f64,
+    /// The velocity at which conveyors carry the second body over the first.
+    pub belt_velocity: Vec3,
     /// The greatest force of friction under the last load, in N.
     pub max_friction: f32,
 }
@@ -238,12 +242,16 @@ fn contact_rows(touch: &Touch, sides: &[Side; 2]) -> Rows {
     if touch.max_friction > 0.0 {
         let [first, second] =
             sides.map(|it| it.linear + it.angular.cross(touch.position - it.center));
-        let slip = (second - first).reject_from_normalized(touch.normal);
+        let belt = touch.belt_velocity.as_dvec3();
+        let slip = (second - first - belt).reject_from_normalized(touch.normal);
         let is_slipping = slip.length_squared() > 1e-8;
         let along =
             if is_slipping { slip.normalize() } else { touch.normal.any_orthonormal_vector() };
-        let friction = Freedom::FREE.friction(touch.max_friction);
-        rows.extend([along, touch.normal.cross(along)].map(|it| row(0.0, it, friction)));
+        let friction = |direction: DVec3| match belt.dot(direction) as f32 {
+            0.0 => Freedom::FREE.friction(touch.max_friction),
+            speed => Freedom::FREE.motor(Motor::velocity(speed, touch.max_friction)),
+        };
+        rows.extend([along, touch.normal.cross(along)].map(|it| row(0.0, it, friction(it))));
     }
     rows
 }
