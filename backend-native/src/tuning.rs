@@ -151,6 +151,8 @@ pub const DIRECT_STIFFNESS: f64 = 4.0;
 /// A mechanism with a machine is this many times stiffer still. Gears multiply forces, so its weight
 /// says little about its loads.
 pub const MACHINE_STIFFNESS: f64 = 256.0;
+/// That stops at this many times its least moment of inertia, which would be lost in rounding.
+pub const MAX_CONDITION: f64 = 1e11;
 /// The drift of a machine that the position correction leaves, in m or radians.
 pub const MACHINE_SLOP: f64 = 2e-5;
 /// A machine holds on to its rate of substeps up to this, and lets it decay only so slowly, in 1/s.

@@ -70,7 +70,8 @@ fn freedoms(n: u32) -> Freedoms {
 /// that runs out of colours, on a turning platform.
 fn history(level: Level, threads: usize) -> Vec<u32> {
     let mut settings = Settings::default();
-    settings.threads = threads;
+    // What is crushed in the heap would ask for hundreds of substeps.
+    (settings.threads, settings.max_substeps) = (threads, 12);
     let mut engine = NativeBackend::at_level(&settings, level).unwrap();
     add(&mut engine, 0, BodyKind::Fixed, Shape::cuboid(Vec3::new(90.0, 1.0, 90.0)), Vec3::Y * -1.5);
     add(

@@ -17,7 +17,7 @@ use super::machine::SolverMachine;
 use super::tables::{MassData, SharedTables};
 use super::view::WorldView;
 use crate::simd::Float4;
-use crate::tuning::{DIRECT_STIFFNESS, NEWTON_ITERATIONS};
+use crate::tuning::{DIRECT_STIFFNESS, MACHINE_STIFFNESS, MAX_CONDITION, NEWTON_ITERATIONS};
 use crate::world::bodies::Activity;
 use crate::world::graph::Edge;
 
@@ -74,6 +74,8 @@ pub struct Mechanism {
     pub machines: Vec<SolverMachine>,
     /// The mass and the moment of inertia that the joints' springs are tuned to.
     pub masses: [f64; 2],
+    /// The factor on those if there is a machine.
+    pub machine_stiffness: f64,
     /// Whether the island has any contacts.
     pub has_contacts: bool,
     /// The slot of the body at each place in the order of elimination.
@@ -137,13 +139,14 @@ impl Mechanism {
         self.joints.sort_unstable_by_key(|joint| joint.index);
         self.slots.resize(count as usize, 0);
         self.arms.resize(count as usize, 0.0);
-        let mut mass = 0.0;
+        let (mut mass, mut least_moment) = (0.0, f32::MAX);
         for ((slot, node), &body) in (first_slot..).zip(&self.nodes).zip(island.bodies()) {
             let Some(place) = node.map(|node| place(node) as usize) else { continue };
             let body = world.bodies.get(body);
             let gyration = (body.moments().max_element() / body.spec.mass.mass).sqrt();
             (self.slots[place], self.arms[place]) = (slot, body.joint_arm.max(gyration));
             mass += f64::from(body.spec.mass.mass);
+            least_moment = least_moment.min(body.spec.mass.principal_inertia.min_element());
         }
         self.are_touched.clear();
         self.are_touched.resize(count as usize, false);
@@ -156,6 +159,8 @@ impl Mechanism {
         self.has_contacts = self.joints.len() < island.links().len();
         let mass = DIRECT_STIFFNESS * mass;
         self.masses = [mass, mass * f64::from(count) * f64::from(arm * arm)];
+        self.machine_stiffness = (MAX_CONDITION * f64::from(least_moment) / self.masses[1])
+            .clamp(1.0, MACHINE_STIFFNESS);
         self.discard_factors();
         true
     }

@@ -188,7 +188,10 @@ mod tests {
                 let center = DVec3::Y * sign * f64::from(0.5 * length);
                 for offset in [0.7, 0.3, -0.1, -0.7] {
                     let (distance, _) = taper.signed_distance(center + DVec3::Y * offset);
-                    assert!((distance - (f64::abs(offset) - 0.4)).abs() < 1e-5, "{length} {offset}");
+                    assert!(
+                        (distance - (f64::abs(offset) - 0.4)).abs() < 1e-5,
+                        "{length} {offset}"
+                    );
                 }
             }
         }

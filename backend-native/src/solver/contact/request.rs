@@ -7,7 +7,7 @@ use crate::simd::{Mask, Simd};
 use crate::solver::island::BatchIsland;
 use crate::solver::request::BundleRequest;
 use crate::solver::tables::SharedTables;
-use crate::tuning::{IMPACT_TOLERANCE, MAX_MASS_CHANGE};
+use crate::tuning::{HARD_IMPACT, IMPACT_TOLERANCE, MAX_MASS_CHANGE};
 
 /// Requests the substeps that the step's loads and impacts needed.
 #[inline(always)]
@@ -19,9 +19,15 @@ pub fn substeps<S: Simd>(
     let (zero, timing) = (bundle.bias_rate.constant(0.0), &tables.timing);
     let (mut speed, mut impulse, mut depth, mut bearing) = (zero, zero, zero, zero);
     let mut yields = Mask::none(zero.simd());
+    // A hit that an earlier step failed to stop is a load, though the rounds of impacts bear it.
+    // Unless they are solved directly, the joints behind it request the substeps.
+    let is_stuck = bundle.deflection.initial.above(bundle.deflection.tolerance * 4.0)
+        & bundle.initial_speed.above(zero + 0.5 * HARD_IMPACT)
+        & (zero + f32::from(timing.method.is_direct)).positive();
     for point in bundle.points() {
         // An impact raises the last substep's impulse or the mean, and seldom both.
-        let steady = point.impulse.min(point.total * (timing.h / timing.dt));
+        let mean = point.total * (timing.h / timing.dt);
+        let steady = is_stuck.select(mean, point.impulse.min(mean));
         speed = speed.max(steady * point.effective_mass.recip_or_zero());
         impulse += steady;
         yields = yields | point.impulse.above(bundle.max_impulse * 0.9);

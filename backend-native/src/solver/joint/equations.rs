@@ -7,7 +7,7 @@ use crate::simd::{Simd, Spatial};
 use crate::solver::direct::{DirectSpring, Equation, Mechanism, Term};
 use crate::solver::softness::{Pass, Purpose, Softness, Stage};
 use crate::solver::tables::SharedTables;
-use crate::tuning::{DIRECT_STIFFNESS, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, MACHINE_STIFFNESS};
+use crate::tuning::{DIRECT_STIFFNESS, JOINT_DAMPING_RATIO, JOINT_FREQUENCY};
 
 /// Solves one mechanism. [`set_biases`] must have prepared the `bundles` for this `stage`.
 pub fn solve<S: Simd>(
@@ -18,7 +18,7 @@ pub fn solve<S: Simd>(
 ) {
     let timing = &tables.timing;
     let scale = Softness::new(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, timing).mass_scale;
-    let stiffness = if mechanism.machines.is_empty() { 1.0 } else { MACHINE_STIFFNESS };
+    let stiffness = if mechanism.machines.is_empty() { 1.0 } else { mechanism.machine_stiffness };
     let spring = DirectSpring {
         gains: mechanism.masses.map(|mass| mass * f64::from(scale / (1.0 - scale)) * stiffness),
         whole_mass: mechanism.masses[0] / DIRECT_STIFFNESS,

@@ -15,6 +15,7 @@ scenarios! { "machines" in "machines.rs":
     Contract teleport "Gears mesh as they stand after a teleport.",
     Contract jammed "A gear that a kinematic body forces round against a stop throws nothing.",
     Contract on_a_soft_floor "A weight sinks into a soft floor by what its counterweight leaves of it.",
+    Contract light_deck "A light deck on a path catches a crate of 400 times its mass.",
     Contract on_a_conveyor "A conveyor carries a crate, which hauls a weight up over a pulley.",
     Contract under_debris "A body of lower dominance does not move a balanced machine.",
     Contract drawing "A pulley's rope and a path's curve are drawn.",
@@ -150,6 +151,17 @@ fn on_a_soft_floor(trial: &Trial) -> Fallible {
     scene.add_joint(rope)?;
     scene.run(2.0)?;
     trial.within("depth", 0.5 - scene.position(heavy)?.y, 20.0 * G / 2000.0, 0.03, "m");
+    Ok(())
+}
+
+fn light_deck(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let rail = Spline::open([Vec3::X * -10.0, Vec3::X * 10.0])?;
+    let deck = scene.add_body(dynamic(cuboid(2.0, 0.2, 2.0), Vec3::ZERO).mass(5.0))?;
+    scene.add_joint(JointDef::path(Attachment::World, deck, &rail, Vec3::ZERO))?;
+    let load = scene.add_body(block(up(0.5)).mass(2000.0))?;
+    scene.run(2.0)?;
+    trial.near("height of the crate", scene.position(load)?.y, 0.6, 0.02, "m");
     Ok(())
 }
 
