@@ -57,6 +57,11 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
             return Ok(());
         }
         let [first, second] = shapes.map(ShapeWrapper::unwrap);
+        // Rapier keeps a manifold until its normals are 1° apart. Points that have turned with a
+        // capsule would drive it on for ever.
+        if [first, second].iter().any(|shape| shape.shape_type() == ShapeType::Capsule) {
+            manifolds.iter_mut().for_each(|manifold| manifold.local_n2 = Vec3::ZERO);
+        }
         DefaultQueryDispatcher
             .contact_manifolds(pose, first, second, prediction, manifolds, workspace)?;
         if workspace.is_none() && manifolds.first().is_some_and(may_lack_a_corner) {

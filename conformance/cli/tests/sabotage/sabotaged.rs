@@ -324,7 +324,9 @@ impl Backend for Sabotaged {
         }
         self.fresh.clear();
         let gravity = step.gravity * self.gravity_factor() + Vec3::X * self.wind();
-        self.inner.step(&Step::new(step.dt, gravity, &self.last_loads), report)?;
+        let mut altered = Step::new(step.dt, gravity, &self.last_loads);
+        altered.executor = step.executor;
+        self.inner.step(&altered, report)?;
         self.corrupt_report(step.dt, report);
         Ok(())
     }

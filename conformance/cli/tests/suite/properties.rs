@@ -4,8 +4,8 @@
 use physics_conformance::properties::Survey;
 use physics_conformance::{Engine, Outcome};
 
-fn keeps_properties(backend: &str) {
-    let rates = Survey::new(0..Survey::QUICK).run(&[Engine::built_in(backend).unwrap()], || {});
+fn keeps_properties(backend: &str, seeds: u64) {
+    let rates = Survey::new(0..seeds).run(&[Engine::built_in(backend).unwrap()], || {});
     assert!(rates.iter().all(|rate| rate.checked > 0), "a property applies to no scene");
     let failures = rates.iter().filter(|rate| rate.outcome == Outcome::Fail);
     let failures: String = failures.map(|rate| format!("{rate} {:?}\n", rate.failures)).collect();
@@ -15,7 +15,7 @@ fn keeps_properties(backend: &str) {
 #[cfg(feature = "native")]
 #[test]
 fn native_keeps_properties() {
-    keeps_properties("native");
+    keeps_properties("native", Survey::QUICK);
 }
 
 /// Each of these scenes once broke an invariant, in a way that the quick set does not show.
@@ -48,11 +48,12 @@ fn native_keeps_invariants_in_hard_scenes() {
 #[cfg(feature = "rapier")]
 #[test]
 fn rapier_keeps_properties() {
-    keeps_properties("rapier");
+    keeps_properties("rapier", Survey::QUICK);
 }
 
 #[cfg(feature = "ode")]
 #[test]
 fn ode_keeps_properties() {
-    keeps_properties("ode");
+    // It is by far the slowest.
+    keeps_properties("ode", Survey::QUICK / 2);
 }

@@ -88,7 +88,7 @@ fn bad_frames(trial: &Trial) -> Fallible {
     let mut it = Refusals::new(trial)?;
     let (hinge, good) = (it.hinge, Pose::IDENTITY);
     let cases = [
-        ("frame.position is [NaN", [Vec3::NAN.into(), good]),
+        ("frame.position is [NaN, NaN, NaN]", [Vec3::NAN.into(), good]),
         ("frame.position is [0, 1000000, 0]", [good, up(1e6).into()]),
         ("frame.rotation is", [good, Pose::new(Vec3::ZERO, Quat::from_array([0.0; 4]))]),
     ];

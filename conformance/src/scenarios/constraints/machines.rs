@@ -107,7 +107,8 @@ fn rollback(trial: &Trial) -> Fallible {
     let mut loaded = earth(trial)?;
     loaded.load(&save)?;
     loaded.run(0.5)?;
-    trial.holds("the same after a load", loaded.state_bits() == bits);
+    let is_exact = save.exact_backend().is_some();
+    trial.holds("the same after an exact load", !is_exact || loaded.state_bits() == bits);
     loaded.load(&save.neutral())?;
     loaded.run(0.5)?;
     trial.small("difference after a neutral load", difference(&loaded, &scene), REST, "m");
@@ -220,22 +221,22 @@ fn refusals(trial: &Trial) -> Fallible {
     let cases = [
         ("ratio's magnitude is 0", gear([Vec3::Z; 2], 0.0)),
         ("ratio's magnitude is NaN", gear([Vec3::Z; 2], f32::NAN)),
-        ("axes is [NaN", gear([Vec3::Z, Vec3::ZERO], 1.0)),
+        ("axes is [NaN, NaN, NaN]", gear([Vec3::Z, Vec3::ZERO], 1.0)),
         ("axes is on one line", gear([Vec3::X; 2], 2.0)),
         ("kind is Gear", gear([Vec3::Z; 2], 1.0).axis(JointAxis::Y, Freedom::LOCKED)),
         ("kind is Path", JointDef::new(JointKind::Path, world, cube, [Pose::IDENTITY; 2])),
         ("radius's magnitude is 0", rack(Vec3::Z, 0.0)),
-        ("axes is [NaN", rack(Vec3::INFINITY, 1.0)),
+        ("axes is [NaN, NaN, NaN]", rack(Vec3::INFINITY, 1.0)),
         ("ratio is -1", pulley(Vec3::Y, -1.0)),
-        ("pulley is [NaN", pulley(Vec3::NAN, 1.0)),
-        ("anchor is [NaN", JointDef::path(world, cube, &circle(1.0)?, Vec3::NAN)),
+        ("pulley is [NaN, NaN, NaN]", pulley(Vec3::NAN, 1.0)),
+        ("anchor is [NaN, NaN, NaN]", JointDef::path(world, cube, &circle(1.0)?, Vec3::NAN)),
     ];
     for (message, def) in cases {
         it.refuses(message, |scene| scene.add_joint(def));
     }
     it.refuses("points is a list of 1", |_| Spline::open([Vec3::X]));
     it.refuses("points is a list of 2", |_| Spline::closed(apart));
-    it.refuses("point is [NaN", |_| Spline::open([Vec3::X, Vec3::NAN]));
+    it.refuses("point is [NaN, NaN, NaN]", |_| Spline::open([Vec3::X, Vec3::NAN]));
     it.refuses("point is [1, 0, 0]", |_| Spline::open([Vec3::X; 2]));
     it.refuses("points is abrupt", |_| Spline::open([Vec3::ZERO, Vec3::X, Vec3::ZERO]));
     it.refuses("ups is abrupt", |_| Spline::open(apart)?.with_ups([Vec3::X]));

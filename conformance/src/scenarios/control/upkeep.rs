@@ -1,7 +1,5 @@
 //! What all control over contacts shares: it is plain data, and is checked.
 
-use physics_api::{Ability, Support};
-
 use crate::scenarios::helpers::*;
 
 scenarios! { "control" in "upkeep.rs":
@@ -53,7 +51,7 @@ fn rolls_back(trial: &Trial) -> Fallible {
     scene.set_contact_override(pairs[1], None)?;
     scene.restore(&snapshot)?;
     trial.holds("a restore gives the same bits", play(&mut scene)? == first);
-    if scene.support(Ability::ExactSaves) != Support::Missing {
+    if save.exact_backend().is_some() {
         let mut guest = earth(trial)?;
         guest.load(&save)?;
         trial.holds("a load gives the same bits", play(&mut guest)? == first);
@@ -97,7 +95,7 @@ fn refusals(trial: &Trial) -> Fallible {
     for (message, pair, rule) in [
         ("friction is -1", pair, rule.friction(-1.0)),
         ("restitution is 2", pair, rule.restitution(2.0)),
-        ("surface_velocity is [NaN", pair, rule.surface_velocity(Vec3::NAN)),
+        ("surface_velocity is [NaN, NaN, NaN]", pair, rule.surface_velocity(Vec3::NAN)),
         ("pair is the materials [0, 0]", ContactPair::materials(0, 0), rule),
         ("pair is body 1v0 twice", ContactPair::new(cube, world.scene.collider_of(cube)?), rule),
     ] {

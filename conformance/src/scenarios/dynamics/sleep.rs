@@ -7,6 +7,7 @@ use crate::scenarios::helpers::*;
 scenarios! { "sleep" in "sleep.rs":
     Contract threshold "A body sleeps after 0.5 s in which no point of it moved at 5 cm/s.",
     Contract stillness "A sleeping body is exactly still, and its sleep and waking are events.",
+    Contract rolling "A rolling body whose spin is damped comes to rest, and sleeps.",
     Contract islands "Bodies that touch or are jointed sleep as one, and a shared floor links nothing.",
     Contract parted_islands "Bodies that have parted sleep apart.",
     Contract forbidden "A world or a body can forbid sleep, and such a body keeps its island awake.",
@@ -57,6 +58,21 @@ fn stillness(trial: &Trial) -> Fallible {
     scene.body_mut(cube)?.wake();
     trial.near("time until it sleeps again", scene.settle()?, SLEEP_TIME, 2.5 * DT, "s");
     trial.equal("its events", scene.log().events_of(cube), vec![FellAsleep, Woke, FellAsleep]);
+    Ok(())
+}
+
+fn rolling(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    scene.add_body(floor())?;
+    let mut bodies = Vec::new();
+    for ((name, shape), at) in each_shape(0.1).into_iter().zip(0_u8..) {
+        let def = dynamic(shape, Vec3::new(at.into(), 0.1, 0.0)).angular_damping(5.0);
+        bodies.push((name, scene.add_body(def.linear_velocity(Vec3::Z * 0.3))?));
+    }
+    scene.run(4.0)?;
+    for (name, body) in bodies {
+        trial.holds(format!("a {name} sleeps"), scene.body(body)?.is_sleeping());
+    }
     Ok(())
 }
 
