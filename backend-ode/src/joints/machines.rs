@@ -46,6 +46,7 @@ impl Host for Moment<'_> {
                     position: point.position,
                     normal: point.normal,
                     separation: point.to_rest,
+                    belt_velocity: point.mixed.belt_velocity,
                     max_friction: point.mixed.friction
                         * contact.last_force.dot(point.normal) as f32,
                 });
