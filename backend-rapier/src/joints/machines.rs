@@ -10,7 +10,7 @@ use physics_core::{
     BodyIndex, BodySpec, DBodyState, DPose, Face, JointIndex, JointSpec, Load, Pose, SLEEP_SPEED,
     Step, Velocity, Wrench, math,
 };
-use rapier3d::prelude::{RigidBodyHandle, RigidBodyVelocity};
+use rapier3d::prelude::{ColliderHandle, RigidBodyHandle, RigidBodyVelocity};
 
 use crate::contacts::{solved_points, witness_points};
 use crate::convert::{from_pose, to_pose};
@@ -50,6 +50,8 @@ impl Host for Loaded<'_> {
             let surface = scene.rules.mix(faces);
             for (manifold, point) in solved_points(pair).filter(|_| !surface.is_soft()) {
                 let [first, second] = witness_points(scene, pair, manifold, point);
+                let first = carried(scene, pair.collider1, first);
+                let second = carried(scene, pair.collider2, second);
                 let load = point.data.impulse / scene.last_dt(bodies);
                 visit(Touch {
                     bodies: bodies.map(|body| BodyIndex(scene.bodies[body].slot)),
@@ -62,6 +64,16 @@ impl Host for Loaded<'_> {
             }
         }
     }
+}
+
+/// Where a `point` of a collider is now. Rapier's colliders follow a projection only in its next step.
+fn carried(scene: &Scene, handle: ColliderHandle, point: Vec3) -> Vec3 {
+    let collider = &scene.world.colliders[handle];
+    let Some((body, local)) = collider.parent().zip(collider.position_wrt_parent()) else {
+        return point;
+    };
+    let on_body = local * collider.position().inverse_transform_point(point);
+    scene.world.bodies[body].position() * on_body
 }
 
 /// The awake machines, and their forces in the coming step.

@@ -16,6 +16,7 @@ scenarios! { "machines" in "machines.rs":
     Contract jammed "A gear that a kinematic body forces round against a stop throws nothing.",
     Contract on_a_soft_floor "A weight sinks into a soft floor by what its counterweight leaves of it.",
     Contract light_deck "A light deck on a path catches a crate of 400 times its mass.",
+    Contract pushing "A driven cart pushes a crate of 100 times its mass, and is not thrown.",
     Contract on_a_conveyor "A conveyor carries a crate, which hauls a weight up over a pulley.",
     Contract under_debris "A body of lower dominance does not move a balanced machine.",
     Contract drawing "A pulley's rope and a path's curve are drawn.",
@@ -163,6 +164,20 @@ fn light_deck(trial: &Trial) -> Fallible {
     let load = scene.add_body(block(up(0.5)).mass(2000.0))?;
     scene.run(2.0)?;
     trial.near("height of the crate", scene.position(load)?.y, 0.6, 0.02, "m");
+    Ok(())
+}
+
+fn pushing(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    scene.add_body(floor())?;
+    let rail = Spline::open([up(0.5), Vec3::new(20.0, 0.5, 0.0)])?;
+    let pusher = scene.add_body(dynamic(cube(0.5), up(0.5)).mass(10.0))?;
+    let path = JointDef::path(Attachment::World, pusher, &rail, up(0.5));
+    scene.add_joint(path.motor(Motor::velocity(1.0, 3e4)))?;
+    let load = scene.add_body(block(Vec3::X).mass(1000.0))?;
+    let speeds = scene.trace(2.0, |scene| Ok(scene.velocity(pusher)?.length()))?;
+    trial.small("greatest speed of the cart", greatest(speeds), 2.0, "m/s");
+    trial.within("way of the crate", scene.position(load)?.x - 1.0, 1.75, 0.2, "m");
     Ok(())
 }
 
