@@ -140,10 +140,6 @@ impl Solver {
 
 /// The solver is large, so it is compiled for one instruction set of each width.
 fn batch_solvers(level: Level) -> Vec<Box<dyn BatchSolver>> {
-    #[cfg(test)]
-    if let Level::Fallback(simd) = level {
-        return vec![WideSolver::boxed(simd)];
-    }
     #[cfg(target_arch = "x86_64")]
     let all = [
         level.as_sse2().map(WideSolver::boxed),

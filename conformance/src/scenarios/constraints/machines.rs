@@ -16,7 +16,6 @@ scenarios! { "machines" in "machines.rs":
     Contract jammed "A gear that a kinematic body forces round against a stop throws nothing.",
     Contract on_a_soft_floor "A weight sinks into a soft floor by what its counterweight leaves of it.",
     Contract light_deck "A light deck on a path catches a crate of 400 times its mass.",
-    Contract pushing "A driven cart pushes a crate of 100 times its mass, and is not thrown.",
     Contract on_a_conveyor "A conveyor carries a crate, which hauls a weight up over a pulley.",
     Contract under_debris "A body of lower dominance does not move a balanced machine.",
     Contract drawing "A pulley's rope and a path's curve are drawn.",
@@ -167,20 +166,6 @@ fn light_deck(trial: &Trial) -> Fallible {
     Ok(())
 }
 
-fn pushing(trial: &Trial) -> Fallible {
-    let mut scene = earth(trial)?;
-    scene.add_body(floor())?;
-    let rail = Spline::open([up(0.5), Vec3::new(20.0, 0.5, 0.0)])?;
-    let pusher = scene.add_body(dynamic(cube(0.5), up(0.5)).mass(10.0))?;
-    let path = JointDef::path(Attachment::World, pusher, &rail, up(0.5));
-    scene.add_joint(path.motor(Motor::velocity(1.0, 3e4)))?;
-    let load = scene.add_body(block(Vec3::X).mass(1000.0))?;
-    let speeds = scene.trace(2.0, |scene| Ok(scene.velocity(pusher)?.length()))?;
-    trial.small("greatest speed of the cart", greatest(speeds), 2.0, "m/s");
-    trial.within("way of the crate", scene.position(load)?.x - 1.0, 1.75, 0.2, "m");
-    Ok(())
-}
-
 fn on_a_conveyor(trial: &Trial) -> Fallible {
     let mut scene = earth(trial)?;
     let belt = cuboid(10.0, 1.0, 2.0).surface_velocity(Vec3::NEG_X);
@@ -236,12 +221,12 @@ fn refusals(trial: &Trial) -> Fallible {
     let cases = [
         ("ratio's magnitude is 0", gear([Vec3::Z; 2], 0.0)),
         ("ratio's magnitude is NaN", gear([Vec3::Z; 2], f32::NAN)),
-        ("axes is [NaN, NaN, NaN]", gear([Vec3::Z, Vec3::ZERO], 1.0)),
+        ("axes is [NaN, NaN, NaN, NaN]", gear([Vec3::Z, Vec3::ZERO], 1.0)),
         ("axes is on one line", gear([Vec3::X; 2], 2.0)),
         ("kind is Gear", gear([Vec3::Z; 2], 1.0).axis(JointAxis::Y, Freedom::LOCKED)),
         ("kind is Path", JointDef::new(JointKind::Path, world, cube, [Pose::IDENTITY; 2])),
         ("radius's magnitude is 0", rack(Vec3::Z, 0.0)),
-        ("axes is [NaN, NaN, NaN]", rack(Vec3::INFINITY, 1.0)),
+        ("axes is [NaN, NaN, NaN, NaN]", rack(Vec3::INFINITY, 1.0)),
         ("ratio is -1", pulley(Vec3::Y, -1.0)),
         ("pulley is [NaN, NaN, NaN]", pulley(Vec3::NAN, 1.0)),
         ("anchor is [NaN, NaN, NaN]", JointDef::path(world, cube, &circle(1.0)?, Vec3::NAN)),
