@@ -251,7 +251,7 @@ impl Machines {
         let displacements = self.close(mechanism, &now, duration)?;
         let correction = |(at, member): (usize, &Member)| Correction {
             body: member.index,
-            velocity: split(&velocities[at]),
+            velocity: split(&member.unlocked(&velocities[at])),
             displacement: split(&displacements[at]),
             load: loads[at],
         };
