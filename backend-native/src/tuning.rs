@@ -129,6 +129,9 @@ pub const RATE_DECAY: [f32; 2] = [4.0, 1.0];
 /// The joints' rate decays only after this long, in s. The loads on joints return at each swing,
 /// and a rate that changed in time with that would change the energy.
 pub const LONGEST_SWING: f32 = 1.2;
+/// The general rate of an island with joints waits this long, in s. A load rings on a joint's
+/// spring, and a rate that followed it would change the stiffness in time with that, and pump it.
+pub const LONGEST_RINGING: f32 = 0.2;
 /// A rate counts as a spike as far as it grows faster than this, in 1/s.
 pub const RATE_RISE: f32 = 2.0;
 /// A mechanism of fewer bodies and joints than this cannot crack like a whip, and its sustained
@@ -151,8 +154,6 @@ pub const DIRECT_STIFFNESS: f64 = 4.0;
 /// A mechanism with a machine is this many times stiffer still. Gears multiply forces, so its weight
 /// says little about its loads.
 pub const MACHINE_STIFFNESS: f64 = 256.0;
-/// That stops at this many times its least moment of inertia, which would be lost in rounding.
-pub const MAX_CONDITION: f64 = 1e11;
 /// The drift of a machine that the position correction leaves, in m or radians.
 pub const MACHINE_SLOP: f64 = 2e-5;
 /// A machine holds on to its rate of substeps up to this, and lets it decay only so slowly, in 1/s.

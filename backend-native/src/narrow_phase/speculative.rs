@@ -6,7 +6,7 @@ use physics_core::collide::{Manifold, Placed};
 use physics_core::contact::is_crushed;
 use physics_core::fallback::soft_contact::{self, SoftContact};
 use physics_core::fallback::{
-    one_way, prediction::path_in_frame, substeps::Rate, turntable::chord_velocity,
+    one_way, precession, prediction::path_in_frame, substeps::Rate, turntable::chord_velocity,
 };
 use physics_core::limits::MAX_SUBSTEPS;
 use physics_core::{BodyKind, ContactRules, DenseIndex, Face, MixedSurface, math};
@@ -116,7 +116,8 @@ impl<'a> SpeculativePair<'a> {
             surface.friction = self.friction_now(found, fraction, &surface);
         }
         surface.belt_velocity += self.chord_velocity;
-        let mut manifold = self.at_impact(found, fraction, &surface);
+        let precessed = self.precessed(found, fraction);
+        let mut manifold = self.at_impact(precessed.as_ref().unwrap_or(found), fraction, &surface);
         if surface.is_soft() {
             self.soften(&mut manifold, &surface);
         }
@@ -124,6 +125,20 @@ impl<'a> SpeculativePair<'a> {
             (manifold.has_extras, manifold.is_dominated) = (true, true);
         }
         manifold
+    }
+
+    /// The manifold in the middle of the step, if the second collider's [precession] moves it.
+    #[inline]
+    fn precessed(&self, found: &Manifold, fraction: f32) -> Option<Manifold> {
+        let ([first, second], time) = (self.colliders, 0.5 * self.bodies.predicted_for.1);
+        let placed = second.seen_from(self.origin);
+        let turn = precession::contact_turn(&placed, second.spin - first.spin, found.normal, time)?;
+        let (center, turn) = (self.centers[1] + self.translation * fraction, math::rotation(turn));
+        let mut moved = found.clone();
+        for point in &mut moved.points {
+            point.position = center + math::rotate(turn, point.position - center);
+        }
+        Some(moved)
     }
 
     /// The static friction if none of the points slips, and else the sliding one.

@@ -9,7 +9,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use glam::{DMat3, DVec3, Vec3};
-use physics_core::fallback::direct::{Block, System, dot};
+use physics_core::fallback::direct::{Block, MAX_CONDITION, System, dot};
 pub use physics_core::fallback::direct::{Equation, Term};
 use physics_core::{BodyIndex, DenseIndex, Island, JointIndex};
 
@@ -17,7 +17,7 @@ use super::machine::SolverMachine;
 use super::tables::{MassData, SharedTables};
 use super::view::WorldView;
 use crate::simd::Float4;
-use crate::tuning::{DIRECT_STIFFNESS, MACHINE_STIFFNESS, MAX_CONDITION, NEWTON_ITERATIONS};
+use crate::tuning::{DIRECT_STIFFNESS, MACHINE_STIFFNESS, NEWTON_ITERATIONS};
 use crate::world::bodies::Activity;
 use crate::world::graph::Edge;
 

@@ -4,12 +4,12 @@
 
 use physics_core::fallback::substeps::Rate;
 
-use super::batching::{Attempt, rate_for};
+use super::batching::rate_for;
 use super::island::{BatchIsland, IslandRequests, LOSS_UNIT};
 use super::softness::Timing;
 use crate::tuning::{
-    CLOTH_SIZE, LARGE_ISLAND, LONGEST_SWING, MAX_GAIN, MAX_JOINT_LOSS, MAX_SURPLUS, RATE_DECAY,
-    RATE_HYSTERESIS, RATE_RISE, REGULAR_SIZE, RETRY_FACTOR, SPIKE_DECAY,
+    CLOTH_SIZE, LARGE_ISLAND, LONGEST_RINGING, LONGEST_SWING, MAX_GAIN, MAX_JOINT_LOSS,
+    MAX_SURPLUS, RATE_DECAY, RATE_HYSTERESIS, RATE_RISE, REGULAR_SIZE, RETRY_FACTOR, SPIKE_DECAY,
 };
 use crate::world::substep_history::SubstepHistory;
 
@@ -67,7 +67,7 @@ pub fn next_rates(island: &mut BatchIsland, timing: &Timing, max_substeps: usize
     island.is_accepted = !retries && !must_damp;
     island.next = if island.is_accepted {
         let steady = [steady.general, steady.joints.max(for_loss)];
-        let rates = next_history(steady, &attempt, timing.dt, max_substeps as f32);
+        let rates = next_history(steady, island, timing.dt, max_substeps as f32);
         SubstepHistory { has_drift, surplus, ..rates }
     } else {
         needed.max(attempt.wanted)
@@ -92,16 +92,21 @@ fn rate_for_loss(island: &BatchIsland, timing: &Timing) -> f32 {
     libm::cbrtf(loss as f32 * LOSS_UNIT / allowed) / (60.0 * timing.period)
 }
 
-/// The history after an accepted `attempt` at a step of `dt`, which `needed` these rates in
+/// The history after an accepted step of `dt`, which `needed` these rates in
 /// general and for its joints. The game allows a rate of `max`.
 ///
 /// Rates rise at once. Each change moves where the constraints rest, so a sustained rate falls
 /// only slowly. The spike of an impact is soon forgotten.
-fn next_history(needed: [f32; 2], attempt: &Attempt, dt: f32, max: f32) -> SubstepHistory {
+fn next_history(needed: [f32; 2], island: &BatchIsland, dt: f32, max: f32) -> SubstepHistory {
+    let (attempt, has_joints) = (&island.attempt, island.requests.energy.scale > 0.0);
     let old = &attempt.carried;
     let has_eased = |kind: usize, last: f32| RATE_HYSTERESIS * needed[kind] < last;
-    let quiet_time = if has_eased(1, old.sustained[1]) { old.quiet_time + dt } else { 0.0 };
-    let decays = [RATE_DECAY[0], if quiet_time > LONGEST_SWING { RATE_DECAY[1] } else { 0.0 }];
+    let quiet_times = [0, 1].map(|kind| {
+        if has_eased(kind, old.sustained[kind]) { old.quiet_times[kind] + dt } else { 0.0 }
+    });
+    let holds = [if has_joints { LONGEST_RINGING } else { 0.0 }, LONGEST_SWING];
+    let decays =
+        [0, 1].map(|kind| if quiet_times[kind] > holds[kind] { RATE_DECAY[kind] } else { 0.0 });
     let rises = [RATE_RISE, RATE_RISE * (REGULAR_SIZE / attempt.size as f32).max(1.0)];
     // A rate above `max` for the joints says that Gauss-Seidel cannot hold them.
     let max = [max, 2.0 * max];
@@ -124,7 +129,7 @@ fn next_history(needed: [f32; 2], attempt: &Attempt, dt: f32, max: f32) -> Subst
         general: next[0],
         joints: next[1],
         sustained,
-        quiet_time,
+        quiet_times,
         was_direct,
         min_direct_cost,
         ..SubstepHistory::default()

@@ -9,8 +9,8 @@ pub struct SubstepHistory {
     pub joints: f32,
     /// What each of the two has been for a while, leaving out spikes.
     pub sustained: [f32; 2],
-    /// For how long the joints have needed less than their sustained rate, in s.
-    pub quiet_time: f32,
+    /// For how long each has been needed less than it is sustained, in s.
+    pub quiet_times: [f32; 2],
     /// Whether the last step solved the joints directly.
     pub was_direct: bool,
     /// A direct solve finds the load on a new joint at once...
@@ -30,7 +30,7 @@ impl SubstepHistory {
             general: self.general.max(other.general),
             joints: self.joints.max(other.joints),
             sustained: [0, 1].map(|kind| self.sustained[kind].max(other.sustained[kind])),
-            quiet_time: self.quiet_time.max(other.quiet_time),
+            quiet_times: [0, 1].map(|kind| self.quiet_times[kind].max(other.quiet_times[kind])),
             was_direct: self.was_direct | other.was_direct,
             has_new_joint: self.has_new_joint | other.has_new_joint,
             has_drift: self.has_drift | other.has_drift,

@@ -47,8 +47,8 @@ impl Host for Moment<'_> {
                     normal: point.normal,
                     separation: point.to_rest,
                     belt_velocity: point.mixed.belt_velocity,
-                    max_friction: point.mixed.friction
-                        * contact.last_force.dot(point.normal) as f32,
+                    friction: point.mixed.friction,
+                    load: contact.last_force.dot(point.normal) as f32,
                 });
             }
         }

@@ -50,16 +50,18 @@ impl Host for Loaded<'_> {
             let surface = scene.rules.mix(faces);
             for (manifold, point) in solved_points(pair).filter(|_| !surface.is_soft()) {
                 let [first, second] = witness_points(scene, pair, manifold, point);
+                let ahead = first + manifold.data.normal;
                 let first = carried(scene, pair.collider1, first);
                 let second = carried(scene, pair.collider2, second);
-                let load = point.data.impulse / scene.last_dt(bodies);
+                let normal = (carried(scene, pair.collider1, ahead) - first).normalize();
                 visit(Touch {
                     bodies: bodies.map(|body| BodyIndex(scene.bodies[body].slot)),
                     position: scene.origin + first.midpoint(second).as_dvec3(),
-                    normal: manifold.data.normal.as_dvec3(),
-                    separation: (second - first).dot(manifold.data.normal).into(),
+                    normal: normal.as_dvec3(),
+                    separation: (second - first).dot(normal).into(),
                     belt_velocity: surface.belt_velocity,
-                    max_friction: manifold.data.friction * load,
+                    friction: manifold.data.friction,
+                    load: point.data.impulse / scene.last_dt(bodies),
                 });
             }
         }
@@ -100,7 +102,7 @@ pub fn project(
     loads: &mut Vec<Load>,
 ) {
     let joints = awake(scene);
-    if joints.is_empty() {
+    if joints.is_empty() && predicted.is_empty() {
         return;
     }
     let mut machines = take(&mut scene.machines);

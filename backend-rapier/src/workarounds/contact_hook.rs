@@ -6,12 +6,13 @@
 //!   from the speed at the surface, above a threshold.
 //! - **The adapter** drops, moves and rescales Rapier's solver contacts to match.
 
-use physics_core::ContactRules;
 use physics_core::collide::{Placed, Regions, predict_regions};
 use physics_core::contact::impact_speed;
 use physics_core::fallback::one_way::{OneWaySide, OneWayState, is_solid};
+use physics_core::fallback::precession;
 use physics_core::glam::Vec3;
 use physics_core::query::closest_point;
+use physics_core::{ContactRules, math};
 use rapier3d::pipeline::ModifiableManifold;
 use rapier3d::prelude::{
     ColliderHandle, ColliderSet, ContactModificationContext, PairFilterContext, PhysicsHooks,
@@ -80,6 +81,7 @@ impl PhysicsHooks for ContactHook {
             contacts.solver_contacts.clear();
         }
         move_speculative_anchors(&sides, *contacts.normal, contacts.solver_contacts);
+        precess_anchors(&sides, *contacts.normal, contacts.solver_contacts, 0.5 * self.dt);
         let restitution = materials::apply(&self.rules, &sides, contacts, self.dt);
         self.correct_impact(&sides, contacts, restitution);
         if sides.iter().all(|side| side.record.hidden_overlaps > 0) {
@@ -233,6 +235,22 @@ impl ContactHook {
 
 fn one_way_sides(sides: &[Side<'_>; 2]) -> [OneWaySide; 2] {
     sides.map(|side| (side.record.spec.one_way, side.pose.rotation))
+}
+
+/// Moves the anchors that touch to where a body's [precession] takes them in this `time`.
+fn precess_anchors(sides: &[Side<'_>; 2], normal: Vec3, contacts: &mut [SolverContact], time: f32) {
+    let mut pairs = [[sides[1], sides[0]], *sides].into_iter().filter(|it| it[0].record.dynamic);
+    let found = pairs.find_map(|[own, other]| {
+        let placed = Placed { shape: &own.record.spec.shape, pose: own.pose };
+        let spin = own.body.angvel() - other.body.angvel();
+        let turn = precession::contact_turn(&placed, spin, normal, time)?;
+        Some((own.body.center_of_mass(), math::rotation(turn)))
+    });
+    let Some((center, turn)) = found else { return };
+    let touching = contacts.iter_mut().filter(|contact| contact.dist <= PREDICTION_DISTANCE);
+    for anchor in touching.flat_map(|it| [&mut it.anchor1, &mut it.anchor2]) {
+        *anchor = center + math::rotate(turn, *anchor - center);
+    }
 }
 
 /// Rapier applies an impulse midway between the two anchors. Ahead of an impact that is far from

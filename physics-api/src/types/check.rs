@@ -282,7 +282,9 @@ pub fn freedom(axis: JointAxis, value: &Freedom) -> Result<(), Error> {
         } else if lower > upper {
             return refuse("in order, the lower first".into());
         } else if axis.is_radial() && upper < MIN_SIZE {
-            return refuse(format!("up to at least {MIN_SIZE} on the axis {axis:?}"));
+            return refuse(format!(
+                "a range whose upper end is at least {MIN_SIZE}, on the axis {axis:?}"
+            ));
         }
         spring(softness)?;
     }

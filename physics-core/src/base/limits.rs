@@ -32,6 +32,8 @@ pub const MAX_FORCE: f32 = 1e18;
 pub const MAX_ANGLE: f32 = 1e5;
 /// The greatest friction, damping or gravity scale.
 pub const MAX_COEFFICIENT: f32 = 1e4;
+/// The greatest ratio of a gear or a pulley, either way.
+pub const MAX_RATIO: f32 = 1e3;
 /// The shortest step, in s.
 pub const MIN_DT: f32 = 1e-6;
 /// The longest step, in s.

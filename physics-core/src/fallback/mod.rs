@@ -8,6 +8,7 @@ pub(crate) mod islands;
 pub mod joint_filter;
 pub mod machines;
 pub mod one_way;
+pub mod precession;
 pub mod prediction;
 pub mod reactions;
 pub mod soft_contact;

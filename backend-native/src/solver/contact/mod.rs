@@ -175,9 +175,11 @@ impl<S: Simd> ContactBundle<S> {
         if let (Some(spring), Pass::Biased) = (&mut spring, pass) {
             spring.divide(&self.points[..self.point_count], self.opened, speeds, h);
         }
-        for (index, (point, target)) in
-            self.points[..self.point_count].iter_mut().zip(&targets).enumerate()
-        {
+        for turn in 0..self.point_count {
+            // Symmetric Gauss-Seidel. In one order only, the points would be a spring that is not
+            // symmetric, on which a heavy body flutters for ever.
+            let index = if pass == Pass::Relax { self.point_count - 1 - turn } else { turn };
+            let (point, target) = (&mut self.points[index], &targets[index]);
             let rigid =
                 point.impulse - point.effective_mass * (point.normal_part(speeds) + target.bias);
             let mut impulse = (rigid * target.mass_scale).at_least(0.0);

@@ -12,6 +12,7 @@ scenarios! { "tapers" in "tapers.rs":
     Contract afloat "A cone that floats tip down displaces its own mass of water.",
     Fidelity lie_down "Each topples on any ground and comes to lie on its side, at any size.",
     Fidelity rolls_round "A cone on its side rolls smoothly in a circle about its tip.",
+    Contract gains_no_energy "One that rolls round and round on its side never speeds up.",
     Fidelity top "A cone that spins on its tip stays up, and precesses as a top does.",
     Fidelity cradled "Each lies still along the groove between two logs.",
 }
@@ -211,6 +212,22 @@ fn rolls_round(trial: &Trial) -> Fallible {
             0.05,
             "rad",
         );
+    }
+    Ok(())
+}
+
+fn gains_no_energy(trial: &Trial) -> Fallible {
+    for (size, rate) in [(1.0_f32, 4.0), (0.1, 12.0)] {
+        let mut scene = sleepless(trial)?;
+        scene.add_body(floor())?;
+        let (lying, spin) = (Quat::from_rotation_z(FRAC_PI_2 + 0.3_f32.atan()), Vec3::X * rate);
+        let body = dynamic(cone(0.3 * size, size), lying * up(-0.5 * size)).rotation(lying);
+        let velocity = spin.cross(lying * up(-0.75 * size));
+        scene.add_body(body.linear_velocity(velocity).angular_velocity(spin))?;
+        let start = scene.kinetic_energy();
+        let gains =
+            scene.trace(10.0, |scene| Ok((scene.kinetic_energy() / start - 1.0).max(0.0)))?;
+        trial.small(format!("greatest gain at {size} m"), greatest(gains), 0.03, "");
     }
     Ok(())
 }

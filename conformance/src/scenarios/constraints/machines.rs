@@ -16,6 +16,10 @@ scenarios! { "machines" in "machines.rs":
     Contract jammed "A gear that a kinematic body forces round against a stop throws nothing.",
     Contract on_a_soft_floor "A weight sinks into a soft floor by what its counterweight leaves of it.",
     Contract light_deck "A light deck on a path catches a crate of 400 times its mass.",
+    Contract pushing "A driven cart pushes a crate of 100 or 2000 times its mass, and stalls at a wall.",
+    Contract crowded_lift "A rack lifts a deck with 36 crates at its pinion's speed.",
+    Contract locked_axes "A path does not move a cart along an axis that is locked.",
+    Fidelity tumbling "A free mechanism with gears keeps its energy as it tumbles fast.",
     Contract on_a_conveyor "A conveyor carries a crate, which hauls a weight up over a pulley.",
     Contract under_debris "A body of lower dominance does not move a balanced machine.",
     Contract drawing "A pulley's rope and a path's curve are drawn.",
@@ -163,6 +167,78 @@ fn light_deck(trial: &Trial) -> Fallible {
     let load = scene.add_body(block(up(0.5)).mass(2000.0))?;
     scene.run(2.0)?;
     trial.near("height of the crate", scene.position(load)?.y, 0.6, 0.02, "m");
+    Ok(())
+}
+
+fn pushing(trial: &Trial) -> Fallible {
+    for mass in [10.0, 0.5] {
+        let mut scene = earth(trial)?;
+        scene.add_body(floor())?;
+        scene.add_body(fixed(cube(1.0), Vec3::new(3.0, 0.5, 0.0)))?;
+        let rail = Spline::open([up(0.5), Vec3::new(20.0, 0.5, 0.0)])?;
+        let pusher = scene.add_body(dynamic(cube(0.5), up(0.5)).mass(mass))?;
+        let path = JointDef::path(Attachment::World, pusher, &rail, up(0.5));
+        let path = scene.add_joint(path.motor(Motor::velocity(1.0, 3e4)))?;
+        let load = scene.add_body(block(Vec3::X).mass(1000.0))?;
+        let speeds = scene.trace(1.0, |scene| Ok(scene.velocity(pusher)?.length()))?;
+        trial.small(format!("greatest speed of {mass} kg"), greatest(speeds), 1.2, "m/s");
+        let way = scene.position(load)?.x - 1.0;
+        trial.near(format!("way of the crate before {mass} kg"), way, 0.75, 0.1, "m");
+        scene.run(1.0)?;
+        trial.near(
+            format!("travel of {mass} kg at the wall"),
+            scene.travel(path)?,
+            1.25,
+            0.05,
+            "m",
+        );
+        trial.small(format!("speed of {mass} kg there"), scene.velocity(pusher)?.x, 0.02, "m/s");
+    }
+    Ok(())
+}
+
+fn crowded_lift(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let (pinion, rack, _) = rack_along(&mut scene, Vec3::Y)?;
+    scene.add_collider(rack, cuboid(3.0, 0.1, 3.0).position(up(0.45)).density(20.0))?;
+    for place in 0..36_u8 {
+        let [x, z] = [place % 6, place / 6].map(|it| 0.5 * f32::from(it) - 1.25);
+        scene.add_body(dynamic(cube(0.4), Vec3::new(x + 0.2, 0.7, z)).mass(10.0))?;
+    }
+    pinion.drive(&mut scene, 1.0, 1e4)?;
+    scene.run(0.5)?;
+    trial.within("speed", scene.velocity(rack)?.y, 0.2, 0.02, "m/s");
+    Ok(())
+}
+
+fn locked_axes(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let rail = Spline::open([Vec3::ZERO, Vec3::new(5.0, 0.0, 5.0)])?;
+    let body = scene.add_body(cart(Vec3::ZERO).locked_axes(LockedAxes::TRANSLATION_Z))?;
+    let path = JointDef::path(Attachment::World, body, &rail, Vec3::ZERO);
+    scene.add_joint(path.motor(Motor::velocity(1.0, 100.0)))?;
+    scene.run(0.5)?;
+    trial.equal("speed along the locked axis", scene.velocity(body)?.z, 0.0);
+    trial.small("way", scene.position(body)?.length(), REST, "m");
+    Ok(())
+}
+
+/// Nothing does work on it.
+fn tumbling(trial: &Trial) -> Fallible {
+    let (mut scene, spin) = (space(trial)?, Vec3::new(6.0, 12.0, 18.0));
+    let carrier = dynamic(cuboid(1.0, 0.6, 0.4), Vec3::ZERO).mass(5.0);
+    let carrier = scene.add_body(carrier.angular_velocity(spin))?;
+    let small = Shaft::new(&mut scene, carrier, 0.1, [Vec3::X * -0.2, Vec3::Z])?;
+    let large = Shaft::new(&mut scene, carrier, 0.3, [Vec3::X * 0.2, Vec3::Z])?;
+    scene.add_joint(small.geared_to(large, -1.0 / 3.0))?;
+    for gear in [small.body, large.body] {
+        let velocity = spin.cross(scene.position(gear)?);
+        scene.body_mut(gear)?.set_linear_velocity(velocity)?;
+        scene.body_mut(gear)?.set_angular_velocity(spin)?;
+    }
+    let start = scene.kinetic_energy();
+    scene.run(3.0)?;
+    trial.near("energy kept", scene.kinetic_energy() / start, 1.0, 0.05, "");
     Ok(())
 }
 

@@ -7,6 +7,8 @@ scenarios! { "paths" in "paths.rs":
     Fidelity roller_coaster "A cart on a looped spline stays within 5 mm, and keeps 98% of its energy over 10 s.",
     Contract circling "A cart on a circle turns with it, counts its laps, and is held by m v² / r.",
     Contract ends "A cart rolls down an open path at g sin θ, and stops at each end, even under a motor.",
+    Contract crash "A cart that meets the end of its path at 300 m/s stops there.",
+    Fidelity tight_circle "A cart that turns by 40 rad in a second keeps its speed.",
     Contract crossing "A driven cart keeps to its own branch where a path crosses itself.",
     Contract gondola "A gondola that is free about one axis hangs level all the way round a wheel.",
     Contract on_a_turntable "A bead on a turning path flies out as r₀ cosh ωt.",
@@ -104,6 +106,26 @@ fn circling(trial: &Trial) -> Fallible {
     let force = scene.reaction(path)?.force;
     trial.within("upward force", force.y, 10.0 * G, 0.01, "N");
     trial.within("inward force", force.dot(turned * Vec3::NEG_X), 180.0, 0.02, "N");
+    Ok(())
+}
+
+fn crash(trial: &Trial) -> Fallible {
+    let (mut scene, rail) = (earth(trial)?, Spline::open([Vec3::ZERO, Vec3::X * 12.0])?);
+    let (body, def) = ride(&mut scene, &rail, cart(Vec3::ZERO).linear_velocity(Vec3::X * 300.0))?;
+    scene.add_joint(def)?;
+    let places = scene.trace(0.2, |scene| Ok(scene.position(body)?.x))?;
+    trial.near("farthest place", greatest(places), 12.0, 0.02, "m");
+    Ok(())
+}
+
+/// The path does no work.
+fn tight_circle(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let body = cart(Vec3::X).linear_velocity(Vec3::Z * -40.0).angular_velocity(up(40.0));
+    let (body, def) = ride(&mut scene, &circle(1.0)?, body)?;
+    scene.add_joint(def)?;
+    scene.run(2.0)?;
+    trial.within("speed", scene.velocity(body)?.length(), 40.0, 0.02, "m/s");
     Ok(())
 }
 

@@ -90,7 +90,11 @@ fn joint_force(store: &Store, body: &BodyRecord) -> Vec3 {
     let forces = body.joints.iter().map(|id| {
         let joint = &store.joints[id.dense()];
         let force = joints::breaking::reaction(store, joint).map_or(Vec3::ZERO, |it| it.force);
-        if joint.bodies[1] == Some(body.id.dense()) { force } else { -force }
+        if joint.bodies[1] == Some(body.id.dense()) {
+            force
+        } else {
+            joints::machines::force_on_first(store, joint, force)
+        }
     });
     forces.sum()
 }

@@ -1,7 +1,7 @@
 //! The definitions of gear, rack-and-pinion, pulley and path joints.
 
 use glam::{DVec3, Quat, Vec3};
-use physics_core::limits::{MAX_COEFFICIENT, MAX_SIZE, MIN_SIZE};
+use physics_core::limits::{MAX_RATIO, MAX_SIZE, MIN_SIZE};
 use physics_core::{Error, Freedom, JointAxis, Machine, Pose, Spline, math};
 
 use super::axes_along;
@@ -106,7 +106,7 @@ impl JointDef {
 
     /// Its machine with any pulleys measured from the world's centre, if its kind has one.
     pub(crate) fn checked_machine(&self, origin: DVec3) -> Result<Option<Machine>, Error> {
-        let ratios = |field, it| check::range(field, it, 1.0 / MAX_COEFFICIENT, MAX_COEFFICIENT);
+        let ratios = |field, it| check::range(field, it, 1.0 / MAX_RATIO, MAX_RATIO);
         let machine = self.machine.clone().map(|machine| moved(machine, origin));
         if machine.as_ref().map(kind_of) != Some(self.kind).filter(|kind| kind.is_machine()) {
             let expected = "that of the joint's machine, if it has one";

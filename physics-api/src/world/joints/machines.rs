@@ -43,6 +43,16 @@ pub(super) fn read(
     Some([row.position, row.speed(&sides.map(|side| side.velocity()))].map(|it| it as f32))
 }
 
+/// The force of a joint on its first side, given that on its second. Only a pulley's is not opposite.
+pub fn force_on_first(store: &Store, joint: &JointRecord, on_second: Vec3) -> Vec3 {
+    let machine = joint.machine.as_deref().map(|record| &record.machine);
+    let Some(Machine::Pulley { pulleys, ratio, .. }) = machine else { return -on_second };
+    let frames = super::world_frames(store, joint);
+    let [first, second] =
+        [0, 1].map(|side| (pulleys[side] - frames[side].position).as_vec3().normalize_or_zero());
+    first * (on_second.dot(second) / ratio)
+}
+
 /// Follows a cart along its path, after a step.
 pub(super) fn follow(store: &mut Store, index: JointIndex) {
     let joint = &store.joints[index];

@@ -69,7 +69,7 @@ fn strength(rng: &mut CallRng) -> f32 {
 }
 
 fn machine(rng: &mut CallRng, first: Attachment, second: Attachment) -> Result<JointDef, Error> {
-    let ratio = |rng: &mut CallRng| rng.number(0.2..=4.0, 1e-4..=MAX_COEFFICIENT);
+    let ratio = |rng: &mut CallRng| rng.number(0.2..=4.0, 1.0 / MAX_RATIO..=MAX_RATIO);
     let points = |rng: &mut CallRng| [rng.point(2.0), rng.point(2.0)];
     let sign = rng.choose(&[-1.0, 1.0]);
     Ok(match rng.below(4) {

@@ -24,6 +24,9 @@ pub use cholesky::{Block, Vector6, add_scaled, dot};
 pub use equation::{Equation, Tangent, Term};
 pub use pattern::Pattern;
 
+/// The most that a gain may be, in masses of the least body. That would be lost in rounding.
+pub const MAX_CONDITION: f64 = 1e11;
+
 /// The equations between two bodies.
 #[derive(Debug)]
 pub struct Constraint {

@@ -11,7 +11,8 @@ use crate::{
     BodyIndex, BodyKind, BodySpec, DBodyState, Freedom, JointIndex, JointSpec, Motor, Wrench,
 };
 
-/// The most bodies that are taken in only for touching a mechanism. Others are left to the engine.
+/// The most bodies that are taken in only for touching a mechanism. Any others press on it
+/// as they last did.
 const MAX_TOUCHING: usize = 32;
 /// A locked axis has this many times the mechanism's mass.
 const LOCKED: f64 = 1e10;
@@ -44,14 +45,29 @@ pub struct Touch {
     pub separation: f64,
     /// The velocity at which conveyors carry the second body over the first.
     pub belt_velocity: Vec3,
-    /// The greatest force of friction under the last load, in N.
-    pub max_friction: f32,
+    pub friction: f32,
+    /// The force along the normal in the last solve, in N.
+    pub load: f32,
+}
+
+impl Touch {
+    /// Its load on one of its bodies, about that one's centre of mass.
+    fn load_on(&self, host: &impl Host, body: BodyIndex) -> Wrench {
+        let (spec, state) = host.body(body);
+        let arm = (self.position - state.pose.position).as_vec3()
+            - state.pose.transform_vector(spec.mass.center);
+        let force =
+            self.normal.as_vec3() * if body == self.bodies[1] { self.load } else { -self.load };
+        Wrench::new(force, arm.cross(force))
+    }
 }
 
 pub(super) struct Member {
     pub index: BodyIndex,
     pub spec: BodySpec,
     pub state: DBodyState,
+    /// The load of the bodies that touch it and are not in the model.
+    pub outside_load: Wrench,
 }
 
 /// What a constraint of the model stands for.
@@ -102,15 +118,21 @@ impl Mechanism {
                     bodies.push(other);
                     touching += 1;
                 }
-                if !is_dynamic(other) || other < body {
-                    touches.push(touch);
-                }
+                touches.push((body, other, touch));
             });
             next += 1;
         }
 
         let nodes = BTreeMap::from_iter(bodies.iter().copied().zip(0..));
-        touches.retain(|it| it.bodies.iter().all(|&it| !is_dynamic(it) || nodes.contains_key(&it)));
+        let mut outside_loads = vec![Wrench::ZERO; bodies.len()];
+        touches.retain(|&(body, other, touch)| {
+            let is_outside = is_dynamic(other) && !nodes.contains_key(&other);
+            if is_outside {
+                let load = &mut outside_loads[nodes[&body] as usize];
+                *load = *load + touch.load_on(host, body);
+            }
+            !is_dynamic(other) || !is_outside && other < body
+        });
         let link = |source, spec: &JointSpec| Link {
             source,
             is_machine: false,
@@ -118,27 +140,27 @@ impl Mechanism {
             sides: sides(host, spec),
         };
         let joints = joints.into_iter().map(|joint| link(Source::Joint(joint), host.joint(joint)));
-        let contacts = touches.iter().map(|touch| {
+        let contacts = touches.iter().map(|(_, _, touch)| {
             let spec = JointSpec { bodies: touch.bodies.map(Some), ..JointSpec::default() };
             link(Source::Contact(contact_rows(touch, &sides(host, &spec)).into()), &spec)
         });
-        Self::ordered(host, &bodies, joints.chain(contacts).collect())
+        let members = bodies.into_iter().zip(outside_loads).map(|(index, outside_load)| {
+            let (&spec, state) = host.body(index);
+            Member { index, spec, state, outside_load }
+        });
+        Self::ordered(members.collect(), joints.chain(contacts).collect())
     }
 
-    /// The places of the `links` are those of the `bodies` in their list.
-    fn ordered(host: &impl Host, bodies: &[BodyIndex], mut links: Vec<Link>) -> Self {
+    /// The places of the `links` are those of the `members` in their list.
+    fn ordered(members: Vec<Member>, mut links: Vec<Link>) -> Self {
         let mut system = System::default();
         let edges = links.iter().filter_map(|link| Some([link.places[0]?, link.places[1]?]));
-        system.pattern.analyse(bodies.len(), edges, f32::INFINITY);
+        system.pattern.analyse(members.len(), edges, f32::INFINITY);
         let places = &system.pattern.places;
         for place in links.iter_mut().flat_map(|link| &mut link.places).flatten() {
             *place = places[*place as usize];
         }
-        let ordered = BTreeMap::from_iter(places.iter().zip(bodies));
-        let members = Vec::from_iter(ordered.into_values().map(|&index| {
-            let (&spec, state) = host.body(index);
-            Member { index, spec, state }
-        }));
+        let members = Vec::from_iter(BTreeMap::from_iter(places.iter().zip(members)).into_values());
         let mass = members.iter().map(|it| f64::from(it.spec.mass.mass)).sum();
         let radius = members.iter().map(|it| it.spec.bounding_radius).fold(0.0, f32::max).into();
         Self { members, links, mass, radius, system }
@@ -177,6 +199,10 @@ impl Mechanism {
 }
 
 impl Link {
+    pub fn joint(&self) -> Option<JointIndex> {
+        if let Source::Joint(joint) = self.source { Some(joint) } else { None }
+    }
+
     /// The velocities of its sides, among those of the members.
     pub fn velocities(&self, velocities: &[Vector6]) -> [Vector6; 2] {
         self.sides_at(velocities).map(|side| side.velocity())
@@ -239,7 +265,8 @@ fn contact_rows(touch: &Touch, sides: &[Side; 2]) -> Rows {
     };
     let mut rows = Rows::new();
     rows.push(row(touch.separation, touch.normal, Freedom::between(0.0, f32::MAX)));
-    if touch.max_friction > 0.0 {
+    let max_friction = touch.friction * touch.load;
+    if max_friction > 0.0 {
         let [first, second] =
             sides.map(|it| it.linear + it.angular.cross(touch.position - it.center));
         let belt = touch.belt_velocity.as_dvec3();
@@ -248,8 +275,8 @@ fn contact_rows(touch: &Touch, sides: &[Side; 2]) -> Rows {
         let along =
             if is_slipping { slip.normalize() } else { touch.normal.any_orthonormal_vector() };
         let friction = |direction: DVec3| match belt.dot(direction) as f32 {
-            0.0 => Freedom::FREE.friction(touch.max_friction),
-            speed => Freedom::FREE.motor(Motor::velocity(speed, touch.max_friction)),
+            0.0 => Freedom::FREE.friction(max_friction),
+            speed => Freedom::FREE.motor(Motor::velocity(speed, max_friction)),
         };
         rows.extend([along, touch.normal.cross(along)].map(|it| row(0.0, it, friction(it))));
     }

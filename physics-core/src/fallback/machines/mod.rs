@@ -6,6 +6,7 @@
 
 mod geometry;
 mod mechanism;
+mod projection;
 mod rigidities;
 mod row;
 mod solver;

@@ -3,14 +3,13 @@
 
 use super::mechanism::{Link, Mechanism, Source};
 use super::row::Rigidity;
+use crate::fallback::direct::MAX_CONDITION;
 
 /// The stiffness of a joint. It has to outweigh the inertia that a train of gears reflects.
 const STIFFNESS: f64 = 1e6;
-/// The most that a gain may be in masses of the least body, which would be lost in rounding.
-const MAX_CONDITION: f64 = 1e11;
-/// The stiffness of a contact. Its points are redundant, and if they were stiff, Newton's method
-/// would take long to find which of them hold.
-const CONTACT_STIFFNESS: f64 = 30.0;
+/// The stiffness of a contact, in a prediction and in a projection. Its points are redundant, and
+/// if they were stiff, Newton's method would take long to find at which of them friction holds.
+const CONTACT_STIFFNESS: [f64; 2] = [30.0, 1e4];
 /// That of a machine while positions are projected. One that cannot be closed then does not open
 /// the other joints, or push a body into a wall.
 const CLOSING_STIFFNESS: f64 = 1e2;
@@ -25,9 +24,18 @@ pub struct Rigidities {
 }
 
 impl Rigidities {
-    /// For the impulses of an interval of this `duration`, in a solve that looks `h` ahead.
-    pub fn for_velocities(mechanism: &Mechanism, duration: f64, h: f64) -> Self {
-        let [joint, contact] = [STIFFNESS, CONTACT_STIFFNESS].map(|it| rigidity(mechanism, it, h));
+    /// For the impulses of an interval of this `duration`.
+    pub fn for_prediction(mechanism: &Mechanism, duration: f64) -> Self {
+        Self::for_velocities(mechanism, CONTACT_STIFFNESS[0], duration, duration)
+    }
+
+    /// For those that end it, in a solve that looks `h` ahead.
+    pub fn for_projection(mechanism: &Mechanism, duration: f64, h: f64) -> Self {
+        Self::for_velocities(mechanism, CONTACT_STIFFNESS[1], duration, h)
+    }
+
+    fn for_velocities(mechanism: &Mechanism, contact: f64, duration: f64, h: f64) -> Self {
+        let [joint, contact] = [STIFFNESS, contact].map(|it| rigidity(mechanism, it, h));
         let [mass, moment] = mechanism.masses();
         let max_impulses =
             [mass, moment / mechanism.radius].map(|it| it * MAX_ACCELERATION * duration);

@@ -71,6 +71,12 @@ impl Row {
         self.freedom != Freedom::FREE
     }
 
+    /// Whether a motor, friction or a soft limit acts on it. Their impulses follow from its speed.
+    pub fn is_driven(&self) -> bool {
+        let Freedom { motor, friction, limits, .. } = self.freedom;
+        motor.is_some() || friction > 0.0 || limits != self.freedom.hard_limits()
+    }
+
     pub fn speed(&self, velocities: &[Vector6; 2]) -> f64 {
         dot(&self.jacobians[0], &velocities[0]) + dot(&self.jacobians[1], &velocities[1])
     }
@@ -81,6 +87,26 @@ impl Row {
             let [lower, upper] = self.range(limits);
             position - position.max(lower).min(upper)
         })
+    }
+
+    /// The same row, with a motor that pushes with at most this `force`. A torque is left as it is.
+    #[must_use]
+    pub fn with_max_push(mut self, force: f32) -> Self {
+        if let Some(motor) = self.freedom.motor.as_mut().filter(|_| !self.is_angular) {
+            motor.max_effort = motor.max_effort.min(force);
+        }
+        self
+    }
+
+    /// How far a driven row is from where it can have come from `start`, in the `duration` that
+    /// took it between two `speeds`.
+    pub fn overrun(&self, start: f64, [one, other]: [f64; 2], duration: f64) -> f64 {
+        if !self.is_driven() {
+            return 0.0;
+        }
+        let travel = self.position - start;
+        let reached = start + travel.max(one.min(other) * duration).min(one.max(other) * duration);
+        self.position - (reached - self.error(reached))
     }
 
     /// The parts share one impulse, and each is guessed to bear what it can of what is left.

@@ -3,7 +3,7 @@
 //!
 //! 1. **Predict.** The model is solved for the step. The machines' part of its impulses goes to the
 //!    engine as steady forces, which the engine's own joints, motors and contacts then meet.
-//! 2. **Project.** What the model did not foresee has left errors in the joints' speeds and
+//! 2. **[Project](super::projection).** What the model did not foresee has left errors in the joints' speeds and
 //!    positions. The least change that removes them is applied.
 //!
 //! The engine is taken to move its bodies in substeps of `h`, each at the velocity that ends it. So
@@ -17,6 +17,7 @@ use glam::{DVec3, Vec3};
 
 use super::geometry::joint_rows;
 use super::mechanism::{Host, Link, Mechanism, Member, Source, sides};
+use super::projection::{Prediction, Predictions, Projection};
 use super::rigidities::Rigidities;
 use super::row::{Aim, Rigidity, Row, Rows, join, split};
 use super::{MachineJoint, total_impulses, work, wrench_at};
@@ -24,10 +25,10 @@ use crate::fallback::direct::{Equation, Vector6, add_scaled};
 use crate::fallback::gyroscopic::midpoint_spin;
 use crate::{BodyIndex, BodyKind, Freedom, JointIndex, Machine, MachineSpec, Spring, Wrench};
 
-/// The fastest that a machine is closed, in m/s...
-const MAX_CLOSING_SPEED: f64 = 15.0;
-/// ...and the most that this turns a body at once, in radians.
-const MAX_CLOSING_TURN: f64 = 0.3;
+/// A motor's predicted force would move a body that nothing held by at most this fraction of its
+/// radius in an interval. The projection supplies the rest. The engine's contacts are tuned to the
+/// lighter body, so a steady force would drive a light cart into the heavy load that it pushes.
+const MAX_PUSH: f32 = 0.025;
 
 /// One step of the engine. Times are in s.
 #[derive(Clone, Copy, Debug)]
@@ -55,29 +56,34 @@ pub struct Correction {
 /// The machines of a world.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Machines(BTreeMap<JointIndex, MachineJoint>);
+pub struct Machines {
+    joints: BTreeMap<JointIndex, MachineJoint>,
+    /// For all the joints of the mechanisms whose interval is under way.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    predictions: BTreeMap<JointIndex, Predictions>,
+}
 
 impl Machines {
     pub fn set(&mut self, joint: JointIndex, spec: &MachineSpec) {
-        let entry = self.0.entry(joint).and_modify(|machine| machine.update(spec));
+        let entry = self.joints.entry(joint).and_modify(|machine| machine.update(spec));
         entry.or_insert_with(|| MachineJoint::new(spec));
     }
 
     pub fn remove(&mut self, joint: JointIndex) {
-        self.0.remove(&joint);
+        self.joints.remove(&joint);
     }
 
     pub fn get(&self, joint: JointIndex) -> Option<&MachineJoint> {
-        self.0.get(&joint)
+        self.joints.get(&joint)
     }
 
     pub fn joints(&self) -> impl Iterator<Item = JointIndex> {
-        self.0.keys().copied()
+        self.joints.keys().copied()
     }
 
     /// Begins a machine's reaction anew, in a step in which it is awake.
     pub fn clear_reaction(&mut self, joint: JointIndex) {
-        self.0
+        self.joints
             .entry(joint)
             .and_modify(|machine| machine.last_force = take(&mut machine.reaction).force.length());
     }
@@ -111,13 +117,17 @@ impl Machines {
             let interval = interval(mechanism.members[0].index);
             self.project_one(host, &mut mechanism, interval)
         });
-        corrections.flatten().collect()
+        let corrections = corrections.flatten().collect();
+        self.predictions.clear();
+        corrections
     }
 
     /// Measures these `machines` again, once the corrections have been applied.
     pub fn finish(&mut self, host: &impl Host, machines: &[JointIndex]) {
         for joint in machines {
-            let Some(MachineJoint { spec, progress, .. }) = self.0.get_mut(joint) else { continue };
+            let Some(MachineJoint { spec, progress, .. }) = self.joints.get_mut(joint) else {
+                continue;
+            };
             progress.advance(spec, &sides(host, &spec.joint), 0.0);
         }
     }
@@ -160,7 +170,9 @@ impl Machines {
             rows
         };
         let now = measure(mechanism, &start, 0.0);
-        let rigidities = Rigidities::for_velocities(mechanism, duration, duration);
+        let rigidities = Rigidities::for_prediction(mechanism, duration);
+        let max_pushes =
+            Vec::from_iter(mechanism.links.iter().map(|it| max_push(mechanism, it, duration)));
         let (mut end, mut rows, mut impulses) = (start.clone(), Vec::new(), Vec::new());
         for _ in 0..2 {
             let mean = combined(&start, &end, 0.5 + 0.5 * substep / duration);
@@ -168,7 +180,6 @@ impl Machines {
             let last = measure(mechanism, &mean, duration - 0.5 * substep);
             let changes = mechanism.solve(|at, link, equations| {
                 let [free, end] = [&free, &end].map(|it| link.velocities(it));
-                let rigidity = rigidities.of(link);
                 for ((row, now), last) in rows[at].iter().zip(&now[at]).zip(&last[at]) {
                     let aim = Aim {
                         bias: last.speed(&end) - row.speed(&end),
@@ -176,13 +187,21 @@ impl Machines {
                         spring_position: Some(now.position),
                         impulse: impulses.get(equations.len()).copied().unwrap_or(0.0),
                     };
-                    equations.push(unapplied(row, rigidity, aim, row.speed(&free)));
+                    let row = row.with_max_push(max_pushes[at]);
+                    equations.push(unapplied(&row, rigidities.of(link), aim, row.speed(&free)));
                 }
             })?;
             impulses = mechanism.system.equations.iter().map(|it| it.impulse).collect();
             end = added(&free, changes);
         }
         for (at, link) in mechanism.links.iter().enumerate() {
+            let predictions =
+                now[at].iter().zip(mechanism.impulses(at)).map(|(row, impulse)| Prediction {
+                    start: row.position,
+                    speed: row.speed(&link.velocities(&start)),
+                    impulse,
+                });
+            self.predictions.extend(link.joint().map(|joint| (joint, predictions.collect())));
             let Some(machine) = self.of_mut(link) else { continue };
             machine.work.begin(&rows[at], mechanism.impulses(at), &link.sides);
         }
@@ -237,18 +256,22 @@ impl Machines {
         }
         let end = Vec::from_iter(mechanism.members.iter().map(Member::velocity));
         let [now, behind] = [0.0, -0.5 * substep].map(|it| self.rows(host, mechanism, &end, it));
+        let predictions = mechanism.links.iter().map(|link| {
+            link.joint().and_then(|joint| self.predictions.remove(&joint)).unwrap_or_default()
+        });
+        let projection = Projection { now, behind, predictions: predictions.collect(), interval };
 
-        let mut velocities = self.project_velocities(mechanism, [&now, &behind], &end, interval)?;
-        let loads = self.book(mechanism, &behind, &end, -0.5 * substep, interval);
+        let mut velocities = projection.velocities(mechanism, &end)?;
+        let loads = self.book(mechanism, &projection.behind, &end, -0.5 * substep, interval);
         let rest = vec![work::rest_velocity(mechanism, &velocities); end.len()];
         let surplus = self.surplus(mechanism, &end, &velocities, &rest);
         if surplus > 0.0 {
-            let least = self.project_velocities(mechanism, [&now, &behind], &rest, interval)?;
+            let least = projection.velocities(mechanism, &rest)?;
             let kept = 1.0 - surplus / work::energy(mechanism, &velocities, &least);
             velocities = combined(&least, &velocities, kept.max(0.0).sqrt());
         }
 
-        let displacements = self.close(mechanism, &now, duration)?;
+        let displacements = projection.displacements(mechanism, &velocities)?;
         let correction = |(at, member): (usize, &Member)| Correction {
             body: member.index,
             velocity: split(&member.unlocked(&velocities[at])),
@@ -256,27 +279,6 @@ impl Machines {
             load: loads[at],
         };
         Some(mechanism.members.iter().enumerate().map(correction).collect())
-    }
-
-    /// The velocities nearest to these that the rows allow, as measured `now` and half a substep
-    /// `behind`.
-    fn project_velocities(
-        &self,
-        mechanism: &mut Mechanism,
-        [now, behind]: [&[Rows]; 2],
-        velocities: &[Vector6],
-        Interval { duration, substep, .. }: Interval,
-    ) -> Option<Vec<Vector6>> {
-        let rigidities = Rigidities::for_velocities(mechanism, duration, substep);
-        let changes = mechanism.solve(|at, link, equations| {
-            let rigidity = rigidities.of(link);
-            let velocities = link.velocities(velocities);
-            for (row, now) in behind[at].iter().zip(&now[at]) {
-                let aim = Aim { position: now.position, ..Aim::default() };
-                equations.push(unapplied(row, rigidity, aim, row.speed(&velocities)));
-            }
-        })?;
-        Some(added(velocities, changes))
     }
 
     /// The energy to take back from a mechanism whose velocities were projected from `before`.
@@ -295,35 +297,6 @@ impl Machines {
             Some(work.settle(energy))
         });
         surpluses.sum()
-    }
-
-    /// The displacements that close the joints, as the velocities that would in a second.
-    fn close(
-        &self,
-        mechanism: &mut Mechanism,
-        rows: &[Rows],
-        duration: f64,
-    ) -> Option<Vec<Vector6>> {
-        let rigidities = Rigidities::for_positions(mechanism);
-        let mut displacements = mechanism.solve(|at, link, equations| {
-            for row in &rows[at] {
-                let error = row.error(row.position);
-                let max =
-                    if row.is_angular { MAX_CLOSING_TURN } else { MAX_CLOSING_SPEED * duration };
-                // Overlaps are left to the engine.
-                let bias =
-                    if let Source::Joint(_) = link.source { error.clamp(-max, max) } else { 0.0 };
-                let aim = Aim { bias, position: row.position - error, ..Aim::default() };
-                equations.push(row.equation(rigidities.of(link), aim));
-            }
-        })?;
-        let excesses = displacements.iter().map(split).map(|[translation, turn]| {
-            (translation.length() / (2.0 * MAX_CLOSING_SPEED * duration))
-                .max(turn.length() / MAX_CLOSING_TURN)
-        });
-        let excess = excesses.fold(1.0, f64::max);
-        displacements.as_flattened_mut().iter_mut().for_each(|part| *part /= excess);
-        Some(displacements)
     }
 
     /// The rows of each link that act, after these `velocities` have moved the bodies for `time`.
@@ -376,12 +349,20 @@ impl Machines {
     }
 
     fn of(&self, link: &Link) -> Option<&MachineJoint> {
-        if let Source::Joint(joint) = &link.source { self.0.get(joint) } else { None }
+        self.joints.get(&link.joint()?)
     }
 
     fn of_mut(&mut self, link: &Link) -> Option<&mut MachineJoint> {
-        if let Source::Joint(joint) = &link.source { self.0.get_mut(joint) } else { None }
+        self.joints.get_mut(&link.joint()?)
     }
+}
+
+/// The greatest force that is predicted for a link's motor, in N.
+fn max_push(mechanism: &Mechanism, link: &Link, duration: f64) -> f32 {
+    let places = link.places.iter().flatten().filter(|_| link.is_machine);
+    let specs = places.map(|&place| &mechanism.members[place as usize].spec);
+    let least = specs.map(|it| it.mass.mass * it.bounding_radius).fold(f32::INFINITY, f32::min);
+    2.0 * MAX_PUSH * least / (duration * duration) as f32
 }
 
 /// The equation of a `row` at this `speed`, whose impulse so far is only a guess.
@@ -391,7 +372,7 @@ fn unapplied(row: &Row, rigidity: &Rigidity, aim: Aim, speed: f64) -> Equation {
     equation
 }
 
-fn added(velocities: &[Vector6], mut changes: Vec<Vector6>) -> Vec<Vector6> {
+pub(super) fn added(velocities: &[Vector6], mut changes: Vec<Vector6>) -> Vec<Vector6> {
     changes.iter_mut().zip(velocities).for_each(|(sum, velocity)| add_scaled(sum, velocity, 1.0));
     changes
 }
@@ -407,7 +388,8 @@ fn combined(start: &[Vector6], end: &[Vector6], fraction: f64) -> Vec<Vector6> {
 /// The velocity of a body after the interval, if nothing held it.
 fn free_velocity(member: &Member, host: &impl Host, interval: Interval) -> Vector6 {
     let (Member { spec, state, .. }, duration) = (member, interval.duration);
-    let (load, [linear, mut angular]) = (host.load(member.index), split(&member.velocity()));
+    let load = host.load(member.index) + member.outside_load;
+    let [linear, mut angular] = split(&member.velocity());
     if !spec.locked_axes.rotation().any() {
         let (axes, moments) = (member.axes(), spec.mass.principal_inertia.as_dvec3());
         let midway = axes * midpoint_spin(moments, axes.transpose() * angular, 0.5 * duration);

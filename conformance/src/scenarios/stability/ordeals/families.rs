@@ -58,6 +58,14 @@ fn chains() {
 }
 
 #[test]
+fn decks() {
+    family(|trial, variant, random| {
+        let place = [(); 2].map(|()| 3.0 * random.f32() - 1.5);
+        loads::deck(trial, variant, between(random, 1.0, 100.0), place)
+    });
+}
+
+#[test]
 fn cradles() {
     family(|trial, variant, random| {
         elastic::cradle(trial, variant, random.usize(3..=10), between(random, 1.5, 6.0))

@@ -17,6 +17,7 @@ scenarios! { "ordeals" in "mod.rs":
     Fidelity tower "A tower of 20 cubes stands for 20 s, and its top sinks by under 2 cm.",
     Fidelity heavy_load "A cube bears one that is 100 times heavier, and gives by under 5 mm.",
     Fidelity crushing_load "A cube bears one that is 1000 times heavier, and they go to sleep.",
+    Fidelity off_centre_load "A heavy crate near a corner of a light deck comes to rest.",
     Fidelity chain "A chain of 20 links, whose last is 100 times heavier, keeps its length.",
     Fidelity cradle "In Newton's cradle, the last ball leaves as the first came.",
     Fidelity pendulum "A pendulum that is let go from level keeps its energy for 20 s.",
@@ -82,6 +83,11 @@ fn heavy_load(trial: &Trial) -> Fallible {
 /// A rigid cube does not compress, whatever it bears.
 fn crushing_load(trial: &Trial) -> Fallible {
     loads::pair(trial, Variant::PLAIN, 1000.0, 0.01)
+}
+
+/// Nothing drives it, and the weld bears (m + M) g.
+fn off_centre_load(trial: &Trial) -> Fallible {
+    loads::deck(trial, Variant::PLAIN, 10.0, [-1.5, -1.5])
 }
 
 /// The gaps in its joints add up to 0.
