@@ -9,8 +9,8 @@ use physics_api::{AnyWorld, BodyKind};
 
 use crate::game::*;
 
-/// In this one, a restore moved a body below a bad `Transform`.
-const ONCE_FAILED: [u64; 1] = [9];
+/// In these, a restore moved a body below a bad `Transform`, and changed the order of two removals.
+const ONCE_FAILED: [u64; 2] = [9, 15];
 
 pub fn seeds() -> impl Iterator<Item = (&'static str, u64)> {
     let count = std::env::var("SEEDS").map_or(2, |count| count.parse().unwrap());
@@ -273,8 +273,8 @@ fn apps_agree_whatever_their_entity_ids_archetypes_and_rollbacks() {
         rng.shuffle(&mut spare);
         spare.into_iter().for_each(|entity| _ = other.game.ecs().despawn(entity));
 
-        for round in 0..12 {
-            assert_eq!(one.play(8), other.play(8), "round {round}");
+        for round in 0..48 {
+            assert_eq!(one.play(2), other.play(2), "round {round}");
             let decorated = rng.choice(&other.entities).copied();
             if let Some(mut view) =
                 decorated.and_then(|it| other.game.ecs().get_entity_mut(it).ok())
@@ -282,7 +282,7 @@ fn apps_agree_whatever_their_entity_ids_archetypes_and_rollbacks() {
                 toggle(&mut view, Decoration);
             }
             let snapshot = PhysicsSnapshot::take(other.game.ecs()).unwrap();
-            other.game.run(3);
+            other.game.run(1);
             snapshot.restore(other.game.ecs()).unwrap();
         }
     }

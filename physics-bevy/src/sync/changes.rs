@@ -96,6 +96,8 @@ pub(super) fn collect(ecs: &mut World, physics: &PhysicsWorld) -> Vec<Change> {
     roots.extend(changed.into_iter().chain(moved).filter_map(|entity| order(ecs, entity)));
     roots.sort_unstable();
     roots.dedup();
+    // No order may depend on which unchanged entities are among the roots, as all are after a restore.
+    roots.iter().for_each(|&(_, entity)| track(ecs, entity));
     roots.iter().for_each(|&(_, entity)| track_ancestors(ecs, entity));
 
     // An unsettled body may now be possible, through one of its colliders.
@@ -106,12 +108,13 @@ pub(super) fn collect(ecs: &mut World, physics: &PhysicsWorld) -> Vec<Change> {
     let owners = Vec::from_iter(owners.filter(is_unsettled).filter_map(|body| order(ecs, body)));
 
     let (mut orders, mut expanded) = (EntityHashMap::new(), EntityHashSet::new());
-    for (order, root) in roots.into_iter().chain(owners) {
-        orders.entry(root).or_insert(order);
+    roots.extend(owners);
+    roots.iter().for_each(|&(order, root)| _ = orders.entry(root).or_insert(order));
+    for (_, root) in roots {
         if expanded.insert(root) {
             descend(ecs, root, |entity| {
                 let Some(tracked) = entity.get::<Tracked>() else { return false };
-                orders.insert(entity.id(), tracked.order);
+                orders.entry(entity.id()).or_insert(tracked.order);
                 expanded.insert(entity.id())
             });
         }
@@ -135,15 +138,20 @@ fn moves_rigidly(body: EntityRef) -> bool {
     })
 }
 
-/// Has the ancestors of `entity` watched too, since moving them moves it.
+/// Has the ancestors of `entity` watched too, since moving them moves it. One that is watched
+/// already sees to those above it.
 fn track_ancestors(ecs: &mut World, entity: Entity) {
-    let untracked = lineage(ecs, entity).filter(|it| !it.contains::<Tracked>()).map(|it| it.id());
-    for ancestor in Vec::from_iter(untracked) {
+    let untracked = lineage(ecs, entity).skip(1).take_while(|it| !it.contains::<Tracked>());
+    Vec::from_iter(untracked.map(|it| it.id())).into_iter().for_each(|it| track(ecs, it));
+}
+
+fn track(ecs: &mut World, entity: Entity) {
+    let Ok(mut entity) = ecs.get_entity_mut(entity) else { return };
+    if !entity.contains::<Tracked>() {
         let mut tracked = Tracked::default();
-        let Ok(mut ancestor) = ecs.get_entity_mut(ancestor) else { continue };
-        if let Some(transform) = ancestor.get::<Transform>() {
+        if let Some(transform) = entity.get::<Transform>() {
             tracked.accept(transform);
         }
-        ancestor.insert_if_new(tracked);
+        entity.insert(tracked);
     }
 }
