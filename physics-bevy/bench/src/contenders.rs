@@ -67,6 +67,14 @@ fn transform(body: &Body) -> Transform {
     Transform::from_translation(body.position).with_rotation(body.rotation)
 }
 
+/// The scenes here have one solid on each body.
+fn with_colliders<T: Clone>(
+    scene: &Scene,
+    make: impl FnMut(&Solid) -> T,
+) -> impl Iterator<Item = (&Body, T)> {
+    scene.with_shapes(make).into_iter().map(|(body, mut colliders)| (body, colliders.remove(0)))
+}
+
 fn bevy_alone(scene: &Scene) -> Box<dyn Game> {
     let mut app = app(());
     app.world_mut().spawn_batch(scene.bodies.iter().map(transform));
@@ -76,7 +84,7 @@ fn bevy_alone(scene: &Scene) -> Box<dyn Game> {
 fn ours(scene: &Scene) -> Box<dyn Game> {
     use bevy_physics_api::prelude::*;
     let mut app = app(PhysicsPlugin::new(WorldDef::default().sleeping(scene.sleeps())));
-    for (body, collider) in scene.with_shapes(|solid| Collider::from(solid.shape())) {
+    for (body, collider) in with_colliders(scene, |solid| Collider::from(solid.shape())) {
         let kind = if body.fixed { RigidBody::Static } else { RigidBody::Dynamic };
         let surface = (ColliderDensity(body.density), Friction(FRICTION));
         let mut entity = app.world_mut().spawn((kind, collider, surface, transform(body)));
@@ -99,7 +107,7 @@ fn avian(scene: &Scene) -> Box<dyn Game> {
         }
     };
     let mut app = app(PhysicsPlugins::default());
-    for (body, collider) in scene.with_shapes(collider) {
+    for (body, collider) in with_colliders(scene, collider) {
         let kind = if body.fixed { RigidBody::Static } else { RigidBody::Dynamic };
         let surface = (ColliderDensity(body.density), Friction::new(FRICTION));
         let mut entity = app.world_mut().spawn((kind, collider, surface, transform(body)));
@@ -125,7 +133,7 @@ fn rapier(scene: &Scene) -> Box<dyn Game> {
     };
     let mut app = app(RapierPhysicsPlugin::<NoUserData>::default());
     app.insert_resource(TimestepMode::Fixed { dt: DT, substeps: 1 });
-    for (body, collider) in scene.with_shapes(collider) {
+    for (body, collider) in with_colliders(scene, collider) {
         let kind = if body.fixed { RigidBody::Fixed } else { RigidBody::Dynamic };
         let surface = (ColliderMassProperties::Density(body.density), Friction::new(FRICTION));
         let mut entity = app.world_mut().spawn((kind, collider, surface, transform(body)));

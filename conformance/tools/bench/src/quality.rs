@@ -78,23 +78,26 @@ impl<'a> QualityMeter<'a> {
 
 fn penetration(scene: &Scene, poses: &[Pose], kept: &[usize]) -> f32 {
     let shapes = scene.with_shapes(Solid::shape);
-    let placed = |body: usize| Placed { shape: &shapes[body].1, pose: poses[body] };
+    let parts = Vec::from_iter(kept.iter().flat_map(|&body| {
+        shapes[body].1.iter().map(move |shape| (body, Placed { shape, pose: poses[body] }))
+    }));
     let jointed: HashSet<_> = scene.joints.iter().map(|joint| joint.bodies).collect();
     let meet = |one: usize, other: usize| {
-        !(scene.bodies[one].fixed && scene.bodies[other].fixed
+        !(one == other
+            || scene.bodies[one].fixed && scene.bodies[other].fixed
             || jointed.contains(&[one, other])
             || jointed.contains(&[other, one]))
     };
     let (mut earlier, mut deepest) = (Tree::default(), 0.0_f32);
-    for &body in kept {
-        let bounds = placed(body).bounds();
+    for (number, (body, placed)) in parts.iter().enumerate() {
+        let bounds = placed.bounds();
         earlier.overlapping(&bounds, |other| {
-            if meet(body, other.slot()) {
-                deepest =
-                    deepest.max(-collide(&placed(body), &placed(other.slot()), 0.0).separation);
+            let (owner, other) = &parts[other.slot()];
+            if meet(*body, *owner) {
+                deepest = deepest.max(-collide(placed, other, 0.0).separation);
             }
         });
-        earlier.insert(&bounds, ColliderIndex::from_slot(body));
+        earlier.insert(&bounds, ColliderIndex::from_slot(number));
     }
     deepest
 }
@@ -137,9 +140,13 @@ mod tests {
             (2048, 0),
             (2048, 0),
             (2800, 2600),
-            (8400, 4000),
+            (4096, 0),
+            (4410, 0),
+            (2560, 0),
+            (50, 0),
             (3200, 0),
             (3600, 3600),
+            (8400, 4000),
             (2800, 0),
             (14, 13),
             (1000, 0),

@@ -123,6 +123,11 @@ impl Runner for Local<'_> {
             let start = Instant::now();
             self.work()?;
             let time = start.elapsed() + std::mem::take(&mut self.build_time);
+            let time = if let Work::Casting(_) = self.work {
+                time
+            } else {
+                time - self.running.hand_off()
+            };
             self.times.push(1e3 * time.as_secs_f64());
             self.note_stages();
             if self.meter.needs_poses_every_step() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use physics_core::glam::{Quat, Vec3};
-use physics_core::{Pose, Ray, Shape};
+use physics_core::{BodyKind, Pose, Ray, Shape, Velocity};
 
 /// The length of a step, in s.
 pub const DT: f32 = 1.0 / 60.0;
@@ -47,21 +47,36 @@ impl Solid {
     }
 }
 
-/// A body of one shape. It starts at rest.
 #[derive(Clone, Debug)]
 pub struct Body {
-    pub solid: Solid,
+    /// Each is a collider at the body's origin.
+    pub solids: Vec<Solid>,
     pub position: Vec3,
     pub rotation: Quat,
     /// In kg/m³.
     pub density: f32,
+    /// That of its centre of mass. A `fixed` body that has one is kinematic.
+    pub velocity: Velocity,
     pub fixed: bool,
     pub can_sleep: bool,
 }
 
 impl Body {
     pub fn new(solid: Solid, position: Vec3, fixed: bool) -> Self {
-        Self { solid, position, rotation: Quat::IDENTITY, density: 1000.0, fixed, can_sleep: false }
+        Self::compound(vec![solid], position, fixed)
+    }
+
+    pub fn compound(solids: Vec<Solid>, position: Vec3, fixed: bool) -> Self {
+        let (rotation, velocity) = (Quat::IDENTITY, Velocity::ZERO);
+        Self { solids, position, rotation, density: 1000.0, velocity, fixed, can_sleep: false }
+    }
+
+    pub fn kind(&self) -> BodyKind {
+        match (self.fixed, self.velocity == Velocity::ZERO) {
+            (false, _) => BodyKind::Dynamic,
+            (true, false) => BodyKind::Kinematic,
+            (true, true) => BodyKind::Fixed,
+        }
     }
 
     pub fn pose(&self) -> Pose {
@@ -159,7 +174,7 @@ pub struct Scene {
     /// The warm-up steps, which are not timed.
     pub lead_in: usize,
     pub work: Work,
-    /// The substeps and the contacts' frequency in Hz for peers whose defaults fail the scene.
+    /// The substeps and the frequency of contacts and joints in Hz, for peers whose defaults fail the scene.
     pub peer_tuning: Option<(usize, f32)>,
 }
 
@@ -184,10 +199,11 @@ impl Scene {
         self.bodies.iter().any(|body| body.can_sleep)
     }
 
-    /// Each body with what `make` gives for its solid. A run of equal solids shares one.
-    pub fn with_shapes<T: Clone>(&self, mut make: impl FnMut(&Solid) -> T) -> Vec<(&Body, T)> {
-        let runs = self.bodies.chunk_by(|one, other| one.solid == other.solid);
-        runs.flat_map(|run| run.iter().zip(std::iter::repeat(make(&run[0].solid)))).collect()
+    /// Each body with what `make` gives for its solids. A run of equal bodies shares those.
+    pub fn with_shapes<T: Clone>(&self, mut make: impl FnMut(&Solid) -> T) -> Vec<(&Body, Vec<T>)> {
+        let runs = self.bodies.chunk_by(|one, other| one.solids == other.solids);
+        let mut shapes = |body: &Body| Vec::from_iter(body.solids.iter().map(&mut make));
+        runs.flat_map(|run| run.iter().zip(std::iter::repeat(shapes(&run[0])))).collect()
     }
 
     /// A joint's frame on each of its bodies.

@@ -19,21 +19,23 @@ impl Staged {
         let def = WorldDef::default().backend(backend).gravity(GRAVITY);
         let mut world = AnyWorld::new(def.threads(threads).sleeping(scene.sleeps()))?;
         let (mut bodies, mut characters) = (Vec::new(), Vec::new());
-        for (body, shape) in scene.with_shapes(Solid::shape) {
-            let collider = ColliderDef::from(shape)
-                .density(body.density)
-                .material(Material::default().friction(FRICTION));
+        for (body, shapes) in scene.with_shapes(Solid::shape) {
+            let colliders = shapes
+                .into_iter()
+                .map(|shape| ColliderDef::from(shape).density(body.density).friction(FRICTION));
             let player = scene.player(body);
             if player == Some(Player::Character) {
                 let id =
-                    world.add_character(CharacterDef::new([collider]).position(body.position))?;
+                    world.add_character(CharacterDef::new(colliders).position(body.position))?;
                 bodies.push(world.character(id)?.body());
                 characters.push(id);
                 continue;
             }
-            let def = if body.fixed { BodyDef::fixed() } else { BodyDef::dynamic() };
+            let def = BodyDef::new(body.kind())
+                .linear_velocity(body.velocity.linear)
+                .angular_velocity(body.velocity.angular);
             let def = def.position(body.position).rotation(body.rotation).can_sleep(body.can_sleep);
-            let id = world.add_body(def.collider(collider))?;
+            let id = world.add_body(def.colliders(colliders))?;
             bodies.push(id);
             if player == Some(Player::Car) {
                 let wheel = |at: Vec3| WheelDef::new(at, Player::WHEEL_RADIUS).steers(at.z < 0.0);

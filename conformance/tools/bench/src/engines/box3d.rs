@@ -7,8 +7,8 @@ use std::ptr::null_mut;
 
 use boxddd_sys::ffi::*;
 use physics_bench_scenes::{AngularLimits, Body, Cast, DT, FRICTION, GRAVITY, Joint, Scene, Solid};
-use physics_core::Pose;
 use physics_core::glam::{Quat, Vec3};
+use physics_core::{BodyKind, Pose};
 
 use super::Running;
 use crate::Result;
@@ -38,23 +38,27 @@ impl Box3d {
                 ..default
             })
         };
-        let substeps = scene.peer_tuning.map_or(SUBSTEPS, |tuning| tuning.0 as i32);
+        // Box3D holds its contacts to an eighth of the rate of substeps, whatever it is told.
+        let substeps = scene.peer_tuning.map_or(SUBSTEPS, |(substeps, frequency)| {
+            (substeps as i32).max((8.0 * frequency * DT).round() as i32)
+        });
         let mut engine = Self { world, substeps, bodies: Vec::new(), meshes: Vec::new() };
         scene.bodies.iter().for_each(|body| engine.add_body(body));
-        scene.joints.iter().for_each(|joint| engine.add_joint(joint, scene.frames(joint)));
+        scene.joints.iter().for_each(|joint| engine.add_joint(scene, joint));
         engine
     }
 
     /// Joint friction is a motor with a target speed of zero.
-    fn add_joint(&mut self, joint: &Joint, frames: [Pose; 2]) {
+    fn add_joint(&mut self, scene: &Scene, joint: &Joint) {
         // Box3D twists about Z.
         let turn = Quat::from_rotation_y(std::f32::consts::FRAC_PI_2);
         let place = |mut base: b3JointDef| {
             [base.bodyIdA, base.bodyIdB] = joint.bodies.map(|body| self.bodies[body]);
-            [base.localFrameA, base.localFrameB] = frames.map(|frame| b3Transform {
+            [base.localFrameA, base.localFrameB] = scene.frames(joint).map(|frame| b3Transform {
                 p: vector(frame.position),
                 q: quaternion(frame.rotation * turn),
             });
+            base.constraintHertz = scene.peer_tuning.map_or(base.constraintHertz, |it| it.1);
             base
         };
         // SAFETY: the world and both bodies are live, and the definition outlives the call.
@@ -80,10 +84,13 @@ impl Box3d {
     }
 
     fn add_body(&mut self, body: &Body) {
-        let kind = if body.fixed { b3BodyType_b3_staticBody } else { b3BodyType_b3_dynamicBody };
-        // SAFETY: the world is live, and Box3D copies each definition and shape during the call,
-        // but for meshes, which outlive the world.
-        unsafe {
+        let kind = match body.kind() {
+            BodyKind::Fixed => b3BodyType_b3_staticBody,
+            BodyKind::Kinematic => b3BodyType_b3_kinematicBody,
+            _ => b3BodyType_b3_dynamicBody,
+        };
+        // SAFETY: the world is live, and Box3D copies the definition during the call.
+        let id = unsafe {
             let def = b3BodyDef {
                 type_: kind,
                 position: vector(body.position),
@@ -91,10 +98,25 @@ impl Box3d {
                 enableSleep: body.can_sleep,
                 ..b3DefaultBodyDef()
             };
-            let id = b3CreateBody(self.world, &def);
-            let mut def = b3ShapeDef { density: body.density, ..b3DefaultShapeDef() };
+            b3CreateBody(self.world, &def)
+        };
+        body.solids.iter().for_each(|solid| self.add_shape(id, solid, body.density));
+        // Each shape moves the centre of mass, which would change a velocity that was set before.
+        // SAFETY: the body is live.
+        unsafe {
+            b3Body_SetLinearVelocity(id, vector(body.velocity.linear));
+            b3Body_SetAngularVelocity(id, vector(body.velocity.angular));
+        }
+        self.bodies.push(id);
+    }
+
+    fn add_shape(&mut self, id: b3BodyId, solid: &Solid, density: f32) {
+        // SAFETY: the body is live, and Box3D copies each definition and shape during the call,
+        // but for meshes, which outlive the world.
+        unsafe {
+            let mut def = b3ShapeDef { density, ..b3DefaultShapeDef() };
             def.baseMaterial.friction = FRICTION;
-            match body.solid {
+            match *solid {
                 Solid::Sphere { radius } => {
                     b3CreateSphereShape(id, &def, &b3Sphere { center: vector(Vec3::ZERO), radius })
                 }
@@ -122,7 +144,6 @@ impl Box3d {
                     b3CreateMeshShape(id, &def, mesh, vector(Vec3::ONE))
                 }
             };
-            self.bodies.push(id);
         }
     }
 }

@@ -5,6 +5,8 @@ mod box3d;
 mod rapier;
 mod rapier_players;
 
+use std::time::Duration;
+
 use clap::ValueEnum;
 use physics_api::Snapshot;
 use physics_bench_scenes::{Benchmark, Cast, Scene, Staged, Work};
@@ -17,6 +19,12 @@ use crate::Result;
 pub trait Running {
     /// Takes one step.
     fn step(&mut self) -> Result<()>;
+
+    /// The part of the last step that went into reaching a pool of threads. It is not counted, as a
+    /// game could make its call from inside that pool.
+    fn hand_off(&self) -> Duration {
+        Duration::ZERO
+    }
 
     /// Takes a snapshot and restores it.
     fn roll_back(&mut self) -> Result<()> {

@@ -1,9 +1,10 @@
 //! Rapier, called directly.
 
 use std::hint::black_box;
+use std::time::{Duration, Instant};
 
 use physics_bench_scenes::{AngularLimits, Cast, DT, FRICTION, GRAVITY, Scene, Solid};
-use physics_core::{Stage, Stopwatch};
+use physics_core::{BodyKind, Stage, Stopwatch};
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::*;
 
@@ -15,6 +16,7 @@ pub struct Rapier {
     players: Players,
     world: PhysicsWorld,
     bodies: Vec<RigidBodyHandle>,
+    hand_off: Duration,
 }
 
 impl Rapier {
@@ -29,12 +31,20 @@ impl Rapier {
         }
         world.configure_thread_pool(threads)?;
         let (mut bodies, mut players) = (Vec::new(), Players::default());
-        for (body, shape) in scene.with_shapes(shape) {
-            let kind = if body.fixed { RigidBodyType::Fixed } else { RigidBodyType::Dynamic };
+        for (body, shapes) in scene.with_shapes(shape) {
+            let kind = match body.kind() {
+                BodyKind::Fixed => RigidBodyType::Fixed,
+                BodyKind::Kinematic => RigidBodyType::KinematicVelocityBased,
+                _ => RigidBodyType::Dynamic,
+            };
             let pose = Pose::from_parts(body.position, body.rotation);
             let builder = RigidBodyBuilder::new(kind).pose(pose).can_sleep(body.can_sleep);
-            let collider = ColliderBuilder::new(shape).density(body.density).friction(FRICTION);
-            let handle = world.insert(builder, collider).0;
+            let builder = builder.linvel(body.velocity.linear).angvel(body.velocity.angular);
+            let handle = world.insert_body(builder);
+            for shape in shapes {
+                let collider = ColliderBuilder::new(shape).density(body.density).friction(FRICTION);
+                world.insert_collider(collider, Some(handle));
+            }
             bodies.push(handle);
             if let Some(player) = scene.player(body) {
                 players.add(player, handle, &mut world);
@@ -49,7 +59,7 @@ impl Rapier {
             data.contacts_enabled = false;
             world.insert_impulse_joint(first, second, data);
         }
-        Ok(Self { players, world, bodies })
+        Ok(Self { players, world, bodies, hand_off: Duration::ZERO })
     }
 }
 
@@ -86,9 +96,19 @@ fn shape(solid: &Solid) -> SharedShape {
 
 impl Running for Rapier {
     fn step(&mut self) -> Result<()> {
-        self.world.step();
+        let (pool, start) = (self.world.thread_pool().ok_or("Rapier has no pool")?, Instant::now());
+        let inside = pool.install(|| {
+            let start = Instant::now();
+            self.world.step();
+            start.elapsed()
+        });
+        self.hand_off = start.elapsed() - inside;
         self.players.control(&mut self.world);
         Ok(())
+    }
+
+    fn hand_off(&self) -> Duration {
+        self.hand_off
     }
 
     fn cast(&self, &Cast { ray, radius }: &Cast) -> Result<Option<f32>> {

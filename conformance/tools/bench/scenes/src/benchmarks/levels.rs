@@ -111,18 +111,24 @@ pub fn mesh() -> Scene {
 
 /// A mesh of `cells` by `cells` square metres.
 pub fn hills(cells: usize) -> Scene {
-    let side = cells + 1;
-    let vertices = (0..side * side).map(|number| {
-        let (x, z) = (centered(number % side, side), centered(number / side, side));
+    ground([cells; 2], 1.0, height)
+}
+
+/// A mesh of so many square cells along X and Z. No `height` is below −1.5.
+pub fn ground([columns, rows]: [usize; 2], cell: f32, height: fn(f32, f32) -> f32) -> Scene {
+    let side = columns + 1;
+    let vertices = (0..side * (rows + 1)).map(|number| {
+        let (x, z) =
+            (cell * centered(number % side, side), cell * centered(number / side, rows + 1));
         Vec3::new(x, height(x, z), z)
     });
-    let triangles = (0..cells * cells).flat_map(|cell| {
-        let near = (cell / cells * side + cell % cells) as u32;
+    let triangles = (0..columns * rows).flat_map(|number| {
+        let near = (number / columns * side + number % columns) as u32;
         let far = near + side as u32;
         [[near, far, near + 1], [near + 1, far, far + 1]]
     });
-    let half = 0.5 * cells as f32;
-    let world_bounds = [Vec3::new(-half, -1.5, -half), Vec3::new(half, 200.0, half)];
+    let [x, z] = [columns, rows].map(|count| 0.5 * cell * count as f32);
+    let world_bounds = [Vec3::new(-x, -1.5, -z), Vec3::new(x, 200.0, z)];
     let mut scene = Scene { world_bounds, ..Scene::default() };
     let solid = Solid::Mesh { vertices: vertices.collect(), triangles: triangles.collect() };
     scene.add_fixed(solid, Vec3::ZERO);

@@ -1,5 +1,6 @@
 //! The scenes. The first three follow Box3D's published benchmarks in kind and size.
 
+mod hulls;
 mod islands;
 mod levels;
 mod ragdolls;
@@ -34,12 +35,16 @@ pub const BENCHMARKS: &[Benchmark] = &[
     Benchmark::main("pyramids", 100, || pyramids(14)),
     Benchmark::main("net", 100, net),
     Benchmark::main("pile", 300, pile),
-    Benchmark::main("rocks", 300, rocks),
+    Benchmark::main("rocks", 300, hulls::rocks),
     Benchmark::main("terrain", 300, levels::terrain),
     Benchmark::main("ragdolls", 300, ragdolls::ragdolls),
+    Benchmark::main("drum", 400, hulls::drum),
+    Benchmark::main("junkyard", 400, hulls::junkyard),
+    Benchmark::main("boulders", 400, hulls::boulders),
+    Benchmark::main("trees", 500, hulls::trees),
+    Benchmark::main("props", 300, islands::props),
+    Benchmark::main("chains", 300, islands::chains),
     Benchmark::extra("ordeals", 200, ordeals),
-    Benchmark::extra("props", 300, islands::props),
-    Benchmark::extra("chains", 300, islands::chains),
     Benchmark::extra("tables", 300, islands::tables),
     Benchmark::extra("ragdoll", 600, ragdolls::ragdoll),
     Benchmark::extra("characters", 300, levels::characters),
@@ -115,21 +120,6 @@ fn few() -> Scene {
 /// The pile, once it has landed.
 fn rollback() -> Scene {
     Scene { lead_in: 200, work: Work::RollingBack, ..pile() }
-}
-
-/// 16 × 16 × 8 hulls that fall into the same bin. Their 16 points spiral over an ellipsoid.
-fn rocks() -> Scene {
-    let golden_angle = std::f32::consts::PI * (3.0 - 5.0_f32.sqrt());
-    let points = (0..16).map(|number| {
-        let (y, angle) = (1.0 - (number as f32 + 0.5) / 8.0, golden_angle * number as f32);
-        let across = (1.0 - y * y).sqrt();
-        Vec3::new(across * angle.cos(), y, across * angle.sin()) * Vec3::new(0.6, 0.45, 0.5)
-    });
-    let (rock, mut scene) = (Solid::Hull(points.collect()), bin(25.0, 30.0));
-    for position in lattice([16, 8, 16], Vec3::splat(1.5), 1.0) {
-        scene.add_dynamic(rock.clone(), position);
-    }
-    scene
 }
 
 /// 200 each of a tower of 20, a cube under one 1000 times heavier, and a hanging chain of 20 links
