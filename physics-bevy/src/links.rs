@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use bevy_ecs::entity::{EntityHashMap, MapEntities};
 use bevy_ecs::prelude::*;
-use bevy_math::{Mat3, Vec3};
+use bevy_math::{DVec3, Mat3, Vec3};
 use bevy_platform::collections::HashMap;
 use physics_api::{
     BodyDef, BodyId, CharacterDef, CharacterId, ColliderDef, ColliderId, JointId, Pose, VehicleDef,
@@ -66,6 +66,8 @@ pub(crate) struct StretchedCollider {
 #[derive(Clone)]
 pub(crate) struct JointLink {
     pub joint: Joint,
+    /// The world's origin when the game placed it. Its points in the world are measured from there.
+    pub origin: DVec3,
     /// Its handle, and where it came to sit on each body, if it has ever acted.
     pub made: Option<(JointId, [Pose; 2])>,
 }

@@ -40,7 +40,8 @@ impl PhysicsPlugin {
         Self { def, schedule: FixedPostUpdate.intern(), interpolates: true }
     }
 
-    /// Steps in `schedule` in place of `FixedPostUpdate`, by the `Time` that has passed there.
+    /// Steps in `schedule` in place of `FixedPostUpdate`. Unless that is one of Bevy's fixed
+    /// schedules, a step lasts the `Time` that has passed there.
     pub fn in_schedule(self, schedule: impl ScheduleLabel) -> Self {
         Self { schedule: schedule.intern(), ..self }
     }
@@ -78,6 +79,7 @@ impl Plugin for PhysicsPlugin {
         sync::start_watching(ecs);
         app.insert_resource(PhysicsWorld::new(world))
             .insert_resource(interpolation)
+            .insert_resource(step::Pace::of(self.schedule))
             .init_resource::<write_back::Queries>()
             .init_resource::<Time<Physics>>()
             .add_message::<PhysicsError>();

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
-use bevy_time::Time;
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_time::{Fixed, Time};
 use physics_api::{Controls, Error, Vehicle as _, World as _};
 
 use crate::tracked::Tracked;
@@ -11,9 +13,35 @@ use crate::{
     CharacterInput, ConstantForce, ConstantTorque, Physics, PhysicsWorld, VehicleControls,
 };
 
+/// What a tick of the plugin's schedule lasts.
+#[derive(Resource)]
+pub(crate) enum Pace {
+    /// The fixed timestep, also where a rollback runs the schedule from outside the fixed loop.
+    Fixed,
+    /// The `Time` that has passed.
+    Elapsed,
+}
+
+impl Pace {
+    pub fn of(schedule: InternedScheduleLabel) -> Self {
+        let fixed = [
+            FixedFirst.intern(),
+            FixedPreUpdate.intern(),
+            FixedUpdate.intern(),
+            FixedPostUpdate.intern(),
+            FixedLast.intern(),
+        ];
+        if fixed.contains(&schedule) { Self::Fixed } else { Self::Elapsed }
+    }
+}
+
 /// The length of the step that this tick will take, if any.
 pub(crate) fn length(ecs: &World) -> Option<f32> {
-    ecs.resource::<Time<Physics>>().context().step_length(ecs.resource::<Time>().delta())
+    let tick = match ecs.resource() {
+        Pace::Fixed => ecs.resource::<Time<Fixed>>().timestep(),
+        Pace::Elapsed => ecs.resource::<Time>().delta(),
+    };
+    ecs.resource::<Time<Physics>>().context().step_length(tick)
 }
 
 type Inputs<'a> =

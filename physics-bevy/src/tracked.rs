@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bevy_ecs::prelude::*;
-use bevy_math::{Mat3, Quat, Vec3};
+use bevy_math::{BVec3, Mat3, Quat, Vec3};
 use bevy_transform::components::Transform;
 use physics_api::Pose;
 
@@ -66,22 +66,23 @@ impl Default for Tracked {
 /// Which fields of a `Transform` the game has edited.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Edits {
-    pub translation: bool,
+    /// By axis, or an edit of one would put the interpolated values of the others in the world.
+    pub translation: BVec3,
     pub rotation: bool,
     pub scale: bool,
 }
 
 impl Edits {
-    pub const ALL: Self = Self { translation: true, rotation: true, scale: true };
+    pub const ALL: Self = Self { translation: BVec3::TRUE, rotation: true, scale: true };
 
     pub fn any(self) -> bool {
-        self.translation || self.rotation || self.scale
+        self.translation.any() || self.rotation || self.scale
     }
 
     /// The edited fields of `edited`, and the others of `rest`.
     fn merge(self, edited: Pose, rest: Pose) -> Pose {
         Pose::new(
-            if self.translation { edited.position } else { rest.position },
+            Vec3::select(self.translation, edited.position, rest.position),
             if self.rotation { edited.rotation } else { rest.rotation },
         )
     }
@@ -91,7 +92,7 @@ impl Tracked {
     #[inline]
     pub fn edits(&self, transform: &Transform) -> Edits {
         Edits {
-            translation: transform.translation != self.shown.position,
+            translation: transform.translation.cmpne(self.shown.position),
             rotation: transform.rotation != self.shown.rotation,
             scale: transform.scale != self.scale,
         }

@@ -251,3 +251,22 @@ fn components_are_reflected_and_a_cloned_entity_is_a_body_of_its_own() {
         assert_eq!([original, copy].map(|it| game.body(it).position().x), [0.0, 5.0]);
     });
 }
+
+#[test]
+fn a_body_that_is_let_go_has_the_velocity_that_its_components_show() {
+    on_each_backend(|game| {
+        let mut game = game.weightless();
+        let held = game.spawn((RigidBody::Kinematic, cube(), at(0.0, 0.0, 0.0)));
+        let frozen = game.spawn((dynamic_cube(at(0.0, 5.0, 0.0)), LinearVelocity(Vec3::X)));
+        game.run(1);
+        game.transform(held).translation.x = 1.0;
+        game.entity(frozen).insert(RigidBody::Static);
+        game.run(1);
+        for body in [held, frozen] {
+            assert_eq!(game.get::<LinearVelocity>(body).0, Vec3::ZERO);
+            game.entity(body).insert(RigidBody::Dynamic);
+        }
+        game.run(1);
+        assert_eq!([held, frozen].map(|it| game.body(it).linear_velocity()), [Vec3::ZERO; 2]);
+    });
+}

@@ -93,3 +93,19 @@ fn a_scene_can_map_a_joints_entities() {
     Component::map_entities(&mut joint, &mut EntityHashMap::from_iter([(old, new)]));
     assert_eq!((joint.body1, joint.body2), (None, Some(new)));
 }
+
+#[test]
+fn a_joint_to_the_world_keeps_its_place_when_it_comes_back_after_the_origin_has_moved() {
+    on_each_backend(|mut game| {
+        let lamp = game.spawn(dynamic_cube(at(5.0, 1.0, 0.0)));
+        let hook = Joint::ball(None, lamp).with_local_anchor1(Vec3::new(5.0, 1.0, 0.0));
+        let joint = game.spawn(hook);
+        game.run(1);
+        game.physics_mut().world_mut().set_origin(bevy_math::DVec3::X * 100.0).unwrap();
+        game.entity(joint).insert(JointDisabled);
+        game.run(1);
+        game.entity(joint).remove::<JointDisabled>();
+        game.run(30);
+        assert_near(game.position(lamp), Vec3::new(-95.0, 1.0, 0.0), 0.01);
+    });
+}

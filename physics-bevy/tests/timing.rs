@@ -119,3 +119,24 @@ fn it_steps_in_any_schedule_between_the_games_systems() {
     game.run(3);
     assert_close(game.position(body).x, 1.5, 1e-5);
 }
+
+#[test]
+fn editing_one_axis_between_steps_leaves_the_others_to_the_simulation() {
+    let mut game = smooth_game();
+    let body = game.spawn(coasting(0.0));
+    game.run(4);
+    for _ in 0..12 {
+        game.transform(body).translation.z += 0.5;
+        game.run(1);
+    }
+    assert_near(game.body(body).position(), Vec3::new(4.0, 0.0, 6.0), 1e-5);
+}
+
+#[test]
+fn a_tick_that_is_played_again_outside_the_fixed_loop_is_as_long_as_any() {
+    let mut game = smooth_game();
+    let body = game.spawn(coasting(0.0));
+    game.run(4);
+    (0..3).for_each(|_| game.ecs().run_schedule(FixedPostUpdate));
+    assert_close(game.body(body).position().x, 4.0, 1e-5);
+}

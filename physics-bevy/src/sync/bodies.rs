@@ -49,12 +49,14 @@ pub(super) fn update(
     colliders: &Wanted,
     entity: Entity,
 ) -> Result<bool, Error> {
+    let was_kinematic = physics.body(entity).is_ok_and(|body| body.kind() == BodyKind::Kinematic);
     let is_new = match ecs.get_entity(entity).ok().filter(|&view| is_body(ecs, view)) {
         Some(view) => add_or_change(view, physics, stretcher, colliders)?,
         None => false,
     };
-    if is_new
-        && let Ok(body) = physics.body(entity)
+    // A body that was driven by its `Transform` has a velocity that its components never showed.
+    if let Ok(body) = physics.body(entity)
+        && (is_new || was_kinematic && body.kind() == BodyKind::Dynamic)
         && let Some(mut tracked) = ecs.get_mut::<Tracked>(entity)
     {
         tracked.velocities = [body.linear_velocity(), body.angular_velocity()];

@@ -2,7 +2,11 @@
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use physics_api::{Attachment, Error, Joint as _, JointDef, JointMut, JointPlacement, World as _};
+use bevy_math::DVec3;
+use physics_api::{
+    AnyWorld, Attachment, Error, Joint as _, JointDef, JointId, JointMut, JointPlacement, Pose,
+    World as _,
+};
 
 use super::Setter;
 use crate::hierarchy::is_body;
@@ -52,7 +56,9 @@ fn relink(physics: &mut PhysicsWorld, entity: Entity, joint: Option<&Joint>) {
         }
     }
     if let Some(joint) = joint {
-        links.joints.insert(entity, JointLink { joint: joint.clone(), made: None });
+        links
+            .joints
+            .insert(entity, JointLink { joint: joint.clone(), origin: world.origin(), made: None });
         for body in joint.bodies().into_iter().flatten() {
             links.joints_on.entry(body).or_default().push(entity);
         }
@@ -91,15 +97,29 @@ fn update(ecs: &World, physics: &mut PhysicsWorld, entity: EntityRef) -> Result<
         };
     }
     // A point in the world counts only with the bodies as they first stood.
-    if let Some((_, frames)) = link.made.filter(|_| link.joint.def.placement == def.placement)
+    let is_placed_anew = link.joint.def.placement != def.placement;
+    if let Some((_, frames)) = link.made.filter(|_| !is_placed_anew)
         && !matches!(def.placement, JointPlacement::Frames(_))
     {
         def.placement = JointPlacement::Frames(frames);
     }
-    let id = world.add_joint(def)?;
-    *link = JointLink { joint: joint.clone(), made: Some((id, world.joint(id)?.local_frames())) };
+    let origin = if is_placed_anew { world.origin() } else { link.origin };
+    let (id, frames) = add(world, def, origin)?;
+    *link = JointLink { joint: joint.clone(), origin, made: Some((id, frames)) };
     links.joint_entities.insert(id, entity.id());
     old.map_or(Ok(()), |id| world.remove_joint(id))
+}
+
+/// Adds a joint whose points in the world are measured from `origin`. So are the frames returned.
+fn add(world: &mut AnyWorld, def: JointDef, origin: DVec3) -> Result<(JointId, [Pose; 2]), Error> {
+    let present = world.origin();
+    if origin != present {
+        world.set_origin(origin)?;
+        let added = add(world, def, origin);
+        return world.set_origin(present).and(added);
+    }
+    let id = world.add_joint(def)?;
+    Ok((id, world.joint(id)?.local_frames()))
 }
 
 /// Sets what has a setter, and returns whether that was all.

@@ -2,7 +2,7 @@
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use bevy_math::Vec3;
+use bevy_math::{BVec3, Vec3};
 use bevy_transform::components::Transform;
 use physics_api::{Body as _, BodyKind, Pose, World as _};
 
@@ -59,7 +59,7 @@ fn accept(ecs: &mut World, entity: Entity) -> Option<Move> {
             }
         }
     }
-    let has_moved = is_body && (edits.translation || edits.rotation);
+    let has_moved = is_body && (edits.translation.any() || edits.rotation);
     has_moved.then_some(Move { edits, target: placement.pose, start, is_in_tick })
 }
 
@@ -81,7 +81,7 @@ pub(super) fn update_pose(ecs: &mut World, physics: &mut PhysicsWorld, entity: E
         && body.is_enabled()
         && ecs.get::<Tracked>(entity).is_some_and(|it| it.velocities == [Vec3::ZERO; 2])
         && step::length(ecs).is_some();
-    let turning = link.character.as_ref().filter(|_| !to.edits.translation);
+    let turning = link.character.as_ref().filter(|_| !to.edits.translation.any());
     let outcome = if let Some(character) = turning {
         // A teleport would take its ground away.
         world.character_mut(character.id).and_then(|mut it| it.set_rotation(to.target.rotation))
@@ -89,7 +89,7 @@ pub(super) fn update_pose(ecs: &mut World, physics: &mut PhysicsWorld, entity: E
         body.move_to(to.target)
     } else {
         let outcome = match to.edits {
-            Edits { translation: false, .. } => body.set_rotation(to.target.rotation),
+            Edits { translation: BVec3::FALSE, .. } => body.set_rotation(to.target.rotation),
             Edits { rotation: false, .. } => body.set_position(to.target.position),
             _ => body.set_pose(to.target),
         };
@@ -150,17 +150,20 @@ pub(super) fn update_velocities(
     )>() else {
         return;
     };
-    if body.kind() == BodyKind::Fixed {
-        // Its components count as edits once it can move.
-        tracked.velocities = [Vec3::ZERO; 2];
-        return;
-    }
     let components = [
         linear.map(|it| it.map_unchanged(|it| &mut it.0)),
         angular.map(|it| it.map_unchanged(|it| &mut it.0)),
     ];
     for (at, component) in components.into_iter().enumerate() {
         let seen = &mut tracked.velocities[at];
+        if body.kind() == BodyKind::Fixed {
+            // It has lost its velocity. One that the game sets counts as an edit once it can move.
+            let lost = std::mem::take(seen);
+            if let Some(mut stale) = component.filter(|it| **it == lost) {
+                stale.set_if_neq(Vec3::ZERO);
+            }
+            continue;
+        }
         let Some(mut edited) = component.filter(|it| **it != *seen) else { continue };
         let velocity = pushed.map_or(*edited, |pushed| *edited + pushed[at]);
         let (subject, outcome) = match at {

@@ -17,6 +17,7 @@ scenarios! { "machines" in "machines.rs":
     Contract on_a_soft_floor "A weight sinks into a soft floor by what its counterweight leaves of it.",
     Contract light_deck "A light deck on a path catches a crate of 400 times its mass.",
     Contract pushing "A driven cart pushes a crate of 100 or 2000 times its mass, and stalls at a wall.",
+    Contract too_weak "A light cart whose motor has less force than a crate's friction does not move it.",
     Contract crowded_lift "A rack lifts a deck with 36 crates at its pinion's speed.",
     Contract locked_axes "A path does not move a cart along an axis that is locked.",
     Fidelity tumbling "A free mechanism with gears keeps its energy as it tumbles fast.",
@@ -194,6 +195,20 @@ fn pushing(trial: &Trial) -> Fallible {
         );
         trial.small(format!("speed of {mass} kg there"), scene.velocity(pusher)?.x, 0.02, "m/s");
     }
+    Ok(())
+}
+
+fn too_weak(trial: &Trial) -> Fallible {
+    let (mut scene, force) = (earth(trial)?, 0.7 * 0.5 * 1000.0 * G);
+    scene.add_body(floor())?;
+    let rail = Spline::open([Vec3::new(0.25, 0.5, 0.0), Vec3::new(20.0, 0.5, 0.0)])?;
+    let pusher = scene.add_body(dynamic(cube(0.5), rail.points()[0]).mass(2.0))?;
+    let path = JointDef::path(Attachment::World, pusher, &rail, rail.points()[0]);
+    let path = scene.add_joint(path.motor(Motor::velocity(1.0, force)))?;
+    let load = scene.add_body(block(Vec3::X).mass(1000.0))?;
+    (0..20).try_for_each(|_| scene.step(0.05))?;
+    trial.near("place of the crate", scene.position(load)?.x, 1.0, 0.02, "m");
+    trial.within("force of the motor", scene.reaction(path)?.force.x, force, 0.02, "N");
     Ok(())
 }
 

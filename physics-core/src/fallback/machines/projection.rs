@@ -9,8 +9,8 @@ use super::mechanism::{Link, Mechanism};
 use super::rigidities::Rigidities;
 use super::row::{Aim, MAX_ROWS, Row, Rows, split};
 use super::solver::{Interval, added};
-use crate::Freedom;
-use crate::fallback::direct::Vector6;
+use crate::fallback::direct::{Equation, Vector6};
+use crate::{Freedom, Motor};
 
 /// A machine is closed at most this much faster than it was running, in m/s...
 const MAX_CLOSING_SPEED: f64 = 15.0;
@@ -22,6 +22,25 @@ const MAX_CLOSING_TURN: f64 = 0.3;
 pub struct Prediction {
     /// Its position and speed when the interval began.
     pub start: f64,
+    pub speed: f64,
+    /// What the engine got.
+    pub impulse: f64,
+    pub uncapped: Option<Uncapped>,
+}
+
+impl Prediction {
+    /// The bounds on the row's mean speed, given that at the `end`. Where the engine got only a part
+    /// of the force, its own travel says nothing.
+    fn mean_speeds(&self, end: f64, Interval { duration, substep, .. }: Interval) -> [f64; 2] {
+        let steady = self.speed + (end - self.speed) * (0.5 + 0.5 * substep / duration);
+        if self.uncapped.is_some() { [steady; 2] } else { [self.speed, end] }
+    }
+}
+
+/// What a motor would have done, had the engine got all its force. The projection knows no friction,
+/// so it aims at this speed and not at the motor's own.
+#[derive(Clone, Copy, Debug)]
+pub struct Uncapped {
     pub speed: f64,
     pub impulse: f64,
 }
@@ -63,13 +82,22 @@ impl Projection {
                     spring_position: drive.map(|it| it.start),
                     impulse: drive.map_or(0.0, |it| it.impulse),
                 };
+                let (mut row, uncapped) = (*row, drive.and_then(|it| it.uncapped));
+                if let Some((motor, uncapped)) = row.freedom.motor.as_mut().zip(uncapped) {
+                    *motor = Motor::velocity(uncapped.speed as f32, motor.max_effort);
+                }
                 let mut equation = row.equation(rigidity, aim);
                 equation.speed = row.speed(&velocities);
                 equations.push(equation);
-                applied.push(aim.impulse);
+                applied.push((aim.impulse, uncapped.map_or(0.0, |it| it.impulse)));
             }
         })?;
-        mechanism.system.equations.iter_mut().zip(applied).for_each(|(it, old)| it.impulse -= old);
+        for (Equation { impulse, .. }, (given, uncapped)) in
+            mechanism.system.equations.iter_mut().zip(applied)
+        {
+            // A motor that is stalled still pushes, though it changes no velocity.
+            *impulse = if uncapped.abs() > impulse.abs() { uncapped } else { *impulse } - given;
+        }
         Some(added(velocities, changes))
     }
 
@@ -86,8 +114,9 @@ impl Projection {
         let mut displacements = mechanism.solve(|at, link, equations| {
             for (index, row) in self.now[at].iter().enumerate() {
                 let drive = self.drive(link, at, index).filter(|_| link.is_machine);
-                let overrun = drive.map_or(0.0, |Prediction { start, speed, .. }| {
-                    row.overrun(start, [speed, row.speed(&link.velocities(velocities))], duration)
+                let overrun = drive.map_or(0.0, |drive| {
+                    let end = row.speed(&link.velocities(velocities));
+                    row.overrun(drive.start, drive.mean_speeds(end, self.interval), duration)
                 });
                 let row = match overrun {
                     0.0 => *row,

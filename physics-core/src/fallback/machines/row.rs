@@ -98,8 +98,8 @@ impl Row {
         self
     }
 
-    /// How far a driven row is from where it can have come from `start`, in the `duration` that
-    /// took it between two `speeds`.
+    /// How far a driven row is from where it can have come from `start` in this `duration`, at a mean
+    /// speed between these two.
     pub fn overrun(&self, start: f64, [one, other]: [f64; 2], duration: f64) -> f64 {
         if !self.is_driven() {
             return 0.0;

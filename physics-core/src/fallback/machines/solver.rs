@@ -17,7 +17,7 @@ use glam::{DVec3, Vec3};
 
 use super::geometry::joint_rows;
 use super::mechanism::{Host, Link, Mechanism, Member, Source, sides};
-use super::projection::{Prediction, Predictions, Projection};
+use super::projection::{Prediction, Predictions, Projection, Uncapped};
 use super::rigidities::Rigidities;
 use super::row::{Aim, Rigidity, Row, Rows, join, split};
 use super::{MachineJoint, total_impulses, work, wrench_at};
@@ -25,10 +25,10 @@ use crate::fallback::direct::{Equation, Vector6, add_scaled};
 use crate::fallback::gyroscopic::midpoint_spin;
 use crate::{BodyIndex, BodyKind, Freedom, JointIndex, Machine, MachineSpec, Spring, Wrench};
 
-/// A motor's predicted force would move a body that nothing held by at most this fraction of its
-/// radius in an interval. The projection supplies the rest. The engine's contacts are tuned to the
-/// lighter body, so a steady force would drive a light cart into the heavy load that it pushes.
-const MAX_PUSH: f32 = 0.025;
+/// The engine gets no more of a path's motor than would move a free cart by this fraction of its
+/// radius in an interval. The projection supplies the rest. An engine's contacts are tuned to the
+/// lighter body, so a steady force would twist a light cart and drive it into the load that it pushes.
+const MAX_PUSH: f32 = 0.02;
 
 /// One step of the engine. Times are in s.
 #[derive(Clone, Copy, Debug)]
@@ -147,7 +147,8 @@ impl Machines {
         mechanisms
     }
 
-    /// The first pass finds the velocities, along which the second measures the rows again.
+    /// The first pass finds the velocities, along which the second measures the rows again. A third
+    /// holds motors to what the engine may get, if any needs more.
     fn predict_one(
         &mut self,
         host: &impl Host,
@@ -171,15 +172,14 @@ impl Machines {
         };
         let now = measure(mechanism, &start, 0.0);
         let rigidities = Rigidities::for_prediction(mechanism, duration);
-        let max_pushes =
-            Vec::from_iter(mechanism.links.iter().map(|it| max_push(mechanism, it, duration)));
-        let (mut end, mut rows, mut impulses) = (start.clone(), Vec::new(), Vec::new());
-        for _ in 0..2 {
-            let mean = combined(&start, &end, 0.5 + 0.5 * substep / duration);
-            rows = measure(mechanism, &mean, 0.5 * (duration - substep));
+        // Returns the rows, and brings the velocities at the `end` up to date.
+        let solve = |mechanism: &mut Mechanism, end: &mut Vec<Vector6>, max_pushes: &[f32]| {
+            let impulses = Vec::from_iter(mechanism.system.equations.iter().map(|it| it.impulse));
+            let mean = combined(&start, end, 0.5 + 0.5 * substep / duration);
+            let rows = measure(mechanism, &mean, 0.5 * (duration - substep));
             let last = measure(mechanism, &mean, duration - 0.5 * substep);
             let changes = mechanism.solve(|at, link, equations| {
-                let [free, end] = [&free, &end].map(|it| link.velocities(it));
+                let [free, end] = [&free, &*end].map(|it| link.velocities(it));
                 for ((row, now), last) in rows[at].iter().zip(&now[at]).zip(&last[at]) {
                     let aim = Aim {
                         bias: last.speed(&end) - row.speed(&end),
@@ -187,26 +187,51 @@ impl Machines {
                         spring_position: Some(now.position),
                         impulse: impulses.get(equations.len()).copied().unwrap_or(0.0),
                     };
-                    let row = row.with_max_push(max_pushes[at]);
+                    let row = max_pushes.get(at).map_or(*row, |&max| row.with_max_push(max));
                     equations.push(unapplied(&row, rigidities.of(link), aim, row.speed(&free)));
                 }
             })?;
-            impulses = mechanism.system.equations.iter().map(|it| it.impulse).collect();
-            end = added(&free, changes);
+            *end = added(&free, changes);
+            Some([rows, last])
+        };
+        let mut end = start.clone();
+        solve(mechanism, &mut end, &[])?;
+        let [mut rows, last] = solve(mechanism, &mut end, &[])?;
+
+        let max_pushes =
+            Vec::from_iter(mechanism.links.iter().map(|it| self.max_push(mechanism, it, duration)));
+        let predict = |(at, link): (usize, &Link)| {
+            let [start, end] = [&start, &end].map(|it| link.velocities(it));
+            let rows = now[at].iter().zip(&last[at]).zip(mechanism.impulses(at));
+            Predictions::from_iter(rows.map(|((row, last), impulse)| {
+                let is_capped = row.with_max_push(max_pushes[at]).freedom != row.freedom
+                    && impulse.abs() > f64::from(max_pushes[at]) * duration;
+                let uncapped = is_capped.then(|| Uncapped { speed: last.speed(&end), impulse });
+                Prediction { start: row.position, speed: row.speed(&start), impulse, uncapped }
+            }))
+        };
+        let predictions = Vec::from_iter(mechanism.links.iter().enumerate().map(predict));
+        if predictions.iter().flatten().any(|it| it.uncapped.is_some()) {
+            [rows, _] = solve(mechanism, &mut end, &max_pushes)?;
         }
-        for (at, link) in mechanism.links.iter().enumerate() {
-            let predictions =
-                now[at].iter().zip(mechanism.impulses(at)).map(|(row, impulse)| Prediction {
-                    start: row.position,
-                    speed: row.speed(&link.velocities(&start)),
-                    impulse,
-                });
-            self.predictions.extend(link.joint().map(|joint| (joint, predictions.collect())));
+        for ((at, link), mut own) in mechanism.links.iter().enumerate().zip(predictions) {
+            own.iter_mut().zip(mechanism.impulses(at)).for_each(|(it, given)| it.impulse = given);
+            self.predictions.extend(link.joint().map(|joint| (joint, own)));
             let Some(machine) = self.of_mut(link) else { continue };
             machine.work.begin(&rows[at], mechanism.impulses(at), &link.sides);
         }
         let mean = combined(&start, &end, 0.5);
         Some(self.book(mechanism, &rows, &mean, 0.5 * (duration - substep), interval))
+    }
+
+    /// The greatest force of a link's motor that the engine gets, in N.
+    fn max_push(&self, mechanism: &Mechanism, link: &Link, duration: f64) -> f32 {
+        let is_path =
+            self.of(link).is_some_and(|it| matches!(it.spec.machine, Machine::Path { .. }));
+        let places = link.places.iter().flatten().filter(|_| is_path);
+        let specs = places.map(|&place| &mechanism.members[place as usize].spec);
+        let least = specs.map(|it| it.mass.mass * it.bounding_radius).fold(f32::INFINITY, f32::min);
+        2.0 * MAX_PUSH * least / (duration * duration) as f32
     }
 
     /// A rope's pull at an arm turns a body back like a spring. As a steady torque, that would
@@ -355,14 +380,6 @@ impl Machines {
     fn of_mut(&mut self, link: &Link) -> Option<&mut MachineJoint> {
         self.joints.get_mut(&link.joint()?)
     }
-}
-
-/// The greatest force that is predicted for a link's motor, in N.
-fn max_push(mechanism: &Mechanism, link: &Link, duration: f64) -> f32 {
-    let places = link.places.iter().flatten().filter(|_| link.is_machine);
-    let specs = places.map(|&place| &mechanism.members[place as usize].spec);
-    let least = specs.map(|it| it.mass.mass * it.bounding_radius).fold(f32::INFINITY, f32::min);
-    2.0 * MAX_PUSH * least / (duration * duration) as f32
 }
 
 /// The equation of a `row` at this `speed`, whose impulse so far is only a guess.
