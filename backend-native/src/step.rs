@@ -10,7 +10,7 @@ use crate::narrow_phase::NarrowPhase;
 use crate::parallel::Workers;
 use crate::predict;
 use crate::solver::Solver;
-use crate::tuning::MIN_PARALLEL_BODIES;
+use crate::tuning::{MIN_PARALLEL_BODIES, MIN_PARALLEL_PAIRS};
 use crate::world::World;
 
 /// The stages. They keep their buffers from step to step, and nothing that changes a result.
@@ -31,6 +31,7 @@ impl Pipeline {
     /// Whether the next step is likely to have enough work for the worker pool.
     pub fn needs_workers(&self, world: &World) -> bool {
         self.finalizer.body_count().max(world.bodies.disturbed.len()) >= MIN_PARALLEL_BODIES
+            || world.pairs.active.len() >= MIN_PARALLEL_PAIRS
     }
 
     pub fn step(
@@ -41,32 +42,33 @@ impl Pipeline {
         report: &mut Report,
         workers: Workers,
     ) {
+        workers.lap(&mut report.stopwatch, "adapter");
         world.activate_woken_bodies();
         world.bodies.apply_loads(step.loads);
         predict::update_disturbed_bodies(world, step);
         self.broad_phase.find_new_pairs(world, workers);
-        report.stopwatch.lap("broad phase");
+        workers.lap(&mut report.stopwatch, "broad phase");
 
         self.narrow_phase.update_manifolds(world, workers);
-        report.stopwatch.lap("narrow phase");
+        workers.lap(&mut report.stopwatch, "narrow phase");
 
         self.finalizer.list_awake_bodies(world);
         self.solver.solve(world, step, settings, &self.ccd.fast_bodies, workers);
         finalize::report_touches(world, report);
-        report.stopwatch.lap("solver");
+        workers.lap(&mut report.stopwatch, "solver");
 
         self.ccd.solve(world, step, workers);
-        report.stopwatch.lap("sweep");
+        workers.lap(&mut report.stopwatch, "sweep");
 
         world.bodies.clear_loads(step.loads);
         world.update_sleep(step.dt, settings.sleeping);
-        report.stopwatch.lap("islands");
+        workers.lap(&mut report.stopwatch, "islands");
 
         self.finalizer.finalize_bodies(world, step, report, workers);
-        report.stopwatch.lap("following");
+        workers.lap(&mut report.stopwatch, "following");
 
         self.finalizer.move_proxies(world);
         self.finalizer.apply_setbacks(world, report);
-        report.stopwatch.lap("trees");
+        workers.lap(&mut report.stopwatch, "trees");
     }
 }

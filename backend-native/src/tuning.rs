@@ -74,9 +74,14 @@ pub const MIN_SUPPORT: f32 = 1.0;
 /// A joint this near a limit is held by it in an impact, in m or radians.
 pub const LIMIT_MARGIN: f32 = 0.01;
 
-/// How far a loose constraint, which holds up no stack, may deflect: in tolerances and in m.
+/// How far a loose constraint, which holds up no stack, may deflect, in tolerances...
 pub const LOOSE_TOLERANCE: f32 = 10.0;
-pub const MAX_LOOSE_DEFLECTION: f32 = 0.003;
+/// ...or as a fraction of a thick body's half thickness, where nobody would see less.
+pub const LOOSE_FRACTION: f32 = 0.008;
+/// The bounds of those two, in m.
+pub const MAX_LOOSE_DEFLECTION: [f32; 2] = [0.003, 0.012];
+/// A contact whose bodies turn this fast against each other is wholly loose, in rad/s.
+pub const TIPPING_SPEED: f32 = 0.2;
 /// A joint that swings this fast is wholly loose, in rad/s. The crack of a whip is soon over.
 pub const WHIP_SPEED: f32 = 20.0;
 /// What the deflections of an island's contacts may add up to, whatever their tolerances. It is the
@@ -192,8 +197,10 @@ pub const FAT_STEPS: f32 = 4.0;
 pub const BATCH_SIZE: usize = 1500;
 /// A batch may be cut as small as this, to give every thread some.
 pub const MIN_BATCH_SIZE: usize = 100;
-/// A world with fewer awake bodies steps on the calling thread: a hand-off would cost more.
+/// A world with fewer awake bodies and fewer active pairs steps on the calling thread: a hand-off
+/// would cost more.
 pub const MIN_PARALLEL_BODIES: usize = 64;
+pub const MIN_PARALLEL_PAIRS: usize = 256;
 /// The fewest bodies, contacts or joints that are worth handing to another thread.
 pub const GRAIN: usize = 128;
 /// The same for the solver's bundles.

@@ -3,6 +3,7 @@
 //! The active list names each pair once, and a manifold or triangle cache belongs to one pair. So a
 //! thread has those of its own pairs to itself.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
@@ -61,7 +62,7 @@ pub fn run(world: &mut World, range: Range<usize>, output: &Output, workers: Wor
         manifolds: DisjointSlots::new(&mut world.manifolds.all),
         output,
     };
-    workers.split_mut(&mut world.pairs.active[range], GRAIN / 2, |_, active| {
+    workers.split_mut(&mut world.pairs.active[range], GRAIN / 8, |_, active| {
         active.chunks_mut(CHUNK).for_each(|chunk| updater.update(chunk));
     });
 }
@@ -134,10 +135,10 @@ impl Updater<'_> {
             return self.collide_surface(id, pair, &mut cache, &moving);
         }
         let [first, second] = moving.placed();
-        let (neighbours, motion) =
-            (self.neighbours(&moving), (moving.translation, moving.distance));
+        let neighbours = LazyCell::new(|| self.neighbours(&moving));
+        let motion = (moving.translation, moving.distance);
         let (found, fraction) =
-            predict_among([&first, &second], &neighbours, motion, &mut pair.cache);
+            predict_among([&first, &second], || &neighbours, motion, &mut pair.cache);
         let was_solid = pair.first_manifold.is_some();
         if !found.points.is_empty() && moving.is_solid(&found, was_solid) {
             let mut new = [moving.manifold(&found, fraction, 0)];

@@ -5,9 +5,11 @@
 //! turns up.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::PoisonError;
+use std::time::{Duration, Instant};
 
 use super::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize};
@@ -37,8 +39,10 @@ struct CachePadded<T>(T);
 /// The time for which workers serve a scheduler. Only the thread that opened it can run loops.
 pub struct ParallelScope<'a> {
     pub epoch: usize,
+    /// The time that its loops have taken, if that is measured.
+    pub loop_time: Cell<Option<Duration>>,
     scheduler: &'a Scheduler,
-    _not_sync: PhantomData<*const ()>,
+    _not_send: PhantomData<*const ()>,
 }
 
 impl Scheduler {
@@ -55,7 +59,7 @@ impl Scheduler {
     /// No other scope of this scheduler may be in use while the returned one lives.
     pub unsafe fn open(&self) -> ParallelScope<'_> {
         let epoch = self.epoch.0.fetch_add(1, Relaxed) + 1;
-        ParallelScope { epoch, scheduler: self, _not_sync: PhantomData }
+        ParallelScope { epoch, loop_time: Cell::new(None), scheduler: self, _not_send: PhantomData }
     }
 
     /// A worker's loop: runs blocks until the scope of this `epoch` is dropped.
@@ -100,6 +104,7 @@ impl ParallelScope<'_> {
     /// Runs `job` once for each of so many `blocks`, and returns when all are done.
     pub fn run(&self, blocks: u16, job: Job<'_>) {
         let (scheduler, blocks, threads) = (self.scheduler, usize::from(blocks), self.threads());
+        let timing = self.loop_time.get().map(|before| (before, Instant::now()));
         assert_eq!(scheduler.unfinished.0.swap(blocks, Relaxed), 0, "loops cannot nest");
         scheduler.job.0.store((&raw const job).cast_mut().cast(), Relaxed);
         for (thread, range) in scheduler.ranges.iter().enumerate() {
@@ -108,6 +113,7 @@ impl ParallelScope<'_> {
         }
         scheduler.work(0);
         spin_until(|| scheduler.unfinished.0.load(Acquire) == 0, || false);
+        self.loop_time.set(timing.map(|(before, start)| before + start.elapsed()));
         let panic = scheduler.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
         if let Some(panic) = panic {
             resume_unwind(panic);

@@ -3,6 +3,9 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::time::Duration;
+
+use physics_core::Stopwatch;
 
 use super::access_check::LoopId;
 use super::scheduler::ParallelScope;
@@ -20,6 +23,13 @@ impl Workers<'_> {
 
     pub fn threads(self) -> usize {
         self.0.map_or(1, ParallelScope::threads)
+    }
+
+    /// Ends a stage of the `stopwatch`, with the time that its loops took.
+    pub fn lap(self, stopwatch: &mut Stopwatch, name: &'static str) {
+        let restarted = stopwatch.is_on().then_some(Duration::ZERO);
+        let parallel = self.0.and_then(|scope| scope.loop_time.replace(restarted));
+        stopwatch.lap_with_parallel(name, parallel.unwrap_or_default());
     }
 
     /// Gives `job` ranges that cover each index below `count` once.

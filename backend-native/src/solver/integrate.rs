@@ -310,7 +310,7 @@ unsafe fn store_slot(
     let [translation, turn] = tables.displacements.get(slot).map(|row| row.xyz());
     // Adding zero clears a negative zero, which may depend on what shared the bundle.
     let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz() + 0.0);
-    let (arc, start_rotation) = (body.sweep_radius * turn.length(), body.state.pose.rotation);
+    let (arc, start_rotation) = (body.angular_bound(turn), body.state.pose.rotation);
     let deviation = translation.distance(motion.next.translation) + arc;
     if deviation > body.half_thickness && deviation.is_finite() {
         let sweep = BodySweep { center: Vec3::ZERO, rotation: start_rotation, translation, turn };

@@ -3,7 +3,7 @@
 //! Deflections add up along the path of a load, and a stack of flat faces buckles if they are too
 //! soft. So a constraint's own [tolerance](substeps::for_load) is tight. It is relaxed in three cases:
 //!
-//! - A *loose* constraint, such as a ball's contact, gives no stack its stiffness. It need only
+//! - A *loose* constraint, such as a ball's contact or one that is tipping, gives no stack its stiffness. It need only
 //!   look closed.
 //! - So few contacts may be loaded that their deflections add up to a *sag* that nobody would see.
 //! - Where thousands are loaded, the tolerance widens smoothly. It does so later for a wall or a
@@ -14,9 +14,7 @@
 use physics_core::fallback::substeps::{self, Rate};
 
 use super::tables::Capacity;
-use crate::tuning::{
-    LARGE_NET, LARGE_PILE, LARGE_STACK, LOOSE_TOLERANCE, MAX_LOOSE_DEFLECTION, MAX_WIDENING,
-};
+use crate::tuning::{LARGE_NET, LARGE_PILE, LARGE_STACK, MAX_WIDENING};
 
 /// The load on one constraint.
 pub struct Load {
@@ -48,7 +46,7 @@ impl Loads {
     pub fn add(&mut self, load: &Load, rate: f32) {
         let Load { deflection, tolerance, ratio, looseness, capacity } = *load;
         let tight = rate * substeps::for_load(deflection, tolerance, ratio);
-        let loose = looseness * (LOOSE_TOLERANCE * tolerance).min(MAX_LOOSE_DEFLECTION);
+        let loose = looseness * capacity.loose_deflection;
         let wanted = tight.min(rate * (deflection / loose).sqrt());
         let excess = (8.0 * (wanted - Rate::BASE.get())).min(8192.0) as u64;
         self.counts[usize::from(looseness == 1.0)] += u32::from(tight > Rate::BASE.get());

@@ -5,7 +5,7 @@ use super::softness::Timing;
 use super::view::SolverBody;
 use crate::parallel::DisjointSlice;
 use crate::simd::Float4;
-use crate::tuning::MAX_SAG;
+use crate::tuning::{LOOSE_FRACTION, LOOSE_TOLERANCE, MAX_LOOSE_DEFLECTION, MAX_SAG};
 use crate::world::bodies::Body;
 
 /// A body's inverse mass and inertia, in world axes.
@@ -40,6 +40,8 @@ impl Default for CrushLimit {
 pub struct Capacity {
     /// The most that the deflections of all its island's contacts may add up to, in m.
     pub sag: f32,
+    /// How far one of its [loose](super::loads) constraints may deflect, in m.
+    pub loose_deflection: f32,
     /// Whether a contact pushed the body in the step. This is found only where there are joints.
     pub is_pressed: bool,
     /// Only a kinematic or dominant body has one.
@@ -56,7 +58,12 @@ impl Capacity {
             let critical = body.half_thickness * body.half_thickness / body.spec.bounding_radius;
             length.min(of_radius * body.spec.bounding_radius).min(of_critical * critical)
         });
-        Self { sag, ..Self::default() }
+        let loose_deflection = body.map_or(f32::MAX, |body| {
+            let [usual, most] = MAX_LOOSE_DEFLECTION;
+            let for_size = (LOOSE_FRACTION * body.half_thickness).min(most);
+            (LOOSE_TOLERANCE * body.tolerance()).min(usual).max(for_size)
+        });
+        Self { sag, loose_deflection, ..Self::default() }
     }
 
     /// Combines those of a constraint's two bodies, of which only the first may be kinematic or dominant.
@@ -64,6 +71,7 @@ impl Capacity {
     pub fn with(self, other: Self) -> Self {
         Self {
             sag: self.sag.min(other.sag),
+            loose_deflection: self.loose_deflection.min(other.loose_deflection),
             is_pressed: self.is_pressed | other.is_pressed,
             ..self
         }

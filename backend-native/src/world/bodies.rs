@@ -2,7 +2,8 @@
 
 use educe::Educe;
 use glam::{DVec3, Mat3, Vec3};
-use physics_core::fallback::{prediction::PredictedMotion, substeps};
+use physics_core::fallback::prediction::{Extent, PredictedMotion};
+use physics_core::fallback::substeps;
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, ColliderIndex, CowVec, DBodyState, DPose, DenseIndex, Load,
     LockedAxes, MassProperties, Slots, Velocity,
@@ -23,8 +24,8 @@ pub struct Body {
     /// The game's load for this step.
     pub force: Vec3,
     pub torque: Vec3,
-    /// How far the body's surface can advance for each radian that it rotates.
-    pub sweep_radius: f32,
+    /// Of its colliders, about the centre of mass.
+    pub extent: Extent,
     /// No collider of the body is thinner.
     pub half_thickness: f32,
     /// The longest arm from the centre of mass to a joint. It is reset when the last joint goes.
@@ -78,7 +79,14 @@ impl Body {
     #[inline]
     pub fn predict_motion(&self, gravity: Vec3, dt: f32) -> PredictedMotion {
         let (acceleration, margin) = (self.acceleration(gravity), 0.5 * CONTACT_MARGINS[1]);
-        PredictedMotion::new(&self.state.velocity, acceleration, self.sweep_radius, margin, dt)
+        let Velocity { linear, angular } = self.state.velocity;
+        PredictedMotion::new(linear, acceleration, self.angular_bound(angular * dt), margin, dt)
+    }
+
+    /// The most that a `turn` from its present pose advances its surface.
+    #[inline]
+    pub fn angular_bound(&self, turn: Vec3) -> f32 {
+        self.extent.angular_bound(self.state.pose.inverse_transform_vector(turn))
     }
 
     /// How far the body's contacts and joints may deflect. Its joint arms count as part of its size.
@@ -146,7 +154,7 @@ impl Bodies {
             spec: *spec,
             force: Vec3::ZERO,
             torque: Vec3::ZERO,
-            sweep_radius: 0.0,
+            extent: Extent::default(),
             half_thickness: f32::MAX,
             joint_arm: 0.0,
             joint_count: 0,

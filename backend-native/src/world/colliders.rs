@@ -3,7 +3,7 @@
 use educe::Educe;
 use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
-use physics_core::fallback::one_way::OneWaySide;
+use physics_core::fallback::{one_way::OneWaySide, prediction::Extent};
 use physics_core::{
     Aabb, BodyKind, ColliderIndex, ColliderSpec, DPose, Geometry, Pose, Proxy, Slots,
 };
@@ -67,7 +67,7 @@ impl Collider {
             pairs: SmallVec::new(),
             obstacle_count: 0,
         };
-        body.sweep_radius = body.sweep_radius.max(collider.sweep_radius(body.spec.mass.center));
+        body.extent = body.extent.union(collider.extent(body.spec.mass.center));
         body.half_thickness = body.half_thickness.min(half_thickness);
         body.colliders.push(index);
         collider
@@ -102,8 +102,8 @@ impl Collider {
         (self.center, self.spin) = (body.center, body.state.velocity.angular);
     }
 
-    /// How far its surface can advance for each radian about `center`, a point in its body's frame.
-    pub fn sweep_radius(&self, center: Vec3) -> f32 {
-        self.spec.shape.geometry().swing_about(self.spec.pose.inverse_transform_point(center))
+    /// About `center`, a point in its body's frame.
+    pub fn extent(&self, center: Vec3) -> Extent {
+        Extent::new(&Placed { shape: &self.spec.shape, pose: self.spec.pose }, center)
     }
 }

@@ -16,6 +16,7 @@ mod validate;
 
 use educe::Educe;
 use glam::DVec3;
+use physics_core::fallback::prediction::Extent;
 use physics_core::prefetch::AHEAD;
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, ColliderIndex, ColliderSpec, ContactPoint, ContactRules,
@@ -64,8 +65,8 @@ impl World {
     pub fn update_body(&mut self, index: BodyIndex, spec: &BodySpec) {
         let (body, center) = (&mut self.bodies.all[index], spec.mass.center);
         if std::mem::replace(&mut body.spec, *spec).mass.center != center {
-            let radii = body.colliders.iter().map(|&it| self.colliders[it].sweep_radius(center));
-            body.sweep_radius = radii.fold(0.0, f32::max);
+            let extents = body.colliders.iter().map(|&it| self.colliders[it].extent(center));
+            body.extent = extents.fold(Extent::default(), Extent::union);
             let pose = body.state.pose;
             self.set_pose(index, pose);
         }
@@ -164,7 +165,7 @@ impl World {
         let collider = &mut self.colliders[index];
         collider.spec.shape = shape.clone();
         let body = &mut self.bodies.all[collider.spec.body];
-        body.sweep_radius = body.sweep_radius.max(collider.sweep_radius(body.spec.mass.center));
+        body.extent = body.extent.union(collider.extent(body.spec.mass.center));
         self.proxies.refit(index, collider, &self.bodies.motions[collider.spec.body.slot()].next);
         self.pairs.invalidate(collider);
         self.pairs.clear_triangle_caches(collider);

@@ -10,6 +10,9 @@ pub struct Stage {
     pub name: &'static str,
     /// Wall-clock time, on however many threads.
     pub time: Duration,
+    /// The part of it in which the world's threads shared the work. The rest is serial. Only native
+    /// measures this, and only with more than one thread.
+    pub parallel: Duration,
 }
 
 /// Times the stages of a step. While it is off, it never reads the clock.
@@ -29,20 +32,33 @@ impl Stopwatch {
         self.stages.clear();
     }
 
+    /// Whether it is on.
+    pub fn is_on(&self) -> bool {
+        self.lap_start.is_some()
+    }
+
     /// Begins a step.
     pub fn restart(&mut self) {
-        self.switch(self.lap_start.is_some());
+        self.switch(self.is_on());
     }
 
     /// Adds the time since the last lap to the stage of this `name`.
     #[inline]
     pub fn lap(&mut self, name: &'static str) {
+        self.lap_with_parallel(name, Duration::ZERO);
+    }
+
+    /// As [`lap`](Self::lap), where so much of that time was [`parallel`](Stage::parallel).
+    #[inline]
+    pub fn lap_with_parallel(&mut self, name: &'static str, parallel: Duration) {
         let Some(start) = &mut self.lap_start else { return };
         let time = start.elapsed();
         *start += time;
         match self.stages.iter_mut().find(|stage| stage.name == name) {
-            Some(stage) => stage.time += time,
-            None => self.stages.push(Stage { name, time }),
+            Some(stage) => {
+                (stage.time, stage.parallel) = (stage.time + time, stage.parallel + parallel)
+            }
+            None => self.stages.push(Stage { name, time, parallel }),
         }
     }
 

@@ -35,24 +35,26 @@ pub fn predict(
         let (manifold, fraction) = mesh::first_manifold(second, first, -travel, margin);
         (manifold.flipped().placed(&(travel * fraction).into()), fraction)
     } else {
-        predict_among([first, second], &[], (travel, margin), &mut SatCache::default())
+        predict_among([first, second], || &[], (travel, margin), &mut SatCache::default())
     }
 }
 
 /// As [`predict`] for two shapes that are no meshes or heightfields, of which the first is one piece
-/// with its `neighbours`. It is faster for a pair with a hull that keeps its `cache` between steps.
+/// with its `neighbours`. Those are asked for only if the two meet. It is faster for a pair with a hull that keeps its `cache` between steps.
 #[inline]
-pub fn predict_among(
-    [first, second]: [&Placed<'_>; 2],
-    neighbours: &[Neighbour<'_>],
+pub fn predict_among<'a>(
+    [first, second]: [&Placed<'a>; 2],
+    neighbours: impl Fn() -> &'a [Neighbour<'a>],
     (travel, margin): (Vec3, f32),
     cache: &mut SatCache,
 ) -> (Manifold, f32) {
-    let seams = Seams::new(first, second, neighbours, travel, margin);
+    let seams = || Seams::new(first, second, neighbours(), travel, margin);
     // What only grazes one piece may go on to press on the next.
     let (mut manifold, fraction) =
-        advance([first, second], (travel, margin), seams.is_some(), cache);
-    seams.inspect(|seams| seams.weld(&mut manifold, fraction));
+        advance([first, second], (travel, margin), || seams().is_some(), cache);
+    if !manifold.points.is_empty() {
+        seams().inspect(|seams| seams.weld(&mut manifold, fraction));
+    }
     (manifold, fraction)
 }
 
@@ -61,7 +63,7 @@ pub fn predict_among(
 fn advance(
     [first, second]: [&Placed<'_>; 2],
     (travel, margin): (Vec3, f32),
-    keeps_grazes: bool,
+    keeps_grazes: impl Fn() -> bool,
     cache: &mut SatCache,
 ) -> (Manifold, f32) {
     let mut present = collide_cached(first, second, margin, cache);
@@ -87,7 +89,7 @@ fn advance(
             let steep = closing > 0.5 * travel.length()
                 && (closing < 4.0 * graze || !(may_slant(first) || may_slant(second)));
             if steep
-                || keeps_grazes
+                || keeps_grazes()
                 || closing.abs() <= graze
                 || (closing > 0.0
                     && penetrates(&mut at, fraction + 2.0 * graze / closing, travel, graze))
@@ -131,7 +133,7 @@ pub fn predict_regions(
     } else {
         let (manifold, fraction) = predict_among(
             [first, second],
-            neighbours[0],
+            || neighbours[0],
             (travel, margin),
             &mut SatCache::default(),
         );

@@ -3,10 +3,10 @@
 
 use std::ops::{Add, Mul};
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use crate::collide::Placed;
-use crate::{Velocity, math};
+use crate::math;
 
 /// A bound on how a surface moves in one step.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,23 +20,63 @@ pub struct PredictedMotion {
 }
 
 impl PredictedMotion {
-    /// For a body whose surface moves by up to `radius` for each radian that it turns.
+    /// For a body with this linear `velocity`.
     ///
     /// It leaves out the first `margin` of what `acceleration` adds, which the contact margin
     /// covers. Otherwise every body that slides along a floor would be predicted to dive into it.
     #[inline]
-    pub fn new(velocity: &Velocity, acceleration: Vec3, radius: f32, margin: f32, dt: f32) -> Self {
+    pub fn new(
+        velocity: Vec3,
+        acceleration: Vec3,
+        angular_bound: f32,
+        margin: f32,
+        dt: f32,
+    ) -> Self {
         let fall = acceleration * (0.5 * dt * dt);
-        Self {
-            translation: velocity.linear * dt + (fall - fall.clamp_length_max(margin)),
-            angular_bound: velocity.angular.length() * dt * radius,
-        }
+        Self { translation: velocity * dt + (fall - fall.clamp_length_max(margin)), angular_bound }
     }
 
     /// The most that two surfaces move relative to each other.
     #[inline]
     pub fn relative_bound(&self, other: &Self) -> f32 {
         self.translation.distance(other.translation) + self.angular_bound + other.angular_bound
+    }
+}
+
+/// How far a surface is from the point that it turns about, in the axes of its body. The round part
+/// of a sphere or a capsule does not count, as turning it moves no surface.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Extent {
+    radius: f32,
+    /// Along each axis.
+    corner: Vec3,
+}
+
+impl Extent {
+    /// Of a `collider` about a `center`.
+    pub fn new(collider: &Placed<'_>, center: Vec3) -> Self {
+        let (geometry, bounds) = (collider.shape.geometry(), collider.bounds());
+        let rounding = geometry.convex().map_or(0.0, |convex| convex.radius);
+        Self {
+            radius: geometry.swing_about(collider.pose.inverse_transform_point(center)),
+            corner: ((bounds.max - center).max(center - bounds.min) - rounding).max(Vec3::ZERO),
+        }
+    }
+
+    /// One that holds both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { radius: self.radius.max(other.radius), corner: self.corner.max(other.corner) }
+    }
+
+    /// The most that a `turn` in the same axes advances the surface. It is far less for a log that
+    /// rolls than for one that topples.
+    #[inline]
+    pub fn angular_bound(&self, turn: Vec3) -> f32 {
+        let (size, corner) = (turn.abs(), self.corner);
+        let across = size.yzx() * corner.zxy() + size.zxy() * corner.yzx();
+        across.length_squared().min(turn.length_squared() * self.radius * self.radius).sqrt()
     }
 }
 
@@ -67,4 +107,39 @@ pub fn path_in_frame(arm: Vec3, translation: Vec3, turn: Vec3) -> Vec3 {
         return translation;
     }
     math::rotate(math::rotation(-turn), arm + translation) - arm
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{config, direction, pose, solid, vector};
+    use crate::{Pose, Shape};
+
+    proptest! {
+        #![proptest_config(config(300))]
+
+        #[test]
+        fn no_turn_advances_a_surface_beyond_its_bound(
+            (shape, pose, center) in (solid(), pose(2.0), vector(1.0)),
+            (turn, towards) in (vector(0.5), direction()),
+        ) {
+            let placed = Placed { shape: &shape, pose };
+            let turned = Pose::new(center, math::rotation(turn)) * Pose::from(-center) * pose;
+            let reach = |pose: Pose| {
+                let view = Pose::new(Vec3::ZERO, glam::Quat::from_rotation_arc(towards, Vec3::X));
+                shape.bounds(&(view * pose)).max.x
+            };
+            let bound = Extent::new(&placed, center).angular_bound(turn);
+            prop_assert!(reach(turned) - reach(pose) <= bound + 1e-4);
+        }
+    }
+
+    #[test]
+    fn a_beam_that_rolls_is_bounded_by_its_width() {
+        let beam = Shape::cuboid(Vec3::new(0.6, 40.0, 0.8));
+        let extent = Extent::new(&Placed { shape: &beam, pose: Pose::IDENTITY }, Vec3::ZERO);
+        assert!((extent.angular_bound(Vec3::Y * 0.1) - 0.05).abs() < 1e-6);
+    }
 }

@@ -119,6 +119,9 @@ impl<S: Simd> Friction<S> {
         let twist = impulse.z - lever[0] * impulse.x - lever[1] * impulse.y;
         let spare = limit * limit - impulse.x * impulse.x - impulse.y * impulse.y;
         let slides = (twist * twist).above(spare * square) | (-spare).positive();
+        // Most manifolds that cannot stick bear no load.
+        impulse = Vector::select(limit.positive(), impulse, Vector::zero(limit.simd()));
+        let slides = slides & limit.positive();
         if slides.any() {
             impulse = Vector::select(
                 slides,

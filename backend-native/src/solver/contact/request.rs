@@ -7,7 +7,7 @@ use crate::simd::{Mask, Simd};
 use crate::solver::island::BatchIsland;
 use crate::solver::request::BundleRequest;
 use crate::solver::tables::SharedTables;
-use crate::tuning::{HARD_IMPACT, IMPACT_TOLERANCE, MAX_MASS_CHANGE};
+use crate::tuning::{HARD_IMPACT, IMPACT_TOLERANCE, MAX_MASS_CHANGE, TIPPING_SPEED};
 
 /// Requests the substeps that the step's loads and impacts needed.
 #[inline(always)]
@@ -46,6 +46,9 @@ pub fn substeps<S: Simd>(
     let inexact = (!yields)
         .keep(bundle.deflection.growth(depth))
         .max(bundle.impact_speed * timing.h / tolerance);
+    let [first, second] = bundle.bodies.velocities(tables);
+    let spin = second.angular - first.angular;
+    let tipping = spin.dot(spin) * (1.0 / (TIPPING_SPEED * TIPPING_SPEED));
     let request = BundleRequest {
         deflection: speed * (-bundle.mass_scale + 1.0) / (bundle.mass_scale * bundle.bias_rate)
             * timing.warm_start_weight(),
@@ -53,7 +56,7 @@ pub fn substeps<S: Simd>(
         force: impulse * (1.0 / timing.h),
         motion: None,
         // It takes three points that touch to resist rocking.
-        looseness: (zero + 2.5).above(bearing).keep(zero + 1.0),
+        looseness: (zero + 2.5).above(bearing).select(zero + 1.0, tipping.min(zero + 1.0)),
         impact: (inexact * (1.0 / IMPACT_TOLERANCE))
             .max((bundle.mass_change * (1.0 / MAX_MASS_CHANGE)).min(zero + 4.0)),
     };

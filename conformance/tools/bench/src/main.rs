@@ -42,6 +42,9 @@ struct Options {
     /// The steps in a run [default: each scene's own]
     #[arg(long, value_name = "N")]
     steps: Option<NonZeroUsize>,
+    /// Run each scene this many times as long, to judge its quality once it has had time to go wrong
+    #[arg(long, value_name = "N", default_value = "1", conflicts_with = "steps")]
+    longer: NonZeroUsize,
     /// How often to run each case
     #[arg(long, value_name = "N", default_value = "3")]
     repeats: NonZeroUsize,
@@ -91,7 +94,7 @@ fn run(options: &Options) -> Result<()> {
     let mut rows: Vec<Row> = Vec::new();
     for benchmark in BENCHMARKS.iter().filter(is_chosen) {
         let scene = engines::prepare(benchmark)?;
-        let steps = options.steps.map_or(benchmark.steps, NonZeroUsize::get);
+        let steps = options.steps.map_or(benchmark.steps * options.longer.get(), NonZeroUsize::get);
         let is_skipped =
             |engine| benchmark.is_huge && options.engines.is_empty() && engine != Engine::Native;
         let mut cases = Vec::new();

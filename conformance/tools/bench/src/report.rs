@@ -32,6 +32,8 @@ pub struct Row {
     peak_mb: Option<f64>,
     /// The mean time of each stage in the first repeat.
     stages_ms: Vec<(String, f64)>,
+    /// The share of the work that only one thread did, if the engine tells.
+    serial: Option<f64>,
     #[serde(skip)]
     counts: bool,
 }
@@ -91,9 +93,16 @@ impl Row {
             quality: trials[0].quality,
             peak_mb: trials[0].peak_mb,
             stages_ms: trials[0].stages_ms.clone(),
+            serial: serial_share(&trials[0], case.threads),
             counts: case.benchmark.counts,
         }
     }
+}
+
+/// Amdahl's serial fraction: of the time that one thread would take, if the rest scaled perfectly.
+fn serial_share(trial: &Trial, threads: usize) -> Option<f64> {
+    let serial = trial.mean_ms - trial.parallel_ms;
+    (trial.parallel_ms > 0.0).then(|| serial / (serial + threads as f64 * trial.parallel_ms))
 }
 
 /// The least, the median and the greatest.
@@ -140,7 +149,8 @@ pub fn write_table(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
         if !row.stages_ms.is_empty() {
             let stages = row.stages_ms.iter().filter(|(_, time)| *time > 0.002 * row.mean_ms);
             let stages = stages.map(|(name, time)| format!("{name} {}", milliseconds(*time)));
-            writeln!(out, "    {}", Vec::from_iter(stages).join(", "))?;
+            let serial = row.serial.map(|share| format!("serial {:.1}%", 100.0 * share));
+            writeln!(out, "    {}", Vec::from_iter(stages.chain(serial)).join(", "))?;
         }
     }
     if let Some(Overhead { wrapper, settings }) = rows.iter().find_map(|row| row.overhead) {
@@ -214,6 +224,12 @@ mod tests {
         let (case, mut trials) = result(engine, &[stages[0].1 + stages[1].1]);
         trials[0].stages_ms = stages.map(|(name, time)| (name.to_owned(), time)).to_vec();
         (case, trials)
+    }
+
+    #[test]
+    fn the_serial_share_is_of_the_work_of_all_threads() {
+        let trial = Trial { mean_ms: 3.0, parallel_ms: 2.0, ..Trial::default() };
+        assert_eq!(serial_share(&trial, 2), Some(0.2));
     }
 
     #[test]

@@ -42,6 +42,8 @@ pub struct Trial {
     pub peak_mb: Option<f64>,
     /// The mean time of each stage, if it was profiled.
     pub stages_ms: Vec<(String, f64)>,
+    /// The part of those in which threads shared the work, where the engine tells.
+    pub parallel_ms: f64,
 }
 
 /// A case that is under way. It does nothing between its turns.
@@ -64,6 +66,7 @@ pub struct Local<'a> {
     build_time: Duration,
     misses: usize,
     stages_ms: Vec<(String, f64)>,
+    parallel_ms: f64,
 }
 
 impl<'a> Local<'a> {
@@ -90,12 +93,14 @@ impl<'a> Local<'a> {
             build_time,
             misses: 0,
             stages_ms: Vec::new(),
+            parallel_ms: 0.0,
         }))
     }
 
     fn note_stages(&mut self) {
         for stage in self.running.profile() {
             let contribution = 1e3 * stage.time.as_secs_f64() / self.steps as f64;
+            self.parallel_ms += 1e3 * stage.parallel.as_secs_f64() / self.steps as f64;
             match self.stages_ms.iter_mut().find(|(name, _)| name == stage.name) {
                 Some((_, mean)) => *mean += contribution,
                 None => self.stages_ms.push((stage.name.to_owned(), contribution)),
@@ -149,6 +154,7 @@ impl Runner for Local<'_> {
             quality: Quality { lost: quality.lost + self.misses, ..quality },
             peak_mb: None,
             stages_ms: self.stages_ms,
+            parallel_ms: self.parallel_ms,
         })
     }
 }

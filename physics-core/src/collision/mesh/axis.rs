@@ -1,17 +1,14 @@
 //! The separating axis from a triangle to each kind of convex shape, in that shape's local space.
 
-use arrayvec::ArrayVec;
 use glam::{Vec3, Vec4};
 
 use super::Query;
-use super::triangle::{LocalTriangle, THREE_LANES};
+use super::triangle::LocalTriangle;
 use crate::collision::convex::cuboids::AXIS_BIAS;
-use crate::collision::convex::hulls::{PARALLEL, normal_to};
-use crate::collision::convex::polytope::Polytope;
+use crate::collision::convex::hulls::PARALLEL;
 use crate::collision::convex::shape::{Axis, ConvexShape};
 use crate::geometry::support::Core;
-use crate::limits::MAX_HULL_VERTICES;
-use crate::math::lanes::{Vec3x4, argmax, argmax_lane, set_lanes};
+use crate::math::lanes::{Vec3x4, argmax, argmax_lane};
 use crate::{Hull, Pose, Taper};
 
 /// The axis along the triangle's own normal.
@@ -120,31 +117,47 @@ fn hull_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>, hull: &Hull) -> Ax
     };
     let (index, separation) = argmax(hull.wide_faces.iter().map(lowest));
     let mut best = Axis::new(-hull.faces()[index].normal, separation);
-    let Some(polytope) = Polytope::new(&query.shape).filter(|_| separation <= query.cutoff) else {
+    if separation > query.cutoff {
         return best;
-    };
-    let behind = -triangle.height(hull.support(triangle.normal));
-    if behind > best.separation {
-        best = Axis::new(-triangle.normal, behind);
     }
-    let mut slopes = ArrayVec::<Vec4, { 2 * MAX_HULL_VERTICES }>::new();
-    hull.faces()
-        .iter()
-        .for_each(|face| slopes.push(triangle.edges.dot(Vec3x4::splat(face.normal))));
-    for edge in hull.edges() {
-        // Only the hull's silhouette, seen along an edge of the triangle, can touch that edge.
-        let [left, right] = edge.faces.map(|face| slopes[usize::from(face)]);
-        for lane in set_lanes((left * right).cmplt(Vec4::ZERO).bitmask() & THREE_LANES) {
-            let [start, end] = polytope.ends(edge);
-            let normal = normal_to(end - start, triangle.edges.lane(lane), polytope.normals(edge));
-            let Some(normal) = normal else { continue };
-            let separation = normal.dot(triangle.corners.lane(lane) - start);
-            if separation > best.separation && normal.dot(triangle.outward.lane(lane)) <= 0.0 {
-                best = Axis::new(-normal, separation);
-            }
+    if -triangle.height(hull.center) > separation {
+        let behind = -triangle.height(hull.support(triangle.normal));
+        if behind > separation {
+            best = Axis::new(-triangle.normal, behind);
+        }
+    }
+    for (lane, corner) in [a, b, c].into_iter().enumerate() {
+        let [edge, outward] = [triangle.edges, triangle.outward].map(|it| it.lane(lane));
+        across_edge(hull, [corner, Vec3x4::splat(edge), Vec3x4::splat(outward)], &mut best);
+        if best.separation > query.cutoff {
+            break;
         }
     }
     best
+}
+
+/// Replaces the `best` axis by any better one across an edge of the hull and this `edge` of a triangle.
+#[inline]
+fn across_edge(hull: &Hull, [corner, edge, outward]: [Vec3x4; 3], best: &mut Axis) {
+    for &[start, left, right] in &hull.wide_edges {
+        // Only the hull's silhouette, seen along the edge, can touch it. There one blend of the two
+        // faces' normals is across both edges.
+        let slopes = [left.dot(edge), right.dot(edge)];
+        let normals = left * slopes[1].abs() + right * slopes[0].abs();
+        let faces_it =
+            (slopes[0] * slopes[1]).cmplt(Vec4::ZERO) & normals.dot(outward).cmple(Vec4::ZERO);
+        if !faces_it.any() {
+            continue;
+        }
+        let squares = normals.dot(normals);
+        let is_valid = faces_it & squares.cmpgt(edge.dot(edge) * (PARALLEL * PARALLEL));
+        let lengths = squares.sqrt();
+        let separations = Vec4::select(is_valid, normals.dot(corner - start) / lengths, Vec4::MIN);
+        if separations.cmpgt(Vec4::splat(best.separation)).any() {
+            let (lane, separation) = argmax_lane(separations);
+            *best = Axis::new(normals.lane(lane) / -lengths[lane], separation);
+        }
+    }
 }
 
 /// Whether the segment from `−half_axis` to `half_axis` passes through the triangle.

@@ -1,12 +1,14 @@
 //! The triangles near a convex shape, cached between steps with a bound on each one's distance.
 
-use arrayvec::ArrayVec;
 use glam::{Vec3, Vec4};
+use smallvec::SmallVec;
 
-use crate::{Aabb, Pose, Shape, Surface, Triangle};
+use crate::{Aabb, Geometry, Pose, Shape, Surface, Triangle};
 
 /// On a finer mesh than this allows, the triangles are looked up each time.
-const CAPACITY: usize = 30;
+const CAPACITY: usize = 512;
+/// So many need no allocation.
+const INLINE: usize = 30;
 /// The cached AABB extends ahead by this many steps of the shape's motion...
 const STEPS_AHEAD: f32 = 8.0;
 /// ...but by at most this fraction of the shape's size, and all round by this fraction.
@@ -18,15 +20,15 @@ const OVERFLOW_QUERIES: u8 = 30;
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TriangleCache {
-    /// The convex shape's pose at the last query. This and `bounds` are in the surface's space.
+    /// The pose of the convex shape's middle at the last query. This and `bounds` are in the surface's space.
     pose: Pose,
     /// Every triangle that overlaps this AABB is listed.
     bounds: Option<Aabb>,
-    /// How far the shape's surface can advance for each radian of rotation.
+    /// How far the shape's surface can advance for each radian of rotation about its middle.
     turn_radius: f32,
     bypass_for: u8,
     /// Each triangle's index, and a lower bound on its distance.
-    triangles: ArrayVec<(u32, f32), CAPACITY>,
+    triangles: SmallVec<[(u32, f32); INLINE]>,
 }
 
 impl TriangleCache {
@@ -41,6 +43,10 @@ impl TriangleCache {
         bounds: &Aabb,
         path: Vec3,
     ) -> Option<&mut Self> {
+        // A hull may lie far from its own origin.
+        let middle =
+            if let Geometry::Hull(hull) = shape.geometry() { hull.center } else { Vec3::ZERO };
+        let pose = &Pose::new(pose.transform_point(middle), pose.rotation);
         let last = std::mem::replace(&mut self.pose, *pose);
         if self.bounds.is_some_and(|known| known.contains(bounds)) {
             // No point of a unit ball moves farther than twice the distance between quaternions.
@@ -52,7 +58,7 @@ impl TriangleCache {
         } else if self.bypass_for > 0 {
             self.bypass_for -= 1;
         } else {
-            self.turn_radius = shape.geometry().swing_about(Vec3::ZERO);
+            self.turn_radius = shape.geometry().swing_about(middle);
             self.gather(surface, bounds, path);
         }
         self.bounds.is_some().then_some(self)
@@ -66,7 +72,8 @@ impl TriangleCache {
         let mut fits = true;
         self.triangles.clear();
         surface.in_box(&roomy, |triangle| {
-            fits &= self.triangles.try_push((triangle.index, f32::MIN)).is_ok();
+            fits &= self.triangles.len() < CAPACITY;
+            self.triangles.extend(fits.then_some((triangle.index, f32::MIN)));
         });
         (self.bounds, self.bypass_for) =
             if fits { (Some(roomy), 0) } else { (None, OVERFLOW_QUERIES) };

@@ -12,6 +12,7 @@ mod shape_casts;
 
 use glam::{Quat, Vec3};
 
+use super::prediction::Extent;
 use crate::collide::Placed;
 use crate::{Geometry, Pose, math};
 pub use advancement::{time_of_impact, undo_fall};
@@ -57,7 +58,11 @@ impl BodySweep {
             | Geometry::TaperedCapsule { .. } => bound.min(
                 turn.with_y(0.0).length() * radius + turn.y.abs() * center.with_y(0.0).length(),
             ),
-            Geometry::Sphere { .. } | Geometry::Cuboid { .. } | Geometry::Hull(_) => bound,
+            Geometry::Cuboid { .. } | Geometry::Hull(_) => {
+                let own = Placed { pose: Pose::IDENTITY, ..*collider };
+                Extent::new(&own, center).angular_bound(turn)
+            }
+            Geometry::Sphere { .. } => bound,
             Geometry::Mesh(_) | Geometry::Heightfield(_) | Geometry::Plane => bound,
         }
     }

@@ -41,6 +41,8 @@ pub struct Hull {
     pub(crate) wide_vertices: Vec<Vec3x4>,
     /// The faces' normals and offsets, in the same layout.
     pub(crate) wide_faces: Vec<(Vec3x4, Vec4)>,
+    /// For each edge in the same layout, one of its ends and the normals of its two faces.
+    pub(crate) wide_edges: Vec<[Vec3x4; 3]>,
     /// The edges that leave each vertex: their unit directions and their indices.
     vertex_edges: Vec<SmallVec<[(Vec3, u16); 6]>>,
 }
@@ -84,6 +86,7 @@ impl Hull {
             center: Vec3::ZERO,
             wide_vertices: Vec3x4::pack(&vertices),
             wide_faces: Vec::new(),
+            wide_edges: Vec::new(),
             vertex_edges: vec![SmallVec::new(); vertices.len()],
             vertices,
             faces: Vec::new(),
@@ -137,6 +140,13 @@ impl Hull {
         self.wide_faces = Vec::from_iter(self.faces.chunks(4).map(|four| {
             let four = [0, 1, 2, 3].map(|lane| four[lane.min(four.len() - 1)]);
             (Vec3x4::new(four.map(|face| face.normal)), Vec4::from(four.map(|face| face.offset)))
+        }));
+        self.wide_edges = Vec::from_iter(self.edges.chunks(4).map(|four| {
+            let four = [0, 1, 2, 3].map(|lane| four[lane.min(four.len() - 1)]);
+            let normals =
+                |side: usize| four.map(|it| self.faces[usize::from(it.faces[side])].normal);
+            let ends = four.map(|edge| self.vertices[usize::from(edge.vertices[0])]);
+            [ends, normals(0), normals(1)].map(Vec3x4::new)
         }));
         for (index, edge) in (0..).zip(&self.edges) {
             let [from, to] = edge.vertices.map(usize::from);
