@@ -80,8 +80,9 @@ pub const LOOSE_TOLERANCE: f32 = 10.0;
 pub const LOOSE_FRACTION: f32 = 0.008;
 /// The bounds of those two, in m.
 pub const MAX_LOOSE_DEFLECTION: [f32; 2] = [0.003, 0.012];
-/// A contact whose bodies turn this fast against each other is wholly loose, in rad/s.
-pub const TIPPING_SPEED: f32 = 0.2;
+/// A contact is wholly loose when its bodies' relative spin times its tolerance is this, in m/s.
+/// That is 0.2 rad/s for a crate. Small and thin bodies tremble faster, and need more.
+pub const TIPPING_SPEED: f32 = 1.5e-4;
 /// A joint that swings this fast is wholly loose, in rad/s. The crack of a whip is soon over.
 pub const WHIP_SPEED: f32 = 20.0;
 /// What the deflections of an island's contacts may add up to, whatever their tolerances. It is the

@@ -47,8 +47,7 @@ pub fn substeps<S: Simd>(
         .keep(bundle.deflection.growth(depth))
         .max(bundle.impact_speed * timing.h / tolerance);
     let [first, second] = bundle.bodies.velocities(tables);
-    let spin = second.angular - first.angular;
-    let tipping = spin.dot(spin) * (1.0 / (TIPPING_SPEED * TIPPING_SPEED));
+    let spin = (second.angular - first.angular) * (tolerance * (1.0 / TIPPING_SPEED));
     let request = BundleRequest {
         deflection: speed * (-bundle.mass_scale + 1.0) / (bundle.mass_scale * bundle.bias_rate)
             * timing.warm_start_weight(),
@@ -56,7 +55,7 @@ pub fn substeps<S: Simd>(
         force: impulse * (1.0 / timing.h),
         motion: None,
         // It takes three points that touch to resist rocking.
-        looseness: (zero + 2.5).above(bearing).select(zero + 1.0, tipping.min(zero + 1.0)),
+        looseness: (zero + 2.5).above(bearing).select(zero + 1.0, spin.dot(spin).min(zero + 1.0)),
         impact: (inexact * (1.0 / IMPACT_TOLERANCE))
             .max((bundle.mass_change * (1.0 / MAX_MASS_CHANGE)).min(zero + 4.0)),
     };

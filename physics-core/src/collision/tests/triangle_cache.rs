@@ -19,7 +19,7 @@ proptest! {
     fn a_shape_that_tumbles_over_hills_meets_the_same_regions(
         shape in solid(),
         (travel, turn) in (vector(0.06), vector(0.1)),
-        cell in prop_oneof![0.06..0.3, 0.3..2.0_f32],
+        cell in prop_oneof![0.06..0.3_f32, 0.3..2.0_f32],
     ) {
         let at = |line: usize| (line as f32 - 20.0) * cell;
         let heights = Vec::from_iter((0..41 * 41).map(|n| height(at(n % 41), at(n / 41))));

@@ -38,16 +38,16 @@ pub fn pair(trial: &Trial, variant: Variant, ratio: f32, allowed: f32) -> Fallib
 
 /// A crate at this `place` on a deck that is welded to the world, and `ratio` times lighter.
 pub fn deck(trial: &Trial, variant: Variant, ratio: f32, [x, z]: [f32; 2]) -> Fallible {
-    let (mut scene, size) = (sleepless(trial)?, variant.size);
+    let (mut scene, size) = (earth(trial)?, variant.size);
     let deck = variant.body(cuboid(4.0 * size, 0.2 * size, 4.0 * size), Vec3::ZERO);
     let deck = scene.add_body(deck.mass(50.0))?;
-    let weld = scene.add_joint(JointDef::fixed(Attachment::World, deck))?;
-    scene.add_body(variant.body(cube(0.4 * size), Vec3::new(x, 0.3, z)).mass(50.0 * ratio))?;
-    variant.trace(&mut scene, 5.0, |_| Ok(()))?;
-    let weight = 50.0 * (1.0 + ratio) * G;
-    let errors = variant
-        .trace(&mut scene, 0.5, |scene| Ok((scene.reaction(weld)?.force.y / weight - 1.0).abs()))?;
-    trial.small("greatest error in the load, in weights", greatest(errors), 0.02, "");
+    scene.add_joint(JointDef::fixed(Attachment::World, deck))?;
+    let load = variant.body(cube(0.4 * size), Vec3::new(x, 0.3, z)).mass(50.0 * ratio);
+    let (start, load) = (load.position, scene.add_body(load)?);
+    let ways = variant.trace(&mut scene, 5.0, |scene| Ok(scene.position(load)? - start))?;
+    let slip = greatest(ways.iter().map(|way| way.with_y(0.0).length()));
+    trial.small("slip of the crate, in its sides", slip / (0.4 * size), 0.025, "");
+    trial.count("sleepers", scene.sleepers(), 2);
     Ok(())
 }
 

@@ -85,7 +85,7 @@ fn crushing_load(trial: &Trial) -> Fallible {
     loads::pair(trial, Variant::PLAIN, 1000.0, 0.01)
 }
 
-/// Nothing drives it, and the weld bears (m + M) g.
+/// Nothing drives it.
 fn off_centre_load(trial: &Trial) -> Fallible {
     loads::deck(trial, Variant::PLAIN, 10.0, [-1.5, -1.5])
 }

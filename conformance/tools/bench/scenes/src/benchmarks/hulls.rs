@@ -37,7 +37,7 @@ pub fn drum() -> Scene {
 
 /// 21 × 10 × 21 hulls of 10 points that fall into a wide bin, through which a pillar ploughs.
 pub fn junkyard() -> Scene {
-    let (mut scene, pillar) = (bin(98.0, 40.0), prism(16, 4.0, [0.0, 24.0]));
+    let (mut scene, pillar) = (bin(98.0, 40.0), prism(16, 4.0, [0.0, 23.0]));
     let velocity = Velocity { linear: Vec3::X * -3.7, angular: Vec3::ZERO };
     scene.bodies.push(Body { velocity, ..Body::new(pillar, Vec3::X * 35.0, true) });
     add_block(&mut scene, &spiral(10, Vec3::splat(1.5)), [21, 10, 21], 4.0, 25.0);
