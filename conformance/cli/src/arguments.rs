@@ -86,6 +86,10 @@ pub struct PropertyOptions {
     /// Generate only heap, cloud, structure, demolition, tumbling, dropped or hung; may be repeated
     #[arg(long = "family", value_name = "NAME", value_parser = family)]
     pub families: Vec<Family>,
+    /// Skip the scenes of more bodies, which take most of the time
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(12..))]
+    pub max_bodies: Option<usize>,
     /// Also write the rates, and each failing seed, as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,

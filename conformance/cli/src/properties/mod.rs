@@ -7,7 +7,7 @@ pub mod shrink;
 mod tests;
 pub mod text;
 
-use physics_conformance::properties::{Family, Property, Rate, Survey};
+use physics_conformance::properties::{Family, Property, Rate, SceneDef, Survey};
 use physics_conformance::{Engine, Outcome};
 use serde::Serialize;
 
@@ -27,8 +27,11 @@ pub fn run(options: &PropertyOptions) -> Result<(), Failure> {
     let json = options.json.as_deref().map(Destination::reserve).transpose()?;
 
     let families = &options.families;
+    let is_small =
+        |seed| options.max_bodies.is_none_or(|most| SceneDef::generate(seed).body_count() <= most);
     let seeds = (options.seed..=u64::MAX)
-        .filter(|&seed| families.is_empty() || families.contains(&Family::of(seed)));
+        .filter(|&seed| families.is_empty() || families.contains(&Family::of(seed)))
+        .filter(|&seed| is_small(seed));
     let rates = measure(
         Survey::new(seeds.take(options.scenes)).only(properties),
         &engines,

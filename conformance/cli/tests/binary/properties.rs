@@ -1,6 +1,6 @@
 //! Checking properties on generated scenes.
 
-use physics_conformance::properties::{Family, Property};
+use physics_conformance::properties::{Family, Property, SceneDef};
 
 use crate::{BACKENDS, Folder};
 
@@ -20,6 +20,21 @@ fn filters_families_and_seeds_choose_what_is_checked() {
         .into_iter()
         .flat_map(|(property, count)| BACKENDS.iter().map(move |&it| (property, it, count)));
     assert_eq!(Vec::from_iter(found), Vec::from_iter(expected));
+}
+
+#[test]
+fn a_scene_of_too_many_bodies_is_skipped() {
+    let folder = Folder::new();
+    let is_large = |&seed: &u64| SceneDef::generate(seed).body_count() > 12;
+    // Only a structure is checked for standing, and the next seed is of another family.
+    let structures = (0..).filter(|&seed| Family::of(seed) == Family::Structure);
+    let seed = structures.filter(|seed| !is_large(&(seed + 1))).find(is_large).unwrap().to_string();
+    let checked = ["12", "1000"].map(|most| {
+        let choice = ["--seed", &seed, "--scenes", "1", "--max-bodies", most, "--json", most];
+        folder.run(&[&["properties", "stands", "--backend", "native"], &choice[..]].concat());
+        folder.json(most)["properties"][0]["checked"].as_u64()
+    });
+    assert_eq!(checked, [Some(0), Some(1)]);
 }
 
 #[test]
