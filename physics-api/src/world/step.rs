@@ -70,7 +70,7 @@ fn disable_overloaded_bodies(front: &mut FrontEnd) {
 
 fn write_back_poses(front: &mut FrontEnd, report: &Report) {
     let FrontEnd { store, sensors, kinematics, write_back, yielding, .. } = front;
-    yielding.note_start_velocities(store, report);
+    yielding.note_starts(store, report);
     sensors.note_start_poses(store, kinematics, report);
     write_back.accept_motions(store, &report.motions);
     kinematics.finish(store, write_back);

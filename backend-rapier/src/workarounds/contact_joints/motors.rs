@@ -148,11 +148,14 @@ impl Contact<'_> {
         let earlier = plan.impact_force;
         let push = match spring {
             _ if is_stopped => self.push(point, stop, share, plan),
-            Some(spring) => self.spring(point, spring.part(share)),
+            Some(spring) => self.spring(point, spring.part(share), stop),
             None => None,
         };
-        let borne =
-            if self.last_load > 0.0 { self.last_load } else { self.first_load(point, spring) };
+        let borne = if self.last_load > 0.0 {
+            self.last_load
+        } else {
+            self.first_load(point, spring, stop)
+        };
         let load = borne * share + (plan.impact_force - earlier).dot(normal);
         let ([tangent, bitangent], [along, across]) = self.friction(point, load);
 
@@ -169,10 +172,10 @@ impl Contact<'_> {
     }
 
     /// What a pair that bore nothing in the last step is likely to bear in this, if `point` were all of it.
-    fn first_load(&self, point: &Point, spring: Option<SoftContact>) -> f32 {
+    fn first_load(&self, point: &Point, spring: Option<SoftContact>, stop: f32) -> f32 {
         let body = &self.scene.world.bodies[self.bodies[1]];
         let weight = body.mass() * -free_acceleration(body, self.step.gravity).dot(point.normal);
-        let mean_depth = -0.5 * (point.separations[0] + point.separations[1]);
+        let mean_depth = (-0.5 * (point.separations[0] + point.separations[1])).min(stop);
         spring.map_or(weight, |spring| spring.stiffness * mean_depth).max(0.0)
     }
 
@@ -196,9 +199,10 @@ impl Contact<'_> {
     }
 
     /// A point that is apart for some of the step gets a longer and weaker spring. That does not
-    /// pull, and holds the same energy at the greatest depth.
-    fn spring(&self, point: &Point, spring: SoftContact) -> Option<JointMotor> {
-        let ([start, end], depth) = (point.separations, point.greatest_depth());
+    /// pull, and holds the same energy at the greatest depth. It never pushes harder than at the
+    /// `stop`, as the depth that it sees is false once a fast body has glanced off.
+    fn spring(&self, point: &Point, spring: SoftContact, stop: f32) -> Option<JointMotor> {
+        let ([start, end], depth) = (point.separations, point.greatest_depth().min(stop));
         let rest = start.max(end).max(0.0);
         let (inside, speed) = (depth / (depth + rest), point.velocity.dot(point.normal));
         let spring = SoftContact {
@@ -216,6 +220,7 @@ impl Contact<'_> {
             target_vel: carrying,
             stiffness: spring.stiffness,
             damping: resistance - implicit,
+            max_force: spring.stiffness * (rest + stop) + spring.damping * speed.abs(),
             ..JointMotor::default()
         })
     }

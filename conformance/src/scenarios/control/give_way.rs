@@ -10,6 +10,8 @@ scenarios! { "give_way" in "give_way.rs":
     Contract loose "A loose plate that gives way is sent off with the impulse that it bore.",
     Contract moving "A pane that moves at a ball does the same as a ball that moves at a pane.",
     Contract train "A light tip breaks through by the momentum of all that is jointed to it.",
+    Contract shoved "A light ball that a heavy one shoves through a pane ends on its true path.",
+    Contract twig "A twig that gives way inside a collision of others leaves their angular momentum as it was.",
     Contract load "A shelf bears a light load, and drops a heavy one.",
 }
 
@@ -162,6 +164,38 @@ fn train(trial: &Trial) -> Fallible {
     );
     scene.run(1.0)?;
     trial.within("momentum once both are", scene.momentum().x, 40.0 - 2.0 * STRENGTH, 0.05, "N·s");
+    Ok(())
+}
+
+/// Alone, the tip is too light to break through, so its hit is not foreseen.
+fn shoved(trial: &Trial) -> Fallible {
+    let mut scene = space(trial)?;
+    scene.add_body(fixed(glass(), Vec3::ZERO))?;
+    let at = |x: f32| ball(Vec3::X * 4.0).position(Vec3::X * x);
+    scene.add_body(at(-0.13))?;
+    let ram = scene.add_body(at(-0.33).mass(8.0))?;
+    scene.run(2.0 * DT)?;
+    // The tip meets the pane after 2 cm, and the two go on at 3 m/s.
+    let expected = -0.31 + 3.0 * (2.0 * DT - 0.005);
+    trial.near("place of the ram", scene.position(ram)?.x, expected, 0.01, "m");
+    Ok(())
+}
+
+/// Two balls meet off centre, and one is turned into the twig that flies beside it.
+fn twig(trial: &Trial) -> Fallible {
+    let mut scene = space(trial)?;
+    let slick = |radius| sphere(radius).material(friction(0.0));
+    for side in [-1.0, 1.0] {
+        let def = dynamic(slick(0.3), Vec3::new(0.26, 0.15, 0.0) * side).mass(50.0);
+        scene.add_body(def.linear_velocity(Vec3::X * -12.0 * side))?;
+    }
+    let twig = dynamic(slick(0.2).gives_way_above(0.1), Vec3::new(0.26, 0.655, 0.0));
+    scene.add_body(twig.mass(20.0).linear_velocity(Vec3::X * -12.0))?;
+    let before = scene.angular_momentum();
+    scene.run(2.0 * DT)?;
+    trial.holds("the twig gives way", !breaches(&scene).is_empty());
+    let (after, tolerance) = (scene.angular_momentum(), 0.01 * before.length());
+    trial.vector("angular momentum", after, before, tolerance, "N·m·s");
     Ok(())
 }
 

@@ -9,6 +9,7 @@ scenarios! { "soft" in "soft.rs":
     Contract bottoms_out "A spring that is far too weak or far too stiff still holds a crate up, and lets it sleep.",
     Contract grips "A soft contact has its friction, and a ball rolls on over it.",
     Contract gains_nothing "A ball that bounces on a spring with no damping never rises above its drop.",
+    Contract grazed "A soft crate on a long tether gains no energy when another grazes it at 700 m/s.",
     Fidelity rings "A crate on a soft floor has the period and the decay of a damped spring.",
     Fidelity rebounds "A ball comes back from a soft floor as from a damped spring.",
 }
@@ -144,6 +145,29 @@ fn rebounds(trial: &Trial) -> Fallible {
             0.05,
             "",
         );
+    }
+    Ok(())
+}
+
+fn grazed(trial: &Trial) -> Fallible {
+    let shape = cube(0.5).material(soft(4e6, 4000.0));
+    for (miss, tilt) in [0.3, 0.45, 0.55].into_iter().flat_map(|it| [(it, 0.3), (it, 1.1)]) {
+        let mut scene = space(trial)?;
+        let rotation = Quat::from_scaled_axis(Vec3::new(tilt, 0.5, -tilt));
+        let target = scene.add_body(dynamic(shape.clone(), Vec3::ZERO).rotation(rotation))?;
+        scene.add_joint(JointDef::ball(Attachment::World, target, Vec3::new(-38.0, 10.0, 8.0)))?;
+        let shot =
+            dynamic(shape.clone(), Vec3::new(-19.0, miss, 0.1)).angular_velocity(Vec3::ONE * 10.0);
+        scene.add_body(shot.linear_velocity(Vec3::X * 700.0))?;
+        let before = scene.kinetic_energy();
+        let mut most = 0.0_f32;
+        for _ in 0..10 {
+            scene.run(DT)?;
+            most = most.max(scene.kinetic_energy());
+        }
+        let name = format!("{miss} m off centre at a tilt of {tilt}");
+        trial.small(format!("gain {name}"), (most / before - 1.0).max(0.0), 0.05, "");
+        trial.holds(format!("both are enabled {name}"), scene.bodies().all(|it| it.is_enabled()));
     }
     Ok(())
 }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Quat;
-use physics_core::{BodyIndex, ColliderIndex, Face, Pair, Velocity};
+use physics_core::{ColliderIndex, Face, Pair};
 
+use super::refund::refund;
 use super::{let_through, report};
 use crate::Impact;
 use crate::types::Handle;
-use crate::world::{FrontEnd, Store, motion, sleep};
+use crate::world::{FrontEnd, Store, sleep};
 
 /// A collider that the engine has had bear too much from one body.
 struct Overload {
@@ -29,7 +30,7 @@ pub fn correct_engine(front: &mut FrontEnd) {
     }
     let mut overloads = find_overloads(front);
     if !overloads.is_empty() {
-        front.yielding.start_velocities.sort_unstable_by_key(|&(body, _)| body);
+        front.yielding.starts.sort_unstable_by_key(|start| start.body);
     }
     while let Some(first) = overloads.first() {
         let striker = |overload: &Overload| front.store.colliders[overload.sides[1]].body.dense();
@@ -37,7 +38,6 @@ pub fn correct_engine(front: &mut FrontEnd) {
         let (ours, rest): (Vec<_>, Vec<_>) =
             overloads.into_iter().partition(|it| island.contains(&striker(it)));
         let [borne, given] = [0, 1].map(|at| ours.iter().map(|it| it.impulses[at]).sum::<f32>());
-        island.into_iter().for_each(|body| refund(front, body, borne / given));
         for Overload { sides, pairs, impulses } in &ours {
             pairs.iter().for_each(|&it| {
                 front.contacts.scale_force(&mut front.store, it, impulses[0] / impulses[1])
@@ -45,6 +45,7 @@ pub fn correct_engine(front: &mut FrontEnd) {
             report(front, *sides);
         }
         ours.iter().for_each(|overload| let_through(front, overload.sides));
+        refund(front, &island, borne / given);
         overloads = rest;
     }
 }
@@ -100,18 +101,4 @@ fn restitution(store: &Store, sides: [ColliderIndex; 2], impact: &Impact) -> f32
         .each_ref()
         .map(|it| Face::new(it, Quat::IDENTITY, impact.material_index.unwrap_or(0)));
     store.rules.mix(faces).restitution
-}
-
-/// Leaves a body only a `share` of what the step's contacts and joints did to its velocity. The
-/// result lies between two velocities that its joints allowed, so it tears nothing.
-fn refund(front: &mut FrontEnd, index: BodyIndex, share: f32) {
-    let starts = &front.yielding.start_velocities;
-    let Ok(at) = starts.binary_search_by_key(&index, |&(body, _)| body) else { return };
-    let (store, start) = (&front.store, starts[at].1);
-    let fall = store.gravity * (store.bodies[index].spec.gravity_scale * store.dt);
-    // It is refused only for a body that falls past the speed limit.
-    let _ = motion::set_velocity(front, index, |end| Velocity {
-        linear: (start.linear + fall).lerp(end.linear, share),
-        angular: start.angular.lerp(end.angular, share),
-    });
 }

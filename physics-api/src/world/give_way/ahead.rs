@@ -3,22 +3,13 @@
 use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec3};
-use physics_core::{Aabb, ColliderIndex, ContactPoint, Pair, query};
+use physics_core::{Aabb, ColliderIndex, ContactPoint, Pair};
 
 use super::let_through;
+use super::sweep::{self, Forecast};
 use crate::ColliderId;
 use crate::types::Handle;
 use crate::world::{BodyRecord, FrontEnd, Store, motion};
-
-/// How one collider will hit another.
-struct Forecast {
-    /// From the start of the step, in s.
-    time: f32,
-    /// Where each of the two now has the point that will touch.
-    points: [DVec3; 2],
-    /// Out of the one that is hit.
-    normal: Vec3,
-}
 
 /// Resolves the hits of the coming step, in the order in which they will happen.
 pub fn resolve(front: &mut FrontEnd) {
@@ -70,37 +61,20 @@ fn candidates(store: &Store, weakest: f32) -> BTreeSet<[ColliderIndex; 2]> {
 
 /// What a collider passes through in the step.
 fn path(store: &Store, collider: ColliderIndex) -> Aabb {
-    let translation = store.body_of(collider).state.velocity.linear * store.dt;
-    store.world_bounds(&store.colliders[collider]).swept(translation)
+    sweep::path(store, collider, store.body_of(collider).state.velocity.linear)
 }
 
 /// How the second collider will hit the first in this step, if it will.
 fn forecast(store: &Store, sides: [ColliderIndex; 2]) -> Option<Forecast> {
-    let (pair, colliders) = (Pair::new(sides[0], sides[1]), sides.map(|it| &store.colliders[it]));
-    let are_solid = colliders.iter().all(|collider| !collider.def.sensor);
-    (are_solid && store.may_meet(pair) && !store.joint_forbids(store.bodies_of(pair)))
-        .then_some(())?;
-    let [struck, striker] = sides.map(|side| store.body_of(side));
-    let origin = store.pose_of(colliders[1]).position;
-    let velocity = striker.state.velocity.linear - struck.state.velocity.linear;
-    let (direction, speed) = Some(velocity.normalize_and_length()).filter(|it| it.1 > 0.0)?;
-    let [target, moving] = colliders.map(|collider| store.placed(collider, origin));
-    let hit = query::cast_shape(&moving, direction, speed * store.dt, &target)?;
-    let points = [hit.point, hit.point - direction * hit.distance].map(|it| origin + it.as_dvec3());
-    Some(Forecast { time: hit.distance / speed, points, normal: hit.normal })
+    let [struck, striker] = sides.map(|side| store.body_of(side).state.velocity.linear);
+    sweep::forecast(store, sides, striker - struck)
 }
 
 /// Whether the striker hits something else before this `time`.
 fn is_shielded(store: &Store, [weak, own]: [ColliderIndex; 2], time: f32) -> bool {
-    let (bounds, mut is_shielded) = (path(store, own), false);
-    store.backend.colliders_in(&bounds, &mut |other| {
-        // Each engine lists its own extra candidates, which must not count.
-        is_shielded = is_shielded
-            || other != weak
-                && store.world_bounds(&store.colliders[other]).overlaps(&bounds)
-                && forecast(store, [other, own]).is_some_and(|hit| hit.time < time);
-    });
-    is_shielded
+    sweep::any_in(store, &path(store, own), |other| {
+        other != weak && forecast(store, [other, own]).is_some_and(|hit| hit.time < time)
+    })
 }
 
 /// Has the first collider give way to the second, if it cannot stop that one's body.

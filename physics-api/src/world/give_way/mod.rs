@@ -2,14 +2,17 @@
 //!
 //! No engine can be told to stop pushing in mid-hit. So a hit that can be seen coming is resolved
 //! [`ahead`] of the step: the collider takes what it bears, and the engine never meets it. Any other hit is
-//! the engine's, and [`after`] the step its island gets back the velocity that it should not have lost.
+//! the engine's, and [`after`] the step its island gets back the motion that it should not have lost.
 
 pub(super) mod after;
 pub(super) mod ahead;
+mod refund;
+mod sweep;
 
 use std::collections::BTreeSet;
 
 use educe::Educe;
+use glam::{DVec3, Quat};
 use physics_core::{BodyIndex, ColliderIndex, Pair, Report, Reused, RuleSide, Velocity};
 
 use super::{FrontEnd, Store, contacts, rules};
@@ -26,9 +29,19 @@ pub(super) struct Yielding {
     /// Those that have given way ahead of the step that is under way, each with what struck it.
     #[cfg_attr(feature = "save", serde(skip))]
     foreseen: Vec<[ColliderIndex; 2]>,
-    /// The velocities with which bodies began that step.
+    /// How bodies began that step.
     #[cfg_attr(feature = "save", serde(skip))]
-    start_velocities: Vec<(BodyIndex, Velocity)>,
+    starts: Vec<Start>,
+}
+
+/// A body at the start of a step.
+#[derive(Clone, Copy)]
+struct Start {
+    body: BodyIndex,
+    /// Its centre of mass.
+    center: DVec3,
+    rotation: Quat,
+    velocity: Velocity,
 }
 
 impl Yielding {
@@ -41,11 +54,19 @@ impl Yielding {
     }
 
     /// Call it before the step's motions are written back.
-    pub fn note_start_velocities(&mut self, store: &Store, report: &Report) {
-        self.start_velocities.clear();
+    pub fn note_starts(&mut self, store: &Store, report: &Report) {
+        self.starts.clear();
         let motions = if self.colliders.is_empty() { &[][..] } else { &report.motions };
-        self.start_velocities
-            .extend(motions.iter().map(|it| (it.body, store.bodies[it.body].state.velocity)));
+        self.starts.extend(motions.iter().map(|motion| {
+            let body = &store.bodies[motion.body];
+            let (rotation, velocity) = (body.state.pose.rotation, body.state.velocity);
+            Start { body: motion.body, center: body.center(), rotation, velocity }
+        }));
+    }
+
+    /// The starts must be sorted by body.
+    fn start_of(&self, body: BodyIndex) -> Option<Start> {
+        Some(self.starts[self.starts.binary_search_by_key(&body, |start| start.body).ok()?])
     }
 }
 

@@ -46,7 +46,9 @@ impl Hit {
     /// of an unwelded seam, and anything behind a wall.
     fn occludes(&self, other: &Self, query: &Query<'_>) -> bool {
         let closing = -query.travel.dot(self.normal) * self.fraction;
-        let (point, separation) = self.contacts[0];
+        // The other points may lie beside an edge, where their separations are not along the normal.
+        let deepest = self.contacts.iter().find(|contact| contact.1 == self.separation);
+        let (point, separation) = *deepest.unwrap_or(&self.contacts[0]);
         let level = point.dot(self.normal) - separation - closing;
         let lowest = || query.shape.support(-self.normal).dot(self.normal) - level;
         self.blocks

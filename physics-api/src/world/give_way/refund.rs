@@ -1,0 +1,95 @@
+//! Takes back a part of what a step did to an island.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::Vec3;
+use physics_core::{Aabb, BodyIndex, ColliderIndex, DPose, Velocity, math};
+
+use super::{Start, sweep};
+use crate::types::Handle;
+use crate::world::{FrontEnd, Store, motion};
+
+/// How bodies are to be moved, each as a velocity that is kept for one step.
+type Moves = BTreeMap<BodyIndex, Vec3>;
+
+/// Leaves an `island` only a `share` of what the step's contacts and joints did to its motion.
+pub(super) fn refund(front: &mut FrontEnd, island: &BTreeSet<BodyIndex>, share: f32) {
+    let starts = island.iter().filter_map(|&body| front.yielding.start_of(body));
+    let starts = Vec::from_iter(starts);
+    starts.iter().for_each(|start| refund_velocity(front, start, share));
+    refund_travel(front, &starts, share);
+}
+
+/// The result lies between two velocities that the body's joints allowed, so it tears nothing.
+fn refund_velocity(front: &mut FrontEnd, start: &Start, share: f32) {
+    let store = &front.store;
+    let fall = store.gravity * (store.bodies[start.body].spec.gravity_scale * store.dt);
+    // It is refused only for a body that falls past the speed limit.
+    let _ = motion::set_velocity(front, start.body, |end| Velocity {
+        linear: (start.velocity.linear + fall).lerp(end.linear, share),
+        angular: start.velocity.angular.lerp(end.angular, share),
+    });
+}
+
+/// Puts the bodies on the paths that their refunded velocities imply, which keeps the angular momentum.
+/// Free flight says nothing of where a jointed body should be, so that stays.
+fn refund_travel(front: &mut FrontEnd, starts: &[Start], share: f32) {
+    let store = &front.store;
+    let bodies = starts.iter().map(|start| (start, &store.bodies[start.body]));
+    let free = bodies.filter(|(_, body)| body.joints.is_empty());
+    let mut moves = Moves::from_iter(free.clone().map(|(start, body)| {
+        let lost = start.velocity.linear + body.arm_to(start.center) / store.dt;
+        (start.body, lost * (1.0 - share))
+    }));
+    if is_clear(store, &moves, |_| true) {
+        return apply(front, &moves);
+    }
+
+    // Other hits in the island have been taken back too, and block the paths. So its bodies start over
+    // about their common centre, and meet again in the next step.
+    let bodies = free.clone().map(|(_, body)| (body.spec.mass.mass, body.state.velocity.linear));
+    let mass: f32 = bodies.clone().map(|(mass, _)| mass).sum();
+    let mean: Vec3 = bodies.map(|(own, velocity)| velocity * (own / mass)).sum();
+    for (&index, velocity) in &mut moves {
+        *velocity -= store.bodies[index].state.velocity.linear - mean;
+    }
+    let is_outside = |other| !moves.contains_key(&store.colliders[other].body.dense());
+    if is_clear(store, &moves, is_outside) {
+        let turned = free.filter(|(start, body)| {
+            let ball =
+                Aabb::around(Vec3::ZERO, Vec3::splat(body.spec.bounding_radius)).at(body.center());
+            !sweep::any_in(store, &ball.swept(moves[&start.body] * store.dt), is_outside)
+        });
+        Vec::from_iter(turned.map(|it| *it.0)).iter().for_each(|it| turn_back(front, it));
+        apply(front, &moves);
+    }
+}
+
+fn turn_back(front: &mut FrontEnd, start: &Start) {
+    let body = &front.store.bodies[start.body];
+    let offset = math::rotate(start.rotation, body.spec.mass.center);
+    motion::place(front, start.body, DPose::new(body.center() - offset.as_dvec3(), start.rotation));
+}
+
+fn apply(front: &mut FrontEnd, moves: &Moves) {
+    for (&index, &velocity) in moves {
+        let pose = front.store.bodies[index].state.pose.moved(velocity * front.store.dt);
+        motion::place(front, index, pose);
+    }
+}
+
+/// Whether the `moves` take no body into a collider that is an obstacle.
+fn is_clear(store: &Store, moves: &Moves, is_obstacle: impl Fn(ColliderIndex) -> bool) -> bool {
+    let velocity_of = |collider: ColliderIndex| {
+        moves.get(&store.colliders[collider].body.dense()).copied().unwrap_or_default()
+    };
+    let farthest = moves.values().map(|it| it.length()).fold(0.0, f32::max) * store.dt;
+    let colliders = moves.keys().flat_map(|&body| &store.bodies[body].colliders);
+    !colliders.map(|id| id.dense()).any(|own| {
+        let bounds = sweep::path(store, own, velocity_of(own)).grown(farthest);
+        sweep::any_in(store, &bounds, |other| {
+            let velocity = velocity_of(own) - velocity_of(other);
+            is_obstacle(other) && sweep::forecast(store, [other, own], velocity).is_some()
+        })
+    })
+}

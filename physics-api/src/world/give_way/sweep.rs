@@ -1,0 +1,50 @@
+//! Where colliders will meet if they move in straight lines.
+
+use glam::{DVec3, Vec3};
+use physics_core::{Aabb, ColliderIndex, Pair, query};
+
+use crate::world::Store;
+
+/// How one collider will hit another.
+pub(super) struct Forecast {
+    /// From now, in s.
+    pub time: f32,
+    /// Where each of the two now has the point that will touch.
+    pub points: [DVec3; 2],
+    /// Out of the one that is hit.
+    pub normal: Vec3,
+}
+
+/// What a collider passes through in one step at `velocity`.
+pub(super) fn path(store: &Store, collider: ColliderIndex, velocity: Vec3) -> Aabb {
+    store.world_bounds(&store.colliders[collider]).swept(velocity * store.dt)
+}
+
+/// How the second collider will hit the first within one step at this relative `velocity`, if it will.
+pub(super) fn forecast(
+    store: &Store,
+    sides: [ColliderIndex; 2],
+    velocity: Vec3,
+) -> Option<Forecast> {
+    let (pair, colliders) = (Pair::new(sides[0], sides[1]), sides.map(|it| &store.colliders[it]));
+    let are_solid = colliders.iter().all(|collider| !collider.def.sensor);
+    (are_solid && store.may_meet(pair) && !store.joint_forbids(store.bodies_of(pair)))
+        .then_some(())?;
+    let origin = store.pose_of(colliders[1]).position;
+    let (direction, speed) = Some(velocity.normalize_and_length()).filter(|it| it.1 > 0.0)?;
+    let [target, moving] = colliders.map(|collider| store.placed(collider, origin));
+    let hit = query::cast_shape(&moving, direction, speed * store.dt, &target)?;
+    let points = [hit.point, hit.point - direction * hit.distance].map(|it| origin + it.as_dvec3());
+    Some(Forecast { time: hit.distance / speed, points, normal: hit.normal })
+}
+
+/// Whether any collider within `bounds` passes the `test`.
+pub(super) fn any_in(store: &Store, bounds: &Aabb, test: impl Fn(ColliderIndex) -> bool) -> bool {
+    let mut found = false;
+    store.backend.colliders_in(bounds, &mut |other| {
+        // Each engine lists its own extra candidates, which must not count.
+        found =
+            found || store.world_bounds(&store.colliders[other]).overlaps(bounds) && test(other);
+    });
+    found
+}
