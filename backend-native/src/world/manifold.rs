@@ -57,8 +57,8 @@ pub struct ContactManifold {
     /// The conveyor's velocity along `t` and `b`, the arm of the rolling resistance, and the
     /// friction along `t`, which is negative unless it is axial.
     pub surface: Float4,
-    /// The stiffness and damping of a soft contact, and the depth of its stop. `separations` are
-    /// from that stop.
+    /// The stiffness and damping of a soft contact, the depth of its stop, and the work done on it.
+    /// `separations` are from that stop.
     pub spring: Float4,
     /// The torque of the rolling resistance in the last substep.
     pub rolling_torque: Float4,
@@ -144,6 +144,9 @@ impl ContactManifold {
         self.friction_force = (self.friction_force.xyz() + friction).into();
         self.arms[1].0[3] = self.arms[1].0[3].max(old.arms[1].0[3]);
         self.span.0[3] = self.span.0[3].max(old.span.0[3]);
+        if self.spring.0[2] > 0.0 {
+            self.spring.0[3] += old.spring.0[3];
+        }
         if self.surface.0[2] > 0.0 {
             self.rolling_torque = (self.rolling_torque.xyz() + old.rolling_torque.xyz()).into();
         }

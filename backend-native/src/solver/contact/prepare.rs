@@ -96,7 +96,7 @@ pub fn bundle<S: Simd>(
     let (mut surface, mut rolling, mut axial_friction, mut spring) = (zero, zero, zero.x, None);
     if has_extras {
         (surface, axial_friction) = gather_vector(simd, |lane| manifolds[lane].surface);
-        spring = Spring::new(Vector::gather(simd, |lane| manifolds[lane].spring));
+        spring = Spring::new(gather(simd, |lane| manifolds[lane].spring));
         rolling = Vector::gather(simd, |lane| manifolds[lane].rolling_torque) * h;
     }
     // A direct solve holds a body rigidly from the other side, and leaves this spring all the load.

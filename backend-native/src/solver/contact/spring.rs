@@ -7,18 +7,25 @@
 //! ```text
 //! λ′ = (m h (k d − R v) + h R λ) / (m + h R)
 //! ```
+//!
+//! A spinning corner can be found when it is deep already, and so can a body that the game has placed.
+//! No work was done for that depth. So beyond the speed at which overlaps part, a spring gives back only
+//! the work that it has taken.
 
 use physics_core::collide::MAX_POINTS;
 use physics_core::fallback::soft_contact::{MAX_RECOVERY_SUBSTEPS, MIN_IMPLICITNESS};
 
 use super::frame::Point;
 use crate::simd::{Mask, Real, Simd, Vector, vectorize};
+use crate::tuning::MAX_PUSH_SPEED;
 
 pub struct Spring<S: Simd> {
     stiffness: Real<S>,
     damping: Real<S>,
     /// The depth of the stop. It is zero in a rigid lane.
     pub max_depth: Real<S>,
+    /// The work that has been done on it since the contact began, in J.
+    pub work: Real<S>,
     /// For each point in this substep: `h k d` and `h R`.
     terms: [[Real<S>; 2]; MAX_POINTS],
     /// The impulses of the biased pass. Relaxing must not take them back, as they are no bias.
@@ -26,15 +33,17 @@ pub struct Spring<S: Simd> {
 }
 
 impl<S: Simd> Spring<S> {
-    /// From the stiffness, the damping and the depth of the stop. `None` if no lane is soft.
+    /// From the stiffness, the damping and the depth of the stop, with the `work` so far. `None` if no
+    /// lane is soft.
     #[inline(always)]
-    pub fn new(Vector { x: stiffness, y: damping, z: max_depth }: Vector<S>) -> Option<Self> {
+    pub fn new([stiffness, damping, max_depth, work]: [Real<S>; 4]) -> Option<Self> {
         let zero = max_depth.constant(0.0);
         let (terms, impulses) = ([[zero; 2]; MAX_POINTS], [zero; MAX_POINTS]);
         max_depth.positive().any().then_some(Self {
             stiffness,
             damping,
             max_depth,
+            work,
             terms,
             impulses,
         })
@@ -80,6 +89,12 @@ impl<S: Simd> Spring<S> {
         let inverse = (mass + resistance).recip_or_zero();
         let impulse =
             push * (mass * inverse) + (point.impulse - mass * speed) * (resistance * inverse);
-        self.impulses[index] = self.lanes().keep(impulse.at_least(0.0));
+        let inverse_mass = mass.recip_or_zero();
+        let max_speed = (self.work * inverse_mass * 2.0).sqrt().at_least(MAX_PUSH_SPEED);
+        let impulse = impulse.min(point.impulse + mass * (max_speed - speed));
+        let impulse = self.lanes().keep(impulse.at_least(0.0));
+        let approach = (point.impulse - impulse) * inverse_mass - speed;
+        self.work += impulse * approach.at_least(0.0);
+        self.impulses[index] = impulse;
     }
 }

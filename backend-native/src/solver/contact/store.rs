@@ -33,9 +33,8 @@ pub fn results<S: Simd>(
         least_separation = least_separation.min(separations[index]);
         pushed += point.total;
     }
-    if bundle.is_soft
-        && let Some(spring) = &bundle.spring
-    {
+    let spring = if bundle.is_soft { bundle.spring.as_ref() } else { None };
+    if let Some(spring) = spring {
         least_separation -= spring.max_depth;
     }
     let (separations, normal_forces, mean_normal_forces) =
@@ -59,6 +58,9 @@ pub fn results<S: Simd>(
         manifold.friction_force = manifold.friction_force.lerp(friction_force[lane], weight);
         if let Some(rolling) = &rolling {
             manifold.rolling_torque = manifold.rolling_torque.lerp(rolling[lane], weight);
+        }
+        if let Some(spring) = spring {
+            manifold.spring.0[3] = spring.work.lane(lane);
         }
         (manifold.mean_normal_forces, manifold.mean_friction) =
             (mean_normal_forces[lane], mean_friction[lane]);

@@ -10,6 +10,7 @@ scenarios! { "soft" in "soft.rs":
     Contract grips "A soft contact has its friction, and a ball rolls on over it.",
     Contract gains_nothing "A ball that bounces on a spring with no damping never rises above its drop.",
     Contract grazed "A soft crate on a long tether gains no energy when another grazes it at 700 m/s.",
+    Contract tumbler "A cone that tumbles onto a stiff spring gains no energy.",
     Fidelity rings "A crate on a soft floor has the period and the decay of a damped spring.",
     Fidelity rebounds "A ball comes back from a soft floor as from a damped spring.",
 }
@@ -160,14 +161,26 @@ fn grazed(trial: &Trial) -> Fallible {
             dynamic(shape.clone(), Vec3::new(-19.0, miss, 0.1)).angular_velocity(Vec3::ONE * 10.0);
         scene.add_body(shot.linear_velocity(Vec3::X * 700.0))?;
         let before = scene.kinetic_energy();
-        let mut most = 0.0_f32;
-        for _ in 0..10 {
-            scene.run(DT)?;
-            most = most.max(scene.kinetic_energy());
-        }
+        let most = greatest(scene.trace(0.2, |scene| Ok(scene.kinetic_energy()))?);
         let name = format!("{miss} m off centre at a tilt of {tilt}");
         trial.small(format!("gain {name}"), (most / before - 1.0).max(0.0), 0.05, "");
         trial.holds(format!("both are enabled {name}"), scene.bodies().all(|it| it.is_enabled()));
+    }
+    Ok(())
+}
+
+/// Its tip comes down along an arc, which no engine foresees.
+fn tumbler(trial: &Trial) -> Fallible {
+    for height in [1.2, 1.3, 1.4, 1.5] {
+        let mut scene = space(trial)?;
+        scene.add_body(floor_of(Material::default().softness(Spring::frequency(170.0, 0.15))))?;
+        let cone = dynamic(ColliderDef::new(Shape::cone(0.7, 2.2)), up(height))
+            .rotation(Quat::from_rotation_z(1.2));
+        scene
+            .add_body(cone.linear_velocity(up(-8.0)).angular_velocity(Vec3::new(3.0, 0.0, 22.0)))?;
+        let before = scene.kinetic_energy();
+        let most = greatest(scene.trace(0.3, |scene| Ok(scene.kinetic_energy()))?);
+        trial.small(format!("gain from {height} m"), (most / before - 1.0).max(0.0), 0.05, "");
     }
     Ok(())
 }

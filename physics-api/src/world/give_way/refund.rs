@@ -18,6 +18,7 @@ pub(super) fn refund(front: &mut FrontEnd, island: &BTreeSet<BodyIndex>, share: 
     let starts = Vec::from_iter(starts);
     starts.iter().for_each(|start| refund_velocity(front, start, share));
     refund_travel(front, &starts, share);
+    starts.iter().for_each(|start| refund_spin(front, start, share));
 }
 
 /// The result lies between two velocities that the body's joints allowed, so it tears nothing.
@@ -27,7 +28,26 @@ fn refund_velocity(front: &mut FrontEnd, start: &Start, share: f32) {
     // It is refused only for a body that falls past the speed limit.
     let _ = motion::set_velocity(front, start.body, |end| Velocity {
         linear: (start.velocity.linear + fall).lerp(end.linear, share),
-        angular: start.velocity.angular.lerp(end.angular, share),
+        ..end
+    });
+}
+
+/// Call it once the body has its last rotation.
+fn refund_spin(front: &mut FrontEnd, start: &Start, share: f32) {
+    let body = &front.store.bodies[start.body];
+    let mut free = start.velocity.angular;
+    if body.joints.is_empty() {
+        // Left alone it would have kept its angular momentum. At a rotation that a hit has given it,
+        // that could be more energy than it had.
+        let local = math::rotate(start.rotation.conjugate(), free);
+        let momentum = math::rotate(start.rotation, body.spec.mass.inertia() * local);
+        let spin = body.spec.inverse_inertia(body.state.pose.rotation) * momentum;
+        let [before, after] = [free, spin].map(|it| it.dot(momentum));
+        free = if after > before { spin * (before / after).max(0.0).sqrt() } else { spin };
+    }
+    let _ = motion::set_velocity(front, start.body, |end| Velocity {
+        angular: free.lerp(end.angular, share),
+        ..end
     });
 }
 
