@@ -63,12 +63,15 @@ impl<'a, T> DisjointSlice<'a, T> {
 pub struct LaneIndices {
     each: [u32; MAX_LANES],
     greatest: u32,
+    /// Whether any lane in use has the index zero.
+    has_zero: bool,
 }
 
 impl LaneIndices {
     #[inline(always)]
-    pub fn new(each: [u32; MAX_LANES]) -> Self {
-        Self { each, greatest: each.into_iter().fold(0, u32::max) }
+    pub fn new(each: [u32; MAX_LANES], width: usize) -> Self {
+        let has_zero = each[..width].iter().fold(false, |found, &index| found | (index == 0));
+        Self { each, greatest: each.into_iter().fold(0, u32::max), has_zero }
     }
 
     #[inline(always)]
@@ -96,19 +99,30 @@ impl<'a, T: Copy> LaneView<'a, T> {
         unsafe { &*self.table.first.add(self.indices.each[lane] as usize) }
     }
 
-    /// A write to element zero, which all threads read, goes to `discard` instead.
+    /// Gives the element of each of the first so many lanes its `value`. Element zero, which all
+    /// threads read, stays as it is.
     ///
     /// # Safety
     ///
-    /// As for [`DisjointSlice::get_mut`], unless the lane's index is zero.
+    /// As for [`DisjointSlice::get_mut`], for each other element. `width` is that of the indices.
     #[inline(always)]
-    pub unsafe fn set(&self, lane: usize, value: T, discard: &mut MaybeUninit<T>) {
-        let index = self.indices.each[lane] as usize;
-        let element = self.table.first.wrapping_add(index);
-        // A branch would be mispredicted.
-        let place = select_unpredictable(index == 0, discard.as_mut_ptr(), element);
-        // SAFETY: it is `discard`, or an element that `lanes` has checked and the caller owns.
-        unsafe { place.write(value) }
+    pub unsafe fn set(&self, width: usize, value: impl Fn(usize) -> T) {
+        let element = |lane: usize| self.table.first.wrapping_add(self.indices.get(lane));
+        if !self.indices.has_zero {
+            for lane in 0..width {
+                // SAFETY: `lanes` has checked the element, and the caller owns it.
+                unsafe { element(lane).write(value(lane)) }
+            }
+            return;
+        }
+        let mut discard = MaybeUninit::uninit();
+        for lane in 0..width {
+            // A branch would be mispredicted.
+            let is_zero = self.indices.get(lane) == 0;
+            let place = select_unpredictable(is_zero, discard.as_mut_ptr(), element(lane));
+            // SAFETY: it is `discard`, or as above.
+            unsafe { place.write(value(lane)) }
+        }
     }
 }
 

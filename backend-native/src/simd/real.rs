@@ -9,6 +9,8 @@ use super::{assignments, operator};
 /// The most lanes that any processor has.
 pub const MAX_LANES: usize = 16;
 
+const IS_X86: bool = cfg!(target_arch = "x86_64");
+
 /// How many lanes there are.
 pub const fn width<S: Simd>() -> usize {
     S::f32s::LEN
@@ -63,16 +65,16 @@ impl<S: Simd> Real<S> {
         self.above(self.constant(0.0))
     }
 
-    /// This and `max` compare and select, since processors' own minimum and maximum differ on zeros
-    /// and NaN.
+    /// Processors differ on zeros and NaN, so this and `max` are defined as a comparison and a
+    /// selection. That is just what the instructions of x86 do.
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
-        other.above(self).select(self, other)
+        if IS_X86 { Self(self.0.min(other.0)) } else { other.above(self).select(self, other) }
     }
 
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
-        self.above(other).select(self, other)
+        if IS_X86 { Self(self.0.max(other.0)) } else { self.above(other).select(self, other) }
     }
 
     #[inline(always)]
@@ -167,7 +169,7 @@ impl<S: Simd> Mask<S> {
     /// `value` where true, and zero elsewhere.
     #[inline(always)]
     pub fn keep(self, value: Real<S>) -> Real<S> {
-        self.select(value, value.constant(0.0))
+        Real((self.0.to_vector() & value.0.bitcast::<S::i32s>()).bitcast())
     }
 
     #[inline(always)]

@@ -20,7 +20,6 @@ use super::{conservation, contact, crush, energy, grant, joint};
 use crate::parallel::Workers;
 use crate::simd::{Simd, vectorize, width};
 use crate::tuning::{BUNDLE_GRAIN, WARM_START_INTERVAL};
-use crate::world::ManifoldId;
 
 /// Runs `$job` on each of the `$bundles`, in parallel and with the instructions of `$simd`. `by colour`
 /// makes it one Gauss-Seidel pass: the colours of their schedule are taken in order.
@@ -174,12 +173,14 @@ impl<S: Simd> WideSolver<S> {
             |at| prefetch_joints(world, joints, at + 1, members),
             joint::prepare::bundle(simd, &joints.lanes(at), world, tables, &self.spare_blocks)
         );
-        fill!(
-            &mut self.contacts,
-            contacts.bundle_count(),
-            |at| prefetch_manifolds(world, contacts, at + 1),
-            contact::prepare::bundle(simd, &contacts.lanes(at), world, tables)
-        );
+        let count = contacts.bundle_count();
+        workers.fill_in_place(&mut self.contacts, count, BUNDLE_GRAIN, |at, place| {
+            let (lanes, next) = (contacts.lanes(at), contacts.entries(at + 1));
+            vectorize!(
+                simd,
+                place.write(contact::prepare::bundle(simd, &lanes, next, world, tables))
+            )
+        });
     }
 
     fn solve_impacts(
@@ -296,8 +297,8 @@ impl<S: Simd> WideSolver<S> {
         let Batch { world, tables, contacts, joints, workers } = *batch;
         let (simd, members) = (self.simd, tables.members);
         workers.for_each(self.contacts.len(), BUNDLE_GRAIN, |at| {
-            prefetch_manifolds(world, contacts, at + 1);
-            vectorize!(simd, contact::store::results(&self.contacts[at], islands, world, tables));
+            let (bundle, next) = (&self.contacts[at], contacts.entries(at + 1));
+            vectorize!(simd, contact::store::results(bundle, next, islands, world, tables));
         });
         workers.for_each(self.joints.len(), BUNDLE_GRAIN, |at| {
             prefetch_joints(world, joints, at + 1, &[]);
@@ -317,12 +318,9 @@ fn machines(mechanisms: &mut [Mechanism]) -> impl Iterator<Item = &mut SolverMac
 // Each of these prefetches what the bundle at a position will need.
 
 fn prefetch_bodies(world: &WorldView<'_>, members: &[SolverBody], position: usize, width: usize) {
-    let bodies = members.iter().skip(position * width).take(width).filter_map(|it| it.index());
+    let bodies =
+        members.chunks(width).nth(position).into_iter().flatten().filter_map(|it| it.index());
     bodies.for_each(|body| world.bodies.prefetch(body));
-}
-
-fn prefetch_manifolds(world: &WorldView<'_>, contacts: &Schedule, position: usize) {
-    contacts.entries(position).iter().for_each(|it| world.manifolds.prefetch(ManifoldId(it.index)));
 }
 
 /// Also prefetches the joints' bodies, if there are `members` to find them among.

@@ -72,7 +72,7 @@ impl Batches {
         let max = world.settings.max_substeps;
         for attempt in &mut self.attempts {
             let SubstepHistory { general, joints, has_new_joint, has_drift, .. } = attempt.wanted;
-            let rate = rate_for(general, max);
+            let rate = rate_for(general, attempt.size, max);
             let exceeds_max = joints > max as f32 || attempt.method.is_damped;
             let affordable = if exceeds_max { MAX_DIRECT_COST * max as f32 } else { joints };
             let cost = DIRECT_COST[usize::from(attempt.carried.was_direct)];
@@ -94,8 +94,11 @@ impl Batches {
             let is_direct = has_machine(island, world) || can_afford(budget);
             let corrects_directly = is_direct || has_drift && can_afford(PREFERRED_DIRECT_COST);
             attempt.method = JointMethod { is_direct, corrects_directly, ..attempt.method };
-            attempt.rate =
-                if attempt.method.is_direct { rate } else { rate_for(general.max(joints), max) };
+            attempt.rate = if attempt.method.is_direct {
+                rate
+            } else {
+                rate_for(general.max(joints), attempt.size, max)
+            };
         }
     }
 
@@ -152,8 +155,9 @@ fn has_machine(island: &Island<Edge>, world: &WorldView<'_>) -> bool {
         && joints.any(|it| world.joints.get(JointIndex(it.index)).machine().is_some())
 }
 
-/// The rate for a request. One that is only a fraction of a substep over a rate is rounded down to
+/// The rate for the request of an island of this `size`. One that is only a fraction of a substep over a rate is rounded down to
 /// it.
-pub fn rate_for(wanted: f32, max_substeps: usize) -> Rate {
-    Rate::at_least(wanted - 0.4, max_substeps)
+pub fn rate_for(wanted: f32, size: u32, max_substeps: usize) -> Rate {
+    let round = if size as usize > BATCH_SIZE { Rate::just_above } else { Rate::at_least };
+    round(wanted - 0.4, max_substeps)
 }

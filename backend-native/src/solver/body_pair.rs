@@ -1,8 +1,6 @@
 //! The two bodies of the constraint in each lane: gathers their state, and applies impulses to
 //! them.
 
-use std::mem::MaybeUninit;
-
 use super::island::BatchIsland;
 use super::schedule::{BundleLanes, GROUND};
 use super::tables::{Capacity, SharedTables, SpatialTable};
@@ -24,7 +22,7 @@ impl<S: Simd> BundleBody<S> {
     /// Gathers the masses of the bodies in `slots`. Also returns each body's tolerance.
     #[inline(always)]
     fn new(simd: S, slots: [u32; MAX_LANES], tables: &SharedTables<'_>) -> (Self, Real<S>) {
-        let slots = LaneIndices::new(slots);
+        let slots = LaneIndices::new(slots, width::<S>());
         let masses = tables.masses.lanes(&slots);
         let (inverse_mass, tolerance) = gather_vector(simd, |lane| masses.get(lane).inverse_mass);
         let inverse_inertia = Self::inverse_inertia(simd, &slots, tables);
@@ -136,12 +134,9 @@ impl<S: Simd> BundleBody<S> {
             return;
         }
         let (linear, angular) = (spatial.linear.scatter(), spatial.angular.scatter());
-        let (motions, mut discard) = (table.lanes(&self.slots), MaybeUninit::uninit());
-        for lane in 0..width::<S>() {
-            // SAFETY: constraints write only in a loop over one colour or on a single thread, and
-            // the bundles of a colour share no slot but the ground's.
-            unsafe { motions.set(lane, [linear[lane], angular[lane]], &mut discard) };
-        }
+        // SAFETY: constraints write only in a loop over one colour or on a single thread, and the
+        // bundles of a colour share no slot but the ground's.
+        unsafe { table.lanes(&self.slots).set(width::<S>(), |lane| [linear[lane], angular[lane]]) };
     }
 
     #[inline(always)]
@@ -250,6 +245,17 @@ impl<S: Simd> BodyPair<S> {
             linear: second.inverse_mass * linear,
             angular: second.inverse_inertia * moments[1],
         };
+    }
+
+    /// The same for an impulse with a couple, which acts at the ends of the `arms`.
+    #[inline(always)]
+    pub fn apply_wrench(
+        &self,
+        velocities: &mut [Spatial<S>; 2],
+        arms: &[Vector<S>; 2],
+        wrench: Spatial<S>,
+    ) {
+        self.apply_impulse(velocities, wrench.linear, moments(arms, wrench.linear, wrench.angular));
     }
 
     /// Like [`apply_impulse`](Self::apply_impulse), with no linear part.

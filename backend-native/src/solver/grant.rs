@@ -55,8 +55,9 @@ pub fn next_rates(island: &mut BatchIsland, timing: &Timing, max_substeps: usize
     // rejects its step.
     let is_coarse = |needed: f32| needed > RETRY_FACTOR * rate;
     let substeps = |rate: Rate| rate.substeps(timing.dt);
-    let can_refine =
-        |needed: f32| substeps(rate_for(needed, max_substeps)) > substeps(attempt.rate);
+    let can_refine = |needed: f32| {
+        substeps(rate_for(needed, attempt.size, max_substeps)) > substeps(attempt.rate)
+    };
     let can_switch =
         needed.joints > max_substeps as f32 && attempt.wanted.joints <= max_substeps as f32;
     let retries = is_coarse(needed.general) && can_refine(needed.general)

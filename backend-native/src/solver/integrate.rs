@@ -171,7 +171,8 @@ impl<S: Simd> BodyBundle<S> {
         world: &WorldView<'_>,
         tables: &SharedTables<'_>,
     ) {
-        for (slot, &member) in members.iter().enumerate().skip(self.first_slot).take(width::<S>()) {
+        for (slot, &member) in (self.first_slot..).zip(&members[self.first_slot..][..width::<S>()])
+        {
             let island = &islands[tables.islands[slot] as usize];
             if let (SolverBody::Dynamic(body), true) = (member, island.is_accepted) {
                 // SAFETY: a dynamic body is in one slot of one batch, and that is in this bundle.

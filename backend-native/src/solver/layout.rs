@@ -12,6 +12,7 @@ use super::schedule::{GROUND, MAX_PARTS, Schedule};
 use super::tables::Tables;
 use super::view::{SolverBody, WorldView};
 use crate::world::bodies::Activity;
+use crate::world::graph::EdgeKind;
 
 #[derive(Default)]
 pub struct BatchLayout {
@@ -55,9 +56,11 @@ impl BatchLayout {
             for edge in island.links().iter().map(|it| &it.payload) {
                 let [first, second] = edge.bodies;
                 let slots = [self.slot_of(first, world, slots), self.slot_of(second, world, slots)];
-                let schedule =
-                    if edge.kind.is_contact() { &mut self.contacts } else { &mut self.joints };
-                schedule.add(edge, slots);
+                if edge.kind.is_contact() {
+                    self.contacts.add(edge, slots, world.classes.get(edge.index));
+                } else {
+                    self.joints.add(edge, slots, usize::from(edge.kind == EdgeKind::GenericJoint));
+                }
                 has_joints |= !edge.kind.is_contact();
                 for slot in slots {
                     let velocity = match self.members[slot as usize] {

@@ -56,6 +56,7 @@ use crate::world::World;
 
 use batch::{BatchSolver, WideSolver};
 use batching::{Attempt, Batches};
+use contact::class::Classes;
 use layout::BatchLayout;
 use view::WorldView;
 
@@ -67,6 +68,7 @@ pub struct Solver {
     retries: Queue<Attempt>,
     /// Each awake body's slot in its batch. Only that batch's thread writes or reads it.
     slots: Vec<AtomicU32>,
+    classes: Classes,
     spare_workspaces: Queue<Workspace>,
 }
 
@@ -78,8 +80,8 @@ struct Workspace {
 
 impl Solver {
     pub fn new(level: Level) -> Self {
-        let (batches, retries, slots, spare_workspaces) = Default::default();
-        Self { level, batches, retries, slots, spare_workspaces }
+        let (batches, retries, slots, classes, spare_workspaces) = Default::default();
+        Self { level, batches, retries, slots, classes, spare_workspaces }
     }
 
     /// The threads first solve each of the largest batches together, and then take whole ones.
@@ -91,7 +93,9 @@ impl Solver {
         fast_bodies: &Queue<FastBody>,
         workers: Workers,
     ) {
+        self.classes.resize(world.manifolds.all.places().len());
         let view = &WorldView {
+            classes: &self.classes,
             step,
             settings,
             islands: &world.graph.islands,

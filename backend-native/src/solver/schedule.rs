@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::contact::class::Class;
 use crate::simd::MAX_LANES;
 use crate::world::graph::{Edge, EdgeKind, OVERFLOW};
 
@@ -29,9 +30,9 @@ pub struct BundleLanes {
 
 #[derive(Default)]
 pub struct Schedule {
-    /// For each colour that has been seen, its simple entries (one point, or a ball joint) and its
-    /// others.
-    classes: Vec<[Vec<Entry>; 2]>,
+    /// For each colour that has been seen, its entries by class: contacts by their [`Class`], and
+    /// ball joints before the others.
+    classes: Vec<[Vec<Entry>; Class::COUNT]>,
     /// For each colour, one more than its index in `classes`.
     places: Vec<u8>,
     /// A bit for each colour that has entries.
@@ -47,14 +48,13 @@ pub struct Schedule {
 
 impl Schedule {
     #[inline]
-    pub fn add(&mut self, edge: &Edge, slots: [u32; 2]) {
+    pub fn add(&mut self, edge: &Edge, slots: [u32; 2], class: usize) {
         if self.used >> edge.colour & 1 == 0 {
             self.open(edge.colour);
         }
-        let is_simple = matches!(edge.kind, EdgeKind::PointContact | EdgeKind::BallJoint);
         let layout = if edge.kind == EdgeKind::GenericJoint { edge.layout + 1 } else { 0 };
-        let class = &mut self.classes[usize::from(self.places[usize::from(edge.colour)] - 1)];
-        class[usize::from(!is_simple)].push(Entry { index: edge.index, slots, layout });
+        let classes = &mut self.classes[usize::from(self.places[usize::from(edge.colour)] - 1)];
+        classes[class].push(Entry { index: edge.index, slots, layout });
     }
 
     #[cold]
@@ -147,17 +147,17 @@ impl Schedule {
 pub const MAX_PARTS: usize = 16;
 
 /// A counting sort by part, and then by class.
-fn partition(classes: &[Vec<Entry>; 2], parts: usize, slots: usize, entries: &mut Vec<Entry>) {
+fn partition(classes: &[Vec<Entry>], parts: usize, slots: usize, entries: &mut Vec<Entry>) {
     let scale = ((parts as u64) << 32) / slots as u64;
     let each = || {
         classes.iter().zip(0..).flat_map(move |(entries, class)| {
             entries.iter().map(move |entry| {
                 let slot = entry.slots[0].max(entry.slots[1]);
-                (2 * ((u64::from(slot) * scale) >> 32) as usize + class, entry)
+                (Class::COUNT * ((u64::from(slot) * scale) >> 32) as usize + class, entry)
             })
         })
     };
-    let mut starts = [0; 2 * MAX_PARTS];
+    let mut starts = [0; Class::COUNT * MAX_PARTS];
     each().for_each(|(bucket, _)| starts[bucket] += 1);
     let mut end = entries.len();
     starts.iter_mut().for_each(|start| end += std::mem::replace(start, end));

@@ -1,5 +1,6 @@
 //! The world as the solver's threads share it.
 
+use super::contact::class::Classes;
 use physics_core::{BodyIndex, Islands, JointIndex, Settings, Step};
 
 use crate::ccd::FastBody;
@@ -25,6 +26,7 @@ pub struct WorldView<'a> {
     pub is_resting: DisjointSlice<'a, bool>,
     pub manifolds: DisjointSlots<'a, ManifoldId, ManifoldNode>,
     /// Whether any joint is a [machine](super::machine).
+    pub classes: &'a Classes,
     pub has_machines: bool,
     pub joints: DisjointSlots<'a, JointIndex, Joint>,
     /// Collects the manifolds that begin or cease to touch.

@@ -4,9 +4,7 @@ use educe::Educe;
 use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
 use physics_core::fallback::{one_way::OneWaySide, prediction::Extent};
-use physics_core::{
-    Aabb, BodyKind, ColliderIndex, ColliderSpec, DPose, Geometry, Pose, Proxy, Slots,
-};
+use physics_core::{Aabb, BodyKind, ColliderIndex, ColliderSpec, DPose, Pose, Proxy, Slots};
 use smallvec::SmallVec;
 
 use super::bodies::Body;
@@ -82,11 +80,6 @@ impl Collider {
     #[inline]
     pub fn is_surface(&self) -> bool {
         self.spec.shape.geometry().surface().is_some()
-    }
-
-    #[inline]
-    pub fn is_sphere(&self) -> bool {
-        matches!(self.spec.shape.geometry(), Geometry::Sphere { .. })
     }
 
     #[inline]

@@ -15,9 +15,7 @@ pub const OVERFLOW: u8 = 64;
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum EdgeKind {
-    /// A contact with a sphere, which has one point.
-    PointContact,
-    ManifoldContact,
+    Contact,
     BallJoint,
     /// Any other joint.
     GenericJoint,
@@ -25,7 +23,7 @@ pub enum EdgeKind {
 
 impl EdgeKind {
     pub fn is_contact(self) -> bool {
-        matches!(self, Self::PointContact | Self::ManifoldContact)
+        self == Self::Contact
     }
 }
 

@@ -229,10 +229,9 @@ impl World {
     /// Appends a manifold to a pair's list, and links it into the constraint graph.
     pub fn add_manifold(&mut self, id: PairId, manifold: ContactManifold) {
         let pair = &mut self.pairs.all[id];
-        let has_one_point = pair.colliders.iter().any(|&it| self.colliders[it].is_sphere());
-        let kind = if has_one_point { EdgeKind::PointContact } else { EdgeKind::ManifoldContact };
         let bodies = pair.bodies.map(Some);
-        let link = |new: ManifoldId| self.graph.link(kind, new.0, bodies, &self.bodies);
+        let link =
+            |new: ManifoldId| self.graph.link(EdgeKind::Contact, new.0, bodies, &self.bodies);
         self.manifolds.push(id, pair, manifold, link);
     }
 

@@ -4,7 +4,7 @@
 //! in turn. Prefetched a few items ahead, records arrive while the work goes on.
 
 /// In bytes.
-const CACHE_LINE: usize = 64;
+pub const CACHE_LINE: usize = 64;
 /// The prefetch distance for a loop that does little work on each item.
 pub const AHEAD: usize = 8;
 /// A table larger than this, in bytes, would evict its own start from the cache.
@@ -24,11 +24,17 @@ pub fn prefetch_place<T>(place: *const T) {
     prefetch_bytes(place.cast(), size_of::<T>());
 }
 
+/// Prefetches one address in each cache line's length of `size` bytes.
+#[inline(always)]
+pub fn prefetch_lines(start: *const u8, size: usize) {
+    for line in 0..size.div_ceil(CACHE_LINE) {
+        prefetch_line(start.wrapping_add(line * CACHE_LINE));
+    }
+}
+
 #[inline(always)]
 fn prefetch_bytes(start: *const u8, size: usize) {
-    for offset in (0..size).step_by(CACHE_LINE) {
-        prefetch_line(start.wrapping_add(offset));
-    }
+    prefetch_lines(start, size);
     prefetch_line(start.wrapping_add(size.saturating_sub(1)));
 }
 

@@ -1,7 +1,7 @@
 //! The frame of a manifold and its points: the Jacobians of the normal impulses.
 
 use crate::simd::{Mask, Real, Simd, Spatial, Symmetric, Vector};
-use crate::solver::body_pair::{BodyPair, moments, relative};
+use crate::solver::body_pair::{BodyPair, relative};
 use crate::tuning::MAX_LOCK_RATIO;
 use crate::world::manifold::ABSENT;
 
@@ -55,9 +55,14 @@ impl<S: Simd> ContactFrame<S> {
         velocities: &mut [Spatial<S>; 2],
         load: Vector<S>,
     ) {
-        let (impulse, couple) =
-            (self.normal * load.x, self.tangent * load.y + self.bitangent() * load.z);
-        bodies.apply_impulse(velocities, impulse, moments(&self.arms, impulse, couple));
+        bodies.apply_wrench(velocities, &self.arms, self.wrench(load));
+    }
+
+    /// Such a `load` in world axes.
+    #[inline(always)]
+    pub fn wrench(&self, load: Vector<S>) -> Spatial<S> {
+        let couple = self.tangent * load.y + self.bitangent() * load.z;
+        Spatial { linear: self.normal * load.x, angular: couple }
     }
 }
 

@@ -9,22 +9,25 @@
 
 use super::frame::{ContactFrame, Point};
 use crate::simd::{Ldlt, Mask, Real, Simd, Spatial, Symmetric, Vector, vectorize};
-use crate::solver::body_pair::{BodyPair, moments, relative};
+use crate::solver::body_pair::{BodyPair, relative};
 
 /// The least radius of the pressure, as a fraction of the manifold's.
 const MIN_SPREAD: f32 = 1e-3;
 
+/// The fields are in order of use, as in a [bundle](super::ContactBundle).
+#[repr(C)]
 pub struct Friction<S: Simd> {
     coefficient: Real<S>,
-    radius: Real<S>,
-    inverse_radius: Real<S>,
-    /// The inverse effective mass of the slip, and its factors.
-    k_matrix: Symmetric<S>,
-    effective_mass: Ldlt<S>,
     /// The accumulated impulse of this substep.
     pub impulse: Vector<S>,
     /// The sum of the impulses along `t` and `b` in all substeps so far.
     pub total: [Real<S>; 2],
+    radius: Real<S>,
+    inverse_radius: Real<S>,
+    /// The factors of `k_matrix`.
+    effective_mass: Ldlt<S>,
+    /// The inverse effective mass of the slip.
+    k_matrix: Symmetric<S>,
 }
 
 /// The total normal impulse of a manifold's points, with its first and second moments.
@@ -54,6 +57,9 @@ impl<S: Simd> NormalLoad<S> {
 }
 
 impl<S: Simd> Friction<S> {
+    /// How many of its bytes are read while no lane slides.
+    pub const STICKING_SIZE: usize = std::mem::offset_of!(Self, k_matrix);
+
     #[inline(always)]
     pub fn new(
         frame: &ContactFrame<S>,
@@ -101,6 +107,13 @@ impl<S: Simd> Friction<S> {
     pub fn exceeds(&self, normal_load: &NormalLoad<S>) -> Mask<S> {
         let limit = self.coefficient * normal_load.total();
         self.impulse.dot(self.impulse).above(limit * limit * 1.2)
+    }
+
+    /// Whether it is near the most that a total normal impulse of `load` allows.
+    #[inline(always)]
+    pub fn is_at_limit(&self, load: Real<S>) -> Mask<S> {
+        let limit = self.coefficient * load;
+        !(limit * limit * 0.4).above(self.impulse.dot(self.impulse))
     }
 
     /// The new accumulated impulse, from the `applied` one: it opposes `slip` within the friction
@@ -211,20 +224,13 @@ impl<S: Simd> Friction<S> {
         (k_matrix.ldlt().solve(free_slip) * -1.0).clamp_length(limit).to_world(&axes)
     }
 
+    /// An `impulse` of friction in world axes.
     #[inline(always)]
-    pub fn apply(
-        &self,
-        frame: &ContactFrame<S>,
-        bodies: &BodyPair<S>,
-        velocities: &mut [Spatial<S>; 2],
-        impulse: Vector<S>,
-    ) {
-        let linear = frame.tangent * impulse.x + frame.bitangent() * impulse.y;
-        bodies.apply_impulse(
-            velocities,
-            linear,
-            moments(&frame.arms, linear, frame.normal * (impulse.z * self.radius)),
-        );
+    pub fn wrench(&self, frame: &ContactFrame<S>, impulse: Vector<S>) -> Spatial<S> {
+        Spatial {
+            linear: frame.tangent * impulse.x + frame.bitangent() * impulse.y,
+            angular: frame.normal * (impulse.z * self.radius),
+        }
     }
 }
 

@@ -7,8 +7,11 @@
 //! of them.
 
 mod block;
+pub mod class;
 mod frame;
 mod friction;
+mod normal;
+mod prefetch;
 pub mod prepare;
 pub mod projection;
 pub mod request;
@@ -23,10 +26,11 @@ use super::deflection::Deflection;
 use super::softness::Pass;
 use super::tables::SharedTables;
 use crate::simd::{MAX_LANES, Mask, Real, Simd, Spatial, Symmetric, Vector, vectorize};
-use crate::tuning::{IMPACT_SPEED, MAX_PUSH_SPEED, STALE_INERTIA};
-use block::{BlockInput, solve_block};
+use crate::tuning::STALE_INERTIA;
 use frame::{ContactFrame, Point};
 use friction::{Friction, NormalLoad};
+use normal::Couplings;
+use prefetch::Reads;
 use rolling::Rolling;
 use spring::Spring;
 
@@ -43,15 +47,15 @@ pub struct ContactBundle<S: Simd> {
     /// Whether the position correction has work here.
     pub has_drift: bool,
     has_extras: bool,
+    /// Whether no lane has had an impulse in this step, and none has extras.
+    is_idle: bool,
     /// Whether any lane has a `spring`.
     is_soft: bool,
     /// Whether an arm has been rejoined since the last biased pass.
     has_moved: bool,
     bodies: BodyPair<S>,
     frame: ContactFrame<S>,
-    /// The inverse effective mass: how the opening speeds answer an impulse along `n` and angular
-    /// impulses about `t` and `b`.
-    k_matrix: Symmetric<S>,
+    couplings: Couplings<S>,
     /// The integral of the opening speeds since the step began.
     opened: Vector<S>,
     /// The [softness](super::softness) of the biased pass.
@@ -63,11 +67,14 @@ pub struct ContactBundle<S: Simd> {
     /// impact.
     eager_friction: Mask<S>,
     points: [Point<S>; MAX_POINTS],
-    friction: Friction<S>,
     /// From the end of the first arm to that of the second, before the bodies' displacements...
     span: Vector<S>,
     /// ...and the square of how far that may grow before an arm is moved to close it.
     span_tolerance: Real<S>,
+    friction: Friction<S>,
+    /// The inverse effective mass: how the opening speeds answer an impulse along `n` and angular
+    /// impulses about `t` and `b`.
+    k_matrix: Symmetric<S>,
     /// The angular impulse on each body that the warm start lacks since an arm was moved.
     pending: [Vector<S>; 2],
     /// The pair's inverse mass, with no axis locked.
@@ -105,15 +112,6 @@ pub struct ContactBundle<S: Simd> {
     spring: Option<Spring<S>>,
 }
 
-/// What a pass asks of a point.
-#[derive(Clone, Copy)]
-struct Target<S: Simd> {
-    /// How fast the point may close. Negative where it must open.
-    bias: Real<S>,
-    /// The fraction of a rigid point's impulse that it gets.
-    mass_scale: Real<S>,
-}
-
 impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
     fn simd(&self) -> S {
@@ -135,13 +133,19 @@ impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
     pub fn warm_start(&mut self, tables: &SharedTables<'_>) {
         self.has_moved = false;
+        if self.is_idle {
+            return;
+        }
+        self.prefetch_next(Reads::Biased, 0, 2);
         let mut velocities = self.bodies.velocities(tables);
         let mut load = Vector::zero(self.simd());
         for point in self.points() {
             load += point.load(point.impulse);
         }
-        self.frame.apply_impulse(&self.bodies, &mut velocities, load);
-        self.friction.apply(&self.frame, &self.bodies, &mut velocities, self.friction.impulse);
+        self.prefetch_next(Reads::Biased, 1, 2);
+        let wrench =
+            self.frame.wrench(load) + self.friction.wrench(&self.frame, self.friction.impulse);
+        self.bodies.apply_wrench(&mut velocities, &self.frame.arms, wrench);
         if self.has_extras {
             self.bodies.apply_angular_impulse(&mut velocities, [self.rolling.impulse; 2]);
         }
@@ -156,49 +160,15 @@ impl<S: Simd> ContactBundle<S> {
             self.update_separations(tables);
         }
         let mut velocities = self.bodies.velocities(tables);
-        if pass == Pass::Biased && std::mem::take(&mut self.has_moved) {
+        if pass == Pass::Biased && std::mem::take(&mut self.has_moved) && !self.is_idle {
             self.bodies.apply_angular_impulse(&mut velocities, self.pending);
         }
-        let mut speeds = self.frame.opening(&velocities);
-        let mut load = Vector::zero(self.simd());
-        let mut normal_load = NormalLoad::zero(self.simd());
-
-        let mut targets = [self.target(0, pass, h); MAX_POINTS];
-        for (index, target) in targets.iter_mut().enumerate().take(self.point_count).skip(1) {
-            *target = self.target(index, pass, h);
+        let speeds = self.frame.opening(&velocities);
+        if self.is_idle && normal::stays_idle(self, pass, speeds, h) {
+            return self.end_pass(pass);
         }
-        if self.point_count > 1 {
-            load = self.solve_impact(&targets, speeds);
-            speeds += self.k_matrix * load;
-        }
-        let mut spring = if self.is_soft { self.spring.as_mut() } else { None };
-        if let (Some(spring), Pass::Biased) = (&mut spring, pass) {
-            spring.divide(&self.points[..self.point_count], self.opened, speeds, h);
-        }
-        for turn in 0..self.point_count {
-            // Symmetric Gauss-Seidel. In one order only, the points would be a spring that is not
-            // symmetric, on which a heavy body flutters for ever.
-            let index = if pass == Pass::Relax { self.point_count - 1 - turn } else { turn };
-            let (point, target) = (&mut self.points[index], &targets[index]);
-            let rigid =
-                point.impulse - point.effective_mass * (point.normal_part(speeds) + target.bias);
-            let mut impulse = (rigid * target.mass_scale).at_least(0.0);
-            if let Some(spring) = &mut spring {
-                if pass == Pass::Biased {
-                    spring.solve(index, point, point.normal_part(speeds));
-                }
-                impulse = impulse.max(spring.impulses[index]);
-            }
-            let impulse = impulse.min(self.max_impulse);
-            let added = point.load(impulse - point.impulse);
-            speeds += self.k_matrix * added;
-            load += added;
-            point.impulse = impulse;
-            normal_load.add(point, impulse);
-            if pass == Pass::Relax {
-                point.total += impulse;
-            }
-        }
+        self.is_idle = false;
+        let (load, normal_load) = normal::solve(self, pass, speeds, h);
         self.frame.apply_impulse(&self.bodies, &mut velocities, load);
 
         if self.has_extras {
@@ -217,11 +187,16 @@ impl<S: Simd> ContactBundle<S> {
             self.friction.impulse =
                 self.solve_friction(&mut velocities, applied, &normal_load, all);
             self.friction.accumulate(self.friction.impulse);
-            if self.is_fast {
-                (self.arrived, self.arriving) = (self.arriving, Mask::none(self.simd()));
-            }
         }
         self.bodies.set_velocities(tables, velocities);
+        self.end_pass(pass);
+    }
+
+    #[inline(always)]
+    fn end_pass(&mut self, pass: Pass) {
+        if pass == Pass::Relax && self.is_fast {
+            (self.arrived, self.arriving) = (self.arriving, Mask::none(self.simd()));
+        }
     }
 
     /// Solves friction in the `chosen` lanes, from the impulse that is `applied` already.
@@ -243,7 +218,8 @@ impl<S: Simd> ContactBundle<S> {
             impulse = Vector::select(self.is_axial(), axial, impulse);
         }
         let impulse = Vector::select(chosen, impulse, applied);
-        self.friction.apply(&self.frame, &self.bodies, velocities, impulse - applied);
+        let wrench = self.friction.wrench(&self.frame, impulse - applied);
+        self.bodies.apply_wrench(velocities, &self.frame.arms, wrench);
         impulse
     }
 
@@ -304,63 +280,9 @@ impl<S: Simd> ContactBundle<S> {
                 change = change.max(relative_change(mass, point.effective_mass));
                 load += point.impulse;
             }
+            self.couplings = Couplings::new(self.points(), &self.k_matrix);
             self.mass_change = self.mass_change.max(load.positive().keep(change));
         });
-    }
-
-    #[inline(always)]
-    fn target(&self, index: usize, pass: Pass, h: f32) -> Target<S> {
-        let point = &self.points[index];
-        let separation = self.separation(point);
-        let (open, one) = (separation.positive(), separation.constant(1.0));
-        // A speculative point may close its separation within the substep, and no more.
-        let closing = separation * (1.0 / h);
-        match pass {
-            Pass::Biased => Target {
-                bias: open.select(closing, (separation * self.bias_rate).at_least(-MAX_PUSH_SPEED)),
-                mass_scale: open.select(one, self.mass_scale),
-            },
-            Pass::Relax => {
-                // Braking a point before it has arrived would split its impact over two steps.
-                let touches = point.impulse.positive() | (-separation).positive();
-                let mass_scale = (touches & !self.arriving).keep(one);
-                Target { bias: open.keep(closing), mass_scale }
-            }
-        }
-    }
-
-    /// In the lanes that have an impact, solves the points as a [`block`]. Returns the impulse on
-    /// the manifold.
-    #[inline(always)]
-    fn solve_impact(&mut self, targets: &[Target<S>; MAX_POINTS], speeds: Vector<S>) -> Vector<S> {
-        let mut load = Vector::zero(self.simd());
-        let mut sudden = speeds.x.abs().above(load.x.constant(IMPACT_SPEED));
-        if self.is_soft
-            && let Some(spring) = &self.spring
-        {
-            sudden = sudden & !spring.lanes();
-        }
-        if !sudden.any() {
-            return load;
-        }
-        let mut inputs =
-            [BlockInput { is_active: sudden, excess: load.x, applied: load.x }; MAX_POINTS];
-        let mut active_count = load.x;
-        for ((point, target), input) in self.points().iter().zip(targets).zip(&mut inputs) {
-            let excess = point.normal_part(speeds) + target.bias;
-            let is_active = (-excess * target.mass_scale).positive() | point.impulse.positive();
-            active_count += is_active.keep(excess.constant(1.0));
-            *input = BlockInput { is_active, excess, applied: point.impulse };
-        }
-        let hit = sudden & active_count.above(load.x.constant(1.0));
-        if hit.any() {
-            let added = solve_block(self.points(), &inputs, &self.k_matrix);
-            for (point, added) in self.points[..self.point_count].iter_mut().zip(added) {
-                point.impulse += hit.keep(added);
-                load += point.load(hit.keep(added));
-            }
-        }
-        load
     }
 }
 

@@ -5,12 +5,13 @@ use physics_core::collide::MAX_POINTS;
 use super::ContactBundle;
 use super::frame::{ContactFrame, Point};
 use super::friction::Friction;
+use super::normal::Couplings;
 use super::rolling::Rolling;
 use super::spring::Spring;
-use crate::simd::{MAX_LANES, Mask, Real, Simd, Symmetric, Vector, gather, gather_vector, width};
+use crate::simd::{MAX_LANES, Mask, Real, Simd, Vector, gather, gather_vector, width};
 use crate::solver::body_pair::BodyPair;
 use crate::solver::deflection::{Deflection, SpringState};
-use crate::solver::schedule::BundleLanes;
+use crate::solver::schedule::{BundleLanes, Entry};
 use crate::solver::softness::Softness;
 use crate::solver::tables::{CrushLimit, SharedTables};
 use crate::solver::view::WorldView;
@@ -20,10 +21,12 @@ use crate::tuning::{
 use crate::world::ManifoldId;
 use crate::world::manifold::ABSENT;
 
+/// Also prefetches the manifolds of the `next` bundle.
 #[inline(always)]
 pub fn bundle<S: Simd>(
     simd: S,
     lanes: &BundleLanes,
+    next: &[Entry],
     world: &WorldView<'_>,
     tables: &SharedTables<'_>,
 ) -> ContactBundle<S> {
@@ -35,6 +38,12 @@ pub fn bundle<S: Simd>(
         point_count = point_count.max(manifold.point_count as usize);
         has_extras |= manifold.has_extras;
     }
+    // All at once would fill the processor's queue of misses, and stall it.
+    let prefetch_quarter = |quarter: usize| {
+        let entries = next.chunks(width::<S>() / 4).nth(quarter).unwrap_or_default();
+        entries.iter().for_each(|it| world.manifolds.prefetch(ManifoldId(it.index)));
+    };
+    prefetch_quarter(0);
     let (normal, friction) = gather_vector(simd, |lane| manifolds[lane].normal);
     let (tangent, restitution) = gather_vector(simd, |lane| manifolds[lane].tangent);
     let (first_arm, radius) = gather_vector(simd, |lane| manifolds[lane].arms[0]);
@@ -52,6 +61,7 @@ pub fn bundle<S: Simd>(
     let inverse_mass = first.1 + second.1;
     let k_matrix = frame.k_matrix(&bodies, inverse_mass);
 
+    prefetch_quarter(1);
     let levers = [
         gather(simd, |lane| manifolds[lane].levers[0]),
         gather(simd, |lane| manifolds[lane].levers[1]),
@@ -88,10 +98,13 @@ pub fn bundle<S: Simd>(
         approach_speeds[index] = point.is_present().keep(speed);
     }
 
+    prefetch_quarter(2);
+    let couplings = Couplings::new(&points[..point_count], &k_matrix);
     let [a, b, c, d] = approach_speeds;
     let initial_speed = a.max(b).max(c).max(d);
     let began_fast = initial_speed.above(zero.x.constant(HARD_IMPACT));
 
+    let normal_force = normal_forces[0] + normal_forces[1] + normal_forces[2] + normal_forces[3];
     let friction_force = Vector::gather(simd, |lane| manifolds[lane].friction_force);
     let (mut surface, mut rolling, mut axial_friction, mut spring) = (zero, zero, zero.x, None);
     if has_extras {
@@ -108,6 +121,7 @@ pub fn bundle<S: Simd>(
     let is_in_mechanism = bodies.is_in_mechanism(tables);
     let span_tolerance = (!is_in_mechanism).keep(tolerance * SPAN_TOLERANCE);
     let is_dynamic = bodies.0[0].inverse_mass.dot(bodies.0[0].inverse_mass).positive();
+    prefetch_quarter(3);
     let mut max_impulse = zero.x + f32::MAX;
     let surface_speed = bodies.velocities(tables)[0].at(first_arm).length();
     let is_driven = (!is_dynamic).keep(surface_speed) + is_dominated.keep(zero.x + 1.0);
@@ -125,16 +139,19 @@ pub fn bundle<S: Simd>(
         is_fast: began_fast.any(),
         has_drift: drift.above(tolerance).any(),
         has_extras,
+        is_idle: !has_extras
+            && !(normal_force + friction_force.dot(friction_force)).positive().any(),
         is_soft: spring.is_some(),
         has_moved: false,
         pending: [zero; 2],
         bodies,
         frame,
         k_matrix,
+        couplings,
         opened: zero,
         bias_rate: is_dynamic
             .select(Real::splat(simd, dynamic.bias_rate), Real::splat(simd, fixed.bias_rate))
-            / (lock_ratio * redundancy(&points[..point_count], &k_matrix)),
+            / (lock_ratio * redundancy(&points[..point_count], &couplings)),
         mass_scale: is_dynamic
             .select(Real::splat(simd, dynamic.mass_scale), Real::splat(simd, fixed.mass_scale)),
         eager_friction: is_in_mechanism | began_fast,
@@ -167,16 +184,15 @@ pub fn bundle<S: Simd>(
 /// By how much the springs of a manifold's `points` must be softened. Each is tuned as if it were
 /// alone, so four close together would be four times too stiff for one pass to keep stable.
 #[inline(always)]
-fn redundancy<S: Simd>(points: &[Point<S>], k_matrix: &Symmetric<S>) -> Real<S> {
+fn redundancy<S: Simd>(points: &[Point<S>], couplings: &Couplings<S>) -> Real<S> {
     /// The redundancy of a cube's corners, which the contact frequency allows for.
     const USUAL: f32 = 1.375;
-    let one = k_matrix.diagonal.x.constant(1.0);
+    let one = points[0].impulse.constant(1.0);
     let (mut count, mut overlap) = (one * 0.0, one * 0.0);
     for (index, point) in points.iter().enumerate() {
-        let speeds = *k_matrix * point.load(one);
         count += point.is_present().keep(one);
-        for other in &points[..index] {
-            let coupling = other.normal_part(speeds);
+        for (earlier, other) in points[..index].iter().enumerate() {
+            let coupling = couplings.between(earlier, index);
             overlap += coupling * point.effective_mass * (coupling * other.effective_mass);
         }
     }

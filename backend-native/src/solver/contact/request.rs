@@ -3,6 +3,7 @@
 use physics_core::fallback::substeps::STANDARD_GRAVITY;
 
 use super::ContactBundle;
+use super::prefetch::Reads;
 use crate::simd::{Mask, Simd};
 use crate::solver::island::BatchIsland;
 use crate::solver::request::BundleRequest;
@@ -17,6 +18,7 @@ pub fn substeps<S: Simd>(
     tables: &SharedTables<'_>,
 ) {
     let (zero, timing) = (bundle.bias_rate.constant(0.0), &tables.timing);
+    bundle.prefetch_next(Reads::Results, 0, 2);
     let (mut speed, mut impulse, mut depth, mut bearing) = (zero, zero, zero, zero);
     let mut yields = Mask::none(zero.simd());
     // A hit that an earlier step failed to stop is a load, though the rounds of impacts bear it.
@@ -59,6 +61,7 @@ pub fn substeps<S: Simd>(
         impact: (inexact * (1.0 / IMPACT_TOLERANCE))
             .max((bundle.mass_change * (1.0 / MAX_MASS_CHANGE)).min(zero + 4.0)),
     };
+    bundle.prefetch_next(Reads::Results, 1, 2);
     request.submit(&bundle.bodies, bundle.lane_count, islands, tables);
     if tables.has_joints {
         let [a, b, c, d] = &bundle.points;

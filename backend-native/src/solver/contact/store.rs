@@ -4,8 +4,11 @@ use physics_core::collide::MAX_POINTS;
 use physics_core::contact::touches;
 
 use super::ContactBundle;
-use crate::simd::{Float4, Simd, scatter};
+use super::class::Class;
+use super::prefetch::Reads;
+use crate::simd::{Float4, Simd, scatter, width};
 use crate::solver::island::BatchIsland;
+use crate::solver::schedule::Entry;
 use crate::solver::tables::SharedTables;
 use crate::solver::view::WorldView;
 use crate::world::ManifoldId;
@@ -16,6 +19,7 @@ use crate::world::manifold::ABSENT;
 #[inline(always)]
 pub fn results<S: Simd>(
     bundle: &ContactBundle<S>,
+    next: &[Entry],
     islands: &[BatchIsland],
     world: &WorldView<'_>,
     tables: &SharedTables<'_>,
@@ -25,13 +29,14 @@ pub fn results<S: Simd>(
         (1.0 / timing.dt, 1.0 / timing.h, timing.warm_start_weight());
     let mut separations = [zero.constant(ABSENT); MAX_POINTS];
     let (mut normal_forces, mut mean_normal_forces) = ([zero; MAX_POINTS], [zero; MAX_POINTS]);
-    let (mut least_separation, mut pushed) = (separations[0], zero);
+    let (mut least_separation, mut pushed, mut load) = (separations[0], zero, zero);
     for (index, point) in bundle.points[..bundle.point_count].iter().enumerate() {
         separations[index] = bundle.separation(point) - bundle.drifts[index];
         normal_forces[index] = point.impulse * per_substep;
         mean_normal_forces[index] = point.total * per_step;
         least_separation = least_separation.min(separations[index]);
         pushed += point.total;
+        load += point.impulse;
     }
     let spring = if bundle.is_soft { bundle.spring.as_ref() } else { None };
     if let Some(spring) = spring {
@@ -47,8 +52,13 @@ pub fn results<S: Simd>(
     let (approach_speeds, state) =
         (scatter(bundle.approach_speeds), bundle.deflection.state(bundle.last_deflection));
 
-    let is_accepted = |&lane: &usize| islands[bundle.bodies.island(lane, tables)].is_accepted;
-    for lane in (0..bundle.lane_count).filter(is_accepted) {
+    let slides = bundle.friction.is_at_limit(load).keep(zero + 1.0);
+    for lane in 0..bundle.lane_count {
+        next.get(lane).inspect(|it| world.manifolds.prefetch(ManifoldId(it.index)));
+        bundle.prefetch_next(Reads::Results, lane, width::<S>());
+        if !islands[bundle.bodies.island(lane, tables)].is_accepted {
+            continue;
+        }
         // SAFETY: a manifold is in one lane of one bundle, and spare lanes are left out.
         let mut node = unsafe { world.manifolds.get_mut(ManifoldId(bundle.indices[lane])) };
         let manifold = &mut node.manifold;
@@ -69,6 +79,9 @@ pub fn results<S: Simd>(
         manifold.center_lag = bundle.bodies.0[1].translation(tables, lane);
         let parted = manifold.center_lag.xyz() - bundle.bodies.0[0].translation(tables, lane).xyz();
         manifold.span = Float4::new(manifold.span.xyz() + parted, state.crept.lane(lane));
+        let class =
+            Class::new(manifold.point_count, pushed.lane(lane) > 0.0, slides.lane(lane) > 0.0);
+        world.classes.set(bundle.indices[lane], class);
         let touched = node.touching;
         node.touching = touches(touched, least_separation.lane(lane), pushed.lane(lane) > 0.0);
         if node.touching != touched {

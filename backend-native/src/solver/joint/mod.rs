@@ -20,6 +20,8 @@ pub mod request;
 mod row;
 pub mod store;
 
+use physics_core::prefetch::prefetch_place;
+
 use super::body_pair::{BodyPair, moments, relative};
 use super::softness::{Pass, Softness};
 use super::tables::SharedTables;
@@ -80,6 +82,7 @@ impl<S: Simd> JointBundle<S> {
             self.update_anchors(&velocities, tables);
         }
         let softness = Softness::of_joint(pass, &tables.timing);
+        prefetch_place(std::ptr::from_ref(self).wrapping_add(1));
 
         let mut motion = relative(&velocities, &self.anchors.arms);
         let mut added = Spatial::zero(motion.linear.x.simd());

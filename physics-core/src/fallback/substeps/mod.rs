@@ -32,6 +32,11 @@ impl Rate {
         Self(wanted.next_multiple_of(1 << (wanted.ilog2() - 2)).min(max_substeps as u32))
     }
 
+    /// The same with a rate for each whole number, for an island that is solved alone.
+    pub fn just_above(wanted: f32, max_substeps: usize) -> Self {
+        Self((wanted.ceil() as u32).max(Self::BASE.0).min(max_substeps as u32))
+    }
+
     /// Substeps in 1/60 s.
     pub fn get(self) -> f32 {
         self.0 as f32
