@@ -104,8 +104,10 @@ pub fn bundle<S: Simd>(
     let initial_speed = a.max(b).max(c).max(d);
     let began_fast = initial_speed.above(zero.x.constant(HARD_IMPACT));
 
-    let normal_force = normal_forces[0] + normal_forces[1] + normal_forces[2] + normal_forces[3];
     let friction_force = Vector::gather(simd, |lane| manifolds[lane].friction_force);
+    let [a, b, c, d] = normal_forces;
+    let Vector { x, y, z } = friction_force;
+    let any_force = a + b + c + d + x.abs() + y.abs() + z.abs();
     let (mut surface, mut rolling, mut axial_friction, mut spring) = (zero, zero, zero.x, None);
     if has_extras {
         (surface, axial_friction) = gather_vector(simd, |lane| manifolds[lane].surface);
@@ -139,8 +141,7 @@ pub fn bundle<S: Simd>(
         is_fast: began_fast.any(),
         has_drift: drift.above(tolerance).any(),
         has_extras,
-        is_idle: !has_extras
-            && !(normal_force + friction_force.dot(friction_force)).positive().any(),
+        is_idle: !has_extras && !any_force.positive().any(),
         is_soft: spring.is_some(),
         has_moved: false,
         pending: [zero; 2],

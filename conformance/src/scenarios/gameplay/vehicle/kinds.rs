@@ -31,7 +31,7 @@ fn tank(size: f32) -> (BodyDef, VehicleDef) {
 impl Run {
     /// In degrees, and positive to the right.
     fn lean(&self) -> Fallible<f32> {
-        Ok(-(self.scene.rotation(self.chassis)? * Vec3::X).y.asin().to_degrees())
+        Ok(-(self.scene.rotation(self.chassis)? * Vec3::X).y.clamp(-1.0, 1.0).asin().to_degrees())
     }
 
     fn hold_speed(&mut self, speed: f32, steering: f32, seconds: f32) -> Fallible {
