@@ -4,6 +4,7 @@ mod custom_actions;
 mod fixed_step;
 mod query_filter;
 #[cfg(feature = "save")]
+mod ray_batch;
 mod replay;
 mod select;
 mod shape_pairs;

@@ -8,7 +8,7 @@ use physics_core::{
     Aabb, Ability, Backend, ContactOverride, Error, Executor, Pose, Ray, Shape, Stage, Support,
 };
 
-use super::{Sealed, WorldState};
+use super::{Sealed, WorldState, ray_batch};
 use crate::persist::format::Call;
 use crate::types::check;
 use crate::world::hash::StateHash;
@@ -403,6 +403,18 @@ pub trait World: Sealed + Send + Sync {
         let (start, ray) = split(check::ray(ray)?);
         let query = filter.query(self.state(), ("ray.origin", start))?;
         Ok(query.first_hit(&ray).map(|hit| query.for_game(hit)))
+    }
+
+    /// What [`cast_ray`](Self::cast_ray) gives for each of the `rays`, found on as many threads as the
+    /// world [has](crate::WorldDef::threads). `filter` gives the filter for the ray at each place.
+    #[doc(alias("batch", "parallel"))]
+    fn cast_rays<'f>(
+        &self,
+        rays: &[Ray],
+        filter: &(dyn Fn(usize) -> QueryFilter<'f> + Sync),
+    ) -> Result<Vec<Option<QueryHit>>, Error> {
+        let threads = self.state().front.store.backend.settings.threads;
+        ray_batch::cast_all(rays.len(), threads, |at| self.cast_ray(rays[at], filter(at)))
     }
 
     /// Whether `ray` enters any collider. For a line of sight, this is quicker than finding which.

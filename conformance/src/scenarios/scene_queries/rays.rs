@@ -12,6 +12,7 @@ scenarios! { "rays" in "rays.rs":
     Contract watertight "No ray slips through terrain at a vertex or an edge.",
     Contract filters "It sees what its filter, its exclusion and its predicate let it see.",
     Contract always_current "It sees each insertion, move, change and removal with no step between.",
+    Contract batch "Many rays in one call find what each finds alone, on any number of threads.",
     Contract in_a_crowd "It finds every body of a moving or sleeping crowd where that body is.",
     Contract change_nothing "Rays from several threads agree, and leave the simulation as it was.",
 }
@@ -268,6 +269,35 @@ fn in_a_crowd(trial: &Trial) -> Fallible {
     scene.add_body(dynamic(sphere(0.1), up(30.0)).linear_velocity(streak))?;
     let misses = scene.trace(2.0, |scene| unseen(scene))?;
     trial.count("rays that miss", misses.into_iter().sum(), 0);
+    Ok(())
+}
+
+fn batch(trial: &Trial) -> Fallible {
+    for (threads, count) in [(1, 600), (3, 0), (3, 511), (3, 512), (3, 1001)] {
+        let mut scene = trial.scene(WorldDef::default().threads(threads))?;
+        scene.add_body(floor())?;
+        let block = scene.add_body(block(Vec3::ZERO))?;
+        let place = |at: usize| Vec3::new(0.01 * (at % 90) as f32 + 0.005, 3.0, 0.0);
+        let mut rays = Vec::from_iter((0..count).map(|at| Ray::new(place(at), Vec3::NEG_Y)));
+        let all = QueryFilter::default;
+        let filter = |at: usize| if at % 7 == 0 { all().exclude(block) } else { all() };
+        let hits = scene.cast_rays(&rays, &filter)?;
+        let is_right = |at: usize| {
+            let expected = if at % 7 != 0 && place(at).x < 0.5 { 2.0 } else { 3.0 };
+            hits[at].is_some_and(|hit| (hit.distance - expected).abs() < 1e-3)
+        };
+        let name = format!("of {count} rays on {threads} threads");
+        trial.count(
+            format!("right hits {name}"),
+            (0..hits.len()).filter(|&at| is_right(at)).count(),
+            count,
+        );
+        rays.push(Ray::new(Vec3::NAN, Vec3::X));
+        trial.holds(
+            format!("a bad one is refused, {name}"),
+            scene.cast_rays(&rays, &filter).is_err(),
+        );
+    }
     Ok(())
 }
 

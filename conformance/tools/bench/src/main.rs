@@ -1,5 +1,6 @@
 //! Times the backends beside Rapier and Box3D. `scripts/bench` builds and runs it.
 
+mod chart;
 mod child;
 mod costs;
 mod engines;
@@ -51,6 +52,9 @@ struct Options {
     /// Also write the results to this file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Also draw native's ratios into this SVG file, for the first number of threads
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Run each case in a process of its own, and give its peak memory (on Linux)
     #[arg(long)]
     memory: bool,
@@ -87,6 +91,7 @@ fn run(options: &Options) -> Result<()> {
         File::create(path).map_err(|error| format!("cannot write {}: {error}", path.display()))
     };
     let json = options.json.as_ref().map(create).transpose()?;
+    let svg = options.chart.as_ref().map(create).transpose()?;
     let is_chosen = |benchmark: &&Benchmark| {
         options.scenes.is_empty() || options.scenes.iter().any(|name| name == benchmark.name)
     };
@@ -116,6 +121,10 @@ fn run(options: &Options) -> Result<()> {
     }
     let means = report::means(&rows);
     report::write_means(&mut stdout(), &means)?;
+    if let Some(mut file) = svg {
+        let threads = options.threads[0];
+        chart::write(&mut file, threads, &report::ratios(&rows, threads))?;
+    }
     if let Some(mut file) = json {
         writeln!(file, "{:#}", serde_json::json!({ "results": rows, "means": means }))?;
     }

@@ -176,6 +176,13 @@ pub struct Mean {
     ratio: f64,
 }
 
+/// Native's ratio on each scene that counts, on so many `threads`.
+pub fn ratios(rows: &[Row], threads: usize) -> Vec<(&'static str, f64)> {
+    let rows =
+        rows.iter().filter(|it| it.counts && (it.engine, it.threads) == (Engine::Native, threads));
+    rows.filter_map(|row| Some((row.scene, row.ratio?))).collect()
+}
+
 pub fn means(rows: &[Row]) -> Vec<Mean> {
     let mut logarithms = BTreeMap::<usize, Vec<f64>>::new();
     for row in rows.iter().filter(|row| row.counts && row.engine == Engine::Native) {
