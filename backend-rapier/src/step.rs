@@ -22,7 +22,8 @@ use crate::workarounds::sleep::{self, ForcedSleep};
 use crate::workarounds::speculative::{self, Predictions};
 use crate::workarounds::threads::Threads;
 use crate::workarounds::{
-    bounces, contact_joints, fast_spin, gyroscopic, inertia, locked_axes, origin, seams, substeps,
+    bounces, contact_joints, energy, fast_spin, gyroscopic, inertia, locked_axes, origin, seams,
+    substeps,
 };
 use crate::{bodies, joints};
 
@@ -117,6 +118,7 @@ impl Pipeline {
         }
         spinning.into_iter().rev().for_each(|collider| fast_spin::restore(scene, collider, dt));
         joints::machines::project(scene, step, &machines, &mut loads);
+        energy::limit_gains(scene, step);
         report_motions(scene, dt, report);
         clear_loads(scene, &loads);
         report_sleepers(scene, report);

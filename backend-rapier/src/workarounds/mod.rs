@@ -6,6 +6,7 @@ pub mod contact_events;
 pub mod contact_hook;
 pub mod contact_joints;
 pub mod dispatcher;
+pub mod energy;
 pub mod fast_spin;
 pub mod gyroscopic;
 pub mod inertia;

@@ -36,10 +36,16 @@ fn native_keeps_invariants_in_hard_scenes() {
         (15_876, "the sweep stops a spinning needle step after step"),
         (58_277, "a long, thin wall of 674 small bricks stands awake"),
     ];
+    let with_extras = [
+        (7_300_483, "a plate gives way inside a collision of twelve bodies"),
+        (8_002_531, "the tip of a spinning cone is found deep in a soft floor"),
+        (8_005_334, "a box gives way to a capsule that tumbles"),
+    ];
+    let scenes = scenes.map(|it| (it, false)).into_iter().chain(with_extras.map(|it| (it, true)));
     let invariants = Vec::from_iter(Property::ALL.iter().copied().filter(|it| !it.is_relation()));
-    for (seed, what) in scenes {
+    for ((seed, what), extras) in scenes {
         let engine = Engine::built_in("native").unwrap();
-        for verdict in check(&SceneDef::generate_with(seed, false), &invariants, &engine) {
+        for verdict in check(&SceneDef::generate_with(seed, extras), &invariants, &engine) {
             assert!(verdict.holds(), "in scene {seed}, where {what}, {verdict}");
         }
     }
@@ -49,6 +55,24 @@ fn native_keeps_invariants_in_hard_scenes() {
 #[test]
 fn rapier_keeps_properties() {
     keeps_properties("rapier", Survey::QUICK);
+}
+
+#[cfg(feature = "rapier")]
+#[test]
+fn rapier_gains_no_energy_in_hard_scenes() {
+    use physics_conformance::properties::{Property, SceneDef, check};
+
+    let scenes = [
+        (8_101_264, "the end of a plank goes under a mesh"),
+        (8_101_566, "a light link between heavy ones stays open"),
+        (8_101_687, "the rope of a pulley snaps taut"),
+    ];
+    for (seed, what) in scenes {
+        let engine = Engine::built_in("rapier").unwrap();
+        for verdict in check(&SceneDef::generate(seed), &[Property::NoEnergyGain], &engine) {
+            assert!(verdict.holds(), "in scene {seed}, where {what}, {verdict}");
+        }
+    }
 }
 
 #[cfg(feature = "ode")]

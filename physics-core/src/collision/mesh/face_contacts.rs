@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use super::reduction::HitContacts;
 use super::triangle::{LocalTriangle, THREE_LANES, next};
 use super::{MAX_SINK, Query};
-use crate::collision::convex::clipping::{Contacts, clip, clip_to_plane, reduce};
+use crate::collision::convex::clipping::{Contacts, clip, clip_to_plane, least_separation, reduce};
 use crate::collision::convex::shape::SupportFace;
 use crate::geometry::support::Core;
 use crate::math::lanes::{Vec3x4, set_lanes};
@@ -14,11 +14,13 @@ use crate::math::lanes::{Vec3x4, set_lanes};
 /// neither face, unless both are widened to match.
 const MAX_INACTIVE_ANGLE: f32 = 3e-3;
 
-/// Adds the points of the clipped support face that are within the margin.
+/// Adds the points of the clipped support face that are within the margin. The shape and the triangle
+/// have this `separation`.
 #[inline]
 pub(super) fn add_face_contacts(
     query: &Query<'_>,
     triangle: &LocalTriangle<'_>,
+    separation: f32,
     contacts: &mut HitContacts,
 ) {
     let slack = MAX_INACTIVE_ANGLE * (query.shape.convex.rolling_radius() + query.graze);
@@ -26,7 +28,15 @@ pub(super) fn add_face_contacts(
         Core::Cuboid(half_axis) if query.shape.is_round() => {
             add_capsule(query, triangle, half_axis, limits(triangle, Vec4::splat(slack)), contacts);
         }
-        Core::Cuboid(half_size) => add_cuboid(query, triangle, half_size, slack, contacts),
+        Core::Cuboid(half_size) => {
+            add_cuboid(query, triangle, half_size, slack, contacts);
+            // The end of a plank can be right under the next triangle, where nothing feels it. Then
+            // the triangle that the plank pierces must lift it.
+            if separation < -query.graze && least_separation(contacts) > 0.5 * separation {
+                contacts.clear();
+                add_support_face(query, triangle, Some(slack), contacts);
+            }
+        }
         Core::Cylinder { .. } | Core::Taper(_) | Core::Hull(_) | Core::Triangle(_) => {
             add_support_face(query, triangle, Some(slack), contacts)
         }

@@ -159,10 +159,11 @@ fn contacts_along(
     let (facing, mut normal) = (axis.normal.dot(triangle.normal), triangle.normal);
     if facing < ON_FACE && triangle.allows_normal(axis.normal) {
         normal = edge_contacts(query, triangle, axis, contacts);
-    } else if facing > -0.7 {
+    } else if facing > -0.7 || axis.separation < -query.graze && triangle.active_edges() == 0 {
         // A shape that hits from the far side of the plane, or is under it without overlap, has
-        // come around an edge. The neighbouring triangle handles that.
-        add_face_contacts(query, triangle, contacts);
+        // come around an edge. The neighbouring triangle handles that. One that is deep in flat
+        // ground has not.
+        add_face_contacts(query, triangle, axis.separation, contacts);
         // So has one that only touches the top of a wall, and overhangs its plane by far more. A rod
         // that sticks in the ground is cut deeper.
         let is_on_top = facing < 0.5 && axis.separation > -0.75 * query.shape.half_thickness;
@@ -188,7 +189,7 @@ fn edge_contacts(
     }
     // On a gentle ridge the face contacts will do, if they include the deepest point.
     if axis.normal.dot(triangle.normal) > SAME_NORMAL && axis.witness.is_none() {
-        add_face_contacts(query, triangle, contacts);
+        add_face_contacts(query, triangle, axis.separation, contacts);
         if least_separation(contacts) <= axis.separation + SAME_DEPTH * query.shape.half_thickness {
             return axis.normal;
         }

@@ -109,6 +109,20 @@ proptest! {
     }
 
     #[test]
+    fn flat_ground_lifts_a_plank_whose_end_has_gone_under(
+        (place, heading) in (place(), 0.0..6.3_f32),
+        (tilt, roll, height) in (0.06..0.7_f32, -0.3..0.3_f32, 0.005..0.015_f32),
+    ) {
+        let shape = Shape::cuboid(Vec3::new(0.6, 0.028, 0.06));
+        let turns = [Vec3::Y * heading, Vec3::Z * tilt, Vec3::X * roll].map(math::rotation);
+        let pose = Pose::new(place.with_y(height), turns[0] * turns[1] * turns[2]);
+        let found = regions(&untidy(&LINES, &LINES, |_| 0.0), &Placed { shape: &shape, pose }, Vec3::ZERO);
+
+        let lifts = |it: &Region| it.manifold.normal.y > 0.999 && it.manifold.separation < 0.0;
+        prop_assert!(found.iter().any(lifts), "{found:?}");
+    }
+
+    #[test]
     fn a_valley_pushes_only_along_its_faces(
         (shape, pose, place) in (solid(), pose(0.1), place()),
         (slope, sunk, travel) in (0.05..1.0_f32, 0.0..0.005_f32, vector(0.33)),
