@@ -280,10 +280,10 @@ fn batch(trial: &Trial) -> Fallible {
         let place = |at: usize| Vec3::new(0.01 * (at % 90) as f32 + 0.005, 3.0, 0.0);
         let mut rays = Vec::from_iter((0..count).map(|at| Ray::new(place(at), Vec3::NEG_Y)));
         let all = QueryFilter::default;
-        let filter = |at: usize| if at % 7 == 0 { all().exclude(block) } else { all() };
+        let filter = |at: usize| if at.is_multiple_of(7) { all().exclude(block) } else { all() };
         let hits = scene.cast_rays(&rays, &filter)?;
         let is_right = |at: usize| {
-            let expected = if at % 7 != 0 && place(at).x < 0.5 { 2.0 } else { 3.0 };
+            let expected = if !at.is_multiple_of(7) && place(at).x < 0.5 { 2.0 } else { 3.0 };
             hits[at].is_some_and(|hit| (hit.distance - expected).abs() < 1e-3)
         };
         let name = format!("of {count} rays on {threads} threads");
