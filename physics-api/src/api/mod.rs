@@ -3,8 +3,8 @@
 mod custom_actions;
 mod fixed_step;
 mod query_filter;
-#[cfg(feature = "save")]
 mod ray_batch;
+#[cfg(feature = "save")]
 mod replay;
 mod select;
 mod shape_pairs;
