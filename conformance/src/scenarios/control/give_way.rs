@@ -11,6 +11,7 @@ scenarios! { "give_way" in "give_way.rs":
     Contract moving "A pane that moves at a ball does the same as a ball that moves at a pane.",
     Contract train "A light tip breaks through by the momentum of all that is jointed to it.",
     Contract shoved "A light ball that a heavy one shoves through a pane ends on its true path.",
+    Contract ricochet "A ball that glances off a plate and into a pane does not end up behind that plate.",
     Contract twig "A twig that gives way inside a collision of others leaves their angular momentum as it was.",
     Contract load "A shelf bears a light load, and drops a heavy one.",
 }
@@ -178,6 +179,21 @@ fn shoved(trial: &Trial) -> Fallible {
     // The tip meets the pane after 2 cm, and the two go on at 3 m/s.
     let expected = -0.31 + 3.0 * (2.0 * DT - 0.005);
     trial.near("place of the ram", scene.position(ram)?.x, expected, 0.01, "m");
+    Ok(())
+}
+
+fn ricochet(trial: &Trial) -> Fallible {
+    for speed in [10.0, 40.0, 100.0] {
+        let (mut scene, lively) = (space(trial)?, bouncy(1.0).friction(0.0));
+        scene.add_body(fixed(cuboid(0.04, 4.0, 4.0).gives_way_above(3.0), Vec3::ZERO))?;
+        let plate = fixed(cuboid(0.4, 0.04, 2.0).material(lively), Vec3::X * -0.4);
+        scene.add_body(plate.rotation(Quat::from_rotation_z(-0.5 * FRAC_PI_2)))?;
+        let ball = dynamic(sphere(0.05).material(lively), Vec3::new(-0.35, 1.5, 0.0));
+        let ball = scene.add_body(ball.mass(1.0).linear_velocity(up(-speed)))?;
+        let places = scene.trace(0.2, |scene| scene.position(ball))?;
+        let is_under = |place: &Vec3| place.x < -0.25 && place.y < -0.2;
+        trial.holds(format!("it stays out at {speed} m/s"), !places.iter().any(is_under));
+    }
     Ok(())
 }
 

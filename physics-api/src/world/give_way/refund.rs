@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
-use physics_core::{Aabb, BodyIndex, ColliderIndex, DPose, Velocity, math};
+use physics_core::{Aabb, BodyIndex, BodyKind, ColliderIndex, DPose, Velocity, math};
 
 use super::{Start, sweep};
 use crate::types::Handle;
@@ -61,6 +61,9 @@ fn refund_travel(front: &mut FrontEnd, starts: &[Start], share: f32) {
         let lost = start.velocity.linear + body.arm_to(start.center) / store.dt;
         (start.body, lost * (1.0 - share))
     }));
+    if free.clone().any(|(start, _)| would_pass_through(store, start, moves[&start.body])) {
+        return;
+    }
     if is_clear(store, &moves, |_| true) {
         return apply(front, &moves);
     }
@@ -83,6 +86,20 @@ fn refund_travel(front: &mut FrontEnd, starts: &[Start], share: f32) {
         Vec::from_iter(turned.map(|it| *it.0)).iter().for_each(|it| turn_back(front, it));
         apply(front, &moves);
     }
+}
+
+/// Whether a wall lies between a body's `start` and where this `velocity` would put it. The way there from
+/// where it is now can be clear, if it has bounced off that wall.
+fn would_pass_through(store: &Store, start: &Start, velocity: Vec3) -> bool {
+    let body = &store.bodies[start.body];
+    let back = body.arm_to(start.center);
+    let velocity = velocity - back / store.dt;
+    body.colliders.iter().map(|id| id.dense()).any(|own| {
+        sweep::any_in(store, &sweep::path(store, own, velocity).at(back.as_dvec3()), |other| {
+            store.body_of(other).spec.kind == BodyKind::Fixed
+                && sweep::forecast_from(store, [other, own], back, velocity).is_some()
+        })
+    })
 }
 
 fn turn_back(front: &mut FrontEnd, start: &Start) {

@@ -26,13 +26,24 @@ pub(super) fn forecast(
     sides: [ColliderIndex; 2],
     velocity: Vec3,
 ) -> Option<Forecast> {
+    forecast_from(store, sides, Vec3::ZERO, velocity)
+}
+
+/// The same for a second collider that starts at this `offset` from where it is.
+pub(super) fn forecast_from(
+    store: &Store,
+    sides: [ColliderIndex; 2],
+    offset: Vec3,
+    velocity: Vec3,
+) -> Option<Forecast> {
     let (pair, colliders) = (Pair::new(sides[0], sides[1]), sides.map(|it| &store.colliders[it]));
     let are_solid = colliders.iter().all(|collider| !collider.def.sensor);
     (are_solid && store.may_meet(pair) && !store.joint_forbids(store.bodies_of(pair)))
         .then_some(())?;
-    let origin = store.pose_of(colliders[1]).position;
+    let here = store.pose_of(colliders[1]).position;
+    let origin = here + offset.as_dvec3();
     let (direction, speed) = Some(velocity.normalize_and_length()).filter(|it| it.1 > 0.0)?;
-    let [target, moving] = colliders.map(|collider| store.placed(collider, origin));
+    let (target, moving) = (store.placed(colliders[0], origin), store.placed(colliders[1], here));
     let hit = query::cast_shape(&moving, direction, speed * store.dt, &target)?;
     let points = [hit.point, hit.point - direction * hit.distance].map(|it| origin + it.as_dvec3());
     Some(Forecast { time: hit.distance / speed, points, normal: hit.normal })

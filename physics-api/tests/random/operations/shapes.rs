@@ -26,6 +26,9 @@ pub fn convex(rng: &mut CallRng) -> Result<Shape, Error> {
         4 if rng.one_in(2) => Shape::cone(size(rng), size(rng)),
         4 => {
             let (wide, narrow) = (size(rng), rng.number(0.0..=1.0, 0.0..=MAX_SIZE));
+            // A radius that is too small for the wide end would do for the narrow one.
+            let narrow =
+                if wide < MIN_SIZE && narrow <= MAX_SIZE { narrow.min(wide) } else { narrow };
             Shape::tapered_cylinder(wide, narrow, size(rng))
         }
         5 => Shape::tapered_capsule(size(rng), size(rng), size(rng)),
