@@ -4,6 +4,7 @@
 use std::mem::replace;
 
 use glam::Vec3;
+use physics_core::fallback::ccd::undo_fall;
 use physics_core::prefetch::AHEAD;
 use physics_core::{Aabb, BodyIndex, ColliderIndex, DenseIndex, Motion, Report, Step};
 
@@ -119,10 +120,14 @@ impl Finalizer {
     }
 
     /// Moves back the few bodies that were pressed too far into fixed geometry.
-    pub fn apply_setbacks(&mut self, world: &mut World, report: &mut Report) {
+    pub fn apply_setbacks(&mut self, world: &mut World, step: &Step<'_>, report: &mut Report) {
         for (position, setback) in self.setbacks.drain_sorted(|&(position, _)| position) {
             let Motion { body, asleep, .. } = report.motions[position];
-            world.set_pose(body, world.bodies.all[body].state.pose.moved(setback));
+            let record = &mut world.bodies.all[body];
+            let (acceleration, state) = (record.acceleration(step.gravity), &mut record.state);
+            state.velocity.linear = undo_fall(state.velocity.linear, acceleration, -setback);
+            let pose = state.pose.moved(setback);
+            world.set_pose(body, pose);
             report.motions[position] = Motion::new_f64(body, &world.bodies.all[body].state, asleep);
         }
     }

@@ -68,7 +68,7 @@ impl Pipeline {
         workers.lap(&mut report.stopwatch, "following");
 
         self.finalizer.move_proxies(world);
-        self.finalizer.apply_setbacks(world, report);
+        self.finalizer.apply_setbacks(world, step, report);
         workers.lap(&mut report.stopwatch, "trees");
     }
 }

@@ -57,10 +57,10 @@ pub const MAX_CREEP: f32 = 0.25;
 pub const IMPACT_SPEED: f32 = 0.1;
 /// A contact bounces when it is this many substeps from closing.
 pub const IMPACT_LOOKAHEAD: f32 = 1.25;
-/// A round of impacts ends when no speed is wrong by this fraction of its fastest impact...
-pub const IMPACT_RESIDUAL: f32 = 0.005;
-/// ...or after this many passes. If the striker is `r` times as heavy as a body that something
-/// holds, each pass leaves `r / (1 + r)` of the bounce's error.
+/// A round of impacts ends when no speed is wrong by this fraction of its fastest impact, if it is
+/// inelastic and if not...
+pub const IMPACT_RESIDUALS: [f32; 2] = [0.03, 0.002];
+/// ...or after this many passes.
 pub const IMPACT_PASSES: usize = 128;
 /// Large islands get fewer passes: this bounds the passes times the bodies and constraints.
 pub const IMPACT_BUDGET: usize = 1 << 18;
@@ -68,6 +68,12 @@ pub const IMPACT_BUDGET: usize = 1 << 18;
 pub const HARD_IMPACT: f32 = 1.0;
 /// ...of this many passes, if its island can afford them.
 pub const INELASTIC_PASSES: usize = 8;
+/// Either kind may take this many more for each unit that the root of its ratio of masses is over one.
+pub const PASSES_PER_ROOT: f32 = 4.0;
+/// The root that a round is over-relaxed for grows by this in each pass.
+pub const OVER_RELAXATION_RAMP: f32 = 0.5;
+/// A round ends with up to this many passes that are not over-relaxed, or it would fling light bodies.
+pub const SETTLING_PASSES: usize = 4;
 /// A resting contact takes part in an impact if its load alone would part its bodies at this, in
 /// m/s².
 pub const MIN_SUPPORT: f32 = 1.0;
@@ -120,11 +126,10 @@ pub const CLOTH_SIZE: f32 = 3000.0;
 /// The fraction of its energy that an island with joints and nothing to drive it may gain in a
 /// step.
 pub const MAX_GAIN: f32 = 0.01;
-/// The same over any number of steps. It leaves room for the oscillation of a symplectic
-/// integrator.
-pub const MAX_SURPLUS: f32 = 0.025;
-/// An isolated mechanism gets back at most this fraction of its energy in a second. A greater loss
-/// is no integration error, but what its joints took from a jerk.
+/// An isolated mechanism that gains more than this in the most substeps allowed is unstable.
+pub const MAX_CONSERVED_GAIN: f32 = 0.1;
+/// After a jerk, such a mechanism gets back at most this fraction of its energy in a second. A
+/// greater loss is no integration error, but what its joints took from the jerk.
 pub const MAX_RESTORED: f32 = 0.3;
 /// A step is taken again if it needed this many times its substeps.
 pub const RETRY_FACTOR: f32 = 1.5;

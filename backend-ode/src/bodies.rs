@@ -14,6 +14,7 @@ use crate::convert::{Frame, Twist, Wrench};
 use crate::engine::EngineBody;
 use crate::scene::Scene;
 use crate::tuning::CLOSED_ERROR;
+use crate::workarounds::energy::Ledger;
 use crate::workarounds::split_impulses::Tear;
 
 #[derive(Educe)]
@@ -43,6 +44,11 @@ pub struct Body {
     pub pushed: bool,
     /// Whether a [split impulse](crate::workarounds::split_impulses) has moved it in this step, which keeps it awake.
     pub is_being_corrected: bool,
+    /// Only during a step.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub ledger: Option<Ledger>,
+    /// The energy that its island has [gained](crate::workarounds::energy), in J.
+    pub surplus: f32,
 }
 
 impl Body {
@@ -110,6 +116,8 @@ pub fn insert(scene: &mut Scene, index: BodyIndex, spec: &BodySpec, state: &DBod
         in_ode: None,
         pushed: false,
         is_being_corrected: false,
+        ledger: None,
+        surplus: 0.0,
     };
     body.set_origin(state.pose.into());
     if body.is_dynamic() {

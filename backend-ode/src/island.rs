@@ -11,7 +11,7 @@ use crate::contacts::ContactIndex;
 use crate::scene::Scene;
 use crate::solve::{self, Span};
 use crate::tuning::{LATEST_CUT, MAX_CUTS, SMALL_ISLAND};
-use crate::workarounds::{impacts, obstacles, speculative, split_impulses, substeps};
+use crate::workarounds::{energy, impacts, obstacles, speculative, split_impulses, substeps};
 
 /// What one solve takes in.
 #[derive(Default)]
@@ -41,6 +41,7 @@ pub fn advance(scene: &mut Scene, position: usize, island: &mut Island) -> Resul
     let mut cuts = if island.is_small() { MAX_CUTS } else { 0 };
     let mut start = 0.0;
     loop {
+        energy::note_influences(scene, island);
         impacts::solve_arrived(scene, island, start, end - start)?;
         let divisions = substeps::divisions(scene, island, end - start, least_divisions);
         let mut duration = (end - start) / divisions;

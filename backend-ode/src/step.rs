@@ -8,7 +8,7 @@ use crate::contacts;
 use crate::convert::{Twist, Wrench};
 use crate::island::{self, Island};
 use crate::scene::Scene;
-use crate::workarounds::speculative;
+use crate::workarounds::{energy, speculative};
 
 pub fn run(scene: &mut Scene, step: &Step<'_>, report: &mut Report) -> Result<(), Error> {
     scene.engine.start()?;
@@ -30,6 +30,7 @@ pub fn run(scene: &mut Scene, step: &Step<'_>, report: &mut Report) -> Result<()
         advance_kinematic_bodies(scene);
         report.stopwatch.lap("solver");
     }
+    energy::limit_gains(scene);
     set_loads(scene, step.loads, |_| Wrench::default());
     report_motions(scene, step.dt, report);
     contacts::report(scene, report);

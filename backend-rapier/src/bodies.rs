@@ -50,7 +50,7 @@ pub struct Body {
     /// Whether any of them must be rebuilt for each step.
     pub has_per_step_joints: bool,
     pub substeps: Substeps,
-    /// What its island has gained from nowhere, as a fraction of its [energy](crate::workarounds::energy).
+    /// The [energy](crate::workarounds::energy) that its island has gained from nowhere, in J.
     pub surplus: f32,
     /// Of its last step, if it has joints, and they and its colliders are still those of that step.
     pub momentum: Option<MomentumRecord>,

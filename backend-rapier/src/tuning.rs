@@ -132,11 +132,6 @@ pub const TORN_RECOVERY: f32 = 15.0;
 /// A recovery that has been lowered grows by a factor of e in this time, in s.
 pub const RECOVERY_RAMP: f32 = 0.1;
 
-/// The fraction of its energy that a passive island with joints may have gained.
-pub const MAX_SURPLUS: f32 = 0.025;
-/// It may get back this much of what it lost, as a joint that a load has stretched closes again.
-pub const MIN_SURPLUS: f32 = -0.25;
-
 /// The substeps in a step of the mean length. This is Rapier's default.
 pub const SUBSTEPS: usize = 4;
 /// The most substeps in a step that is longer than the mean.

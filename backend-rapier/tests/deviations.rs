@@ -68,6 +68,41 @@ fn a_ball_hardly_bounces_off_a_light_plate_on_the_floor() {
 }
 
 #[test]
+fn a_heavy_cube_rebounds_from_a_light_one_on_the_floor() {
+    let rebound = |mass: f32, (speed, gap): (f32, f32)| {
+        let mut world = floored(0.0);
+        let [_, heavy] = [(0.1, 0.1, 1.0), (0.3, 0.5, mass)].map(|(half, height, mass)| {
+            let cube = ColliderBuilder::cuboid(half, half, half).mass(mass);
+            world.insert(body(0.0, gap + height).linvel(Vector::NEG_Y * speed), cube).0
+        });
+        run(&mut world, 0.5);
+        world.bodies[heavy].linvel().length() / speed
+    };
+    for mass in [3.0, 10.0, 50.0] {
+        let cases = [(2.0, 0.5), (2.0, 0.503), (5.0, 0.52), (20.0, 0.5), (20.0, 0.55)];
+        assert_within(
+            cases.map(|case| rebound(mass, case)).into_iter().fold(0.0, f32::max),
+            0.3,
+            0.6,
+        );
+    }
+}
+
+#[test]
+fn a_ball_jumps_under_a_heavy_slab() {
+    for (mass, restitution) in [(100.0, 0.0), (10.0, 0.5), (100.0, 0.5)] {
+        let rough = |collider: ColliderBuilder| collider.friction(0.6).restitution(restitution);
+        let mut world = floored(9.81);
+        let (ball, _) = world.insert(body(0.0, 0.25), rough(ColliderBuilder::ball(0.25)).mass(1.0));
+        let slab = body(0.0, 1.5).rotation(Vector::Z * 0.2).linvel(Vector::NEG_Y * 8.0);
+        let slab = slab.locked_axes(LockedAxes::ROTATION_LOCKED | LockedAxes::TRANSLATION_LOCKED_X);
+        world.insert(slab, rough(ColliderBuilder::cuboid(0.4, 0.2, 0.4)).mass(mass));
+        let speed = peak(&mut world, 0.25, |world| world.bodies[ball].linvel().length());
+        assert_within(speed, 0.5 + 4.0 * restitution, 20.0);
+    }
+}
+
+#[test]
 fn a_hinged_rod_bounces_too_little() {
     let mut world = world(0.0);
     let rod = body(0.5, 0.0).linvel(Vector::Y * 2.5).angvel(Vector::Z * 5.0);

@@ -4,9 +4,10 @@ use physics_core::JointIndex;
 
 use super::batching::Attempt;
 use super::contact::ContactBundle;
+use super::contact::impact;
 use super::contact::projection::{self, Projection};
 use super::direct::Mechanism;
-use super::impacts::Impacts;
+use super::impacts::{Impacts, Scratch};
 use super::integrate::BodyBundle;
 use super::island::BatchIsland;
 use super::joint::{JointBundle, SpareBlocks, equations};
@@ -46,15 +47,16 @@ pub struct WideSolver<S: Simd> {
     bodies: Vec<BodyBundle<S>>,
     contacts: Vec<ContactBundle<S>>,
     joints: Vec<JointBundle<S>>,
-    /// One for each bundle of contacts, in an impact or a position correction.
+    impacts: Scratch<S>,
+    /// One for each bundle of contacts, in a position correction.
     projections: Vec<Projection<S>>,
     spare_blocks: SpareBlocks<S>,
 }
 
 impl<S: Simd> WideSolver<S> {
     pub fn boxed(simd: S) -> Box<dyn BatchSolver> {
-        let (bodies, contacts, joints, projections, spare_blocks) = Default::default();
-        Box::new(Self { simd, bodies, contacts, joints, projections, spare_blocks })
+        let (bodies, contacts, joints, impacts, projections, spare_blocks) = Default::default();
+        Box::new(Self { simd, bodies, contacts, joints, impacts, projections, spare_blocks })
     }
 }
 
@@ -88,7 +90,7 @@ impl<S: Simd> BatchSolver for WideSolver<S> {
         mechanisms[..direct].iter_mut().for_each(|it| it.prepare_machines(world, tables));
         // A bounce that joints all but forbid can be what made the last attempt gain energy.
         let has_impacts = !method.is_damped
-            && self.contacts.iter().any(|it| projection::may_have_impacts(it, islands, tables));
+            && self.contacts.iter().any(|it| impact::may_have_any(it, islands, tables));
         for substep in 0..substeps {
             if has_impacts {
                 self.solve_impacts(batch, islands, &mut mechanisms[..direct]);
@@ -96,7 +98,7 @@ impl<S: Simd> BatchSolver for WideSolver<S> {
             self.substep(batch, &mut mechanisms[..direct], substep % WARM_START_INTERVAL == 0);
         }
         if has_impacts {
-            self.contacts.iter_mut().for_each(projection::defer_impacts);
+            self.contacts.iter_mut().for_each(impact::defer);
             self.solve_impacts(batch, islands, &mut mechanisms[..direct]);
         }
         for (mechanism, island) in mechanisms[..direct].iter().zip(&mut *islands) {
@@ -106,7 +108,10 @@ impl<S: Simd> BatchSolver for WideSolver<S> {
         if islands.iter().any(|island| island.is_accepted) {
             self.correct_positions(batch, &mut mechanisms[..corrected], substeps.div_ceil(4));
             each!(batch, self.simd, &mut self.bodies, |it| it.write_rotation(tables));
-            let isolated = islands.iter().filter(|island| island.requests.is_isolated);
+            let gainers = islands.iter().filter(|island| island.excess_energy > 0.0);
+            gainers.for_each(|island| energy::take_back(island, world, tables));
+            let isolated =
+                islands.iter_mut().filter(|it| it.is_accepted && it.requests.is_isolated);
             isolated.for_each(|island| conservation::conserve(island, world, tables));
             self.store(batch, islands);
             let accepted =
@@ -191,9 +196,9 @@ impl<S: Simd> WideSolver<S> {
     ) {
         let (simd, tables, threshold) =
             (self.simd, batch.tables, batch.world.settings.bounce_threshold);
-        let Self { bodies, contacts, joints, projections, .. } = self;
+        let Self { bodies, contacts, joints, impacts: scratch, .. } = self;
         let mut impacts =
-            Impacts { simd, contacts, joints, mechanisms, projections, islands, tables, threshold };
+            Impacts { simd, contacts, joints, mechanisms, scratch, islands, tables, threshold };
         if impacts.find() {
             each!(batch, simd, bodies, |it| it.begin_impacts(tables));
             impacts.propagate();

@@ -53,7 +53,7 @@ impl Batches {
     pub fn admit_awake_islands(&mut self, world: &WorldView<'_>) {
         self.attempts.extend(world.islands.awake().zip(0..).map(|(island, position)| {
             let histories = island.bodies().iter().map(|body| *world.histories.get(body.slot()));
-            let carried = histories.fold(SubstepHistory::default(), SubstepHistory::max);
+            let carried = histories.reduce(SubstepHistory::max).unwrap_or_default();
             let size = (island.bodies().len() + island.links().len()) as u32;
             Attempt {
                 position,

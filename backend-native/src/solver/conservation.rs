@@ -16,14 +16,16 @@ use physics_core::math;
 use super::island::BatchIsland;
 use super::tables::SharedTables;
 use super::view::WorldView;
-use crate::tuning::{MAX_GAIN, MAX_RESTORED};
+use crate::tuning::MAX_RESTORED;
 use crate::world::bodies::Body;
 
 /// The fraction of the angular momentum or the energy that rounding may change in a step.
 const ROUNDING: f64 = 1e-5;
-/// The least moment of inertia of an island, as a fraction of their sum. A straight chain has next
-/// to none about its length.
+/// The least moment of inertia that takes up a missing angular momentum, as a fraction of their sum.
+/// A straight chain has next to none about its length.
 const MIN_INERTIA_RATIO: f64 = 1e-3;
+/// The fraction of the energy that may be left for later steps to make up.
+const MAX_SHORTFALL: f64 = 0.5;
 
 /// Sums over the bodies of an island, about a point near them.
 #[derive(Default)]
@@ -75,11 +77,11 @@ impl Totals {
         [position, velocity]
     }
 
-    /// The angular velocity at which the island, as a rigid body, has this `angular_momentum`.
-    fn spin(&self, angular_momentum: DVec3) -> DVec3 {
+    /// The inertia of the island as a rigid body, with `padding` added to each moment.
+    fn inertia(&self, padding: f64) -> DMat3 {
         let [diagonal, DVec3 { x: yz, y: zx, z: xy }] = self.inertia;
-        let DVec3 { x, y, z } = diagonal + MIN_INERTIA_RATIO * diagonal.element_sum();
-        DMat3::from_cols_array(&[x, xy, zx, xy, y, yz, zx, yz, z]).inverse() * angular_momentum
+        let DVec3 { x, y, z } = diagonal + padding * diagonal.element_sum();
+        DMat3::from_cols_array(&[x, xy, zx, xy, y, yz, zx, yz, z])
     }
 }
 
@@ -98,7 +100,7 @@ pub fn is_isolated(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedT
 
 /// Corrects the velocities of an isolated island. Call it after the position correction, and before
 /// anything is stored.
-pub fn conserve(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
+pub fn conserve(island: &mut BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
     let bodies = island.bodies(world, tables);
     let Some((_, first)) = bodies.clone().next() else { return };
     let start = |body: &Body| body.center - first.center;
@@ -114,19 +116,31 @@ pub fn conserve(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTabl
     let ([_, start_velocity], [center, end_velocity]) = (before.center(), after.center());
     let fall = first.acceleration(world.step.gravity) * tables.timing.dt;
     let target_velocity = start_velocity + fall.as_dvec3();
-    let [(target_spin, target_rest), (spin, rest)] = [&before, &after].map(|totals| {
-        let spin = after.spin(totals.angular_momentum);
-        (spin, totals.energy - 0.5 * spin.dot(totals.angular_momentum))
-    });
+    let inertia = after.inertia(0.0);
+    let spin = inertia.inverse() * after.angular_momentum;
+    let missing = before.angular_momentum - after.angular_momentum;
+    let target_spin = spin + after.inertia(MIN_INERTIA_RATIO).inverse() * missing;
+    let [rigid, target_rigid] = [spin, target_spin].map(|spin| 0.5 * spin.dot(inertia * spin));
+    let rest = after.energy - rigid;
     let mut scale = 1.0;
-    if island.requests.is_passive_mechanism() && rest > ROUNDING * after.energy {
-        let restored =
-            if island.requests.has_limits { 0.0 } else { MAX_RESTORED * tables.timing.dt };
-        scale = (target_rest / rest)
-            .clamp(f64::from(1.0 - 4.0 * MAX_GAIN), f64::from(1.0 + restored))
-            .sqrt();
+    if island.requests.is_conserved() && before.energy > 0.0 {
+        let (carried, has_limits) = (island.attempt.carried, island.requests.has_limits);
+        let shortfall = if carried.is_jerked { 0.0 } else { f64::from(carried.shortfall) };
+        let target = before.energy / (1.0 - shortfall);
+        let max_added = match (has_limits, carried.is_jerked) {
+            (true, _) => 0.0,
+            (false, true) => f64::from(MAX_RESTORED * tables.timing.dt) * rest,
+            // In a rigid assembly the rest is noise, which must not take up a whole shortfall.
+            (false, false) => rest + (before.energy - after.energy).max(0.0),
+        };
+        if rest > ROUNDING * after.energy {
+            scale = ((target - target_rigid) / rest).clamp(0.0, 1.0 + max_added / rest).sqrt();
+        }
+        let max_shortfall = if has_limits || carried.is_jerked { 0.0 } else { MAX_SHORTFALL };
+        let shortfall = 1.0 - (target_rigid + scale * scale * rest) / target;
+        island.next.shortfall = shortfall.max(-MAX_SHORTFALL).min(max_shortfall) as f32;
     }
-    let lost = before.angular_momentum.distance(after.angular_momentum);
+    let lost = missing.length();
     let has_slipped =
         end_velocity.distance(target_velocity) > 0.02 * ROUNDING * end_velocity.length();
     if scale == 1.0 && !has_slipped && lost <= ROUNDING * before.angular_momentum.length() {

@@ -2,14 +2,16 @@
 //!
 //! A step that turns out to have been far too coarse is rejected, and taken again at a higher rate.
 
+use physics_core::fallback::energy::MAX_SURPLUS;
 use physics_core::fallback::substeps::Rate;
 
 use super::batching::rate_for;
 use super::island::{BatchIsland, IslandRequests, LOSS_UNIT};
 use super::softness::Timing;
 use crate::tuning::{
-    CLOTH_SIZE, LARGE_ISLAND, LONGEST_RINGING, LONGEST_SWING, MAX_GAIN, MAX_JOINT_LOSS,
-    MAX_SURPLUS, RATE_DECAY, RATE_HYSTERESIS, RATE_RISE, REGULAR_SIZE, RETRY_FACTOR, SPIKE_DECAY,
+    CLOTH_SIZE, LARGE_ISLAND, LONGEST_RINGING, LONGEST_SWING, MAX_CONSERVED_GAIN, MAX_GAIN,
+    MAX_JOINT_LOSS, RATE_DECAY, RATE_HYSTERESIS, RATE_RISE, REGULAR_SIZE, RETRY_FACTOR,
+    SPIKE_DECAY,
 };
 use crate::world::substep_history::SubstepHistory;
 
@@ -33,7 +35,7 @@ pub fn next_rates(island: &mut BatchIsland, timing: &Timing, max_substeps: usize
     } else {
         energy.gain / energy.scale - released as f32 * LOSS_UNIT
     };
-    let is_conserved = island.requests.is_isolated && island.requests.is_passive_mechanism();
+    let is_conserved = island.requests.is_conserved();
     let surplus =
         (attempt.carried.surplus + if is_conserved { gain.min(0.0) } else { gain }).clamp(0.0, 1.0);
     let has_gained = energy.gain.is_nan() || gain > MAX_GAIN || gain > 0.0 && surplus > MAX_SURPLUS;
@@ -64,12 +66,17 @@ pub fn next_rates(island: &mut BatchIsland, timing: &Timing, max_substeps: usize
         || !timing.method.is_direct
             && is_coarse(needed.joints)
             && (can_refine(needed.joints) || can_switch);
-    let must_damp = !retries && (stability > 1.0 || has_gained) && !timing.method.is_damped;
+    // Damping loses far more than a small gain, which conservation takes back anyway.
+    let is_unstable = stability > 1.0 || has_gained && !(is_conserved && gain < MAX_CONSERVED_GAIN);
+    let must_damp = !retries && is_unstable && !timing.method.is_damped;
     island.is_accepted = !retries && !must_damp;
     island.next = if island.is_accepted {
         let steady = [steady.general, steady.joints.max(for_loss)];
         let rates = next_history(steady, island, timing.dt, max_substeps as f32);
-        SubstepHistory { has_drift, surplus, ..rates }
+        let excess = if has_gained && !is_conserved { gain } else { 0.0 };
+        island.excess_energy = excess * energy.scale;
+        let surplus = if excess > 0.0 { attempt.carried.surplus } else { surplus };
+        SubstepHistory { has_drift, surplus, is_jerked: !is_conserved, ..rates }
     } else {
         needed.max(attempt.wanted)
     };

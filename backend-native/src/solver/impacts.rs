@@ -7,18 +7,35 @@
 //! on the floor sends a ball back as the floor would.
 //!
 //! Nothing that takes part in a round was parting at its start, and none leaves faster than it
-//! came. By Carnot's theorem such a round gains no energy.
+//! came. By Carnot's theorem such a round gains no energy. Friction acts in every pass, or a ball under
+//! a falling crate would shoot out like soap.
 
 use super::contact::ContactBundle;
-use super::contact::projection::Projection;
+use super::contact::impact::{self, Impact};
 use super::direct::Mechanism;
-use super::island::{BatchIsland, ImpactRound};
+use super::island::BatchIsland;
+use super::joint;
 use super::joint::JointBundle;
 use super::softness::{Purpose, Stage};
 use super::tables::SharedTables;
-use super::{contact, joint};
 use crate::simd::{Simd, vectorize};
-use crate::tuning::{IMPACT_PASSES, IMPACT_RESIDUAL, INELASTIC_PASSES};
+
+/// Allocations to use again.
+pub struct Scratch<S: Simd> {
+    /// One for each bundle of contacts.
+    states: Vec<Impact<S>>,
+    /// What still takes part in the round. Few islands need many passes, and the rest must not pay.
+    islands: Vec<usize>,
+    contacts: Vec<usize>,
+    joints: Vec<usize>,
+}
+
+impl<S: Simd> Default for Scratch<S> {
+    fn default() -> Self {
+        let (states, islands, contacts, joints) = Default::default();
+        Self { states, islands, contacts, joints }
+    }
+}
 
 pub struct Impacts<'a, S: Simd> {
     pub simd: S,
@@ -26,7 +43,7 @@ pub struct Impacts<'a, S: Simd> {
     pub joints: &'a mut [JointBundle<S>],
     /// One for each island, or none.
     pub mechanisms: &'a mut [Mechanism],
-    pub projections: &'a mut Vec<Projection<S>>,
+    pub scratch: &'a mut Scratch<S>,
     pub islands: &'a mut [BatchIsland],
     pub tables: &'a SharedTables<'a>,
     pub threshold: f32,
@@ -37,95 +54,82 @@ impl<S: Simd> Impacts<'_, S> {
     pub fn find(&mut self) -> bool {
         let (simd, mut found) = (self.simd, false);
         for bundle in self.contacts.iter().filter(|bundle| bundle.is_elastic || bundle.is_fast) {
-            found |= vectorize!(
-                simd,
-                contact::projection::find_impacts(
-                    bundle,
-                    self.threshold,
-                    self.islands,
-                    self.tables
-                )
-            );
+            found |=
+                vectorize!(simd, impact::find(bundle, self.threshold, self.islands, self.tables));
         }
         found
     }
 
     /// Solves the impacts that were found, and those that follow from them.
     pub fn propagate(&mut self) {
-        self.solve_round();
-        while self.find() && self.keep_solving(|island| !island.has_spent_its_passes()) {
+        self.list_islands();
+        while !self.scratch.islands.is_empty() {
             self.solve_round();
+            if self.find() {
+                self.list_islands();
+                self.keep_solving(|island| !island.has_spent_its_passes());
+            }
         }
+    }
+
+    fn list_islands(&mut self) {
+        let hit = (0..self.islands.len()).filter(|&at| self.islands[at].impacts.speed > 0.0);
+        self.scratch.islands.extend(hit);
     }
 
     fn solve_round(&mut self) {
         let Self { simd, tables, threshold, .. } = *self;
-        self.projections.clear();
-        for bundle in &mut *self.contacts {
-            let projection = vectorize!(
-                simd,
-                contact::projection::begin_impact(bundle, threshold, self.islands, tables)
-            );
-            self.projections.push(projection);
-        }
-        for pass in 1.. {
-            for (bundle, projection) in self.contacts.iter().zip(&mut *self.projections) {
-                vectorize!(
-                    simd,
-                    contact::projection::solve_impact(bundle, projection, self.islands, tables)
-                );
-            }
+        let Scratch { states, contacts, joints, .. } = self.scratch;
+        states.clear();
+        states.extend(self.contacts.iter_mut().map(|bundle| {
+            vectorize!(simd, impact::begin(bundle, threshold, self.islands, tables))
+        }));
+        contacts.clear();
+        contacts.extend((0..states.len()).filter(|&at| !states[at].is_idle));
+        joints.clear();
+        joints.extend(0..self.joints.len());
+        while !self.scratch.islands.is_empty() {
+            let Scratch { states, contacts, .. } = self.scratch;
+            contacts.retain(|&at| {
+                let (bundle, state) = (&self.contacts[at], &mut states[at]);
+                vectorize!(simd, impact::solve(bundle, state, self.islands, tables))
+            });
             self.solve_joints();
-            let goes_on = |island: &mut BatchIsland| {
-                let ImpactRound { speed, residual, passes, bounces } = &mut island.impacts;
-                // A kinematic body seldom starts, and would throw a heavy load if it did not converge.
-                let max = if *bounces || island.boundary.are_moving {
-                    IMPACT_PASSES
-                } else {
-                    INELASTIC_PASSES
-                };
-                *passes += 1;
-                let is_wrong = std::mem::take(residual) > IMPACT_RESIDUAL * *speed;
-                is_wrong && pass < island.affordable_passes().clamp(2, max)
-            };
-            if !self.keep_solving(goes_on) {
-                break;
-            }
+            self.keep_solving(|island| {
+                let affordable = island.affordable_passes();
+                island.impacts.end_pass(affordable, island.boundary.are_moving)
+            });
         }
-        for (bundle, projection) in self.contacts.iter_mut().zip(&*self.projections) {
-            vectorize!(simd, contact::projection::end_impact(bundle, projection, tables));
+        for (bundle, state) in self.contacts.iter_mut().zip(&self.scratch.states) {
+            vectorize!(simd, impact::end(bundle, state));
         }
     }
 
     fn solve_joints(&mut self) {
-        let (simd, stage) = (self.simd, Stage::Projection(Purpose::Impact));
-        for bundle in &mut *self.joints {
-            if self.mechanisms.is_empty() {
-                vectorize!(
-                    simd,
-                    joint::projection::solve_impact(bundle, self.islands, self.tables)
-                );
-            } else {
-                vectorize!(simd, joint::equations::set_biases(bundle, stage, self.tables));
-            }
+        let Self { simd, tables, .. } = *self;
+        if self.mechanisms.is_empty() {
+            return self.scratch.joints.retain(|&at| {
+                let bundle = &mut self.joints[at];
+                vectorize!(simd, joint::projection::solve_impact(bundle, self.islands, tables))
+            });
         }
-        for (mechanism, island) in self.mechanisms.iter_mut().zip(&*self.islands) {
-            if island.impacts.speed > 0.0 {
-                joint::equations::solve(mechanism, stage, self.joints, self.tables);
-            }
+        let stage = Stage::Projection(Purpose::Impact);
+        for bundle in &mut *self.joints {
+            vectorize!(simd, joint::equations::set_biases(bundle, stage, tables));
+        }
+        for &at in &self.scratch.islands {
+            joint::equations::solve(&mut self.mechanisms[at], stage, self.joints, tables);
         }
     }
 
-    /// Ends the round for the islands that do not go on. Returns whether any is left.
-    fn keep_solving(&mut self, goes_on: impl Fn(&mut BatchIsland) -> bool) -> bool {
-        let mut any = false;
-        for island in self.islands.iter_mut().filter(|island| island.impacts.speed > 0.0) {
-            if goes_on(island) {
-                any = true;
-            } else {
-                (island.impacts.speed, island.impacts.bounces) = (0.0, false);
+    /// Ends the round for the islands that do not go on.
+    fn keep_solving(&mut self, goes_on: impl Fn(&mut BatchIsland) -> bool) {
+        self.scratch.islands.retain(|&at| {
+            let goes_on = goes_on(&mut self.islands[at]);
+            if !goes_on {
+                self.islands[at].impacts.end();
             }
-        }
-        any
+            goes_on
+        });
     }
 }

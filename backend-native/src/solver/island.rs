@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use glam::Vec3;
 use physics_core::Velocity;
+use physics_core::fallback::energy::Balance;
 
 use super::batching::Attempt;
+use super::impact_round::ImpactRound;
 use super::loads::Loads;
 use super::tables::SharedTables;
 use super::view::{SolverBody, WorldView};
@@ -23,6 +25,8 @@ pub struct BatchIsland {
     /// Whether its step was accurate enough. If not, none of its results are stored, and it takes
     /// the step again.
     pub is_accepted: bool,
+    /// The energy that an accepted step gained by error, and that is to be taken back, in J.
+    pub excess_energy: f32,
     /// The rates for the next step, or for the next attempt at this one.
     pub next: SubstepHistory,
 }
@@ -84,19 +88,6 @@ impl Boundary {
     }
 }
 
-/// The state of an island's round of impacts.
-#[derive(Clone, Copy, Default)]
-pub struct ImpactRound {
-    /// The fastest approach in this round, in m/s. It is zero once the round is solved.
-    pub speed: f32,
-    /// The greatest error in a speed that the last pass found.
-    pub residual: f32,
-    /// Whether anything bounces in this round.
-    pub bounces: bool,
-    /// The passes of all rounds in this step.
-    pub passes: usize,
-}
-
 /// What the constraints of one island have requested, and what they found in the step.
 #[derive(Clone, Copy, Default)]
 pub struct IslandRequests {
@@ -111,7 +102,7 @@ pub struct IslandRequests {
     /// The factor on the rate below which the joints' motion is unstable.
     pub stability: f32,
     /// Zero unless the island has joints.
-    pub energy: Energy,
+    pub energy: Balance,
     /// The fraction of that energy which the joints' damping takes in a second, in [`LOSS_UNIT`]s.
     /// Integers have the same sum in any order.
     pub loss: u64,
@@ -141,6 +132,11 @@ impl IslandRequests {
         self.energy.scale > 0.0 && !self.touches && !self.is_driven
     }
 
+    /// Whether its energy is [conserved](super::conservation) too.
+    pub fn is_conserved(&self) -> bool {
+        self.is_isolated && self.is_passive_mechanism()
+    }
+
     /// Adds the `power` that a joint's damping takes.
     pub fn add_loss(&mut self, power: f32) {
         self.loss = self.loss.saturating_add(self.in_units(power));
@@ -154,14 +150,4 @@ impl IslandRequests {
     fn in_units(&self, energy: f32) -> u64 {
         (energy / (self.energy.scale * LOSS_UNIT)) as u64
     }
-}
-
-/// The energy of an island, in J.
-#[derive(Clone, Copy, Default)]
-pub struct Energy {
-    /// What errors are compared with: the kinetic energy, and gravity's work over the joints' arms.
-    /// The motion of the island as a whole does not count.
-    pub scale: f32,
-    /// What the contacts and joints added in the step.
-    pub gain: f32,
 }

@@ -79,7 +79,7 @@ impl BatchLayout {
             self.slot_islands.resize(self.members.len(), self.islands.len() as u32);
             let slots = first_slot..self.members.len();
             let requests = IslandRequests::new(boundary.do_work);
-            let (impacts, is_accepted, next) = Default::default();
+            let (impacts, is_accepted, excess_energy, next) = Default::default();
             self.islands.push(BatchIsland {
                 attempt,
                 slots,
@@ -87,6 +87,7 @@ impl BatchLayout {
                 impacts,
                 requests,
                 is_accepted,
+                excess_energy,
                 next,
             });
             self.jointed_islands.push(has_joints);

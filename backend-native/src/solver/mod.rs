@@ -32,6 +32,7 @@ mod direct;
 mod energy;
 mod grant;
 mod gyroscopic;
+mod impact_round;
 mod impacts;
 mod integrate;
 mod island;

@@ -182,6 +182,13 @@ impl Bodies {
         self.all.remove(index)
     }
 
+    /// Notes that the game has changed a body or its joints.
+    pub fn jerk(&mut self, index: BodyIndex) {
+        if self.all[index].joint_count > 0 {
+            self.substeps[index.slot()].is_jerked = true;
+        }
+    }
+
     /// Stops a body whose island has fallen asleep.
     pub fn sleep(&mut self, index: BodyIndex) {
         self.all[index].state.velocity = Velocity::ZERO;

@@ -89,6 +89,7 @@ impl Joints {
         bodies: &mut Bodies,
         graph: &mut ConstraintGraph,
     ) {
+        spec.bodies.into_iter().flatten().for_each(|body| bodies.jerk(body));
         let joint = &mut self.all[index];
         (joint.frames, joint.world_position) = (spec.local_frames(), spec.world_position);
         for (body, frame) in spec.bodies.into_iter().zip(spec.frames) {

@@ -63,6 +63,7 @@ impl World {
     }
 
     pub fn update_body(&mut self, index: BodyIndex, spec: &BodySpec) {
+        self.bodies.jerk(index);
         let (body, center) = (&mut self.bodies.all[index], spec.mass.center);
         if std::mem::replace(&mut body.spec, *spec).mass.center != center {
             let extents = body.colliders.iter().map(|&it| self.colliders[it].extent(center));
@@ -79,6 +80,7 @@ impl World {
     }
 
     pub fn set_pose(&mut self, index: BodyIndex, pose: DPose) {
+        self.bodies.jerk(index);
         let (body, next) = (&mut self.bodies.all[index], &self.bodies.motions[index.slot()].next);
         (body.state.pose, self.bodies.checked_poses[index.slot()]) = (pose, pose);
         body.center = pose.transform_point(body.spec.mass.center);
@@ -91,6 +93,7 @@ impl World {
     }
 
     pub fn set_velocity(&mut self, index: BodyIndex, velocity: Velocity) {
+        self.bodies.jerk(index);
         let body = &mut self.bodies.all[index];
         body.state.velocity = velocity;
         if body.spec.kind != BodyKind::Fixed {

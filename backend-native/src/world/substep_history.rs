@@ -22,6 +22,10 @@ pub struct SubstepHistory {
     pub min_direct_cost: f32,
     /// The fraction of the island's energy that it has gained by error, and not lost again.
     pub surplus: f32,
+    /// The fraction of an isolated mechanism's energy that it is still to get back, or to give up.
+    pub shortfall: f32,
+    /// Whether the game or a contact may have left velocities that its joints do not allow.
+    pub is_jerked: bool,
 }
 
 impl SubstepHistory {
@@ -36,6 +40,8 @@ impl SubstepHistory {
             has_drift: self.has_drift | other.has_drift,
             min_direct_cost: self.min_direct_cost.max(other.min_direct_cost),
             surplus: self.surplus.max(other.surplus),
+            shortfall: self.shortfall.max(other.shortfall),
+            is_jerked: self.is_jerked | other.is_jerked,
         }
     }
 }

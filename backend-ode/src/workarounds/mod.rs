@@ -1,6 +1,7 @@
 //! A file for each thing that ODE does otherwise than the contract.
 
 pub mod contact_rows;
+pub mod energy;
 pub mod impacts;
 mod integration;
 pub mod obstacles;

@@ -60,7 +60,12 @@ pub fn contain(scene: &mut Scene, index: BodyIndex) {
             })
     });
     let body = &mut scene.bodies[index];
-    body.frame.position += setback.as_dvec3();
+    if setback != Vec3::ZERO {
+        let acceleration = body.acceleration(scene.clock.gravity).as_vec3();
+        body.twist.linear =
+            ccd::undo_fall(body.twist.linear.as_vec3(), acceleration, -setback).as_dvec3();
+        body.frame.position += setback.as_dvec3();
+    }
     body.checked = body.frame;
 }
 

@@ -66,6 +66,7 @@ pub fn correct(scene: &mut Scene, island: &mut Island) -> Result<(), Error> {
         let body = &mut scene.bodies[index];
         if (twist.linear + twist.angular).abs().cmplt(DVec3::INFINITY).all() {
             body.frame = body.frame.advanced(twist, scale * duration);
+            body.ledger.iter_mut().for_each(|it| it.discount(twist.linear * (scale * duration)));
             body.is_being_corrected |= body.spec.fastest_speed(&twist.velocity()) > SLEEP_SPEED;
         }
     }

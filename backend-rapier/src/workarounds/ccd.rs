@@ -52,6 +52,9 @@ pub fn contain(scene: &mut Scene, handle: RigidBodyHandle) {
     drop(pieces);
     scene.bodies[handle].checked_pose = Pose { position: now.position + setback, ..now };
     if setback != Vec3::ZERO {
+        let body = &mut scene.world.bodies[handle];
+        let acceleration = free_acceleration(body, scene.world.gravity);
+        body.set_linvel(undo_fall(body.linvel(), acceleration, -setback), false);
         bodies::shift(scene, handle, setback);
     }
 }

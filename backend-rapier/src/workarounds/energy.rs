@@ -6,14 +6,14 @@
 //! - **The adapter** keeps the books of each island with joints that nothing drives, and slows one
 //!   that has gained more than any integrator's oscillation.
 
-use physics_core::glam::{DVec3, Quat, Vec3};
-use physics_core::{BodySpec, Face, Machine, SLEEP_SPEED, Step, Velocity, math};
-use rapier3d::prelude::{ContactPair, RigidBodyHandle, RigidBodyVelocity};
+use physics_core::fallback::energy::{BodyStep, IslandStep, may_drive};
+use physics_core::glam::{Quat, Vec3};
+use physics_core::{DBodyState, DPose, Face, Machine, Step, Velocity};
+use rapier3d::prelude::{ContactPair, RigidBody, RigidBodyHandle, RigidBodyVelocity};
 use rustc_hash::FxHashSet;
 
 use super::speculative::free_acceleration;
 use crate::scene::Scene;
-use crate::tuning::{MAX_SURPLUS, MIN_SURPLUS};
 
 /// Runs after all else has moved the bodies, while their records still tell how the step began.
 pub fn limit_gains(scene: &mut Scene, step: &Step<'_>) {
@@ -61,13 +61,7 @@ impl Island {
             for &index in &scene.bodies[body].joints {
                 let joint = &scene.joints[index];
                 let machine = scene.machines.get(index).map(|it| &it.spec);
-                let mut freedoms = joint
-                    .spec
-                    .freedoms
-                    .iter()
-                    .chain(machine.iter().flat_map(|it| it.joint.freedoms.iter()));
-                self.is_driven |= joint.is_torn
-                    || freedoms.any(|(_, it)| it.motor.is_some() || it.limits != it.hard_limits());
+                self.is_driven |= joint.is_torn || may_drive(&joint.spec, machine);
                 self.is_held |=
                     machine.is_some_and(|it| matches!(it.machine, Machine::Pulley { .. }));
                 joint.sides.into_iter().for_each(|side| self.add(scene, side, seen));
@@ -98,56 +92,32 @@ impl Island {
 
     /// Takes back what is too much, and returns the surplus that is left.
     fn limit_gain(&self, scene: &mut Scene, step: &Step<'_>) -> f32 {
-        // A common velocity would hide a gain.
-        let start_frame = self.frame(scene, |body| scene.bodies[body].velocity.linear);
-        let end_frame = self.frame(scene, |body| scene.world.bodies[body].linvel());
-        let (mut gain, mut scale, mut internal, mut carried) = (0.0, 0.0, 0.0, f32::MIN);
-        for &handle in &self.bodies {
-            let (record, body) = (&scene.bodies[handle], &scene.world.bodies[handle]);
-            let (spec, pose) = (&record.spec, scene.pose(handle));
-            let velocity = Velocity { linear: body.linvel(), angular: body.angvel() };
-            let start = record.position - scene.origin
-                + math::rotate(record.rotation, spec.mass.center).as_dvec3();
-            let travel = pose.transform_point(spec.mass.center).as_dvec3()
-                - start
-                - start_frame * f64::from(step.dt);
-            let weight = free_acceleration(body, step.gravity) * spec.mass.mass;
-            let before = kinetic_energy(spec, record.rotation, record.velocity, start_frame);
-            gain += kinetic_energy(spec, pose.rotation, velocity, start_frame)
-                - before
-                - weight.as_dvec3().dot(travel);
-            internal += kinetic_energy(spec, pose.rotation, velocity, end_frame);
-            let least = 0.5 * spec.mass.mass * SLEEP_SPEED * SLEEP_SPEED;
-            scale += before + f64::from(weight.length() * spec.bounding_radius + least);
-            carried = carried.max(record.surplus);
+        let surpluses = self.bodies.iter().map(|&body| scene.bodies[body].surplus);
+        let mut surplus = surpluses.fold(f32::MIN, f32::max);
+        let bodies = self.bodies.iter().map(|&body| step_of(scene, body, step));
+        let island =
+            IslandStep { bodies, boundary: self.is_held.then_some(Vec3::ZERO), dt: step.dt };
+        if let Some(slowdown) = island.limit_gain(&mut surplus) {
+            for &handle in &self.bodies {
+                let body = &mut scene.world.bodies[handle];
+                let Velocity { linear, angular } = slowdown.apply(velocity_of(body));
+                body.set_vels(RigidBodyVelocity { linvel: linear, angvel: angular }, false);
+            }
         }
-        let surplus = carried + (gain / scale) as f32;
-        if surplus > MAX_SURPLUS && internal > 0.0 {
-            let excess = f64::from(surplus - MAX_SURPLUS) * scale;
-            self.slow(scene, end_frame.as_vec3(), (1.0 - excess / internal).max(0.0).sqrt() as f32);
-        }
-        if surplus.is_nan() { 0.0 } else { surplus.clamp(MIN_SURPLUS, MAX_SURPLUS) }
+        surplus
     }
+}
 
-    /// The velocity of what holds it, or else of its centre of mass.
-    fn frame(&self, scene: &Scene, velocity: impl Fn(RigidBodyHandle) -> Vec3) -> DVec3 {
-        if self.is_held {
-            return DVec3::ZERO;
-        }
-        let mass = |body: RigidBodyHandle| f64::from(scene.bodies[body].spec.mass.mass);
-        let momentum: DVec3 =
-            self.bodies.iter().map(|&it| velocity(it).as_dvec3() * mass(it)).sum();
-        momentum / self.bodies.iter().map(|&it| mass(it)).sum::<f64>()
-    }
+fn step_of(scene: &Scene, handle: RigidBodyHandle, step: &Step<'_>) -> BodyStep {
+    let (record, body) = (&scene.bodies[handle], &scene.world.bodies[handle]);
+    let start = DPose::new(record.position - scene.origin, record.rotation);
+    let states = [(start, record.velocity), (scene.pose(handle).into(), velocity_of(body))];
+    let states = states.map(|(pose, velocity)| DBodyState { pose, velocity });
+    BodyStep::new(&record.spec, states, free_acceleration(body, step.gravity))
+}
 
-    /// No joint or contact resists all velocities being scaled alike.
-    fn slow(&self, scene: &mut Scene, frame: Vec3, factor: f32) {
-        for &handle in &self.bodies {
-            let body = &mut scene.world.bodies[handle];
-            let linvel = frame + (body.linvel() - frame) * factor;
-            body.set_vels(RigidBodyVelocity { linvel, angvel: body.angvel() * factor }, false);
-        }
-    }
+fn velocity_of(body: &RigidBody) -> Velocity {
+    Velocity { linear: body.linvel(), angular: body.angvel() }
 }
 
 /// Whether any material of the two colliders makes their contact a conveyor.
@@ -158,11 +128,4 @@ fn may_convey(scene: &Scene, pair: &ContactPair) -> bool {
         let faces = specs.map(|spec| Face::new(spec, Quat::IDENTITY, index as u8));
         scene.rules.mix(faces).belt_velocity != Vec3::ZERO
     })
-}
-
-fn kinetic_energy(spec: &BodySpec, rotation: Quat, velocity: Velocity, frame: DVec3) -> f64 {
-    let axes = math::multiply(rotation, spec.mass.principal_axes);
-    let spin = math::rotate(axes.conjugate(), velocity.angular).as_dvec3();
-    let linear = f64::from(spec.mass.mass) * velocity.linear.as_dvec3().distance_squared(frame);
-    0.5 * (linear + spin.dot(spin * spec.mass.principal_inertia.as_dvec3()))
 }

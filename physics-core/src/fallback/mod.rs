@@ -3,6 +3,7 @@
 pub mod broad_phase;
 pub mod ccd;
 pub mod direct;
+pub mod energy;
 pub mod gyroscopic;
 pub(crate) mod islands;
 pub mod joint_filter;

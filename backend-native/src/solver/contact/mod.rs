@@ -10,6 +10,7 @@ mod block;
 pub mod class;
 mod frame;
 mod friction;
+pub mod impact;
 mod normal;
 mod prefetch;
 pub mod prepare;
@@ -208,10 +209,7 @@ impl<S: Simd> ContactBundle<S> {
         normal_load: &NormalLoad<S>,
         chosen: Mask<S>,
     ) -> Vector<S> {
-        let mut slip = self.friction.slip(&self.frame, velocities);
-        if self.has_extras {
-            (slip.x, slip.y) = (slip.x - self.conveyor[0], slip.y - self.conveyor[1]);
-        }
+        let slip = self.slip(velocities);
         let mut impulse = self.friction.solve(slip, applied, normal_load);
         if self.has_extras && self.is_axial().any() {
             let axial = self.friction.solve_axial(self.axial_friction, slip, applied, normal_load);
@@ -221,6 +219,16 @@ impl<S: Simd> ContactBundle<S> {
         let wrench = self.friction.wrench(&self.frame, impulse - applied);
         self.bodies.apply_wrench(velocities, &self.frame.arms, wrench);
         impulse
+    }
+
+    /// The slip over the surface, which may be a conveyor.
+    #[inline(always)]
+    fn slip(&self, velocities: &[Spatial<S>; 2]) -> Vector<S> {
+        let mut slip = self.friction.slip(&self.frame, velocities);
+        if self.has_extras {
+            (slip.x, slip.y) = (slip.x - self.conveyor[0], slip.y - self.conveyor[1]);
+        }
+        slip
     }
 
     #[inline(always)]

@@ -11,18 +11,20 @@ use crate::solver::softness::Purpose;
 use crate::solver::tables::SharedTables;
 use crate::tuning::MAX_CLOSE_SPEED;
 
-/// One pass of a round of impacts.
+/// One pass of a round of impacts. Returns false if the islands of all its lanes have ended theirs.
 #[inline(always)]
 pub fn solve_impact<S: Simd>(
     bundle: &mut JointBundle<S>,
     islands: &[BatchIsland],
     tables: &SharedTables<'_>,
-) {
-    if let Some(in_round) = bundle.bodies.in_round(bundle.lane_count, islands, tables) {
-        let bias = bundle.point.curvature * -1.0;
-        let added = project(bundle, Purpose::Impact, bias, in_round, tables);
-        bundle.impulses += added;
-    }
+) -> bool {
+    let Some(in_round) = bundle.bodies.in_round(bundle.lane_count, islands, tables) else {
+        return false;
+    };
+    let bias = bundle.point.curvature * -1.0;
+    let added = project(bundle, Purpose::Impact, bias, in_round, tables);
+    bundle.impulses += added;
+    true
 }
 
 /// One pass of the position correction.

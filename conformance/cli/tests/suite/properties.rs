@@ -40,6 +40,11 @@ fn native_keeps_invariants_in_hard_scenes() {
         (7_300_483, "a plate gives way inside a collision of twelve bodies"),
         (8_002_531, "the tip of a spinning cone is found deep in a soft floor"),
         (8_005_334, "a box gives way to a capsule that tumbles"),
+        (8_000_166, "the tiny links of a hanging chain spin against each other"),
+        (8_001_151, "a rod between two heavy bodies spins at 1000 rad/s"),
+        (9_211_213, "a heavy cart whips a thin track round"),
+        (9_220_050, "the tip of a cone goes under a mesh"),
+        (9_222_682, "a lively plate lands on two corners, and slides"),
     ];
     let scenes = scenes.map(|it| (it, false)).into_iter().chain(with_extras.map(|it| (it, true)));
     let invariants = Vec::from_iter(Property::ALL.iter().copied().filter(|it| !it.is_relation()));

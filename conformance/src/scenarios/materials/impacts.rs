@@ -6,6 +6,8 @@ scenarios! { "impacts" in "impacts.rs":
     Fidelity head_on "Two balls part as the impulse (1 + e) v / (1/m₁ + 1/m₂) says.",
     Fidelity face_to_face "Boxes that meet face to face without bounce go on as one, and do not turn.",
     Fidelity flat_landing "A box that lands flat without bounce stays where it lands.",
+    Fidelity sandwich "A heavy crate that drives a light one into a wall stops there, without a bounce.",
+    Fidelity pinched_ball "A rough ball does not shoot out from under a heavy slab that lands on it askew.",
     Fidelity off_center "A ball that strikes a rod off its centre gives (1 + e) v / (1/m + 1/M + r²/I).",
     Fidelity billiards "After a glancing elastic hit, equal balls leave at right angles.",
     Fidelity momentum "A crash of many shapes keeps momentum and angular momentum, and gains no energy.",
@@ -82,6 +84,51 @@ fn flat_landing(trial: &Trial) -> Fallible {
             strays.extend(scene.trace(1.0, |scene| Ok(scene.position(body)?.distance(rest)))?);
         }
         trial.small(format!("farthest that a {name} strays"), greatest(strays), REST, "m");
+    }
+    Ok(())
+}
+
+fn sandwich(trial: &Trial) -> Fallible {
+    for mass in [3.0, 10.0, 50.0] {
+        let mut rebounds = Vec::new();
+        for (speed, gap) in [(2.0, 0.5), (2.0, 0.503), (5.0, 0.52), (20.0, 0.5), (20.0, 0.55)] {
+            let mut scene = space(trial)?;
+            scene.add_body(floor())?;
+            let falling = |side, height: f32| {
+                dynamic(cube(side), up(gap + height)).linear_velocity(up(-speed))
+            };
+            scene.add_body(falling(0.2, 0.1).mass(1.0))?;
+            let heavy = scene.add_body(falling(0.6, 0.5).mass(mass))?;
+            scene.run(0.5)?;
+            rebounds.push(scene.velocity(heavy)?.length() / speed);
+        }
+        trial.small(
+            format!("share of its speed that {mass} kg keeps"),
+            greatest(rebounds),
+            0.05,
+            "",
+        );
+    }
+    Ok(())
+}
+
+/// Friction holds a wedge whose half angle has a tangent of under μ.
+fn pinched_ball(trial: &Trial) -> Fallible {
+    for (mass, restitution) in [(10.0, 0.0), (100.0, 0.0), (10.0, 0.5), (100.0, 0.5)] {
+        let (mut scene, rough) = (earth(trial)?, bouncy(restitution).friction(0.6));
+        scene.add_body(floor_of(rough))?;
+        let ball = scene.add_body(dynamic(sphere(0.25).material(rough), up(0.25)).mass(1.0))?;
+        let slab = dynamic(cuboid(0.8, 0.4, 0.8).material(rough), up(1.5))
+            .rotation(Quat::from_rotation_z(0.2))
+            .locked_axes(LockedAxes::ROTATION | LockedAxes::TRANSLATION_X);
+        scene.add_body(slab.mass(mass).linear_velocity(up(-8.0)))?;
+        let speeds = scene.trace(0.25, |scene| Ok(scene.velocity(ball)?.length()))?;
+        trial.small(
+            format!("its speed under {mass} kg at e = {restitution}"),
+            greatest(speeds),
+            1.0,
+            "m/s",
+        );
     }
     Ok(())
 }

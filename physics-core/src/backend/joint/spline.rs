@@ -347,7 +347,7 @@ impl Outline {
         let (points, least) = (&self.points, 2 + usize::from(self.closed));
         if !(least..=MAX_POINTS).contains(&points.len()) {
             let expected = format_args!("a list of {least} to {MAX_POINTS}");
-            let count = format_args!("a list of {}", points.len());
+            let count = format!("a list of {}", points.len());
             return Err(Error::invalid("points", count, expected));
         }
         let chord = |at: usize| {
@@ -370,7 +370,7 @@ impl Outline {
     fn given_ups(&self) -> Result<Option<Vec<DVec3>>, Error> {
         let count = self.points.len();
         if ![0, 1, count].contains(&self.ups.len()) {
-            let given = format_args!("a list of {}", self.ups.len());
+            let given = format!("a list of {}", self.ups.len());
             return Err(Error::invalid("ups", given, format_args!("a list of 1 or {count}")));
         }
         let ups = self.ups.iter().cycle().take(count).map(|up| up.as_dvec3().normalize_or_zero());

@@ -24,43 +24,41 @@ pub(super) fn add_face_contacts(
     contacts: &mut HitContacts,
 ) {
     let slack = MAX_INACTIVE_ANGLE * (query.shape.convex.rolling_radius() + query.graze);
+    let clip_face =
+        |face: &mut SupportFace| clip(face, &triangle.vertices(), triangle.front, slack);
     match query.shape.convex.core {
         Core::Cuboid(half_axis) if query.shape.is_round() => {
-            add_capsule(query, triangle, half_axis, limits(triangle, Vec4::splat(slack)), contacts);
+            let limits = limits(triangle, Vec4::splat(slack));
+            return add_capsule(query, triangle, half_axis, limits, contacts);
         }
-        Core::Cuboid(half_size) => {
-            add_cuboid(query, triangle, half_size, slack, contacts);
-            // The end of a plank can be right under the next triangle, where nothing feels it. Then
-            // the triangle that the plank pierces must lift it.
-            if separation < -query.graze && least_separation(contacts) > 0.5 * separation {
-                contacts.clear();
-                add_support_face(query, triangle, Some(slack), contacts);
-            }
+        Core::Cuboid(half_size) => add_cuboid(query, triangle, half_size, slack, contacts),
+        Core::Taper(_) => add_support_face(query, triangle, contacts, |face| match face.len() {
+            2 => clip_side(query, triangle, slack, face),
+            _ => clip_face(face),
+        }),
+        Core::Cylinder { .. } | Core::Hull(_) | Core::Triangle(_) => {
+            return add_support_face(query, triangle, contacts, clip_face);
         }
-        Core::Cylinder { .. } | Core::Taper(_) | Core::Hull(_) | Core::Triangle(_) => {
-            add_support_face(query, triangle, Some(slack), contacts)
-        }
+    }
+    // The end of a plank or a cone can be right under the next triangle, where nothing feels it. Then
+    // the triangle that it pierces must lift it.
+    if separation < -query.graze && least_separation(contacts) > 0.5 * separation {
+        contacts.clear();
+        add_support_face(query, triangle, contacts, clip_face);
     }
 }
 
-/// Adds the corners of any shape's support face. Given a `slack`, it is first clipped to the
-/// triangle, widened by that much.
+/// Adds the corners that are left of any shape's support face, once it has been through `trim`.
 #[inline(never)]
 pub(super) fn add_support_face(
     query: &Query<'_>,
     triangle: &LocalTriangle<'_>,
-    slack: Option<f32>,
     contacts: &mut HitContacts,
+    trim: impl FnOnce(&mut SupportFace),
 ) {
     let (mut polygon, mut all) = (SupportFace::new(), Contacts::new());
     query.shape.support_face(-triangle.normal, &mut polygon);
-    match slack {
-        Some(slack) if polygon.len() == 2 && query.shape.convex.taper().is_some() => {
-            clip_side(query, triangle, slack, &mut polygon);
-        }
-        Some(slack) => clip(&mut polygon, &triangle.vertices(), triangle.front, slack),
-        None => {}
-    }
+    trim(&mut polygon);
     for &corner in polygon.iter().filter(|&&corner| triangle.height(corner) <= query.margin) {
         all.push((corner, triangle.height(corner)));
     }

@@ -139,7 +139,7 @@ fn contacts_at_impact(
             && will_close(query, &face)
             && beyond & triangle.active_edges() == 0
         {
-            add_support_face(query, triangle, None, contacts);
+            add_support_face(query, triangle, contacts, |_| {});
         }
         (!contacts.is_empty()).then_some(face.normal)
     })

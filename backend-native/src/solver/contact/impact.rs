@@ -1,0 +1,253 @@
+//! The part of a contact in a round of [impacts](crate::solver::impacts).
+
+use physics_core::collide::MAX_POINTS;
+
+use super::ContactBundle;
+use super::friction::NormalLoad;
+use super::projection::{Projection, project};
+use crate::simd::{MAX_LANES, Mask, Real, Simd, Spatial, Vector};
+use crate::solver::island::BatchIsland;
+use crate::solver::tables::SharedTables;
+use crate::tuning::{HARD_IMPACT, IMPACT_LOOKAHEAD, IMPACT_SPEED, MIN_SUPPORT};
+
+/// A bundle of contacts in one round.
+pub struct Impact<S: Simd> {
+    /// Whether no point of any lane takes part.
+    pub is_idle: bool,
+    normal: Projection<S>,
+    friction: Vector<S>,
+    /// The opening speeds and the slip when the round began.
+    before: [Vector<S>; 2],
+}
+
+/// Whether [`find`] could find any in this step.
+pub fn may_have_any<S: Simd>(
+    bundle: &ContactBundle<S>,
+    islands: &[BatchIsland],
+    tables: &SharedTables<'_>,
+) -> bool {
+    let cares = |lane| islands[bundle.bodies.island(lane, tables)].solves_inelastic_impacts();
+    bundle.is_elastic || bundle.is_fast && (0..bundle.lane_count).any(cares)
+}
+
+/// At the end of the step, hard impacts that have yet to arrive are left to the next.
+pub fn defer<S: Simd>(bundle: &mut ContactBundle<S>) {
+    bundle.began_fast = Mask::none(bundle.simd());
+}
+
+/// Tells the `islands` of the impacts to solve before the next substep. Returns whether there
+/// are any.
+#[inline(always)]
+pub fn find<S: Simd>(
+    bundle: &ContactBundle<S>,
+    threshold: f32,
+    islands: &mut [BatchIsland],
+    tables: &SharedTables<'_>,
+) -> bool {
+    let speeds = bundle.frame.opening(&bundle.bodies.velocities(tables));
+    let fastest = fastest_impact(bundle, speeds, threshold, tables.timing.h);
+    if !fastest.positive().any() {
+        return false;
+    }
+    let mut found = false;
+    for lane in (0..bundle.lane_count).filter(|&lane| fastest.lane(lane) > 0.0) {
+        let island = &mut islands[bundle.bodies.island(lane, tables)];
+        let bounces = bounces(bundle, fastest, threshold).keep(fastest).lane(lane) > 0.0;
+        if bounces || island.solves_inelastic_impacts() {
+            island.impacts.bounces |= bounces;
+            island.impacts.speed = island.impacts.speed.max(fastest.lane(lane));
+            found = true;
+        }
+    }
+    found
+}
+
+/// Begins a round of impacts. The points of a manifold that is hit bounce. Points that bear a
+/// load or have no restitution are held.
+#[inline(always)]
+pub fn begin<S: Simd>(
+    bundle: &mut ContactBundle<S>,
+    threshold: f32,
+    islands: &[BatchIsland],
+    tables: &SharedTables<'_>,
+) -> Impact<S> {
+    let (normal, zero) = (Projection::new(bundle.simd()), Vector::zero(bundle.simd()));
+    let mut impact = Impact { is_idle: true, normal, friction: zero, before: [zero; 2] };
+    let Some(in_round) = bundle.bodies.in_round(bundle.lane_count, islands, tables) else {
+        return impact;
+    };
+    bundle.update_masses([in_round; 2], tables);
+    let velocities = bundle.bodies.velocities(tables);
+    let (speeds, h) = (bundle.frame.opening(&velocities), tables.timing.h);
+    impact.before = [speeds, bundle.slip(&velocities)];
+    let fastest = in_round.keep(fastest_impact(bundle, speeds, threshold, h));
+    let has_impact = fastest.positive();
+    let is_bounce = bounces(bundle, fastest, threshold);
+    let is_inelastic = !bundle.restitution.positive();
+    let [a, b, c, d] = &bundle.points;
+    let load = (a.impulse + b.impulse + c.impulse + d.impulse) * bundle.inverse_mass;
+    let is_loaded = load.above(load.constant(MIN_SUPPORT * h));
+    let slip = bundle.friction.slip(&bundle.frame, &velocities).length();
+    let is_dynamic = slip.constant(f32::MAX).above(bundle.span_tolerance);
+    let slip = (has_impact & is_dynamic).keep(slip * 0.5);
+    bundle.impact_speed = bundle.impact_speed.max(is_bounce.keep(fastest)).max(slip);
+    bundle.arriving =
+        bundle.arriving | (has_impact & !is_bounce & !bundle.arrived & bundle.began_fast);
+    bundle.arrived = bundle.arrived & !in_round;
+    for (index, point) in bundle.points[..bundle.point_count].iter().enumerate() {
+        let (approach, separation) = (-point.normal_part(speeds), bundle.separation(point));
+        let bounces = is_bounce & approach.positive() & arrives(approach, separation, h);
+        let holds = in_round & point.is_present() & (is_loaded | is_inelastic | has_impact);
+        // Pushing a point that is parting would add energy, until it closes as fast.
+        let max = (-approach).max(separation * (1.0 / h)).at_least(0.0);
+        let bias = holds.select(max, impact.normal.biases[index]);
+        impact.normal.biases[index] = bounces.select(-approach * bundle.restitution, bias);
+        impact.is_idle &= !(bounces | holds).any();
+        bundle.approach_speeds[index] = bundle.approach_speeds[index]
+            .max((has_impact & arrives(approach, separation, h)).keep(approach));
+    }
+    impact
+}
+
+/// One pass of a round of impacts. Returns false if the islands of all its lanes have ended theirs.
+#[inline(always)]
+pub fn solve<S: Simd>(
+    bundle: &ContactBundle<S>,
+    impact: &mut Impact<S>,
+    islands: &mut [BatchIsland],
+    tables: &SharedTables<'_>,
+) -> bool {
+    let (mut speeds, mut over_relaxations, mut cuts) =
+        ([0.0; MAX_LANES], [0.0; MAX_LANES], [0.0; MAX_LANES]);
+    let mut bounces = [0.0; MAX_LANES];
+    for lane in 0..bundle.lane_count {
+        let round = &islands[bundle.bodies.island(lane, tables)].impacts;
+        (speeds[lane], over_relaxations[lane], cuts[lane]) =
+            (round.speed, round.over_relaxation, round.cut);
+        bounces[lane] = f32::from(round.bounces);
+    }
+    let lanes = |values| Real::from_lanes(bundle.simd(), values);
+    let in_round = lanes(&speeds).positive();
+    if !in_round.any() {
+        return false;
+    }
+    for bias in &mut impact.normal.biases[..bundle.point_count] {
+        *bias += (-*bias).at_least(0.0) * lanes(&cuts);
+    }
+
+    let (mut velocities, before) = (bundle.bodies.velocities(tables), impact.normal.impulses);
+    let errors = project(bundle, &mut impact.normal, in_round, &mut velocities);
+    let fractions = errors.positive().keep(lanes(&over_relaxations));
+    if fractions.positive().any() {
+        over_relax(bundle, &mut impact.normal, before, fractions, &mut velocities);
+    }
+    let mut load = NormalLoad::zero(bundle.simd());
+    for (point, impulse) in bundle.points().iter().zip(impact.normal.impulses) {
+        load.add(point, impulse);
+    }
+    impact.friction = bundle.solve_friction(&mut velocities, impact.friction, &load, in_round);
+    // One solve of a slide starts from the last, and is far off if the load has moved to another point.
+    let bounces = lanes(&bounces).positive();
+    if bounces.any() {
+        impact.friction = bundle.solve_friction(&mut velocities, impact.friction, &load, bounces);
+    }
+    bundle.bodies.set_velocities(tables, velocities);
+
+    let ratios = errors.positive().keep(bundle.greater_mass * bundle.inverse_mass + -1.0);
+    let work = if bounces.any() { Some(work(bundle, impact, &velocities)) } else { None };
+    for lane in (0..bundle.lane_count).filter(|&lane| speeds[lane] > 0.0) {
+        let round = &mut islands[bundle.bodies.island(lane, tables)].impacts;
+        round.residual = round.residual.max(errors.lane(lane));
+        round.mass_ratio = round.mass_ratio.max(ratios.lane(lane));
+        round.contact_count += f32::from(errors.lane(lane) > 0.0);
+        if let Some(work) = work.as_ref().filter(|_| round.bounces) {
+            round.work.add(work.each_ref().map(|part| part.lane(lane)));
+        }
+    }
+    true
+}
+
+/// Adds a fraction of what the impulses have changed by since `before`.
+#[inline(always)]
+fn over_relax<S: Simd>(
+    bundle: &ContactBundle<S>,
+    normal: &mut Projection<S>,
+    before: [Real<S>; MAX_POINTS],
+    fractions: Real<S>,
+    velocities: &mut [Spatial<S>; 2],
+) {
+    let mut load = Vector::zero(bundle.simd());
+    for ((point, impulse), old) in bundle.points().iter().zip(&mut normal.impulses).zip(before) {
+        let added = ((*impulse - old) * fractions).max(-*impulse);
+        *impulse += added;
+        load += point.load(added);
+    }
+    bundle.frame.apply_impulse(&bundle.bodies, velocities, load);
+}
+
+/// The parts of the round's [work](crate::solver::impact_round::Work) so far. An impulse works at the mean
+/// of the speeds before and after it.
+#[inline(always)]
+fn work<S: Simd>(
+    bundle: &ContactBundle<S>,
+    impact: &Impact<S>,
+    velocities: &[Spatial<S>; 2],
+) -> [Real<S>; 3] {
+    let ([opening, slip], zero) = (impact.before, bundle.bias_rate.constant(0.0));
+    let (mut compression, mut restitution) = (zero, zero);
+    let after = bundle.frame.opening(velocities);
+    for (point, impulse) in bundle.points().iter().zip(impact.normal.impulses) {
+        compression += impulse * point.normal_part(opening) * 0.5;
+        restitution += impulse * point.normal_part(after) * 0.5;
+    }
+    [compression, restitution, impact.friction.dot(slip + bundle.slip(velocities)) * 0.5]
+}
+
+/// Accumulates the impulses of a round.
+#[inline(always)]
+pub fn end<S: Simd>(bundle: &mut ContactBundle<S>, impact: &Impact<S>) {
+    if impact.is_idle {
+        return;
+    }
+    let points = bundle.points[..bundle.point_count].iter_mut();
+    points.zip(impact.normal.impulses).for_each(|(point, impulse)| point.total += impulse);
+    bundle.friction.accumulate(impact.friction);
+}
+
+/// Whether an impact at this `speed` bounces.
+#[inline(always)]
+fn bounces<S: Simd>(bundle: &ContactBundle<S>, speed: Real<S>, threshold: f32) -> Mask<S> {
+    bundle.restitution.positive() & speed.above(speed.constant(threshold.max(IMPACT_SPEED)))
+}
+
+/// The speed of the fastest point that arrives in the next substep, if that is an impact, or
+/// zero.
+#[inline(always)]
+fn fastest_impact<S: Simd>(
+    bundle: &ContactBundle<S>,
+    speeds: Vector<S>,
+    threshold: f32,
+    h: f32,
+) -> Real<S> {
+    let mut overshoot = bundle.bias_rate.constant(0.0);
+    let mut fastest = bundle.bias_rate.constant(0.0);
+    for point in bundle.points() {
+        let (approach, separation) = (-point.normal_part(speeds), bundle.separation(point));
+        let can_move = point.effective_mass.positive();
+        fastest = fastest.max((can_move & arrives(approach, separation, h)).keep(approach));
+        overshoot = overshoot.max(can_move.keep(approach - separation.at_least(0.0) * (1.0 / h)));
+    }
+    // However little a substep would brake it, the relaxing pass would then stop it altogether. One
+    // that a round has braked already may still overshoot by that round's error.
+    let hard = fastest.constant(HARD_IMPACT);
+    let is_due = overshoot.above(bundle.arriving.keep(hard)) & fastest.above(hard);
+    let is_hard = bundle.arrived | (bundle.began_fast & is_due);
+    (bounces(bundle, fastest, threshold) | is_hard).keep(fastest)
+}
+
+/// Whether a point closes its `separation` in the next substep. It allows for a little more speed,
+/// since a speculative contact that braked the point would leave nothing to bounce.
+#[inline(always)]
+fn arrives<S: Simd>(approach: Real<S>, separation: Real<S>, h: f32) -> Mask<S> {
+    ((approach * IMPACT_LOOKAHEAD + IMPACT_SPEED) * h).above(separation)
+}
