@@ -90,11 +90,12 @@ impl Pipeline {
             gyroscopic::before_step(scene, body, dt);
             joints::rebuild_for_step(scene, body);
         }
+        apply_loads(scene, step.loads);
         contact_joints::update(scene, step);
         self.predictions.update(scene, step.gravity, dt);
         let mut loads =
             [step.loads, &self.rolling_resistance.torques(scene, dt), &machine_loads].concat();
-        apply_loads(scene, &loads);
+        apply_loads(scene, &loads[step.loads.len()..]);
         bullets.record_start_poses(scene);
         self.forced_sleep.arm(scene);
         report.stopwatch.lap("adapter");

@@ -7,7 +7,9 @@ use physics_core::fallback::one_way::is_solid;
 use physics_core::fallback::soft_contact::{self, SoftContact};
 use physics_core::glam::{Mat3, Quat, Vec3};
 use physics_core::{Face, MixedSurface, Pose, SLEEP_SPEED, Step, math};
-use rapier3d::prelude::{ColliderHandle, GenericJoint, JointMotor, MotorModel, RigidBodyHandle};
+use rapier3d::prelude::{
+    ColliderHandle, GenericJoint, JointMotor, MotorModel, RigidBody, RigidBodyHandle,
+};
 use smallvec::SmallVec;
 
 use super::clearance;
@@ -60,6 +62,8 @@ struct Point {
     /// The velocity of a dominant first body, which the ground does not have.
     hidden_velocity: Vec3,
     surface: MixedSurface,
+    /// That of the whole pair.
+    spring: Option<SoftContact>,
 }
 
 impl Point {
@@ -67,13 +71,11 @@ impl Point {
         (-self.separations[0].min(self.separations[1])).max(0.0)
     }
 
-    /// Its claim to a share of the pair's load. A rigid contact hardly has a depth to go by.
-    fn weight(&self) -> f32 {
-        if self.surface.is_soft() {
-            self.greatest_depth()
-        } else {
-            f32::from(self.greatest_depth() > 0.0)
-        }
+    /// Its claim to a share of the pair's load. A rigid contact hardly has a depth to go by. The
+    /// shares hold for a whole step, and would rock a body on a spring that swings faster than that.
+    fn weight(&self, dt: f32) -> f32 {
+        let power = self.spring.map_or(0.0, |it| (it.mass / (it.stiffness * dt * dt)).min(1.0));
+        if self.greatest_depth() > 0.0 { libm::powf(self.greatest_depth(), power) } else { 0.0 }
     }
 }
 
@@ -81,9 +83,10 @@ impl Contact<'_> {
     pub fn plan(&self, prediction: &Prediction) -> Plan {
         let regions = prediction.regions.iter();
         let points = Vec::from_iter(regions.flat_map(|it| self.points(it, prediction.translation)));
-        let (total, mut plan) = (points.iter().map(Point::weight).sum::<f32>(), Plan::default());
-        for point in points.iter().filter(|point| point.weight() > 0.0) {
-            self.add_point(point, point.weight() / total, &mut plan);
+        let weights = points.iter().map(|point| point.weight(self.step.dt));
+        let (total, mut plan) = (weights.clone().sum::<f32>(), Plan::default());
+        for (point, weight) in points.iter().zip(weights).filter(|it| it.1 > 0.0) {
+            self.add_point(point, weight / total, &mut plan);
         }
         plan
     }
@@ -109,9 +112,14 @@ impl Contact<'_> {
         }
         let [first, second] = records.map(|it| &scene.world.bodies[it.body]);
         // The first body is taken to be held up.
-        let fall = (0.5 * free_acceleration(second, step.gravity).dot(normal) * step.dt * step.dt)
-            .min(0.0);
+        let fall =
+            (0.5 * acceleration(second, step.gravity).dot(normal) * step.dt * step.dt).min(0.0);
         let advance = translation * region.fraction;
+        // A spring that bears only a part of the weight lets the body fall by the rest.
+        let spring = SoftContact::new(&surface, records.map(|it| &scene.bodies[it.body].spec));
+        let depth = (advance.dot(normal) - manifold.separation).max(0.0);
+        let rise = spring.map_or(0.0, |it| 0.5 * it.stiffness * depth / second.mass());
+        let sag = (fall + rise * step.dt * step.dt).min(0.0);
         let points = manifold.points.iter().map(|point| {
             let position = point.position - advance;
             let carrying = first.velocity_at_point(point.position);
@@ -120,23 +128,21 @@ impl Contact<'_> {
             // A loaded point is held up, and one that is rigid goes on being held.
             let is_held = self.last_load > 0.0 && separation < RELEASE_DISTANCE;
             let lead = match (is_held, surface.is_soft()) {
-                (true, true) => 0.0,
+                (true, true) => sag,
                 (true, false) => fall.min(-ALLOWED_PENETRATION),
                 (false, _) => fall,
             };
             let separations = [separation, separation + velocity.dot(normal) * step.dt + lead];
             let hidden_velocity =
                 if self.bodies[0] == scene.ground { carrying } else { Vec3::ZERO };
-            Point { position, normal, separations, velocity, hidden_velocity, surface }
+            Point { position, normal, separations, velocity, hidden_velocity, surface, spring }
         });
         points.collect()
     }
 
     /// Adds the joints of a `point` that has this `share` of the pair's load.
     fn add_point(&self, point: &Point, share: f32, plan: &mut Plan) {
-        let (records, normal) = (self.records(), point.normal);
-        let spring =
-            SoftContact::new(&point.surface, records.map(|it| &self.scene.bodies[it.body].spec));
+        let (records, normal, spring) = (self.records(), point.normal, point.spring);
         let stop = match spring {
             Some(_) => {
                 soft_contact::max_depth(records.map(|it| (it.spec.shape.geometry(), it.dynamic)))
@@ -174,7 +180,7 @@ impl Contact<'_> {
     /// What a pair that bore nothing in the last step is likely to bear in this, if `point` were all of it.
     fn first_load(&self, point: &Point, spring: Option<SoftContact>, stop: f32) -> f32 {
         let body = &self.scene.world.bodies[self.bodies[1]];
-        let weight = body.mass() * -free_acceleration(body, self.step.gravity).dot(point.normal);
+        let weight = body.mass() * -acceleration(body, self.step.gravity).dot(point.normal);
         let mean_depth = (-0.5 * (point.separations[0] + point.separations[1])).min(stop);
         spring.map_or(weight, |spring| spring.stiffness * mean_depth).max(0.0)
     }
@@ -243,7 +249,7 @@ impl Contact<'_> {
         }
         let (body, spec) =
             (&self.scene.world.bodies[self.bodies[1]], &self.scene.bodies[self.bodies[1]].spec);
-        let free_speed = speed + free_acceleration(body, gravity).dot(normal).min(0.0) * dt;
+        let free_speed = speed + acceleration(body, gravity).dot(normal).min(0.0) * dt;
         // One that bore a load may be pressed on by others.
         if free_speed > parting && (self.last_load <= 0.0 || speed > SLEEP_SPEED) {
             return None;
@@ -288,4 +294,9 @@ impl Contact<'_> {
         };
         (tangents, [motor(tangents[0], along), motor(tangents[1], across)])
     }
+}
+
+/// What gravity and the game's force would do to a body alone.
+fn acceleration(body: &RigidBody, gravity: Vec3) -> Vec3 {
+    free_acceleration(body, gravity) + body.user_force() * body.mass_properties().effective_inv_mass
 }

@@ -11,7 +11,7 @@ scenarios! { "give_way" in "give_way.rs":
     Contract moving "A pane that moves at a ball does the same as a ball that moves at a pane.",
     Contract train "A light tip breaks through by the momentum of all that is jointed to it.",
     Contract shoved "A light ball that a heavy one shoves through a pane ends on its true path.",
-    Contract ricochet "A ball that glances off a plate and into a pane does not end up behind that plate.",
+    Contract ricochet "A ball that glances off a plate and into a pane goes on through the pane.",
     Contract twig "A twig that gives way inside a collision of others leaves their angular momentum as it was.",
     Contract load "A shelf bears a light load, and drops a heavy one.",
 }
@@ -190,9 +190,18 @@ fn ricochet(trial: &Trial) -> Fallible {
         scene.add_body(plate.rotation(Quat::from_rotation_z(-0.5 * FRAC_PI_2)))?;
         let ball = dynamic(sphere(0.05).material(lively), Vec3::new(-0.35, 1.5, 0.0));
         let ball = scene.add_body(ball.mass(1.0).linear_velocity(up(-speed)))?;
-        let places = scene.trace(0.2, |scene| scene.position(ball))?;
+        let places = scene.trace(0.3, |scene| scene.position(ball))?;
         let is_under = |place: &Vec3| place.x < -0.25 && place.y < -0.2;
         trial.holds(format!("it stays out at {speed} m/s"), !places.iter().any(is_under));
+        let (velocity, expected) = (scene.velocity(ball)?, Vec3::X * (speed - 3.0));
+        trial.vector(
+            format!("velocity after {speed} m/s"),
+            velocity,
+            expected,
+            0.02 * speed,
+            "m/s",
+        );
+        trial.count(format!("breaches at {speed} m/s"), breaches(&scene).len(), 1);
     }
     Ok(())
 }

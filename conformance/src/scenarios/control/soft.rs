@@ -5,6 +5,7 @@ use crate::scenarios::helpers::*;
 scenarios! { "soft" in "soft.rs":
     Contract sinks "Any shape sinks into a soft floor by its weight over the stiffness, and the contact bears that weight.",
     Contract loaded "A light plate sinks by the weight of all that it bears.",
+    Contract pressed "A light crate that a force presses into a stiff floor rests at that force over the stiffness.",
     Contract by_frequency "With a frequency, every mass sinks alike.",
     Contract bottoms_out "A spring that is far too weak or far too stiff still holds a crate up, and lets it sleep.",
     Contract grips "A soft contact has its friction, and a ball rolls on over it.",
@@ -52,6 +53,22 @@ fn loaded(trial: &Trial) -> Fallible {
     scene.add_body(block(up(1.0)).mass(90.0))?;
     scene.run(2.0)?;
     trial.within("depth", 0.5 - scene.position(plate)?.y, 100.0 * G / 10_000.0, 0.03, "m");
+    Ok(())
+}
+
+fn pressed(trial: &Trial) -> Fallible {
+    for (mass, force) in [(0.3, 20.0), (1.0, 20.0), (1.0, 2000.0)] {
+        let (mut scene, name) = (space(trial)?, format!("of {mass} kg under {force} N"));
+        scene.add_body(floor_of(soft(20_000.0, 0.0)))?;
+        let load = scene.add_body(block(Vec3::ZERO).mass(mass).can_sleep(false))?;
+        for step in 0..180_u8 {
+            scene.body_mut(load)?.apply_force(up(-force * (f32::from(step) / 120.0).min(1.0)))?;
+            scene.step(DT)?;
+        }
+        let depth = 0.5 - scene.position(load)?.y;
+        trial.within(format!("depth {name}"), depth, force / 20_000.0, 0.05, "m");
+        trial.small(format!("speed {name}"), scene.velocity(load)?.length(), 0.02, "m/s");
+    }
     Ok(())
 }
 

@@ -2,14 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::Quat;
-use physics_core::{ColliderIndex, Face, Pair};
+use physics_core::{ColliderIndex, Pair};
 
-use super::refund::refund;
-use super::{let_through, report};
-use crate::Impact;
+use super::refund::Refund;
+use super::{let_through, report, restitution};
 use crate::types::Handle;
-use crate::world::{FrontEnd, Store, sleep};
+use crate::world::{FrontEnd, sleep};
 
 /// A collider that the engine has had bear too much from one body.
 struct Overload {
@@ -38,6 +36,8 @@ pub fn correct_engine(front: &mut FrontEnd) {
         let (ours, rest): (Vec<_>, Vec<_>) =
             overloads.into_iter().partition(|it| island.contains(&striker(it)));
         let [borne, given] = [0, 1].map(|at| ours.iter().map(|it| it.impulses[at]).sum::<f32>());
+        let refund =
+            Refund::new(front, &island, &Vec::from_iter(ours.iter().map(|it| it.sides[0])));
         for Overload { sides, pairs, impulses } in &ours {
             pairs.iter().for_each(|&it| {
                 front.contacts.scale_force(&mut front.store, it, impulses[0] / impulses[1])
@@ -45,7 +45,7 @@ pub fn correct_engine(front: &mut FrontEnd) {
             report(front, *sides);
         }
         ours.iter().for_each(|overload| let_through(front, overload.sides));
-        refund(front, &island, borne / given);
+        refund.apply(front, borne / given);
         overloads = rest;
     }
 }
@@ -78,7 +78,10 @@ fn find_overloads(front: &mut FrontEnd) -> Vec<Overload> {
         let most = store.colliders[weak].def.gives_way_above?;
         let to_stop: f32 = hits
             .iter()
-            .map(|(own, it)| it.impulse / (1.0 + restitution(store, [weak, *own], it)))
+            .map(|(own, it)| {
+                let bounce = restitution(store, [weak, *own], it.approach_speed, it.material_index);
+                it.impulse / (1.0 + bounce)
+            })
             .sum();
         let &(hardest, _) =
             hits.iter().max_by(|one, other| one.1.impulse.total_cmp(&other.1.impulse))?;
@@ -89,16 +92,4 @@ fn find_overloads(front: &mut FrontEnd) -> Vec<Overload> {
         })
     });
     overloads.collect()
-}
-
-/// The restitution that the engine has applied in an `impact`.
-fn restitution(store: &Store, sides: [ColliderIndex; 2], impact: &Impact) -> f32 {
-    if impact.approach_speed < store.backend.settings.bounce_threshold {
-        return 0.0;
-    }
-    let specs = sides.map(|side| store.colliders[side].spec());
-    let faces = specs
-        .each_ref()
-        .map(|it| Face::new(it, Quat::IDENTITY, impact.material_index.unwrap_or(0)));
-    store.rules.mix(faces).restitution
 }

@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 
 use educe::Educe;
 use glam::{DVec3, Quat};
-use physics_core::{BodyIndex, ColliderIndex, Pair, Report, Reused, RuleSide, Velocity};
+use physics_core::{BodyIndex, ColliderIndex, Face, Pair, Report, Reused, RuleSide, Velocity};
 
 use super::{FrontEnd, Store, contacts, rules};
 use crate::types::Handle;
@@ -83,4 +83,14 @@ fn report(FrontEnd { store, contacts, .. }: &mut FrontEnd, [weak, own]: [Collide
 fn let_through(front: &mut FrontEnd, [weak, own]: [ColliderIndex; 2]) {
     let striker = RuleSide::Body(front.store.colliders[own].body.dense());
     rules::change_ignore(front, [striker, RuleSide::Collider(weak)], Ignore::UntilParted);
+}
+
+/// The restitution that the engine has applied to a hit at this `speed`, on this `material` of a mesh.
+fn restitution(store: &Store, sides: [ColliderIndex; 2], speed: f32, material: Option<u8>) -> f32 {
+    if speed < store.backend.settings.bounce_threshold {
+        return 0.0;
+    }
+    let specs = sides.map(|side| store.colliders[side].spec());
+    let faces = specs.each_ref().map(|it| Face::new(it, Quat::IDENTITY, material.unwrap_or(0)));
+    store.rules.mix(faces).restitution
 }

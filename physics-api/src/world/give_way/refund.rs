@@ -5,31 +5,62 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec3;
 use physics_core::{Aabb, BodyIndex, BodyKind, ColliderIndex, DPose, Velocity, math};
 
-use super::{Start, sweep};
+use super::{Start, restitution, sweep};
 use crate::types::Handle;
 use crate::world::{FrontEnd, Store, motion};
 
 /// How bodies are to be moved, each as a velocity that is kept for one step.
 type Moves = BTreeMap<BodyIndex, Vec3>;
 
-/// Leaves an `island` only a `share` of what the step's contacts and joints did to its motion.
-pub(super) fn refund(front: &mut FrontEnd, island: &BTreeSet<BodyIndex>, share: f32) {
-    let starts = island.iter().filter_map(|&body| front.yielding.start_of(body));
-    let starts = Vec::from_iter(starts);
-    starts.iter().for_each(|start| refund_velocity(front, start, share));
-    refund_travel(front, &starts, share);
-    starts.iter().for_each(|start| refund_spin(front, start, share));
+/// The bodies of an island, each with the velocity that it would have had if nothing was in its way
+/// but the level.
+pub(super) struct Refund {
+    starts: Vec<Start>,
+    free_velocities: Vec<Vec3>,
 }
 
-/// The result lies between two velocities that the body's joints allowed, so it tears nothing.
-fn refund_velocity(front: &mut FrontEnd, start: &Start, share: f32) {
-    let store = &front.store;
-    let fall = store.gravity * (store.bodies[start.body].spec.gravity_scale * store.dt);
-    // It is refused only for a body that falls past the speed limit.
-    let _ = motion::set_velocity(front, start.body, |end| Velocity {
-        linear: (start.velocity.linear + fall).lerp(end.linear, share),
-        ..end
-    });
+impl Refund {
+    /// Call it while the contacts still have the engine's forces. The `breached` colliders do not count
+    /// as the level.
+    pub fn new(front: &FrontEnd, island: &BTreeSet<BodyIndex>, breached: &[ColliderIndex]) -> Self {
+        let starts = Vec::from_iter(island.iter().filter_map(|&it| front.yielding.start_of(it)));
+        let free_velocities = starts.iter().map(|it| free_velocity(front, it, breached)).collect();
+        Self { starts, free_velocities }
+    }
+
+    /// Leaves the island only a `share` of what the step's other contacts and joints did to it. Each
+    /// result lies between two velocities that the body's joints allowed, so it tears nothing.
+    pub fn apply(self, front: &mut FrontEnd, share: f32) {
+        for (start, free) in self.starts.iter().zip(self.free_velocities) {
+            // It is refused only for a body that falls past the speed limit.
+            let _ = motion::set_velocity(front, start.body, |end| Velocity {
+                linear: free.lerp(end.linear, share),
+                ..end
+            });
+        }
+        refund_travel(front, &self.starts, share);
+        self.starts.iter().for_each(|start| refund_spin(front, start, share));
+    }
+}
+
+/// A body keeps its ricochets off the level, as far as its own speed explains them. Any more came from
+/// being pinched.
+fn free_velocity(front: &FrontEnd, start: &Start, breached: &[ColliderIndex]) -> Vec3 {
+    let (store, body) = (&front.store, &front.store.bodies[start.body]);
+    let mut velocity = start.velocity.linear + store.gravity * (body.spec.gravity_scale * store.dt);
+    for contact in front.contacts.on(store, body).filter(|_| body.joints.is_empty()) {
+        let sides = [contact.first, contact.second].map(|party| party.collider.dense());
+        let (obstacle, normal) = (store.body_of(sides[0]), contact.normal());
+        let surface = obstacle.velocity_at(store.origin + contact.point().as_dvec3());
+        let approach = (surface - velocity).dot(normal);
+        let change = contact.force() * (store.dt / body.spec.mass.mass);
+        let is_level = !obstacle.is_dynamic() && !sides.iter().any(|it| breached.contains(it));
+        if is_level && approach > 0.0 && change.dot(normal) > 0.0 {
+            let most = approach * (1.0 + restitution(store, sides, approach, None));
+            velocity += change * (most / change.dot(normal)).min(1.0);
+        }
+    }
+    velocity
 }
 
 /// Call it once the body has its last rotation.
@@ -65,7 +96,7 @@ fn refund_travel(front: &mut FrontEnd, starts: &[Start], share: f32) {
         return;
     }
     if is_clear(store, &moves, |_| true) {
-        return apply(front, &moves);
+        return shift(front, &moves);
     }
 
     // Other hits in the island have been taken back too, and block the paths. So its bodies start over
@@ -84,7 +115,7 @@ fn refund_travel(front: &mut FrontEnd, starts: &[Start], share: f32) {
             !sweep::any_in(store, &ball.swept(moves[&start.body] * store.dt), is_outside)
         });
         Vec::from_iter(turned.map(|it| *it.0)).iter().for_each(|it| turn_back(front, it));
-        apply(front, &moves);
+        shift(front, &moves);
     }
 }
 
@@ -108,7 +139,7 @@ fn turn_back(front: &mut FrontEnd, start: &Start) {
     motion::place(front, start.body, DPose::new(body.center() - offset.as_dvec3(), start.rotation));
 }
 
-fn apply(front: &mut FrontEnd, moves: &Moves) {
+fn shift(front: &mut FrontEnd, moves: &Moves) {
     for (&index, &velocity) in moves {
         let pose = front.store.bodies[index].state.pose.moved(velocity * front.store.dt);
         motion::place(front, index, pose);
