@@ -67,25 +67,24 @@ fn a_ball_hardly_bounces_off_a_light_plate_on_the_floor() {
     assert_within(world.bodies[ball].linvel().y / 6.0, 0.0, 0.5);
 }
 
+/// With soft CCD, two cubes that fly a hair apart have no contact, and the rebound can be greater.
 #[test]
 fn a_heavy_cube_rebounds_from_a_light_one_on_the_floor() {
-    let rebound = |mass: f32, (speed, gap): (f32, f32)| {
+    let rebound = |mass: f32, soft_ccd: f32, gap: f32| {
         let mut world = floored(0.0);
-        let [_, heavy] = [(0.1, 0.1, 1.0), (0.3, 0.5, mass)].map(|(half, height, mass)| {
-            let cube = ColliderBuilder::cuboid(half, half, half).mass(mass);
-            world.insert(body(0.0, gap + height).linvel(Vector::NEG_Y * speed), cube).0
+        let [_, heavy] = [(0.1, 0.1, 1.0), (0.3, 0.50001, mass)].map(|(half, height, mass)| {
+            let body = body(0.0, gap + height).linvel(Vector::NEG_Y * 2.0).soft_ccd_prediction(soft_ccd);
+            world.insert(body, ColliderBuilder::cuboid(half, half, half).mass(mass)).0
         });
         run(&mut world, 0.5);
-        world.bodies[heavy].linvel().length() / speed
+        world.bodies[heavy].linvel().length() / 2.0
     };
-    for mass in [3.0, 10.0, 50.0] {
-        let cases = [(2.0, 0.5), (2.0, 0.503), (5.0, 0.52), (20.0, 0.5), (20.0, 0.55)];
-        assert_within(
-            cases.map(|case| rebound(mass, case)).into_iter().fold(0.0, f32::max),
-            0.3,
-            0.6,
-        );
-    }
+    let greatest = |mass, soft_ccd| {
+        let gaps = (0..64_u8).map(|at| 0.5 + 0.001 * f32::from(at));
+        gaps.map(|gap| rebound(mass, soft_ccd, gap)).fold(0.0, f32::max)
+    };
+    [3.0, 10.0, 50.0].into_iter().for_each(|mass| assert_within(greatest(mass, 0.0), 0.4, 0.7));
+    assert_within(greatest(10.0, 1.0), 0.7, 1.0);
 }
 
 #[test]
