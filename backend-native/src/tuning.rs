@@ -123,9 +123,10 @@ pub const MAX_JOINT_LOSS: [f32; 3] = [0.004, 0.015, 0.2];
 /// The first of those has doubled for an island of this many bodies and constraints, which is
 /// cloth.
 pub const CLOTH_SIZE: f32 = 3000.0;
-/// The fraction of its energy that an island with joints and nothing to drive it may gain in a
-/// step.
+/// The fraction of its energy that an island with nothing to drive it may gain in a step.
 pub const MAX_GAIN: f32 = 0.01;
+/// The contact points of a body that turns by more than this in a step may do work, in radians.
+pub const STALE_TURN: f32 = 0.3;
 /// An isolated mechanism that gains more than this in the most substeps allowed is unstable.
 pub const MAX_CONSERVED_GAIN: f32 = 0.1;
 /// After a jerk, such a mechanism gets back at most this fraction of its energy in a second. A

@@ -75,7 +75,7 @@ impl Pipeline {
         scene.awake.extend(scene.world.islands.active_bodies());
         substeps::assign_to_islands(scene, dt);
         let (machines, machine_loads) = joints::machines::predict(scene, step);
-        let (mut bullets, mut turning, mut spinning) = (Bullets::default(), Vec::new(), Vec::new());
+        let (mut bullets, mut spinning) = (Bullets::default(), Vec::new());
         for at in 0..scene.awake.len() {
             scene.awake.get(at + AHEAD).inspect(|&&later| scene.bodies.prefetch(later));
             let body = scene.awake[at];
@@ -85,7 +85,6 @@ impl Pipeline {
             let woken = sleep::wake_ahead(scene, body, dt);
             woken.iter().for_each(|&it| self.forced_sleep.cancel(BodyIndex(scene.bodies[it].slot)));
             woken.into_iter().chain([body]).for_each(|body| bullets.consider(scene, body));
-            turning.extend(ccd::turns_far(scene, body, dt));
             spinning.extend(fast_spin::hide(scene, body, dt));
             gyroscopic::before_step(scene, body, dt);
             joints::rebuild_for_step(scene, body);
@@ -105,9 +104,10 @@ impl Pipeline {
 
         self.forced_sleep.end(scene, dt);
         contact_joints::finish(scene);
-        turning.into_iter().for_each(|(body, start)| ccd::stop_turn(scene, body, start, dt));
+        let active = Vec::from_iter(scene.world.islands.active_bodies());
+        active.iter().for_each(|&body| ccd::stop_turn(scene, body, dt));
         bullets.move_back(scene);
-        for body in Vec::from_iter(scene.world.islands.active_bodies()) {
+        for body in active {
             gyroscopic::after_step(scene, body, dt);
             if scene.is_dynamic(body) {
                 bounces::leave_surface(scene, body, dt);

@@ -73,7 +73,8 @@ fn a_heavy_cube_rebounds_from_a_light_one_on_the_floor() {
     let rebound = |mass: f32, soft_ccd: f32, gap: f32| {
         let mut world = floored(0.0);
         let [_, heavy] = [(0.1, 0.1, 1.0), (0.3, 0.50001, mass)].map(|(half, height, mass)| {
-            let body = body(0.0, gap + height).linvel(Vector::NEG_Y * 2.0).soft_ccd_prediction(soft_ccd);
+            let body =
+                body(0.0, gap + height).linvel(Vector::NEG_Y * 2.0).soft_ccd_prediction(soft_ccd);
             world.insert(body, ColliderBuilder::cuboid(half, half, half).mass(mass)).0
         });
         run(&mut world, 0.5);

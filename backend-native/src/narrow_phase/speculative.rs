@@ -9,7 +9,7 @@ use physics_core::fallback::{
     one_way, precession, prediction::path_in_frame, substeps::Rate, turntable::chord_velocity,
 };
 use physics_core::limits::MAX_SUBSTEPS;
-use physics_core::{BodyKind, ContactRules, DenseIndex, Face, MixedSurface, math};
+use physics_core::{BodyKind, ContactRules, DenseIndex, Face, Geometry, MixedSurface, math};
 
 use crate::tuning::{MANIFOLD_REUSE, MAX_SPIN_MARGIN, MIN_CHORD_SPEED};
 use crate::world::bodies::Bodies;
@@ -80,6 +80,19 @@ impl<'a> SpeculativePair<'a> {
     #[inline]
     pub fn placed(&self) -> [Placed<'a>; 2] {
         self.colliders.map(|collider| collider.seen_from(self.origin))
+    }
+
+    /// The speculative distance that a hit needs, if that is much more than the pair has. A body that
+    /// is stopped at one end swings the other down, at up to twice the speed that it had.
+    #[inline]
+    pub fn distance_for_hit(&self, found: &Manifold, fraction: f32) -> Option<f32> {
+        let swing = -2.0 * (1.0 - fraction) * self.translation.dot(found.normal);
+        let may_swing = || {
+            let mut sides = self.colliders.iter().filter(|it| it.kind == BodyKind::Dynamic);
+            sides.all(|it| !matches!(it.spec.shape.geometry(), Geometry::Sphere { .. }))
+        };
+        let is_hit = (1..3).contains(&found.points.len()) && found.separation < self.margin;
+        (swing > 2.0 * self.distance && is_hit && may_swing()).then_some(self.distance + swing)
     }
 
     /// How far the colliders may move relative to each other before they are collided again.

@@ -4,6 +4,7 @@
 //! thread has those of its own pairs to itself.
 
 use std::cell::LazyCell;
+use std::mem::take;
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
@@ -136,9 +137,15 @@ impl Updater<'_> {
         }
         let [first, second] = moving.placed();
         let neighbours = LazyCell::new(|| self.neighbours(&moving));
-        let motion = (moving.translation, moving.distance);
-        let (found, fraction) =
-            predict_among([&first, &second], || &neighbours, motion, &mut pair.cache);
+        let (mut distance, mut may_widen) = (moving.distance, true);
+        let (found, fraction) = loop {
+            let motion = (moving.translation, distance);
+            let hit = predict_among([&first, &second], || &neighbours, motion, &mut pair.cache);
+            match moving.distance_for_hit(&hit.0, hit.1).filter(|_| take(&mut may_widen)) {
+                Some(wider) => distance = wider,
+                None => break hit,
+            }
+        };
         let was_solid = pair.first_manifold.is_some();
         if !found.points.is_empty() && moving.is_solid(&found, was_solid) {
             let mut new = [moving.manifold(&found, fraction, 0)];
@@ -165,15 +172,17 @@ impl Updater<'_> {
         moving: &SpeculativePair,
     ) -> f32 {
         let [surface, convex] = moving.placed();
-        let (mut regions, motion) = (Regions::new(), (moving.translation, moving.distance));
-        let neighbours = self.neighbours(moving);
-        let separation = predict_surface_among(
-            [&surface, &convex],
-            &neighbours,
-            motion,
-            Some(cache),
-            &mut regions,
-        );
+        let (mut regions, neighbours) = (Regions::new(), self.neighbours(moving));
+        let predict = |distance, cache, regions: &mut Regions| {
+            let motion = (moving.translation, distance);
+            predict_surface_among([&surface, &convex], &neighbours, motion, cache, regions)
+        };
+        let separation = predict(moving.distance, Some(cache), &mut regions);
+        let wider =
+            regions.first().and_then(|it| moving.distance_for_hit(&it.manifold, it.fraction));
+        if let Some(wider) = wider {
+            predict(wider, None, &mut regions);
+        }
 
         let mut new = ArrayVec::<ContactManifold, MAX_REGIONS>::new();
         for Region { manifold, fraction, material_index, .. } in &regions {

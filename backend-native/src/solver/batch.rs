@@ -245,14 +245,19 @@ impl<S: Simd> WideSolver<S> {
     /// Grants the islands their next rates, and decides which must take the step again.
     fn review(&mut self, batch: &Batch<'_>, islands: &mut [BatchIsland]) {
         let (simd, Batch { world, tables, .. }) = (self.simd, *batch);
-        for (island, &has_joints) in islands.iter_mut().zip(tables.jointed_islands) {
+        let mut has_energies = false;
+        for island in &mut *islands {
             island.requests.is_isolated = conservation::is_isolated(island, world, tables);
-            if has_joints {
+            if energy::may_gain(island, tables) {
+                has_energies = true;
                 island.requests.energy = energy::measure(island, world, tables);
             }
         }
         for bundle in &mut self.contacts {
             vectorize!(simd, contact::request::substeps(bundle, islands, tables));
+            if has_energies {
+                vectorize!(simd, contact::request::note_work(bundle, islands, tables));
+            }
         }
         for bundle in &self.joints {
             vectorize!(simd, joint::request::substeps(bundle, islands, tables));

@@ -1,4 +1,4 @@
-//! The energy of an island with joints, against which the errors of its step are weighed.
+//! The energy of an island, against which the errors of its step are weighed.
 
 use glam::Quat;
 use physics_core::fallback::energy::{Balance, BodyStep, IslandStep};
@@ -7,6 +7,18 @@ use physics_core::{Velocity, math};
 use super::island::BatchIsland;
 use super::tables::SharedTables;
 use super::view::WorldView;
+use crate::tuning::STALE_TURN;
+
+/// Whether the island's step is worth measuring. Contacts add energy only in an impact, or on a body that
+/// turns far from where their points were found. In a large island, that is lost in the sum.
+pub fn may_gain(island: &BatchIsland, tables: &SharedTables<'_>) -> bool {
+    let turns_far =
+        |slot| tables.displacements.get(slot)[1].xyz().length_squared() > STALE_TURN * STALE_TURN;
+    island.requests.has_joints
+        || island.solves_inelastic_impacts()
+            && island.attempt.size > 1
+            && (island.impacts.passes > 0 || island.slots.clone().any(turns_far))
+}
 
 /// Call it after the substeps, and before anything is stored.
 pub fn measure(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) -> Balance {

@@ -39,6 +39,8 @@ pub fn next_rates(island: &mut BatchIsland, timing: &Timing, max_substeps: usize
     let surplus =
         (attempt.carried.surplus + if is_conserved { gain.min(0.0) } else { gain }).clamp(0.0, 1.0);
     let has_gained = energy.gain.is_nan() || gain > MAX_GAIN || gain > 0.0 && surplus > MAX_SURPLUS;
+    // More substeps mend the gain of a joint, but not that of a contact whose points have gone stale.
+    let is_pumped = has_gained && island.requests.has_joints;
     let due = island.requests.due_fraction.sqrt();
     let steady = SubstepHistory {
         general: (due * loads[0].on_contacts()).max(accuracy),
@@ -48,7 +50,7 @@ pub fn next_rates(island: &mut BatchIsland, timing: &Timing, max_substeps: usize
     // Something is always being hit in a large pile, and all of it would pay.
     let impacts = impacts.map(|wanted| wanted / (1.0 + attempt.size as f32 / LARGE_ISLAND));
     let needed = steady.max(SubstepHistory {
-        general: impacts[0].max(if has_gained { 2.0 * rate } else { 0.0 }),
+        general: impacts[0].max(if is_pumped { 2.0 * rate } else { 0.0 }),
         joints: impacts[1].max(0.5 * for_loss),
         ..steady
     });
@@ -67,7 +69,7 @@ pub fn next_rates(island: &mut BatchIsland, timing: &Timing, max_substeps: usize
             && is_coarse(needed.joints)
             && (can_refine(needed.joints) || can_switch);
     // Damping loses far more than a small gain, which conservation takes back anyway.
-    let is_unstable = stability > 1.0 || has_gained && !(is_conserved && gain < MAX_CONSERVED_GAIN);
+    let is_unstable = stability > 1.0 || is_pumped && !(is_conserved && gain < MAX_CONSERVED_GAIN);
     let must_damp = !retries && is_unstable && !timing.method.is_damped;
     island.is_accepted = !retries && !must_damp;
     island.next = if island.is_accepted {
@@ -106,7 +108,7 @@ fn rate_for_loss(island: &BatchIsland, timing: &Timing) -> f32 {
 /// Rates rise at once. Each change moves where the constraints rest, so a sustained rate falls
 /// only slowly. The spike of an impact is soon forgotten.
 fn next_history(needed: [f32; 2], island: &BatchIsland, dt: f32, max: f32) -> SubstepHistory {
-    let (attempt, has_joints) = (&island.attempt, island.requests.energy.scale > 0.0);
+    let (attempt, has_joints) = (&island.attempt, island.requests.has_joints);
     let old = &attempt.carried;
     let has_eased = |kind: usize, last: f32| RATE_HYSTERESIS * needed[kind] < last;
     let quiet_times = [0, 1].map(|kind| {

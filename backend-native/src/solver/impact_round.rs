@@ -7,8 +7,15 @@
 //! rounds are easier than their masses suggest, and too great an `ω` would slow them, so it rises from
 //! pass to pass.
 //!
-//! With friction, a bounce by Newton's law can return more energy than it took, if it reverses a slip.
-//! Its restitution is then cut until it does not (Stronge, "Impact Mechanics", 2000).
+//! With friction, the passes need not converge, and even a solved bounce can return more energy than
+//! it took (Stronge, "Impact Mechanics", 2000). So a line search follows them. If the impulses `P` have
+//! taken the contacts' speeds from `u` to `v`, a fraction `s` of them does the work
+//!
+//! ```text
+//! W = s P·u + s² P·(v − u) / 2
+//! ```
+//!
+//! An inelastic round keeps no more than takes the most energy, and a bounce no more than adds none.
 
 use std::mem::take;
 
@@ -17,63 +24,43 @@ use crate::tuning::{
     SETTLING_PASSES,
 };
 
-/// How often one round may cut its restitution. The last cut leaves none.
-const MAX_CUTS: usize = 3;
+/// Work is summed in these units, since integers have the same sum in any order. In J.
+const WORK_UNIT: f32 = 1e-15;
 
 #[derive(Clone, Copy, Default)]
 pub struct ImpactRound {
-    /// The fastest approach in this round, in m/s. It is zero once the round is solved.
+    /// The fastest approach in this round, in m/s. It is zero once the passes are done.
     pub speed: f32,
     /// Whether anything bounces in this round.
     pub bounces: bool,
-    /// The greatest ratio of masses in a contact of this round.
-    pub mass_ratio: f32,
-    /// What the last pass found: the greatest error in a speed, how many contacts had any, and the
-    /// work of all.
-    pub residual: f32,
-    pub contact_count: f32,
-    pub work: Work,
-    /// The fraction by which the next pass overshoots each contact's impulse.
+    /// The fraction by which the next pass overshoots each impulse.
     pub over_relaxation: f32,
-    /// The fraction of each bounce that the next pass gives up.
-    pub cut: f32,
-    cut_count: usize,
-    /// The plain passes so far that end the round.
-    settling: usize,
-    /// The passes since the round began, or was last cut.
-    pass: usize,
     /// The passes of all rounds in this step.
     pub passes: usize,
-}
-
-/// The work of compression, of restitution and of friction. Integers have the same sum in any order.
-#[derive(Clone, Copy, Default)]
-pub struct Work([i128; 3]);
-
-impl Work {
-    /// The units in 1 J.
-    const UNITS: f32 = 1e15;
-
-    pub fn add(&mut self, parts: [f32; 3]) {
-        for (sum, part) in self.0.iter_mut().zip(parts) {
-            *sum = sum.saturating_add((part * Self::UNITS) as i128);
-        }
-    }
-
-    /// The fraction of the restitution that is too much, if the round has gained energy. Without
-    /// friction, that is only rounding or what the last pass has left.
-    fn excess(&self) -> Option<f32> {
-        let [compression, restitution, friction] = self.0.map(|sum| sum as f32);
-        let gain = compression + restitution + friction;
-        let gain = if friction == 0.0 { 0.0 } else { gain };
-        (restitution > 0.0 && gain > 1e-3 * restitution).then(|| (gain / restitution).min(1.0))
-    }
+    /// The greatest ratio of masses in a contact of this round.
+    mass_ratio: f32,
+    /// The greatest error in a speed that this pass has found, and how many contacts had any.
+    residual: f32,
+    contact_count: f32,
+    /// The passes so far: all, those that were worse than no impulse at all, and the plain ones at the end.
+    pass: usize,
+    setbacks: usize,
+    settling: usize,
+    /// `P·u` and `P·v`.
+    work: [i128; 2],
 }
 
 impl ImpactRound {
+    /// Notes the `error` in the speed of a contact that has this ratio of masses.
+    pub fn add_error(&mut self, error: f32, mass_ratio: f32) {
+        self.residual = self.residual.max(error);
+        self.mass_ratio = self.mass_ratio.max(mass_ratio);
+        self.contact_count += 1.0;
+    }
+
     /// Ends a pass, of at most so many `affordable` ones. Returns whether another is needed.
     pub fn end_pass(&mut self, affordable: usize, is_carried: bool) -> bool {
-        (self.pass, self.passes, self.cut) = (self.pass + 1, self.passes + 1, 0.0);
+        (self.pass, self.passes) = (self.pass + 1, self.passes + 1);
         let held = (take(&mut self.contact_count) - 1.0).max(1.0);
         let root = (held * self.mass_ratio).sqrt();
         // A kinematic body seldom starts, and would throw a heavy load if it did not converge.
@@ -83,22 +70,30 @@ impl ImpactRound {
         // Over-relaxation shakes the light bodies by more than the error of the heavy ones.
         let error = take(&mut self.residual) * (1.0 - self.over_relaxation);
         let is_wrong = error > IMPACT_RESIDUALS[usize::from(is_lively)] * self.speed;
-        let (was_shaken, work) = (take(&mut self.over_relaxation) > 0.0, take(&mut self.work));
+        let was_shaken = take(&mut self.over_relaxation) > 0.0;
+        self.setbacks += usize::from(was_shaken && error > 2.0 * self.speed);
         if is_wrong && self.settling == 0 && self.pass + SETTLING_PASSES < max {
             let tried = root.min((self.pass - 1) as f32 * OVER_RELAXATION_RAMP);
+            let tried = tried / ((1 + self.setbacks) * (1 + self.setbacks)) as f32;
             self.over_relaxation = 2.0 / (1.0 + 1.0 / (1.0 + tried * tried).sqrt()) - 1.0;
             return true;
         }
-        if (is_wrong || was_shaken) && self.settling < SETTLING_PASSES && self.pass < max {
-            self.settling += 1;
-            return true;
+        self.settling += 1;
+        (is_wrong || was_shaken) && self.settling <= SETTLING_PASSES && self.pass < max
+    }
+
+    /// Adds a contact's part of `P·u` and `P·v`.
+    pub fn add_work(&mut self, parts: [f32; 2]) {
+        for (sum, part) in self.work.iter_mut().zip(parts) {
+            *sum = sum.saturating_add((part / WORK_UNIT) as i128);
         }
-        let Some(excess) = work.excess().filter(|_| self.cut_count < MAX_CUTS) else {
-            return false;
-        };
-        (self.cut_count, self.pass, self.settling) = (self.cut_count + 1, 0, 0);
-        self.cut = if self.cut_count == MAX_CUTS { 1.0 } else { excess };
-        true
+    }
+
+    /// `s`, once all contacts have added their work.
+    pub fn kept_fraction(&self) -> f32 {
+        let [before, after] = self.work.map(|sum| sum as f32);
+        let most = -before / (after - before) * if self.bounces { 2.0 } else { 1.0 };
+        if after > before { most.clamp(0.0, 1.0) } else { 1.0 }
     }
 
     /// Ends the round.

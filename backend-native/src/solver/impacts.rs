@@ -18,12 +18,14 @@ use super::joint;
 use super::joint::JointBundle;
 use super::softness::{Purpose, Stage};
 use super::tables::SharedTables;
-use crate::simd::{Simd, vectorize};
+use crate::simd::{Float4, Simd, vectorize};
 
 /// Allocations to use again.
 pub struct Scratch<S: Simd> {
     /// One for each bundle of contacts.
     states: Vec<Impact<S>>,
+    /// The slots of the islands in the round, each with its velocity when that began.
+    starts: Vec<(usize, [Float4; 2])>,
     /// What still takes part in the round. Few islands need many passes, and the rest must not pay.
     islands: Vec<usize>,
     contacts: Vec<usize>,
@@ -32,8 +34,8 @@ pub struct Scratch<S: Simd> {
 
 impl<S: Simd> Default for Scratch<S> {
     fn default() -> Self {
-        let (states, islands, contacts, joints) = Default::default();
-        Self { states, islands, contacts, joints }
+        let (states, starts, islands, contacts, joints) = Default::default();
+        Self { states, starts, islands, contacts, joints }
     }
 }
 
@@ -67,7 +69,11 @@ impl<S: Simd> Impacts<'_, S> {
             self.solve_round();
             if self.find() {
                 self.list_islands();
-                self.keep_solving(|island| !island.has_spent_its_passes());
+                self.keep_solving(|island| {
+                    let is_spent = island.has_spent_its_passes();
+                    island.impacts.bounces &= !is_spent;
+                    !is_spent
+                });
             }
         }
     }
@@ -79,7 +85,10 @@ impl<S: Simd> Impacts<'_, S> {
 
     fn solve_round(&mut self) {
         let Self { simd, tables, threshold, .. } = *self;
-        let Scratch { states, contacts, joints, .. } = self.scratch;
+        let Scratch { states, starts, islands, contacts, joints } = self.scratch;
+        let slots = islands.iter().flat_map(|&at| self.islands[at].slots.clone());
+        starts.clear();
+        starts.extend(slots.map(|slot| (slot, *tables.velocities.get(slot))));
         states.clear();
         states.extend(self.contacts.iter_mut().map(|bundle| {
             vectorize!(simd, impact::begin(bundle, threshold, self.islands, tables))
@@ -100,8 +109,29 @@ impl<S: Simd> Impacts<'_, S> {
                 island.impacts.end_pass(affordable, island.boundary.are_moving)
             });
         }
-        for (bundle, state) in self.contacts.iter_mut().zip(&self.scratch.states) {
-            vectorize!(simd, impact::end(bundle, state));
+        self.end_round();
+    }
+
+    /// Takes back the part of the round that its line search rejects.
+    fn end_round(&mut self) {
+        let (simd, tables, Scratch { states, starts, .. }) =
+            (self.simd, self.tables, &*self.scratch);
+        let active = || states.iter().enumerate().filter(|(_, state)| !state.is_idle);
+        for (at, state) in active() {
+            vectorize!(simd, impact::measure(&self.contacts[at], state, self.islands, tables));
+        }
+        for (at, state) in active() {
+            vectorize!(simd, impact::end(&mut self.contacts[at], state, self.islands, tables));
+        }
+        for island in starts.chunk_by(|one, next| tables.islands[one.0] == tables.islands[next.0]) {
+            let round = &mut self.islands[tables.islands[island[0].0] as usize].impacts;
+            let kept = round.kept_fraction();
+            round.end();
+            for &(slot, start) in island.iter().filter(|_| kept < 1.0) {
+                // SAFETY: impacts are solved on the batch's own thread, between parallel loops.
+                let mut rows = unsafe { tables.velocities.get_mut(slot) };
+                *rows = [0, 1].map(|at| start[at].lerp(rows[at], kept));
+            }
         }
     }
 
@@ -127,7 +157,7 @@ impl<S: Simd> Impacts<'_, S> {
         self.scratch.islands.retain(|&at| {
             let goes_on = goes_on(&mut self.islands[at]);
             if !goes_on {
-                self.islands[at].impacts.end();
+                self.islands[at].impacts.speed = 0.0;
             }
             goes_on
         });

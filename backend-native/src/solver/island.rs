@@ -101,7 +101,8 @@ pub struct IslandRequests {
     pub due_fraction: f32,
     /// The factor on the rate below which the joints' motion is unstable.
     pub stability: f32,
-    /// Zero unless the island has joints.
+    pub has_joints: bool,
+    /// Zero unless the island [may gain](super::energy::may_gain) any.
     pub energy: Balance,
     /// The fraction of that energy which the joints' damping takes in a second, in [`LOSS_UNIT`]s.
     /// Integers have the same sum in any order.
@@ -123,13 +124,13 @@ pub struct IslandRequests {
 pub const LOSS_UNIT: f32 = 1e-9;
 
 impl IslandRequests {
-    pub fn new(is_driven: bool) -> Self {
-        Self { is_driven, due_fraction: 1.0, ..Self::default() }
+    pub fn new(has_joints: bool, is_driven: bool) -> Self {
+        Self { has_joints, is_driven, due_fraction: 1.0, ..Self::default() }
     }
 
     /// Whether the island has joints, and neither a contact nor a drive has changed its energy.
     pub fn is_passive_mechanism(&self) -> bool {
-        self.energy.scale > 0.0 && !self.touches && !self.is_driven
+        self.has_joints && !self.touches && !self.is_driven
     }
 
     /// Whether its energy is [conserved](super::conservation) too.

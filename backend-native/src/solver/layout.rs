@@ -78,7 +78,7 @@ impl BatchLayout {
             }
             self.slot_islands.resize(self.members.len(), self.islands.len() as u32);
             let slots = first_slot..self.members.len();
-            let requests = IslandRequests::new(boundary.do_work);
+            let requests = IslandRequests::new(has_joints, boundary.do_work);
             let (impacts, is_accepted, excess_energy, next) = Default::default();
             self.islands.push(BatchIsland {
                 attempt,

@@ -16,14 +16,14 @@ use physics_core::fallback::ccd::{
 };
 use physics_core::fallback::one_way::OneWayState;
 use physics_core::glam::Vec3;
-use physics_core::{Aabb, BodyKind, Pose, Shape, math};
+use physics_core::{Aabb, BodyKind, DPose, Pose, Shape, math};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 use rustc_hash::FxHashMap;
 
 use super::speculative::free_acceleration;
 use crate::convert::to_pose;
 use crate::scene::Scene;
-use crate::tuning::MAX_PREDICTED_TURN;
+use crate::tuning::{MAX_PREDICTED_TURN, PREDICTION_DISTANCE};
 use crate::{bodies, queries};
 
 /// Keeps a dynamic body on its own side of fixed geometry.
@@ -59,18 +59,23 @@ pub fn contain(scene: &mut Scene, handle: RigidBodyHandle) {
     }
 }
 
-/// A dynamic body that will turn far in the step, with its pose now.
-pub fn turns_far(
-    scene: &Scene,
-    handle: RigidBodyHandle,
-    dt: f32,
-) -> Option<(RigidBodyHandle, Pose)> {
-    let turn = scene.bodies[handle].velocity.angular.length() * dt;
-    (turn > MAX_PREDICTED_TURN && scene.is_dynamic(handle)).then(|| (handle, scene.pose(handle)))
+/// Whether a body has turned too far for speculative contacts, or a hit has swung it where they did not look.
+fn has_turned_far(scene: &Scene, handle: RigidBodyHandle, dt: f32) -> bool {
+    let record = &scene.bodies[handle];
+    let gained = scene.world.bodies[handle].angvel().distance(record.velocity.angular);
+    let arc = gained * dt * record.spec.bounding_radius;
+    record.velocity.angular.length() * dt > MAX_PREDICTED_TURN
+        || record.joints.is_empty() && arc > record.half_thickness.max(PREDICTION_DISTANCE)
 }
 
-/// Puts a body that turned from `start` back to where it first swung into fixed geometry.
-pub fn stop_turn(scene: &mut Scene, handle: RigidBodyHandle, start: Pose, dt: f32) {
+/// Puts a dynamic body back to where it first swung into fixed geometry. Runs after Rapier's step,
+/// while the body's record still tells how that began.
+pub fn stop_turn(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
+    if !has_turned_far(scene, handle, dt) || !scene.is_dynamic(handle) {
+        return;
+    }
+    let record = &scene.bodies[handle];
+    let start = DPose::new(record.position, record.rotation).seen_from(scene.origin);
     let (spec, body, end) =
         (scene.bodies[handle].spec, &scene.world.bodies[handle], scene.pose(handle));
     let center = start.transform_point(spec.mass.center);

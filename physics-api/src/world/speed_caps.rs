@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use glam::Vec3;
-use physics_core::{BodyIndex, Reused, Velocity};
+use physics_core::{BodyIndex, Reused, math};
 
 use super::{FrontEnd, motion};
 
@@ -20,24 +19,26 @@ pub(super) fn update(FrontEnd { store, capped, .. }: &mut FrontEnd, index: BodyI
     }
 }
 
-/// Holds back as much of gravity and the game's forces as would take a body past its cap in the
+/// Holds back as much of gravity and the game's forces and torques as would take a body past its cap in the
 /// coming step, so that it does not travel faster either.
 pub(super) fn limit_forces(FrontEnd { store, capped, forces, .. }: &mut FrontEnd) {
     for &index in capped.iter() {
         let body = &store.bodies[index];
         let mass = body.spec.mass.mass;
-        let force = forces.on(body).force + store.gravity * (body.spec.gravity_scale * mass);
-        if let Some(free @ Velocity { linear, .. }) =
-            motion::velocity_after(body, force * store.dt, Vec3::ZERO)
+        let load = forces.on(body);
+        let force = load.force + store.gravity * (body.spec.gravity_scale * mass);
+        if let Some(free) = motion::velocity_after(body, force * store.dt, load.torque * store.dt)
             && !body.asleep
         {
-            let excess = linear - body.spec.capped(free).linear;
-            forces.add(store, index, excess * (-mass / store.dt), Vec3::ZERO);
+            let (capped, rotation) = (body.spec.capped(free), body.state.pose.rotation);
+            let spin = math::rotate(rotation.conjugate(), capped.angular - free.angular);
+            let torque = math::rotate(rotation, body.spec.mass.inertia() * spin) / store.dt;
+            forces.add(store, index, (capped.linear - free.linear) * (mass / store.dt), torque);
         }
     }
 }
 
-/// Cuts down what contacts, joints and torques have added in the step.
+/// Cuts down what contacts and joints have added in the step.
 pub(super) fn limit_velocities(FrontEnd { store, capped, .. }: &mut FrontEnd) {
     for &index in capped.iter() {
         let body = &store.bodies[index];

@@ -86,6 +86,12 @@ impl<S: Simd> Friction<S> {
         self.effective_mass = self.k_matrix.ldlt();
     }
 
+    /// The slip that an `impulse` adds.
+    #[inline(always)]
+    pub fn response(&self, impulse: Vector<S>) -> Vector<S> {
+        self.k_matrix * impulse
+    }
+
     /// The trace of the inverse effective mass: a measure of how easily the manifold slips.
     #[inline(always)]
     pub fn trace(&self) -> Real<S> {

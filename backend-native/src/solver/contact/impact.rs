@@ -6,6 +6,7 @@ use super::ContactBundle;
 use super::friction::NormalLoad;
 use super::projection::{Projection, project};
 use crate::simd::{MAX_LANES, Mask, Real, Simd, Spatial, Vector};
+use crate::solver::impact_round::ImpactRound;
 use crate::solver::island::BatchIsland;
 use crate::solver::tables::SharedTables;
 use crate::tuning::{HARD_IMPACT, IMPACT_LOOKAHEAD, IMPACT_SPEED, MIN_SUPPORT};
@@ -117,27 +118,13 @@ pub fn solve<S: Simd>(
     islands: &mut [BatchIsland],
     tables: &SharedTables<'_>,
 ) -> bool {
-    let (mut speeds, mut over_relaxations, mut cuts) =
-        ([0.0; MAX_LANES], [0.0; MAX_LANES], [0.0; MAX_LANES]);
-    let mut bounces = [0.0; MAX_LANES];
-    for lane in 0..bundle.lane_count {
-        let round = &islands[bundle.bodies.island(lane, tables)].impacts;
-        (speeds[lane], over_relaxations[lane], cuts[lane]) =
-            (round.speed, round.over_relaxation, round.cut);
-        bounces[lane] = f32::from(round.bounces);
-    }
-    let lanes = |values| Real::from_lanes(bundle.simd(), values);
-    let in_round = lanes(&speeds).positive();
-    if !in_round.any() {
+    let Some(in_round) = bundle.bodies.in_round(bundle.lane_count, islands, tables) else {
         return false;
-    }
-    for bias in &mut impact.normal.biases[..bundle.point_count] {
-        *bias += (-*bias).at_least(0.0) * lanes(&cuts);
-    }
-
+    };
     let (mut velocities, before) = (bundle.bodies.velocities(tables), impact.normal.impulses);
     let errors = project(bundle, &mut impact.normal, in_round, &mut velocities);
-    let fractions = errors.positive().keep(lanes(&over_relaxations));
+    let fractions =
+        errors.positive().keep(of_rounds(bundle, islands, tables, |it| it.over_relaxation));
     if fractions.positive().any() {
         over_relax(bundle, &mut impact.normal, before, fractions, &mut velocities);
     }
@@ -145,24 +132,13 @@ pub fn solve<S: Simd>(
     for (point, impulse) in bundle.points().iter().zip(impact.normal.impulses) {
         load.add(point, impulse);
     }
-    impact.friction = bundle.solve_friction(&mut velocities, impact.friction, &load, in_round);
-    // One solve of a slide starts from the last, and is far off if the load has moved to another point.
-    let bounces = lanes(&bounces).positive();
-    if bounces.any() {
-        impact.friction = bundle.solve_friction(&mut velocities, impact.friction, &load, bounces);
-    }
+    impact.friction = bundle.solve_friction_anew(&mut velocities, impact.friction, &load, in_round);
     bundle.bodies.set_velocities(tables, velocities);
 
-    let ratios = errors.positive().keep(bundle.greater_mass * bundle.inverse_mass + -1.0);
-    let work = if bounces.any() { Some(work(bundle, impact, &velocities)) } else { None };
-    for lane in (0..bundle.lane_count).filter(|&lane| speeds[lane] > 0.0) {
+    let ratios = bundle.greater_mass * bundle.inverse_mass + -1.0;
+    for lane in (0..bundle.lane_count).filter(|&lane| errors.lane(lane) > 0.0) {
         let round = &mut islands[bundle.bodies.island(lane, tables)].impacts;
-        round.residual = round.residual.max(errors.lane(lane));
-        round.mass_ratio = round.mass_ratio.max(ratios.lane(lane));
-        round.contact_count += f32::from(errors.lane(lane) > 0.0);
-        if let Some(work) = work.as_ref().filter(|_| round.bounces) {
-            round.work.add(work.each_ref().map(|part| part.lane(lane)));
-        }
+        round.add_error(errors.lane(lane), ratios.lane(lane));
     }
     true
 }
@@ -185,33 +161,54 @@ fn over_relax<S: Simd>(
     bundle.frame.apply_impulse(&bundle.bodies, velocities, load);
 }
 
-/// The parts of the round's [work](crate::solver::impact_round::Work) so far. An impulse works at the mean
-/// of the speeds before and after it.
+/// Tells the islands the work of the round's impulses, once all its passes are done.
 #[inline(always)]
-fn work<S: Simd>(
+pub fn measure<S: Simd>(
     bundle: &ContactBundle<S>,
     impact: &Impact<S>,
-    velocities: &[Spatial<S>; 2],
-) -> [Real<S>; 3] {
-    let ([opening, slip], zero) = (impact.before, bundle.bias_rate.constant(0.0));
-    let (mut compression, mut restitution) = (zero, zero);
-    let after = bundle.frame.opening(velocities);
+    islands: &mut [BatchIsland],
+    tables: &SharedTables<'_>,
+) {
+    let (velocities, mut load) = (bundle.bodies.velocities(tables), Vector::zero(bundle.simd()));
     for (point, impulse) in bundle.points().iter().zip(impact.normal.impulses) {
-        compression += impulse * point.normal_part(opening) * 0.5;
-        restitution += impulse * point.normal_part(after) * 0.5;
+        load += point.load(impulse);
     }
-    [compression, restitution, impact.friction.dot(slip + bundle.slip(velocities)) * 0.5]
+    let before = load.dot(impact.before[0]) + impact.friction.dot(impact.before[1]);
+    let after =
+        load.dot(bundle.frame.opening(&velocities)) + impact.friction.dot(bundle.slip(&velocities));
+    for lane in (0..bundle.lane_count).filter(|&lane| load.x.lane(lane) > 0.0) {
+        let round = &mut islands[bundle.bodies.island(lane, tables)].impacts;
+        round.add_work([before.lane(lane), after.lane(lane)]);
+    }
 }
 
 /// Accumulates the impulses of a round.
 #[inline(always)]
-pub fn end<S: Simd>(bundle: &mut ContactBundle<S>, impact: &Impact<S>) {
-    if impact.is_idle {
-        return;
-    }
+pub fn end<S: Simd>(
+    bundle: &mut ContactBundle<S>,
+    impact: &Impact<S>,
+    islands: &[BatchIsland],
+    tables: &SharedTables<'_>,
+) {
+    let kept = of_rounds(bundle, islands, tables, ImpactRound::kept_fraction);
     let points = bundle.points[..bundle.point_count].iter_mut();
-    points.zip(impact.normal.impulses).for_each(|(point, impulse)| point.total += impulse);
-    bundle.friction.accumulate(impact.friction);
+    points.zip(impact.normal.impulses).for_each(|(point, impulse)| point.total += impulse * kept);
+    bundle.friction.accumulate(impact.friction * kept);
+}
+
+/// A `value` from the round of each lane's island.
+#[inline(always)]
+fn of_rounds<S: Simd>(
+    bundle: &ContactBundle<S>,
+    islands: &[BatchIsland],
+    tables: &SharedTables<'_>,
+    value: impl Fn(&ImpactRound) -> f32,
+) -> Real<S> {
+    let mut values = [0.0; MAX_LANES];
+    for (lane, own) in values.iter_mut().enumerate().take(bundle.lane_count) {
+        *own = value(&islands[bundle.bodies.island(lane, tables)].impacts);
+    }
+    Real::from_lanes(bundle.simd(), &values)
 }
 
 /// Whether an impact at this `speed` bounces.

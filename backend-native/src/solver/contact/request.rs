@@ -63,19 +63,33 @@ pub fn substeps<S: Simd>(
     };
     bundle.prefetch_next(Reads::Results, 1, 2);
     request.submit(&bundle.bodies, bundle.lane_count, islands, tables);
-    if tables.has_joints {
-        let [a, b, c, d] = &bundle.points;
-        let pushed = a.total + b.total + c.total + d.total;
-        let released = (bundle.deflection.initial - depth) * pushed * (1.0 / timing.dt);
-        let springs = bundle.spring.as_ref().map_or(zero, |spring| spring.max_depth);
-        let may_do_work = springs + bundle.bodies.0[0].is_immovable.keep(zero + 1.0);
-        for lane in (0..bundle.lane_count).filter(|&lane| pushed.lane(lane) > 0.0) {
-            let requests = &mut islands[bundle.bodies.island(lane, tables)].requests;
+}
+
+/// Tells the islands that keep an energy balance how their contacts may have changed it.
+#[inline(always)]
+pub fn note_work<S: Simd>(
+    bundle: &ContactBundle<S>,
+    islands: &mut [BatchIsland],
+    tables: &SharedTables<'_>,
+) {
+    let zero = bundle.bias_rate.constant(0.0);
+    let (mut pushed, mut depth) = (zero, zero);
+    for point in bundle.points() {
+        (pushed, depth) = (pushed + point.total, depth.max(-bundle.separation(point)));
+    }
+    let mut released = (bundle.deflection.initial - depth) * pushed * (1.0 / tables.timing.dt);
+    if let Some(spring) = &bundle.spring {
+        released += spring.lanes().keep(spring.initial_energy(bundle.points()));
+    }
+    let is_dominated = bundle.bodies.0[0].is_immovable.keep(zero + 1.0);
+    for lane in (0..bundle.lane_count).filter(|&lane| pushed.lane(lane) > 0.0) {
+        let requests = &mut islands[bundle.bodies.island(lane, tables)].requests;
+        if requests.energy.scale > 0.0 {
             requests.touches = true;
             bundle.bodies.mark_pressed(lane, tables);
             requests.add_release(released.lane(lane));
             requests.is_driven |= bundle.conveyor.iter().any(|speed| speed.lane(lane) != 0.0);
-            requests.is_driven |= may_do_work.lane(lane) > 0.0;
+            requests.is_driven |= is_dominated.lane(lane) > 0.0;
         }
     }
 }

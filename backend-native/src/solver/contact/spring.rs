@@ -17,7 +17,7 @@ use physics_core::fallback::soft_contact::{MAX_RECOVERY_SUBSTEPS, MIN_IMPLICITNE
 
 use super::frame::Point;
 use crate::simd::{Mask, Real, Simd, Vector, vectorize};
-use crate::tuning::MAX_PUSH_SPEED;
+use crate::tuning::{CORRECTION_RATE, MAX_PUSH_SPEED};
 
 pub struct Spring<S: Simd> {
     stiffness: Real<S>,
@@ -26,6 +26,7 @@ pub struct Spring<S: Simd> {
     pub max_depth: Real<S>,
     /// The work that has been done on it since the contact began, in J.
     pub work: Real<S>,
+    initial_work: Real<S>,
     /// For each point in this substep: `h k d` and `h R`.
     terms: [[Real<S>; 2]; MAX_POINTS],
     /// The impulses of the biased pass. Relaxing must not take them back, as they are no bias.
@@ -44,6 +45,7 @@ impl<S: Simd> Spring<S> {
             damping,
             max_depth,
             work,
+            initial_work: work,
             terms,
             impulses,
         })
@@ -52,6 +54,16 @@ impl<S: Simd> Spring<S> {
     #[inline(always)]
     pub fn lanes(&self) -> Mask<S> {
         self.max_depth.positive()
+    }
+
+    /// The most energy that it held when the step began.
+    #[inline(always)]
+    pub fn initial_energy(&self, points: &[Point<S>]) -> Real<S> {
+        let mut depth = self.max_depth.constant(0.0);
+        for point in points {
+            depth = depth.max(self.max_depth - point.separation);
+        }
+        (self.stiffness * depth * depth * 0.5).min(self.initial_work)
     }
 
     /// Divides the spring among the `points` for a substep of length `h`. The manifold has `opened`
@@ -90,7 +102,8 @@ impl<S: Simd> Spring<S> {
         let impulse =
             push * (mass * inverse) + (point.impulse - mass * speed) * (resistance * inverse);
         let inverse_mass = mass.recip_or_zero();
-        let max_speed = (self.work * inverse_mass * 2.0).sqrt().at_least(MAX_PUSH_SPEED);
+        let parting = (self.max_depth * CORRECTION_RATE).min(mass.constant(MAX_PUSH_SPEED));
+        let max_speed = (self.work * inverse_mass * 2.0).sqrt().max(parting);
         let impulse = impulse.min(point.impulse + mass * (max_speed - speed));
         let impulse = self.lanes().keep(impulse.at_least(0.0));
         let approach = (point.impulse - impulse) * inverse_mass - speed;

@@ -45,6 +45,10 @@ fn native_keeps_invariants_in_hard_scenes() {
         (9_211_213, "a heavy cart whips a thin track round"),
         (9_220_050, "the tip of a cone goes under a mesh"),
         (9_222_682, "a lively plate lands on two corners, and slides"),
+        (9_239_945, "a hit sets tiny bodies spinning at 500 rad/s"),
+        (9_240_008, "a tiny plate is found deep in a soft cylinder"),
+        (9_242_646, "friction keeps an over-relaxed impact from converging"),
+        (9_254_260, "a rod that spins about its length rubs on another"),
     ];
     let scenes = scenes.map(|it| (it, false)).into_iter().chain(with_extras.map(|it| (it, true)));
     let invariants = Vec::from_iter(Property::ALL.iter().copied().filter(|it| !it.is_relation()));

@@ -8,6 +8,7 @@ scenarios! { "tapers" in "tapers.rs":
     Contract mass "Cones and tapered capsules have the textbook mass, centre and inertia.",
     Contract stand "Each stands on every shape and bears every shape, with one contact.",
     Contract fast "None passes through a thin wall at 300 m/s, tip first or tumbling.",
+    Contract slapped "A long, thin one that is thrown down at a slant does not swing through a mesh.",
     Contract underfoot "A character walks up a gentle cone and not a steep one, and wheels stand on its surface.",
     Contract afloat "A cone that floats tip down displaces its own mass of water.",
     Fidelity lie_down "Each topples on any ground and comes to lie on its side, at any size.",
@@ -15,6 +16,25 @@ scenarios! { "tapers" in "tapers.rs":
     Contract gains_no_energy "One that rolls round and round on its side never speeds up.",
     Fidelity top "A cone that spins on its tip stays up, and precesses as a top does.",
     Fidelity cradled "Each lies still along the groove between two logs.",
+}
+
+fn slapped(trial: &Trial) -> Fallible {
+    for tilt in [1.2, 1.8, 2.0] {
+        let mut scene = earth(trial)?;
+        scene.add_body(fixed(Terrain::flat().mesh()?, Vec3::ZERO))?;
+        let def = dynamic(cone(0.03, 1.5), Vec3::new(3.0, 1.5, 0.4)).linear_velocity(up(-10.0));
+        let body = scene.add_body(def.rotation(Quat::from_rotation_z(tilt)))?;
+        let depths = scene.trace(1.0, |scene| {
+            Ok(0.75 * (scene.rotation(body)? * Vec3::Y).y.abs() - scene.position(body)?.y)
+        })?;
+        trial.small(
+            format!("depth of an end at a tilt of {tilt}"),
+            greatest(depths).max(0.0),
+            0.03,
+            "m",
+        );
+    }
+    Ok(())
 }
 
 /// A cone has V = π r² h / 3, its centre h / 4 above its base, and k² = 3 r² / 10 about its axis and

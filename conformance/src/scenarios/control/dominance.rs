@@ -161,6 +161,13 @@ fn caps(trial: &Trial) -> Fallible {
     scene.run(1.0)?;
     trial.vector("velocity in a fall", scene.velocity(body)?, up(-5.0), 1e-4, "m/s");
     trial.near("fall in a second", height - scene.position(body)?.y, 5.0, 0.01, "m");
+    let rotation = scene.rotation(body)?;
+    for _ in 0..30 {
+        scene.body_mut(body)?.apply_torque(up(1000.0))?;
+        scene.step(DT)?;
+    }
+    let turn = degrees_between(rotation, scene.rotation(body)?).to_radians();
+    trial.near("turn in half a second under a torque", turn, 1.0, 0.01, "rad");
     scene.body_mut(body)?.apply_impulse(Vec3::X * 1e4)?;
     trial.near("speed after an impulse", scene.velocity(body)?.length(), 5.0, 1e-4, "m/s");
     scene.body_mut(body)?.set_max_linear_speed(None)?;
