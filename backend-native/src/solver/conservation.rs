@@ -10,8 +10,9 @@
 //! energy. No contact or joint resists either change. This is a projection method (Hairer, Lubich
 //! and Wanner, "Geometric Numerical Integration", 2006, IV.4).
 
-use glam::{DMat3, DVec3, Quat, Vec3};
-use physics_core::math;
+use glam::{DVec3, Quat, Vec3};
+use physics_core::fallback::totals::Totals;
+use physics_core::{Velocity, math};
 
 use super::island::BatchIsland;
 use super::tables::SharedTables;
@@ -21,69 +22,8 @@ use crate::world::bodies::Body;
 
 /// The fraction of the angular momentum or the energy that rounding may change in a step.
 const ROUNDING: f64 = 1e-5;
-/// The least moment of inertia that takes up a missing angular momentum, as a fraction of their sum.
-/// A straight chain has next to none about its length.
-const MIN_INERTIA_RATIO: f64 = 1e-3;
 /// The fraction of the energy that may be left for later steps to make up.
 const MAX_SHORTFALL: f64 = 0.5;
-
-/// Sums over the bodies of an island, about a point near them.
-#[derive(Default)]
-struct Totals {
-    mass: f64,
-    first_moment: DVec3,
-    momentum: DVec3,
-    angular_momentum: DVec3,
-    energy: f64,
-    /// The diagonal, and the elements yz, zx and xy.
-    inertia: [DVec3; 2],
-}
-
-impl Totals {
-    fn add(&mut self, body: &Body, position: DVec3, rotation: Quat, [linear, angular]: [Vec3; 2]) {
-        let (mass, moments) = (f64::from(body.spec.mass.mass), body.moments());
-        let axes = math::multiply(rotation, body.spec.mass.principal_axes);
-        self.add_point(mass, position, linear.as_dvec3());
-        for (axis, moment) in Vec3::AXES.into_iter().zip(moments.as_dvec3().to_array()) {
-            let axis = math::rotate(axes, axis).as_dvec3();
-            let spin = axis.dot(angular.as_dvec3());
-            self.angular_momentum += axis * (moment * spin);
-            self.energy += 0.5 * moment * spin * spin;
-            self.add_outer(axis, moment);
-        }
-    }
-
-    fn add_point(&mut self, mass: f64, position: DVec3, velocity: DVec3) {
-        self.mass += mass;
-        self.first_moment += mass * position;
-        self.momentum += mass * velocity;
-        self.angular_momentum += mass * position.cross(velocity);
-        self.energy += 0.5 * mass * velocity.length_squared();
-        self.inertia[0] += mass * position.length_squared();
-        self.add_outer(position, -mass);
-    }
-
-    fn add_outer(&mut self, vector: DVec3, weight: f64) {
-        let DVec3 { x, y, z } = vector;
-        self.inertia[0] += weight * vector * vector;
-        self.inertia[1] += weight * DVec3::new(y * z, z * x, x * y);
-    }
-
-    /// Moves the sums to the frame of the centre of mass. Returns that centre's position and
-    /// velocity.
-    fn center(&mut self) -> [DVec3; 2] {
-        let [position, velocity] = [self.first_moment, self.momentum].map(|sum| sum / self.mass);
-        self.add_point(-self.mass, position, velocity);
-        [position, velocity]
-    }
-
-    /// The inertia of the island as a rigid body, with `padding` added to each moment.
-    fn inertia(&self, padding: f64) -> DMat3 {
-        let [diagonal, DVec3 { x: yz, y: zx, z: xy }] = self.inertia;
-        let DVec3 { x, y, z } = diagonal + padding * diagonal.element_sum();
-        DMat3::from_cols_array(&[x, xy, zx, xy, y, yz, zx, yz, z])
-    }
-}
 
 /// Whether the island has several bodies, and nothing outside acts on them but one gravity. A body
 /// that dominates another feels no reaction, which is as good as a force from outside.
@@ -108,18 +48,18 @@ pub fn conserve(island: &mut BatchIsland, world: &WorldView<'_>, tables: &Shared
     let (mut before, mut after) = (Totals::default(), Totals::default());
     for (slot, body) in bodies.clone() {
         let (rotation, velocity) = (body.state.pose.rotation, body.state.velocity);
-        before.add(body, start(body), rotation, [velocity.linear, velocity.angular]);
+        let mass = (&body.spec.mass, body.moments());
+        before.add(mass, (start(body), rotation), velocity);
         let rotated = math::multiply(Quat::from_array(tables.rotations.get(slot).0), rotation);
-        let velocity = tables.velocities.get(slot).map(|row| row.xyz());
-        after.add(body, end(slot, body), math::normalize(rotated), velocity);
+        let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz());
+        after.add(mass, (end(slot, body), math::normalize(rotated)), Velocity { linear, angular });
     }
     let ([_, start_velocity], [center, end_velocity]) = (before.center(), after.center());
     let fall = first.acceleration(world.step.gravity) * tables.timing.dt;
     let target_velocity = start_velocity + fall.as_dvec3();
-    let inertia = after.inertia(0.0);
+    let inertia = after.rigid_inertia();
     let spin = inertia.inverse() * after.angular_momentum;
-    let missing = before.angular_momentum - after.angular_momentum;
-    let target_spin = spin + after.inertia(MIN_INERTIA_RATIO).inverse() * missing;
+    let target_spin = spin + after.missing_spin(before.angular_momentum);
     let [rigid, target_rigid] = [spin, target_spin].map(|spin| 0.5 * spin.dot(inertia * spin));
     let rest = after.energy - rigid;
     let mut scale = 1.0;
@@ -140,7 +80,7 @@ pub fn conserve(island: &mut BatchIsland, world: &WorldView<'_>, tables: &Shared
         let shortfall = 1.0 - (target_rigid + scale * scale * rest) / target;
         island.next.shortfall = shortfall.max(-MAX_SHORTFALL).min(max_shortfall) as f32;
     }
-    let lost = missing.length();
+    let lost = before.angular_momentum.distance(after.angular_momentum);
     let has_slipped =
         end_velocity.distance(target_velocity) > 0.02 * ROUNDING * end_velocity.length();
     if scale == 1.0 && !has_slipped && lost <= ROUNDING * before.angular_momentum.length() {

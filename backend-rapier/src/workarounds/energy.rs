@@ -1,10 +1,11 @@
-//! The energy of a passive mechanism.
+//! The energy of a passive island.
 //!
 //! - **Rapier** closes a joint that its passes have left open, and that does work. A light link between
-//!   heavy ones is opened again in each step, and so drives its mechanism ever faster.
+//!   heavy ones is opened again in each step, and so drives its mechanism ever faster. It also bounces
+//!   each point by itself, which can return more than a hit brought.
 //! - **The contract** has no energy come from nowhere.
-//! - **The adapter** keeps the books of each island with joints that nothing drives, and slows one
-//!   that has gained more than any integrator's oscillation.
+//! - **The adapter** keeps the books of each island with joints or lively hits that nothing drives, and
+//!   slows one that has gained more than any integrator's oscillation.
 
 use physics_core::fallback::energy::{BodyStep, IslandStep, may_drive};
 use physics_core::glam::{Quat, Vec3};
@@ -12,13 +13,13 @@ use physics_core::{DBodyState, DPose, Face, Machine, Step, Velocity};
 use rapier3d::prelude::{ContactPair, RigidBody, RigidBodyHandle, RigidBodyVelocity};
 use rustc_hash::FxHashSet;
 
-use super::speculative::free_acceleration;
+use super::speculative::{ContactMode, free_acceleration};
 use crate::scene::Scene;
 
 /// Runs after all else has moved the bodies, while their records still tell how the step began.
 pub fn limit_gains(scene: &mut Scene, step: &Step<'_>) {
     let active = scene.world.islands.active_bodies();
-    let seeds = Vec::from_iter(active.filter(|&body| !scene.bodies[body].joints.is_empty()));
+    let seeds = Vec::from_iter(active.filter(|&body| may_gain(scene, body)));
     if seeds.is_empty() {
         return;
     }
@@ -32,6 +33,25 @@ pub fn limit_gains(scene: &mut Scene, step: &Step<'_>) {
             island.bodies.iter().for_each(|&body| scene.bodies[body].surplus = surplus);
         }
     }
+}
+
+fn may_gain(scene: &Scene, body: RigidBodyHandle) -> bool {
+    let is_lively = |pair: &ContactPair| {
+        let specs = || [pair.collider1, pair.collider2].map(|side| &scene.colliders[side].spec);
+        pair.has_any_active_contact()
+            && scene.is_live(pair)
+            && scene.rules.bounces(specs()[0], specs()[1])
+    };
+    let record = &scene.bodies[body];
+    let is_jointed = !record.joints.is_empty();
+    (is_jointed || record.contact_mode != ContactMode::Reused)
+        && scene.is_dynamic(body)
+        && (is_jointed || pairs_of(scene, body).any(is_lively))
+}
+
+fn pairs_of(scene: &Scene, body: RigidBodyHandle) -> impl Iterator<Item = &ContactPair> {
+    let colliders = scene.world.bodies[body].colliders().iter();
+    colliders.flat_map(|&own| scene.world.narrow_phase.contact_pairs_with(own))
 }
 
 /// The dynamic bodies that have acted on each other in the step.
@@ -66,9 +86,7 @@ impl Island {
                     machine.is_some_and(|it| matches!(it.machine, Machine::Pulley { .. }));
                 joint.sides.into_iter().for_each(|side| self.add(scene, side, seen));
             }
-            let colliders = scene.world.bodies[body].colliders().iter();
-            for pair in colliders.flat_map(|&own| scene.world.narrow_phase.contact_pairs_with(own))
-            {
+            for pair in pairs_of(scene, body) {
                 let sides = [pair.collider1, pair.collider2];
                 let has_joints = scene.contact_joints.get(sides).is_some();
                 if (has_joints || pair.has_any_active_contact()) && scene.is_live(pair) {

@@ -14,5 +14,6 @@ pub mod prediction;
 pub mod reactions;
 pub mod soft_contact;
 pub mod substeps;
+pub mod totals;
 pub mod turntable;
 pub mod warm_start;

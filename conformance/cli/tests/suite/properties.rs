@@ -49,6 +49,7 @@ fn native_keeps_invariants_in_hard_scenes() {
         (9_240_008, "a tiny plate is found deep in a soft cylinder"),
         (9_242_646, "friction keeps an over-relaxed impact from converging"),
         (9_254_260, "a rod that spins about its length rubs on another"),
+        (9_313_557, "a cylinder gives way among bodies that block each other's paths"),
     ];
     let scenes = scenes.map(|it| (it, false)).into_iter().chain(with_extras.map(|it| (it, true)));
     let invariants = Vec::from_iter(Property::ALL.iter().copied().filter(|it| !it.is_relation()));
@@ -75,6 +76,7 @@ fn rapier_gains_no_energy_in_hard_scenes() {
         (8_101_264, "the end of a plank goes under a mesh"),
         (8_101_566, "a light link between heavy ones stays open"),
         (8_101_687, "the rope of a pulley snaps taut"),
+        (9_400_643, "a perfectly elastic capsule rattles in a small room"),
     ];
     for (seed, what) in scenes {
         let engine = Engine::built_in("rapier").unwrap();

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
+use physics_core::fallback::totals::Totals;
 use physics_core::{Aabb, BodyIndex, BodyKind, ColliderIndex, DPose, Velocity, math};
 
 use super::{Start, restitution, sweep};
@@ -17,6 +18,8 @@ type Moves = BTreeMap<BodyIndex, Vec3>;
 pub(super) struct Refund {
     starts: Vec<Start>,
     free_velocities: Vec<Vec3>,
+    /// The island's, if nothing outside holds or touches it.
+    angular_momentum: Option<DVec3>,
 }
 
 impl Refund {
@@ -25,7 +28,9 @@ impl Refund {
     pub fn new(front: &FrontEnd, island: &BTreeSet<BodyIndex>, breached: &[ColliderIndex]) -> Self {
         let starts = Vec::from_iter(island.iter().filter_map(|&it| front.yielding.start_of(it)));
         let free_velocities = starts.iter().map(|it| free_velocity(front, it, breached)).collect();
-        Self { starts, free_velocities }
+        let is_free = starts.iter().all(|start| !is_held(front, start.body));
+        let angular_momentum = is_free.then(|| totals(&front.store, &starts).0.angular_momentum);
+        Self { starts, free_velocities, angular_momentum }
     }
 
     /// Leaves the island only a `share` of what the step's other contacts and joints did to it. Each
@@ -40,6 +45,43 @@ impl Refund {
         }
         refund_travel(front, &self.starts, share);
         self.starts.iter().for_each(|start| refund_spin(front, start, share));
+        if let Some(angular_momentum) = self.angular_momentum {
+            restore_spin(front, &self.starts, angular_momentum);
+        }
+    }
+}
+
+fn is_held(FrontEnd { store, contacts, .. }: &FrontEnd, index: BodyIndex) -> bool {
+    let body = &store.bodies[index];
+    let mut touched = body.colliders.iter().flat_map(|id| contacts.touching.partners(id.dense()));
+    let mut jointed = body.joints.iter().flat_map(|joint| store.joints[joint.dense()].bodies);
+    touched.any(|other| !store.body_of(other).is_dynamic())
+        || jointed.any(|side| side.is_none_or(|other| !store.bodies[other].is_dynamic()))
+}
+
+/// The sums over these bodies about their centre of mass, and that centre.
+fn totals(store: &Store, starts: &[Start]) -> (Totals, DVec3) {
+    let (mut totals, near) =
+        (Totals::default(), starts.first().map_or(DVec3::ZERO, |it| it.center));
+    for body in starts.iter().map(|start| &store.bodies[start.body]) {
+        let mass = (&body.spec.mass, body.spec.mass.principal_inertia);
+        totals.add(mass, (body.center() - near, body.state.pose.rotation), body.state.velocity);
+    }
+    let [center, _] = totals.center();
+    (totals, near + center)
+}
+
+/// Bodies that could not be put on their paths have changed the `angular_momentum` of the island. It
+/// gets that back by turning as a whole, which no contact or joint resists.
+fn restore_spin(front: &mut FrontEnd, starts: &[Start], angular_momentum: DVec3) {
+    let (totals, center) = totals(&front.store, starts);
+    let spin = totals.missing_spin(angular_momentum).as_vec3();
+    for start in starts {
+        let arm = -front.store.bodies[start.body].arm_to(center);
+        let _ = motion::set_velocity(front, start.body, |old| Velocity {
+            linear: old.linear + spin.cross(arm),
+            angular: old.angular + spin,
+        });
     }
 }
 
