@@ -105,6 +105,10 @@ fn last_leg(world: &World, index: BodyIndex, sweep: BodySweep, dt: f32) -> Leg {
 
 fn first_impact(world: &World, index: BodyIndex, origin: DVec3, mut leg: Leg) -> Leg {
     let (body, predicted) = (&world.bodies.all[index], world.bodies.motions[index.slot()].next);
+    // A body that is stopped step after step would be left ever farther behind by its joints.
+    if body.joint_count > 0 && !body.spec.bullet && world.bodies.substeps[index.slot()].has_drift {
+        return leg;
+    }
     let sweep = leg.sweep;
     let deviation = (leg.lead + sweep.translation).distance(predicted.translation);
     for own in body.colliders.iter().map(|&own| &world.colliders[own]) {

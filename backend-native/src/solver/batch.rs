@@ -245,11 +245,13 @@ impl<S: Simd> WideSolver<S> {
     /// Grants the islands their next rates, and decides which must take the step again.
     fn review(&mut self, batch: &Batch<'_>, islands: &mut [BatchIsland]) {
         let (simd, Batch { world, tables, .. }) = (self.simd, *batch);
-        let mut has_energies = false;
+        let has_energies = islands.iter().any(|island| energy::may_gain(island, tables));
+        if has_energies && !tables.has_joints {
+            each!(batch, simd, &mut self.bodies, |it| it.write_rotation(tables));
+        }
         for island in &mut *islands {
             island.requests.is_isolated = conservation::is_isolated(island, world, tables);
-            if energy::may_gain(island, tables) {
-                has_energies = true;
+            if has_energies && energy::may_gain(island, tables) {
                 island.requests.energy = energy::measure(island, world, tables);
             }
         }

@@ -1,6 +1,7 @@
 //! The two bodies of the constraint in each lane: gathers their state, and applies impulses to
 //! them.
 
+use super::impact_round::ImpactRound;
 use super::island::BatchIsland;
 use super::schedule::{BundleLanes, GROUND};
 use super::tables::{Capacity, SharedTables, SpatialTable};
@@ -200,12 +201,24 @@ impl<S: Simd> BodyPair<S> {
         islands: &[BatchIsland],
         tables: &SharedTables<'_>,
     ) -> Option<Mask<S>> {
-        let mut speeds = [0.0; MAX_LANES];
-        for (lane, speed) in speeds.iter_mut().enumerate().take(lanes) {
-            *speed = islands[self.island(lane, tables)].impacts.speed;
-        }
-        let in_round = Real::from_lanes(self.0[0].simd(), &speeds).positive();
+        let in_round = self.of_rounds(lanes, islands, tables, |round| round.speed).positive();
         in_round.any().then_some(in_round)
+    }
+
+    /// A `value` from the round of impacts of each of the first so many `lanes`.
+    #[inline(always)]
+    pub fn of_rounds(
+        &self,
+        lanes: usize,
+        islands: &[BatchIsland],
+        tables: &SharedTables<'_>,
+        value: impl Fn(&ImpactRound) -> f32,
+    ) -> Real<S> {
+        let mut values = [0.0; MAX_LANES];
+        for (lane, own) in values.iter_mut().enumerate().take(lanes) {
+            *own = value(&islands[self.island(lane, tables)].impacts);
+        }
+        Real::from_lanes(self.0[0].simd(), &values)
     }
 
     #[inline(always)]

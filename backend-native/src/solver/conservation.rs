@@ -86,6 +86,10 @@ pub fn conserve(island: &mut BatchIsland, world: &WorldView<'_>, tables: &Shared
     if scale == 1.0 && !has_slipped && lost <= ROUNDING * before.angular_momentum.length() {
         return;
     }
+    if !island.requests.is_conserved() && rest > ROUNDING * after.energy {
+        // The rest pays for any energy that the angular momentum brings.
+        scale = ((after.energy - target_rigid) / rest).clamp(0.0, 1.0).sqrt();
+    }
     for (slot, body) in bodies {
         let arm = end(slot, body) - center;
         let rigid = |linear: DVec3, spin: DVec3| [linear + spin.cross(arm), spin];

@@ -14,10 +14,10 @@ use crate::tuning::STALE_TURN;
 pub fn may_gain(island: &BatchIsland, tables: &SharedTables<'_>) -> bool {
     let turns_far =
         |slot| tables.displacements.get(slot)[1].xyz().length_squared() > STALE_TURN * STALE_TURN;
-    island.requests.has_joints
-        || island.solves_inelastic_impacts()
-            && island.attempt.size > 1
-            && (island.impacts.passes > 0 || island.slots.clone().any(turns_far))
+    let has_contacts = island.attempt.size as usize > island.slots.len();
+    let is_violent =
+        || island.impacts.passes > 0 || has_contacts && island.slots.clone().any(turns_far);
+    island.requests.has_joints || island.solves_inelastic_impacts() && is_violent()
 }
 
 /// Call it after the substeps, and before anything is stored.

@@ -5,7 +5,7 @@ use physics_core::collide::MAX_POINTS;
 use super::ContactBundle;
 use super::friction::NormalLoad;
 use super::projection::{Projection, project};
-use crate::simd::{MAX_LANES, Mask, Real, Simd, Spatial, Vector};
+use crate::simd::{Mask, Real, Simd, Spatial, Vector};
 use crate::solver::impact_round::ImpactRound;
 use crate::solver::island::BatchIsland;
 use crate::solver::tables::SharedTables;
@@ -124,7 +124,9 @@ pub fn solve<S: Simd>(
     let (mut velocities, before) = (bundle.bodies.velocities(tables), impact.normal.impulses);
     let errors = project(bundle, &mut impact.normal, in_round, &mut velocities);
     let fractions =
-        errors.positive().keep(of_rounds(bundle, islands, tables, |it| it.over_relaxation));
+        errors.positive().keep(
+            bundle.bodies.of_rounds(bundle.lane_count, islands, tables, |it| it.over_relaxation),
+        );
     if fractions.positive().any() {
         over_relax(bundle, &mut impact.normal, before, fractions, &mut velocities);
     }
@@ -190,25 +192,11 @@ pub fn end<S: Simd>(
     islands: &[BatchIsland],
     tables: &SharedTables<'_>,
 ) {
-    let kept = of_rounds(bundle, islands, tables, ImpactRound::kept_fraction);
+    let kept =
+        bundle.bodies.of_rounds(bundle.lane_count, islands, tables, ImpactRound::kept_fraction);
     let points = bundle.points[..bundle.point_count].iter_mut();
     points.zip(impact.normal.impulses).for_each(|(point, impulse)| point.total += impulse * kept);
     bundle.friction.accumulate(impact.friction * kept);
-}
-
-/// A `value` from the round of each lane's island.
-#[inline(always)]
-fn of_rounds<S: Simd>(
-    bundle: &ContactBundle<S>,
-    islands: &[BatchIsland],
-    tables: &SharedTables<'_>,
-    value: impl Fn(&ImpactRound) -> f32,
-) -> Real<S> {
-    let mut values = [0.0; MAX_LANES];
-    for (lane, own) in values.iter_mut().enumerate().take(bundle.lane_count) {
-        *own = value(&islands[bundle.bodies.island(lane, tables)].impacts);
-    }
-    Real::from_lanes(bundle.simd(), &values)
 }
 
 /// Whether an impact at this `speed` bounces.

@@ -27,6 +27,7 @@ use super::softness::{Pass, Softness};
 use super::tables::SharedTables;
 use crate::parallel::Queue;
 use crate::simd::{MAX_LANES, Real, Rotation, Simd, Spatial, Vector};
+use crate::world::joint_rows::RowKind;
 use block::RowBlock;
 use curvature::Curvature;
 use point::{Anchors, PointConstraint};
@@ -165,6 +166,12 @@ impl<S: Simd> JointBundle<S> {
         let [first, second] = [velocities[0].angular, velocities[1].angular];
         self.fastest_spin = self.fastest_spin.max(first.dot(first)).max(second.dot(second));
         self.fastest_swing = self.fastest_swing.max(swing);
+    }
+
+    /// Whether any of its rows is no lock.
+    #[inline(always)]
+    fn has_limits(&self) -> bool {
+        self.block.iter().flat_map(|block| &block.rows).any(|row| row.kind != RowKind::Lock)
     }
 
     #[inline(always)]

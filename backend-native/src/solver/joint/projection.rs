@@ -3,7 +3,7 @@
 //! them. Motors, springs and friction need time to act, and take no part.
 
 use super::JointBundle;
-use crate::simd::{Mask, Simd, Spatial, Vector};
+use crate::simd::{Real, Simd, Spatial, Vector};
 use crate::solver::body_pair::relative;
 use crate::solver::correction;
 use crate::solver::island::BatchIsland;
@@ -22,7 +22,13 @@ pub fn solve_impact<S: Simd>(
         return false;
     };
     let bias = bundle.point.curvature * -1.0;
-    let added = project(bundle, Purpose::Impact, bias, in_round, tables);
+    // A limit keeps no impulse here, and so could not take back what it had overshot.
+    let mut factor = bundle.tolerance.constant(1.0);
+    if !bundle.has_limits() {
+        factor +=
+            bundle.bodies.of_rounds(bundle.lane_count, islands, tables, |it| it.over_relaxation);
+    }
+    let added = project(bundle, Purpose::Impact, bias, in_round.keep(factor), tables);
     bundle.impulses += added;
     true
 }
@@ -31,7 +37,13 @@ pub fn solve_impact<S: Simd>(
 #[inline(always)]
 pub fn correct<S: Simd>(bundle: &JointBundle<S>, tables: &SharedTables<'_>) {
     let bias = bundle.point.reachable(correction_bias(bundle, tables), &bundle.anchors);
-    project(bundle, Purpose::Correction, bias, bundle.tolerance.positive(), tables);
+    project(
+        bundle,
+        Purpose::Correction,
+        bias,
+        bundle.tolerance.positive().keep(bundle.tolerance.constant(1.0)),
+        tables,
+    );
 }
 
 /// The velocity at which the position correction closes the point constraint's drift.
@@ -49,14 +61,14 @@ pub(super) fn correction_bias<S: Simd>(
             * length.recip_or_zero())
 }
 
-/// Solves the `chosen` lanes once, with this `bias` on the point constraint. Returns the
-/// impulse.
+/// Solves the joints once, with this `bias` on the point constraint. Returns the impulse, which is
+/// scaled by each lane's `factor`.
 #[inline(always)]
 fn project<S: Simd>(
     bundle: &JointBundle<S>,
     purpose: Purpose,
     bias: Vector<S>,
-    chosen: Mask<S>,
+    factor: Real<S>,
     tables: &SharedTables<'_>,
 ) -> Spatial<S> {
     let mut velocities = bundle.bodies.velocities(tables);
@@ -71,8 +83,8 @@ fn project<S: Simd>(
         added += block.project(motion, purpose, &tables.timing);
         added.linear += block.point_reaction(added.angular);
     }
-    added.linear = Vector::select(chosen, added.linear, zero);
-    added.angular = Vector::select(chosen, added.angular, zero);
+    added.linear = Vector::select(factor.positive(), added.linear * factor, zero);
+    added.angular = Vector::select(factor.positive(), added.angular * factor, zero);
     bundle.apply_impulse(&mut velocities, added);
     bundle.bodies.set_velocities(tables, velocities);
     added

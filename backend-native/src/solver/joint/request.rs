@@ -90,8 +90,7 @@ pub fn substeps<S: Simd>(
         loss * 0.0
     };
     let is_driven = bundle.block.iter().flat_map(|block| &block.rows).any(Row::is_driven);
-    let has_limits =
-        bundle.block.iter().flat_map(|block| &block.rows).any(|it| it.kind != RowKind::Lock);
+    let has_limits = bundle.has_limits();
     for lane in 0..bundle.lane_count {
         let requests = &mut islands[bundle.bodies.island(lane, tables)].requests;
         requests.add_loss(loss.lane(lane));
