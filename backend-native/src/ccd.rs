@@ -43,8 +43,9 @@ struct Leg {
     lead: Vec3,
     /// The time of impact, as a fraction of the leg. It is one if the body hits nothing.
     fraction: f32,
-    /// How far the obstacle carries the body in the rest of the step.
+    /// How far the obstacle carries the body in the rest of the step, and in a whole one.
     carry: Vec3,
+    obstacle_translation: Vec3,
 }
 
 impl Ccd {
@@ -72,8 +73,9 @@ impl Ccd {
                 sweep.advance(&Pose::new(sweep.center, sweep.rotation), leg.fraction);
             let center = origin + (position + leg.carry).as_dvec3();
             let setback = (std::mem::replace(&mut body.center, center) - center).as_vec3();
+            let velocities = [body.state.velocity.linear, leg.obstacle_translation / step.dt];
             body.state.velocity.linear =
-                undo_fall(body.state.velocity.linear, body.acceleration(step.gravity), setback);
+                undo_fall(velocities, body.acceleration(step.gravity), setback);
             // The angular velocity turns back too. Across a slender body it would gain much energy.
             if body.tumbles() {
                 let back = math::multiply(rotation, body.state.pose.rotation.conjugate());
@@ -100,7 +102,7 @@ fn last_leg(world: &World, index: BodyIndex, sweep: BodySweep, dt: f32) -> Leg {
     let lead = predicted.translation * elapsed;
     let sweep =
         BodySweep { center: sweep.center + lead, translation: sweep.translation - lead, ..sweep };
-    Leg { sweep, elapsed, lead, fraction: 1.0, carry: Vec3::ZERO }
+    Leg { sweep, elapsed, lead, fraction: 1.0, carry: Vec3::ZERO, obstacle_translation: Vec3::ZERO }
 }
 
 fn first_impact(world: &World, index: BodyIndex, origin: DVec3, mut leg: Leg) -> Leg {
@@ -128,6 +130,7 @@ fn first_impact(world: &World, index: BodyIndex, origin: DVec3, mut leg: Leg) ->
             let sides = [other, own].map(Collider::one_way_side);
             if let Some(fraction) = time_of_impact(&sweep, placed, sides, moved, leg.fraction) {
                 (leg.fraction, leg.carry) = (fraction, moved * (1.0 - fraction));
+                leg.obstacle_translation = whole;
             }
         }
     }

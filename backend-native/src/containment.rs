@@ -1,76 +1,146 @@
-//! Keeps the centre of each collider on its own side of fixed geometry, however hard it is pressed.
-//! The method is [core's](physics_core::fallback::ccd::contain).
+//! Keeps the centre of each collider on its own side of fixed and kinematic geometry, however hard
+//! it is pressed. The method is [core's](physics_core::fallback::ccd::contain).
 
-use glam::Vec3;
-use physics_core::fallback::ccd::{Obstacle, contain, inner_sphere, needs_containing};
+use glam::{DVec3, Vec3};
+use physics_core::fallback::ccd::{BodySweep, Obstacle, contain, needs_containing};
 use physics_core::fallback::joint_filter::JointFilter;
-use physics_core::{BodyIndex, ColliderIndex, ContactRules, DPose, DenseIndex, Tree};
+use physics_core::{
+    BodyIndex, BodyKind, ColliderIndex, ContactRules, DPose, DenseIndex, Pose, Slots, Tree, math,
+};
+use smallvec::SmallVec;
 
 use crate::parallel::DisjointSlots;
+use crate::tuning::CONTAINED_DEPTH;
 use crate::world::World;
 use crate::world::bodies::Body;
 use crate::world::colliders::Collider;
-use crate::world::pairs::ContactPairs;
+use crate::world::manifolds::Manifolds;
+use crate::world::pairs::{ContactPair, ContactPairs};
 
-/// The fixed colliders, as the threads of the [last stage](crate::finalize) see them.
-pub struct FixedGeometry<'a> {
-    pub tree: &'a Tree,
+/// The fixed and kinematic colliders, as the threads of the [last stage](crate::finalize) see them.
+/// All colliders are still where the step began.
+pub struct Obstacles<'a> {
+    pub fixed: &'a Tree,
+    pub bodies: &'a Slots<BodyIndex, Body>,
     pub colliders: &'a DisjointSlots<'a, ColliderIndex, Collider>,
     pub pairs: &'a ContactPairs,
+    pub manifolds: &'a Manifolds,
     pub filter: &'a JointFilter,
     pub rules: &'a ContactRules,
 }
 
+/// How far a body must be moved back, and the velocity of what it was pressed into.
+#[derive(Clone, Copy, Default)]
+pub struct Setback {
+    pub translation: Vec3,
+    pub obstacle_velocity: Vec3,
+}
+
 /// Notes that a body's path was bent at `pose`, as by a bounce, if the way there was clear.
 pub fn pass_through(world: &mut World, index: BodyIndex, pose: DPose) {
-    let colliders = DisjointSlots::new(&mut world.colliders);
-    let (tree, filter, rules) = (&world.proxies.trees.fixed, &world.joints.filter, &world.rules);
-    let fixed = FixedGeometry { tree, colliders: &colliders, pairs: &world.pairs, filter, rules };
+    let obstacles = Obstacles {
+        fixed: &world.proxies.trees.fixed,
+        bodies: &world.bodies.all,
+        colliders: &DisjointSlots::new(&mut world.colliders),
+        pairs: &world.pairs,
+        manifolds: &world.manifolds,
+        filter: &world.joints.filter,
+        rules: &world.rules,
+    };
     let mut checked = world.bodies.checked_poses[index.slot()];
-    if fixed.setback(&world.bodies.all[index], &mut checked, pose) == Vec3::ZERO {
+    if obstacles.against_fixed(&world.bodies.all[index], &mut checked, pose) == Vec3::ZERO {
         world.bodies.checked_poses[index.slot()] = checked;
     }
 }
 
-impl FixedGeometry<'_> {
+impl Obstacles<'_> {
+    /// For a `body` that has taken a step of `dt`, and whose pose was last `checked` some steps ago.
+    #[inline]
+    pub fn setback(&self, body: &Body, checked: &mut DPose, dt: f32) -> Setback {
+        let mut setback = Setback::default();
+        for own in body.colliders.iter().map(|&own| self.colliders.get(own)) {
+            if own.kinematic_count > 0 {
+                self.against_kinematic(body, own, dt, &mut setback);
+            }
+        }
+        let back = self.against_fixed(body, checked, body.state.pose.moved(setback.translation));
+        if back == Vec3::ZERO {
+            return setback;
+        }
+        Setback { translation: setback.translation + back, obstacle_velocity: Vec3::ZERO }
+    }
+
     /// How far `body` must be moved back, for its path from the pose that was last `checked` to `now`.
     #[inline]
-    pub fn setback(&self, body: &Body, checked: &mut DPose, now: DPose) -> Vec3 {
+    fn against_fixed(&self, body: &Body, checked: &mut DPose, now: DPose) -> Vec3 {
         if !needs_containing(&body.spec, body.half_thickness, checked, &now) {
             return Vec3::ZERO;
         }
         let origin = now.position;
         let [start, now] = [std::mem::replace(checked, now), now].map(|it| it.seen_from(origin));
-        body.colliders.iter().map(|&own| self.colliders.get(own)).fold(
-            Vec3::ZERO,
-            |setback, own| {
-                let (sphere, center) = inner_sphere(own.spec.shape.geometry());
-                let center = own.spec.pose.transform_point(center);
-                let path = [start.transform_point(center), now.transform_point(center) + setback];
-                setback
-                    + contain(&sphere, path, |bounds, visit| {
-                        self.tree.overlapping(&bounds.at(origin), |index| {
-                            let other = self.colliders.get(index);
-                            if self.blocks(index, own) {
-                                visit(Obstacle {
-                                    placed: other.seen_from(origin),
-                                    bounces: self.rules.bounces(&own.spec, &other.spec),
-                                });
-                            }
-                        });
-                    })
-            },
-        )
+        let mut setback = Vec3::ZERO;
+        for own in body.colliders.iter().map(|&own| self.colliders.get(own)) {
+            let end = Pose { position: now.position + setback, ..now };
+            setback += contain(&own.spec, [start, end], |bounds, visit| {
+                self.fixed.overlapping(&bounds.at(origin), |other| {
+                    self.obstacle(other, own, origin).into_iter().for_each(&mut *visit);
+                });
+            });
+        }
+        setback
     }
 
-    /// A pair with a one-way collider is solid only while it has a manifold.
-    fn blocks(&self, index: ColliderIndex, own: &Collider) -> bool {
-        let other = &self.colliders.get(index).spec;
+    /// Adds to `setback` for the kinematic bodies that the collider `own` has sunk deep into. What
+    /// goes through one within a step is left to [CCD](crate::ccd).
+    #[inline(never)]
+    fn against_kinematic(&self, body: &Body, own: &Collider, dt: f32, setback: &mut Setback) {
+        let depth = CONTAINED_DEPTH * own.spec.shape.geometry().half_thickness();
+        let pairs = || own.pairs.iter().map(|&(id, other)| (&self.pairs.all[id], other));
+        let is_deep = |pair: &ContactPair| {
+            self.bodies[pair.bodies[0]].spec.kind == BodyKind::Kinematic
+                && self.manifolds.of(pair).any(|(_, it)| it.manifold.least_separation() < -depth)
+        };
+        let deep = pairs().filter(|(pair, _)| pair.first_manifold.is_some() && is_deep(pair));
+        let mut owners = SmallVec::<[_; 4]>::from_iter(deep.map(|(pair, _)| pair.bodies[0]));
+        owners.sort_unstable();
+        owners.dedup();
+        let origin = body.state.pose.position;
+        let start = own.pose.seen_from(origin) * Pose::IDENTITY.relative_to(&own.spec.pose);
+        for owner in owners {
+            let Body { center, state, .. } = &self.bodies[owner];
+            let (center, rotation) = ((*center - origin).as_vec3(), state.pose.rotation);
+            let sweep = BodySweep::steady(center, rotation, state.velocity, dt);
+            let end = Pose::new(setback.translation, body.state.pose.rotation);
+            let end = sweep.reversed().advance(&end, 1.0);
+            let back = contain(&own.spec, [start, end], |_, visit| {
+                let others = pairs().filter(|(pair, _)| pair.bodies[0] == owner);
+                others.filter_map(|(_, other)| self.obstacle(other, own, origin)).for_each(visit);
+            });
+            if back != Vec3::ZERO {
+                setback.translation += math::rotate(math::rotation(sweep.turn), back);
+                setback.obstacle_velocity = state.velocity.linear;
+            }
+        }
+    }
+
+    /// The collider at `index`, if it blocks `own`. A pair with a one-way collider is solid only while
+    /// it has a manifold.
+    fn obstacle(
+        &self,
+        index: ColliderIndex,
+        own: &Collider,
+        origin: DVec3,
+    ) -> Option<Obstacle<'_>> {
+        let other = self.colliders.get(index);
         let is_blocked = || {
             let mut pairs = own.pairs.iter().filter(|&&(_, other)| other == index);
             pairs.any(|&(id, _)| self.pairs.all[id].first_manifold.is_some())
         };
-        self.filter.may_collide(self.rules, &own.spec, other)
-            && (own.spec.one_way.or(other.one_way).is_none() || is_blocked())
+        let blocks = self.filter.may_collide(self.rules, &own.spec, &other.spec)
+            && (own.spec.one_way.or(other.spec.one_way).is_none() || is_blocked());
+        blocks.then(|| Obstacle {
+            placed: other.seen_from(origin),
+            bounces: self.rules.bounces(&own.spec, &other.spec),
+        })
     }
 }

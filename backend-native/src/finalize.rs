@@ -8,7 +8,7 @@ use physics_core::fallback::ccd::undo_fall;
 use physics_core::prefetch::AHEAD;
 use physics_core::{Aabb, BodyIndex, ColliderIndex, DenseIndex, Motion, Report, Step};
 
-use crate::containment::FixedGeometry;
+use crate::containment::{Obstacles, Setback};
 use crate::parallel::{DisjointSlots, DisjointVec, Queue, Workers};
 use crate::tuning::GRAIN;
 use crate::world::World;
@@ -24,7 +24,7 @@ pub struct Finalizer {
     /// The colliders that need a new fat AABB.
     enlarged: Queue<(ColliderIndex, Aabb)>,
     /// The positions in `awake` of the bodies that [must be moved back](crate::containment), and how far.
-    setbacks: Queue<(usize, Vec3)>,
+    setbacks: Queue<(usize, Setback)>,
 }
 
 impl Finalizer {
@@ -66,10 +66,15 @@ impl Finalizer {
         let motions = DisjointVec::new(&mut world.bodies.motions);
         let checked_poses = DisjointVec::new(&mut world.bodies.checked_poses);
         let (awake, bodies) = (&self.awake, &world.bodies.all);
-        let (tree, filter, rules) =
-            (&world.proxies.trees.fixed, &world.joints.filter, &world.rules);
-        let fixed =
-            FixedGeometry { tree, colliders: &colliders, pairs: &world.pairs, filter, rules };
+        let obstacles = Obstacles {
+            fixed: &world.proxies.trees.fixed,
+            bodies,
+            colliders: &colliders,
+            pairs: &world.pairs,
+            manifolds: &world.manifolds,
+            filter: &world.joints.filter,
+            rules: &world.rules,
+        };
         workers.fill(&mut report.motions, awake.len(), GRAIN / 2, |position| {
             awake.get(position + AHEAD).inspect(|&&later| bodies.prefetch(later));
             if let Some(&soon) = awake.get(position + AHEAD / 2) {
@@ -89,12 +94,8 @@ impl Finalizer {
                 && body.state.rounded().is_finite();
             // SAFETY: as for its motion.
             let mut checked = unsafe { checked_poses.get_mut(index.slot()) };
-            let setback = if is_sane {
-                fixed.setback(body, &mut checked, body.state.pose)
-            } else {
-                Vec3::ZERO
-            };
-            if setback != Vec3::ZERO {
+            let setback = is_sane.then(|| obstacles.setback(body, &mut checked, step.dt));
+            if let Some(setback) = setback.filter(|it| it.translation != Vec3::ZERO) {
                 self.setbacks.push((position, setback));
             }
             for &index in body.colliders.iter().filter(|_| is_sane) {
@@ -119,14 +120,15 @@ impl Finalizer {
         }
     }
 
-    /// Moves back the few bodies that were pressed too far into fixed geometry.
+    /// Moves back the few bodies that were pressed too far into fixed or kinematic geometry.
     pub fn apply_setbacks(&mut self, world: &mut World, step: &Step<'_>, report: &mut Report) {
         for (position, setback) in self.setbacks.drain_sorted(|&(position, _)| position) {
             let Motion { body, asleep, .. } = report.motions[position];
             let record = &mut world.bodies.all[body];
             let (acceleration, state) = (record.acceleration(step.gravity), &mut record.state);
-            state.velocity.linear = undo_fall(state.velocity.linear, acceleration, -setback);
-            let pose = state.pose.moved(setback);
+            let velocities = [state.velocity.linear, setback.obstacle_velocity];
+            state.velocity.linear = undo_fall(velocities, acceleration, -setback.translation);
+            let pose = state.pose.moved(setback.translation);
             world.set_pose(body, pose);
             report.motions[position] = Motion::new_f64(body, &world.bodies.all[body].state, asleep);
         }

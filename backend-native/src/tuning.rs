@@ -182,6 +182,9 @@ pub const CONTACT_MARGINS: [f32; 2] = [0.006, 0.02];
 /// The most that spin adds to the speculative distance, in m. The solver takes a corner's arc for a
 /// line, so from farther off it would stop corners that miss.
 pub const MAX_SPIN_MARGIN: f32 = 0.1;
+/// A collider is checked against a kinematic one once it has sunk in by this fraction of its half
+/// thickness. No inner sphere touches before that.
+pub const CONTAINED_DEPTH: f32 = 0.25;
 /// A rider that would creep on a turntable more slowly than this is left to, in m/s.
 pub const MIN_CHORD_SPEED: f32 = 1e-4;
 /// A manifold is reused until its bodies have moved this fraction of the contact margin relative to

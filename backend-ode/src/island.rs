@@ -53,8 +53,9 @@ pub fn advance(scene: &mut Scene, position: usize, island: &mut Island) -> Resul
         if let Some(hit) = hit {
             (duration, cuts) = (hit, cuts - 1);
         }
-        solve::solve(scene, island, Span { start, duration })?;
-        island.bodies.iter().for_each(|&body| obstacles::contain(scene, body));
+        let span = Span { start, duration };
+        solve::solve(scene, island, span)?;
+        island.bodies.iter().for_each(|&body| obstacles::contain(scene, body, span));
         if hit.is_none() && divisions == 1.0 {
             break;
         }

@@ -82,6 +82,11 @@ impl Scene {
         self.world.bodies[body].is_kinematic()
     }
 
+    /// Whether it is fixed, or kinematic and at rest.
+    pub fn is_still(&self, body: RigidBodyHandle) -> bool {
+        self.world.bodies[body].is_fixed()
+    }
+
     pub fn pose(&self, body: RigidBodyHandle) -> Pose {
         from_pose(self.world.bodies[body].position())
     }
@@ -110,6 +115,12 @@ impl Scene {
         }
     }
 
+    /// The contact pairs of all its colliders, as of the last step.
+    pub fn pairs_of(&self, body: RigidBodyHandle) -> impl Iterator<Item = &ContactPair> {
+        let colliders = self.world.bodies[body].colliders().iter();
+        colliders.flat_map(|&own| self.world.narrow_phase.contact_pairs_with(own))
+    }
+
     /// Whether both colliders still exist. Rapier keeps a removed one's pairs until the next step.
     pub fn is_live(&self, pair: &ContactPair) -> bool {
         [pair.collider1, pair.collider2].iter().all(|&side| self.world.colliders.contains(side))
@@ -120,5 +131,11 @@ impl Scene {
         let [one, other] = pair.map(|side| &self.colliders[side].spec);
         self.joint_filter.may_collide(&self.rules, one, other)
             && self.one_way.get(pair) != OneWayState::Passing
+    }
+
+    /// As [`may_collide`](Self::may_collide), but a one-way collider must be blocking already.
+    pub fn is_solid(&self, pair: [ColliderHandle; 2]) -> bool {
+        let is_two_way = pair.iter().all(|&side| self.colliders[side].spec.one_way.is_none());
+        self.may_collide(pair) && (is_two_way || self.one_way.get(pair) == OneWayState::Blocked)
     }
 }

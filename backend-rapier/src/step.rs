@@ -22,8 +22,8 @@ use crate::workarounds::sleep::{self, ForcedSleep};
 use crate::workarounds::speculative::{self, Predictions};
 use crate::workarounds::threads::Threads;
 use crate::workarounds::{
-    bounces, contact_joints, energy, fast_spin, gyroscopic, inertia, locked_axes, origin, seams,
-    substeps,
+    bounces, contact_joints, containment, energy, fast_spin, gyroscopic, inertia, locked_axes,
+    origin, seams, substeps,
 };
 use crate::{bodies, joints};
 
@@ -107,13 +107,16 @@ impl Pipeline {
         let active = Vec::from_iter(scene.world.islands.active_bodies());
         active.iter().for_each(|&body| ccd::stop_turn(scene, body, dt));
         bullets.move_back(scene);
-        for body in active {
+        let kinematic = Vec::from_iter(active.iter().filter(|&&body| !scene.is_dynamic(body)));
+        kinematic.iter().for_each(|&&body| scene.move_pieces(body));
+        for &body in &active {
             gyroscopic::after_step(scene, body, dt);
             if scene.is_dynamic(body) {
                 bounces::leave_surface(scene, body, dt);
-                ccd::contain(scene, body);
-            } else {
-                scene.move_pieces(body);
+                if !kinematic.is_empty() {
+                    containment::against_moving(scene, body, dt);
+                }
+                containment::against_still(scene, body);
             }
             locked_axes::enforce(scene, body);
         }

@@ -5,6 +5,7 @@
 //! within a step no more than its momentum. A contact that bears many times those is crushing
 //! something, and yields. A jam that bears as much gets no more substeps for it, and so eases.
 
+use physics_core::Velocity;
 use physics_core::fallback::substeps::Rate;
 
 use super::island::BatchIsland;
@@ -15,7 +16,7 @@ use crate::world::bodies::Body;
 
 /// Gives the island's kinematic and dominant bodies their force limits.
 pub fn set_limits(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
-    if island.boundary.are_moving {
+    if island.boundary.moves() {
         let crush_limit = limit_of(island, world, tables, |_| true);
         let is_kinematic = |&slot: &usize| matches!(tables.members[slot], SolverBody::Kinematic(_));
         for slot in island.slots.clone().filter(is_kinematic) {
@@ -52,17 +53,19 @@ fn limit_of(
     tables: &SharedTables<'_>,
     pushed: impl Fn(&Body) -> bool,
 ) -> CrushLimit {
-    if island.boundary.have_joint {
+    if island.is_anchored {
         return CrushLimit::default();
     }
     let (mut mass, mut weight, mut momentum) = (0.0, 0.0, 0.0);
+    let frame = island.boundary.velocity.unwrap_or_default();
     for (_, body) in island.bodies(world, tables).filter(|(_, body)| pushed(body)) {
         let own = body.spec.mass.mass;
         let drag = body.spec.linear_damping.max(body.spec.angular_damping) / 60.0;
         mass += own * (1.0 + drag);
         weight += own * body.acceleration(world.step.gravity).length()
             + body.torque.length() / body.half_thickness;
-        momentum += own * body.spec.fastest_speed(&body.state.velocity);
+        let Velocity { linear, angular } = body.state.velocity;
+        momentum += own * body.spec.fastest_speed(&Velocity { linear: linear - frame, angular });
     }
     CrushLimit {
         force: CRUSH_FACTOR * (weight + 60.0 * momentum),

@@ -59,17 +59,15 @@ impl ImpactRound {
     }
 
     /// Ends a pass, of at most so many `affordable` ones. Returns whether another is needed.
-    pub fn end_pass(&mut self, affordable: usize, is_carried: bool) -> bool {
+    pub fn end_pass(&mut self, affordable: usize) -> bool {
         (self.pass, self.passes) = (self.pass + 1, self.passes + 1);
         let held = (take(&mut self.contact_count) - 1.0).max(1.0);
         let root = (held * self.mass_ratio).sqrt();
-        // A kinematic body seldom starts, and would throw a heavy load if it did not converge.
-        let is_lively = self.bounces || is_carried;
-        let base = if is_lively { IMPACT_PASSES } else { INELASTIC_PASSES };
+        let base = if self.bounces { IMPACT_PASSES } else { INELASTIC_PASSES };
         let max = affordable.clamp(2, base + (PASSES_PER_ROOT * (root - 1.0)) as usize);
         // Over-relaxation shakes the light bodies by more than the error of the heavy ones.
         let error = take(&mut self.residual) * (1.0 - self.over_relaxation);
-        let is_wrong = error > IMPACT_RESIDUALS[usize::from(is_lively)] * self.speed;
+        let is_wrong = error > IMPACT_RESIDUALS[usize::from(self.bounces)] * self.speed;
         let was_shaken = take(&mut self.over_relaxation) > 0.0;
         self.setbacks += usize::from(was_shaken && error > 2.0 * self.speed);
         if is_wrong && self.settling == 0 && self.pass + SETTLING_PASSES < max {

@@ -106,7 +106,7 @@ impl<S: Simd> Impacts<'_, S> {
             self.solve_joints();
             self.keep_solving(|island| {
                 let affordable = island.affordable_passes();
-                island.impacts.end_pass(affordable, island.boundary.are_moving)
+                island.impacts.end_pass(affordable)
             });
         }
         self.end_round();

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
-use physics_core::Velocity;
-use physics_core::fallback::energy::Balance;
+use physics_core::fallback::energy::{Balance, Boundary};
 
 use super::batching::Attempt;
 use super::impact_round::ImpactRound;
@@ -20,6 +18,8 @@ pub struct BatchIsland {
     /// The slots of its bodies, and of the moving kinematic bodies that it meets.
     pub slots: Range<usize>,
     pub boundary: Boundary,
+    /// Whether a joint holds it to that.
+    pub is_anchored: bool,
     pub impacts: ImpactRound,
     pub requests: IslandRequests,
     /// Whether its step was accurate enough. If not, none of its results are stored, and it takes
@@ -65,29 +65,6 @@ impl BatchIsland {
     }
 }
 
-/// The fixed and kinematic bodies that hold an island by a contact or joint.
-#[derive(Clone, Copy, Default)]
-pub struct Boundary {
-    /// The linear velocity of one of them, if there are any.
-    pub velocity: Option<Vec3>,
-    /// Whether any moves.
-    pub are_moving: bool,
-    /// Whether any rotates, or moves relative to another. If not, they do no work in their own
-    /// frame.
-    pub do_work: bool,
-    /// Whether any holds the island by a joint.
-    pub have_joint: bool,
-}
-
-impl Boundary {
-    pub fn add(&mut self, velocity: Velocity, is_jointed: bool) {
-        let common = *self.velocity.get_or_insert(velocity.linear);
-        self.are_moving |= velocity != Velocity::ZERO;
-        self.do_work |= velocity.linear != common || velocity.angular != Vec3::ZERO;
-        self.have_joint |= is_jointed;
-    }
-}
-
 /// What the constraints of one island have requested, and what they found in the step.
 #[derive(Clone, Copy, Default)]
 pub struct IslandRequests {
@@ -106,9 +83,9 @@ pub struct IslandRequests {
     pub energy: Balance,
     /// The fraction of that energy which the joints' damping takes in a second, in [`LOSS_UNIT`]s.
     /// Integers have the same sum in any order.
-    pub loss: u64,
-    /// Likewise the fraction that the springs gave back in the step.
-    pub released: u64,
+    pub loss: i64,
+    /// Likewise the fraction that the springs gave back in the step, less what they stored.
+    pub released: i64,
     /// Whether any of its contacts pushed.
     pub touches: bool,
     /// Whether a motor, a spring, a conveyor or a kinematic body may have given the island energy.
@@ -140,15 +117,16 @@ impl IslandRequests {
 
     /// Adds the `power` that a joint's damping takes.
     pub fn add_loss(&mut self, power: f32) {
-        self.loss = self.loss.saturating_add(self.in_units(power));
+        self.loss = self.loss.saturating_add(self.in_units(power).max(0));
     }
 
-    /// Adds the `energy` that a spring gave back.
+    /// Adds the `energy` that a spring gave back, which is negative if it stored some.
     pub fn add_release(&mut self, energy: f32) {
         self.released = self.released.saturating_add(self.in_units(energy));
     }
 
-    fn in_units(&self, energy: f32) -> u64 {
-        (energy / (self.energy.scale * LOSS_UNIT)) as u64
+    fn in_units(&self, energy: f32) -> i64 {
+        // The bound leaves room for the sum, which would depend on its order if it saturated.
+        (energy / (self.energy.scale * LOSS_UNIT)).clamp(-1e13, 1e13) as i64
     }
 }

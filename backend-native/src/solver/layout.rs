@@ -3,11 +3,12 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use physics_core::fallback::energy::Boundary;
 use physics_core::{BodyIndex, DenseIndex, Velocity};
 
 use super::batching::Attempt;
 use super::direct::Mechanism;
-use super::island::{BatchIsland, Boundary, IslandRequests};
+use super::island::{BatchIsland, IslandRequests};
 use super::schedule::{GROUND, MAX_PARTS, Schedule};
 use super::tables::Tables;
 use super::view::{SolverBody, WorldView};
@@ -48,7 +49,7 @@ impl BatchLayout {
         for &attempt in attempts {
             let island = world.islands.awake_at(attempt.position as usize);
             let (first_slot, mut has_joints) = (self.members.len(), false);
-            let mut boundary = Boundary::default();
+            let (mut boundary, mut is_anchored) = (Boundary::default(), false);
             for &body in island.bodies() {
                 slots[body.slot()].store(self.members.len() as u32, Relaxed);
                 self.members.push(SolverBody::Dynamic(body));
@@ -68,7 +69,8 @@ impl BatchLayout {
                         SolverBody::Kinematic(body) => world.bodies.get(body).state.velocity,
                         SolverBody::Ground => Velocity::ZERO,
                     };
-                    boundary.add(velocity, !edge.kind.is_contact());
+                    boundary.add(velocity);
+                    is_anchored |= !edge.kind.is_contact();
                 }
             }
             if attempt.method.corrects_directly {
@@ -78,12 +80,13 @@ impl BatchLayout {
             }
             self.slot_islands.resize(self.members.len(), self.islands.len() as u32);
             let slots = first_slot..self.members.len();
-            let requests = IslandRequests::new(has_joints, boundary.do_work);
+            let requests = IslandRequests::new(has_joints, boundary.does_work);
             let (impacts, is_accepted, excess_energy, next) = Default::default();
             self.islands.push(BatchIsland {
                 attempt,
                 slots,
                 boundary,
+                is_anchored,
                 impacts,
                 requests,
                 is_accepted,

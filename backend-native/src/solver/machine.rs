@@ -84,10 +84,11 @@ impl SolverMachine {
     /// Tells its island what may change the island's momentum and energy, and what substeps it needs.
     pub fn request(&self, island: &mut BatchIsland) {
         if let Machine::Pulley { .. } = self.joint.spec.machine {
-            island.boundary.add(Velocity::ZERO, true);
+            island.boundary.add(Velocity::ZERO);
+            island.is_anchored = true;
         }
         let requests = &mut island.requests;
-        requests.is_driven |= island.boundary.do_work;
+        requests.is_driven |= island.boundary.does_work;
         for freedom in self.rows.iter().map(|row| row.freedom).filter(|it| !it.is_locked()) {
             let is_soft = freedom.limits != freedom.hard_limits();
             requests.is_driven |= freedom.motor.is_some() || is_soft;

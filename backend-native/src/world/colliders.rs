@@ -41,6 +41,8 @@ pub struct Collider {
     pub pairs: SmallVec<[(PairId, ColliderIndex); 2]>,
     /// How many of those others are not dynamic. With two, it may be at a seam.
     pub obstacle_count: u32,
+    /// How many are kinematic.
+    pub kinematic_count: u32,
 }
 
 impl Collider {
@@ -64,6 +66,7 @@ impl Collider {
             in_move_buffer: false,
             pairs: SmallVec::new(),
             obstacle_count: 0,
+            kinematic_count: 0,
         };
         body.extent = body.extent.union(collider.extent(body.spec.mass.center));
         body.half_thickness = body.half_thickness.min(half_thickness);

@@ -167,6 +167,11 @@ impl ContactManifold {
         }
     }
 
+    /// That of its deepest point.
+    pub fn least_separation(&self) -> f32 {
+        self.separations.0.into_iter().fold(ABSENT, f32::min) - self.spring.0[2]
+    }
+
     /// The points as seen from `origin`. Friction is divided in proportion to the normal forces.
     pub fn points(&self, origin: DVec3) -> impl Iterator<Item = ContactPoint> {
         let [tangent, bitangent] = self.tangents();

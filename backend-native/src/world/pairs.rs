@@ -86,8 +86,9 @@ impl ContactPairs {
         });
         colliders[ends[0]].pairs.push((id, ends[1]));
         colliders[ends[1]].pairs.push((id, ends[0]));
-        colliders[ends[1]].obstacle_count +=
-            u32::from(colliders[ends[0]].kind != BodyKind::Dynamic);
+        let kind = colliders[ends[0]].kind;
+        colliders[ends[1]].obstacle_count += u32::from(kind != BodyKind::Dynamic);
+        colliders[ends[1]].kinematic_count += u32::from(kind == BodyKind::Kinematic);
         self.activate(id);
     }
 
@@ -97,7 +98,9 @@ impl ContactPairs {
         let pair = self.all.release(id);
         pair.triangle_cache.map(|cache| self.triangle_caches.release(cache));
         let [first, second] = pair.colliders;
-        colliders[second].obstacle_count -= u32::from(colliders[first].kind != BodyKind::Dynamic);
+        let kind = colliders[first].kind;
+        colliders[second].obstacle_count -= u32::from(kind != BodyKind::Dynamic);
+        colliders[second].kinematic_count -= u32::from(kind == BodyKind::Kinematic);
         for (collider, position) in pair.colliders.into_iter().zip(pair.positions) {
             let list = &mut colliders[collider].pairs;
             list.swap_remove(position as usize);

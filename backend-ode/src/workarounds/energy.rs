@@ -4,9 +4,9 @@
 //! [Core's balance](physics_core::fallback::energy) takes that back. It spans a whole step, since a
 //! landing takes energy in one substep that its bounce returns in the next.
 
-use physics_core::fallback::energy::{BodyStep, IslandStep, may_drive};
+use physics_core::fallback::energy::{BodyStep, Boundary, IslandStep, may_drive};
 use physics_core::glam::{DVec3, Vec3};
-use physics_core::{DBodyState, Machine};
+use physics_core::{DBodyState, Machine, Velocity};
 
 use crate::island::Island;
 use crate::scene::Scene;
@@ -15,9 +15,8 @@ use crate::scene::Scene;
 #[derive(Clone, Copy)]
 pub struct Ledger {
     start: DBodyState,
-    /// Whether something that stands still held or touched its island.
-    is_held: bool,
-    /// Whether anything but gravity and the game's force may have done work on its island.
+    boundary: Boundary,
+    /// Whether anything but that, gravity and the game's force may have done work on its island.
     is_driven: bool,
 }
 
@@ -30,12 +29,14 @@ impl Ledger {
 
 /// Call it before each solve of an island.
 pub fn note_influences(scene: &mut Scene, island: &Island) {
-    let (mut is_held, mut is_driven) = (false, false);
+    let (mut boundary, mut is_driven) = (Boundary::default(), false);
     for &index in &island.joints {
         let (joint, machine) = (&scene.joints[index].spec, scene.machines.get(index));
         is_driven |= may_drive(joint, machine.map(|it| &it.spec));
-        is_held |= joint.bodies.contains(&None)
-            || machine.is_some_and(|it| matches!(it.spec.machine, Machine::Pulley { .. }));
+        let is_pulley = machine.is_some_and(|it| matches!(it.spec.machine, Machine::Pulley { .. }));
+        if is_pulley || joint.bodies.contains(&None) {
+            boundary.add(Velocity::ZERO);
+        }
     }
     let contacts = island.contacts.iter().map(|&contact| &scene.contacts[contact]);
     for contact in contacts.clone() {
@@ -48,14 +49,18 @@ pub fn note_influences(scene: &mut Scene, island: &Island) {
     let jointed = island.joints.iter().flat_map(|&joint| scene.joints[joint].spec.bodies).flatten();
     for index in jointed.chain(contacts.flat_map(|contact| contact.bodies)) {
         let body = &scene.bodies[index];
-        is_held |= !body.is_dynamic() || !body.spec.locked_axes.is_empty();
-        is_driven |= scene.moving_kinematics.contains(&index) || body.load.torque != DVec3::ZERO;
+        if !body.is_dynamic() {
+            boundary.add(body.twist.velocity());
+        } else if !body.spec.locked_axes.is_empty() {
+            boundary.add(Velocity::ZERO);
+        }
+        is_driven |= body.load.torque != DVec3::ZERO;
     }
     for &index in &island.bodies {
         let body = &mut scene.bodies[index];
-        let fresh = || Ledger { start: body.state(), is_held, is_driven };
+        let fresh = || Ledger { start: body.state(), boundary, is_driven };
         let mut ledger = body.ledger.unwrap_or_else(fresh);
-        ledger.is_held |= is_held;
+        ledger.boundary = ledger.boundary.union(boundary);
         ledger.is_driven |= is_driven;
         body.ledger = Some(ledger);
     }
@@ -66,19 +71,22 @@ pub fn limit_gains(scene: &mut Scene) {
     let Scene { islands, bodies, clock, .. } = scene;
     for members in islands.awake().map(|island| island.bodies()) {
         let each = members.iter().map(|&body| &bodies[body]);
-        let is_passive = each.clone().any(|body| !body.joints.is_empty())
+        let ledgers = each.clone().filter_map(|body| Some((body, body.ledger?)));
+        let boundary =
+            ledgers.clone().fold(Boundary::default(), |all, it| all.union(it.1.boundary));
+        let is_passive = !boundary.does_work
+            && each.clone().any(|body| !body.joints.is_empty())
             && each.clone().all(|body| body.ledger.is_some_and(|it| !it.is_driven));
         let (mut surplus, mut slowdown) = (0.0, None);
         if is_passive {
-            let ledgers = each.clone().filter_map(|body| Some((body, body.ledger?)));
-            let boundary = ledgers.clone().any(|it| it.1.is_held).then_some(Vec3::ZERO);
             let steps = ledgers.map(|(body, Ledger { start, .. })| {
                 let acceleration = body.acceleration(clock.gravity).as_vec3();
                 BodyStep::new(&body.spec, [start, body.state()], acceleration)
             });
             surplus = each.map(|body| body.surplus).fold(f32::MIN, f32::max);
-            slowdown = IslandStep { bodies: steps, boundary, dt: clock.dt as f32 }
-                .limit_gain(&mut surplus);
+            slowdown =
+                IslandStep { bodies: steps, boundary: boundary.velocity, dt: clock.dt as f32 }
+                    .limit_gain(&mut surplus);
         }
         for &index in members {
             let body = &mut bodies[index];

@@ -5,12 +5,11 @@
 //! - **The contract** has a body leave a surface where it hits it.
 //! - **The adapter** moves the body off the surface, as far as it would have flown since the impact.
 
-use physics_core::BodyKind;
 use physics_core::contact::impact_speed;
 use physics_core::glam::Vec3;
 use rapier3d::prelude::RigidBodyHandle;
 
-use super::ccd;
+use super::containment;
 use super::speculative::{ContactMode, free_acceleration};
 use crate::bodies;
 use crate::contacts::{solved_points, witness_points};
@@ -37,7 +36,7 @@ pub fn leave_surface(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
         // The path is bent at the impact, and each leg must stay clear of fixed geometry.
         let drift = velocity.reject_from_normalized(normal) * since;
         bodies::shift(scene, handle, -drift);
-        ccd::contain(scene, handle);
+        containment::against_still(scene, handle);
         let slowed = impact_speed(speed, -pull, lift);
         scene.world.bodies[handle].set_linvel(velocity + normal * (slowed - speed), false);
         bodies::shift(scene, handle, drift + normal * lift);
@@ -45,12 +44,10 @@ pub fn leave_surface(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
 }
 
 /// The normal towards the body, and the least separation before and after the step, if all that
-/// pushed it is one bounce off a fixed collider.
+/// pushed it is one bounce off something that stands still.
 fn only_bounce(scene: &Scene, handle: RigidBodyHandle) -> Option<(Vec3, [f32; 2])> {
-    let colliders = scene.world.bodies[handle].colliders().iter();
-    let pairs = colliders.flat_map(|&own| scene.world.narrow_phase.contact_pairs_with(own));
     let mut found: Option<(Vec3, [f32; 2])> = None;
-    for pair in pairs {
+    for pair in scene.pairs_of(handle) {
         for (manifold, point) in solved_points(pair).filter(|(_, it)| it.data.impulse > 0.0) {
             let [first, second] =
                 [pair.collider1, pair.collider2].map(|it| scene.colliders[it].body);
@@ -59,8 +56,9 @@ fn only_bounce(scene: &Scene, handle: RigidBodyHandle) -> Option<(Vec3, [f32; 2]
             let (normal, after) =
                 (manifold.data.normal * sign, (two - one).dot(manifold.data.normal));
             let (known, least) = found.unwrap_or((normal, [f32::MAX; 2]));
-            let is_fixed = scene.bodies[other].spec.kind == BodyKind::Fixed;
-            (is_fixed && manifold.data.restitution > 0.0 && known.dot(normal) > SAME_NORMAL)
+            (scene.is_still(other)
+                && manifold.data.restitution > 0.0
+                && known.dot(normal) > SAME_NORMAL)
                 .then_some(())?;
             found = Some((known, [least[0].min(point.dist), least[1].min(after)]));
         }

@@ -1,20 +1,18 @@
 //! Continuous collision detection (CCD).
 //!
 //! - **Rapier** stops a fast body at the first triangle or tile that it grazes, and loses the rest of
-//!   its step. It sweeps a bullet against where other bodies end up. And a load can press a slow body
-//!   through a mesh.
+//!   its step. It sweeps a bullet against where other bodies end up.
 //! - **The contract** lets no body pass through fixed geometry, and no bullet through anything.
 //! - **The adapter** turns Rapier's CCD off. Speculative contacts stop most fast bodies. After the
-//!   step it follows those that turn far by conservative advancement, and all by their inner spheres.
+//!   step it follows those that turn far by conservative advancement, and bullets by their inner spheres.
+//!   [Containment](super::containment) catches the rest.
 
 use std::f32::consts::TAU;
 
 use physics_core::collide::Placed;
 use physics_core::fallback::ccd::{
-    self, BodySweep, Obstacle, end_centers, inner_sphere, needs_containing, overshoot,
-    time_of_impact, undo_fall,
+    BodySweep, end_centers, inner_sphere, overshoot, time_of_impact, undo_fall,
 };
-use physics_core::fallback::one_way::OneWayState;
 use physics_core::glam::Vec3;
 use physics_core::{Aabb, BodyKind, DPose, Pose, Shape, math};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
@@ -25,39 +23,6 @@ use crate::convert::to_pose;
 use crate::scene::Scene;
 use crate::tuning::{MAX_PREDICTED_TURN, PREDICTION_DISTANCE};
 use crate::{bodies, queries};
-
-/// Keeps a dynamic body on its own side of fixed geometry.
-pub fn contain(scene: &mut Scene, handle: RigidBodyHandle) {
-    let (record, now) = (&scene.bodies[handle], scene.pose(handle));
-    let start = record.checked_pose;
-    if !needs_containing(&record.spec, record.half_thickness, &start.into(), &now.into()) {
-        return;
-    }
-    let (pieces, mut setback) = (scene.pieces.read(), Vec3::ZERO);
-    for &own in scene.world.bodies[handle].colliders() {
-        let spec = &scene.colliders[own].spec;
-        let (sphere, center) = inner_sphere(spec.shape.geometry());
-        let center = spec.pose.transform_point(center);
-        let path = [start.transform_point(center), now.transform_point(center) + setback];
-        setback += ccd::contain(&sphere, path, |bounds, visit| {
-            pieces.overlapping(bounds, |index| {
-                let other = scene.collider_handles[index];
-                if is_fixed(scene, other) && is_solid(scene, [own, other]) {
-                    let bounces = scene.rules.bounces(spec, &scene.colliders[other].spec);
-                    visit(Obstacle { placed: scene.placed(other), bounces });
-                }
-            });
-        });
-    }
-    drop(pieces);
-    scene.bodies[handle].checked_pose = Pose { position: now.position + setback, ..now };
-    if setback != Vec3::ZERO {
-        let body = &mut scene.world.bodies[handle];
-        let acceleration = free_acceleration(body, scene.world.gravity);
-        body.set_linvel(undo_fall(body.linvel(), acceleration, -setback), false);
-        bodies::shift(scene, handle, setback);
-    }
-}
 
 /// Whether a body has turned too far for speculative contacts, or a hit has swung it where they did not look.
 fn has_turned_far(scene: &Scene, handle: RigidBodyHandle, dt: f32) -> bool {
@@ -95,7 +60,7 @@ pub fn stop_turn(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
         }
         scene.pieces.read().overlapping(&bounds, |index| {
             let other = scene.collider_handles[index];
-            if is_fixed(scene, other) && scene.may_collide([own, other]) {
+            if scene.is_still(scene.colliders[other].body) && scene.may_collide([own, other]) {
                 let pair = [scene.placed(other), placed];
                 let sides = [
                     (scene.colliders[other].spec.one_way, pair[0].pose.rotation),
@@ -109,7 +74,8 @@ pub fn stop_turn(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
     if fraction < 1.0 {
         let (pose, acceleration) =
             (sweep.advance(&start, fraction), free_acceleration(body, scene.world.gravity));
-        let velocity = undo_fall(body.linvel(), acceleration, translation * (1.0 - fraction));
+        let velocity =
+            undo_fall([body.linvel(), Vec3::ZERO], acceleration, translation * (1.0 - fraction));
         let body = &mut scene.world.bodies[handle];
         body.set_position(to_pose(&pose), false);
         body.set_linvel(velocity, false);
@@ -194,7 +160,7 @@ impl Bullets {
         let overshoots = others.into_iter().filter_map(|other| {
             let body = scene.colliders[other].body;
             let yields = scene.colliders[own].dominates(&scene.colliders[other]);
-            (!yields && !is_fixed(scene, other) && is_solid(scene, [own, other])).then_some(())?;
+            (!yields && !scene.is_still(body) && scene.is_solid([own, other])).then_some(())?;
             let translation = match self.turning.iter().find(|&&it| it == body) {
                 // Its path in the frame of that body.
                 Some(body) => {
@@ -217,15 +183,6 @@ impl Bullets {
         let point = scene.pose(body).inverse_transform_point(end);
         self.start_poses.get(&body).map_or(Vec3::ZERO, |start| end - start.transform_point(point))
     }
-}
-
-fn is_fixed(scene: &Scene, collider: ColliderHandle) -> bool {
-    scene.bodies[scene.colliders[collider].body].spec.kind == BodyKind::Fixed
-}
-
-fn is_solid(scene: &Scene, pair: [ColliderHandle; 2]) -> bool {
-    let is_two_way = pair.iter().all(|&side| scene.colliders[side].spec.one_way.is_none());
-    scene.may_collide(pair) && (is_two_way || scene.one_way.get(pair) == OneWayState::Blocked)
 }
 
 fn longer(one: Vec3, other: Vec3) -> Vec3 {

@@ -7,7 +7,7 @@
 //! - **The adapter** keeps the books of each island with joints or lively hits that nothing drives, and
 //!   slows one that has gained more than any integrator's oscillation.
 
-use physics_core::fallback::energy::{BodyStep, IslandStep, may_drive};
+use physics_core::fallback::energy::{BodyStep, Boundary, IslandStep, may_drive};
 use physics_core::glam::{Quat, Vec3};
 use physics_core::{DBodyState, DPose, Face, Machine, Step, Velocity};
 use rapier3d::prelude::{ContactPair, RigidBody, RigidBodyHandle, RigidBodyVelocity};
@@ -28,7 +28,9 @@ pub fn limit_gains(scene: &mut Scene, step: &Step<'_>) {
     for seed in seeds {
         if seen.insert(seed) {
             island.gather(scene, seed, &mut seen);
-            let is_driven = island.is_driven || island.bodies.iter().any(|it| loaded.contains(it));
+            let is_driven = island.is_driven
+                || island.boundary.does_work
+                || island.bodies.iter().any(|it| loaded.contains(it));
             let surplus = if is_driven { 0.0 } else { island.limit_gain(scene, step) };
             island.bodies.iter().for_each(|&body| scene.bodies[body].surplus = surplus);
         }
@@ -46,21 +48,15 @@ fn may_gain(scene: &Scene, body: RigidBodyHandle) -> bool {
     let is_jointed = !record.joints.is_empty();
     (is_jointed || record.contact_mode != ContactMode::Reused)
         && scene.is_dynamic(body)
-        && (is_jointed || pairs_of(scene, body).any(is_lively))
-}
-
-fn pairs_of(scene: &Scene, body: RigidBodyHandle) -> impl Iterator<Item = &ContactPair> {
-    let colliders = scene.world.bodies[body].colliders().iter();
-    colliders.flat_map(|&own| scene.world.narrow_phase.contact_pairs_with(own))
+        && (is_jointed || scene.pairs_of(body).any(is_lively))
 }
 
 /// The dynamic bodies that have acted on each other in the step.
 #[derive(Default)]
 struct Island {
     bodies: Vec<RigidBodyHandle>,
-    /// Whether something that stands still holds or touches it.
-    is_held: bool,
-    /// Whether anything but gravity may have done work on it.
+    boundary: Boundary,
+    /// Whether anything but gravity and that boundary may have done work on it.
     is_driven: bool,
 }
 
@@ -73,20 +69,23 @@ impl Island {
     ) {
         self.bodies.clear();
         self.bodies.push(seed);
-        (self.is_held, self.is_driven) = (false, false);
+        (self.boundary, self.is_driven) = Default::default();
         let mut next = 0;
         while let Some(&body) = self.bodies.get(next) {
             next += 1;
-            self.is_held |= !scene.bodies[body].spec.locked_axes.is_empty();
+            if !scene.bodies[body].spec.locked_axes.is_empty() {
+                self.boundary.add(Velocity::ZERO);
+            }
             for &index in &scene.bodies[body].joints {
                 let joint = &scene.joints[index];
                 let machine = scene.machines.get(index).map(|it| &it.spec);
                 self.is_driven |= joint.is_torn || may_drive(&joint.spec, machine);
-                self.is_held |=
-                    machine.is_some_and(|it| matches!(it.machine, Machine::Pulley { .. }));
+                if machine.is_some_and(|it| matches!(it.machine, Machine::Pulley { .. })) {
+                    self.boundary.add(Velocity::ZERO);
+                }
                 joint.sides.into_iter().for_each(|side| self.add(scene, side, seen));
             }
-            for pair in pairs_of(scene, body) {
+            for pair in scene.pairs_of(body) {
                 let sides = [pair.collider1, pair.collider2];
                 let has_joints = scene.contact_joints.get(sides).is_some();
                 if (has_joints || pair.has_any_active_contact()) && scene.is_live(pair) {
@@ -103,8 +102,7 @@ impl Island {
         if scene.is_dynamic(body) {
             self.bodies.extend(seen.insert(body).then_some(body));
         } else {
-            self.is_held = true;
-            self.is_driven |= scene.is_moving_kinematic(body);
+            self.boundary.add(scene.velocity(body));
         }
     }
 
@@ -113,8 +111,7 @@ impl Island {
         let surpluses = self.bodies.iter().map(|&body| scene.bodies[body].surplus);
         let mut surplus = surpluses.fold(f32::MIN, f32::max);
         let bodies = self.bodies.iter().map(|&body| step_of(scene, body, step));
-        let island =
-            IslandStep { bodies, boundary: self.is_held.then_some(Vec3::ZERO), dt: step.dt };
+        let island = IslandStep { bodies, boundary: self.boundary.velocity, dt: step.dt };
         if let Some(slowdown) = island.limit_gain(&mut surplus) {
             for &handle in &self.bodies {
                 let body = &mut scene.world.bodies[handle];
@@ -131,7 +128,12 @@ fn step_of(scene: &Scene, handle: RigidBodyHandle, step: &Step<'_>) -> BodyStep 
     let start = DPose::new(record.position - scene.origin, record.rotation);
     let states = [(start, record.velocity), (scene.pose(handle).into(), velocity_of(body))];
     let states = states.map(|(pose, velocity)| DBodyState { pose, velocity });
-    BodyStep::new(&record.spec, states, free_acceleration(body, step.gravity))
+    let mut taken = BodyStep::new(&record.spec, states, free_acceleration(body, step.gravity));
+    // Positions are half a substep ahead of velocities. Without this, a flight would lose energy,
+    // and the bounce that ends it would seem to gain as much.
+    let substep = step.dt / scene.world.integration_parameters.num_solver_iterations as f32;
+    taken.translation -= ((body.linvel() - record.velocity.linear) * (0.5 * substep)).as_dvec3();
+    taken
 }
 
 fn velocity_of(body: &RigidBody) -> Velocity {

@@ -5,6 +5,7 @@ pub mod ccd;
 pub mod contact_events;
 pub mod contact_hook;
 pub mod contact_joints;
+pub mod containment;
 pub mod dispatcher;
 pub mod energy;
 pub mod fast_spin;

@@ -21,6 +21,34 @@ pub fn may_drive(joint: &JointSpec, machine: Option<&MachineSpec>) -> bool {
     freedoms.any(|(_, it)| it.motor.is_some() || it.limits != it.hard_limits())
 }
 
+/// The fixed and kinematic bodies that hold an island by a contact or joint.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Boundary {
+    /// The linear velocity of one of them, if there are any.
+    pub velocity: Option<Vec3>,
+    /// Whether any rotates, or moves relative to another. If not, they do no work in their own frame.
+    pub does_work: bool,
+}
+
+impl Boundary {
+    #[inline]
+    pub fn add(&mut self, velocity: Velocity) {
+        let common = *self.velocity.get_or_insert(velocity.linear);
+        self.does_work |= velocity.linear != common || velocity.angular != Vec3::ZERO;
+    }
+
+    /// One that has the bodies of both.
+    #[must_use]
+    pub fn union(mut self, other: Self) -> Self {
+        other.velocity.inspect(|&linear| self.add(Velocity { linear, ..Velocity::ZERO }));
+        Self { does_work: self.does_work || other.does_work, ..self }
+    }
+
+    pub fn moves(&self) -> bool {
+        self.does_work || self.velocity.is_some_and(|velocity| velocity != Vec3::ZERO)
+    }
+}
+
 /// What a step did to one body. Each array has the start of the step, and then its end.
 #[derive(Clone, Copy, Debug)]
 pub struct BodyStep {

@@ -87,7 +87,7 @@ pub fn note_work<S: Simd>(
         if requests.energy.scale > 0.0 {
             requests.touches = true;
             bundle.bodies.mark_pressed(lane, tables);
-            requests.add_release(released.lane(lane));
+            requests.add_release(released.lane(lane).max(0.0));
             requests.is_driven |= bundle.conveyor.iter().any(|speed| speed.lane(lane) != 0.0);
             requests.is_driven |= is_dominated.lane(lane) > 0.0;
         }

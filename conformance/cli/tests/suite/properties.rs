@@ -51,6 +51,7 @@ fn native_keeps_invariants_in_hard_scenes() {
         (9_254_260, "a rod that spins about its length rubs on another"),
         (9_313_557, "a cylinder gives way among bodies that block each other's paths"),
         (9_605_114, "two plates fly apart, spinning at 800 rad/s"),
+        (9_915_723, "the springs of a pendulum's joints store energy at each swing"),
     ];
     let scenes = scenes.map(|it| (it, false)).into_iter().chain(with_extras.map(|it| (it, true)));
     let invariants = Vec::from_iter(Property::ALL.iter().copied().filter(|it| !it.is_relation()));

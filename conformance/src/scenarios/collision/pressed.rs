@@ -4,6 +4,8 @@ use crate::scenarios::helpers::*;
 
 scenarios! { "pressed" in "pressed.rs":
     Contract under_five_tonnes "Small things that a 5 t box falls on stay above thin ground.",
+    Contract on_a_deck "So they do on a kinematic deck that is parked, rises, or moves and turns.",
+    Contract feet_on_a_deck "Thin, light feet that are welded to 5 t stay above a moving mesh.",
     Contract mat_under_boxes "A mat of 5 mm under three layers of boxes stays above a mesh.",
     Contract lopsided_hull "A hull with most of its corners at its foot rises out of a mesh.",
     Contract rough_slab "Crates land and sleep on a hull whose corners are a little out of place.",
@@ -16,27 +18,69 @@ scenarios! { "pressed" in "pressed.rs":
 
 fn under_five_tonnes(trial: &Trial) -> Fallible {
     let [mesh, heightfield] = Terrain::flat().each_form()?;
-    for (name, ground) in
-        [mesh, heightfield, ("box", cuboid(24.0, 0.005, 24.0).position(up(-0.0025)))]
-    {
-        let mut scene = earth(trial)?;
-        scene.add_body(fixed(ground, Vec3::ZERO))?;
-        let mut things = Vec::new();
-        for (index, (_, solid)) in (0..18_u8).zip(each_solid(0.025).into_iter().cycle()) {
-            let cell = Vec3::from([index % 3, index / 9, index / 3 % 3].map(f32::from));
-            things.push(
-                scene.add_body(dynamic(solid, up(0.025) + cell * Vec3::new(0.13, 0.05, 0.08)))?,
-            );
-        }
-        scene.add_body(dynamic(cube(2.0), up(2.1)).mass(5000.0))?;
-        scene.run(1.0)?;
-        let places =
-            things.iter().map(|&thing| scene.position(thing)).collect::<Result<Vec<_>, _>>()?;
-        let lost = places
-            .iter()
-            .filter(|place| place.y < 0.0 && place.abs().with_y(0.0).max_element() < 11.0);
-        trial.count(format!("things under a {name}"), lost.count(), 0);
+    for (name, ground) in [mesh, heightfield, thin_box()] {
+        let lost = lost_under_five_tonnes(trial, fixed(ground, Vec3::ZERO))?;
+        trial.count(format!("things under a {name}"), lost, 0);
     }
+    Ok(())
+}
+
+fn on_a_deck(trial: &Trial) -> Fallible {
+    let [mesh, _] = Terrain::flat().each_form()?;
+    for (motion, (name, ground), velocity, spin) in [
+        ("parked", mesh.clone(), Vec3::ZERO, 0.0),
+        ("rising", thin_box(), up(0.5), 0.0),
+        ("turning", mesh, Vec3::new(8.0, -1.0, 3.0), 0.3),
+    ] {
+        let deck = kinematic(ground, Vec3::ZERO).linear_velocity(velocity);
+        let lost = lost_under_five_tonnes(trial, deck.angular_velocity(up(spin)))?;
+        trial.count(format!("things under a {motion} {name}"), lost, 0);
+    }
+    Ok(())
+}
+
+fn thin_box() -> (&'static str, ColliderDef) {
+    ("box", cuboid(24.0, 0.005, 24.0).position(up(-0.0025)))
+}
+
+/// How many of 18 small things end up under the `ground`, when a box of 5 t has fallen on them.
+fn lost_under_five_tonnes(trial: &Trial, ground: BodyDef) -> Fallible<usize> {
+    let (mut scene, velocity, mut things) = (earth(trial)?, ground.linear_velocity, Vec::new());
+    let ground = scene.add_body(ground)?;
+    for (index, (_, solid)) in (0..18_u8).zip(each_solid(0.025).into_iter().cycle()) {
+        let cell = Vec3::from([index % 3, index / 9, index / 3 % 3].map(f32::from));
+        let thing = dynamic(solid, up(0.025) + cell * Vec3::new(0.13, 0.05, 0.08));
+        things.push(scene.add_body(thing.linear_velocity(velocity))?);
+    }
+    scene.add_body(dynamic(cube(2.0), up(2.1)).mass(5000.0).linear_velocity(velocity))?;
+    scene.run(1.0)?;
+    let (ground, mut lost) = (scene.body(ground)?.pose(), 0);
+    for thing in things {
+        let place = ground.inverse_transform_point(scene.position(thing)?);
+        lost += usize::from(place.y < 0.0 && place.abs().with_y(0.0).max_element() < 11.0);
+    }
+    Ok(lost)
+}
+
+fn feet_on_a_deck(trial: &Trial) -> Fallible {
+    let (mut scene, velocity, mut feet) = (earth(trial)?, Vec3::new(3.0, 1.0, 0.0), Vec::new());
+    let deck = kinematic(Terrain::flat().mesh()?, Vec3::ZERO);
+    let deck = scene.add_body(deck.linear_velocity(velocity))?;
+    let load =
+        scene.add_body(dynamic(cube(1.0), up(0.7)).mass(5000.0).linear_velocity(velocity))?;
+    for (x, z) in [(-0.3, -0.3), (-0.3, 0.3), (0.3, -0.3), (0.3, 0.3)] {
+        let place = Vec3::new(x, 0.003, z);
+        let foot = dynamic(cuboid(0.06, 0.006, 0.09), place);
+        let foot = scene.add_body(foot.linear_velocity(velocity))?;
+        let frames = [Pose::from(place - up(0.7)), Pose::IDENTITY];
+        scene.add_joint(JointDef::new(JointKind::Fixed, load, foot, frames))?;
+        feet.push(foot);
+    }
+    let heights = scene.trace(0.5, |scene| {
+        let heights = feet.iter().map(|&foot| Ok(scene.position(foot)?.y));
+        Ok(least(heights.collect::<Fallible<Vec<_>>>()?) - scene.position(deck)?.y)
+    })?;
+    trial.holds("their middles stay above the mesh", least(heights) > 0.0);
     Ok(())
 }
 

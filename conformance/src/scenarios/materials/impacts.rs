@@ -6,6 +6,7 @@ scenarios! { "impacts" in "impacts.rs":
     Fidelity head_on "Two balls part as the impulse (1 + e) v / (1/m₁ + 1/m₂) says.",
     Fidelity face_to_face "Boxes that meet face to face without bounce go on as one, and do not turn.",
     Fidelity flat_landing "A box that lands flat without bounce stays where it lands.",
+    Fidelity slanted_landing "A box that lands on one edge does not swing the other into the floor.",
     Fidelity sandwich "A heavy crate that drives a light one into a wall stops there, without a bounce.",
     Fidelity pinched_ball "A rough ball does not shoot out from under a heavy slab that lands on it askew.",
     Fidelity off_center "A ball that strikes a rod off its centre gives (1 + e) v / (1/m + 1/M + r²/I).",
@@ -85,6 +86,23 @@ fn flat_landing(trial: &Trial) -> Fallible {
         }
         trial.small(format!("farthest that a {name} strays"), greatest(strays), REST, "m");
     }
+    Ok(())
+}
+
+fn slanted_landing(trial: &Trial) -> Fallible {
+    let (half_size, mut depths) = (Vec3::new(0.5, 0.3, 0.3), Vec::new());
+    for (tilt, height) in [(0.15, 1.5), (0.15, 1.57), (0.25, 1.5), (0.25, 1.57)] {
+        let mut scene = earth(trial)?;
+        scene.add_body(floor())?;
+        let def = dynamic(Shape::cuboid(2.0 * half_size).into(), up(height));
+        let body =
+            scene.add_body(def.rotation(Quat::from_rotation_z(tilt)).linear_velocity(up(-10.0)))?;
+        depths.extend(scene.trace(0.5, |scene| {
+            let upward = scene.rotation(body)?.inverse() * Vec3::Y;
+            Ok(upward.abs().dot(half_size) - scene.position(body)?.y)
+        })?);
+    }
+    trial.small("greatest depth of a corner", greatest(depths).max(0.0), 0.02, "m");
     Ok(())
 }
 

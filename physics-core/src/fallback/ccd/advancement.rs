@@ -61,9 +61,11 @@ pub fn time_of_impact(
 }
 
 /// `velocity` without what `acceleration` added over the `distance` that CCD has taken back. A body
-/// that is stopped step after step would otherwise fall ever faster on the spot.
-pub fn undo_fall(velocity: Vec3, acceleration: Vec3, distance: Vec3) -> Vec3 {
+/// that is stopped step after step would otherwise fall ever faster on the spot. `obstacle` is the
+/// velocity of what stopped it.
+pub fn undo_fall([velocity, obstacle]: [Vec3; 2], acceleration: Vec3, distance: Vec3) -> Vec3 {
     let down = acceleration.normalize_or_zero();
-    let (speed, work) = (velocity.dot(down).max(0.0), acceleration.dot(distance).max(0.0));
+    let speed = (velocity - obstacle).dot(down).max(0.0);
+    let work = acceleration.dot(distance).max(0.0);
     velocity - down * (speed - (speed * speed - 2.0 * work).max(0.0).sqrt())
 }

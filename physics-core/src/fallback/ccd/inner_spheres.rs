@@ -3,12 +3,15 @@
 //! Contacts push a collider out on the side that its centre is on. Any solver lets a thin or small
 //! collider sink, and a heavy load can press its centre through a mesh or a thin wall. So after a
 //! step, [`contain`] keeps a sphere around that centre on the side that it came from.
+//!
+//! Against a moving kinematic body, the path is taken in that body's frame. What is pinched between
+//! one and fixed geometry can stay out of only one, so fixed geometry is checked last.
 
 use glam::Vec3;
 
 use crate::collide::{Placed, predict};
 use crate::query::{SurfaceHit, cast_shape};
-use crate::{Aabb, BodySpec, DPose, Geometry, Shape, math};
+use crate::{Aabb, BodySpec, ColliderSpec, DPose, Geometry, Pose, Shape, math};
 
 /// The radius of an inner sphere, as a fraction of the distance from its centre to the surface.
 /// Contacts seldom let a collider sink in so far.
@@ -77,7 +80,7 @@ pub fn needs_containing(
         > MAX_UNCHECKED_TRAVEL * half_thickness
 }
 
-/// A fixed collider in the way of an inner sphere.
+/// A fixed or kinematic collider in the way of an inner sphere.
 #[derive(Clone, Copy, Debug)]
 pub struct Obstacle<'a> {
     /// Its shape and pose.
@@ -86,18 +89,20 @@ pub struct Obstacle<'a> {
     pub bounces: bool,
 }
 
-/// What to add to the position of a `sphere` that moved `from` one place `to` another, so that it
-/// has passed through no obstacle. `obstacles` visits those that may lie in a box.
+/// What to add to the position of a body that moved between two `poses`, so that the inner sphere of
+/// its `collider` has passed through no obstacle. `obstacles` visits those that may lie in a box.
 #[doc(alias("tunnelling", "tunneling"))]
 pub fn contain(
-    sphere: &Shape,
-    [from, to]: [Vec3; 2],
+    collider: &ColliderSpec,
+    poses: [Pose; 2],
     obstacles: impl Fn(&Aabb, &mut dyn FnMut(Obstacle<'_>)),
 ) -> Vec3 {
+    let (sphere, center) = inner_sphere(collider.shape.geometry());
+    let [from, to] = poses.map(|pose| pose.transform_point(collider.pose.transform_point(center)));
     let (mut position, mut rest) = (from, to - from);
     for slide in 0..=MAX_SLIDES {
         let (direction, length) = rest.normalize_and_length();
-        let (start, mut first) = (Placed { shape: sphere, pose: position.into() }, None);
+        let (start, mut first) = (Placed { shape: &sphere, pose: position.into() }, None);
         if length > 0.0 {
             obstacles(&start.bounds().swept(rest), &mut |Obstacle { placed, bounces }| {
                 let range = first.map_or(length, |(hit, _): (SurfaceHit, _)| hit.distance);

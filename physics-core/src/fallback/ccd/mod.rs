@@ -14,7 +14,7 @@ use glam::{Quat, Vec3};
 
 use super::prediction::Extent;
 use crate::collide::Placed;
-use crate::{Geometry, Pose, math};
+use crate::{Geometry, Pose, Velocity, math};
 pub use advancement::{time_of_impact, undo_fall};
 pub use inner_spheres::{
     Obstacle, contain, end_centers, inner_sphere, needs_containing, overshoot,
@@ -35,6 +35,20 @@ pub struct BodySweep {
 }
 
 impl BodySweep {
+    /// The sweep of a body that keeps its `velocity` for `dt`.
+    #[inline]
+    pub fn steady(center: Vec3, rotation: Quat, velocity: Velocity, dt: f32) -> Self {
+        Self { center, rotation, translation: velocity.linear * dt, turn: velocity.angular * dt }
+    }
+
+    /// The way back.
+    #[must_use]
+    pub fn reversed(&self) -> Self {
+        let start = Pose::new(self.center, self.rotation);
+        let Pose { position: center, rotation } = self.advance(&start, 1.0);
+        Self { center, rotation, translation: -self.translation, turn: -self.turn }
+    }
+
     /// Where a frame on the body that began at `start` is after this `fraction` of the step.
     #[inline]
     pub fn advance(&self, start: &Pose, fraction: f32) -> Pose {
