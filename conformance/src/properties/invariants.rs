@@ -35,6 +35,15 @@ pub fn judge(property: Property, scene: &SceneDef, trace: &Trace) -> Option<Verd
     })
 }
 
+/// Counts the gravest invariants that the `trace` of a `carried` scene breaks.
+pub fn judge_safety(carried: &SceneDef, trace: &Trace) -> Verdict {
+    let verdicts = [Property::Finite, Property::NoExplosion, Property::NoTunnelling]
+        .map(|property| judge(property, carried, trace).filter(|verdict| !verdict.holds()));
+    let times = verdicts.iter().flatten().map(|verdict| verdict.time);
+    let first = times.clone().reduce(f32::min).unwrap_or(0.0);
+    Verdict::new(Property::SafeCarried, times.count() as f32, first)
+}
+
 /// A verdict on the greatest of `values`, which are pairs of a time and a measurement. Its time is
 /// that of the first value over the limit.
 pub fn greatest(property: Property, values: impl Iterator<Item = (f32, f32)>) -> Verdict {

@@ -32,6 +32,8 @@ pub enum Property {
     NoTunnelling,
     /// A stable structure stays up.
     Stands,
+    /// On a steadily moving platform too, nothing diverges, explodes or is lost.
+    SafeCarried,
     /// Bots stay out of the ground and the walls.
     BotsStayOut,
     /// Characters are never stuck in the air.
@@ -64,6 +66,7 @@ impl Property {
         Self::JointsHold,
         Self::NoTunnelling,
         Self::Stands,
+        Self::SafeCarried,
         Self::BotsStayOut,
         Self::BotsGetFree,
         Self::BotsFlingNothing,
@@ -87,6 +90,7 @@ impl Property {
             Self::JointsHold => "joints_hold",
             Self::NoTunnelling => "no_tunnelling",
             Self::Stands => "stands",
+            Self::SafeCarried => "safe_carried",
             Self::SameTurned => "same_turned",
             Self::SameMoved => "same_moved",
             Self::SameCarried => "same_carried",
@@ -115,8 +119,11 @@ impl Property {
             }
             Self::NoTunnelling => "No body ends up under the floor or outside the walls.",
             Self::Stands => "No part of a stable structure moves by 5% of the structure's height.",
+            Self::SafeCarried => "On a moving platform too, nothing diverges, explodes or is lost.",
             Self::SameTurned => "The outcome is the same when the scene is turned about Y.",
-            Self::SameMoved => "The outcome is the same when the scene is moved by up to 100 m.",
+            Self::SameMoved => {
+                "The outcome is the same when the scene is moved by up to 10,000 km."
+            }
             Self::SameCarried => {
                 "The outcome is the same on a platform that moves at up to 10 m/s."
             }
@@ -136,7 +143,7 @@ impl Property {
     /// The greatest measurement with which a [`Verdict`] still holds.
     pub fn limit(self) -> f32 {
         match self {
-            Self::Finite | Self::NoTunnelling => 0.0,
+            Self::Finite | Self::NoTunnelling | Self::SafeCarried => 0.0,
             Self::Momentum => 0.01,
             Self::NoEnergyGain | Self::AngularMomentum | Self::Stands => 0.05,
             Self::EnergyKept | Self::JointsHold => 0.1,
@@ -226,6 +233,9 @@ pub fn check(scene: &SceneDef, properties: &[Property], engine: &Engine) -> Vec<
             baseline.get_or_insert_with(|| Baseline::new(scene, engine)).judge(property)
         } else if property.needs_bots() {
             roaming.get_or_insert_with(|| Roaming::record(scene, engine)).as_ref()?.judge(property)
+        } else if property == Property::SafeCarried {
+            let carried = scene.variant(property).filter(|scene| !scene.is_free())?;
+            Some(invariants::judge_safety(&carried, &Trace::record(&carried, engine)?))
         } else {
             let trace = trace.get_or_insert_with(|| Trace::record(scene, engine));
             invariants::judge(property, scene, trace.as_ref()?)

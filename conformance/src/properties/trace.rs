@@ -121,7 +121,7 @@ impl<'a> Meter<'a> {
     fn new(scene: &'a SceneDef, world: &AnyWorld) -> Self {
         Self {
             scene,
-            start: totals(scene, world),
+            start: totals(scene, world, Vec3::ZERO),
             radii: scene.bodies.iter().map(bounding_radius).collect(),
             overboard: vec![false; scene.bodies.len()],
             height: 2.0 * bounds_of(&scene.bodies).half_size().y,
@@ -130,7 +130,9 @@ impl<'a> Meter<'a> {
     }
 
     fn read(&mut self, world: &AnyWorld, time: f32) -> Sample {
-        let (start, now) = (self.start, totals(self.scene, world));
+        let ground = world.bodies().last().map(|ground| ground.position());
+        let carried = ground.unwrap_or_default() - self.scene.ground.pose.position;
+        let (start, now) = (self.start, totals(self.scene, world, carried));
         let gain = self.energy(&now) - self.energy(&start);
         let rounding = if self.scene.is_free() { 0.0 } else { ROUNDING * now.kinetic_energy() };
         let least_energy = start.mass
@@ -151,11 +153,12 @@ impl<'a> Meter<'a> {
                 / start.gross_angular_momentum.max(least_angular_momentum))
                 as f32,
             joint_error: self.joint_error(world),
-            lost: self.count_lost(world),
+            lost: self.count_lost(world, carried),
             ..Sample::default()
         };
         for (def, body) in self.scene.bodies.iter().zip(world.bodies()) {
-            let displacement = body.position().distance(def.position) / self.height.max(LEAST_SIZE);
+            let displacement =
+                body.position().distance(def.position + carried) / self.height.max(LEAST_SIZE);
             sample.displacement = sample.displacement.max(displacement);
             sample.speed = sample.speed.max(body.linear_velocity().length());
             sample.spin = sample.spin.max(body.angular_velocity().length());
@@ -187,14 +190,14 @@ impl<'a> Meter<'a> {
         worst
     }
 
-    fn count_lost(&mut self, world: &AnyWorld) -> usize {
+    fn count_lost(&mut self, world: &AnyWorld, carried: Vec3) -> usize {
         let ground = &self.scene.ground;
         let Some(floor) = ground.whole_floor() else { return 0 };
         let bounds = floor.bounds();
         let mut lost = 0;
         for ((body, &radius), overboard) in world.bodies().zip(&self.radii).zip(&mut self.overboard)
         {
-            let position = body.position();
+            let position = body.position() - carried;
             let is_outside = match &ground.room {
                 Some(room) => !room.inside.grown(radius).contains_point(position),
                 None => {
@@ -214,9 +217,13 @@ impl<'a> Meter<'a> {
     }
 }
 
-fn totals(scene: &SceneDef, world: &AnyWorld) -> Totals {
+/// Relative to the ground, which has been `carried` this far.
+fn totals(scene: &SceneDef, world: &AnyWorld, carried: Vec3) -> Totals {
     let bodies = world.bodies().take(scene.bodies.len());
-    Totals::of(&Vec::from_iter(bodies.map(|body| Motion::of(&body))))
+    let mut totals = Totals::of(&Vec::from_iter(bodies.map(|body| Motion::of(&body))));
+    totals.center -= carried.as_dvec3();
+    totals.velocity -= scene.ground.velocity.as_dvec3();
+    totals
 }
 
 /// The lowest place to fall to: the bottom of the terrain, or about as far under its anchor as a

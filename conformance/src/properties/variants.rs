@@ -37,7 +37,7 @@ impl SceneDef {
                 let distance = f64::from(random.uniform(0.0, 1.0) * random.pick(&MAX_DISTANCES));
                 Some(SceneDef { origin: direction.as_dvec3() * distance, ..scene })
             }
-            Property::SameCarried | Property::BotsSameCarried => {
+            Property::SafeCarried | Property::SameCarried | Property::BotsSameCarried => {
                 // Pulleys are fixed in the world, and not to the ground.
                 let can_move = self.joints.iter().all(|joint| joint.kind != JointKind::Pulley);
                 can_move

@@ -23,7 +23,7 @@ fn fault_for(property: Property) -> Fault {
         Property::EnergyKept | Property::AngularMomentum => Fault::Drag(0.01),
         Property::Momentum => Fault::Wind(0.01),
         Property::JointsHold => Fault::IgnoredLimits,
-        Property::NoTunnelling => Fault::IgnoredTriangles,
+        Property::NoTunnelling | Property::SafeCarried => Fault::IgnoredTriangles,
         Property::Stands => Fault::Wind(5.0),
         Property::SameTurned => Fault::Wind(0.2),
         Property::SameMoved => Fault::PullToOrigin,
