@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use crate::convert::{to_locked_axes, to_pose};
 use crate::scene::Scene;
-use crate::tuning::KINEMATIC_TOLERANCE;
+use crate::tuning::{ALLOWED_PENETRATION, KINEMATIC_TOLERANCE};
 use crate::workarounds::speculative::ContactMode;
 use crate::workarounds::{locked_axes, sleep};
 use crate::{colliders, joints, queries};
@@ -122,7 +122,9 @@ pub fn remove(scene: &mut Scene, index: BodyIndex) {
 pub fn set_pose(scene: &mut Scene, index: BodyIndex, exact: DPose) {
     let (handle, pose) = (scene.body_handles[index], exact.seen_from(scene.origin));
     scene.bodies[handle].position = exact.position;
-    if has_arrived(&scene.bodies[handle].spec, &scene.pose(handle), &pose) {
+    let leap = leap(&scene.bodies[handle].spec, &scene.pose(handle), &pose);
+    // Setting the pose for mere rounding would wake every body whose bounds it comes near.
+    if leap < KINEMATIC_TOLERANCE {
         return;
     }
     place(scene, handle, pose);
@@ -137,7 +139,10 @@ pub fn set_pose(scene: &mut Scene, index: BodyIndex, exact: DPose) {
     if record.spec.kind == BodyKind::Dynamic {
         scene.teleported.extend(body.colliders());
     }
-    joints::mark_torn(scene, handle);
+    // Rounding adds up on a moving anchor. Its joints would go soft again and again.
+    if leap > ALLOWED_PENETRATION {
+        joints::mark_torn(scene, handle);
+    }
 }
 
 /// Puts a body at `pose`, which is seen from Rapier's origin.
@@ -234,12 +239,12 @@ fn body_type(kind: BodyKind, velocity: &Velocity) -> RigidBodyType {
     }
 }
 
-/// Whether a kinematic body is at `target` but for rounding. Setting its pose all the same would
-/// wake every body whose bounds it comes near.
-fn has_arrived(spec: &BodySpec, pose: &Pose, target: &Pose) -> bool {
-    spec.kind == BodyKind::Kinematic && {
-        let (error, radius) =
-            (target.relative_to(pose), spec.bounding_radius + spec.mass.center.length());
-        error.position.length() + 2.0 * error.rotation.xyz().length() * radius < KINEMATIC_TOLERANCE
+/// How far any point of a kinematic body is from `target`. Any move of another body is a teleport.
+fn leap(spec: &BodySpec, pose: &Pose, target: &Pose) -> f32 {
+    if spec.kind != BodyKind::Kinematic {
+        return f32::MAX;
     }
+    let (error, radius) =
+        (target.relative_to(pose), spec.bounding_radius + spec.mass.center.length());
+    error.position.length() + 2.0 * error.rotation.xyz().length() * radius
 }

@@ -79,10 +79,13 @@ fn rapier_gains_no_energy_in_hard_scenes() {
         (8_101_566, "a light link between heavy ones stays open"),
         (8_101_687, "the rope of a pulley snaps taut"),
         (9_400_643, "a perfectly elastic capsule rattles in a small room"),
+        (21_001_189, "a light link hangs from an anchor that moves"),
+        (20_001_686, "a tiny cart rattles in a room that moves"),
     ];
+    let properties = [Property::NoEnergyGain, Property::SafeCarried];
     for (seed, what) in scenes {
         let engine = Engine::built_in("rapier").unwrap();
-        for verdict in check(&SceneDef::generate(seed), &[Property::NoEnergyGain], &engine) {
+        for verdict in check(&SceneDef::generate(seed), &properties, &engine) {
             assert!(verdict.holds(), "in scene {seed}, where {what}, {verdict}");
         }
     }
