@@ -123,6 +123,11 @@ pub fn solve<S: Simd>(
     };
     let (mut velocities, before) = (bundle.bodies.velocities(tables), impact.normal.impulses);
     let errors = project(bundle, &mut impact.normal, in_round, &mut velocities);
+    // Most contacts of an island have no part in its impact.
+    let [a, b, c, d] = impact.normal.impulses;
+    if !(in_round & (errors + a + b + c + d).positive()).any() {
+        return true;
+    }
     let fractions =
         errors.positive().keep(
             bundle.bodies.of_rounds(bundle.lane_count, islands, tables, |it| it.over_relaxation),
