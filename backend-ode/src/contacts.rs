@@ -24,6 +24,10 @@ pub struct Contact {
     pub substep: u64,
     /// The mean force on a point in the last solve.
     pub last_force: DVec3,
+    /// The greatest error that the last solve left in the parting speed of a point that pushed, in m/s.
+    pub residual: f64,
+    /// How many times the usual iterations its residuals have earned its island.
+    pub iteration_factor: f32,
     /// The speed of a *landing*, or zero: an impact that the last solve slowed to end at the surface.
     pub landing_speed: f64,
     /// The energy that the landing took, in J.
@@ -53,6 +57,8 @@ impl Contact {
             points: Vec::new(),
             substep: 0,
             last_force: DVec3::ZERO,
+            residual: 0.0,
+            iteration_factor: 1.0,
             landing_speed: 0.0,
             landing_energy: 0.0,
             record: Vec::new(),

@@ -60,6 +60,9 @@ pub fn solve(scene: &mut Scene, island: &Island, span: Span) -> Result<(), Error
     for (&contact, rows) in island.contacts.iter().zip(&entries.contacts) {
         read_contact(scene, contact, rows, span, length);
     }
+    if !span.is_instant() {
+        substeps::weigh_residuals(scene, island);
+    }
     record_landings(scene, island, &entries, span);
     for &index in &island.bodies {
         let body = &mut scene.bodies[index];
@@ -221,7 +224,7 @@ fn read_contact(scene: &mut Scene, index: ContactIndex, rows: &Rows, span: Span,
     let mut points = SmallVec::<[ContactPoint; 8]>::new();
     let mut total = DVec3::ZERO;
     let origin = contact.points.first().map_or(DVec3::ZERO, |point| point.position);
-    (contact.separation, contact.landing_speed) = (f64::INFINITY, 0.0);
+    (contact.separation, contact.landing_speed, contact.residual) = (f64::INFINITY, 0.0, 0.0);
     for (point, row) in contact.points.iter().zip(rows) {
         let force = row.map_or(DVec3::ZERO, |row| scene.engine.contact_force(row));
         let pushes = force.dot(point.normal) > 0.0;
@@ -230,6 +233,12 @@ fn read_contact(scene: &mut Scene, index: ContactIndex, rows: &Rows, span: Span,
         // The greater of before and after: a pair begins to touch when it pushes, not just
         // before, and ceases to as soon as it has left.
         contact.separation = contact.separation.min(separation.max(point.separation));
+
+        if pushes && point.spring.is_none() {
+            let wanted = model.parting_speed(point, span, Goal::Motion);
+            let residual = ((second - first).dot(point.normal) - wanted).abs();
+            contact.residual = contact.residual.max(residual);
+        }
 
         let speed = model.impact_speed(point).max(0.0);
         let lands = pushes && point.to_rest > 0.0 && point.spring.is_none();

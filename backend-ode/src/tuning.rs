@@ -16,6 +16,16 @@ pub const EASY_LEVERAGE: f32 = 6.0;
 pub const MAX_LEVER_FACTOR: f32 = 16.0;
 /// How many times as many iterations an impact gets.
 pub const IMPACT_FACTOR: f32 = 16.0;
+/// A contact's residual earns more iterations if it is over this speed, in m/s.
+pub const RESIDUAL_SPEED: f64 = 1e-3;
+/// It must also be over this fraction of the speed of its island's fastest point of contact.
+pub const RESIDUAL_FRACTION: f64 = 0.1;
+/// The factor by which such a solve raises the iterations.
+pub const RESIDUAL_GROWTH: f32 = 1.2;
+/// The factor by which any other lowers them. It is slow, so that a heap has time to fall asleep.
+pub const RESIDUAL_DECAY: f32 = 0.99;
+/// The most times as many iterations that residuals earn.
+pub const MAX_RESIDUAL_FACTOR: f32 = 16.0;
 /// Any such factor times the island's bodies is at most this.
 pub const ITERATION_BUDGET: f32 = 128.0;
 /// QuickStep's over-relaxation. This is ODE's default.

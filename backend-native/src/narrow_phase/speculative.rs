@@ -82,8 +82,8 @@ impl<'a> SpeculativePair<'a> {
         self.colliders.map(|collider| collider.seen_from(self.origin))
     }
 
-    /// The speculative distance that a hit needs, if that is much more than the pair has. A body that
-    /// is stopped at one end swings the other down, at up to twice the speed that it had.
+    /// The speculative distance that a hit needs, if that is more than the pair has. A body that is
+    /// stopped at one end swings the other down, at up to twice the speed that it had.
     #[inline]
     pub fn distance_for_hit(&self, found: &Manifold, fraction: f32) -> Option<f32> {
         let swing = -2.0 * (1.0 - fraction) * self.translation.dot(found.normal);
@@ -91,8 +91,13 @@ impl<'a> SpeculativePair<'a> {
             let mut sides = self.colliders.iter().filter(|it| it.kind == BodyKind::Dynamic);
             sides.all(|it| !matches!(it.spec.shape.geometry(), Geometry::Sphere { .. }))
         };
-        let is_hit = (1..3).contains(&found.points.len()) && found.separation < self.margin;
-        (swing > 2.0 * self.distance && is_hit && may_swing()).then_some(self.distance + swing)
+        // A face that lands flat has all its points already.
+        let is_slanted = || {
+            (1..3).contains(&found.points.len())
+                || found.points.iter().any(|point| point.separation > 0.25 * self.distance)
+        };
+        let is_hit = swing > self.distance && found.separation < self.margin;
+        (is_hit && is_slanted() && may_swing()).then_some(self.distance + swing)
     }
 
     /// How far the colliders may move relative to each other before they are collided again.

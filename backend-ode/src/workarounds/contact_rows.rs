@@ -100,15 +100,20 @@ impl ContactModel {
         }
     }
 
-    pub fn row(&self, point: &Point, span: Span, goal: Goal) -> ContactRow {
-        let parting_speed = match goal {
+    /// The least speed at which a rigid `point` must part.
+    pub fn parting_speed(&self, point: &Point, span: Span, goal: Goal) -> f64 {
+        match goal {
             Goal::Impacts { restitution } => {
                 restitution * self.bounce(point, self.impact_speed(point))
             }
             _ if point.to_rest > 0.0 => -point.to_rest / span.duration,
             _ if self.is_embedded != (goal == Goal::Correction) => 0.0,
             _ => (-point.to_rest * CONTACT_RECOVERY).min(MAX_PUSH_OUT) * self.normal_freedom,
-        };
+        }
+    }
+
+    pub fn row(&self, point: &Point, span: Span, goal: Goal) -> ContactRow {
+        let parting_speed = self.parting_speed(point, span, goal);
         if goal == Goal::Correction {
             return ContactRow::frictionless(point.position, point.normal, parting_speed);
         }

@@ -8,7 +8,7 @@ use crate::scene::Scene;
 use crate::solve::Span;
 use crate::tuning::{
     EASY_LEVERAGE, EASY_LOAD_RATIO, IMPACT_FACTOR, ITERATION_BUDGET, ITERATIONS, JOINT_SLACK,
-    MAX_DIVISIONS, MAX_LEVER_FACTOR, MAX_PREDICTED_RATIO, MAX_TURN, MIN_SUBSTEPS,
+    MAX_DIVISIONS, MAX_LEVER_FACTOR, MAX_PREDICTED_RATIO, MAX_TURN, MIN_SUBSTEPS, MAX_RESIDUAL_FACTOR, RESIDUAL_DECAY, RESIDUAL_FRACTION, RESIDUAL_GROWTH, RESIDUAL_SPEED,
 };
 use crate::workarounds::split_impulses::Tear;
 
@@ -24,8 +24,23 @@ pub fn iterations(scene: &Scene, island: &Island, span: Span) -> u32 {
         if span.is_instant() { IMPACT_FACTOR } else { load_ratio(scene, island) / EASY_LOAD_RATIO };
     let leverage =
         island.joints.iter().map(|&joint| joints::leverage(scene, joint)).fold(0.0, f32::max);
-    let wanted = load.max((leverage / EASY_LEVERAGE).min(MAX_LEVER_FACTOR));
+    let earned = island.contacts.iter().map(|&contact| scene.contacts[contact].iteration_factor);
+    let wanted = earned.fold(load.max((leverage / EASY_LEVERAGE).min(MAX_LEVER_FACTOR)), f32::max);
     (ITERATIONS * wanted.clamp(1.0, affordable)) as u32
+}
+
+/// Flat things that lean on each other converge slowly under any load, and their residuals make
+/// them creep. So a contact earns iterations for as long as its residual is a good part of all
+/// the motion in its island.
+pub fn weigh_residuals(scene: &mut Scene, island: &Island) {
+    let points = island.contacts.iter().flat_map(|&contact| &scene.contacts[contact].points);
+    let fastest = points.map(|point| point.velocity.length()).fold(0.0, f64::max);
+    let tolerance = RESIDUAL_SPEED.max(RESIDUAL_FRACTION * fastest);
+    for &index in &island.contacts {
+        let contact = &mut scene.contacts[index];
+        let change = if contact.residual > tolerance { RESIDUAL_GROWTH } else { RESIDUAL_DECAY };
+        contact.iteration_factor = (contact.iteration_factor * change).clamp(1.0, MAX_RESIDUAL_FACTOR);
+    }
 }
 
 /// The greatest load on a body over its own weight: at a contact in the last solve, or under the

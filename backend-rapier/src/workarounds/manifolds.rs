@@ -46,11 +46,14 @@ impl<'a> CorePair<'a> {
         let is_fast = prediction > PREDICTION_DISTANCE;
         let [one, other] = if is_fast { predictions.get(shapes) } else { Default::default() };
         let pose = from_pose(pose);
+        let translation = math::rotate(pose.rotation, other.translation) - one.translation;
+        let arc = one.angular_bound + other.angular_bound;
         let mut pair = Self {
             originals: shapes.map(ShapeWrapper::original),
             pose,
-            translation: math::rotate(pose.rotation, other.translation) - one.translation,
-            margin: PREDICTION_DISTANCE + one.angular_bound + other.angular_bound,
+            translation,
+            // A body that pivots on one end brings the other down by its translation too.
+            margin: PREDICTION_DISTANCE + arc + arc.min(translation.length()),
             neighbours: Default::default(),
         };
         if let Some(side) = pieces.side_of_piece(shapes) {

@@ -7,6 +7,7 @@ scenarios! { "impacts" in "impacts.rs":
     Fidelity face_to_face "Boxes that meet face to face without bounce go on as one, and do not turn.",
     Fidelity flat_landing "A box that lands flat without bounce stays where it lands.",
     Fidelity slanted_landing "A box that lands on one edge does not swing the other into the floor.",
+    Fidelity slapped_disc "A lid without bounce that falls flat about its rim stays down.",
     Fidelity sandwich "A heavy crate that drives a light one into a wall stops there, without a bounce.",
     Fidelity pinched_ball "A rough ball does not shoot out from under a heavy slab that lands on it askew.",
     Fidelity off_center "A ball that strikes a rod off its centre gives (1 + e) v / (1/m + 1/M + r²/I).",
@@ -103,6 +104,28 @@ fn slanted_landing(trial: &Trial) -> Fallible {
         })?);
     }
     trial.small("greatest depth of a corner", greatest(depths).max(0.0), 0.02, "m");
+    Ok(())
+}
+
+/// About the far rim, a disc that turns about the near one at ω has the angular momentum
+/// (¼ − 1) m r² ω. That is into the floor, so nothing is left to lift it.
+fn slapped_disc(trial: &Trial) -> Fallible {
+    for radius in [0.4_f32, 4.0] {
+        let (half_height, mut rebounds) = (0.1 * radius, Vec::new());
+        for tilt in [0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2] {
+            let mut scene = earth(trial)?;
+            scene.add_body(floor())?;
+            let rotation = Quat::from_rotation_z(tilt);
+            let center = rotation * Vec3::new(radius, half_height, 0.0);
+            let lid = dynamic(Shape::cylinder(radius, 2.0 * half_height).into(), center);
+            let lid = scene.add_body(lid.rotation(rotation))?;
+            let climbs = scene.trace(2.0, |scene| Ok(scene.velocity(lid)?.y))?;
+            let landing = greatest(climbs.iter().map(|climb| -climb));
+            rebounds.push(greatest(climbs).max(0.0) / landing);
+        }
+        let name = format!("share of its speed that a lid of {radius} m rebounds with");
+        trial.small(name, greatest(rebounds), 0.05, "");
+    }
     Ok(())
 }
 
