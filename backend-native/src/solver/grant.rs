@@ -80,6 +80,8 @@ pub fn next_rates(island: &mut BatchIsland, timing: &Timing, max_substeps: usize
         let surplus = if excess > 0.0 { attempt.carried.surplus } else { surplus };
         SubstepHistory { has_drift, surplus, is_jerked: !is_conserved, ..rates }
     } else {
+        // A stack that rings may end the next attempt unloaded, and would lose its rate at once.
+        island.attempt.carried.general = attempt.carried.general.max(steady.general);
         needed.max(attempt.wanted)
     };
     island.attempt.method.is_damped |= must_damp;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use physics_core::fallback::totals::Totals;
 use physics_core::{Aabb, BodyIndex, BodyKind, ColliderIndex, DPose, Velocity, math};
 
@@ -108,16 +108,20 @@ fn free_velocity(front: &FrontEnd, start: &Start, breached: &[ColliderIndex]) ->
 /// Call it once the body has its last rotation.
 fn refund_spin(front: &mut FrontEnd, start: &Start, share: f32) {
     let body = &front.store.bodies[start.body];
-    let mut free = start.velocity.angular;
-    if body.joints.is_empty() {
-        // Left alone it would have kept its angular momentum. At a rotation that a hit has given it,
-        // that could be more energy than it had.
-        let local = math::rotate(start.rotation.conjugate(), free);
-        let momentum = math::rotate(start.rotation, body.spec.mass.inertia() * local);
-        let spin = body.spec.inverse_inertia(body.state.pose.rotation) * momentum;
-        let [before, after] = [free, spin].map(|it| it.dot(momentum));
-        free = if after > before { spin * (before / after).max(0.0).sqrt() } else { spin };
-    }
+    let momentum_of = |rotation: Quat, spin| {
+        math::rotate(rotation, body.spec.mass.inertia() * math::rotate(rotation.conjugate(), spin))
+    };
+    let (rotation, initial) = (body.state.pose.rotation, start.velocity.angular);
+    let momentum = momentum_of(start.rotation, initial);
+    // Left alone it would have kept its angular momentum, or the spin that its joints allowed.
+    let spin = if body.joints.is_empty() {
+        body.spec.inverse_inertia(rotation) * momentum
+    } else {
+        initial
+    };
+    // At the rotation that it has now, that could be more energy than it had.
+    let (before, after) = (initial.dot(momentum), spin.dot(momentum_of(rotation, spin)));
+    let free = if after > before { spin * (before / after).max(0.0).sqrt() } else { spin };
     let _ = motion::set_velocity(front, start.body, |end| Velocity {
         angular: free.lerp(end.angular, share),
         ..end
