@@ -8,7 +8,8 @@ use crate::scene::Scene;
 use crate::solve::Span;
 use crate::tuning::{
     EASY_LEVERAGE, EASY_LOAD_RATIO, IMPACT_FACTOR, ITERATION_BUDGET, ITERATIONS, JOINT_SLACK,
-    MAX_DIVISIONS, MAX_LEVER_FACTOR, MAX_PREDICTED_RATIO, MAX_TURN, MIN_SUBSTEPS, MAX_RESIDUAL_FACTOR, RESIDUAL_DECAY, RESIDUAL_FRACTION, RESIDUAL_GROWTH, RESIDUAL_SPEED,
+    MAX_DIVISIONS, MAX_LEVER_FACTOR, MAX_PREDICTED_RATIO, MAX_RESIDUAL_FACTOR, MAX_TURN,
+    MIN_SUBSTEPS, RESIDUAL_DECAY, RESIDUAL_FRACTION, RESIDUAL_GROWTH, RESIDUAL_SPEED,
 };
 use crate::workarounds::split_impulses::Tear;
 
@@ -39,7 +40,8 @@ pub fn weigh_residuals(scene: &mut Scene, island: &Island) {
     for &index in &island.contacts {
         let contact = &mut scene.contacts[index];
         let change = if contact.residual > tolerance { RESIDUAL_GROWTH } else { RESIDUAL_DECAY };
-        contact.iteration_factor = (contact.iteration_factor * change).clamp(1.0, MAX_RESIDUAL_FACTOR);
+        contact.iteration_factor =
+            (contact.iteration_factor * change).clamp(1.0, MAX_RESIDUAL_FACTOR);
     }
 }
 

@@ -89,7 +89,7 @@ impl Island {
                 let sides = [pair.collider1, pair.collider2];
                 let has_joints = scene.contact_joints.get(sides).is_some();
                 if (has_joints || pair.has_any_active_contact()) && scene.is_live(pair) {
-                    self.is_driven |= has_joints || may_convey(scene, pair);
+                    self.is_driven |= may_do_work(scene, pair);
                     sides
                         .into_iter()
                         .for_each(|it| self.add(scene, scene.colliders[it].body, seen));
@@ -140,12 +140,14 @@ fn velocity_of(body: &RigidBody) -> Velocity {
     Velocity { linear: body.linvel(), angular: body.angvel() }
 }
 
-/// Whether any material of the two colliders makes their contact a conveyor.
-fn may_convey(scene: &Scene, pair: &ContactPair) -> bool {
-    let specs = [pair.collider1, pair.collider2].map(|side| &scene.colliders[side].spec);
-    let count = specs[0].palette.len().max(specs[1].palette.len()).max(1);
-    (0..count).any(|index| {
-        let faces = specs.map(|spec| Face::new(spec, Quat::IDENTITY, index as u8));
-        scene.rules.mix(faces).belt_velocity != Vec3::ZERO
-    })
+/// Whether one collider dominates the other, or any of their materials makes a conveyor or a spring.
+fn may_do_work(scene: &Scene, pair: &ContactPair) -> bool {
+    let [one, other] = [pair.collider1, pair.collider2].map(|side| &scene.colliders[side]);
+    let count = one.spec.palette.len().max(other.spec.palette.len()).max(1);
+    let mut surfaces = (0..count).map(|index| {
+        scene.rules.mix([one, other].map(|it| Face::new(&it.spec, Quat::IDENTITY, index as u8)))
+    });
+    one.dominates(other)
+        || other.dominates(one)
+        || surfaces.any(|surface| surface.belt_velocity != Vec3::ZERO || surface.is_soft())
 }

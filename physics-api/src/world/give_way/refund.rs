@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, Quat, Vec3};
+use physics_core::fallback::energy::{BodyStep, Boundary, IslandStep};
 use physics_core::fallback::totals::Totals;
-use physics_core::{Aabb, BodyIndex, BodyKind, ColliderIndex, DPose, Velocity, math};
+use physics_core::{Aabb, BodyIndex, BodyKind, ColliderIndex, DBodyState, DPose, Velocity, math};
 
 use super::{Start, restitution, sweep};
 use crate::types::Handle;
@@ -18,7 +19,8 @@ type Moves = BTreeMap<BodyIndex, Vec3>;
 pub(super) struct Refund {
     starts: Vec<Start>,
     free_velocities: Vec<Vec3>,
-    /// The island's, if nothing outside holds or touches it.
+    boundary: Boundary,
+    /// The island's, if it has no boundary.
     angular_momentum: Option<DVec3>,
 }
 
@@ -28,15 +30,18 @@ impl Refund {
     pub fn new(front: &FrontEnd, island: &BTreeSet<BodyIndex>, breached: &[ColliderIndex]) -> Self {
         let starts = Vec::from_iter(island.iter().filter_map(|&it| front.yielding.start_of(it)));
         let free_velocities = starts.iter().map(|it| free_velocity(front, it, breached)).collect();
-        let is_free = starts.iter().all(|start| !is_held(front, start.body));
+        let mut boundary = Boundary::default();
+        starts.iter().flat_map(|it| holders(front, it.body)).for_each(|it| boundary.add(it));
+        let is_free = boundary.velocity.is_none();
         let angular_momentum = is_free.then(|| totals(&front.store, &starts).0.angular_momentum);
-        Self { starts, free_velocities, angular_momentum }
+        Self { starts, free_velocities, boundary, angular_momentum }
     }
 
     /// Leaves the island only a `share` of what the step's other contacts and joints did to it. Each
     /// result lies between two velocities that the body's joints allowed, so it tears nothing.
     pub fn apply(self, front: &mut FrontEnd, share: f32) {
-        for (start, free) in self.starts.iter().zip(self.free_velocities) {
+        let max_gain = self.step(&front.store).balance().gain.max(0.0);
+        for (start, free) in self.starts.iter().zip(&self.free_velocities) {
             // It is refused only for a body that falls past the speed limit.
             let _ = motion::set_velocity(front, start.body, |end| Velocity {
                 linear: free.lerp(end.linear, share),
@@ -47,16 +52,45 @@ impl Refund {
         self.starts.iter().for_each(|start| refund_spin(front, start, share));
         if let Some(angular_momentum) = self.angular_momentum {
             restore_spin(front, &self.starts, angular_momentum);
+        } else if !self.boundary.does_work {
+            self.limit_gain(front, max_gain);
+        }
+    }
+
+    /// What the step has done to the island so far.
+    fn step(&self, store: &Store) -> IslandStep<impl Iterator<Item = BodyStep> + Clone + use<>> {
+        let bodies = Vec::from_iter(self.starts.iter().map(|start| {
+            let body = &store.bodies[start.body];
+            let offset = math::rotate(start.rotation, body.spec.mass.center).as_dvec3();
+            let pose = DPose::new(start.center - offset, start.rotation);
+            let states = [DBodyState { pose, velocity: start.velocity }, body.state];
+            BodyStep::new(&body.spec, states, store.gravity * body.spec.gravity_scale)
+        }));
+        IslandStep { bodies: bodies.into_iter(), boundary: self.boundary.velocity, dt: store.dt }
+    }
+
+    /// A body that could not be put on its path has got the speed of a fall that it did not take.
+    fn limit_gain(&self, front: &mut FrontEnd, max_gain: f32) {
+        let step = self.step(&front.store);
+        let excess = step.balance().gain - max_gain;
+        if excess > 0.0 {
+            let slowdown = step.slowdown(excess);
+            for start in &self.starts {
+                let _ = motion::set_velocity(front, start.body, |old| slowdown.apply(old));
+            }
         }
     }
 }
 
-fn is_held(FrontEnd { store, contacts, .. }: &FrontEnd, index: BodyIndex) -> bool {
-    let body = &store.bodies[index];
-    let mut touched = body.colliders.iter().flat_map(|id| contacts.touching.partners(id.dense()));
-    let mut jointed = body.joints.iter().flat_map(|joint| store.joints[joint.dense()].bodies);
-    touched.any(|other| !store.body_of(other).is_dynamic())
-        || jointed.any(|side| side.is_none_or(|other| !store.bodies[other].is_dynamic()))
+/// The velocity of each thing that touches or holds a body, and is not dynamic.
+fn holders(front: &FrontEnd, index: BodyIndex) -> impl Iterator<Item = Velocity> {
+    let (store, body) = (&front.store, &front.store.bodies[index]);
+    let touched = body.colliders.iter().flat_map(|id| front.contacts.touching.partners(id.dense()));
+    let jointed = body.joints.iter().flat_map(|joint| store.joints[joint.dense()].bodies);
+    let jointed = jointed.map(|side| side.map(|other| &store.bodies[other]));
+    let others = touched.map(|other| Some(store.body_of(other))).chain(jointed);
+    let holding = others.filter(|other| other.is_none_or(|it| !it.is_dynamic()));
+    holding.map(|other| other.map_or(Velocity::ZERO, |it| it.state.velocity))
 }
 
 /// The sums over these bodies about their centre of mass, and that centre.
