@@ -28,6 +28,8 @@ pub struct SpringState<S: Simd> {
 #[derive(Clone, Copy)]
 pub struct Deflection<S: Simd> {
     pub initial: Real<S>,
+    /// The part of that which a load pressed into it, and which holds energy that was paid for.
+    pub preloaded: Real<S>,
     pub tolerance: Real<S>,
     crept: Real<S>,
     /// The factor from a deflection to a preload.
@@ -77,7 +79,8 @@ impl<S: Simd> Deflection<S> {
         let own = (state.preload * (1.0 / stiffness)).at_least(0.0).min(error);
         let creep = (-state.crept + MAX_CREEP).min(error.constant(creep)).at_least(0.0);
         let initial = (own + creep * tolerance).min(error);
-        Self { initial, tolerance, crept: state.crept + (initial - own) / tolerance, stiffness }
+        let crept = state.crept + (initial - own) / tolerance;
+        Self { initial, preloaded: own, tolerance, crept, stiffness }
     }
 
     /// How far the deflection has grown in the step, in tolerances. `last` is its value at the end.

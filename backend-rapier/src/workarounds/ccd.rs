@@ -33,8 +33,8 @@ fn has_turned_far(scene: &Scene, handle: RigidBodyHandle, dt: f32) -> bool {
         || record.joints.is_empty() && arc > record.half_thickness.max(PREDICTION_DISTANCE)
 }
 
-/// Puts a dynamic body back to where it first swung into fixed geometry. Runs after Rapier's step,
-/// while the body's record still tells how that began.
+/// Puts a dynamic body back to where it first swung into fixed or kinematic geometry. Runs after
+/// Rapier's step, while the body's record and the pieces still tell how that began.
 pub fn stop_turn(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
     if !has_turned_far(scene, handle, dt) || !scene.is_dynamic(handle) {
         return;
@@ -51,7 +51,7 @@ pub fn stop_turn(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
     let translation = end.transform_point(spec.mass.center) - center;
     let sweep = BodySweep { center, rotation: start.rotation, translation, turn };
     let bounds = Aabb::around(center, Vec3::splat(spec.bounding_radius)).swept(translation);
-    let mut fraction = 1.0;
+    let (mut fraction, mut obstacle_velocity) = (1.0, Vec3::ZERO);
     for &own in body.colliders() {
         let own_spec = &scene.colliders[own].spec;
         let placed = Placed { shape: &own_spec.shape, pose: start * own_spec.pose };
@@ -60,26 +60,30 @@ pub fn stop_turn(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
         }
         scene.pieces.read().overlapping(&bounds, |index| {
             let other = scene.collider_handles[index];
-            if scene.is_still(scene.colliders[other].body) && scene.may_collide([own, other]) {
-                let pair = [scene.placed(other), placed];
+            if scene.may_collide([own, other]) {
+                let velocity = scene.world.bodies[scene.colliders[other].body].linvel();
+                let mut pair = [scene.placed(other), placed];
+                pair[0].pose.position -= velocity * dt;
                 let sides = [
                     (scene.colliders[other].spec.one_way, pair[0].pose.rotation),
                     (own_spec.one_way, placed.pose.rotation),
                 ];
-                fraction =
-                    time_of_impact(&sweep, pair, sides, Vec3::ZERO, fraction).unwrap_or(fraction);
+                if let Some(hit) = time_of_impact(&sweep, pair, sides, velocity * dt, fraction) {
+                    (fraction, obstacle_velocity) = (hit, velocity);
+                }
             }
         });
     }
     if fraction < 1.0 {
         let (pose, acceleration) =
             (sweep.advance(&start, fraction), free_acceleration(body, scene.world.gravity));
-        let velocity =
-            undo_fall([body.linvel(), Vec3::ZERO], acceleration, translation * (1.0 - fraction));
+        let carry = obstacle_velocity * (dt * (1.0 - fraction));
+        let setback = translation * (1.0 - fraction) - carry;
+        let velocity = undo_fall([body.linvel(), obstacle_velocity], acceleration, setback);
         let body = &mut scene.world.bodies[handle];
         body.set_position(to_pose(&pose), false);
         body.set_linvel(velocity, false);
-        bodies::shift(scene, handle, Vec3::ZERO);
+        bodies::shift(scene, handle, carry);
     }
 }
 

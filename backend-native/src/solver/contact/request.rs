@@ -77,7 +77,7 @@ pub fn note_work<S: Simd>(
     for point in bundle.points() {
         (pushed, depth) = (pushed + point.total, depth.max(-bundle.separation(point)));
     }
-    let mut released = (bundle.deflection.initial - depth) * pushed * (1.0 / tables.timing.dt);
+    let mut released = (bundle.deflection.preloaded - depth) * pushed * (1.0 / tables.timing.dt);
     if let Some(spring) = &bundle.spring {
         released += spring.lanes().keep(spring.initial_energy(bundle.points()));
     }

@@ -14,6 +14,8 @@ use crate::properties::scene::{SceneJoint, pose_of};
 
 /// The most gears in a train.
 const MAX_GEARS: usize = 5;
+/// The least distance between the axes of two gears, in m. The API refuses gears on one line.
+const MIN_LEVER: f32 = 0.0011;
 
 /// One machine of up to `count` parts. A free one is carried by its first body.
 pub fn machine(
@@ -61,6 +63,11 @@ impl Builder<'_> {
             let gear = self.add_part();
             if let Some((other, other_axis)) = last.replace((gear, axis)) {
                 let ratio = self.random.log_uniform(0.25, 4.0) * self.random.pick(&[-1.0, 1.0]);
+                let offset = self.parts[gear].body.position - self.parts[other].body.position;
+                if axis == other_axis && offset.cross(axis).length() < MIN_LEVER {
+                    self.parts[gear].body.position +=
+                        axis.any_orthonormal_vector() * 2.0 * MIN_LEVER;
+                }
                 let centers = [other, gear].map(|part| self.parts[part].body.position);
                 self.join(
                     Some(other),

@@ -8,6 +8,7 @@ scenarios! { "sleep" in "sleep.rs":
     Contract threshold "A body sleeps after 0.5 s in which no point of it moved at 5 cm/s.",
     Contract stillness "A sleeping body is exactly still, and its sleep and waking are events.",
     Contract rolling "A rolling body whose spin is damped comes to rest, and sleeps.",
+    Fidelity heap "Small bars that fall into a heap come to lie still.",
     Contract islands "Bodies that touch or are jointed sleep as one, and a shared floor links nothing.",
     Contract parted_islands "Bodies that have parted sleep apart.",
     Contract forbidden "A world or a body can forbid sleep, and such a body keeps its island awake.",
@@ -73,6 +74,28 @@ fn rolling(trial: &Trial) -> Fallible {
     for (name, body) in bodies {
         trial.holds(format!("a {name} sleeps"), scene.body(body)?.is_sleeping());
     }
+    Ok(())
+}
+
+fn heap(trial: &Trial) -> Fallible {
+    let (random, mut creeps) = (&mut fastrand::Rng::with_seed(1), Vec::new());
+    for _ in 0..3 {
+        let mut scene = earth(trial)?;
+        scene.add_body(floor())?;
+        let bars = (1..=20_u8).map(|level| {
+            let rotation = Quat::from_array([(); 4].map(|()| random.f32() - 0.5)).normalize();
+            let bar = dynamic(cuboid(0.12, 0.01, 0.04), up(0.13 * f32::from(level)));
+            scene.add_body(bar.rotation(rotation))
+        });
+        let bars = bars.collect::<Result<Vec<_>, _>>()?;
+        let mut positions_after = |seconds| -> Fallible<Vec<Vec3>> {
+            scene.run(seconds)?;
+            bars.iter().map(|&bar| scene.position(bar)).collect()
+        };
+        let (before, after) = (positions_after(5.0)?, positions_after(2.0)?);
+        creeps.extend(before.iter().zip(after).map(|(before, after)| before.distance(after)));
+    }
+    trial.small("creep in 2 s", greatest(creeps), 0.002, "m");
     Ok(())
 }
 

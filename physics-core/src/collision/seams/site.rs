@@ -9,6 +9,7 @@ use crate::collision::convex::clipping::ON_FACE;
 use crate::collision::dispatch::collide;
 use crate::collision::query::closest_point;
 use crate::collision::{MAX_SINK, Placed};
+use crate::{Aabb, Geometry};
 
 /// A normal leans over a rim if the sine of its tilt is above this.
 const MIN_LEAN: f32 = 2e-4;
@@ -65,12 +66,32 @@ pub(super) struct Site<'a> {
     is_buried: bool,
 }
 
+impl Setting<'_> {
+    /// How far under a rim a ghost at this `point` can lie, in the space of the poses. On a fine
+    /// surface, the faces to search grow with the square of it.
+    fn range(&self, point: Vec3, fraction: f32) -> f32 {
+        let (geometry, resting) = (self.piece.shape.geometry(), self.sink + self.gap);
+        let came_past_neighbour = || {
+            let back = self.piece.pose.transform_vector(-self.travel);
+            let path = Aabb::around(point, Vec3::splat(resting)).swept(back);
+            self.neighbours.iter().any(|it| it.placed.bounds().overlaps(&path))
+        };
+        if matches!(geometry, Geometry::Heightfield(_)) {
+            // It has no sides under its rims.
+            self.gap + self.tolerance
+        } else if geometry.has_volume() || came_past_neighbour() {
+            resting + self.travel.length() * fraction
+        } else {
+            resting
+        }
+    }
+}
+
 impl<'a> Site<'a> {
     /// The site nearest to `point`, for a contact at this `fraction` of the travel.
     pub fn new(setting: &'a Setting<'a>, point: Vec3, normal: Vec3, fraction: f32) -> Option<Self> {
         let Setting { piece, neighbours, gap, .. } = *setting;
-        let (geometry, range) =
-            (piece.shape.geometry(), setting.sink + gap + setting.travel.length() * fraction);
+        let geometry = piece.shape.geometry();
         let point = closest_point(piece.pose.transform_point(point), f32::MAX, &piece)?.point;
         let before = point + piece.pose.transform_vector(normal) * gap;
         let is_buried = geometry.has_volume()
@@ -78,8 +99,8 @@ impl<'a> Site<'a> {
                 it.placed.shape.geometry().surface().is_none()
                     && closest_point(before, 0.0, &it.placed).is_some()
             });
-        let (point, range) =
-            (piece.pose.inverse_transform_point(point), if is_buried { f32::MAX } else { range });
+        let range = if is_buried { f32::MAX } else { setting.range(point, fraction) };
+        let point = piece.pose.inverse_transform_point(point);
         Some(Self {
             setting,
             point,
