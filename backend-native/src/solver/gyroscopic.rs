@@ -23,7 +23,10 @@ use crate::world::bodies::Body;
 /// The most that a body with no axis of symmetry rotates in one round of the three, in radians. The
 /// energy then oscillates by under 0.5%.
 const MAX_ROTATION: f32 = 0.2;
-/// Enough rounds for the greatest spin that a body may have, at the base rate of substeps.
+/// A spin beyond this gets no more rounds, in rad/s. It is over the greatest that a body may have, so
+/// only an attempt that diverges has it, and that will be rejected.
+const MAX_RESOLVED_SPIN: f32 = 2e5;
+/// The most rounds in a substep, however long that is.
 const MAX_ROUNDS: f32 = 4096.0;
 
 pub struct Gyroscopic<S: Simd> {
@@ -102,7 +105,8 @@ impl<S: Simd> Gyroscopic<S> {
         let (about_x, about_z) = (self.inverse_moments.x + -1.0, self.inverse_moments.z + -1.0);
         let (zero, one) = (about_x.constant(0.0), about_x.constant(1.0));
         let is_asymmetric = about_x.abs().min(about_z.abs()).above(zero + 1e-5);
-        let wanted = (local_spin.length() * (h / MAX_ROTATION)).min(zero + MAX_ROUNDS);
+        let most = MAX_ROUNDS.min(MAX_RESOLVED_SPIN * h / MAX_ROTATION);
+        let wanted = (local_spin.length() * (h / MAX_ROTATION)).min(zero + most);
         let mut rounds = is_asymmetric.select((wanted + 0.5).round().at_least(1.0), one);
         let mut time = (zero + h) / rounds;
 
