@@ -126,7 +126,7 @@ pub const CLOTH_SIZE: f32 = 3000.0;
 /// The fraction of its energy that an island with nothing to drive it may gain in a step.
 pub const MAX_GAIN: f32 = 0.01;
 /// The contact points of a body that turns by more than this in a step may do work, in radians.
-pub const STALE_TURN: f32 = 0.3;
+pub const STALE_TURN: f32 = 0.1;
 /// An isolated mechanism that gains more than this in the most substeps allowed is unstable.
 pub const MAX_CONSERVED_GAIN: f32 = 0.1;
 /// After a jerk, such a mechanism gets back at most this fraction of its energy in a second. A

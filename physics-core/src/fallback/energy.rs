@@ -150,7 +150,8 @@ impl<Bodies: Iterator<Item = BodyStep> + Clone> IslandStep<Bodies> {
     /// Returns what takes back the part over [`MAX_SURPLUS`].
     pub fn limit_gain(&self, surplus: &mut f32) -> Option<Slowdown> {
         let Balance { scale, gain } = self.balance();
-        let [least, most] = [MIN_SURPLUS, MAX_SURPLUS].map(|fraction| fraction * scale);
+        // A great gain must not widen its own allowance.
+        let [least, most] = [MIN_SURPLUS, MAX_SURPLUS].map(|it| it * (scale - gain.max(0.0)));
         // A surplus that was carried over may have been a greater island's.
         let sum = surplus.max(least).min(most) + gain;
         *surplus = if sum.is_finite() { sum.min(most) } else { 0.0 };

@@ -56,6 +56,7 @@ fn native_keeps_invariants_in_hard_scenes() {
         (40_006_262, "a stack of plates rings in step with its rate of substeps"),
         (46_010_087, "a light link is jammed between heavy ones"),
         (46_018_221, "two gears would have been on one line"),
+        (47_025_261, "a capsule spins on its end like a top"),
         (60_017_151, "a link gives way as its chain bounces off the floor"),
     ];
     let scenes = scenes.map(|it| (it, false)).into_iter().chain(with_extras.map(|it| (it, true)));

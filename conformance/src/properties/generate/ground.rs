@@ -9,6 +9,9 @@ use crate::properties::random::Random;
 use crate::properties::scene::{Ground, Room, bounds_of};
 use crate::properties::variants::MAX_CROWD_SIDE;
 
+/// A little over the least cell that a heightfield may have, in m.
+const MIN_CELL: f32 = 0.00101;
+
 /// What a scene requires of its floor.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Relief {
@@ -52,7 +55,7 @@ pub fn generate(random: &mut Random, style: &Style, bodies: &[BodyDef], relief: 
 
 /// Waves, or a basin, that are about as steep as `slope`.
 pub fn terrain(random: &mut Random, half_width: f32, slope: f32) -> Shape {
-    let side = random.integer(3, 33);
+    let side = random.integer(3, 33).min(1 + (2.0 * half_width / MIN_CELL) as usize);
     let cell = 2.0 * half_width / (side - 1) as f32;
     let is_basin = random.chance(0.4);
     let wavelength = cell * random.uniform(3.0, 10.0);
