@@ -54,6 +54,17 @@ impl<S: Simd> Symmetric<S> {
         (self.diagonal.x + xy + zx).max(self.diagonal.y + xy + yz).max(self.diagonal.z + zx + yz)
     }
 
+    /// The same by the Frobenius norm, which does not depend on the axes. The matrix must be positive
+    /// semidefinite.
+    #[inline(always)]
+    pub fn norm(self) -> Real<S> {
+        // Over the trace, no square overflows at extreme masses.
+        let trace = self.diagonal.sum();
+        let scale = trace.recip_or_zero();
+        let (diagonal, off_diagonal) = (self.diagonal * scale, self.off_diagonal * scale);
+        trace * (diagonal.dot(diagonal) + off_diagonal.dot(off_diagonal) * 2.0).sqrt()
+    }
+
     /// Factors it as `L D Lᵀ`. Unlike an inverse by determinant, this neither overflows at extreme
     /// masses nor fails where an axis is locked: such a row just gets no impulse.
     #[inline(always)]

@@ -221,7 +221,7 @@ impl<S: Simd> Friction<S> {
             Vector::new(applied.x, applied.y, twist.clamp_abs(limit)),
             self.k_matrix.in_basis(&axes),
         );
-        let guess = applied * k_matrix.eigenvalue_bound() - free_slip - k_matrix * applied;
+        let guess = applied * k_matrix.norm() - free_slip - k_matrix * applied;
         let direction = guess * guess.length().recip_or_zero();
         let viscosity =
             -direction.dot(free_slip) * limit.recip_or_zero() - direction.dot(k_matrix * direction);

@@ -86,6 +86,8 @@ fn rapier_gains_no_energy_in_hard_scenes() {
         (8_101_687, "the rope of a pulley snaps taut"),
         (9_400_643, "a perfectly elastic capsule rattles in a small room"),
         (21_001_189, "a light link hangs from an anchor that moves"),
+        (48_001_070, "a cart's path hits a wall, and one step gains forty times the energy"),
+        (43_004_627, "lively beads with axial friction collide"),
         (20_001_686, "a tiny cart rattles in a room that moves"),
     ];
     let properties = [Property::NoEnergyGain, Property::SafeCarried];
