@@ -52,8 +52,14 @@ impl Refund {
         self.starts.iter().for_each(|start| refund_spin(front, start, share));
         if let Some(angular_momentum) = self.angular_momentum {
             restore_spin(front, &self.starts, angular_momentum);
+            // The island's turning as a whole must stay, so the rest of its motion pays for a gain.
+            let (totals, _) = totals(&front.store, &self.starts);
+            let spin = totals.rigid_inertia().inverse() * angular_momentum;
+            let rest = 1.0 - 0.5 * spin.dot(angular_momentum) / totals.energy;
+            self.limit_gain(front, max_gain, (rest as f32).max(f32::EPSILON));
+            restore_spin(front, &self.starts, angular_momentum);
         } else if !self.boundary.does_work {
-            self.limit_gain(front, max_gain);
+            self.limit_gain(front, max_gain, 1.0);
         }
     }
 
@@ -69,12 +75,13 @@ impl Refund {
         IslandStep { bodies: bodies.into_iter(), boundary: self.boundary.velocity, dt: store.dt }
     }
 
-    /// A body that could not be put on its path has got the speed of a fall that it did not take.
-    fn limit_gain(&self, front: &mut FrontEnd, max_gain: f32) {
+    /// A body that could not be put on its path has velocities from another place, which can be more
+    /// energy. This slows the island until a `fraction` of its kinetic energy has paid that back.
+    fn limit_gain(&self, front: &mut FrontEnd, max_gain: f32, fraction: f32) {
         let step = self.step(&front.store);
         let excess = step.balance().gain - max_gain;
         if excess > 0.0 {
-            let slowdown = step.slowdown(excess);
+            let slowdown = step.slowdown(excess / fraction);
             for start in &self.starts {
                 let _ = motion::set_velocity(front, start.body, |old| slowdown.apply(old));
             }
