@@ -151,7 +151,7 @@ impl<Bodies: Iterator<Item = BodyStep> + Clone> IslandStep<Bodies> {
     pub fn limit_gain(&self, surplus: &mut f32) -> Option<Slowdown> {
         let Balance { scale, gain } = self.balance();
         // A great gain must not widen its own allowance.
-        let [least, most] = [MIN_SURPLUS, MAX_SURPLUS].map(|it| it * (scale - gain.max(0.0)));
+        let (least, most) = (MIN_SURPLUS * scale, MAX_SURPLUS * (scale - gain.max(0.0)));
         // A surplus that was carried over may have been a greater island's.
         let sum = surplus.max(least).min(most) + gain;
         *surplus = if sum.is_finite() { sum.min(most) } else { 0.0 };
