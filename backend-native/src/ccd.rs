@@ -7,9 +7,9 @@
 //! a V, whose second leg is swept.
 
 use glam::{DVec3, Vec3};
-use physics_core::collide::Placed;
-use physics_core::fallback::ccd::{BodySweep, time_of_impact, undo_fall};
-use physics_core::{Aabb, BodyIndex, ColliderIndex, DPose, DenseIndex, Pose, Step, math};
+use physics_core::collide::{Floor, Placed};
+use physics_core::fallback::ccd::{BodySweep, time_of_impact, time_of_impact_on_floor, undo_fall};
+use physics_core::{Aabb, BodyIndex, BodyKind, ColliderIndex, DPose, DenseIndex, Pose, Step, math};
 use smallvec::SmallVec;
 
 use crate::containment;
@@ -17,8 +17,6 @@ use crate::parallel::{Queue, Workers};
 use crate::world::World;
 use crate::world::bodies::{Activity, Body};
 use crate::world::colliders::Collider;
-
-type Obstacles = SmallVec<[ColliderIndex; 32]>;
 
 #[derive(Default)]
 pub struct Ccd {
@@ -105,7 +103,7 @@ fn last_leg(world: &World, index: BodyIndex, sweep: BodySweep, dt: f32) -> Leg {
     Leg { sweep, elapsed, lead, fraction: 1.0, carry: Vec3::ZERO, obstacle_translation: Vec3::ZERO }
 }
 
-fn first_impact(world: &World, index: BodyIndex, origin: DVec3, mut leg: Leg) -> Leg {
+fn first_impact<'a>(world: &'a World, index: BodyIndex, origin: DVec3, mut leg: Leg) -> Leg {
     let (body, predicted) = (&world.bodies.all[index], world.bodies.motions[index.slot()].next);
     // A body that is stopped step after step would be left ever farther behind by its joints.
     if body.joint_count > 0 && !body.spec.bullet && world.bodies.substeps[index.slot()].has_drift {
@@ -122,17 +120,32 @@ fn first_impact(world: &World, index: BodyIndex, origin: DVec3, mut leg: Leg) ->
         let ball = Aabb::around(sweep.center, Vec3::splat(body.spec.bounding_radius));
         let rotated = start.bounds().grown(arc);
         let bounds = Aabb::new(ball.min.max(rotated.min), ball.max.min(rotated.max));
-        for other in obstacles(world, body, own, &bounds.swept(sweep.translation).at(origin)) {
-            let other = &world.colliders[other];
-            let whole = translation_of(world, other.spec.body);
-            let (placed, moved) =
-                ([shifted(other, origin, whole * leg.elapsed), start], whole * (1.0 - leg.elapsed));
-            let sides = [other, own].map(Collider::one_way_side);
-            if let Some(fraction) = time_of_impact(&sweep, placed, sides, moved, leg.fraction) {
+        let mut near = obstacles(world, body, own, &bounds.swept(sweep.translation).at(origin));
+        let elapsed = leg.elapsed;
+        let translation = |other: &Collider| translation_of(world, other.spec.body);
+        let placed = |&other: &&'a Collider| shifted(other, origin, translation(other) * elapsed);
+        let are_alike = |&one: &&Collider, &other: &&Collider| {
+            translation(one) == translation(other)
+                && [one, other].iter().all(|it| it.kind != BodyKind::Dynamic)
+                && [one, other, own].iter().all(|it| it.spec.one_way.is_none())
+        };
+        Floor::group(&mut near, &start, placed, are_alike, |floor, pieces| {
+            let whole = translation(pieces[0]);
+            let (moved, limit) = (whole * (1.0 - elapsed), leg.fraction);
+            let on_floor = |floor| {
+                time_of_impact_on_floor(&sweep, (&floor, pieces.iter().map(placed)), start, moved, limit)
+            };
+            let on_piece = |other: &&'a Collider| {
+                let sides = [other, own].map(Collider::one_way_side);
+                time_of_impact(&sweep, [placed(other), start], sides, moved, limit)
+            };
+            let on_pieces = || pieces.iter().filter_map(on_piece).fold(limit, f32::min);
+            let fraction = floor.and_then(on_floor).unwrap_or_else(on_pieces);
+            if fraction < limit {
                 (leg.fraction, leg.carry) = (fraction, moved * (1.0 - fraction));
                 leg.obstacle_translation = whole;
             }
-        }
+        });
     }
     leg
 }
@@ -142,8 +155,8 @@ fn shifted(collider: &Collider, origin: DVec3, by: Vec3) -> Placed<'_> {
 }
 
 /// The colliders in `bounds` that `own`, a collider of `body`, must not tunnel through, sorted.
-fn obstacles(world: &World, body: &Body, own: &Collider, bounds: &Aabb) -> Obstacles {
-    let mut found = Obstacles::new();
+fn obstacles<'a>(world: &'a World, body: &Body, own: &Collider, bounds: &Aabb) -> SmallVec<[&'a Collider; 32]> {
+    let mut found = SmallVec::<[ColliderIndex; 32]>::new();
     world.proxies.trees.overlapping(bounds, |index| {
         let other = &world.colliders[index].spec;
         let owner = &world.bodies.all[other.body];
@@ -154,7 +167,7 @@ fn obstacles(world: &World, body: &Body, own: &Collider, bounds: &Aabb) -> Obsta
         }
     });
     found.sort_unstable();
-    found
+    found.into_iter().map(|index| &world.colliders[index]).collect()
 }
 
 /// How far `body` moves in this step.

@@ -97,10 +97,12 @@ impl Obstacles<'_> {
         let depth = CONTAINED_DEPTH * own.spec.shape.geometry().half_thickness();
         let pairs = || own.pairs.iter().map(|&(id, other)| (&self.pairs.all[id], other));
         let is_deep = |pair: &ContactPair| {
-            self.bodies[pair.bodies[0]].spec.kind == BodyKind::Kinematic
-                && self.manifolds.of(pair).any(|(_, it)| it.manifold.least_separation() < -depth)
+            let own = self.manifolds.of(pair).map(|(_, node)| &node.manifold);
+            let shared = pair.shared_manifold(self.pairs, self.manifolds).map(|it| it.1);
+            own.chain(shared).any(|manifold| manifold.least_separation() < -depth)
+                && self.bodies[pair.bodies[0]].spec.kind == BodyKind::Kinematic
         };
-        let deep = pairs().filter(|(pair, _)| pair.first_manifold.is_some() && is_deep(pair));
+        let deep = pairs().filter(|(pair, _)| is_deep(pair));
         let mut owners = SmallVec::<[_; 4]>::from_iter(deep.map(|(pair, _)| pair.bodies[0]));
         owners.sort_unstable();
         owners.dedup();

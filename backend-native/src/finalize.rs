@@ -137,12 +137,23 @@ impl Finalizer {
 
 /// Reports the pairs that began or ceased to touch. A pair touches while any of its manifolds does.
 pub fn report_touches(world: &mut World, report: &mut Report) {
-    let World { pairs, manifolds, touch_changes, .. } = world;
+    let World { colliders, pairs, manifolds, touch_changes, .. } = world;
     report.ended.append(&mut pairs.ended);
     let changed = touch_changes.drain_sorted(|&id| id);
     changed.as_slice().iter().for_each(|&id| pairs.all.prefetch(manifolds.all[id].pair));
     for id in changed {
-        let pair = &mut pairs.all[manifolds.all[id].pair];
+        let node = &manifolds.all[id];
+        let pair = &mut pairs.all[node.pair];
+        if node.manifold.is_shared {
+            for &(id, _) in &colliders[pair.colliders[1]].pairs {
+                let pair = &mut pairs.all[id];
+                if let Some(part) = pair.floor_part.filter(|part| part.owner == node.pair) {
+                    let touching = part.touches(pair.touching, &node.manifold);
+                    report.note(pair.key(), replace(&mut pair.touching, touching), touching);
+                }
+            }
+            continue;
+        }
         let touching = manifolds.of(pair).any(|(_, node)| node.touching);
         report.note(pair.key(), replace(&mut pair.touching, touching), touching);
     }

@@ -4,9 +4,11 @@
 //! set distance relative to each other. Threads [update](update) the other pairs in place, and
 //! queue whatever changes the structure of the world. That is applied here, in sorted order.
 
+mod floors;
 mod speculative;
 mod update;
 
+use physics_core::ColliderIndex;
 use physics_core::prefetch::AHEAD;
 
 use crate::parallel::Workers;
@@ -19,6 +21,7 @@ const PAIRS_PER_FLUSH: usize = 8192;
 #[derive(Default)]
 pub struct NarrowPhase {
     output: Output,
+    on_floors: Vec<(ColliderIndex, PairId)>,
 }
 
 impl NarrowPhase {
@@ -39,16 +42,18 @@ impl NarrowPhase {
         world.bodies.motions.preload(count - start);
         for first in (start..count).step_by(PAIRS_PER_FLUSH) {
             update::run(world, first..count.min(first + PAIRS_PER_FLUSH), output, workers);
-            let mut added = output.new_manifolds.drain_sorted(|&(id, position, _)| (id, position));
-            while let Some((id, _, manifold)) = added.next() {
-                prefetch_upcoming(world, |ahead| Some(added.as_slice().get(ahead)?.0));
-                world.add_manifold(id, manifold);
-            }
+            add_manifolds(world, output);
         }
+        self.on_floors.clear();
+        self.on_floors.extend(output.on_floors.drain_sorted(|&stale| stale));
+        update::run_on_floors(world, &self.on_floors, output, workers);
+        add_manifolds(world, output);
+
         let mut changes = output.changes.drain_sorted(|&change| change);
         while let Some((id, change)) = changes.next() {
             prefetch_upcoming(world, |ahead| Some(changes.as_slice().get(ahead)?.0));
-            if matches!(change, Change::KeepManifolds(0) | Change::Remove) {
+            let is_on_floor = || world.pairs.all[id].floor_part.is_some();
+            if change == Change::Remove || change == Change::KeepManifolds(0) && !is_on_floor() {
                 world.pairs.end_touch(id);
             }
             match change {
@@ -58,6 +63,14 @@ impl NarrowPhase {
                 Change::Deactivate => world.pairs.deactivate(id),
             }
         }
+    }
+}
+
+fn add_manifolds(world: &mut World, output: &mut Output) {
+    let mut added = output.new_manifolds.drain_sorted(|&(id, position, _)| (id, position));
+    while let Some((id, _, manifold)) = added.next() {
+        prefetch_upcoming(world, |ahead| Some(added.as_slice().get(ahead)?.0));
+        world.add_manifold(id, manifold);
     }
 }
 

@@ -1,15 +1,17 @@
 //! Speculative contacts: a pair's manifold is taken where its colliders will meet in this step, so
 //! that the solver can stop them there.
 
+use std::mem::{replace, take};
+
 use glam::{DVec3, Vec3};
-use physics_core::collide::{Manifold, Placed};
+use physics_core::collide::{Manifold, Neighbour, Placed, SatCache, predict_among};
 use physics_core::contact::is_crushed;
 use physics_core::fallback::soft_contact::{self, SoftContact};
 use physics_core::fallback::{
     one_way, precession, prediction::path_in_frame, substeps::Rate, turntable::chord_velocity,
 };
 use physics_core::limits::MAX_SUBSTEPS;
-use physics_core::{BodyKind, ContactRules, DenseIndex, Face, Geometry, MixedSurface, math};
+use physics_core::{BodyKind, ContactRules, DenseIndex, Geometry, MixedSurface, math};
 
 use crate::tuning::{MANIFOLD_REUSE, MAX_SPIN_MARGIN, MIN_CHORD_SPEED};
 use crate::world::bodies::Bodies;
@@ -77,9 +79,33 @@ impl<'a> SpeculativePair<'a> {
         }
     }
 
+    /// For a shape with this contact `margin` that stands for the first collider.
+    pub fn set_first_margin(&mut self, margin: f32) {
+        let margin = margin.min(self.colliders[1].margin);
+        self.distance += margin - replace(&mut self.margin, margin);
+    }
+
     #[inline]
     pub fn placed(&self) -> [Placed<'a>; 2] {
         self.colliders.map(|collider| collider.seen_from(self.origin))
+    }
+
+    /// The manifold of two convex `shapes` that move as the pair does, and its time of impact.
+    #[inline]
+    pub fn predict<'s>(
+        &self,
+        shapes: [&Placed<'s>; 2],
+        neighbours: impl Fn() -> &'s [Neighbour<'s>],
+        cache: &mut SatCache,
+    ) -> (Manifold, f32) {
+        let (mut distance, mut may_widen) = (self.distance, true);
+        loop {
+            let hit = predict_among(shapes, &neighbours, (self.translation, distance), cache);
+            match self.distance_for_hit(&hit.0, hit.1).filter(|_| take(&mut may_widen)) {
+                Some(wider) => distance = wider,
+                None => return hit,
+            }
+        }
     }
 
     /// The speculative distance that a hit needs, if that is more than the pair has. A body that is
@@ -128,8 +154,7 @@ impl<'a> SpeculativePair<'a> {
     /// The solver's form of a manifold that was `found` at a `fraction` of the translation.
     #[inline]
     pub fn manifold(&self, found: &Manifold, fraction: f32, material_index: u8) -> ContactManifold {
-        let faces = self.colliders.map(|it| Face::new(&it.spec, it.pose.rotation, material_index));
-        let mut surface = self.rules.mix(faces);
+        let mut surface = self.rules.mix(self.colliders.map(|it| it.face(material_index)));
         if surface.static_friction.is_some() {
             surface.friction = self.friction_now(found, fraction, &surface);
         }

@@ -4,21 +4,21 @@
 //! thread has those of its own pairs to itself.
 
 use std::cell::LazyCell;
-use std::mem::take;
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use physics_core::collide::{
-    MAX_REGIONS, Neighbour, Region, Regions, TriangleCache, neighbourhood, predict_among,
+    MAX_REGIONS, Neighbour, Region, Regions, TriangleCache, neighbourhood,
     predict_surface_among,
 };
 use physics_core::fallback::{broad_phase::Trees, joint_filter::JointFilter};
 use physics_core::prefetch::AHEAD;
-use physics_core::{BodyIndex, BodyKind, ContactRules, DenseIndex};
+use physics_core::{BodyKind, ColliderIndex, ContactRules, DenseIndex};
 use smallvec::SmallVec;
 
+use super::floors::FloorUpdater;
 use super::speculative::SpeculativePair;
-use crate::parallel::{DisjointSlots, Queue, Workers};
+use crate::parallel::{DisjointSlice, DisjointSlots, Queue, Workers};
 use crate::tuning::GRAIN;
 use crate::world::bodies::{Activity, Bodies};
 use crate::world::colliders::Colliders;
@@ -36,6 +36,8 @@ pub struct Output {
     pub changes: Queue<(PairId, Change)>,
     /// Each manifold comes with its position in its pair's list.
     pub new_manifolds: Queue<(PairId, usize, ContactManifold)>,
+    /// The stale pairs that may be on floors, each after its second collider.
+    pub on_floors: Queue<(ColliderIndex, PairId)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,37 +52,62 @@ pub enum Change {
     Deactivate,
 }
 
-/// Updates a `range` of the active pairs.
+/// Updates a `range` of the active pairs, except for those that it leaves to [`run_on_floors`].
 pub fn run(world: &mut World, range: Range<usize>, output: &Output, workers: Workers) {
-    let updater = Updater {
-        bodies: &world.bodies,
-        colliders: &world.colliders,
-        trees: &world.proxies.trees,
-        filter: &world.joints.filter,
-        rules: &world.rules,
-        pairs: DisjointSlots::new(&mut world.pairs.all),
-        triangle_caches: DisjointSlots::new(&mut world.pairs.triangle_caches),
-        manifolds: DisjointSlots::new(&mut world.manifolds.all),
-        output,
-    };
-    workers.split_mut(&mut world.pairs.active[range], GRAIN / 8, |_, active| {
+    let (updater, active) = Updater::new(world, output);
+    workers.split_mut(&mut active[range], GRAIN / 8, |_, active| {
         active.chunks_mut(CHUNK).for_each(|chunk| updater.update(chunk));
     });
 }
 
-struct Updater<'a> {
-    bodies: &'a Bodies,
-    colliders: &'a Colliders,
-    trees: &'a Trees,
-    filter: &'a JointFilter,
-    rules: &'a ContactRules,
-    pairs: DisjointSlots<'a, PairId, ContactPair>,
-    triangle_caches: DisjointSlots<'a, TriangleCacheId, TriangleCache>,
-    manifolds: DisjointSlots<'a, ManifoldId, ManifoldNode>,
-    output: &'a Output,
+/// Updates the pairs that may be on floors. The `stale` ones are sorted by their second colliders.
+pub fn run_on_floors(
+    world: &mut World,
+    stale: &[(ColliderIndex, PairId)],
+    output: &Output,
+    workers: Workers,
+) {
+    let (updater, active) = Updater::new(world, output);
+    let (updater, active) = (&updater, &DisjointSlice::new(active));
+    workers.for_each(stale.len(), GRAIN / 8, |at| {
+        let convex = stale[at].0;
+        if at == 0 || stale[at - 1].0 != convex {
+            let count = stale[at..].iter().take_while(|it| it.0 == convex).count();
+            let convex = &updater.colliders[convex];
+            FloorUpdater { updater, active, convex }.update(&stale[at..at + count]);
+        }
+    });
 }
 
-impl Updater<'_> {
+pub struct Updater<'a> {
+    pub bodies: &'a Bodies,
+    pub colliders: &'a Colliders,
+    trees: &'a Trees,
+    filter: &'a JointFilter,
+    pub rules: &'a ContactRules,
+    pub pairs: DisjointSlots<'a, PairId, ContactPair>,
+    triangle_caches: DisjointSlots<'a, TriangleCacheId, TriangleCache>,
+    pub manifolds: DisjointSlots<'a, ManifoldId, ManifoldNode>,
+    pub output: &'a Output,
+}
+
+impl<'a> Updater<'a> {
+    /// Also returns the active pairs.
+    fn new(world: &'a mut World, output: &'a Output) -> (Self, &'a mut [ActivePair]) {
+        let updater = Self {
+            bodies: &world.bodies,
+            colliders: &world.colliders,
+            trees: &world.proxies.trees,
+            filter: &world.joints.filter,
+            rules: &world.rules,
+            pairs: DisjointSlots::new(&mut world.pairs.all),
+            triangle_caches: DisjointSlots::new(&mut world.pairs.triangle_caches),
+            manifolds: DisjointSlots::new(&mut world.manifolds.all),
+            output,
+        };
+        (updater, &mut world.pairs.active)
+    }
+
     fn update(&self, chunk: &mut [ActivePair]) {
         let mut stale = ArrayVec::<(usize, PairId), CHUNK>::new();
         for (position, active) in chunk.iter_mut().enumerate() {
@@ -125,6 +152,12 @@ impl Updater<'_> {
     /// Makes the pair's manifolds anew, at its time of impact. Returns the new reuse distance.
     fn collide(&self, id: PairId, pair: &mut ContactPair) -> f32 {
         let colliders = pair.colliders.map(|collider| &self.colliders[collider]);
+        if (colliders[1].obstacle_count > 1 || pair.floor_part.is_some())
+            && colliders[0].is_convex_piece()
+        {
+            self.output.on_floors.push((pair.colliders[1], id));
+            return f32::MIN;
+        }
         if !colliders[0].fat_bounds.overlaps(&colliders[1].fat_bounds) {
             self.output.changes.push((id, Change::Remove));
             return f32::MIN;
@@ -135,31 +168,30 @@ impl Updater<'_> {
             let mut cache = unsafe { self.triangle_caches.get_mut(cache) };
             return self.collide_surface(id, pair, &mut cache, &moving);
         }
+        let old = pair.first_manifold;
+        self.collide_convex(id, pair, &moving, || Some(&self.manifolds.get(old?).manifold))
+    }
+
+    /// Two convex shapes have one manifold at most.
+    #[inline]
+    pub fn collide_convex<'w>(
+        &self,
+        id: PairId,
+        pair: &mut ContactPair,
+        moving: &SpeculativePair,
+        warm_start: impl FnOnce() -> Option<&'w ContactManifold>,
+    ) -> f32 {
         let [first, second] = moving.placed();
-        let neighbours = LazyCell::new(|| self.neighbours(&moving));
-        let (mut distance, mut may_widen) = (moving.distance, true);
-        let (found, fraction) = loop {
-            let motion = (moving.translation, distance);
-            let hit = predict_among([&first, &second], || &neighbours, motion, &mut pair.cache);
-            match moving.distance_for_hit(&hit.0, hit.1).filter(|_| take(&mut may_widen)) {
-                Some(wider) => distance = wider,
-                None => break hit,
-            }
-        };
-        let was_solid = pair.first_manifold.is_some();
-        if !found.points.is_empty() && moving.is_solid(&found, was_solid) {
-            let mut new = [moving.manifold(&found, fraction, 0)];
-            if let Some(old) = pair.first_manifold {
-                new[0].warm_start_from(&self.manifolds.get(old).manifold);
-            }
-            self.wake(id, pair.bodies[1]);
-            self.replace_manifolds(id, pair, &new);
-            return moving.reuse_distance(&new, found.separation);
+        let neighbours = LazyCell::new(|| self.neighbours(moving));
+        let (found, fraction) = moving.predict([&first, &second], || &neighbours, &mut pair.cache);
+        if found.points.is_empty() || !moving.is_solid(&found, pair.first_manifold.is_some()) {
+            self.replace_manifolds(id, pair, &[]);
+            return moving.reuse_distance(&[], found.separation);
         }
-        if was_solid {
-            self.output.changes.push((id, Change::KeepManifolds(0)));
-        }
-        moving.reuse_distance(&[], found.separation)
+        let mut new = [moving.manifold(&found, fraction, 0)];
+        warm_start().inspect(|old| new[0].warm_start_from(old));
+        self.replace_manifolds(id, pair, &new);
+        moving.reuse_distance(&new, found.separation)
     }
 
     /// A mesh or heightfield gives a manifold for each direction of contact.
@@ -195,9 +227,6 @@ impl Updater<'_> {
             old.manifold.warm_start_best_match(&mut new);
             next = old.next;
         }
-        if !new.is_empty() {
-            self.wake(id, pair.bodies[1]);
-        }
         self.replace_manifolds(id, pair, &new);
         moving.reuse_distance(&new, separation)
     }
@@ -224,16 +253,12 @@ impl Updater<'_> {
         found
     }
 
-    /// Wakes the dynamic `body` of a pair that has a manifold.
+    /// Also wakes the dynamic body of a pair that gets any.
     #[inline]
-    fn wake(&self, id: PairId, body: BodyIndex) {
-        if self.bodies.activity[body.slot()] == Activity::Asleep {
+    pub fn replace_manifolds(&self, id: PairId, pair: &ContactPair, new: &[ContactManifold]) {
+        if !new.is_empty() && self.bodies.activity[pair.bodies[1].slot()] == Activity::Asleep {
             self.output.changes.push((id, Change::Wake));
         }
-    }
-
-    #[inline]
-    fn replace_manifolds(&self, id: PairId, pair: &ContactPair, new: &[ContactManifold]) {
         let mut next = pair.first_manifold;
         for (position, manifold) in new.iter().enumerate() {
             let Some(old) = next else {
@@ -246,7 +271,7 @@ impl Updater<'_> {
             (node.manifold, node.touching) = (*manifold, pair.touching);
             next = node.next;
         }
-        if next.is_some() {
+        if next.is_some() || new.is_empty() && pair.touching && pair.floor_part.is_none() {
             self.output.changes.push((id, Change::KeepManifolds(new.len())));
         }
     }

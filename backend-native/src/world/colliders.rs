@@ -4,7 +4,7 @@ use educe::Educe;
 use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
 use physics_core::fallback::{one_way::OneWaySide, prediction::Extent};
-use physics_core::{Aabb, BodyKind, ColliderIndex, ColliderSpec, DPose, Pose, Proxy, Slots};
+use physics_core::{Aabb, BodyKind, ColliderIndex, ColliderSpec, DPose, Face, Geometry, Pose, Proxy, Slots};
 use smallvec::SmallVec;
 
 use super::bodies::Body;
@@ -49,9 +49,7 @@ impl Collider {
     /// Makes a collider with no proxy yet, and adds it to its `body`.
     pub fn attach(index: ColliderIndex, spec: ColliderSpec, body: &mut Body) -> Self {
         let geometry = spec.shape.geometry();
-        // Triangles have no thickness, so the other collider of a pair sets the margin.
-        let half_thickness =
-            if geometry.has_volume() { geometry.half_thickness() } else { f32::MAX };
+        let (half_thickness, margin) = (half_thickness(geometry), contact_margin(geometry));
         let collider = Self {
             kind: body.spec.kind,
             dominance: body.spec.dominance,
@@ -60,7 +58,7 @@ impl Collider {
             spec,
             center: body.center,
             spin: body.state.velocity.angular,
-            margin: (0.5 * half_thickness).clamp(CONTACT_MARGINS[0], CONTACT_MARGINS[1]),
+            margin,
             fat_bounds: Aabb::default(),
             proxy: None,
             in_move_buffer: false,
@@ -85,6 +83,18 @@ impl Collider {
         self.spec.shape.geometry().surface().is_some()
     }
 
+    /// Whether it is a fixed or kinematic solid, which may be part of a floor.
+    #[inline]
+    pub fn is_convex_piece(&self) -> bool {
+        self.kind != BodyKind::Dynamic && self.spec.shape.geometry().has_volume()
+    }
+
+    /// Its surface, where that has this `material_index`.
+    #[inline]
+    pub fn face(&self, material_index: u8) -> Face<'_> {
+        Face::new(&self.spec, self.pose.rotation, material_index)
+    }
+
     #[inline]
     pub fn one_way_side(&self) -> OneWaySide {
         (self.spec.one_way, self.pose.rotation)
@@ -102,4 +112,13 @@ impl Collider {
     pub fn extent(&self, center: Vec3) -> Extent {
         Extent::new(&Placed { shape: &self.spec.shape, pose: self.spec.pose }, center)
     }
+}
+
+pub fn contact_margin(geometry: &Geometry) -> f32 {
+    (0.5 * half_thickness(geometry)).clamp(CONTACT_MARGINS[0], CONTACT_MARGINS[1])
+}
+
+/// Triangles have no thickness, so the other collider of a pair sets the margin.
+fn half_thickness(geometry: &Geometry) -> f32 {
+    if geometry.has_volume() { geometry.half_thickness() } else { f32::MAX }
 }

@@ -29,6 +29,8 @@ pub struct ContactManifold {
     pub is_dominated: bool,
     /// Whether its friction holds only for the slip that it had when it was made.
     pub has_static_friction: bool,
+    /// Whether it is on a floor of several pieces, each of which reports a part of it.
+    pub is_shared: bool,
     /// The second body's translation in the last step, which `center` does not include yet.
     pub center_lag: Float4,
     /// With the coefficient of friction.
@@ -165,6 +167,20 @@ impl ContactManifold {
                 self.normal_forces.0[to] += old.normal_forces.0[from];
             }
         }
+    }
+
+    /// A copy whose warm start is just that of some `points`, which have a bit each.
+    pub fn part(&self, points: u8) -> Self {
+        let forces = self.normal_forces.0;
+        let own = [0, 1, 2, 3].map(|point| forces[point] * f32::from(points >> point & 1));
+        let (own_total, total) = (own.iter().sum::<f32>(), forces.iter().sum::<f32>());
+        let fraction = if total > 0.0 { own_total / total } else { 0.0 };
+        let mut part = *self;
+        part.normal_forces = Float4(own);
+        part.friction_force = (self.friction_force.xyz() * fraction).into();
+        part.rolling_torque = (self.rolling_torque.xyz() * fraction).into();
+        part.spring.0[3] *= fraction;
+        part
     }
 
     /// That of its deepest point.

@@ -2,6 +2,7 @@
 
 pub mod bodies;
 pub mod colliders;
+pub mod floor_part;
 pub mod graph;
 mod ids;
 pub mod joint_rows;
@@ -31,7 +32,7 @@ pub use ids::{ManifoldId, PairId, TriangleCacheId};
 use joints::Joints;
 use manifold::ContactManifold;
 use manifolds::Manifolds;
-use pairs::ContactPairs;
+use pairs::{ContactPair, ContactPairs};
 use proxies::Proxies;
 
 #[derive(Default, Educe)]
@@ -46,7 +47,7 @@ pub struct World {
     pub joints: Joints,
     pub rules: ContactRules,
     pub graph: ConstraintGraph,
-    /// The manifolds that began or ceased to touch in this step.
+    /// The manifolds that began or ceased to touch in this step, and the shared ones.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub touch_changes: Queue<ManifoldId>,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -226,6 +227,9 @@ impl World {
     /// Removes a contact pair without reporting the end of its touch.
     pub fn remove_pair(&mut self, id: PairId) {
         self.truncate_manifolds(id, 0);
+        if let ContactPair { floor_part: Some(_), colliders: [_, convex], .. } = self.pairs.all[id] {
+            self.pairs.invalidate(&self.colliders[convex]);
+        }
         self.pairs.remove(id, &mut self.colliders);
     }
 
@@ -249,8 +253,13 @@ impl World {
         if exists && let Some(id) = pairs::find(&self.colliders, key.second(), key.first()) {
             let pair = &self.pairs.all[id];
             let in_order = pair.colliders[0] == key.first();
+            let orient = |point: ContactPoint| if in_order { point } else { point.flipped() };
+            if let Some((part, manifold)) = pair.shared_manifold(&self.pairs, &self.manifolds) {
+                let own = manifold.points(origin).enumerate().filter(|it| part.bears(it.0));
+                return points.extend(own.map(|it| orient(it.1)));
+            }
             let found = self.manifolds.of(pair).flat_map(|(_, node)| node.manifold.points(origin));
-            points.extend(found.map(|point| if in_order { point } else { point.flipped() }));
+            points.extend(found.map(orient));
         }
     }
 }

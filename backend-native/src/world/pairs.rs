@@ -6,6 +6,7 @@ use physics_core::{BodyIndex, BodyKind, ColliderIndex, Pair, Slots};
 
 use super::bodies::Bodies;
 use super::colliders::{Collider, Colliders};
+use super::floor_part::FloorPart;
 use super::ids::{ManifoldId, PairId, TriangleCacheId};
 
 /// A collider with more pairs than this may be a floor, whose list is slow to search.
@@ -21,12 +22,13 @@ pub struct ContactPair {
     pub first_manifold: Option<ManifoldId>,
     /// Whether the beginning of a touch has been reported, and its end has not.
     pub touching: bool,
+    pub floor_part: Option<FloorPart>,
     pub cache: SatCache,
     /// The nearby triangles, if the first collider is a mesh or a heightfield.
     pub triangle_cache: Option<TriangleCacheId>,
     /// The pair's position in each collider's list, and in the active list.
     pub(super) positions: [u32; 2],
-    pub(super) active_position: Option<u32>,
+    pub active_position: Option<u32>,
 }
 
 impl ContactPair {
@@ -78,6 +80,7 @@ impl ContactPairs {
             colliders: ends,
             first_manifold: None,
             touching: false,
+            floor_part: None,
             cache: SatCache::default(),
             triangle_cache: has_triangles
                 .then(|| self.triangle_caches.add(TriangleCache::default())),

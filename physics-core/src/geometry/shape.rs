@@ -67,7 +67,7 @@ impl Shape {
 
     /// The solid half space below `y = 0` of its pose. It is for fixed and kinematic bodies.
     #[doc(alias = "halfspace")]
-    pub fn plane() -> Self {
+    pub const fn plane() -> Self {
         Self(Geometry::Plane)
     }
 

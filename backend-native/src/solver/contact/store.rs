@@ -84,7 +84,7 @@ pub fn results<S: Simd>(
         world.classes.set(bundle.indices[lane], class);
         let touched = node.touching;
         node.touching = touches(touched, least_separation.lane(lane), pushed.lane(lane) > 0.0);
-        if node.touching != touched {
+        if node.touching != touched || node.manifold.is_shared {
             world.touch_changes.push(ManifoldId(bundle.indices[lane]));
         }
     }

@@ -9,6 +9,7 @@
 //! pieces may come, go and move, and may cover only part of an edge.
 
 mod face;
+pub(crate) mod floor;
 mod site;
 
 use arrayvec::ArrayVec;
@@ -25,6 +26,11 @@ use site::{Rim, Setting, Site, Verdict};
 
 /// The widest gap between two pieces that is still a seam, in m. A step of half this is one too.
 const MAX_GAP: f32 = 0.003;
+
+/// The widest gap that is a seam for `shape`, which must not fit into it.
+fn bridged_gap(shape: &ConvexShape<'_>) -> f32 {
+    MAX_GAP.min(1.5 * shape.half_thickness)
+}
 
 /// A fixed or kinematic collider beside a piece.
 #[derive(Clone, Copy, Debug)]
@@ -66,7 +72,7 @@ impl<'a> Seams<'a> {
         neighbours.first()?;
         let (shape, pose) =
             (ConvexShape::new(convex.shape.geometry())?, convex.pose.relative_to(&piece.pose));
-        let gap = MAX_GAP.min(1.5 * shape.half_thickness);
+        let gap = bridged_gap(&shape);
         let setting = Setting {
             piece: *piece,
             convex: *convex,

@@ -4,7 +4,7 @@
 use glam::Vec3;
 
 use super::BodySweep;
-use crate::collide::{Placed, collide};
+use crate::collide::{Floor, Placed, collide};
 use crate::fallback::one_way::{OneWaySide, is_solid};
 
 /// The penetration that counts as an impact, as a fraction of the collider's half thickness. The
@@ -58,6 +58,31 @@ pub fn time_of_impact(
         }
     }
     None
+}
+
+/// As [`time_of_impact`] for all the `pieces` of a `floor`, which gives `limit` if nothing is hit.
+/// `None` if the collider is or gets over a real edge, where only the pieces themselves can tell.
+pub fn time_of_impact_on_floor<'a>(
+    sweep: &BodySweep,
+    (floor, pieces): (&Floor, impl Iterator<Item = Placed<'a>> + Clone),
+    collider: Placed<'_>,
+    floor_translation: Vec3,
+    limit: f32,
+) -> Option<f32> {
+    let distance = sweep.translation.distance(floor_translation) + sweep.angular_bound(&collider);
+    let (shape, pose) = floor.slab(&collider, distance);
+    let slab = Placed { shape: &shape, pose };
+    let require_borne = |fraction: f32| {
+        let mut pose = sweep.advance(&collider.pose, fraction);
+        pose.position -= floor_translation * fraction;
+        floor.bearers(&collide(&slab, &Placed { pose, ..collider }, 0.0), pieces.clone())
+    };
+    require_borne(0.0)?;
+    let sides = [(None, pose.rotation); 2];
+    match time_of_impact(sweep, [slab, collider], sides, floor_translation, limit) {
+        Some(fraction) => require_borne(fraction).map(|_| fraction),
+        None => Some(limit),
+    }
 }
 
 /// `velocity` without what `acceleration` added over the `distance` that CCD has taken back. A body

@@ -15,7 +15,7 @@ use glam::{Quat, Vec3};
 use super::prediction::Extent;
 use crate::collide::Placed;
 use crate::{Geometry, Pose, Velocity, math};
-pub use advancement::{time_of_impact, undo_fall};
+pub use advancement::{time_of_impact, time_of_impact_on_floor, undo_fall};
 pub use inner_spheres::{
     Obstacle, contain, end_centers, inner_sphere, needs_containing, overshoot,
 };
