@@ -133,7 +133,13 @@ fn first_impact<'a>(world: &'a World, index: BodyIndex, origin: DVec3, mut leg: 
             let whole = translation(pieces[0]);
             let (moved, limit) = (whole * (1.0 - elapsed), leg.fraction);
             let on_floor = |floor| {
-                time_of_impact_on_floor(&sweep, (&floor, pieces.iter().map(placed)), start, moved, limit)
+                time_of_impact_on_floor(
+                    &sweep,
+                    (&floor, pieces.iter().map(placed)),
+                    start,
+                    moved,
+                    limit,
+                )
             };
             let on_piece = |other: &&'a Collider| {
                 let sides = [other, own].map(Collider::one_way_side);
@@ -155,7 +161,12 @@ fn shifted(collider: &Collider, origin: DVec3, by: Vec3) -> Placed<'_> {
 }
 
 /// The colliders in `bounds` that `own`, a collider of `body`, must not tunnel through, sorted.
-fn obstacles<'a>(world: &'a World, body: &Body, own: &Collider, bounds: &Aabb) -> SmallVec<[&'a Collider; 32]> {
+fn obstacles<'a>(
+    world: &'a World,
+    body: &Body,
+    own: &Collider,
+    bounds: &Aabb,
+) -> SmallVec<[&'a Collider; 32]> {
     let mut found = SmallVec::<[ColliderIndex; 32]>::new();
     world.proxies.trees.overlapping(bounds, |index| {
         let other = &world.colliders[index].spec;

@@ -41,21 +41,29 @@ impl<'a> FloorUpdater<'a> {
     /// `stale` lists those of its pairs that asked for this, in order.
     pub fn update(&self, stale: &[(ColliderIndex, PairId)]) {
         let convex = self.convex.seen_from(self.convex.pose.position);
-        let are_alike = |one: &Piece<'_>, other: &Piece<'_>| self.are_alike([one.collider, other.collider]);
-        Floor::group(&mut self.pieces(stale), &convex, |it| it.placed, are_alike, |floor, pieces| {
-            if pieces.iter().any(|piece| piece.is_due)
-                && floor.and_then(|floor| self.collide(&floor, pieces)).is_none()
-            {
-                pieces.iter().for_each(|piece| self.collide_alone(piece));
-            }
-        });
+        let are_alike =
+            |one: &Piece<'_>, other: &Piece<'_>| self.are_alike([one.collider, other.collider]);
+        Floor::group(
+            &mut self.pieces(stale),
+            &convex,
+            |it| it.placed,
+            are_alike,
+            |floor, pieces| {
+                if pieces.iter().any(|piece| piece.is_due)
+                    && floor.and_then(|floor| self.collide(&floor, pieces)).is_none()
+                {
+                    pieces.iter().for_each(|piece| self.collide_alone(piece));
+                }
+            },
+        );
     }
 
     /// The convex pieces against which the collider moves. Those that it has left are removed.
     fn pieces(&self, stale: &[(ColliderIndex, PairId)]) -> Pieces<'a> {
         let Updater { bodies, colliders, pairs, manifolds, .. } = self.updater;
         let moves = |it: &Collider| bodies.activity[it.spec.body.slot()].moves();
-        let own_manifold = |id: PairId| Some(&manifolds.get(pairs.get(id).first_manifold?).manifold);
+        let own_manifold =
+            |id: PairId| Some(&manifolds.get(pairs.get(id).first_manifold?).manifold);
         let (origin, mut pieces) = (self.convex.pose.position, Pieces::new());
         let all = || self.convex.pairs.iter().map(|&(id, other)| (id, &colliders[other]));
         for (id, collider) in all().filter(|(_, it)| it.is_convex_piece()) {
@@ -89,7 +97,8 @@ impl<'a> FloorUpdater<'a> {
         let state = |it: &Collider| self.updater.bodies.all[it.spec.body].state.velocity;
         let move_alike = one.spec.body == other.spec.body
             || state(one) == state(other) && one.spin == glam::Vec3::ZERO;
-        let surface = |it| self.updater.rules.mix([it, self.convex].map(|it: &Collider| it.face(0)));
+        let surface =
+            |it| self.updater.rules.mix([it, self.convex].map(|it: &Collider| it.face(0)));
         move_alike
             && [one, other, self.convex].iter().all(|it| it.spec.one_way.is_none())
             && surface(one) == surface(other)
@@ -106,8 +115,10 @@ impl<'a> FloorUpdater<'a> {
         let bearers = floor.bearers(&found, pieces.iter().map(|it| it.placed))?;
 
         // The last owner stays while it can, which keeps the manifold's place in the solver.
-        let has_manifold = |at: &&usize| self.updater.pairs.get(pieces[**at].id).first_manifold.is_some();
-        let Some(owner) = bearers.iter().find(has_manifold).or(bearers.first()).map(|&at| &pieces[at])
+        let has_manifold =
+            |at: &&usize| self.updater.pairs.get(pieces[**at].id).first_manifold.is_some();
+        let Some(owner) =
+            bearers.iter().find(has_manifold).or(bearers.first()).map(|&at| &pieces[at])
         else {
             let reuse_distance = first.reuse_distance(&[], found.separation);
             pieces.iter().for_each(|piece| self.set(piece, &[], None, reuse_distance));
@@ -124,12 +135,17 @@ impl<'a> FloorUpdater<'a> {
         let parts = SmallVec::<[_; 8]>::from_iter(pieces.iter().enumerate().map(|(at, piece)| {
             let own = || bearers.iter().enumerate().filter(|it| *it.1 == at).map(|it| it.0);
             let points = own().fold(0, |points, point| points | 1 << point);
-            let clearance = if own().any(|point| found.points[point].separation <= found.separation) {
+            let clearance = if own().any(|point| found.points[point].separation <= found.separation)
+            {
                 0.0
             } else {
                 (collide(&piece.placed, &convex, near).separation - found.separation).max(0.0)
             };
-            (points != 0 || clearance < near).then_some(FloorPart { owner: owner.id, points, clearance })
+            (points != 0 || clearance < near).then_some(FloorPart {
+                owner: owner.id,
+                points,
+                clearance,
+            })
         }));
         manifold.is_shared = parts.iter().flatten().count() > 1;
         for (piece, part) in pieces.iter().zip(parts) {

@@ -3,6 +3,7 @@
 //! Most pairs cost almost nothing, since their manifolds are reused until the bodies have moved a
 //! set distance relative to each other. Threads [update](update) the other pairs in place, and
 //! queue whatever changes the structure of the world. That is applied here, in sorted order.
+//! Pairs that may be on [floors] are left to a second loop, over their dynamic colliders.
 
 mod floors;
 mod speculative;

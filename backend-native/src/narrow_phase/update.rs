@@ -1,15 +1,15 @@
 //! The parallel part of the narrow phase: finds the stale pairs, and collides them again.
 //!
 //! The active list names each pair once, and a manifold or triangle cache belongs to one pair. So a
-//! thread has those of its own pairs to itself.
+//! thread has those of its own pairs to itself. In the loop over [floors](super::floors), it has all
+//! the pairs of a dynamic collider with convex pieces.
 
 use std::cell::LazyCell;
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use physics_core::collide::{
-    MAX_REGIONS, Neighbour, Region, Regions, TriangleCache, neighbourhood,
-    predict_surface_among,
+    MAX_REGIONS, Neighbour, Region, Regions, TriangleCache, neighbourhood, predict_surface_among,
 };
 use physics_core::fallback::{broad_phase::Trees, joint_filter::JointFilter};
 use physics_core::prefetch::AHEAD;

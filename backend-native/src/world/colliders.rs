@@ -4,7 +4,9 @@ use educe::Educe;
 use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
 use physics_core::fallback::{one_way::OneWaySide, prediction::Extent};
-use physics_core::{Aabb, BodyKind, ColliderIndex, ColliderSpec, DPose, Face, Geometry, Pose, Proxy, Slots};
+use physics_core::{
+    Aabb, BodyKind, ColliderIndex, ColliderSpec, DPose, Face, Geometry, Pose, Proxy, Slots,
+};
 use smallvec::SmallVec;
 
 use super::bodies::Body;

@@ -227,7 +227,8 @@ impl World {
     /// Removes a contact pair without reporting the end of its touch.
     pub fn remove_pair(&mut self, id: PairId) {
         self.truncate_manifolds(id, 0);
-        if let ContactPair { floor_part: Some(_), colliders: [_, convex], .. } = self.pairs.all[id] {
+        if let ContactPair { floor_part: Some(_), colliders: [_, convex], .. } = self.pairs.all[id]
+        {
             self.pairs.invalidate(&self.colliders[convex]);
         }
         self.pairs.remove(id, &mut self.colliders);

@@ -4,7 +4,7 @@
 //! - `dispatch`, which picks the routine for two shapes:
 //! - `mesh`, for a convex shape on a mesh or a heightfield, or
 //! - `convex`, for two convex shapes: closed forms, SAT, and clipping.
-//! - `seams` removes the ghost collisions between flush colliders.
+//! - `seams` removes the ghost collisions between flush colliders, and joins them into floors.
 //! - `distance` is GJK and EPA. `query` has casts and overlaps, and `tree` is the AABB tree.
 
 pub(crate) mod convex;

@@ -70,6 +70,25 @@ fn native_keeps_invariants_in_hard_scenes() {
     }
 }
 
+#[cfg(feature = "native")]
+#[test]
+fn native_takes_tiles_for_one_piece_in_hard_scenes() {
+    use physics_conformance::properties::{Property, check};
+
+    let scenes = [
+        (80_001_019, "one body lands hard across a seam"),
+        (80_000_399, "a card that lies across seams is hit"),
+        (80_000_931, "a ball reaches a thin floor just as the step ends"),
+        (80_008_094, "CCD sweeps a spinning body over the seams"),
+        (80_003_647, "the end of a spinning rod is found right through the floor"),
+    ];
+    let engine = Engine::built_in("native").unwrap();
+    for (seed, what) in scenes {
+        let verdicts = check(&Property::SameTiled.scene(seed), &[Property::SameTiled], &engine);
+        assert!(verdicts[0].holds(), "in scene {seed}, where {what}, {}", verdicts[0]);
+    }
+}
+
 #[cfg(feature = "rapier")]
 #[test]
 fn rapier_keeps_properties() {

@@ -6,6 +6,7 @@ pub mod crossings;
 pub mod events;
 pub mod fast;
 pub mod filters;
+pub mod floors;
 pub mod meshes;
 pub mod pressed;
 pub mod seams;

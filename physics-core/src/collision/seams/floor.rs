@@ -57,7 +57,8 @@ impl Floor {
             let mut hits = SmallVec::<[_; 8]>::from_iter(pieces.iter().map(nearest_point));
             for _ in 0..MAX_FLOORS {
                 let (rest, hits) = (&mut pieces[done..], &mut hits[done..]);
-                let by_distance = |&one: &usize, &other: &usize| hits[one].0.total_cmp(&hits[other].0);
+                let by_distance =
+                    |&one: &usize, &other: &usize| hits[one].0.total_cmp(&hits[other].0);
                 let Some(nearest) = (0..rest.len()).min_by(by_distance).filter(|_| rest.len() > 1)
                 else {
                     break;
@@ -139,7 +140,8 @@ impl Floor {
         let across = self.normal.cross(self.tangent);
         let tangents = [self.tangent, -self.tangent, across, -across];
         let bearers = manifold.points.iter().map(|point| {
-            let (depth, on_top) = (-point.separation, point.position - self.normal * (0.5 * point.separation));
+            let (depth, on_top) =
+                (-point.separation, point.position - self.normal * (0.5 * point.separation));
             // A deep point must have come in through the top: not through a real side that is nearer,
             // nor down a hole and under its rim.
             let is_from_above = || {

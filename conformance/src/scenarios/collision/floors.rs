@@ -1,0 +1,123 @@
+//! What the pieces of a floor report of a body that lies across them.
+
+use crate::scenarios::helpers::*;
+
+scenarios! { "floors" in "floors.rs":
+    Contract weight "Each of the tiles under a crate bears its part, awake and asleep.",
+    Contract touches "A body touches just the tiles that it is on, and each once as it passes.",
+    Contract bounce "A box that bounces off a seam reports the whole impulse.",
+    Contract materials "A puck meets the friction of the tile that it is on.",
+    Contract tile_taken_away "A plank stays up without its middle tile, and tips without two.",
+}
+
+/// Lays a row of tiles along X, each a `side` long. The seam between the first two is at `x = 0`.
+fn row(scene: &mut Scene, side: f32, materials: &[Material]) -> Fallible<Vec<BodyId>> {
+    let lay = |(place, &material): (u8, &Material)| {
+        let center = Vec3::new(f32::from(place) - 0.5, -0.1, 0.0) * side;
+        let tile = cuboid(side, 0.2 * side, 4.0 * side).material(material);
+        Ok(scene.add_body(fixed(tile, center))?)
+    };
+    (0..).zip(materials).map(lay).collect()
+}
+
+/// The force on what touches a `tile`, if anything does.
+fn load(scene: &Scene, tile: BodyId) -> Fallible<Option<f32>> {
+    Ok(scene.body(tile)?.contacts().map(|contact| -contact.force().y).reduce(|sum, it| sum + it))
+}
+
+/// How two tiles divide a load is statically indeterminate. But a crate whose centre is 0.4 of its
+/// side from the seam has at least four fifths of its weight on that side, by the lever rule.
+fn weight(trial: &Trial) -> Fallible {
+    for (side, nearer) in [0.1, 1.0, 10.0].into_iter().flat_map(|side| [(side, 0), (side, 1)]) {
+        let mut scene = earth(trial)?;
+        let tiles = row(&mut scene, side, &[friction(0.5); 3])?;
+        let center = Vec3::new([-0.4, 0.4][nearer], 0.5, 0.0) * side;
+        let body = scene.add_body(dynamic(cube(side), center).mass(10.0))?;
+        let name = format!("a crate of {side} m over tile {nearer}");
+        for (time, state) in [(0.4, "awake"), (2.0, "asleep")] {
+            scene.run(time)?;
+            let loads = [load(&scene, tiles[0])?, load(&scene, tiles[1])?, load(&scene, tiles[2])?];
+            let touches = loads.map(|load| load.is_some());
+            trial.equal(format!("touches of {name}, {state}"), touches, [true, true, false]);
+            let (total, most) = (loads.iter().flatten().sum(), loads[nearer].unwrap_or(0.0));
+            trial.within(format!("weight of {name}, {state}"), total, 10.0 * G, 0.01, "N");
+            trial.near(format!("part of {name}, {state}"), most / total, 0.9, 0.105, "");
+        }
+        trial.holds(format!("{name} sleeps"), scene.body(body)?.is_sleeping());
+    }
+    Ok(())
+}
+
+fn touches(trial: &Trial) -> Fallible {
+    for (name, solid) in each_solid(0.1) {
+        let mut scene = sleepless(trial)?;
+        let tiles = row(&mut scene, 1.0, &[friction(0.0); 5])?;
+        let start = Vec3::new(-0.5, 0.1, 0.0);
+        scene.add_body(dynamic(solid.friction(0.0), start).linear_velocity(Vec3::X * 1.5))?;
+        scene.run(2.0)?;
+        let expected = [&[true, false][..], &[true, false], &[true, false], &[true], &[]];
+        for (place, (&tile, expected)) in tiles.iter().zip(expected).enumerate() {
+            let own = scene.log().contacts.iter().filter(|event| event.first.body == tile);
+            let began = Vec::from_iter(own.map(|it| matches!(it.kind, ContactEventKind::Began(_))));
+            trial.equal(format!("a {name} begins to touch tile {place}"), &began[..], expected);
+        }
+    }
+    Ok(())
+}
+
+/// A hit at `v` with restitution `e` has the impulse `(1 + e) m v`.
+fn bounce(trial: &Trial) -> Fallible {
+    let mut scene = space(trial)?;
+    row(&mut scene, 1.0, &[bouncy(0.5); 3])?;
+    let body = dynamic(cube(0.4).material(bouncy(0.5)), up(0.5)).mass(2.0);
+    scene.add_body(body.linear_velocity(up(-4.0)))?;
+    scene.run(0.5)?;
+    let impulses =
+        Vec::from_iter(scene.log().contacts.iter().filter_map(|event| match event.kind {
+            ContactEventKind::Began(impact) => Some(impact.impulse),
+            _ => None,
+        }));
+    trial.within("impulse", impulses.iter().sum(), 1.5 * 2.0 * 4.0, 0.05, "N·s");
+    Ok(())
+}
+
+/// It keeps its speed `v` on the ice, and then slides `v² / 2μg`.
+fn materials(trial: &Trial) -> Fallible {
+    let mut scene = sleepless(trial)?;
+    row(&mut scene, 4.0, &[friction(0.0), friction(0.8)])?;
+    let puck = dynamic(cuboid(0.1, 0.02, 0.1).friction(0.0), Vec3::new(-1.0, 0.01, 0.0));
+    let puck = scene.add_body(puck.linear_velocity(Vec3::X * 4.0))?;
+    scene.run(2.0)?;
+    trial.near("end", scene.position(puck)?.x, 16.0 / (2.0 * 0.4 * G), 0.1, "m");
+    Ok(())
+}
+
+fn tile_taken_away(trial: &Trial) -> Fallible {
+    for end in [0, 2] {
+        let mut scene = earth(trial)?;
+        let tiles = row(&mut scene, 1.0, &[friction(0.5); 3])?;
+        let plank = dynamic(cuboid(2.6, 0.1, 0.5), Vec3::new(0.5, 0.05, 0.0)).mass(10.0);
+        let plank = scene.add_body(plank)?;
+        scene.run(2.0)?;
+        trial.holds(
+            format!("it touches the middle tile, beside {end}"),
+            load(&scene, tiles[1])?.is_some(),
+        );
+        scene.remove_body(tiles[1])?;
+        scene.run(2.0)?;
+        trial.near(
+            format!("height over the hole, beside {end}"),
+            scene.position(plank)?.y,
+            0.05,
+            REST,
+            "m",
+        );
+        // Its supports are from 0.5 to 1.3 m from its centre, so each bears from 5 to 13 parts in 18.
+        let part = load(&scene, tiles[end])?.unwrap_or(0.0) / (10.0 * G);
+        trial.near(format!("part of its weight on tile {end}"), part, 0.5, 4.0 / 18.0, "");
+        scene.remove_body(tiles[end])?;
+        scene.run(1.0)?;
+        trial.holds(format!("it tips without tile {end}"), scene.position(plank)?.y < -1.0);
+    }
+    Ok(())
+}
