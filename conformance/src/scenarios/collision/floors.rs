@@ -25,8 +25,8 @@ fn load(scene: &Scene, tile: BodyId) -> Fallible<Option<f32>> {
     Ok(scene.body(tile)?.contacts().map(|contact| -contact.force().y).reduce(|sum, it| sum + it))
 }
 
-/// How two tiles divide a load is statically indeterminate. But a crate whose centre is 0.4 of its
-/// side from the seam has at least four fifths of its weight on that side, by the lever rule.
+/// How two tiles divide a load is statically indeterminate. But each bears some, and
+/// together they have the crate's weight, with the centre of pressure under its centre of mass.
 fn weight(trial: &Trial) -> Fallible {
     for (side, nearer) in [0.1, 1.0, 10.0].into_iter().flat_map(|side| [(side, 0), (side, 1)]) {
         let mut scene = earth(trial)?;
@@ -39,9 +39,21 @@ fn weight(trial: &Trial) -> Fallible {
             let loads = [load(&scene, tiles[0])?, load(&scene, tiles[1])?, load(&scene, tiles[2])?];
             let touches = loads.map(|load| load.is_some());
             trial.equal(format!("touches of {name}, {state}"), touches, [true, true, false]);
-            let (total, most) = (loads.iter().flatten().sum(), loads[nearer].unwrap_or(0.0));
+            let total = loads.iter().flatten().sum();
             trial.within(format!("weight of {name}, {state}"), total, 10.0 * G, 0.01, "N");
-            trial.near(format!("part of {name}, {state}"), most / total, 0.9, 0.105, "");
+            trial.holds(
+                format!("both bear {name}, {state}"),
+                least(loads.into_iter().flatten()) > 0.01 * total,
+            );
+            let contacts = scene.body(body)?.contacts();
+            let moment: f32 = contacts.map(|it| it.point().x * it.force().y).sum();
+            trial.near(
+                format!("centre of {name}, {state}"),
+                moment / total,
+                center.x,
+                0.01 * side,
+                "m",
+            );
         }
         trial.holds(format!("{name} sleeps"), scene.body(body)?.is_sleeping());
     }
@@ -100,8 +112,8 @@ fn tile_taken_away(trial: &Trial) -> Fallible {
         let plank = scene.add_body(plank)?;
         scene.run(2.0)?;
         trial.holds(
-            format!("it touches the middle tile, beside {end}"),
-            load(&scene, tiles[1])?.is_some(),
+            format!("the middle tile bears some, beside {end}"),
+            load(&scene, tiles[1])? > Some(0.1 * 10.0 * G),
         );
         scene.remove_body(tiles[1])?;
         scene.run(2.0)?;
