@@ -3,11 +3,11 @@
 //! Pieces that are flush and alike make a [`Floor`], and the collider gets one manifold on that. One
 //! of the pairs owns it, and each has a [part](FloorPart) in its touch and its forces.
 
-use physics_core::collide::{Floor, Placed, SatCache, collide};
-use physics_core::contact::RELEASE_DISTANCE;
+use physics_core::collide::{Floor, Placed, SatCache};
 use physics_core::{ColliderIndex, DenseIndex};
 use smallvec::SmallVec;
 
+use super::floor_contact::FloorContact;
 use super::speculative::SpeculativePair;
 use super::update::{Change, Updater};
 use crate::parallel::DisjointSlice;
@@ -131,22 +131,10 @@ impl<'a> FloorUpdater<'a> {
         let reuse_distance = first.reuse_distance(&[manifold], found.separation);
 
         convex.pose.position += first.translation * fraction;
-        let near = RELEASE_DISTANCE + reuse_distance.max(0.0);
-        let parts = SmallVec::<[_; 8]>::from_iter(pieces.iter().enumerate().map(|(at, piece)| {
-            let own = || bearers.iter().enumerate().filter(|it| *it.1 == at).map(|it| it.0);
-            let points = own().fold(0, |points, point| points | 1 << point);
-            let clearance = if own().any(|point| found.points[point].separation <= found.separation)
-            {
-                0.0
-            } else {
-                (collide(&piece.placed, &convex, near).separation - found.separation).max(0.0)
-            };
-            (points != 0 || clearance < near).then_some(FloorPart {
-                owner: owner.id,
-                points,
-                clearance,
-            })
-        }));
+        let contact =
+            FloorContact { owner: owner.id, found: &found, manifold: &manifold, bearers: &bearers };
+        let parts =
+            contact.divide(pieces.iter().map(|it| it.placed), &convex, reuse_distance.max(0.0));
         manifold.is_shared = parts.iter().flatten().count() > 1;
         for (piece, part) in pieces.iter().zip(parts) {
             let own = if piece.id == owner.id { std::slice::from_ref(&manifold) } else { &[] };

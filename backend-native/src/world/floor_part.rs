@@ -1,18 +1,16 @@
 //! What each piece of a [floor](crate::narrow_phase) reports of the one manifold that they share.
 
-use glam::{DVec3, Vec3};
+use arrayvec::ArrayVec;
+use glam::{DVec3, Vec2, Vec3};
 use physics_core::ContactPoint;
-use physics_core::collide::{MAX_POINTS, collide};
-use physics_core::contact::{RELEASE_DISTANCE, touches};
-use physics_core::fallback::pressure;
-use smallvec::SmallVec;
+use physics_core::collide::MAX_POINTS;
+use physics_core::contact::touches;
+use physics_core::fallback::pressure::take_even_load;
 
-use super::World;
 use super::ids::PairId;
 use super::manifold::ContactManifold;
 use super::manifolds::Manifolds;
 use super::pairs::{ContactPair, ContactPairs};
-use crate::tuning::BEARING_DISTANCE;
 
 /// A pair's part in a shared manifold.
 #[derive(Clone, Copy)]
@@ -24,21 +22,48 @@ pub struct FloorPart {
     pub points: u8,
     /// How much farther the collider is from this piece than from the floor, in m.
     pub clearance: f32,
+    /// The fraction of the patch of contact that is on this piece.
+    pub area: f32,
+    /// The centres of that part and of the whole patch, as levers of the manifold.
+    pub center: Vec2,
+    pub whole_center: Vec2,
 }
 
 impl FloorPart {
-    fn bears(&self, point: usize) -> bool {
+    fn has(&self, point: usize) -> bool {
         self.points >> point & 1 == 1
     }
 
     /// Whether the piece touches, given whether it `touched` before the `manifold` was solved.
     pub fn touches(&self, touched: bool, manifold: &ContactManifold) -> bool {
-        touches(touched, manifold.least_separation() + self.clearance, self.is_pushed(manifold))
+        let mut forces = manifold.mean_normal_forces.0.iter().enumerate();
+        let pushed =
+            forces.any(|(point, &force)| force > 0.0 && (self.area > 0.0 || self.has(point)));
+        touches(touched, manifold.least_separation() + self.clearance, pushed)
     }
 
-    fn is_pushed(&self, manifold: &ContactManifold) -> bool {
-        let mut forces = manifold.mean_normal_forces.0.iter().enumerate();
-        forces.any(|(point, &force)| self.bears(point) && force > 0.0)
+    /// The points of the `manifold` that are on this piece, and one for its part of the
+    /// [even pressure](physics_core::fallback::pressure). They are seen from `origin`.
+    pub fn points(
+        &self,
+        manifold: &ContactManifold,
+        origin: DVec3,
+    ) -> impl Iterator<Item = ContactPoint> {
+        let mut points = ArrayVec::<_, MAX_POINTS>::from_iter(manifold.points(origin));
+        let corners =
+            ArrayVec::<_, MAX_POINTS>::from_iter((0..points.len()).map(|it| manifold.lever(it)));
+        let mut loads = manifold.mean_normal_forces.0;
+        let force: Vec3 = points.iter().map(|point| point.force).sum();
+        let per_load = force / loads.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        let even = take_even_load(&corners, &mut loads, self.whole_center);
+        points.iter_mut().zip(loads).for_each(|(point, load)| point.force = per_load * load);
+
+        let position = (manifold.center - origin).as_vec3() + manifold.offset_at(self.center);
+        let mut spread = ContactPoint::new(position, points[0].normal, manifold.least_separation());
+        spread.force = per_load * (even * self.area);
+        spread.approach_speed = points.iter().map(|it| it.approach_speed).fold(0.0, f32::max);
+        let own = points.into_iter().enumerate().filter(|it| self.has(it.0)).map(|it| it.1);
+        own.chain((self.area > 0.0).then_some(spread))
     }
 }
 
@@ -53,67 +78,5 @@ impl ContactPair {
         let owner = pairs.all.get(part.owner).filter(|it| it.colliders[1] == self.colliders[1])?;
         let manifold = &manifolds.all[owner.first_manifold?].manifold;
         manifold.is_shared.then_some((part, manifold))
-    }
-}
-
-impl World {
-    /// The points that the pair `id` reports of a shared `manifold`, as seen from `origin`. While the
-    /// collider lies on the floor, they have their part of its [pressure]. Once it has bounced off a piece,
-    /// they are those of the manifold that were on this piece.
-    pub(super) fn floor_points(
-        &self,
-        id: PairId,
-        (part, manifold): (FloorPart, &ContactManifold),
-        origin: DVec3,
-    ) -> SmallVec<[ContactPoint; MAX_POINTS]> {
-        let solved = SmallVec::<[_; MAX_POINTS]>::from_iter(manifold.points(manifold.center));
-        let (normal, force) = (solved[0].normal, solved.iter().map(|it| it.force).sum::<Vec3>());
-        let load = force.dot(normal);
-        let moment: Vec3 = solved.iter().map(|it| it.position * it.force.dot(normal)).sum();
-        let center = manifold.center + (manifold.center_lag.xyz() + moment / load).as_dvec3();
-
-        let (mut corners, mut own) = (SmallVec::<[_; 16]>::new(), 0..0);
-        let convex = &self.colliders[self.pairs.all[id].colliders[1]];
-        let mut lies_on_all = load > 0.0;
-        for &(other, _) in convex.pairs.iter().filter(|_| load > 0.0) {
-            let pair = &self.pairs.all[other];
-            if let Some(its) = pair.floor_part.filter(|it| pair.touching && it.owner == part.owner)
-            {
-                let patch = self.patch(pair, center, normal);
-                lies_on_all &= !(patch.is_empty() && its.is_pushed(manifold));
-                if other == id {
-                    own = corners.len()..corners.len() + patch.len();
-                }
-                let area = pressure::area_per_corner(&patch, normal);
-                corners.extend(patch.iter().map(|&corner| (corner, area)));
-            }
-        }
-        if !lies_on_all {
-            let all = manifold.points(origin).enumerate();
-            return all.filter(|it| part.bears(it.0)).map(|it| it.1).collect();
-        }
-        pressure::spread(&mut corners);
-        let (offset, separation) = ((center - origin).as_vec3(), manifold.least_separation());
-        let approach_speed = solved.iter().map(|it| it.approach_speed).fold(0.0, f32::max);
-        let point = |&(corner, fraction): &(Vec3, f32)| {
-            let mut point = ContactPoint::new(offset + corner, normal, separation);
-            (point.force, point.approach_speed) = (force * fraction, approach_speed);
-            point
-        };
-        corners[own].iter().map(point).collect()
-    }
-
-    /// The corners of the patch on which a pair's colliders lie now, in the plane across `normal`
-    /// that has `origin`.
-    fn patch(
-        &self,
-        pair: &ContactPair,
-        origin: DVec3,
-        normal: Vec3,
-    ) -> SmallVec<[Vec3; MAX_POINTS]> {
-        let [piece, convex] = pair.colliders.map(|it| self.colliders[it].seen_from(origin));
-        let manifold = collide(&piece, &convex, RELEASE_DISTANCE);
-        let near = manifold.points.iter().filter(|point| point.separation < BEARING_DISTANCE);
-        near.map(|point| point.position.reject_from_normalized(normal)).collect()
     }
 }

@@ -255,9 +255,8 @@ impl World {
             let pair = &self.pairs.all[id];
             let in_order = pair.colliders[0] == key.first();
             let orient = |point: ContactPoint| if in_order { point } else { point.flipped() };
-            if let Some(shared) = pair.shared_manifold(&self.pairs, &self.manifolds) {
-                return points
-                    .extend(self.floor_points(id, shared, origin).into_iter().map(orient));
+            if let Some((part, manifold)) = pair.shared_manifold(&self.pairs, &self.manifolds) {
+                return points.extend(part.points(manifold, origin).map(orient));
             }
             let found = self.manifolds.of(pair).flat_map(|(_, node)| node.manifold.points(origin));
             points.extend(found.map(orient));

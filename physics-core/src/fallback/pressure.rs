@@ -1,75 +1,84 @@
 //! Spreads the load of one manifold over the pieces that it lies on.
 //!
 //! A solver puts the load on four corners, so a plate under the middle of a crate would bear none.
-//! Here the pressure is `exp(b · x)`: never negative, and even under a load that is centred. Newton's
-//! method finds the slope `b` that gives the true centre of pressure.
+//! So as much of the load as can be is taken for an even pressure on the patch of contact, and only
+//! the rest stays on the corners. That changes neither the force nor its moment.
 
-use glam::{Mat3, Vec3};
-
-use crate::math;
+use glam::Vec2;
 
 /// A point or a line of contact counts as this wide, in m.
 const MIN_WIDTH: f32 = 0.001;
-/// Each changes a pressure by a factor of e² at most, so these reach a load that is all on one edge.
-const ITERATIONS: usize = 12;
-/// The fraction of the points' spread that is added in all directions, as they may be collinear.
-const REGULARIZATION: f32 = 1e-3;
+/// The fraction of the corners' spread that is added in all directions, as they may be collinear.
+const REGULARIZATION: f32 = 1e-5;
+/// A corner whose weight is below this is outside the patch.
+const MIN_WEIGHT: f32 = 0.02;
 
-/// The area that each of the `corners` of a patch stands for. They lie across `normal`.
-pub fn area_per_corner(corners: &[Vec3], normal: Vec3) -> f32 {
+/// The area and the centre of a patch with up to four `corners`, in any order.
+pub fn area_and_center(corners: &[Vec2]) -> (f32, Vec2) {
     let chords = corners.iter().flat_map(|&from| corners.iter().map(move |&to| to - from));
-    let longer = |one: Vec3, other: Vec3| if other.length() > one.length() { other } else { one };
-    let diagonal = chords.clone().fold(Vec3::ZERO, longer);
-    let across = normal.cross(diagonal).normalize_or_zero();
+    let longer = |one: Vec2, other: Vec2| if other.length() > one.length() { other } else { one };
+    let diagonal = chords.clone().fold(Vec2::ZERO, longer);
+    let across = diagonal.perp().normalize_or_zero();
     let width = chords.map(|chord| chord.dot(across)).fold(0.0, f32::max);
-    (diagonal.length() + MIN_WIDTH) * (0.5 * width + MIN_WIDTH) / corners.len() as f32
+    ((diagonal.length() + MIN_WIDTH) * (0.5 * width + MIN_WIDTH), mean(corners))
 }
 
-/// Replaces the area of each of the `points` by its fraction of the load. Their positions are from
-/// the centre of pressure, and in the plane of contact.
-pub fn spread(points: &mut [(Vec3, f32)]) {
-    normalize(points);
-    for _ in 0..ITERATIONS {
-        let mean: Vec3 = points.iter().map(|&(position, load)| position * load).sum();
-        let covariance: Mat3 =
-            points.iter().map(|&(at, load)| math::outer(at - mean, at - mean) * load).sum();
-        let trace = covariance.x_axis.x + covariance.y_axis.y + covariance.z_axis.z;
-        if trace < MIN_WIDTH * MIN_WIDTH * REGULARIZATION {
-            return;
-        }
-        let hessian = covariance / trace + Mat3::IDENTITY * REGULARIZATION;
-        let slope = hessian.inverse() * -mean / trace;
-        let most = points.iter().map(|it| slope.dot(it.0 - mean).abs()).fold(2.0, f32::max);
-        for (position, load) in points.iter_mut() {
-            *load *= libm::expf(2.0 * slope.dot(*position - mean) / most);
-        }
-        normalize(points);
+/// Takes an even pressure off the `loads` on some `corners`, and returns its force. The patch that it
+/// acts on has this `center`.
+pub fn take_even_load(corners: &[Vec2], loads: &mut [f32], center: Vec2) -> f32 {
+    // Of the loads on the corners that have this centre, the most even are linear in position.
+    let middle = mean(corners);
+    let arms = corners.iter().map(|&corner| corner - middle);
+    let trace = arms.clone().map(Vec2::length_squared).sum::<f32>() + MIN_WIDTH * MIN_WIDTH;
+    // The columns of their covariance, and Cramer's rule.
+    let [x, y] = Vec2::AXES.map(|axis| {
+        arms.clone().map(|arm| arm * arm.dot(axis)).sum::<Vec2>() / trace + axis * REGULARIZATION
+    });
+    let offset = (center - middle) / trace;
+    let slope = Vec2::new(offset.perp_dot(y), x.perp_dot(offset)) / x.perp_dot(y);
+    let weights = corners.iter().map(|&corner| {
+        let weight = 1.0 / corners.len() as f32 + slope.dot(corner - middle);
+        if weight > MIN_WEIGHT { weight } else { 0.0 }
+    });
+    let limits = weights.clone().zip(&*loads).filter(|it| it.0 > 0.0).map(|it| it.1 / it.0);
+    let scale = limits.reduce(f32::min).unwrap_or(0.0);
+    for (load, weight) in loads.iter_mut().zip(weights.clone()) {
+        *load = (*load - scale * weight).max(0.0);
     }
+    scale * weights.sum::<f32>()
 }
 
-fn normalize(points: &mut [(Vec3, f32)]) {
-    let total: f32 = points.iter().map(|point| point.1).sum();
-    points.iter_mut().for_each(|point| point.1 /= total);
+fn mean(corners: &[Vec2]) -> Vec2 {
+    corners.iter().sum::<Vec2>() / corners.len() as f32
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_rectangle_has_its_area() {
-        let corners =
-            [[0.0, 0.0], [3.0, 0.0], [3.0, 0.5], [0.0, 0.5]].map(|[x, z]| Vec3::new(x, 0.0, z));
-        assert!((4.0 * area_per_corner(&corners, Vec3::Y) - 1.5).abs() < 0.01);
+    fn rectangle(scale: f32) -> [Vec2; 4] {
+        [[0.0, 0.0], [3.0, 0.0], [3.0, 0.5], [0.0, 0.5]].map(|it| Vec2::from(it) * scale)
     }
 
     #[test]
-    fn two_points_keep_the_lever_rule_at_any_scale() {
-        for (scale, lever) in [(0.01, 0.5), (1.0, 0.1), (100.0, 0.99)] {
-            let mut points =
-                [(Vec3::X * -lever * scale, 1.0), (Vec3::X * (1.0 - lever) * scale, 7.0)];
-            spread(&mut points);
-            assert!((points[1].1 - lever).abs() < 1e-3, "{points:?}");
+    fn a_rectangle_has_its_area() {
+        let (area, center) = area_and_center(&rectangle(1.0));
+        assert!((area - 1.5).abs() < 0.01 && center == Vec2::new(1.5, 0.25));
+    }
+
+    #[test]
+    fn only_an_uneven_load_stays_on_the_corners() {
+        for scale in [0.1, 1.0, 100.0] {
+            let mut loads = [3.0, 1.0, 1.0, 3.0];
+            let even = take_even_load(&rectangle(scale), &mut loads, Vec2::new(1.5, 0.25) * scale);
+            assert!((even - 4.0).abs() < 1e-3 && (loads[0] - 2.0).abs() < 1e-3, "{even} {loads:?}");
         }
+    }
+
+    #[test]
+    fn a_box_that_stands_on_an_edge_spreads_its_load_along_that() {
+        let mut loads = [2.0, 0.0, 0.0, 2.0];
+        let even = take_even_load(&rectangle(1.0), &mut loads, Vec2::new(0.0, 0.25));
+        assert!((even - 4.0).abs() < 1e-3, "{even} {loads:?}");
     }
 }

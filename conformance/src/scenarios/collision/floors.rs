@@ -5,7 +5,8 @@ use crate::scenarios::helpers::*;
 scenarios! { "floors" in "floors.rs":
     Contract weight "Each of the tiles under a crate bears its part, awake and asleep.",
     Contract touches "A body touches just the tiles that it is on, and each once as it passes.",
-    Contract bounce "A box that bounces off a seam reports the whole impulse.",
+    Contract bounce "A box that bounces off a seam reports the whole impulse, on the floor.",
+    Contract slot "A plate falls through a slot that is 4 mm wider than it is.",
     Contract materials "A puck meets the friction of the tile that it is on.",
     Contract tile_taken_away "A plank stays up without its middle tile, and tips without two.",
 }
@@ -84,12 +85,23 @@ fn bounce(trial: &Trial) -> Fallible {
     let body = dynamic(cube(0.4).material(bouncy(0.5)), up(0.5)).mass(2.0);
     scene.add_body(body.linear_velocity(up(-4.0)))?;
     scene.run(0.5)?;
-    let impulses =
-        Vec::from_iter(scene.log().contacts.iter().filter_map(|event| match event.kind {
-            ContactEventKind::Began(impact) => Some(impact.impulse),
-            _ => None,
-        }));
-    trial.within("impulse", impulses.iter().sum(), 1.5 * 2.0 * 4.0, 0.05, "N·s");
+    let impacts = || scene.log().contacts.iter().filter_map(|event| event.impact());
+    trial.within("impulse", impacts().map(|it| it.impulse).sum(), 1.5 * 2.0 * 4.0, 0.05, "N·s");
+    trial.small("height of the hits", greatest(impacts().map(|it| it.point.y.abs())), REST, "m");
+    Ok(())
+}
+
+fn slot(trial: &Trial) -> Fallible {
+    for width in [0.01, 0.1] {
+        let mut scene = earth(trial)?;
+        for side in [-1.0, 1.0] {
+            let center = Vec3::new(side * (1.0 + 0.5 * width), -0.25, 0.0);
+            scene.add_body(fixed(cuboid(2.0, 0.5, 4.0), center))?;
+        }
+        let plate = scene.add_body(dynamic(cuboid(width - 0.004, 0.3, 0.7), up(0.3)))?;
+        scene.run(1.0)?;
+        trial.holds(format!("it falls through {width} m"), scene.position(plate)?.y < -1.0);
+    }
     Ok(())
 }
 

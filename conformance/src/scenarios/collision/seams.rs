@@ -1,6 +1,7 @@
 //! Floors, walls and rails that are made of flush pieces.
 
 use physics_api::Geometry;
+use physics_api::backend::collide::{Placed, collide};
 
 use crate::scenarios::helpers::*;
 
@@ -13,6 +14,7 @@ scenarios! { "seams" in "seams.rs":
     Contract ramp "A body slides from one piece up the next as it would on a bent sheet.",
     Contract rails "A ball rolls evenly between two rails that are made of pieces.",
     Contract real_edges "A step of 1 cm stops a puck, and a slot swallows a small ball.",
+    Contract pothole "What tumbles into a hole among tiles does not sink into its corners.",
     Contract rough_ground "Fine, rough ground that runs under a wall still bears a small ball.",
     Contract along_a_seam "A body whose side lies just over a seam glides along it.",
     Contract character "A box-shaped character walks along a wall of closed meshes.",
@@ -254,6 +256,47 @@ fn real_edges(trial: &Trial) -> Fallible {
         trial.holds(
             format!("a ball of 10 mm falls into a slot of 12 beside a {kind}"),
             scene.position(ball)?.y < -0.5,
+        );
+    }
+    Ok(())
+}
+
+/// In each corner of the hole, a real edge ends at a seam.
+fn pothole(trial: &Trial) -> Fallible {
+    let mut random = fastrand::Rng::with_seed(5);
+    for (kind, side) in KINDS.map(|kind| (kind, 0.25)).into_iter().chain([("box", 2.5)]) {
+        let piece = tile(kind, side)?;
+        let places = (0..25_u8).filter(|&place| place != 12);
+        let places = Vec::from_iter(
+            places
+                .map(|it| Vec3::new(f32::from(it % 5) - 2.0, 0.0, f32::from(it / 5) - 2.0) * side),
+        );
+        let mut depths = Vec::new();
+        for drop in 0..12 {
+            let mut scene = trial.scene(WorldDef::default().gravity(up(-4.0 * G * side)))?;
+            for &place in &places {
+                scene.add_body(fixed(piece.clone().friction(0.5), place))?;
+            }
+            let mut unit = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
+            let solid =
+                if drop % 2 == 0 { cylinder(0.7 * side, side) } else { cone(0.8 * side, side) };
+            let body = dynamic(solid.clone(), (0.8 * unit() + up(2.0)) * side);
+            let body = scene.add_body(body.rotation(Quat::from_scaled_axis(4.0 * unit())))?;
+            let trace = scene.trace(1.0, |scene| {
+                let solid = Placed { shape: &solid.shape, pose: scene.body(body)?.pose() };
+                let tiles = places
+                    .iter()
+                    .map(|&it| Placed { shape: &piece.shape, pose: (it + piece.position).into() });
+                Ok(greatest(tiles.map(|tile| -collide(&tile, &solid, 0.0).separation)))
+            })?;
+            // A hit may go deep for a step or two.
+            depths.extend(trace.windows(4).map(|steps| least(steps.iter().copied())));
+        }
+        trial.small(
+            format!("depth in a {kind} of {side} m"),
+            greatest(depths).max(0.0),
+            0.04 * side,
+            "m",
         );
     }
     Ok(())

@@ -124,19 +124,17 @@ impl Floor {
         manifold: &Manifold,
         pieces: impl Iterator<Item = Placed<'a>> + Clone,
     ) -> Option<ArrayVec<usize, MAX_POINTS>> {
-        // Where four pieces meet, a gap is widest.
-        let range = 0.75 * self.gap;
-        let bearer = |point: Vec3| {
-            let mut nearest: Option<(usize, f32)> = None;
-            for (index, piece) in pieces.clone().enumerate() {
-                match closest_point(point, nearest.map_or(range, |it| it.1), &piece) {
-                    Some(hit) if hit.distance < LEVEL * self.gap => return Some(index),
-                    Some(hit) => nearest = Some((index, hit.distance)),
-                    None => {}
-                }
-            }
-            nearest.map(|it| it.0)
+        let level = LEVEL * self.gap;
+        let under =
+            |point| pieces.clone().position(|it| closest_point(point, level, &it).is_some());
+        // A point in a gap has a piece on either side.
+        let beside = |point| {
+            pieces.clone().position(|piece| {
+                let hit = closest_point(point, self.gap, &piece);
+                hit.and_then(|hit| under(hit.point + hit.normal * self.gap)).is_some()
+            })
         };
+        let bearer = |point: Vec3| under(point).or_else(|| beside(point));
         let across = self.normal.cross(self.tangent);
         let tangents = [self.tangent, -self.tangent, across, -across];
         let bearers = manifold.points.iter().map(|point| {

@@ -124,22 +124,37 @@ impl<'a> Seams<'a> {
         };
 
         let pose = Pose::new(self.pose.position + setting.travel * fraction, self.pose.rotation);
-        let mut on_face = self.face_contacts(&self.shape.at(&pose), face, &rim);
+        let shape = self.shape.at(&pose);
+        let mut on_face = self.face_contacts(&shape, face, &rim);
         let is_deep = least_separation(&on_face) < -setting.sink;
         if is_deep && fraction > 0.0 {
             // The neighbour stops the shape before it gets so deep.
             on_face.clear();
         }
-        if let Some(beyond) =
-            rim.beyond.filter(|_| rim.has_real_edge && (is_deep || on_face.is_empty()))
+        let hangs_over = || rim.has_real_edge || self.dips_into_hole(&shape, face);
+        if let Some(beyond) = rim.beyond.filter(|_| (is_deep || on_face.is_empty()) && hangs_over())
         {
-            // The shape hangs over a real edge. At a gap both pieces have only ghost contacts there,
-            // and the nearer must keep its own.
+            // The shape hangs over a real edge. At a gap, or in the corner of a hole, both pieces have
+            // only ghost contacts there, and the nearer must keep its own.
             let advanced = Placed { pose: setting.piece.pose * pose, ..setting.convex };
             closest_point(beyond, separation, &advanced)?;
             on_face.clear();
         }
         Some((face.normal, reduce(&on_face, face.normal, self.shape.half_thickness)))
+    }
+
+    /// Whether `shape` goes under the plane of `face` where no piece is: at its lowest point, or on
+    /// the way there from its centre.
+    fn dips_into_hole(&self, shape: &ConvexShape<'_>, face: &Face) -> bool {
+        let Setting { piece, neighbours, gap, tolerance, .. } = self.setting;
+        let (lowest, center) = (shape.support(-face.normal), shape.center());
+        let (depth, height) = (face.depth(lowest), (-face.depth(center)).max(0.0));
+        let is_open = |point: Vec3| {
+            let point = piece.pose.transform_point(point + face.normal * face.depth(point));
+            let mut pieces = neighbours.iter().map(|it| &it.placed).chain([&piece]);
+            pieces.all(|placed| closest_point(point, tolerance, placed).is_none())
+        };
+        depth > gap && (is_open(lowest) || is_open(lowest.lerp(center, depth / (depth + height))))
     }
 
     /// The support face of `shape`, clipped to `face` as far as that is carried on.
