@@ -38,16 +38,45 @@ pub(super) fn collide_triangle(
     let axis = separating_axis(query, triangle, face);
     if axis.separation <= query.margin || will_close(query, &axis) {
         let mut contacts = HitContacts::new();
-        if let Some(mut impact) = find_impact(query, triangle, &axis, &mut contacts) {
-            if let Some((seams, pose)) = &query.seams {
-                weld(query, (seams, pose), &mut impact, &mut contacts);
-            }
-            if !contacts.is_empty() {
-                hits.add(query, triangle, impact, &contacts);
-            }
+        if let Some(impact) = find_impact(query, triangle, &axis, &mut contacts) {
+            add_hit(query, triangle, impact, &mut contacts, hits);
         }
     }
     axis.separation
+}
+
+/// Adds the contacts along the triangle's separating axis, whether its edges allow that normal or not.
+/// It is for an overlap that each triangle around a corner has left to the others.
+#[cold]
+pub(super) fn collide_overlap(query: &Query<'_>, triangle: &LocalTriangle<'_>, hits: &mut Hits) {
+    let axis = separating_axis(query, triangle, face_axis(query, triangle));
+    let mut contacts = HitContacts::new();
+    let normal = edge_contacts(query, triangle, &axis, &mut contacts);
+    if !contacts.is_empty() {
+        add_hit(
+            query,
+            triangle,
+            Impact { normal, fraction: 0.0, blocks: true },
+            &mut contacts,
+            hits,
+        );
+    }
+}
+
+#[inline]
+fn add_hit(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    mut impact: Impact,
+    contacts: &mut HitContacts,
+    hits: &mut Hits,
+) {
+    if let Some((seams, pose)) = &query.seams {
+        weld(query, (seams, pose), &mut impact, contacts);
+    }
+    if !contacts.is_empty() {
+        hits.add(query, triangle, impact, contacts);
+    }
 }
 
 /// Replaces a ghost collision at a seam. `pose` is the convex shape's, relative to the surface.

@@ -137,10 +137,12 @@ fn find_regions(
     let query = Query { shape, travel: axes * path, margin, cutoff, graze, seams };
     let view = View::new(surface, pose.position, axes, shape.center());
 
-    let (mut hits, mut separation) = (Hits::new(), cutoff);
+    let (mut hits, mut separation, mut nearest) = (Hits::new(), cutoff, 0);
     let mut visit = |triangle: &Triangle| {
         let own = impact::collide_triangle(&query, &LocalTriangle::new(&view, triangle), &mut hits);
-        separation = separation.min(own);
+        if own < separation {
+            (separation, nearest) = (own, triangle.index);
+        }
         own
     };
     let bounds = convex.shape.bounds(&pose).grown(cutoff);
@@ -157,6 +159,11 @@ fn find_regions(
             visit(triangle);
             sweep.ray.max_distance
         }),
+    }
+
+    if separation < 0.0 && !hits.has_touch(&query) {
+        let triangle = surface.triangle(nearest);
+        impact::collide_overlap(&query, &LocalTriangle::new(&view, &triangle), &mut hits);
     }
 
     hits.finish(&query, |mut region| {

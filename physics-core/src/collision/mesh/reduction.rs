@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::impact::Impact;
 use super::triangle::LocalTriangle;
-use super::{MAX_REGIONS, MAX_SINK, Query, Region};
+use super::{CONVERGED, MAX_REGIONS, MAX_SINK, Query, Region};
 use crate::collision::convex::clipping::{Contact, ON_FACE, least_separation, reduce};
 use crate::collision::manifold::Manifold;
 use crate::math::lanes::Vec3x4;
@@ -152,6 +152,12 @@ impl Hits {
         if let Some(hit) = self.0.last_mut() {
             contacts.iter().for_each(|&contact| hit.contacts.push(contact));
         }
+    }
+
+    /// Whether any is a contact that has closed already.
+    #[inline]
+    pub fn has_touch(&self, query: &Query<'_>) -> bool {
+        self.0.iter().any(|hit| hit.fraction == 0.0 && hit.separation < CONVERGED * query.graze)
     }
 
     /// Yields the regions, in the local space of the shape at its time of impact.

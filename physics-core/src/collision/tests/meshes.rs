@@ -90,6 +90,18 @@ proptest! {
     }
 
     #[test]
+    fn an_overlap_at_a_vertex_has_a_contact(
+        (ground, shape, pose) in (surface(), solid(), pose(0.1)),
+        (from, depth) in (direction(), 0.0..0.005_f32),
+    ) {
+        for vertex in triangles(ground.geometry().surface().unwrap()).take(4).flat_map(|it| it.corners) {
+            let placed = standing(&shape, pose, from, vertex - from * depth);
+            let found = collide(&Placed { shape: &ground, pose: Pose::IDENTITY }, &placed, MARGIN);
+            prop_assert!(found.separation >= 0.0 || !found.points.is_empty(), "{found:?}");
+        }
+    }
+
+    #[test]
     fn flat_ground_acts_as_a_plane(
         (shape, pose, place) in (solid(), pose(0.1), place()),
         (height, side) in (-0.008..0.015_f32, prop::sample::select(&[1.0_f32, -1.0][..])),
