@@ -95,7 +95,7 @@ impl Obstacles<'_> {
     #[inline(never)]
     fn against_kinematic(&self, body: &Body, own: &Collider, dt: f32, setback: &mut Setback) {
         let depth = CONTAINED_DEPTH * own.spec.shape.geometry().half_thickness();
-        let pairs = || own.pairs.iter().map(|&(id, other)| (&self.pairs.all[id], other));
+        let pairs = || own.obstacles().iter().map(|&(id, other)| (&self.pairs.all[id], other));
         let is_deep = |pair: &ContactPair| {
             let own = self.manifolds.of(pair).map(|(_, node)| &node.manifold);
             let shared = pair.shared_manifold(self.pairs, self.manifolds).map(|it| it.1);
@@ -135,7 +135,7 @@ impl Obstacles<'_> {
     ) -> Option<Obstacle<'_>> {
         let other = self.colliders.get(index);
         let is_blocked = || {
-            let mut pairs = own.pairs.iter().filter(|&&(_, other)| other == index);
+            let mut pairs = own.obstacles().iter().filter(|&&(_, other)| other == index);
             pairs.any(|&(id, _)| self.pairs.all[id].first_manifold.is_some())
         };
         let blocks = self.filter.may_collide(self.rules, &own.spec, &other.spec)

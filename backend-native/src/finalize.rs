@@ -145,7 +145,7 @@ pub fn report_touches(world: &mut World, report: &mut Report) {
         let node = &manifolds.all[id];
         let pair = &mut pairs.all[node.pair];
         if node.manifold.is_shared {
-            for &(id, _) in &colliders[pair.colliders[1]].pairs {
+            for &(id, _) in colliders[pair.colliders[1]].obstacles() {
                 let pair = &mut pairs.all[id];
                 if let Some(part) = pair.floor_part.filter(|part| part.owner == node.pair) {
                     let touching = part.touches(pair.touching, &node.manifold);

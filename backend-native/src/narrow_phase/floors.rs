@@ -11,11 +11,11 @@ use super::floor_contact::FloorContact;
 use super::speculative::SpeculativePair;
 use super::update::{Change, Updater};
 use crate::parallel::DisjointSlice;
-use crate::world::PairId;
 use crate::world::colliders::{Collider, contact_margin};
 use crate::world::floor_part::FloorPart;
 use crate::world::manifold::ContactManifold;
-use crate::world::pairs::ActivePair;
+use crate::world::pairs::{ActivePair, ContactPair};
+use crate::world::{ManifoldId, PairId};
 
 /// A pair whose first collider is a convex piece.
 struct Piece<'a> {
@@ -24,71 +24,76 @@ struct Piece<'a> {
     placed: Placed<'a>,
     /// Whether it must be collided again.
     is_due: bool,
-    /// What it bore in the last step.
-    warm_start: Option<ContactManifold>,
+    /// Its part in the last step's floor.
+    last_part: Option<FloorPart>,
 }
 
-type Pieces<'a> = SmallVec<[Piece<'a>; 4]>;
+type Pieces<'a> = SmallVec<[Piece<'a>; 8]>;
 
 /// Collides the pieces near one `convex` collider.
 pub struct FloorUpdater<'a> {
-    pub updater: &'a Updater<'a>,
-    pub active: &'a DisjointSlice<'a, ActivePair>,
-    pub convex: &'a Collider,
+    updater: &'a Updater<'a>,
+    active: &'a DisjointSlice<'a, ActivePair>,
+    convex: &'a Collider,
+    /// Copies of the last step's shared manifolds, by their owners, which may replace them at any time.
+    shared: SmallVec<[(PairId, ContactManifold); 2]>,
 }
 
 impl<'a> FloorUpdater<'a> {
-    /// `stale` lists those of its pairs that asked for this, in order.
-    pub fn update(&self, stale: &[(ColliderIndex, PairId)]) {
-        let convex = self.convex.seen_from(self.convex.pose.position);
+    /// `stale` lists the pairs of one collider that asked for this, in order.
+    pub fn run(
+        updater: &'a Updater<'a>,
+        active: &'a DisjointSlice<'a, ActivePair>,
+        stale: &[(ColliderIndex, PairId)],
+    ) {
+        let convex = &updater.colliders[stale[0].0];
+        let (mut this, mut pieces) =
+            (Self { updater, active, convex, shared: SmallVec::new() }, Pieces::new());
+        this.list_pieces(stale, &mut pieces);
         let are_alike =
-            |one: &Piece<'_>, other: &Piece<'_>| self.are_alike([one.collider, other.collider]);
-        Floor::group(
-            &mut self.pieces(stale),
-            &convex,
-            |it| it.placed,
-            are_alike,
-            |floor, pieces| {
-                if pieces.iter().any(|piece| piece.is_due)
-                    && floor.and_then(|floor| self.collide(&floor, pieces)).is_none()
-                {
-                    pieces.iter().for_each(|piece| self.collide_alone(piece));
-                }
-            },
-        );
+            |one: &Piece<'_>, other: &Piece<'_>| this.are_alike([one.collider, other.collider]);
+        let collide = |floor: Option<Floor>, pieces: &[Piece<'a>]| {
+            if pieces.iter().any(|piece| piece.is_due)
+                && floor.and_then(|floor| this.collide(&floor, pieces)).is_none()
+            {
+                pieces.iter().for_each(|piece| this.collide_alone(piece));
+            }
+        };
+        let convex = convex.seen_from(convex.pose.position);
+        Floor::group(&mut pieces, &convex, |it| it.placed, are_alike, collide);
     }
 
-    /// The convex pieces against which the collider moves. Those that it has left are removed.
-    fn pieces(&self, stale: &[(ColliderIndex, PairId)]) -> Pieces<'a> {
-        let Updater { bodies, colliders, pairs, manifolds, .. } = self.updater;
+    /// Lists the convex pieces against which the collider moves. Those that it has left are removed.
+    fn list_pieces(&mut self, stale: &[(ColliderIndex, PairId)], pieces: &mut Pieces<'a>) {
+        let Updater { bodies, colliders, pairs, manifolds, output, .. } = self.updater;
         let moves = |it: &Collider| bodies.activity[it.spec.body.slot()].moves();
-        let own_manifold =
-            |id: PairId| Some(&manifolds.get(pairs.get(id).first_manifold?).manifold);
-        let (origin, mut pieces) = (self.convex.pose.position, Pieces::new());
-        let all = || self.convex.pairs.iter().map(|&(id, other)| (id, &colliders[other]));
-        for (id, collider) in all().filter(|(_, it)| it.is_convex_piece()) {
-            if !moves(self.convex) && !moves(collider) {
+        for &(id, piece) in self.convex.obstacles() {
+            let collider = &colliders[piece];
+            if !(collider.is_convex_piece() && (moves(self.convex) || moves(collider))) {
                 continue;
             }
-            let (part, placed) = (pairs.get(id).floor_part, collider.seen_from(origin));
-            let warm_start = match part {
-                Some(part) if part.points == 0 => None,
-                Some(part) => all()
-                    .find(|&(id, owner)| id == part.owner && owner.is_convex_piece())
-                    .and_then(|(id, _)| Some(own_manifold(id)?.part(part.points))),
-                None => own_manifold(id).copied(),
-            };
-            let is_due = part.is_some() || stale.binary_search_by_key(&id, |it| it.1).is_ok();
-            pieces.push(Piece { id, collider, placed, is_due, warm_start });
-        }
-        pieces.retain(|piece| {
-            let has_left = !piece.collider.fat_bounds.overlaps(&self.convex.fat_bounds);
-            if has_left && piece.is_due {
-                self.updater.output.changes.push((piece.id, Change::Remove));
+            let ContactPair { floor_part: last_part, first_manifold, .. } = *pairs.get(id);
+            if let Some(owned) = last_part.and(first_manifold) {
+                self.shared.push((id, manifolds.get(owned).manifold));
             }
-            !has_left
-        });
-        pieces
+            let is_due = last_part.is_some() || stale.binary_search_by_key(&id, |it| it.1).is_ok();
+            if collider.fat_bounds.overlaps(&self.convex.fat_bounds) {
+                let placed = collider.seen_from(self.convex.pose.position);
+                pieces.push(Piece { id, collider, placed, is_due, last_part });
+            } else if is_due {
+                output.changes.push((id, Change::Remove));
+            }
+        }
+    }
+
+    /// Gives `new` the warm start of what a `piece` bore in the last step, when its pair had an `own` manifold or none.
+    fn warm_start(&self, new: &mut ContactManifold, piece: &Piece<'_>, own: Option<ManifoldId>) {
+        if let Some(part) = piece.last_part {
+            let shared = self.shared.iter().find(|it| it.0 == part.owner && part.points != 0);
+            shared.inspect(|(_, old)| new.warm_start_from(&old.part(part.points)));
+        } else if let Some(own) = own {
+            new.warm_start_from(&self.updater.manifolds.get(own).manifold);
+        }
     }
 
     /// Whether two pieces move as one, and have the same surface for the collider.
@@ -125,8 +130,8 @@ impl<'a> FloorUpdater<'a> {
             return Some(());
         };
         let mut manifold = self.moving(owner).manifold(&found, fraction, 0);
-        for old in pieces.iter().filter_map(|it| it.warm_start.as_ref()) {
-            manifold.warm_start_from(old);
+        for piece in pieces {
+            self.warm_start(&mut manifold, piece, self.updater.pairs.get(piece.id).first_manifold);
         }
         let reuse_distance = first.reuse_distance(&[manifold], found.separation);
 
@@ -147,7 +152,8 @@ impl<'a> FloorUpdater<'a> {
         // SAFETY: a pair has one second collider, and this thread has that to itself.
         let mut pair = unsafe { self.updater.pairs.get_mut(piece.id) };
         pair.floor_part = None;
-        let (moving, warm_start) = (self.moving(piece), || piece.warm_start.as_ref());
+        let (moving, own) = (self.moving(piece), pair.first_manifold);
+        let warm_start = |new: &mut _| self.warm_start(new, piece, own);
         let reuse_distance = self.updater.collide_convex(piece.id, &mut pair, &moving, warm_start);
         self.set_reuse_distance(pair.active_position, reuse_distance);
     }

@@ -73,8 +73,7 @@ pub fn run_on_floors(
         let convex = stale[at].0;
         if at == 0 || stale[at - 1].0 != convex {
             let count = stale[at..].iter().take_while(|it| it.0 == convex).count();
-            let convex = &updater.colliders[convex];
-            FloorUpdater { updater, active, convex }.update(&stale[at..at + count]);
+            FloorUpdater::run(updater, active, &stale[at..at + count]);
         }
     });
 }
@@ -169,17 +168,19 @@ impl<'a> Updater<'a> {
             return self.collide_surface(id, pair, &mut cache, &moving);
         }
         let old = pair.first_manifold;
-        self.collide_convex(id, pair, &moving, || Some(&self.manifolds.get(old?).manifold))
+        self.collide_convex(id, pair, &moving, |new| {
+            old.inspect(|&old| new.warm_start_from(&self.manifolds.get(old).manifold));
+        })
     }
 
     /// Two convex shapes have one manifold at most.
     #[inline]
-    pub fn collide_convex<'w>(
+    pub fn collide_convex(
         &self,
         id: PairId,
         pair: &mut ContactPair,
         moving: &SpeculativePair,
-        warm_start: impl FnOnce() -> Option<&'w ContactManifold>,
+        warm_start: impl FnOnce(&mut ContactManifold),
     ) -> f32 {
         let [first, second] = moving.placed();
         let neighbours = LazyCell::new(|| self.neighbours(moving));
@@ -189,7 +190,7 @@ impl<'a> Updater<'a> {
             return moving.reuse_distance(&[], found.separation);
         }
         let mut new = [moving.manifold(&found, fraction, 0)];
-        warm_start().inspect(|old| new[0].warm_start_from(old));
+        warm_start(&mut new[0]);
         self.replace_manifolds(id, pair, &new);
         moving.reuse_distance(&new, found.separation)
     }

@@ -41,7 +41,7 @@ pub struct Collider {
     pub in_move_buffer: bool,
     /// Its contact pairs, each with the other collider.
     pub pairs: SmallVec<[(PairId, ColliderIndex); 2]>,
-    /// How many of those others are not dynamic. With two, it may be at a seam.
+    /// How many of those others are not dynamic. They come first. With two, it may be at a seam.
     pub obstacle_count: u32,
     /// How many are kinematic.
     pub kinematic_count: u32,
@@ -77,6 +77,12 @@ impl Collider {
     #[inline]
     pub fn seen_from(&self, origin: DVec3) -> Placed<'_> {
         Placed::seen_from(&self.spec.shape, &self.pose, origin)
+    }
+
+    /// Its pairs with fixed and kinematic colliders, if it is dynamic.
+    #[inline]
+    pub fn obstacles(&self) -> &[(PairId, ColliderIndex)] {
+        &self.pairs[..self.obstacle_count as usize]
     }
 
     /// Whether it is a mesh or a heightfield.

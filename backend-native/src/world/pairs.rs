@@ -90,7 +90,12 @@ impl ContactPairs {
         colliders[ends[0]].pairs.push((id, ends[1]));
         colliders[ends[1]].pairs.push((id, ends[0]));
         let kind = colliders[ends[0]].kind;
-        colliders[ends[1]].obstacle_count += u32::from(kind != BodyKind::Dynamic);
+        if kind != BodyKind::Dynamic {
+            let collider = &mut colliders[ends[1]];
+            let (first_dynamic, last) = (collider.obstacle_count, collider.pairs.len() as u32 - 1);
+            collider.obstacle_count += 1;
+            self.swap_entries(collider, [first_dynamic, last]);
+        }
         colliders[ends[1]].kinematic_count += u32::from(kind == BodyKind::Kinematic);
         self.activate(id);
     }
@@ -98,11 +103,15 @@ impl ContactPairs {
     /// Removes a pair that has no manifolds left.
     pub fn remove(&mut self, id: PairId, colliders: &mut Colliders) {
         self.deactivate(id);
+        let [first, second] = self.all[id].colliders;
+        let kind = colliders[first].kind;
+        if kind != BodyKind::Dynamic {
+            let collider = &mut colliders[second];
+            collider.obstacle_count -= 1;
+            self.swap_entries(collider, [self.all[id].positions[1], collider.obstacle_count]);
+        }
         let pair = self.all.release(id);
         pair.triangle_cache.map(|cache| self.triangle_caches.release(cache));
-        let [first, second] = pair.colliders;
-        let kind = colliders[first].kind;
-        colliders[second].obstacle_count -= u32::from(kind != BodyKind::Dynamic);
         colliders[second].kinematic_count -= u32::from(kind == BodyKind::Kinematic);
         for (collider, position) in pair.colliders.into_iter().zip(pair.positions) {
             let list = &mut colliders[collider].pairs;
@@ -111,6 +120,15 @@ impl ContactPairs {
                 let moved = &mut self.all[moved];
                 moved.positions[usize::from(moved.colliders[1] == collider)] = position;
             }
+        }
+    }
+
+    fn swap_entries(&mut self, collider: &mut Collider, positions: [u32; 2]) {
+        collider.pairs.swap(positions[0] as usize, positions[1] as usize);
+        for position in positions {
+            let (id, other) = collider.pairs[position as usize];
+            let pair = &mut self.all[id];
+            pair.positions[usize::from(pair.colliders[0] == other)] = position;
         }
     }
 

@@ -71,6 +71,7 @@ fn validate_pairs(World { colliders, pairs, manifolds, .. }: &World) -> Option<(
             require(node.pair == id && listed <= total)?;
         }
     }
+    require(colliders.iter().all(|(_, it)| it.obstacle_count as usize <= it.pairs.len()))?;
     let all = || pairs.all.iter().map(|(_, pair)| pair);
     let entries: usize = colliders.iter().map(|(_, collider)| collider.pairs.len()).sum();
     require(listed == total && manifolds.all.is_consistent() && entries == 2 * all().count())?;

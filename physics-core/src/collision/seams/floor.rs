@@ -11,9 +11,11 @@ use smallvec::SmallVec;
 use super::bridged_gap;
 use crate::collision::Placed;
 use crate::collision::convex::capsules::SAME_NORMAL;
+use crate::collision::convex::polytope::Polytope;
 use crate::collision::convex::shape::ConvexShape;
 use crate::collision::manifold::{MAX_POINTS, Manifold};
 use crate::collision::query::closest_point;
+use crate::math::lanes::argmax;
 use crate::{Pose, Shape, math};
 
 /// A piece is in a floor if its top is level with it to this fraction of the bridged gap.
@@ -49,12 +51,8 @@ impl Floor {
     ) {
         let mut done = 0;
         if let Some(shape) = placed_convex(convex).filter(|_| pieces.len() > 1) {
-            let nearest_point = |piece: &T| {
-                let piece = Some(placed(piece)).filter(|it| it.shape.geometry().has_volume());
-                let hit = piece.and_then(|it| closest_point(shape.center(), f32::MAX, &it));
-                hit.map_or((f32::MAX, Vec3::Y), |hit| (hit.distance, hit.normal))
-            };
-            let mut hits = SmallVec::<[_; 8]>::from_iter(pieces.iter().map(nearest_point));
+            let hits = pieces.iter().map(|piece| facing(&placed(piece), shape.center()));
+            let mut hits = SmallVec::<[_; 8]>::from_iter(hits);
             for _ in 0..MAX_FLOORS {
                 let (rest, hits) = (&mut pieces[done..], &mut hits[done..]);
                 let by_distance =
@@ -152,6 +150,18 @@ impl Floor {
         let is_on_top = manifold.normal.dot(self.normal) > SAME_NORMAL;
         is_on_top.then(|| bearers.collect())?
     }
+}
+
+/// The height of `point` over the side of `piece` that faces it most, and that side's normal.
+fn facing(piece: &Placed<'_>, point: Vec3) -> (f32, Vec3) {
+    let Some(solid) = ConvexShape::new(piece.shape.geometry()) else { return (f32::MAX, Vec3::Y) };
+    if let Some(polytope) = Polytope::new(&solid) {
+        let (face, height) = argmax(polytope.heights(piece.pose.inverse_transform_point(point)));
+        let normal = polytope.hull.faces().get(face).map_or(Vec3::Y, |face| face.normal);
+        return (height, piece.pose.transform_vector(normal));
+    }
+    closest_point(point, f32::MAX, piece)
+        .map_or((f32::MAX, Vec3::Y), |hit| (hit.distance, hit.normal))
 }
 
 fn placed_convex<'a>(placed: &Placed<'a>) -> Option<ConvexShape<'a>> {
