@@ -68,7 +68,10 @@ impl Collider {
             obstacle_count: 0,
             kinematic_count: 0,
         };
-        body.extent = body.extent.union(collider.extent(body.spec.mass.center));
+        // A fixed body never turns, and a level has very many colliders.
+        if body.spec.kind != BodyKind::Fixed {
+            body.extent = body.extent.union(collider.extent(body.spec.mass.center));
+        }
         body.half_thickness = body.half_thickness.min(half_thickness);
         body.colliders.push(index);
         collider

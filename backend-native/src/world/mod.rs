@@ -152,6 +152,7 @@ impl World {
         let (trees, mut near) = (&mut self.proxies.trees, Vec::new());
         let bounds = trees.fixed.insert_all(specs.len(), |proxy| {
             let (index, spec) = specs.next().expect("its length is exact");
+            self.colliders.prefetch(index);
             let body = &mut self.bodies.all[spec.body];
             let mut collider = Collider::attach(index, spec, body);
             let bounds = proxies::new_fat_bounds(&collider, &Default::default());

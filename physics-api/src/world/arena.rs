@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use educe::Educe;
 use physics_core::limits::MAX_COUNT;
+use physics_core::prefetch::AHEAD;
 use physics_core::{CowVec, DenseIndex, Error, Slots};
 
 use crate::types::{Handle, RawHandle, WorldTag};
@@ -98,6 +99,9 @@ impl<H: Handle, T> Arena<H, T> {
     }
 
     pub fn add(&mut self, record: impl FnOnce(H) -> T) -> H {
+        if let Some(later) = self.vacant.len().checked_sub(AHEAD) {
+            self.records.prefetch(H::Index::from_slot(self.vacant[later] as usize));
+        }
         let slot = self.vacant.pop().unwrap_or_else(|| {
             self.generations.push(0);
             self.generations.len() as u32 - 1
