@@ -15,6 +15,7 @@ scenarios! { "seams" in "seams.rs":
     Contract rails "A ball rolls evenly between two rails that are made of pieces.",
     Contract real_edges "A step of 1 cm stops a puck, and a slot swallows a small ball.",
     Contract pothole "What tumbles into a hole among tiles does not sink into its corners.",
+    Contract card "A card of 2 mm glides over closed meshes and heightfields.",
     Contract rough_ground "Fine, rough ground that runs under a wall still bears a small ball.",
     Contract along_a_seam "A body whose side lies just over a seam glides along it.",
     Contract character "A box-shaped character walks along a wall of closed meshes.",
@@ -256,6 +257,35 @@ fn real_edges(trial: &Trial) -> Fallible {
         trial.holds(
             format!("a ball of 10 mm falls into a slot of 12 beside a {kind}"),
             scene.position(ball)?.y < -0.5,
+        );
+    }
+    Ok(())
+}
+
+/// On these paths, its side meets the inside of a wall near a corner, or a vertex on a rim.
+fn card(trial: &Trial) -> Fallible {
+    let paths = [
+        ("closed mesh", 0.0, [0.00100, 0.25927], 2.19305, [9.44888, 0.22818]),
+        ("closed mesh", 0.001, [0.00100, 0.66399], 0.39239, [2.15489, 0.21513]),
+        ("closed mesh", 0.0, [0.08526, 0.47493], 1.40201, [2.40916, 0.24417]),
+        ("heightfield", 0.001, [0.09309, 0.33235], 4.56997, [7.32886, -0.63513]),
+        ("heightfield", 0.001, [0.00100, 0.37983], 4.39777, [4.94245, -0.54985]),
+        ("heightfield", 0.001, [0.09027, 0.62722], 3.00871, [7.45070, 0.17064]),
+    ];
+    for (kind, gap, [y, z], yaw, [along, across]) in paths {
+        let mut scene = sleepless(trial)?;
+        lay(&mut scene, &BodyDef::fixed(), &[kind], 0.5, gap)?;
+        let card = dynamic(cuboid(0.09, 0.002, 0.06).friction(0.0), Vec3::new(0.0, y, z));
+        let velocity = Vec3::new(along, 0.0, across);
+        let card =
+            scene.add_body(card.rotation(Quat::from_rotation_y(yaw)).linear_velocity(velocity))?;
+        scene.run(3.0 / along)?;
+        trial.within(
+            format!("speed on a {kind} at {yaw} rad"),
+            scene.velocity(card)?.x,
+            along,
+            0.01,
+            "m/s",
         );
     }
     Ok(())

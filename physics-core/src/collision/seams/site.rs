@@ -121,6 +121,15 @@ impl<'a> Site<'a> {
         }
     }
 
+    /// Whether the point is only where clipping has put it: on no real edge, and on no face that has
+    /// this `normal`.
+    pub fn is_beside_rim(&self, normal: Vec3) -> bool {
+        let is_real = |face: &Face| {
+            face.normal.dot(normal) > NEAR_FACE || self.rim(face, self.point, normal).has_real_edge
+        };
+        !self.faces.is_empty() && !self.faces.iter().any(is_real)
+    }
+
     /// The face that the convex shape really meets, if any.
     pub fn true_face(&self, normal: Vec3, verdict: Verdict) -> Option<(&Face, Rim)> {
         match verdict {
