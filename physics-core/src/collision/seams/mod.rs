@@ -112,14 +112,21 @@ impl<'a> Seams<'a> {
         let mut first: Option<(Site<'_>, Verdict)> = None;
         // The other points of a manifold lie wherever clipping has put them.
         for &(point, own) in contacts.iter().filter(|it| it.1 <= separation + 0.5 * setting.gap) {
-            // On a mesh, another triangle may be nearer to the shape's point than the one that it meets.
-            let is_solid = setting.piece.shape.geometry().has_volume();
-            let to_piece = if is_solid { own.min(0.0) } else { own };
-            let site = Site::new(setting, point - normal * to_piece, normal, fraction)?;
-            let verdict = match site.judge(normal) {
-                None if own > separation && !is_solid && site.is_beside_rim(normal) => continue,
-                verdict => verdict?,
-            };
+            let site_at =
+                |distance| Site::new(setting, point - normal * distance, normal, fraction);
+            let mut site = site_at(own.min(0.0))?;
+            let mut verdict = site.judge(normal);
+            if verdict.is_none() && !setting.piece.shape.geometry().has_volume() {
+                if own > setting.tolerance {
+                    // Another triangle may be nearer to the shape's point than the one that it meets.
+                    site = site_at(own)?;
+                    verdict = site.judge(normal);
+                }
+                if verdict.is_none() && own > separation && site.is_beside_rim(normal) {
+                    continue;
+                }
+            }
+            let verdict = verdict?;
             if first.as_ref().is_none_or(|first| verdict < first.1) {
                 first = Some((site, verdict));
             }
