@@ -63,6 +63,12 @@ impl Ccd {
             if leg.elapsed > 0.0 {
                 containment::pass_through(world, index, pose_at(sweep.center, sweep.rotation));
             }
+            if !is_swept(world, index) {
+                let radius = world.bodies.all[index].spec.bounding_radius;
+                let ends = [Vec3::ZERO, sweep.center, sweep.center + sweep.translation];
+                let bounds = Aabb::of(ends).grown(radius).at(origin);
+                containment::keep_from_kinematic(world, index, &bounds, step);
+            }
             let body = &mut world.bodies.all[index];
             if leg.fraction == 1.0 {
                 continue;
@@ -103,10 +109,16 @@ fn last_leg(world: &World, index: BodyIndex, sweep: BodySweep, dt: f32) -> Leg {
     Leg { sweep, elapsed, lead, fraction: 1.0, carry: Vec3::ZERO, obstacle_translation: Vec3::ZERO }
 }
 
+/// A body that is stopped step after step would be left ever farther behind by its joints. Only
+/// [containment] holds such a one.
+fn is_swept(world: &World, index: BodyIndex) -> bool {
+    let body = &world.bodies.all[index];
+    body.joint_count == 0 || body.spec.bullet || !world.bodies.substeps[index.slot()].has_drift
+}
+
 fn first_impact<'a>(world: &'a World, index: BodyIndex, origin: DVec3, mut leg: Leg) -> Leg {
     let (body, predicted) = (&world.bodies.all[index], world.bodies.motions[index.slot()].next);
-    // A body that is stopped step after step would be left ever farther behind by its joints.
-    if body.joint_count > 0 && !body.spec.bullet && world.bodies.substeps[index.slot()].has_drift {
+    if !is_swept(world, index) {
         return leg;
     }
     let sweep = leg.sweep;

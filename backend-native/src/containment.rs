@@ -2,10 +2,11 @@
 //! it is pressed. The method is [core's](physics_core::fallback::ccd::contain).
 
 use glam::{DVec3, Vec3};
-use physics_core::fallback::ccd::{BodySweep, Obstacle, contain, needs_containing};
+use physics_core::fallback::ccd::{BodySweep, Obstacle, contain, needs_containing, undo_fall};
 use physics_core::fallback::joint_filter::JointFilter;
 use physics_core::{
-    BodyIndex, BodyKind, ColliderIndex, ContactRules, DPose, DenseIndex, Pose, Slots, Tree, math,
+    Aabb, BodyIndex, BodyKind, ColliderIndex, ContactRules, DPose, DenseIndex, Pose, Slots, Step,
+    Tree, math,
 };
 use smallvec::SmallVec;
 
@@ -29,6 +30,8 @@ pub struct Obstacles<'a> {
     pub rules: &'a ContactRules,
 }
 
+type Owners = SmallVec<[BodyIndex; 4]>;
+
 /// How far a body must be moved back, and the velocity of what it was pressed into.
 #[derive(Clone, Copy, Default)]
 pub struct Setback {
@@ -38,7 +41,49 @@ pub struct Setback {
 
 /// Notes that a body's path was bent at `pose`, as by a bounce, if the way there was clear.
 pub fn pass_through(world: &mut World, index: BodyIndex, pose: DPose) {
-    let obstacles = Obstacles {
+    let mut checked = world.bodies.checked_poses[index.slot()];
+    let setback =
+        with_obstacles(world, |it| it.against_fixed(&it.bodies[index], &mut checked, pose));
+    if setback == Vec3::ZERO {
+        world.bodies.checked_poses[index.slot()] = checked;
+    }
+}
+
+/// Keeps a fast body that is not swept from passing through the kinematic colliders in `bounds`. It
+/// may have been flung at some that it has no pair with.
+pub fn keep_from_kinematic(world: &mut World, index: BodyIndex, bounds: &Aabb, step: &Step<'_>) {
+    let (mut near, mut setback) = (SmallVec::<[_; 16]>::new(), Setback::default());
+    world.proxies.trees.movable.overlapping(bounds, |other| {
+        near.extend((world.colliders[other].kind == BodyKind::Kinematic).then_some(other));
+    });
+    near.sort_unstable();
+    let owners = Owners::from_iter(near.iter().map(|&it| world.colliders[it].spec.body));
+    with_obstacles(world, |obstacles| {
+        let body = &obstacles.bodies[index];
+        for own in body.colliders.iter().map(|&own| obstacles.colliders.get(own)) {
+            obstacles.against_owners(
+                body,
+                own,
+                owners.clone(),
+                near.iter().copied(),
+                step.dt,
+                &mut setback,
+            );
+        }
+    });
+    if setback.translation != Vec3::ZERO {
+        let body = &mut world.bodies.all[index];
+        let velocities = [body.state.velocity.linear, setback.obstacle_velocity];
+        body.state.velocity.linear =
+            undo_fall(velocities, body.acceleration(step.gravity), -setback.translation);
+        body.center += setback.translation.as_dvec3();
+        body.state.pose = body.state.pose.moved(setback.translation);
+        body.colliders.iter().for_each(|&it| world.pairs.invalidate(&world.colliders[it]));
+    }
+}
+
+fn with_obstacles<T>(world: &mut World, job: impl FnOnce(&Obstacles<'_>) -> T) -> T {
+    job(&Obstacles {
         fixed: &world.proxies.trees.fixed,
         bodies: &world.bodies.all,
         colliders: &DisjointSlots::new(&mut world.colliders),
@@ -46,11 +91,7 @@ pub fn pass_through(world: &mut World, index: BodyIndex, pose: DPose) {
         manifolds: &world.manifolds,
         filter: &world.joints.filter,
         rules: &world.rules,
-    };
-    let mut checked = world.bodies.checked_poses[index.slot()];
-    if obstacles.against_fixed(&world.bodies.all[index], &mut checked, pose) == Vec3::ZERO {
-        world.bodies.checked_poses[index.slot()] = checked;
-    }
+    })
 }
 
 impl Obstacles<'_> {
@@ -103,7 +144,21 @@ impl Obstacles<'_> {
                 && self.bodies[pair.bodies[0]].spec.kind == BodyKind::Kinematic
         };
         let deep = pairs().filter(|(pair, _)| is_deep(pair));
-        let mut owners = SmallVec::<[_; 4]>::from_iter(deep.map(|(pair, _)| pair.bodies[0]));
+        let owners = Owners::from_iter(deep.map(|(pair, _)| pair.bodies[0]));
+        self.against_owners(body, own, owners, own.obstacles().iter().map(|it| it.1), dt, setback);
+    }
+
+    /// Adds to `setback` for the path of the collider `own` past each of the kinematic `owners`, whose
+    /// colliders are among the `near` ones.
+    fn against_owners(
+        &self,
+        body: &Body,
+        own: &Collider,
+        mut owners: Owners,
+        near: impl Iterator<Item = ColliderIndex> + Clone,
+        dt: f32,
+        setback: &mut Setback,
+    ) {
         owners.sort_unstable();
         owners.dedup();
         let origin = body.state.pose.position;
@@ -115,8 +170,8 @@ impl Obstacles<'_> {
             let end = Pose::new(setback.translation, body.state.pose.rotation);
             let end = sweep.reversed().advance(&end, 1.0);
             let back = contain(&own.spec, [start, end], |_, visit| {
-                let others = pairs().filter(|(pair, _)| pair.bodies[0] == owner);
-                others.filter_map(|(_, other)| self.obstacle(other, own, origin)).for_each(visit);
+                let others = near.clone().filter(|&it| self.colliders.get(it).spec.body == owner);
+                others.filter_map(|other| self.obstacle(other, own, origin)).for_each(visit);
             });
             if back != Vec3::ZERO {
                 setback.translation += math::rotate(math::rotation(sweep.turn), back);
