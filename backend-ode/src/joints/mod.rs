@@ -6,7 +6,8 @@ mod parts;
 use physics_core::fallback::substeps::{JointStatus, SubstepRequest};
 use physics_core::glam::DVec3;
 use physics_core::{
-    BodySpec, BodyState, EffectiveMass, Freedom, JointIndex, JointSpec, LinkId, Pose, Wrench,
+    BodySpec, BodyState, EffectiveMass, Freedom, JointCoordinates, JointIndex, JointSpec, LinkId,
+    Pose, Wrench,
 };
 
 use self::parts::Rows;
@@ -74,14 +75,19 @@ pub fn remove(scene: &mut Scene, index: JointIndex) {
 
 /// The greatest [leverage](EffectiveMass::leverage) on any axis that a joint holds or drives.
 pub fn leverage(scene: &Scene, index: JointIndex) -> f32 {
+    let (freedoms, (mass, coordinates)) =
+        (&scene.joints[index].spec.freedoms, effective_mass(scene, index));
+    let axes = freedoms.iter().filter(|(_, freedom)| **freedom != Freedom::FREE);
+    axes.map(|(axis, _)| mass.leverage(freedoms, &coordinates, axis)).fold(1.0, f32::max)
+}
+
+/// The effective mass of its bodies at its second frame, and the coordinates that give its rows.
+fn effective_mass(scene: &Scene, index: JointIndex) -> (EffectiveMass, JointCoordinates) {
     let (spec, sides) = seen_from_nearby(scene, index);
     let sides = sides.map(|side| side.map(|(body, state)| (body, state.pose)));
     let coordinates =
         spec.coordinates(sides.map(|side| side.map_or(Pose::IDENTITY, |(_, pose)| pose)));
-    let effective_mass = EffectiveMass::new(sides, coordinates.frames[1].position);
-    let axes = spec.freedoms.iter().filter(|(_, freedom)| **freedom != Freedom::FREE);
-    axes.map(|(axis, _)| effective_mass.leverage(&spec.freedoms, &coordinates, axis))
-        .fold(1.0, f32::max)
+    (EffectiveMass::new(sides, coordinates.frames[1].position), coordinates)
 }
 
 /// Its error and motion, under its load of the last step.
@@ -129,7 +135,9 @@ pub fn add_to_engine(
     });
     let placed = [0, 1].map(|side| centers[side] * frames[side]);
     let has_split_impulse = goal == Goal::Motion && scene.joints[index].tear != Tear::Closed;
-    let rows = Rows { spec, in_ode, frames, placed, span, goal, has_split_impulse };
+    let has_locks = bodies.iter().flatten().any(|body| !body.spec.locked_axes.is_empty());
+    let confined = has_locks.then(|| effective_mass(scene, index));
+    let rows = Rows { spec, in_ode, frames, placed, span, goal, has_split_impulse, confined };
     let feedbacks = scene.engine.with_feedback(|engine| rows.add_to(engine));
     Some(Entry { index, feedbacks, arm: centers[1].position - placed[1].position })
 }

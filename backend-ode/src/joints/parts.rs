@@ -5,7 +5,7 @@
 
 use physics_core::JointAxis::{self, AboutY, AboutZ};
 use physics_core::glam::{DVec3, Vec3};
-use physics_core::{Freedom, JointCoordinates, JointSpec, Limits};
+use physics_core::{EffectiveMass, Freedom, JointCoordinates, JointSpec, Limits};
 
 use crate::convert::Frame;
 use crate::engine::{Engine, EngineBody, RowAxis};
@@ -24,6 +24,8 @@ pub struct Rows<'a> {
     pub goal: Goal,
     /// Whether this solve leaves its error to a [split impulse](crate::workarounds::split_impulses).
     pub has_split_impulse: bool,
+    /// Its effective mass and coordinates, if one of its bodies has locked axes.
+    pub confined: Option<(EffectiveMass, JointCoordinates)>,
 }
 
 impl Rows<'_> {
@@ -40,10 +42,17 @@ impl Rows<'_> {
                 self.add_drives(engine, coordinates, axis, freedom);
             }
             let holds = |limits: &Limits| limits.spring.is_none() || self.goal == Goal::Motion;
-            if let Some(limits) = freedom.limits.filter(holds) {
+            if let Some(limits) = freedom.limits.filter(holds)
+                && self.can_move(axis)
+            {
                 self.add_limits(engine, coordinates, axis, limits);
             }
         }
+    }
+
+    /// A limit that the bodies' locked axes keep them from reaching would leave no solution.
+    fn can_move(&self, axis: JointAxis) -> bool {
+        self.confined.as_ref().is_none_or(|(mass, rows)| !mass.is_degenerate(rows.row(axis)))
     }
 
     /// Returns the axes that it locks.

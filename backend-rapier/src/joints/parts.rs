@@ -55,9 +55,13 @@ impl Parts {
         });
         let has_locks =
             joint.dynamic_sides().any(|it| !scene.bodies[it].spec.locked_axes.is_empty());
-        let mut main = builder.locks(has_locks.then(|| joint.effective_mass(scene)));
+        let confined = has_locks.then(|| joint.effective_mass(scene));
+        let mut main = builder.locks(confined.as_ref());
         for (axis, freedom) in spec.freedoms.iter().filter(|(_, freedom)| !freedom.is_locked()) {
+            let is_immovable = |it: &EffectiveMass| it.is_degenerate(builder.coordinates.row(axis));
             match freedom.limits {
+                // Rapier would enforce the limit by whatever lever rounding gives it.
+                Some(_) if confined.as_ref().is_some_and(is_immovable) => {}
                 Some(limits @ Limits { spring: Some(spring), .. }) => {
                     builder.add_soft_limits(axis, limits, spring)
                 }
@@ -105,7 +109,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     /// The part with the locks. `confined` is the joint's effective mass, which is given only if
     /// one of its bodies has locked axes.
-    fn locks(&mut self, confined: Option<EffectiveMass>) -> GenericJoint {
+    fn locks(&mut self, confined: Option<&EffectiveMass>) -> GenericJoint {
         let mut main = self.part(self.spec.frames);
         self.set_recovery_rate(&mut main);
         self.halve_large_error(&mut main);
@@ -120,7 +124,7 @@ impl Builder<'_> {
         {
             main.locked_axes |= bit(axis as usize);
         }
-        confined.into_iter().for_each(|mass| self.drop_redundant_locks(&mut main, &mass));
+        confined.into_iter().for_each(|mass| self.drop_redundant_locks(&mut main, mass));
         fix_row_order(&mut main);
         lone.into_iter().for_each(|axis| self.add_tilt_lock(axis));
         main

@@ -36,8 +36,9 @@ pub fn solve(
     report.stopwatch.lap("adapter");
 
     write_back_poses(front, report);
-    disable_lost_bodies(front);
+    // A body that is lost in this step is still held to its caps.
     speed_caps::limit_velocities(front);
+    disable_lost_bodies(front);
     report.stopwatch.lap("poses");
 
     update_pairs(front, report);

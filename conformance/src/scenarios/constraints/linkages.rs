@@ -5,6 +5,7 @@ use crate::scenarios::helpers::*;
 scenarios! { "linkages" in "linkages.rs":
     Contract removal_in_any_order "The links and joints of a moving chain can be removed in any order.",
     Contract planar "Hinges work between bodies that are locked into a plane.",
+    Contract out_of_reach "A limit that a body's locked axes keep it from reaching does not move it.",
     Fidelity four_bar "A crank drives a closed loop of four hinges as its geometry says.",
     Fidelity bridge "A bridge of planks keeps its length under a load, and its ends bear what statics says.",
     Fidelity crane "A motor holds and lifts a small weight on a long arm, and stalls at m g L.",
@@ -86,6 +87,30 @@ fn planar(trial: &Trial) -> Fallible {
     let expected = (2.0 * G * 1.6 / (4.01 / 12.0 + 1.0)).sqrt();
     trial.within("top speed", greatest(path.iter().map(|it| it[0])), expected, 0.02, "rad/s");
     trial.small("widest gap", greatest(path.iter().map(|it| it[1])), REST, "m");
+    Ok(())
+}
+
+/// The hinge is about Y, and the body may turn about X alone.
+fn out_of_reach(trial: &Trial) -> Fallible {
+    let upright = LockedAxes::ROTATION_Y | LockedAxes::ROTATION_Z;
+    for locked in [upright, upright | LockedAxes::TRANSLATION_X | LockedAxes::TRANSLATION_Y] {
+        let mut scene = space(trial)?;
+        let mut bodies = Vec::new();
+        for at in 0..8 {
+            let (position, turn) = (up(10.0 * at as f32), Vec3::new(0.7, 0.3, -0.5) * at as f32);
+            let body = dynamic(cuboid(1.0, 0.5, 2.0), position).locked_axes(locked);
+            let body = scene.add_body(body.rotation(Quat::from_scaled_axis(turn)))?;
+            let hinge = JointDef::hinge(body, Attachment::World, position + Vec3::ONE, Vec3::Y);
+            let hinge = hinge.limits(0.5, 0.7);
+            let spring = Motor::spring(0.4, Spring::new(6000.0, 300.0));
+            scene.add_joint(if at % 2 == 0 { hinge } else { hinge.motor(spring) })?;
+            bodies.push((body, position));
+        }
+        scene.run(1.0)?;
+        let ways = bodies.iter().map(|&(body, start)| Ok(scene.position(body)?.distance(start)));
+        let ways = ways.collect::<Fallible<Vec<_>>>()?;
+        trial.small(format!("farthest move, with {locked:?}"), greatest(ways), REST, "m");
+    }
     Ok(())
 }
 

@@ -10,6 +10,7 @@ scenarios! { "dominance" in "dominance.rs":
     Contract crushes "A dominant body that lands on debris reaches the floor, and shoots nothing away.",
     Contract character "Debris neither knocks a character back nor stops it.",
     Contract caps "A capped body is no faster than its caps, whatever speeds it up.",
+    Contract caps_when_lost "A body that is knocked out of the world's bounds still keeps to its caps.",
 }
 
 fn unmoved(trial: &Trial) -> Fallible {
@@ -173,5 +174,17 @@ fn caps(trial: &Trial) -> Fallible {
     scene.body_mut(body)?.set_max_linear_speed(None)?;
     scene.run(1.0)?;
     trial.near("speed of fall with no cap", scene.velocity(body)?.y, -G, 0.05, "m/s");
+    Ok(())
+}
+
+/// A blow off its centre would spin it at about 20 rad/s, in the step in which it leaves.
+fn caps_when_lost(trial: &Trial) -> Fallible {
+    let bounds = Aabb::new(Vec3::splat(-10.0), Vec3::new(0.001, 10.0, 10.0));
+    let mut scene = trial.scene(WorldDef::default().gravity(Vec3::ZERO).bounds(bounds))?;
+    let body = scene.add_body(dynamic(cube(1.0), Vec3::ZERO).max_angular_speed(2.0))?;
+    let ram = BodyDef::kinematic().collider(sphere(0.1)).position(Vec3::new(-0.6, 0.4, 0.0));
+    scene.add_body(ram.linear_velocity(Vec3::X * 15.0))?;
+    scene.run_until("it is lost", 1.0, |scene| Ok(!scene.body(body)?.is_enabled()))?;
+    trial.near("its spin", scene.spin(body)?.length(), 2.0, 1e-4, "rad/s");
     Ok(())
 }
