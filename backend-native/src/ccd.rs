@@ -160,7 +160,8 @@ fn first_impact<'a>(world: &'a World, index: BodyIndex, origin: DVec3, mut leg: 
             let on_pieces = || pieces.iter().filter_map(on_piece).fold(limit, f32::min);
             let fraction = floor.and_then(on_floor).unwrap_or_else(on_pieces);
             if fraction < limit {
-                (leg.fraction, leg.carry) = (fraction, moved * (1.0 - fraction));
+                (leg.fraction, leg.carry) =
+                    (fraction, body.spec.unlocked(moved) * (1.0 - fraction));
                 leg.obstacle_translation = whole;
             }
         });

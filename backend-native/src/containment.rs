@@ -122,7 +122,7 @@ impl Obstacles<'_> {
         let mut setback = Vec3::ZERO;
         for own in body.colliders.iter().map(|&own| self.colliders.get(own)) {
             let end = Pose { position: now.position + setback, ..now };
-            setback += contain(&own.spec, [start, end], |bounds, visit| {
+            setback += contain((&body.spec, &own.spec), [start, end], |bounds, visit| {
                 self.fixed.overlapping(&bounds.at(origin), |other| {
                     self.obstacle(other, own, origin).into_iter().for_each(&mut *visit);
                 });
@@ -169,12 +169,13 @@ impl Obstacles<'_> {
             let sweep = BodySweep::steady(center, rotation, state.velocity, dt);
             let end = Pose::new(setback.translation, body.state.pose.rotation);
             let end = sweep.reversed().advance(&end, 1.0);
-            let back = contain(&own.spec, [start, end], |_, visit| {
+            let back = contain((&body.spec, &own.spec), [start, end], |_, visit| {
                 let others = near.clone().filter(|&it| self.colliders.get(it).spec.body == owner);
                 others.filter_map(|other| self.obstacle(other, own, origin)).for_each(visit);
             });
             if back != Vec3::ZERO {
-                setback.translation += math::rotate(math::rotation(sweep.turn), back);
+                setback.translation +=
+                    body.spec.unlocked(math::rotate(math::rotation(sweep.turn), back));
                 setback.obstacle_velocity = state.velocity.linear;
             }
         }

@@ -164,10 +164,10 @@ pub fn place(scene: &mut Scene, handle: RigidBodyHandle, pose: Pose) {
     queries::update_bounds(scene, handle, Vec3::ZERO);
 }
 
-/// Moves a body after Rapier's step, as a part of that step.
+/// Moves a body after Rapier's step, as a part of that step. It keeps to its locked axes.
 pub fn shift(scene: &mut Scene, handle: RigidBodyHandle, by: Vec3) {
     let body = &mut scene.world.bodies[handle];
-    body.set_translation(body.translation() + by, false);
+    body.set_translation(body.translation() + scene.bodies[handle].spec.unlocked(by), false);
     scene.bodies[handle].has_stale_bounds = true;
     queries::update_bounds(scene, handle, Vec3::ZERO);
 }

@@ -252,7 +252,7 @@ impl<S: Simd> WideSolver<S> {
         for island in &mut *islands {
             island.requests.is_isolated = conservation::is_isolated(island, world, tables);
             if has_energies && energy::may_gain(island, tables) {
-                island.requests.energy = energy::measure(island, world, tables);
+                energy::measure(island, world, tables);
             }
         }
         for bundle in &mut self.contacts {

@@ -1,7 +1,7 @@
 //! The energy of an island, against which the errors of its step are weighed.
 
 use glam::Quat;
-use physics_core::fallback::energy::{Balance, BodyStep, IslandStep};
+use physics_core::fallback::energy::{BodyStep, IslandStep};
 use physics_core::{Velocity, math};
 
 use super::island::BatchIsland;
@@ -21,8 +21,13 @@ pub fn may_gain(island: &BatchIsland, tables: &SharedTables<'_>) -> bool {
 }
 
 /// Call it after the substeps, and before anything is stored.
-pub fn measure(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) -> Balance {
-    step_of(island, world, tables).balance()
+pub fn measure(island: &mut BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
+    // A locked axis holds a body to the world, as a joint would.
+    if island.bodies(world, tables).any(|(_, body)| body.spec.locked_axes.translation().any()) {
+        island.boundary.add(Velocity::ZERO);
+        island.requests.is_driven |= island.boundary.does_work;
+    }
+    island.requests.energy = step_of(island, world, tables).balance();
 }
 
 /// Takes back the energy that the island gained even in its last attempt at the step.

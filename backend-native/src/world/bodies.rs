@@ -44,8 +44,7 @@ impl Body {
         if !self.is_dynamic() {
             return Vec3::ZERO;
         }
-        let locked = self.spec.locked_axes.translation();
-        let fall = Vec3::select(locked, Vec3::ZERO, gravity * self.spec.gravity_scale);
+        let fall = self.spec.unlocked(gravity * self.spec.gravity_scale);
         if self.force == Vec3::ZERO { fall } else { fall + self.spec.inverse_mass() * self.force }
     }
 

@@ -79,7 +79,7 @@ fn move_back(scene: &mut Scene, index: BodyIndex, start: Frame, moving: Option<(
     let mut setback = Vec3::ZERO;
     for own in body.colliders.iter().map(|&own| &scene.colliders[own]) {
         let end = Pose { position: now.position + setback, ..now };
-        setback += ccd::contain(&own.spec, [start, end], |bounds, found| {
+        setback += ccd::contain((&body.spec, &own.spec), [start, end], |bounds, found| {
             visit(scene, own, (bounds, origin, time.unwrap_or(0.0)), |index, placed| {
                 let other = &scene.colliders[index].spec;
                 let is_solid = own.spec.one_way.or(other.one_way).is_none()

@@ -75,7 +75,7 @@ fn move_back(
     for &own in scene.world.bodies[handle].colliders() {
         let spec = &scene.colliders[own].spec;
         let end = Pose { position: now.position + setback, ..now };
-        setback += contain(spec, [start, end], |bounds, visit| {
+        setback += contain((&scene.bodies[handle].spec, spec), [start, end], |bounds, visit| {
             pieces.overlapping(bounds, |index| {
                 let other = scene.collider_handles[index];
                 let record = &scene.colliders[other];

@@ -111,8 +111,11 @@ impl CallRng {
     pub fn point(&mut self, usual: f32) -> Vec3 {
         self.allow_refusal_if_extreme();
         let limit = self.choose(&[MAX_DISTANCE, MAX_WORLD_DISTANCE]);
-        self.vector(usual, MAX_WORLD_DISTANCE)
-            .map(|it| if it.abs() <= MAX_WORLD_DISTANCE { it.clamp(-limit, limit) } else { it })
+        // An invalid point must stay so, wherever the origin is.
+        self.vector(usual, MAX_WORLD_DISTANCE).map(|it| match it.abs() <= MAX_WORLD_DISTANCE {
+            true => it.clamp(-limit, limit),
+            false => 2.0 * it,
+        })
     }
 
     /// A point within a body or a shape.

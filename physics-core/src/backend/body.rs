@@ -205,6 +205,12 @@ impl BodySpec {
         Vec3::select(self.locked_axes.translation(), Vec3::ZERO, Vec3::splat(1.0 / self.mass.mass))
     }
 
+    /// `translation` without its parts along the locked axes.
+    #[inline]
+    pub fn unlocked(&self, translation: Vec3) -> Vec3 {
+        Vec3::select(self.locked_axes.translation(), Vec3::ZERO, translation)
+    }
+
     /// The inverse inertia tensor in world axes, at this `rotation`. Zero unless dynamic.
     #[inline]
     pub fn inverse_inertia(&self, rotation: Quat) -> Mat3 {

@@ -148,15 +148,28 @@ pub fn predict_regions(
 #[inline]
 fn penetrates(
     at: &mut impl FnMut(f32) -> Manifold,
-    fraction: f32,
+    mut fraction: f32,
     travel: Vec3,
     graze: f32,
 ) -> bool {
-    let probe = at(fraction);
-    // Past a corner, the least penetration may be across another face, and grow more slowly.
-    let further = fraction + 8.0 * graze / -travel.dot(probe.normal);
-    probe.separation <= -graze
-        || (fraction..1.0).contains(&further) && at(further).separation <= -4.0 * graze
+    let mut probe = at(fraction);
+    if probe.separation <= -graze {
+        return true;
+    }
+    // Past a corner, the least penetration may be across another face, and grow more slowly. It is
+    // concave along the path, so Newton's method cannot step over a depth that it reaches.
+    let depth = 4.0 * graze;
+    for _ in 0..MAX_ADVANCES {
+        let further = fraction + (probe.separation + 1.01 * depth) / -travel.dot(probe.normal);
+        if !(fraction..1.0).contains(&further) {
+            break;
+        }
+        (probe, fraction) = (at(further), further);
+        if probe.separation <= -depth {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether a shape's slanted side can hit the seam between two crates with a steep normal.

@@ -11,6 +11,7 @@ scenarios! { "tunnelling" in "tunnelling.rs":
     Contract thrown_rod "So does a thin rod that is thrown down at 50 m/s and whirls away.",
     Contract small_boxes "Small boxes that hail on thin ground stay above it.",
     Contract struck_by_a_body "A body that is struck hard just before a thin wall does not pass through.",
+    Contract locked_axes "A body that is locked to a plane stays in it, when a slanting wall stops it or sweeps it along.",
     Fidelity spawned_in_ground "A body that starts a third sunk in any ground rises out of it gently.",
     Fidelity spawned_in_each_other "Bodies that start overlapping part gently.",
 }
@@ -29,6 +30,43 @@ fn each_sheet() -> Fallible<[(&'static str, ColliderDef); 4]> {
 fn dynamic_bodies_below(scene: &Scene) -> usize {
     let dynamic = scene.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
     dynamic.filter(|body| body.position().y < 0.0).count()
+}
+
+fn locked_axes(trial: &Trial) -> Fallible {
+    let walls = [("fixed", Vec3::ZERO), ("moving", Vec3::new(-20.0, 0.0, 5.0))];
+    for ((name, wall_velocity), (way, force)) in
+        walls.into_iter().flat_map(|it| [(it, ("shot", 0.0)), (it, ("pressed", 2e4))])
+    {
+        let mut scene = space(trial)?;
+        let kind = if wall_velocity == Vec3::ZERO { BodyKind::Fixed } else { BodyKind::Kinematic };
+        let wall = BodyDef::new(kind).collider(cuboid(0.02, 40.0, 40.0)).position(Vec3::X * 2.0);
+        let wall = wall.rotation(Quat::from_rotation_y(0.5)).linear_velocity(wall_velocity);
+        let wall = scene.add_body(wall)?;
+        let mut bodies = Vec::new();
+        for at in 0..8_u8 {
+            let shape = if at % 2 == 0 { sphere(0.02) } else { cuboid(0.02, 0.4, 0.02) };
+            let body = dynamic(shape, Vec3::new(0.1, 2.0, 0.0) * f32::from(at)).mass(0.1);
+            let body = body.locked_axes(LockedAxes::TRANSLATION_Z).bullet(at < 4);
+            let spin = Vec3::Z * 20.0 * f32::from(at);
+            bodies
+                .push(scene.add_body(body.linear_velocity(Vec3::X * 60.0).angular_velocity(spin))?);
+        }
+        let (mut farthest, mut beyond) = (0.0_f32, f32::MIN);
+        for _ in 0..20 {
+            for &body in &bodies {
+                scene.body_mut(body)?.apply_force(Vec3::X * force * 0.1)?;
+            }
+            scene.step(DT)?;
+            for &body in &bodies {
+                let position = scene.position(body)?;
+                farthest = farthest.max(position.z.abs() + scene.velocity(body)?.z.abs() * DT);
+                beyond = beyond.max(scene.body(wall)?.pose().inverse_transform_point(position).x);
+            }
+        }
+        trial.small(format!("way off the plane, {way} at a {name} wall"), farthest, 1e-6, "m");
+        trial.holds(format!("none passes, {way} at a {name} wall"), beyond < 0.0);
+    }
+    Ok(())
 }
 
 fn thrown_rod(trial: &Trial) -> Fallible {

@@ -24,6 +24,9 @@ const MAX_UNCHECKED_TRAVEL: f32 = 0.25;
 /// A sphere that clears a moving obstacle by more than this misses it, in m.
 const MARGIN: f32 = 0.001;
 
+/// A body cannot slide along a surface if its free axes have less than this of the squared normal.
+const MIN_WAY_OUT: f32 = 1e-3;
+
 /// A sphere slides along this many surfaces, as into the corner of a room, and stops at the next.
 const MAX_SLIDES: usize = 3;
 
@@ -89,11 +92,13 @@ pub struct Obstacle<'a> {
     pub bounces: bool,
 }
 
-/// What to add to the position of a body that moved between two `poses`, so that the inner sphere of
+/// What to add to the position of a `body` that moved between two `poses`, so that the inner sphere of
 /// its `collider` has passed through no obstacle. `obstacles` visits those that may lie in a box.
+///
+/// The body keeps to its locked axes, even if the obstacles then cross them to pass through it.
 #[doc(alias("tunnelling", "tunneling"))]
 pub fn contain(
-    collider: &ColliderSpec,
+    (body, collider): (&BodySpec, &ColliderSpec),
     poses: [Pose; 2],
     obstacles: impl Fn(&Aabb, &mut dyn FnMut(Obstacle<'_>)),
 ) -> Vec3 {
@@ -111,17 +116,19 @@ pub fn contain(
             });
         }
         let Some((hit, bounces)) = first else {
-            return if slide == 0 { Vec3::ZERO } else { position + rest - to };
+            return if slide == 0 { Vec3::ZERO } else { body.unlocked(position + rest - to) };
         };
         position += direction * hit.distance;
-        if bounces && hit.distance > 0.0 {
+        let way_out = body.unlocked(hit.normal);
+        if bounces && hit.distance > 0.0 || way_out.length_squared() < MIN_WAY_OUT {
             break;
         }
         // The slight lift keeps rounding from hitting the same surface again.
         rest = direction * (length - hit.distance);
-        rest = rest.reject_from_normalized(hit.normal) + hit.normal * (1e-4 * rest.length());
+        let lift = 1e-4 * rest.length() - rest.dot(hit.normal);
+        rest += way_out * (lift / way_out.length_squared());
     }
-    position - to
+    body.unlocked(position - to)
 }
 
 /// How far a `sphere` went on after it hit a moving `obstacle`, if it did. The sphere is given at
