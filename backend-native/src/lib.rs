@@ -138,9 +138,10 @@ impl Backend for NativeBackend {
 
     fn insert_fixed_colliders(
         &mut self,
-        colliders: &mut dyn ExactSizeIterator<Item = (ColliderIndex, ColliderSpec)>,
+        colliders: &[ColliderIndex],
+        spec: &dyn Fn(usize) -> ColliderSpec,
     ) {
-        self.world.insert_fixed_colliders(colliders);
+        self.world.insert_fixed_colliders(colliders, spec);
     }
 
     fn set_terrain(&mut self, collider: ColliderIndex, shape: &Shape) {

@@ -142,6 +142,16 @@ impl Backend for RapierBackend {
         colliders::remove(&mut self.scene, collider);
     }
 
+    /// Rapier searches a body's colliders from the first, so that is the one to remove.
+    fn remove_fixed_colliders(&mut self, colliders: &[ColliderIndex]) {
+        let body_of =
+            |&it: &ColliderIndex| self.scene.colliders[self.scene.collider_handles[it]].body;
+        for body in Vec::from_iter(colliders.iter().map(body_of)) {
+            let first = self.scene.world.bodies[body].colliders()[0];
+            self.remove_collider(self.scene.colliders[first].index);
+        }
+    }
+
     fn insert_joint(&mut self, joint: JointIndex, spec: &JointSpec) {
         joints::insert(&mut self.scene, joint, spec);
     }

@@ -49,6 +49,7 @@ pub struct Collider {
 
 impl Collider {
     /// Makes a collider with no proxy yet, and adds it to its `body`.
+    #[inline]
     pub fn attach(index: ColliderIndex, spec: ColliderSpec, body: &mut Body) -> Self {
         let geometry = spec.shape.geometry();
         let (half_thickness, margin) = (half_thickness(geometry), contact_margin(geometry));

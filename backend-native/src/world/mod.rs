@@ -147,12 +147,13 @@ impl World {
     /// as they are usually far fewer.
     pub fn insert_fixed_colliders(
         &mut self,
-        mut specs: impl ExactSizeIterator<Item = (ColliderIndex, ColliderSpec)>,
+        indices: &[ColliderIndex],
+        spec: &dyn Fn(usize) -> ColliderSpec,
     ) {
         let (trees, mut near) = (&mut self.proxies.trees, Vec::new());
-        let bounds = trees.fixed.insert_all(specs.len(), |proxy| {
-            let (index, spec) = specs.next().expect("its length is exact");
-            self.colliders.prefetch(index);
+        let bounds = trees.fixed.insert_all(indices.len(), |at, proxy| {
+            indices.get(at + AHEAD).inspect(|&&later| self.colliders.prefetch(later));
+            let (index, spec) = (indices[at], spec(at));
             let body = &mut self.bodies.all[spec.body];
             let mut collider = Collider::attach(index, spec, body);
             let bounds = proxies::new_fat_bounds(&collider, &Default::default());

@@ -98,6 +98,7 @@ impl<H: Handle, T> Arena<H, T> {
         Ok(())
     }
 
+    #[inline]
     pub fn add(&mut self, record: impl FnOnce(H) -> T) -> H {
         if let Some(later) = self.vacant.len().checked_sub(AHEAD) {
             self.records.prefetch(H::Index::from_slot(self.vacant[later] as usize));

@@ -26,8 +26,6 @@ pub fn remove(front: &mut FrontEnd, id: ColliderId) -> Result<(), Error> {
     let index = store.colliders.resolve(id)?;
     let body = store.body_of(index);
     let plan = reshaping::plan(front, body.id.dense(), Some(index), None)?;
-    let order = |id: &ColliderId| store.colliders[id.dense()].order;
-    let place = body.colliders.partition_point(|other| order(other) < order(&id));
 
     if body.enabled {
         deactivate(front, index);
@@ -35,7 +33,7 @@ pub fn remove(front: &mut FrontEnd, id: ColliderId) -> Result<(), Error> {
     }
     rules::forget(front, RuleSide::Collider(index));
     let body = front.store.colliders.remove(index).body.dense();
-    front.store.bodies[body].colliders.remove(place);
+    front.store.bodies[body].colliders.remove(id);
     reshaping::apply(front, plan);
     Ok(())
 }
@@ -106,10 +104,9 @@ pub fn checked(store: &Store, def: ColliderDef) -> Result<ColliderDef, Error> {
 }
 
 /// Adds the record of a collider, and no more.
+#[inline]
 pub(super) fn attach(store: &mut Store, body: BodyId, def: ColliderDef) -> ColliderId {
-    let last = store.bodies[body.dense()].colliders.last();
-    let order = last.map_or(0, |last| store.colliders[last.dense()].order + 1);
-    let id = store.colliders.add(|id| ColliderRecord { id, body, def, order, proxy: None });
+    let id = store.colliders.add(|id| ColliderRecord { id, body, def, proxy: None });
     store.bodies[body.dense()].colliders.push(id);
     id
 }

@@ -156,14 +156,13 @@ pub(crate) struct ColliderRecord {
     pub id: ColliderId,
     pub body: BodyId,
     pub def: ColliderDef,
-    /// It rises along its body's list of colliders.
-    pub(super) order: u64,
     /// Its leaf in the tree of sensors, if it is a sensor and its body is enabled.
     pub(super) proxy: Option<Proxy>,
 }
 
 impl ColliderRecord {
     /// It as a backend takes it.
+    #[inline]
     pub fn spec(&self) -> ColliderSpec {
         self.def.spec(self.body.dense(), self.id.dense())
     }

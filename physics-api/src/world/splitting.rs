@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use physics_core::{BodyIndex, BodySpec, Error, MassDistribution, Velocity};
 
-use super::collider_list::ColliderList;
 use super::{BodyRecord, FrontEnd, Store, bodies, colliders, reshaping, rules};
 use crate::types::{Handle, PreparedBody};
 use crate::{BodyDef, BodyId, ColliderDef, ColliderId, MassDef, check};
@@ -61,12 +60,8 @@ pub fn split(
 /// Makes `colliders` all that a body has, in this order.
 fn hand_over(store: &mut Store, index: BodyIndex, colliders: &[ColliderId]) {
     let body = &mut store.bodies[index];
-    body.colliders = ColliderList::default();
-    for (order, collider) in (0..).zip(colliders) {
-        let record = &mut store.colliders[collider.dense()];
-        (record.body, record.order) = (body.id, order);
-        body.colliders.push(record.id);
-    }
+    body.colliders = colliders.to_vec().into();
+    colliders.iter().for_each(|collider| store.colliders[collider.dense()].body = body.id);
 }
 
 fn plan(store: &Store, index: BodyIndex, pieces: &[Vec<ColliderId>]) -> Result<Plan, Error> {

@@ -25,7 +25,15 @@ pub fn add(front: &mut FrontEnd, Chunk(chunk): &Chunk, at: DVec3) -> Result<Vec<
     let ids = Vec::from_iter(chunk.bodies.iter().map(|body| {
         let id = bodies::add_record(store, body, at);
         let defs = body.def.colliders.iter().cloned();
-        indices.extend(defs.map(|def| colliders::attach(store, id, def).dense()));
+        indices.extend(defs.map(|def| {
+            let is_solid_level = body.is_level() && !def.sensor;
+            let index = colliders::attach(store, id, def).dense();
+            if is_solid_level {
+                front.keep_awake.add_conveyor(&store.rules, &store.colliders[index]);
+                front.yielding.insert(index, &store.colliders[index].def);
+            }
+            index
+        }));
         if body.is_level() {
             let record = &mut store.bodies[id.dense()];
             record.enabled = true;
@@ -34,17 +42,11 @@ pub fn add(front: &mut FrontEnd, Chunk(chunk): &Chunk, at: DVec3) -> Result<Vec<
         id
     }));
 
-    let mut solids = chunk.level.iter().enumerate().map(|(at, &place)| {
-        chunk
-            .level
-            .get(at + AHEAD)
-            .inspect(|&&later| store.colliders.prefetch(indices[later as usize]));
-        let (index, record) = (indices[place as usize], &store.colliders[indices[place as usize]]);
-        front.keep_awake.add_conveyor(&store.rules, record);
-        front.yielding.insert(index, &record.def);
-        (index, record.spec())
+    let solids = Vec::from_iter(chunk.level.iter().map(|&place| indices[place as usize]));
+    store.backend.insert_fixed_colliders(&solids, &|at| {
+        solids.get(at + AHEAD).inspect(|&&later| store.colliders.prefetch(later));
+        store.colliders[solids[at]].spec()
     });
-    store.backend.insert_fixed_colliders(&mut solids);
     let near = movers_in(store, &chunk.level_bounds.at(at));
     if !near.is_empty() {
         indices.sort_unstable();

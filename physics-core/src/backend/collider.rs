@@ -71,6 +71,7 @@ pub struct ColliderSpec {
 
 impl ColliderSpec {
     /// `shape` at the origin of `body`, with the default material and filter.
+    #[inline]
     pub fn new(body: BodyIndex, shape: Shape) -> Self {
         let (pose, material, palette, filter, one_way) = Default::default();
         Self { body, shape, pose, material, palette, filter, one_way, index: ColliderIndex(0) }

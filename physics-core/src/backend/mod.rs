@@ -123,9 +123,10 @@ pub trait Backend: Any + Send + Sync {
     /// Adds many colliders of fixed bodies, in the [order](crate::Tree::order) that suits a tree.
     fn insert_fixed_colliders(
         &mut self,
-        colliders: &mut dyn ExactSizeIterator<Item = (ColliderIndex, ColliderSpec)>,
+        colliders: &[ColliderIndex],
+        spec: &dyn Fn(usize) -> ColliderSpec,
     ) {
-        colliders.for_each(|(collider, spec)| self.insert_collider(collider, &spec));
+        colliders.iter().enumerate().for_each(|(at, &it)| self.insert_collider(it, &spec(at)));
     }
 
     /// Replaces a heightfield with an edited copy. It wakes nothing, and pairs that still touch go
@@ -143,7 +144,7 @@ pub trait Backend: Any + Send + Sync {
     /// Removes a collider and forgets its pairs, without reporting their ends.
     fn remove_collider(&mut self, collider: ColliderIndex);
 
-    /// The same for many colliders of fixed bodies.
+    /// The same for all the colliders of some fixed bodies.
     fn remove_fixed_colliders(&mut self, colliders: &[ColliderIndex]) {
         colliders.iter().for_each(|&collider| self.remove_collider(collider));
     }

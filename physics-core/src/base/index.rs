@@ -122,12 +122,14 @@ impl<I, T> Default for Slots<I, T> {
 
 impl<I: DenseIndex, T> Slots<I, T> {
     /// Puts `value` at `index`.
+    #[inline]
     pub fn insert(&mut self, index: I, value: T) {
         self.slots.grow(index.slot() + 1, || None);
         self.slots[index.slot()] = Some(value);
     }
 
     /// Takes out the value at `index`.
+    #[inline]
     pub fn remove(&mut self, index: I) -> T {
         self.slots[index.slot()].take().expect("the index is live")
     }

@@ -163,6 +163,7 @@ impl ColliderDef {
         ])
     }
 
+    #[inline]
     pub(crate) fn spec(&self, body: BodyIndex, index: ColliderIndex) -> ColliderSpec {
         let mut spec = ColliderSpec::new(body, self.shape.clone());
         spec.index = index;

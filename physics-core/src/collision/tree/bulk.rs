@@ -1,5 +1,7 @@
 //! Inserting and removing many leaves at once, as a level is streamed.
 
+use std::ops::Range;
+
 use super::{NONE, Node, Proxy, Tree, Volume};
 use crate::prefetch::AHEAD;
 use crate::{Aabb, ColliderIndex};
@@ -22,14 +24,14 @@ impl Tree {
         }
     }
 
-    /// Adds `count` leaves as one subtree, and returns its bounds. `next` is given the proxy of each
-    /// in turn. Searches are only fast if they come in [`order`](Self::order).
+    /// Adds `count` leaves as one subtree, and returns its bounds. `next` is given the number and
+    /// the proxy of each in turn. Searches are only fast if they come in [`order`](Self::order).
     pub fn insert_all(
         &mut self,
         count: usize,
-        mut next: impl FnMut(Proxy) -> (Aabb, ColliderIndex),
+        mut next: impl FnMut(usize, Proxy) -> (Aabb, ColliderIndex),
     ) -> Option<Aabb> {
-        let (top, volume, _) = (count > 0).then(|| self.build(count, NONE, &mut next))?;
+        let (top, volume, _) = (count > 0).then(|| self.build(0..count, NONE, &mut next))?;
         self.attach(top);
         Some(Aabb::new(volume.min.into(), volume.max.into()))
     }
@@ -55,17 +57,18 @@ impl Tree {
     /// Returns the subtree's root, with its volume and height.
     fn build(
         &mut self,
-        count: usize,
+        leaves: Range<usize>,
         parent: u32,
-        next: &mut impl FnMut(Proxy) -> (Aabb, ColliderIndex),
+        next: &mut impl FnMut(usize, Proxy) -> (Aabb, ColliderIndex),
     ) -> (u32, Volume, u32) {
         let index = self.reserve();
-        let node = if count == 1 {
-            let (bounds, collider) = next(Proxy(index));
+        let node = if leaves.len() == 1 {
+            let (bounds, collider) = next(leaves.start, Proxy(index));
             Node { parent, ..Node::leaf(Volume::of(&bounds), collider) }
         } else {
-            let left = self.build(count / 2, index, next);
-            let right = self.build(count - count / 2, index, next);
+            let middle = leaves.start + leaves.len() / 2;
+            let left = self.build(leaves.start..middle, index, next);
+            let right = self.build(middle..leaves.end, index, next);
             let (volume, height) = (left.1.union(right.1), 1 + left.2.max(right.2));
             Node { volume, parent, children: [left.0, right.0], height }
         };
