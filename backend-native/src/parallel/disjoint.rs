@@ -4,9 +4,7 @@
 //! nobody else uses its element. Reading is safe, since that promise covers the readers. Debug builds
 //! [check](super::access_check) it.
 
-use std::hint::select_unpredictable;
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 
 use physics_core::prefetch::prefetch_place;
 use physics_core::{CowVec, DenseIndex, Slots, WriteLog};
@@ -63,15 +61,12 @@ impl<'a, T> DisjointSlice<'a, T> {
 pub struct LaneIndices {
     each: [u32; MAX_LANES],
     greatest: u32,
-    /// Whether any lane in use has the index zero.
-    has_zero: bool,
 }
 
 impl LaneIndices {
     #[inline(always)]
-    pub fn new(each: [u32; MAX_LANES], width: usize) -> Self {
-        let has_zero = each[..width].iter().fold(false, |found, &index| found | (index == 0));
-        Self { each, greatest: each.into_iter().fold(0, u32::max), has_zero }
+    pub fn new(each: [u32; MAX_LANES]) -> Self {
+        Self { each, greatest: each.into_iter().fold(0, u32::max) }
     }
 
     #[inline(always)]
@@ -98,30 +93,28 @@ impl<'a, T: Copy> LaneView<'a, T> {
         // SAFETY: `lanes` has checked the greatest index, and every writer promises that nobody reads.
         unsafe { &*self.table.first.add(self.indices.each[lane] as usize) }
     }
+}
 
-    /// Gives the element of each of the first so many lanes its `value`. Element zero, which all
-    /// threads read, stays as it is.
+impl<T: Copy> LaneView<'_, [T; 2]> {
+    /// Gives both parts of the element of each of the first so many lanes their `value`. Element zero,
+    /// which all threads read, stays as it is.
+    ///
+    /// Each part is written by itself. A whole element would be put together on the stack and loaded
+    /// from there at once, which the processor cannot forward from two stores.
     ///
     /// # Safety
     ///
-    /// As for [`DisjointSlice::get_mut`], for each other element. `width` is that of the indices.
+    /// As for [`DisjointSlice::get_mut`], for each other element.
     #[inline(always)]
-    pub unsafe fn set(&self, width: usize, value: impl Fn(usize) -> T) {
-        let element = |lane: usize| self.table.first.wrapping_add(self.indices.get(lane));
-        if !self.indices.has_zero {
-            for lane in 0..width {
+    pub unsafe fn set(&self, width: usize, value: impl Fn(usize, usize) -> T) {
+        let (first, indices) = (self.table.first, self.indices.each);
+        for (lane, index) in indices.into_iter().enumerate().take(width) {
+            if index != 0 {
                 // SAFETY: `lanes` has checked the element, and the caller owns it.
-                unsafe { element(lane).write(value(lane)) }
+                let element = unsafe { &mut *first.add(index as usize) };
+                element[0] = value(lane, 0);
+                element[1] = value(lane, 1);
             }
-            return;
-        }
-        let mut discard = MaybeUninit::uninit();
-        for lane in 0..width {
-            // A branch would be mispredicted.
-            let is_zero = self.indices.get(lane) == 0;
-            let place = select_unpredictable(is_zero, discard.as_mut_ptr(), element(lane));
-            // SAFETY: it is `discard`, or as above.
-            unsafe { place.write(value(lane)) }
         }
     }
 }

@@ -68,17 +68,20 @@ pub fn gather_vector<S: Simd>(simd: S, row: impl Fn(usize) -> Float4) -> (Vector
     (Vector { x, y, z }, last)
 }
 
+/// A [`Float4`] for each lane, stored as the transpose leaves them.
+pub struct Rows<S: Simd>([Real<S>; 4]);
+
+impl<S: Simd> Rows<S> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Float4 {
+        Float4(self.0[lane % 4].0.as_slice().as_chunks().0[lane / 4])
+    }
+}
+
 /// The reverse of [`gather`].
 #[inline(always)]
-pub fn scatter<S: Simd>(columns: [Real<S>; 4]) -> [Float4; MAX_LANES] {
-    let mut rows = [Float4::ZERO; MAX_LANES];
-    for (first, stack) in transpose(columns).iter().enumerate() {
-        let blocks = split(*stack);
-        for (index, block) in blocks.iter().enumerate().take(width::<S>() / 4) {
-            rows[4 * index + first] = Float4(block.to_array());
-        }
-    }
-    rows
+pub fn scatter<S: Simd>(columns: [Real<S>; 4]) -> Rows<S> {
+    Rows(transpose(columns))
 }
 
 #[inline(always)]
@@ -118,17 +121,25 @@ fn transpose<S: Simd>([a, b, c, d]: [Real<S>; 4]) -> [Real<S>; 4] {
 /// Interleaves two numbers within each block of four lanes: their first two lanes, and their last
 /// two. Without the intrinsics, the compiler emits many times these two shuffles.
 #[inline(always)]
+#[allow(unsafe_code, reason = "for the empty assembly")]
 fn zip<S: Simd>(one: Real<S>, other: Real<S>) -> [Real<S>; 2] {
     #[cfg(target_arch = "x86_64")]
     {
         let simd = one.simd();
         macro_rules! unpack {
-            ($token:ident: $level:ident, $lanes:ident, $register:ident, $low:ident, $high:ident) => {{
-                use std::arch::x86_64::{$high, $low, $register};
+            ($token:ident: $level:ident, $lanes:ident, $register:ident in $class:ident, $low:ident, $high:ident) => {{
+                use std::arch::{asm, x86_64::{$high, $low, $register}};
                 fearless_simd::kernel!(
                     #[inline(always)]
                     fn unpack(_token: $level, a: $register, b: $register) -> [$register; 2] {
-                        [$low(a, b), $high(a, b)]
+                        let [mut low, mut high] = [$low(a, b), $high(a, b)];
+                        // SAFETY: these are no instructions. They keep the compiler from splitting
+                        // each shuffle into one for each block that a scatter stores.
+                        unsafe {
+                            asm!("/* {} */", inout($class) low, options(pure, nomem, nostack));
+                            asm!("/* {} */", inout($class) high, options(pure, nomem, nostack));
+                        }
+                        [low, high]
                     }
                 );
                 let a = $lanes::from_slice($token, one.0.as_slice());
@@ -144,10 +155,10 @@ fn zip<S: Simd>(one: Real<S>, other: Real<S>) -> [Real<S>; 2] {
         use fearless_simd::Level;
         match simd.level() {
             Level::Avx512(token) => {
-                unpack!(token: Avx512, f32x16, __m512, _mm512_unpacklo_ps, _mm512_unpackhi_ps)
+                unpack!(token: Avx512, f32x16, __m512 in zmm_reg, _mm512_unpacklo_ps, _mm512_unpackhi_ps)
             }
             Level::Avx2(token) => {
-                unpack!(token: Avx2, f32x8, __m256, _mm256_unpacklo_ps, _mm256_unpackhi_ps)
+                unpack!(token: Avx2, f32x8, __m256 in ymm_reg, _mm256_unpacklo_ps, _mm256_unpackhi_ps)
             }
             _ => {}
         }

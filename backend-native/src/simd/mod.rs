@@ -13,7 +13,7 @@ mod real;
 mod vector;
 
 pub use fearless_simd::Simd;
-pub use gather::{Float4, gather, gather_vector, scatter};
+pub use gather::{Float4, Rows, gather, gather_vector, scatter};
 pub use matrix::{Ldlt, Symmetric};
 pub use real::{MAX_LANES, Mask, Real, width};
 pub use vector::{Rotation, Spatial, Vector};

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Float4, MAX_LANES, Mask, Real, Simd, assignments, gather_vector, operator, scatter};
+use super::{Float4, Mask, Real, Rows, Simd, assignments, gather_vector, operator, scatter};
 
 #[derive(Clone, Copy)]
 pub struct Vector<S: Simd> {
@@ -29,7 +29,7 @@ impl<S: Simd> Vector<S> {
     }
 
     #[inline(always)]
-    pub fn scatter(self) -> [Float4; MAX_LANES] {
+    pub fn scatter(self) -> Rows<S> {
         scatter([self.x, self.y, self.z, self.z])
     }
 
@@ -168,7 +168,7 @@ impl<S: Simd> Rotation<S> {
     }
 
     #[inline(always)]
-    pub fn scatter(self) -> [Float4; MAX_LANES] {
+    pub fn scatter(self) -> Rows<S> {
         scatter([self.vector.x, self.vector.y, self.vector.z, self.scalar])
     }
 

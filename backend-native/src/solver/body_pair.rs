@@ -23,7 +23,7 @@ impl<S: Simd> BundleBody<S> {
     /// Gathers the masses of the bodies in `slots`. Also returns each body's tolerance.
     #[inline(always)]
     fn new(simd: S, slots: [u32; MAX_LANES], tables: &SharedTables<'_>) -> (Self, Real<S>) {
-        let slots = LaneIndices::new(slots, width::<S>());
+        let slots = LaneIndices::new(slots);
         let masses = tables.masses.lanes(&slots);
         let (inverse_mass, tolerance) = gather_vector(simd, |lane| masses.get(lane).inverse_mass);
         let inverse_inertia = Self::inverse_inertia(simd, &slots, tables);
@@ -134,10 +134,10 @@ impl<S: Simd> BundleBody<S> {
         if self.is_ground() {
             return;
         }
-        let (linear, angular) = (spatial.linear.scatter(), spatial.angular.scatter());
+        let parts = [spatial.linear.scatter(), spatial.angular.scatter()];
         // SAFETY: constraints write only in a loop over one colour or on a single thread, and the
         // bundles of a colour share no slot but the ground's.
-        unsafe { table.lanes(&self.slots).set(width::<S>(), |lane| [linear[lane], angular[lane]]) };
+        unsafe { table.lanes(&self.slots).set(width::<S>(), |lane, part| parts[part].lane(lane)) };
     }
 
     #[inline(always)]

@@ -11,7 +11,7 @@ use super::view::{SolverBody, WorldView};
 
 use crate::ccd::FastBody;
 use crate::simd::{
-    Float4, MAX_LANES, Real, Rotation, Simd, Spatial, Vector, gather_vector, scatter, width,
+    Float4, MAX_LANES, Real, Rotation, Rows, Simd, Spatial, Vector, gather_vector, scatter, width,
 };
 use crate::world::bodies::Body;
 
@@ -193,10 +193,12 @@ impl<S: Simd> BodyBundle<S> {
     }
 
     #[inline(always)]
-    fn write_pairs(&self, table: &SpatialTable<'_>, [first, second]: [[Float4; MAX_LANES]; 2]) {
+    fn write_pairs(&self, table: &SpatialTable<'_>, [first, second]: [Rows<S>; 2]) {
         for lane in 0..width::<S>() {
             // SAFETY: in a loop over body bundles, each uses only its own slots.
-            *unsafe { table.get_mut(self.first_slot + lane) } = [first[lane], second[lane]];
+            let mut pair = unsafe { table.get_mut(self.first_slot + lane) };
+            pair[0] = first.lane(lane);
+            pair[1] = second.lane(lane);
         }
     }
 
@@ -214,9 +216,9 @@ impl<S: Simd> BodyBundle<S> {
     #[inline(always)]
     pub fn write_rotation(&self, tables: &SharedTables<'_>) {
         let rotations = self.rotation.scatter();
-        for (lane, &rotation) in rotations.iter().enumerate().take(width::<S>()) {
+        for lane in 0..width::<S>() {
             // SAFETY: in a loop over body bundles, each uses only its own slots.
-            *unsafe { tables.rotations.get_mut(self.first_slot + lane) } = rotation;
+            *unsafe { tables.rotations.get_mut(self.first_slot + lane) } = rotations.lane(lane);
         }
     }
 
@@ -242,7 +244,8 @@ impl<S: Simd> BodyBundle<S> {
         for lane in (0..width::<S>()).filter(|&lane| gyroscopic.anisotropy.lane(lane) > 0.0) {
             // SAFETY: in a loop over body bundles, each uses only its own slots.
             let mut mass = unsafe { tables.masses.get_mut(self.first_slot + lane) };
-            mass.inverse_inertia = [diagonal[lane], off_diagonal[lane]];
+            mass.inverse_inertia[0] = diagonal.lane(lane);
+            mass.inverse_inertia[1] = off_diagonal.lane(lane);
         }
     }
 }

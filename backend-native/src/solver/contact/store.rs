@@ -62,19 +62,19 @@ pub fn results<S: Simd>(
         // SAFETY: a manifold is in one lane of one bundle, and spare lanes are left out.
         let mut node = unsafe { world.manifolds.get_mut(ManifoldId(bundle.indices[lane])) };
         let manifold = &mut node.manifold;
-        manifold.separations = separations[lane];
+        manifold.separations = separations.lane(lane);
         manifold.arms[1].0[3] = state.preload.lane(lane);
-        manifold.normal_forces = manifold.normal_forces.lerp(normal_forces[lane], weight);
-        manifold.friction_force = manifold.friction_force.lerp(friction_force[lane], weight);
+        manifold.normal_forces = manifold.normal_forces.lerp(normal_forces.lane(lane), weight);
+        manifold.friction_force = manifold.friction_force.lerp(friction_force.lane(lane), weight);
         if let Some(rolling) = &rolling {
-            manifold.rolling_torque = manifold.rolling_torque.lerp(rolling[lane], weight);
+            manifold.rolling_torque = manifold.rolling_torque.lerp(rolling.lane(lane), weight);
         }
         if let Some(spring) = spring {
             manifold.spring.0[3] = spring.work.lane(lane);
         }
         (manifold.mean_normal_forces, manifold.mean_friction) =
-            (mean_normal_forces[lane], mean_friction[lane]);
-        manifold.approach_speeds = approach_speeds[lane];
+            (mean_normal_forces.lane(lane), mean_friction.lane(lane));
+        manifold.approach_speeds = approach_speeds.lane(lane);
         manifold.center += manifold.center_lag.xyz().as_dvec3();
         manifold.center_lag = bundle.bodies.0[1].translation(tables, lane);
         let parted = manifold.center_lag.xyz() - bundle.bodies.0[0].translation(tables, lane).xyz();

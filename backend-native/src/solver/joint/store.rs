@@ -33,13 +33,15 @@ pub fn results<S: Simd>(
     for lane in (0..bundle.lane_count).filter(is_accepted) {
         // SAFETY: a joint is in one lane of one bundle, and spare lanes are left out.
         let mut joint = unsafe { world.joints.get_mut(JointIndex(bundle.indices[lane])) };
-        joint.reaction = Float4::new(reactions[lane].xyz(), state.crept.lane(lane));
+        joint.reaction = Float4::new(reactions.lane(lane).xyz(), state.crept.lane(lane));
         if bundle.has_point() {
-            joint.force =
-                Float4::new(joint.force.lerp(forces[lane], weight).xyz(), forces[lane].0[3]);
+            joint.force = Float4::new(
+                joint.force.lerp(forces.lane(lane), weight).xyz(),
+                forces.lane(lane).0[3],
+            );
         }
         let (Some(block), Some(rows)) = (&bundle.block, &mut joint.rows) else { continue };
-        rows.torque = torques[lane].xyz();
+        rows.torque = torques.lane(lane).xyz();
         for ((stored, row), state) in rows.rows.iter_mut().zip(&block.rows).zip(&states) {
             let force = row.impulse.lane(lane) * per_substep;
             stored.force = stored.force * (1.0 - weight) + force * weight;
