@@ -40,11 +40,11 @@ impl Interpolation {
         self.moving = moving;
     }
 
-    fn show(&mut self, ecs: &mut World, pose: impl Fn(&Tracked) -> Pose) {
+    fn show(&mut self, ecs: &mut World, pose: impl Fn(&mut Tracked, &Transform) -> Pose) {
         let mut poses = self.poses.query_mut(ecs);
         for &entity in &self.moving {
             if let Ok((mut tracked, mut transform)) = poses.get_mut(entity) {
-                let pose = pose(&tracked);
+                let pose = pose(&mut tracked, &transform);
                 tracked.show(pose, &mut transform);
             }
         }
@@ -52,7 +52,10 @@ impl Interpolation {
 
     fn show_true_poses(&mut self, ecs: &mut World) {
         if std::mem::take(&mut self.is_shown) {
-            self.show(ecs, |tracked| tracked.current);
+            self.show(ecs, |tracked, transform| {
+                tracked.note_nudge(transform);
+                tracked.current
+            });
         }
     }
 }
@@ -78,7 +81,7 @@ pub(crate) fn after_fixed_loop(ecs: &mut World) {
     let fraction = ecs.resource::<Time<Fixed>>().overstep_fraction().min(1.0);
     ecs.resource_scope(|ecs, mut state: Mut<Interpolation>| {
         (state.loop_start, state.is_shown) = (None, true);
-        state.show(ecs, |&Tracked { previous, current, .. }| {
+        state.show(ecs, |&mut Tracked { previous, current, .. }, _| {
             // What has not changed must keep its bits, or a game that edits it would drift.
             let is_turning = previous.rotation != current.rotation;
             let turned = is_turning.then(|| previous.rotation.lerp(current.rotation, fraction));

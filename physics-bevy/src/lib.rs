@@ -46,6 +46,7 @@ mod events;
 mod hierarchy;
 mod interpolation;
 mod links;
+mod origin;
 mod physics_world;
 mod placement;
 mod plugin;
@@ -71,6 +72,7 @@ pub use debug::{PhysicsDebugPlugin, PhysicsGizmos};
 pub use events::{
     CollisionEnd, CollisionHit, CollisionStart, JointBreak, RigidBodyEvent, SensorEnter, SensorExit,
 };
+pub use origin::SetOrigin;
 pub use physics_api;
 pub use physics_world::{Gravity, PhysicsWorld};
 pub use plugin::{PhysicsPlugin, PhysicsSystems};
@@ -95,7 +97,7 @@ pub mod prelude {
     pub use crate::{
         CollisionEnd, CollisionHit, CollisionStart, Gravity, JointBreak, Physics, PhysicsError,
         PhysicsPlugin, PhysicsSnapshot, PhysicsSystems, PhysicsTime, PhysicsWorld, RigidBodyEvent,
-        SensorEnter, SensorExit, SpatialHit, SpatialQuery, SpatialQueryFilter,
+        SensorEnter, SensorExit, SetOrigin, SpatialHit, SpatialQuery, SpatialQueryFilter,
     };
     #[cfg(feature = "gizmos")]
     pub use crate::{PhysicsDebugPlugin, PhysicsGizmos};

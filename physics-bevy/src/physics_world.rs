@@ -35,6 +35,8 @@ pub struct PhysicsWorld {
     pub(crate) query_problems: Mutex<Problems>,
     /// The bodies that the game has borrowed to change, with their poses before.
     pub(crate) borrowed: Vec<(BodyId, Pose)>,
+    /// The dynamic bodies that wait for a mesh.
+    pub(crate) held_back: Vec<Entity>,
     /// The origin that the `Transform`s are measured from.
     pub(crate) origin: DVec3,
     /// Whether a step's results wait to be written back.
@@ -50,6 +52,7 @@ impl PhysicsWorld {
             problems: Problems::default(),
             query_problems: Mutex::default(),
             borrowed: Vec::new(),
+            held_back: Vec::new(),
             has_stepped: false,
         }
     }
@@ -59,11 +62,12 @@ impl PhysicsWorld {
         &self.world
     }
 
-    /// The world, for anything that has no component: actions, blasts, recordings, moving the
-    /// origin or switching engine.
+    /// The world, for anything that has no component: actions, blasts, recordings or switching
+    /// engine.
     ///
     /// Leave stepping to the plugin, and roll back with a [`PhysicsSnapshot`](crate::PhysicsSnapshot).
-    /// Teleport through [`body_mut`](Self::body_mut), so that the `Transform` follows.
+    /// Teleport through [`body_mut`](Self::body_mut), so that the `Transform` follows, and move the origin
+    /// with [`SetOrigin`](crate::SetOrigin).
     pub fn world_mut(&mut self) -> &mut AnyWorld {
         &mut self.world
     }

@@ -11,7 +11,8 @@ use physics_api::{AnyWorld, World as _, WorldDef};
 use crate::components::*;
 use crate::interpolation::{self, Interpolation};
 use crate::{
-    Gravity, Physics, PhysicsError, PhysicsWorld, TaskPoolExecutor, events, step, sync, write_back,
+    Gravity, Physics, PhysicsError, PhysicsWorld, TaskPoolExecutor, events, origin, step, sync,
+    write_back,
 };
 
 /// Simulates the entities that have physics components. It needs Bevy's `TimePlugin`.
@@ -94,6 +95,10 @@ impl Plugin for PhysicsPlugin {
             .configure_sets(
                 self.schedule,
                 Writeback.before(bevy_transform::TransformSystems::Propagate),
+            )
+            .add_systems(
+                PostUpdate,
+                origin::follow.after(Writeback).before(bevy_transform::TransformSystems::Propagate),
             )
             .add_systems(self.schedule, sync::prepare.in_set(Prepare))
             .add_systems(self.schedule, step::step.in_set(StepSimulation))

@@ -97,10 +97,21 @@ fn steer(
     entity: Entity,
     mut input: Mut<CharacterInput>,
 ) -> Result<(), Error> {
-    let jump = if input.jump.is_some() { input.jump.take() } else { None };
-    let Ok(mut character) = physics.character_mut(entity) else { return Ok(()) };
-    character.set_crouch(input.crouch);
-    character.set_climb(input.climb);
-    let jumped = jump.map_or(Ok(false), |speed| character.jump(speed));
-    character.set_walk(input.walk).and(jumped.map(drop))
+    let walked = physics.character_mut(entity).map_or(Ok(()), |mut character| {
+        character.set_crouch(input.crouch);
+        character.set_climb(input.climb);
+        character.set_walk(input.walk)
+    });
+    walked.and(jump(physics, entity, &mut input))
+}
+
+/// Takes the jump that `input` asks for, if any.
+pub(crate) fn jump(
+    physics: &mut PhysicsWorld,
+    entity: Entity,
+    input: &mut Mut<CharacterInput>,
+) -> Result<(), Error> {
+    let Some(speed) = input.jump else { return Ok(()) };
+    input.jump = None;
+    physics.character_mut(entity).map_or(Ok(()), |mut character| character.jump(speed).map(drop))
 }

@@ -6,6 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::{BVec3, Mat3, Quat, Vec3};
 use bevy_transform::components::Transform;
 use physics_api::Pose;
+use physics_api::backend::math;
 
 use crate::placement::Placement;
 
@@ -29,6 +30,8 @@ pub(crate) struct Tracked {
     /// The pose in its `Transform`, which may be interpolated between those two.
     shown: Pose,
     scale: Vec3,
+    /// Whether the edit that waits is a [nudge](Self::note_nudge).
+    is_nudged: bool,
     /// Whether the game has set `current` as the target of the coming step.
     pub has_target: bool,
     /// The values in its `LinearVelocity` and `AngularVelocity`.
@@ -53,6 +56,7 @@ impl Default for Tracked {
             current: UNSEEN,
             shown: UNSEEN,
             scale: Vec3::NAN,
+            is_nudged: false,
             has_target: false,
             velocities: [Vec3::NAN; 2],
             is_body: false,
@@ -110,15 +114,38 @@ impl Tracked {
         self.previous = edits.merge(pose_of(transform), self.previous);
         self.current = edits.merge(pose_of(transform), self.current);
         (self.shown, self.scale) = (pose_of(transform), transform.scale);
+        self.is_nudged = false;
         edits
     }
 
-    /// Puts `pose` in `transform`, except where an edit still waits to be accepted.
+    /// Notes whether the game has *nudged* the interpolated pose: moved it by less than the last step
+    /// did. Taken for a teleport, that would undo the part of the step which is yet to be shown.
+    #[inline]
+    pub fn note_nudge(&mut self, transform: &Transform) {
+        let edits = self.edits(transform);
+        let size = |from: Pose, to: Pose| match edits.translation.any() {
+            true => edits.merge(to, from).position.distance(from.position),
+            false => math::multiply(to.rotation, from.rotation.conjugate()).xyz().length(),
+        };
+        self.is_nudged = edits.any()
+            && (self.is_nudged || edits.merge(self.shown, self.current) != self.current)
+            && size(self.shown, pose_of(transform)) < size(self.previous, self.current);
+    }
+
+    /// Puts `pose` in `transform`, except where an edit still waits to be accepted. A nudge is
+    /// carried along.
     #[inline]
     pub fn show(&mut self, pose: Pose, transform: &mut Mut<Transform>) {
         let (edits, old) = (self.edits(transform), pose_of(transform));
+        let mut edited = old;
+        if self.is_nudged {
+            let turn = math::multiply(old.rotation, self.shown.rotation.conjugate());
+            edited.position = pose.position + (old.position - self.shown.position);
+            edited.rotation = math::normalize(math::multiply(turn, pose.rotation));
+            self.shown = pose;
+        }
         self.shown = edits.merge(self.shown, pose);
-        let new = edits.merge(old, pose);
+        let new = edits.merge(edited, pose);
         if new != old {
             (transform.translation, transform.rotation) = (new.position, new.rotation);
         }

@@ -4,15 +4,16 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use bevy_transform::components::Transform;
-use physics_api::{Body as _, BodyKind, BodyRef, Character as _, Pose, World as _};
+use physics_api::{Body as _, BodyId, BodyKind, BodyRef, Character as _, Pose, World as _};
 
 use crate::events::Events;
-use crate::hierarchy::{descend, lineage, parent_placement};
+use crate::hierarchy::{descend, lineage, local_transform, parent_placement};
 use crate::interpolation::{self, Interpolation};
 use crate::placement::Placement;
 use crate::tracked::Tracked;
 use crate::{
-    AngularVelocity, LinearVelocity, NoTransformInterpolation, PhysicsWorld, Wheel, problems,
+    AngularVelocity, LinearVelocity, NoTransformInterpolation, PhysicsWorld, Wheel, origin,
+    problems,
 };
 
 type Outputs<'a> = (
@@ -37,12 +38,12 @@ impl FromWorld for Queries {
 
 /// Writes what the step did, and sends its events.
 pub(crate) fn write_back(ecs: &mut World) {
+    origin::follow(ecs);
     let mut moving = interpolation::take_moving(ecs);
     let events = ecs.resource_scope(|ecs, mut physics: Mut<PhysicsWorld>| {
         std::mem::take(&mut physics.has_stepped).then(|| {
-            ecs.resource_scope(|ecs, mut queries: Mut<Queries>| {
-                let (world, mut writer) = (&physics.world, Writer::new(&physics, &mut queries));
-                writer.moving = Some(&mut moving);
+            write(ecs, &mut physics, Some(&mut moving), |ecs, writer| {
+                let world = &writer.physics.world;
                 writer.bodies(ecs, world.moved_bodies());
                 // A character that has just stopped has not moved.
                 let characters = world.characters().filter_map(|it| world.body(it.body()).ok());
@@ -57,23 +58,41 @@ pub(crate) fn write_back(ecs: &mut World) {
     events.unwrap_or_default().send(ecs);
 }
 
-/// Writes what the game's own calls did: teleports, and moving the origin.
+/// Writes what the game's own calls did, such as teleports.
 pub(crate) fn follow_calls(ecs: &mut World, physics: &mut PhysicsWorld) {
     let borrowed = std::mem::take(&mut physics.borrowed);
-    let origin = physics.world.origin();
-    let has_new_origin = std::mem::replace(&mut physics.origin, origin) != origin;
-    if borrowed.is_empty() && !has_new_origin {
+    if borrowed.is_empty() {
         return;
     }
-    ecs.resource_scope(|ecs, mut queries: Mut<Queries>| {
-        let (world, mut writer) = (&physics.world, Writer::new(physics, &mut queries));
-        if has_new_origin {
-            return writer.bodies(ecs, world.bodies());
-        }
+    write(ecs, physics, None, |ecs, writer| {
+        let world = &writer.physics.world;
         let bodies = borrowed.iter().filter_map(|&(id, pose)| Some((world.body(id).ok()?, pose)));
         bodies.clone().for_each(|(body, _)| writer.velocities(ecs, body));
         writer.bodies(ecs, bodies.filter(|(body, old)| body.pose() != *old).map(|(body, _)| body));
     });
+}
+
+pub(crate) fn all_bodies(ecs: &mut World, physics: &mut PhysicsWorld) {
+    physics.borrowed.clear();
+    write(ecs, physics, None, |ecs, writer| writer.bodies(ecs, writer.physics.world.bodies()));
+}
+
+/// Runs a `job`, and then takes the disabled bodies along with their parents.
+fn write(
+    ecs: &mut World,
+    physics: &mut PhysicsWorld,
+    moving: Option<&mut Vec<Entity>>,
+    job: impl FnOnce(&mut World, &mut Writer),
+) {
+    let carried = ecs.resource_scope(|ecs, mut queries: Mut<Queries>| {
+        let mut writer = Writer { physics, queries: &mut queries, moving, carried: Vec::new() };
+        job(ecs, &mut writer);
+        writer.carried
+    });
+    for (body, pose) in carried {
+        // A bad `Transform` has been reported, and leaves the body where it was.
+        _ = physics.world.body_mut(body).and_then(|mut body| body.set_pose(pose));
+    }
 }
 
 struct Writer<'a> {
@@ -81,13 +100,11 @@ struct Writer<'a> {
     queries: &'a mut Queries,
     /// Gathers the entities to interpolate. Without it, they jump.
     moving: Option<&'a mut Vec<Entity>>,
+    /// The disabled bodies below those that have moved, and where that takes them.
+    carried: Vec<(BodyId, Pose)>,
 }
 
 impl<'a> Writer<'a> {
-    fn new(physics: &'a PhysicsWorld, queries: &'a mut Queries) -> Self {
-        Self { physics, queries, moving: None }
-    }
-
     fn bodies(&mut self, ecs: &mut World, bodies: impl Iterator<Item = BodyRef<'a>>) {
         let (links, mut outputs) = (&self.physics.links, self.queries.outputs.query_mut(&mut *ecs));
         let (mut children, mut carriers) = (Vec::new(), Vec::new());
@@ -104,27 +121,41 @@ impl<'a> Writer<'a> {
                 carriers.push(entity);
             }
             if tracked.parent.is_some() {
-                children.push(entity);
+                children.push((entity, false));
             } else {
                 let moving = self.moving.as_deref_mut().filter(|_| !jumps);
                 write_pose(entity, &mut tracked, &mut transform, body.pose(), moving);
             }
         }
 
-        // A body below one that has moved stays where it is, so its local pose changes.
+        // A body below one that has moved stays where it is, so its local pose changes. One
+        // that the game has disabled goes along.
         for carrier in carriers {
             descend(ecs, carrier, |entity| {
                 let Some(tracked) = entity.get::<Tracked>() else { return false };
-                children.extend(tracked.is_body.then_some(entity.id()));
+                let link = links.bodies.get(&entity.id()).filter(|_| tracked.is_body);
+                children.extend(link.map(|link| (entity.id(), !link.def.enabled)));
                 tracked.has_nested_bodies
             });
         }
-        children.sort_by_cached_key(|&child| (lineage(ecs, child).count(), child));
-        children.dedup();
-        for child in children {
-            if let Ok(body) = self.physics.body(child) {
-                self.child(ecs, child, body.pose());
+        children.sort_by_cached_key(|&child| (lineage(ecs, child.0).count(), child));
+        children.dedup_by_key(|child| child.0);
+        for (child, is_carried) in children {
+            match self.physics.body(child) {
+                Ok(body) if is_carried => self.carry(ecs, child, body.id()),
+                Ok(body) => self.child(ecs, child, body.pose()),
+                Err(_) => {}
             }
+        }
+    }
+
+    fn carry(&mut self, ecs: &mut World, entity: Entity, body: BodyId) {
+        let Some(parent) = parent_placement(ecs, entity) else { return };
+        self.carried.push((body, parent.child(&local_transform(ecs.entity(entity))).pose));
+        if let Some(known) =
+            ecs.get_mut::<Tracked>(entity).and_then(|it| it.into_inner().parent.as_mut())
+        {
+            **known = parent;
         }
     }
 

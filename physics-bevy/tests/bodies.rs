@@ -270,3 +270,26 @@ fn a_body_that_is_let_go_has_the_velocity_that_its_components_show() {
         assert_eq!([held, frozen].map(|it| game.body(it).linear_velocity()), [Vec3::ZERO; 2]);
     });
 }
+
+#[test]
+fn a_pooled_kinematic_body_does_not_sweep_in_from_where_it_was() {
+    on_each_backend(|game| {
+        let mut game = game.weightless();
+        let pooled =
+            game.spawn((RigidBody::Kinematic, RigidBodyDisabled, cube(), at(-20.0, 0.0, 0.0)));
+        let between = game.spawn(dynamic_cube(at(0.0, 0.0, 0.0)));
+        game.run(2);
+        game.entity(pooled).insert(at(20.0, 0.0, 0.0)).remove::<RigidBodyDisabled>();
+        game.run(2);
+        assert_eq!([between, pooled].map(|it| game.position(it).x), [0.0, 20.0]);
+    });
+}
+
+#[test]
+fn the_gravity_resource_follows_the_api() {
+    on_each_backend(|mut game| {
+        game.physics_mut().world_mut().set_gravity(Vec3::X).unwrap();
+        game.run(1);
+        assert_eq!(*game.ecs().resource::<Gravity>(), Gravity(Vec3::X));
+    });
+}

@@ -66,6 +66,13 @@ impl Game {
         self.spawn((Collider::cuboid(100.0, 1.0, 100.0), at(0.0, -0.5, 0.0)))
     }
 
+    /// Moves the `Transform` of `entity` in each tick.
+    pub fn drive(&mut self, entity: Entity, velocity: Vec3) {
+        self.0.add_systems(FixedUpdate, move |mut all: Query<&mut Transform>| {
+            all.get_mut(entity).unwrap().translation += velocity * DT;
+        });
+    }
+
     pub fn weightless(mut self) -> Self {
         self.0.insert_resource(Gravity(Vec3::ZERO));
         self

@@ -153,3 +153,39 @@ fn instances_of_a_scaled_mesh_share_it_and_moving_one_does_not_build_it_anew() {
         assert_eq!(collider(&game, one).shape().id(), collider(&game, other).shape().id());
     });
 }
+
+#[test]
+fn what_rides_below_a_driven_platform_is_carried_once() {
+    on_each_backend(|mut game| {
+        let platform = game.spawn((RigidBody::Kinematic, Collider::cuboid(8.0, 1.0, 8.0)));
+        let load = game.spawn((dynamic_cube(at(0.0, 1.0, 0.0)), ChildOf(platform)));
+        let rider = (CharacterController::capsule(0.3, 1.8), at(0.0, 0.51, 2.0));
+        let rider = game.spawn((rider, ChildOf(platform)));
+        let mast = game.spawn((RigidBody::Kinematic, at(0.0, 5.0, 0.0), ChildOf(platform)));
+        game.run(2);
+        game.drive(platform, Vec3::X);
+        game.run(96);
+        game.entity(rider).get_mut::<CharacterInput>().unwrap().jump = Some(5.0);
+        game.run(32);
+        // The load slips by v² / 2μg.
+        assert_near(game.position(load), Vec3::new(2.0 - 1.0 / GRAVITY, 1.0, 0.0), 0.02);
+        assert_near(game.position(rider), Vec3::new(2.0, 3.01 - GRAVITY / 8.0, 2.0), 0.06);
+        assert_near(game.position(mast), Vec3::new(2.0, 5.0, 0.0), 1e-4);
+    });
+}
+
+#[test]
+fn a_disabled_body_goes_along_with_its_parent_until_it_is_dropped() {
+    on_each_backend(|game| {
+        let mut game = game.weightless();
+        let hand = game.spawn((dynamic_cube(at(0.0, 0.0, 0.0)), LinearVelocity(Vec3::X)));
+        let item = game.spawn(dynamic_cube(at(9.0, 9.0, 9.0)));
+        game.run(1);
+        game.entity(item).insert((RigidBodyDisabled, ChildOf(hand), at(0.0, 2.0, 0.0)));
+        game.run(63);
+        assert_eq!(game.transform(item).translation, Vec3::Y * 2.0);
+        game.entity(item).remove::<RigidBodyDisabled>();
+        game.run(64);
+        assert_near(game.position(item), Vec3::new(1.0, 2.0, 0.0), 1e-4);
+    });
+}

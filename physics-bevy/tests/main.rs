@@ -9,6 +9,7 @@ mod joints;
 mod manual;
 mod meshes;
 mod mirror;
+mod origin;
 mod players;
 mod queries;
 mod random_edits;

@@ -133,3 +133,59 @@ fn gizmos_show_the_twelve_edges_of_a_box() {
     assert_eq!(ends.len(), 24);
     assert!(ends.iter().all(|end| end.abs() == Vec3::splat(0.5)));
 }
+
+#[test]
+fn a_body_stops_waiting_for_a_child_that_has_left() {
+    let leavings: [fn(EntityWorldMut); 3] = [
+        |child| child.despawn(),
+        |mut child| _ = child.remove::<ChildOf>(),
+        |mut child| _ = child.insert(ColliderDisabled),
+    ];
+    for leave in leavings {
+        on_each_backend(|mut game| {
+            let mesh = Mesh3d(meshes(&mut game).reserve_handle());
+            let body = game.spawn(dynamic_cube(at(0.0, 0.0, 0.0)));
+            let child = game.spawn((ChildOf(body), mesh, ColliderConstructor::ConvexHullFromMesh));
+            game.run(3);
+            leave(game.entity(child));
+            game.run(64);
+            assert_close(game.position(body).y, -0.5 * GRAVITY, 0.1);
+        });
+    }
+}
+
+#[test]
+fn a_scene_that_grows_leaves_the_games_choices_alone() {
+    on_each_backend(|mut game| {
+        let mesh = Mesh3d(meshes(&mut game).add(boxes(&[Vec3::ZERO])));
+        let root =
+            game.spawn(ColliderConstructorHierarchy::new(ColliderConstructor::TrimeshFromMesh));
+        let [loose, tall] =
+            [0.0, 5.0].map(|x| game.spawn((mesh.clone(), at(x, 0.0, 0.0), ChildOf(root))));
+        game.run(2);
+        game.entity(loose).insert((RigidBody::Dynamic, ColliderConstructor::ConvexHullFromMesh));
+        game.entity(tall).insert(Collider::cuboid(1.0, 4.0, 1.0));
+        game.run(2);
+        game.spawn((mesh, at(10.0, 0.0, 0.0), ChildOf(root)));
+        game.run(2);
+        assert_eq!(
+            *game.get::<ColliderConstructor>(loose),
+            ColliderConstructor::ConvexHullFromMesh
+        );
+        assert_close(height(&game, 5.0).unwrap(), 2.0, 1e-4);
+        assert_close(height(&game, 10.0).unwrap(), 0.5, 1e-4);
+    });
+}
+
+#[test]
+fn without_its_collider_mesh_an_entity_goes_back_to_the_drawn_one() {
+    on_each_backend(|mut game| {
+        let [drawn, solid] = [Vec3::Y, Vec3::ZERO].map(|it| meshes(&mut game).add(boxes(&[it])));
+        let rock =
+            game.spawn((Mesh3d(drawn), ColliderMesh(solid), ColliderConstructor::TrimeshFromMesh));
+        game.run(2);
+        game.entity(rock).remove::<ColliderMesh>();
+        game.run(1);
+        assert_close(height(&game, 0.0).unwrap(), 1.5, 1e-4);
+    });
+}

@@ -62,3 +62,19 @@ fn a_car_drives_and_its_wheels_follow() {
         assert_eq!(game.physics().world().vehicles().count(), 0);
     });
 }
+
+#[test]
+fn a_character_that_is_held_to_a_plane_can_jump() {
+    on_each_backend(|mut game| {
+        game.floor();
+        let hero = game.spawn(CharacterController::capsule(0.3, 1.8));
+        game.entity(hero).get_mut::<CharacterInput>().unwrap().walk = Vec3::new(2.0, 0.0, 0.2);
+        for tick in 0..64 {
+            game.entity(hero).get_mut::<CharacterInput>().unwrap().jump =
+                (tick == 32).then_some(5.0);
+            game.transform(hero).translation.z = 0.0;
+            game.run(1);
+        }
+        assert_close(game.position(hero).y, 2.51 - GRAVITY / 8.0, 0.06);
+    });
+}

@@ -140,3 +140,29 @@ fn a_tick_that_is_played_again_outside_the_fixed_loop_is_as_long_as_any() {
     (0..3).for_each(|_| game.ecs().run_schedule(FixedPostUpdate));
     assert_close(game.body(body).position().x, 4.0, 1e-5);
 }
+
+#[test]
+fn a_nudge_in_each_frame_adds_to_a_bodys_motion() {
+    let mut game = smooth_game();
+    let body = game.spawn((coasting(0.0), AngularVelocity(Vec3::X * 0.1 / DT)));
+    game.run(4);
+    for frame in 1..=40_u8 {
+        game.transform(body).translation.x += 0.01;
+        game.transform(body).rotate_x(0.001);
+        game.run(1);
+        assert_close(game.position(body).x, 0.26 * f32::from(frame), 1e-4);
+    }
+    assert_close(game.body(body).position().x, 11.4, 1e-4);
+    assert_close(game.body(body).rotation().to_scaled_axis().x, 1.14, 1e-3);
+}
+
+#[test]
+fn an_edit_after_the_step_is_exact_however_small() {
+    let mut game = smooth_game();
+    let body = game.spawn(coasting(0.0));
+    let hold = move |mut all: Query<&mut Transform>| all.get_mut(body).unwrap().translation.x = 0.9;
+    game.0.add_systems(FixedLast, hold);
+    game.run(12);
+    assert_eq!(game.position(body).x, 0.9);
+    assert_close(game.body(body).position().x, 1.9, 1e-6);
+}

@@ -21,9 +21,9 @@ use crate::tracked::Tracked;
 use crate::watcher::Watcher;
 use crate::{AwaitingColliders, Collider, PhysicsWorld};
 
-/// Marks a constructor that a hierarchy has given, and may so replace.
+/// The constructor that a hierarchy has given. It may replace that one, but none of the game's.
 #[derive(Component, Clone)]
-struct FromHierarchy;
+struct FromHierarchy(ColliderConstructor);
 
 type Made = Result<Collider, Error>;
 
@@ -46,6 +46,9 @@ pub(crate) fn register(app: &mut App) {
     watcher.watch_if::<Children, With<ColliderConstructorHierarchy>>(ecs, |_, _| true);
     let (asset_events, made, waiting) = Default::default();
     app.insert_resource(Constructors { watcher, asset_events, made, waiting })
+        .add_observer(|event: On<Remove<ColliderMesh>>, mut state: ResMut<Constructors>| {
+            state.waiting.push(event.event().event_target());
+        })
         .add_message::<CollidersReady>()
         .register_type::<ColliderConstructor>()
         .register_type::<ColliderConstructorHierarchy>()
@@ -174,15 +177,21 @@ impl Constructors {
                 .find_map(|it| hierarchy.by_name.get(it.get::<Name>()?.as_str()));
             let wanted = *named.unwrap_or(&hierarchy.default_constructor);
             let Ok(mut view) = ecs.get_entity_mut(mesh) else { continue };
-            let has_own = !view.contains::<FromHierarchy>()
-                && (view.contains::<Collider>() || view.contains::<ColliderConstructor>());
-            if !has_own && view.get::<ColliderConstructor>() != wanted.as_ref() {
+            let present = view.get::<ColliderConstructor>().copied();
+            let has_own = match view.get::<FromHierarchy>() {
+                Some(given) => present != Some(given.0),
+                None => present.is_some() || view.contains::<Collider>(),
+            };
+            let is_replaced = !has_own && present != wanted;
+            if is_replaced {
                 match wanted {
-                    Some(constructor) => view.insert((constructor, FromHierarchy)),
+                    Some(constructor) => view.insert((constructor, FromHierarchy(constructor))),
                     None => view.remove::<(Collider, ColliderConstructor, FromHierarchy)>(),
                 };
             }
-            is_done &= self.build(ecs, mesh);
+            if is_replaced || !view.contains::<Collider>() {
+                is_done &= self.build(ecs, mesh);
+            }
         }
         is_done
     }

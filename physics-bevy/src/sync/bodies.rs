@@ -91,6 +91,7 @@ fn add_or_change(
         // What still differs has no setter.
         replaced = Some(link.id);
     } else if def.kind == BodyKind::Dynamic && colliders.is_incomplete(entity.id()) {
+        physics.held_back.push(entity.id());
         return Ok(false);
     }
 

@@ -81,7 +81,7 @@ fn note<Pattern: EventPattern<Event: EntityEvent>>(
 }
 
 /// All that has changed since the last call, and all that depends on it, in order and each once.
-pub(super) fn collect(ecs: &mut World, physics: &PhysicsWorld) -> Vec<Change> {
+pub(super) fn collect(ecs: &mut World, physics: &mut PhysicsWorld) -> Vec<Change> {
     let (changed, moved) = ecs.resource_scope(|ecs, mut watchers: Mut<Watchers>| {
         (watchers.settings.changed(ecs), watchers.motion.changed(ecs))
     });
@@ -105,10 +105,14 @@ pub(super) fn collect(ecs: &mut World, physics: &PhysicsWorld) -> Vec<Change> {
         let former = physics.links.colliders.get(&entity).map(|link| link.owner);
         former.into_iter().chain([owner(ecs, entity)]).filter(move |&body| body != entity)
     });
-    let owners = Vec::from_iter(owners.filter(is_unsettled).filter_map(|body| order(ecs, body)));
+    let mut owners = Vec::from_iter(owners.filter(is_unsettled));
+    // What a body waits for may have left it, and then no longer names it.
+    if !roots.is_empty() {
+        owners.append(&mut physics.held_back);
+    }
 
     let (mut orders, mut expanded) = (EntityHashMap::new(), EntityHashSet::new());
-    roots.extend(owners);
+    roots.extend(owners.into_iter().filter_map(|body| order(ecs, body)));
     roots.iter().for_each(|&(order, root)| _ = orders.entry(root).or_insert(order));
     for (_, root) in roots {
         if expanded.insert(root) {

@@ -48,7 +48,7 @@ impl Wanted {
         let mut wanted = Self::default();
         for view in entities.iter().filter_map(|&entity| ecs.get_entity(entity).ok()) {
             let (entity, owner) = (view.id(), owner(ecs, view.id()));
-            if view.contains::<AwaitingColliders>() {
+            if view.contains::<AwaitingColliders>() && takes_part(ecs, view, owner) {
                 wanted.incomplete.insert(owner);
             }
             if let Some(collider) = view.get::<Collider>().filter(|_| takes_part(ecs, view, owner))

@@ -12,16 +12,17 @@ mod motion;
 mod vehicles;
 
 use bevy_ecs::prelude::*;
-use physics_api::{Error, World as _};
+use physics_api::{Body as _, Error, World as _};
 
 pub(crate) use changes::{Noted, start_watching};
 
 use crate::stretch::Stretcher;
-use crate::{Gravity, PhysicsWorld, problems, write_back};
+use crate::{Gravity, PhysicsWorld, origin, problems, write_back};
 
 pub(crate) fn prepare(ecs: &mut World) {
     #[cfg(feature = "mesh")]
     crate::constructors::construct(ecs);
+    origin::follow(ecs);
     ecs.resource_scope(|ecs, physics: Mut<PhysicsWorld>| {
         let physics = physics.into_inner();
         write_back::follow_calls(ecs, physics);
@@ -54,6 +55,7 @@ fn apply(ecs: &mut World, physics: &mut PhysicsWorld, changes: &[changes::Change
     let (mut added, mut refused) = (Vec::new(), Vec::new());
     for &changes::Change { entity, is_motion_only, .. } in changes {
         let pushed = motion::pushed(ecs, physics, entity);
+        let was_enabled = physics.body(entity).is_ok_and(|body| body.is_enabled());
         let mut is_new = false;
         if !is_motion_only {
             match bodies::update(ecs, physics, &mut stretcher, &colliders, entity) {
@@ -64,8 +66,8 @@ fn apply(ecs: &mut World, physics: &mut PhysicsWorld, changes: &[changes::Change
         motion::update_velocities(ecs, physics, entity, pushed.filter(|_| !is_new));
         if is_new {
             added.push(entity);
-        } else if let Some(edit) = moves.get(&entity) {
-            motion::update_pose(ecs, physics, entity, edit);
+        } else if let Some(edit) = motion::own_move(ecs, physics, &moves, entity) {
+            motion::update_pose(ecs, physics, entity, &edit, was_enabled);
         }
     }
     colliders.update(physics);
@@ -84,10 +86,15 @@ fn apply(ecs: &mut World, physics: &mut PhysicsWorld, changes: &[changes::Change
     }
 }
 
-fn update_gravity(ecs: &World, PhysicsWorld { world, links, problems, .. }: &mut PhysicsWorld) {
-    if let Some(Gravity(gravity)) = ecs.get_resource() {
+fn update_gravity(ecs: &mut World, PhysicsWorld { world, links, problems, .. }: &mut PhysicsWorld) {
+    if let Some(mut gravity) = ecs.get_resource_mut::<Gravity>() {
+        // The game may also set it through the API.
+        if gravity.0 == links.gravity {
+            links.gravity = world.gravity();
+            gravity.set_if_neq(Gravity(links.gravity));
+        }
         let mut setter = Setter::default();
-        setter.set(&mut links.gravity, gravity, |gravity| world.set_gravity(gravity));
+        setter.set(&mut links.gravity, &gravity.0, |gravity| world.set_gravity(gravity));
         problems.note(None, "gravity", setter.finish());
     }
 }

@@ -13,7 +13,11 @@ use crate::placement::Placement;
 use crate::tracked::{Edits, Tracked};
 use crate::{AngularVelocity, LinearVelocity, PhysicsWorld, step};
 
+/// The relative error of a pose that has been composed through a few ancestors.
+const ROUNDING: f32 = 4e-6;
+
 /// The game has moved a body, or one of its ancestors.
+#[derive(Clone, Copy)]
 pub(super) struct Move {
     /// The parts of its pose in the world that have changed.
     edits: Edits,
@@ -72,15 +76,59 @@ pub(super) fn pose(entity: EntityRef) -> Pose {
     }
 }
 
-pub(super) fn update_pose(ecs: &mut World, physics: &mut PhysicsWorld, entity: Entity, to: &Move) {
+/// Whether setting the `Transform` of `entity` drives its body there.
+fn is_driven(ecs: &World, physics: &PhysicsWorld, entity: Entity) -> bool {
+    physics.body(entity).is_ok_and(|body| body.kind() == BodyKind::Kinematic && body.is_enabled())
+        && physics.character(entity).is_err()
+        && ecs.get::<Tracked>(entity).is_some_and(|it| it.velocities == [Vec3::ZERO; 2])
+        && step::length(ecs).is_some()
+}
+
+/// What is left of the move of `entity` without that of a driven platform above it. Contact carries
+/// a dynamic body or a character, which would otherwise be moved twice.
+pub(super) fn own_move(
+    ecs: &World,
+    physics: &PhysicsWorld,
+    moves: &EntityHashMap<Move>,
+    entity: Entity,
+) -> Option<Move> {
+    let mut own = *moves.get(&entity)?;
+    let body = physics.body(entity).ok()?;
+    let mut above = lineage(ecs, entity).skip(1).map(|it| it.id());
+    if let Some(platform) = above.find(|&it| moves.contains_key(&it) && is_driven(ecs, physics, it))
+        && body.is_enabled()
+        && (body.kind() == BodyKind::Dynamic || physics.character(entity).is_ok())
+    {
+        let relative = own.target.relative_to(&moves[&platform].target);
+        own.target = physics.body(platform).ok()?.pose() * relative;
+        let Pose { position, rotation } = own.target.relative_to(&body.pose());
+        let reach = 1.0 + own.target.position.length() + relative.position.length();
+        let is_in_place = position.length() <= ROUNDING * reach;
+        let is_aligned = rotation.xyz().length() <= ROUNDING;
+        (own.edits.translation, own.edits.rotation) = (BVec3::splat(!is_in_place), !is_aligned);
+    }
+    (own.edits.translation.any() || own.edits.rotation).then_some(own)
+}
+
+/// A body that was not enabled before this tick is teleported, or it would sweep in from afar.
+pub(super) fn update_pose(
+    ecs: &mut World,
+    physics: &mut PhysicsWorld,
+    entity: Entity,
+    to: &Move,
+    was_enabled: bool,
+) {
+    let is_driven = was_enabled && is_driven(ecs, physics, entity);
+    if to.edits.translation.any() && step::length(ecs).is_some() {
+        // A teleport takes the ground away that a character jumps from.
+        let jumped = ecs.get_mut(entity).map(|mut input| step::jump(physics, entity, &mut input));
+        jumped
+            .and_then(Result::err)
+            .inspect(|it| physics.problems.note(Some(entity), "input", Err(it.clone())));
+    }
     let PhysicsWorld { world, links, problems, .. } = physics;
     let Some(link) = links.bodies.get(&entity) else { return };
     let Ok(mut body) = world.body_mut(link.id) else { return };
-    let is_driven = link.character.is_none()
-        && body.kind() == BodyKind::Kinematic
-        && body.is_enabled()
-        && ecs.get::<Tracked>(entity).is_some_and(|it| it.velocities == [Vec3::ZERO; 2])
-        && step::length(ecs).is_some();
     let turning = link.character.as_ref().filter(|_| !to.edits.translation.any());
     let outcome = if let Some(character) = turning {
         // A teleport would take its ground away.
