@@ -3,20 +3,20 @@
 //! Triangles are solid from both sides. So a body whose centre the new surface has passed would be
 //! pushed out below it, and fall for ever.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use glam::Vec3;
-use physics_core::collide::{Placed, collide};
-use physics_core::query::cast_ray;
+use physics_core::collide::Placed;
+use physics_core::query::{cast_ray, cast_shape};
 use physics_core::{
     Aabb, Ability, BodyIndex, BodyKind, ColliderIndex, Error, Geometry, Pair, Pose, Ray, Shape,
     TerrainEdit,
 };
 
 use super::queries::Query;
-use super::{BodyRecord, FrontEnd, motion, reshaping, sleep, streaming};
-use crate::ColliderDef;
+use super::{BodyRecord, FrontEnd, Store, motion, reshaping, sleep, streaming};
 use crate::types::Handle;
+use crate::{BodyId, ColliderDef};
 
 /// A surface that is this near to where it was has not moved, in m.
 const SAME_LEVEL: f32 = 1e-3;
@@ -119,30 +119,40 @@ fn lift_those(
         }
     }
 
-    let mut rises = BTreeMap::<BodyIndex, f32>::new();
-    while let Some((body, rise)) = pending.pop() {
-        if rises.get(&body).is_none_or(|&known| known < rise) {
-            rises.insert(body, rise);
-            let above = resting_on(front, body, up).filter(|&it| stands(&store.bodies[it]));
-            pending.extend(above.map(|other| (other, rise)));
+    // The greatest rise first, so that each body is visited once. Positive floats sort as their bits.
+    let mut pending =
+        BinaryHeap::from_iter(pending.into_iter().map(|(body, rise)| (rise.to_bits(), body)));
+    let mut lifts = BTreeMap::new();
+    while let Some((rise, index)) = pending.pop() {
+        let (body, rise) = (&store.bodies[index], f32::from_bits(rise));
+        let way = body.spec.unlocked(up);
+        if lifts.contains_key(&index) || way.length() < RESTING_COSINE {
+            continue;
         }
+        let rise = rise.min(headroom(front, body, ground.body, (up, rise), &stands));
+        lifts.insert(index, way * (rise / way.length_squared()));
+        let above = in_the_way(store, body, up, rise).filter(|it| stands(&store.bodies[it.0]));
+        pending.extend(above.map(|(other, rise)| (rise.to_bits(), other)));
     }
-    for (body, rise) in rises {
-        let pose = front.store.bodies[body].state.pose;
-        let rise =
-            rise.min(headroom(front, [body, front.store.colliders[index].body.dense()], up, rise));
+    for (body, lift) in lifts {
         // A body that this would take past the limits stays where it is.
-        motion::set_pose(front, body, pose.moved(up * rise)).ok();
+        motion::set_pose(front, body, front.store.bodies[body].state.pose.moved(lift)).ok();
     }
 }
 
-/// How far the centre of `body` can rise and stay under all but its `ground` that would not give way.
-fn headroom(front: &FrontEnd, [body, ground]: [BodyIndex; 2], up: Vec3, rise: f32) -> f32 {
-    let (store, body) = (&front.store, &front.store.bodies[body]);
+/// How far the centre of `body` can `rise` and stay under all but its `ground` that would not give way.
+fn headroom(
+    front: &FrontEnd,
+    body: &BodyRecord,
+    ground: BodyId,
+    (up, rise): (Vec3, f32),
+    stands: impl Fn(&BodyRecord) -> bool,
+) -> f32 {
+    let store = &front.store;
     let ceilings = Query::solids(front, body.center(), |other| {
         let meets = |own: &ColliderDef| own.filter.meets(other.def.filter);
-        ![body.id.dense(), ground].contains(&other.body.dense())
-            && !store.bodies[other.body.dense()].is_dynamic()
+        other.body != ground
+            && !stands(&store.bodies[other.body.dense()])
             && other.def.one_way.is_none()
             && store.collider_defs(body).any(meets)
     });
@@ -165,15 +175,26 @@ fn lift([old, new]: [&Placed<'_>; 2], bounds: &Aabb, up: Vec3) -> Option<f32> {
     Some(level - old_level.max(lowest)).filter(|&rise| rise > SAME_LEVEL)
 }
 
-fn resting_on(front: &FrontEnd, body: BodyIndex, up: Vec3) -> impl Iterator<Item = BodyIndex> {
-    let store = &front.store;
-    store.bodies[body].colliders.iter().flat_map(move |own| {
-        let lower = &store.colliders[own.dense()];
-        let others = front.contacts.touching.partners(own.dense()).map(|it| &store.colliders[it]);
-        let upper = others.filter(move |it| {
-            let ([lower, upper], _) = store.placed_pair([lower, it]);
-            collide(&lower, &upper, 0.0).normal.dot(up) > RESTING_COSINE
-        });
-        upper.map(|other| other.body.dense())
+/// The bodies that `body` would `rise` into, each with how far that must rise too. They need have no
+/// contact yet, as in a stack that was added asleep.
+fn in_the_way<'a>(
+    store: &'a Store,
+    body: &'a BodyRecord,
+    up: Vec3,
+    rise: f32,
+) -> impl Iterator<Item = (BodyIndex, f32)> + 'a {
+    let solids = body.colliders.iter().map(|own| &store.colliders[own.dense()]);
+    solids.filter(|own| !own.def.sensor).flat_map(move |lower| {
+        let near = streaming::movers_in(store, &store.world_bounds(lower).swept(up * rise));
+        let others = near.into_iter().filter(|&it| store.colliders[it].body != body.id);
+        others.filter(move |&it| store.may_meet(Pair::new(lower.id.dense(), it))).filter_map(
+            move |upper| {
+                let upper = &store.colliders[upper];
+                let ([moving, target], _) = store.placed_pair([lower, upper]);
+                let hit = cast_shape(&moving, up, rise, &target)?;
+                (-hit.normal.dot(up) > RESTING_COSINE)
+                    .then(|| (upper.body.dense(), (rise - hit.distance).max(0.0)))
+            },
+        )
     })
 }

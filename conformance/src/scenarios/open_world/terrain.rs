@@ -6,6 +6,10 @@ scenarios! { "terrain" in "terrain.rs":
     Contract holes "A ball and a ray go through a hole, and its rim holds what is too wide.",
     Contract digging "Digging drops what lay there. What lies elsewhere sleeps on, with its contact.",
     Contract raising "A patch that is raised lifts a stack and a character, and stops a rolling ball.",
+    Contract raising_a_rider "A crate is lifted with the character that stands on it.",
+    Contract raising_sleepers "A stack that was added asleep is lifted as it stands, and so is what hangs above it.",
+    Contract raising_past_a_lock "Ground that rises moves no body along a locked axis.",
+    Contract crushing "A character that rising ground presses against a ceiling is crushed, and stays above ground.",
     Contract under_a_ceiling "Ground that rises under a low ceiling does not lift a crate through it.",
     Contract rolled_back "An edit is rolled back, and leaves other users of the shape as they were.",
     Contract refused "A patch that is outside the field or has a bad height changes nothing.",
@@ -102,6 +106,82 @@ fn raising(trial: &Trial) -> Fallible {
     trial.near("the stack's top", scene.body(top)?.position().y, 4.5, REST, "m");
     trial.near("the character", scene.character(hero)?.position().y, 3.0, 3.0 * REST, "m");
     trial.holds("the ball stays outside", scene.body(ball)?.position().x < -2.9);
+    Ok(())
+}
+
+fn raising_a_rider(trial: &Trial) -> Fallible {
+    for (size, rise) in [(0.3, 0.35), (1.0, 0.5), (1.0, 11.0)] {
+        let mut scene = earth(trial)?;
+        let ground = add_ground(&mut scene, field()?)?;
+        let step = scene.add_body(dynamic(cube(size), up(0.5 * size)))?;
+        let hero =
+            scene.add_character(CharacterDef::capsule(0.3, 1.8).position(up(size + 0.01)))?;
+        scene.run(1.0)?;
+        scene.collider_mut(ground)?.set_heights([8, 8], 5, [rise; 25])?;
+        scene.run(1.0)?;
+        let heights = [scene.position(step)?.y + 0.5 * size, scene.character(hero)?.position().y];
+        trial.near(format!("the crate's top, {rise} m up"), heights[0], rise + size, REST, "m");
+        trial.near(format!("the feet, {rise} m up"), heights[1], rise + size, 3.0 * REST, "m");
+    }
+    Ok(())
+}
+
+fn raising_sleepers(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let ground = add_ground(&mut scene, field()?)?;
+    let mut add =
+        |height| scene.add_body(dynamic(cube(0.5), up(height)).gravity_scale(0.0).asleep(true));
+    let cubes = [add(0.25)?, add(0.75)?, add(1.25)?, add(2.15)?, add(3.5)?];
+    scene.run(0.1)?;
+    scene.collider_mut(ground)?.set_heights([8, 8], 5, [1.0; 25])?;
+    scene.run(0.5)?;
+    for (cube, height) in cubes.into_iter().zip([1.25, 1.75, 2.25, 2.75, 3.5]) {
+        trial.vector(
+            format!("the cube at {height} m"),
+            scene.position(cube)?,
+            up(height),
+            REST,
+            "m",
+        );
+    }
+    Ok(())
+}
+
+fn raising_past_a_lock(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let ground = add_ground(&mut scene, field()?)?;
+    let held = scene.add_body(block(Vec3::ZERO).locked_axes(LockedAxes::TRANSLATION_Y))?;
+    let flat = scene.add_body(block(Vec3::X * 3.0).locked_axes(LockedAxes::TRANSLATION_Z))?;
+    scene.run(0.1)?;
+    scene.collider_mut(ground)?.set_heights([5, 5], 11, [2.0; 121])?;
+    scene.run(0.5)?;
+    trial.near("a body that is locked in Y", scene.position(held)?.y, 0.5, 1e-5, "m");
+    trial.near("one that is locked in Z", scene.position(flat)?.y, 2.5, REST, "m");
+    Ok(())
+}
+
+fn crushing(trial: &Trial) -> Fallible {
+    for stages in [1_u8, 16] {
+        let mut scene = earth(trial)?;
+        let ground = add_ground(&mut scene, field()?)?;
+        scene.add_body(fixed(cuboid(8.0, 0.1, 8.0), up(2.05)))?;
+        let hero = scene.add_character(CharacterDef::capsule(0.3, 1.8).position(up(0.01)))?;
+        for stage in 1..=stages {
+            scene.run(0.15)?;
+            let height = 1.6 * f32::from(stage) / f32::from(stages);
+            scene.collider_mut(ground)?.set_heights([4, 4], 13, [height; 169])?;
+        }
+        scene.run(2.0)?;
+        let hero = scene.character(hero)?;
+        trial.holds(format!("it is crushed, in {stages} stages"), hero.is_crushed());
+        trial.near(
+            format!("its middle, in {stages} stages"),
+            hero.position().y + 0.9,
+            1.8,
+            0.2,
+            "m",
+        );
+    }
     Ok(())
 }
 

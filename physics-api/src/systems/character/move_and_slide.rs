@@ -81,7 +81,7 @@ impl<'a> Mover<'a> {
             let Some((normal, depth, body)) = deepest else { return rounds };
             let push = normal * (depth + 0.5 * self.def.skin);
             if body.spec.kind == BodyKind::Fixed {
-                self.pose.position += push;
+                self.pose.position += self.nearby.within_walls(&self.pose, push);
             } else {
                 // What moves must not squeeze it through a wall.
                 self.nearby.ignore(body.id, true);

@@ -22,6 +22,8 @@ use crate::world::{BodyRecord, ColliderRecord, Store};
 pub const MIN_MOVE: f32 = 1e-5;
 /// A dynamic body takes a character round up to this spin, and not at all at twice that, in rad/s.
 const MAX_CARRYING_SPIN: f32 = 4.0;
+/// A crushed character's middle stays this far from a wall, in half thicknesses.
+const MIDDLE_CLEARANCE: f32 = 0.25;
 
 pub struct Obstacle<'a> {
     pub record: &'a ColliderRecord,
@@ -261,6 +263,23 @@ impl<'a> NearbyColliders<'a> {
             }
         }
         deepest
+    }
+
+    /// `push`, or as much of it as keeps the middle of each part clear of fixed geometry. A surface that
+    /// the middle has crossed would push it out on the far side.
+    pub fn within_walls(&self, pose: &Pose, push: Vec3) -> Vec3 {
+        let (direction, mut length) = push.normalize_and_length();
+        for Part { record, bounds, .. } in self.parts_at(pose).filter(|_| push != Vec3::ZERO) {
+            let clearance = MIDDLE_CLEARANCE * record.def.shape.geometry().half_thickness();
+            let ray = Ray::new(bounds.center(), direction);
+            let is_wall =
+                |it: &&Obstacle<'_>| it.body.spec.kind == BodyKind::Fixed && it.one_way.is_none();
+            let walls = self.passing(record.def.filter).filter(is_wall);
+            let hits = walls.filter_map(|wall| query::cast_ray(&ray, &wall.placed));
+            let room = hits.map(|hit| hit.distance - clearance / hit.normal.dot(direction).abs());
+            length = room.fold(length, f32::min);
+        }
+        if length > 0.0 { direction * length } else { Vec3::ZERO }
     }
 
     /// Looks no farther than where they would touch at the fraction `limit`.

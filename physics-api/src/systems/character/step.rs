@@ -112,6 +112,7 @@ pub fn take(
     let was_clear = character.is_clear && is_unturned && !store.is_edited(body.id);
     mover.make_way();
     let rounds = mover.depenetrate(was_clear, character.ground.map(|it| it.body));
+    let was_crushed = character.crushed;
     (character.is_clear, character.crushed) = (rounds == 0, rounds == MAX_DEPENETRATIONS);
 
     let before_walking = mover.pose.position;
@@ -127,10 +128,15 @@ pub fn take(
         mover.nearby.heed_unless_overlapping(&mover.pose);
         character.ground = character.ground.and_then(|_| mover.snap_to_ground(drop));
     }
+    if was_crushed || character.crushed {
+        // Casts do not stop it at a surface that it is stuck through.
+        let way = mover.nearby.within_walls(&start, mover.pose.position - start.position);
+        mover.pose.position = start.position + way;
+    }
     climbing::grip(character, &mover);
     character.pace = pusher.pace();
     pushing::brace(character, store, -pusher.impulse, effects);
-    if character.support().is_some() {
+    if character.support().is_some() || character.crushed {
         character.air_velocity = Vec3::ZERO;
     }
 
