@@ -12,7 +12,7 @@ use physics_core::glam::{Mat3, Quat, Vec3};
 use physics_core::limits::MAX_FORCE;
 use physics_core::{
     EffectiveMass, Freedom, JointCoordinates, JointSpec, Limits, Motor, Pose, Spring, Velocity,
-    math,
+    Wrench, math,
 };
 use rapier3d::prelude::{GenericJoint, JointAxesMask, JointMotor, MotorModel};
 use smallvec::SmallVec;
@@ -55,10 +55,10 @@ impl Parts {
         });
         let has_locks =
             joint.dynamic_sides().any(|it| !scene.bodies[it].spec.locked_axes.is_empty());
-        let confined = has_locks.then(|| joint.effective_mass(scene));
-        let mut main = builder.locks(confined.as_ref());
+        let mut confined = has_locks.then(|| Confined::new(joint.effective_mass(scene)));
+        let mut main = builder.locks(confined.as_mut());
         for (axis, freedom) in spec.freedoms.iter().filter(|(_, freedom)| !freedom.is_locked()) {
-            let is_immovable = |it: &EffectiveMass| it.is_degenerate(builder.coordinates.row(axis));
+            let is_immovable = |it: &Confined| it.is_immovable(builder.coordinates.row(axis));
             match freedom.limits {
                 // Rapier would enforce the limit by whatever lever rounding gives it.
                 Some(_) if confined.as_ref().is_some_and(is_immovable) => {}
@@ -94,6 +94,25 @@ impl Parts {
     }
 }
 
+/// The effective mass of a joint that has a body with locked axes: without the joint's own locks, and
+/// with those that Rapier has been given.
+struct Confined {
+    free: EffectiveMass,
+    held: EffectiveMass,
+}
+
+impl Confined {
+    fn new(free: EffectiveMass) -> Self {
+        Self { held: free.clone(), free }
+    }
+
+    /// Whether only rounding is left of a `row`.
+    fn is_immovable(&self, row: Wrench) -> bool {
+        let leverage = self.held.mass(row) / self.free.mass(row);
+        self.free.is_degenerate(row) || !(0.5..MAX_LOCK_LEVERAGE).contains(&leverage)
+    }
+}
+
 struct Builder<'a> {
     spec: &'a JointSpec,
     poses: [Pose; 2],
@@ -107,9 +126,8 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// The part with the locks. `confined` is the joint's effective mass, which is given only if
-    /// one of its bodies has locked axes.
-    fn locks(&mut self, confined: Option<&EffectiveMass>) -> GenericJoint {
+    /// The part with the locks.
+    fn locks(&mut self, confined: Option<&mut Confined>) -> GenericJoint {
         let mut main = self.part(self.spec.frames);
         self.set_recovery_rate(&mut main);
         self.halve_large_error(&mut main);
@@ -124,7 +142,7 @@ impl Builder<'_> {
         {
             main.locked_axes |= bit(axis as usize);
         }
-        confined.into_iter().for_each(|mass| self.drop_redundant_locks(&mut main, mass));
+        confined.into_iter().for_each(|it| self.drop_redundant_locks(&mut main, it));
         fix_row_order(&mut main);
         lone.into_iter().for_each(|axis| self.add_tilt_lock(axis));
         main
@@ -145,15 +163,13 @@ impl Builder<'_> {
 
     /// Where the bodies cannot move anyway, only rounding is left of a lock's row. Rapier would hold
     /// on to that, and so brake a hinge between bodies that are locked into its plane.
-    fn drop_redundant_locks(&mut self, main: &mut GenericJoint, free: &EffectiveMass) {
-        let mut held = free.clone();
+    fn drop_redundant_locks(&mut self, main: &mut GenericJoint, confined: &mut Confined) {
         for axis in JointAxis::ANGULAR.into_iter().chain(JointAxis::LINEAR) {
             let row = self.coordinates.row(axis);
-            let leverage = held.mass(row) / free.mass(row);
-            if free.is_degenerate(row) || !(0.5..MAX_LOCK_LEVERAGE).contains(&leverage) {
+            if confined.is_immovable(row) {
                 main.locked_axes -= bit(axis as usize);
             } else if main.locked_axes.contains(bit(axis as usize)) {
-                held.lock(row);
+                confined.held.lock(row);
             }
         }
         self.parts.per_step = true;
