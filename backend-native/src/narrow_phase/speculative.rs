@@ -63,6 +63,16 @@ impl<'a> SpeculativePair<'a> {
         if chord.length_squared() < MIN_CHORD_SPEED * MIN_CHORD_SPEED {
             chord = Vec3::ZERO;
         }
+        // A part of a long body may be much nearer to its centre than the ends are.
+        let angles = colliders.map(|collider| collider.spin.length() * dt);
+        let mut swings =
+            [0, 1].map(|at| motions[at].angular_bound.min(angles[at] * colliders[at].turn_radius));
+        if is_kinematic {
+            // In its frame, its turn only bends the path of the second, and turns that.
+            let bend = 0.125 * angles[0] * centers[0].length() + 0.25 * relative.length();
+            let radius = second.turn_radius + centers[1].length();
+            swings[0] = swings[0].min(angles[0] * (radius + bend));
+        }
         Self {
             colliders,
             bodies,
@@ -72,8 +82,7 @@ impl<'a> SpeculativePair<'a> {
             translation,
             first_turn,
             chord_velocity: chord,
-            distance: margin
-                + (motions[0].angular_bound + motions[1].angular_bound).min(MAX_SPIN_MARGIN),
+            distance: margin + (swings[0] + swings[1]).min(MAX_SPIN_MARGIN),
             margin,
             first_translation: motions[0].translation,
         }

@@ -32,6 +32,8 @@ pub struct Collider {
     pub center: DVec3,
     /// Its body's angular velocity.
     pub spin: Vec3,
+    /// The most that its surface advances for each radian that its body turns.
+    pub turn_radius: f32,
     /// The contact margin: the separation within which a speculative contact is solved.
     pub margin: f32,
     /// Its fat AABB in the broad phase.
@@ -53,7 +55,7 @@ impl Collider {
     pub fn attach(index: ColliderIndex, spec: ColliderSpec, body: &mut Body) -> Self {
         let geometry = spec.shape.geometry();
         let (half_thickness, margin) = (half_thickness(geometry), contact_margin(geometry));
-        let collider = Self {
+        let mut collider = Self {
             kind: body.spec.kind,
             dominance: body.spec.dominance,
             place: body.colliders.len() as u32,
@@ -61,6 +63,7 @@ impl Collider {
             spec,
             center: body.center,
             spin: body.state.velocity.angular,
+            turn_radius: 0.0,
             margin,
             fat_bounds: Aabb::default(),
             proxy: None,
@@ -71,7 +74,7 @@ impl Collider {
         };
         // A fixed body never turns, and a level has very many colliders.
         if body.spec.kind != BodyKind::Fixed {
-            body.extent = body.extent.union(collider.extent(body.spec.mass.center));
+            body.extent = body.extent.union(collider.measure(body.spec.mass.center));
         }
         body.half_thickness = body.half_thickness.min(half_thickness);
         body.colliders.push(index);
@@ -120,9 +123,11 @@ impl Collider {
         (self.center, self.spin) = (body.center, body.state.velocity.angular);
     }
 
-    /// About `center`, a point in its body's frame.
-    pub fn extent(&self, center: Vec3) -> Extent {
-        Extent::new(&Placed { shape: &self.spec.shape, pose: self.spec.pose }, center)
+    /// Its extent about its body's `center` of mass, whose radius it keeps.
+    pub fn measure(&mut self, center: Vec3) -> Extent {
+        let extent = Extent::new(&Placed { shape: &self.spec.shape, pose: self.spec.pose }, center);
+        self.turn_radius = extent.radius;
+        extent
     }
 }
 

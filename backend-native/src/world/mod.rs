@@ -67,7 +67,7 @@ impl World {
         self.bodies.jerk(index);
         let (body, center) = (&mut self.bodies.all[index], spec.mass.center);
         if std::mem::replace(&mut body.spec, *spec).mass.center != center {
-            let extents = body.colliders.iter().map(|&it| self.colliders[it].extent(center));
+            let extents = body.colliders.iter().map(|&it| self.colliders[it].measure(center));
             body.extent = extents.fold(Extent::default(), Extent::union);
             let pose = body.state.pose;
             self.set_pose(index, pose);
@@ -171,7 +171,7 @@ impl World {
         let collider = &mut self.colliders[index];
         collider.spec.shape = shape.clone();
         let body = &mut self.bodies.all[collider.spec.body];
-        body.extent = body.extent.union(collider.extent(body.spec.mass.center));
+        body.extent = body.extent.union(collider.measure(body.spec.mass.center));
         self.proxies.refit(index, collider, &self.bodies.motions[collider.spec.body.slot()].next);
         self.pairs.invalidate(collider);
         self.pairs.clear_triangle_caches(collider);

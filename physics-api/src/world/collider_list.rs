@@ -98,3 +98,27 @@ impl<'a> IntoIterator for &'a ColliderList {
         self.iter()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::types::{Handle, RawHandle};
+
+    #[test]
+    fn the_order_holds_whenever_it_is_read() {
+        for (seed, reads) in (0..300).zip([0.0, 0.1, 1.0].into_iter().cycle()) {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let (mut list, mut model) = (ColliderList::default(), Vec::new());
+            for slot in 0..200 {
+                if model.is_empty() || rng.u32(..200) > slot {
+                    model.push(ColliderId::from_raw(RawHandle::from([slot, 0])));
+                    list.push(model[model.len() - 1]);
+                } else {
+                    list.remove(model.remove(rng.usize(..model.len())));
+                }
+                assert!(rng.f32() >= reads || *list == *model, "seed {seed}");
+            }
+            assert_eq!(*list, *model, "seed {seed}");
+        }
+    }
+}

@@ -48,7 +48,8 @@ impl PredictedMotion {
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Extent {
-    radius: f32,
+    /// In any direction.
+    pub radius: f32,
     /// Along each axis.
     corner: Vec3,
 }

@@ -1,20 +1,18 @@
 //! Box against box, by the separating-axis test (SAT), in the local space of the first.
 
 use arrayvec::ArrayVec;
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::capsule_cuboid::edge_towards;
 use super::capsules::{SAME_NORMAL, Segment};
 use crate::Pose;
 use crate::collision::graze_depth;
 use crate::collision::manifold::Manifold;
+use crate::math::lanes::{Vec3x4, argmax, set_lanes};
 
 /// An axis must beat an earlier one by this fraction of the thinner shape, so that ties in a
 /// resting stack fall the same way each step.
 pub(crate) const AXIS_BIAS: f32 = 1e-3;
-
-/// A rectangle clipped by the four sides of another.
-type Polygon = ArrayVec<Vec3, 12>;
 
 /// One box, in the local space of the other.
 struct Cuboid {
@@ -120,25 +118,25 @@ fn grazes(half_size: Vec3, other: &Cuboid, normal: Vec3, depth: f32) -> bool {
 /// Each pass tests one edge of `other` against all three of the first box.
 #[inline]
 fn best_edges(half_size: Vec3, other: &Cuboid) -> ([usize; 2], Vec3, f32) {
-    let next = |v: Vec3| Vec3::new(v.y, v.z, v.x);
-    let last = |v: Vec3| Vec3::new(v.z, v.x, v.y);
-    let (mut edges, mut best) = ([0, 0], f32::NEG_INFINITY);
-    for (edge, one, two) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
-        let direction = other.axes.col(edge);
-        let own_extent =
-            next(half_size) * last(direction).abs() + last(half_size) * next(direction).abs();
-        let other_extent = other.axes.col(two).abs() * other.half_size[one]
-            + other.axes.col(one).abs() * other.half_size[two];
-        let scaled = direction.cross(other.center).abs() - own_extent - other_extent;
-        let squared_sines = next(direction * direction) + last(direction * direction);
+    let (half_size, center) = (half_size.extend(0.0), other.center.extend(0.0));
+    let axes = [0, 1, 2].map(|axis| other.axes.col(axis).extend(0.0));
+    let across = |edge: usize, one: usize, two: usize| {
+        let (next, last) = (axes[edge].yzxw(), axes[edge].zxyw());
+        let own_extent = half_size.yzxw() * last.abs() + half_size.zxyw() * next.abs();
+        let other_extent =
+            axes[two].abs() * other.half_size[one] + axes[one].abs() * other.half_size[two];
+        let scaled =
+            (next * center.zxyw() - center.yzxw() * last).abs() - own_extent - other_extent;
+        let squared_sines = next * next + last * last;
         // Parallel edges have no normal of their own, and the faces cover them.
-        for axis in (0..3).filter(|&axis| squared_sines[axis] > 1e-5) {
-            let separation = scaled[axis] / squared_sines[axis].sqrt();
-            if separation > best {
-                (edges, best) = ([axis, edge], separation);
-            }
-        }
-    }
+        Vec4::select(
+            squared_sines.cmpgt(Vec4::splat(1e-5)),
+            scaled / squared_sines.sqrt(),
+            Vec4::MIN,
+        )
+    };
+    let (at, best) = argmax([across(0, 1, 2), across(1, 2, 0), across(2, 0, 1)].into_iter());
+    let edges = [at % 4, at / 4];
     let normal = Vec3::AXES[edges[0]].cross(other.axes.col(edges[1])).normalize();
     (edges, normal * normal.dot(other.center).signum(), best)
 }
@@ -154,42 +152,58 @@ fn on_face(half_size: Vec3, face: usize, other: &Cuboid, margin: f32) -> Manifol
     let center = other.center - half_axis(0) * facing[incident].signum();
     let (u, v) = (half_axis(1), half_axis(2));
 
-    let mut polygon =
-        Polygon::from_iter([center + u + v, center - u + v, center - u - v, center + u - v]);
-    for side in [(face + 1) % 3, (face + 2) % 3] {
-        // A little wide, so that a face flush with this one is not cut by rounding.
-        let limit = half_size[side] * (1.0 + 1e-5);
-        clip(&mut polygon, Vec3::AXES[side], limit);
-        clip(&mut polygon, -Vec3::AXES[side], limit);
-    }
-    let corners: ArrayVec<_, 12> = polygon
-        .into_iter()
-        .map(|corner| (corner, corner.dot(normal) - half_size[face]))
-        .filter(|&(_, separation)| separation <= margin)
-        .collect();
+    // In these axes, X and Y lie in the reference face, and Z is the separation from it.
+    let sides = [(face + 1) % 3, (face + 2) % 3];
+    let turned = |it: Vec3| Vec3::new(it[sides[0]], it[sides[1]], it[face] * normal[face]);
+    // A little wide, so that a face flush with this one is not cut by rounding.
+    let limits = turned(half_size).truncate() * (1.0 + 1e-5);
+    let center = turned(center) - Vec3::Z * half_size[face];
+    let mut corners = ArrayVec::<_, 12>::new();
+    overlap(limits, center, [turned(u), turned(v)], margin, |corner| {
+        let across = Vec3::AXES[sides[0]] * corner.x + Vec3::AXES[sides[1]] * corner.y;
+        corners.push((across + normal * (corner.z + half_size[face]), corner.z));
+    });
     let mut manifold = Manifold::new(normal, 0.0);
     manifold.add_reduced(&corners);
     manifold
 }
 
-/// One Sutherland–Hodgman pass: keeps the part of `polygon` at most `limit` along `direction`.
+/// Visits the corners of that part of a rectangle which is within `limits` in X and Y, unless they
+/// are above `top`. The rectangle has this `center` and these half sides.
+///
+/// They are the ends of its own edges, clipped to the limits, and the points of it that lie over
+/// the limits' corners. Each kind is found in four lanes.
 #[inline]
-fn clip(polygon: &mut Polygon, direction: Vec3, limit: f32) {
-    let excess = |corner: Vec3| corner.dot(direction) - limit;
-    if polygon.iter().all(|&corner| excess(corner) <= 0.0) {
-        return;
+fn overlap(limits: Vec2, center: Vec3, [u, v]: [Vec3; 2], top: f32, mut visit: impl FnMut(Vec3)) {
+    let at = |along_u: Vec4, along_v: Vec4| {
+        Vec3x4::splat(center) + Vec3x4::splat(u) * along_u + Vec3x4::splat(v) * along_v
+    };
+    let is_near = |points: &Vec3x4| points.z.cmple(Vec4::splat(top));
+    let signs = [Vec4::new(1.0, -1.0, -1.0, 1.0), Vec4::new(1.0, 1.0, -1.0, -1.0)];
+    let starts = at(signs[0], signs[1]);
+    let edges = Vec3x4 { x: starts.x.yzwx(), y: starts.y.yzwx(), z: starts.z.yzwx() } - starts;
+    let (mut entry, mut exit) = (Vec4::ZERO, Vec4::ONE);
+    for axis in 0..2 {
+        let inverse = edges[axis].recip().clamp(Vec4::splat(-1e30), Vec4::splat(1e30));
+        let [one, other] = [-1.0, 1.0].map(|end| (end * limits[axis] - starts[axis]) * inverse);
+        (entry, exit) = (entry.max(one.min(other)), exit.min(one.max(other)));
     }
-    let corners = polygon.take();
-    let mut previous = corners[corners.len() - 1];
-    for corner in corners {
-        let (from, to) = (excess(previous), excess(corner));
-        // Rounding can make a sliver concave, and so cut it more often than there is room for.
-        if (from <= 0.0) != (to <= 0.0) && !polygon.is_full() {
-            polygon.push(previous + (corner - previous) * (from / (from - to)));
-        }
-        if to <= 0.0 && !polygon.is_full() {
-            polygon.push(corner);
-        }
-        previous = corner;
+    let (is_inside, ends) = (entry.cmple(exit), [starts + edges * entry, starts + edges * exit]);
+    // An edge that is not cut short ends where the next begins.
+    let kept =
+        [is_inside & is_near(&ends[0]), is_inside & is_near(&ends[1]) & exit.cmplt(Vec4::ONE)]
+            .map(|lanes| lanes.bitmask());
+    for lane in set_lanes(kept[0] | kept[1]) {
+        (0..2)
+            .filter(|&end| kept[end] >> lane & 1 == 1)
+            .for_each(|end| visit(ends[end].lane(lane)));
     }
+
+    let (x, y) = (signs[0] * limits.x, signs[1] * limits.y);
+    let ([dx, dy], area) = ([x - center.x, y - center.y], u.x * v.y - u.y * v.x);
+    let along = [(dx * v.y - dy * v.x) / area, (dy * u.x - dx * u.y) / area];
+    let over = Vec3x4 { x, y, z: at(along[0], along[1]).z };
+    // The slack keeps a corner that is right under an edge from being missed both ways.
+    let is_covered = along[0].abs().max(along[1].abs()).cmple(Vec4::splat(1.0 + 1e-6));
+    set_lanes((is_covered & is_near(&over)).bitmask()).for_each(|lane| visit(over.lane(lane)));
 }

@@ -7,6 +7,7 @@ use super::triangle::{LocalTriangle, THREE_LANES, next};
 use super::{MAX_SINK, Query};
 use crate::collision::convex::clipping::{Contacts, clip, clip_to_plane, least_separation, reduce};
 use crate::collision::convex::shape::SupportFace;
+use crate::collision::manifold::MAX_POINTS;
 use crate::geometry::support::Core;
 use crate::math::lanes::{Vec3x4, set_lanes};
 
@@ -62,7 +63,12 @@ pub(super) fn add_support_face(
     for &corner in polygon.iter().filter(|&&corner| triangle.height(corner) <= query.margin) {
         all.push((corner, triangle.height(corner)));
     }
-    contacts.extend(reduce(&all, triangle.normal, query.shape.half_thickness));
+    // The few points that most triangles have are reduced with those of their region.
+    if all.len() <= MAX_POINTS {
+        all.iter().for_each(|&contact| contacts.push(contact));
+    } else {
+        contacts.extend(reduce(&all, triangle.normal, query.shape.half_thickness));
+    }
 }
 
 /// Clips the side of a taper to the triangle's active edges, and keeps what is then over the triangle.

@@ -95,14 +95,17 @@ fn to_cuboid(point: DVec3, half_size: DVec3) -> SignedDistance {
 }
 
 fn to_hull(point: DVec3, hull: &Hull) -> SignedDistance {
-    let heights = hull.faces().iter().map(|face| {
-        let normal = face.normal.as_dvec3();
-        (normal.dot(point) - f64::from(face.offset), normal)
-    });
+    let heights = |point: DVec3| {
+        hull.faces().iter().map(move |face| {
+            let normal = face.normal.as_dvec3();
+            (normal.dot(point) - f64::from(face.offset), normal)
+        })
+    };
     let higher =
         |one: SignedDistance, other: SignedDistance| if other.0 > one.0 { other } else { one };
-    let highest = heights.fold((f64::MIN, DVec3::Y), higher);
-    if highest.0 <= 0.0 {
+    let highest @ (height, normal) = heights(point).fold((f64::MIN, DVec3::Y), higher);
+    let is_over_face = || heights(point - normal * height).all(|it| it.1 == normal || it.0 <= 0.0);
+    if height <= 0.0 || is_over_face() {
         return highest;
     }
     nearest_points([Core::Hull(hull), Convex::POINT.core], &Pose::IDENTITY, point)

@@ -39,8 +39,7 @@ pub fn inner_sphere(geometry: &Geometry) -> (Shape, Vec3) {
     let Geometry::Hull(hull) = geometry else {
         return (Shape::sphere(RADIUS * geometry.half_thickness()), Vec3::ZERO);
     };
-    let depths = hull.faces().iter().map(|face| face.offset - face.normal.dot(hull.center));
-    (Shape::sphere(RADIUS * depths.fold(f32::MAX, f32::min)), hull.center)
+    (Shape::sphere(RADIUS * hull.inner_radius), hull.center)
 }
 
 /// The local centres of two more such spheres near the ends of a long solid, which would otherwise

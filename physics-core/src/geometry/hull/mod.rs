@@ -25,6 +25,8 @@ pub struct Hull {
     pub(crate) half_thickness: f32,
     /// The centroid of its volume, which is at least a quarter of its least width from each face.
     pub(crate) center: Vec3,
+    /// The distance from that to the nearest face.
+    pub(crate) inner_radius: f32,
     /// The input points, from which a loaded file rebuilds this hull bit for bit.
     #[cfg_attr(not(feature = "serde"), allow(dead_code))]
     pub(crate) source: Vec<Vec3>,
@@ -84,6 +86,7 @@ impl Hull {
             id: ShapeId::new(),
             half_thickness: f32::MAX,
             center: Vec3::ZERO,
+            inner_radius: 0.0,
             wide_vertices: Vec3x4::pack(&vertices),
             wide_faces: Vec::new(),
             wide_edges: Vec::new(),
@@ -120,6 +123,8 @@ impl Hull {
             return Err(too_flat(2.0 * hull.half_thickness));
         }
         hull.center = hull.centroid();
+        let depths = hull.faces.iter().map(|face| face.offset - face.normal.dot(hull.center));
+        hull.inner_radius = depths.fold(f32::MAX, f32::min);
         (hull.flats, hull.flat_indices) = flats::find(&hull);
         hull.prepare_searches();
         Ok(hull)

@@ -64,7 +64,7 @@ impl<'a> Surface<'a> {
     /// # Panics
     ///
     /// If it has no such triangle.
-    #[inline]
+    #[inline(always)]
     pub fn triangle(self, index: u32) -> Triangle {
         match self {
             Self::Mesh(mesh) => mesh.triangle(index),

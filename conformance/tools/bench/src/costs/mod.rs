@@ -1,5 +1,7 @@
 //! What changing a world costs on each backend, at one size and at ten times that.
 
+mod plain_rapier;
+
 use std::time::Instant;
 
 use physics_api::Error;
@@ -39,23 +41,12 @@ pub fn print(repeats: usize) -> Result<(), Error> {
             println!("{name:32} {backend:>8} {size:>8} {large:>9.2} {:>9.1}", large / small);
         }
     }
-    let [small, large] = [3000, 30_000].map(first_step_of_plain_rapier);
-    let (name, growth) = ("add crates on a plane", large / small);
-    println!("{name:32} {:>8} {:>8} {large:>9.2} {growth:>9.1}", "(plain)", 30_000);
-    Ok(())
-}
-
-/// Rapier searches all the floor's pairs for each new one, also when it is called directly.
-fn first_step_of_plain_rapier(size: usize) -> f64 {
-    use rapier3d::prelude::*;
-    let (start, mut world) = (Instant::now(), PhysicsWorld::default());
-    world.insert(RigidBodyBuilder::fixed(), ColliderBuilder::new(SharedShape::halfspace(Vec3::Y)));
-    for place in 0..size {
-        let body = RigidBodyBuilder::dynamic().translation(grid(place, 150).with_y(0.25));
-        world.insert(body, ColliderBuilder::cuboid(0.25, 0.25, 0.25));
+    for &(name, size, change) in plain_rapier::CHANGES {
+        let time = |size| (0..repeats).map(|_| change(size)).fold(f64::MAX, f64::min);
+        let (small, large) = (time(size / 10), time(size));
+        println!("{name:32} {:>8} {size:>8} {large:>9.2} {:>9.1}", "(plain)", large / small);
     }
-    world.step();
-    start.elapsed().as_secs_f64() * 1e3
+    Ok(())
 }
 
 /// Times `change` and a step.
