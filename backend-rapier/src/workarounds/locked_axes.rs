@@ -7,10 +7,11 @@
 //!   inertia in place of Rapier's lock. After the step it takes back what little the body has leant.
 
 use physics_core::glam::{BVec3, Quat, Vec3};
-use physics_core::{BodyKind, BodySpec, LockedAxes, math};
+use physics_core::{BodyKind, BodySpec, LockedAxes, Pose, math};
 use rapier3d::prelude::{MassProperties, RigidBodyHandle, SolverContact};
 
 use crate::contacts::Side;
+use crate::convert::to_pose;
 use crate::scene::Scene;
 use crate::tuning::{
     SOFT_LOCK_INERTIA, SOFT_LOCK_TOLERANCE, TRAPPED_MASS_RATIO, TRAPPED_SEPARATION,
@@ -31,7 +32,10 @@ pub fn enforce(scene: &mut Scene, handle: RigidBodyHandle) {
     }
     if allowed.xyz().distance(turn.xyz()) > SOFT_LOCK_TOLERANCE {
         let rotation = math::multiply(allowed, record.placed_rotation);
-        scene.world.bodies[handle].set_rotation(rotation, false);
+        let (body, center) = (&mut scene.world.bodies[handle], record.spec.mass.center);
+        // It turns about its centre of mass, which must stay in its plane.
+        let offset = math::rotate(*body.rotation(), center) - math::rotate(rotation, center);
+        body.set_position(to_pose(&Pose::new(body.translation() + offset, rotation)), false);
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, IVec3, Vec3};
 use physics_core::collide::Placed;
 use physics_core::fallback::ccd::inner_sphere;
 use physics_core::{Aabb, BodyIndex, ColliderIndex, Filter, Ray, Rule, Shape, query};
@@ -21,12 +21,13 @@ const SITES: usize = 16;
 /// Its spacing, as a share of the largest group's size.
 const SPACING: f32 = 1.05;
 
-/// A cell of the grid for bodies of one thickness and filter.
+/// A cell of the grid for bodies of one thickness and filter, that may move along the same axes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Cell {
     /// The bits of a power of two, in m.
     width: u32,
     filter: [u32; 2],
+    is_free: [bool; 3],
     place: [i64; 3],
 }
 
@@ -42,7 +43,7 @@ pub(super) fn spread(front: &mut FrontEnd) {
         while let Some(cell) = pending.pop() {
             let Some(bodies) = cells.remove(&cell) else { continue };
             groups.extend(bodies.iter().filter_map(|&it| loose_group(&front.store, it, &mut seen)));
-            pending.extend(cube_of_sites(1).map(|step| Cell {
+            pending.extend(lattice(1, [true; 3]).map(|step| Cell {
                 place: [0, 1, 2].map(|axis| cell.place[axis] + i64::from(step[axis])),
                 ..cell
             }));
@@ -51,9 +52,10 @@ pub(super) fn spread(front: &mut FrontEnd) {
             continue;
         }
         // Where there is too little room, several share a site.
-        let sites = free_sites(&front.store, &groups, Filter::new(seed.filter[0], seed.filter[1]));
+        let sites = free_sites(&front.store, &groups, seed);
         for (group, site) in groups.iter().zip(sites.iter().cycle()) {
             let offset = site - front.store.bodies[group[0]].center();
+            let offset = DVec3::select(seed.is_free.into(), offset, DVec3::ZERO);
             for &body in group {
                 let mut pose = front.store.bodies[body].state.pose;
                 pose.position += offset;
@@ -93,7 +95,13 @@ fn cell_of(store: &Store, body: BodyIndex) -> Option<Cell> {
     let place = place.round().to_array().map(|it| it as i64);
     let ignores = |side| store.rules.naming(side).any(|rule| matches!(rule, Rule::Ignore(..)));
     let meets_all = filter.meets(filter) && !solid.rule_sides().into_iter().any(ignores);
-    meets_all.then_some(Cell { width, filter: [filter.groups, filter.mask], place })
+    let is_free = (!store.bodies[body].spec.locked_axes.translation()).into();
+    (meets_all && is_free != [false; 3]).then_some(Cell {
+        width,
+        filter: [filter.groups, filter.mask],
+        is_free,
+        place,
+    })
 }
 
 fn solids(store: &Store, body: BodyIndex) -> impl Iterator<Item = &ColliderRecord> {
@@ -101,12 +109,13 @@ fn solids(store: &Store, body: BodyIndex) -> impl Iterator<Item = &ColliderRecor
     colliders.filter(|collider| !collider.def.sensor)
 }
 
-/// The group of `first`, unless that has been `seen`, or a joint or a lock holds it in place.
+/// The group of `first`, unless that has been `seen`, or a joint or a lock that `first` lacks holds it in place.
 fn loose_group(store: &Store, first: BodyIndex, seen: &mut BTreeSet<BodyIndex>) -> Option<Group> {
     let (mut group, mut next, mut is_held) =
         (Vec::from(seen.insert(first).then_some([first])?), 0, false);
+    let free = !store.bodies[first].spec.locked_axes.translation();
     while let Some(body) = group.get(next).map(|&body| &store.bodies[body]) {
-        is_held |= body.spec.locked_axes.translation().any();
+        is_held |= (body.spec.locked_axes.translation() & free).any();
         for side in body.joints.iter().flat_map(|joint| store.joints[joint.dense()].bodies) {
             match side.filter(|&other| store.bodies[other].is_simulated()) {
                 Some(other) => group.extend(seen.insert(other).then_some(other)),
@@ -120,7 +129,8 @@ fn loose_group(store: &Store, first: BodyIndex, seen: &mut BTreeSet<BodyIndex>) 
 
 /// A place for the first centre of mass of each group, as far as there is room. Each is clear of
 /// other bodies, and no wall stands between it and the crowd's middle.
-fn free_sites(store: &Store, groups: &[Group], filter: Filter) -> Vec<DVec3> {
+fn free_sites(store: &Store, groups: &[Group], cell: Cell) -> Vec<DVec3> {
+    let filter = Filter::new(cell.filter[0], cell.filter[1]);
     let center = |group: &Group| store.bodies[group[0]].center();
     let middle = groups.iter().map(center).sum::<DVec3>() / groups.len() as f64;
     let boxes = groups.iter().flat_map(|group| {
@@ -130,8 +140,9 @@ fn free_sites(store: &Store, groups: &[Group], filter: Filter) -> Vec<DVec3> {
     let room = Aabb::of(boxes.flat_map(|it| [it.min, it.max]));
     let (spacing, shape) =
         (2.0 * SPACING * room.half_size(), Shape::cuboid(2.0 * room.half_size()));
-    let reach = (1..).find(|&it: &i16| (2 * it as usize + 1).pow(3) >= SITES * groups.len());
-    let sites = cube_of_sites(reach.unwrap_or(1)).map(|it| Vec3::from(it.map(f32::from)) * spacing);
+    let dimensions = cell.is_free.into_iter().map(u32::from).sum();
+    let reach = (1..).find(|&it| (2 * it as usize + 1).pow(dimensions) >= SITES * groups.len());
+    let sites = lattice(reach.unwrap_or(1), cell.is_free).map(|it| it.as_vec3() * spacing);
     let mut sites = Vec::from_iter(sites);
     sites.sort_by(|one, other| one.length_squared().total_cmp(&other.length_squared()));
 
@@ -164,8 +175,8 @@ fn free_sites(store: &Store, groups: &[Group], filter: Filter) -> Vec<DVec3> {
     free.map(|site| middle + site.as_dvec3()).collect()
 }
 
-/// The whole coordinates up to `reach` each way, from the top down.
-fn cube_of_sites(reach: i16) -> impl Iterator<Item = [i16; 3]> {
-    let line = move || -reach..=reach;
-    line().flat_map(move |y| line().flat_map(move |z| line().map(move |x| [x, -y, z])))
+/// The whole coordinates up to `reach` each way along the axes that are free, from the top down.
+fn lattice(reach: i32, is_free: [bool; 3]) -> impl Iterator<Item = IVec3> {
+    let line = move |axis: usize| if is_free[axis] { -reach..=reach } else { 0..=0 };
+    line(1).flat_map(move |y| line(2).flat_map(move |z| line(0).map(move |x| IVec3::new(x, -y, z))))
 }

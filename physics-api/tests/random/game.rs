@@ -94,7 +94,9 @@ impl Game {
     }
 
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
+        let centers = self.locked_centers();
         self.world.step(dt)?;
+        self.check_locks(&centers);
         self.apply_events();
         Ok(())
     }

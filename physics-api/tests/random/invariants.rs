@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use physics_api::BodyRef;
 use physics_api::JointRef;
 use physics_api::limits::{MAX_SPEED, MAX_WORLD_DISTANCE};
 use physics_api::prelude::*;
@@ -43,6 +44,35 @@ impl Game {
         model.characters.assert_lists(world.characters().map(|character| character.id()));
         model.actions.assert_lists(world.actions().map(|(action, _)| action));
         assert_eq!(world.body_count(), model.bodies.live.len());
+    }
+
+    /// The centre of mass of each dynamic body that has locked axes.
+    pub fn locked_centers(&self) -> Vec<(BodyId, DVec3)> {
+        let center = |body: BodyRef<'_>| {
+            let offset = body.rotation() * body.mass_properties().center;
+            (body.id(), body.exact_position() + offset.as_dvec3())
+        };
+        let is_locked =
+            |it: &BodyRef<'_>| it.kind() == BodyKind::Dynamic && !it.locked_axes().is_empty();
+        self.world.bodies().filter(is_locked).map(center).collect()
+    }
+
+    /// No step moves a body along or about a locked axis. `before` is from [`Self::locked_centers`].
+    pub fn check_locks(&self, before: &[(BodyId, DVec3)]) {
+        for (id, center) in self.locked_centers().into_iter().filter(|_| !self.extreme) {
+            let Some(&(_, start)) = before.iter().find(|it| it.0 == id) else { continue };
+            let body = self.world.body(id).unwrap();
+            let (along, about) = (body.locked_axes().translation(), body.locked_axes().rotation());
+            let way = DVec3::select(along, center - start, DVec3::ZERO);
+            let speeds = [(along, body.linear_velocity()), (about, body.angular_velocity())]
+                .map(|(locked, velocity)| Vec3::select(locked, velocity, Vec3::ZERO));
+            let rounding = 1e-4 + 1e-6 * center.length();
+            assert!(
+                way.length() <= rounding || !body.is_enabled(),
+                "{id:?} moves by {way} past its locks"
+            );
+            assert_eq!(speeds, [Vec3::ZERO; 2], "the velocity of {id:?} on its locked axes");
+        }
     }
 
     /// Nothing that can be read is NaN or infinite.

@@ -9,6 +9,7 @@ scenarios! { "streaming" in "streaming.rs":
     Contract added_asleep "A stack that is added asleep stays still, and stands when a ball wakes it.",
     Contract put_to_sleep "A body that is put to sleep stops with its island, even in mid-air, until it is woken.",
     Contract crowd "Three hundred balls that are added at one point in a corner spread out at rest, on their own side of the walls.",
+    Contract crowd_in_a_plane "A crowd that is locked to a plane or a line spreads out within that.",
     Contract crowd_in_a_hold "Jointed pairs that an emitter adds at one point, frame after frame, spread out within a loose container.",
     Contract no_crowd "Shards that share an origin and do not overlap stay where they are.",
     Contract many_colliders "A body has the right mass as hundreds of colliders come and go one by one.",
@@ -162,6 +163,22 @@ fn crowd(trial: &Trial) -> Fallible {
     let beyond = balls.iter().filter(|(it, _)| it.x > 0.15 || it.y < -0.06);
     trial.count("balls in or beyond a wall", beyond.count(), 0);
     trial.count("contacts", scene.contacts().count(), 0);
+    Ok(())
+}
+
+fn crowd_in_a_plane(trial: &Trial) -> Fallible {
+    let flat = LockedAxes::TRANSLATION_Z;
+    for (name, locked) in [("plane", flat), ("line", flat | LockedAxes::TRANSLATION_Y)] {
+        let mut scene = space(trial)?;
+        for _ in 0..200 {
+            scene.add_body(dynamic(sphere(0.25), Vec3::ZERO).locked_axes(locked))?;
+        }
+        scene.run(0.1)?;
+        let off = |it: Vec3| Vec3::select(locked.translation(), it, Vec3::ZERO).length();
+        let farthest = greatest(scene.bodies().map(|it| off(it.position())));
+        trial.small(format!("the way off the {name}"), farthest, 1e-6, "m");
+        trial.count(format!("contacts in a {name}"), scene.contacts().count(), 0);
+    }
     Ok(())
 }
 

@@ -89,7 +89,7 @@ impl Refund {
     }
 }
 
-/// The velocity of each thing that touches or holds a body, and is not dynamic.
+/// The velocity of each thing that touches or holds a body, and is not dynamic. Locked axes hold it to the world.
 fn holders(front: &FrontEnd, index: BodyIndex) -> impl Iterator<Item = Velocity> {
     let (store, body) = (&front.store, &front.store.bodies[index]);
     let touched = body.colliders.iter().flat_map(|id| front.contacts.touching.partners(id.dense()));
@@ -97,7 +97,8 @@ fn holders(front: &FrontEnd, index: BodyIndex) -> impl Iterator<Item = Velocity>
     let jointed = jointed.map(|side| side.map(|other| &store.bodies[other]));
     let others = touched.map(|other| Some(store.body_of(other))).chain(jointed);
     let holding = others.filter(|other| other.is_none_or(|it| !it.is_dynamic()));
-    holding.map(|other| other.map_or(Velocity::ZERO, |it| it.state.velocity))
+    let locks = (!body.spec.locked_axes.is_empty()).then_some(Velocity::ZERO);
+    holding.map(|other| other.map_or(Velocity::ZERO, |it| it.state.velocity)).chain(locks)
 }
 
 /// The sums over these bodies about their centre of mass, and that centre.
@@ -192,7 +193,8 @@ fn refund_travel(front: &mut FrontEnd, starts: &[Start], share: f32) {
     let mass: f32 = bodies.clone().map(|(mass, _)| mass).sum();
     let mean: Vec3 = bodies.map(|(own, velocity)| velocity * (own / mass)).sum();
     for (&index, velocity) in &mut moves {
-        *velocity -= store.bodies[index].state.velocity.linear - mean;
+        let body = &store.bodies[index];
+        *velocity -= body.spec.unlocked(body.state.velocity.linear - mean);
     }
     let is_outside = |other| !moves.contains_key(&store.colliders[other].body.dense());
     if is_clear(store, &moves, is_outside) {
