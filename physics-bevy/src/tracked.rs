@@ -122,20 +122,35 @@ impl Tracked {
     /// did. Taken for a teleport, that would undo the part of the step which is yet to be shown.
     #[inline]
     pub fn note_nudge(&mut self, transform: &Transform) {
+        self.is_nudged = pose_of(transform) != self.shown && self.is_edit_a_nudge(transform);
+    }
+
+    #[cold]
+    fn is_edit_a_nudge(&self, transform: &Transform) -> bool {
         let edits = self.edits(transform);
         let size = |from: Pose, to: Pose| match edits.translation.any() {
             true => edits.merge(to, from).position.distance(from.position),
             false => math::multiply(to.rotation, from.rotation.conjugate()).xyz().length(),
         };
-        self.is_nudged = edits.any()
-            && (self.is_nudged || edits.merge(self.shown, self.current) != self.current)
-            && size(self.shown, pose_of(transform)) < size(self.previous, self.current);
+        (self.is_nudged || edits.merge(self.shown, self.current) != self.current)
+            && size(self.shown, pose_of(transform)) < size(self.previous, self.current)
     }
 
     /// Puts `pose` in `transform`, except where an edit still waits to be accepted. A nudge is
     /// carried along.
     #[inline]
     pub fn show(&mut self, pose: Pose, transform: &mut Mut<Transform>) {
+        if pose_of(transform) != self.shown {
+            self.show_around_edits(pose, transform);
+        } else if pose != self.shown {
+            let transform = &mut **transform;
+            (transform.translation, transform.rotation) = (pose.position, pose.rotation);
+            self.shown = pose;
+        }
+    }
+
+    #[cold]
+    fn show_around_edits(&mut self, pose: Pose, transform: &mut Mut<Transform>) {
         let (edits, old) = (self.edits(transform), pose_of(transform));
         let mut edited = old;
         if self.is_nudged {

@@ -201,7 +201,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn write_pose(
     entity: Entity,
     tracked: &mut Tracked,
@@ -217,7 +217,7 @@ fn write_pose(
 }
 
 /// Leaves a velocity alone if the game's edit of it still waits.
-#[inline]
+#[inline(always)]
 fn write_velocities(
     tracked: &mut Tracked,
     linear: Option<Mut<LinearVelocity>>,
