@@ -12,13 +12,19 @@ use crate::island::Island;
 use crate::scene::Scene;
 use crate::solve::Span;
 
-/// A scene at this time into the substep.
-struct Moment<'a>(&'a Scene, f64);
+/// A scene at the end of a span, whose contacts were measured at the start of it.
+struct Moment<'a>(&'a Scene, Span);
+
+impl<'a> Moment<'a> {
+    fn at(scene: &'a Scene, time: f64) -> Self {
+        Self(scene, Span { start: time, duration: 0.0 })
+    }
+}
 
 impl Host for Moment<'_> {
     fn body(&self, body: BodyIndex) -> (&BodySpec, DBodyState) {
         let body = &self.0.bodies[body];
-        let pose = (body.frame_at(self.1) * body.offset).pose();
+        let pose = (body.frame_at(self.1.start + self.1.duration) * body.offset).pose();
         (&body.spec, DBodyState { pose, velocity: body.twist.velocity() })
     }
 
@@ -36,16 +42,23 @@ impl Host for Moment<'_> {
     }
 
     fn touches(&self, body: BodyIndex, visit: &mut dyn FnMut(Touch)) {
+        let Span { start, duration } = self.1;
         let takes_part =
             |&body: &_| self.0.bodies[body].in_island || !self.0.bodies[body].is_dynamic();
         let contacts = colliders::contacts_of(self.0, body).map(|it| &self.0.contacts[it]);
         for contact in contacts.filter(|contact| contact.bodies.iter().all(takes_part)) {
             for point in &contact.points {
+                let [first, second] = contact.bodies.map(|body| {
+                    let body = &self.0.bodies[body];
+                    let end = body.frame_at(start + duration).position;
+                    body.twist.at(point.position - (end - body.twist.linear * duration))
+                });
+                let opening = (second - first).dot(point.normal) * duration;
                 visit(Touch {
                     bodies: contact.bodies,
                     position: point.position,
                     normal: point.normal,
-                    separation: point.to_rest,
+                    separation: point.to_rest + opening,
                     belt_velocity: point.mixed.belt_velocity,
                     friction: point.mixed.friction,
                     load: contact.last_force.dot(point.normal) as f32,
@@ -72,7 +85,8 @@ pub fn predict(
         return Vec::new();
     }
     let mut machines = take(&mut scene.machines);
-    let forces = machines.predict(&Moment(scene, span.start), &joints, |_| interval(scene, span));
+    let forces =
+        machines.predict(&Moment::at(scene, span.start), &joints, |_| interval(scene, span));
     scene.machines = machines;
     let exact = |load: Wrench| convert::Wrench {
         force: load.force.as_dvec3(),
@@ -83,12 +97,12 @@ pub fn predict(
 
 /// Closes an island's machines after a solve.
 pub fn project(scene: &mut Scene, island: &Island, span: Span) {
-    let (joints, end) = (of_island(scene, island), span.start + span.duration);
+    let joints = of_island(scene, island);
     if joints.is_empty() || span.is_instant() {
         return;
     }
     let mut machines = take(&mut scene.machines);
-    for correction in machines.project(&Moment(scene, end), &joints, |_| interval(scene, span)) {
+    for correction in machines.project(&Moment(scene, span), &joints, |_| interval(scene, span)) {
         let body = &mut scene.bodies[correction.body];
         [body.twist.linear, body.twist.angular] = correction.velocity;
         let [linear, angular] = correction.displacement;
@@ -97,13 +111,13 @@ pub fn project(scene: &mut Scene, island: &Island, span: Span) {
         body.is_being_corrected |=
             body.spec.fastest_speed(&displacement.velocity()) > SLEEP_SPEED * scene.clock.dt as f32;
     }
-    machines.finish(&Moment(scene, end), &joints);
+    machines.finish(&Moment(scene, span), &joints);
     scene.machines = machines;
 }
 
 /// The substeps in 1/60 s that a joint needs, if it is a machine.
 pub fn motion_rate(scene: &Scene, joint: JointIndex) -> f32 {
-    let moment = Moment(scene, 0.0);
+    let moment = Moment::at(scene, 0.0);
     scene.machines.get(joint).map_or(0.0, |machine| machine.motion_rate(|body| moment.body(body)))
 }
 

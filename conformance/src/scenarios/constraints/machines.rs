@@ -185,7 +185,22 @@ fn pushing(trial: &Trial) -> Fallible {
         trial.small(format!("greatest speed of {mass} kg"), greatest(speeds), 1.2, "m/s");
         let way = scene.position(load)?.x - 1.0;
         trial.near(format!("way of the crate before {mass} kg"), way, 0.75, 0.1, "m");
-        scene.run(1.0)?;
+        trial.within(
+            format!("its speed before {mass} kg"),
+            scene.velocity(load)?.x,
+            1.0,
+            0.05,
+            "m/s",
+        );
+        let travels = scene.trace(1.0, |scene| scene.travel(path))?;
+        let setback = greatest(travels.windows(2).map(|pair| pair[0] - pair[1]));
+        trial.small(format!("greatest setback of {mass} kg"), setback.max(0.0), 0.01, "m");
+        trial.small(
+            format!("swerve of the crate before {mass} kg"),
+            scene.position(load)?.z,
+            0.01,
+            "m",
+        );
         trial.near(
             format!("travel of {mass} kg at the wall"),
             scene.travel(path)?,
