@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{DVec3, IVec3, Vec3};
+use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
 use physics_core::fallback::ccd::inner_sphere;
 use physics_core::{Aabb, BodyIndex, ColliderIndex, Filter, Ray, Rule, Shape, query};
@@ -142,7 +142,8 @@ fn free_sites(store: &Store, groups: &[Group], cell: Cell) -> Vec<DVec3> {
         (2.0 * SPACING * room.half_size(), Shape::cuboid(2.0 * room.half_size()));
     let dimensions = cell.is_free.into_iter().map(u32::from).sum();
     let reach = (1..).find(|&it| (2 * it as usize + 1).pow(dimensions) >= SITES * groups.len());
-    let sites = lattice(reach.unwrap_or(1), cell.is_free).map(|it| it.as_vec3() * spacing);
+    let sites = lattice(reach.unwrap_or(1), cell.is_free)
+        .map(|it| Vec3::from(it.map(|it| it as f32)) * spacing);
     let mut sites = Vec::from_iter(sites);
     sites.sort_by(|one, other| one.length_squared().total_cmp(&other.length_squared()));
 
@@ -176,7 +177,7 @@ fn free_sites(store: &Store, groups: &[Group], cell: Cell) -> Vec<DVec3> {
 }
 
 /// The whole coordinates up to `reach` each way along the axes that are free, from the top down.
-fn lattice(reach: i32, is_free: [bool; 3]) -> impl Iterator<Item = IVec3> {
+fn lattice(reach: i32, is_free: [bool; 3]) -> impl Iterator<Item = [i32; 3]> {
     let line = move |axis: usize| if is_free[axis] { -reach..=reach } else { 0..=0 };
-    line(1).flat_map(move |y| line(2).flat_map(move |z| line(0).map(move |x| IVec3::new(x, -y, z))))
+    line(1).flat_map(move |y| line(2).flat_map(move |z| line(0).map(move |x| [x, -y, z])))
 }
