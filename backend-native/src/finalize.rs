@@ -147,8 +147,10 @@ pub fn report_touches(world: &mut World, report: &mut Report) {
         if node.manifold.is_shared {
             for &(id, _) in colliders[pair.colliders[1]].obstacles() {
                 let pair = &mut pairs.all[id];
-                if let Some(part) = pair.floor_part.filter(|part| part.owner == node.pair) {
-                    let touching = part.touches(pair.touching, &node.manifold);
+                if let Some((_, part)) = pair.floor_part.filter(|&(owner, _)| owner == node.pair) {
+                    let (separation, loads) =
+                        (node.manifold.least_separation(), node.manifold.mean_normal_forces.0);
+                    let touching = part.touches(pair.touching, separation, loads);
                     report.note(pair.key(), replace(&mut pair.touching, touching), touching);
                 }
             }

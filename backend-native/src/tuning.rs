@@ -193,8 +193,6 @@ pub const MANIFOLD_REUSE: f32 = 0.2;
 /// Friction acts at the weighted centre of a manifold's points. A point's weight falls to zero when
 /// its separation is this much more than the least, in m.
 pub const FRICTION_FALLOFF: f32 = 0.01;
-/// The part of a collider that is within this of its lowest point on a floor has a part in the pressure on it, in m.
-pub const BEARING_DISTANCE: f32 = 0.001;
 /// A new manifold takes the last one's warm start if the cosine between their normals is above
 /// this.
 pub const WARM_START_COSINE: f32 = 0.9;

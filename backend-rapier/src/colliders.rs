@@ -129,6 +129,7 @@ pub fn insert(scene: &mut Scene, index: ColliderIndex, spec: &ColliderSpec) -> C
         .density(0.0)
         .friction(spec.material.friction)
         .collision_groups(to_groups(spec.filter))
+        .contact_skin(scene.bodies[body].contact_mode.skin())
         .active_hooks(record.hooks(&scene.bodies[body], &scene.rules));
     let handle = scene.world.insert_collider(collider, Some(body));
     scene.collider_handles.insert(index, handle);
@@ -181,12 +182,14 @@ pub fn remove(scene: &mut Scene, index: ColliderIndex) {
     scene.world.remove_collider(handle);
 }
 
-/// Decides anew which of a body's colliders need the contact hook.
+/// Decides anew which of a body's colliders need the contact hook, and a skin.
 pub fn update_hooks(scene: &mut Scene, body: RigidBodyHandle) {
     for &handle in scene.world.bodies[body].colliders() {
         let (collider, body) = (&mut scene.colliders[handle], &scene.bodies[body]);
         collider.plane_normal = plane_normal(&body.spec);
-        scene.world.colliders[handle].set_active_hooks(collider.hooks(body, &scene.rules));
+        let engine = &mut scene.world.colliders[handle];
+        engine.set_active_hooks(collider.hooks(body, &scene.rules));
+        engine.set_contact_skin(body.contact_mode.skin());
     }
 }
 

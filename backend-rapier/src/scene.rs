@@ -20,6 +20,7 @@ use crate::joints::{Joint, JointEdits};
 use crate::shapes::Shapes;
 use crate::tuning;
 use crate::workarounds::contact_joints::ContactJoints;
+use crate::workarounds::floors::Floors;
 use crate::workarounds::one_way::OneWayPairs;
 use crate::workarounds::seams::SharedPieces;
 
@@ -46,6 +47,7 @@ pub struct Scene {
     #[cfg_attr(feature = "serde", serde(skip))]
     pub shapes: Shapes,
     pub pieces: SharedPieces,
+    pub floors: Floors,
     pub joint_edits: JointEdits,
     pub machines: Machines,
     pub joint_filter: JointFilter,

@@ -9,6 +9,7 @@ use physics_core::prefetch::AHEAD;
 use physics_core::{
     BodyIndex, BodyKind, DBodyState, DPose, Error, Load, Motion, Report, Step, Velocity, Wrench,
 };
+use rapier3d::prelude::RigidBodyHandle;
 
 use crate::convert::from_pose;
 use crate::scene::Scene;
@@ -18,12 +19,12 @@ use crate::workarounds::contact_hook::ContactHook;
 use crate::workarounds::dispatcher::Dispatcher;
 use crate::workarounds::overlaps::Overlaps;
 use crate::workarounds::rolling_resistance::RollingResistance;
-use crate::workarounds::sleep::{self, ForcedSleep};
+use crate::workarounds::sleep::ForcedSleep;
 use crate::workarounds::speculative::{self, Predictions};
 use crate::workarounds::threads::Threads;
 use crate::workarounds::{
-    bounces, contact_joints, containment, energy, fast_spin, gyroscopic, inertia, locked_axes,
-    origin, seams, substeps,
+    bounces, contact_joints, containment, energy, fast_spin, floors, gyroscopic, inertia,
+    locked_axes, origin, seams, substeps, targets,
 };
 use crate::{bodies, joints};
 
@@ -75,23 +76,27 @@ impl Pipeline {
         scene.awake.extend(scene.world.islands.active_bodies());
         substeps::assign_to_islands(scene, dt);
         let (machines, machine_loads) = joints::machines::predict(scene, step);
-        let (mut bullets, mut spinning) = (Bullets::default(), Vec::new());
+        let (mut bullets, mut spinning, mut lively) = (Bullets::default(), Vec::new(), Vec::new());
         for at in 0..scene.awake.len() {
             scene.awake.get(at + AHEAD).inspect(|&&later| scene.bodies.prefetch(later));
             let body = scene.awake[at];
             bodies::set_step_length(scene, body, dt);
             speculative::update_contact_mode(scene, body, dt);
-            seams::set_iterations(scene, body, dt);
-            let woken = sleep::wake_ahead(scene, body, dt);
-            woken.iter().for_each(|&it| self.forced_sleep.cancel(BodyIndex(scene.bodies[it].slot)));
-            woken.into_iter().chain([body]).for_each(|body| bullets.consider(scene, body));
+            if scene.bodies[body].is_lively {
+                lively.push(body);
+            } else {
+                seams::set_iterations(scene, body, false);
+            }
+            bullets.consider(scene, body);
             spinning.extend(fast_spin::hide(scene, body, dt));
             gyroscopic::before_step(scene, body, dt);
             joints::rebuild_for_step(scene, body);
         }
+        self.add_targets(scene, &mut lively, &mut bullets, dt);
         apply_loads(scene, step.loads);
         contact_joints::update(scene, step);
         self.predictions.update(scene, step.gravity, dt);
+        floors::update(scene, &lively, step.gravity, dt);
         let mut loads =
             [step.loads, &self.rolling_resistance.torques(scene, dt), &machine_loads].concat();
         apply_loads(scene, &loads[step.loads.len()..]);
@@ -102,6 +107,7 @@ impl Pipeline {
         self.run_rapier(scene, step)?;
         report.stopwatch.lap("engine");
 
+        scene.pieces.write().plans.clear();
         self.forced_sleep.end(scene, dt);
         contact_joints::finish(scene);
         let active = Vec::from_iter(scene.world.islands.active_bodies());
@@ -133,6 +139,27 @@ impl Pipeline {
         Ok(())
     }
 
+    /// Readies what the `lively` bodies are about to hit. Those are then lively too.
+    fn add_targets(
+        &mut self,
+        scene: &mut Scene,
+        lively: &mut Vec<RigidBodyHandle>,
+        bullets: &mut Bullets,
+        dt: f32,
+    ) {
+        let mut found = Vec::new();
+        lively.iter().for_each(|&body| targets::find(scene, body, dt, &mut found));
+        for target in found {
+            if scene.world.bodies[target].is_sleeping() {
+                self.forced_sleep.cancel(BodyIndex(scene.bodies[target].slot));
+                bullets.consider(scene, target);
+            }
+            lively.extend(targets::prepare(scene, target, dt).then_some(target));
+        }
+        lively.sort_unstable_by_key(|body| body.into_raw_parts());
+        lively.dedup();
+    }
+
     /// The job owns what it works on, because rayon wants it to be `'static`.
     fn run_rapier(&mut self, scene: &mut Scene, step: &Step<'_>) -> Result<(), Error> {
         let mut world = take(&mut scene.world);
@@ -143,15 +170,16 @@ impl Pipeline {
             rules: take(&mut scene.rules),
             overlaps: take(&mut self.overlaps),
             pieces: scene.pieces.share(),
+            floors: take(&mut scene.floors),
             dt: step.dt,
             substep: step.dt / world.integration_parameters.num_solver_iterations as f32,
             gravity: step.gravity,
             bounce_threshold: scene.settings.bounce_threshold,
         };
-        (scene.world, scene.colliders, scene.one_way, scene.rules, self.overlaps) =
+        (scene.world, scene.colliders, scene.one_way, scene.rules, scene.floors, self.overlaps) =
             self.threads.run_on(step.executor, move || {
                 world.step_with_events(&hook, &());
-                (world, hook.colliders, hook.one_way, hook.rules, hook.overlaps)
+                (world, hook.colliders, hook.one_way, hook.rules, hook.floors, hook.overlaps)
             })?;
         Ok(())
     }

@@ -84,7 +84,9 @@ pub mod collide {
     pub use crate::collision::mesh::{
         MAX_REGIONS, Region, Regions, predict_surface, predict_surface_among,
     };
-    pub use crate::collision::seams::{Neighbour, floor::Floor, neighbourhood};
+    pub use crate::collision::seams::{
+        Neighbour, floor::Floor, floor_part::FloorPart, neighbourhood,
+    };
     pub use crate::collision::short_list::ShortList;
     pub use crate::collision::time_of_impact::{predict, predict_among, predict_regions};
 }

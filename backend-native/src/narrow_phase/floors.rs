@@ -3,16 +3,14 @@
 //! Pieces that are flush and alike make a [`Floor`], and the collider gets one manifold on that. One
 //! of the pairs owns it, and each has a [part](FloorPart) in its touch and its forces.
 
-use physics_core::collide::{Floor, Placed, SatCache};
+use physics_core::collide::{Floor, FloorPart, Placed, SatCache};
 use physics_core::{ColliderIndex, DenseIndex};
 use smallvec::SmallVec;
 
-use super::floor_contact::FloorContact;
 use super::speculative::SpeculativePair;
 use super::update::{Change, Updater};
 use crate::parallel::DisjointSlice;
 use crate::world::colliders::{Collider, contact_margin};
-use crate::world::floor_part::FloorPart;
 use crate::world::manifold::ContactManifold;
 use crate::world::pairs::{ActivePair, ContactPair};
 use crate::world::{ManifoldId, PairId};
@@ -25,7 +23,7 @@ struct Piece<'a> {
     /// Whether it must be collided again.
     is_due: bool,
     /// Its part in the last step's floor.
-    last_part: Option<FloorPart>,
+    last_part: Option<(PairId, FloorPart)>,
 }
 
 type Pieces<'a> = SmallVec<[Piece<'a>; 8]>;
@@ -88,8 +86,8 @@ impl<'a> FloorUpdater<'a> {
 
     /// Gives `new` the warm start of what a `piece` bore in the last step, when its pair had an `own` manifold or none.
     fn warm_start(&self, new: &mut ContactManifold, piece: &Piece<'_>, own: Option<ManifoldId>) {
-        if let Some(part) = piece.last_part {
-            let shared = self.shared.iter().find(|it| it.0 == part.owner && part.points != 0);
+        if let Some((owner, part)) = piece.last_part {
+            let shared = self.shared.iter().find(|it| it.0 == owner && part.points != 0);
             shared.inspect(|(_, old)| new.warm_start_from(&old.part(part.points)));
         } else if let Some(own) = own {
             new.warm_start_from(&self.updater.manifolds.get(own).manifold);
@@ -136,14 +134,13 @@ impl<'a> FloorUpdater<'a> {
         let reuse_distance = first.reuse_distance(&[manifold], found.separation);
 
         convex.pose.position += first.translation * fraction;
-        let contact =
-            FloorContact { owner: owner.id, found: &found, manifold: &manifold, bearers: &bearers };
-        let parts =
-            contact.divide(pieces.iter().map(|it| it.placed), &convex, reuse_distance.max(0.0));
+        let placed = pieces.iter().map(|it| it.placed);
+        let parts = FloorPart::divide(&found, &bearers, placed, &convex, reuse_distance.max(0.0));
         manifold.is_shared = parts.iter().flatten().count() > 1;
         for (piece, part) in pieces.iter().zip(parts) {
             let own = if piece.id == owner.id { std::slice::from_ref(&manifold) } else { &[] };
-            self.set(piece, own, part.filter(|_| manifold.is_shared), reuse_distance);
+            let part = part.filter(|_| manifold.is_shared).map(|part| (owner.id, part));
+            self.set(piece, own, part, reuse_distance);
         }
         Some(())
     }
@@ -162,7 +159,7 @@ impl<'a> FloorUpdater<'a> {
         &self,
         piece: &Piece<'a>,
         manifolds: &[ContactManifold],
-        part: Option<FloorPart>,
+        part: Option<(PairId, FloorPart)>,
         reuse_distance: f32,
     ) {
         // SAFETY: as above.

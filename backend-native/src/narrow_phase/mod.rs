@@ -5,7 +5,6 @@
 //! queue whatever changes the structure of the world. That is applied here, in sorted order.
 //! Pairs that may be on [floors] are left to a second loop, over their dynamic colliders.
 
-mod floor_contact;
 mod floors;
 mod speculative;
 mod update;

@@ -4,7 +4,7 @@
 //! normal impulse at offset `o` from the centre has the moment `o × n`, which lies in the tangent
 //! plane. Its two coordinates there are the point's *lever*.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec3};
 use physics_core::collide::{MAX_POINTS, Manifold};
 use physics_core::fallback::{soft_contact::SoftContact, warm_start::nearest_point};
 use physics_core::{ContactPoint, MixedSurface, math};
@@ -212,25 +212,8 @@ impl ContactManifold {
 
     #[inline]
     fn offset(&self, index: usize) -> Vec3 {
-        self.offset_at(self.lever(index))
-    }
-
-    #[inline]
-    pub fn lever(&self, index: usize) -> Vec2 {
-        Vec2::new(self.levers[0].0[index], self.levers[1].0[index])
-    }
-
-    /// The offset from the centre of a point with this `lever`.
-    #[inline]
-    pub fn offset_at(&self, lever: Vec2) -> Vec3 {
         let [tangent, bitangent] = self.tangents();
-        bitangent * lever.x - tangent * lever.y
-    }
-
-    /// The lever of a point that is at this `offset` from the first point.
-    pub fn lever_at(&self, offset: Vec3) -> Vec2 {
-        let [tangent, bitangent] = self.tangents();
-        self.lever(0) + Vec2::new(offset.dot(bitangent), -offset.dot(tangent))
+        bitangent * self.levers[0].0[index] - tangent * self.levers[1].0[index]
     }
 }
 

@@ -2,7 +2,6 @@
 
 pub mod bodies;
 pub mod colliders;
-pub mod floor_part;
 pub mod graph;
 mod ids;
 pub mod joint_rows;
@@ -258,7 +257,7 @@ impl World {
             let in_order = pair.colliders[0] == key.first();
             let orient = |point: ContactPoint| if in_order { point } else { point.flipped() };
             if let Some((part, manifold)) = pair.shared_manifold(&self.pairs, &self.manifolds) {
-                return points.extend(part.points(manifold, origin).map(orient));
+                return points.extend(part.select(manifold.points(origin)).map(orient));
             }
             let found = self.manifolds.of(pair).flat_map(|(_, node)| node.manifold.points(origin));
             points.extend(found.map(orient));

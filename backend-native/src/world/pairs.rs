@@ -1,13 +1,14 @@
 //! Contact pairs: colliders whose fat AABBs overlap. A pair persists from step to step.
 
 use educe::Educe;
-use physics_core::collide::{SatCache, TriangleCache};
+use physics_core::collide::{FloorPart, SatCache, TriangleCache};
 use physics_core::{BodyIndex, BodyKind, ColliderIndex, Pair, Slots};
 
 use super::bodies::Bodies;
 use super::colliders::{Collider, Colliders};
-use super::floor_part::FloorPart;
 use super::ids::{ManifoldId, PairId, TriangleCacheId};
+use super::manifold::ContactManifold;
+use super::manifolds::Manifolds;
 
 /// A collider with more pairs than this may be a floor, whose list is slow to search.
 const SHORT_LIST: usize = 48;
@@ -22,7 +23,8 @@ pub struct ContactPair {
     pub first_manifold: Option<ManifoldId>,
     /// Whether the beginning of a touch has been reported, and its end has not.
     pub touching: bool,
-    pub floor_part: Option<FloorPart>,
+    /// The pair that has the manifold on its floor, and its own part in that. The owner may have been removed.
+    pub floor_part: Option<(PairId, FloorPart)>,
     pub cache: SatCache,
     /// The nearby triangles, if the first collider is a mesh or a heightfield.
     pub triangle_cache: Option<TriangleCacheId>,
@@ -35,6 +37,18 @@ impl ContactPair {
     /// The pair as the front end names it.
     pub fn key(&self) -> Pair {
         Pair::new(self.colliders[0], self.colliders[1])
+    }
+
+    /// Its part in a shared manifold, and that manifold.
+    pub fn shared_manifold<'a>(
+        &self,
+        pairs: &ContactPairs,
+        manifolds: &'a Manifolds,
+    ) -> Option<(FloorPart, &'a ContactManifold)> {
+        let (owner, part) = self.floor_part?;
+        let owner = pairs.all.get(owner).filter(|it| it.colliders[1] == self.colliders[1])?;
+        let manifold = &manifolds.all[owner.first_manifold?].manifold;
+        manifold.is_shared.then_some((part, manifold))
     }
 }
 

@@ -13,9 +13,10 @@ use physics_core::{ColliderIndex, DenseIndex, Pair, Report};
 use rapier3d::prelude::{ColliderHandle, ContactManifold, ContactPair};
 use smallvec::SmallVec;
 
+use super::floors::Member;
 use super::threads::Threads;
 use crate::colliders::Collider;
-use crate::contacts::{Point, solved_points, witness_points};
+use crate::contacts::{Point, all_points, solved_points, witness_points};
 use crate::convert::ArenaIndex;
 use crate::scene::Scene;
 use crate::tuning::SCAN_CHUNK;
@@ -67,9 +68,10 @@ impl ContactEvents {
     pub fn report(&mut self, scene: &mut Scene, threads: &Threads, report: &mut Report) {
         let most_are_awake =
             2 * scene.world.islands.num_active_bodies() >= scene.world.bodies.len();
+        let began_on_floors = self.confirm_floors(scene);
         let [began, unconfirmed] =
             if most_are_awake { self.scan_all(scene, threads) } else { self.scan_awake(scene) };
-        for [owner, other] in began {
+        for [owner, other] in began_on_floors.into_iter().chain(began) {
             let (Ok(at) | Err(at)) = search(self.of(owner), other);
             let confirmed = (scene.step_number as u32).into();
             let touch = Touch { other, is_dynamic: scene.colliders[other].dynamic, confirmed };
@@ -141,16 +143,41 @@ impl ContactEvents {
             *impulse = solved_points(pair).next().map_or(0.0, |(_, point)| point.data.impulse);
         }
         let begins = |&(pair, impulse): &(&ContactPair, f32)| {
-            let [owner, other] = self.sides_of(pair);
-            let touch = search(self.of(owner), other).ok().map(|at| &self.of(owner)[at]);
-            if impulse <= 0.0 && !is_touching(scene, pair, touch.is_some()) {
-                return None;
-            }
-            let Some(touch) = touch else { return Some([owner, other]) };
-            touch.confirmed.store(scene.step_number as u32, Relaxed);
-            None
+            let sides @ [owner, other] = self.sides_of(pair);
+            let touches = |touched| impulse > 0.0 || is_touching(scene, pair, touched);
+            (scene.floors.get(owner, other).is_none() && self.begins(scene, sides, touches))
+                .then_some(sides)
         };
         active.iter().filter_map(begins).collect()
+    }
+
+    /// The same for the pairs that share a manifold on a [floor](super::floors).
+    fn confirm_floors(&self, scene: &Scene) -> Vec<Sides> {
+        let begins = |&Member { collider, piece, owner, part }: &Member| {
+            let (part, pair) = (part?, scene.world.narrow_phase.contact_pair(collider, owner)?);
+            let separations = solved_points(pair).map(|it| separation(scene, pair, it));
+            let least = separations.reduce(f32::min)?;
+            let loads = all_points(pair).map(|(_, _, impulse)| impulse);
+            let touches = |touched| part.touches(touched, least, loads);
+            self.begins(scene, [collider, piece], touches).then_some([collider, piece])
+        };
+        scene.floors.members().iter().filter_map(begins).collect()
+    }
+
+    /// Whether a pair begins to touch. It `touches` or not, given whether it did. If it goes on
+    /// touching, it is confirmed.
+    #[inline]
+    fn begins(
+        &self,
+        scene: &Scene,
+        [owner, other]: Sides,
+        touches: impl FnOnce(bool) -> bool,
+    ) -> bool {
+        let touch = search(self.of(owner), other).ok().map(|at| &self.of(owner)[at]);
+        if !touches(touch.is_some()) {
+            return false;
+        }
+        touch.inspect(|touch| touch.confirmed.store(scene.step_number as u32, Relaxed)).is_none()
     }
 
     #[inline]
@@ -186,16 +213,22 @@ fn unconfirmed(scene: &Scene, touches: &[Touch]) -> impl Iterator<Item = Collide
 }
 
 fn is_touching(scene: &Scene, pair: &ContactPair, touched: bool) -> bool {
-    let is_near = |(manifold, point): (&ContactManifold, &Point)| {
-        let [first, second] = witness_points(scene, pair, manifold, point);
-        touches(touched, (second - first).dot(manifold.data.normal), false)
-    };
+    let is_near = |point| touches(touched, separation(scene, pair, point), false);
     solved_points(pair).any(|(_, point)| point.data.impulse > 0.0)
         || solved_points(pair).any(is_near)
         || scene
             .contact_joints
             .get([pair.collider1, pair.collider2])
             .is_some_and(|it| it.normal_force > 0.0)
+}
+
+fn separation(
+    scene: &Scene,
+    pair: &ContactPair,
+    (manifold, point): (&ContactManifold, &Point),
+) -> f32 {
+    let [first, second] = witness_points(scene, pair, manifold, point);
+    (second - first).dot(manifold.data.normal)
 }
 
 /// Adds `change` to how many colliders each side touches.

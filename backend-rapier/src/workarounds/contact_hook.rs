@@ -19,6 +19,7 @@ use rapier3d::prelude::{
     RigidBodySet, SolverContact, SolverFlags,
 };
 
+use super::floors::Floors;
 use super::one_way::OneWayPairs;
 use super::overlaps::Overlaps;
 use super::seams::SharedPieces;
@@ -36,6 +37,7 @@ pub struct ContactHook {
     pub rules: ContactRules,
     pub overlaps: Overlaps,
     pub pieces: SharedPieces,
+    pub floors: Floors,
     pub dt: f32,
     /// The length of a substep, in s.
     pub substep: f32,
@@ -62,7 +64,7 @@ impl PhysicsHooks for ContactHook {
         }
         let state = self.one_way.update(pair, |last| {
             let sides = self.sides(pair, context.bodies, context.colliders);
-            last.next(one_way_sides(&sides), &self.predict(&sides, PREDICTION_DISTANCE))
+            last.next(one_way_sides(&sides), &self.predict(&sides, Vec3::ZERO, PREDICTION_DISTANCE))
         });
         (state != OneWayState::Passing).then(SolverFlags::default)
     }
@@ -70,7 +72,11 @@ impl PhysicsHooks for ContactHook {
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
         let pair = [context.collider1, context.collider2];
         let sides = self.sides(pair, context.bodies, context.colliders);
+        let skin: f32 = pair.iter().map(|&side| context.colliders[side].contact_skin()).sum();
         let Some(contacts) = context.rigid_mut() else { return };
+        if skin > 0.0 {
+            self.take_off_skin(&sides, contacts, skin);
+        }
         let separation =
             || contacts.solver_contacts.iter().map(|it| it.dist).fold(f32::MAX, f32::min);
         let is_passing = sides.iter().any(|side| side.record.spec.one_way.is_some()) && {
@@ -83,7 +89,7 @@ impl PhysicsHooks for ContactHook {
         move_speculative_anchors(&sides, *contacts.normal, contacts.solver_contacts);
         precess_anchors(&sides, *contacts.normal, contacts.solver_contacts, 0.5 * self.dt);
         let restitution = materials::apply(&self.rules, &sides, contacts, self.dt);
-        self.correct_impact(&sides, contacts, restitution);
+        self.correct_impact(pair, &sides, contacts, restitution);
         if sides.iter().all(|side| side.record.hidden_overlaps > 0) {
             self.overlaps.hide_depth(pair, contacts.solver_contacts);
         }
@@ -102,17 +108,39 @@ impl ContactHook {
         pair.map(|handle| Side::new(&self.colliders[handle], &colliders[handle], bodies))
     }
 
-    /// The manifolds where the two come within `margin` of each other in this step.
-    fn predict(&self, sides: &[Side<'_>; 2], margin: f32) -> Regions {
+    /// Leaves the contacts that Rapier would have made without a `skin`.
+    fn take_off_skin(
+        &self,
+        sides: &[Side<'_>; 2],
+        contacts: &mut ModifiableManifold<'_>,
+        skin: f32,
+    ) {
+        let normal = *contacts.normal;
+        contacts.solver_contacts.retain_mut(|contact| {
+            contact.dist += skin;
+            let speed = self.approach(sides, contact, normal).speed.max(0.0);
+            contact.dist - speed * self.dt < PREDICTION_DISTANCE
+        });
+    }
+
+    /// The manifolds where the two come within `margin` of each other in this step, if the second
+    /// moves by an `extra` translation.
+    fn predict(&self, sides: &[Side<'_>; 2], extra: Vec3, margin: f32) -> Regions {
         let placed = sides.map(|side| Placed { shape: &side.record.spec.shape, pose: side.pose });
         let [one, other] =
             [0, 1].map(|it| predict_motion(sides[it].body, &placed[it], self.gravity, self.dt));
         let margin = margin + one.angular_bound + other.angular_bound;
-        predict_regions(placed.each_ref(), [&[]; 2], other.translation - one.translation, margin)
+        predict_regions(
+            placed.each_ref(),
+            [&[]; 2],
+            other.translation - one.translation + extra,
+            margin,
+        )
     }
 
     fn correct_impact(
         &self,
+        pair: [ColliderHandle; 2],
         sides: &[Side<'_>; 2],
         contacts: &mut ModifiableManifold<'_>,
         restitution: f32,
@@ -126,7 +154,9 @@ impl ContactHook {
         let at_end = |approach: &Approach| self.separation_after(approach, self.dt);
         let Some(first) = approaches.min_by(|a, b| at_end(a).total_cmp(&at_end(b))) else { return };
         *contacts.restitution = self.effective_restitution(restitution, &first);
-        if !pushed && (self.hits_in_next_step(&first) || self.is_near_miss(sides, &first)) {
+        // The manifold on a floor may lie on other pieces than this pair's.
+        let misses = || !self.floors.contains(pair) && self.is_near_miss(sides, normal, &first);
+        if !pushed && (self.hits_in_next_step(&first) || misses()) {
             contacts.solver_contacts.clear();
         } else if !pushed && at_end(&first) < 0.0 {
             self.center_flat_landing(sides, normal, contacts.solver_contacts);
@@ -155,10 +185,13 @@ impl ContactHook {
     }
 
     /// Whether a body crosses a speculative contact's plane and misses the collider: a ghost collision.
-    fn is_near_miss(&self, sides: &[Side<'_>; 2], approach: &Approach) -> bool {
+    fn is_near_miss(&self, sides: &[Side<'_>; 2], normal: Vec3, approach: &Approach) -> bool {
+        // A corner may need both the body's fall and its spin to arrive.
+        let by_spin =
+            approach.speed - (sides[0].body.linvel() - sides[1].body.linvel()).dot(normal);
         approach.separation > MISS_DISTANCE
             && self.separation_after(approach, self.dt) <= 0.0
-            && self.predict(sides, MISS_DISTANCE).is_empty()
+            && self.predict(sides, normal * (-by_spin.max(0.0) * self.dt), MISS_DISTANCE).is_empty()
     }
 
     /// Solved point by point, a body that lands flat leaves spinning or skips aside. So the first

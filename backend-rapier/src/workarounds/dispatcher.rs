@@ -19,10 +19,12 @@ use rapier3d::parry::query::{
 use rapier3d::parry::shape::{Shape, ShapeType};
 use rapier3d::prelude::{PhysicsWorld, Pose};
 
+use super::floors::Role;
 use super::manifolds::{CorePair, generate};
 use super::seams::SharedPieces;
 use super::shape_wrapper::ShapeWrapper;
-use super::speculative::Predictions;
+use super::speculative::{Predictions, RelativeMotion};
+use crate::convert::from_pose;
 use crate::tuning::{PREDICTION_DISTANCE, SAME_CORNER};
 
 pub struct Dispatcher(Predictions, SharedPieces);
@@ -42,18 +44,40 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         pose: &Pose,
         first: &dyn Shape,
         second: &dyn Shape,
-        prediction: f32,
+        _: f32,
         manifolds: &mut Vec<ContactManifold>,
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
         let (shapes, pieces) = ([first, second], self.1.read());
-        let pair = LazyCell::new(|| CorePair::new((&self.0, &pieces), shapes, pose, prediction));
-        if is_speculative(prediction, manifolds)
-            || pieces.side_of_piece(shapes).is_some() && pair.is_at_seam()
+        let predicted = self.0.get(shapes, pose.rotation);
+        let (motion, piece) =
+            (predicted.unwrap_or(RelativeMotion::SLOW), pieces.side_of_piece(shapes));
+        let mut pair = LazyCell::new(|| CorePair::new(shapes, from_pose(pose), motion));
+        if let Some(side) = piece
+            && let Some(plan) = pieces.plan([shapes[side], shapes[1 - side]])
+        {
+            match &plan.role {
+                Role::Alone => _ = pair.add_neighbours(&pieces, shapes, side),
+                Role::Owner { slab, pose } => pair.replace_piece(side, slab, *pose),
+                Role::Idle => {
+                    manifolds.iter_mut().for_each(ContactManifold::clear);
+                    return Ok(());
+                }
+            }
+            generate(&pair, manifolds, workspace);
+            plan.warm_start(&mut manifolds[0], side);
+            return Ok(());
+        }
+        let is_at_seam = piece
+            .is_some_and(|side| pieces.are_several() && pair.add_neighbours(&pieces, shapes, side));
+        // What moves on a single piece gets the manifold that it would get on a floor of many.
+        if is_at_seam
+            || piece.is_some() && predicted.is_some()
+            || is_speculative(&motion, manifolds)
             || is_inexact(first, second)
             || is_inexact(second, first)
         {
-            generate(&pair, prediction, manifolds, workspace);
+            generate(&pair, manifolds, workspace);
             return Ok(());
         }
         let [first, second] = shapes.map(ShapeWrapper::unwrap);
@@ -62,10 +86,16 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         if [first, second].iter().any(|shape| shape.shape_type() == ShapeType::Capsule) {
             manifolds.iter_mut().for_each(|manifold| manifold.local_n2 = Vec3::ZERO);
         }
-        DefaultQueryDispatcher
-            .contact_manifolds(pose, first, second, prediction, manifolds, workspace)?;
+        DefaultQueryDispatcher.contact_manifolds(
+            pose,
+            first,
+            second,
+            motion.prediction(),
+            manifolds,
+            workspace,
+        )?;
         if workspace.is_none() && manifolds.first().is_some_and(may_lack_a_corner) {
-            generate(&pair, prediction, manifolds, workspace);
+            generate(&pair, manifolds, workspace);
         }
         Ok(())
     }
@@ -88,9 +118,9 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
 /// Whether a fast pair is still apart. Rapier would take its manifold now, and not at the time of
 /// impact, and would keep a single corner of a face beyond its speculative distance.
 #[inline]
-fn is_speculative(prediction: f32, manifolds: &[ContactManifold]) -> bool {
+fn is_speculative(motion: &RelativeMotion, manifolds: &[ContactManifold]) -> bool {
     let mut points = manifolds.iter().flat_map(|manifold| &manifold.points);
-    prediction > PREDICTION_DISTANCE && points.all(|point| point.dist > PREDICTION_DISTANCE)
+    motion.is_fast() && points.all(|point| point.dist > PREDICTION_DISTANCE)
 }
 
 /// Where the edges of two faces coincide, Rapier finds some corners twice and can miss another. A

@@ -20,75 +20,63 @@ use smallvec::SmallVec;
 
 use super::seams::Pieces;
 use super::shape_wrapper::ShapeWrapper;
-use super::speculative::Predictions;
+use super::speculative::RelativeMotion;
 use crate::contacts::Point;
-use crate::convert::from_pose;
-use crate::tuning::{PREDICTION_DISTANCE, SAME_NORMAL};
+use crate::tuning::SAME_NORMAL;
 
 /// Two shapes as core sees them, in the local space of the first.
 pub struct CorePair<'a> {
-    originals: [Cow<'a, physics_core::Shape>; 2],
+    shapes: [Cow<'a, physics_core::Shape>; 2],
+    poses: [Pose; 2],
+    /// Of the second collider, whatever stands in for it.
     pose: Pose,
-    translation: Vec3,
-    margin: f32,
+    motion: RelativeMotion,
     /// The neighbours of whichever is a [piece](super::seams).
     neighbours: [SmallVec<[Neighbour<'a>; 8]>; 2],
 }
 
 impl<'a> CorePair<'a> {
     /// The second of the `shapes` is at `pose` relative to the first.
-    pub fn new(
-        (predictions, pieces): (&Predictions, &'a Pieces),
-        shapes: [&'a dyn Shape; 2],
-        pose: &rapier::Pose,
-        prediction: f32,
-    ) -> Self {
-        let is_fast = prediction > PREDICTION_DISTANCE;
-        let [one, other] = if is_fast { predictions.get(shapes) } else { Default::default() };
-        let pose = from_pose(pose);
-        let translation = math::rotate(pose.rotation, other.translation) - one.translation;
-        let arc = one.angular_bound + other.angular_bound;
-        let mut pair = Self {
-            originals: shapes.map(ShapeWrapper::original),
-            pose,
-            translation,
-            // A body that pivots on one end brings the other down by its translation too.
-            margin: PREDICTION_DISTANCE + arc + arc.min(translation.length()),
-            neighbours: Default::default(),
-        };
-        if let Some(side) = pieces.side_of_piece(shapes) {
-            let (order, placed) = ([side, 1 - side], pair.placed());
-            let travel = if side == 0 { pair.translation } else { -pair.translation };
-            pair.neighbours[side] = pieces.neighbours(
-                order.map(|it| shapes[it]),
-                order.map(|it| &placed[it]),
-                (travel, pair.margin),
-            );
-        }
-        pair
+    pub fn new(shapes: [&'a dyn Shape; 2], pose: Pose, motion: RelativeMotion) -> Self {
+        let (shapes, poses) = (shapes.map(ShapeWrapper::original), [Pose::IDENTITY, pose]);
+        Self { shapes, poses, pose, motion, neighbours: Default::default() }
     }
 
-    pub fn is_at_seam(&self) -> bool {
-        self.neighbours.iter().any(|pieces| !pieces.is_empty())
+    /// Gives the piece on this `side` of the same `shapes` its neighbours. Returns whether it has any.
+    pub fn add_neighbours(
+        &mut self,
+        pieces: &'a Pieces,
+        shapes: [&dyn Shape; 2],
+        side: usize,
+    ) -> bool {
+        let (order, placed) = ([side, 1 - side], self.placed());
+        let RelativeMotion { translation, margin } = self.motion;
+        self.neighbours[side] = pieces.neighbours(
+            order.map(|it| shapes[it]),
+            order.map(|it| &placed[it]),
+            (if side == 0 { translation } else { -translation }, margin),
+        );
+        !self.neighbours[side].is_empty()
+    }
+
+    /// Lets a `slab` stand in for the piece on this `side`, at `pose` relative to that.
+    pub fn replace_piece(&mut self, side: usize, slab: &'a physics_core::Shape, pose: Pose) {
+        (self.shapes[side], self.poses[side]) = (Cow::Borrowed(slab), self.poses[side] * pose);
     }
 
     fn placed(&self) -> [Placed<'_>; 2] {
-        [
-            Placed { shape: &self.originals[0], pose: Pose::IDENTITY },
-            Placed { shape: &self.originals[1], pose: self.pose },
-        ]
+        [0, 1].map(|side| Placed { shape: &self.shapes[side], pose: self.poses[side] })
     }
 }
 
 /// Replaces `manifolds` by core's.
 pub fn generate(
     pair: &CorePair<'_>,
-    prediction: f32,
     manifolds: &mut Vec<ContactManifold>,
     workspace: &mut Option<ContactManifoldsWorkspace>,
 ) {
-    let CorePair { ref originals, pose, translation, margin, neighbours: [ref one, ref other] } =
-        *pair;
+    let CorePair { ref shapes, pose, motion, neighbours: [ref one, ref other], .. } = *pair;
+    let RelativeMotion { translation, margin } = motion;
     let regions = predict_regions(pair.placed().each_ref(), [one, other], translation, margin);
 
     // Rapier clusters several manifolds, and then warm starts them by itself.
@@ -97,14 +85,14 @@ pub fn generate(
         manifolds.clear();
     }
     manifolds.resize_with(count, ContactManifold::new);
-    if workspace.is_none() && originals.iter().any(|shape| shape.geometry().surface().is_some()) {
+    if workspace.is_none() && shapes.iter().any(|shape| shape.geometry().surface().is_some()) {
         workspace.clone_from(&EMPTY_WORKSPACE);
     }
     if regions.is_empty() {
         manifolds[0].clear();
     }
     for (manifold, region) in manifolds.iter_mut().zip(&regions) {
-        rewrite(manifold, region, &pose, translation, 2.0 * prediction);
+        rewrite(manifold, region, &pose, translation, 2.0 * motion.prediction());
     }
 }
 

@@ -12,49 +12,26 @@ use educe::Educe;
 use physics_core::collide::{Neighbour, Placed, neighbourhood};
 use physics_core::glam::Vec3;
 use physics_core::query::closest_point;
-use physics_core::{
-    Aabb, BodyKind, ColliderIndex, ColliderSpec, Filter, Pose, Proxy, Shape, Slots, Tree,
-};
+use physics_core::{Aabb, ColliderIndex, ColliderSpec, Filter, Pose, Proxy, Shape, Slots, Tree};
 use rapier3d::parry::shape::Shape as EngineShape;
 use rapier3d::prelude::RigidBodyHandle;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::speculative::ContactMode;
+use super::floors::Plan;
 use crate::bodies;
 use crate::convert::address;
 use crate::scene::Scene;
-use crate::tuning::{PREDICTION_DISTANCE, SEAM_ITERATIONS};
+use crate::tuning::SEAM_ITERATIONS;
 
-/// Gives extra iterations to a body that moves by itself over several pieces. Each piece has its own
-/// manifold, which starts cold, and in a single pass they would rock the body between them. Near a
-/// moving piece it gets none, as all that [such a piece carries](super::substeps) must get the same.
-pub fn set_iterations(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
-    let record = &scene.bodies[handle];
-    let has_island = record.substeps.step == scene.step_number;
-    let is_on_seams = !has_island
-        && record.contact_mode > ContactMode::Reused
-        && record.spec.kind == BodyKind::Dynamic
-        && {
-            let (pieces, colliders, mut count) =
-                (scene.pieces.read(), scene.world.bodies[handle].colliders(), 0);
-            let mut is_carried = false;
-            if pieces.indices.len() > 1
-                && colliders.iter().all(|&own| scene.colliders[own].touching_dynamic == 0)
-            {
-                let center = scene.world.bodies[handle].center_of_mass();
-                let ball = Aabb::around(
-                    center,
-                    Vec3::splat(record.spec.bounding_radius + PREDICTION_DISTANCE),
-                );
-                pieces.overlapping(&ball.swept(record.velocity.linear * dt), |piece| {
-                    count += 1;
-                    is_carried |= scene
-                        .is_moving_kinematic(scene.colliders[scene.collider_handles[piece]].body);
-                });
-            }
-            count > 1 && !is_carried
-        };
+/// Gives extra iterations to a body that moves by itself and `is_between_pieces`. Each has its own
+/// manifold, which starts cold, and in a single pass they would rock the body between them.
+pub fn set_iterations(scene: &mut Scene, handle: RigidBodyHandle, is_between_pieces: bool) {
+    let has_island = scene.bodies[handle].substeps.step == scene.step_number;
+    let is_free = |&own| scene.colliders[own].touching_dynamic == 0;
+    let is_on_seams = is_between_pieces
+        && !has_island
+        && scene.world.bodies[handle].colliders().iter().all(is_free);
     // A body in an island with joints gets the iterations of that island.
     if replace(&mut scene.bodies[handle].is_on_seams, is_on_seams) != is_on_seams && !has_island {
         bodies::set_extra_work(scene, handle, 0, usize::from(is_on_seams) * SEAM_ITERATIONS);
@@ -104,6 +81,9 @@ pub struct Pieces {
     indices: FxHashMap<usize, ColliderIndex>,
     #[cfg_attr(feature = "serde", serde(skip))]
     filters: FxHashMap<usize, Filter>,
+    /// During a step, for the pairs of a piece and a collider that are on a floor or have just left one.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub plans: FxHashMap<[usize; 2], Plan>,
 }
 
 #[derive(Clone)]
@@ -184,12 +164,19 @@ impl Pieces {
         is_near
     }
 
-    /// Which of two `shapes` is a piece, if any is that could have a neighbour.
+    /// Which of two `shapes` is a piece, if any is.
     #[inline]
     pub fn side_of_piece(&self, shapes: [&dyn EngineShape; 2]) -> Option<usize> {
-        (0..2).find(|&side| {
-            self.indices.len() > 1 && self.indices.contains_key(&address(shapes[side]))
-        })
+        (0..2).find(|&side| self.indices.contains_key(&address(shapes[side])))
+    }
+
+    pub fn are_several(&self) -> bool {
+        self.indices.len() > 1
+    }
+
+    /// The first of the `shapes` is the piece.
+    pub fn plan(&self, shapes: [&dyn EngineShape; 2]) -> Option<&Plan> {
+        self.plans.get(&shapes.map(address))
     }
 
     /// The neighbours of the first of two `shapes`, which is a piece. They are in the space in which

@@ -1,16 +1,19 @@
 //! Speculative contacts for the bodies that need them.
 //!
 //! - **Rapier** lets a fast body sink in by a step's travel and stops it a step late, unless it has
-//!   soft CCD. Soft CCD and the contact hook are costly, and the hook prevents manifold reuse.
+//!   soft CCD. Soft CCD and the contact hook are costly, and the hook prevents manifold reuse. With
+//!   soft CCD it drops a pair whose bounds are a hair apart, such as a crate and the deck that it rides.
 //! - **The contract** stops a body at the surface, in the step of the hit.
 //! - **The adapter** turns both on for each body by its speed, and predicts the motion of fast ones.
+//!   A contact skin keeps their pairs, and the hook takes it off again.
 
 use std::mem::{replace, take};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use physics_core::collide::Placed;
 use physics_core::fallback::prediction::{PredictedMotion, angular_bound, euler_translation};
-use physics_core::glam::Vec3;
+use physics_core::glam::{Quat, Vec3};
+use physics_core::math;
 use rapier3d::parry::shape::Shape;
 use rapier3d::prelude::{RigidBody, RigidBodyHandle};
 use rustc_hash::FxHashMap;
@@ -34,19 +37,33 @@ pub enum ContactMode {
     Speculative,
 }
 
+impl ContactMode {
+    /// What Rapier adds around the body's colliders, in m.
+    pub fn skin(self) -> f32 {
+        if self == Self::Speculative { PREDICTION_DISTANCE } else { 0.0 }
+    }
+}
+
 pub fn update_contact_mode(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
-    use ContactMode::{Reused, Speculative};
     let body = &mut scene.bodies[handle];
-    let mode = needed_mode(body, dt);
+    let needed = needed_mode(body, dt);
+    // The manifold on a floor must be made anew for each piece before any is reused.
+    let least = if take(&mut body.is_on_floor) { ContactMode::Hooked } else { ContactMode::Reused };
+    body.is_lively = needed > ContactMode::Reused;
+    set_contact_mode(scene, handle, needed.max(least), dt);
+}
+
+pub fn set_contact_mode(scene: &mut Scene, handle: RigidBodyHandle, mode: ContactMode, dt: f32) {
+    use ContactMode::Speculative;
+    let body = &mut scene.bodies[handle];
     let last = replace(&mut body.contact_mode, mode);
     if !take(&mut body.has_stale_bounds) && mode == last {
         return;
     }
     let translation = (body.velocity.linear * dt).clamp_length_max(MAX_SOFT_CCD);
-    if (mode == Reused) != (last == Reused) {
+    if mode != last {
         colliders::update_hooks(scene, handle);
     }
-    // Slow bodies must not have soft CCD, which takes the speculative distance from their bounds.
     if (mode == Speculative) != (last == Speculative) {
         let distance = if mode == Speculative { MAX_SOFT_CCD } else { 0.0 };
         scene.world.bodies[handle].set_soft_ccd_prediction(distance);
@@ -93,7 +110,41 @@ pub fn free_acceleration(body: &RigidBody, gravity: Vec3) -> Vec3 {
     Vec3::select(free, gravity * body.gravity_scale(), Vec3::ZERO)
 }
 
-/// The predicted motion of each fast collider, in its own axes. Rapier shows the
+/// What the narrow phase allows for when one collider moves against another.
+#[derive(Clone, Copy)]
+pub struct RelativeMotion {
+    /// Of the second. It is zero unless that goes beyond Rapier's speculative distance.
+    pub translation: Vec3,
+    /// The greatest separation of a contact point, in m.
+    pub margin: f32,
+}
+
+impl RelativeMotion {
+    pub const SLOW: Self = Self { translation: Vec3::ZERO, margin: PREDICTION_DISTANCE };
+
+    /// The two motions are in the same axes.
+    pub fn new([one, other]: [PredictedMotion; 2]) -> Self {
+        let translation = other.translation - one.translation;
+        let (distance, arc) = (translation.length(), one.angular_bound + other.angular_bound);
+        if distance > PREDICTION_DISTANCE {
+            // A body that pivots on one end brings the other down by its translation too.
+            Self { translation, margin: PREDICTION_DISTANCE + arc + arc.min(distance) }
+        } else {
+            Self::SLOW
+        }
+    }
+
+    pub fn is_fast(&self) -> bool {
+        self.translation != Vec3::ZERO
+    }
+
+    /// The speculative distance for the pair, in m.
+    pub fn prediction(&self) -> f32 {
+        self.translation.length().max(PREDICTION_DISTANCE)
+    }
+}
+
+/// The predicted motion of each collider that moves, in its own axes. Rapier shows the
 /// [dispatcher](super::dispatcher) only a collider's shape, so the key is the shape's address.
 #[derive(Clone, Default)]
 pub struct Predictions(Arc<RwLock<FxHashMap<usize, PredictedMotion>>>);
@@ -102,8 +153,13 @@ impl Predictions {
     pub fn update(&self, scene: &Scene, gravity: Vec3, dt: f32) {
         let mut motions = self.0.write().unwrap_or_else(PoisonError::into_inner);
         motions.clear();
-        let is_fast = |&&body: &&_| scene.bodies[body].contact_mode == ContactMode::Speculative;
-        for body in scene.awake.iter().filter(is_fast).map(|&body| &scene.world.bodies[body]) {
+        // A pile has no hook, and yet may ride on a fast deck.
+        let moves = |&&handle: &&_| {
+            let Body { contact_mode, velocity, .. } = &scene.bodies[handle];
+            *contact_mode > ContactMode::Reused
+                || velocity.linear.length() * dt > PREDICTION_DISTANCE
+        };
+        for body in scene.awake.iter().filter(moves).map(|&body| &scene.world.bodies[body]) {
             for &collider in body.colliders() {
                 let placed = scene.placed(collider);
                 let mut motion = predict_motion(body, &placed, gravity, dt);
@@ -113,8 +169,14 @@ impl Predictions {
         }
     }
 
-    pub fn get(&self, shapes: [&dyn Shape; 2]) -> [PredictedMotion; 2] {
+    /// In the axes of the first of the `shapes`, in which the second has this `rotation`. `None` if
+    /// neither moves.
+    pub fn get(&self, shapes: [&dyn Shape; 2], rotation: Quat) -> Option<RelativeMotion> {
         let motions = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        shapes.map(|shape| motions.get(&address(shape)).copied().unwrap_or_default())
+        let found = shapes.map(|shape| motions.get(&address(shape)).copied());
+        found[0].or(found[1])?;
+        let [one, mut other] = found.map(Option::unwrap_or_default);
+        other.translation = math::rotate(rotation, other.translation);
+        Some(RelativeMotion::new([one, other]))
     }
 }

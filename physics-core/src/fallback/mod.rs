@@ -11,7 +11,6 @@ pub mod machines;
 pub mod one_way;
 pub mod precession;
 pub mod prediction;
-pub mod pressure;
 pub mod reactions;
 pub mod soft_contact;
 pub mod substeps;

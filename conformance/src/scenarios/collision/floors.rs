@@ -1,4 +1,4 @@
-//! What the pieces of a floor report of a body that lies across them.
+//! A body that lies or lands across the pieces of a floor, and what they report of it.
 
 use crate::scenarios::helpers::*;
 
@@ -6,6 +6,8 @@ scenarios! { "floors" in "floors.rs":
     Contract weight "Each of the tiles under a crate bears its part, awake and asleep.",
     Contract touches "A body touches just the tiles that it is on, and each once as it passes.",
     Contract bounce "A box that bounces off a seam reports the whole impulse, on the floor.",
+    Fidelity landing "A box that lands askew across a seam ends as it does on one piece.",
+    Contract moving "A crate that is set down on a moving floor of tiles stays at rest on it.",
     Contract slot "A plate falls through a slot that is 4 mm wider than it is.",
     Contract materials "A puck meets the friction of the tile that it is on.",
     Contract tile_taken_away "A plank stays up without its middle tile, and tips without two.",
@@ -88,6 +90,49 @@ fn bounce(trial: &Trial) -> Fallible {
     let impacts = || scene.log().contacts.iter().filter_map(|event| event.impact());
     trial.within("impulse", impacts().map(|it| it.impulse).sum(), 1.5 * 2.0 * 4.0, 0.05, "N·s");
     trial.small("height of the hits", greatest(impacts().map(|it| it.point.y.abs())), REST, "m");
+    Ok(())
+}
+
+/// Nothing in mechanics tells a cut floor from a whole one.
+fn landing(trial: &Trial) -> Fallible {
+    for (size, tilt) in [0.1, 0.4, 2.0].into_iter().flat_map(|it| [(it, 0.01), (it, 0.05)]) {
+        let land = |tiles: &[(f32, f32)]| -> Fallible<Pose> {
+            let mut scene = sleepless(trial)?;
+            for &(center, length) in tiles {
+                let tile = cuboid(length * size, size, 20.0 * size);
+                scene.add_body(fixed(tile, Vec3::new(center, -0.5, 0.0) * size))?;
+            }
+            let body =
+                dynamic(cuboid(size, 0.5 * size, 0.7 * size), Vec3::new(0.1, 0.5, 0.0) * size);
+            let body = body.rotation(Quat::from_scaled_axis(Vec3::new(tilt, 0.4, tilt)));
+            let body = scene.add_body(body.linear_velocity(Vec3::new(0.5, -4.0, 0.3)))?;
+            scene.run(1.0)?;
+            Ok(scene.body(body)?.pose())
+        };
+        let gap = land(&[(-5.0, 10.0), (5.0, 10.0)])?.relative_to(&land(&[(0.0, 20.0)])?);
+        let name = format!("a box of {size} m at {tilt} rad");
+        trial.small(format!("gap of {name}"), gap.position.length(), 0.01 * size, "m");
+        trial.small(format!("turn of {name}"), 2.0 * gap.rotation.xyz().length(), 0.02, "rad");
+    }
+    Ok(())
+}
+
+/// In the floor's frame it falls by a hair, and gains `√(2 g h)` at most: 0.014 m/s.
+fn moving(trial: &Trial) -> Fallible {
+    for speed in [0.5, 5.0, 50.0] {
+        let mut scene = sleepless(trial)?;
+        let velocity = Vec3::X * speed;
+        let tiles = [-1.0, 1.0].map(|x| cuboid(2.0, 0.2, 4.0).position(Vec3::new(x, -0.1, 0.0)));
+        let deck = tiles.into_iter().fold(BodyDef::kinematic(), BodyDef::collider);
+        scene.add_body(deck.linear_velocity(velocity))?;
+        let body = scene.add_body(dynamic(cube(0.4), up(0.20001)).linear_velocity(velocity))?;
+        let mut fastest = 0.0_f32;
+        for _ in 0..30 {
+            scene.run(DT)?;
+            fastest = fastest.max(scene.velocity(body)?.distance(velocity));
+        }
+        trial.small(format!("its speed on a floor at {speed} m/s"), fastest, 0.05, "m/s");
+    }
     Ok(())
 }
 

@@ -10,6 +10,8 @@
 
 mod face;
 pub(crate) mod floor;
+pub(crate) mod floor_part;
+mod pressure;
 mod site;
 
 use arrayvec::ArrayVec;
