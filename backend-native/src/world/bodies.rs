@@ -147,7 +147,7 @@ pub struct Bodies {
 
 impl Bodies {
     pub fn insert(&mut self, index: BodyIndex, spec: &BodySpec, state: &DBodyState) {
-        let body = Body {
+        let body = self.all.insert_with(index, || Body {
             state: *state,
             center: state.pose.transform_point(spec.mass.center),
             spec: *spec,
@@ -158,7 +158,7 @@ impl Bodies {
             joint_arm: 0.0,
             joint_count: 0,
             colliders: SmallVec::new(),
-        };
+        });
         let count = self.motions.len().max(index.slot() + 1);
         self.motions.grow(count, StepMotion::default);
         self.activity.resize(count, Activity::Stationary);
@@ -171,14 +171,13 @@ impl Bodies {
             self.activity[index.slot()] = Activity::Awake;
         }
         self.ranked_count += usize::from(spec.dominance != 0);
-        self.all.insert(index, body);
     }
 
-    pub fn remove(&mut self, index: BodyIndex) -> Body {
+    pub fn remove(&mut self, index: BodyIndex) {
         self.motions[index.slot()] = StepMotion::default();
         self.activity[index.slot()] = Activity::Stationary;
         self.ranked_count -= usize::from(self.all[index].spec.dominance != 0);
-        self.all.remove(index)
+        self.all.discard(index);
     }
 
     /// Notes that the game has changed a body or its joints.

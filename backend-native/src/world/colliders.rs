@@ -9,7 +9,7 @@ use physics_core::{
 };
 use smallvec::SmallVec;
 
-use super::bodies::Body;
+use super::bodies::{Bodies, Body};
 use super::ids::PairId;
 use crate::tuning::CONTACT_MARGINS;
 
@@ -50,17 +50,23 @@ pub struct Collider {
 }
 
 impl Collider {
-    /// Makes a collider with no proxy yet, and adds it to its `body`.
-    #[inline]
-    pub fn attach(index: ColliderIndex, spec: ColliderSpec, body: &mut Body) -> Self {
-        let geometry = spec.shape.geometry();
-        let (half_thickness, margin) = (half_thickness(geometry), contact_margin(geometry));
-        let mut collider = Self {
+    /// Makes a collider with no proxy yet, and adds it to its body.
+    #[inline(always)]
+    pub fn insert<'a>(
+        colliders: &'a mut Colliders,
+        index: ColliderIndex,
+        spec: ColliderSpec,
+        bodies: &mut Bodies,
+    ) -> &'a mut Self {
+        let (geometry, body) = (spec.shape.geometry(), &mut bodies.all[spec.body]);
+        body.half_thickness = body.half_thickness.min(half_thickness(geometry));
+        let (margin, pose) = (contact_margin(geometry), body.state.pose * spec.pose);
+        let collider = colliders.insert_with(index, || Self {
+            spec,
             kind: body.spec.kind,
             dominance: body.spec.dominance,
             place: body.colliders.len() as u32,
-            pose: body.state.pose * spec.pose,
-            spec,
+            pose,
             center: body.center,
             spin: body.state.velocity.angular,
             turn_radius: 0.0,
@@ -71,12 +77,11 @@ impl Collider {
             pairs: SmallVec::new(),
             obstacle_count: 0,
             kinematic_count: 0,
-        };
+        });
         // A fixed body never turns, and a level has very many colliders.
         if body.spec.kind != BodyKind::Fixed {
             body.extent = body.extent.union(collider.measure(body.spec.mass.center));
         }
-        body.half_thickness = body.half_thickness.min(half_thickness);
         body.colliders.push(index);
         collider
     }

@@ -74,9 +74,10 @@ impl World {
     }
 
     pub fn remove_body(&mut self, index: BodyIndex) {
-        if self.bodies.remove(index).is_dynamic() {
+        if self.bodies.all[index].is_dynamic() {
             self.graph.islands.remove(index);
         }
+        self.bodies.remove(index);
     }
 
     pub fn set_pose(&mut self, index: BodyIndex, pose: DPose) {
@@ -137,9 +138,8 @@ impl World {
     }
 
     pub fn insert_collider(&mut self, index: ColliderIndex, spec: &ColliderSpec) {
-        let mut collider = Collider::attach(index, spec.clone(), &mut self.bodies.all[spec.body]);
-        self.proxies.refit(index, &mut collider, &self.bodies.motions[spec.body.slot()].next);
-        self.colliders.insert(index, collider);
+        let collider = Collider::insert(&mut self.colliders, index, spec.clone(), &mut self.bodies);
+        self.proxies.refit(index, collider, &self.bodies.motions[spec.body.slot()].next);
     }
 
     /// The colliders become one subtree. The dynamic colliders near them look for the new pairs,
@@ -152,15 +152,11 @@ impl World {
         let (trees, mut near) = (&mut self.proxies.trees, Vec::new());
         let bounds = trees.fixed.insert_all(indices.len(), |at, proxy| {
             indices.get(at + AHEAD).inspect(|&&later| self.colliders.prefetch(later));
-            let (index, spec) = (indices[at], spec(at));
-            let body = &mut self.bodies.all[spec.body];
-            let mut collider = Collider::attach(index, spec, body);
-            let bounds = proxies::new_fat_bounds(&collider, &Default::default());
+            let collider =
+                Collider::insert(&mut self.colliders, indices[at], spec(at), &mut self.bodies);
             (collider.fat_bounds, collider.proxy) =
-                (bounds.expect("it has no proxy yet"), Some(proxy));
-            let leaf = (collider.fat_bounds, index);
-            self.colliders.insert(index, collider);
-            leaf
+                (proxies::resting_bounds(collider), Some(proxy));
+            (collider.fat_bounds, indices[at])
         });
         bounds.inspect(|bounds| trees.movable.overlapping(bounds, |index| near.push(index)));
         near.into_iter().for_each(|it| self.proxies.buffer_move(it, &mut self.colliders[it]));
@@ -177,31 +173,35 @@ impl World {
     }
 
     pub fn remove_collider(&mut self, index: ColliderIndex) {
-        let collider = self.detach_collider(index);
-        self.proxies.remove(&collider);
-    }
-
-    pub fn remove_fixed_colliders(&mut self, indices: &[ColliderIndex]) {
-        let proxies = Vec::from_iter((0..indices.len()).rev().flat_map(|at| {
-            at.checked_sub(AHEAD).inspect(|&later| self.colliders.prefetch(indices[later]));
-            self.detach_collider(indices[at]).proxy
-        }));
-        self.proxies.trees.fixed.remove_all(proxies);
-    }
-
-    /// Removes a collider from all but its tree.
-    fn detach_collider(&mut self, index: ColliderIndex) -> Collider {
-        while let Some(&(pair, _)) = self.colliders[index].pairs.last() {
-            self.remove_pair(pair);
-        }
-        self.pairs.ended.retain(|pair| pair.first() != index && pair.second() != index);
+        self.remove_pairs_of(index);
         let collider = self.colliders.remove(index);
         let siblings = &mut self.bodies.all[collider.spec.body].colliders;
         siblings.swap_remove(collider.place as usize);
         if let Some(&moved) = siblings.get(collider.place as usize) {
             self.colliders[moved].place = collider.place;
         }
-        collider
+        self.proxies.remove(&collider);
+    }
+
+    /// They are all the colliders of their bodies.
+    pub fn remove_fixed_colliders(&mut self, indices: &[ColliderIndex]) {
+        let mut proxies = Vec::with_capacity(indices.len());
+        for (at, &index) in indices.iter().enumerate() {
+            indices.get(at + AHEAD).inspect(|&&later| self.colliders.prefetch(later));
+            self.remove_pairs_of(index);
+            proxies.extend(self.colliders[index].proxy);
+            self.bodies.all[self.colliders[index].spec.body].colliders.clear();
+            self.colliders.discard(index);
+        }
+        self.proxies.trees.fixed.remove_all(&proxies);
+    }
+
+    #[inline]
+    fn remove_pairs_of(&mut self, index: ColliderIndex) {
+        while let Some(&(pair, _)) = self.colliders[index].pairs.last() {
+            self.remove_pair(pair);
+        }
+        self.pairs.ended.retain(|pair| pair.first() != index && pair.second() != index);
     }
 
     /// Also ends the contacts that the joint forbids.

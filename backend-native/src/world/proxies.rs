@@ -49,6 +49,16 @@ impl Proxies {
     }
 }
 
+/// The fat AABB of a collider that stands still.
+#[inline]
+pub fn resting_bounds(collider: &Collider) -> Aabb {
+    let bounds = collider.spec.shape.bounds(&collider.pose.centered());
+    bounds
+        .grown(0.5 * collider.margin)
+        .grown(FAT_MARGINS * collider.margin)
+        .at(collider.pose.position)
+}
+
 /// A new fat AABB for `collider`, if its own does not contain its `next` motion or is far too large.
 #[inline]
 pub fn new_fat_bounds(collider: &Collider, next: &PredictedMotion) -> Option<Aabb> {

@@ -109,7 +109,7 @@ impl<H: Handle, T> Arena<H, T> {
         });
         let generation = self.generations[slot as usize];
         let handle = H::from_raw(RawHandle { slot, generation, world: self.world });
-        self.records.insert(handle.dense(), record(handle));
+        self.records.insert_with(handle.dense(), || record(handle));
         self.count += 1;
         handle
     }
@@ -128,6 +128,19 @@ impl<H: Handle, T> Arena<H, T> {
     }
 
     pub fn remove(&mut self, index: H::Index) -> T {
+        self.vacate(index);
+        self.records.remove(index)
+    }
+
+    /// The same without copying the record out.
+    #[inline]
+    pub fn discard(&mut self, index: H::Index) {
+        self.vacate(index);
+        self.records.discard(index);
+    }
+
+    #[inline]
+    fn vacate(&mut self, index: H::Index) {
         let generation = &mut self.generations[index.slot()];
         *generation += 1;
         // A slot that has run out of generations retires, so that no stale handle comes back.
@@ -135,7 +148,6 @@ impl<H: Handle, T> Arena<H, T> {
             self.vacant.push(index.slot() as u32);
         }
         self.count -= 1;
-        self.records.remove(index)
     }
 
     /// The index behind a handle that came from the game.

@@ -20,7 +20,7 @@ pub fn add(front: &mut FrontEnd, def: BodyDef) -> Result<BodyId, Error> {
 
     let id = add_record(store, &body, DVec3::ZERO);
     for collider in body.def.colliders.drain(..) {
-        colliders::attach(store, id, collider);
+        colliders::attach(store, id, || collider);
     }
     enter(front, id.dense(), &body.def);
     Ok(id)
@@ -73,9 +73,8 @@ pub fn remove(front: &mut FrontEnd, id: BodyId) -> Result<(), Error> {
     for joint in std::mem::take(&mut store.bodies[index].joints) {
         joints::detach(store, joint.dense());
     }
-    for collider in &store.bodies.remove(index).colliders {
-        store.colliders.remove(collider.dense());
-    }
+    store.bodies[index].colliders.iter().for_each(|it| store.colliders.discard(it.dense()));
+    store.bodies.discard(index);
     Ok(())
 }
 

@@ -13,7 +13,7 @@ pub fn add(front: &mut FrontEnd, body_id: BodyId, def: ColliderDef) -> Result<Co
     let def = checked(store, def)?;
     let plan = reshaping::plan(front, index, None, Some(&def))?;
 
-    let id = attach(&mut front.store, body_id, def);
+    let id = attach(&mut front.store, body_id, || def);
     reshaping::apply(front, plan);
     if front.store.bodies[index].enabled {
         activate(front, id.dense());
@@ -105,8 +105,12 @@ pub fn checked(store: &Store, def: ColliderDef) -> Result<ColliderDef, Error> {
 
 /// Adds the record of a collider, and no more.
 #[inline]
-pub(super) fn attach(store: &mut Store, body: BodyId, def: ColliderDef) -> ColliderId {
-    let id = store.colliders.add(|id| ColliderRecord { id, body, def, proxy: None });
+pub(super) fn attach(
+    store: &mut Store,
+    body: BodyId,
+    def: impl FnOnce() -> ColliderDef,
+) -> ColliderId {
+    let id = store.colliders.add(|id| ColliderRecord { id, body, def: def(), proxy: None });
     store.bodies[body.dense()].colliders.push(id);
     id
 }

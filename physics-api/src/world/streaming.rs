@@ -4,7 +4,7 @@
 //! things that move search for them.
 
 use glam::DVec3;
-use physics_core::prefetch::AHEAD;
+use physics_core::prefetch::{AHEAD, prefetch};
 use physics_core::{Aabb, BodyKind, ColliderIndex, Error};
 
 use super::{FrontEnd, Store, bodies, colliders, sleep};
@@ -22,15 +22,23 @@ pub fn add(front: &mut FrontEnd, Chunk(chunk): &Chunk, at: DVec3) -> Result<Vec<
     store.backend.require_all(chunk.abilities.iter().copied())?;
 
     let mut indices = Vec::with_capacity(chunk.collider_count);
-    let ids = Vec::from_iter(chunk.bodies.iter().map(|body| {
+    // The sensors of the level, and the bodies that are no part of it.
+    let (mut sensors, mut others) = (Vec::new(), Vec::new());
+    let ids = Vec::from_iter(chunk.bodies.iter().enumerate().map(|(place, body)| {
+        chunk.bodies.get(place + AHEAD).inspect(|&later| prefetch(later));
+        chunk
+            .bodies
+            .get(place + AHEAD / 2)
+            .and_then(|it| it.def.colliders.first())
+            .inspect(|&soon| prefetch(soon));
         let id = bodies::add_record(store, body, at);
-        let defs = body.def.colliders.iter().cloned();
-        indices.extend(defs.map(|def| {
-            let is_solid_level = body.is_level() && !def.sensor;
-            let index = colliders::attach(store, id, def).dense();
-            if is_solid_level {
+        indices.extend(body.def.colliders.iter().map(|def| {
+            let index = colliders::attach(store, id, || def.clone()).dense();
+            if body.is_level() && def.sensor {
+                sensors.push(index);
+            } else if body.is_level() {
                 front.keep_awake.add_conveyor(&store.rules, &store.colliders[index]);
-                front.yielding.insert(index, &store.colliders[index].def);
+                front.yielding.insert(index, def);
             }
             index
         }));
@@ -38,6 +46,8 @@ pub fn add(front: &mut FrontEnd, Chunk(chunk): &Chunk, at: DVec3) -> Result<Vec<
             let record = &mut store.bodies[id.dense()];
             record.enabled = true;
             store.backend.insert_body_f64(id.dense(), &record.spec, &record.state);
+        } else {
+            others.push((id, &body.def));
         }
         id
     }));
@@ -54,20 +64,10 @@ pub fn add(front: &mut FrontEnd, Chunk(chunk): &Chunk, at: DVec3) -> Result<Vec<
     }
     mark_edited_in(front, &chunk.level_bounds.at(at), &near);
 
-    for (&id, body) in ids.iter().zip(&chunk.bodies) {
-        if body.is_level() {
-            let sensors = body.def.colliders.iter().enumerate().filter(|(_, it)| it.sensor);
-            for (place, _) in sensors {
-                colliders::activate(front, front.store.bodies[id.dense()].colliders[place].dense());
-            }
-        }
-    }
+    sensors.into_iter().for_each(|sensor| colliders::activate(front, sensor));
     // Those that are added asleep come last, so that the others do not wake them.
-    for asleep in [false, true] {
-        for (id, body) in ids.iter().zip(&chunk.bodies).filter(|(_, it)| it.def.asleep == asleep) {
-            bodies::enter(front, id.dense(), &body.def);
-        }
-    }
+    others.sort_by_key(|(_, def)| def.asleep);
+    others.into_iter().for_each(|(id, def)| bodies::enter(front, id.dense(), def));
     Ok(ids)
 }
 
@@ -85,7 +85,9 @@ pub fn remove(front: &mut FrontEnd, ids: &[BodyId]) -> Result<(), Error> {
     };
     let level = Vec::from_iter(ids.iter().copied().filter(|&id| is_level(store, id)));
     let all = level.iter().flat_map(|id| &store.bodies[id.dense()].colliders).map(|id| id.dense());
-    let (sensors, solids): (Vec<_>, Vec<_>) = all.partition(|&it| store.colliders[it].def.sensor);
+    let has_sensors = !front.sensors.tree.is_empty();
+    let (sensors, solids): (Vec<_>, Vec<_>) =
+        all.partition(|&it| has_sensors && store.colliders[it].def.sensor);
 
     // What is awake finds out by itself that its ground has gone.
     if store.sleeping_count > 0 {
@@ -96,7 +98,8 @@ pub fn remove(front: &mut FrontEnd, ids: &[BodyId]) -> Result<(), Error> {
         sleep::wake_near(store, &near, |it| sorted.binary_search(&it).is_ok());
     }
     sensors.iter().for_each(|&sensor| colliders::deactivate(front, sensor));
-    for &index in sensors.iter().chain(&solids) {
+    for (at, &index) in solids.iter().chain(&sensors).enumerate() {
+        solids.get(at + AHEAD).inspect(|&&later| front.store.colliders.prefetch(later));
         colliders::forget(front, index);
         colliders::end_pairs(front, index);
     }

@@ -124,14 +124,35 @@ impl<I: DenseIndex, T> Slots<I, T> {
     /// Puts `value` at `index`.
     #[inline]
     pub fn insert(&mut self, index: I, value: T) {
-        self.slots.grow(index.slot() + 1, || None);
-        self.slots[index.slot()] = Some(value);
+        *self.place(index) = Some(value);
+    }
+
+    /// Builds a value at a vacant `index`, which saves copying a large one.
+    #[inline(always)]
+    pub fn insert_with(&mut self, index: I, value: impl FnOnce() -> T) -> &mut T {
+        let place = self.place(index);
+        assert!(place.is_none(), "the index is vacant");
+        place.get_or_insert_with(value)
+    }
+
+    #[inline]
+    fn place(&mut self, index: I) -> &mut Option<T> {
+        if index.slot() >= self.slots.len() {
+            self.slots.grow(index.slot() + 1, || None);
+        }
+        &mut self.slots[index.slot()]
     }
 
     /// Takes out the value at `index`.
     #[inline]
     pub fn remove(&mut self, index: I) -> T {
         self.slots[index.slot()].take().expect("the index is live")
+    }
+
+    /// Drops the value at `index` where it is, which saves copying a large one.
+    #[inline]
+    pub fn discard(&mut self, index: I) {
+        self.slots[index.slot()] = None;
     }
 
     /// Puts `value` in a vacant slot, and returns its index.

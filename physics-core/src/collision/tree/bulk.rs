@@ -37,9 +37,10 @@ impl Tree {
     }
 
     /// Removes leaves, and refits only the branches that are left.
-    pub fn remove_all(&mut self, proxies: impl IntoIterator<Item = Proxy>) {
-        let mut shrunk = Vec::new();
-        for Proxy(leaf) in proxies {
+    pub fn remove_all(&mut self, proxies: &[Proxy]) {
+        let mut shrunk = Vec::with_capacity(proxies.len());
+        for (at, &Proxy(leaf)) in proxies.iter().enumerate() {
+            self.prefetch_for_removal(&proxies[at..]);
             let branch = self.node(leaf).parent;
             shrunk.push(self.unlink(leaf));
             self.vacant.push(leaf);
@@ -51,6 +52,18 @@ impl Tree {
             if index != NONE && self.node(index).height != REMOVED {
                 self.refit(index);
             }
+        }
+    }
+
+    /// Prefetches a leaf, then its branch, and then what is linked to that, as its turn comes nearer.
+    #[inline]
+    fn prefetch_for_removal(&self, upcoming: &[Proxy]) {
+        let fetch = |index: u32| self.nodes.prefetch(index as usize);
+        let branch_of = |ahead: usize| Some(self.node(upcoming.get(ahead)?.0).parent);
+        upcoming.get(3 * AHEAD).inspect(|leaf| fetch(leaf.0));
+        branch_of(2 * AHEAD).inspect(|&branch| fetch(branch));
+        if let Some(branch) = branch_of(AHEAD).and_then(|it| self.nodes.get(it as usize)) {
+            branch.children.into_iter().chain([branch.parent]).for_each(fetch);
         }
     }
 
