@@ -1,4 +1,4 @@
-//! Times the backends beside Rapier and Box3D. `scripts/bench` builds and runs it.
+//! Times the backends beside Rapier, Box3D and Jolt. `scripts/bench` builds and runs it.
 
 mod chart;
 mod child;
@@ -27,7 +27,7 @@ use crate::trial::{Case, Local, Trial};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Times the backends beside Rapier and Box3D. Only ratios within one run mean anything.
+/// Times the backends beside Rapier, Box3D and Jolt. Only ratios within one run mean anything.
 #[derive(Parser)]
 struct Options {
     /// The scenes to run [default: all]

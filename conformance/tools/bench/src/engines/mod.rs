@@ -2,6 +2,8 @@
 
 mod api;
 mod box3d;
+#[cfg(feature = "jolt")]
+mod jolt;
 mod rapier;
 mod rapier_players;
 
@@ -69,6 +71,9 @@ pub enum Engine {
     RapierSimd8,
     /// Box3D called directly, at its defaults.
     Box3d,
+    /// Jolt called directly, at its defaults, with AVX2. It is built only if named.
+    #[cfg(feature = "jolt")]
+    Jolt,
 }
 
 impl Engine {
@@ -78,7 +83,11 @@ impl Engine {
 
     /// Whether it is a peer: an engine that native is compared with, called directly.
     pub fn is_peer(self) -> bool {
-        matches!(self, Self::Rapier | Self::RapierSimd8 | Self::Box3d)
+        match self {
+            #[cfg(feature = "jolt")]
+            Self::Jolt => true,
+            _ => matches!(self, Self::Rapier | Self::RapierSimd8 | Self::Box3d),
+        }
     }
 
     /// Whether its stages go into the Rapier backend's overhead.
@@ -93,6 +102,8 @@ impl Engine {
 
     pub fn can_run(self, scene: &Scene) -> bool {
         match scene.work {
+            #[cfg(feature = "jolt")]
+            Work::Playing(_) if self == Self::Jolt => false,
             Work::Playing(_) => self != Self::Box3d,
             #[cfg(feature = "ode")]
             Work::Replaying if self == Self::OdeBackend => true,
@@ -112,6 +123,8 @@ impl Engine {
             Self::RapierMatched => Box::new(rapier::Matched::new(scene, threads)?),
             Self::Rapier | Self::RapierSimd8 => Box::new(rapier::Rapier::new(scene, threads)?),
             Self::Box3d => Box::new(box3d::Box3d::new(scene, threads)),
+            #[cfg(feature = "jolt")]
+            Self::Jolt => Box::new(jolt::Jolt::new(scene, threads)),
         })
     }
 }
