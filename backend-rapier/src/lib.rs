@@ -144,6 +144,11 @@ impl Backend for RapierBackend {
 
     /// Rapier searches a body's colliders from the first, so that is the one to remove.
     fn remove_fixed_colliders(&mut self, colliders: &[ColliderIndex]) {
+        let (world, handles) = (&self.scene.world, &self.scene.collider_handles);
+        self.scene
+            .pieces
+            .write()
+            .remove_all(colliders.iter().map(|&it| world.colliders[handles[it]].shape()));
         let body_of =
             |&it: &ColliderIndex| self.scene.colliders[self.scene.collider_handles[it]].body;
         for body in Vec::from_iter(colliders.iter().map(body_of)) {

@@ -50,6 +50,10 @@ pub const FLAT_LANDING_TOLERANCE: f32 = 0.001;
 
 /// The separation that Rapier is given for a contact that joints take over whole, in m.
 pub const IDLE_SEPARATION: f32 = 1e4;
+/// A soft contact's spring sees at most this many times the depth that its last load explains...
+pub const MAX_DEPTH_PER_LOAD: f32 = 4.0;
+/// ...and as much more as would throw its bodies apart at this speed, in m/s.
+pub const MAX_UNLOADED_SPEED: f32 = 1.0;
 /// A dominant body pushes another with at most this many times the force that would carry it, and
 /// bring it to the same speed in 1/60 s.
 pub const CRUSH_FACTOR: f32 = 100.0;

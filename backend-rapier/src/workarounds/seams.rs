@@ -143,6 +143,13 @@ impl Pieces {
         }
     }
 
+    /// The same for many pieces at once.
+    pub fn remove_all<'a>(&mut self, shapes: impl Iterator<Item = &'a dyn EngineShape>) {
+        let indices = shapes.filter_map(|shape| self.indices.remove(&address(shape)));
+        let proxies = Vec::from_iter(indices.map(|index| self.all.remove(index).proxy));
+        self.tree.remove_all(&proxies);
+    }
+
     pub fn set_pose(&mut self, index: ColliderIndex, pose: Pose) {
         let piece = &mut self.all[index];
         piece.pose = pose;

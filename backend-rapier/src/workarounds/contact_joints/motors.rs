@@ -17,7 +17,10 @@ use crate::colliders::Collider;
 use crate::convert::to_pose;
 use crate::joints::bit;
 use crate::scene::Scene;
-use crate::tuning::{ALLOWED_PENETRATION, CRUSH_FACTOR, DEPENETRATION_SPEED, DOMINANT_RECOVERY};
+use crate::tuning::{
+    ALLOWED_PENETRATION, CRUSH_FACTOR, DEPENETRATION_SPEED, DOMINANT_RECOVERY, MAX_DEPTH_PER_LOAD,
+    MAX_UNLOADED_SPEED,
+};
 use crate::workarounds::materials::hidden_slip;
 use crate::workarounds::speculative::free_acceleration;
 
@@ -208,7 +211,8 @@ impl Contact<'_> {
     /// pull, and holds the same energy at the greatest depth. It never pushes harder than at the
     /// `stop`, as the depth that it sees is false once a fast body has glanced off.
     fn spring(&self, point: &Point, spring: SoftContact, stop: f32) -> Option<JointMotor> {
-        let ([start, end], depth) = (point.separations, point.greatest_depth().min(stop));
+        let [start, end] = point.separations.map(|it| it + self.unloaded_depth(point));
+        let depth = (-start.min(end)).clamp(0.0, stop);
         let rest = start.max(end).max(0.0);
         let (inside, speed) = (depth / (depth + rest), point.velocity.dot(point.normal));
         let spring = SoftContact {
@@ -229,6 +233,15 @@ impl Contact<'_> {
             max_force: spring.stiffness * (rest + stop) + spring.damping * speed.abs(),
             ..JointMotor::default()
         })
+    }
+
+    /// The depth of a soft `point` that no load has pressed into its spring, as when a corner has swung
+    /// in unforeseen. A stiff spring would make far more energy of it than the hit had.
+    fn unloaded_depth(&self, point: &Point) -> f32 {
+        let Some(SoftContact { stiffness, mass, .. }) = point.spring else { return 0.0 };
+        let pressed = MAX_DEPTH_PER_LOAD * self.last_load.max(0.0) / stiffness;
+        let harmless = MAX_UNLOADED_SPEED * (mass / stiffness).sqrt();
+        (-point.separations[0] - pressed - harmless).max(0.0)
     }
 
     /// The motor with which a dominant body holds a point at a `depth`.

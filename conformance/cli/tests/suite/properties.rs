@@ -109,6 +109,7 @@ fn rapier_gains_no_energy_in_hard_scenes() {
         (21_001_189, "a light link hangs from an anchor that moves"),
         (48_001_070, "a cart's path hits a wall, and one step gains forty times the energy"),
         (43_004_627, "lively beads with axial friction collide"),
+        (95_003_007, "a corner swings into a stiff spring, and a short step follows"),
         (20_001_686, "a tiny cart rattles in a room that moves"),
     ];
     let properties = [Property::NoEnergyGain, Property::SafeCarried];
