@@ -69,11 +69,9 @@ pub const HARD_IMPACT: f32 = 1.0;
 /// ...of this many passes, if its island can afford them.
 pub const INELASTIC_PASSES: usize = 8;
 /// Either kind may take this many more for each unit that the root of its ratio of masses is over one.
-pub const PASSES_PER_ROOT: f32 = 4.0;
-/// The root that a round is over-relaxed for grows by this in each pass.
-pub const OVER_RELAXATION_RAMP: f32 = 0.5;
-/// A round ends with up to this many passes that are not over-relaxed, or it would fling light bodies.
-pub const SETTLING_PASSES: usize = 4;
+pub const PASSES_PER_ROOT: f32 = 2.0;
+/// The last passes that a round may take have no momentum, or it would fling light bodies.
+pub const SETTLING_PASSES: usize = 2;
 /// A resting contact takes part in an impact if its load alone would part its bodies at this, in
 /// m/s².
 pub const MIN_SUPPORT: f32 = 1.0;
@@ -102,6 +100,11 @@ pub const LARGE_STACK: f32 = 20_000.0;
 pub const LARGE_NET: f32 = 2000.0;
 /// ...which makes the tolerances of contacts and of joints up to this many times as wide.
 pub const MAX_WIDENING: [f32; 2] = [12.0, 30.0];
+/// A contact churns if its bodies' relative spin is above this, in rad/s. With so many that are
+/// loaded, a pile's tolerances are halfway to being so many times wider still.
+pub const CHURN_SPIN: f32 = 0.5;
+pub const LARGE_CHURN: f32 = 200.0;
+pub const MAX_CHURN_WIDENING: f32 = 4.0;
 /// How far an impact may deflect a constraint in one step, or bounce early, in tolerances.
 pub const IMPACT_TOLERANCE: f32 = 16.0;
 /// That grows by as much again for so many bodies and constraints in the island.

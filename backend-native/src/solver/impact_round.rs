@@ -1,11 +1,11 @@
 //! Steers one island's round of [impacts](super::impacts) from pass to pass.
 //!
 //! If a striker is `r` times as heavy as a body that something holds, a pass of Gauss-Seidel leaves
-//! `r / (1 + r)` of the error. Successive over-relaxation by `ω = 2 / (1 + 1 / √(1 + r))` leaves only
-//! `ω − 1`, and so needs passes in proportion to `√r` (Young, "Iterative Solution of Large Linear
-//! Systems", 1971). Several held bodies in a row count as one that is so many times lighter. Most
-//! rounds are easier than their masses suggest, and too great an `ω` would slow them, so it rises from
-//! pass to pass.
+//! `r / (1 + r)` of the error. With momentum, the passes need only grow with `√r`: after each, the
+//! impulses go on by a fraction `β` of their change since the one before. `β` is the fraction of the
+//! error that the pass has left, so it is great only where the passes are slow. This follows the
+//! nonsmooth conjugate gradient method (Silcowitz-Hansen et al., 2010). Several held bodies in a row
+//! count as one that is so many times lighter.
 //!
 //! With friction, the passes need not converge, and even a solved bounce can return more energy than
 //! it took (Stronge, "Impact Mechanics", 2000). So a line search follows them. If the impulses `P` have
@@ -17,11 +17,10 @@
 //!
 //! An inelastic round keeps no more than takes the most energy, and a bounce no more than adds none.
 
-use std::mem::take;
+use std::mem::{replace, take};
 
 use crate::tuning::{
-    IMPACT_PASSES, IMPACT_RESIDUALS, INELASTIC_PASSES, OVER_RELAXATION_RAMP, PASSES_PER_ROOT,
-    SETTLING_PASSES,
+    IMPACT_PASSES, IMPACT_RESIDUALS, INELASTIC_PASSES, PASSES_PER_ROOT, SETTLING_PASSES,
 };
 
 /// Work is summed in these units, since integers have the same sum in any order. In J.
@@ -33,8 +32,10 @@ pub struct ImpactRound {
     pub speed: f32,
     /// Whether anything bounces in this round.
     pub bounces: bool,
-    /// The fraction by which the next pass overshoots each impulse.
-    pub over_relaxation: f32,
+    /// `β`, for the pass that has just ended.
+    pub momentum: f32,
+    /// Whether another pass is needed.
+    pub goes_on: bool,
     /// The passes of all rounds in this step.
     pub passes: usize,
     /// The greatest ratio of masses in a contact of this round.
@@ -42,10 +43,9 @@ pub struct ImpactRound {
     /// The greatest error in a speed that this pass has found, and how many contacts had any.
     residual: f32,
     contact_count: f32,
-    /// The passes so far: all, those that were worse than no impulse at all, and the plain ones at the end.
+    /// The residual of the pass before, and the passes so far.
+    last_residual: f32,
     pass: usize,
-    setbacks: usize,
-    settling: usize,
     /// `P·u` and `P·v`.
     work: [i128; 2],
 }
@@ -58,26 +58,19 @@ impl ImpactRound {
         self.contact_count += 1.0;
     }
 
-    /// Ends a pass, of at most so many `affordable` ones. Returns whether another is needed.
-    pub fn end_pass(&mut self, affordable: usize) -> bool {
+    /// Ends a pass, of at most so many `affordable` ones.
+    pub fn end_pass(&mut self, affordable: usize) {
         (self.pass, self.passes) = (self.pass + 1, self.passes + 1);
         let held = (take(&mut self.contact_count) - 1.0).max(1.0);
         let root = (held * self.mass_ratio).sqrt();
         let base = if self.bounces { IMPACT_PASSES } else { INELASTIC_PASSES };
         let max = affordable.clamp(2, base + (PASSES_PER_ROOT * (root - 1.0)) as usize);
-        // Over-relaxation shakes the light bodies by more than the error of the heavy ones.
-        let error = take(&mut self.residual) * (1.0 - self.over_relaxation);
+        let error = take(&mut self.residual);
+        let last = replace(&mut self.last_residual, error);
         let is_wrong = error > IMPACT_RESIDUALS[usize::from(self.bounces)] * self.speed;
-        let was_shaken = take(&mut self.over_relaxation) > 0.0;
-        self.setbacks += usize::from(was_shaken && error > 2.0 * self.speed);
-        if is_wrong && self.settling == 0 && self.pass + SETTLING_PASSES < max {
-            let tried = root.min((self.pass - 1) as f32 * OVER_RELAXATION_RAMP);
-            let tried = tried / ((1 + self.setbacks) * (1 + self.setbacks)) as f32;
-            self.over_relaxation = 2.0 / (1.0 + 1.0 / (1.0 + tried * tried).sqrt()) - 1.0;
-            return true;
-        }
-        self.settling += 1;
-        (is_wrong || was_shaken) && self.settling <= SETTLING_PASSES && self.pass < max
+        let has_time = is_wrong && last > 0.0 && self.pass + SETTLING_PASSES < max;
+        self.momentum = if has_time { (error / last).min(1.0) } else { 0.0 };
+        self.goes_on = is_wrong && self.pass < max;
     }
 
     /// Adds a contact's part of `P·u` and `P·v`.

@@ -29,7 +29,7 @@ pub struct Scratch<S: Simd> {
     /// What still takes part in the round. Few islands need many passes, and the rest must not pay.
     islands: Vec<usize>,
     contacts: Vec<usize>,
-    joints: Vec<usize>,
+    joints: Vec<(usize, joint::projection::Impact<S>)>,
 }
 
 impl<S: Simd> Default for Scratch<S> {
@@ -96,20 +96,44 @@ impl<S: Simd> Impacts<'_, S> {
         contacts.clear();
         contacts.extend((0..states.len()).filter(|&at| !states[at].is_idle));
         joints.clear();
-        joints.extend(0..self.joints.len());
+        let hit = self.joints.iter().enumerate().filter(|(_, it)| {
+            vectorize!(simd, joint::projection::is_in_round(it, self.islands, tables))
+        });
+        joints.extend(hit.map(|(at, _)| (at, joint::projection::Impact::new(simd))));
         while !self.scratch.islands.is_empty() {
             let Scratch { states, contacts, .. } = self.scratch;
             contacts.retain(|&at| {
                 let (bundle, state) = (&self.contacts[at], &mut states[at]);
                 vectorize!(simd, impact::solve(bundle, state, self.islands, tables))
             });
+            let mut goes_on = false;
+            for &at in &self.scratch.islands {
+                let affordable = self.islands[at].affordable_passes();
+                self.islands[at].impacts.end_pass(affordable);
+                goes_on |= self.islands[at].impacts.goes_on;
+            }
+            if goes_on {
+                self.extrapolate();
+            }
+            // Not every joint has momentum, so they must answer that of the contacts at once.
             self.solve_joints();
-            self.keep_solving(|island| {
-                let affordable = island.affordable_passes();
-                island.impacts.end_pass(affordable)
-            });
+            self.keep_solving(|island| island.impacts.goes_on);
         }
         self.end_round();
+    }
+
+    /// A direct solve is exact, and its joints need no momentum.
+    fn extrapolate(&mut self) {
+        let (simd, tables, Scratch { states, contacts, joints, .. }) =
+            (self.simd, self.tables, &mut *self.scratch);
+        for &at in &*contacts {
+            let (bundle, state) = (&self.contacts[at], &mut states[at]);
+            vectorize!(simd, impact::extrapolate(bundle, state, self.islands, tables));
+        }
+        for (at, state) in joints.iter_mut().filter(|_| self.mechanisms.is_empty()) {
+            let bundle = &mut self.joints[*at];
+            vectorize!(simd, joint::projection::extrapolate(bundle, state, self.islands, tables));
+        }
     }
 
     /// Takes back the part of the round that its line search rejects.
@@ -138,9 +162,12 @@ impl<S: Simd> Impacts<'_, S> {
     fn solve_joints(&mut self) {
         let Self { simd, tables, .. } = *self;
         if self.mechanisms.is_empty() {
-            return self.scratch.joints.retain(|&at| {
-                let bundle = &mut self.joints[at];
-                vectorize!(simd, joint::projection::solve_impact(bundle, self.islands, tables))
+            return self.scratch.joints.retain_mut(|(at, state)| {
+                let bundle = &mut self.joints[*at];
+                vectorize!(
+                    simd,
+                    joint::projection::solve_impact(bundle, state, self.islands, tables)
+                )
             });
         }
         let stage = Stage::Projection(Purpose::Impact);

@@ -8,7 +8,7 @@ use super::body_pair::BodyPair;
 use super::island::BatchIsland;
 use super::loads::Load;
 use super::tables::SharedTables;
-use crate::simd::{Real, Simd};
+use crate::simd::{Mask, Real, Simd};
 
 /// What the constraints of a bundle request.
 pub struct BundleRequest<S: Simd> {
@@ -21,6 +21,7 @@ pub struct BundleRequest<S: Simd> {
     pub impact: Real<S>,
     /// As in a [`Load`].
     pub looseness: Real<S>,
+    pub churns: Mask<S>,
     /// `None` for contacts.
     pub motion: Option<JointMotion<S>>,
 }
@@ -58,7 +59,7 @@ impl<S: Simd> BundleRequest<S> {
         // A joint's spring is lightly damped, and overshoots under a sudden load.
         let load_ratio =
             if self.motion.is_some() { (load_ratio * 1.7).at_least(10.0) } else { load_ratio };
-        let notable = is_notable.keep(base);
+        let (notable, churning) = (is_notable.keep(base), self.churns.keep(base));
         for lane in (0..lanes).filter(|&lane| notable.lane(lane) > 0.0) {
             let requests = &mut islands[bodies.island(lane, tables)].requests;
             let (kind, capacity) =
@@ -70,6 +71,7 @@ impl<S: Simd> BundleRequest<S> {
                 tolerance: self.tolerance.lane(lane),
                 ratio: load_ratio.lane(lane),
                 looseness: if is_pressed { 1.0 } else { self.looseness.lane(lane) },
+                churns: churning.lane(lane) > 0.0,
                 capacity,
             };
             requests.loads[kind].add(&load, rate);

@@ -1,11 +1,13 @@
 //! The part of a contact in a round of [impacts](crate::solver::impacts).
 
+use std::mem::replace;
+
 use physics_core::collide::MAX_POINTS;
 
 use super::ContactBundle;
 use super::friction::NormalLoad;
 use super::projection::{Projection, project};
-use crate::simd::{Mask, Real, Simd, Spatial, Vector};
+use crate::simd::{Mask, Real, Simd, Vector};
 use crate::solver::impact_round::ImpactRound;
 use crate::solver::island::BatchIsland;
 use crate::solver::tables::SharedTables;
@@ -19,6 +21,8 @@ pub struct Impact<S: Simd> {
     friction: Vector<S>,
     /// The opening speeds and the slip when the round began.
     before: [Vector<S>; 2],
+    /// The normal impulses and the friction after the pass before the last.
+    last: ([Real<S>; MAX_POINTS], Vector<S>),
 }
 
 /// Whether [`find`] could find any in this step.
@@ -73,7 +77,8 @@ pub fn begin<S: Simd>(
     tables: &SharedTables<'_>,
 ) -> Impact<S> {
     let (normal, zero) = (Projection::new(bundle.simd()), Vector::zero(bundle.simd()));
-    let mut impact = Impact { is_idle: true, normal, friction: zero, before: [zero; 2] };
+    let last = (normal.impulses, zero);
+    let mut impact = Impact { is_idle: true, normal, friction: zero, before: [zero; 2], last };
     let Some(in_round) = bundle.bodies.in_round(bundle.lane_count, islands, tables) else {
         return impact;
     };
@@ -121,19 +126,12 @@ pub fn solve<S: Simd>(
     let Some(in_round) = bundle.bodies.in_round(bundle.lane_count, islands, tables) else {
         return false;
     };
-    let (mut velocities, before) = (bundle.bodies.velocities(tables), impact.normal.impulses);
+    let mut velocities = bundle.bodies.velocities(tables);
     let errors = project(bundle, &mut impact.normal, in_round, &mut velocities);
     // Most contacts of an island have no part in its impact.
     let [a, b, c, d] = impact.normal.impulses;
     if !(in_round & (errors + a + b + c + d).positive()).any() {
         return true;
-    }
-    let fractions =
-        errors.positive().keep(
-            bundle.bodies.of_rounds(bundle.lane_count, islands, tables, |it| it.over_relaxation),
-        );
-    if fractions.positive().any() {
-        over_relax(bundle, &mut impact.normal, before, fractions, &mut velocities);
     }
     let mut load = NormalLoad::zero(bundle.simd());
     for (point, impulse) in bundle.points().iter().zip(impact.normal.impulses) {
@@ -150,22 +148,39 @@ pub fn solve<S: Simd>(
     true
 }
 
-/// Adds a fraction of what the impulses have changed by since `before`.
+/// Between two passes, lets the impulses go on by their [momentum](ImpactRound::momentum).
 #[inline(always)]
-fn over_relax<S: Simd>(
+pub fn extrapolate<S: Simd>(
     bundle: &ContactBundle<S>,
-    normal: &mut Projection<S>,
-    before: [Real<S>; MAX_POINTS],
-    fractions: Real<S>,
-    velocities: &mut [Spatial<S>; 2],
+    impact: &mut Impact<S>,
+    islands: &[BatchIsland],
+    tables: &SharedTables<'_>,
 ) {
+    let (last, last_friction) =
+        replace(&mut impact.last, (impact.normal.impulses, impact.friction));
+    let [a, b, c, d] = impact.normal.impulses;
+    let pushes = (a + b + c + d).positive();
+    if !pushes.any() {
+        return;
+    }
+    let momentum =
+        pushes.keep(bundle.bodies.of_rounds(bundle.lane_count, islands, tables, |it| it.momentum));
+    if !momentum.positive().any() {
+        return;
+    }
     let mut load = Vector::zero(bundle.simd());
-    for ((point, impulse), old) in bundle.points().iter().zip(&mut normal.impulses).zip(before) {
-        let added = ((*impulse - old) * fractions).max(-*impulse);
+    for ((point, impulse), old) in bundle.points().iter().zip(&mut impact.normal.impulses).zip(last)
+    {
+        let added = ((*impulse - old) * momentum).max(-*impulse);
         *impulse += added;
         load += point.load(added);
     }
-    bundle.frame.apply_impulse(&bundle.bodies, velocities, load);
+    let friction = (impact.friction - last_friction) * momentum;
+    impact.friction += friction;
+    let wrench = bundle.frame.wrench(load) + bundle.friction.wrench(&bundle.frame, friction);
+    let mut velocities = bundle.bodies.velocities(tables);
+    bundle.bodies.apply_wrench(&mut velocities, &bundle.frame.arms, wrench);
+    bundle.bodies.set_velocities(tables, velocities);
 }
 
 /// Tells the islands the work of the round's impulses, once all its passes are done.

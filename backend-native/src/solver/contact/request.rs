@@ -8,7 +8,7 @@ use crate::simd::{Mask, Simd};
 use crate::solver::island::BatchIsland;
 use crate::solver::request::BundleRequest;
 use crate::solver::tables::SharedTables;
-use crate::tuning::{HARD_IMPACT, IMPACT_TOLERANCE, MAX_MASS_CHANGE, TIPPING_SPEED};
+use crate::tuning::{CHURN_SPIN, HARD_IMPACT, IMPACT_TOLERANCE, MAX_MASS_CHANGE, TIPPING_SPEED};
 
 /// Requests the substeps that the step's loads and impacts needed.
 #[inline(always)]
@@ -49,13 +49,16 @@ pub fn substeps<S: Simd>(
         .keep(bundle.deflection.growth(depth))
         .max(bundle.impact_speed * timing.h / tolerance);
     let [first, second] = bundle.bodies.velocities(tables);
-    let spin = (second.angular - first.angular) * (tolerance * (1.0 / TIPPING_SPEED));
+    let spin = second.angular - first.angular;
+    let churns = spin.dot(spin).above(zero + CHURN_SPIN * CHURN_SPIN);
+    let spin = spin * (tolerance * (1.0 / TIPPING_SPEED));
     let request = BundleRequest {
         deflection: speed * (-bundle.mass_scale + 1.0) / (bundle.mass_scale * bundle.bias_rate)
             * timing.warm_start_weight(),
         tolerance,
         force: impulse * (1.0 / timing.h),
         motion: None,
+        churns,
         // It takes three points that touch to resist rocking.
         looseness: (zero + 2.5).above(bearing).select(zero + 1.0, spin.dot(spin).min(zero + 1.0)),
         impact: (inexact * (1.0 / IMPACT_TOLERANCE))

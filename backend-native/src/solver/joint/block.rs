@@ -204,12 +204,20 @@ impl<S: Simd> RowBlock<S> {
         wrench
     }
 
-    /// Like [`solve`](Self::solve), but rigid, and without changing the accumulated impulses.
+    /// Like [`solve`](Self::solve), but rigid. It accumulates the impulses in `applied`, and leaves
+    /// the warm start alone.
     #[inline(always)]
-    pub fn project(&self, mut motion: Spatial<S>, purpose: Purpose, timing: &Timing) -> Spatial<S> {
+    pub fn project(
+        &self,
+        mut motion: Spatial<S>,
+        applied: &mut [Real<S>; MAX_ROWS],
+        purpose: Purpose,
+        timing: &Timing,
+    ) -> Spatial<S> {
         let mut added = [self.twist; MAX_ROWS];
         for (at, (row, added)) in self.rows.iter().zip(&mut added).enumerate() {
-            *added = row.project(&motion, purpose, timing);
+            *added = row.project(&motion, applied[at], purpose, timing);
+            applied[at] += *added;
             self.respond(&mut motion, at, *added);
         }
         self.substitute(&mut added)

@@ -2,7 +2,7 @@
 
 use super::JointBundle;
 use super::row::Row;
-use crate::simd::{Real, Simd, Spatial};
+use crate::simd::{Mask, Real, Simd, Spatial};
 use crate::solver::body_pair::relative;
 use crate::solver::island::BatchIsland;
 use crate::solver::request::{BundleRequest, JointMotion};
@@ -70,6 +70,7 @@ pub fn substeps<S: Simd>(
         force,
         looseness: (bundle.fastest_swing * (1.0 / (WHIP_SPEED * WHIP_SPEED)))
             .min(force.constant(1.0)),
+        churns: Mask::none(force.simd()),
         impact: growth * (1.0 / IMPACT_TOLERANCE),
         motion: Some(JointMotion {
             accuracy: (swing * (1.0 / SOFT_STEP_MAX_SWING))

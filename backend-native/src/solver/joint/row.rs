@@ -201,9 +201,16 @@ impl<S: Simd> Row<S> {
         impulse - self.impulse
     }
 
-    /// The impulse that the lock or the hard limits add in a projection.
+    /// The impulse that the lock or the hard limits add in a projection. Limits may take back what
+    /// they have `applied` in it so far.
     #[inline(always)]
-    pub fn project(&self, motion: &Spatial<S>, purpose: Purpose, timing: &Timing) -> Real<S> {
+    pub fn project(
+        &self,
+        motion: &Spatial<S>,
+        applied: Real<S>,
+        purpose: Purpose,
+        timing: &Timing,
+    ) -> Real<S> {
         let (position, zero) = (self.position - self.drift, self.effective_mass.constant(0.0));
         let (speed, bias) = match purpose {
             Purpose::Impact => (self.chord_speed(motion, Pass::Relax), zero),
@@ -214,7 +221,8 @@ impl<S: Simd> Row<S> {
         let excess = match (&self.limits, self.kind) {
             (Some(limits), _) => {
                 let max = limits.projected_speeds(position, purpose, timing);
-                speed + bias - (speed + bias).max(-max[0]).min(max[1])
+                let free = speed + bias - applied * self.effective_mass.recip_or_zero();
+                speed + bias - free.max(-max[0]).min(max[1])
             }
             (None, RowKind::Lock) => speed + bias,
             _ => zero,
