@@ -41,12 +41,12 @@ pub struct Body {
     pub contact_mode: ContactMode,
     /// Whether its own motion needs the contact hook in this step.
     pub is_lively: bool,
+    /// Whether it was lively in the last step, or was about to be hit.
+    pub was_lively: bool,
     /// How many of its colliders lie in a [pile](crate::tuning::PILE_CONTACTS).
     pub piled_colliders: u32,
     /// Whether it has the extra iterations for [seams](crate::workarounds::seams).
     pub is_on_seams: bool,
-    /// Whether a collider of it shares one manifold among the pieces of a [floor](crate::workarounds::floors).
-    pub is_on_floor: bool,
     /// Whether its colliders' bounds were swept along a velocity that it no longer has.
     pub has_stale_bounds: bool,
     /// Its joints, if it is dynamic.

@@ -158,6 +158,7 @@ impl Pipeline {
         }
         lively.sort_unstable_by_key(|body| body.into_raw_parts());
         lively.dedup();
+        lively.iter().for_each(|&body| scene.bodies[body].was_lively = true);
     }
 
     /// The job owns what it works on, because rayon wants it to be `'static`.

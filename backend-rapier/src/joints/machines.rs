@@ -137,10 +137,14 @@ fn apply(scene: &mut Scene, correction: &Correction, dt: f32) {
     body.set_vels(RigidBodyVelocity::new(linear, angular), false);
 
     let [linear, angular] = correction.displacement.map(|it| it.as_vec3());
+    let is_moving = spec.fastest_speed(&Velocity { linear, angular }) > SLEEP_SPEED * dt;
+    // Any move wakes a body that touches something, so the drift of a resting one waits to add up.
+    if !is_moving && body.activation().time_since_can_sleep > 0.0 {
+        return;
+    }
     let pose = from_pose(body.position());
     let rotation = math::normalize(math::multiply(math::rotation(angular), pose.rotation));
     let offset = pose.transform_vector(spec.mass.center) - math::rotate(rotation, spec.mass.center);
-    let is_moving = spec.fastest_speed(&Velocity { linear, angular }) > SLEEP_SPEED * dt;
     body.set_position(to_pose(&Pose::new(pose.position + (linear + offset), rotation)), is_moving);
     queries::update_bounds(scene, handle, Vec3::ZERO);
 }

@@ -28,7 +28,7 @@ use super::{locked_axes, materials};
 use crate::colliders::Collider;
 use crate::contacts::Side;
 use crate::convert::ByHandle;
-use crate::tuning::{FLAT_LANDING_TOLERANCE, MISS_DISTANCE, PREDICTION_DISTANCE};
+use crate::tuning::{FLAT_LANDING_TOLERANCE, HOOK_SPEED, MISS_DISTANCE, PREDICTION_DISTANCE};
 
 /// What the hook needs to know of the world and the step.
 pub struct ContactHook {
@@ -158,7 +158,7 @@ impl ContactHook {
         let misses = || !self.floors.contains(pair) && self.is_near_miss(sides, normal, &first);
         if !pushed && (self.hits_in_next_step(&first) || misses()) {
             contacts.solver_contacts.clear();
-        } else if !pushed && at_end(&first) < 0.0 {
+        } else if !pushed && at_end(&first) < 0.0 && first.speed > HOOK_SPEED {
             self.center_flat_landing(sides, normal, contacts.solver_contacts);
         }
     }

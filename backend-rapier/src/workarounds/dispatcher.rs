@@ -16,7 +16,7 @@ use rapier3d::parry::query::{
     NonlinearRigidMotion, PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit,
     ShapeCastOptions, ShapeDistance, ShapeIntersection, Unsupported,
 };
-use rapier3d::parry::shape::{Shape, ShapeType};
+use rapier3d::parry::shape::{PackedFeatureId, Shape, ShapeType};
 use rapier3d::prelude::{PhysicsWorld, Pose};
 
 use super::floors::Role;
@@ -74,6 +74,7 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         if is_at_seam
             || piece.is_some() && predicted.is_some()
             || is_speculative(&motion, manifolds)
+            || has_load_on_core_points(manifolds)
             || is_inexact(first, second)
             || is_inexact(second, first)
         {
@@ -121,6 +122,14 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
 fn is_speculative(motion: &RelativeMotion, manifolds: &[ContactManifold]) -> bool {
     let mut points = manifolds.iter().flat_map(|manifold| &manifold.points);
     motion.is_fast() && points.all(|point| point.dist > PREDICTION_DISTANCE)
+}
+
+/// Rapier passes impulses on by the features of their points, which core's lack. The load would drop.
+#[inline]
+fn has_load_on_core_points(manifolds: &[ContactManifold]) -> bool {
+    let mut points = manifolds.iter().flat_map(|manifold| &manifold.points);
+    points.clone().all(|point| point.fid1 == PackedFeatureId::UNKNOWN)
+        && points.any(|point| point.data.impulse > 0.0)
 }
 
 /// Where the edges of two faces coincide, Rapier finds some corners twice and can miss another. A

@@ -47,8 +47,8 @@ impl ContactMode {
 pub fn update_contact_mode(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
     let body = &mut scene.bodies[handle];
     let needed = needed_mode(body, dt);
-    // The manifold on a floor must be made anew for each piece before any is reused.
-    let least = if take(&mut body.is_on_floor) { ContactMode::Hooked } else { ContactMode::Reused };
+    // Rapier must not reuse what was made for one step: a floor's manifold, or a landing's anchors.
+    let least = if take(&mut body.was_lively) { ContactMode::Hooked } else { ContactMode::Reused };
     body.is_lively = needed > ContactMode::Reused;
     set_contact_mode(scene, handle, needed.max(least), dt);
 }

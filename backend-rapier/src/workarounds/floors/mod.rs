@@ -67,7 +67,7 @@ pub fn update(scene: &mut Scene, lively: &[RigidBodyHandle], gravity: Vec3, dt: 
     let are_several = scene.pieces.read().are_several();
     for &body in lively {
         let are_possible = are_several && scene.is_dynamic(body);
-        let (count, mut is_between_pieces) = (members.len(), false);
+        let mut is_between_pieces = false;
         for &collider in scene.world.bodies[body].colliders().iter().filter(|_| are_possible) {
             let search = Search::new(scene, &last, collider, gravity, dt);
             is_between_pieces |= search.run(|member, plan| {
@@ -75,7 +75,6 @@ pub fn update(scene: &mut Scene, lively: &[RigidBodyHandle], gravity: Vec3, dt: 
                 plans.push((member, plan));
             });
         }
-        scene.bodies[body].is_on_floor = members.len() > count;
         seams::set_iterations(scene, body, is_between_pieces);
     }
     members.sort_unstable_by_key(Member::key);

@@ -4,6 +4,7 @@ use crate::scenarios::helpers::*;
 
 scenarios! { "floors" in "floors.rs":
     Contract weight "Each of the tiles under a crate bears its part, awake and asleep.",
+    Contract balance "The forces on a plank that has slid or fallen to rest balance its weight.",
     Contract touches "A body touches just the tiles that it is on, and each once as it passes.",
     Contract bounce "A box that bounces off a seam reports the whole impulse, on the floor.",
     Fidelity landing "A box that lands askew across a seam ends as it does on one piece.",
@@ -59,6 +60,28 @@ fn weight(trial: &Trial) -> Fallible {
             );
         }
         trial.holds(format!("{name} sleeps"), scene.body(body)?.is_sleeping());
+    }
+    Ok(())
+}
+
+/// At rest, the centre of pressure is under the centre of mass.
+fn balance(trial: &Trial) -> Fallible {
+    let starts = [(0.0, 1.0), (0.0, 3.0), (0.0, 3.5), (0.002, 0.0), (0.05, 0.0), (0.5, 0.0)];
+    for (side, (height, speed)) in [1.0, 20.0].into_iter().flat_map(|it| starts.map(|at| (it, at)))
+    {
+        let mut scene = earth(trial)?;
+        for (x, z) in (-2..4).flat_map(|x| [(x as f32, -1.0), (x as f32, 1.0)]) {
+            let center = Vec3::new(x * side, -0.1, z * side + 0.1 * (side - 1.0));
+            scene.add_body(fixed(cuboid(side, 0.2, 2.0 * side), center))?;
+        }
+        let plank = dynamic(cuboid(2.6, 0.1, 0.5), Vec3::new(0.2, 0.05 + height, 0.12));
+        let plank = scene.add_body(plank.mass(10.0).linear_velocity(Vec3::X * speed))?;
+        scene.run(2.0)?;
+        let plank = scene.body(plank)?;
+        let arm = |point: Vec3| (point - plank.position()).with_y(0.0);
+        let moment: Vec3 = plank.contacts().map(|it| arm(it.point()) * it.force().y).sum();
+        let name = format!("offset from {height} m at {speed} m/s, on tiles of {side} m");
+        trial.small(name, moment.length() / (10.0 * G), 0.01, "m");
     }
     Ok(())
 }
