@@ -102,7 +102,7 @@ impl FloorPart {
     }
 
     /// Those of the solved manifold's points that are on the piece, and one for its part of the
-    /// [even pressure](super::pressure). Their normal is from the floor to the shape.
+    /// even pressure. Their normal is from the floor to the shape.
     pub fn select(
         &self,
         points: impl IntoIterator<Item = ContactPoint>,
