@@ -128,8 +128,11 @@ pub fn index(field: &'static str, index: usize, count: usize) -> Result<(), Erro
     Err(Error::invalid(field, index, format_args!("less than {count}")))
 }
 
-/// Scales `value` to unit length.
+/// Scales `value` to unit length. One that already has it keeps its bits.
 pub fn direction(field: &'static str, value: Vec3) -> Result<Vec3, Error> {
+    if (value.as_dvec3().length_squared() - 1.0).abs() < 2e-7 {
+        return Ok(value);
+    }
     let unit = value.as_dvec3().try_normalize().map(|unit| unit.as_vec3());
     unit.ok_or_else(|| Error::invalid(field, list(&value.to_array()), "finite and not zero"))
 }

@@ -108,6 +108,16 @@ fn random_calls_keep_the_contract() {
     assert_eq!(failures, 0, "{advice}");
 }
 
+/// In the first three, a round of impacts depended on which contacts shared a bundle. In the last,
+/// a direction lost a bit each time that it was checked.
+#[test]
+#[cfg(feature = "native")]
+fn rare_games_keep_the_contract() {
+    for seed in [310_416, 310_471, 314_227, 310_033] {
+        assert_eq!(Script::new(seed, 100).play("native").err(), None, "seed {seed}");
+    }
+}
+
 /// Output from an engine's C code bypasses the test harness's capture, so this runs a child
 /// process.
 #[test]

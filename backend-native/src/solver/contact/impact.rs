@@ -128,9 +128,9 @@ pub fn solve<S: Simd>(
     };
     let mut velocities = bundle.bodies.velocities(tables);
     let errors = project(bundle, &mut impact.normal, in_round, &mut velocities);
-    // Most contacts of an island have no part in its impact.
-    let [a, b, c, d] = impact.normal.impulses;
-    if !(in_round & (errors + a + b + c + d).positive()).any() {
+    // Most contacts of an island have no part in its impact. Momentum can leave friction with no load.
+    let ([a, b, c, d], rubs) = (impact.normal.impulses, impact.friction.dot(impact.friction));
+    if !(in_round & (errors + a + b + c + d + rubs).positive()).any() {
         return true;
     }
     let mut load = NormalLoad::zero(bundle.simd());
