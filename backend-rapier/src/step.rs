@@ -107,7 +107,9 @@ impl Pipeline {
         self.run_rapier(scene, step)?;
         report.stopwatch.lap("engine");
 
+        // No snapshot holds these, so they must not outlast the step.
         scene.pieces.write().plans.clear();
+        self.predictions.clear();
         self.forced_sleep.end(scene, dt);
         contact_joints::finish(scene);
         let active = Vec::from_iter(scene.world.islands.active_bodies());

@@ -144,7 +144,7 @@ impl RelativeMotion {
     }
 }
 
-/// The predicted motion of each collider that moves, in its own axes. Rapier shows the
+/// During a step, the predicted motion of each collider that moves, in its own axes. Rapier shows the
 /// [dispatcher](super::dispatcher) only a collider's shape, so the key is the shape's address.
 #[derive(Clone, Default)]
 pub struct Predictions(Arc<RwLock<FxHashMap<usize, PredictedMotion>>>);
@@ -152,7 +152,6 @@ pub struct Predictions(Arc<RwLock<FxHashMap<usize, PredictedMotion>>>);
 impl Predictions {
     pub fn update(&self, scene: &Scene, gravity: Vec3, dt: f32) {
         let mut motions = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        motions.clear();
         // A pile has no hook, and yet may ride on a fast deck.
         let moves = |&&handle: &&_| {
             let Body { contact_mode, velocity, .. } = &scene.bodies[handle];
@@ -167,6 +166,10 @@ impl Predictions {
                 motions.insert(address(scene.world.colliders[collider].shape()), motion);
             }
         }
+    }
+
+    pub fn clear(&self) {
+        self.0.write().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
     /// In the axes of the first of the `shapes`, in which the second has this `rotation`. `None` if

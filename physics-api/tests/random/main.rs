@@ -108,13 +108,21 @@ fn random_calls_keep_the_contract() {
     assert_eq!(failures, 0, "{advice}");
 }
 
-/// In the first three, a round of impacts depended on which contacts shared a bundle. In the last,
-/// a direction lost a bit each time that it was checked.
+/// Games that reach what few others do.
 #[test]
-#[cfg(feature = "native")]
 fn rare_games_keep_the_contract() {
-    for seed in [310_416, 310_471, 314_227, 310_033] {
-        assert_eq!(Script::new(seed, 100).play("native").err(), None, "seed {seed}");
+    let games: &[(&str, &[u64])] = &[
+        // A round of impacts must not depend on which contacts share a bundle.
+        ("native", &[310_416, 310_471, 314_227]),
+        // A direction must keep its bits each time that it is checked.
+        ("native", &[310_033]),
+        // The step of no length that restores an inertia must not see the last step's predictions.
+        ("rapier", &[361_016, 361_660]),
+    ];
+    for (backend, seeds) in games.iter().filter(|game| AnyWorld::BACKENDS.contains(&game.0)) {
+        for &seed in *seeds {
+            assert_eq!(Script::new(seed, 100).play(backend).err(), None, "seed {seed}");
+        }
     }
 }
 
