@@ -18,6 +18,9 @@ const CHANGES: &[(&str, usize, Change)] = &[
     ("remove it", 5000, |world, size| Ok(stream(world, size, size)?[1])),
     ("add a chunk of single bodies", 5000, |world, size| Ok(stream(world, size, 1)?[0])),
     ("remove those", 5000, |world, size| Ok(stream(world, size, 1)?[1])),
+    // At a tenth of this size, they have outgrown the processor's cache already.
+    ("add ten times as many", 50_000, |world, size| Ok(stream(world, size, 1)?[0])),
+    ("remove those", 50_000, |world, size| Ok(stream(world, size, 1)?[1])),
     ("add colliders to a moving body", 10_000, |world, size| Ok(reshape(world, size)?[0])),
     ("remove those colliders", 10_000, |world, size| Ok(reshape(world, size)?[1])),
     ("add crates on a plane", 30_000, first_step),
@@ -87,7 +90,12 @@ fn stream(world: &mut AnyWorld, size: usize, per_body: usize) -> Result<[f64; 2]
         times[1].push(timed(world, |world| world.remove_bodies(&last))?.1);
         last = new;
     }
-    Ok(times.map(|mut times| *times.select_nth_unstable_by(4, f64::total_cmp).1))
+    Ok(times.map(median))
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    let middle = times.len() / 2;
+    *times.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
 fn reshape(world: &mut AnyWorld, size: usize) -> Result<[f64; 2], Error> {
