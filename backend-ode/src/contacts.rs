@@ -72,6 +72,11 @@ impl Contact {
         }
     }
 
+    /// The whole force between the two in the last solve, in N.
+    pub fn last_load(&self) -> f32 {
+        self.last_force.length() as f32 * self.points.len() as f32
+    }
+
     /// Starts the record of a step of which a `fraction` has passed. If any has, the pair has just
     /// been woken, and bore its old forces until now.
     pub fn open_record(&mut self, fraction: f32) {

@@ -35,7 +35,8 @@ pub fn advance(scene: &mut Scene, position: usize, island: &mut Island) -> Resul
     gather(scene, island);
     island.contacts.retain(|&contact| !scene.contacts[contact].points.is_empty());
     split_impulses::correct(scene, island)?;
-    let least_divisions = substeps::joint_divisions(scene, island);
+    let least_divisions =
+        substeps::joint_divisions(scene, island).max(substeps::load_divisions(scene, island));
 
     let end = scene.clock.substep_length();
     let mut cuts = if island.is_small() { MAX_CUTS } else { 0 };

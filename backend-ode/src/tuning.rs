@@ -97,6 +97,10 @@ pub const SMALL_ISLAND: usize = 32;
 pub const MAX_TURN: f64 = 0.2;
 /// The most solves into which a substep is divided.
 pub const MAX_DIVISIONS: u32 = 8;
+/// The most of its thickness by which a load should drive a body in one solve, if nothing held it.
+pub const MAX_SQUEEZE: f32 = 0.2;
+/// The divisions that loads ask for, times the island's bodies, are at most this.
+pub const DIVISION_BUDGET: usize = 512;
 /// How many times the shared tolerance a joint may open by. Each division is a whole run of QuickStep.
 pub const JOINT_SLACK: f32 = 8.0;
 

@@ -7,9 +7,10 @@ use crate::joints;
 use crate::scene::Scene;
 use crate::solve::Span;
 use crate::tuning::{
-    EASY_LEVERAGE, EASY_LOAD_RATIO, IMPACT_FACTOR, ITERATION_BUDGET, ITERATIONS, JOINT_SLACK,
-    MAX_DIVISIONS, MAX_LEVER_FACTOR, MAX_PREDICTED_RATIO, MAX_RESIDUAL_FACTOR, MAX_TURN,
-    MIN_SUBSTEPS, RESIDUAL_DECAY, RESIDUAL_FRACTION, RESIDUAL_GROWTH, RESIDUAL_SPEED,
+    DIVISION_BUDGET, EASY_LEVERAGE, EASY_LOAD_RATIO, IMPACT_FACTOR, ITERATION_BUDGET, ITERATIONS,
+    JOINT_SLACK, MAX_DIVISIONS, MAX_LEVER_FACTOR, MAX_PREDICTED_RATIO, MAX_RESIDUAL_FACTOR,
+    MAX_SQUEEZE, MAX_TURN, MIN_SUBSTEPS, RESIDUAL_DECAY, RESIDUAL_FRACTION, RESIDUAL_GROWTH,
+    RESIDUAL_SPEED,
 };
 use crate::workarounds::split_impulses::Tear;
 
@@ -54,9 +55,25 @@ fn load_ratio(scene: &Scene, island: &Island) -> f32 {
     let borne = island.contacts.iter().map(|&contact| &scene.contacts[contact]).map(|contact| {
         let moving = contact.bodies.into_iter().filter(|&body| scene.bodies[body].is_dynamic());
         let weight = moving.map(mass).fold(f32::MAX, f32::min) * STANDARD_GRAVITY;
-        contact.last_force.length() as f32 * contact.points.len() as f32 / weight
+        contact.last_load() / weight
     });
     borne.fold(ratio.min(MAX_PREDICTED_RATIO), f32::max)
+}
+
+/// Into how many solves its loads would divide a substep. Until QuickStep has caught a load `F`, that
+/// drives a body of mass `m` in by `F h² / m` in a solve of length `h`, which a thin one cannot spare.
+pub fn load_divisions(scene: &Scene, island: &Island) -> f64 {
+    let contacts = island.contacts.iter().map(|&contact| &scene.contacts[contact]);
+    let squeezes = contacts.flat_map(|contact| {
+        let sides = [contact.pair.first(), contact.pair.second()].into_iter().zip(contact.bodies);
+        sides.filter(|&(_, body)| scene.bodies[body].is_dynamic()).map(|(collider, body)| {
+            let thickness = 2.0 * scene.colliders[collider].spec.shape.geometry().half_thickness();
+            contact.last_load() / (scene.bodies[body].spec.mass.mass * thickness)
+        })
+    });
+    let per_second = (squeezes.fold(0.0, f32::max) / MAX_SQUEEZE).sqrt();
+    let affordable = (DIVISION_BUDGET / island.bodies.len().max(1)).max(1);
+    (f64::from(per_second) * scene.clock.substep_length()).ceil().clamp(1.0, affordable as f64)
 }
 
 /// Into how many solves its joints would divide a substep, by

@@ -7,6 +7,7 @@ scenarios! { "pressed" in "pressed.rs":
     Contract on_a_deck "So they do on a kinematic deck that is parked, rises, or moves and turns.",
     Contract feet_on_a_deck "Thin, light feet that are welded to 5 t stay above a moving mesh.",
     Contract mat_under_boxes "A mat of 5 mm under three layers of boxes stays above a mesh.",
+    Fidelity deck_of_cards "A deck of 52 cards of 2 mm stays on a mesh, and keeps its height.",
     Contract lopsided_hull "A hull with most of its corners at its foot rises out of a mesh.",
     Contract rough_slab "Crates land and sleep on a hull whose corners are a little out of place.",
     Contract rough_crates "So do such hulls, on any ground.",
@@ -212,6 +213,26 @@ fn raised_ground(trial: &Trial) -> Fallible {
             );
         }
     }
+    Ok(())
+}
+
+fn deck_of_cards(trial: &Trial) -> Fallible {
+    const THICKNESS: f32 = 0.002;
+    let (mut scene, mut cards) = (earth(trial)?, Vec::new());
+    scene.add_body(fixed(Terrain::flat().mesh()?, Vec3::ZERO))?;
+    for layer in 0..52_u8 {
+        let place = Vec3::new(0.3, (f32::from(layer) + 0.5) * THICKNESS, 0.7);
+        cards.push(scene.add_body(dynamic(cuboid(0.09, THICKNESS, 0.06), place))?);
+    }
+    scene.run(1.0)?;
+    let (mut lost, mut top) = (0, 0.0_f32);
+    for card in cards {
+        let height = scene.position(card)?.y;
+        lost += usize::from(height < 0.0);
+        top = top.max(height + 0.5 * THICKNESS);
+    }
+    trial.count("cards under the table", lost, 0);
+    trial.small("part of its height that it loses", 1.0 - top / (52.0 * THICKNESS), 0.1, "");
     Ok(())
 }
 
