@@ -5,6 +5,9 @@ use glam::Vec3;
 use super::capsules::{SAME_NORMAL, Segment, add_line};
 use crate::collision::manifold::Manifold;
 
+/// How far a contact point may lie off the box, as a fraction of the distance to the capsule's axis.
+const MAX_MISS: f32 = 0.007;
+
 #[inline]
 pub(crate) fn collide(half_size: Vec3, capsule: &Segment, margin: f32) -> Manifold {
     let closest = capsule.at(closest_along(half_size, capsule));
@@ -21,15 +24,26 @@ pub(crate) fn collide(half_size: Vec3, capsule: &Segment, margin: f32) -> Manifo
 
     // A capsule that lies on a face or along an edge rests on both ends of its clipped segment.
     let ends = clip_segment(half_size, capsule, normal).map_or([None; 2], |ends| {
-        ends.map(|point| {
-            let offset = outside(half_size, point);
-            let distance = offset.length();
-            (offset.dot(normal) >= SAME_NORMAL * distance)
-                .then_some((point, distance - capsule.radius))
+        ends.map(|end| {
+            let offset = outside(half_size, end);
+            (offset.dot(normal) >= SAME_NORMAL * offset.length()).then(|| {
+                let point = drawn_in(half_size, [closest, end], normal);
+                (point, outside(half_size, point).length() - capsule.radius)
+            })
         })
     });
     add_line(&mut manifold, (closest, distance - capsule.radius), ends, capsule.radius, margin);
     manifold
+}
+
+/// A capsule that crosses an edge at a slight angle leaves it towards its `end`, and a push along the
+/// shared `normal` there would pass by the box. This is the point nearest the end where it does not.
+#[inline]
+fn drawn_in(half_size: Vec3, [closest, end]: [Vec3; 2], normal: Vec3) -> Vec3 {
+    let distance = outside(half_size, end).length();
+    let miss = outside(half_size, end - normal * distance).length();
+    let allowed = MAX_MISS * distance;
+    if miss > allowed { closest.lerp(end, allowed / miss) } else { end }
 }
 
 /// The offset to `point` from the closest point of the box.

@@ -54,7 +54,7 @@ proptest! {
         prop_assert!(manifold.separation > -0.0025 || !manifold.points.is_empty());
         for point in manifold.points.iter().filter(|_| manifold.separation > -0.05) {
             for placed in [&first, &second] {
-                prop_assert!(distance_to(placed, point.position) <= 0.5 * point.separation.abs() + 5e-3);
+                prop_assert!(distance_to(placed, point.position) <= 0.5 * point.separation.abs() + 5e-3, "{manifold:?}");
             }
         }
     }
