@@ -123,9 +123,12 @@ impl Obstacles<'_> {
         for own in body.colliders.iter().map(|&own| self.colliders.get(own)) {
             let end = Pose { position: now.position + setback, ..now };
             setback += contain((&body.spec, &own.spec), [start, end], |bounds, visit| {
-                self.fixed.overlapping(&bounds.at(origin), |other| {
-                    self.obstacle(other, own, origin).into_iter().for_each(&mut *visit);
-                });
+                let bounds = bounds.at(origin);
+                if !own.is_clear_of_fixed(&bounds) {
+                    self.fixed.overlapping(&bounds, |other| {
+                        self.obstacle(other, own, origin).into_iter().for_each(&mut *visit);
+                    });
+                }
             });
         }
         setback

@@ -241,7 +241,7 @@ impl<'a> Updater<'a> {
         }
         let [first, second] = moving.placed();
         let near = neighbourhood(&first, &second, moving.translation, moving.distance);
-        self.trees.overlapping(&near.at(moving.origin), |index| {
+        let mut consider = |index| {
             let other = &self.colliders[index];
             let is_other_piece = other.kind != BodyKind::Dynamic && !std::ptr::eq(other, piece);
             if is_other_piece && self.filter.may_collide(self.rules, &other.spec, &convex.spec) {
@@ -250,7 +250,12 @@ impl<'a> Updater<'a> {
                     is_one_way: other.spec.one_way.is_some(),
                 });
             }
-        });
+        };
+        self.trees.fixed.overlapping(&near.at(moving.origin), &mut consider);
+        // The other tree is crowded with dynamic colliders.
+        if convex.kinematic_count > 0 {
+            self.trees.movable.overlapping(&near.at(moving.origin), consider);
+        }
         found
     }
 

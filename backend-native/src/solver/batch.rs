@@ -213,13 +213,23 @@ impl<S: Simd> WideSolver<S> {
         let Self { bodies, contacts, joints, .. } = self;
         let [biased, relax] = [Pass::Biased, Pass::Relax].map(Stage::Substep);
         each!(batch, simd, bodies, |it| it.integrate_velocities(reapply, tables));
-        each!(batch, simd, joints by colour, |it| it.warm_start(reapply, tables));
         machines(mechanisms).for_each(|it| it.warm_start(reapply, tables));
         if reapply {
             each!(batch, simd, contacts by colour, |it| it.warm_start(tables));
         }
-        if mechanisms.is_empty() {
-            each!(batch, simd, joints by colour, |it| it.solve(Pass::Biased, tables));
+        // Joints are warm started in reverse, so that their first colour can go straight on to its pass.
+        let (first, rest) =
+            batch.joints.colours.split_at(usize::from(mechanisms.is_empty() && !joints.is_empty()));
+        for colour in rest.iter().rev() {
+            each!(batch, simd, &mut joints[colour.clone()], |it| it.warm_start(reapply, tables));
+        }
+        if let [first] = first {
+            each!(batch, simd, &mut joints[first.clone()], |it| it
+                .warm_start_and_solve(reapply, tables));
+            for colour in rest {
+                each!(batch, simd, &mut joints[colour.clone()], |it| it
+                    .solve(Pass::Biased, tables));
+            }
         }
         batch.solve_directly(simd, biased, mechanisms, joints, |_| true);
         each!(batch, simd, contacts by colour, |it| it.solve(Pass::Biased, tables));

@@ -97,6 +97,14 @@ impl Collider {
         &self.pairs[..self.obstacle_count as usize]
     }
 
+    /// Whether the broad phase has shown that nothing fixed which it could hit lies in `bounds`.
+    #[inline]
+    pub fn is_clear_of_fixed(&self, bounds: &Aabb) -> bool {
+        self.obstacle_count == self.kinematic_count
+            && !self.in_move_buffer
+            && self.fat_bounds.contains(bounds)
+    }
+
     /// Whether it is a mesh or a heightfield.
     #[inline]
     pub fn is_surface(&self) -> bool {

@@ -66,19 +66,41 @@ pub struct JointBundle<S: Simd> {
 impl<S: Simd> JointBundle<S> {
     #[inline(always)]
     pub fn warm_start(&mut self, reapply: bool, tables: &SharedTables<'_>) {
-        self.previous = self.total();
         let mut velocities = self.bodies.velocities(tables);
-        if reapply {
-            self.apply_impulse(&mut velocities, self.total());
-        } else {
-            self.bodies.apply_impulse(&mut velocities, self.pending.0, self.pending.1);
-        }
+        self.apply_warm_start(reapply, &mut velocities);
         self.bodies.set_velocities(tables, velocities);
+    }
+
+    /// The warm start and then the biased pass, with the velocities gathered once for both.
+    #[inline(always)]
+    pub fn warm_start_and_solve(&mut self, reapply: bool, tables: &SharedTables<'_>) {
+        let mut velocities = self.bodies.velocities(tables);
+        self.apply_warm_start(reapply, &mut velocities);
+        self.solve_from(Pass::Biased, velocities, tables);
+    }
+
+    #[inline(always)]
+    fn apply_warm_start(&mut self, reapply: bool, velocities: &mut [Spatial<S>; 2]) {
+        self.previous = self.total();
+        if reapply {
+            self.apply_impulse(velocities, self.total());
+        } else {
+            self.bodies.apply_impulse(velocities, self.pending.0, self.pending.1);
+        }
     }
 
     #[inline(always)]
     pub fn solve(&mut self, pass: Pass, tables: &SharedTables<'_>) {
-        let mut velocities = self.bodies.velocities(tables);
+        self.solve_from(pass, self.bodies.velocities(tables), tables);
+    }
+
+    #[inline(always)]
+    fn solve_from(
+        &mut self,
+        pass: Pass,
+        mut velocities: [Spatial<S>; 2],
+        tables: &SharedTables<'_>,
+    ) {
         if pass == Pass::Relax {
             self.update_anchors(&velocities, tables);
         }

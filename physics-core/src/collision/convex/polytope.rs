@@ -167,12 +167,10 @@ impl<'a> Polytope<'a> {
         let normal = Vec3x4::splat(normal);
         for (four, heights) in self.heights(point).enumerate() {
             let near = heights.cmpgt(Vec4::splat(-2.0 * depth));
-            if near.any() {
-                let across = self.hull.wide_faces[four].0.dot(normal).abs().cmplt(Vec4::splat(0.1));
-                let mut lanes = set_lanes((across & near).bitmask());
-                if lanes.any(|lane| self.query_face(4 * four + lane, support).separation > -depth) {
-                    return true;
-                }
+            let across = self.hull.wide_faces[four].0.dot(normal).abs().cmplt(Vec4::splat(0.1));
+            let mut lanes = set_lanes((across & near).bitmask());
+            if lanes.any(|lane| self.query_face(4 * four + lane, support).separation > -depth) {
+                return true;
             }
         }
         false

@@ -220,7 +220,7 @@ fn cuboid_face(half_size: Vec3, direction: Vec3) -> [Vec3; 4] {
 /// The face most aligned with `direction` may contain neither the support vertex nor the support
 /// edge. This face contains both.
 #[inline]
-fn hull_face(hull: &Hull, direction: Vec3) -> usize {
+pub(crate) fn hull_face(hull: &Hull, direction: Vec3) -> usize {
     let [left, right] = hull.edge_towards(direction).faces.map(usize::from);
     let facing = |face: usize| hull.faces()[face].normal.dot(direction);
     if facing(left) >= facing(right) { left } else { right }

@@ -5,8 +5,11 @@ use glam::{Vec3, Vec4};
 use super::reduction::HitContacts;
 use super::triangle::{LocalTriangle, THREE_LANES, next};
 use super::{MAX_SINK, Query};
-use crate::collision::convex::clipping::{Contacts, clip, clip_to_plane, least_separation, reduce};
-use crate::collision::convex::shape::SupportFace;
+use crate::Hull;
+use crate::collision::convex::clipping::{
+    Contact, Contacts, clip, clip_to_plane, least_separation, reduce,
+};
+use crate::collision::convex::shape::{SupportFace, hull_face};
 use crate::collision::manifold::MAX_POINTS;
 use crate::geometry::support::Core;
 use crate::math::lanes::{Vec3x4, set_lanes};
@@ -37,7 +40,8 @@ pub(super) fn add_face_contacts(
             2 => clip_side(query, triangle, slack, face),
             _ => clip_face(face),
         }),
-        Core::Cylinder { .. } | Core::Hull(_) | Core::Triangle(_) => {
+        Core::Hull(hull) => return add_hull(query, triangle, hull, slack, contacts),
+        Core::Cylinder { .. } | Core::Triangle(_) => {
             return add_support_face(query, triangle, contacts, clip_face);
         }
     }
@@ -63,12 +67,69 @@ pub(super) fn add_support_face(
     for &corner in polygon.iter().filter(|&&corner| triangle.height(corner) <= query.margin) {
         all.push((corner, triangle.height(corner)));
     }
-    // The few points that most triangles have are reduced with those of their region.
+    add_reduced(query, triangle, &all, contacts);
+}
+
+/// The few points that most triangles have are reduced with those of their region.
+#[inline]
+fn add_reduced(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    all: &[Contact],
+    contacts: &mut HitContacts,
+) {
     if all.len() <= MAX_POINTS {
         all.iter().for_each(|&contact| contacts.push(contact));
     } else {
-        contacts.extend(reduce(&all, triangle.normal, query.shape.half_thickness));
+        contacts.extend(reduce(all, triangle.normal, query.shape.half_thickness));
     }
+}
+
+/// Adds the ends of the edges of the hull's face, clipped to the triangle, and the triangle's corners
+/// that project onto that face. Four edges are clipped at a time.
+#[inline(never)]
+fn add_hull(
+    query: &Query<'_>,
+    triangle: &LocalTriangle<'_>,
+    hull: &Hull,
+    slack: f32,
+    contacts: &mut HitContacts,
+) {
+    let (face, mut all) = (hull.flat(hull_face(hull, -triangle.normal)), Contacts::new());
+    let (limits, normal) = (limits(triangle, Vec4::splat(slack)), Vec3x4::splat(triangle.normal));
+    let mut add = |points: &Vec3x4, wanted: u32| {
+        let separations = points.dot(normal) - triangle.offset;
+        let near = separations.cmple(Vec4::splat(query.margin)).bitmask();
+        set_lanes(wanted & near).for_each(|lane| all.push((points.lane(lane), separations[lane])));
+    };
+    let (mut under, mut level) = (THREE_LANES, f32::MAX);
+    for start in (0..face.outline.len()).step_by(4) {
+        // Spare lanes have an edge of no length, at the first corner.
+        let [a, b, c, d, e] =
+            [0, 1, 2, 3, 4].map(|it| *face.outline.get(start + it).unwrap_or(&face.outline[0]));
+        let from = Vec3x4::new([a, b, c, d]);
+        let edges = Vec3x4::new([b, c, d, e]) - from;
+        let (mut entry, mut exit) = (Vec4::ZERO, Vec4::ONE);
+        let inward = edges.cross(normal);
+        for side in 0..3 {
+            let outward = Vec3x4::splat(triangle.outward.lane(side));
+            let (room, slope) = (limits[side] - from.dot(outward), edges.dot(outward));
+            let crossing = room / slope;
+            entry = Vec4::select(slope.cmplt(Vec4::ZERO), entry.max(crossing), entry);
+            exit = Vec4::select(slope.cmpgt(Vec4::ZERO), exit.min(crossing), exit);
+            exit = Vec4::select(room.cmplt(slope.min(Vec4::ZERO)), Vec4::NEG_ONE, exit);
+            let corner = Vec3x4::splat(triangle.corners.lane(side));
+            under &= !(u32::from((corner - from).dot(inward).cmplt(Vec4::ZERO).any()) << side);
+        }
+        let over = entry.cmple(exit).bitmask() & edges.dot(edges).cmpgt(Vec4::ZERO).bitmask();
+        add(&(from + edges * entry), over);
+        add(&(from + edges * exit), over & exit.cmplt(Vec4::ONE).bitmask());
+        level = level.min(from.dot(Vec3x4::splat(face.normal)).min_element());
+    }
+    let rises = (level - triangle.corners.dot(Vec3x4::splat(face.normal)))
+        / face.normal.dot(triangle.normal);
+    add(&(triangle.corners + normal * rises), under);
+    add_reduced(query, triangle, &all, contacts);
 }
 
 /// Clips the side of a taper to the triangle's active edges, and keeps what is then over the triangle.
