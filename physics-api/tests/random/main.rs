@@ -118,6 +118,8 @@ fn rare_games_keep_the_contract() {
         ("native", &[310_033]),
         // The step of no length that restores an inertia must not see the last step's predictions.
         ("rapier", &[361_016, 361_660]),
+        // A character that is moved in a very short step must keep to the speed limit.
+        ("native", &[313_127]),
     ];
     for (backend, seeds) in games.iter().filter(|game| AnyWorld::BACKENDS.contains(&game.0)) {
         for &seed in *seeds {

@@ -15,6 +15,7 @@ scenarios! { "rollback" in "rollback.rs":
     Contract refusals "Another world's snapshot is refused, and so is a restore within an action.",
     Contract join "A world that loads a save from the same engine goes on bit for bit with the one that made it.",
     Contract load_at_rest "A loaded stack stays at rest, awake or asleep, with no events and with its contact forces.",
+    Contract load_asleep_aloft "A body that was put to sleep in the air is loaded there, and falls from there when it wakes.",
     Contract load_in_play "A busy game that is loaded keeps its handles and state, plays on, and keeps its events paired.",
 }
 
@@ -187,6 +188,21 @@ fn load_at_rest(trial: &Trial) -> Fallible {
         loaded.run(2.0)?;
         trial.near(format!("fall {name}"), loaded.position(top)?.y, 3.5, 2.0 * REST, "m");
     }
+    Ok(())
+}
+
+fn load_asleep_aloft(trial: &Trial) -> Fallible {
+    let (mut scene, mut loaded) = (earth(trial)?, earth(trial)?);
+    let body = scene.add_body(block(up(3.0)))?;
+    scene.body_mut(body)?.sleep();
+    // A loaded world warms up with steps as long as the last.
+    scene.step(0.25)?;
+    loaded.load(&scene.save().neutral())?;
+    loaded.run(0.5)?;
+    trial.count("sleepers", loaded.sleepers(), 1);
+    loaded.body_mut(body)?.wake();
+    loaded.step(DT)?;
+    trial.near("height", loaded.position(body)?.y, 3.5 - 0.5 * G * DT * DT, 0.001, "m");
     Ok(())
 }
 

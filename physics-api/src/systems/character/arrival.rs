@@ -6,6 +6,7 @@
 
 use glam::Vec3;
 use physics_core::Pose;
+use physics_core::limits::MAX_SPEED;
 
 use super::CharacterRecord;
 use super::move_and_slide::Mover;
@@ -58,6 +59,7 @@ pub fn settle(character: &mut CharacterRecord, front: &mut FrontEnd) {
     drop(mover);
     if change != Vec3::ZERO && motion::set_pose(front, index, pose).is_ok() {
         character.last_position = pose.position;
-        front.store.bodies[index].state.velocity.linear += change / front.store.dt;
+        let velocity = &mut front.store.bodies[index].state.velocity.linear;
+        *velocity = (*velocity + change / front.store.dt).clamp_length_max(MAX_SPEED);
     }
 }

@@ -94,15 +94,15 @@ fn hold_bodies(Store { bodies, backend, .. }: &mut Store) {
     }
 }
 
-/// A sleeping body stays where the last step of the warm-up left it, as moving it would wake it.
+/// A sleeping body is put back too, as it need not be at rest: the game can put it to sleep in the air.
 fn release_bodies(Store { bodies, backend, .. }: &mut Store) {
     let mut sleepers = Vec::new();
     for body in bodies.iter().filter(|body| body.is_simulated()) {
         backend.set_velocity(body.id.dense(), body.state.velocity);
+        backend.set_pose_f64(body.id.dense(), body.state.pose);
         if body.asleep {
             sleepers.push(body.id.dense());
         } else {
-            backend.set_pose_f64(body.id.dense(), body.state.pose);
             backend.wake(body.id.dense());
         }
     }
