@@ -2,7 +2,6 @@
 
 use educe::Educe;
 use physics_core::glam::DVec3;
-use physics_core::limits::MAX_SPEED;
 use physics_core::{
     BodyIndex, BodyKind, BodySpec, BodyState, ColliderIndex, DBodyState, DPose, JointIndex, Pose,
     Velocity,
@@ -13,7 +12,7 @@ use crate::colliders;
 use crate::convert::{Frame, Twist, Wrench};
 use crate::engine::EngineBody;
 use crate::scene::Scene;
-use crate::tuning::CLOSED_ERROR;
+use crate::tuning::{CLOSED_ERROR, RUNAWAY_SPEED};
 use crate::workarounds::energy::Ledger;
 use crate::workarounds::split_impulses::Tear;
 
@@ -59,8 +58,7 @@ impl Body {
     /// Whether it is too fast or not finite. ODE aborts on NaN, so such a body is left out of the rest of
     /// the step, and is reported as it is.
     pub fn has_run_away(&self) -> bool {
-        // Well past the speed at which the front end gives a body up.
-        let limit = DVec3::splat(4.0 * f64::from(MAX_SPEED));
+        let limit = DVec3::splat(RUNAWAY_SPEED);
         !(self.twist.linear.abs().cmple(limit) & self.twist.angular.abs().cmple(limit)).all()
             && self.is_dynamic()
     }

@@ -104,6 +104,9 @@ pub const DIVISION_BUDGET: usize = 512;
 /// How many times the shared tolerance a joint may open by. Each division is a whole run of QuickStep.
 pub const JOINT_SLACK: f32 = 8.0;
 
+/// A body this fast has run away, in m/s or rad/s. It is well past where the front end gives it up.
+pub const RUNAWAY_SPEED: f64 = 4.0 * physics_core::limits::MAX_SPEED as f64;
+
 /// How many times its mass or inertia a body has in ODE when all three axes are locked.
 pub const LOCKED_WEIGHT: f64 = 1e9;
 

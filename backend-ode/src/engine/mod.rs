@@ -22,7 +22,7 @@ use physics_core::glam::{DQuat, DVec3};
 
 use crate::NAME;
 use crate::convert::{Frame, Twist, Wrench};
-use crate::tuning::OVER_RELAXATION;
+use crate::tuning::{OVER_RELAXATION, RUNAWAY_SPEED};
 
 /// Held while QuickStep runs. It shuffles its rows with one random generator for the whole process,
 /// so without this a world's results would depend on what other threads do.
@@ -44,6 +44,7 @@ pub struct Engine {
     /// Each with the frame at which it starts the solve.
     bodies: Vec<(dBodyID, Frame)>,
     feedbacks: Vec<constraints::Feedback>,
+    /// Whether QuickStep was cut short. It then cannot run in this world again.
     failed: bool,
 }
 
@@ -78,6 +79,11 @@ impl Engine {
 
     /// Empties the world. The joints added next undo this `fraction` of their error in a solve.
     pub fn reset(&mut self, fraction: f64) {
+        if self.failed
+            && let Ok(new) = Self::new()
+        {
+            *self = new;
+        }
         // SAFETY: the group and bodies are live, and every pointer to what goes is dropped.
         unsafe {
             dJointGroupEmpty(self.joints);
@@ -122,7 +128,9 @@ impl Engine {
         }
     }
 
-    /// Runs QuickStep, which shuffles its rows by `seed`. Once that has failed, it never runs again.
+    /// Runs QuickStep, which shuffles its rows by `seed`.
+    ///
+    /// It aborts when its numbers overflow. That is no error: the bodies have then run away.
     pub fn solve(&mut self, duration: f64, iterations: u32, seed: u32) -> Result<(), Error> {
         (0..self.bodies.len())
             .for_each(|in_ode| self.place(EngineBody(in_ode), self.bodies[in_ode].1));
@@ -142,12 +150,20 @@ impl Engine {
             dWorldQuickStep(self.world, duration as dReal) != 0
         };
         self.failed = !stepped;
-        check()?;
+        if take_failure().is_some() {
+            self.failed = true;
+            self.feedbacks.iter_mut().for_each(|it| it.feedback = dJointFeedback::default());
+            return Ok(());
+        }
         if stepped { Ok(()) } else { Err(Error::engine(NAME, "it ran out of memory")) }
     }
 
     /// Where a body is, and how it moves.
     pub fn state(&self, in_ode: EngineBody) -> (Frame, Twist) {
+        if self.failed {
+            let twist = Twist { linear: DVec3::splat(2.0 * RUNAWAY_SPEED), angular: DVec3::ZERO };
+            return (self.bodies[in_ode.0].1, twist);
+        }
         let body = self.body(in_ode);
         // SAFETY: the body is live, and each getter points into it, at four reals.
         let [position, [w, x, y, z], linear, angular] = unsafe {

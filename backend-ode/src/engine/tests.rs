@@ -3,6 +3,7 @@ use physics_core::{Error, Shape};
 
 use super::{Engine, overlaps};
 use crate::convert::{Frame, Twist, Wrench};
+use crate::tuning::RUNAWAY_SPEED;
 
 /// The speed that 6 N give 2 kg in half a second.
 fn accelerate(engine: &mut Engine) -> Result<f64, Error> {
@@ -22,19 +23,16 @@ fn ode_has_assertions() -> bool {
 }
 
 #[test]
-fn an_abort_inside_a_step_is_an_error_and_harms_no_other_world() {
+fn an_abort_inside_a_step_loses_its_bodies_and_harms_nothing_else() {
     let mut bystander = Engine::new().unwrap();
     let mut victim = Engine::new().unwrap();
     let spin = Twist { linear: DVec3::ZERO, angular: DVec3::NAN };
-    victim.add_dynamic(Frame::default(), spin, 1.0, DVec3::ONE);
-    let outcome = victim.solve(0.5, 1, 0);
+    let lost = victim.add_dynamic(Frame::default(), spin, 1.0, DVec3::ONE);
+    assert_eq!(victim.solve(0.5, 1, 0), Ok(()));
 
-    assert_eq!(outcome.is_err(), ode_has_assertions());
-    if let Err(error) = outcome {
-        assert!(matches!(error, Error::Engine { backend: "ode", .. }));
-        assert!(error.to_string().contains("assertion"), "{error}");
-        assert!(accelerate(&mut victim).is_err());
-    }
+    let (_, twist) = victim.state(lost);
+    assert!(twist.linear.x > RUNAWAY_SPEED || twist.angular.is_nan());
+    assert_eq!(accelerate(&mut victim), Ok(1.5));
     assert_eq!(accelerate(&mut bystander), Ok(1.5));
     drop(victim);
     assert_eq!(accelerate(&mut bystander), Ok(1.5));

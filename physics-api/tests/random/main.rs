@@ -120,6 +120,8 @@ fn rare_games_keep_the_contract() {
         ("rapier", &[361_016, 361_660]),
         // A character that is moved in a very short step must keep to the speed limit.
         ("native", &[313_127]),
+        // An island whose numbers overflow in QuickStep diverges, and the world carries on.
+        ("ode", &[370_643]),
     ];
     for (backend, seeds) in games.iter().filter(|game| AnyWorld::BACKENDS.contains(&game.0)) {
         for &seed in *seeds {
