@@ -43,6 +43,8 @@ pub struct Body {
     pub is_lively: bool,
     /// Whether it was lively in the last step, or was about to be hit.
     pub was_lively: bool,
+    /// Whether it began to touch something in the last step.
+    pub has_new_contact: bool,
     /// How many of its colliders lie in a [pile](crate::tuning::PILE_CONTACTS).
     pub piled_colliders: u32,
     /// Whether it has the extra iterations for [seams](crate::workarounds::seams).

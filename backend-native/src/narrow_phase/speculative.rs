@@ -6,6 +6,7 @@ use std::mem::{replace, take};
 use glam::{DVec3, Vec3};
 use physics_core::collide::{Manifold, Neighbour, Placed, SatCache, predict_among};
 use physics_core::contact::is_crushed;
+use physics_core::fallback::rocking::{self, Rocking};
 use physics_core::fallback::soft_contact::{self, SoftContact};
 use physics_core::fallback::{
     one_way, precession, prediction::path_in_frame, substeps::Rate, turntable::chord_velocity,
@@ -55,10 +56,8 @@ impl<'a> SpeculativePair<'a> {
         if chord != Vec3::ZERO && !is_kinematic {
             // The solver rejoins the arms of two dynamic bodies in each substep. Joints hold the
             // parts of a mechanism to their arcs by themselves.
-            let history = &bodies.substeps[second.spec.body.slot()];
-            let rate = Rate::at_least(history.general.max(history.joints), MAX_SUBSTEPS);
             let is_free = bodies.all[second.spec.body].joint_count == 0;
-            chord *= f32::from(is_free) / rate.substeps(dt) as f32;
+            chord *= f32::from(is_free) / likely_substeps(bodies, second);
         }
         if chord.length_squared() < MIN_CHORD_SPEED * MIN_CHORD_SPEED {
             chord = Vec3::ZERO;
@@ -140,7 +139,7 @@ impl<'a> SpeculativePair<'a> {
     pub fn reuse_distance(&self, manifolds: &[ContactManifold], separation: f32) -> f32 {
         match manifolds {
             [] => separation - 0.5 * self.margin,
-            _ if manifolds.iter().any(|it| it.has_static_friction) => f32::MIN,
+            _ if manifolds.iter().any(|it| it.is_fleeting) => f32::MIN,
             _ => MANIFOLD_REUSE * self.margin,
         }
     }
@@ -169,7 +168,10 @@ impl<'a> SpeculativePair<'a> {
         }
         surface.belt_velocity += self.chord_velocity;
         let precessed = self.precessed(found, fraction);
-        let mut manifold = self.at_impact(precessed.as_ref().unwrap_or(found), fraction, &surface);
+        let found = precessed.as_ref().unwrap_or(found);
+        let rocked = self.rocked(found, fraction);
+        let mut manifold = self.at_impact(rocked.as_ref().unwrap_or(found), fraction, &surface);
+        manifold.is_fleeting |= rocked.is_some();
         if surface.is_soft() {
             self.soften(&mut manifold, &surface);
         }
@@ -190,6 +192,23 @@ impl<'a> SpeculativePair<'a> {
         for point in &mut moved.points {
             point.position = center + math::rotate(turn, point.position - center);
         }
+        Some(moved)
+    }
+
+    /// The manifold in the middle of the step, if a body may be [rocking] on it.
+    #[inline]
+    fn rocked(&self, found: &Manifold, fraction: f32) -> Option<Manifold> {
+        let side = |at: usize| rocking::Side {
+            placed: self.colliders[at].seen_from(self.origin),
+            center: (self.colliders[at].kind == BodyKind::Dynamic).then_some(self.centers[at]),
+            spin: self.colliders[at].spin,
+        };
+        let point = found.points.first().filter(|_| fraction == 0.0)?.position;
+        let contact = Rocking::find([side(0), side(1)], point, found.normal)?;
+        let dt = self.bodies.predicted_for.1;
+        let shift = contact.shift(dt, dt / likely_substeps(self.bodies, self.colliders[1]));
+        let mut moved = found.clone();
+        moved.points.iter_mut().for_each(|point| point.position += shift);
         Some(moved)
     }
 
@@ -241,4 +260,11 @@ impl<'a> SpeculativePair<'a> {
         impact.translation = math::rotate(turn, advance);
         ContactManifold::new(&turned, &impact, surface)
     }
+}
+
+/// How many substeps the island of a `collider` is likely to take in this step.
+fn likely_substeps(bodies: &Bodies, collider: &Collider) -> f32 {
+    let history = &bodies.substeps[collider.spec.body.slot()];
+    let rate = Rate::at_least(history.general.max(history.joints), MAX_SUBSTEPS);
+    rate.substeps(bodies.predicted_for.1) as f32
 }

@@ -236,6 +236,7 @@ fn count(scene: &mut Scene, owner: ColliderHandle, touch: &Touch, change: i32) {
     for side in [owner, touch.other] {
         if scene.world.colliders.contains(side) && scene.colliders[side].dynamic {
             let record = &mut scene.colliders[side];
+            scene.bodies[record.body].has_new_contact |= change > 0;
             let piled = &mut scene.bodies[record.body].piled_colliders;
             *piled -= u32::from(record.is_piled());
             record.touching = record.touching.wrapping_add_signed(change);

@@ -24,7 +24,7 @@ use super::one_way::OneWayPairs;
 use super::overlaps::Overlaps;
 use super::seams::SharedPieces;
 use super::speculative::{free_acceleration, predict_motion};
-use super::{locked_axes, materials};
+use super::{locked_axes, materials, rocking};
 use crate::colliders::Collider;
 use crate::contacts::Side;
 use crate::convert::ByHandle;
@@ -88,6 +88,12 @@ impl PhysicsHooks for ContactHook {
         }
         move_speculative_anchors(&sides, *contacts.normal, contacts.solver_contacts);
         precess_anchors(&sides, *contacts.normal, contacts.solver_contacts, 0.5 * self.dt);
+        rocking::shift_anchors(
+            &sides,
+            *contacts.normal,
+            contacts.solver_contacts,
+            [self.dt, self.substep],
+        );
         let restitution = materials::apply(&self.rules, &sides, contacts, self.dt);
         self.correct_impact(pair, &sides, contacts, restitution);
         if sides.iter().all(|side| side.record.hidden_overlaps > 0) {

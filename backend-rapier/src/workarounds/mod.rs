@@ -19,6 +19,7 @@ pub mod one_way;
 pub mod origin;
 pub mod overlaps;
 pub mod reactions;
+mod rocking;
 pub mod rolling_resistance;
 #[cfg(feature = "serde")]
 pub mod saving;

@@ -18,6 +18,7 @@ use rapier3d::parry::shape::Shape;
 use rapier3d::prelude::{RigidBody, RigidBodyHandle};
 use rustc_hash::FxHashMap;
 
+use super::rocking;
 use crate::bodies::Body;
 use crate::convert::address;
 use crate::scene::Scene;
@@ -48,8 +49,13 @@ pub fn update_contact_mode(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) 
     let body = &mut scene.bodies[handle];
     let needed = needed_mode(body, dt);
     // Rapier must not reuse what was made for one step: a floor's manifold, or a landing's anchors.
-    let least = if take(&mut body.was_lively) { ContactMode::Hooked } else { ContactMode::Reused };
+    let was_lively = take(&mut body.was_lively);
     body.is_lively = needed > ContactMode::Reused;
+    // A body that rocks is slow at the end of each swing.
+    let is_in_doubt = take(&mut body.has_new_contact) || body.contact_mode > needed;
+    let keeps_hook =
+        was_lively || is_in_doubt && body.piled_colliders == 0 && rocking::may_rock(scene, handle);
+    let least = if keeps_hook { ContactMode::Hooked } else { ContactMode::Reused };
     set_contact_mode(scene, handle, needed.max(least), dt);
 }
 

@@ -12,6 +12,7 @@ pub mod one_way;
 pub mod precession;
 pub mod prediction;
 pub mod reactions;
+pub mod rocking;
 pub mod soft_contact;
 pub mod substeps;
 pub mod totals;

@@ -9,7 +9,7 @@ pub(super) mod clipping;
 pub(super) mod cuboids;
 pub(crate) mod hulls;
 pub(super) mod polytope;
-pub(super) mod shape;
+pub(crate) mod shape;
 
 use glam::{Vec2, Vec3};
 

@@ -1,0 +1,175 @@
+//! The contacts on which a body rocks: a roly-poly toy on a floor, a plank on a log, a hook on a peg.
+//!
+//! As such a body turns, its point of contact moves against its centre of mass, and that rights it. A
+//! solver keeps the point where the step began, so the torque lags, and each swing is wider than the
+//! last. So the point is moved to where it is, on average, as the substeps begin.
+//!
+//! A point on the `arm` from the centre of mass turns with the body, and rolls on over a surface of
+//! radius `R`. With the normal `n` towards the body:
+//!
+//! ```text
+//! d arm / dt = ω × arm + R ω × n
+//! ```
+//!
+//! That rights the body if its centre of mass is less than `R` above the point. Any higher, the lag only
+//! slows its fall.
+
+use glam::Vec3;
+
+use super::precession::contact_turn;
+use crate::collide::Placed;
+use crate::collision::convex::shape::ConvexShape;
+use crate::{Geometry, math};
+
+/// An axis that is nearer to the centre of mass than this fraction of its radius misses it only by rounding.
+const CENTERED: f32 = 1e-3;
+/// The most that a point is taken round, in radians. Beyond that no one point stands for the step.
+const MAX_TURN: f32 = 1.0;
+/// A normal is across an axis, or along a face's own, if the sine between them is below this.
+const SQUARE: f32 = 0.02;
+/// A centre of mass above this fraction of `R` is too nearly balanced to rock, as on a rod of its own radius.
+const BALANCED: f32 = 0.95;
+
+/// One collider of a contact.
+#[derive(Clone, Copy, Debug)]
+pub struct Side<'a> {
+    /// Its shape and pose.
+    pub placed: Placed<'a>,
+    /// Its body's centre of mass, if that is dynamic.
+    pub center: Option<Vec3>,
+    /// Its body's angular velocity.
+    pub spin: Vec3,
+}
+
+/// A contact on which at least one of the two bodies may rock. It must be found anew in every step.
+#[derive(Clone, Copy, Debug)]
+pub struct Rocking<'a> {
+    sides: [Side<'a>; 2],
+    point: Vec3,
+    normal: Vec3,
+}
+
+impl<'a> Rocking<'a> {
+    /// The `normal` is from the first side to the second.
+    #[inline]
+    pub fn find(sides: [Side<'a>; 2], point: Vec3, normal: Vec3) -> Option<Self> {
+        let contact = Self { sides, point, normal };
+        let rocks = |own: usize| sides[own].axis_offset().is_some() || contact.is_righted(own);
+        (rocks(0) || rocks(1)).then_some(contact)
+    }
+
+    /// How far to move its points, for a step of `dt` in substeps of length `substep`.
+    pub fn shift(&self, dt: f32, substep: f32) -> Vec3 {
+        // Each body would have another shift, as when a ball rolls along a plank. The torque does work
+        // on the one that turns.
+        let weights = self
+            .sides
+            .map(|side| side.center.map_or(0.0, |_| side.spin.cross(self.normal).length_squared()));
+        let [one, other] =
+            [0, 1].map(|own| self.shift_for(own, 0.5 * (dt - substep)) * weights[own]);
+        (one + other) / (weights[0] + weights[1]).max(f32::MIN_POSITIVE)
+    }
+
+    /// How far the arm of the `own` side moves in `time`. Of two that could be right, the one that leaves
+    /// less energy is safe.
+    fn shift_for(&self, own: usize, time: f32) -> Vec3 {
+        let (Side { spin, .. }, other, up) = self.seen_by(own);
+        let power = |shift: Vec3| shift.dot(up.cross(*spin - other.spin));
+        let rolled = self.under_axis(own, time).unwrap_or_default();
+        let pivoted = self.is_righted(own).then(|| self.pivot(own, time));
+        pivoted.filter(|&shift| power(shift) < power(rolled)).unwrap_or(rolled)
+    }
+
+    /// The `own` side, the other, and the normal towards the own.
+    #[inline]
+    fn seen_by(&self, own: usize) -> (&Side<'a>, &Side<'a>, Vec3) {
+        (&self.sides[own], &self.sides[1 - own], self.normal * [-1.0, 1.0][own])
+    }
+
+    /// Whether the centre of mass of the `own` side is below the centre on which that rolls.
+    #[inline]
+    fn is_righted(&self, own: usize) -> bool {
+        let (own, other, up) = self.seen_by(own);
+        let Some(height) = own.center.map(|center| (center - self.point).dot(up)) else {
+            return false;
+        };
+        let radius = other.placed.shape.geometry().rolling_radius();
+        height < 0.0 || height < BALANCED * radius && other.is_round(up) && own.is_straight(-up)
+    }
+
+    /// The point of a round collider stays under its axis, whether it slips or not. Any
+    /// [precession](super::precession) is left out.
+    fn under_axis(&self, own: usize, time: f32) -> Option<Vec3> {
+        let Side { placed, spin, .. } = &self.sides[own];
+        let precession = contact_turn(placed, *spin, self.normal, time).unwrap_or_default();
+        let shift = swing(self.sides[own].axis_offset()?, *spin * time - precession);
+        Some(shift.reject_from_normalized(self.normal))
+    }
+
+    /// The point of a side that does not slip.
+    fn pivot(&self, own: usize, time: f32) -> Vec3 {
+        let (own, other, up) = self.seen_by(own);
+        let mut way = Vec3::ZERO;
+        if other.is_round(up) && own.is_straight(-up) {
+            let turn = ((own.spin - other.spin) * time).clamp_length_max(MAX_TURN);
+            way = turn.cross(up) * other.placed.shape.geometry().rolling_radius();
+            way = other.rod_axis(up).map_or(way, |axis| way.reject_from_normalized(axis));
+            way = own.rod_axis(up).map_or(way, |axis| way.project_onto_normalized(axis));
+        }
+        way + swing(self.point - own.center.unwrap_or(self.point), own.spin * time)
+    }
+}
+
+impl Side<'_> {
+    /// From the centre of mass to the nearest point on the collider's axis, if it is round and off centre.
+    /// A ball's axis is a point.
+    #[inline]
+    #[warn(clippy::wildcard_enum_match_arm)]
+    fn axis_offset(&self) -> Option<Vec3> {
+        let to_middle = self.placed.pose.position - self.center?;
+        if to_middle == Vec3::ZERO {
+            return None;
+        }
+        let geometry = self.placed.shape.geometry();
+        let half_length = match *geometry {
+            Geometry::Sphere { .. } => 0.0,
+            Geometry::Capsule { half_length, .. }
+            | Geometry::Cylinder { half_length, .. }
+            | Geometry::Cone { half_length, .. }
+            | Geometry::TaperedCapsule { half_length, .. } => half_length,
+            Geometry::Cuboid { .. } | Geometry::Hull(_) => return None,
+            Geometry::Plane | Geometry::Mesh(_) | Geometry::Heightfield(_) => return None,
+        };
+        let axis = self.placed.pose.transform_vector(Vec3::Y);
+        let offset = to_middle - axis * to_middle.dot(axis).clamp(-half_length, half_length);
+        (offset.length() > CENTERED * geometry.rolling_radius()).then_some(offset)
+    }
+
+    /// The axis of a capsule or a cylinder that is touched on its side.
+    fn rod_axis(&self, normal: Vec3) -> Option<Vec3> {
+        let geometry = self.placed.shape.geometry();
+        let is_rod = matches!(geometry, Geometry::Capsule { .. } | Geometry::Cylinder { .. });
+        let axis = self.placed.pose.transform_vector(Vec3::Y);
+        (is_rod && axis.dot(normal).abs() < SQUARE).then_some(axis)
+    }
+
+    /// Whether it curves by its rolling radius where it has this outward `normal`.
+    fn is_round(&self, normal: Vec3) -> bool {
+        matches!(self.placed.shape.geometry(), Geometry::Sphere { .. } | Geometry::Capsule { .. })
+            || self.rod_axis(normal).is_some()
+    }
+
+    /// Whether it has a face or a straight side there.
+    fn is_straight(&self, normal: Vec3) -> bool {
+        let local = self.placed.pose.inverse_transform_vector(normal);
+        let is_face = |face: Vec3| face != Vec3::ZERO && face.cross(local).length() < SQUARE;
+        self.rod_axis(normal).is_some()
+            || ConvexShape::new(self.placed.shape.geometry())
+                .is_some_and(|shape| is_face(shape.face_normal(local)))
+    }
+}
+
+/// How far a `turn` moves the end of an `arm`.
+fn swing(arm: Vec3, turn: Vec3) -> Vec3 {
+    math::rotate(math::rotation(turn.clamp_length_max(MAX_TURN)), arm) - arm
+}
