@@ -50,7 +50,7 @@ impl<'a> CorePair<'a> {
         side: usize,
     ) -> bool {
         let (order, placed) = ([side, 1 - side], self.placed());
-        let RelativeMotion { translation, margin } = self.motion;
+        let RelativeMotion { translation, margin, .. } = self.motion;
         self.neighbours[side] = pieces.neighbours(
             order.map(|it| shapes[it]),
             order.map(|it| &placed[it]),
@@ -76,7 +76,12 @@ pub fn generate(
     workspace: &mut Option<ContactManifoldsWorkspace>,
 ) {
     let CorePair { ref shapes, pose, motion, neighbours: [ref one, ref other], .. } = *pair;
-    let RelativeMotion { translation, margin } = motion;
+    let geometries = shapes.each_ref().map(|shape| shape.geometry());
+    let has_surface = geometries.iter().any(|it| it.surface().is_some());
+    // However slowly a shape rolls through a hollow, its normal follows its travel.
+    let rolls = has_surface && geometries.iter().any(|it| it.rolling_radius() > 0.0);
+    let (translation, margin) =
+        (if rolls { motion.travel } else { motion.translation }, motion.margin);
     let regions = predict_regions(pair.placed().each_ref(), [one, other], translation, margin);
 
     // Rapier clusters several manifolds, and then warm starts them by itself.
@@ -85,7 +90,7 @@ pub fn generate(
         manifolds.clear();
     }
     manifolds.resize_with(count, ContactManifold::new);
-    if workspace.is_none() && shapes.iter().any(|shape| shape.geometry().surface().is_some()) {
+    if workspace.is_none() && has_surface {
         workspace.clone_from(&EMPTY_WORKSPACE);
     }
     if regions.is_empty() {

@@ -121,12 +121,15 @@ pub fn free_acceleration(body: &RigidBody, gravity: Vec3) -> Vec3 {
 pub struct RelativeMotion {
     /// Of the second. It is zero unless that goes beyond Rapier's speculative distance.
     pub translation: Vec3,
+    /// The same, however short it is.
+    pub travel: Vec3,
     /// The greatest separation of a contact point, in m.
     pub margin: f32,
 }
 
 impl RelativeMotion {
-    pub const SLOW: Self = Self { translation: Vec3::ZERO, margin: PREDICTION_DISTANCE };
+    pub const SLOW: Self =
+        Self { translation: Vec3::ZERO, travel: Vec3::ZERO, margin: PREDICTION_DISTANCE };
 
     /// The two motions are in the same axes.
     pub fn new([one, other]: [PredictedMotion; 2]) -> Self {
@@ -134,9 +137,13 @@ impl RelativeMotion {
         let (distance, arc) = (translation.length(), one.angular_bound + other.angular_bound);
         if distance > PREDICTION_DISTANCE {
             // A body that pivots on one end brings the other down by its translation too.
-            Self { translation, margin: PREDICTION_DISTANCE + arc + arc.min(distance) }
+            Self {
+                translation,
+                travel: translation,
+                margin: PREDICTION_DISTANCE + arc + arc.min(distance),
+            }
         } else {
-            Self::SLOW
+            Self { travel: translation, ..Self::SLOW }
         }
     }
 

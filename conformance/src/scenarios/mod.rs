@@ -91,6 +91,7 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     constraints::ragdoll::SCENARIOS,
     constraints::pendulum::SCENARIOS,
     stability::ordeals::SCENARIOS,
+    stability::rocking::SCENARIOS,
     stability::energy::SCENARIOS,
     gameplay::vehicle::real_cars::SCENARIOS,
     gameplay::vehicle::driving::SCENARIOS,

@@ -54,7 +54,11 @@ impl<'a> Rocking<'a> {
     #[inline]
     pub fn find(sides: [Side<'a>; 2], point: Vec3, normal: Vec3) -> Option<Self> {
         let contact = Self { sides, point, normal };
-        let rocks = |own: usize| sides[own].axis_offset().is_some() || contact.is_righted(own);
+        let rocks = |own: usize| {
+            sides[own].axis_offset().is_some()
+                || contact.is_righted(own)
+                || contact.may_be_in_hollow(own)
+        };
         (rocks(0) || rocks(1)).then_some(contact)
     }
 
@@ -95,6 +99,13 @@ impl<'a> Rocking<'a> {
         };
         let radius = other.placed.shape.geometry().rolling_radius();
         height < 0.0 || height < BALANCED * radius && other.is_round(up) && own.is_straight(-up)
+    }
+
+    /// Whether the `own` side rolls on a mesh or a heightfield. Its normal then follows its travel.
+    #[inline]
+    fn may_be_in_hollow(&self, own: usize) -> bool {
+        let (own, other, up) = self.seen_by(own);
+        other.placed.shape.geometry().surface().is_some() && own.is_round(up)
     }
 
     /// The point of a round collider stays under its axis, whether it slips or not. Any

@@ -96,7 +96,7 @@ impl<'a> Search<'a> {
         visit: &mut impl FnMut(Member, Plan),
     ) -> Option<()> {
         let scene = self.scene;
-        let RelativeMotion { translation, margin } = RelativeMotion::new(
+        let RelativeMotion { translation, margin, .. } = RelativeMotion::new(
             [pieces[0], (self.collider, self.placed)].map(|(handle, placed)| {
                 let body = &scene.world.bodies[scene.colliders[handle].body];
                 predict_motion(body, &placed, self.gravity, self.dt)

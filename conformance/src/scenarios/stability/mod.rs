@@ -2,3 +2,4 @@
 
 pub mod energy;
 pub mod ordeals;
+pub mod rocking;

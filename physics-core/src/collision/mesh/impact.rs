@@ -35,6 +35,7 @@ pub(super) fn collide_triangle(
     if face.separation > query.cutoff && !will_close(query, &face) {
         return face.separation;
     }
+    hits.look_ahead(query, triangle, &face);
     let axis = separating_axis(query, triangle, face);
     if axis.separation <= query.margin || will_close(query, &axis) {
         let mut contacts = HitContacts::new();

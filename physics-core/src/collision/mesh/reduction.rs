@@ -7,6 +7,7 @@ use super::impact::Impact;
 use super::triangle::LocalTriangle;
 use super::{CONVERGED, MAX_REGIONS, MAX_SINK, Query, Region};
 use crate::collision::convex::clipping::{Contact, ON_FACE, least_separation, reduce};
+use crate::collision::convex::shape::Axis;
 use crate::collision::manifold::Manifold;
 use crate::math::lanes::Vec3x4;
 
@@ -16,6 +17,8 @@ const SAME_REGION: f32 = 0.999;
 const SAME_ROLLING_REGION: f32 = 0.9998;
 /// The same once there is no room for more regions.
 const CROWDED_REGION: f32 = 0.95;
+/// Faces make one smooth surface if their normals differ by less than this, in radians.
+const SMOOTH_TURN: f32 = 0.08;
 /// When there are this many hits, they are merged to make room.
 const MAX_HITS: usize = 32;
 
@@ -102,6 +105,32 @@ impl Hit {
         }
     }
 
+    /// In a smooth hollow, each face rises too little from the last to be hit. A rolling shape would sink
+    /// into it, and gain energy as it is lifted out. So the normal is tilted towards that of the face `ahead`,
+    /// until the shape's travel ends on that face.
+    #[inline]
+    fn follow_hollow(&mut self, query: &Query<'_>, ahead: &Axis) {
+        let (mut turn, is_ball) = (self.normal - ahead.normal, query.shape.is_ball());
+        if !is_ball {
+            turn.y = 0.0;
+        }
+        let rise = turn.dot(query.travel);
+        let depth = rise - (ahead.separation - self.separation).max(0.0);
+        if depth > 0.0
+            && depth < 2.0 * query.graze
+            && turn.length() < SMOOTH_TURN
+            && (is_ball || self.normal.y.abs() < SMOOTH_TURN)
+            && self.on_face
+            && self.fraction == 0.0
+        {
+            turn *= depth / rise;
+            self.normal = (self.normal - turn).normalize();
+            for (point, _) in &mut self.contacts {
+                *point += turn * query.shape.convex.rolling_radius_at(*point);
+            }
+        }
+    }
+
     /// Reduces this hit's own contacts together with these, which it drains.
     #[inline]
     fn reduce_with(&mut self, contacts: &mut Gathered, query: &Query<'_>) {
@@ -118,12 +147,16 @@ fn same_region(query: &Query<'_>) -> f32 {
     if query.shape.convex.rolling_radius() > 0.0 { SAME_ROLLING_REGION } else { SAME_REGION }
 }
 
-pub(super) struct Hits(ArrayVec<Hit, MAX_HITS>);
+pub(super) struct Hits {
+    all: ArrayVec<Hit, MAX_HITS>,
+    /// The nearest face that a rolling shape will be over at the end of its travel.
+    ahead: Option<Axis>,
+}
 
 impl Hits {
     #[inline]
     pub fn new() -> Self {
-        Self(ArrayVec::new())
+        Self { all: ArrayVec::new(), ahead: None }
     }
 
     /// Adds the hit on a triangle, which is given as it lies at present.
@@ -135,11 +168,11 @@ impl Hits {
         impact: Impact,
         contacts: &HitContacts,
     ) {
-        if self.0.is_full() {
+        if self.all.is_full() {
             self.merge(query, MAX_HITS / 2);
         }
         let Impact { normal, fraction, blocks } = impact;
-        self.0.push(Hit {
+        self.all.push(Hit {
             normal,
             fraction,
             separation: least_separation(contacts),
@@ -149,22 +182,37 @@ impl Hits {
             on_face: normal.dot(triangle.front).abs() >= ON_FACE,
             blocks,
         });
-        if let Some(hit) = self.0.last_mut() {
+        if let Some(hit) = self.all.last_mut() {
             contacts.iter().for_each(|&contact| hit.contacts.push(contact));
+        }
+    }
+
+    /// Notes a triangle with this `face` axis, if a rolling shape is about to be on it.
+    #[inline]
+    pub fn look_ahead(&mut self, query: &Query<'_>, triangle: &LocalTriangle<'_>, face: &Axis) {
+        let at_end = |axis: &Axis| axis.separation + axis.normal.dot(query.travel);
+        if query.shape.convex.rolling_radius() > 0.0
+            && at_end(face) < self.ahead.as_ref().map_or(query.margin, at_end)
+            && face.witness.is_some_and(|lowest| triangle.covers(lowest + query.travel))
+        {
+            self.ahead = Some(*face);
         }
     }
 
     /// Whether any is a contact that has closed already.
     #[inline]
     pub fn has_touch(&self, query: &Query<'_>) -> bool {
-        self.0.iter().any(|hit| hit.fraction == 0.0 && hit.separation < CONVERGED * query.graze)
+        self.all.iter().any(|hit| hit.fraction == 0.0 && hit.separation < CONVERGED * query.graze)
     }
 
     /// Yields the regions, in the local space of the shape at its time of impact.
     #[inline]
     pub fn finish(&mut self, query: &Query<'_>, mut give: impl FnMut(Region)) {
         self.merge(query, MAX_REGIONS);
-        for hit in self.0.iter().filter(|hit| hit.blocks) {
+        if let Some((first, ahead)) = self.all.first_mut().zip(self.ahead) {
+            first.follow_hollow(query, &ahead);
+        }
+        for hit in self.all.iter().filter(|hit| hit.blocks) {
             let manifold = Manifold::new(hit.normal, hit.separation).with(&hit.contacts);
             give(Region { manifold, fraction: hit.fraction, material_index: hit.material_index });
         }
@@ -172,7 +220,7 @@ impl Hits {
 
     /// Leaves at most `room` hits, in order of rank.
     fn merge(&mut self, query: &Query<'_>, room: usize) {
-        let hits = &mut self.0;
+        let hits = &mut self.all;
         for index in (0..hits.len()).rev() {
             if hits.iter().any(|hit| hit.hides(&hits[index], query)) {
                 hits.swap_remove(index);
