@@ -193,6 +193,9 @@ pub const MIN_CHORD_SPEED: f32 = 1e-4;
 /// A manifold is reused until its bodies have moved this fraction of the contact margin relative to
 /// each other.
 pub const MANIFOLD_REUSE: f32 = 0.2;
+/// The same for one on which a body rocks. Its lag widens the swing, but only while that is far too slow
+/// to keep the body awake.
+pub const ROCKING_REUSE: f32 = 0.01;
 /// Friction acts at the weighted centre of a manifold's points. A point's weight falls to zero when
 /// its separation is this much more than the least, in m.
 pub const FRICTION_FALLOFF: f32 = 0.01;

@@ -14,7 +14,7 @@ use physics_core::fallback::{
 use physics_core::limits::MAX_SUBSTEPS;
 use physics_core::{BodyKind, ContactRules, DenseIndex, Geometry, MixedSurface, math};
 
-use crate::tuning::{MANIFOLD_REUSE, MAX_SPIN_MARGIN, MIN_CHORD_SPEED};
+use crate::tuning::{MANIFOLD_REUSE, MAX_SPIN_MARGIN, MIN_CHORD_SPEED, ROCKING_REUSE};
 use crate::world::bodies::Bodies;
 use crate::world::colliders::Collider;
 use crate::world::manifold::{ContactManifold, TimeOfImpact};
@@ -139,7 +139,8 @@ impl<'a> SpeculativePair<'a> {
     pub fn reuse_distance(&self, manifolds: &[ContactManifold], separation: f32) -> f32 {
         match manifolds {
             [] => separation - 0.5 * self.margin,
-            _ if manifolds.iter().any(|it| it.is_fleeting) => f32::MIN,
+            _ if manifolds.iter().any(|it| it.has_static_friction) => f32::MIN,
+            _ if manifolds.iter().any(|it| it.may_rock) => ROCKING_REUSE * self.margin,
             _ => MANIFOLD_REUSE * self.margin,
         }
     }
@@ -171,7 +172,7 @@ impl<'a> SpeculativePair<'a> {
         let found = precessed.as_ref().unwrap_or(found);
         let rocked = self.rocked(found, fraction);
         let mut manifold = self.at_impact(rocked.as_ref().unwrap_or(found), fraction, &surface);
-        manifold.is_fleeting |= rocked.is_some();
+        manifold.may_rock = rocked.is_some();
         if surface.is_soft() {
             self.soften(&mut manifold, &surface);
         }
@@ -203,7 +204,8 @@ impl<'a> SpeculativePair<'a> {
             center: (self.colliders[at].kind == BodyKind::Dynamic).then_some(self.centers[at]),
             spin: self.colliders[at].spin,
         };
-        let point = found.points.first().filter(|_| fraction == 0.0)?.position;
+        let touches = fraction == 0.0 && found.separation < MANIFOLD_REUSE * self.margin;
+        let point = found.points.first().filter(|_| touches)?.position;
         let contact = Rocking::find([side(0), side(1)], point, found.normal)?;
         let dt = self.bodies.predicted_for.1;
         let shift = contact.shift(dt, dt / likely_substeps(self.bodies, self.colliders[1]));

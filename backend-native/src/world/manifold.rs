@@ -27,8 +27,10 @@ pub struct ContactManifold {
     pub has_extras: bool,
     /// Whether the first body is dynamic, and yet must not be pushed.
     pub is_dominated: bool,
-    /// Whether it holds for one step alone, as its friction or its points follow the bodies' velocities.
-    pub is_fleeting: bool,
+    /// Whether its friction holds only for the slip that it had when it was made.
+    pub has_static_friction: bool,
+    /// Whether a body may be [rocking](physics_core::fallback::rocking) on it.
+    pub may_rock: bool,
     /// Whether it is on a floor of several pieces, each of which reports a part of it.
     pub is_shared: bool,
     /// The second body's translation in the last step, which `center` does not include yet.
@@ -94,7 +96,7 @@ impl ContactManifold {
             center: impact.origin + (center + impact.first_translation).as_dvec3(),
             point_count: found.points.len() as u16,
             has_extras: rolling_arm > 0.0 || belt != Vec3::ZERO || axial.is_some(),
-            is_fleeting: surface.static_friction.is_some(),
+            has_static_friction: surface.static_friction.is_some(),
             normal: Float4::new(normal, friction),
             tangent: Float4::new(tangent, restitution),
             arms: [

@@ -14,8 +14,15 @@ use crate::contacts::{Side, solved_points, witness_points};
 use crate::scene::Scene;
 use crate::tuning::PREDICTION_DISTANCE;
 
-/// Whether a body may rock on any contact that bore a load in the last step.
+/// Whether a body may rock on any contact that bore a load in the last step. One that touches as many
+/// others as in a pile can rock only on the level, as a loaded seesaw does.
 pub fn may_rock(scene: &Scene, handle: RigidBodyHandle) -> bool {
+    let is_piled = scene.bodies[handle].piled_colliders > 0;
+    let mut colliders =
+        scene.world.bodies[handle].colliders().iter().map(|&it| &scene.colliders[it]);
+    if is_piled && colliders.all(|it| it.touching == it.touching_dynamic) {
+        return false;
+    }
     scene.pairs_of(handle).filter(|pair| scene.is_live(pair)).any(|pair| {
         let loaded = solved_points(pair).find(|(_, point)| point.data.impulse > 0.0);
         loaded.is_some_and(|(manifold, point)| {
@@ -23,7 +30,9 @@ pub fn may_rock(scene: &Scene, handle: RigidBodyHandle) -> bool {
                 Side::new(&scene.colliders[it], &scene.world.colliders[it], &scene.world.bodies)
             });
             let [position, _] = witness_points(scene, pair, manifold, point);
-            find(&sides, position, manifold.data.normal).is_some()
+            let is_on_level = sides.iter().any(|side| !side.record.dynamic);
+            find(&sides, position, manifold.data.normal)
+                .is_some_and(|found| !is_piled || is_on_level && found.has_shift())
         })
     })
 }

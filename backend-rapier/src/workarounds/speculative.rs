@@ -53,8 +53,7 @@ pub fn update_contact_mode(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) 
     body.is_lively = needed > ContactMode::Reused;
     // A body that rocks is slow at the end of each swing.
     let is_in_doubt = take(&mut body.has_new_contact) || body.contact_mode > needed;
-    let keeps_hook =
-        was_lively || is_in_doubt && body.piled_colliders == 0 && rocking::may_rock(scene, handle);
+    let keeps_hook = was_lively || is_in_doubt && rocking::may_rock(scene, handle);
     let least = if keeps_hook { ContactMode::Hooked } else { ContactMode::Reused };
     set_contact_mode(scene, handle, needed.max(least), dt);
 }

@@ -17,6 +17,7 @@
 use glam::Vec3;
 
 use super::precession::contact_turn;
+use super::substeps::STANDARD_GRAVITY;
 use crate::collide::Placed;
 use crate::collision::convex::shape::ConvexShape;
 use crate::{Geometry, math};
@@ -41,29 +42,41 @@ pub struct Side<'a> {
     pub spin: Vec3,
 }
 
-/// A contact on which at least one of the two bodies may rock. It must be found anew in every step.
+/// A contact on which at least one of the two bodies may rock. Its points soon go stale.
 #[derive(Clone, Copy, Debug)]
 pub struct Rocking<'a> {
     sides: [Side<'a>; 2],
     point: Vec3,
     normal: Vec3,
+    /// For each side, its [axis offset](Side::axis_offset), and whether its pivot [rights](Self::is_righted) it.
+    offsets: [Option<Vec3>; 2],
+    righted: [bool; 2],
 }
 
 impl<'a> Rocking<'a> {
     /// The `normal` is from the first side to the second.
     #[inline]
     pub fn find(sides: [Side<'a>; 2], point: Vec3, normal: Vec3) -> Option<Self> {
-        let contact = Self { sides, point, normal };
-        let rocks = |own: usize| {
-            sides[own].axis_offset().is_some()
-                || contact.is_righted(own)
-                || contact.may_be_in_hollow(own)
-        };
-        (rocks(0) || rocks(1)).then_some(contact)
+        let mut contact = Self { sides, point, normal, offsets: [None; 2], righted: [false; 2] };
+        contact.offsets = [sides[0].axis_offset(), sides[1].axis_offset()];
+        contact.righted = [contact.is_righted(0), contact.is_righted(1)];
+        let rocks =
+            contact.has_shift() || contact.may_be_in_hollow(0) || contact.may_be_in_hollow(1);
+        rocks.then_some(contact)
+    }
+
+    /// Whether its points need moving. If not, it is in a hollow, where the normal alone changes.
+    #[inline]
+    pub fn has_shift(&self) -> bool {
+        self.offsets != [None; 2] || self.righted != [false; 2]
     }
 
     /// How far to move its points, for a step of `dt` in substeps of length `substep`.
+    #[inline]
     pub fn shift(&self, dt: f32, substep: f32) -> Vec3 {
+        if !self.has_shift() {
+            return Vec3::ZERO;
+        }
         // Each body would have another shift, as when a ball rolls along a plank. The torque does work
         // on the one that turns.
         let weights = self
@@ -80,7 +93,7 @@ impl<'a> Rocking<'a> {
         let (Side { spin, .. }, other, up) = self.seen_by(own);
         let power = |shift: Vec3| shift.dot(up.cross(*spin - other.spin));
         let rolled = self.under_axis(own, time).unwrap_or_default();
-        let pivoted = self.is_righted(own).then(|| self.pivot(own, time));
+        let pivoted = self.righted[own].then(|| self.pivot(own, time));
         pivoted.filter(|&shift| power(shift) < power(rolled)).unwrap_or(rolled)
     }
 
@@ -111,9 +124,9 @@ impl<'a> Rocking<'a> {
     /// The point of a round collider stays under its axis, whether it slips or not. Any
     /// [precession](super::precession) is left out.
     fn under_axis(&self, own: usize, time: f32) -> Option<Vec3> {
-        let Side { placed, spin, .. } = &self.sides[own];
+        let (Side { placed, spin, .. }, offset) = (&self.sides[own], self.offsets[own]?);
         let precession = contact_turn(placed, *spin, self.normal, time).unwrap_or_default();
-        let shift = swing(self.sides[own].axis_offset()?, *spin * time - precession);
+        let shift = swing(offset, *spin * time - precession);
         Some(shift.reject_from_normalized(self.normal))
     }
 
@@ -123,7 +136,10 @@ impl<'a> Rocking<'a> {
         let mut way = Vec3::ZERO;
         if other.is_round(up) && own.is_straight(-up) {
             let turn = ((own.spin - other.spin) * time).clamp_length_max(MAX_TURN);
-            way = turn.cross(up) * other.placed.shape.geometry().rolling_radius();
+            // On a planet, the point would leap so far that the body's weight turned it back within the step.
+            let gyration = 0.5 * own.placed.shape.geometry().reach_from(Vec3::ZERO);
+            let most = gyration * gyration / (STANDARD_GRAVITY * 4.0 * time * time);
+            way = turn.cross(up) * other.placed.shape.geometry().rolling_radius().min(most);
             way = other.rod_axis(up).map_or(way, |axis| way.reject_from_normalized(axis));
             way = own.rod_axis(up).map_or(way, |axis| way.project_onto_normalized(axis));
         }
@@ -172,6 +188,9 @@ impl Side<'_> {
 
     /// Whether it has a face or a straight side there.
     fn is_straight(&self, normal: Vec3) -> bool {
+        if matches!(self.placed.shape.geometry(), Geometry::Sphere { .. }) {
+            return false;
+        }
         let local = self.placed.pose.inverse_transform_vector(normal);
         let is_face = |face: Vec3| face != Vec3::ZERO && face.cross(local).length() < SQUARE;
         self.rod_axis(normal).is_some()

@@ -5,6 +5,7 @@ use crate::scenarios::helpers::*;
 scenarios! { "rocking" in "rocking.rs":
     Fidelity roly_poly "A round toy whose centre of mass is low rocks on, and no wider.",
     Fidelity plank_on_a_log "So does a plank that is balanced on a log or a ball.",
+    Fidelity loaded_seesaw "So does one with a crate on each end.",
     Fidelity hook_on_a_peg "So does a load that hangs by a hook from a round or a sharp peg.",
     Fidelity half_pipe "A ball or a drum rolls to and fro in a half-pipe, and no higher.",
     Fidelity on_a_board "A roly-poly toy rocks on a loose, thin board as it does on the floor.",
@@ -76,6 +77,20 @@ fn plank_on_a_log(trial: &Trial) -> Fallible {
         }
     }
     Ok(())
+}
+
+fn loaded_seesaw(trial: &Trial) -> Fallible {
+    let (mut scene, radius) = (sleepless(trial)?, 0.3);
+    scene.add_body(fixed(grippy(lying_drum(radius, 1.0)), Vec3::ZERO))?;
+    let mut add = |collider: ColliderDef, along: f32, height: f32| {
+        let place = tilted() * Vec3::new(TILT + along, height, 0.0) * radius;
+        scene.add_body(dynamic(grippy(collider), place).rotation(tilted()))
+    };
+    let plank = add(cuboid(6.0 * radius, 0.2 * radius, radius), 0.0, 1.1)?;
+    for along in [-2.0, 2.0] {
+        add(cube(0.4 * radius), along, 1.4)?;
+    }
+    check_lean(trial, "the seesaw".into(), scene, plank)
 }
 
 fn hook_on_a_peg(trial: &Trial) -> Fallible {
