@@ -95,11 +95,14 @@ fn hold_bodies(Store { bodies, backend, .. }: &mut Store) {
 }
 
 /// A sleeping body is put back too, as it need not be at rest: the game can put it to sleep in the air.
+/// One with joints stays where the warm-up left it, or they would not bear their loads when it wakes.
 fn release_bodies(Store { bodies, backend, .. }: &mut Store) {
     let mut sleepers = Vec::new();
     for body in bodies.iter().filter(|body| body.is_simulated()) {
         backend.set_velocity(body.id.dense(), body.state.velocity);
-        backend.set_pose_f64(body.id.dense(), body.state.pose);
+        if !body.asleep || body.joints.is_empty() {
+            backend.set_pose_f64(body.id.dense(), body.state.pose);
+        }
         if body.asleep {
             sleepers.push(body.id.dense());
         } else {
