@@ -77,6 +77,7 @@ pub use math::ray::{Ray, Sweep};
 /// The narrow phase: contact manifolds, for the present poses or at the time of impact.
 pub mod collide {
     pub use crate::collision::Placed;
+    pub use crate::collision::convex::flat_spot::has_flat_spot;
     pub use crate::collision::convex::hulls::SatCache;
     pub use crate::collision::dispatch::collide;
     pub use crate::collision::manifold::{MAX_POINTS, Manifold, ManifoldPoint};

@@ -77,6 +77,7 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
             || has_load_on_core_points(manifolds)
             || is_inexact(first, second)
             || is_inexact(second, first)
+            || may_be_round(shapes) && pair.has_flat_spot()
         {
             generate(&pair, manifolds, workspace);
             return Ok(());
@@ -136,12 +137,17 @@ fn has_load_on_core_points(manifolds: &[ContactManifold]) -> bool {
 /// stack then tips over the three that are left.
 fn may_lack_a_corner(manifold: &ContactManifold) -> bool {
     let points = manifold.points.iter().map(|point| point.local_p1);
-    let Some(first) = points.clone().next().filter(|_| points.len() > 3) else { return false };
+    let Some(first) = points.clone().next().filter(|_| points.len() >= 3) else { return false };
     let same = SAME_CORNER * points.clone().map(|point| point.distance(first)).fold(0.0, f32::max);
     let corners = points.clone().enumerate().filter(|&(index, point)| {
         points.clone().take(index).all(|earlier| earlier.distance(point) > same)
     });
     corners.count() == 3
+}
+
+#[inline]
+fn may_be_round(shapes: [&dyn Shape; 2]) -> bool {
+    shapes.iter().any(|it| matches!(it.shape_type(), ShapeType::Ball | ShapeType::Capsule))
 }
 
 /// Whether Rapier's manifolds for `shape` are wrong against `other`.

@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use physics_core::collide::{Neighbour, Placed, Region, predict_regions};
+use physics_core::collide::{Neighbour, Placed, Region, has_flat_spot, predict_regions};
 use physics_core::fallback::warm_start::nearest_point;
 use physics_core::glam::Vec3;
 use physics_core::{Pose, math};
@@ -62,6 +62,11 @@ impl<'a> CorePair<'a> {
     /// Lets a `slab` stand in for the piece on this `side`, at `pose` relative to that.
     pub fn replace_piece(&mut self, side: usize, slab: &'a physics_core::Shape, pose: Pose) {
         (self.shapes[side], self.poses[side]) = (Cow::Borrowed(slab), self.poses[side] * pose);
+    }
+
+    /// Whether one is small, and lies on a large round one. Rapier would stand it on a single point.
+    pub fn has_flat_spot(&self) -> bool {
+        has_flat_spot(self.shapes[0].geometry(), self.shapes[1].geometry())
     }
 
     fn placed(&self) -> [Placed<'_>; 2] {

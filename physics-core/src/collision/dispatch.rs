@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::convex::capsules::{self, Segment};
 use super::convex::hulls::SatCache;
 use super::convex::shape::ConvexShape;
-use super::convex::{self, capsule_cuboid, cuboids};
+use super::convex::{self, capsule_cuboid, cuboids, flat_spot};
 use super::manifold::Manifold;
 use super::{Placed, mesh};
 use crate::{Geometry, Pose, math};
@@ -19,7 +19,21 @@ pub fn collide(first: &Placed<'_>, second: &Placed<'_>, margin: f32) -> Manifold
 }
 
 /// As [`collide`], but faster for a pair with a hull that keeps its `cache` between steps.
+#[inline]
 pub(crate) fn collide_cached(
+    first: &Placed<'_>,
+    second: &Placed<'_>,
+    margin: f32,
+    cache: &mut SatCache,
+) -> Manifold {
+    let mut manifold = collide_by_kind(first, second, margin, cache);
+    if !manifold.points.is_empty() {
+        flat_spot::spread(&mut manifold, [first, second], margin);
+    }
+    manifold
+}
+
+fn collide_by_kind(
     first: &Placed<'_>,
     second: &Placed<'_>,
     margin: f32,
@@ -41,7 +55,7 @@ pub(crate) fn collide_cached(
         }
         (Mesh(_) | Heightfield(_), _) => mesh::first_manifold(first, second, Vec3::ZERO, margin).0,
         (one, other) if rank(one) > rank(other) => {
-            collide_cached(second, first, margin, cache).flipped()
+            collide_by_kind(second, first, margin, cache).flipped()
         }
         // Any other pair needs only its support maps. `rank` lists every shape.
         (one, other) => match (one, ConvexShape::new(one), ConvexShape::new(other)) {

@@ -194,15 +194,23 @@ fn load_at_rest(trial: &Trial) -> Fallible {
 fn load_asleep_aloft(trial: &Trial) -> Fallible {
     let (mut scene, mut loaded) = (earth(trial)?, earth(trial)?);
     let body = scene.add_body(block(up(3.0)))?;
-    scene.body_mut(body)?.sleep();
+    // A pendulum, which is held level.
+    let bob = scene.add_body(dynamic(sphere(0.2), Vec3::new(5.0, 3.5, 0.0)))?;
+    scene.add_joint(JointDef::ball(Attachment::World, bob, Vec3::new(4.0, 3.5, 0.0)))?;
+    for body in [body, bob] {
+        scene.body_mut(body)?.sleep();
+    }
     // A loaded world warms up with steps as long as the last.
     scene.step(0.25)?;
     loaded.load(&scene.save().neutral())?;
     loaded.run(0.5)?;
-    trial.count("sleepers", loaded.sleepers(), 1);
-    loaded.body_mut(body)?.wake();
-    loaded.step(DT)?;
-    trial.near("height", loaded.position(body)?.y, 3.5 - 0.5 * G * DT * DT, 0.001, "m");
+    trial.count("sleepers", loaded.sleepers(), 2);
+    for (name, body) in [("block", body), ("pendulum", bob)] {
+        loaded.body_mut(body)?.wake();
+        loaded.step(DT)?;
+        let (height, expected) = (loaded.position(body)?.y, 3.5 - 0.5 * G * DT * DT);
+        trial.near(format!("height of the {name}"), height, expected, 0.001, "m");
+    }
     Ok(())
 }
 

@@ -1,5 +1,7 @@
 //! Swings that a contact alone keeps going. Nothing slips and nothing drives them, so none grows.
 
+use physics_api::PointGravity;
+
 use crate::scenarios::helpers::*;
 
 scenarios! { "rocking" in "rocking.rs":
@@ -9,6 +11,7 @@ scenarios! { "rocking" in "rocking.rs":
     Fidelity hook_on_a_peg "So does a load that hangs by a hook from a round or a sharp peg.",
     Fidelity half_pipe "A ball or a drum rolls to and fro in a half-pipe, and no higher.",
     Fidelity on_a_board "A roly-poly toy rocks on a loose, thin board as it does on the floor.",
+    Contract on_a_planet "A flat body that is dropped on a far larger ball or drum comes to rest on it, and sleeps.",
 }
 
 /// The radius of what rolls, in m.
@@ -132,6 +135,30 @@ fn on_a_board(trial: &Trial) -> Fallible {
     scene.add_body(dynamic(grippy(cuboid(2.0, 0.05, 1.0)), up(-0.025)))?;
     let body = scene.add_body(toy(sphere(radius), radius))?;
     check_lean(trial, "the toy".into(), scene, body)
+}
+
+fn on_a_planet(trial: &Trial) -> Fallible {
+    for (radius, size) in [(0.5, 0.1), (5.0, 1.0), (50.0, 0.1), (50.0, 1.0), (1000.0, 1.0)] {
+        let plank = cuboid(size, 0.2 * size, 0.5 * size);
+        for (name, ground, prop, height) in [
+            ("crate on a ball", sphere(radius), cube(size), 0.5 * size),
+            ("barrel on a ball", sphere(radius), cylinder(0.4 * size, size), 0.5 * size),
+            ("plank on a drum", lying_drum(radius, 10.0), plank, 0.1 * size),
+        ] {
+            let mut scene = trial.scene(WorldDef::default().gravity(Vec3::ZERO))?;
+            scene.add_body(fixed(ground, Vec3::ZERO))?;
+            let site = Quat::from_rotation_z(0.9);
+            let prop = dynamic(prop, site * up(radius + height + 0.1 * size));
+            let prop = scene.add_body(prop.rotation(site * Quat::from_rotation_x(0.05)))?;
+            scene.add_action(prop, PointGravity::new(Vec3::ZERO, radius, G).into())?;
+            scene.run(4.0)?;
+            let name = format!("a {name}, of {size} m and {radius} m");
+            trial.count(format!("sleepers with {name}"), scene.sleepers(), 1);
+            let measured = scene.position(prop)?.length() - radius;
+            trial.near(format!("height of {name}"), measured, height, 0.002, "m");
+        }
+    }
+    Ok(())
 }
 
 /// A cylinder along Z.

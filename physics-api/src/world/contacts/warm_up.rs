@@ -1,11 +1,11 @@
 //! The warm-up after a load, so that a new engine takes over without a jolt or a false event.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use physics_core::collide::collide;
 use physics_core::contact::RELEASE_DISTANCE;
 use physics_core::limits::MIN_DT;
-use physics_core::{BodyKind, ColliderIndex, Error, Pair, Report, Step, Velocity};
+use physics_core::{BodyKind, ColliderIndex, Error, Pair, Report, SLEEP_SPEED, Step, Velocity};
 
 use super::{Contacts, hit_threshold};
 use crate::types::Handle;
@@ -36,7 +36,7 @@ impl WarmUp {
                 unreported.extend(&report.began);
                 report.ended.iter().for_each(|pair| _ = unreported.remove(pair));
             }
-            release_bodies(store);
+            release_bodies(store, &report);
         }
         for pair in contacts.touching.pairs() {
             if !store.bodies_of(pair).iter().any(|body| body.is_dynamic()) {
@@ -94,19 +94,22 @@ fn hold_bodies(Store { bodies, backend, .. }: &mut Store) {
     }
 }
 
-/// A sleeping body is put back too, as it need not be at rest: the game can put it to sleep in the air.
-/// One with joints stays where the warm-up left it, or they would not bear their loads when it wakes.
-fn release_bodies(Store { bodies, backend, .. }: &mut Store) {
+/// A sleeping body that the `last` step found at rest stays where it has settled, so that it wakes without
+/// a jolt. Any other is put back: the game can put a body to sleep in the air.
+fn release_bodies(Store { bodies, backend, .. }: &mut Store, last: &Report) {
+    let velocities = BTreeMap::from_iter(last.motions.iter().map(|it| (it.body, it.state.velocity)));
     let mut sleepers = Vec::new();
     for body in bodies.iter().filter(|body| body.is_simulated()) {
-        backend.set_velocity(body.id.dense(), body.state.velocity);
-        if !body.asleep || body.joints.is_empty() {
-            backend.set_pose_f64(body.id.dense(), body.state.pose);
+        let index = body.id.dense();
+        let is_at_rest = |velocity| body.spec.fastest_speed(velocity) < SLEEP_SPEED;
+        backend.set_velocity(index, body.state.velocity);
+        if !(body.asleep && velocities.get(&index).is_some_and(is_at_rest)) {
+            backend.set_pose_f64(index, body.state.pose);
         }
         if body.asleep {
-            sleepers.push(body.id.dense());
+            sleepers.push(index);
         } else {
-            backend.wake(body.id.dense());
+            backend.wake(index);
         }
     }
     backend.put_to_sleep(&sleepers);

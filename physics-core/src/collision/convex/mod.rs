@@ -7,6 +7,7 @@ pub(super) mod capsule_cuboid;
 pub(super) mod capsules;
 pub(super) mod clipping;
 pub(super) mod cuboids;
+pub(crate) mod flat_spot;
 pub(crate) mod hulls;
 pub(super) mod polytope;
 pub(crate) mod shape;
