@@ -11,6 +11,7 @@ use crate::bodies::Body;
 use crate::convert::{to_groups, to_pose};
 use crate::queries;
 use crate::scene::Scene;
+use crate::shapes;
 use crate::tuning::PILE_CONTACTS;
 use crate::workarounds::locked_axes::plane_normal;
 use crate::workarounds::origin;
@@ -124,7 +125,7 @@ pub fn insert(scene: &mut Scene, index: ColliderIndex, spec: &ColliderSpec) -> C
     };
     scene.rolling_resistors += usize::from(record.resists_rolling());
     scene.contact_joint_users += usize::from(record.needs_contact_joints());
-    let collider = ColliderBuilder::new(scene.shapes.acquire(&spec.shape))
+    let collider = ColliderBuilder::new(shapes::convert(&spec.shape))
         .position(to_pose(&spec.pose))
         .density(0.0)
         .friction(spec.material.friction)
@@ -161,9 +162,9 @@ pub fn set_material(scene: &mut Scene, index: ColliderIndex, material: Material)
 pub fn set_terrain(scene: &mut Scene, index: ColliderIndex, shape: &Shape) {
     let handle = scene.collider_handles[index];
     let (record, collider) = (&mut scene.colliders[handle], &mut scene.world.colliders[handle]);
-    scene.shapes.release(&std::mem::replace(&mut record.spec.shape, shape.clone()));
+    record.spec.shape = shape.clone();
     scene.pieces.write().remove(collider.shape());
-    collider.set_shape(scene.shapes.acquire(shape));
+    collider.set_shape(shapes::convert(shape));
     let (record, pose) = (&scene.colliders[handle], Some(scene.placed(handle).pose));
     scene.pieces.write().insert(index, scene.world.colliders[handle].shape(), &record.spec, pose);
     scene.mass_changed.push(record.body);
@@ -177,7 +178,6 @@ pub fn remove(scene: &mut Scene, index: ColliderIndex) {
     scene.mass_changed.push(record.body);
     scene.rolling_resistors -= usize::from(record.resists_rolling());
     scene.contact_joint_users -= usize::from(record.needs_contact_joints());
-    scene.shapes.release(&record.spec.shape);
     scene.pieces.write().remove(scene.world.colliders[handle].shape());
     scene.world.remove_collider(handle);
 }

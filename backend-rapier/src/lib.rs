@@ -68,14 +68,14 @@ impl Backend for RapierBackend {
     fn support(&self, ability: Ability) -> Support {
         use Ability::*;
         match ability {
-            Spheres | Cuboids | Capsules | Planes | KinematicBodies | Damping => Support::Engine,
+            KinematicBodies | Damping => Support::Engine,
             FixedJoints | BallJoints | HingeJoints | SliderJoints => Support::Engine,
             JointMotors | Sleep | SpatialIndex | Threads | Snapshots => Support::Engine,
-            ConvexHulls | LockedAxes | Restitution => Support::Shared,
+            Spheres | Cuboids | Capsules | Planes | LockedAxes | Restitution => Support::Shared,
             GyroscopicMotion | Conveyors | DistanceJoints | SixAxisJoints => Support::Shared,
             JointLimits | JointSprings | JointReactions | Loading | ExactSaves => Support::Shared,
             Cylinders | RollingResistance | OneWayColliders | TriangleMaterials => Support::Adapter,
-            Cones | TaperedCapsules => Support::Adapter,
+            Cones | TaperedCapsules | ConvexHulls => Support::Adapter,
             Meshes | Heightfields | Bullets | WheelJoints | JointFriction => Support::Adapter,
             LargeWorlds | TerrainEditing | MachineJoints => Support::Adapter,
             StaticFriction | AxialFriction | SoftContacts => Support::Adapter,

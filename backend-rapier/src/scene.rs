@@ -17,7 +17,6 @@ use crate::bodies::Body;
 use crate::colliders::Collider;
 use crate::convert::{ByHandle, from_pose};
 use crate::joints::{Joint, JointEdits};
-use crate::shapes::Shapes;
 use crate::tuning;
 use crate::workarounds::contact_joints::ContactJoints;
 use crate::workarounds::floors::Floors;
@@ -44,8 +43,6 @@ pub struct Scene {
     pub bodies: ByHandle<Body>,
     pub colliders: ByHandle<Collider>,
     pub joints: Slots<JointIndex, Joint>,
-    #[cfg_attr(feature = "serde", serde(skip))]
-    pub shapes: Shapes,
     pub pieces: SharedPieces,
     pub floors: Floors,
     pub joint_edits: JointEdits,

@@ -137,7 +137,6 @@ impl Pipeline {
         report_quarantined(scene, report);
         self.contact_events.report(scene, &self.threads, report);
         scene.one_way.end_step(&scene.world);
-        scene.shapes.drop_unused();
         Ok(())
     }
 

@@ -40,8 +40,6 @@ pub const MAX_SOFT_CCD: f32 = 20.0;
 
 /// A manifold keeps its impulses if the cosine between its old and new normals is above this.
 pub const SAME_NORMAL: f32 = 0.95;
-/// Points of a manifold are one corner if they are within this fraction of its width.
-pub const SAME_CORNER: f32 = 0.01;
 /// A path that clears a collider by more than this misses it, in m.
 pub const MISS_DISTANCE: f32 = 0.001;
 /// A landing is flat if its points close within this distance of each other, and the centre of mass

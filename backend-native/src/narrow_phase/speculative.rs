@@ -4,7 +4,7 @@
 use std::mem::{replace, take};
 
 use glam::{DVec3, Vec3};
-use physics_core::collide::{Manifold, Neighbour, Placed, SatCache, predict_among};
+use physics_core::collide::{Manifold, Neighbour, Placed, SatCache, patch_fraction, predict_among};
 use physics_core::contact::is_crushed;
 use physics_core::fallback::rocking::{self, Rocking};
 use physics_core::fallback::soft_contact::{self, SoftContact};
@@ -180,6 +180,20 @@ impl<'a> SpeculativePair<'a> {
             (manifold.has_extras, manifold.is_dominated) = (true, true);
         }
         manifold
+    }
+
+    /// Leaves a soft `manifold` its part of a spring that the first collider shares with its `neighbours`.
+    #[inline]
+    pub fn divide_spring<'s>(
+        &self,
+        manifold: &mut ContactManifold,
+        neighbours: impl Fn() -> &'s [Neighbour<'s>],
+    ) {
+        if manifold.is_soft() {
+            let (placed, motion) = (self.placed(), (self.translation, self.distance));
+            let normal = manifold.normal.xyz();
+            manifold.scale_spring(patch_fraction(placed.each_ref(), neighbours(), normal, motion));
+        }
     }
 
     /// The manifold in the middle of the step, if the second collider's [precession] moves it.

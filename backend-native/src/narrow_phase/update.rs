@@ -190,6 +190,7 @@ impl<'a> Updater<'a> {
             return moving.reuse_distance(&[], found.separation);
         }
         let mut new = [moving.manifold(&found, fraction, 0)];
+        moving.divide_spring(&mut new[0], || &neighbours);
         warm_start(&mut new[0]);
         self.replace_manifolds(id, pair, &new);
         moving.reuse_distance(&new, found.separation)
@@ -223,6 +224,7 @@ impl<'a> Updater<'a> {
                 new.push(moving.manifold(manifold, *fraction, *material_index));
             }
         }
+        new.iter_mut().for_each(|manifold| moving.divide_spring(manifold, || &neighbours));
         let mut next = pair.first_manifold;
         while let Some(old) = next.map(|old| self.manifolds.get(old)) {
             old.manifold.warm_start_best_match(&mut new);

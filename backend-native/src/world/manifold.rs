@@ -124,6 +124,16 @@ impl ContactManifold {
         self.separations.0[..self.point_count as usize].iter_mut().for_each(|it| *it += max_depth);
     }
 
+    #[inline]
+    pub fn is_soft(&self) -> bool {
+        self.spring.0[2] > 0.0
+    }
+
+    /// Multiplies the stiffness and the damping of its spring by `factor`.
+    pub fn scale_spring(&mut self, factor: f32) {
+        self.spring.0[..2].iter_mut().for_each(|it| *it *= factor);
+    }
+
     /// Gives its warm start to the one of the `new` manifolds whose normal is nearest to its own.
     #[inline]
     pub fn warm_start_best_match(&self, new: &mut [Self]) {
@@ -148,7 +158,7 @@ impl ContactManifold {
         self.friction_force = (self.friction_force.xyz() + friction).into();
         self.arms[1].0[3] = self.arms[1].0[3].max(old.arms[1].0[3]);
         self.span.0[3] = self.span.0[3].max(old.span.0[3]);
-        if self.spring.0[2] > 0.0 {
+        if self.is_soft() {
             self.spring.0[3] += old.spring.0[3];
         }
         if self.surface.0[2] > 0.0 {

@@ -1,7 +1,9 @@
 //! Speculative contacts, which ODE lacks. A pair's points are ODE's where the shapes overlap, and
 //! core's where they are about to.
 
-use physics_core::collide::{Manifold, Placed, Region, neighbourhood, predict_regions};
+use physics_core::collide::{
+    Manifold, Placed, Region, neighbourhood, patch_fraction, predict_regions,
+};
 use physics_core::contact::{RELEASE_DISTANCE, is_crushed};
 use physics_core::fallback::one_way::is_solid;
 use physics_core::fallback::soft_contact::{self, SoftContact};
@@ -113,7 +115,6 @@ fn find_points(
     let is_at_seam = neighbours.iter().any(|pieces| !pieces.is_empty());
     let mut regions =
         predict_regions([&first, &second], [&neighbours[0], &neighbours[1]], translation, margin);
-    drop(neighbours);
     let sides = [(specs[0], first.pose.rotation), (specs[1], second.pose.rotation)];
     let bodies = specs.map(|spec| &scene.bodies[spec.body].spec);
     let lesser =
@@ -131,11 +132,22 @@ fn find_points(
         mixed.belt_velocity += motion.chord_velocity(duration);
         mixed
     };
-    let surfaces: SmallVec<[_; 2]> = regions.iter().map(mix).collect();
+    let fraction_of_spring = |normal| match &neighbours {
+        [pieces, none] if none.is_empty() => {
+            patch_fraction([&first, &second], pieces, normal, (translation, margin))
+        }
+        [_, pieces] => patch_fraction([&second, &first], pieces, -normal, (-translation, margin)),
+    };
+    let surfaces = SmallVec::<[_; 2]>::from_iter(regions.iter().map(|region| {
+        let mixed = mix(region);
+        let spring = SoftContact::new(&mixed, bodies);
+        (mixed, spring.map(|it| it.part(fraction_of_spring(region.manifold.normal))))
+    }));
+    drop(neighbours);
     let geometries = specs.map(|spec| spec.shape.geometry());
     let max_depth = trusted_depth(geometries);
 
-    for (region, mixed) in regions.iter().zip(surfaces) {
+    for (region, (mixed, spring)) in regions.iter().zip(surfaces) {
         let is_near =
             region.fraction == 0.0 && f64::from(region.manifold.separation) < ARRIVAL_DISTANCE;
         let overlaps = (is_near && max_depth > 0.0).then(|| overlaps(geometries, motion.frames));
@@ -147,9 +159,7 @@ fn find_points(
         let Contact { bodies, points, .. } = &mut scene.contacts[index];
         let (first, bodies) = (points.len(), bodies.map(|body| &scene.bodies[body]));
         motion.add_points(region, overlaps, mixed, points);
-        if mixed.is_soft()
-            && let Some(spring) = SoftContact::new(&mixed, bodies.map(|it| &it.spec))
-        {
+        if let Some(spring) = spring {
             let sides = [0, 1].map(|side| (geometries[side], bodies[side].is_dynamic()));
             soften(points, first, spring, (soft_contact::max_depth(sides).into(), duration));
         }

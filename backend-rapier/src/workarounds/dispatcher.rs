@@ -1,7 +1,7 @@
 //! Whose narrow phase a pair gets.
 //!
 //! - **Rapier** has wrong manifolds for cylinders, for fast pairs that are still apart, for flush
-//!   faces, at seams, and for the hulls that it alters. On a mesh, its rim stops nothing, and its
+//!   faces, at seams, and for hulls, which it alters. On a mesh, its rim stops nothing, and its
 //!   internal edges catch a box that has sunk in.
 //! - **The contract** wants every shape to rest, roll and stop at its true surface.
 //! - **The adapter** gives those pairs [core's manifolds](super::manifolds). Rapier still solves them.
@@ -22,10 +22,9 @@ use rapier3d::prelude::{PhysicsWorld, Pose};
 use super::floors::Role;
 use super::manifolds::{CorePair, generate};
 use super::seams::SharedPieces;
-use super::shape_wrapper::ShapeWrapper;
 use super::speculative::{Predictions, RelativeMotion};
 use crate::convert::from_pose;
-use crate::tuning::{PREDICTION_DISTANCE, SAME_CORNER};
+use crate::tuning::PREDICTION_DISTANCE;
 
 pub struct Dispatcher(Predictions, SharedPieces);
 
@@ -75,17 +74,15 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
             || piece.is_some() && predicted.is_some()
             || is_speculative(&motion, manifolds)
             || has_load_on_core_points(manifolds)
-            || is_inexact(first, second)
-            || is_inexact(second, first)
-            || may_be_round(shapes) && pair.has_flat_spot()
+            || !is_exact(shapes)
+            || pair.has_flat_spot()
         {
             generate(&pair, manifolds, workspace);
             return Ok(());
         }
-        let [first, second] = shapes.map(ShapeWrapper::unwrap);
         // Rapier keeps a manifold until its normals are 1° apart. Points that have turned with a
         // capsule would drive it on for ever.
-        if [first, second].iter().any(|shape| shape.shape_type() == ShapeType::Capsule) {
+        if shapes.iter().any(|shape| shape.shape_type() == ShapeType::Capsule) {
             manifolds.iter_mut().for_each(|manifold| manifold.local_n2 = Vec3::ZERO);
         }
         DefaultQueryDispatcher.contact_manifolds(
@@ -95,11 +92,7 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
             motion.prediction(),
             manifolds,
             workspace,
-        )?;
-        if workspace.is_none() && manifolds.first().is_some_and(may_lack_a_corner) {
-            generate(&pair, manifolds, workspace);
-        }
-        Ok(())
+        )
     }
 
     /// Only the routines for composite shapes call this, and they get Rapier's own dispatcher.
@@ -133,35 +126,20 @@ fn has_load_on_core_points(manifolds: &[ContactManifold]) -> bool {
         && points.any(|point| point.data.impulse > 0.0)
 }
 
-/// Where the edges of two faces coincide, Rapier finds some corners twice and can miss another. A
-/// stack then tips over the three that are left.
-fn may_lack_a_corner(manifold: &ContactManifold) -> bool {
-    let points = manifold.points.iter().map(|point| point.local_p1);
-    let Some(first) = points.clone().next().filter(|_| points.len() >= 3) else { return false };
-    let same = SAME_CORNER * points.clone().map(|point| point.distance(first)).fold(0.0, f32::max);
-    let corners = points.clone().enumerate().filter(|&(index, point)| {
-        points.clone().take(index).all(|earlier| earlier.distance(point) > same)
-    });
-    corners.count() == 3
-}
-
+/// Whether Rapier's own manifolds are right for two shapes.
 #[inline]
-fn may_be_round(shapes: [&dyn Shape; 2]) -> bool {
-    shapes.iter().any(|it| matches!(it.shape_type(), ShapeType::Ball | ShapeType::Capsule))
-}
-
-/// Whether Rapier's manifolds for `shape` are wrong against `other`.
-#[inline]
-fn is_inexact(shape: &dyn Shape, other: &dyn Shape) -> bool {
-    match (shape.shape_type(), ShapeWrapper::of(shape)) {
-        // Rapier takes a cylinder's end for a square, and its side for a line that wanders.
-        (ShapeType::Cylinder, _) => {
-            !matches!(other.shape_type(), ShapeType::Ball | ShapeType::HalfSpace)
-        }
-        (_, None) => false,
-        // On a plane, Rapier looks only at a hull's most nearly level face, which need not be lowest.
-        (_, Some(converted)) => !converted.is_exact || other.shape_type() == ShapeType::HalfSpace,
-    }
+fn is_exact(shapes: [&dyn Shape; 2]) -> bool {
+    use ShapeType::{Ball, Capsule, Cuboid, Cylinder, HalfSpace};
+    let is_listed = |[one, other]: [ShapeType; 2]| {
+        // Rapier takes a cylinder's end for a square, and its side for a line that wanders. Of two boxes
+        // whose edges coincide, it can miss a corner, and a stack then tips over the other three.
+        matches!(
+            (one, other),
+            (Ball | HalfSpace, Ball | Capsule | Cuboid | Cylinder) | (Capsule, Capsule | Cuboid)
+        )
+    };
+    let [one, other] = shapes.map(|shape| shape.shape_type());
+    is_listed([one, other]) || is_listed([other, one])
 }
 
 /// Hands a query about two shapes at a relative pose to Rapier's own dispatcher.
@@ -174,7 +152,7 @@ macro_rules! delegate {
             second: &dyn Shape,
             $($extra: $kind)?
         ) -> Result<$answer, Unsupported> {
-            DefaultQueryDispatcher.$query(pose, ShapeWrapper::unwrap(first), ShapeWrapper::unwrap(second), $($extra)?)
+            DefaultQueryDispatcher.$query(pose, first, second, $($extra)?)
         }
     )*};
 }
@@ -195,7 +173,6 @@ impl QueryDispatcher for Dispatcher {
         second: &dyn Shape,
         options: ShapeCastOptions,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
-        let [first, second] = [first, second].map(ShapeWrapper::unwrap);
         DefaultQueryDispatcher.cast_shapes(pose, velocity, first, second, options)
     }
 
@@ -209,7 +186,6 @@ impl QueryDispatcher for Dispatcher {
         end: f32,
         stops_inside: bool,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
-        let [first, second] = [first, second].map(ShapeWrapper::unwrap);
         DefaultQueryDispatcher.cast_shapes_nonlinear(
             one,
             first,

@@ -19,6 +19,7 @@ use rapier3d::prelude::{
 use super::shape_wrapper::ShapeWrapper;
 use super::threads::Threads;
 use crate::scene::Scene;
+use crate::shapes;
 
 /// Drops the removed colliders from the list of modified ones. A loaded world cannot list them, and
 /// equal worlds must give equal bytes.
@@ -35,7 +36,7 @@ pub fn restore_shapes(scene: &mut Scene, threads: &mut Threads) -> Result<(), Er
     let handles = scene.collider_handles.iter().map(|(_, &handle)| handle);
     let wrapped = Vec::from_iter(handles.filter_map(|handle| {
         let shape = &scene.colliders[handle].spec.shape;
-        ShapeWrapper::is_needed(shape).then(|| (handle, scene.shapes.acquire(shape)))
+        ShapeWrapper::is_needed(shape).then(|| (handle, shapes::convert(shape)))
     }));
     let Some(&(any, _)) = wrapped.first() else { return Ok(()) };
     let unflagged = unflagged_copy(&scene.world, &wrapped, threads)?;

@@ -5,49 +5,39 @@
 //! - **The adapter** wraps those shapes, so that the [dispatcher](super::dispatcher) finds the originals.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use physics_core::Shape;
 use physics_core::glam::Vec3;
+use physics_core::limits::MIN_SIZE;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingSphere};
 use rapier3d::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
 use rapier3d::parry::shape::{FeatureId, Shape as EngineShape, ShapeType, TypedShape};
-use rapier3d::prelude::{MassProperties, Pose, SharedShape};
+use rapier3d::prelude::{Ball, MassProperties, Pose};
 
 use crate::convert::{from_pose, to_bounds};
 
-pub struct Converted {
-    pub shape: Shape,
-    pub engine: SharedShape,
-    /// Whether Rapier's contacts with `engine` are true to `shape`.
-    pub is_exact: bool,
-}
-
 /// A hull, mesh, heightfield, cone or tapered capsule on one collider.
 #[derive(Clone)]
-pub struct ShapeWrapper(pub Arc<Converted>);
+pub struct ShapeWrapper {
+    shape: Shape,
+    /// What Rapier's own routines see, and what it writes to a file. None of them makes its contacts.
+    stand_in: Ball,
+}
 
 impl ShapeWrapper {
-    /// Whether `shape` cannot be told from the shape that Rapier has for it.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, stand_in: Ball::new(MIN_SIZE) }
+    }
+
+    /// Whether `shape` is one that gets a wrapper.
     pub fn is_needed(shape: &Shape) -> bool {
         shape.id().is_some() || shape.geometry().taper().is_some()
     }
 
-    #[inline]
-    pub fn of(shape: &dyn EngineShape) -> Option<&Converted> {
-        shape.as_shape::<Self>().map(|wrapper| &*wrapper.0)
-    }
-
-    /// A collider's shape as Rapier's own routines know it.
-    #[inline]
-    pub fn unwrap(shape: &dyn EngineShape) -> &dyn EngineShape {
-        Self::of(shape).map_or(shape, |converted| &*converted.engine)
-    }
-
     /// A collider's shape as core knows it.
     pub fn original(shape: &dyn EngineShape) -> Cow<'_, Shape> {
-        if let Some(converted) = Self::of(shape) {
-            return Cow::Borrowed(&converted.shape);
+        if let Some(wrapper) = shape.as_shape::<Self>() {
+            return Cow::Borrowed(&wrapper.shape);
         }
         Cow::Owned(match shape.as_typed_shape() {
             TypedShape::Ball(ball) => Shape::sphere(ball.radius),
@@ -66,11 +56,14 @@ impl EngineShape for ShapeWrapper {
     }
 
     fn compute_aabb(&self, pose: &Pose) -> Aabb {
-        to_bounds(&self.0.shape.bounds(&from_pose(pose)))
+        to_bounds(&self.shape.bounds(&from_pose(pose)))
     }
 
+    /// Rapier goes by this in judging whether a body is slow enough to sleep.
     fn compute_local_bounding_sphere(&self) -> BoundingSphere {
-        self.0.engine.compute_local_bounding_sphere()
+        let (geometry, center) = (self.shape.geometry(), self.compute_local_aabb().center());
+        let radius = if geometry.has_volume() { geometry.reach_from(center) } else { MIN_SIZE };
+        BoundingSphere::new(center, radius)
     }
 
     fn clone_dyn(&self) -> Box<dyn EngineShape> {
@@ -82,35 +75,34 @@ impl EngineShape for ShapeWrapper {
     }
 
     fn mass_properties(&self, density: f32) -> MassProperties {
-        self.0.engine.mass_properties(density)
+        self.stand_in.mass_properties(density)
     }
 
     fn shape_type(&self) -> ShapeType {
         ShapeType::Custom
     }
 
-    /// Rapier's CCD dispatches on this.
     fn as_typed_shape(&self) -> TypedShape<'_> {
-        self.0.engine.as_typed_shape()
+        self.stand_in.as_typed_shape()
     }
 
     /// Rapier takes the thickness of the bounding box, which is too much for a slanting plate.
     fn ccd_thickness(&self) -> f32 {
-        self.0.shape.geometry().half_thickness()
+        self.shape.geometry().half_thickness()
     }
 
     fn ccd_angular_thickness(&self) -> f32 {
-        self.0.engine.ccd_angular_thickness()
+        self.stand_in.ccd_angular_thickness()
     }
 }
 
 impl PointQuery for ShapeWrapper {
     fn project_local_point(&self, point: Vec3, solid: bool) -> PointProjection {
-        self.0.engine.project_local_point(point, solid)
+        self.stand_in.project_local_point(point, solid)
     }
 
     fn project_local_point_and_get_feature(&self, point: Vec3) -> (PointProjection, FeatureId) {
-        self.0.engine.project_local_point_and_get_feature(point)
+        self.stand_in.project_local_point_and_get_feature(point)
     }
 }
 
@@ -121,6 +113,6 @@ impl RayCast for ShapeWrapper {
         max_distance: f32,
         solid: bool,
     ) -> Option<RayIntersection> {
-        self.0.engine.cast_local_ray_and_get_normal(ray, max_distance, solid)
+        self.stand_in.cast_local_ray_and_get_normal(ray, max_distance, solid)
     }
 }

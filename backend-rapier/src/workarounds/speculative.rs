@@ -134,15 +134,11 @@ impl RelativeMotion {
     pub fn new([one, other]: [PredictedMotion; 2]) -> Self {
         let translation = other.translation - one.translation;
         let (distance, arc) = (translation.length(), one.angular_bound + other.angular_bound);
-        if distance > PREDICTION_DISTANCE {
+        Self {
+            translation: if distance > PREDICTION_DISTANCE { translation } else { Vec3::ZERO },
+            travel: translation,
             // A body that pivots on one end brings the other down by its translation too.
-            Self {
-                translation,
-                travel: translation,
-                margin: PREDICTION_DISTANCE + arc + arc.min(distance),
-            }
-        } else {
-            Self { travel: translation, ..Self::SLOW }
+            margin: PREDICTION_DISTANCE + arc + arc.min(distance),
         }
     }
 

@@ -10,7 +10,7 @@ mod motors;
 
 use std::mem::take;
 
-use physics_core::collide::predict_regions;
+use physics_core::collide::{patch_fraction, predict_regions};
 use physics_core::fallback::soft_contact;
 use physics_core::glam::Vec3;
 use physics_core::{MixedSurface, Step};
@@ -229,7 +229,11 @@ fn predict(scene: &Scene, pair: [ColliderHandle; 2], step: &Step<'_>) -> motors:
         _ => SmallVec::new(),
     };
     let regions = predict_regions(placed.each_ref(), [&neighbours, &[]], translation, margin);
-    motors::Prediction { regions, translation }
+    let fractions = regions.iter().map(|region| {
+        let motion = (translation, margin);
+        patch_fraction(placed.each_ref(), &neighbours, region.manifold.normal, motion)
+    });
+    motors::Prediction { fractions: fractions.collect(), regions, translation }
 }
 
 /// What Rapier's own contact bore in the last step.

@@ -27,6 +27,8 @@ use crate::workarounds::speculative::free_acceleration;
 /// A pair's manifolds, and how far its second collider moves relative to the first in the step.
 pub struct Prediction {
     pub regions: Regions,
+    /// For each region, its part of a spring that several pieces share.
+    pub fractions: SmallVec<[f32; 2]>,
     pub translation: Vec3,
 }
 
@@ -84,7 +86,7 @@ impl Point {
 
 impl Contact<'_> {
     pub fn plan(&self, prediction: &Prediction) -> Plan {
-        let regions = prediction.regions.iter();
+        let regions = prediction.regions.iter().zip(prediction.fractions.iter().copied());
         let points = Vec::from_iter(regions.flat_map(|it| self.points(it, prediction.translation)));
         let weights = points.iter().map(|point| point.weight(self.step.dt));
         let (total, mut plan) = (weights.clone().sum::<f32>(), Plan::default());
@@ -99,7 +101,11 @@ impl Contact<'_> {
     }
 
     /// The points of a `region`, unless Rapier's own contact does all that it needs.
-    fn points(&self, region: &Region, translation: Vec3) -> SmallVec<[Point; 4]> {
+    fn points(
+        &self,
+        (region, fraction): (&Region, f32),
+        translation: Vec3,
+    ) -> SmallVec<[Point; 4]> {
         let (Self { scene, step, .. }, records, manifold) =
             (self, self.records(), &region.manifold);
         let rotations = self.colliders.map(|side| scene.placed(side).pose.rotation);
@@ -123,6 +129,7 @@ impl Contact<'_> {
         let depth = (advance.dot(normal) - manifold.separation).max(0.0);
         let rise = spring.map_or(0.0, |it| 0.5 * it.stiffness * depth / second.mass());
         let sag = (fall + rise * step.dt * step.dt).min(0.0);
+        let spring = spring.map(|it| it.part(fraction));
         let points = manifold.points.iter().map(|point| {
             let position = point.position - advance;
             let carrying = first.velocity_at_point(point.position);

@@ -11,6 +11,7 @@ scenarios! { "floors" in "floors.rs":
     Contract moving "A crate that is set down on a moving floor of tiles stays at rest on it.",
     Contract slot "A plate falls through a slot that is 4 mm wider than it is.",
     Contract materials "A puck meets the friction of the tile that it is on.",
+    Fidelity soft "A body sinks into a soft floor by m g / k, on a seam as elsewhere.",
     Contract tile_taken_away "A plank stays up without its middle tile, and tips without two.",
 }
 
@@ -210,6 +211,35 @@ fn tile_taken_away(trial: &Trial) -> Fallible {
         scene.remove_body(tiles[end])?;
         scene.run(1.0)?;
         trial.holds(format!("it tips without tile {end}"), scene.position(plank)?.y < -1.0);
+    }
+    Ok(())
+}
+
+fn soft(trial: &Trial) -> Fallible {
+    for (side, is_mesh) in [0.1, 1.0, 10.0].into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let (depth, mass) = (0.02 * side, 10.0);
+        let stiffness = mass * G / depth;
+        let spring = Spring::new(stiffness, (stiffness * mass).sqrt());
+        for (name, prop) in [("crate", cube(side)), ("ball", sphere(0.5 * side))] {
+            let mut scene = sleepless(trial)?;
+            for x in [-2.0, 2.0] {
+                let tile = if is_mesh {
+                    Terrain::new(2, 2.0 * side, |_, _| 0.0).mesh()?
+                } else {
+                    cuboid(4.0 * side, side, 4.0 * side).position(up(-0.5 * side))
+                };
+                let tile = tile.material(friction(0.0).softness(spring));
+                scene.add_body(fixed(tile, Vec3::X * x * side))?;
+            }
+            let prop = dynamic(prop.friction(0.0), Vec3::new(-side, 0.5 * side - depth, 0.0));
+            let body = scene.add_body(prop.mass(mass).linear_velocity(Vec3::X * 0.5 * side))?;
+            let sunk = scene.trace(4.0, |scene| Ok(0.5 * side - scene.position(body)?.y))?;
+            let error = greatest(sunk.iter().map(|it| (it / depth - 1.0).abs()));
+            let name =
+                format!("a {name} of {side} m on {}", ["boxes", "meshes"][usize::from(is_mesh)]);
+            trial.small(format!("change in the depth of {name}"), error, 0.05, "");
+            trial.within(format!("travel of {name}"), scene.position(body)?.x, side, 0.05, "m");
+        }
     }
     Ok(())
 }

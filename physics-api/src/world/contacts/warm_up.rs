@@ -97,7 +97,8 @@ fn hold_bodies(Store { bodies, backend, .. }: &mut Store) {
 /// A sleeping body that the `last` step found at rest stays where it has settled, so that it wakes without
 /// a jolt. Any other is put back: the game can put a body to sleep in the air.
 fn release_bodies(Store { bodies, backend, .. }: &mut Store, last: &Report) {
-    let velocities = BTreeMap::from_iter(last.motions.iter().map(|it| (it.body, it.state.velocity)));
+    let velocities =
+        BTreeMap::from_iter(last.motions.iter().map(|it| (it.body, it.state.velocity)));
     let mut sleepers = Vec::new();
     for body in bodies.iter().filter(|body| body.is_simulated()) {
         let index = body.id.dense();

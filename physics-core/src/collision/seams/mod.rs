@@ -11,6 +11,7 @@
 mod face;
 pub(crate) mod floor;
 pub(crate) mod floor_part;
+pub(crate) mod patch;
 mod pressure;
 mod site;
 

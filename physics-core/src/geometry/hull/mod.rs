@@ -227,12 +227,6 @@ impl Hull {
         &self.flats[usize::from(self.flat_indices[face])]
     }
 
-    /// Whether some of its faces are so nearly coplanar that contacts take them for one.
-    #[doc(hidden)]
-    pub fn has_rough_sides(&self) -> bool {
-        self.flats.len() < self.faces.len()
-    }
-
     /// The least and greatest of `direction · vertex`.
     #[inline]
     pub(crate) fn span(&self, direction: Vec3) -> [f32; 2] {
