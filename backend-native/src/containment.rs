@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use crate::parallel::DisjointSlots;
 use crate::tuning::CONTAINED_DEPTH;
 use crate::world::World;
-use crate::world::bodies::Body;
+use crate::world::bodies::{Body, StepMotion};
 use crate::world::colliders::Collider;
 use crate::world::manifolds::Manifolds;
 use crate::world::pairs::{ContactPair, ContactPairs};
@@ -96,8 +96,24 @@ fn with_obstacles<T>(world: &mut World, job: impl FnOnce(&Obstacles<'_>) -> T) -
 
 impl Obstacles<'_> {
     /// For a `body` that has taken a step of `dt`, and whose pose was last `checked` some steps ago.
+    /// Its `motion` still has what was predicted for that step.
     #[inline]
-    pub fn setback(&self, body: &Body, checked: &mut DPose, dt: f32) -> Setback {
+    pub fn setback(
+        &self,
+        body: &Body,
+        motion: &StepMotion,
+        checked: &mut DPose,
+        dt: f32,
+    ) -> Setback {
+        // So near to its predicted path, each inner sphere has stayed within its collider's fat AABB.
+        let deviation =
+            motion.last.translation.distance(motion.next.translation) + motion.last.angular_bound;
+        let is_alone = |&own| self.colliders.get(own).is_alone();
+        if deviation < CONTAINED_DEPTH * body.half_thickness && body.colliders.iter().all(is_alone)
+        {
+            *checked = body.state.pose;
+            return Setback::default();
+        }
         let mut setback = Setback::default();
         for own in body.colliders.iter().map(|&own| self.colliders.get(own)) {
             if own.kinematic_count > 0 {

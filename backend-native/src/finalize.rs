@@ -2,6 +2,7 @@
 //! solver left their bodies.
 
 use std::mem::replace;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use glam::Vec3;
 use physics_core::fallback::ccd::undo_fall;
@@ -19,6 +20,8 @@ use crate::world::proxies::new_fat_bounds;
 pub struct Finalizer {
     /// The bodies that this step simulates, each once.
     awake: Vec<BodyIndex>,
+    /// How many colliders they have besides the first of each.
+    extra_colliders: AtomicUsize,
     /// A bit set for sorting them. It is clear between uses.
     marks: Vec<u64>,
     /// The colliders that need a new fat AABB.
@@ -28,9 +31,9 @@ pub struct Finalizer {
 }
 
 impl Finalizer {
-    /// How many bodies the last step simulated.
-    pub fn body_count(&self) -> usize {
-        self.awake.len()
+    /// About how many colliders the last step moved.
+    pub fn collider_count(&self) -> usize {
+        self.awake.len() + self.extra_colliders.load(Relaxed)
     }
 
     /// Notes the awake bodies before any falls asleep. They are sorted, to be read in memory order.
@@ -75,12 +78,17 @@ impl Finalizer {
             filter: &world.joints.filter,
             rules: &world.rules,
         };
-        workers.fill(&mut report.motions, awake.len(), GRAIN / 2, |position| {
+        let grain = (GRAIN / 2 * awake.len() / self.collider_count().max(1)).max(1);
+        self.extra_colliders.store(0, Relaxed);
+        workers.fill(&mut report.motions, awake.len(), grain, |position| {
             awake.get(position + AHEAD).inspect(|&&later| bodies.prefetch(later));
             if let Some(&soon) = awake.get(position + AHEAD / 2) {
                 bodies[soon].colliders.first().inspect(|&&collider| colliders.prefetch(collider));
             }
             let (index, body) = (awake[position], &bodies[awake[position]]);
+            if body.colliders.len() > 1 {
+                self.extra_colliders.fetch_add(body.colliders.len() - 1, Relaxed);
+            }
             let asleep = world.bodies.activity[index.slot()] == Activity::Asleep;
             let next = if asleep {
                 Default::default()
@@ -88,13 +96,14 @@ impl Finalizer {
                 body.predict_motion(step.gravity, step.dt)
             };
             // SAFETY: `awake` lists each body once, and no other iteration reads its motion.
-            unsafe { motions.get_mut(index.slot()) }.next = next;
+            let mut motion = unsafe { motions.get_mut(index.slot()) };
             // A body that has diverged is about to be removed, and must not corrupt the tree.
             let is_sane = (body.center.as_vec3() + next.translation).length_squared() < 1e20
                 && body.state.rounded().is_finite();
             // SAFETY: as for its motion.
             let mut checked = unsafe { checked_poses.get_mut(index.slot()) };
-            let setback = is_sane.then(|| obstacles.setback(body, &mut checked, step.dt));
+            let setback = is_sane.then(|| obstacles.setback(body, &motion, &mut checked, step.dt));
+            motion.next = next;
             if let Some(setback) = setback.filter(|it| it.translation != Vec3::ZERO) {
                 self.setbacks.push((position, setback));
             }

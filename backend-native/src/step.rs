@@ -10,7 +10,7 @@ use crate::narrow_phase::NarrowPhase;
 use crate::parallel::Workers;
 use crate::predict;
 use crate::solver::Solver;
-use crate::tuning::{MIN_PARALLEL_BODIES, MIN_PARALLEL_PAIRS};
+use crate::tuning::{MIN_PARALLEL_COLLIDERS, MIN_PARALLEL_PAIRS};
 use crate::world::World;
 
 /// The stages. They keep their buffers from step to step, and nothing that changes a result.
@@ -30,7 +30,7 @@ impl Pipeline {
 
     /// Whether the next step is likely to have enough work for the worker pool.
     pub fn needs_workers(&self, world: &World) -> bool {
-        self.finalizer.body_count().max(world.bodies.disturbed.len()) >= MIN_PARALLEL_BODIES
+        self.finalizer.collider_count().max(world.bodies.disturbed.len()) >= MIN_PARALLEL_COLLIDERS
             || world.pairs.active.len() >= MIN_PARALLEL_PAIRS
     }
 

@@ -105,6 +105,12 @@ impl Collider {
             && self.fat_bounds.contains(bounds)
     }
 
+    /// Whether the broad phase has shown that nothing fixed or kinematic is in its fat AABB.
+    #[inline]
+    pub fn is_alone(&self) -> bool {
+        self.obstacle_count == 0 && !self.in_move_buffer
+    }
+
     /// Whether it is a mesh or a heightfield.
     #[inline]
     pub fn is_surface(&self) -> bool {

@@ -31,6 +31,7 @@ const MIN_WAY_OUT: f32 = 1e-3;
 const MAX_SLIDES: usize = 3;
 
 /// A sphere, and the local centre at which it lies well inside a solid.
+#[inline]
 pub fn inner_sphere(geometry: &Geometry) -> (Shape, Vec3) {
     if let Some(taper) = geometry.taper() {
         let (distance, _) = taper.signed_distance(taper.center().into());
@@ -96,19 +97,22 @@ pub struct Obstacle<'a> {
 ///
 /// The body keeps to its locked axes, even if the obstacles then cross them to pass through it.
 #[doc(alias("tunnelling", "tunneling"))]
+#[inline]
 pub fn contain(
     (body, collider): (&BodySpec, &ColliderSpec),
     poses: [Pose; 2],
     obstacles: impl Fn(&Aabb, &mut dyn FnMut(Obstacle<'_>)),
 ) -> Vec3 {
     let (sphere, center) = inner_sphere(collider.shape.geometry());
-    let [from, to] = poses.map(|pose| pose.transform_point(collider.pose.transform_point(center)));
+    let center = collider.pose.transform_point(center);
+    let (from, to) = (poses[0].transform_point(center), poses[1].transform_point(center));
     let (mut position, mut rest) = (from, to - from);
     for slide in 0..=MAX_SLIDES {
         let (direction, length) = rest.normalize_and_length();
         let (start, mut first) = (Placed { shape: &sphere, pose: position.into() }, None);
         if length > 0.0 {
-            obstacles(&start.bounds().swept(rest), &mut |Obstacle { placed, bounces }| {
+            let bounds = Aabb::around(position, Vec3::splat(sphere.geometry().half_thickness()));
+            obstacles(&bounds.swept(rest), &mut |Obstacle { placed, bounces }| {
                 let range = first.map_or(length, |(hit, _): (SurfaceHit, _)| hit.distance);
                 first =
                     cast_shape(&start, direction, range, &placed).map(|it| (it, bounces)).or(first);
