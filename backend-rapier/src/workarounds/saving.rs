@@ -35,8 +35,8 @@ pub fn forget_removed(world: &mut PhysicsWorld) -> Result<(), Error> {
 pub fn restore_shapes(scene: &mut Scene, threads: &mut Threads) -> Result<(), Error> {
     let handles = scene.collider_handles.iter().map(|(_, &handle)| handle);
     let wrapped = Vec::from_iter(handles.filter_map(|handle| {
-        let shape = &scene.colliders[handle].spec.shape;
-        ShapeWrapper::is_needed(shape).then(|| (handle, shapes::convert(shape)))
+        let shape = shapes::convert(&scene.colliders[handle].spec.shape);
+        shape.as_shape::<ShapeWrapper>().is_some().then_some((handle, shape))
     }));
     let Some(&(any, _)) = wrapped.first() else { return Ok(()) };
     let unflagged = unflagged_copy(&scene.world, &wrapped, threads)?;

@@ -29,11 +29,6 @@ impl ShapeWrapper {
         Self { shape, stand_in: Ball::new(MIN_SIZE) }
     }
 
-    /// Whether `shape` is one that gets a wrapper.
-    pub fn is_needed(shape: &Shape) -> bool {
-        shape.id().is_some() || shape.geometry().taper().is_some()
-    }
-
     /// A collider's shape as core knows it.
     pub fn original(shape: &dyn EngineShape) -> Cow<'_, Shape> {
         if let Some(wrapper) = shape.as_shape::<Self>() {
