@@ -134,6 +134,38 @@ fn a_tower_sinks() {
 }
 
 #[test]
+fn a_deck_of_cards_sinks_into_itself() {
+    let (mut world, thickness) = (floored(9.81), 0.002);
+    let cards = Vec::from_iter((0..52_u8).map(|layer| {
+        let card = ColliderBuilder::cuboid(0.045, 0.5 * thickness, 0.03);
+        world.insert(body(0.0, (f32::from(layer) + 0.5) * thickness), card).0
+    }));
+    run(&mut world, 1.0);
+    let top = cards.iter().map(|&card| world.bodies[card].translation().y).fold(0.0, f32::max);
+    assert_within(1.0 - top / (52.0 * thickness), 0.5, 1.0);
+}
+
+/// This is behind the rate of `same_carried`. The floor hardly moves, so rounding plays no part.
+#[test]
+fn a_hit_on_a_resting_cube_ends_otherwise_on_a_kinematic_floor() {
+    let carrier = RigidBodyBuilder::kinematic_velocity_based().linvel(Vector::X * 1e-6);
+    let spins = [RigidBodyBuilder::fixed(), carrier].map(|floor| {
+        let mut world = world(9.81);
+        world.insert(
+            floor.translation(Vector::NEG_Y * 0.5),
+            ColliderBuilder::cuboid(50.0, 0.5, 50.0),
+        );
+        let target = world.insert(body(0.0, 0.5), cube()).0;
+        run(&mut world, 0.5);
+        let striker = body(0.2, 1.5).linvel(Vector::new(2.0, -10.0, 0.0));
+        world.insert(striker, ColliderBuilder::ball(0.5).density(20.0));
+        run(&mut world, 2.0 * DT);
+        world.bodies[target].angvel()
+    });
+    assert_within(spins[0].distance(spins[1]), 0.5, 20.0);
+}
+
+#[test]
 fn a_light_cube_gives_way_under_a_heavy_one() {
     for (ratio, least) in [(100.0, 0.03), (1000.0, 0.2)] {
         let mut world = floored(9.81);

@@ -13,6 +13,7 @@ scenarios! { "resting" in "resting.rs":
     Fidelity groove "A ball in a groove presses on each side with m g / 2 cos θ.",
     Fidelity tower "A tower of ten cubes stands straight.",
     Fidelity pyramid "A pyramid of 21 cubes stays as it was built.",
+    Contract half_bricks "A small half brick stays on a whole one that it is flush with, at any place and heading.",
     Fidelity heavy_on_light "A cube bears one that is many times heavier.",
     Fidelity sizes "Dice and boulders rest as crates do.",
 }
@@ -204,5 +205,25 @@ fn sizes(trial: &Trial) -> Fallible {
             "m/s",
         );
     }
+    Ok(())
+}
+
+/// Three of its sides are flush, so rounding decides how its face is clipped.
+fn half_bricks(trial: &Trial) -> Fallible {
+    let (mut scene, side, mut halves) = (sleepless(trial)?, 0.02, Vec::new());
+    scene.add_body(floor())?;
+    for number in 0..200_u8 {
+        let place = Vec3::new(f32::from(number % 20), 0.0, f32::from(number / 20)) * 0.37;
+        let heading = Quat::from_rotation_y(f32::from(number));
+        let mut lay = |length: f32, center: Vec3| {
+            let brick = cuboid(length, side, 0.75 * side);
+            scene.add_body(dynamic(brick, place + heading * center).rotation(heading))
+        };
+        lay(side, up(0.5 * side))?;
+        halves.push(lay(0.5 * side, Vec3::new(0.25, 1.5, 0.0) * side)?);
+    }
+    scene.run(1.0)?;
+    let heights = halves.iter().map(|&half| scene.position(half)).collect::<Result<Vec<_>, _>>()?;
+    trial.count("fallen", heights.iter().filter(|it| it.y < 1.4 * side).count(), 0);
     Ok(())
 }
