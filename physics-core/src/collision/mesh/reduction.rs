@@ -54,8 +54,9 @@ impl Hit {
         let (point, separation) = *deepest.unwrap_or(&self.contacts[0]);
         let level = point.dot(self.normal) - separation - closing;
         let lowest = || query.shape.support(-self.normal).dot(self.normal) - level;
+        // A later contact holds earlier too only if the shape slides along its plane until then.
         self.blocks
-            && (self.fraction <= other.fraction || closing <= query.graze)
+            && (self.fraction <= other.fraction || closing.abs() <= query.graze)
             && other.corners.dot(Vec3x4::splat(self.normal)).max_element() <= level + query.graze
             && lowest() >= self.separation + closing - query.graze
     }

@@ -295,3 +295,34 @@ fn a_box_has_one_patch_for_each_material_under_it() {
         assert!(region.manifold.points.iter().all(|point| point.position.z * side > -1e-3));
     }
 }
+
+/// Had it gone through, the top of this hull would brush the bottom of the pit from below.
+#[test]
+fn a_hit_beyond_the_ground_does_not_hide_the_ground() {
+    let corners = [
+        [-1, 1, 0],
+        [0, -1, -1],
+        [1, 1, -1],
+        [1, 0, -1],
+        [-1, -1, -1],
+        [-1, -1, 0],
+        [1, 1, 1],
+        [0, 0, 1],
+        [0, -1, 0],
+    ];
+    let shape = Shape::convex_hull(
+        corners.map(|it| Vec3::from(it.map(|at: i8| f32::from(at))) * 0.442_308),
+    )
+    .unwrap();
+    let height = |at: Vec2| 0.131_665_05 * (at.x.abs() + at.y.abs());
+    let (place, start) = (Vec2::new(0.990_708_65, 0.012_222_206), 0.712_731_8);
+    let travel = Vec3::new(-2.216_279_5, -4.084_560_4, -1.845_121_1);
+    let rotation =
+        glam::Quat::from_xyzw(-0.005_708_416, -0.007_404_704_6, -0.008_108_366, 0.999_923_4);
+    let target = Vec3::new(place.x, height(place), place.y);
+    let placed =
+        standing(&shape, Pose::new(Vec3::ZERO, rotation), Vec3::Y, target - travel * start);
+
+    let found = regions(&untidy(&LINES, &LINES, height), &placed, travel);
+    assert!(found[0].fraction <= start && found[0].manifold.normal.y > 0.9, "{found:?}");
+}
