@@ -177,7 +177,7 @@ proptest! {
         prop_assert!(nearest(&ground, &backed_off, 0.01).0 > 0.0, "{manifold:?} {fraction}");
         let found = regions(&ground, &placed, travel);
         let holds = |normal: Vec3, separation: f32, fraction: f32| separation + travel.dot(normal) * (1.0 - fraction) < 0.0;
-        prop_assert!(found.iter().any(|it| holds(it.manifold.normal, it.manifold.separation, it.fraction)));
+        prop_assert!(found.iter().any(|it| holds(it.manifold.normal, it.manifold.separation, it.fraction)), "{found:?} {travel} {start}");
     }
 
     #[test]
