@@ -10,25 +10,29 @@ use physics_core::limits::MAX_SPEED;
 
 use super::CharacterRecord;
 use super::move_and_slide::Mover;
-use super::nearby::{NearbyColliders, bounds_of};
+use super::nearby::{NearbyColliders, Obstacle, bounds_of};
 use crate::types::Handle;
 use crate::world::{FrontEnd, motion};
 
 /// A body of this many times the character's mass is trusted to keep its velocity.
 const TRUSTED_MASS: f32 = 10.0;
 
-/// The part of the way from `start` that the character must skip. It goes by `base` in any case.
+/// The part of the way from `start` that the character must skip. It goes by `base` in any case,
+/// except down into a floor, which may land on something within the step.
 pub fn skip(mover: &Mover<'_>, start: Pose, base: Vec3) -> Vec3 {
     let chord = mover.pose.position - start.position;
     let mut motion = chord;
-    for obstacle in mover.nearby.obstacles.iter().filter(|it| it.body.is_dynamic() && chord != base)
+    let matters = |it: &&Obstacle<'_>| chord != base || it.travel != Vec3::ZERO;
+    for obstacle in mover.nearby.obstacles.iter().filter(|it| it.body.is_dynamic()).filter(matters)
     {
         let is_trusted = obstacle.body.spec.mass.mass > TRUSTED_MASS * mover.def.mass;
         let travel = if is_trusted { obstacle.travel } else { base };
         let start = Pose { position: start.position + obstacle.travel, ..start };
-        for (normal, gap) in mover.nearby.gaps(&start, obstacle, motion.distance(travel)) {
+        let reach = motion.distance(travel).max(motion.length());
+        for (normal, gap) in mover.nearby.gaps(&start, obstacle, reach) {
             let room = (gap - 0.5 * mover.def.skin).max(0.0);
             let least = (travel.dot(normal) - room).min(base.dot(normal));
+            let least = if mover.is_floor(normal) { least.max(-room) } else { least };
             motion += normal * (least - motion.dot(normal)).max(0.0);
         }
     }

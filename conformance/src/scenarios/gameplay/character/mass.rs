@@ -19,6 +19,7 @@ scenarios! { "character" in "mass.rs":
     Contract beads "Light things in its way cost it no speed, and leave no faster than twice its own.",
     Contract wedged_box "It stops at a row of light boxes that ends at a wall, and crushes none.",
     Contract stepping_off "A loose box that it lands on and walks off stays where it is.",
+    Contract landing_with_ground "A crate that it falls with lands without a bounce, and it stays on top.",
     Contract falling_with_ground "On a body that falls it weighs nothing, and landing on a raft shares its momentum.",
 }
 
@@ -364,6 +365,25 @@ fn stepping_off(trial: &Trial) -> Fallible {
                 "m",
             );
         }
+    }
+    Ok(())
+}
+
+fn landing_with_ground(trial: &Trial) -> Fallible {
+    for (mass, drop) in [(1000.0, 0.05), (1000.0, 0.2), (1000.0, 2.0), (50.0, 0.2), (50.0, 0.5)] {
+        let mut scene = earth(trial)?;
+        scene.add_body(floor_of(friction(0.5)))?;
+        let step = scene.add_body(block(up(drop)).mass(mass))?;
+        let id = scene.add_character(CharacterDef::default().position(up(drop + 1.01)))?;
+        let mut rebound = 0.0_f32;
+        for _ in 0..60 {
+            scene.run(DT)?;
+            rebound = rebound.max(scene.velocity(step)?.y);
+        }
+        let case = format!("{mass} kg from {drop} m");
+        trial.near(format!("the rebound of {case}"), rebound, 0.0, 0.3, "m/s");
+        let feet = scene.character(id)?.position().y;
+        trial.near(format!("the feet on {case}"), feet, 1.0, 3.0 * REST, "m");
     }
     Ok(())
 }
