@@ -14,7 +14,8 @@ pub(crate) use attached::Attached;
 
 use crate::types::{Hit, WorldTag, check};
 use crate::world::hash::StateHash;
-use crate::world::{BodyRecord, FrontEnd, Store, motion, splitting};
+use crate::world::terrain::{Footing, StandingWheel};
+use crate::world::{BodyRecord, FrontEnd, Store, motion, sleep, splitting};
 use crate::{BodyId, ColliderId, Explosion};
 
 trait System {
@@ -73,6 +74,16 @@ systems! {
     vehicles: vehicle::Vehicles,
 }
 
+impl Footing for Systems {
+    fn stands(&self, body: &BodyRecord) -> bool {
+        body.is_dynamic() || self.characters.on(body.id).next().is_some()
+    }
+
+    fn wheels(&self, store: &Store) -> Vec<StandingWheel> {
+        self.vehicles.records.iter().flat_map(|it| it.standing_wheels(store)).collect()
+    }
+}
+
 impl Systems {
     pub fn before_step(&mut self, front: &mut FrontEnd, stopwatch: &mut Stopwatch) {
         for system in self.each_mut() {
@@ -93,9 +104,11 @@ impl Systems {
         self.each_mut().for_each(|system| system.shift(store, offset));
     }
 
-    /// Whether a body keeps to the ground.
-    pub fn stands(&self, body: &BodyRecord) -> bool {
-        body.is_dynamic() || self.characters.on(body.id).next().is_some()
+    /// Puts a body to sleep with its island.
+    pub fn put_to_sleep(&mut self, front: &mut FrontEnd, body: BodyIndex) {
+        for body in sleep::put_to_sleep(front, body) {
+            self.vehicles.park(front, front.store.bodies[body].id);
+        }
     }
 
     /// Strikes a dynamic body or a character. Without a `point`, that is at its centre of mass.

@@ -205,17 +205,19 @@ pub(super) fn island_of(front: &FrontEnd, index: BodyIndex) -> BTreeSet<BodyInde
     island
 }
 
-/// Puts a body to sleep with its island, if each of those may sleep.
-pub fn put_to_sleep(front: &mut FrontEnd, index: BodyIndex) {
+/// Puts a body to sleep with its island, if each of those may sleep. Returns those that it did.
+pub fn put_to_sleep(front: &mut FrontEnd, index: BodyIndex) -> BTreeSet<BodyIndex> {
     let (store, island) = (&front.store, island_of(front, index));
     let bodies = island.iter().map(|&index| &store.bodies[index]);
-    if island.iter().all(|&index| may_sleep(store, index)) && bodies.clone().any(|it| !it.asleep) {
-        island.iter().for_each(|&index| reshaping::finish(front, index));
-        for index in island {
-            make_drowsy(front, index);
-            front.store.backend.set_velocity(index, Velocity::ZERO);
-        }
+    if !island.iter().all(|&index| may_sleep(store, index)) || bodies.clone().all(|it| it.asleep) {
+        return BTreeSet::new();
     }
+    island.iter().for_each(|&index| reshaping::finish(front, index));
+    for &index in &island {
+        make_drowsy(front, index);
+        front.store.backend.set_velocity(index, Velocity::ZERO);
+    }
+    island
 }
 
 pub(super) fn may_sleep(store: &Store, index: BodyIndex) -> bool {

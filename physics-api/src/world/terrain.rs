@@ -3,9 +3,9 @@
 //! Triangles are solid from both sides. So a body whose centre the new surface has passed would be
 //! pushed out below it, and fall for ever.
 
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
 use physics_core::query::{cast_ray, cast_shape};
 use physics_core::{
@@ -16,7 +16,7 @@ use physics_core::{
 use super::queries::Query;
 use super::{BodyRecord, FrontEnd, Store, motion, reshaping, sleep, streaming};
 use crate::types::Handle;
-use crate::{BodyId, ColliderDef};
+use crate::{BodyId, ColliderDef, ColliderId, JointKind};
 
 /// A surface that is this near to where it was has not moved, in m.
 const SAME_LEVEL: f32 = 1e-3;
@@ -26,12 +26,28 @@ const RESTING_COSINE: f32 = 0.5;
 /// A body's centre is lifted by at most this share of the way to a ceiling.
 const MAX_SQUEEZE: f32 = 0.9;
 
-/// Changes part of a heightfield, and wakes only what is near that. `stands` is as for [`lift_bodies`].
+/// What the systems know about how bodies keep to the ground.
+pub trait Footing {
+    /// Whether a body does.
+    fn stands(&self, body: &BodyRecord) -> bool;
+
+    /// The wheels of vehicles that are on the ground. They have no colliders.
+    fn wheels(&self, store: &Store) -> Vec<StandingWheel>;
+}
+
+pub struct StandingWheel {
+    pub chassis: BodyIndex,
+    pub ground: ColliderId,
+    pub hub: DVec3,
+    pub radius: f32,
+}
+
+/// Changes part of a heightfield, and wakes only what is near that.
 pub fn edit(
     front: &mut FrontEnd,
     index: ColliderIndex,
     edit: &TerrainEdit,
-    stands: impl Fn(&BodyRecord) -> bool,
+    footing: &impl Footing,
 ) -> Result<(), Error> {
     let store = &front.store;
     let (old, body) = (store.colliders[index].def.clone(), store.body_of(index));
@@ -70,17 +86,17 @@ pub fn edit(
     let bodies = near.iter().map(|&other| front.store.colliders[other].body.dense());
     let mut bodies = Vec::from_iter(bodies);
     sleep::wake_all(&mut front.store, &mut bodies);
-    lift_those(front, index, (&old.shape, old.pose()), &near, stands);
+    lift_those(front, index, (&old.shape, old.pose()), &near, footing);
     Ok(())
 }
 
 /// Lifts the bodies that a collider has risen into by changing from an `old` shape and pose, and
-/// those that rest on them. `stands` says which bodies keep to the ground.
+/// those that rest on them.
 pub fn lift_bodies(
     front: &mut FrontEnd,
     index: ColliderIndex,
     old: (&Shape, Pose),
-    stands: impl Fn(&BodyRecord) -> bool,
+    footing: &impl Footing,
 ) {
     let store = &front.store;
     let (new, body) = (&store.colliders[index].def, store.body_of(index));
@@ -91,7 +107,7 @@ pub fn lift_bodies(
     let boxes = [old, (&new.shape, new.pose())]
         .map(|(shape, pose)| shape.world_bounds(&(body.state.pose * pose)));
     let between = Aabb::of(boxes.into_iter().flat_map(|it| [it.min, it.max]));
-    lift_those(front, index, old, &streaming::movers_in(store, &between), stands);
+    lift_those(front, index, old, &streaming::movers_in(store, &between), footing);
 }
 
 fn lift_those(
@@ -99,7 +115,7 @@ fn lift_those(
     index: ColliderIndex,
     old: (&Shape, Pose),
     candidates: &[ColliderIndex],
-    stands: impl Fn(&BodyRecord) -> bool,
+    footing: &impl Footing,
 ) {
     let (store, ground) = (&front.store, &front.store.colliders[index]);
     let old_pose = store.body_of(index).state.pose * old.1;
@@ -107,37 +123,77 @@ fn lift_those(
         Geometry::Heightfield(_) => store.pose_of(ground).transform_vector(Vec3::Y),
         _ => (-store.gravity).normalize_or(Vec3::Y),
     };
+    let rise_at = |origin: DVec3, bounds: &Aabb| {
+        let old = Placed::seen_from(old.0, &old_pose, origin);
+        lift([&old, &store.placed(ground, origin)], bounds, up)
+    };
     let mut pending = Vec::new();
     for &other in candidates {
-        if stands(store.body_of(other)) && store.may_meet(Pair::new(index, other)) {
+        if footing.stands(store.body_of(other)) && store.may_meet(Pair::new(index, other)) {
             let origin = store.pose_of(&store.colliders[other]).position;
             let bounds = store.placed(&store.colliders[other], origin).bounds();
-            let (old, new) =
-                (Placed::seen_from(old.0, &old_pose, origin), store.placed(ground, origin));
             let body = store.colliders[other].body.dense();
-            pending.extend(lift([&old, &new], &bounds, up).map(|rise| (body, rise)));
+            pending.extend(rise_at(origin, &bounds).map(|rise| (body, rise)));
+        }
+    }
+    let mut carried = BTreeMap::<BodyIndex, Vec<BodyIndex>>::new();
+    for wheel in footing.wheels(store) {
+        if wheel.ground == ground.id {
+            let reach = Vec3::splat(wheel.radius);
+            let rise = rise_at(wheel.hub, &Aabb::new(-reach, reach));
+            pending.extend(rise.map(|rise| (wheel.chassis, rise)));
+        } else if let Some(road) = store.colliders.get(wheel.ground) {
+            carried.entry(road.body.dense()).or_default().push(wheel.chassis);
         }
     }
 
     // The greatest rise first, so that each body is visited once. Positive floats sort as their bits.
     let mut pending =
         BinaryHeap::from_iter(pending.into_iter().map(|(body, rise)| (rise.to_bits(), body)));
-    let mut lifts = BTreeMap::new();
+    let (mut lifts, mut linked) = (BTreeMap::new(), BTreeSet::new());
     while let Some((rise, index)) = pending.pop() {
         let (body, rise) = (&store.bodies[index], f32::from_bits(rise));
         let way = body.spec.unlocked(up);
         if lifts.contains_key(&index) || way.length() < RESTING_COSINE {
             continue;
         }
-        let rise = rise.min(headroom(front, body, ground.body, (up, rise), &stands));
+        let rise = rise.min(headroom(front, body, ground.body, (up, rise), footing));
         lifts.insert(index, way * (rise / way.length_squared()));
-        let above = in_the_way(store, body, up, rise).filter(|it| stands(&store.bodies[it.0]));
-        pending.extend(above.map(|(other, rise)| (rise.to_bits(), other)));
+        let above =
+            in_the_way(store, body, up, rise).filter(|it| footing.stands(&store.bodies[it.0]));
+        let along = carried.remove(&index).into_iter().flatten();
+        let along = along.chain(loose_mechanism(store, index, &mut linked)).map(|it| (it, rise));
+        pending.extend(above.chain(along).map(|(other, rise)| (rise.to_bits(), other)));
     }
     for (body, lift) in lifts {
         // A body that this would take past the limits stays where it is.
         motion::set_pose(front, body, front.store.bodies[body].state.pose.moved(lift)).ok();
     }
+}
+
+/// The bodies that joints hold to `body`, unless they are `seen` already or one is held to the level.
+/// Ropes, gears and pulleys do not count, as they join bodies that may be far apart.
+fn loose_mechanism(
+    store: &Store,
+    body: BodyIndex,
+    seen: &mut BTreeSet<BodyIndex>,
+) -> Vec<BodyIndex> {
+    use JointKind::{Ball, Fixed, Hinge, SixAxis, Slider, Wheel};
+    let (mut parts, mut pending, mut is_loose) = (Vec::new(), vec![Some(body)], true);
+    while let Some(side) = pending.pop() {
+        let Some(part) = side.filter(|&it| store.bodies[it].is_dynamic()) else {
+            is_loose = false;
+            continue;
+        };
+        if store.bodies[part].enabled && seen.insert(part) {
+            let joints = store.bodies[part].joints.iter().map(|id| &store.joints[id.dense()]);
+            let close = joints
+                .filter(|it| matches!(it.kind, Fixed | Ball | Hinge | Slider | Wheel | SixAxis));
+            pending.extend(close.flat_map(|joint| joint.bodies));
+            parts.push(part);
+        }
+    }
+    if is_loose { parts } else { Vec::new() }
 }
 
 /// How far the centre of `body` can `rise` and stay under all but its `ground` that would not give way.
@@ -146,13 +202,13 @@ fn headroom(
     body: &BodyRecord,
     ground: BodyId,
     (up, rise): (Vec3, f32),
-    stands: impl Fn(&BodyRecord) -> bool,
+    footing: &impl Footing,
 ) -> f32 {
     let store = &front.store;
     let ceilings = Query::solids(front, body.center(), |other| {
         let meets = |own: &ColliderDef| own.filter.meets(other.def.filter);
         other.body != ground
-            && !stands(&store.bodies[other.body.dense()])
+            && !footing.stands(&store.bodies[other.body.dense()])
             && other.def.one_way.is_none()
             && store.collider_defs(body).any(meets)
     });

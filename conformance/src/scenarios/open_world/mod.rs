@@ -26,6 +26,14 @@ fn out_at(trial: &Trial, place: DVec3) -> Fallible<Scene> {
     Ok(scene)
 }
 
+/// Returns the chassis of a car that stands on `ground`.
+fn add_car(scene: &mut Scene, ground: Vec3) -> Fallible<BodyId> {
+    let shell = cuboid(1.7, 0.6, 4.0).position(up(0.6));
+    let chassis = scene.add_body(dynamic(shell, ground).mass(1200.0))?;
+    scene.add_vehicle(chassis, VehicleDef::car(2.6, 1.5, 0.32))?;
+    Ok(chassis)
+}
+
 fn bodies_that(scene: &Scene, kind: BodyEventKind) -> Vec<BodyId> {
     scene.log().bodies.iter().filter(|event| event.kind == kind).map(|event| event.body).collect()
 }

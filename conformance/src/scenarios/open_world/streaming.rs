@@ -8,6 +8,7 @@ scenarios! { "streaming" in "streaming.rs":
     Contract neighbours "A chunk wakes only what it touches, and sensors, belts and kinematic bodies notice it.",
     Contract added_asleep "A stack that is added asleep stays still, and stands when a ball wakes it.",
     Contract put_to_sleep "A body that is put to sleep stops with its island, even in mid-air, until it is woken.",
+    Contract parked_asleep "A new vehicle that is put to sleep stays so, and falls when its road goes.",
     Contract crowd "Three hundred balls that are added at one point in a corner spread out at rest, on their own side of the walls.",
     Contract crowd_in_a_plane "A crowd that is locked to a plane or a line spreads out within that.",
     Contract crowd_in_a_hold "Jointed pairs that an emitter adds at one point, frame after frame, spread out within a loose container.",
@@ -119,6 +120,20 @@ fn added_asleep(trial: &Trial) -> Fallible {
     let heights = scene.trace(1.0, |scene| Ok(scene.body(stack[2])?.position().y))?;
     trial.count("what woke", bodies_that(&scene, BodyEventKind::Woke).len(), 3);
     trial.near("the top at its lowest", least(heights), 2.5, 2.0 * REST, "m");
+    Ok(())
+}
+
+fn parked_asleep(trial: &Trial) -> Fallible {
+    let mut scene = earth(trial)?;
+    let road = scene.add_body(floor_of(friction(1.0)))?;
+    let chassis = add_car(&mut scene, Vec3::ZERO)?;
+    scene.body_mut(chassis)?.sleep();
+    scene.run(0.2)?;
+    trial.equal("what woke", bodies_that(&scene, BodyEventKind::Woke), vec![]);
+    trial.holds("it sleeps", scene.body(chassis)?.is_sleeping());
+    scene.remove_body(road)?;
+    scene.run(0.5)?;
+    trial.within("its fall", -scene.position(chassis)?.y, 0.125 * G, 0.05, "m");
     Ok(())
 }
 

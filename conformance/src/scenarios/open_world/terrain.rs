@@ -7,6 +7,8 @@ scenarios! { "terrain" in "terrain.rs":
     Contract digging "Digging drops what lay there. What lies elsewhere sleeps on, with its contact.",
     Contract raising "A patch that is raised lifts a stack and a character, and stops a rolling ball.",
     Contract raising_a_rider "A crate is lifted with the character that stands on it.",
+    Contract raising_a_cart "A cart is lifted with its wheels, and a gate that is hinged to the level stays on its hinge.",
+    Contract raising_a_car "A vehicle is lifted by its wheels, on the ground or on a slab, and its springs do not throw it.",
     Contract raising_sleepers "A stack that was added asleep is lifted as it stands, and so is what hangs above it.",
     Contract raising_past_a_lock "Ground that rises moves no body along a locked axis.",
     Contract crushing "A character that rising ground presses against a ceiling is crushed, and stays above ground.",
@@ -122,6 +124,58 @@ fn raising_a_rider(trial: &Trial) -> Fallible {
         let heights = [scene.position(step)?.y + 0.5 * size, scene.character(hero)?.position().y];
         trial.near(format!("the crate's top, {rise} m up"), heights[0], rise + size, REST, "m");
         trial.near(format!("the feet, {rise} m up"), heights[1], rise + size, 3.0 * REST, "m");
+    }
+    Ok(())
+}
+
+fn raising_a_cart(trial: &Trial) -> Fallible {
+    for rise in [0.05, 0.3, 3.0] {
+        let mut scene = earth(trial)?;
+        let ground = add_ground(&mut scene, field()?)?;
+        let bed = scene.add_body(dynamic(cuboid(1.0, 0.2, 2.0), up(0.6)))?;
+        for [x, z] in [[0.9, 0.8], [0.9, -0.8], [-0.9, 0.8], [-0.9, -0.8]] {
+            let hub = Vec3::new(x, 0.3, z);
+            let wheel = scene.add_body(dynamic(sphere(0.3), hub))?;
+            scene.add_joint(JointDef::hinge(bed, wheel, hub, Vec3::X))?;
+        }
+        // The gate is beside the patch, and its wheel is on it.
+        let [hub, post] = [Vec3::new(-2.5, 0.3, 0.0), Vec3::new(-9.0, 1.0, 0.0)];
+        let gate = scene.add_body(dynamic(cuboid(2.0, 0.2, 0.2), post + Vec3::X))?;
+        let caster = scene.add_body(dynamic(sphere(0.3), hub))?;
+        scene.add_joint(JointDef::hinge(Attachment::World, gate, post, Vec3::Y))?;
+        scene.add_joint(JointDef::slider(gate, caster, hub, Vec3::Y))?;
+        scene.run(0.5)?;
+        let before = scene.position(gate)?;
+        scene.collider_mut(ground)?.set_heights([7, 7], 7, [rise; 49])?;
+        trial.equal(format!("the gate, {rise} m up"), scene.position(gate)?, before);
+        scene.run(0.05)?;
+        trial.near(format!("the bed, {rise} m up"), scene.position(bed)?.y, rise + 0.6, REST, "m");
+    }
+    Ok(())
+}
+
+fn raising_a_car(trial: &Trial) -> Fallible {
+    for (rise, slab) in [(0.1, 0.0), (0.5, 0.0), (3.0, 0.0), (0.2, 0.2)] {
+        let mut scene = earth(trial)?;
+        let ground = add_ground(&mut scene, field()?)?;
+        if slab > 0.0 {
+            scene.add_body(dynamic(cuboid(3.0, slab, 5.0), up(0.5 * slab)))?;
+        }
+        let chassis = add_car(&mut scene, up(slab))?;
+        scene.run(1.5)?;
+        let before = scene.position(chassis)?;
+        scene.collider_mut(ground)?.set_heights([6, 6], 9, [rise; 81])?;
+        for tenth in 1..=3 {
+            scene.run(0.1)?;
+            let lifted = scene.position(chassis)? - before;
+            trial.vector(
+                format!("the car, {rise} m up, after 0.{tenth} s"),
+                lifted,
+                up(rise),
+                REST,
+                "m",
+            );
+        }
     }
     Ok(())
 }

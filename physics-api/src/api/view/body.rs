@@ -284,7 +284,7 @@ impl BodyMut<'_> {
     /// bodies do. Nothing happens if it is disabled or not dynamic, or if one of them may not sleep.
     pub fn sleep(&mut self) {
         let _floats = crate::world::StandardFloats::enter();
-        sleep::put_to_sleep(&mut self.world.front, self.id.dense());
+        self.world.systems.put_to_sleep(&mut self.world.front, self.id.dense());
         self.record(BodyCall::Sleep);
     }
 }

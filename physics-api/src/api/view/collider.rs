@@ -158,9 +158,7 @@ impl ColliderMut<'_> {
     pub(in crate::api) fn edit_terrain(&mut self, edit: TerrainEdit) -> Result<(), Error> {
         self.change(
             ColliderCall::EditTerrain(edit.clone()),
-            |WorldState { front, systems, .. }, index| {
-                terrain::edit(front, index, &edit, |body| systems.stands(body))
-            },
+            |WorldState { front, systems, .. }, index| terrain::edit(front, index, &edit, systems),
         )
     }
 
@@ -229,9 +227,7 @@ impl ColliderMut<'_> {
         self.change(call, |WorldState { front, systems, .. }, collider| {
             let old = front.store.colliders[collider].def.clone();
             colliders::edit(front, collider, edit)?;
-            terrain::lift_bodies(front, collider, (&old.shape, old.pose()), |body| {
-                systems.stands(body)
-            });
+            terrain::lift_bodies(front, collider, (&old.shape, old.pose()), systems);
             Ok(())
         })
     }

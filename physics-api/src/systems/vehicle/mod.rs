@@ -37,6 +37,7 @@ pub use wheel::{Suspension, Tyre, WheelDef, WheelState};
 use super::{Attached, System};
 use crate::types::{Handle, check};
 use crate::world::hash::StateHash;
+use crate::world::terrain::StandingWheel;
 use crate::world::{BodyRecord, FrontEnd, Store, motion};
 use crate::{BodyId, VehicleId};
 use balance::Balance;
@@ -74,6 +75,19 @@ impl VehicleRecord {
         let [steer, roll] = [Vec3::Y * -state.steering, Vec3::X * -state.angle].map(math::rotation);
         self.frame(&store.bodies[self.chassis.dense()])
             * Pose::new(def.position + Vec3::Y * rise, math::multiply(steer, roll))
+    }
+
+    pub fn standing_wheels(&self, store: &Store) -> impl Iterator<Item = StandingWheel> {
+        let is_on_road = store.bodies[self.chassis.dense()].is_simulated();
+        self.wheels.iter().enumerate().filter_map(move |(index, wheel)| {
+            let ground = wheel.ground.filter(|_| is_on_road)?;
+            Some(StandingWheel {
+                chassis: self.chassis.dense(),
+                ground: ground.collider,
+                hub: self.wheel_pose(store, index).position,
+                radius: self.def.wheels[index].radius,
+            })
+        })
     }
 
     pub fn set_def(&mut self, store: &mut Store, def: VehicleDef) -> Result<(), Error> {
@@ -262,6 +276,14 @@ impl Vehicles {
         }
         self.attach(chassis, |id| VehicleRecord { id, chassis, def, ..saved });
         Ok(())
+    }
+
+    /// Has the vehicles on a chassis that the game has put to sleep find their road, so that the next
+    /// step does not take that for a change.
+    pub fn park(&mut self, front: &FrontEnd, chassis: BodyId) {
+        for id in Vec::from_iter(self.on(chassis)) {
+            road::park_wheels(&mut self.records[id.dense()], front);
+        }
     }
 
     pub fn remove(&mut self, store: &mut Store, id: VehicleId) -> Result<(), Error> {

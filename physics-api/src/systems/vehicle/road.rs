@@ -50,6 +50,17 @@ pub(super) fn cast_wheels(vehicle: &mut VehicleRecord, front: &FrontEnd, angle: 
     changed
 }
 
+/// Sets the wheels down where they are.
+pub(super) fn park_wheels(vehicle: &mut VehicleRecord, front: &FrontEnd) {
+    let frame = vehicle.frame(&front.store.bodies[vehicle.chassis.dense()]);
+    for (wheel, def) in vehicle.wheels.iter_mut().zip(&vehicle.def.wheels) {
+        let mount = (&*vehicle.def, vehicle.chassis, &frame);
+        let ground = cast_wheel(front, mount, def, &wheel.state, None);
+        wheel.state.rise = ground.map_or(-def.suspension.droop, |(_, rise)| rise);
+        (wheel.ground, wheel.footprint) = (ground.map(|(hit, _)| hit), None);
+    }
+}
+
 /// Puts a wheel's force on its road, as far as a loose one can take it. Neither the load nor the
 /// grip can drive that faster than the wheel itself goes.
 pub(super) fn push_back(vehicle: &VehicleRecord, wheel: usize, front: &mut FrontEnd, wakes: bool) {
