@@ -12,6 +12,7 @@ scenarios! { "rocking" in "rocking.rs":
     Fidelity half_pipe "A ball or a drum rolls to and fro in a half-pipe, and no higher.",
     Fidelity on_a_board "A roly-poly toy rocks on a loose, thin board as it does on the floor.",
     Contract on_a_planet "A flat body that is dropped on a far larger ball or drum comes to rest on it, and sleeps.",
+    Contract askew_on_a_drum "A long plank that lies askew on a large drum stays in its place and sleeps.",
 }
 
 /// The radius of what rolls, in m.
@@ -157,6 +158,23 @@ fn on_a_planet(trial: &Trial) -> Fallible {
             let measured = scene.position(prop)?.length() - radius;
             trial.near(format!("height of {name}"), measured, height, 0.002, "m");
         }
+    }
+    Ok(())
+}
+
+fn askew_on_a_drum(trial: &Trial) -> Fallible {
+    for (radius, yaw) in [(50.0, 1.15), (200.0, 0.6), (200.0, 1.15), (200.0, 1.3)] {
+        let mut scene = trial.scene(WorldDef::default().gravity(Vec3::ZERO))?;
+        scene.add_body(fixed(lying_drum(radius, 20.0), Vec3::ZERO))?;
+        let site = Quat::from_rotation_z(0.9);
+        let place = site * up(radius + 0.05);
+        let plank = dynamic(cuboid(4.0, 0.1, 0.4), place + site * up(0.05));
+        let plank = scene.add_body(plank.rotation(site * Quat::from_rotation_y(yaw)))?;
+        scene.add_action(plank, PointGravity::new(Vec3::ZERO, radius, G).into())?;
+        scene.run(3.0)?;
+        let name = format!("at {yaw} rad on {radius} m");
+        trial.count(format!("sleepers {name}"), scene.sleepers(), 1);
+        trial.vector(format!("the plank {name}"), scene.position(plank)?, place, REST, "m");
     }
     Ok(())
 }

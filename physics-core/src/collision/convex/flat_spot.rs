@@ -86,6 +86,8 @@ fn clip_to_spot(
         {
             keep_between(axis.cross(normal), touch, half_width);
             keep_between(axis, round_pose.position, half_length);
+            // Points that are off the spot bear nothing, and would crowd out its corners.
+            contacts.retain(|it| (it.0 - touch).dot(axis.cross(normal)).abs() <= half_width);
         }
         Geometry::Cylinder { .. } => return,
         _ => {
