@@ -4,7 +4,7 @@ use physics_core::{BodyKind, BodySpec, DPose, Error, LockedAxes, MassProperties,
 use crate::api::WorldState;
 use crate::persist::format::{BodyCall, Waking};
 use crate::types::{Handle, check};
-use crate::world::{BodyRecord, KinematicDrive, bodies, motion, sleep};
+use crate::world::{BodyRecord, KinematicDrive, bodies, motion};
 use crate::{BodyDef, BodyId, ColliderId, Contact, Iter, JointId, MassDef};
 
 super::views!(
