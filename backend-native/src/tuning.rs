@@ -87,8 +87,8 @@ pub const MAX_LOOSE_DEFLECTION: [f32; 2] = [0.003, 0.012];
 /// A contact is wholly loose when its bodies' relative spin times its tolerance is this, in m/s.
 /// That is 0.2 rad/s for a crate. Small and thin bodies tremble faster, and need more.
 pub const TIPPING_SPEED: f32 = 1.5e-4;
-/// A joint that swings this fast is wholly loose, and churns, in rad/s. Its load is soon over.
-pub const LOOSE_SWING: f32 = 3.0;
+/// A joint that swings this fast is wholly loose, in rad/s. The crack of a whip is soon over.
+pub const WHIP_SPEED: f32 = 3.0;
 /// What the deflections of an island's contacts may add up to, whatever their tolerances. It is the
 /// least of a length in m, a fraction of a body's radius, and a fraction of what would topple the
 /// body.
@@ -100,10 +100,10 @@ pub const LARGE_STACK: f32 = 20_000.0;
 pub const LARGE_NET: f32 = 2000.0;
 /// ...which makes the tolerances of contacts and of joints up to this many times as wide.
 pub const MAX_WIDENING: [f32; 2] = [12.0, 30.0];
-/// A contact churns if its bodies' relative spin is above this, in rad/s. With so many loaded contacts
-/// or joints that churn, their tolerances are halfway to being so many times wider still.
+/// A contact churns if its bodies' relative spin is above this, in rad/s. With so many that are
+/// loaded, a pile's tolerances are halfway to being so many times wider still.
 pub const CHURN_SPIN: f32 = 0.5;
-pub const LARGE_CHURN: [f32; 2] = [200.0, 3.0];
+pub const LARGE_CHURN: f32 = 200.0;
 pub const MAX_CHURN_WIDENING: f32 = 4.0;
 /// How far an impact may deflect a constraint in one step, or bounce early, in tolerances.
 pub const IMPACT_TOLERANCE: f32 = 16.0;

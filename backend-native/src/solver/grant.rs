@@ -96,11 +96,9 @@ fn rate_for_loss(island: &BatchIsland, timing: &Timing) -> f32 {
     }
     let (size, [free, hanging, driven]) = (island.attempt.size as f32, MAX_JOINT_LOSS);
     let scale = size / CLOTH_SIZE;
-    // Most of what a long chain loses goes in the crack of a whip, and that rate would be held throughout.
-    let whipping = 1.0 + (size / REGULAR_SIZE) * (size / REGULAR_SIZE);
     let allowed = match (is_driven, island.boundary.velocity.is_some()) {
         (true, _) => driven * 0.5 * size,
-        (false, true) => hanging * 0.5 * size * whipping,
+        (false, true) => hanging * 0.5 * size,
         (false, false) => free * (1.0 + scale * scale * scale),
     };
     libm::cbrtf(loss as f32 * LOSS_UNIT / allowed) / (60.0 * timing.period)

@@ -8,8 +8,8 @@
 //! - So few contacts may be loaded that their deflections add up to a *sag* that nobody would see.
 //! - Where thousands are loaded, the tolerance widens smoothly. It does so later for a wall or a
 //!   chain than for a pile, which has nothing to lose.
-//! - Where hundreds of loaded bodies *churn*, tumbling over each other, it widens further. So it does
-//!   where several joints swing fast. Each load is then gone before its deflection can be seen, and the pile tightens as it comes to rest.
+//! - Where hundreds of loaded bodies *churn*, tumbling over each other, it widens further. Each load is
+//!   then gone before its deflection can be seen, and the pile tightens as it comes to rest.
 //!
 //! Unloaded constraints count in none of these, so idle bodies change nothing.
 
@@ -29,7 +29,7 @@ pub struct Load {
     pub ratio: f32,
     /// From zero for a tight constraint to one for a wholly loose one.
     pub looseness: f32,
-    /// Whether its bodies tumble over each other, or swing fast.
+    /// Whether its bodies tumble over each other.
     pub churns: bool,
     pub capacity: Capacity,
 }
@@ -69,7 +69,7 @@ impl Loads {
     pub fn on_contacts(&self) -> f32 {
         let [tight, loose] = self.counts.map(|count| count as f32);
         let (stack, pile) = (tight / LARGE_STACK, loose / LARGE_PILE);
-        let for_churn = widening(self.churning as f32 / LARGE_CHURN[0], MAX_CHURN_WIDENING);
+        let for_churn = widening(self.churning as f32 / LARGE_CHURN, MAX_CHURN_WIDENING);
         self.widened(widening(stack * stack + pile, MAX_WIDENING[0]) * for_churn)
             .min((self.sags as f32).sqrt())
     }
@@ -77,8 +77,7 @@ impl Loads {
     /// The rate that the loads need, if they are on joints.
     pub fn on_joints(&self) -> f32 {
         let net = (self.counts[0] + self.counts[1]) as f32 / LARGE_NET;
-        let for_churn = widening(self.churning as f32 / LARGE_CHURN[1], MAX_CHURN_WIDENING);
-        self.widened(widening(net * net, MAX_WIDENING[1]) * for_churn)
+        self.widened(widening(net * net, MAX_WIDENING[1]))
     }
 
     /// A mean of the rates that leans to the greatest, for a tolerance that is wider by this `factor`.

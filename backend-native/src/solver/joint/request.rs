@@ -2,15 +2,15 @@
 
 use super::JointBundle;
 use super::row::Row;
-use crate::simd::{Real, Simd, Spatial};
+use crate::simd::{Mask, Real, Simd, Spatial};
 use crate::solver::body_pair::relative;
 use crate::solver::island::BatchIsland;
 use crate::solver::request::{BundleRequest, JointMotion};
 use crate::solver::softness::{Softness, Timing, compliance};
 use crate::solver::tables::SharedTables;
 use crate::tuning::{
-    IMPACT_TOLERANCE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, JOINT_SLOP, LOOSE_SWING,
-    MAX_JOINTED_SPIN, PRESSED_JOINT_SLOP, SOFT_STEP_MAX_SWING,
+    IMPACT_TOLERANCE, JOINT_DAMPING_RATIO, JOINT_FREQUENCY, JOINT_SLOP, MAX_JOINTED_SPIN,
+    PRESSED_JOINT_SLOP, SOFT_STEP_MAX_SWING, WHIP_SPEED,
 };
 use crate::world::joint_rows::RowKind;
 
@@ -68,9 +68,9 @@ pub fn substeps<S: Simd>(
         deflection,
         tolerance,
         force,
-        looseness: (bundle.fastest_swing * (1.0 / (LOOSE_SWING * LOOSE_SWING)))
+        looseness: (bundle.fastest_swing * (1.0 / (WHIP_SPEED * WHIP_SPEED)))
             .min(force.constant(1.0)),
-        churns: bundle.fastest_swing.above(force.constant(LOOSE_SWING * LOOSE_SWING)),
+        churns: Mask::none(force.simd()),
         impact: growth * (1.0 / IMPACT_TOLERANCE),
         motion: Some(JointMotion {
             accuracy: (swing * (1.0 / SOFT_STEP_MAX_SWING))
