@@ -88,7 +88,7 @@ pub const MAX_LOOSE_DEFLECTION: [f32; 2] = [0.003, 0.012];
 /// That is 0.2 rad/s for a crate. Small and thin bodies tremble faster, and need more.
 pub const TIPPING_SPEED: f32 = 1.5e-4;
 /// A joint that swings this fast is wholly loose, in rad/s. The crack of a whip is soon over.
-pub const WHIP_SPEED: f32 = 3.0;
+pub const WHIP_SPEED: f32 = 20.0;
 /// What the deflections of an island's contacts may add up to, whatever their tolerances. It is the
 /// least of a length in m, a fraction of a body's radius, and a fraction of what would topple the
 /// body.
