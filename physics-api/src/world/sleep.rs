@@ -136,8 +136,7 @@ pub(super) fn wake_near(
 }
 
 fn search_bounds(store: &Store, index: ColliderIndex) -> Aabb {
-    let (shape, pose) = (&store.colliders[index].def.shape, store.pose_of(&store.colliders[index]));
-    shape.bounds(&pose.centered()).grown(WAKE_DISTANCE).at(pose.position)
+    store.region_of(index).grown(WAKE_DISTANCE).rounded()
 }
 
 fn is_near(store: &Store, pair: [ColliderIndex; 2]) -> bool {

@@ -5,9 +5,9 @@
 
 use glam::DVec3;
 use physics_core::prefetch::{AHEAD, prefetch};
-use physics_core::{Aabb, BodyKind, ColliderIndex, Error};
+use physics_core::{BodyKind, ColliderIndex, Error};
 
-use super::{FrontEnd, Store, bodies, colliders, sleep};
+use super::{FrontEnd, Region, Store, bodies, colliders, sleep};
 use crate::types::{Handle, check};
 use crate::{BodyId, Chunk};
 
@@ -57,12 +57,13 @@ pub fn add(front: &mut FrontEnd, Chunk(chunk): &Chunk, at: DVec3) -> Result<Vec<
         solids.get(at + AHEAD).inspect(|&&later| store.colliders.prefetch(later));
         store.colliders[solids[at]].spec()
     });
-    let near = movers_in(store, &chunk.level_bounds.at(at));
+    let region = Region::new(&chunk.level_bounds, at);
+    let near = store.movers_near(region);
     if !near.is_empty() {
         indices.sort_unstable();
         sleep::wake_near(store, &near, |it| indices.binary_search(&it).is_ok());
     }
-    mark_edited_in(front, &chunk.level_bounds.at(at), &near);
+    mark_edited_in(front, region, &near);
 
     sensors.into_iter().for_each(|sensor| colliders::activate(front, sensor));
     // Those that are added asleep come last, so that the others do not wake them.
@@ -91,8 +92,8 @@ pub fn remove(front: &mut FrontEnd, ids: &[BodyId]) -> Result<(), Error> {
 
     // What is awake finds out by itself that its ground has gone.
     if store.sleeping_count > 0 {
-        let boxes = solids.iter().map(|&it| store.world_bounds(&store.colliders[it]));
-        let near = movers_in(store, &Aabb::of(boxes.flat_map(|it| [it.min, it.max])));
+        let regions = solids.iter().map(|&it| store.region_of(it));
+        let near = store.movers_near(regions.fold(Region::EMPTY, Region::union));
         let mut sorted = solids.clone();
         sorted.sort_unstable();
         sleep::wake_near(store, &near, |it| sorted.binary_search(&it).is_ok());
@@ -108,22 +109,8 @@ pub fn remove(front: &mut FrontEnd, ids: &[BodyId]) -> Result<(), Error> {
     ids.iter().try_for_each(|&id| bodies::remove(front, id))
 }
 
-/// The solid colliders near `bounds` whose bodies are not fixed.
-pub(super) fn movers_in(store: &Store, bounds: &Aabb) -> Vec<ColliderIndex> {
-    let mut found = Vec::new();
-    let bounds = bounds.grown(sleep::WAKE_DISTANCE);
-    store.backend.movable_colliders_in(&bounds, &mut |index| {
-        // Each engine lists its own extra candidates, which must not count.
-        let moves = store.body_of(index).spec.kind != BodyKind::Fixed;
-        if moves && store.world_bounds(&store.colliders[index]).overlaps(&bounds) {
-            found.push(index);
-        }
-    });
-    found
-}
-
-/// Has the next step look again at what the kinematic `movers` and the sensors in `bounds` overlap.
-pub(super) fn mark_edited_in(front: &mut FrontEnd, bounds: &Aabb, movers: &[ColliderIndex]) {
+/// Has the next step look again at what the kinematic `movers` and the sensors in `region` overlap.
+pub(super) fn mark_edited_in(front: &mut FrontEnd, region: Region, movers: &[ColliderIndex]) {
     let store = &mut front.store;
     let mut mark = |index: ColliderIndex, is_sensor: bool| {
         let body = store.colliders[index].body.dense();
@@ -132,5 +119,5 @@ pub(super) fn mark_edited_in(front: &mut FrontEnd, bounds: &Aabb, movers: &[Coll
         }
     };
     movers.iter().for_each(|&index| mark(index, false));
-    front.sensors.tree.overlapping(bounds, |index| mark(index, true));
+    front.sensors.tree.overlapping(&region.rounded(), |index| mark(index, true));
 }

@@ -14,7 +14,7 @@ use physics_core::{
 };
 
 use super::queries::Query;
-use super::{BodyRecord, FrontEnd, Store, motion, reshaping, sleep, streaming};
+use super::{BodyRecord, FrontEnd, Region, Store, motion, reshaping, sleep, streaming};
 use crate::types::Handle;
 use crate::{BodyId, ColliderDef, ColliderId, JointKind};
 
@@ -74,11 +74,13 @@ pub fn edit(
     }
     store.backend.set_terrain(index, &shape);
     let (pose, mut near) = (store.pose_of(&store.colliders[index]), Vec::new());
-    for region in regions {
-        let shape = Shape::cuboid(2.0 * region.half_size());
-        let bounds = shape.world_bounds(&(pose * Pose::from(region.center())));
-        let movers = streaming::movers_in(&front.store, &bounds);
-        streaming::mark_edited_in(front, &bounds, &movers);
+    let mut changed = Region::EMPTY;
+    for part in regions {
+        let shape = Shape::cuboid(2.0 * part.half_size());
+        let region = Region::of(&shape, &(pose * Pose::from(part.center())));
+        let movers = front.store.movers_near(region);
+        streaming::mark_edited_in(front, region, &movers);
+        changed = changed.union(region);
         near.extend(movers.into_iter().filter(|&it| front.store.may_meet(Pair::new(index, it))));
     }
     near.sort_unstable();
@@ -86,7 +88,7 @@ pub fn edit(
     let bodies = near.iter().map(|&other| front.store.colliders[other].body.dense());
     let mut bodies = Vec::from_iter(bodies);
     sleep::wake_all(&mut front.store, &mut bodies);
-    lift_those(front, index, (&old.shape, old.pose()), &near, footing);
+    lift_those(front, index, (&old.shape, old.pose()), (changed, &near), footing);
     Ok(())
 }
 
@@ -104,17 +106,15 @@ pub fn lift_bodies(
     if !has_moved || new.shape.geometry().surface().is_none() || new.sensor || !body.enabled {
         return;
     }
-    let boxes = [old, (&new.shape, new.pose())]
-        .map(|(shape, pose)| shape.world_bounds(&(body.state.pose * pose)));
-    let between = Aabb::of(boxes.into_iter().flat_map(|it| [it.min, it.max]));
-    lift_those(front, index, old, &streaming::movers_in(store, &between), footing);
+    let changed = Region::of(old.0, &(body.state.pose * old.1)).union(store.region_of(index));
+    lift_those(front, index, old, (changed, &store.movers_near(changed)), footing);
 }
 
 fn lift_those(
     front: &mut FrontEnd,
     index: ColliderIndex,
     old: (&Shape, Pose),
-    candidates: &[ColliderIndex],
+    (changed, candidates): (Region, &[ColliderIndex]),
     footing: &impl Footing,
 ) {
     let (store, ground) = (&front.store, &front.store.colliders[index]);
@@ -139,6 +139,9 @@ fn lift_those(
     let mut carried = BTreeMap::<BodyIndex, Vec<BodyIndex>>::new();
     for wheel in footing.wheels(store) {
         if wheel.ground == ground.id {
+            if !changed.overlaps(Region::cube(wheel.hub, 2.0 * wheel.radius)) {
+                continue;
+            }
             let reach = Vec3::splat(wheel.radius);
             let rise = rise_at(wheel.hub, &Aabb::new(-reach, reach));
             pending.extend(rise.map(|rise| (wheel.chassis, rise)));
@@ -241,7 +244,7 @@ fn in_the_way<'a>(
 ) -> impl Iterator<Item = (BodyIndex, f32)> + 'a {
     let solids = body.colliders.iter().map(|own| &store.colliders[own.dense()]);
     solids.filter(|own| !own.def.sensor).flat_map(move |lower| {
-        let near = streaming::movers_in(store, &store.world_bounds(lower).swept(up * rise));
+        let near = store.movers_near(store.region_of(lower.id.dense()).swept(up * rise));
         let others = near.into_iter().filter(|&it| store.colliders[it].body != body.id);
         others.filter(move |&it| store.may_meet(Pair::new(lower.id.dense(), it))).filter_map(
             move |upper| {

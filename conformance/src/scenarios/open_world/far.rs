@@ -12,6 +12,8 @@ scenarios! { "far" in "far.rs":
     Contract fast_ball "Far out, a fast ball stops at a thin wall and is seen by a sensor.",
     Contract character "Far out, a character creeps at its pace, and climbs a step.",
     Contract car "Far out, a car drives as it does at the centre.",
+    Contract panes "Far out, a ball breaks each pane in its way, and none behind a wall.",
+    Contract raising "Far out, a small stack is lifted with what hangs above it, and its neighbour sleeps on.",
     Contract actions "Far out, a box floats level at its draught, and a moon keeps its orbit.",
     Contract queries "Far out, rays and overlaps are exact to a millimetre.",
     Contract bounds "The bounds stay where they are when the origin moves, and nothing goes past the limit.",
@@ -128,9 +130,7 @@ fn car(trial: &Trial) -> Fallible {
     let drive = |place| -> Fallible<_> {
         let mut scene = out_at(trial, place)?;
         scene.add_body(floor_of(friction(1.0)))?;
-        let shell = cuboid(1.7, 0.6, 4.0).position(up(0.6));
-        let chassis = scene.add_body(dynamic(shell, up(0.05)).mass(1200.0))?;
-        let car = scene.add_vehicle(chassis, VehicleDef::car(2.6, 1.5, 0.32))?;
+        let (chassis, car) = add_car(&mut scene, up(0.05))?;
         scene.vehicle_mut(car)?.set_controls(Controls::default().throttle(0.3).steering(0.3))?;
         scene.run(3.0)?;
         let ground = scene.vehicle(car)?.wheel(0)?.ground.ok_or("a wheel is in the air")?;
@@ -142,6 +142,49 @@ fn car(trial: &Trial) -> Fallible {
         let far = drive(place)?;
         trial.vector(format!("the chassis {name}"), far[0], at_centre[0], REST, "m");
         trial.vector(format!("a wheel's ground {name}"), far[1], at_centre[1], REST, "m");
+    }
+    Ok(())
+}
+
+/// Each pane takes 1 N·s from a ball of 1 kg.
+fn panes(trial: &Trial) -> Fallible {
+    for (name, place) in PLACES {
+        let mut scene = trial.scene(widest().gravity(Vec3::ZERO))?;
+        scene.set_origin(place)?;
+        let ball = dynamic(sphere(0.02), Vec3::ZERO).mass(1.0).linear_velocity(Vec3::X * 20.0);
+        let ball = scene.add_body(ball)?;
+        let mut add = |x, collider| scene.add_body(fixed(collider, Vec3::X * x));
+        for x in (1..=8).map(|count| 0.3 * count as f32).chain([3.02]) {
+            add(x, cuboid(0.01, 0.2, 0.2).gives_way_above(1.0))?;
+        }
+        add(3.0, cuboid(0.01, 0.2, 0.2))?;
+        scene.run_until("it is past the panes", 1.0, |scene| Ok(scene.position(ball)?.x > 2.5))?;
+        trial.near(format!("its speed {name}"), scene.velocity(ball)?.x, 12.0, EXACT, "m/s");
+        scene.run(0.2)?;
+        let events = scene.log().contacts.iter();
+        let broken = events.filter(|it| matches!(it.kind, ContactEventKind::GaveWay(..))).count();
+        trial.count(format!("broken panes {name}"), broken, 8);
+    }
+    Ok(())
+}
+
+fn raising(trial: &Trial) -> Fallible {
+    for (name, place) in PLACES {
+        let mut scene = trial.scene(widest())?;
+        scene.set_origin(place)?;
+        let field = Shape::heightfield(21, 21, [0.0; 441], Vec3::new(2.0, 1.0, 2.0))?;
+        let ground = scene.add_body(BodyDef::fixed().collider(field))?;
+        let mut add = |at| scene.add_body(dynamic(cube(0.05), at).gravity_scale(0.0).asleep(true));
+        let cubes = [add(up(0.025))?, add(up(0.075))?, add(up(0.215))?, add(up(0.35))?];
+        let neighbour = add(Vec3::new(0.4, 0.025, 0.0))?;
+        scene.run(0.1)?;
+        let ground = scene.collider_of(ground)?;
+        scene.collider_mut(ground)?.set_heights([8, 8], 5, [0.15; 25])?;
+        trial.holds(format!("the neighbour sleeps {name}"), scene.body(neighbour)?.is_sleeping());
+        for (cube, height) in cubes.into_iter().zip([0.175, 0.225, 0.275, 0.35]) {
+            let at = scene.position(cube)?;
+            trial.vector(format!("the cube at {height} m, {name}"), at, up(height), EXACT, "m");
+        }
     }
     Ok(())
 }

@@ -26,12 +26,11 @@ fn out_at(trial: &Trial, place: DVec3) -> Fallible<Scene> {
     Ok(scene)
 }
 
-/// Returns the chassis of a car that stands on `ground`.
-fn add_car(scene: &mut Scene, ground: Vec3) -> Fallible<BodyId> {
+/// Returns a car that stands on `ground`, after its chassis.
+fn add_car(scene: &mut Scene, ground: Vec3) -> Fallible<(BodyId, VehicleId)> {
     let shell = cuboid(1.7, 0.6, 4.0).position(up(0.6));
     let chassis = scene.add_body(dynamic(shell, ground).mass(1200.0))?;
-    scene.add_vehicle(chassis, VehicleDef::car(2.6, 1.5, 0.32))?;
-    Ok(chassis)
+    Ok((chassis, scene.add_vehicle(chassis, VehicleDef::car(2.6, 1.5, 0.32))?))
 }
 
 fn bodies_that(scene: &Scene, kind: BodyEventKind) -> Vec<BodyId> {

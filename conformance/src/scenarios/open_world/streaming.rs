@@ -126,7 +126,7 @@ fn added_asleep(trial: &Trial) -> Fallible {
 fn parked_asleep(trial: &Trial) -> Fallible {
     let mut scene = earth(trial)?;
     let road = scene.add_body(floor_of(friction(1.0)))?;
-    let chassis = add_car(&mut scene, Vec3::ZERO)?;
+    let (chassis, _) = add_car(&mut scene, Vec3::ZERO)?;
     scene.body_mut(chassis)?.sleep();
     scene.run(0.2)?;
     trial.equal("what woke", bodies_that(&scene, BodyEventKind::Woke), vec![]);

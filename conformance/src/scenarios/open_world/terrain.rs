@@ -161,7 +161,7 @@ fn raising_a_car(trial: &Trial) -> Fallible {
         if slab > 0.0 {
             scene.add_body(dynamic(cuboid(3.0, slab, 5.0), up(0.5 * slab)))?;
         }
-        let chassis = add_car(&mut scene, up(slab))?;
+        let (chassis, _) = add_car(&mut scene, up(slab))?;
         scene.run(1.5)?;
         let before = scene.position(chassis)?;
         scene.collider_mut(ground)?.set_heights([6, 6], 9, [rise; 81])?;

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec3};
-use physics_core::{Aabb, ColliderIndex, ContactPoint, Pair};
+use physics_core::{ColliderIndex, ContactPoint, Pair};
 
 use super::let_through;
 use super::sweep::{self, Forecast};
 use crate::ColliderId;
 use crate::types::Handle;
-use crate::world::{BodyRecord, FrontEnd, Store, motion};
+use crate::world::{BodyRecord, FrontEnd, Region, Store, motion};
 
 /// Resolves the hits of the coming step, in the order in which they will happen.
 pub fn resolve(front: &mut FrontEnd) {
@@ -41,14 +41,14 @@ fn candidates(store: &Store, weakest: f32) -> BTreeSet<[ColliderIndex; 2]> {
         for own in body.colliders.iter().map(|id| id.dense()) {
             let is_weak = |side: ColliderIndex| store.colliders[side].def.gives_way_above.is_some();
             if is_hard {
-                store.backend.colliders_in(&path(store, own), &mut |other| {
+                store.backend.colliders_in(&path(store, own).rounded(), &mut |other| {
                     found.extend(is_weak(other).then_some([other, own]));
                 });
             }
             // What moves is not on the path of its striker yet, and so looks for that itself.
             if is_weak(own) {
                 store.backend.movable_colliders_in(
-                    &path(store, own).grown(farthest),
+                    &path(store, own).grown(farthest).rounded(),
                     &mut |other| {
                         found.extend(store.body_of(other).is_dynamic().then_some([own, other]));
                     },
@@ -60,7 +60,7 @@ fn candidates(store: &Store, weakest: f32) -> BTreeSet<[ColliderIndex; 2]> {
 }
 
 /// What a collider passes through in the step.
-fn path(store: &Store, collider: ColliderIndex) -> Aabb {
+fn path(store: &Store, collider: ColliderIndex) -> Region {
     sweep::path(store, collider, store.body_of(collider).state.velocity.linear)
 }
 
@@ -72,7 +72,7 @@ fn forecast(store: &Store, sides: [ColliderIndex; 2]) -> Option<Forecast> {
 
 /// Whether the striker hits something else before this `time`.
 fn is_shielded(store: &Store, [weak, own]: [ColliderIndex; 2], time: f32) -> bool {
-    sweep::any_in(store, &path(store, own), |other| {
+    store.any_in(path(store, own), |other| {
         other != weak && forecast(store, [other, own]).is_some_and(|hit| hit.time < time)
     })
 }

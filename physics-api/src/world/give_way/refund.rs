@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DVec3, Quat, Vec3};
 use physics_core::fallback::energy::{BodyStep, Boundary, IslandStep};
 use physics_core::fallback::totals::Totals;
-use physics_core::{Aabb, BodyIndex, BodyKind, ColliderIndex, DBodyState, DPose, Velocity, math};
+use physics_core::{BodyIndex, BodyKind, ColliderIndex, DBodyState, DPose, Velocity, math};
 
 use super::{Start, restitution, sweep};
 use crate::types::Handle;
-use crate::world::{FrontEnd, Store, motion};
+use crate::world::{FrontEnd, Region, Store, motion};
 
 /// How bodies are to be moved, each as a velocity that is kept for one step.
 type Moves = BTreeMap<BodyIndex, Vec3>;
@@ -199,9 +199,8 @@ fn refund_travel(front: &mut FrontEnd, starts: &[Start], share: f32) {
     let is_outside = |other| !moves.contains_key(&store.colliders[other].body.dense());
     if is_clear(store, &moves, is_outside) {
         let turned = free.filter(|(start, body)| {
-            let ball =
-                Aabb::around(Vec3::ZERO, Vec3::splat(body.spec.bounding_radius)).at(body.center());
-            !sweep::any_in(store, &ball.swept(moves[&start.body] * store.dt), is_outside)
+            let ball = Region::cube(body.center(), body.spec.bounding_radius);
+            !store.any_in(ball.swept(moves[&start.body] * store.dt), is_outside)
         });
         Vec::from_iter(turned.map(|it| *it.0)).iter().for_each(|it| turn_back(front, it));
         shift(front, &moves);
@@ -215,7 +214,7 @@ fn would_pass_through(store: &Store, start: &Start, velocity: Vec3) -> bool {
     let back = body.arm_to(start.center);
     let velocity = velocity - back / store.dt;
     body.colliders.iter().map(|id| id.dense()).any(|own| {
-        sweep::any_in(store, &sweep::path(store, own, velocity).at(back.as_dvec3()), |other| {
+        store.any_in(sweep::path(store, own, velocity).moved(back), |other| {
             store.body_of(other).spec.kind == BodyKind::Fixed
                 && sweep::forecast_from(store, [other, own], back, velocity).is_some()
         })
@@ -244,7 +243,7 @@ fn is_clear(store: &Store, moves: &Moves, is_obstacle: impl Fn(ColliderIndex) ->
     let colliders = moves.keys().flat_map(|&body| &store.bodies[body].colliders);
     !colliders.map(|id| id.dense()).any(|own| {
         let bounds = sweep::path(store, own, velocity_of(own)).grown(farthest);
-        sweep::any_in(store, &bounds, |other| {
+        store.any_in(bounds, |other| {
             let velocity = velocity_of(own) - velocity_of(other);
             is_obstacle(other) && sweep::forecast(store, [other, own], velocity).is_some()
         })

@@ -1,9 +1,9 @@
 //! Where colliders will meet if they move in straight lines.
 
 use glam::{DVec3, Vec3};
-use physics_core::{Aabb, ColliderIndex, Pair, query};
+use physics_core::{ColliderIndex, Pair, query};
 
-use crate::world::Store;
+use crate::world::{Region, Store};
 
 /// How one collider will hit another.
 pub(super) struct Forecast {
@@ -16,8 +16,8 @@ pub(super) struct Forecast {
 }
 
 /// What a collider passes through in one step at `velocity`.
-pub(super) fn path(store: &Store, collider: ColliderIndex, velocity: Vec3) -> Aabb {
-    store.world_bounds(&store.colliders[collider]).swept(velocity * store.dt)
+pub(super) fn path(store: &Store, collider: ColliderIndex, velocity: Vec3) -> Region {
+    store.region_of(collider).swept(velocity * store.dt)
 }
 
 /// How the second collider will hit the first within one step at this relative `velocity`, if it will.
@@ -47,15 +47,4 @@ pub(super) fn forecast_from(
     let hit = query::cast_shape(&moving, direction, speed * store.dt, &target)?;
     let points = [hit.point, hit.point - direction * hit.distance].map(|it| origin + it.as_dvec3());
     Some(Forecast { time: hit.distance / speed, points, normal: hit.normal })
-}
-
-/// Whether any collider within `bounds` passes the `test`.
-pub(super) fn any_in(store: &Store, bounds: &Aabb, test: impl Fn(ColliderIndex) -> bool) -> bool {
-    let mut found = false;
-    store.backend.colliders_in(bounds, &mut |other| {
-        // Each engine lists its own extra candidates, which must not count.
-        found =
-            found || store.world_bounds(&store.colliders[other]).overlaps(bounds) && test(other);
-    });
-    found
 }
