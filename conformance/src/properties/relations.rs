@@ -17,6 +17,9 @@ const HORIZON: f32 = 2.0;
 const MAX_TWINS: u64 = 16;
 /// A character, whose velocity is not its own to keep, is nudged by this much, in m.
 const CHARACTER_NUDGE: f32 = 1e-3;
+/// A twin is also moved as a whole by up to this much, in m, so that it rounds otherwise. Rounding decides
+/// whether bodies that start flush overlap, which no nudge of a velocity can, and Rapier softens only those that do.
+const MAX_SHIFT: f64 = 1.0;
 
 /// After each step, the pose of each body relative to the ground.
 type Poses = Vec<Vec<Pose>>;
@@ -72,10 +75,12 @@ impl<'a> Baseline<'a> {
 /// The poses of the first `count` bodies, which are nudged at the start if there is a seed for it.
 fn run(scene: &SceneDef, count: usize, engine: &Engine, nudge: Option<u64>) -> Option<Poses> {
     let run = || -> Result<Poses, Error> {
-        let mut world = scene.build(engine)?;
+        let mut random = nudge.map(fastrand::Rng::with_seed);
+        let shift = random.as_mut().map_or(0.0, |random| random.f64() * MAX_SHIFT);
+        let mut world = SceneDef { origin: scene.origin + shift, ..scene.clone() }.build(engine)?;
         let bodies = Vec::from_iter(world.bodies().map(|body| body.id()));
         let ground = bodies[bodies.len() - 1];
-        if let Some(mut random) = nudge.map(fastrand::Rng::with_seed) {
+        if let Some(mut random) = random {
             for &body in &bodies[..count] {
                 let mut body = world.body_mut(body)?;
                 if body.kind() == BodyKind::Dynamic {
