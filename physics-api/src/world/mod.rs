@@ -35,6 +35,7 @@ pub(crate) mod splitting;
 pub(crate) mod step;
 mod store;
 pub(crate) mod streaming;
+pub(crate) mod sweep;
 pub(crate) mod terrain;
 mod write_back;
 

@@ -7,24 +7,32 @@
 use glam::Vec3;
 use physics_core::Pose;
 use physics_core::limits::MAX_SPEED;
+use smallvec::SmallVec;
 
 use super::CharacterRecord;
 use super::move_and_slide::Mover;
 use super::nearby::{NearbyColliders, Obstacle, bounds_of};
 use crate::types::Handle;
-use crate::world::{FrontEnd, motion};
+use crate::world::{BodyRecord, FrontEnd, motion, sweep};
 
 /// A body of this many times the character's mass is trusted to keep its velocity.
 const TRUSTED_MASS: f32 = 10.0;
 
 /// The part of the way from `start` that the character must skip. It goes by `base` in any case,
 /// except down into a floor, which may land on something within the step.
-pub fn skip(mover: &Mover<'_>, start: Pose, base: Vec3) -> Vec3 {
+pub fn skip(mover: &Mover<'_>, own: &BodyRecord, start: Pose, base: Vec3) -> Vec3 {
     let chord = mover.pose.position - start.position;
-    let mut motion = chord;
-    let matters = |it: &&Obstacle<'_>| chord != base || it.travel != Vec3::ZERO;
-    for obstacle in mover.nearby.obstacles.iter().filter(|it| it.body.is_dynamic()).filter(matters)
-    {
+    if chord == Vec3::ZERO && base == Vec3::ZERO {
+        return Vec3::ZERO;
+    }
+    let (mut motion, mut floors) = (chord, SmallVec::<[_; 2]>::new());
+    // What it carries would bump into a body that skips, so then a landing must be seen coming.
+    let store = mover.nearby.store;
+    let may_land = |floor: &Obstacle<'_>| {
+        !carries(mover, own, start)
+            || sweep::may_be_stopped(store, floor.body, base / store.dt, own.id)
+    };
+    for obstacle in mover.nearby.obstacles.iter().filter(|it| it.body.is_dynamic()) {
         let is_trusted = obstacle.body.spec.mass.mass > TRUSTED_MASS * mover.def.mass;
         let travel = if is_trusted { obstacle.travel } else { base };
         let start = Pose { position: start.position + obstacle.travel, ..start };
@@ -32,11 +40,28 @@ pub fn skip(mover: &Mover<'_>, start: Pose, base: Vec3) -> Vec3 {
         for (normal, gap) in mover.nearby.gaps(&start, obstacle, reach) {
             let room = (gap - 0.5 * mover.def.skin).max(0.0);
             let least = (travel.dot(normal) - room).min(base.dot(normal));
-            let least = if mover.is_floor(normal) { least.max(-room) } else { least };
+            if least < -room && mover.is_floor(normal) && may_land(obstacle) {
+                floors.push((normal, -room));
+            }
             motion += normal * (least - motion.dot(normal)).max(0.0);
         }
     }
+    for (normal, least) in floors {
+        motion += normal * (least - motion.dot(normal)).max(0.0);
+    }
     chord - motion
+}
+
+/// Whether a body is jointed to the character, or would come down on it if it stayed at `start`.
+fn carries(mover: &Mover<'_>, own: &BodyRecord, start: Pose) -> bool {
+    let is_on_top = |obstacle: &Obstacle<'_>| {
+        let start = Pose { position: start.position + obstacle.travel, ..start };
+        let range = obstacle.travel.length() + mover.def.skin;
+        let mut gaps = mover.nearby.gaps(&start, obstacle, range);
+        gaps.any(|(normal, gap)| gap < range && mover.is_floor(-normal))
+    };
+    let mut loose = mover.nearby.obstacles.iter().filter(|it| it.body.is_dynamic());
+    !own.joints.is_empty() || loose.any(is_on_top)
 }
 
 /// Takes back as much of the skip as has put the character into a dynamic body.

@@ -41,6 +41,11 @@ pub fn resolve_ahead(
     let body = &store.bodies[character.body.dense()];
     let mass = body.spec.mass.mass;
     let (mut rows, mut hits) = (Rows::new(), SmallVec::<[_; 2]>::new());
+    // Its drift lags behind a light floor that has just landed, but cannot take it into that.
+    let held = character.support().map_or(Vec3::ZERO, |floor| {
+        let surface = store.bodies[floor.body.dense()].velocity_at(floor.point);
+        floor.normal * (surface - character.drift()).dot(floor.normal).max(0.0)
+    });
     for impact in mover.nearby.impacts(&mover.path(motion, 1.0), can_be_pushed) {
         let (obstacle, normal) = (&mover.nearby.obstacles[impact.obstacle], impact.hit.normal);
         let (other, way) = (obstacle.body, (obstacle.travel, impact.fraction));
@@ -56,7 +61,7 @@ pub fn resolve_ahead(
             continue;
         }
         // Walking into a body is a push, which is resolved later. Walking away eases the hit.
-        let own_speed = character.drift().dot(normal) + walk.dot(normal).max(0.0);
+        let own_speed = (character.drift() + held).dot(normal) + walk.dot(normal).max(0.0);
         let approach = obstacle.velocity_at(impact.hit.point, -normal).dot(normal) - own_speed;
         if approach > 0.0 && mover.as_ground(&impact.hit).is_none() {
             let least = approach

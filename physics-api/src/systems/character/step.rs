@@ -143,7 +143,7 @@ pub fn take(
     keep_new_hits(&mut mover, stood_on, character.ground);
     character.hits.clear();
     character.hits.extend(mover.hits.iter().map(|hit| hit.seen_from(store.origin)));
-    character.skip = arrival::skip(&mover, start, base);
+    character.skip = arrival::skip(&mover, body, start, base);
     let stride = (mover.pose.position - before_walking).reject_from_normalized(up) / store.dt;
     (
         DPose::at(origin, mover.pose),

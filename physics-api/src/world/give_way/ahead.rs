@@ -6,9 +6,9 @@ use glam::{DVec3, Vec3};
 use physics_core::{ColliderIndex, ContactPoint, Pair};
 
 use super::let_through;
-use super::sweep::{self, Forecast};
 use crate::ColliderId;
 use crate::types::Handle;
+use crate::world::sweep::{self, Forecast};
 use crate::world::{BodyRecord, FrontEnd, Region, Store, motion};
 
 /// Resolves the hits of the coming step, in the order in which they will happen.

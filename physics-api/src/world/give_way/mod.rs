@@ -7,7 +7,6 @@
 pub(super) mod after;
 pub(super) mod ahead;
 mod refund;
-mod sweep;
 
 use std::collections::BTreeSet;
 

@@ -7,9 +7,9 @@ use physics_core::fallback::energy::{BodyStep, Boundary, IslandStep};
 use physics_core::fallback::totals::Totals;
 use physics_core::{BodyIndex, BodyKind, ColliderIndex, DBodyState, DPose, Velocity, math};
 
-use super::{Start, restitution, sweep};
+use super::{Start, restitution};
 use crate::types::Handle;
-use crate::world::{FrontEnd, Region, Store, motion};
+use crate::world::{FrontEnd, Region, Store, motion, sweep};
 
 /// How bodies are to be moved, each as a velocity that is kept for one step.
 type Moves = BTreeMap<BodyIndex, Vec3>;

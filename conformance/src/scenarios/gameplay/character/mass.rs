@@ -20,6 +20,8 @@ scenarios! { "character" in "mass.rs":
     Contract wedged_box "It stops at a row of light boxes that ends at a wall, and crushes none.",
     Contract stepping_off "A loose box that it lands on and walks off stays where it is.",
     Contract landing_with_ground "A crate that it falls with lands without a bounce, and it stays on top.",
+    Contract load_on_a_lift "A load on its head rides down steadily with it, on a lift that a motor drives.",
+    Contract lift_at_its_stop "A lift that it rides down to the limit of its joint does not bounce back.",
     Contract falling_with_ground "On a body that falls it weighs nothing, and landing on a raft shares its momentum.",
 }
 
@@ -370,20 +372,71 @@ fn stepping_off(trial: &Trial) -> Fallible {
 }
 
 fn landing_with_ground(trial: &Trial) -> Fallible {
-    for (mass, drop) in [(1000.0, 0.05), (1000.0, 0.2), (1000.0, 2.0), (50.0, 0.2), (50.0, 0.5)] {
+    let cases = [(1000.0, 0.05), (1000.0, 0.2), (1000.0, 2.0), (50.0, 0.2), (50.0, 0.5)];
+    for (&(mass, drop), is_loaded) in cases.iter().flat_map(|it| [(it, false), (it, true)]) {
         let mut scene = earth(trial)?;
         scene.add_body(floor_of(friction(0.5)))?;
         let step = scene.add_body(block(up(drop)).mass(mass))?;
         let id = scene.add_character(CharacterDef::default().position(up(drop + 1.01)))?;
+        if is_loaded {
+            scene.add_body(head_load(drop + 1.01))?;
+        }
         let mut rebound = 0.0_f32;
         for _ in 0..60 {
             scene.run(DT)?;
             rebound = rebound.max(scene.velocity(step)?.y);
         }
-        let case = format!("{mass} kg from {drop} m");
+        let case = format!("{mass} kg from {drop} m{}", if is_loaded { ", loaded" } else { "" });
         trial.near(format!("the rebound of {case}"), rebound, 0.0, 0.3, "m/s");
         let feet = scene.character(id)?.position().y;
         trial.near(format!("the feet on {case}"), feet, 1.0, 3.0 * REST, "m");
+    }
+    Ok(())
+}
+
+/// A tray on the head of a default character whose feet are at this height.
+fn head_load(feet: f32) -> BodyDef {
+    dynamic(cuboid(0.3, 0.1, 0.3), up(feet + 1.85)).mass(2.0)
+}
+
+fn load_on_a_lift(trial: &Trial) -> Fallible {
+    for speed in [0.5, 2.0, 6.0] {
+        let mut scene = earth(trial)?;
+        let lift = scene.add_body(dynamic(cuboid(2.0, 0.2, 2.0), up(-0.1)))?;
+        let rail = JointDef::slider(Attachment::World, lift, Vec3::ZERO, Vec3::Y);
+        scene.add_joint(rail.motor(Motor::velocity(-speed, 1e6)))?;
+        scene.add_character(CharacterDef::default().position(up(0.01)))?;
+        let load = scene.add_body(head_load(0.01))?;
+        scene.run(2.5)?;
+        let mut error = 0.0_f32;
+        for _ in 0..30 {
+            scene.run(DT)?;
+            error = error.max((scene.velocity(load)?.y - scene.velocity(lift)?.y).abs());
+        }
+        trial.small(
+            format!("the load's speed against the lift at {speed} m/s"),
+            error,
+            0.01,
+            "m/s",
+        );
+    }
+    Ok(())
+}
+
+fn lift_at_its_stop(trial: &Trial) -> Fallible {
+    for mass in [50.0, 2000.0] {
+        let mut scene = earth(trial)?;
+        let lift = scene.add_body(dynamic(cuboid(2.0, 0.2, 2.0), up(-0.1)).mass(mass))?;
+        let rail = JointDef::slider(Attachment::World, lift, Vec3::ZERO, Vec3::Y).limits(-3.0, 0.0);
+        scene.add_joint(rail.motor(Motor::velocity(-3.0, 30.0 * mass)))?;
+        scene.add_character(CharacterDef::default().position(up(0.01)))?;
+        let mut rebound = 0.0_f32;
+        for _ in 0..90 {
+            scene.run(DT)?;
+            rebound = rebound.max(scene.velocity(lift)?.y);
+        }
+        trial.near(format!("the lift of {mass} kg"), scene.position(lift)?.y, -3.1, REST, "m");
+        trial.small(format!("the rebound of {mass} kg"), rebound, 0.3, "m/s");
     }
     Ok(())
 }

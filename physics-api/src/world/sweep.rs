@@ -3,7 +3,9 @@
 use glam::{DVec3, Vec3};
 use physics_core::{ColliderIndex, Pair, query};
 
-use crate::world::{Region, Store};
+use super::{BodyRecord, Region, Store};
+use crate::BodyId;
+use crate::types::Handle;
 
 /// How one collider will hit another.
 pub(super) struct Forecast {
@@ -47,4 +49,17 @@ pub(super) fn forecast_from(
     let hit = query::cast_shape(&moving, direction, speed * store.dt, &target)?;
     let points = [hit.point, hit.point - direction * hit.distance].map(|it| origin + it.as_dvec3());
     Some(Forecast { time: hit.distance / speed, points, normal: hit.normal })
+}
+
+/// Whether anything but its `rider` may stop `body` from keeping this `velocity` for one step. A dynamic
+/// body may itself be stopped, and so counts as still.
+pub fn may_be_stopped(store: &Store, body: &BodyRecord, velocity: Vec3, rider: BodyId) -> bool {
+    body.colliders.iter().map(|id| id.dense()).any(|own| {
+        store.any_in(path(store, own, velocity), |other| {
+            let obstacle = store.body_of(other);
+            let away =
+                if obstacle.is_dynamic() { Vec3::ZERO } else { obstacle.state.velocity.linear };
+            obstacle.id != rider && forecast(store, [other, own], velocity - away).is_some()
+        })
+    })
 }
