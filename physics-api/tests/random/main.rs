@@ -136,6 +136,8 @@ fn rare_games_keep_the_contract() {
 fn random_calls_print_nothing() {
     let run = Command::new(std::env::current_exe().unwrap())
         .args(["--exact", "random_calls_keep_the_contract", "--nocapture", "--quiet"])
+        // With more threads, the harness remarks on a test that takes over a minute.
+        .args(["--test-threads", "1"])
         .env("STRESS_CALLS", setting("STRESS_CALLS", 2000).min(20_000).to_string())
         .output()
         .unwrap();
