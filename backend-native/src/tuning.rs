@@ -118,6 +118,8 @@ pub const ANGULAR_TOLERANCE: f32 = 0.004;
 /// energy oscillates by half this fraction. Core's `fallback::substeps` has another bound, for the
 /// solvers of other engines.
 pub const SOFT_STEP_MAX_SWING: f32 = 0.04;
+/// That is this many times as much while contacts push the island, as they take far more energy.
+pub const TOUCHING_SWING: f32 = 2.5;
 /// The most that a jointed body should turn in a substep, about any axis, in radians.
 pub const MAX_JOINTED_SPIN: f32 = 0.4;
 /// The fraction of an island's energy that the damping of its joints may take in a second: in all
@@ -147,13 +149,13 @@ pub const LONGEST_SWING: f32 = 1.2;
 /// The general rate of an island with joints waits this long, in s. A load rings on a joint's
 /// spring, and a rate that followed it would change the stiffness in time with that, and pump it.
 pub const LONGEST_RINGING: f32 = 0.2;
-/// A rate counts as a spike as far as it grows faster than this, in 1/s.
-pub const RATE_RISE: f32 = 2.0;
-/// A mechanism of fewer bodies and joints than this cannot crack like a whip, and its sustained
-/// rate may grow faster in proportion.
-pub const REGULAR_SIZE: f32 = 10.0;
+/// A rate counts as a spike as far as it grows faster than this, in 1/s: in general, and for joints.
+pub const RATE_RISE: [f32; 2] = [2.0, 0.6];
+/// A mechanism of fewer bodies and joints than this cracks less like a whip, and its sustained rate
+/// may grow faster in proportion.
+pub const REGULAR_SIZE: f32 = 33.0;
 /// A spike decays at these rates, in 1/s: in general, and for joints.
-pub const SPIKE_DECAY: [f32; 2] = [40.0, 8.0];
+pub const SPIKE_DECAY: [f32; 2] = [40.0, 12.0];
 
 /// A substep with a direct solve of a tree of joints costs as much as this many without. The second
 /// figure holds once it is in use: the two methods differ in stiffness, and switching between them
@@ -193,7 +195,11 @@ pub const MIN_CHORD_SPEED: f32 = 1e-4;
 /// A manifold is reused until its bodies have moved this fraction of the contact margin relative to
 /// each other.
 pub const MANIFOLD_REUSE: f32 = 0.2;
-/// The same for one on which a body rocks. Its lag widens the swing, but only while that is far too slow
+/// Between thick, rigid colliders that grows to this fraction of the lesser half thickness...
+pub const THICK_REUSE: f32 = 0.06;
+/// ...and at most this, in m. Colliders that are 1 cm apart must not touch.
+pub const MAX_REUSE: f32 = 0.009;
+/// The fraction of the margin for one on which a body rocks. Its lag widens the swing, but only while that is far too slow
 /// to keep the body awake.
 pub const ROCKING_REUSE: f32 = 0.01;
 /// Friction acts at the weighted centre of a manifold's points. A point's weight falls to zero when

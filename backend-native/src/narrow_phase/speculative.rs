@@ -14,7 +14,9 @@ use physics_core::fallback::{
 use physics_core::limits::MAX_SUBSTEPS;
 use physics_core::{BodyKind, ContactRules, DenseIndex, Geometry, MixedSurface, math};
 
-use crate::tuning::{MANIFOLD_REUSE, MAX_SPIN_MARGIN, MIN_CHORD_SPEED, ROCKING_REUSE};
+use crate::tuning::{
+    MANIFOLD_REUSE, MAX_REUSE, MAX_SPIN_MARGIN, MIN_CHORD_SPEED, ROCKING_REUSE, THICK_REUSE,
+};
 use crate::world::bodies::Bodies;
 use crate::world::colliders::Collider;
 use crate::world::manifold::{ContactManifold, TimeOfImpact};
@@ -93,9 +95,9 @@ impl<'a> SpeculativePair<'a> {
         self.distance += margin - replace(&mut self.margin, margin);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn placed(&self) -> [Placed<'a>; 2] {
-        self.colliders.map(|collider| collider.seen_from(self.origin))
+        [self.colliders[0].seen_from(self.origin), self.colliders[1].seen_from(self.origin)]
     }
 
     /// The manifold of two convex `shapes` that move as the pair does, and its time of impact.
@@ -141,7 +143,11 @@ impl<'a> SpeculativePair<'a> {
             [] => separation - 0.5 * self.margin,
             _ if manifolds.iter().any(|it| it.has_static_friction) => f32::MIN,
             _ if manifolds.iter().any(|it| it.may_rock) => ROCKING_REUSE * self.margin,
-            _ => MANIFOLD_REUSE * self.margin,
+            _ if manifolds.iter().any(|it| it.is_soft()) => MANIFOLD_REUSE * self.margin,
+            _ => {
+                let [one, other] = self.colliders.map(Collider::half_thickness);
+                (THICK_REUSE * one.min(other)).min(MAX_REUSE).max(MANIFOLD_REUSE * self.margin)
+            }
         }
     }
 
@@ -161,7 +167,7 @@ impl<'a> SpeculativePair<'a> {
     }
 
     /// The solver's form of a manifold that was `found` at a `fraction` of the translation.
-    #[inline]
+    #[inline(always)]
     pub fn manifold(&self, found: &Manifold, fraction: f32, material_index: u8) -> ContactManifold {
         let mut surface = self.rules.mix(self.colliders.map(|it| it.face(material_index)));
         if surface.static_friction.is_some() {
@@ -220,7 +226,8 @@ impl<'a> SpeculativePair<'a> {
         };
         let touches = fraction == 0.0 && found.separation < MANIFOLD_REUSE * self.margin;
         let point = found.points.first().filter(|_| touches)?.position;
-        let contact = Rocking::find([side(0), side(1)], point, found.normal)?;
+        let sides = [side(0), side(1)];
+        let contact = Rocking::find(&sides, point, found.normal)?;
         let dt = self.bodies.predicted_for.1;
         let shift = contact.shift(dt, dt / likely_substeps(self.bodies, self.colliders[1]));
         let mut moved = found.clone();
@@ -250,7 +257,7 @@ impl<'a> SpeculativePair<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn at_impact(
         &self,
         found: &Manifold,
@@ -264,18 +271,21 @@ impl<'a> SpeculativePair<'a> {
             translation: advance,
             first_translation: self.first_translation * fraction,
         };
-        if self.first_turn * fraction == Vec3::ZERO {
-            return ContactManifold::new(found, &impact, surface);
-        }
-        // By the time of impact, the first collider has turned the manifold with it.
-        let (turn, mut turned) = (math::rotation(self.first_turn * fraction), found.clone());
-        let carry = |point: &mut Vec3| *point = first + math::rotate(turn, *point - first);
-        turned.points.iter_mut().for_each(|point| carry(&mut point.position));
-        carry(&mut impact.centers[1]);
-        turned.normal = math::rotate(turn, found.normal);
-        impact.translation = math::rotate(turn, advance);
-        ContactManifold::new(&turned, &impact, surface)
+        let turn = self.first_turn * fraction;
+        let turned = (turn != Vec3::ZERO).then(|| turn_with_first(found, &mut impact, turn));
+        ContactManifold::new(turned.as_ref().unwrap_or(found), &impact, surface)
     }
+}
+
+/// Carries a manifold and its `impact` round with the `turn` that the first collider has made by then.
+fn turn_with_first(found: &Manifold, impact: &mut TimeOfImpact, turn: Vec3) -> Manifold {
+    let (turn, mut turned, pivot) = (math::rotation(turn), found.clone(), impact.centers[0]);
+    let carry = |point: &mut Vec3| *point = pivot + math::rotate(turn, *point - pivot);
+    turned.points.iter_mut().for_each(|point| carry(&mut point.position));
+    carry(&mut impact.centers[1]);
+    turned.normal = math::rotate(turn, found.normal);
+    impact.translation = math::rotate(turn, impact.translation);
+    turned
 }
 
 /// How many substeps the island of a `collider` is likely to take in this step.

@@ -29,6 +29,8 @@ use crate::world::{ManifoldId, PairId, TriangleCacheId, World};
 
 /// Pairs are checked this many at a time, so that the stale ones among them can be prefetched.
 const CHUNK: usize = 512;
+/// The colliders and the manifold of a stale pair are prefetched this many pairs ahead.
+const PARTS_AHEAD: usize = 2;
 
 /// What must happen to pairs once the threads are done.
 #[derive(Default)]
@@ -108,20 +110,23 @@ impl<'a> Updater<'a> {
     }
 
     fn update(&self, chunk: &mut [ActivePair]) {
-        let mut stale = ArrayVec::<(usize, PairId), CHUNK>::new();
-        for (position, active) in chunk.iter_mut().enumerate() {
-            if self.has_gone_stale(active) {
-                self.pairs.prefetch(active.pair);
-                stale.push((position, active.pair));
-            }
+        // Without a branch, which the processor could not predict.
+        let (mut stale, mut count) = ([0_u16; CHUNK], 0);
+        for (active, position) in chunk.iter_mut().zip(0..) {
+            stale[count] = position;
+            count += usize::from(self.has_gone_stale(active));
         }
-        let ahead = stale.len().min(AHEAD / 2);
-        stale[..ahead].iter().for_each(|&(_, id)| self.prefetch_parts(id));
-        for (at, &(position, id)) in stale.iter().enumerate() {
-            stale.get(at + ahead).inspect(|&&(_, soon)| self.prefetch_parts(soon));
+        let stale = &stale[..count];
+        let id_at = |chunk: &[ActivePair], at| stale.get(at).map(|&it| chunk[usize::from(it)].pair);
+        (0..AHEAD).filter_map(|at| id_at(chunk, at)).for_each(|id| self.pairs.prefetch(id));
+        (0..PARTS_AHEAD).filter_map(|at| id_at(chunk, at)).for_each(|id| self.prefetch_parts(id));
+        for (at, &position) in stale.iter().enumerate() {
+            id_at(chunk, at + AHEAD).inspect(|&later| self.pairs.prefetch(later));
+            id_at(chunk, at + PARTS_AHEAD).inspect(|&soon| self.prefetch_parts(soon));
+            let active = &mut chunk[usize::from(position)];
             // SAFETY: only this chunk names the pair, and `prefetch_parts` keeps no reference.
-            let mut pair = unsafe { self.pairs.get_mut(id) };
-            chunk[position].reuse_distance = self.collide(id, &mut pair);
+            let mut pair = unsafe { self.pairs.get_mut(active.pair) };
+            active.reuse_distance = self.collide(active.pair, &mut pair);
         }
     }
 
@@ -137,7 +142,7 @@ impl<'a> Updater<'a> {
         active.reuse_distance -= first.last.relative_bound(&second.last);
         let is_fresh = active.reuse_distance >= first.next.relative_bound(&second.next);
         // However slowly a kinematic body moves, it wakes what rests on it.
-        !is_fresh || activities == [Activity::Kinematic, Activity::Asleep]
+        !is_fresh | (activities == [Activity::Kinematic, Activity::Asleep])
     }
 
     #[inline]

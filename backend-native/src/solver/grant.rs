@@ -11,7 +11,7 @@ use super::softness::Timing;
 use crate::tuning::{
     CLOTH_SIZE, LARGE_ISLAND, LONGEST_RINGING, LONGEST_SWING, MAX_CONSERVED_GAIN, MAX_GAIN,
     MAX_JOINT_LOSS, RATE_DECAY, RATE_HYSTERESIS, RATE_RISE, REGULAR_SIZE, RETRY_FACTOR,
-    SPIKE_DECAY,
+    SPIKE_DECAY, TOUCHING_SWING,
 };
 use crate::world::substep_history::SubstepHistory;
 
@@ -21,6 +21,8 @@ pub fn next_rates(island: &mut BatchIsland, timing: &Timing, max_substeps: usize
         loads,
         impacts,
         accuracy,
+        swing,
+        touches,
         stability,
         energy,
         released,
@@ -41,6 +43,7 @@ pub fn next_rates(island: &mut BatchIsland, timing: &Timing, max_substeps: usize
     let has_gained = energy.gain.is_nan() || gain > MAX_GAIN || gain > 0.0 && surplus > MAX_SURPLUS;
     // More substeps mend the gain of a joint, but not that of a contact whose points have gone stale.
     let is_pumped = has_gained && island.requests.has_joints;
+    let accuracy = accuracy.max(if touches { swing / TOUCHING_SWING } else { swing });
     let due = island.requests.due_fraction.sqrt();
     let steady = SubstepHistory {
         general: (due * loads[0].on_contacts()).max(accuracy),
@@ -119,7 +122,7 @@ fn next_history(needed: [f32; 2], island: &BatchIsland, dt: f32, max: f32) -> Su
     let holds = [if has_joints { LONGEST_RINGING } else { 0.0 }, LONGEST_SWING];
     let decays =
         [0, 1].map(|kind| if quiet_times[kind] > holds[kind] { RATE_DECAY[kind] } else { 0.0 });
-    let rises = [RATE_RISE, RATE_RISE * (REGULAR_SIZE / attempt.size as f32).max(1.0)];
+    let rises = [RATE_RISE[0], RATE_RISE[1] * (REGULAR_SIZE / attempt.size as f32).max(1.0)];
     // A rate above `max` for the joints says that Gauss-Seidel cannot hold them.
     let max = [max, 2.0 * max];
     let (mut next, mut sustained) = ([old.general, old.joints], old.sustained);

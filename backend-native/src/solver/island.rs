@@ -73,6 +73,7 @@ pub struct IslandRequests {
     pub loads: [Loads; 2],
     pub impacts: [f32; 2],
     pub accuracy: f32,
+    pub swing: f32,
     /// The greatest load, in N, and the fraction of it that is not from a [jam](super::crush).
     pub force: f32,
     pub due_fraction: f32,

@@ -28,8 +28,9 @@ pub struct BundleRequest<S: Simd> {
 
 /// What the motion of joints needs.
 pub struct JointMotion<S: Simd> {
-    /// The factor on the rate that follows the motion accurately.
+    /// The factors on the rate that follow the bodies' spin and the arms' swing accurately.
     pub accuracy: Real<S>,
+    pub swing: Real<S>,
     /// The factor on the rate below which the motion is unstable.
     pub stability: Real<S>,
 }
@@ -49,8 +50,8 @@ impl<S: Simd> BundleRequest<S> {
         let base = self.force.constant((Rate::BASE.get() / rate).min(1.0));
         let mut is_notable = self.deflection.above(self.tolerance * base * base * TIGHTEST)
             | self.impact.above(base);
-        if let Some(JointMotion { accuracy, .. }) = self.motion {
-            is_notable = is_notable | accuracy.above(base);
+        if let Some(JointMotion { accuracy, swing, .. }) = self.motion {
+            is_notable = is_notable | accuracy.max(swing).above(base);
         }
         if !is_notable.any() {
             return;
@@ -79,6 +80,7 @@ impl<S: Simd> BundleRequest<S> {
             requests.impacts[kind] = requests.impacts[kind].max(rate * self.impact.lane(lane));
             if let Some(motion) = &self.motion {
                 requests.accuracy = requests.accuracy.max(rate * motion.accuracy.lane(lane));
+                requests.swing = requests.swing.max(rate * motion.swing.lane(lane));
                 requests.stability = requests.stability.max(motion.stability.lane(lane));
             }
         }

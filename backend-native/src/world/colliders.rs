@@ -111,6 +111,11 @@ impl Collider {
         self.obstacle_count == 0 && !self.in_move_buffer
     }
 
+    #[inline]
+    pub fn half_thickness(&self) -> f32 {
+        half_thickness(self.spec.shape.geometry())
+    }
+
     /// Whether it is a mesh or a heightfield.
     #[inline]
     pub fn is_surface(&self) -> bool {

@@ -31,7 +31,7 @@ pub fn may_rock(scene: &Scene, handle: RigidBodyHandle) -> bool {
             });
             let [position, _] = witness_points(scene, pair, manifold, point);
             let is_on_level = sides.iter().any(|side| !side.record.dynamic);
-            find(&sides, position, manifold.data.normal)
+            Rocking::find(&rocking_sides(&sides), position, manifold.data.normal)
                 .is_some_and(|found| !is_piled || is_on_level && found.has_shift())
         })
     })
@@ -45,18 +45,20 @@ pub fn shift_anchors(
     [dt, substep]: [f32; 2],
 ) {
     let deepest = contacts.iter().min_by(|one, other| one.dist.total_cmp(&other.dist));
-    let Some(found) = deepest.and_then(|it| find(sides, it.anchor1, normal)) else { return };
+    let sides = rocking_sides(sides);
+    let Some(found) = deepest.and_then(|it| Rocking::find(&sides, it.anchor1, normal)) else {
+        return;
+    };
     let shift = found.shift(dt, substep);
     for it in contacts.iter_mut().filter(|contact| contact.dist <= PREDICTION_DISTANCE) {
         (it.anchor1, it.anchor2) = (it.anchor1 + shift, it.anchor2 + shift);
     }
 }
 
-fn find<'a>(sides: &[Side<'a>; 2], point: Vec3, normal: Vec3) -> Option<Rocking<'a>> {
-    let sides = sides.map(|Side { record, pose, body }| rocking::Side {
+fn rocking_sides<'a>(sides: &[Side<'a>; 2]) -> [rocking::Side<'a>; 2] {
+    sides.map(|Side { record, pose, body }| rocking::Side {
         placed: Placed { shape: &record.spec.shape, pose },
         center: record.dynamic.then(|| body.center_of_mass()),
         spin: body.angvel(),
-    });
-    Rocking::find(sides, point, normal)
+    })
 }

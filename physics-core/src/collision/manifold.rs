@@ -95,7 +95,7 @@ impl Manifold {
     }
 
     /// Transforms the manifold from the local space of `pose` to world space.
-    #[inline]
+    #[inline(always)]
     pub(super) fn placed(mut self, pose: &Pose) -> Self {
         self.normal = math::rotate(pose.rotation, self.normal);
         for point in &mut self.points {

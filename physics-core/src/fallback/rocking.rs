@@ -45,7 +45,7 @@ pub struct Side<'a> {
 /// A contact on which at least one of the two bodies may rock. Its points soon go stale.
 #[derive(Clone, Copy, Debug)]
 pub struct Rocking<'a> {
-    sides: [Side<'a>; 2],
+    sides: &'a [Side<'a>; 2],
     point: Vec3,
     normal: Vec3,
     /// For each side, its [axis offset](Side::axis_offset), and whether its pivot [rights](Self::is_righted) it.
@@ -56,7 +56,7 @@ pub struct Rocking<'a> {
 impl<'a> Rocking<'a> {
     /// The `normal` is from the first side to the second.
     #[inline]
-    pub fn find(sides: [Side<'a>; 2], point: Vec3, normal: Vec3) -> Option<Self> {
+    pub fn find(sides: &'a [Side<'a>; 2], point: Vec3, normal: Vec3) -> Option<Self> {
         let mut contact = Self { sides, point, normal, offsets: [None; 2], righted: [false; 2] };
         contact.offsets = [sides[0].axis_offset(), sides[1].axis_offset()];
         contact.righted = [contact.is_righted(0), contact.is_righted(1)];
@@ -79,9 +79,10 @@ impl<'a> Rocking<'a> {
         }
         // Each body would have another shift, as when a ball rolls along a plank. The torque does work
         // on the one that turns.
-        let weights = self
-            .sides
-            .map(|side| side.center.map_or(0.0, |_| side.spin.cross(self.normal).length_squared()));
+        let weight = |side: &Side<'_>| {
+            side.center.map_or(0.0, |_| side.spin.cross(self.normal).length_squared())
+        };
+        let weights = [weight(&self.sides[0]), weight(&self.sides[1])];
         let [one, other] =
             [0, 1].map(|own| self.shift_for(own, 0.5 * (dt - substep)) * weights[own]);
         (one + other) / (weights[0] + weights[1]).max(f32::MIN_POSITIVE)
@@ -176,8 +177,8 @@ impl Side<'_> {
     fn rod_axis(&self, normal: Vec3) -> Option<Vec3> {
         let geometry = self.placed.shape.geometry();
         let is_rod = matches!(geometry, Geometry::Capsule { .. } | Geometry::Cylinder { .. });
-        let axis = self.placed.pose.transform_vector(Vec3::Y);
-        (is_rod && axis.dot(normal).abs() < SQUARE).then_some(axis)
+        let axis = is_rod.then(|| self.placed.pose.transform_vector(Vec3::Y))?;
+        (axis.dot(normal).abs() < SQUARE).then_some(axis)
     }
 
     /// Whether it curves by its rolling radius where it has this outward `normal`.
@@ -191,11 +192,13 @@ impl Side<'_> {
         if matches!(self.placed.shape.geometry(), Geometry::Sphere { .. }) {
             return false;
         }
-        let local = self.placed.pose.inverse_transform_vector(normal);
-        let is_face = |face: Vec3| face != Vec3::ZERO && face.cross(local).length() < SQUARE;
+        let has_face = |shape: ConvexShape<'_>| {
+            let local = self.placed.pose.inverse_transform_vector(normal);
+            let face = shape.face_normal(local);
+            face != Vec3::ZERO && face.cross(local).length() < SQUARE
+        };
         self.rod_axis(normal).is_some()
-            || ConvexShape::new(self.placed.shape.geometry())
-                .is_some_and(|shape| is_face(shape.face_normal(local)))
+            || ConvexShape::new(self.placed.shape.geometry()).is_some_and(has_face)
     }
 }
 

@@ -73,9 +73,8 @@ pub fn substeps<S: Simd>(
         churns: Mask::none(force.simd()),
         impact: growth * (1.0 / IMPACT_TOLERANCE),
         motion: Some(JointMotion {
-            accuracy: (swing * (1.0 / SOFT_STEP_MAX_SWING))
-                .max(buckling)
-                .max(spin * (1.0 / MAX_JOINTED_SPIN)),
+            accuracy: buckling.max(spin * (1.0 / MAX_JOINTED_SPIN)),
+            swing: swing * (1.0 / SOFT_STEP_MAX_SWING),
             stability: (swing * 3.0).max(buckling * 0.7).max(spin * 1.4)
                 * (timing.h / timing.period),
         }),
