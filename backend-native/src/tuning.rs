@@ -202,6 +202,8 @@ pub const MAX_REUSE: f32 = 0.009;
 /// The fraction of the margin for one on which a body rocks. Its lag widens the swing, but only while that is far too slow
 /// to keep the body awake.
 pub const ROCKING_REUSE: f32 = 0.01;
+/// A kinematic body that misses its predicted translation by less than this fraction has only been rounded.
+pub const PATH_TOLERANCE: f32 = 1e-5;
 /// Friction acts at the weighted centre of a manifold's points. A point's weight falls to zero when
 /// its separation is this much more than the least, in m.
 pub const FRICTION_FALLOFF: f32 = 0.01;

@@ -14,7 +14,8 @@ use crate::tuning::STALE_TURN;
 pub fn may_gain(island: &BatchIsland, tables: &SharedTables<'_>) -> bool {
     let turns_far =
         |slot| tables.displacements.get(slot)[1].xyz().length_squared() > STALE_TURN * STALE_TURN;
-    let has_contacts = island.attempt.size as usize > island.slots.len();
+    let has_contacts =
+        island.boundary.velocity.is_some() || island.attempt.size as usize > island.slots.len();
     let is_violent =
         || island.impacts.passes > 0 || has_contacts && island.slots.clone().any(turns_far);
     island.requests.has_joints || island.solves_inelastic_impacts() && is_violent()

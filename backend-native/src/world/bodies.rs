@@ -133,7 +133,8 @@ pub struct Bodies {
     pub activity: Vec<Activity>,
     /// Whether each body may sleep, and the last step left it slow enough to.
     pub is_resting: Vec<bool>,
-    /// Where each body was last known to have passed through nothing fixed.
+    /// Where each body was last known to have passed through nothing fixed. A kinematic one has its
+    /// pose at the start of the last step.
     pub checked_poses: CowVec<DPose>,
     /// Each body has a copy of its island's, which so survives merges and splits.
     pub substeps: CowVec<SubstepHistory>,

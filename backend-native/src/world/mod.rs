@@ -68,6 +68,7 @@ impl World {
         if std::mem::replace(&mut body.spec, *spec).mass.center != center {
             let extents = body.colliders.iter().map(|&it| self.colliders[it].measure(center));
             body.extent = extents.fold(Extent::default(), Extent::union);
+            body.colliders.iter().for_each(|&it| self.pairs.invalidate(&self.colliders[it]));
             let pose = body.state.pose;
             self.set_pose(index, pose);
         }
@@ -83,13 +84,21 @@ impl World {
     pub fn set_pose(&mut self, index: BodyIndex, pose: DPose) {
         self.bodies.jerk(index);
         let (body, next) = (&mut self.bodies.all[index], &self.bodies.motions[index.slot()].next);
-        (body.state.pose, self.bodies.checked_poses[index.slot()]) = (pose, pose);
-        body.center = pose.transform_point(body.spec.mass.center);
+        (body.state.pose, body.center) = (pose, pose.transform_point(body.spec.mass.center));
+        // A kinematic body is placed after every step, which need not cost its riders their manifolds.
+        let is_kinematic = body.spec.kind == BodyKind::Kinematic;
+        if is_kinematic {
+            self.bodies.disturbed.push(index);
+        } else {
+            self.bodies.checked_poses[index.slot()] = pose;
+        }
         for &index in &body.colliders {
             let collider = &mut self.colliders[index];
             collider.sync_pose(body);
             self.proxies.refit(index, collider, next);
-            self.pairs.invalidate(collider);
+            if !is_kinematic {
+                self.pairs.invalidate(collider);
+            }
         }
     }
 
