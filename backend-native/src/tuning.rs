@@ -72,6 +72,8 @@ pub const INELASTIC_PASSES: usize = 8;
 pub const PASSES_PER_ROOT: f32 = 2.0;
 /// The last passes that a round may take have no momentum, or it would fling light bodies.
 pub const SETTLING_PASSES: usize = 2;
+/// A bounce may take this many times the impulse that its island's energy explains.
+pub const BOUNCE_HEADROOM: f32 = 1.1;
 /// A resting contact takes part in an impact if its load alone would part its bodies at this, in
 /// m/s².
 pub const MIN_SUPPORT: f32 = 1.0;

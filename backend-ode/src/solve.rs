@@ -10,7 +10,9 @@ use crate::engine::{ContactId, EngineBody};
 use crate::island::Island;
 use crate::joints::{self, Entry, machines};
 use crate::scene::Scene;
-use crate::tuning::{BOUNCE_TOLERANCE, JOINT_RECOVERY, NOISE_SPEED, RESTITUTION_STEPS};
+use crate::tuning::{
+    BOUNCE_TOLERANCE, JOINT_RECOVERY, MAX_BOUNCE_WORK, NOISE_SPEED, RESTITUTION_STEPS,
+};
 use crate::workarounds::contact_rows;
 use crate::workarounds::substeps;
 
@@ -91,12 +93,30 @@ fn solve_bounces(scene: &mut Scene, island: &Island, span: Span) -> Result<Entri
             gained += half * (before + after) - scene.contacts[contact].landing_energy;
             brought += half * after.abs();
         }
-        if gained <= BOUNCE_TOLERANCE * brought {
+        if gained <= BOUNCE_TOLERANCE * brought && !is_jammed(scene, island, &entries, span) {
             return Ok(entries);
         }
         release_engine_bodies(scene, island);
     }
     attempt(scene, island, span, Goal::Impacts { restitution: 0.0 })
+}
+
+/// Whether friction has locked a bounce, as of a ball in a rough funnel. No impulse gets it out, so QuickStep
+/// adds ever more: stopping the approach then takes more work than the island has energy for.
+fn is_jammed(scene: &Scene, island: &Island, entries: &Entries, span: Span) -> bool {
+    let specs = || island.bodies.iter().map(|&body| &scene.bodies[body].spec);
+    let mass: f64 = specs().map(|spec| f64::from(spec.mass.mass)).sum();
+    let (mut work, mut fastest) = (0.0_f64, 0.0_f64);
+    for (&contact, rows) in island.contacts.iter().zip(&entries.contacts) {
+        for (point, row) in scene.contacts[contact].points.iter().zip(rows) {
+            let force = row.map_or(DVec3::ZERO, |row| scene.engine.contact_force(row));
+            work = work.max(force.dot(point.normal) * length(scene, span) * point.approach_speed());
+            fastest = fastest.max(point.velocity.length());
+        }
+    }
+    // A joint or a locked axis can make a body as hard to stop as any mass.
+    let is_free = island.joints.is_empty() && specs().all(|spec| spec.locked_axes.is_empty());
+    is_free && work > MAX_BOUNCE_WORK * mass * fastest * fastest
 }
 
 /// Divides the energy that a solve's contacts took among those that landed in it.

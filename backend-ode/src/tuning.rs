@@ -87,6 +87,9 @@ pub const SHARP_SPEED: f64 = 1.0;
 pub const RESTITUTION_STEPS: [f64; 4] = [1.0, 0.95, 0.8, 0.5];
 /// The fraction of a bounce's energy that it may add, since QuickStep does not converge fully.
 pub const BOUNCE_TOLERANCE: f64 = 0.002;
+/// A bounce is jammed if a point's impulse times its approach is over this many times the island's mass times
+/// the square of its greatest speed of contact. A perfect bounce takes 2.
+pub const MAX_BOUNCE_WORK: f64 = 2.5;
 /// How often one substep may be cut short at an impact.
 pub const MAX_CUTS: u32 = 4;
 /// An impact later than this fraction of a solve is not worth a cut.

@@ -32,6 +32,8 @@ pub struct ImpactRound {
     pub speed: f32,
     /// Whether anything bounces in this round.
     pub bounces: bool,
+    /// The island's mass, once anything has bounced in this step. A joint to the level makes it infinite.
+    pub mass: f32,
     /// `β`, for the pass that has just ended.
     pub momentum: f32,
     /// Whether another pass is needed.
@@ -89,6 +91,6 @@ impl ImpactRound {
 
     /// Ends the round.
     pub fn end(&mut self) {
-        *self = Self { passes: self.passes, ..Self::default() };
+        *self = Self { passes: self.passes, mass: self.mass, ..Self::default() };
     }
 }

@@ -45,6 +45,14 @@ impl BatchIsland {
         })
     }
 
+    /// That of its dynamic bodies, or infinity if a joint holds it to anything else.
+    #[inline(never)]
+    pub fn mass(&self, tables: &SharedTables<'_>) -> f32 {
+        let inverses = self.slots.clone().map(|slot| tables.masses.get(slot).acceleration.0[3]);
+        let own = inverses.filter(|&inverse| inverse > 0.0).map(f32::recip).sum();
+        if self.is_anchored { f32::INFINITY } else { own }
+    }
+
     /// The passes that the island can afford in one round of impacts.
     pub fn affordable_passes(&self) -> usize {
         IMPACT_BUDGET / (IMPACT_PASSES * self.attempt.size as usize)

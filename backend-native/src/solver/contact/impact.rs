@@ -11,7 +11,7 @@ use crate::simd::{Mask, Real, Simd, Vector};
 use crate::solver::impact_round::ImpactRound;
 use crate::solver::island::BatchIsland;
 use crate::solver::tables::SharedTables;
-use crate::tuning::{HARD_IMPACT, IMPACT_LOOKAHEAD, IMPACT_SPEED, MIN_SUPPORT};
+use crate::tuning::{BOUNCE_HEADROOM, HARD_IMPACT, IMPACT_LOOKAHEAD, IMPACT_SPEED, MIN_SUPPORT};
 
 /// A bundle of contacts in one round.
 pub struct Impact<S: Simd> {
@@ -59,6 +59,9 @@ pub fn find<S: Simd>(
         let island = &mut islands[bundle.bodies.island(lane, tables)];
         let bounces = bounces(bundle, fastest, threshold).keep(fastest).lane(lane) > 0.0;
         if bounces || island.solves_inelastic_impacts() {
+            if bounces && island.impacts.mass == 0.0 {
+                island.impacts.mass = island.mass(tables);
+            }
             island.impacts.bounces |= bounces;
             island.impacts.speed = island.impacts.speed.max(fastest.lane(lane));
             found = true;
@@ -94,6 +97,9 @@ pub fn begin<S: Simd>(
     let load = (a.impulse + b.impulse + c.impulse + d.impulse) * bundle.inverse_mass;
     let is_loaded = load.above(load.constant(MIN_SUPPORT * h));
     let slip = bundle.friction.slip(&bundle.frame, &velocities).length();
+    let masses = bundle.bodies.of_rounds(bundle.lane_count, islands, tables, |round| round.mass);
+    let most = max_bounce(bundle, masses, [fastest, slip]);
+    impact.normal.max_impulse = is_bounce.select(most, impact.normal.max_impulse);
     let is_dynamic = slip.constant(f32::MAX).above(bundle.span_tolerance);
     let slip = (has_impact & is_dynamic).keep(slip * 0.5);
     bundle.impact_speed = bundle.impact_speed.max(is_bounce.keep(fastest)).max(slip);
@@ -113,6 +119,20 @@ pub fn begin<S: Simd>(
             .max((has_impact & arrives(approach, separation, h)).keep(approach));
     }
     impact
+}
+
+/// The most impulse that a bounce can take from an island of this `mass`. Stopping an approach `u` takes
+/// the work `P u / 2`, and the island has the energy `M (u² + slip²) / 2` to give.
+///
+/// No impulse would get a ball out of a rough funnel, where friction locks it, so the passes would add ever more.
+#[inline(always)]
+fn max_bounce<S: Simd>(
+    bundle: &ContactBundle<S>,
+    mass: Real<S>,
+    [approach, slip]: [Real<S>; 2],
+) -> Real<S> {
+    let speed = approach + slip * slip * approach.recip_or_zero();
+    (bundle.restitution + 1.0) * mass * bundle.lock_ratio * speed * BOUNCE_HEADROOM
 }
 
 /// One pass of a round of impacts. Returns false if the islands of all its lanes have ended theirs.

@@ -17,6 +17,8 @@ pub struct Projection<S: Simd> {
     /// How fast each point may close. Negative where it must open.
     pub(super) biases: [Real<S>; MAX_POINTS],
     pub(super) impulses: [Real<S>; MAX_POINTS],
+    /// The most on any one point.
+    pub(super) max_impulse: Real<S>,
 }
 
 impl<S: Simd> Projection<S> {
@@ -24,7 +26,11 @@ impl<S: Simd> Projection<S> {
     #[inline(always)]
     pub(super) fn new(simd: S) -> Self {
         let zero = Real::splat(simd, 0.0);
-        Self { biases: [zero + ABSENT; MAX_POINTS], impulses: [zero; MAX_POINTS] }
+        Self {
+            biases: [zero + ABSENT; MAX_POINTS],
+            impulses: [zero; MAX_POINTS],
+            max_impulse: zero + f32::MAX,
+        }
     }
 }
 
@@ -87,8 +93,10 @@ pub(super) fn project<S: Simd>(
     for (index, (point, input)) in points.iter().zip(&mut inputs).enumerate() {
         let (excess, applied) =
             (point.normal_part(speeds) + projection.biases[index], projection.impulses[index]);
-        let is_active =
-            chosen & point.effective_mass.positive() & ((-excess).positive() | applied.positive());
+        let closes = (-excess).positive();
+        let can_answer =
+            closes & projection.max_impulse.above(applied) | !closes & applied.positive();
+        let is_active = chosen & point.effective_mass.positive() & can_answer;
         *input = BlockInput { is_active, excess, applied };
         error = error.max(is_active.keep(excess.abs()));
         active_count += is_active.keep(zero + 1.0);
@@ -110,8 +118,10 @@ pub(super) fn project<S: Simd>(
     for (index, point) in points.iter().enumerate() {
         let (excess, impulse) =
             (point.normal_part(speeds) + projection.biases[index], &mut projection.impulses[index]);
-        let added = error.positive().keep((-point.effective_mass * excess).max(-*impulse));
-        *impulse += added;
+        let new =
+            (*impulse - point.effective_mass * excess).at_least(0.0).min(projection.max_impulse);
+        let new = error.positive().select(new, *impulse);
+        let added = new - std::mem::replace(impulse, new);
         speeds += bundle.k_matrix * point.load(added);
         load += point.load(added);
     }

@@ -10,6 +10,7 @@ scenarios! { "impacts" in "impacts.rs":
     Fidelity slapped_disc "A lid without bounce that falls flat about its rim stays down.",
     Fidelity sandwich "A heavy crate that drives a light one into a wall stops there, without a bounce.",
     Fidelity pinched_ball "A rough ball does not shoot out from under a heavy slab that lands on it askew.",
+    Fidelity rough_funnel "A bouncy ball that friction locks in a funnel hits with an impulse that its energy explains.",
     Fidelity off_center "A ball that strikes a rod off its centre gives (1 + e) v / (1/m + 1/M + r²/I).",
     Fidelity billiards "After a glancing elastic hit, equal balls leave at right angles.",
     Fidelity momentum "A crash of many shapes keeps momentum and angular momentum, and gains no energy.",
@@ -170,6 +171,34 @@ fn pinched_ball(trial: &Trial) -> Fallible {
             1.0,
             "m/s",
         );
+    }
+    Ok(())
+}
+
+/// A wall at the angle `α` is approached at `v sin α`. Stopping that takes the work `P v sin α / 2`, of
+/// the ball's `m v² / 2`. A bounce at most doubles that impulse.
+fn rough_funnel(trial: &Trial) -> Fallible {
+    let speed = 5.0;
+    for (degrees, friction) in [(15.0_f32, 0.5), (25.0, 0.5), (45.0, 1.1)] {
+        for radius in [0.01, 0.1, 1.0] {
+            let (mut scene, angle) = (earth(trial)?, degrees.to_radians());
+            let rough = bouncy(0.6).friction(friction);
+            for side in [-1.0, 1.0] {
+                let (wall, turn) = (cuboid(0.2, 8.0, 4.0), Quat::from_rotation_z(-side * angle));
+                let middle = turn * Vec3::new(0.1 * side, 3.9, 0.0);
+                scene.add_body(fixed(wall.material(rough), middle).rotation(turn))?;
+            }
+            let ball = dynamic(sphere(radius).material(rough), up(radius / angle.sin() + 0.13));
+            scene.add_body(ball.mass(1.0).linear_velocity(up(-speed)))?;
+            scene.run(0.2)?;
+            let impacts = scene.log().contacts.iter().filter_map(|event| event.impact());
+            let impulse = greatest(impacts.map(|impact| impact.impulse));
+            // It has also fallen, and an engine may take a little more than it must.
+            let most = 1.2 * 2.0 * (speed * speed + 2.0 * G * 0.13).sqrt() / angle.sin();
+            let case = format!("{radius} m at {degrees}°");
+            trial.holds(format!("a ball of {case} hits"), impulse > 0.0);
+            trial.small(format!("the impulse of a ball of {case}"), impulse, most, "N·s");
+        }
     }
     Ok(())
 }
