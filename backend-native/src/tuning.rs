@@ -40,6 +40,9 @@ pub const CORRECTION_RATE: f32 = 30.0;
 pub const MAX_PUSH_SPEED: f32 = 3.0;
 /// The fastest that the position correction closes a joint, in m/s or rad/s.
 pub const MAX_CLOSE_SPEED: f32 = 30.0;
+/// The most that it turns a body in a step, in radians. It takes arcs for lines, so a body that is stuck
+/// between two walls would be spun round in search of a way out.
+pub const MAX_CORRECTION_TURN: f32 = 0.6;
 /// The drift of a joint that the position correction leaves, in tolerances: with Gauss-Seidel,
 /// which only passes a light body's drift from one joint to the next, and in a direct solve.
 pub const JOINT_SLOP: [f32; 2] = [4.0, 0.05];

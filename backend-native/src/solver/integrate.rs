@@ -13,6 +13,7 @@ use crate::ccd::FastBody;
 use crate::simd::{
     Float4, MAX_LANES, Real, Rotation, Rows, Simd, Spatial, Vector, gather_vector, scatter, width,
 };
+use crate::tuning::MAX_CORRECTION_TURN;
 use crate::world::bodies::Body;
 
 /// Consecutive slots, one in each lane.
@@ -150,7 +151,11 @@ impl<S: Simd> BodyBundle<S> {
     /// a body that tumbles rotates with it, which keeps its energy.
     #[inline(always)]
     pub fn end_correction(&mut self, tables: &SharedTables<'_>) {
-        let correction = self.velocity(tables) * tables.timing.dt;
+        let Spatial { linear, angular } = self.velocity(tables) * tables.timing.dt;
+        let correction = Spatial {
+            linear,
+            angular: angular.clamp_length(angular.x.constant(MAX_CORRECTION_TURN)),
+        };
         let rotation = Rotation::by(correction.angular);
         self.displacement += correction;
         self.rotation = rotation * self.rotation;

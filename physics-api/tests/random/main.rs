@@ -120,6 +120,8 @@ fn rare_games_keep_the_contract() {
         ("rapier", &[361_016, 361_660]),
         // A character that is moved in a very short step must keep to the speed limit.
         ("native", &[313_127]),
+        // The position correction must not spin a body that is stuck between a floor and a mound.
+        ("native", &[1905]),
         // An island whose numbers overflow in QuickStep diverges, and the world carries on.
         ("ode", &[370_643]),
     ];
