@@ -111,7 +111,8 @@ impl Finalizer {
                 // SAFETY: a collider belongs to one body, and other iterations only prefetch it.
                 let mut collider = unsafe { colliders.get_mut(index) };
                 collider.sync_pose(body);
-                if let Some(fat_bounds) = new_fat_bounds(&collider, &next) {
+                let own = collider.motion(&next, step.dt);
+                if let Some(fat_bounds) = new_fat_bounds(&collider, &own) {
                     self.enlarged.push((index, fat_bounds));
                 }
             }

@@ -39,7 +39,8 @@ pub fn update_disturbed_bodies(world: &mut World, step: &Step<'_>) {
         motion.next = body.predict_motion(step.gravity, step.dt);
         for &index in &body.colliders {
             colliders[index].spin = body.state.velocity.angular;
-            proxies.refit(index, &mut colliders[index], &motion.next);
+            let own = colliders[index].motion(&motion.next, step.dt);
+            proxies.refit(index, &mut colliders[index], &own);
         }
         // If it has stopped, the next step must still clear its last motion.
         is_kinematic && motion.last.translation != Vec3::ZERO

@@ -45,9 +45,10 @@ pub struct SpeculativePair<'a> {
 impl<'a> SpeculativePair<'a> {
     #[inline]
     pub fn new(colliders: [&'a Collider; 2], bodies: &'a Bodies, rules: &'a ContactRules) -> Self {
-        let motions = colliders.map(|collider| bodies.motions[collider.spec.body.slot()].next);
-        let margin = colliders[0].margin.min(colliders[1].margin);
         let ([first, second], dt) = (colliders, bodies.predicted_for.1);
+        let of_body = |collider: &Collider| &bodies.motions[collider.spec.body.slot()].next;
+        let motions = [first.motion(of_body(first), dt), second.motion(of_body(second), dt)];
+        let margin = first.margin.min(second.margin);
         let is_kinematic = first.kind == BodyKind::Kinematic;
         let first_turn = if is_kinematic { first.spin * dt } else { Vec3::ZERO };
         let relative = motions[1].translation - motions[0].translation;
@@ -64,15 +65,13 @@ impl<'a> SpeculativePair<'a> {
         if chord.length_squared() < MIN_CHORD_SPEED * MIN_CHORD_SPEED {
             chord = Vec3::ZERO;
         }
-        // A part of a long body may be much nearer to its centre than the ends are.
-        let angles = colliders.map(|collider| collider.spin.length() * dt);
-        let mut swings =
-            [0, 1].map(|at| motions[at].angular_bound.min(angles[at] * colliders[at].turn_radius));
+        let mut swings = motions.map(|it| it.angular_bound);
         if is_kinematic {
             // In its frame, its turn only bends the path of the second, and turns that.
-            let bend = 0.125 * angles[0] * centers[0].length() + 0.25 * relative.length();
+            let angle = first_turn.length();
+            let bend = 0.125 * angle * centers[0].length() + 0.25 * relative.length();
             let radius = second.turn_radius + centers[1].length();
-            swings[0] = swings[0].min(angles[0] * (radius + bend));
+            swings[0] = swings[0].min(angle * (radius + bend));
         }
         Self {
             colliders,

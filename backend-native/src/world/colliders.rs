@@ -3,7 +3,8 @@
 use educe::Educe;
 use glam::{DVec3, Vec3};
 use physics_core::collide::Placed;
-use physics_core::fallback::{one_way::OneWaySide, prediction::Extent};
+use physics_core::fallback::one_way::OneWaySide;
+use physics_core::fallback::prediction::{Extent, PredictedMotion};
 use physics_core::{
     Aabb, BodyKind, ColliderIndex, ColliderSpec, DPose, Face, Geometry, Pose, Proxy, Slots,
 };
@@ -34,6 +35,8 @@ pub struct Collider {
     pub spin: Vec3,
     /// The most that its surface advances for each radian that its body turns.
     pub turn_radius: f32,
+    /// The same if it turned about its own middle.
+    pub own_radius: f32,
     /// The contact margin: the separation within which a speculative contact is solved.
     pub margin: f32,
     /// Its fat AABB in the broad phase.
@@ -70,6 +73,7 @@ impl Collider {
             center: body.center,
             spin: body.state.velocity.angular,
             turn_radius: 0.0,
+            own_radius: 0.0,
             margin,
             fat_bounds: Aabb::default(),
             proxy: None,
@@ -147,10 +151,29 @@ impl Collider {
         (self.center, self.spin) = (body.center, body.state.velocity.angular);
     }
 
+    /// Its own motion in a step of `dt`, in which its body has this `motion`. To a dynamic part that is far
+    /// from the centre of mass, most of the body's turn is a translation.
+    #[inline(always)]
+    pub fn motion(&self, motion: &PredictedMotion, dt: f32) -> PredictedMotion {
+        let (turn, translation) = (self.spin * dt, motion.translation);
+        let angle = turn.length();
+        let as_whole = motion.angular_bound.min(angle * self.turn_radius);
+        // Its middle leaves the tangent by half the square of the angle, times the arm.
+        let as_part = angle * (self.own_radius + 0.5 * angle * self.turn_radius);
+        if as_part < as_whole && self.kind == BodyKind::Dynamic {
+            let middle = self.pose.transform_point(self.spec.shape.geometry().middle());
+            let translation = translation + turn.cross((middle - self.center).as_vec3());
+            return PredictedMotion { translation, angular_bound: as_part };
+        }
+        PredictedMotion { translation, angular_bound: as_whole }
+    }
+
     /// Its extent about its body's `center` of mass, whose radius it keeps.
     pub fn measure(&mut self, center: Vec3) -> Extent {
         let extent = Extent::new(&Placed { shape: &self.spec.shape, pose: self.spec.pose }, center);
-        self.turn_radius = extent.radius;
+        let geometry = self.spec.shape.geometry();
+        (self.turn_radius, self.own_radius) =
+            (extent.radius, geometry.swing_about(geometry.middle()));
         extent
     }
 }

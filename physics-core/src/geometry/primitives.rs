@@ -151,6 +151,12 @@ impl Geometry {
         self.swing_about(point) + radius
     }
 
+    /// A local point in the middle of a solid. That is its origin, unless it is a hull, which may lie far from that.
+    #[inline]
+    pub fn middle(&self) -> Vec3 {
+        if let Self::Hull(hull) = self { hull.center } else { Vec3::ZERO }
+    }
+
     /// How far the surface can advance for each radian of rotation about `point`. For round shapes
     /// this is less than the bounding radius: a sphere that spins about its centre sweeps nothing.
     pub fn swing_about(&self, point: Vec3) -> f32 {

@@ -8,6 +8,7 @@ scenarios! { "impacts" in "impacts.rs":
     Fidelity flat_landing "A box that lands flat without bounce stays where it lands.",
     Fidelity slanted_landing "A box that lands on one edge does not swing the other into the floor.",
     Fidelity slapped_disc "A lid without bounce that falls flat about its rim stays down.",
+    Fidelity felled_mast "A mast of many parts that topples is stopped at the ground, all along its length.",
     Fidelity sandwich "A heavy crate that drives a light one into a wall stops there, without a bounce.",
     Fidelity pinched_ball "A rough ball does not shoot out from under a heavy slab that lands on it askew.",
     Fidelity rough_funnel "A bouncy ball that friction locks in a funnel hits with an impulse that its energy explains.",
@@ -126,6 +127,24 @@ fn slapped_disc(trial: &Trial) -> Fallible {
         }
         let name = format!("share of its speed that a lid of {radius} m rebounds with");
         trial.small(name, greatest(rebounds), 0.05, "");
+    }
+    Ok(())
+}
+
+/// Its tip comes down at `√(3 g L)`, which is several times its thickness in a step.
+fn felled_mast(trial: &Trial) -> Fallible {
+    for part in [0.2, 2.0] {
+        let (mut scene, side) = (earth(trial)?, 0.2 * part);
+        scene.add_body(fixed(cuboid(60.0 * part, 1.0, 4.0).friction(1.0), up(-0.5)))?;
+        let places = [0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5, 8.5, 9.5].map(|at| up(at * part));
+        let parts = places.map(|at| cuboid(side, part, side).position(at));
+        let mast = parts.into_iter().fold(BodyDef::dynamic(), BodyDef::collider);
+        let mast =
+            scene.add_body(mast.position(up(0.2 * side)).rotation(Quat::from_rotation_z(0.3)))?;
+        let tips = scene
+            .trace(4.0, |scene| Ok(scene.body(mast)?.pose().transform_point(up(10.0 * part)).y))?;
+        let depth = greatest(tips.iter().map(|tip| 0.5 - tip / side));
+        trial.small(format!("the depth of a tip of {side} m, in thicknesses"), depth, 0.05, "");
     }
     Ok(())
 }

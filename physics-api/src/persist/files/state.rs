@@ -11,7 +11,7 @@ use crate::systems::Systems;
 use crate::world::{FrontEnd, GuardedBackend};
 
 /// Raise the last number with any change to what is encoded here or exported by an engine.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+4");
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+5");
 /// Zlib's fastest level. The others gain little on floats.
 const COMPRESSION: u8 = 1;
 

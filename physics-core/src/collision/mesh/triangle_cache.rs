@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 use smallvec::SmallVec;
 
-use crate::{Aabb, Geometry, Pose, Shape, Surface, Triangle};
+use crate::{Aabb, Pose, Shape, Surface, Triangle};
 
 /// On a finer mesh than this allows, the triangles are looked up each time.
 const CAPACITY: usize = 512;
@@ -43,9 +43,7 @@ impl TriangleCache {
         bounds: &Aabb,
         path: Vec3,
     ) -> Option<&mut Self> {
-        // A hull may lie far from its own origin.
-        let middle =
-            if let Geometry::Hull(hull) = shape.geometry() { hull.center } else { Vec3::ZERO };
+        let middle = shape.geometry().middle();
         let pose = &Pose::new(pose.transform_point(middle), pose.rotation);
         let last = std::mem::replace(&mut self.pose, *pose);
         if self.bounds.is_some_and(|known| known.contains(bounds)) {
