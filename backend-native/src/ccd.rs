@@ -63,7 +63,7 @@ impl Ccd {
             if leg.elapsed > 0.0 {
                 containment::pass_through(world, index, pose_at(sweep.center, sweep.rotation));
             }
-            if !is_swept(world, index) {
+            if leg.fraction == 1.0 && leg.elapsed == 0.0 || !is_swept(world, index) {
                 let radius = world.bodies.all[index].spec.bounding_radius;
                 let ends = [Vec3::ZERO, sweep.center, sweep.center + sweep.translation];
                 let bounds = Aabb::of(ends).grown(radius).at(origin);

@@ -49,7 +49,7 @@ pub fn pass_through(world: &mut World, index: BodyIndex, pose: DPose) {
     }
 }
 
-/// Keeps a fast body that is not swept from passing through the kinematic colliders in `bounds`. It
+/// Keeps a fast body that CCD has not stopped from passing through the kinematic colliders in `bounds`. It
 /// may have been flung at some that it has no pair with.
 pub fn keep_from_kinematic(world: &mut World, index: BodyIndex, bounds: &Aabb, step: &Step<'_>) {
     let (mut near, mut setback) = (SmallVec::<[_; 16]>::new(), Setback::default());
@@ -108,16 +108,15 @@ impl Obstacles<'_> {
         // So near to its predicted path, each inner sphere has stayed within its collider's fat AABB.
         let deviation =
             motion.last.translation.distance(motion.next.translation) + motion.last.angular_bound;
-        let is_alone = |&own| self.colliders.get(own).is_alone();
-        if deviation < CONTAINED_DEPTH * body.half_thickness && body.colliders.iter().all(is_alone)
-        {
+        let has_strayed = deviation >= CONTAINED_DEPTH * body.half_thickness;
+        if !has_strayed && body.colliders.iter().all(|&own| self.colliders.get(own).is_alone()) {
             *checked = body.state.pose;
             return Setback::default();
         }
         let mut setback = Setback::default();
         for own in body.colliders.iter().map(|&own| self.colliders.get(own)) {
             if own.kinematic_count > 0 {
-                self.against_kinematic(body, own, dt, &mut setback);
+                self.against_kinematic((body, own), has_strayed, dt, &mut setback);
             }
         }
         let back = self.against_fixed(body, checked, body.state.pose.moved(setback.translation));
@@ -150,16 +149,22 @@ impl Obstacles<'_> {
         setback
     }
 
-    /// Adds to `setback` for the kinematic bodies that the collider `own` has sunk deep into. What
-    /// goes through one within a step is left to [CCD](crate::ccd).
+    /// Adds to `setback` for the kinematic bodies that the collider `own` has sunk deep into. If the body
+    /// `has_strayed` from its predicted path, its manifolds may not know, and all that are near count.
     #[inline(never)]
-    fn against_kinematic(&self, body: &Body, own: &Collider, dt: f32, setback: &mut Setback) {
+    fn against_kinematic(
+        &self,
+        (body, own): (&Body, &Collider),
+        has_strayed: bool,
+        dt: f32,
+        setback: &mut Setback,
+    ) {
         let depth = CONTAINED_DEPTH * own.spec.shape.geometry().half_thickness();
         let pairs = || own.obstacles().iter().map(|&(id, other)| (&self.pairs.all[id], other));
         let is_deep = |pair: &ContactPair| {
             let own = self.manifolds.of(pair).map(|(_, node)| &node.manifold);
             let shared = pair.shared_manifold(self.pairs, self.manifolds).map(|it| it.1);
-            own.chain(shared).any(|manifold| manifold.least_separation() < -depth)
+            (has_strayed || own.chain(shared).any(|manifold| manifold.least_separation() < -depth))
                 && self.bodies[pair.bodies[0]].spec.kind == BodyKind::Kinematic
         };
         let deep = pairs().filter(|(pair, _)| is_deep(pair));

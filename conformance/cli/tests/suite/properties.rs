@@ -60,6 +60,8 @@ fn native_keeps_invariants_in_hard_scenes() {
         (60_017_151, "a link gives way as its chain bounces off the floor"),
         (71_000_893, "rods give way to each other as their mechanism tumbles"),
         (81_000_771, "a hit flings a tiny, torn mechanism at the wall of a moving room"),
+        (101_013_283, "a thin stick lands spinning on a moving mesh"),
+        (101_013_848, "a tiny mechanism ricochets into the ceiling of a moving room"),
     ];
     let scenes = scenes.map(|it| (it, false)).into_iter().chain(with_extras.map(|it| (it, true)));
     let invariants = Vec::from_iter(Property::ALL.iter().copied().filter(|it| !it.is_relation()));
