@@ -9,10 +9,37 @@ use physics_core::Velocity;
 use physics_core::fallback::substeps::Rate;
 
 use super::island::BatchIsland;
-use super::tables::{CrushLimit, SharedTables};
+use super::tables::SharedTables;
 use super::view::{SolverBody, WorldView};
 use crate::tuning::CRUSH_FACTOR;
 use crate::world::bodies::Body;
+
+/// The bound on the contacts of one kinematic or dominant body.
+#[derive(Clone, Copy)]
+pub struct CrushLimit {
+    /// The force that the island's weight and motion explain, in N.
+    force: f32,
+    /// The mass of the island.
+    mass: f32,
+}
+
+impl Default for CrushLimit {
+    fn default() -> Self {
+        Self { force: f32::MAX, mass: 0.0 }
+    }
+}
+
+impl CrushLimit {
+    /// The most impulse in a substep of length `h`, where the body's surface moves at `surface_speed`.
+    ///
+    /// A contact that bore nothing in the last step crushes nothing yet. If it closes at `hit_speed`, it may
+    /// also turn the island back within one substep, as a fixed floor would.
+    #[inline]
+    pub fn impulse(self, h: f32, surface_speed: f32, hit_speed: f32) -> f32 {
+        h * (self.force + CRUSH_FACTOR * 60.0 * self.mass * surface_speed)
+            + 2.0 * self.mass * hit_speed
+    }
+}
 
 /// Gives the island's kinematic and dominant bodies their force limits.
 pub fn set_limits(island: &BatchIsland, world: &WorldView<'_>, tables: &SharedTables<'_>) {
@@ -67,8 +94,5 @@ fn limit_of(
         let Velocity { linear, angular } = body.state.velocity;
         momentum += own * body.spec.fastest_speed(&Velocity { linear: linear - frame, angular });
     }
-    CrushLimit {
-        force: CRUSH_FACTOR * (weight + 60.0 * momentum),
-        per_speed: CRUSH_FACTOR * 60.0 * mass,
-    }
+    CrushLimit { force: CRUSH_FACTOR * (weight + 60.0 * momentum), mass }
 }

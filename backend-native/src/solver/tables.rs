@@ -1,6 +1,7 @@
 //! What constraints read and write of the bodies of a batch. There is a table for each use, so
 //! that a pass loads nothing that it does not need.
 
+use super::crush::CrushLimit;
 use super::softness::Timing;
 use super::view::SolverBody;
 use crate::parallel::DisjointSlice;
@@ -19,20 +20,6 @@ pub struct MassData {
     /// From gravity and the game's forces. The fourth float is the inverse mass with no axis
     /// locked.
     pub acceleration: Float4,
-}
-
-/// A [crush limit](super::crush). The force of a contact is at most `force + per_speed · u`, where the
-/// kinematic body's surface moves at `u`.
-#[derive(Clone, Copy)]
-pub struct CrushLimit {
-    pub force: f32,
-    pub per_speed: f32,
-}
-
-impl Default for CrushLimit {
-    fn default() -> Self {
-        Self { force: f32::MAX, per_speed: 0.0 }
-    }
 }
 
 /// What the substep requests need to know of a body.

@@ -13,7 +13,7 @@ use crate::solver::body_pair::BodyPair;
 use crate::solver::deflection::{Deflection, SpringState};
 use crate::solver::schedule::{BundleLanes, Entry};
 use crate::solver::softness::Softness;
-use crate::solver::tables::{CrushLimit, SharedTables};
+use crate::solver::tables::SharedTables;
 use crate::solver::view::WorldView;
 use crate::tuning::{
     CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY, HARD_IMPACT, SPAN_TOLERANCE, STATIC_CONTACT_FREQUENCY,
@@ -128,9 +128,11 @@ pub fn bundle<S: Simd>(
     let surface_speed = bodies.velocities(tables)[0].at(first_arm).length();
     let is_driven = (!is_dynamic).keep(surface_speed) + is_dominated.keep(zero.x + 1.0);
     if is_driven.positive().any() {
+        let hit_speed = (!any_force.positive()).keep(initial_speed);
         for lane in (0..lanes.lane_count).filter(|&lane| is_driven.lane(lane) > 0.0) {
-            let CrushLimit { force, per_speed } = bodies.capacity(lane, tables).crush_limit;
-            max_impulse.set_lane(lane, h * (force + per_speed * surface_speed.lane(lane)));
+            let limit = bodies.capacity(lane, tables).crush_limit;
+            max_impulse
+                .set_lane(lane, limit.impulse(h, surface_speed.lane(lane), hit_speed.lane(lane)));
         }
     }
     ContactBundle {

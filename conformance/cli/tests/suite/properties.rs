@@ -92,6 +92,17 @@ fn native_takes_tiles_for_one_piece_in_hard_scenes() {
     }
 }
 
+/// A mechanism hits the deck at 45 m/s, and needs so many substeps that it must stop within 1/600 s.
+#[cfg(feature = "native")]
+#[test]
+fn native_takes_a_hard_hit_on_a_deck_for_no_crush() {
+    use physics_conformance::properties::{Property, check};
+
+    let (property, engine) = (Property::SameCarried, Engine::built_in("native").unwrap());
+    let verdict = check(&property.scene(101_003_453), &[property], &engine).remove(0);
+    assert!(verdict.holds(), "{verdict}");
+}
+
 #[cfg(feature = "rapier")]
 #[test]
 fn rapier_keeps_properties() {
