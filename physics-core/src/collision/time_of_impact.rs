@@ -99,7 +99,8 @@ fn advance(
             break;
         }
         // Near a corner the separation is only a lower bound, and may reach zero with no points.
-        let advance = if manifold.separation > 0.1 * graze { manifold.separation } else { graze };
+        let advance =
+            if manifold.separation > 0.1 * graze { manifold.separation } else { 0.5 * graze };
         if closing * (1.0 - fraction) <= advance {
             break;
         }

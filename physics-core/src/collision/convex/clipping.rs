@@ -15,9 +15,9 @@ pub(crate) const ON_FACE: f32 = 1.0 - 2e-6;
 pub(crate) const SAME_DEPTH: f32 = 2e-4;
 /// Points coincide, or are collinear, to within this fraction of the half thickness.
 const SAME_PLACE: f32 = 0.02;
-/// The tip of a cone that lies along an edge counts as round by this fraction of the half thickness.
-/// A true point would lose its contact as soon as it sank in.
-const TIP_RADIUS: f32 = 0.2;
+/// The tip of a cone that lies along an edge counts as round, by this fraction of the half thickness
+/// and this many times its depth. A true point would lose its contact as soon as it sank in.
+const TIP_RADIUS: [f32; 2] = [0.01, 10.0];
 
 /// A point on the second shape, and its separation.
 pub(crate) type Contact = (Vec3, f32);
@@ -141,7 +141,8 @@ fn taper_contacts(
     ends.filter(|_| shape.convex.taper().is_some()).filter_map(move |offset| {
         let point = side.center + offset;
         let radius = shape.convex.rolling_radius_at(shape.local_point(point));
-        let radius = radius.max(TIP_RADIUS * shape.half_thickness);
+        let depth = offset.dot(outward).abs();
+        let radius = radius.max(TIP_RADIUS[0] * shape.half_thickness + TIP_RADIUS[1] * depth);
         let radial = offset - side.half_axis * along(side, offset) + outward * radius;
         (radial.dot(normal) >= SAME_NORMAL * radial.length())
             .then(|| (point, radial.length() - radius))

@@ -56,7 +56,7 @@ pub(super) fn separating_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>, f
 }
 
 #[cold]
-fn gjk_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>) -> Option<Axis> {
+pub(super) fn gjk_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>) -> Option<Axis> {
     Axis::search(&ConvexShape::triangle(triangle.vertices()), &query.shape, &Pose::IDENTITY)
 }
 

@@ -17,6 +17,8 @@ use crate::math::lanes::{Vec3x4, set_lanes};
 /// An inactive edge may still bend by this angle, in rad. A round shape above it projects onto
 /// neither face, unless both are widened to match.
 const MAX_INACTIVE_ANGLE: f32 = 3e-3;
+/// How much nearer than its box a corner may seem, as a fraction of the graze depth.
+const PASSED_BY: f32 = 0.25;
 
 /// Adds the points of the clipped support face that are within the margin. The shape and the triangle
 /// have this `separation`.
@@ -35,7 +37,9 @@ pub(super) fn add_face_contacts(
             let limits = limits(triangle, Vec4::splat(slack));
             return add_capsule(query, triangle, half_axis, limits, contacts);
         }
-        Core::Cuboid(half_size) => add_cuboid(query, triangle, half_size, slack, contacts),
+        Core::Cuboid(half_size) => {
+            add_cuboid(query, triangle, half_size, [separation, slack], contacts)
+        }
         Core::Taper(_) => add_support_face(query, triangle, contacts, |face| match face.len() {
             2 => clip_side(query, triangle, slack, face),
             _ => clip_face(face),
@@ -178,13 +182,12 @@ fn add_cuboid(
     query: &Query<'_>,
     triangle: &LocalTriangle<'_>,
     half_size: Vec3,
-    slack: f32,
+    [separation, slack]: [f32; 2],
     contacts: &mut HitContacts,
 ) {
     // A corner that has sunk into a floor is still over the wall that rises from it.
     let (active, sunk) = (triangle.active_edges(), MAX_SINK.min(half_size.min_element()));
     let slacks = [0, 1, 2, 2].map(|edge| if active >> edge & 1 == 0 { sunk } else { slack });
-    let limits = limits(triangle, slacks.into());
     let (axis, normal) = (triangle.normal.abs().max_position(), Vec3x4::splat(triangle.normal));
     let mut add = |points: &Vec3x4, wanted: u32| {
         let separations = points.dot(normal) - triangle.offset;
@@ -198,10 +201,19 @@ fn add_cuboid(
     rows[sides[0]] = Vec4::new(1.0, -1.0, -1.0, 1.0) * half_size[sides[0]];
     rows[sides[1]] = Vec4::new(1.0, 1.0, -1.0, -1.0) * half_size[sides[1]];
     let corners = Vec3x4 { x: rows[0], y: rows[1], z: rows[2] };
-    let within = |edge: usize| {
-        corners.dot(Vec3x4::splat(triangle.outward.lane(edge))).cmple(Vec4::splat(limits[edge]))
+    let along = [0, 1, 2].map(|edge| corners.dot(Vec3x4::splat(triangle.outward.lane(edge))));
+    let within = |limits: Vec4| {
+        let lanes = |edge: usize| along[edge].cmple(Vec4::splat(limits[edge]));
+        (lanes(0) & lanes(1) & lanes(2)).bitmask()
     };
-    let over = (within(0) & within(1) & within(2)).bitmask();
+    // One beside the triangle that is nearer to its plane than the box is to itself has passed it by.
+    let least = triangle.offset + separation - PASSED_BY * query.graze;
+    let near = within(limits(triangle, slacks.into()));
+    let mut passed = near & corners.dot(normal).cmplt(Vec4::splat(least)).bitmask();
+    if passed != 0 {
+        passed &= !within(limits(triangle, Vec4::splat(slack)));
+    }
+    let over = near & !passed;
     add(&corners, over);
 
     let from =
@@ -215,7 +227,7 @@ fn add_cuboid(
     }
     let under = entry.cmple(exit).bitmask() & THREE_LANES;
     // Where the surface goes on flat or rises, the corners of the box come down first.
-    let wanted = if over == 0 { under } else { under & active };
+    let wanted = if over == 0 || passed != 0 { under } else { under & active };
     add(&(from + edges * entry), wanted | under & entry.cmpeq(Vec4::ZERO).bitmask());
     add(&(from + edges * exit), wanted & exit.cmplt(Vec4::ONE).bitmask());
 }

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::axis::{face_axis, separating_axis};
+use super::axis::{face_axis, gjk_axis, separating_axis};
 use super::face_contacts::{add_face_contacts, add_support_face};
 use super::reduction::{HitContacts, Hits};
 use super::triangle::LocalTriangle;
@@ -50,7 +50,8 @@ pub(super) fn collide_triangle(
 /// It is for an overlap that each triangle around a corner has left to the others.
 #[cold]
 pub(super) fn collide_overlap(query: &Query<'_>, triangle: &LocalTriangle<'_>, hits: &mut Hits) {
-    let axis = separating_axis(query, triangle, face_axis(query, triangle));
+    // SAT would not tell where a sharp corner is deepest.
+    let Some(axis) = gjk_axis(query, triangle) else { return };
     let mut contacts = HitContacts::new();
     let normal = edge_contacts(query, triangle, &axis, &mut contacts);
     if !contacts.is_empty() {

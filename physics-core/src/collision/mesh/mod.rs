@@ -161,7 +161,7 @@ fn find_regions(
         }),
     }
 
-    if separation < 0.0 && !hits.has_touch(&query) {
+    if separation < 0.0 && !hits.has_overlap(&query, separation) {
         let triangle = surface.triangle(nearest);
         impact::collide_overlap(&query, &LocalTriangle::new(&view, &triangle), &mut hits);
     }

@@ -200,10 +200,12 @@ impl Hits {
         }
     }
 
-    /// Whether any is a contact that has closed already.
+    /// Whether any is a contact that has closed already, and accounts for an overlap of this `separation`.
     #[inline]
-    pub fn has_touch(&self, query: &Query<'_>) -> bool {
-        self.all.iter().any(|hit| hit.fraction == 0.0 && hit.separation < CONVERGED * query.graze)
+    pub fn has_overlap(&self, query: &Query<'_>, separation: f32) -> bool {
+        let most =
+            if separation < -query.graze { 0.5 * separation } else { CONVERGED * query.graze };
+        self.all.iter().any(|hit| hit.fraction == 0.0 && hit.separation < most)
     }
 
     /// Yields the regions, in the local space of the shape at its time of impact.

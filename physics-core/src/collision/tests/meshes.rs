@@ -79,12 +79,16 @@ proptest! {
         prop_assert!(distance.abs() < 2e-5 || (deepest.separation < 0.0) == (distance < 0.0));
         prop_assert!(distance > 0.0 || least_separation(&deepest) < 1e-3, "{deepest:?} {distance}");
         prop_assert!(distance > -0.003 || least_separation(&deepest) < 0.5 * distance, "{deepest:?} {distance}");
+        let dot = Shape::sphere(1e-3);
         for region in regions(&ground, &placed, Vec3::ZERO) {
             let least = deepest.separation.min(2.0 * deepest.separation) - 1e-3;
-            prop_assert!(region.fraction == 0.0 && region.manifold.separation > least, "{region:?} {distance}");
+            prop_assert!(region.fraction == 0.0 && (distance < 0.0 || region.manifold.separation > least), "{region:?} {distance}");
             for point in &region.manifold.points {
                 let half = region.manifold.normal * (0.5 * point.separation);
                 prop_assert!(outside(&placed, point.position + half) < 1e-3 + point.separation.abs());
+                // Along another normal than the shortest way out, a point may be deeper, if it truly is.
+                let foot = Placed { shape: &dot, pose: (point.position - half).into() };
+                prop_assert!(point.separation > least || nearest(&ground, &foot, 0.1).0 < 0.0, "{region:?} {distance}");
             }
         }
     }
@@ -194,7 +198,7 @@ proptest! {
         let found = regions(&untidy(&LINES, &LINES, |_| 0.0), &placed, Vec3::ZERO);
 
         prop_assert!(found.len() == 1 && found[0].manifold.normal.y > 0.9999, "{found:?}");
-        prop_assert!((found[0].manifold.separation + sunk).abs() < 1e-4);
+        prop_assert!((found[0].manifold.separation + sunk).abs() < 1e-4, "{found:?}");
     }
 }
 
