@@ -64,9 +64,7 @@ impl Ccd {
                 containment::pass_through(world, index, pose_at(sweep.center, sweep.rotation));
             }
             if leg.fraction == 1.0 && leg.elapsed == 0.0 || !is_swept(world, index) {
-                let radius = world.bodies.all[index].spec.bounding_radius;
-                let ends = [Vec3::ZERO, sweep.center, sweep.center + sweep.translation];
-                let bounds = Aabb::of(ends).grown(radius).at(origin);
+                let bounds = path_bounds(world, index, origin, sweep);
                 containment::keep_from_kinematic(world, index, &bounds, step);
             }
             let body = &mut world.bodies.all[index];
@@ -89,6 +87,17 @@ impl Ccd {
             body.colliders.iter().for_each(|&it| world.pairs.invalidate(&world.colliders[it]));
         }
     }
+}
+
+/// An AABB of all that the body has passed through in the step, whose last leg is this `sweep`.
+fn path_bounds(world: &World, index: BodyIndex, origin: DVec3, sweep: &BodySweep) -> Aabb {
+    let (body, taken) = (&world.bodies.all[index], world.bodies.motions[index.slot()].last);
+    let path = Aabb::of([Vec3::ZERO, sweep.center, sweep.center + sweep.translation]);
+    let around = path.grown(body.spec.bounding_radius).at(origin);
+    // A long body fills little of the ball around it.
+    let starts = body.colliders.iter().map(|&own| world.colliders[own].fat_bounds);
+    let turned = Aabb::of(starts.flat_map(|it| [it.min, it.max])).grown(taken.angular_bound);
+    Aabb::new(around.min.max(turned.min + path.min), around.max.min(turned.max + path.max))
 }
 
 /// The path after the body's impact, if one impact explains where it has ended; or else all of it.
@@ -121,12 +130,19 @@ fn first_impact<'a>(world: &'a World, index: BodyIndex, origin: DVec3, mut leg: 
     if !is_swept(world, index) {
         return leg;
     }
-    let sweep = leg.sweep;
+    let (sweep, dt) = (leg.sweep, world.bodies.predicted_for.1);
     let deviation = (leg.lead + sweep.translation).distance(predicted.translation);
     for own in body.colliders.iter().map(|&own| &world.colliders[own]) {
+        // Speculative contacts have followed a part's own path, of which the body's turn is the most.
+        let (half_thickness, foreseen) =
+            (own.spec.shape.geometry().half_thickness(), own.motion(&predicted, dt));
+        let taken = own.part_motion(leg.lead + sweep.translation, sweep.turn);
+        if taken.translation.distance(foreseen.translation) + taken.angular_bound < half_thickness {
+            continue;
+        }
         let start = shifted(own, origin, leg.lead);
         let arc = sweep.angular_bound(&start);
-        if deviation + arc < own.spec.shape.geometry().half_thickness() {
+        if deviation + arc < half_thickness {
             continue;
         }
         let ball = Aabb::around(sweep.center, Vec3::splat(body.spec.bounding_radius));

@@ -2,7 +2,9 @@
 //! it is pressed. The method is [core's](physics_core::fallback::ccd::contain).
 
 use glam::{DVec3, Vec3};
-use physics_core::fallback::ccd::{BodySweep, Obstacle, contain, needs_containing, undo_fall};
+use physics_core::fallback::ccd::{
+    BodySweep, Obstacle, contain, has_left_checked_place, needs_containing, undo_fall,
+};
 use physics_core::fallback::joint_filter::JointFilter;
 use physics_core::{
     Aabb, BodyIndex, BodyKind, ColliderIndex, ContactRules, DPose, DenseIndex, Pose, Slots, Step,
@@ -129,7 +131,10 @@ impl Obstacles<'_> {
     /// How far `body` must be moved back, for its path from the pose that was last `checked` to `now`.
     #[inline]
     fn against_fixed(&self, body: &Body, checked: &mut DPose, now: DPose) -> Vec3 {
-        if !needs_containing(&body.spec, body.half_thickness, checked, &now) {
+        let has_left = |&own| has_left_checked_place(&self.colliders.get(own).spec, checked, &now);
+        if !(needs_containing(&body.spec, body.half_thickness, checked, &now)
+            && body.colliders.iter().any(has_left))
+        {
             return Vec3::ZERO;
         }
         let origin = now.position;

@@ -8,9 +8,11 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
+use glam::Vec4;
 use physics_core::collide::{
     MAX_REGIONS, Neighbour, Region, Regions, TriangleCache, neighbourhood, predict_surface_among,
 };
+use physics_core::fallback::prediction::PredictedMotion;
 use physics_core::fallback::{broad_phase::Trees, joint_filter::JointFilter};
 use physics_core::prefetch::AHEAD;
 use physics_core::{BodyKind, ColliderIndex, ContactRules, DenseIndex};
@@ -110,11 +112,17 @@ impl<'a> Updater<'a> {
     }
 
     fn update(&self, chunk: &mut [ActivePair]) {
-        // Without a branch, which the processor could not predict.
         let (mut stale, mut count) = ([0_u16; CHUNK], 0);
-        for (active, position) in chunk.iter_mut().zip(0..) {
-            stale[count] = position;
-            count += usize::from(self.has_gone_stale(active));
+        for (word, first) in chunk.chunks_mut(64).zip((0..).step_by(64)) {
+            // As bits, since the processor could not predict a branch for each pair.
+            let mut bits = 0_u64;
+            for (four, shift) in word.chunks_mut(4).zip((0..).step_by(4)) {
+                bits |= u64::from(self.find_stale(four)) << shift;
+            }
+            while bits != 0 {
+                stale[count] = first + bits.trailing_zeros() as u16;
+                (count, bits) = (count + 1, bits & (bits - 1));
+            }
         }
         let stale = &stale[..count];
         let id_at = |chunk: &[ActivePair], at| stale.get(at).map(|&it| chunk[usize::from(it)].pair);
@@ -130,19 +138,35 @@ impl<'a> Updater<'a> {
         }
     }
 
-    /// Takes the last step's motion off the reuse distance, and checks that against the next.
-    #[inline]
-    fn has_gone_stale(&self, active: &mut ActivePair) -> bool {
-        let activities = active.bodies.map(|body| self.bodies.activity[body.slot()]);
-        if !activities[0].moves() && !activities[1].moves() {
-            self.output.changes.push((active.pair, Change::Deactivate));
-            return false;
+    /// Takes the last step's motion off the reuse distances of up to `four` pairs, and checks those against
+    /// the next. Returns a bit for each that is stale.
+    #[inline(always)]
+    fn find_stale(&self, four: &mut [ActivePair]) -> u32 {
+        let (mut last, mut next, mut distances) = ([Vec4::ZERO; 4], [Vec4::ZERO; 4], Vec4::MAX);
+        let (mut waking, mut idle) = (0, 0);
+        for (lane, active) in four.iter().enumerate().take(4) {
+            let [one, other] = active.bodies;
+            let (first, second) =
+                (&self.bodies.motions[one.slot()], &self.bodies.motions[other.slot()]);
+            (last[lane], next[lane]) =
+                (first.last.against(&second.last), first.next.against(&second.next));
+            distances[lane] = active.reuse_distance;
+            if self.bodies.activity[other.slot()] != Activity::Awake {
+                match self.bodies.activity[one.slot()] {
+                    Activity::Awake => {}
+                    // However slowly a kinematic body moves, it wakes what rests on it.
+                    Activity::Kinematic => waking |= 1 << lane,
+                    Activity::Stationary | Activity::Asleep => {
+                        self.output.changes.push((active.pair, Change::Deactivate));
+                        idle |= 1 << lane;
+                    }
+                }
+            }
         }
-        let [first, second] = active.bodies.map(|body| &self.bodies.motions[body.slot()]);
-        active.reuse_distance -= first.last.relative_bound(&second.last);
-        let is_fresh = active.reuse_distance >= first.next.relative_bound(&second.next);
-        // However slowly a kinematic body moves, it wakes what rests on it.
-        !is_fresh | (activities == [Activity::Kinematic, Activity::Asleep])
+        distances -= PredictedMotion::relative_bounds(last);
+        four.iter_mut().zip(distances.to_array()).for_each(|(it, left)| it.reuse_distance = left);
+        let fresh = distances.cmpge(PredictedMotion::relative_bounds(next)).bitmask();
+        !(fresh | idle) & 0b1111 | waking
     }
 
     #[inline]

@@ -84,6 +84,9 @@ impl ImpactRound {
 
     /// `s`, once all contacts have added their work.
     pub fn kept_fraction(&self) -> f32 {
+        if self.work[1] <= self.work[0] {
+            return 1.0;
+        }
         let [before, after] = self.work.map(|sum| sum as f32);
         let most = -before / (after - before) * if self.bounces { 2.0 } else { 1.0 };
         if after > before { most.clamp(0.0, 1.0) } else { 1.0 }

@@ -158,14 +158,24 @@ impl Collider {
         let (turn, translation) = (self.spin * dt, motion.translation);
         let angle = turn.length();
         let as_whole = motion.angular_bound.min(angle * self.turn_radius);
-        // Its middle leaves the tangent by half the square of the angle, times the arm.
-        let as_part = angle * (self.own_radius + 0.5 * angle * self.turn_radius);
-        if as_part < as_whole && self.kind == BodyKind::Dynamic {
-            let middle = self.pose.transform_point(self.spec.shape.geometry().middle());
-            let translation = translation + turn.cross((middle - self.center).as_vec3());
-            return PredictedMotion { translation, angular_bound: as_part };
+        if self.part_bound(angle) < as_whole && self.kind == BodyKind::Dynamic {
+            return self.part_motion(translation, turn);
         }
         PredictedMotion { translation, angular_bound: as_whole }
+    }
+
+    /// The motion of its own middle, as its body makes this `translation` and `turn`.
+    #[inline]
+    pub fn part_motion(&self, translation: Vec3, turn: Vec3) -> PredictedMotion {
+        let middle = self.pose.transform_point(self.spec.shape.geometry().middle());
+        let translation = translation + turn.cross((middle - self.center).as_vec3());
+        PredictedMotion { translation, angular_bound: self.part_bound(turn.length()) }
+    }
+
+    /// Its middle leaves the tangent by half the square of the `angle`, times the arm.
+    #[inline]
+    fn part_bound(&self, angle: f32) -> f32 {
+        angle * (self.own_radius + 0.5 * angle * self.turn_radius)
     }
 
     /// Its extent about its body's `center` of mass, whose radius it keeps.

@@ -3,7 +3,7 @@
 
 use std::ops::{Add, Mul};
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Mat4, Vec3, Vec3Swizzles, Vec4};
 
 use crate::collide::Placed;
 use crate::math;
@@ -36,10 +36,20 @@ impl PredictedMotion {
         Self { translation: velocity * dt + (fall - fall.clamp_length_max(margin)), angular_bound }
     }
 
-    /// The most that two surfaces move relative to each other.
+    /// Its translation relative to `other`, with the sum of their angular bounds.
     #[inline]
-    pub fn relative_bound(&self, other: &Self) -> f32 {
-        self.translation.distance(other.translation) + self.angular_bound + other.angular_bound
+    pub fn against(&self, other: &Self) -> Vec4 {
+        let row = |it: &Self| it.translation.extend(it.angular_bound);
+        row(self) + row(other) * Vec4::new(-1.0, -1.0, -1.0, 1.0)
+    }
+
+    /// For each of four motions [`against`](Self::against) others, the most that the two surfaces move
+    /// relative to each other.
+    #[inline]
+    pub fn relative_bounds([a, b, c, d]: [Vec4; 4]) -> Vec4 {
+        let Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis } =
+            Mat4::from_cols(a, b, c, d).transpose();
+        (x * x + y * y + z * z).sqrt() + w_axis
     }
 }
 

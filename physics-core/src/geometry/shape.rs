@@ -220,10 +220,8 @@ impl Shape {
                 taper_bounds(&Taper::capsule(radii, half_length), pose)
             }
             Geometry::Hull(ref hull) => {
-                let rows = axes().transpose();
-                let [x, y, z] = [rows.x_axis, rows.y_axis, rows.z_axis].map(|row| hull.span(row));
-                let corner = |end: usize| pose.position + Vec3::new(x[end], y[end], z[end]);
-                Aabb::new(corner(0), corner(1))
+                let Aabb { min, max } = hull.bounds(&axes());
+                Aabb::new(pose.position + min, pose.position + max)
             }
             Geometry::Mesh(ref mesh) => turned(mesh.bounds),
             Geometry::Heightfield(ref field) => turned(field.bounds),

@@ -86,12 +86,6 @@ impl<S: Simd> Friction<S> {
         self.effective_mass = self.k_matrix.ldlt();
     }
 
-    /// The slip that an `impulse` adds.
-    #[inline(always)]
-    pub fn response(&self, impulse: Vector<S>) -> Vector<S> {
-        self.k_matrix * impulse
-    }
-
     /// The trace of the inverse effective mass: a measure of how easily the manifold slips.
     #[inline(always)]
     pub fn trace(&self) -> Real<S> {
@@ -124,8 +118,11 @@ impl<S: Simd> Friction<S> {
 
     /// The new accumulated impulse, from the `applied` one: it opposes `slip` within the friction
     /// cone.
+    ///
+    /// A slide starts from the last one, unless it is solved `ANEW`. That takes a second step, and is for
+    /// a load that may have moved to another point, as it does between the passes of an impact.
     #[inline(always)]
-    pub fn solve(
+    pub fn solve<const ANEW: bool>(
         &self,
         slip: Vector<S>,
         applied: Vector<S>,
@@ -133,22 +130,31 @@ impl<S: Simd> Friction<S> {
     ) -> Vector<S> {
         let (lever, square) = self.pressure(normal_load);
         let limit = self.coefficient * normal_load.total();
-
-        let mut impulse = applied - self.effective_mass.solve(slip);
+        let impulse = applied - self.effective_mass.solve(slip);
         let twist = impulse.z - lever[0] * impulse.x - lever[1] * impulse.y;
         let spare = limit * limit - impulse.x * impulse.x - impulse.y * impulse.y;
         let slides = (twist * twist).above(spare * square) | (-spare).positive();
         // Most manifolds that cannot stick bear no load.
-        impulse = Vector::select(limit.positive(), impulse, Vector::zero(limit.simd()));
-        let slides = slides & limit.positive();
-        if slides.any() {
-            impulse = Vector::select(
-                slides,
-                self.slide(slip, applied, lever, square.sqrt(), limit),
-                impulse,
-            );
+        let zero = Vector::zero(limit.simd());
+        let (impulse, slides) =
+            (Vector::select(limit.positive(), impulse, zero), slides & limit.positive());
+        if !slides.any() {
+            return impulse;
         }
-        impulse
+        let spread = square.sqrt();
+        let axes = pressure_axes(lever, spread);
+        let slide = Slide {
+            k_matrix: self.k_matrix.in_basis(&axes),
+            free_slip: (slip - self.k_matrix * applied).to_local(&axes),
+            limit,
+        };
+        let start = if ANEW {
+            slide.towards(zero - slide.free_slip)
+        } else {
+            let twist = (applied.z - lever[0] * applied.x - lever[1] * applied.y) / spread;
+            Vector::new(applied.x, applied.y, twist.clamp_abs(limit))
+        };
+        Vector::select(slides, slide.from(start).to_world(&axes), impulse)
     }
 
     /// The same with another coefficient `along` the tangent. The two directions and the twist each
@@ -195,41 +201,6 @@ impl<S: Simd> Friction<S> {
         self.total = [self.total[0] + impulse.x, self.total[1] + impulse.y];
     }
 
-    /// The impulse `y` of a sliding manifold. About the centre of pressure, with the inverse
-    /// effective mass `K` and the slip `s` that there would be with no friction, it opposes the
-    /// slip that it leaves:
-    ///
-    /// ```text
-    /// s + K y = −ν y        |y| = limit
-    /// ```
-    ///
-    /// A step of gradient descent finds its direction, which gives `ν`. However far off that is,
-    /// the impulse adds no energy.
-    #[inline(always)]
-    fn slide(
-        &self,
-        slip: Vector<S>,
-        applied: Vector<S>,
-        lever: [Real<S>; 2],
-        spread: Real<S>,
-        limit: Real<S>,
-    ) -> Vector<S> {
-        let axes = pressure_axes(lever, spread);
-        let twist = (applied.z - lever[0] * applied.x - lever[1] * applied.y) / spread;
-        let free_slip = (slip - self.k_matrix * applied).to_local(&axes);
-        let (applied, mut k_matrix) = (
-            Vector::new(applied.x, applied.y, twist.clamp_abs(limit)),
-            self.k_matrix.in_basis(&axes),
-        );
-        let guess = applied * k_matrix.norm() - free_slip - k_matrix * applied;
-        let direction = guess * guess.length().recip_or_zero();
-        let viscosity =
-            -direction.dot(free_slip) * limit.recip_or_zero() - direction.dot(k_matrix * direction);
-        let viscosity = viscosity.at_least(0.0);
-        k_matrix.diagonal += Vector::new(viscosity, viscosity, viscosity);
-        (k_matrix.ldlt().solve(free_slip) * -1.0).clamp_length(limit).to_world(&axes)
-    }
-
     /// An `impulse` of friction in world axes.
     #[inline(always)]
     pub fn wrench(&self, frame: &ContactFrame<S>, impulse: Vector<S>) -> Spatial<S> {
@@ -237,6 +208,38 @@ impl<S: Simd> Friction<S> {
             linear: frame.tangent * impulse.x + frame.bitangent() * impulse.y,
             angular: frame.normal * (impulse.z * self.radius),
         }
+    }
+}
+
+/// A sliding manifold, about its centre of pressure. With the inverse effective mass `K` and the slip
+/// `s` that there would be with no friction, its impulse `y` opposes the slip that it leaves:
+///
+/// ```text
+/// s + K y = −ν y        |y| = limit
+/// ```
+struct Slide<S: Simd> {
+    k_matrix: Symmetric<S>,
+    free_slip: Vector<S>,
+    limit: Real<S>,
+}
+
+impl<S: Simd> Slide<S> {
+    /// `y`, whose direction is found by a step of gradient descent from `start`.
+    #[inline(always)]
+    fn from(&self, start: Vector<S>) -> Vector<S> {
+        self.towards(start * self.k_matrix.norm() - self.free_slip - self.k_matrix * start)
+    }
+
+    /// `y`, for the `ν` that a `guess` at its direction gives. However far off that is, it adds no energy.
+    #[inline(always)]
+    fn towards(&self, guess: Vector<S>) -> Vector<S> {
+        let Self { mut k_matrix, free_slip, limit } = *self;
+        let direction = guess * guess.length().recip_or_zero();
+        let viscosity =
+            -direction.dot(free_slip) * limit.recip_or_zero() - direction.dot(k_matrix * direction);
+        let viscosity = viscosity.at_least(0.0);
+        k_matrix.diagonal += Vector::new(viscosity, viscosity, viscosity);
+        (k_matrix.ldlt().solve(free_slip) * -1.0).clamp_length(limit)
     }
 }
 

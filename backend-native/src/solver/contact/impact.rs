@@ -157,7 +157,8 @@ pub fn solve<S: Simd>(
     for (point, impulse) in bundle.points().iter().zip(impact.normal.impulses) {
         load.add(point, impulse);
     }
-    impact.friction = bundle.solve_friction_anew(&mut velocities, impact.friction, &load, in_round);
+    impact.friction =
+        bundle.solve_friction::<true>(&mut velocities, impact.friction, &load, in_round);
     bundle.bodies.set_velocities(tables, velocities);
 
     let ratios = bundle.greater_mass * bundle.inverse_mass + -1.0;

@@ -181,12 +181,12 @@ impl<S: Simd> ContactBundle<S> {
             let is_due = self.eager_friction | self.friction.exceeds(&normal_load);
             if is_due.any() {
                 self.friction.impulse =
-                    self.solve_friction(&mut velocities, applied, &normal_load, is_due);
+                    self.solve_friction::<false>(&mut velocities, applied, &normal_load, is_due);
             }
         } else {
             let all = Mask::all(self.simd());
             self.friction.impulse =
-                self.solve_friction(&mut velocities, applied, &normal_load, all);
+                self.solve_friction::<false>(&mut velocities, applied, &normal_load, all);
             self.friction.accumulate(self.friction.impulse);
         }
         self.bodies.set_velocities(tables, velocities);
@@ -200,64 +200,25 @@ impl<S: Simd> ContactBundle<S> {
         }
     }
 
-    /// Solves friction in the `chosen` lanes, from the impulse that is `applied` already.
+    /// [Solves](Friction::solve) friction in the `chosen` lanes, from the impulse that is `applied` already.
     #[inline(always)]
-    fn solve_friction(
+    fn solve_friction<const ANEW: bool>(
         &self,
         velocities: &mut [Spatial<S>; 2],
         applied: Vector<S>,
         normal_load: &NormalLoad<S>,
         chosen: Mask<S>,
     ) -> Vector<S> {
-        let impulse = self.friction_against(self.slip(velocities), applied, normal_load);
-        self.replace_friction(velocities, applied, Vector::select(chosen, impulse, applied))
-    }
-
-    /// The same with no memory. A slide is solved from the last one, which misleads it if the load has
-    /// moved to another point, as it does between the passes of an impact.
-    #[inline(always)]
-    fn solve_friction_anew(
-        &self,
-        velocities: &mut [Spatial<S>; 2],
-        applied: Vector<S>,
-        normal_load: &NormalLoad<S>,
-        chosen: Mask<S>,
-    ) -> Vector<S> {
-        let free = self.slip(velocities) - self.friction.response(applied);
-        let mut impulse = Vector::zero(self.simd());
-        for _ in 0..2 {
-            impulse =
-                self.friction_against(free + self.friction.response(impulse), impulse, normal_load);
-        }
-        self.replace_friction(velocities, applied, Vector::select(chosen, impulse, applied))
-    }
-
-    /// The impulse that opposes a `slip`, which the `applied` one has left.
-    #[inline(always)]
-    fn friction_against(
-        &self,
-        slip: Vector<S>,
-        applied: Vector<S>,
-        normal_load: &NormalLoad<S>,
-    ) -> Vector<S> {
-        let impulse = self.friction.solve(slip, applied, normal_load);
+        let slip = self.slip(velocities);
+        let mut impulse = self.friction.solve::<ANEW>(slip, applied, normal_load);
         if self.has_extras && self.is_axial().any() {
             let axial = self.friction.solve_axial(self.axial_friction, slip, applied, normal_load);
-            return Vector::select(self.is_axial(), axial, impulse);
+            impulse = Vector::select(self.is_axial(), axial, impulse);
         }
-        impulse
-    }
-
-    #[inline(always)]
-    fn replace_friction(
-        &self,
-        velocities: &mut [Spatial<S>; 2],
-        old: Vector<S>,
-        new: Vector<S>,
-    ) -> Vector<S> {
-        let wrench = self.friction.wrench(&self.frame, new - old);
+        let impulse = Vector::select(chosen, impulse, applied);
+        let wrench = self.friction.wrench(&self.frame, impulse - applied);
         self.bodies.apply_wrench(velocities, &self.frame.arms, wrench);
-        new
+        impulse
     }
 
     /// The slip over the surface, which may be a conveyor.

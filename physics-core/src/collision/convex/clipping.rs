@@ -23,11 +23,45 @@ const TIP_RADIUS: [f32; 2] = [0.01, 10.0];
 pub(crate) type Contact = (Vec3, f32);
 pub(crate) type Contacts = SmallVec<[Contact; 32]>;
 
+/// The flat face of either shape that lies most nearly across their separating axis.
+#[derive(Clone, Copy)]
+pub(crate) struct ReferenceFace<'a> {
+    /// From the first shape to the second. It is zero if neither has a face.
+    pub normal: Vec3,
+    pub is_on_first: bool,
+    /// In its shape's local space, if that needs no search.
+    pub outline: Option<&'a [Vec3]>,
+}
+
+impl ReferenceFace<'_> {
+    /// Searches both shapes. The first wins if it has this `normal`.
+    #[inline]
+    pub fn find(first: &ConvexShape<'_>, second: &ConvexShape<'_>, normal: Vec3) -> Self {
+        let own = Self { normal: first.face_normal(normal), is_on_first: true, outline: None };
+        if own.normal.dot(normal) > ON_FACE {
+            return own;
+        }
+        let other = Self { normal: -second.face_normal(-normal), is_on_first: false, ..own };
+        if other.normal.dot(normal) > own.normal.dot(normal) { other } else { own }
+    }
+}
+
 /// The manifold of two shapes, given their separating `axis`.
 pub(crate) fn manifold(
     first: &ConvexShape<'_>,
     second: &ConvexShape<'_>,
     axis: &Axis,
+    margin: f32,
+) -> Manifold {
+    manifold_on([first, second], axis, || ReferenceFace::find(first, second, axis.normal), margin)
+}
+
+/// The same for a caller that knows the `reference` face.
+#[inline]
+pub(crate) fn manifold_on<'a>(
+    [first, second]: [&ConvexShape<'_>; 2],
+    axis: &Axis,
+    reference: impl FnOnce() -> ReferenceFace<'a>,
     margin: f32,
 ) -> Manifold {
     let mut manifold = Manifold::new(axis.normal, axis.separation);
@@ -39,12 +73,14 @@ pub(crate) fn manifold(
         return manifold;
     }
     let half_thickness = first.half_thickness.min(second.half_thickness);
-    let mut contacts = Contacts::new();
-    let face_normal = face_contacts(first, second, axis.normal, &mut contacts);
+    let (mut contacts, reference) = (Contacts::new(), reference());
+    if reference.normal.dot(axis.normal) > SAME_NORMAL {
+        face_contacts(first, second, &reference, &mut contacts);
+    }
     if least_separation(&contacts) > axis.separation + SAME_DEPTH * half_thickness {
         edge_contacts(first, second, axis, &mut contacts);
-    } else if face_normal.dot(axis.normal) > ON_FACE {
-        manifold.normal = face_normal;
+    } else if reference.normal.dot(axis.normal) > ON_FACE {
+        manifold.normal = reference.normal;
     }
     contacts.retain(|contact| contact.1 <= margin);
     if contacts.is_empty() && axis.separation < 0.0 {
@@ -54,38 +90,29 @@ pub(crate) fn manifold(
     manifold
 }
 
-/// If either shape has a face nearly across `normal`, takes it as the reference face and clips the
-/// other's support face to it. Returns that face's normal, from the first shape to the second.
-#[inline]
+/// Clips the other shape's support face to the `reference` face.
 fn face_contacts(
     first: &ConvexShape<'_>,
     second: &ConvexShape<'_>,
-    normal: Vec3,
+    reference: &ReferenceFace<'_>,
     contacts: &mut Contacts,
-) -> Vec3 {
-    let mut face_normal = first.face_normal(normal);
-    let mut on_first = true;
-    if face_normal.dot(normal) <= ON_FACE {
-        let other = -second.face_normal(-normal);
-        if other.dot(normal) > face_normal.dot(normal) {
-            (face_normal, on_first) = (other, false);
-        }
+) {
+    let ReferenceFace { normal, is_on_first, outline } = *reference;
+    let (own, other, outward) =
+        if is_on_first { (first, second, normal) } else { (second, first, -normal) };
+    let (mut face, mut polygon) = (SupportFace::new(), SupportFace::new());
+    match outline {
+        Some(outline) => outline.iter().for_each(|&corner| face.push(own.point(corner))),
+        None => own.support_face(outward, &mut face),
     }
-    if face_normal.dot(normal) > SAME_NORMAL {
-        let (reference, other, outward) =
-            if on_first { (first, second, face_normal) } else { (second, first, -face_normal) };
-        let (mut face, mut polygon) = (SupportFace::new(), SupportFace::new());
-        reference.support_face(outward, &mut face);
-        other.support_face(-outward, &mut polygon);
-        clip(&mut polygon, &face, outward, 0.0);
-        let offset = face[0].dot(outward);
-        for &corner in &polygon {
-            let separation = corner.dot(outward) - offset;
-            contacts
-                .push((if on_first { corner } else { corner - outward * separation }, separation));
-        }
+    other.support_face(-outward, &mut polygon);
+    clip(&mut polygon, &face, outward, 0.0);
+    let offset = face[0].dot(outward);
+    for &corner in &polygon {
+        let separation = corner.dot(outward) - offset;
+        contacts
+            .push((if is_on_first { corner } else { corner - outward * separation }, separation));
     }
-    face_normal
 }
 
 /// Adds the closest point and, where a round side lies along an edge, the ends of their overlap.
@@ -95,7 +122,12 @@ fn edge_contacts(
     axis: &Axis,
     contacts: &mut Contacts,
 ) {
-    contacts.extend(axis.witness.map(|witness| (witness, axis.separation)));
+    if let Some(witness) = axis.witness {
+        contacts.push((witness, axis.separation));
+        if first.convex.rolling_radius() + second.convex.rolling_radius() == 0.0 {
+            return;
+        }
+    }
     let Some((one, other)) = first.support_edge(axis.normal).zip(second.support_edge(-axis.normal))
     else {
         return;

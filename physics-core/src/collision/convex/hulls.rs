@@ -6,6 +6,7 @@ use glam::{Mat3A, Vec3, Vec3A, Vec4};
 use smallvec::SmallVec;
 
 use super::capsules::Segment;
+use super::clipping::{ON_FACE, ReferenceFace};
 use super::cuboids::AXIS_BIAS;
 use super::polytope::{Edges, FaceQuery, Polytope};
 use super::shape::{Axis, ConvexShape};
@@ -23,7 +24,7 @@ pub struct SatCache(Option<Feature>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-enum Feature {
+pub(crate) enum Feature {
     FirstFace(u16),
     SecondFace(u16),
     Edges([u16; 2]),
@@ -35,15 +36,37 @@ pub(crate) struct Pair<'a> {
     pub polytopes: [Polytope<'a>; 2],
 }
 
-impl Pair<'_> {
-    /// The axis of greatest separation, or any whose separation is above the `cutoff`.
-    pub fn axis(&self, cutoff: f32, cache: &mut SatCache) -> Axis {
-        if let Some(axis) = cache.0.and_then(|feature| self.confirm(feature, cutoff)) {
-            return axis;
-        }
-        let (feature, axis) = self.search(cutoff);
+impl<'a> Pair<'a> {
+    /// The axis of greatest separation, or any whose separation is above the `cutoff`, and what gives it.
+    pub fn axis(&self, cutoff: f32, cache: &mut SatCache) -> (Feature, Axis) {
+        let confirmed = cache.0.and_then(|it| Some((it, self.confirm(it, cutoff)?)));
+        let (feature, axis) = confirmed.unwrap_or_else(|| self.search(cutoff));
         cache.0 = Some(feature);
-        axis
+        (feature, axis)
+    }
+
+    /// The reference face for the `normal` that a `feature` gives: that face, or one beside those edges.
+    /// `None` if the face is only a part of a flat, which a face of the other shape may beat.
+    #[inline]
+    pub fn reference_face(&self, feature: Feature, normal: Vec3) -> Option<ReferenceFace<'a>> {
+        let flat = |side: usize, face: u16| {
+            let (normal, outline) = self.polytopes[side].flat(face);
+            let normal = self.shapes[side].direction(normal) * [1.0, -1.0][side];
+            ReferenceFace { normal, is_on_first: side == 0, outline }
+        };
+        let nearer = |one: ReferenceFace<'a>, other: ReferenceFace<'a>| {
+            if other.normal.dot(normal) > one.normal.dot(normal) { other } else { one }
+        };
+        let beside = |side: usize, edge: u16| {
+            let [left, right] = self.polytopes[side].hull.edges()[usize::from(edge)].faces;
+            nearer(flat(side, left), flat(side, right))
+        };
+        let own = match feature {
+            Feature::FirstFace(face) => flat(0, face),
+            Feature::SecondFace(face) => flat(1, face),
+            Feature::Edges([one, other]) => return Some(nearer(beside(0, one), beside(1, other))),
+        };
+        (own.normal.dot(normal) > ON_FACE).then_some(own)
     }
 
     /// The axis of the cached `feature`, if it is still conclusive.
@@ -62,15 +85,9 @@ impl Pair<'_> {
                     .then(|| self.second_axis(&face))
             }
             Feature::Edges(edges) => {
-                let (mut axis, [one, other]) = self.across_edges(edges)?;
-                if axis.separation > cutoff {
-                    return Some(axis);
-                }
-                let [from, to] = one.closest_points(&other);
-                let graze = graze_depth(self.half_thickness());
-                axis.witness = Some(to);
-                let cross = (from + axis.normal * axis.separation).abs_diff_eq(to, 1e-3 * graze);
-                (cross && axis.separation > -graze).then_some(axis)
+                let axis = self.across_edges(edges, cutoff)?;
+                let is_shallow = axis.separation > -graze_depth(self.half_thickness());
+                (axis.separation > cutoff || axis.witness.is_some() && is_shallow).then_some(axis)
             }
         }
     }
@@ -97,7 +114,7 @@ impl Pair<'_> {
         }
 
         let edges = self.best_edges([on_first.deepest, on_second.deepest], face_separation);
-        if let Some((edges, (axis, _))) = edges.zip(edges.and_then(|at| self.across_edges(at))) {
+        if let Some((edges, axis)) = edges.zip(edges.and_then(|at| self.across_edges(at, cutoff))) {
             if axis.separation > cutoff.min(face_separation + bias) {
                 return (Feature::Edges(edges), axis);
             }
@@ -125,12 +142,16 @@ impl Pair<'_> {
 
         let mut best = None;
         for four in others.chunks(4) {
-            let edges = [0, 1, 2, 3]
-                .map(|lane| &second.hull.edges()[usize::from(four[lane.min(four.len() - 1)])]);
-            let (ends, normals) =
-                (edges.map(|at| second.ends(at)), edges.map(|at| second.normals(at)));
-            let directions = Vec3x4::new(ends.map(|[from, to]| to - from));
-            let [left, right] = [0, 1].map(|side| Vec3x4::new(normals.map(|two| two[side])));
+            let (mut starts, mut spans, mut normals) =
+                ([Vec3::ZERO; 4], [Vec3::ZERO; 4], [[Vec3::ZERO; 4]; 2]);
+            for (lane, &index) in four.iter().enumerate() {
+                let edge = &second.hull.edges()[usize::from(index)];
+                let [from, to] = second.ends(edge);
+                (starts[lane], spans[lane]) = (from, to - from);
+                [normals[0][lane], normals[1][lane]] = second.normals(edge);
+            }
+            let (directions, left, right) =
+                (Vec3x4::new(spans), Vec3x4::new(normals[0]), Vec3x4::new(normals[1]));
             for &(index, from, direction, [one, other]) in &arcs {
                 let [direction, one, other] = [direction, one, other].map(Vec3::from);
                 // Two arcs cross only if each has its ends on both sides of the other's plane.
@@ -138,10 +159,10 @@ impl Pair<'_> {
                 let straddle = (left.dot(wide) * right.dot(wide)).cmplt(Vec4::ZERO)
                     & (directions.dot(Vec3x4::splat(one)) * directions.dot(Vec3x4::splat(other)))
                         .cmplt(Vec4::ZERO);
-                for lane in set_lanes(straddle.bitmask() & ((1 << four.len()) - 1)) {
-                    let along = ends[lane][1] - ends[lane][0];
-                    let Some(normal) = normal_to(along, direction, normals[lane]) else { continue };
-                    let across = normal.dot(frame.point(from) - ends[lane][0]);
+                for lane in set_lanes(straddle.bitmask()) {
+                    let sides = [normals[0][lane], normals[1][lane]];
+                    let Some(normal) = normal_to(spans[lane], direction, sides) else { continue };
+                    let across = normal.dot(frame.point(from) - starts[lane]);
                     if across > separation && normal.dot(one + other) > 0.0 {
                         (best, separation) = (Some([index, four[lane]]), across);
                     }
@@ -151,10 +172,10 @@ impl Pair<'_> {
         best
     }
 
-    /// The axis across two edges, and the edges. Its separation comes from support points, so it is
-    /// valid even if these edges are not the closest.
+    /// The axis across two edges. Its separation comes from support points, so it is valid even if
+    /// these edges are not the closest. If they are, and within the `cutoff`, it has a witness.
     #[inline]
-    fn across_edges(&self, edges: [u16; 2]) -> Option<(Axis, [Segment; 2])> {
+    fn across_edges(&self, edges: [u16; 2], cutoff: f32) -> Option<Axis> {
         let ([first, second], shapes) = (&self.polytopes, self.shapes);
         let edge = first.hull.edges().get(usize::from(edges[0]))?;
         let [from, to] = first.ends(edge);
@@ -162,7 +183,14 @@ impl Pair<'_> {
         let [start, end] = ends.map(|end| shapes[1].point(end));
         let normal = normal_to(to - from, end - start, first.normals(edge))?;
         let separation = (shapes[1].support(-normal) - shapes[0].support(normal)).dot(normal);
-        Some((Axis::new(normal, separation), [Segment::edge(from, to), Segment::edge(start, end)]))
+        let mut axis = Axis::new(normal, separation);
+        if separation <= cutoff {
+            let [own, other] = Segment::edge(from, to).closest_points(&Segment::edge(start, end));
+            let rounding = 1e-3 * graze_depth(self.half_thickness());
+            axis.witness =
+                (own + normal * separation).abs_diff_eq(other, rounding).then_some(other);
+        }
+        Some(axis)
     }
 
     #[inline]

@@ -18,7 +18,7 @@ use super::graze_depth;
 use super::manifold::Manifold;
 use crate::geometry::support::Core;
 use crate::{Pose, Taper};
-use clipping::{Contacts, reduce};
+use clipping::{Contacts, ReferenceFace, reduce};
 use hulls::{Pair, SatCache};
 use polytope::Polytope;
 use shape::{Axis, ConvexShape, SupportFace};
@@ -39,9 +39,15 @@ pub(crate) fn collide(
     let polytopes = [Polytope::new(first), Polytope::new(second)];
     let search =
         || Axis::search(first, second, pose).unwrap_or_else(|| along(first, second, Vec3::Y));
+    let mut reference = None;
     let axis = match (polytopes, first.convex.core) {
         ([Some(one), Some(other)], _) => {
-            Pair { shapes: [first, second], polytopes: [one, other] }.axis(cutoff, cache)
+            let pair = Pair { shapes: [first, second], polytopes: [one, other] };
+            let (feature, axis) = pair.axis(cutoff, cache);
+            if axis.separation <= margin {
+                reference = pair.reference_face(feature, axis.normal);
+            }
+            axis
         }
         ([Some(polytope), None], _) => over_face(&polytope, second, cutoff).unwrap_or_else(search),
         (_, Core::Cylinder { radius, half_length }) if second.is_ball() => {
@@ -55,7 +61,8 @@ pub(crate) fn collide(
         _ => side_by_side(first, second, cutoff).unwrap_or_else(search),
     };
 
-    let mut manifold = clipping::manifold(first, second, &axis, margin);
+    let reference = || reference.unwrap_or_else(|| ReferenceFace::find(first, second, axis.normal));
+    let mut manifold = clipping::manifold_on([first, second], &axis, reference, margin);
     if manifold.points.is_empty() && axis.witness.is_none() && axis.separation < MIN_CUTOFF {
         // Past a sharp tip, the SAT separation is far less than the distance, so fall back on GJK.
         manifold = clipping::manifold(first, second, &search(), margin);

@@ -1,5 +1,6 @@
 //! SAT's face queries on hulls and boxes, four planes at a time.
 
+use std::ops::BitOr;
 use std::sync::LazyLock;
 
 use arrayvec::ArrayVec;
@@ -47,12 +48,17 @@ impl<'a> Polytope<'a> {
     #[inline]
     pub fn new(shape: &ConvexShape<'a>) -> Option<Self> {
         match shape.convex.core {
-            Core::Hull(hull) => Some(Self { hull, half_size: None }),
+            Core::Hull(hull) => Some(Self::of_hull(hull)),
             Core::Cuboid(half_size) if !shape.is_round() => {
                 Some(Self { hull: &CUBE, half_size: Some(half_size) })
             }
             Core::Cuboid(_) | Core::Cylinder { .. } | Core::Taper(_) | Core::Triangle(_) => None,
         }
+    }
+
+    #[inline]
+    pub fn of_hull(hull: &'a Hull) -> Self {
+        Self { hull, half_size: None }
     }
 
     #[inline]
@@ -71,6 +77,13 @@ impl<'a> Polytope<'a> {
     #[inline]
     pub fn normals(&self, edge: &HullEdge) -> [Vec3; 2] {
         edge.faces.map(|face| self.hull.faces()[usize::from(face)].normal)
+    }
+
+    /// The normal of the flat side that has this `face`, and its outline unless this is a box.
+    #[inline]
+    pub fn flat(&self, face: u16) -> (Vec3, Option<&'a [Vec3]>) {
+        let flat = self.hull.flat(usize::from(face).min(self.hull.faces().len() - 1));
+        (flat.normal, self.half_size.is_none().then_some(&flat.outline))
     }
 
     /// The signed distance of `point` from the plane of each face.
@@ -165,14 +178,17 @@ impl<'a> Polytope<'a> {
         depth: f32,
     ) -> bool {
         let normal = Vec3x4::splat(normal);
-        for (four, heights) in self.heights(point).enumerate() {
-            let near = heights.cmpgt(Vec4::splat(-2.0 * depth));
-            let across = self.hull.wide_faces[four].0.dot(normal).abs().cmplt(Vec4::splat(0.1));
-            let mut lanes = set_lanes((across & near).bitmask());
-            if lanes.any(|lane| self.query_face(4 * four + lane, support).separation > -depth) {
-                return true;
-            }
-        }
-        false
+        let candidates = || {
+            self.heights(point).zip(&self.hull.wide_faces).map(|(heights, (normals, _))| {
+                heights.cmpgt(Vec4::splat(-2.0 * depth))
+                    & normals.dot(normal).abs().cmplt(Vec4::splat(0.1))
+            })
+        };
+        // Nearly always there is none, which a loop without branches finds soonest.
+        candidates().fold(Vec4::ZERO.cmpgt(Vec4::ZERO), BitOr::bitor).any()
+            && candidates().enumerate().any(|(four, lanes)| {
+                set_lanes(lanes.bitmask())
+                    .any(|lane| self.query_face(4 * four + lane, support).separation > -depth)
+            })
     }
 }

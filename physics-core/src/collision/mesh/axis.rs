@@ -6,6 +6,7 @@ use super::Query;
 use super::triangle::LocalTriangle;
 use crate::collision::convex::cuboids::AXIS_BIAS;
 use crate::collision::convex::hulls::PARALLEL;
+use crate::collision::convex::polytope::{FaceQuery, Polytope};
 use crate::collision::convex::shape::{Axis, ConvexShape};
 use crate::geometry::support::Core;
 use crate::math::lanes::{Vec3x4, argmax, argmax_lane};
@@ -118,6 +119,17 @@ fn hull_axis(query: &Query<'_>, triangle: &LocalTriangle<'_>, hull: &Hull) -> Ax
     let (index, separation) = argmax(hull.wide_faces.iter().map(lowest));
     let mut best = Axis::new(-hull.faces()[index].normal, separation);
     if separation > query.cutoff {
+        return best;
+    }
+    let normal = hull.faces()[index].normal;
+    let (corner, _) = argmax_lane(-triangle.corners.dot(Vec3x4::splat(normal)));
+    let nearest = FaceQuery {
+        face: index as u16,
+        normal,
+        separation,
+        deepest: triangle.corners.lane(corner),
+    };
+    if Polytope::of_hull(hull).is_conclusive(&nearest) {
         return best;
     }
     if -triangle.height(hull.center) > separation {

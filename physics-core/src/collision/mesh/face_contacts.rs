@@ -188,6 +188,7 @@ fn add_cuboid(
     // A corner that has sunk into a floor is still over the wall that rises from it.
     let (active, sunk) = (triangle.active_edges(), MAX_SINK.min(half_size.min_element()));
     let slacks = [0, 1, 2, 2].map(|edge| if active >> edge & 1 == 0 { sunk } else { slack });
+    let limits = limits(triangle, slacks.into());
     let (axis, normal) = (triangle.normal.abs().max_position(), Vec3x4::splat(triangle.normal));
     let mut add = |points: &Vec3x4, wanted: u32| {
         let separations = points.dot(normal) - triangle.offset;
@@ -201,19 +202,14 @@ fn add_cuboid(
     rows[sides[0]] = Vec4::new(1.0, -1.0, -1.0, 1.0) * half_size[sides[0]];
     rows[sides[1]] = Vec4::new(1.0, 1.0, -1.0, -1.0) * half_size[sides[1]];
     let corners = Vec3x4 { x: rows[0], y: rows[1], z: rows[2] };
-    let along = [0, 1, 2].map(|edge| corners.dot(Vec3x4::splat(triangle.outward.lane(edge))));
-    let within = |limits: Vec4| {
-        let lanes = |edge: usize| along[edge].cmple(Vec4::splat(limits[edge]));
-        (lanes(0) & lanes(1) & lanes(2)).bitmask()
+    let within = |edge: usize| {
+        corners.dot(Vec3x4::splat(triangle.outward.lane(edge))).cmple(Vec4::splat(limits[edge]))
     };
-    // One beside the triangle that is nearer to its plane than the box is to itself has passed it by.
-    let least = triangle.offset + separation - PASSED_BY * query.graze;
-    let near = within(limits(triangle, slacks.into()));
-    let mut passed = near & corners.dot(normal).cmplt(Vec4::splat(least)).bitmask();
-    if passed != 0 {
-        passed &= !within(limits(triangle, Vec4::splat(slack)));
-    }
-    let over = near & !passed;
+    // One that is nearer to the plane than the box is to the triangle has passed it by.
+    let least = if separation > 0.0 { separation - PASSED_BY * query.graze } else { f32::MIN };
+    let is_above = corners.dot(normal).cmpge(Vec4::splat(triangle.offset + least));
+    let near = (within(0) & within(1) & within(2)).bitmask();
+    let over = near & is_above.bitmask();
     add(&corners, over);
 
     let from =
@@ -227,7 +223,7 @@ fn add_cuboid(
     }
     let under = entry.cmple(exit).bitmask() & THREE_LANES;
     // Where the surface goes on flat or rises, the corners of the box come down first.
-    let wanted = if over == 0 || passed != 0 { under } else { under & active };
+    let wanted = if over == 0 || over != near { under } else { under & active };
     add(&(from + edges * entry), wanted | under & entry.cmpeq(Vec4::ZERO).bitmask());
     add(&(from + edges * exit), wanted & exit.cmplt(Vec4::ONE).bitmask());
 }

@@ -7,6 +7,7 @@
 mod bulk;
 
 use std::hint::select_unpredictable;
+use std::mem::take;
 
 use educe::Educe;
 use glam::Vec3A;
@@ -128,27 +129,28 @@ impl Tree {
     /// Visits the leaves that overlap `bounds`.
     #[inline]
     pub fn overlapping(&self, bounds: &Aabb, mut visit: impl FnMut(ColliderIndex)) {
-        let volume = Volume::of(bounds);
-        if let Some(root) = self.root.filter(|&root| self.node(root).volume.overlaps(volume)) {
-            self.overlapping_under(root, volume, &mut visit);
+        if let Some(root) = self.root {
+            self.overlapping_under(root, Volume::of(bounds), &mut visit);
         }
     }
 
     /// Breadth first and branchless, so that the processor works on many nodes at once.
     fn overlapping_under(&self, top: u32, volume: Volume, visit: &mut impl FnMut(ColliderIndex)) {
         let (mut queue, mut next, mut end) = ([top; QUEUE], 0, 1);
+        let (mut leaves, mut count) = ([0; QUEUE], 0);
         while next < end {
-            let node = self.node(queue[next % QUEUE]);
-            next += 1;
-            if node.height == 0 {
-                visit(ColliderIndex(node.children[0]));
-            } else if end - next > QUEUE - 2 {
-                self.overlapping_under(queue[(next - 1) % QUEUE], volume, visit);
-            } else {
-                for child in node.children {
-                    queue[end % QUEUE] = child;
-                    end += usize::from(self.node(child).volume.overlaps(volume));
-                }
+            while next < end && end - next < QUEUE - 2 && count < QUEUE {
+                let node = self.node(queue[next % QUEUE]);
+                let (overlaps, is_leaf) = (node.volume.overlaps(volume), node.height == 0);
+                [queue[end % QUEUE], queue[(end + 1) % QUEUE]] = node.children;
+                leaves[count] = node.children[0];
+                (next, end) = (next + 1, end + 2 * usize::from(overlaps & !is_leaf));
+                count += usize::from(overlaps & is_leaf);
+            }
+            leaves[..take(&mut count)].iter().for_each(|&leaf| visit(ColliderIndex(leaf)));
+            while end - next >= QUEUE - 2 {
+                end -= 1;
+                self.overlapping_under(queue[end % QUEUE], volume, visit);
             }
         }
     }

@@ -83,6 +83,14 @@ pub fn needs_containing(
         > MAX_UNCHECKED_TRAVEL * half_thickness
 }
 
+/// The same for one `collider` of that body, and exact: a ball that only spins needs no check.
+#[inline]
+pub fn has_left_checked_place(collider: &ColliderSpec, checked: &DPose, now: &DPose) -> bool {
+    let geometry = collider.shape.geometry();
+    let center = collider.pose.transform_point(inner_sphere(geometry).1);
+    checked.travel_of(center, now).length() > MAX_UNCHECKED_TRAVEL * geometry.half_thickness()
+}
+
 /// A fixed or kinematic collider in the way of an inner sphere.
 #[derive(Clone, Copy, Debug)]
 pub struct Obstacle<'a> {

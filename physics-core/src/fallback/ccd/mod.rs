@@ -17,7 +17,8 @@ use crate::collide::Placed;
 use crate::{Geometry, Pose, Velocity, math};
 pub use advancement::{time_of_impact, time_of_impact_on_floor, undo_fall};
 pub use inner_spheres::{
-    Obstacle, contain, end_centers, inner_sphere, needs_containing, overshoot,
+    Obstacle, contain, end_centers, has_left_checked_place, inner_sphere, needs_containing,
+    overshoot,
 };
 pub use shape_casts::SweptShape;
 

@@ -7,13 +7,13 @@ mod quickhull;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Mat3, Vec3, Vec4};
 use smallvec::SmallVec;
 
 use crate::geometry::{check_count, check_points};
 use crate::limits::{MAX_ELEMENTS, MIN_SIZE};
 use crate::math::lanes::{Vec3x4, argmax};
-use crate::{Error, ShapeId};
+use crate::{Aabb, Error, ShapeId};
 use flats::Flat;
 
 /// The most input points that a hull keeps. The hull of more is rebuilt from its own vertices.
@@ -225,6 +225,21 @@ impl Hull {
     #[inline]
     pub(crate) fn flat(&self, face: usize) -> &Flat {
         &self.flats[usize::from(self.flat_indices[face])]
+    }
+
+    /// The AABB of its vertices, once they have been turned to these `axes`.
+    #[inline]
+    pub(crate) fn bounds(&self, axes: &Mat3) -> Aabb {
+        let rows =
+            [Vec3x4::splat(axes.row(0)), Vec3x4::splat(axes.row(1)), Vec3x4::splat(axes.row(2))];
+        let (mut least, mut most) = ([Vec4::MAX; 3], [Vec4::MIN; 3]);
+        for four in &self.wide_vertices {
+            for (axis, &row) in rows.iter().enumerate() {
+                let heights = four.dot(row);
+                (least[axis], most[axis]) = (least[axis].min(heights), most[axis].max(heights));
+            }
+        }
+        Aabb::new(least.map(Vec4::min_element).into(), most.map(Vec4::max_element).into())
     }
 
     /// The least and greatest of `direction · vertex`.
