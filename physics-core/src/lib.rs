@@ -86,7 +86,8 @@ pub mod collide {
         MAX_REGIONS, Region, Regions, predict_surface, predict_surface_among,
     };
     pub use crate::collision::seams::{
-        Neighbour, floor::Floor, floor_part::FloorPart, neighbourhood, patch::patch_fraction,
+        Neighbour, floor::Floor, floor_part::FloorPart, is_ghost, neighbourhood,
+        patch::patch_fraction,
     };
     pub use crate::collision::short_list::ShortList;
     pub use crate::collision::time_of_impact::{predict, predict_among, predict_regions};

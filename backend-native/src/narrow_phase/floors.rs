@@ -3,7 +3,7 @@
 //! Pieces that are flush and alike make a [`Floor`], and the collider gets one manifold on that. One
 //! of the pairs owns it, and each has a [part](FloorPart) in its touch and its forces.
 
-use physics_core::collide::{Floor, FloorPart, Placed, SatCache};
+use physics_core::collide::{Floor, FloorPart, Placed, SatCache, is_ghost};
 use physics_core::{ColliderIndex, DenseIndex};
 use smallvec::SmallVec;
 
@@ -107,7 +107,7 @@ impl<'a> FloorUpdater<'a> {
             && surface(one) == surface(other)
     }
 
-    /// Gives the `pieces` of a `floor` one manifold, unless the collider hangs over a real edge.
+    /// Gives the `pieces` of a `floor` one manifold, unless the collider hangs over a real edge or the floor is a ghost.
     fn collide(&self, floor: &Floor, pieces: &[Piece<'a>]) -> Option<()> {
         let mut first = self.moving(&pieces[0]);
         let [_, mut convex] = first.placed();
@@ -117,6 +117,16 @@ impl<'a> FloorUpdater<'a> {
         let (found, fraction) = first.predict([&slab, &convex], || &[], &mut SatCache::default());
         let bearers = floor.bearers(&found, pieces.iter().map(|it| it.placed))?;
 
+        if let Some(&bearer) = bearers.first()
+            && self.convex.obstacle_count as usize > pieces.len()
+        {
+            let neighbours = self.updater.neighbours(&self.moving(&pieces[bearer]));
+            let (shapes, motion) =
+                ([&pieces[bearer].placed, &convex], (first.translation, first.distance));
+            if is_ghost(shapes, &neighbours, motion, (&found, fraction)) {
+                return None;
+            }
+        }
         // The last owner stays while it can, which keeps the manifold's place in the solver.
         let has_manifold =
             |at: &&usize| self.updater.pairs.get(pieces[**at].id).first_manifold.is_some();

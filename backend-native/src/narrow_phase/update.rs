@@ -265,7 +265,7 @@ impl<'a> Updater<'a> {
 
     /// The fixed and kinematic colliders that may meet the pair's first at a seam.
     #[inline]
-    fn neighbours(&self, moving: &SpeculativePair) -> SmallVec<[Neighbour<'_>; 8]> {
+    pub fn neighbours(&self, moving: &SpeculativePair) -> SmallVec<[Neighbour<'_>; 8]> {
         let ([piece, convex], mut found) = (moving.colliders, SmallVec::new());
         if piece.kind == BodyKind::Dynamic || convex.obstacle_count < 2 {
             return found;

@@ -60,12 +60,13 @@ impl<'a> Rocking<'a> {
         let mut contact = Self { sides, point, normal, offsets: [None; 2], righted: [false; 2] };
         contact.offsets = [sides[0].axis_offset(), sides[1].axis_offset()];
         contact.righted = [contact.is_righted(0), contact.is_righted(1)];
-        let rocks =
-            contact.has_shift() || contact.may_be_in_hollow(0) || contact.may_be_in_hollow(1);
+        let rocks = contact.has_shift()
+            || (0..2).any(|own| contact.may_be_in_hollow(own) || contact.is_on_rim(own));
         rocks.then_some(contact)
     }
 
-    /// Whether its points need moving. If not, it is in a hollow, where the normal alone changes.
+    /// Whether its points need moving. If not, it is in a hollow, where the normal alone changes, or on a rim,
+    /// whose [precession](super::precession) moves them.
     #[inline]
     pub fn has_shift(&self) -> bool {
         self.offsets != [None; 2] || self.righted != [false; 2]
@@ -111,15 +112,27 @@ impl<'a> Rocking<'a> {
         let Some(height) = own.center.map(|center| (center - self.point).dot(up)) else {
             return false;
         };
-        let radius = other.placed.shape.geometry().rolling_radius();
-        height < 0.0 || height < BALANCED * radius && other.is_round(up) && own.is_straight(-up)
+        height < 0.0
+            || other.curve(up).is_some_and(|it| height < BALANCED * it.radius)
+                && own.is_straight(-up)
     }
 
     /// Whether the `own` side rolls on a mesh or a heightfield. Its normal then follows its travel.
     #[inline]
     fn may_be_in_hollow(&self, own: usize) -> bool {
         let (own, other, up) = self.seen_by(own);
-        other.placed.shape.geometry().surface().is_some() && own.is_round(up)
+        other.placed.shape.geometry().surface().is_some() && own.curve(-up).is_some()
+    }
+
+    /// Whether the `own` side leans on its rim, round which its point then runs at the least tilt.
+    #[inline]
+    fn is_on_rim(&self, own: usize) -> bool {
+        let (own, _, up) = self.seen_by(own);
+        let has_rim = matches!(
+            own.placed.shape.geometry(),
+            Geometry::Cylinder { .. } | Geometry::Cone { .. }
+        );
+        has_rim && own.center.is_some() && own.curve(-up).is_some() && own.rod_axis(up).is_none()
     }
 
     /// The point of a round collider stays under its axis, whether it slips or not. Any
@@ -135,17 +148,25 @@ impl<'a> Rocking<'a> {
     fn pivot(&self, own: usize, time: f32) -> Vec3 {
         let (own, other, up) = self.seen_by(own);
         let mut way = Vec3::ZERO;
-        if other.is_round(up) && own.is_straight(-up) {
+        if let Some(curve) = other.curve(up).filter(|_| own.is_straight(-up)) {
             let turn = ((own.spin - other.spin) * time).clamp_length_max(MAX_TURN);
             // On a planet, the point would leap so far that the body's weight turned it back within the step.
             let gyration = 0.5 * own.placed.shape.geometry().reach_from(Vec3::ZERO);
             let most = gyration * gyration / (STANDARD_GRAVITY * 4.0 * time * time);
-            way = turn.cross(up) * other.placed.shape.geometry().rolling_radius().min(most);
-            way = other.rod_axis(up).map_or(way, |axis| way.reject_from_normalized(axis));
+            way = turn.cross(up) * curve.radius.min(most);
+            way = curve.axis.map_or(way, |axis| way.reject_from_normalized(axis));
             way = own.rod_axis(up).map_or(way, |axis| way.project_onto_normalized(axis));
         }
         way + swing(self.point - own.center.unwrap_or(self.point), own.spin * time)
     }
+}
+
+/// How a surface curves at a point.
+#[derive(Clone, Copy)]
+struct Curve {
+    radius: f32,
+    /// The direction in which a face that rolls on it does not move the point. A ball has none.
+    axis: Option<Vec3>,
 }
 
 impl Side<'_> {
@@ -181,10 +202,21 @@ impl Side<'_> {
         (axis.dot(normal).abs() < SQUARE).then_some(axis)
     }
 
-    /// Whether it curves by its rolling radius where it has this outward `normal`.
-    fn is_round(&self, normal: Vec3) -> bool {
-        matches!(self.placed.shape.geometry(), Geometry::Sphere { .. } | Geometry::Capsule { .. })
-            || self.rod_axis(normal).is_some()
+    /// How it curves where it has this outward `normal`, unless it is flat or sharp there.
+    #[inline]
+    fn curve(&self, normal: Vec3) -> Option<Curve> {
+        let axis = || self.placed.pose.transform_vector(Vec3::Y);
+        let rim = match *self.placed.shape.geometry() {
+            Geometry::Sphere { radius } | Geometry::Capsule { radius, .. } => {
+                return Some(Curve { radius, axis: self.rod_axis(normal) });
+            }
+            Geometry::Cylinder { radius, .. } => radius,
+            Geometry::Cone { radii, .. } => radii[usize::from(axis().dot(normal) > 0.0)],
+            _ => return None,
+        };
+        // Seen along a face that leans on it, a rim is an ellipse, and is touched on its flatter side.
+        let (axis, sine) = axis().reject_from_normalized(normal).normalize_and_length();
+        (sine > SQUARE && rim > 0.0).then(|| Curve { radius: rim / sine, axis: Some(axis) })
     }
 
     /// Whether it has a face or a straight side there.

@@ -1,6 +1,6 @@
 //! Finds the floors under one collider.
 
-use physics_core::collide::{Floor, FloorPart, Placed, predict};
+use physics_core::collide::{Floor, FloorPart, Neighbour, Placed, is_ghost, predict};
 use physics_core::glam::Vec3;
 use physics_core::{Aabb, Face};
 use rapier3d::prelude::ColliderHandle;
@@ -40,7 +40,7 @@ impl<'a> Search<'a> {
         let mut pieces = self.pieces_nearby();
         let body_of = |piece: &Piece<'_>| self.scene.colliders[piece.0].body;
         let are_still = pieces.iter().all(|piece| self.scene.is_still(body_of(piece)));
-        let mut manifolds = 0;
+        let (mut manifolds, all) = (0, pieces.clone());
         let are_alike = |one: &Piece<'_>, other: &Piece<'_>| self.are_alike([one.0, other.0]);
         Floor::group(
             &mut pieces,
@@ -48,8 +48,9 @@ impl<'a> Search<'a> {
             |it| it.1,
             are_alike,
             |floor, pieces| {
-                let is_shared =
-                    floor.and_then(|floor| self.share(&floor, pieces, &mut visit)).is_some();
+                let is_shared = floor
+                    .and_then(|floor| self.share(&floor, [pieces, &all], &mut visit))
+                    .is_some();
                 manifolds += if is_shared { 1 } else { pieces.len() };
             },
         );
@@ -88,11 +89,12 @@ impl<'a> Search<'a> {
             && crate::workarounds::contact_joints::clearance([one, own], &surface).is_none()
     }
 
-    /// Gives the `pieces` of a `floor` one manifold, unless the collider hangs over a real edge.
+    /// Gives the `pieces` of a `floor` one manifold, unless the collider hangs over a real edge, or the floor
+    /// is a ghost among `all` that are nearby.
     fn share(
         &self,
         floor: &Floor,
-        pieces: &[Piece<'a>],
+        [pieces, all]: [&[Piece<'a>]; 2],
         visit: &mut impl FnMut(Member, Plan),
     ) -> Option<()> {
         let scene = self.scene;
@@ -107,6 +109,23 @@ impl<'a> Search<'a> {
             predict(&Placed { shape: &slab, pose }, &self.placed, translation, margin);
         let placed = pieces.iter().map(|piece| piece.1);
         let bearers = floor.bearers(&manifold, placed.clone())?;
+        if let Some((bearer, piece)) = bearers.first().map(|&at| pieces[at])
+            && all.len() > pieces.len()
+        {
+            let others = all.iter().filter(|it| it.0 != bearer).map(|&(other, placed)| Neighbour {
+                placed,
+                is_one_way: scene.colliders[other].spec.one_way.is_some(),
+            });
+            let neighbours = SmallVec::<[_; 8]>::from_iter(others);
+            if is_ghost(
+                [&piece, &self.placed],
+                &neighbours,
+                (translation, margin),
+                (&manifold, fraction),
+            ) {
+                return None;
+            }
+        }
         let mut advanced = self.placed;
         advanced.pose.position += translation * fraction;
         let parts = FloorPart::divide(&manifold, &bearers, placed, &advanced, 0.0);

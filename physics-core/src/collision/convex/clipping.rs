@@ -1,20 +1,17 @@
-//! From a separating axis to contact points: clipping of support faces, and manifold reduction.
+//! From a separating axis to contact points: clipping of support faces.
 
-use arrayvec::ArrayVec;
 use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::capsules::{SAME_NORMAL, Segment};
+use super::reduction::reduce;
 use super::shape::{Axis, ConvexShape, SupportFace};
-use crate::collision::manifold::{MAX_POINTS, Manifold};
-use crate::math;
+use crate::collision::manifold::Manifold;
 
 /// An axis is a face's normal, but for rounding, if the cosine between them is above this.
 pub(crate) const ON_FACE: f32 = 1.0 - 2e-6;
 /// Two points are equally deep if they differ by less than this fraction of the half thickness.
 pub(crate) const SAME_DEPTH: f32 = 2e-4;
-/// Points coincide, or are collinear, to within this fraction of the half thickness.
-const SAME_PLACE: f32 = 0.02;
 /// The tip of a cone that lies along an edge counts as round, by this fraction of the half thickness
 /// and this many times its depth. A true point would lose its contact as soon as it sank in.
 const TIP_RADIUS: [f32; 2] = [0.01, 10.0];
@@ -202,61 +199,6 @@ pub(crate) fn least_separation(contacts: &[Contact]) -> f32 {
     contacts
         .iter()
         .fold(f32::MAX, |least, contact| if contact.1 < least { contact.1 } else { least })
-}
-
-/// Manifold reduction: keeps the deepest point and those that span the most area. Of collinear
-/// points it keeps the ends.
-pub(crate) fn reduce(
-    contacts: &[Contact],
-    normal: Vec3,
-    half_thickness: f32,
-) -> ArrayVec<Contact, MAX_POINTS> {
-    #[inline]
-    fn best(contacts: &[Contact], score: impl Fn(&Contact) -> f32) -> (Contact, f32) {
-        let (mut at, mut most) = (0, f32::MIN);
-        for (index, score) in contacts.iter().map(score).enumerate() {
-            if score > most {
-                (at, most) = (index, score);
-            }
-        }
-        (contacts[at], most)
-    }
-
-    if contacts.len() <= 1 {
-        return contacts.iter().copied().collect();
-    }
-    let (same_place, mut kept) = (SAME_PLACE * half_thickness, ArrayVec::new());
-    let (deepest, _) = best(contacts, |contact| -contact.1);
-    // A slight tilt breaks ties in depth: it picks an outer corner, and the same one each step.
-    let tilt = math::perpendicular(normal) * 1e-3;
-    let (start, _) = best(contacts, |contact| contact.0.dot(tilt) - contact.1);
-    let (one, _) = best(contacts, |contact| contact.0.distance_squared(start.0));
-    let (other, squared) = best(contacts, |contact| contact.0.distance_squared(one.0));
-    if squared <= same_place * same_place {
-        kept.push(deepest);
-        return kept;
-    }
-    kept.push(other);
-    kept.push(one);
-    if contacts.len() == 2 {
-        return kept;
-    }
-    let across = normal.cross(other.0 - one.0) / squared.sqrt();
-    for side in [across, -across] {
-        let (corner, width) = best(contacts, |contact| (contact.0 - one.0).dot(side));
-        if width > same_place {
-            kept.push(corner);
-        }
-    }
-    if kept.iter().all(|contact| contact.1 > deepest.1 + SAME_DEPTH * half_thickness) {
-        let (nearest, nearness) = best(&kept, |contact| -contact.0.distance(deepest.0));
-        if kept.is_full() || -nearness <= same_place {
-            kept.retain(|contact| *contact != nearest);
-        }
-        // Contacts that are not finite equal nothing, so `retain` may have made no room.
-        kept.try_push(deepest).ok();
-    }
-    kept
 }
 
 /// Clips `polygon` to the side planes of a reference `face`, moved out by `slack`. The corners of

@@ -7,7 +7,8 @@
 
 use glam::Vec3;
 
-use super::clipping::{Contacts, clip_to_plane, reduce};
+use super::clipping::{Contacts, clip_to_plane};
+use super::reduction::reduce;
 use super::shape::{ConvexShape, SupportFace};
 use crate::collision::Placed;
 use crate::collision::manifold::Manifold;

@@ -10,6 +10,7 @@ pub(super) mod cuboids;
 pub(crate) mod flat_spot;
 pub(crate) mod hulls;
 pub(super) mod polytope;
+pub(super) mod reduction;
 pub(crate) mod shape;
 
 use glam::{Vec2, Vec3};
@@ -18,9 +19,10 @@ use super::graze_depth;
 use super::manifold::Manifold;
 use crate::geometry::support::Core;
 use crate::{Pose, Taper};
-use clipping::{Contacts, ReferenceFace, reduce};
+use clipping::{Contacts, ReferenceFace};
 use hulls::{Pair, SatCache};
 use polytope::Polytope;
+use reduction::reduce;
 use shape::{Axis, ConvexShape, SupportFace};
 
 /// Whatever the margin, separations below this are exact and not lower bounds, in m. It is above

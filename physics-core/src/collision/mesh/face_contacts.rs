@@ -7,8 +7,9 @@ use super::triangle::{LocalTriangle, THREE_LANES, next};
 use super::{MAX_SINK, Query};
 use crate::Hull;
 use crate::collision::convex::clipping::{
-    Contact, Contacts, clip, clip_to_plane, least_separation, reduce,
+    Contact, Contacts, clip, clip_to_plane, least_separation,
 };
+use crate::collision::convex::reduction::reduce;
 use crate::collision::convex::shape::{SupportFace, hull_face};
 use crate::collision::manifold::MAX_POINTS;
 use crate::geometry::support::Core;

@@ -6,7 +6,8 @@ use glam::Vec3;
 use super::impact::Impact;
 use super::triangle::LocalTriangle;
 use super::{CONVERGED, MAX_REGIONS, MAX_SINK, Query, Region};
-use crate::collision::convex::clipping::{Contact, ON_FACE, least_separation, reduce};
+use crate::collision::convex::clipping::{Contact, ON_FACE, least_separation};
+use crate::collision::convex::reduction::reduce_on_ground;
 use crate::collision::convex::shape::Axis;
 use crate::collision::manifold::Manifold;
 use crate::math::lanes::Vec3x4;
@@ -137,7 +138,7 @@ impl Hit {
     fn reduce_with(&mut self, contacts: &mut Gathered, query: &Query<'_>) {
         self.contacts.iter().for_each(|&contact| contacts.push(contact));
         self.contacts.clear();
-        self.contacts.extend(reduce(contacts, self.normal, query.shape.half_thickness));
+        self.contacts.extend(reduce_on_ground(contacts, self.normal, query.shape.half_thickness));
         self.separation = least_separation(&self.contacts);
         contacts.clear();
     }

@@ -7,7 +7,7 @@ use crate::collision::convex::polytope::Polytope;
 use crate::collision::convex::shape::ConvexShape;
 use crate::{Aabb, EdgeAngle, Geometry};
 
-/// A face of a box or hull, or one side of a triangle.
+/// A face of a box or hull, the end of a cylinder or a cone, or one side of a triangle.
 pub(super) struct Face {
     pub normal: Vec3,
     /// Anticlockwise, each with whether the edge that leaves it is active: convex or open.
@@ -44,9 +44,28 @@ pub(super) fn near(geometry: &Geometry, point: Vec3, range: f32, tolerance: f32)
         for face in polytope.hull.faces() {
             add(face.normal, polytope.corners(face).map(|corner| (corner, true)).collect());
         }
+    } else {
+        let (radii, half_length) = match *geometry {
+            Geometry::Cylinder { radius, half_length } => ([radius; 2], half_length),
+            Geometry::Cone { radii, half_length } => (radii, half_length),
+            _ => return faces,
+        };
+        for (radius, side) in radii.into_iter().zip([-1.0, 1.0]).filter(|it| it.0 > 0.0) {
+            add(Vec3::Y * side, disc(radius, half_length * side, point));
+        }
     }
     faces.sort_unstable_by(|one, other| one.depth(point).total_cmp(&other.depth(point)));
     faces
+}
+
+/// The flat end of a cylinder or a cone at this `level`, as a polygon whose one active edge is the tangent
+/// nearest to `point`.
+fn disc(radius: f32, level: f32, point: Vec3) -> SmallVec<[(Vec3, bool); 4]> {
+    let outward = point.with_y(0.0).normalize_or(Vec3::X) * radius;
+    let along = Vec3::Y.cross(outward) * level.signum();
+    let corners = [[1.0, -0.3], [1.0, 0.3], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]];
+    let place = |([x, y], at): ([f32; 2], u8)| ((outward * x + along * y).with_y(level), at == 0);
+    corners.into_iter().zip(0..).map(place).collect()
 }
 
 impl Face {

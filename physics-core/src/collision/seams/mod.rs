@@ -18,7 +18,8 @@ mod site;
 use arrayvec::ArrayVec;
 use glam::Vec3;
 
-use super::convex::clipping::{Contact, Contacts, clip_to_plane, least_separation, reduce};
+use super::convex::clipping::{Contact, Contacts, clip_to_plane, least_separation};
+use super::convex::reduction::reduce;
 use super::convex::shape::{ConvexShape, SupportFace};
 use super::manifold::{MAX_POINTS, Manifold};
 use super::query::closest_point;
@@ -50,6 +51,26 @@ pub fn neighbourhood(piece: &Placed<'_>, convex: &Placed<'_>, travel: Vec3, marg
     let path = convex.bounds().grown(margin + 2.0 * MAX_GAP).swept(travel);
     let near = piece.bounds().grown(2.0 * MAX_GAP).swept(-travel);
     Aabb::new(path.min.max(near.min), path.max.min(near.max))
+}
+
+/// Whether the `manifold` that a convex shape has on a [floor](floor::Floor), at this `fraction` of its
+/// travel, is a ghost collision. The ends of two pieces are flush too, and may lie under the rim of a third.
+/// `piece` bears the first point.
+pub fn is_ghost<'a>(
+    [piece, convex]: [&Placed<'a>; 2],
+    neighbours: &'a [Neighbour<'a>],
+    (travel, margin): (Vec3, f32),
+    (manifold, fraction): (&Manifold, f32),
+) -> bool {
+    let judge = |Seams { setting, .. }| {
+        let first = manifold.points.first()?;
+        let point = piece
+            .pose
+            .inverse_transform_point(first.position - manifold.normal * (0.5 * first.separation));
+        let normal = piece.pose.inverse_transform_vector(manifold.normal);
+        Site::new(&setting, point, normal, fraction)?.judge(normal)
+    };
+    Seams::new(piece, convex, neighbours, travel, margin).and_then(judge).is_some()
 }
 
 /// A piece among its neighbours, and a convex shape that moves over it. Vectors are in the piece's

@@ -15,6 +15,8 @@ use crate::{Aabb, Geometry};
 const MIN_LEAN: f32 = 2e-4;
 /// A neighbour carries a face on if it falls away by an angle whose sine is less than this: 53°.
 const MAX_BEND: f32 = 0.8;
+/// One that folds back over the face leaves an angle whose sine is at least this.
+const MIN_FOLD: f32 = 0.1;
 /// Past a convex joint, a face is carried on until it is this far above its neighbour, in m.
 const MAX_RISE: f32 = 1e-4;
 /// Clipping gives points on a face whose normal is this near to the contact's: the cosine of 8°.
@@ -219,6 +221,13 @@ impl<'a> Site<'a> {
     /// carries the face on. Returns a point on it, in the space of the poses, and the sine of the
     /// angle by which it falls away. That is less than `lean`, since the normals up to its own are real.
     fn probe(&self, rim: Vec3, up: Vec3, outward: Vec3, lean: f32) -> Option<(Vec3, f32)> {
+        // In the crack between two neighbours, each would show only its side.
+        let aside = up.cross(outward) * self.setting.gap;
+        let at = |rim| self.probe_at(rim, up, outward, lean);
+        at(rim).or_else(|| at(rim + aside).and_then(|_| at(rim - aside)))
+    }
+
+    fn probe_at(&self, rim: Vec3, up: Vec3, outward: Vec3, lean: f32) -> Option<(Vec3, f32)> {
         let Setting { piece, convex, gap, tolerance, .. } = *self.setting;
         let [up, outward] = [up, outward].map(|it| piece.pose.transform_vector(it));
         let [rim, center] = [rim, self.setting.center].map(|it| piece.pose.transform_point(it));
@@ -240,8 +249,14 @@ impl<'a> Site<'a> {
             let is_in_front =
                 if is_convex { over_face || over_neighbour } else { over_face && over_neighbour };
             let is_passing = || *is_one_way && collide(placed, &convex, 0.0).separation < -MAX_SINK;
-            (is_joined && is_in_front && bend < (lean - MIN_LEAN).min(MAX_BEND) && !is_passing())
-                .then_some((hit.point, bend))
+            // A face that looks the other way ends the surface, as a floor does for the underside of a ramp.
+            let is_opposed = normal.dot(up) < 0.0 && bend > -MIN_FOLD;
+            (is_joined
+                && is_in_front
+                && !is_opposed
+                && bend < (lean - MIN_LEAN).min(MAX_BEND)
+                && !is_passing())
+            .then_some((hit.point, bend))
         })
     }
 }
