@@ -125,7 +125,7 @@ fn is_swept(world: &World, index: BodyIndex) -> bool {
     body.joint_count == 0 || body.spec.bullet || !world.bodies.substeps[index.slot()].has_drift
 }
 
-fn first_impact<'a>(world: &'a World, index: BodyIndex, origin: DVec3, mut leg: Leg) -> Leg {
+fn first_impact(world: &World, index: BodyIndex, origin: DVec3, mut leg: Leg) -> Leg {
     let (body, predicted) = (&world.bodies.all[index], world.bodies.motions[index.slot()].next);
     if !is_swept(world, index) {
         return leg;
@@ -136,7 +136,7 @@ fn first_impact<'a>(world: &'a World, index: BodyIndex, origin: DVec3, mut leg: 
         // Speculative contacts have followed a part's own path, of which the body's turn is the most.
         let (half_thickness, foreseen) =
             (own.spec.shape.geometry().half_thickness(), own.motion(&predicted, dt));
-        let taken = own.part_motion(leg.lead + sweep.translation, sweep.turn);
+        let taken = own.part_motion(leg.lead + sweep.translation, sweep.turn + sweep.twist);
         if taken.translation.distance(foreseen.translation) + taken.angular_bound < half_thickness {
             continue;
         }
@@ -145,11 +145,46 @@ fn first_impact<'a>(world: &'a World, index: BodyIndex, origin: DVec3, mut leg: 
         if deviation + arc < half_thickness {
             continue;
         }
+        leg.advance(world, origin, (own, start), arc);
+    }
+    // What only a turn has stopped slides on. A pencil that rolls askew would else be held in every step.
+    if leg.fraction < 1.0 && sweep.turn != Vec3::ZERO {
+        let center = sweep.center + sweep.translation * leg.fraction;
+        let (translation, turn) = (sweep.translation * (1.0 - leg.fraction), Vec3::ZERO);
+        let mut rest = Leg {
+            sweep: BodySweep { center, translation, turn, twist: turn, ..sweep },
+            elapsed: leg.elapsed + (1.0 - leg.elapsed) * leg.fraction,
+            fraction: 1.0,
+            ..leg
+        };
+        for own in body.colliders.iter().map(|&own| &world.colliders[own]) {
+            let start = shifted(own, origin, leg.lead);
+            let stopped = Placed { pose: sweep.advance(&start.pose, leg.fraction), ..start };
+            rest.advance(world, origin, (own, stopped), 0.0);
+        }
+        if rest.fraction == 1.0 {
+            leg.carry = translation;
+        }
+    }
+    leg
+}
+
+impl Leg {
+    /// Ends the leg where the collider `own` first hits something on its way from `start`, unless it ends
+    /// sooner. The turn advances its surface by up to `arc`.
+    fn advance<'a>(
+        &mut self,
+        world: &'a World,
+        origin: DVec3,
+        (own, start): (&Collider, Placed<'_>),
+        arc: f32,
+    ) {
+        let (body, sweep) = (&world.bodies.all[own.spec.body], self.sweep);
         let ball = Aabb::around(sweep.center, Vec3::splat(body.spec.bounding_radius));
         let rotated = start.bounds().grown(arc);
         let bounds = Aabb::new(ball.min.max(rotated.min), ball.max.min(rotated.max));
         let mut near = obstacles(world, body, own, &bounds.swept(sweep.translation).at(origin));
-        let elapsed = leg.elapsed;
+        let elapsed = self.elapsed;
         let translation = |other: &Collider| translation_of(world, other.spec.body);
         let placed = |&other: &&'a Collider| shifted(other, origin, translation(other) * elapsed);
         let are_alike = |&one: &&Collider, &other: &&Collider| {
@@ -159,7 +194,7 @@ fn first_impact<'a>(world: &'a World, index: BodyIndex, origin: DVec3, mut leg: 
         };
         Floor::group(&mut near, &start, placed, are_alike, |floor, pieces| {
             let whole = translation(pieces[0]);
-            let (moved, limit) = (whole * (1.0 - elapsed), leg.fraction);
+            let (moved, limit) = (whole * (1.0 - elapsed), self.fraction);
             let on_floor = |floor| {
                 time_of_impact_on_floor(
                     &sweep,
@@ -176,13 +211,12 @@ fn first_impact<'a>(world: &'a World, index: BodyIndex, origin: DVec3, mut leg: 
             let on_pieces = || pieces.iter().filter_map(on_piece).fold(limit, f32::min);
             let fraction = floor.and_then(on_floor).unwrap_or_else(on_pieces);
             if fraction < limit {
-                (leg.fraction, leg.carry) =
+                (self.fraction, self.carry) =
                     (fraction, body.spec.unlocked(moved) * (1.0 - fraction));
-                leg.obstacle_translation = whole;
+                self.obstacle_translation = whole;
             }
         });
     }
-    leg
 }
 
 fn shifted(collider: &Collider, origin: DVec3, by: Vec3) -> Placed<'_> {

@@ -3,7 +3,7 @@
 
 use glam::{DVec3, Vec3};
 use physics_core::fallback::ccd::{
-    BodySweep, Obstacle, contain, has_left_checked_place, needs_containing, undo_fall,
+    BodySweep, MAX_LEG_TURN, Obstacle, contain, has_left_checked_place, needs_containing, undo_fall,
 };
 use physics_core::fallback::joint_filter::JointFilter;
 use physics_core::{
@@ -169,8 +169,13 @@ impl Obstacles<'_> {
         let is_deep = |pair: &ContactPair| {
             let own = self.manifolds.of(pair).map(|(_, node)| &node.manifold);
             let shared = pair.shared_manifold(self.pairs, self.manifolds).map(|it| it.1);
-            (has_strayed || own.chain(shared).any(|manifold| manifold.least_separation() < -depth))
-                && self.bodies[pair.bodies[0]].spec.kind == BodyKind::Kinematic
+            let Body { spec, state, .. } = &self.bodies[pair.bodies[0]];
+            // Speculative contacts take a path in the frame of a rotor for straight.
+            let is_bent = body.spec.bullet && state.velocity.angular.length() * dt > MAX_LEG_TURN;
+            spec.kind == BodyKind::Kinematic
+                && (has_strayed
+                    || is_bent
+                    || own.chain(shared).any(|it| it.least_separation() < -depth))
         };
         let deep = pairs().filter(|(pair, _)| is_deep(pair));
         let owners = Owners::from_iter(deep.map(|(pair, _)| pair.bodies[0]));
@@ -197,11 +202,19 @@ impl Obstacles<'_> {
             let (center, rotation) = ((*center - origin).as_vec3(), state.pose.rotation);
             let sweep = BodySweep::steady(center, rotation, state.velocity, dt);
             let end = Pose::new(setback.translation, body.state.pose.rotation);
-            let end = sweep.reversed().advance(&end, 1.0);
-            let back = contain((&body.spec, &own.spec), [start, end], |_, visit| {
-                let others = near.clone().filter(|&it| self.colliders.get(it).spec.body == owner);
-                others.filter_map(|other| self.obstacle(other, own, origin)).for_each(visit);
-            });
+            let others = near.clone().filter(|&it| self.colliders.get(it).spec.body == owner);
+            let last = sweep.legs_in_frame([start, end]).next_back().map_or(end, |leg| leg[1]);
+            let stop_in = |leg: [Pose; 2]| {
+                let back = contain((&body.spec, &own.spec), leg, |_, visit| {
+                    let obstacles =
+                        others.clone().filter_map(|other| self.obstacle(other, own, origin));
+                    // A bullet would slide off the tip of a rotor, and never be hit.
+                    let stops = body.spec.bullet && sweep.turn.length() > MAX_LEG_TURN;
+                    obstacles.for_each(|it| visit(Obstacle { bounces: it.bounces || stops, ..it }));
+                });
+                (back != Vec3::ZERO).then(|| back + (leg[1].position - last.position))
+            };
+            let back = sweep.legs_in_frame([start, end]).find_map(stop_in).unwrap_or_default();
             if back != Vec3::ZERO {
                 setback.translation +=
                     body.spec.unlocked(math::rotate(math::rotation(sweep.turn), back));

@@ -114,7 +114,7 @@ impl Pipeline {
         contact_joints::finish(scene);
         let active = Vec::from_iter(scene.world.islands.active_bodies());
         active.iter().for_each(|&body| ccd::stop_turn(scene, body, dt));
-        bullets.move_back(scene);
+        bullets.move_back(scene, dt);
         let kinematic = Vec::from_iter(active.iter().filter(|&&body| !scene.is_dynamic(body)));
         kinematic.iter().for_each(|&&body| scene.move_pieces(body));
         for &body in &active {

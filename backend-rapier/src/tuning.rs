@@ -6,6 +6,8 @@ pub fn parameters() -> IntegrationParameters {
     IntegrationParameters {
         normalized_prediction_distance: PREDICTION_DISTANCE,
         normalized_allowed_linear_error: ALLOWED_PENETRATION,
+        // It would merge the manifolds on rough ground, and drop the bumps that a plank rests on.
+        contact_clustering: false,
         // Rapier's CCD is off: see `workarounds/ccd.rs`.
         max_ccd_substeps: 0,
         // The default is a cap of 400 m/s.
@@ -40,6 +42,10 @@ pub const MAX_SOFT_CCD: f32 = 20.0;
 
 /// A manifold keeps its impulses if the cosine between its old and new normals is above this.
 pub const SAME_NORMAL: f32 = 0.95;
+/// A shape that rolls has one manifold on triangles whose normals are this near: 5°.
+pub const SMOOTH_COSINE: f32 = 0.996;
+/// Of their points that are this near to each other it keeps the deepest, in m.
+pub const SMOOTH_DISTANCE: f32 = 0.005;
 /// A path that clears a collider by more than this misses it, in m.
 pub const MISS_DISTANCE: f32 = 0.001;
 /// A landing is flat if its points close within this distance of each other, and the centre of mass

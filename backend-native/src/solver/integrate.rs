@@ -321,12 +321,13 @@ unsafe fn store_slot(
     let [linear, angular] = tables.velocities.get(slot).map(|row| row.xyz() + 0.0);
     let (arc, start_rotation) = (body.angular_bound(turn), body.state.pose.rotation);
     let deviation = translation.distance(motion.next.translation) + arc;
-    if deviation > body.half_thickness && deviation.is_finite() {
-        let sweep = BodySweep { center: Vec3::ZERO, rotation: start_rotation, translation, turn };
-        world.fast_bodies.push(FastBody { index, origin: body.center, sweep });
-    }
     let delta = Quat::from_array(tables.rotations.get(slot).0);
     let end_rotation = math::normalize(math::multiply(delta, start_rotation));
+    if deviation > body.half_thickness && deviation.is_finite() {
+        let rotations = [start_rotation, end_rotation];
+        let sweep = BodySweep::between(&body.spec.mass, [Vec3::ZERO, translation], rotations, turn);
+        world.fast_bodies.push(FastBody { index, origin: body.center, sweep });
+    }
     body.center += translation.as_dvec3();
     body.state.pose.rotation = end_rotation;
     body.state.pose.position =

@@ -7,8 +7,6 @@
 //!   step it follows those that turn far by conservative advancement, and bullets by their inner spheres.
 //!   [Containment](super::containment) catches the rest.
 
-use std::f32::consts::TAU;
-
 use physics_core::collide::Placed;
 use physics_core::fallback::ccd::{
     BodySweep, end_centers, inner_sphere, overshoot, time_of_impact, undo_fall,
@@ -44,12 +42,10 @@ pub fn stop_turn(scene: &mut Scene, handle: RigidBodyHandle, dt: f32) {
     let (spec, body, end) =
         (scene.bodies[handle].spec, &scene.world.bodies[handle], scene.pose(handle));
     let center = start.transform_point(spec.mass.center);
-    // Two rotations give a turn only up to whole revolutions, which the spin decides.
-    let turn = math::turn(math::multiply(end.rotation, start.rotation.conjugate()));
-    let axis = turn.normalize_or_zero();
-    let turn = turn + axis * (TAU * libm::roundf((body.angvel() * dt - turn).dot(axis) / TAU));
     let translation = end.transform_point(spec.mass.center) - center;
-    let sweep = BodySweep { center, rotation: start.rotation, translation, turn };
+    let rotations = [start.rotation, end.rotation];
+    let sweep =
+        BodySweep::between(&spec.mass, [center, translation], rotations, body.angvel() * dt);
     let bounds = Aabb::around(center, Vec3::splat(spec.bounding_radius)).swept(translation);
     let (mut fraction, mut obstacle_velocity) = (1.0, Vec3::ZERO);
     for &own in body.colliders() {
@@ -125,10 +121,11 @@ impl Bullets {
         }
     }
 
-    pub fn move_back(&self, scene: &mut Scene) {
+    pub fn move_back(&self, scene: &mut Scene, dt: f32) {
         for &handle in self.bodies.iter().rev() {
-            let overshoots = inner_spheres(scene, handle)
-                .filter_map(|(own, sphere, center)| self.overshoot(scene, own, &sphere, center));
+            let overshoots = inner_spheres(scene, handle).filter_map(|(own, sphere, center)| {
+                self.overshoot(scene, own, &sphere, center, dt)
+            });
             if let Some(overshoot) = overshoots.reduce(longer) {
                 bodies::shift(scene, handle, -overshoot);
             }
@@ -142,6 +139,7 @@ impl Bullets {
         own: ColliderHandle,
         sphere: &Shape,
         center: Vec3,
+        dt: f32,
     ) -> Option<Vec3> {
         let placed = scene.placed(own);
         let end = placed.pose.transform_point(center);
@@ -165,21 +163,38 @@ impl Bullets {
             let body = scene.colliders[other].body;
             let yields = scene.colliders[own].dominates(&scene.colliders[other]);
             (!yields && !scene.is_still(body) && scene.is_solid([own, other])).then_some(())?;
-            let translation = match self.turning.iter().find(|&&it| it == body) {
-                // Its path in the frame of that body.
-                Some(body) => {
-                    let local = self.start_poses[body].inverse_transform_point(end - translation);
-                    end - scene.pose(*body).transform_point(local)
-                }
-                None => {
-                    translation
-                        - self.translation(scene, body, scene.world.bodies[body].center_of_mass())
-                }
-            };
+            if self.turning.contains(&body) {
+                return self.overshoot_on_rotor(scene, other, sphere, [end - translation, end], dt);
+            }
+            let center = scene.world.bodies[body].center_of_mass();
+            let translation = translation - self.translation(scene, body, center);
             let start = Placed { shape: sphere, pose: (end - translation).into() };
             overshoot(&start, translation, &scene.placed(other))
         });
         overshoots.reduce(longer)
+    }
+
+    /// The same for a `path` past the collider `other` of a kinematic body that turns.
+    fn overshoot_on_rotor(
+        &self,
+        scene: &Scene,
+        other: ColliderHandle,
+        sphere: &Shape,
+        path: [Vec3; 2],
+        dt: f32,
+    ) -> Option<Vec3> {
+        let collider = &scene.colliders[other];
+        let (record, start) = (&scene.bodies[collider.body], self.start_poses[&collider.body]);
+        let center = start.transform_point(record.spec.mass.center);
+        let sweep = BodySweep::steady(center, start.rotation, record.velocity, dt);
+        let obstacle = Placed { shape: &collider.spec.shape, pose: start * collider.spec.pose };
+        let legs = || sweep.legs_in_frame(path.map(Pose::from));
+        let end = legs().next_back()?[1].position;
+        let in_frame = legs().find_map(|[from, to]| {
+            let start = Placed { shape: sphere, pose: from };
+            Some(overshoot(&start, to.position - from.position, &obstacle)? + (end - to.position))
+        })?;
+        Some(math::rotate(math::rotation(sweep.turn), in_frame))
     }
 
     /// How far the point of `body` that is now at `end` has moved in the step.

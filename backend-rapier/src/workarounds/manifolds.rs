@@ -22,7 +22,7 @@ use super::seams::Pieces;
 use super::shape_wrapper::ShapeWrapper;
 use super::speculative::RelativeMotion;
 use crate::contacts::Point;
-use crate::tuning::SAME_NORMAL;
+use crate::tuning::{SAME_NORMAL, SMOOTH_COSINE, SMOOTH_DISTANCE};
 
 /// Two shapes as core sees them, in the local space of the first.
 pub struct CorePair<'a> {
@@ -89,52 +89,67 @@ pub fn generate(
         (if rolls { motion.travel } else { motion.translation }, motion.margin);
     let regions = predict_regions(pair.placed().each_ref(), [one, other], translation, margin);
 
-    // Rapier clusters several manifolds, and then warm starts them by itself.
-    let count = regions.len().max(1);
-    if count > 1 || manifolds.len() > 1 {
-        manifolds.clear();
+    let mut loads = Loads::new();
+    for manifold in &mut *manifolds {
+        let normal = manifold.local_n1;
+        loads.extend(
+            manifold.points.drain(..).filter(|it| it.data.impulse > 0.0).map(|it| (normal, it)),
+        );
     }
-    manifolds.resize_with(count, ContactManifold::new);
     if workspace.is_none() && has_surface {
         workspace.clone_from(&EMPTY_WORKSPACE);
     }
-    if regions.is_empty() {
-        manifolds[0].clear();
+    let mut count = 0;
+    for region in &regions {
+        let normal = region.manifold.normal;
+        // Each facet of a smooth hollow would brake what rolls.
+        let is_smooth = |it: &ContactManifold| rolls && it.local_n1.dot(normal) > SMOOTH_COSINE;
+        let at = manifolds[..count].iter().position(is_smooth).unwrap_or(count);
+        if at == count {
+            count += 1;
+            manifolds.resize_with(count.max(manifolds.len()), ContactManifold::new);
+            manifolds[at].local_n1 = normal;
+            manifolds[at].local_n2 = math::rotate(pose.rotation.conjugate(), -normal);
+        }
+        add_points(&mut manifolds[at], region, &pose, translation);
     }
-    for (manifold, region) in manifolds.iter_mut().zip(&regions) {
-        rewrite(manifold, region, &pose, translation, 2.0 * motion.prediction());
-    }
+    manifolds.resize_with(count.max(1), ContactManifold::new);
+    warm_start(manifolds, &loads, 2.0 * motion.prediction());
 }
 
-/// Gives `manifold` the points of `region`. Each old point warm starts the nearest new one within
-/// `radius`.
-fn rewrite(
-    manifold: &mut ContactManifold,
-    region: &Region,
-    pose: &Pose,
-    translation: Vec3,
-    radius: f32,
-) {
+/// The points that bore a load in the last step, each with its normal.
+type Loads = SmallVec<[(Vec3, Point); 8]>;
+
+fn add_points(manifold: &mut ContactManifold, region: &Region, pose: &Pose, translation: Vec3) {
     let (normal, advance) = (region.manifold.normal, translation * region.fraction);
-    let is_same = manifold.local_n1.dot(normal) > SAME_NORMAL;
-    let old: SmallVec<[Point; 4]> = manifold.points.drain(..).filter(|_| is_same).collect();
-    manifold.local_n1 = normal;
-    manifold.local_n2 = math::rotate(pose.rotation.conjugate(), -normal);
-    manifold.points.extend(region.manifold.points.iter().map(|point| {
+    let earlier = manifold.points.len();
+    for point in &region.manifold.points {
         let half_separation = normal * (0.5 * point.separation);
-        Point::new(
+        let new = Point::new(
             point.position - half_separation,
             pose.inverse_transform_point(point.position + half_separation - advance),
             PackedFeatureId::UNKNOWN,
             PackedFeatureId::UNKNOWN,
             point.separation - advance.dot(normal),
-        )
-    }));
-    for old in old.iter().filter(|old| old.data.impulse > 0.0) {
+        );
+        // Two points that close would act as a flat spot.
+        let is_near = |it: &&mut Point| it.local_p1.distance(new.local_p1) < SMOOTH_DISTANCE;
+        match manifold.points[..earlier].iter_mut().find(is_near) {
+            Some(twin) if new.dist < twin.dist => *twin = new,
+            Some(_) => {}
+            None => manifold.points.push(new),
+        }
+    }
+}
+
+/// Gives each of the `loads` to the nearest new point within `radius` that has about its normal.
+fn warm_start(manifolds: &mut [ContactManifold], loads: &Loads, radius: f32) {
+    for (normal, old) in loads {
         let distance = |new: &&mut Point| {
             new.local_p1.distance(old.local_p1).min(new.local_p2.distance(old.local_p2))
         };
-        let cold = manifold.points.iter_mut().filter(|new| new.data.impulse == 0.0);
+        let alike = manifolds.iter_mut().filter(|it| it.local_n1.dot(*normal) > SAME_NORMAL);
+        let cold = alike.flat_map(|it| &mut it.points).filter(|new| new.data.impulse == 0.0);
         if let Some((_, new)) = nearest_point(cold, distance).filter(|found| found.0 < radius) {
             new.data = old.data;
         }

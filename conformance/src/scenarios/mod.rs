@@ -48,6 +48,7 @@ pub const TOPICS: &[&[crate::Scenario]] = &[
     collision::tapers::SCENARIOS,
     collision::meshes::SCENARIOS,
     collision::seams::SCENARIOS,
+    collision::ramps::SCENARIOS,
     collision::floors::SCENARIOS,
     materials::friction::SCENARIOS,
     materials::rolling::SCENARIOS,

@@ -12,9 +12,11 @@ scenarios! { "bullets" in "bullets.rs":
     Contract into_a_heap "A bullet that starts among other bodies does not pass a moving plate.",
     Contract launched "A bullet that gets its speed within the step, from a force or a blow, does not pass a moving plate.",
     Contract swung_bat "A kinematic bat that turns up to a radian in a step strikes a bullet wherever that lies.",
+    Contract rotor "A rotor that turns a radian in a step meets a bullet that flies through its plane.",
     Contract skimming "A bullet that skims the ground covers the distance that its velocity says.",
     Contract ricochet "A bullet between two walls leaves each where it hits it.",
     Contract skimming_card "A spinning card on a mesh covers the distance that its velocity says.",
+    Fidelity tossed_pencil "So does a pencil that is tossed on a floor, and spins about its length.",
     Contract rattle "A fast ball stays in a small box with thin walls, and gains no spin.",
     Contract made_a_bullet "A live body can be made a bullet.",
 }
@@ -197,6 +199,51 @@ fn swung_bat(trial: &Trial) -> Fallible {
         }
         trial.count(format!("balls struck at {spin} rad/s"), struck, 10);
     }
+    Ok(())
+}
+
+fn rotor(trial: &Trial) -> Fallible {
+    const SPIN: f32 = 60.0;
+    for speed in [50.0, 200.0] {
+        let mut struck = 0;
+        for part in (0..10_u8).map(|it| 0.05 + 0.1 * f32::from(it)) {
+            let mut scene = space(trial)?;
+            scene.add_body(
+                kinematic(capsule(0.03, 2.0), Vec3::ZERO).angular_velocity(Vec3::Z * SPIN),
+            )?;
+            let time = (2.0 + part) * DT;
+            let turn = Quat::from_rotation_z(SPIN * time);
+            let velocity = turn * Vec3::new(1.5, 0.0, 1.0).normalize() * speed;
+            let ball = scene.add_body(bullet(0.015, turn * up(0.6) - velocity * time, velocity))?;
+            scene.run(5.0 * DT)?;
+            struck += usize::from(scene.body(ball)?.linear_velocity().distance(velocity) > 1.0);
+        }
+        trial.count(format!("bullets met at {speed} m/s"), struck, 10);
+    }
+    Ok(())
+}
+
+fn tossed_pencil(trial: &Trial) -> Fallible {
+    let (mut random, mut fractions) = (fastrand::Rng::with_seed(1), Vec::new());
+    let mut vector = || Vec3::from([(); 3].map(|()| random.f32() - 0.5));
+    for _ in 0..16 {
+        let mut scene = sleepless(trial)?;
+        scene.add_body(floor())?;
+        let pencil = dynamic(cylinder(0.004, 0.18), up(0.7))
+            .rotation(Quat::from_scaled_axis(6.0 * vector()));
+        let pencil =
+            scene.add_body(pencil.linear_velocity((vector() - up(0.3)).normalize() * 5.0))?;
+        let (mut covered, mut due) = (0.0, 0.0);
+        for _ in 0..90 {
+            let start = scene.position(pencil)?;
+            scene.run(DT)?;
+            covered += (scene.position(pencil)? - start).with_y(0.0).length();
+            due += scene.body(pencil)?.linear_velocity().with_y(0.0).length() * DT;
+        }
+        fractions.push(covered / due);
+    }
+    // The step of a hit may still be cut short.
+    trial.small("greatest shortfall", (1.0 - least(fractions)).max(0.0), 0.1, "");
     Ok(())
 }
 

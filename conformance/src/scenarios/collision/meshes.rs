@@ -12,6 +12,8 @@ scenarios! { "meshes" in "meshes.rs":
     Contract kinematic_ground "Kinematic ground of each kind lifts and carries what rests on it.",
     Contract materials "Each triangle grips and bounces with its own material, and the palette can change.",
     Contract hills "Bodies that tumble down hills stay above them.",
+    Contract thin_slab "What is dropped on a thin closed mesh rests on its upper sheet.",
+    Fidelity plank_on_bumps "A thin plank comes to rest on rough ground, and sleeps.",
     Fidelity valley "A ball, a capsule and a cylinder rest in a valley at r / cos θ.",
     Fidelity corner "What slides into a wall of the same mesh stops there, and stays on the floor.",
     Fidelity no_creep "Lying capsules and cylinders stay where they are put.",
@@ -230,6 +232,54 @@ fn hills(trial: &Trial) -> Fallible {
         })?;
         // The triangles are up to 3 cm from the formula, and a hit may sink in as far again.
         trial.holds(format!("all stay on top of a {form}"), least(clearances) > 0.25 - 0.06);
+    }
+    Ok(())
+}
+
+/// A rotation that is far from upright.
+fn tumbled(random: &mut fastrand::Rng) -> Quat {
+    Quat::from_scaled_axis(Vec3::from([(); 3].map(|()| 3.0 * random.f32())))
+}
+
+fn thin_slab(trial: &Trial) -> Fallible {
+    let random = &mut fastrand::Rng::with_seed(1);
+    for (side, thickness) in [(0.05_f32, 0.002), (0.5, 0.01), (0.5, 0.02), (5.0, 0.02)] {
+        let mut scene = trial.scene(WorldDef::default())?;
+        let slab = mesh_box(Vec3::new(60.0 * side, thickness, 20.0 * side))?;
+        scene.add_body(fixed(slab, up(-0.5 * thickness)))?;
+        let mut crates = Vec::new();
+        for place in 0..6_u8 {
+            let solid = if place % 2 == 0 { cube(side) } else { hull_box(Vec3::splat(side)) };
+            let start = Vec3::new(8.0 * f32::from(place) - 20.0, 2.0, 0.0) * side;
+            crates.push(scene.add_body(dynamic(solid, start).rotation(tumbled(random)))?);
+        }
+        scene.run(1.0 + 4.0 * side.sqrt())?;
+        let name = format!("{side} m on {thickness} m");
+        trial.count(format!("sleepers of {name}"), scene.sleepers(), crates.len());
+        let depths = crates.iter().map(|&it| Ok(0.5 * side - scene.position(it)?.y));
+        let deepest = greatest(depths.collect::<Fallible<Vec<_>>>()?);
+        trial.small(format!("depth of {name}"), deepest, 0.25 * thickness, "m");
+    }
+    Ok(())
+}
+
+fn plank_on_bumps(trial: &Trial) -> Fallible {
+    let random = &mut fastrand::Rng::with_seed(2);
+    for (cells, cell, height) in [(64, 0.25, 0.02), (16, 1.0, 0.1)] {
+        let bump = |x: f32, z: f32| {
+            height
+                * fastrand::Rng::with_seed(u64::from(x.to_bits()) << 32 | u64::from(z.to_bits()))
+                    .f32()
+        };
+        let mut scene = trial.scene(WorldDef::default())?;
+        scene.add_body(fixed(Terrain::new(cells, cell, bump).mesh()?, Vec3::ZERO))?;
+        for place in 0..9_u8 {
+            let start =
+                Vec3::new(f32::from(place % 3) - 1.0, 0.25, f32::from(place / 3) - 1.0) * 4.0;
+            scene.add_body(dynamic(cuboid(1.6, 0.03, 0.15), start).rotation(tumbled(random)))?;
+        }
+        scene.run(6.0)?;
+        trial.count(format!("sleepers on bumps of {height} m"), scene.sleepers(), 9);
     }
     Ok(())
 }

@@ -9,6 +9,7 @@ pub mod filters;
 pub mod floors;
 pub mod meshes;
 pub mod pressed;
+pub mod ramps;
 pub mod seams;
 pub mod sensors;
 pub mod shapes;

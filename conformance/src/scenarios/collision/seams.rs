@@ -1,6 +1,5 @@
 //! Floors, walls and rails that are made of flush pieces.
 
-use physics_api::Geometry;
 use physics_api::backend::collide::{Placed, collide};
 
 use crate::scenarios::helpers::*;
@@ -9,6 +8,7 @@ scenarios! { "seams" in "seams.rs":
     Contract tiles "Every shape glides over tiles of every kind as over one floor.",
     Contract gaps_and_overlaps "So it does where the tiles are a millimetre apart, or overlap.",
     Contract any_scale "So it does at a tenth of the size, and at ten times it.",
+    Contract round_plates "So it does over round plates that are set flush into a floor.",
     Contract landing "A body that lands on the seams at a slant slides on.",
     Contract barrier "A car that scrapes along a barrier of pieces keeps its speed.",
     Contract ramp "A body slides from one piece up the next as it would on a bent sheet.",
@@ -37,12 +37,7 @@ fn tile(kind: &str, side: f32) -> Fallible<ColliderDef> {
         "heightfield" => return Ok(heightfield.1.friction(0.0)),
         "box" => Shape::cuboid(size).into(),
         "hull" => hull_box(size),
-        _ => match hull_box(size).shape.geometry() {
-            Geometry::Hull(hull) => {
-                Shape::mesh(hull.vertices().to_vec(), Vec::from_iter(hull.triangles()))?.into()
-            }
-            _ => unreachable!("it is a hull"),
-        },
+        _ => mesh_box(size)?,
     };
     Ok(solid.position(up(-0.5 * size.y)).friction(0.0))
 }
@@ -147,6 +142,16 @@ fn any_scale(trial: &Trial) -> Fallible {
         )?;
     }
     Ok(())
+}
+
+fn round_plates(trial: &Trial) -> Fallible {
+    glide(trial, "round plates", (0.25, 0.0), (slanting(3.0), 5.0), |scene| {
+        scene.add_body(floor_of(friction(0.0)))?;
+        for (x, z) in [(1.0, 0.3), (2.0, 1.1), (3.0, 0.6), (4.0, 1.4)] {
+            scene.add_body(fixed(cylinder(0.4, 0.1).friction(0.0), Vec3::new(x, -0.05, z)))?;
+        }
+        Ok(Vec3::ZERO)
+    })
 }
 
 fn landing(trial: &Trial) -> Fallible {

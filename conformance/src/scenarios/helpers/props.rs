@@ -66,6 +66,13 @@ pub fn hull_box(size: Vec3) -> ColliderDef {
     hull(&Vec::from_iter((0..8).map(corner)))
 }
 
+/// A box that is given as a closed mesh.
+pub fn mesh_box(size: Vec3) -> Fallible<ColliderDef> {
+    let solid = hull_box(size).shape;
+    let physics_api::Geometry::Hull(hull) = solid.geometry() else { unreachable!("it is a hull") };
+    Ok(Shape::mesh(hull.vertices().to_vec(), Vec::from_iter(hull.triangles()))?.into())
+}
+
 pub fn hull(points: &[Vec3]) -> ColliderDef {
     Shape::convex_hull(points).expect("a prop's points span a volume").into()
 }

@@ -11,6 +11,7 @@ scenarios! { "rocking" in "rocking.rs":
     Fidelity hook_on_a_peg "So does a load that hangs by a hook from a round or a sharp peg.",
     Fidelity half_pipe "A ball or a drum rolls to and fro in a half-pipe, and no higher.",
     Fidelity on_a_board "A roly-poly toy rocks on a loose, thin board as it does on the floor.",
+    Fidelity leaning_disc "So does a disc that leans on the rim of another.",
     Contract on_a_planet "A flat body that is dropped on a far larger ball or drum comes to rest on it, and sleeps.",
     Contract askew_on_a_drum "A long plank that lies askew on a large drum stays in its place and sleeps.",
 }
@@ -136,6 +137,30 @@ fn on_a_board(trial: &Trial) -> Fallible {
     scene.add_body(dynamic(grippy(cuboid(2.0, 0.05, 1.0)), up(-0.025)))?;
     let body = scene.add_body(toy(sphere(radius), radius))?;
     check_lean(trial, "the toy".into(), scene, body)
+}
+
+fn leaning_disc(trial: &Trial) -> Fallible {
+    const LEAN: f32 = 0.25;
+    for radius in [0.1_f32, 0.3, 3.0] {
+        let (mut scene, height) = (sleepless(trial)?, radius / 3.0);
+        scene.add_body(floor_of(friction(1.0)))?;
+        let disc = grippy(cylinder(radius, height));
+        scene.add_body(dynamic(disc.clone(), up(0.5 * height)))?;
+        // Its own rim is on the floor, and its face is on the other's.
+        let lean = Quat::from_rotation_z(LEAN);
+        let foot = Vec3::NEG_X * (radius + height / LEAN.tan());
+        let leaning = dynamic(disc, foot + lean * Vec3::new(radius, 0.5 * height, 0.0));
+        let spin = 0.05 * (G / radius).sqrt();
+        let leaning =
+            scene.add_body(leaning.rotation(lean).angular_velocity(lean * Vec3::X * spin))?;
+        scene.run(4.0 * radius.sqrt())?;
+        let spins = scene.trace(2.0 * radius.sqrt(), |scene| {
+            Ok(scene.body(leaning)?.angular_velocity().length())
+        })?;
+        let growth = (greatest(spins) / spin - 1.0).max(0.0);
+        trial.small(format!("growth for a disc of {radius} m"), growth, 0.03, "");
+    }
+    Ok(())
 }
 
 fn on_a_planet(trial: &Trial) -> Fallible {

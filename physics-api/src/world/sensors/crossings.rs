@@ -90,6 +90,7 @@ fn swept<'a>(
         rotation: start.rotation,
         translation: (body.center() - start.position).as_vec3(),
         turn: math::turn(math::multiply(end.rotation, start.rotation.conjugate())),
+        twist: physics_core::glam::Vec3::ZERO,
     };
     SweptShape { shape: &def.shape, offset: Pose::from(-center) * def.pose(), sweep }
 }

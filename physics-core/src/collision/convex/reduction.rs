@@ -24,8 +24,7 @@ pub(crate) fn reduce(contacts: &[Contact], normal: Vec3, half_thickness: f32) ->
     kept
 }
 
-/// The same on ground that may be rough. A face then rests on bumps between its corners, which take the
-/// places of the corners that are farthest from touching.
+/// The same on ground that may be rough, where a face rests on bumps between its corners.
 pub(crate) fn reduce_on_ground(contacts: &[Contact], normal: Vec3, half_thickness: f32) -> Reduced {
     let mut kept = corners(contacts, normal, half_thickness);
     if kept.len() > 1 && kept.len() < contacts.len() {
@@ -94,14 +93,18 @@ fn interpolation(corners: &[Contact], normal: Vec3) -> impl Fn(Vec3) -> f32 + us
     }
 }
 
+/// Gives a `bump` the place of the point that is farthest from touching. If all touch, it can take only that
+/// of the nearest, so that they stay spread.
 fn keep_bump(kept: &mut Reduced, bump: Contact, same_place: f32) {
-    let twin = kept.iter().position(|it| it.0.distance(bump.0) <= same_place);
-    if twin.is_none() && kept.try_push(bump).is_ok() {
+    let nearest = position_of_best(kept, |it| -it.0.distance_squared(bump.0));
+    let is_apart = kept[nearest].0.distance(bump.0) > same_place;
+    if is_apart && kept.try_push(bump).is_ok() {
         return;
     }
-    let highest = (0..kept.len()).max_by(|&one, &other| kept[one].1.total_cmp(&kept[other].1));
-    if let Some(at) = twin.or(highest).filter(|&at| kept[at].1 > bump.1) {
-        kept[at] = bump;
+    let highest = position_of_best(kept, |it| it.1);
+    let place = if is_apart && kept[highest].1 > 0.0 { highest } else { nearest };
+    if kept[place].1 > bump.1 {
+        kept[place] = bump;
     }
 }
 
@@ -125,11 +128,16 @@ fn keep_deepest(kept: &mut Reduced, contacts: &[Contact], half_thickness: f32) {
 /// The first of the `contacts` with the greatest `score`.
 #[inline]
 fn best(contacts: &[Contact], score: impl Fn(&Contact) -> f32) -> Contact {
+    contacts[position_of_best(contacts, score)]
+}
+
+#[inline]
+fn position_of_best(contacts: &[Contact], score: impl Fn(&Contact) -> f32) -> usize {
     let (mut at, mut most) = (0, f32::MIN);
     for (index, score) in contacts.iter().map(score).enumerate() {
         if score > most {
             (at, most) = (index, score);
         }
     }
-    contacts[at]
+    at
 }

@@ -188,9 +188,16 @@ fn contacts_along(
         return None;
     }
     let (facing, mut normal) = (axis.normal.dot(triangle.normal), triangle.normal);
-    if facing < ON_FACE && triangle.allows_normal(axis.normal) {
+    let [own_side, other_side] =
+        if facing < ON_FACE { triangle.allows_normal(axis.normal) } else { [false; 2] };
+    // The shortest way out of a deep overlap may lead on through the ground, as for the end of a plank that
+    // is in a slope. So there a triangle pushes only towards the side that the shape is truly on.
+    let is_deep = axis.separation < -query.graze;
+    let is_over_ridge = is_deep && triangle.is_over_ridge(query.shape.center());
+    let is_buried = is_deep && (other_side || triangle.active_edges() == 0);
+    if own_side && !is_over_ridge || other_side && (is_over_ridge || !is_deep) {
         normal = edge_contacts(query, triangle, axis, contacts);
-    } else if facing > -0.7 || axis.separation < -query.graze && triangle.active_edges() == 0 {
+    } else if !is_over_ridge && (facing > -0.7 || is_buried) {
         // A shape that hits from the far side of the plane, or is under it without overlap, has
         // come around an edge. The neighbouring triangle handles that. One that is deep in flat
         // ground has not.

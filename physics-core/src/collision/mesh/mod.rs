@@ -135,7 +135,7 @@ fn find_regions(
     let margin = margin.max(CONVERGED * graze);
     let seams = Seams::new(placed, convex, neighbours, travel, margin).map(|seams| (seams, pose));
     let query = Query { shape, travel: axes * path, margin, cutoff, graze, seams };
-    let view = View::new(surface, pose.position, axes, shape.center());
+    let view = View::new((placed.shape, surface), pose.position, axes, shape.center());
 
     let (mut hits, mut separation, mut nearest) = (Hits::new(), cutoff, 0);
     let mut visit = |triangle: &Triangle| {

@@ -4,7 +4,11 @@
 
 use glam::{Mat3, Mat3A, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
-use crate::math::lanes::Vec3x4;
+use crate::collision::Placed;
+use crate::collision::convex::capsules::SAME_NORMAL;
+use crate::collision::query::cast_ray_through;
+use crate::math::lanes::{Vec3x4, argmax_lane};
+use crate::{Aabb, Pose, Ray, Shape};
 use crate::{EdgeAngle, Surface, Triangle};
 
 /// A normal is perpendicular to an edge if the cosine between them is below this.
@@ -12,11 +16,16 @@ const PERPENDICULAR: f32 = 2e-3;
 /// A normal that leans over an edge by less than this share of its lean along it belongs to the other
 /// edge at that corner.
 const ALONG_EDGE: f32 = 0.1;
+/// An edge hides a corner's normal if the cosine between them is above this.
+const HIDING_SLOPE: f32 = 0.05;
+/// A point of an edge is well within the triangle once it has moved this far towards the middle.
+const INSET: f32 = 0.05;
 /// The mask of the three lanes in use.
 pub(super) const THREE_LANES: u32 = 0b111;
 
 /// A surface, with the transform into a convex shape's local space.
 pub(super) struct View<'a> {
+    shape: &'a Shape,
     surface: Surface<'a>,
     origin: Vec3,
     axes: Mat3A,
@@ -27,9 +36,14 @@ pub(super) struct View<'a> {
 impl<'a> View<'a> {
     /// The shape is at `origin`. `axes` rotate into its local space, where it has this `center`.
     #[inline]
-    pub fn new(surface: Surface<'a>, origin: Vec3, axes: Mat3, center: Vec3) -> Self {
+    pub fn new(
+        (shape, surface): (&'a Shape, Surface<'a>),
+        origin: Vec3,
+        axes: Mat3,
+        center: Vec3,
+    ) -> Self {
         let rows = [0, 1, 2].map(|row| Vec3x4::splat(axes.row(row)));
-        Self { surface, origin, axes: axes.into(), rows, center }
+        Self { shape, surface, origin, axes: axes.into(), rows, center }
     }
 }
 
@@ -46,13 +60,13 @@ pub(super) struct LocalTriangle<'a> {
     pub normal: Vec3,
     /// The plane is `normal · point = offset`. This is more precise than distant corners are.
     pub offset: f32,
-    surface: Surface<'a>,
+    view: &'a View<'a>,
     index: u32,
 }
 
 impl<'a> LocalTriangle<'a> {
     #[inline]
-    pub fn new(view: &View<'a>, triangle: &Triangle) -> Self {
+    pub fn new(view: &'a View<'a>, triangle: &Triangle) -> Self {
         let [a, b, c] = triangle.corners;
         let from_origin = Vec3x4::new([a, b, c, c]) - Vec3x4::splat(view.origin);
         let [x, y, z] = &view.rows;
@@ -72,7 +86,7 @@ impl<'a> LocalTriangle<'a> {
             front,
             normal: front * side,
             offset: offset * side,
-            surface: view.surface,
+            view,
             index: triangle.index,
         }
     }
@@ -109,23 +123,52 @@ impl<'a> LocalTriangle<'a> {
 
     #[inline]
     pub fn material_index(&self) -> u8 {
-        self.surface.material_index(self.index)
+        self.view.surface.material_index(self.index)
     }
 
     /// A bit for each edge that is active on the side of the convex shape.
     #[inline]
     pub fn active_edges(&self) -> u32 {
         let side = usize::from(self.front.dot(self.normal) < 0.0);
-        let [a, b, c] = self.surface.all_edge_angles(self.index);
+        let [a, b, c] = self.view.surface.all_edge_angles(self.index);
         let bit = |edge_angles: [EdgeAngle; 2]| u32::from(edge_angles[side].is_active());
         bit(a) | bit(b) << 1 | bit(c) << 2
     }
 
+    /// Whether the shape's `center` is on the other side of the surface than of the triangle's plane. That
+    /// of a plank that lies over a ridge can be under the plane of the far slope.
+    ///
+    /// If so, the way from there to the triangle crosses the surface an odd number of times.
+    #[inline(never)]
+    pub fn is_over_ridge(&self, center: Vec3) -> bool {
+        if self.covers(center) {
+            return false;
+        }
+        let (offsets, edges) = (Vec3x4::splat(center) - self.corners, self.edges);
+        let along = (offsets.dot(edges) / edges.dot(edges)).clamp(Vec4::ZERO, Vec4::ONE);
+        let apart = offsets - edges * along;
+        let nearest = center - apart.lane(argmax_lane(-apart.dot(apart)).0);
+        let middle = self.vertices().into_iter().sum::<Vec3>() / 3.0;
+        let (direction, length) = (nearest.lerp(middle, INSET) - center).normalize_and_length();
+
+        let View { shape, origin, axes, .. } = *self.view;
+        let ray = Ray::new(origin + axes.transpose() * center, axes.transpose() * direction);
+        let mut is_odd = false;
+        cast_ray_through(
+            &ray.max_distance(length),
+            &Placed { shape, pose: Pose::IDENTITY },
+            |hit, _| {
+                is_odd ^= hit.triangle != Some(self.index);
+            },
+        );
+        is_odd
+    }
+
     /// Whether the support edge or corner along the unit vector `normal` may have that contact
-    /// normal. An active edge allows the normals between those of its two faces. Each normal of a
+    /// normal, on the side of the convex shape and on the other. An active edge allows the normals between those of its two faces. Each normal of a
     /// corner is within that range for at least one of the edges that meet there.
     #[inline]
-    pub fn allows_normal(&self, normal: Vec3) -> bool {
+    pub fn allows_normal(&self, normal: Vec3) -> [bool; 2] {
         let wide = Vec3x4::splat(normal);
         let (heights, along, out) =
             (self.corners.dot(wide), self.edges.dot(wide), self.outward.dot(wide));
@@ -135,17 +178,43 @@ impl<'a> LocalTriangle<'a> {
 
         let up = self.edges.dot(self.edges).sqrt() * normal.dot(self.front);
         let cosines = up / (up * up + out * out).sqrt();
-        let [a, b, c] = self.surface.all_edge_angles(self.index);
+        let [a, b, c] = self.view.surface.all_edge_angles(self.index);
         let within = |side: usize, cosines: Vec4| {
             let least = EdgeAngle::cosines([a[side], b[side], c[side], c[side]]);
             least.cmplt(Vec4::ONE) & cosines.cmpge(least)
         };
-        let allowing = within(0, cosines) | within(1, -cosines);
-        if facing.any() {
-            return (allowing & if square.any() { square } else { facing }).any();
+        let sides = [within(0, cosines), within(1, -cosines)];
+        let [front, back] = if facing.any() {
+            let edges = if square.any() { square } else { facing };
+            sides.map(|allowing| (allowing & edges).any())
+        } else {
+            // Beyond a sharp tip the normal leans over both edges, and hardly over either.
+            let edges = (sides[0] | sides[1]) & at_top & out.cmpgt(Vec4::ZERO);
+            let is_beyond_tip = (edges.bitmask() & THREE_LANES).count_ones() >= 2;
+            sides.map(|allowing| is_beyond_tip && (allowing & edges).any())
+        };
+        // Near the triangle's own normal, a ghost would do no harm.
+        let is_at_corner = !square.any() && normal.dot(self.front).abs() < SAME_NORMAL;
+        if (front || back) && is_at_corner && self.hides_corner(argmax_lane(heights).0, normal) {
+            return [false; 2];
         }
-        // Beyond a sharp tip the normal leans over both edges, and hardly over either.
-        ((allowing & at_top & out.cmpgt(Vec4::ZERO)).bitmask() & THREE_LANES).count_ones() >= 2
+        if self.front.dot(self.normal) < 0.0 { [back, front] } else { [front, back] }
+    }
+
+    /// Whether any edge leads from this `corner` towards the shape, along `normal`. Where a rim bends
+    /// inwards, the edges of one triangle allow normals that those of the next hide.
+    #[inline(never)]
+    fn hides_corner(&self, corner: usize, normal: Vec3) -> bool {
+        let View { surface, axes, .. } = self.view;
+        let (corner, normal) =
+            (surface.triangle(self.index).corners[corner.min(2)], axes.transpose() * normal);
+        let mut is_hidden = false;
+        surface.in_box(&Aabb::new(corner, corner), |other| {
+            let rises =
+                |&end: &Vec3| (end - corner).dot(normal) > HIDING_SLOPE * end.distance(corner);
+            is_hidden |= other.corners.contains(&corner) && other.corners.iter().any(rises);
+        });
+        is_hidden
     }
 }
 

@@ -15,6 +15,8 @@ use crate::{Aabb, Geometry};
 const MIN_LEAN: f32 = 2e-4;
 /// A neighbour carries a face on if it falls away by an angle whose sine is less than this: 53°.
 const MAX_BEND: f32 = 0.8;
+/// The cosine of that angle.
+const MIN_UPRIGHT: f32 = 0.6;
 /// One that folds back over the face leaves an angle whose sine is at least this.
 const MIN_FOLD: f32 = 0.1;
 /// Past a convex joint, a face is carried on until it is this far above its neighbour, in m.
@@ -141,8 +143,14 @@ impl<'a> Site<'a> {
                     self.seams(self.point + face.normal * face.depth(self.point), face.normal)
                 };
                 let direct = || self.seams(self.point, normal);
+                // The undersides of thin pieces are flush too, but the shape is over their tops.
+                let is_behind = |face: &Face| face.depth(self.setting.center) > 0.0;
+                let is_underside = |face: &Face| {
+                    is_behind(face)
+                        && direct().any(|(top, _)| top.normal.dot(face.normal) < -MAX_BEND)
+                };
                 let mut candidates = direct().chain(direct().flat_map(|(side, _)| over(side)));
-                candidates.find(|(face, _)| over(face).next().is_none())
+                candidates.find(|(face, _)| over(face).next().is_none() && !is_underside(face))
             }
             Verdict::WithinFace => self.holding_face(normal),
             Verdict::InsideWall => None,
@@ -249,14 +257,12 @@ impl<'a> Site<'a> {
             let is_in_front =
                 if is_convex { over_face || over_neighbour } else { over_face && over_neighbour };
             let is_passing = || *is_one_way && collide(placed, &convex, 0.0).separation < -MAX_SINK;
-            // A face that looks the other way ends the surface, as a floor does for the underside of a ramp.
-            let is_opposed = normal.dot(up) < 0.0 && bend > -MIN_FOLD;
-            (is_joined
-                && is_in_front
-                && !is_opposed
-                && bend < (lean - MIN_LEAN).min(MAX_BEND)
-                && !is_passing())
-            .then_some((hit.point, bend))
+            // Seen along the rim, it must not fall away too steeply or look the other way, as a floor does
+            // for the side or the underside of a ramp.
+            let is_turned_away =
+                bend > -MIN_FOLD && MAX_BEND * normal.dot(up) < MIN_UPRIGHT * bend.max(0.0);
+            (is_joined && is_in_front && !is_turned_away && bend < lean - MIN_LEAN && !is_passing())
+                .then_some((hit.point, bend))
         })
     }
 }

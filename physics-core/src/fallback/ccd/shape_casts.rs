@@ -50,16 +50,15 @@ impl<'a> SweptShape<'a> {
     }
 
     fn at(&self, fraction: f32) -> Placed<'a> {
-        let BodySweep { center, rotation, translation, turn } = self.sweep;
-        let rotation = math::multiply(math::rotation(turn * fraction), rotation);
-        let body = Pose::new(center + translation * fraction, rotation);
+        let body = self.sweep.advance(&Pose::new(self.sweep.center, self.sweep.rotation), fraction);
         Placed { shape: self.shape, pose: body * self.offset }
     }
 
     /// The longest arc along which the turn advances its surface.
     fn arc(&self) -> f32 {
         let center = self.offset.inverse_transform_point(Vec3::ZERO);
-        self.sweep.turn.length() * self.shape.geometry().swing_about(center)
+        (self.sweep.turn.length() + self.sweep.twist.length())
+            * self.shape.geometry().swing_about(center)
     }
 
     /// Enough segments that the turn within one tunnels through nothing.

@@ -145,6 +145,7 @@ impl Matched {
         let parameters = &mut rapier.world.integration_parameters;
         *parameters = IntegrationParameters { dt: DT, ..Default::default() };
         parameters.normalized_allowed_linear_error = 0.001;
+        parameters.contact_clustering = false;
         parameters.normalized_max_linear_velocity = f32::MAX;
 
         for &body in &rapier.bodies {
