@@ -194,12 +194,11 @@ fn contacts_along(
     // is in a slope. So there a triangle pushes only towards the side that the shape is truly on.
     let is_deep = axis.separation < -query.graze;
     let is_over_ridge = is_deep && triangle.is_over_ridge(query.shape.center());
-    let is_buried = is_deep && (other_side || triangle.active_edges() == 0);
     if own_side && !is_over_ridge || other_side && (is_over_ridge || !is_deep) {
         normal = edge_contacts(query, triangle, axis, contacts);
-    } else if !is_over_ridge && (facing > -0.7 || is_buried) {
+    } else if !is_over_ridge && (facing > -0.7 || is_deep) {
         // A shape that hits from the far side of the plane, or is under it without overlap, has
-        // come around an edge. The neighbouring triangle handles that. One that is deep in flat
+        // come around an edge. The neighbouring triangle handles that. One that is deep in the
         // ground has not.
         add_face_contacts(query, triangle, axis.separation, contacts);
         // So has one that only touches the top of a wall, and overhangs its plane by far more. A rod

@@ -204,8 +204,9 @@ impl Hits {
     /// Whether any is a contact that has closed already, and accounts for an overlap of this `separation`.
     #[inline]
     pub fn has_overlap(&self, query: &Query<'_>, separation: f32) -> bool {
-        let most =
-            if separation < -query.graze { 0.5 * separation } else { CONVERGED * query.graze };
+        // One that is deep is enough, since a deeper overlap may lead out through the ground.
+        let deep = (0.5 * separation).max(-1.25 * query.graze);
+        let most = if separation < -query.graze { deep } else { CONVERGED * query.graze };
         self.all.iter().any(|hit| hit.fraction == 0.0 && hit.separation < most)
     }
 
