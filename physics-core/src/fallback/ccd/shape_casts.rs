@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::BodySweep;
 use crate::collide::Placed;
-use crate::{Aabb, Pose, Shape, math, query};
+use crate::{Aabb, Pose, Shape, query};
 
 /// The most straight segments that the path of a turning collider is cut into.
 const MAX_SEGMENTS: f32 = 32.0;
