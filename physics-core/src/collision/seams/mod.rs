@@ -22,9 +22,9 @@ use super::convex::clipping::{Contact, Contacts, clip_to_plane, least_separation
 use super::convex::reduction::reduce;
 use super::convex::shape::{ConvexShape, SupportFace};
 use super::manifold::{MAX_POINTS, Manifold};
-use super::query::closest_point;
+use super::query::{cast_ray, closest_point};
 use super::{MAX_SINK, Placed};
-use crate::{Aabb, Pose};
+use crate::{Aabb, Pose, Ray};
 use face::Face;
 use site::{Rim, Setting, Site, Verdict};
 
@@ -189,7 +189,11 @@ impl<'a> Seams<'a> {
         let is_open = |point: Vec3| {
             let point = piece.pose.transform_point(point + face.normal * face.depth(point));
             let mut pieces = neighbours.iter().map(|it| &it.placed).chain([&piece]);
-            pieces.all(|placed| closest_point(point, tolerance, placed).is_none())
+            // In a hollow, the next sheet rises above the plane.
+            let up = Ray::new(point, piece.pose.transform_vector(face.normal)).max_distance(depth);
+            pieces.all(|it| {
+                closest_point(point, tolerance, it).is_none() && cast_ray(&up, it).is_none()
+            })
         };
         depth > gap && (is_open(lowest) || is_open(lowest.lerp(center, depth / (depth + height))))
     }
