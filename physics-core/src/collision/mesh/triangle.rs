@@ -153,20 +153,16 @@ impl<'a> LocalTriangle<'a> {
 
         let View { shape, origin, axes, .. } = *self.view;
         let ray = Ray::new(origin + axes.transpose() * center, axes.transpose() * direction);
-        let mut is_odd = false;
-        cast_ray_through(
-            &ray.max_distance(length),
-            &Placed { shape, pose: Pose::IDENTITY },
-            |hit, _| {
-                is_odd ^= hit.triangle != Some(self.index);
-            },
-        );
+        // It ends short of the triangle, and of any copy of that.
+        let (ray, mut is_odd) = (ray.max_distance(0.99 * length), false);
+        cast_ray_through(&ray, &Placed { shape, pose: Pose::IDENTITY }, |_, _| is_odd = !is_odd);
         is_odd
     }
 
     /// Whether the support edge or corner along the unit vector `normal` may have that contact
-    /// normal, on the side of the convex shape and on the other. An active edge allows the normals between those of its two faces. Each normal of a
-    /// corner is within that range for at least one of the edges that meet there.
+    /// normal, on the side of the convex shape and on the other. An active edge allows the normals
+    /// between those of its two faces. Each normal of a corner is within that range for at least one
+    /// of the edges that meet there.
     #[inline]
     pub fn allows_normal(&self, normal: Vec3) -> [bool; 2] {
         let wide = Vec3x4::splat(normal);

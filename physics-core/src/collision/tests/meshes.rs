@@ -261,6 +261,19 @@ fn a_ramp_is_met_before_it_is_entered() {
     }
 }
 
+/// The shortest way out of the slope is down, and each sheet here is doubled in the second case.
+#[test]
+fn a_plank_whose_end_is_in_a_slope_is_only_pushed_up() {
+    let sheets = [[[-3.0, 0.0], [0.4, 0.0]], [[0.4, 0.0], [3.0, 0.3]]];
+    let plank = Shape::cuboid(Vec3::new(1.6, 0.03, 0.15));
+    for ground in [strips(&sheets), strips(&[sheets, sheets].concat())] {
+        let placed = Placed { shape: &plank, pose: Vec3::new(0.0, 0.008, 1.0).into() };
+        let found = regions(&ground, &placed, Vec3::ZERO);
+        let is_up = |region: &Region| region.manifold.normal.y > 0.9;
+        assert!(!found.is_empty() && found.iter().all(is_up), "{found:?}");
+    }
+}
+
 #[test]
 fn ridges_and_peaks_push_along_their_own_normals() {
     let ridge = untidy(&LINES, &LINES, |at| -at.x.abs());
