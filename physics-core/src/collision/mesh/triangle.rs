@@ -18,6 +18,8 @@ const PERPENDICULAR: f32 = 2e-3;
 const ALONG_EDGE: f32 = 0.1;
 /// An edge hides a corner's normal if the cosine between them is above this.
 const HIDING_SLOPE: f32 = 0.05;
+/// It must also rise by this much, in m. The far corner of a sliver may give no contact in its place.
+const HIDING_HEIGHT: f32 = 0.002;
 /// A point of an edge is well within the triangle once it has moved this far towards the middle.
 const INSET: f32 = 0.05;
 /// The mask of the three lanes in use.
@@ -206,8 +208,10 @@ impl<'a> LocalTriangle<'a> {
             (surface.triangle(self.index).corners[corner.min(2)], axes.transpose() * normal);
         let mut is_hidden = false;
         surface.in_box(&Aabb::new(corner, corner), |other| {
-            let rises =
-                |&end: &Vec3| (end - corner).dot(normal) > HIDING_SLOPE * end.distance(corner);
+            let rises = |&end: &Vec3| {
+                (end - corner).dot(normal)
+                    > (HIDING_SLOPE * end.distance(corner)).max(HIDING_HEIGHT)
+            };
             is_hidden |= other.corners.contains(&corner) && other.corners.iter().any(rises);
         });
         is_hidden
